@@ -1,0 +1,1 @@
+//! The benchmark corpus and benchmarks of cpu0.

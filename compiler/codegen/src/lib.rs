@@ -1,0 +1,1 @@
+//! The Cpu0 back end of cpu0cc.

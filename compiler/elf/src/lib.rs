@@ -1,0 +1,1 @@
+//! Assembler, ELF object writer and linker for Cpu0.

@@ -1,0 +1,1 @@
+//! The typed SSA intermediate representation of cpu0cc, with its analyses.

@@ -1,0 +1,1 @@
+//! The register allocators of cpu0cc, and their checker.

@@ -1,0 +1,1 @@
+//! C type checking and lowering to IR for cpu0cc.

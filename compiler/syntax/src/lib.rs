@@ -1,0 +1,1 @@
+//! C tokens, preprocessor, grammar and syntax tree for cpu0cc.

@@ -1,0 +1,1 @@
+//! Test programs, runners and generators for cpu0.
