@@ -1,1 +1,15 @@
-//! The Cpu0 instruction table.
+//! The one description of the Cpu0 instruction set: registers, encodings, syntax and latencies.
+//!
+//! The assembler, the disassembler, the scheduler and the simulator all read the table in
+//! [`Op`], so a fact about an instruction is stated once. What an instruction computes is the
+//! simulator's business, and is not here.
+
+mod instruction;
+mod op;
+mod register;
+mod target;
+
+pub use instruction::Instruction;
+pub use op::{Class, Form, Op, Operand};
+pub use register::{CoReg, Reg, RegSet, status};
+pub use target::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, ELF_MACHINE, Endian, Opcodes};
