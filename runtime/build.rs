@@ -1,0 +1,100 @@
+//! Embeds the headers and sources, and derives the index from symbol to source file.
+//!
+//! The index comes from the text, as no C compiler exists yet when this runs. That works because
+//! the library keeps one habit: a definition with external linkage starts in the first column and
+//! has its name on that line. A test compares the index with the compiled objects.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+struct File {
+    /// Relative to the folder that was listed, with `/` between its parts.
+    name: String,
+    text: String,
+}
+
+fn main() {
+    let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets this"));
+    let headers = list(&root.join("include"));
+    let sources = list(&root.join("lib"));
+    println!("cargo::rerun-if-changed=include\ncargo::rerun-if-changed=lib");
+
+    let mut index = BTreeMap::new();
+    for (position, file) in sources.iter().enumerate() {
+        let defined_by = if file.name.ends_with(".c") { c_definition } else { assembly_definition };
+        for symbol in file.text.lines().filter_map(defined_by) {
+            let earlier = index.insert(symbol, position);
+            assert!(earlier.is_none_or(|at| at == position), "`{symbol}` is defined in two files");
+        }
+    }
+
+    let mut hasher = DefaultHasher::new();
+    for file in headers.iter().chain(&sources) {
+        (&file.name, &file.text).hash(&mut hasher);
+    }
+
+    let code = format!(
+        "static HEADERS: &[File] = &[{}];\nstatic SOURCES: &[File] = &[{}];\n\
+         static INDEX: &[(&str, usize)] = &{:?};\nconst HASH: u64 = {};\n",
+        table(&headers),
+        table(&sources),
+        Vec::from_iter(index),
+        hasher.finish()
+    );
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets this"));
+    fs::write(out.join("embedded.rs"), code).expect("the build folder is writable");
+}
+
+/// The C and assembly files below `root`, sorted by name.
+fn list(root: &Path) -> Vec<File> {
+    let mut files = Vec::new();
+    let mut folders = vec![String::new()];
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(root.join(&folder)).expect("the runtime's folders exist") {
+            let entry = entry.expect("the folder is readable");
+            let name = format!("{folder}{}", entry.file_name().display());
+            if entry.path().is_dir() {
+                folders.push(name + "/");
+            } else if [".c", ".h", ".s"].iter().any(|suffix| name.ends_with(suffix)) {
+                let text = fs::read_to_string(entry.path()).expect("the file is UTF-8");
+                files.push(File { name, text });
+            }
+        }
+    }
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    files
+}
+
+fn table(files: &[File]) -> String {
+    let mut rows = String::new();
+    for File { name, text } in files {
+        writeln!(rows, "File {{ path: {name:?}, text: {text:?} }},").expect("a string grows");
+    }
+    rows
+}
+
+fn assembly_definition(line: &str) -> Option<&str> {
+    line.trim().strip_prefix(".globl").map(str::trim)
+}
+
+/// The external function or variable whose definition starts on this line.
+fn c_definition(line: &str) -> Option<&str> {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let first_word = line.split(|c| !is_name(c)).next()?;
+    if ["", "static", "typedef", "extern", "enum", "_Static_assert"].contains(&first_word) {
+        return None;
+    }
+    let (head, rest) = line.split_at(line.find(['(', '[', '=', ';', '{'])?);
+    if let Some(declarator) = rest.strip_prefix("(*") {
+        return declarator.split(|c| !is_name(c)).next();
+    }
+    let is_type = rest.starts_with('{');
+    let is_prototype = rest.starts_with('(') && rest.ends_with(");");
+    if is_type || is_prototype {
+        return None;
+    }
+    head.trim_end().rsplit(|c| !is_name(c)).next()
+}

@@ -1,0 +1,7 @@
+/* What several standard headers must each define. */
+#pragma once
+
+typedef unsigned int size_t;
+typedef int wchar_t;
+#undef NULL
+#define NULL ((void *)0)

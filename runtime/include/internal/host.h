@@ -1,0 +1,51 @@
+/* The library's side of docs/host-interface.md. */
+#pragma once
+
+#define CONSOLE (*(volatile unsigned char *)0xff000000)
+#define SERVICE_PORT (*(volatile void *volatile *)0xff000010)
+
+/* The loader overwrites this record when it offers services. */
+struct host {
+    unsigned version;
+    unsigned long stack_top;
+    int argc;
+    char **argv;
+    int check_heap;
+};
+extern struct host __cpu0_host;
+
+enum service {
+    SERVICE_OPEN = 1,
+    SERVICE_CLOSE,
+    SERVICE_READ,
+    SERVICE_WRITE,
+    SERVICE_SEEK,
+    SERVICE_REMOVE,
+    SERVICE_RENAME,
+    SERVICE_CYCLES,
+    EVENT_ALLOCATED = 16,
+    EVENT_FREED,
+    EVENT_BOOKKEEPING,
+};
+
+enum open_flag {
+    OPEN_READ = 1,
+    OPEN_WRITE = 2,
+    OPEN_CREATE = 4,
+    OPEN_TRUNCATE = 8,
+    OPEN_APPEND = 16,
+    OPEN_EXCLUSIVE = 32,
+};
+
+/* The service's result, or -1 with errno set: to ENOSYS if there is no host. */
+long __cpu0_service(enum service service, long a, long b, long c);
+
+_Noreturn void __cpu0_halt(int status);
+
+/* What exit() must do, each null until some part of the library needs it. Calling through
+   pointers keeps those parts out of programs that do not use them. */
+extern void (*__run_exit_handlers)(void);
+extern void (*__flush_at_exit)(void);
+
+/* Set while stdout is not the console, as after freopen(). */
+extern int (*__redirected_putchar)(int);

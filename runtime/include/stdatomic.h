@@ -1,0 +1,1 @@
+#error "atomics are not supported"

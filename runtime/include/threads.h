@@ -1,0 +1,1 @@
+#error "threads are not supported"

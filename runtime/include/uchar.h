@@ -1,0 +1,11 @@
+/* C11 7.28: UTF-16 and UTF-32. */
+#pragma once
+#include <internal/multibyte.h>
+
+typedef unsigned short char16_t;
+typedef unsigned int char32_t;
+
+size_t mbrtoc16(char16_t *, const char *, size_t, mbstate_t *);
+size_t c16rtomb(char *, char16_t, mbstate_t *);
+size_t mbrtoc32(char32_t *, const char *, size_t, mbstate_t *);
+size_t c32rtomb(char *, char32_t, mbstate_t *);

@@ -1,0 +1,17 @@
+/* POSIX: input and output on file descriptors. */
+#pragma once
+#include <sys/types.h>
+
+#define STDIN_FILENO 0
+#define STDOUT_FILENO 1
+#define STDERR_FILENO 2
+#define SEEK_SET 0
+#define SEEK_CUR 1
+#define SEEK_END 2
+
+int close(int);
+off_t lseek(int, off_t, int);
+ssize_t read(int, void *, size_t);
+ssize_t write(int, const void *, size_t);
+int unlink(const char *);
+_Noreturn void _exit(int);

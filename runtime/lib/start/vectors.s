@@ -1,0 +1,33 @@
+# The four vectors, the reset code and the halt: what C cannot say.
+
+	.section .vectors, "ax", @progbits
+	.globl	_start
+	.type	_start, @function
+_start:
+	jmp	$reset
+	jmp	$trap			# Abort; the core never takes it.
+	jmp	__cpu0_interrupt
+	jmp	$trap			# Error; nor this one.
+$reset:
+	lui	$2, %hi(__cpu0_host)
+	ori	$2, $2, %lo(__cpu0_host)
+	ld	$sp, 4($2)		# stack_top
+	addiu	$fp, $zero, 0		# Ends the chain of frames.
+	addiu	$sp, $sp, -8		# A caller leaves 8 bytes for its callee.
+	jsub	__cpu0_start
+	nop
+$trap:
+	jsub	__cpu0_halt
+	addiu	$4, $zero, 134		# The status of abort().
+	.size	_start, . - _start
+
+	.text
+
+# void __cpu0_halt(int status). The machine halts when it comes to a negative address.
+	.globl	__cpu0_halt
+	.type	__cpu0_halt, @function
+__cpu0_halt:
+	addiu	$lr, $zero, -1
+	ret	$lr
+	addu	$2, $4, $zero
+	.size	__cpu0_halt, . - __cpu0_halt
