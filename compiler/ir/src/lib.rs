@@ -1,1 +1,26 @@
-//! The typed SSA intermediate representation of cpu0cc, with its analyses.
+//! The intermediate representation of `cpu0cc`: typed SSA in the manner of LLVM's.
+//!
+//! A [`Module`] holds symbols and [`Function`]s. A function holds [`Block`]s of instructions, and
+//! each instruction is the [`Value`] that it computes, defined by an [`Op`]. The [`analysis`]
+//! module finds facts about functions. This crate knows neither C nor Cpu0.
+
+pub mod analysis;
+mod builder;
+mod edit;
+pub mod fold;
+mod function;
+mod id;
+mod module;
+mod op;
+mod operator;
+
+pub use builder::Builder;
+pub use edit::Replacements;
+pub use function::{BlockData, Function, Location, SlotData, ValueData};
+pub use id::{Block, Id, Loop, Slot, Symbol, Table, Value};
+pub use module::{
+    Attributes, Effects, Inlining, Linkage, Module, Parameter, Piece, Signature, SymbolData,
+    SymbolKind, Symbols, Variable, argument_offsets,
+};
+pub use op::{Access, Assembly, AssemblyOperand, Call, Op, Switch};
+pub use operator::{BinaryOp, CastOp, Predicate, Type, UnaryOp};

@@ -1,0 +1,262 @@
+//! A function body: values, the blocks that put instructions in order, and stack slots.
+//!
+//! What an instruction *is* lives in `values`; *where* it is lives in `blocks`. Taking it out of
+//! its block deletes it. Ids are never reused, so side tables stay good while a pass works.
+//! There are no use lists: see [`crate::analysis::DefUse`] and [`crate::Replacements`].
+
+use std::borrow::Cow;
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+
+use crate::{Block, Id, Op, Signature, Slot, Symbol, Table, Type, Value};
+
+/// A place in the source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    /// An index into [`crate::Module::files`].
+    pub file: u16,
+    /// Counts from 1; 0 if unknown.
+    pub column: u16,
+    /// Counts from 1; 0 if the whole place is unknown.
+    pub line: u32,
+}
+
+/// A leaf or an instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ValueData {
+    /// What it computes. `function[value]` is short for this field.
+    pub op: Op,
+    /// The type of its result.
+    pub ty: Type,
+    /// The source that it came from.
+    pub location: Location,
+}
+
+/// A basic block.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BlockData {
+    /// Phis, other instructions, and a terminator. A block without any is deleted.
+    /// `function[block]` is short for this field.
+    pub instructions: Vec<Value>,
+    /// For readers, such as `for.body`. It may be empty, and need not be unique.
+    pub name: Cow<'static, str>,
+}
+
+/// A piece of the stack frame, which lasts for the whole call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SlotData {
+    /// In bytes.
+    pub size: u32,
+    /// A power of two.
+    pub align: u32,
+    /// The variable that it holds. It may be empty, and need not be unique.
+    pub name: String,
+}
+
+/// The body of a function. Its name and signature are its symbol's.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// The symbol that it defines.
+    pub symbol: Symbol,
+    /// Where it is defined.
+    pub location: Location,
+    /// The [`Op::Param`] leaves, in order.
+    pub parameters: Vec<Value>,
+    /// Every value ever made, deleted instructions included.
+    pub values: Table<Value, ValueData>,
+    /// Every block ever made. The first is the entry, which no branch may name.
+    pub blocks: Table<Block, BlockData>,
+    /// Every slot ever made. One that no instruction names takes no space.
+    pub slots: Table<Slot, SlotData>,
+    /// Names of some values, for readers. They need not be unique.
+    pub names: FxHashMap<Value, String>,
+    pub(crate) leaves: FxHashMap<(Type, Leaf), Value>,
+}
+
+/// A leaf other than a parameter, as a key to find it by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Leaf {
+    Const(u64),
+    Undef,
+    Global(Symbol),
+    Slot(Slot),
+}
+
+impl Function {
+    /// A function with its parameters and an empty entry block.
+    pub fn new(symbol: Symbol, signature: &Signature) -> Function {
+        let mut function = Function {
+            symbol,
+            location: Location::default(),
+            parameters: Vec::new(),
+            values: Table::default(),
+            blocks: Table::default(),
+            slots: Table::default(),
+            names: FxHashMap::default(),
+            leaves: FxHashMap::default(),
+        };
+        for (position, parameter) in signature.parameters.iter().enumerate() {
+            let value =
+                function.create(Op::Param(position as u32), parameter.ty(), Location::default());
+            function.parameters.push(value);
+        }
+        function.add_block("entry");
+        function
+    }
+
+    /// The block where it starts.
+    #[inline]
+    pub fn entry(&self) -> Block {
+        Block::new(0)
+    }
+
+    /// The blocks that are not deleted, by id. Some may be unreachable.
+    pub fn live_blocks(&self) -> impl DoubleEndedIterator<Item = Block> {
+        self.blocks.iter().filter(|(_, data)| !data.instructions.is_empty()).map(|(block, _)| block)
+    }
+
+    /// Every instruction, block by block.
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.blocks.values().flat_map(|data| data.instructions.iter().copied())
+    }
+
+    /// The number of instructions.
+    pub fn instruction_count(&self) -> usize {
+        self.blocks.values().map(|data| data.instructions.len()).sum()
+    }
+
+    /// The type of a value.
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+
+    /// The source of an instruction.
+    #[inline]
+    pub fn location_of(&self, value: Value) -> Location {
+        self.values[value].location
+    }
+
+    /// The last instruction of a finished block.
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Value {
+        *self[block].last().expect("a block that is in use ends with a terminator")
+    }
+
+    /// The phis that open a block.
+    pub fn phis(&self, block: Block) -> &[Value] {
+        &self[block][..self[block].iter().take_while(|&&value| self[value].is_phi()).count()]
+    }
+
+    /// What a phi yields when control comes from `predecessor`.
+    pub fn incoming(&self, phi: Value, predecessor: Block) -> Option<Value> {
+        let Op::Phi(incoming) = &self[phi] else { return None };
+        incoming.iter().find(|entry| entry.0 == predecessor).map(|entry| entry.1)
+    }
+
+    /// The bits of a constant, zero-extended.
+    #[inline]
+    pub fn as_constant(&self, value: Value) -> Option<u64> {
+        if let Op::Const(bits) = self[value] { Some(bits) } else { None }
+    }
+
+    /// A constant as a signed number.
+    #[inline]
+    pub fn as_signed(&self, value: Value) -> Option<i64> {
+        self.as_constant(value).map(|bits| self.ty(value).signed(bits))
+    }
+
+    /// The function that an instruction calls, if it is a direct call.
+    pub fn direct_callee(&self, value: Value) -> Option<Symbol> {
+        let Op::Call(call) = &self[value] else { return None };
+        if let Op::Global(symbol) = self[call.callee] { Some(symbol) } else { None }
+    }
+
+    /// The constant with these bits, cut to the type's width.
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.leaf(ty, Leaf::Const(bits & ty.mask()))
+    }
+
+    /// The uninitialised value of a type.
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.leaf(ty, Leaf::Undef)
+    }
+
+    /// The address of a symbol.
+    pub fn global(&mut self, symbol: Symbol) -> Value {
+        self.leaf(Type::Ptr, Leaf::Global(symbol))
+    }
+
+    /// The address of a slot.
+    pub fn slot_address(&mut self, slot: Slot) -> Value {
+        self.leaf(Type::Ptr, Leaf::Slot(slot))
+    }
+
+    pub(crate) fn leaf(&mut self, ty: Type, leaf: Leaf) -> Value {
+        *self.leaves.entry((ty, leaf)).or_insert_with(|| {
+            let op = match leaf {
+                Leaf::Const(bits) => Op::Const(bits),
+                Leaf::Undef => Op::Undef,
+                Leaf::Global(symbol) => Op::Global(symbol),
+                Leaf::Slot(slot) => Op::Slot(slot),
+            };
+            self.values.push(ValueData { op, ty, location: Location::default() })
+        })
+    }
+
+    /// A new slot.
+    pub fn add_slot(&mut self, size: u32, align: u32, name: impl Into<String>) -> Slot {
+        self.slots.push(SlotData { size, align, name: name.into() })
+    }
+
+    /// A new, empty block.
+    pub fn add_block(&mut self, name: impl Into<Cow<'static, str>>) -> Block {
+        self.blocks.push(BlockData { instructions: Vec::new(), name: name.into() })
+    }
+
+    /// A new instruction, for the caller to put into a block.
+    #[inline]
+    pub fn create(&mut self, op: Op, ty: Type, location: Location) -> Value {
+        self.values.push(ValueData { op, ty, location })
+    }
+
+    /// A new instruction at the end of a block.
+    pub fn append(&mut self, block: Block, op: Op, ty: Type, location: Location) -> Value {
+        let value = self.create(op, ty, location);
+        self[block].push(value);
+        value
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Op;
+
+    #[inline]
+    fn index(&self, value: Value) -> &Op {
+        &self.values[value].op
+    }
+}
+
+impl IndexMut<Value> for Function {
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut Op {
+        &mut self.values[value].op
+    }
+}
+
+impl Index<Block> for Function {
+    type Output = Vec<Value>;
+
+    #[inline]
+    fn index(&self, block: Block) -> &Vec<Value> {
+        &self.blocks[block].instructions
+    }
+}
+
+impl IndexMut<Block> for Function {
+    #[inline]
+    fn index_mut(&mut self, block: Block) -> &mut Vec<Value> {
+        &mut self.blocks[block].instructions
+    }
+}
