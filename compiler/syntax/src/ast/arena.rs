@@ -1,0 +1,154 @@
+//! Typed storage for the nodes of the tree.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+use std::num::NonZeroU32;
+
+use super::Ast;
+
+/// A node of type `T`. It is four bytes long, and so is an `Option` of it.
+pub struct Id<T>(NonZeroU32, PhantomData<T>);
+
+/// A run of consecutive nodes of type `T`.
+pub struct List<T> {
+    start: u32,
+    len: u32,
+    node: PhantomData<T>,
+}
+
+/// A list that the parser is still reading: see [`Arena::open`].
+pub(crate) struct OpenList<T>(u32, PhantomData<T>);
+
+/// A type of node for which the tree has an arena.
+pub trait Stored: Sized {
+    fn arena(ast: &Ast) -> &Arena<Self>;
+    fn arena_mut(ast: &mut Ast) -> &mut Arena<Self>;
+}
+
+pub struct Arena<T> {
+    nodes: Vec<T>,
+    /// The elements of the open lists, those of the innermost list last.
+    pending: Vec<T>,
+}
+
+impl<T> Arena<T> {
+    pub(crate) fn add(&mut self, node: T) -> Id<T> {
+        let id = Id(NonZeroU32::MIN.saturating_add(self.nodes.len() as u32), PhantomData);
+        self.nodes.push(node);
+        id
+    }
+
+    pub(crate) fn get(&self, id: Id<T>) -> &T {
+        &self.nodes[id.index()]
+    }
+
+    pub(crate) fn get_mut(&mut self, id: Id<T>) -> &mut T {
+        &mut self.nodes[id.index()]
+    }
+
+    pub(crate) fn slice(&self, list: List<T>) -> &[T] {
+        &self.nodes[list.start as usize..][..list.len()]
+    }
+
+    pub(crate) fn add_list(&mut self, nodes: impl IntoIterator<Item = T>) -> List<T> {
+        let start = self.nodes.len();
+        self.nodes.extend(nodes);
+        List { start: start as u32, len: (self.nodes.len() - start) as u32, node: PhantomData }
+    }
+
+    /// Starts a list. Lists nest as the brackets of the program do, so all the open ones share one
+    /// stack and none needs an allocation of its own.
+    pub(crate) fn open(&self) -> OpenList<T> {
+        OpenList(self.pending.len() as u32, PhantomData)
+    }
+
+    /// Appends to the innermost open list.
+    pub(crate) fn push(&mut self, node: T) {
+        self.pending.push(node);
+    }
+
+    /// The elements so far of the innermost open list.
+    pub(crate) fn pending(&self, list: &OpenList<T>) -> &[T] {
+        &self.pending[list.0 as usize..]
+    }
+
+    pub(crate) fn close(&mut self, list: OpenList<T>) -> List<T> {
+        let start = self.nodes.len();
+        self.nodes.extend(self.pending.drain(list.0 as usize..));
+        List { start: start as u32, len: (self.nodes.len() - start) as u32, node: PhantomData }
+    }
+}
+
+impl<T> Id<T> {
+    /// A dense number among the nodes of this type, for side tables.
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+impl<T> List<T> {
+    pub const EMPTY: Self = List { start: 0, len: 0, node: PhantomData };
+
+    pub fn len(self) -> usize {
+        self.len as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+}
+
+// Deriving these traits would demand them of `T` too.
+
+impl<T> Default for Arena<T> {
+    fn default() -> Self {
+        Arena { nodes: Vec::new(), pending: Vec::new() }
+    }
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl<T> Copy for Id<T> {}
+impl<T> Copy for List<T> {}
+impl<T> Eq for Id<T> {}
+
+impl<T> Clone for Id<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Clone for List<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> PartialEq for Id<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Hash for Id<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl<T> fmt::Debug for Id<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "#{}", self.index())
+    }
+}
+
+impl<T> fmt::Debug for List<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "#{}..#{}", self.start, self.start + self.len)
+    }
+}

@@ -1,0 +1,241 @@
+//! Expressions (C11 6.5) and decoded literals (6.4.4, 6.4.5).
+
+use super::{Designator, Id, InitializerList, List, Stmt, TypeName};
+use crate::{Name, Position, Span};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+/// The field `at` is the place of an operator or of a member's name, for diagnostics.
+#[derive(Clone, Copy, Debug)]
+pub enum ExprKind {
+    /// Also `__func__`, and the built-in functions that take only values.
+    Name(Name),
+    /// `longs` counts the `l`s of the suffix. The type is the first of its list that fits (6.4.4.1).
+    Integer {
+        value: u64,
+        decimal: bool,
+        unsigned: bool,
+        longs: u8,
+    },
+    /// The value is already rounded, once, to the type.
+    Float {
+        value: f64,
+        suffix: FloatSuffix,
+    },
+    /// The value is final: `'\xff'` is -1, `'ab'` is 0x6162 and `U'\xffffffff'` is positive.
+    Character {
+        value: i64,
+        encoding: Encoding,
+    },
+    String(Id<StringLiteral>),
+    Unary {
+        op: UnaryOp,
+        operand: Id<Expr>,
+    },
+    Binary {
+        op: BinaryOp,
+        left: Id<Expr>,
+        right: Id<Expr>,
+        at: Position,
+    },
+    /// `target = value`, or with an operator `target op= value`.
+    Assign {
+        op: Option<BinaryOp>,
+        target: Id<Expr>,
+        value: Id<Expr>,
+        at: Position,
+    },
+    Comma {
+        left: Id<Expr>,
+        right: Id<Expr>,
+    },
+    /// GNU's `a ?: b` has no `then`.
+    Conditional {
+        condition: Id<Expr>,
+        then: Option<Id<Expr>>,
+        otherwise: Id<Expr>,
+    },
+    Cast {
+        ty: Id<TypeName>,
+        operand: Id<Expr>,
+    },
+    Call {
+        callee: Id<Expr>,
+        arguments: List<Id<Expr>>,
+    },
+    Index {
+        base: Id<Expr>,
+        index: Id<Expr>,
+    },
+    Member {
+        base: Id<Expr>,
+        member: Name,
+        arrow: bool,
+        at: Position,
+    },
+    CompoundLiteral {
+        ty: Id<TypeName>,
+        initializer: Id<InitializerList>,
+    },
+    Sizeof(TypeOrExpr),
+    Alignof(TypeOrExpr),
+    Generic {
+        control: Id<Expr>,
+        associations: List<Association>,
+    },
+    /// GNU's `({ ... })`. The statement is a block.
+    Statement(Id<Stmt>),
+    /// GNU's `&&label`.
+    LabelAddress(Name),
+    /// `__builtin_va_arg(list, ty)`.
+    VaArg {
+        list: Id<Expr>,
+        ty: Id<TypeName>,
+    },
+    /// `__builtin_offsetof(ty, path)`. The path starts with a member and holds no range.
+    Offsetof {
+        ty: Id<TypeName>,
+        path: List<Designator>,
+    },
+    /// `__builtin_types_compatible_p(first, second)`.
+    TypesCompatible(Id<TypeName>, Id<TypeName>),
+}
+
+/// The operand of `sizeof`, `_Alignof`, `_Alignas` or `typeof`.
+#[derive(Clone, Copy, Debug)]
+pub enum TypeOrExpr {
+    Type(Id<TypeName>),
+    Expr(Id<Expr>),
+}
+
+/// One arm of `_Generic`. The `default` arm has no type.
+#[derive(Clone, Copy, Debug)]
+pub struct Association {
+    pub ty: Option<Id<TypeName>>,
+    pub value: Id<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    Plus,
+    Negate,
+    /// `~`
+    Complement,
+    /// `!`
+    Not,
+    AddressOf,
+    Dereference,
+    PreIncrement,
+    PreDecrement,
+    PostIncrement,
+    PostDecrement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Multiply,
+    Divide,
+    Remainder,
+    Add,
+    Subtract,
+    ShiftLeft,
+    ShiftRight,
+    Less,
+    Greater,
+    LessEqual,
+    GreaterEqual,
+    Equal,
+    NotEqual,
+    BitAnd,
+    BitXor,
+    BitOr,
+    LogicalAnd,
+    LogicalOr,
+}
+
+impl BinaryOp {
+    /// How tightly the operator binds: from 1 for `||` to 10 for `*`. All associate to the left.
+    pub fn precedence(self) -> u8 {
+        match self {
+            Self::Multiply | Self::Divide | Self::Remainder => 10,
+            Self::Add | Self::Subtract => 9,
+            Self::ShiftLeft | Self::ShiftRight => 8,
+            Self::Less | Self::Greater | Self::LessEqual | Self::GreaterEqual => 7,
+            Self::Equal | Self::NotEqual => 6,
+            Self::BitAnd => 5,
+            Self::BitXor => 4,
+            Self::BitOr => 3,
+            Self::LogicalAnd => 2,
+            Self::LogicalOr => 1,
+        }
+    }
+
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+            Self::Less => "<",
+            Self::Greater => ">",
+            Self::LessEqual => "<=",
+            Self::GreaterEqual => ">=",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::BitAnd => "&",
+            Self::BitXor => "^",
+            Self::BitOr => "|",
+            Self::LogicalAnd => "&&",
+            Self::LogicalOr => "||",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatSuffix {
+    None,
+    Float,
+    LongDouble,
+}
+
+/// The prefix of a character constant or a string literal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Plain,
+    /// `u8`: elements of type `char`.
+    Utf8,
+    /// `u`: `char16_t`, which is `unsigned short`.
+    Utf16,
+    /// `U`: `char32_t`, which is `unsigned int`.
+    Utf32,
+    /// `L`: `wchar_t`, which is `int`.
+    Wide,
+}
+
+impl Encoding {
+    /// The size of a code unit in bytes.
+    pub fn unit_size(self) -> u32 {
+        match self {
+            Self::Plain | Self::Utf8 => 1,
+            Self::Utf16 => 2,
+            Self::Utf32 | Self::Wide => 4,
+        }
+    }
+}
+
+/// Adjacent string literals, joined and decoded.
+#[derive(Clone, Copy, Debug)]
+pub struct StringLiteral {
+    pub encoding: Encoding,
+    /// One number for each element of the array, without the terminating zero.
+    pub units: List<u32>,
+    pub span: Span,
+}

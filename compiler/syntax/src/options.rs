@@ -1,0 +1,66 @@
+//! What the caller tells the front end, and how the front end reaches files.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The files that `#include` can read. This crate does no input or output of its own.
+pub trait Files {
+    /// The contents of a file. With an error of kind `NotFound`, `NotADirectory` or `IsADirectory`, the
+    /// search goes on in the next folder.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// One path for all the paths that lead to the same file, for `#pragma once`.
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+}
+
+/// The edition of C, as in `-std=`. It decides `__STDC_VERSION__`, and whether `inline` and
+/// `restrict` are keywords; the syntax of later editions is accepted in all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standard {
+    C89,
+    C99,
+    #[default]
+    C11,
+    C17,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MacroOption {
+    /// The argument of `-D`: `NAME`, `NAME=BODY` or `NAME(a,b)=BODY`.
+    Define(String),
+    /// The argument of `-U`.
+    Undefine(String),
+}
+
+/// The default is `-std=gnu11 -O0` for a hosted, big-endian cpu032II, with no folders to search.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// In the order of the command line.
+    pub macros: Vec<MacroOption>,
+    /// `-iquote`: searched for `"file"`, after the folder of the including file.
+    pub quote_folders: Vec<PathBuf>,
+    /// `-I`: searched next, and first for `<file>`.
+    pub include_folders: Vec<PathBuf>,
+    /// `-isystem`, then the folder of the built-in headers: searched last. Their files draw no warnings.
+    pub system_folders: Vec<PathBuf>,
+    /// `-include`.
+    pub forced_includes: Vec<PathBuf>,
+    pub standard: Standard,
+    /// `-std=cNN` and not `gnuNN`: trigraphs work, and `asm` and `typeof` are plain identifiers.
+    pub strict: bool,
+    pub little_endian: bool,
+    /// The CPU is cpu032I and not cpu032II.
+    pub cpu032_i: bool,
+    pub freestanding: bool,
+    pub position_independent: bool,
+    /// Defines `__OPTIMIZE__`.
+    pub optimize: bool,
+    /// Defines `__OPTIMIZE_SIZE__`.
+    pub optimize_size: bool,
+    /// The input is a `.S` file: `#` may start a comment, and `$` is no letter.
+    pub assembler: bool,
+    /// Seconds since 1970, for `__DATE__` and `__TIME__`. No clock is read, so that builds repeat.
+    pub timestamp: u64,
+}

@@ -1,0 +1,198 @@
+//! Places in the source, and the map that explains them.
+//!
+//! As in clang, a [`Position`] is one number in a space that all the text shares. Each *inclusion* of
+//! a file takes a range of the lower half, so a position knows its include trail. Each *expansion* of
+//! a macro takes a range of the upper half as long as the macro's body, so a position there knows both
+//! where its token was spelled and where the macro was called. Arguments keep their own positions.
+
+use std::sync::Arc;
+
+use crate::text::Text;
+
+const FIRST_EXPANDED: u32 = 1 << 31;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Position(pub(crate) u32);
+
+impl Position {
+    /// The span of the one character here.
+    pub fn span(self) -> Span {
+        Span { start: self, end: Position(self.0 + 1) }
+    }
+
+    /// Whether the token here came from the body of a macro.
+    pub fn is_from_macro(self) -> bool {
+        self.0 >= FIRST_EXPANDED
+    }
+}
+
+/// A stretch of source. Its ends may lie in different macro expansions. The default span is nowhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub start: Position,
+    pub end: Position,
+}
+
+impl Span {
+    /// From the start of this span to the end of a later one.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    /// The position of the last character.
+    pub(crate) fn last(self) -> Position {
+        Position(self.end.0.saturating_sub(1))
+    }
+
+    /// The span of the character after this one.
+    pub(crate) fn after(self) -> Span {
+        self.end.span()
+    }
+}
+
+/// A place as the user counts it: from 1, in bytes, and obeying `#line`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    pub file: &'a str,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// One reading of a file.
+pub(crate) struct Inclusion {
+    pub name: Arc<str>,
+    pub text: Arc<Text>,
+    pub start: u32,
+    pub included_at: Option<Position>,
+    /// From this offset on, the file is a system header.
+    pub system_from: Option<usize>,
+    pub renumberings: Vec<Renumbering>,
+}
+
+/// The effect of a `#line` directive.
+pub(crate) struct Renumbering {
+    pub first_line_index: usize,
+    pub line: u32,
+    pub name: Arc<str>,
+}
+
+pub(crate) struct Expansion {
+    start: u32,
+    /// Where the macro's body is spelled.
+    body: Position,
+    /// The macro's name where it was called.
+    pub call: Span,
+}
+
+#[derive(Default)]
+pub struct SourceMap {
+    inclusions: Vec<Inclusion>,
+    expansions: Vec<Expansion>,
+    expanded_length: u32,
+    /// The `#pragma GCC diagnostic` directives, in the order read.
+    pub(crate) warning_pragmas: Vec<crate::diagnostic::WarningPragma>,
+}
+
+impl SourceMap {
+    /// Where a position is. One from a macro's body counts as the place where the macro was called.
+    pub fn location(&self, position: Position) -> Option<Location<'_>> {
+        let (inclusion, offset) = self.find(self.outside_macros(position))?;
+        let index = inclusion.text.line_index(offset);
+        let column = (offset - inclusion.text.line_range(index).start) as u32 + 1;
+        let renumbered =
+            inclusion.renumberings.partition_point(|change| change.first_line_index <= index);
+        Some(match inclusion.renumberings[..renumbered].last() {
+            Some(change) => {
+                let line = change.line.saturating_add((index - change.first_line_index) as u32);
+                Location { file: &change.name, line, column }
+            }
+            None => Location { file: &inclusion.name, line: index as u32 + 1, column },
+        })
+    }
+
+    /// Whether the token at a position was spelled in a system header, or in one of its macros.
+    pub fn is_in_system_header(&self, position: Position) -> bool {
+        self.find(self.spelling(position)).is_some_and(|(inclusion, offset)| {
+            inclusion.system_from.is_some_and(|from| from <= offset)
+        })
+    }
+
+    /// The index of a new inclusion, or `None` if the positions have run out.
+    pub(crate) fn add_file(
+        &mut self,
+        name: Arc<str>,
+        text: Arc<Text>,
+        included_at: Option<Position>,
+    ) -> Option<usize> {
+        // Position 0 is nowhere, and each file has a position for its end.
+        let start = self
+            .inclusions
+            .last()
+            .map_or(1, |last| last.start + last.text.bytes().len() as u32 + 1);
+        if start as usize + text.bytes().len() + 1 >= FIRST_EXPANDED as usize {
+            return None;
+        }
+        self.inclusions.push(Inclusion {
+            name,
+            text,
+            start,
+            included_at,
+            system_from: None,
+            renumberings: Vec::new(),
+        });
+        Some(self.inclusions.len() - 1)
+    }
+
+    pub(crate) fn inclusion_mut(&mut self, index: usize) -> &mut Inclusion {
+        &mut self.inclusions[index]
+    }
+
+    /// Records an expansion, and returns what to add to a position in the body to get its position
+    /// in this expansion. Returns `None` if the positions have run out.
+    pub(crate) fn add_expansion(&mut self, body: Span, call: Span) -> Option<u32> {
+        let start = FIRST_EXPANDED + self.expanded_length;
+        let end = start.checked_add(body.end.0 - body.start.0 + 2)?;
+        self.expanded_length = end - FIRST_EXPANDED;
+        self.expansions.push(Expansion { start, body: body.start, call });
+        Some(start - body.start.0)
+    }
+
+    pub(crate) fn expansion(&self, position: Position) -> Option<&Expansion> {
+        if !position.is_from_macro() {
+            return None;
+        }
+        self.expansions
+            [..self.expansions.partition_point(|expansion| expansion.start <= position.0)]
+            .last()
+    }
+
+    /// The position in a file at which a token's text stands.
+    pub(crate) fn spelling(&self, position: Position) -> Position {
+        self.expansion(position)
+            .map_or(position, |found| Position(found.body.0 + (position.0 - found.start)))
+    }
+
+    /// The position of the outermost macro call that produced a token, or the token's own.
+    pub(crate) fn outside_macros(&self, mut position: Position) -> Position {
+        while let Some(expansion) = self.expansion(position) {
+            position = expansion.call.start;
+        }
+        position
+    }
+
+    /// The inclusion that holds a position outside macros, and the offset in its text.
+    pub(crate) fn find(&self, position: Position) -> Option<(&Inclusion, usize)> {
+        let count = self.inclusions.partition_point(|inclusion| inclusion.start <= position.0);
+        let inclusion = self.inclusions[..count].last()?;
+        Some((
+            inclusion,
+            ((position.0 - inclusion.start) as usize).min(inclusion.text.bytes().len()),
+        ))
+    }
+
+    /// The `#include` directives that led to a position, innermost first.
+    pub(crate) fn include_trail(&self, position: Position) -> impl Iterator<Item = Position> {
+        let includer = |position: &Position| self.find(*position)?.0.included_at;
+        std::iter::successors(includer(&self.outside_macros(position)), includer)
+    }
+}
