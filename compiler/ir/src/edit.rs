@@ -93,6 +93,13 @@ impl Function {
         phi
     }
 
+    /// Gives `to` the name of `from`, if that has one.
+    pub fn copy_name(&mut self, from: Value, to: Value) {
+        if let Some(name) = self.names.get(&from) {
+            self.names.insert(to, name.clone());
+        }
+    }
+
     /// Lets `edit` change the incoming values of each phi of a block.
     pub fn edit_phis(&mut self, block: Block, mut edit: impl FnMut(&mut Vec<(Block, Value)>)) {
         for &value in &self.blocks[block].instructions {

@@ -7,12 +7,17 @@
 pub mod analysis;
 mod builder;
 mod edit;
+mod effects;
 pub mod fold;
 mod function;
 mod id;
 mod module;
 mod op;
 mod operator;
+mod repair;
+mod set;
+pub mod text;
+mod verify;
 
 pub use builder::Builder;
 pub use edit::Replacements;
@@ -24,3 +29,6 @@ pub use module::{
 };
 pub use op::{Access, Assembly, AssemblyOperand, Call, Op, Switch};
 pub use operator::{BinaryOp, CastOp, Predicate, Type, UnaryOp};
+pub use repair::SsaRepair;
+pub use set::Set;
+pub use verify::{VerifyError, verify, verify_function};

@@ -35,6 +35,9 @@ pub struct SymbolData {
     /// Something that the compiler cannot see may use it, so it stays, under its name and with
     /// the standard calling convention.
     pub keep: bool,
+    /// It is a variable whose address never leaves a function that names it, so no pointer that
+    /// was loaded, passed or returned can reach it.
+    pub confined: bool,
     /// What it is.
     pub kind: SymbolKind,
 }
@@ -187,7 +190,7 @@ impl SymbolData {
     /// A function without attributes.
     pub fn function(name: impl Into<String>, linkage: Linkage, signature: Signature) -> SymbolData {
         let kind = SymbolKind::Function(signature, Attributes::default());
-        SymbolData { name: name.into(), linkage, section: None, keep: false, kind }
+        SymbolData { name: name.into(), linkage, section: None, keep: false, confined: false, kind }
     }
 
     /// A variable.
@@ -197,6 +200,7 @@ impl SymbolData {
             linkage,
             section: None,
             keep: false,
+            confined: false,
             kind: SymbolKind::Variable(variable),
         }
     }

@@ -1,0 +1,13 @@
+//! The text form of the IR, which prints and parses back. `docs/ir.md` describes it.
+
+mod body;
+mod names;
+mod parse;
+mod print;
+mod tokens;
+
+pub use parse::{ParseError, parse};
+pub use print::{Printer, print, print_with_locations};
+
+/// The version of the format, which a file states in its first line.
+const VERSION: u32 = 1;
