@@ -10,7 +10,10 @@ mod edit;
 mod effects;
 pub mod fold;
 mod function;
+mod helper;
 mod id;
+pub mod interpret;
+mod link;
 mod module;
 mod op;
 mod operator;
@@ -22,7 +25,9 @@ mod verify;
 pub use builder::Builder;
 pub use edit::Replacements;
 pub use function::{BlockData, Function, Location, SlotData, ValueData};
+pub use helper::Helper;
 pub use id::{Block, Id, Loop, Slot, Symbol, Table, Value};
+pub use link::{LinkError, link};
 pub use module::{
     Attributes, Effects, Inlining, Linkage, Module, Parameter, Piece, Signature, SymbolData,
     SymbolKind, Symbols, Variable, argument_offsets,

@@ -1,0 +1,165 @@
+//! Gives each symbol an address, as the linker would: functions, then constants, then data.
+
+use super::Stop;
+use super::memory::{FIRST_ADDRESS, Memory};
+use crate::{
+    Function, Id, Linkage, Module, Op, Piece, Slot, Symbol, SymbolData, Table, Value,
+    argument_offsets,
+};
+
+/// The tables of constructors and destructors: sections, each with the symbols for its two ends.
+const TABLES: [&str; 2] = ["init_array", "fini_array"];
+
+/// What stays the same while a module runs.
+pub(super) struct Program<'a> {
+    pub(super) module: &'a Module,
+    pub(super) addresses: Table<Symbol, u32>,
+    pub(super) bodies: Table<Symbol, Option<Body<'a>>>,
+    /// The first address after the variables.
+    pub(super) end: u32,
+    /// The address of the library's word that holds the end of the heap.
+    pub(super) heap_end: Option<u32>,
+}
+
+/// A function, with what every call of it needs.
+pub(super) struct Body<'a> {
+    pub(super) function: &'a Function,
+    /// Each value as a call starts: constants and addresses of symbols are filled in.
+    pub(super) initial_values: Vec<u64>,
+    pub(super) slots: Vec<(Value, Slot)>,
+    pub(super) parameter_offsets: Vec<u32>,
+    pub(super) parameters_end: u32,
+}
+
+impl<'a> Program<'a> {
+    pub(super) fn load(module: &'a Module, memory: &mut Memory) -> Result<Program<'a>, Stop> {
+        let (addresses, data_start, end) = lay_out(module);
+        if end > memory.all.len() as u64 {
+            return Err(Stop::Fault(format!(
+                "the program's {end} bytes of variables do not fit in memory"
+            )));
+        }
+        for (symbol, data) in module.symbols.iter() {
+            for (offset, piece) in data
+                .as_variable()
+                .into_iter()
+                .flat_map(|variable| variable.contents.iter().flatten())
+            {
+                let place = addresses[symbol] + offset;
+                match piece {
+                    Piece::Bytes(bytes) => {
+                        memory.bytes_mut(place, piece.size())?.copy_from_slice(bytes)
+                    }
+                    Piece::Address(target, addend) => memory.write(
+                        place,
+                        4,
+                        addresses[*target].wrapping_add_signed(*addend).into(),
+                    )?,
+                }
+            }
+        }
+        memory.writable_from = data_start as u32;
+        let prepare = |position: Option<usize>| {
+            Some(Body::new(module, &module.functions[position?], &addresses))
+        };
+        let bodies = module.bodies().into_iter().map(prepare).collect();
+        let heap_end = module
+            .find("__cpu0_break")
+            .map(|symbol| addresses[symbol])
+            .filter(|&address| address != 0);
+        Ok(Program { module, addresses, bodies, end: end as u32, heap_end })
+    }
+
+    /// The function at an address.
+    pub(super) fn function_at(&self, address: u32) -> Option<Symbol> {
+        let symbol = Symbol::new(address.checked_sub(FIRST_ADDRESS)? as usize / 4);
+        (self.addresses.get(symbol) == Some(&address)
+            && self.module.symbols[symbol].signature().is_some())
+        .then_some(symbol)
+    }
+}
+
+/// The table that a variable belongs to, and its priority there.
+fn table_of(data: &SymbolData) -> Option<(&'static str, u32)> {
+    let section = data.section.as_ref()?.strip_prefix('.')?;
+    let priority = |rest: &str| rest.trim_start_matches('.').parse().unwrap_or(u32::MAX);
+    TABLES.iter().find_map(|&table| section.strip_prefix(table).map(|rest| (table, priority(rest))))
+}
+
+/// Returns the addresses, where the writable variables start, and where they end.
+fn lay_out(module: &Module) -> (Table<Symbol, u32>, u64, u64) {
+    let bodies = module.bodies();
+    let address_of_function = |(symbol, data): (Symbol, &SymbolData)| {
+        let is_absent = data.linkage == Linkage::Weak && bodies[symbol].is_none();
+        if data.signature().is_none() || is_absent {
+            0
+        } else {
+            FIRST_ADDRESS + 4 * symbol.index() as u32
+        }
+    };
+    let mut addresses: Table<Symbol, u32> =
+        module.symbols.iter().map(address_of_function).collect();
+    let mut variables: Vec<_> = module
+        .symbols
+        .iter()
+        .filter_map(|(symbol, data)| Some((symbol, data.as_variable()?, table_of(data))))
+        .collect();
+    variables.retain(|&(symbol, variable, _)| {
+        variable.contents.is_some() || module.symbols[symbol].linkage == Linkage::Common
+    });
+    variables.sort_by_key(|&(_, variable, table)| (!variable.constant && table.is_none(), table));
+
+    let mut end = u64::from(FIRST_ADDRESS) + 4 * module.symbols.len() as u64;
+    let mut data_start = end;
+    for &(symbol, variable, table) in &variables {
+        let start = end.next_multiple_of(variable.align.into());
+        (addresses[symbol], end) = (start as u32, start + u64::from(variable.size));
+        if variable.constant || table.is_some() {
+            data_start = end;
+        }
+    }
+    end = end.next_multiple_of(8);
+    let mut marks = vec![("_end".to_owned(), end as u32)];
+    for name in TABLES {
+        let entries =
+            || variables.iter().filter(|entry| entry.2.is_some_and(|table| table.0 == name));
+        marks.push((
+            format!("__{name}_start"),
+            entries().next().map_or(0, |entry| addresses[entry.0]),
+        ));
+        marks.push((
+            format!("__{name}_end"),
+            entries().next_back().map_or(0, |entry| addresses[entry.0].wrapping_add(entry.1.size)),
+        ));
+    }
+    for (name, address) in marks {
+        if let Some(symbol) = module.find(&name).filter(|&symbol| addresses[symbol] == 0) {
+            addresses[symbol] = address;
+        }
+    }
+    (addresses, data_start, end)
+}
+
+impl<'a> Body<'a> {
+    fn new(module: &Module, function: &'a Function, addresses: &Table<Symbol, u32>) -> Body<'a> {
+        let initial = |value| match function[value] {
+            Op::Const(bits) => bits,
+            Op::Global(symbol) => addresses.get(symbol).copied().unwrap_or(0).into(),
+            _ => 0,
+        };
+        let uses = crate::analysis::use_counts(function);
+        let used_slot = |value| match function[value] {
+            Op::Slot(slot) if uses[value] > 0 => Some((value, slot)),
+            _ => None,
+        };
+        let (parameter_offsets, parameters_end) =
+            argument_offsets(function.signature(&module.symbols).parameters.iter().copied());
+        Body {
+            function,
+            initial_values: function.values.keys().map(initial).collect(),
+            slots: function.values.keys().filter_map(used_slot).collect(),
+            parameter_offsets,
+            parameters_end,
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Joins modules into one, as a linker would, so that the optimiser can see across files.
+//!
+//! Symbols that other modules can see are merged by name: a strong definition beats a common
+//! one, which beats a weak one, which beats a declaration. Internal symbols stay apart, and are
+//! renamed where their names clash.
+
+use std::fmt;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::function::Leaf;
+use crate::{
+    Function, Linkage, Location, Module, Op, Piece, Symbol, SymbolData, SymbolKind, Table,
+};
+
+/// Why modules cannot be joined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LinkError {
+    /// The modules at these two positions both define this name.
+    Duplicate(String, usize, usize),
+    /// An internal symbol of this name would have to be renamed, but assembly text may name it.
+    Clash(String),
+    /// The modules differ in byte order.
+    ByteOrder,
+}
+
+impl fmt::Display for LinkError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            LinkError::Duplicate(name, ..) => write!(formatter, "'{name}' is defined twice"),
+            LinkError::Clash(name) => {
+                write!(formatter, "two files need the name '{name}' for different things")
+            }
+            LinkError::ByteOrder => formatter.write_str("the files differ in byte order"),
+        }
+    }
+}
+
+impl std::error::Error for LinkError {}
+
+/// How good a claim to a name is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strength {
+    WeakDeclaration,
+    Declaration,
+    Weak,
+    Common,
+    Strong,
+}
+
+/// The definition that a symbol has so far, and the module that it came from.
+#[derive(Clone, Copy)]
+struct Claim {
+    strength: Strength,
+    module: usize,
+}
+
+/// Joins modules.
+pub fn link(modules: Vec<Module>) -> Result<Module, LinkError> {
+    let little_endian = modules.first().is_some_and(|module| module.little_endian);
+    if modules.iter().any(|module| module.little_endian != little_endian) {
+        return Err(LinkError::ByteOrder);
+    }
+    let all_symbols = modules.iter().flat_map(|module| module.symbols.values());
+    let taken = all_symbols
+        .filter(|data| data.linkage != Linkage::Internal)
+        .map(|data| data.name.clone())
+        .collect();
+    let joined = Module { little_endian, ..Module::default() };
+    let mut linker = Linker {
+        joined,
+        claims: Table::default(),
+        visible: FxHashMap::default(),
+        taken,
+        bodies: Vec::new(),
+    };
+    for (position, module) in modules.into_iter().enumerate() {
+        linker.add(module, position)?;
+    }
+    let winners = linker
+        .bodies
+        .into_iter()
+        .filter(|(module, body)| linker.claims[body.symbol].module == *module);
+    linker.joined.functions = winners.map(|(_, body)| body).collect();
+    Ok(linker.joined)
+}
+
+struct Linker {
+    joined: Module,
+    claims: Table<Symbol, Claim>,
+    visible: FxHashMap<String, Symbol>,
+    taken: FxHashSet<String>,
+    bodies: Vec<(usize, Function)>,
+}
+
+impl Linker {
+    fn add(&mut self, mut module: Module, position: usize) -> Result<(), LinkError> {
+        let bodies = module.bodies();
+        let has_assembly = !module.assembly.is_empty()
+            || module.functions.iter().any(|body| {
+                body.instructions().any(|value| matches!(body[value], Op::Assembly(_)))
+            });
+        let mut renamed = Table::<Symbol, Symbol>::default();
+        for (mut data, body) in std::mem::take(&mut module.symbols).into_iter().zip(bodies) {
+            if data.linkage == Linkage::Internal {
+                self.make_unique(&mut data, has_assembly)?;
+            }
+            let claim = Claim { strength: strength(&data, body.is_some()), module: position };
+            renamed.push(self.merge(data, claim)?);
+        }
+        for &symbol in renamed.values().filter(|&&symbol| self.claims[symbol].module == position) {
+            let SymbolKind::Variable(variable) = &mut self.joined.symbols[symbol].kind else {
+                continue;
+            };
+            for (_, piece) in variable.contents.iter_mut().flatten() {
+                if let Piece::Address(target, _) = piece {
+                    *target = renamed[*target];
+                }
+            }
+        }
+        let files: Vec<u16> = module.files.into_iter().map(|file| self.file_number(file)).collect();
+        for mut body in module.functions {
+            body.rename_symbols(|symbol| renamed[symbol]);
+            let relocate = |location: &mut Location| {
+                location.file = files.get(usize::from(location.file)).copied().unwrap_or(0)
+            };
+            relocate(&mut body.location);
+            body.values.values_mut().for_each(|data| relocate(&mut data.location));
+            self.bodies.push((position, body));
+        }
+        self.joined.assembly.append(&mut module.assembly);
+        Ok(())
+    }
+
+    fn file_number(&mut self, name: String) -> u16 {
+        let files = &mut self.joined.files;
+        let known = files.iter().position(|file| *file == name).unwrap_or_else(|| {
+            files.push(name);
+            files.len() - 1
+        });
+        known as u16
+    }
+
+    fn make_unique(&mut self, data: &mut SymbolData, has_assembly: bool) -> Result<(), LinkError> {
+        while !self.taken.insert(data.name.clone()) {
+            // A name that C cannot spell is the compiler's own, and no assembly text relies on it.
+            if has_assembly && !data.name.contains(['.', '$']) {
+                return Err(LinkError::Clash(data.name.clone()));
+            }
+            data.name += &format!(".{}", self.claims.len());
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, mut data: SymbolData, claim: Claim) -> Result<Symbol, LinkError> {
+        let Some(&symbol) = self.visible.get(&data.name) else {
+            let symbol = self.claims.push(claim);
+            if data.linkage != Linkage::Internal {
+                self.visible.insert(data.name.clone(), symbol);
+            }
+            return Ok(self.joined.symbols.push(data));
+        };
+        let (old, known) = (self.claims[symbol], &mut self.joined.symbols[symbol]);
+        if old.strength == Strength::Strong && claim.strength == Strength::Strong {
+            return Err(LinkError::Duplicate(data.name, old.module, claim.module));
+        }
+        if claim.strength > old.strength {
+            self.claims[symbol] = claim;
+            std::mem::swap(known, &mut data);
+        }
+        known.keep |= data.keep;
+        match (&mut known.kind, data.kind) {
+            (SymbolKind::Variable(winner), SymbolKind::Variable(loser)) => {
+                winner.align = winner.align.max(loser.align);
+                if data.linkage == Linkage::Common {
+                    winner.size = winner.size.max(loser.size);
+                }
+            }
+            (SymbolKind::Function(_, winner), SymbolKind::Function(_, loser)) => {
+                winner.returns_twice |= loser.returns_twice
+            }
+            _ => {}
+        }
+        Ok(symbol)
+    }
+}
+
+fn strength(data: &SymbolData, has_body: bool) -> Strength {
+    let is_defined =
+        has_body || data.as_variable().is_some_and(|variable| variable.contents.is_some());
+    match (data.linkage, is_defined) {
+        (Linkage::Common, _) => Strength::Common,
+        (Linkage::Weak, true) => Strength::Weak,
+        (Linkage::Weak, false) => Strength::WeakDeclaration,
+        (_, true) => Strength::Strong,
+        (_, false) => Strength::Declaration,
+    }
+}
+
+impl Function {
+    /// Gives its own symbol, and each that it names, a new id. No two may get the same.
+    pub fn rename_symbols(&mut self, rename: impl Fn(Symbol) -> Symbol) {
+        self.symbol = rename(self.symbol);
+        for ((ty, mut leaf), value) in std::mem::take(&mut self.leaves) {
+            if let Leaf::Global(symbol) = &mut leaf {
+                *symbol = rename(*symbol);
+                self[value] = Op::Global(*symbol);
+            }
+            self.leaves.insert((ty, leaf), value);
+        }
+    }
+}
