@@ -84,7 +84,8 @@ fn assembly_definition(line: &str) -> Option<&str> {
 fn c_definition(line: &str) -> Option<&str> {
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let first_word = line.split(|c| !is_name(c)).next()?;
-    if ["", "static", "typedef", "extern", "enum", "_Static_assert"].contains(&first_word) {
+    if ["", "static", "INLINE", "typedef", "extern", "enum", "_Static_assert"].contains(&first_word)
+    {
         return None;
     }
     let (head, rest) = line.split_at(line.find(['(', '[', '=', ';', '{'])?);

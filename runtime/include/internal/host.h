@@ -40,7 +40,14 @@ enum open_flag {
 /* The service's result, or -1 with errno set: to ENOSYS if there is no host. */
 long __cpu0_service(enum service service, long a, long b, long c);
 
+/* As POSIX's read() and write(). The standard streams work without a host too. */
+long __read(int descriptor, void *buffer, unsigned size);
+long __write(int descriptor, const void *buffer, unsigned size);
+
 _Noreturn void __cpu0_halt(int status);
+
+/* Writes the message to standard error, and aborts. */
+_Noreturn void __fatal(const char *message);
 
 /* What exit() must do, each null until some part of the library needs it. Calling through
    pointers keeps those parts out of programs that do not use them. */

@@ -1,0 +1,79 @@
+/* What the parts of printf() share, and the little that scanf() has in common with them. */
+#pragma once
+#include <internal/ascii.h>
+#include <internal/common.h>
+#include <stdarg.h>
+
+/* Where the text goes. The caller of __format() makes this the first member of its own state. */
+struct sink {
+    int (*write)(struct sink *sink, const char *text, size_t length); /* 0 on failure. */
+    size_t count;
+    int failed;
+};
+
+enum { LEFT = 1, PLUS = 2, SPACE = 4, ALTERNATE = 8, ZEROS = 16 };
+
+/* One conversion specification. */
+struct field {
+    unsigned flags;
+    int width;
+    int precision; /* Negative if there is none. */
+    char conversion;
+};
+
+int __format(struct sink *sink, const char *format, va_list arguments);
+void __format_real(struct sink *sink, struct field *field, double value);
+
+void __emit(struct sink *sink, const char *text, size_t length);
+void __emit_zeros(struct sink *sink, int count);
+
+/* Starts a field whose text is a prefix, such as "-0x", and `length` more characters: emits the
+   prefix and any padding around it. Returns what to pass to __end_field() after the rest. */
+int __begin_field(struct sink *sink, const struct field *field, const char *prefix, size_t length);
+void __end_field(struct sink *sink, int padding);
+
+/* Writes the digits of a value, none for zero, so that they stop at `end`. Returns their start. */
+char *__decimal_digits(char *end, u32 value);
+
+INLINE const char *sign_text(const struct field *field, int negative) {
+    return negative ? "-" : field->flags & PLUS ? "+" : field->flags & SPACE ? " " : "";
+}
+
+/* `long`, `size_t` and `ptrdiff_t` are as wide as `int`, and `long double` is `double`. */
+enum length { CHAR, SHORT, PLAIN, LONG, LONG_LONG };
+
+INLINE enum length parse_length(const char **format) {
+    const char *at = *format;
+    enum length length = PLAIN;
+    if (*at == 'h' || *at == 'l') {
+        int doubled = at[1] == *at;
+        length = *at == 'h' ? SHORT - doubled : LONG + doubled;
+        at += 1 + doubled;
+    } else if (*at == 'j' || *at == 'L') {
+        length = LONG_LONG;
+        at++;
+    } else if (*at == 'z' || *at == 't') {
+        at++;
+    }
+    *format = at;
+    return length;
+}
+
+/* A run of digits, maybe empty. One that is too large gives the largest int. */
+INLINE int parse_count(const char **format) {
+    unsigned count = 0;
+    for (; is_digit(**format); ++*format)
+        count = count > 0x7fffffff / 10 ? 0x7fffffff : count * 10 + (**format - '0');
+    return count > 0x7fffffff ? 0x7fffffff : count;
+}
+
+INLINE void store_integer(void *place, enum length length, u64 value) {
+    if (length == CHAR)
+        *(char *)place = value;
+    else if (length == SHORT)
+        *(short *)place = value;
+    else if (length == LONG_LONG)
+        *(u64 *)place = value;
+    else
+        *(any_word *)place = value;
+}

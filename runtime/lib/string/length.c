@@ -1,0 +1,16 @@
+/* Reading a word at a time would go past the end of the string, which the validator reports. */
+#include <string.h>
+
+size_t strlen(const char *text) {
+    const char *end = text;
+    while (*end)
+        end++;
+    return end - text;
+}
+
+size_t strnlen(const char *text, size_t limit) {
+    size_t length = 0;
+    while (length < limit && text[length])
+        length++;
+    return length;
+}

@@ -1,0 +1,49 @@
+/* The clock counts cycles at a notional 100 MHz from the start of 1970, so runs are repeatable. */
+#include <errno.h>
+#include <internal/bits.h>
+#include <internal/host.h>
+#include <sys/time.h>
+#include <time.h>
+
+enum { CYCLES_PER_SECOND = 100000000 };
+
+static int now(struct timespec *time) {
+    u32 words[2];
+    if (__cpu0_service(SERVICE_CYCLES, (long)words, 0, 0) < 0)
+        return 0;
+    u64 cycles = join(words[1], words[0]);
+    time->tv_sec = cycles / CYCLES_PER_SECOND;
+    time->tv_nsec = low(cycles - time->tv_sec * CYCLES_PER_SECOND) * (1000000000 / CYCLES_PER_SECOND);
+    return 1;
+}
+
+clock_t clock(void) {
+    struct timespec time;
+    return now(&time) ? time.tv_sec * CLOCKS_PER_SEC + time.tv_nsec / 1000 : -1;
+}
+
+time_t time(time_t *result) {
+    struct timespec time;
+    time_t seconds = now(&time) ? time.tv_sec : -1;
+    if (result)
+        *result = seconds;
+    return seconds;
+}
+
+int timespec_get(struct timespec *time, int base) { return base == TIME_UTC && now(time) ? base : 0; }
+
+int clock_gettime(clockid_t which, struct timespec *time) {
+    if (which >= CLOCK_REALTIME && which <= CLOCK_PROCESS_CPUTIME_ID)
+        return now(time) ? 0 : -1;
+    errno = EINVAL;
+    return -1;
+}
+
+int gettimeofday(struct timeval *result, void *zone) {
+    (void)zone;
+    struct timespec time;
+    if (!now(&time))
+        return -1;
+    *result = (struct timeval){time.tv_sec, time.tv_nsec / 1000};
+    return 0;
+}
