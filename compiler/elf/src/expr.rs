@@ -79,6 +79,12 @@ impl BinaryOp {
         Self::TABLE.iter().find(|entry| entry.1 == self).expect("the table is complete").0
     }
 
+    /// Whether the result stays when the same number is added to both operands.
+    pub(crate) fn ignores_common_base(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Subtract | Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
+    }
+
     /// The result on numbers, or `None` for a division by zero. As in GNU as, a comparison that
     /// holds gives -1.
     pub(crate) fn apply(self, left: i64, right: i64) -> Option<i64> {

@@ -1,17 +1,33 @@
 //! The assembler, the ELF object writer, the linker and hex images for Cpu0.
+//!
+//! ```text
+//! Unit ── assemble ──────┐
+//!  │ Display             ├─ Object ── link ── Executable ── to_elf, to_hex
+//! text ── assemble_text ─┘    ↕ to_elf, from_elf
+//! ```
+//!
+//! Nothing here touches a file.
 
+mod assemble;
+mod error;
 mod expr;
+mod file;
+mod link;
+mod parse;
 mod print;
+mod relocation;
 mod unit;
 
+pub use assemble::{AssemblerOptions, FileLoader, assemble, assemble_text};
+pub use error::{Error, Errors, Place};
 pub use expr::{BinaryOp, Expr};
+pub use file::{Archive, Object};
+pub use link::{Executable, Library, LinkOptions, link};
+pub use parse::text_size_bound;
 pub use unit::{
     Binding, Convention, Item, Names, Operator, Section, SectionKind, Symbol, SymbolType, Text,
     Unit,
 };
 
-/// An upper bound on the bytes that assembly text adds to the current section, or `None` if it
-/// cannot be told from the text alone: then every branch across it must be a long one.
-pub fn text_size_bound(source: &str) -> Option<u32> {
-    (!source.contains('.')).then(|| 8 * source.split(['\n', ';']).count() as u32)
-}
+/// The symbol that stands for the GOT pointer minus the address of the `lui` that names it.
+pub const GP_DISPLACEMENT: &str = "_gp_disp";

@@ -28,6 +28,18 @@ pub enum Symbol {
     Block { function: u32, index: u32 },
 }
 
+impl Symbol {
+    /// The block label that prints as `name`.
+    fn block_named(name: &str) -> Option<Symbol> {
+        let number = |digits: &str| {
+            let is_plain = digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
+            digits.parse().ok().filter(|_| is_plain)
+        };
+        let (function, index) = name.strip_prefix("$BB")?.split_once('_')?;
+        Some(Symbol::Block { function: number(function)?, index: number(index)? })
+    }
+}
+
 /// The interned names of a unit's symbols.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
@@ -38,6 +50,9 @@ pub struct Names {
 impl Names {
     /// The symbol of that name. A symbol that no item mentions leaves no trace in the output.
     pub fn intern(&mut self, name: &str) -> Symbol {
+        if let Some(block) = Symbol::block_named(name) {
+            return block;
+        }
         if let Some(&id) = self.ids.get(name) {
             return Symbol::Named(id);
         }
@@ -45,6 +60,10 @@ impl Names {
         self.texts.push(name.into());
         self.ids.insert(name.into(), id);
         Symbol::Named(id)
+    }
+
+    pub(crate) fn contains(&self, name: &str) -> bool {
+        self.ids.contains_key(name)
     }
 
     /// The symbol's name, unquoted.

@@ -1,0 +1,429 @@
+//! The assembler's pass: appends each item to its section.
+
+use super::AssemblerOptions;
+use super::line_table::{LineTable, Row};
+use super::symbols::{Definition, Symbols, Unknown};
+use crate::error::MOST_ERRORS;
+use crate::file::{LARGEST_ALIGNMENT, LARGEST_CONTENTS, LARGEST_SIZE, Object, Section};
+use crate::parse::Origin;
+use crate::relocation::integer_bytes;
+use crate::unit::{Binding, Convention, Item, Names, Operator, SectionKind, Symbol, SymbolType};
+use crate::{Error, Errors, Expr};
+use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, Instruction, Op, Opcodes};
+use rustc_hash::FxHashMap;
+
+/// A value to fill in when all symbols are known.
+pub(super) struct Fixup {
+    pub section: usize,
+    pub offset: u32,
+    pub field: Field,
+    pub value: Expr,
+    pub origin: Option<Origin>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Field {
+    Immediate(Op, Option<Operator>),
+    /// An integer of that many bytes.
+    Integer(u8),
+    GpWord,
+    /// Not in a section at all: the size of the symbol.
+    Size(Symbol),
+    /// Nor this: the meaning of an equated symbol, which only has to be valid.
+    Meaning,
+}
+
+pub(crate) struct Builder {
+    pub names: Names,
+    pub symbols: Symbols,
+    /// The statement being assembled, if it came from text.
+    pub origin: Option<Origin>,
+    pub(super) object: Object,
+    pub(super) fixups: Vec<Fixup>,
+    pub(super) lines: LineTable,
+    pub(super) errors: Errors,
+    cpu: Cpu,
+    opcodes: Opcodes,
+    sections_by_name: FxHashMap<String, usize>,
+    current: Option<usize>,
+    previous: Option<usize>,
+    /// The bytes in all sections.
+    contents: u64,
+    temporaries: u32,
+}
+
+/// The sections that `.popsection` returns to.
+pub(crate) struct SectionState(Option<usize>, Option<usize>);
+
+impl Builder {
+    pub fn new(name: &str, names: Names, options: &AssemblerOptions<'_>) -> Builder {
+        let flag = |wanted, flag| if wanted { flag } else { 0 };
+        Builder {
+            names,
+            symbols: Symbols::default(),
+            origin: None,
+            object: Object {
+                name: name.to_owned(),
+                endian: options.endian,
+                flags: flag(options.cpu == Cpu::Cpu032I, ELF_FLAG_CPU032I)
+                    | flag(options.position_independent, ELF_FLAG_PIC),
+                source: None,
+                sections: Vec::new(),
+                symbols: Vec::new(),
+            },
+            fixups: Vec::new(),
+            lines: LineTable::default(),
+            errors: Vec::new(),
+            cpu: options.cpu,
+            opcodes: options.opcodes,
+            sections_by_name: FxHashMap::default(),
+            current: None,
+            previous: None,
+            contents: 0,
+            temporaries: 0,
+        }
+    }
+
+    /// Records an error in the current statement.
+    pub fn report(&mut self, message: String) {
+        let error = match &self.origin {
+            Some(origin) => Error { place: Some(origin.place()), ..Error::new(message) },
+            None => Error::new(format!("{}: {message}", self.object.name)),
+        };
+        if !self.has_given_up() && !self.errors.contains(&error) {
+            self.errors.push(error);
+        }
+    }
+
+    pub fn has_given_up(&self) -> bool {
+        self.errors.len() >= MOST_ERRORS
+    }
+
+    /// Assembles any item but [`Item::Text`].
+    pub fn push(&mut self, item: &Item) -> Result<(), String> {
+        match *item {
+            Item::Section(ref section) => self.enter(&section.name, section.kind),
+            Item::Label(symbol) => {
+                let (section, offset) = self.here();
+                self.define(symbol, Definition::Label { section, offset })?;
+            }
+            Item::Instruction(instruction) => {
+                let immediate = checked_immediate(instruction.op, instruction.immediate.into())?;
+                self.instruction(Instruction { immediate, ..instruction })?;
+            }
+            Item::Symbolic(instruction, operator, ref value) => {
+                self.instruction(Instruction { immediate: 0, ..instruction })?;
+                self.defer(4, Field::Immediate(instruction.op, operator), value);
+            }
+            Item::Integer(size, Expr::Number(value)) => {
+                self.integer(size, checked_integer(size, value)?)?;
+            }
+            Item::Integer(size, ref value) => {
+                self.placeholder(size, Field::Integer(size), value)?
+            }
+            Item::GpWord(ref value) => self.placeholder(4, Field::GpWord, value)?,
+            Item::Bytes(ref bytes) => self.repeat(bytes, 1)?,
+            Item::Zeros(count) => self.repeat(&[0], count.into())?,
+            Item::Align(bytes) => self.align(bytes, 0, u32::MAX)?,
+            Item::Bind(symbol, binding) => {
+                let known = &mut self.symbols.entry(symbol).binding;
+                if (*known, binding) != (Some(Binding::Weak), Binding::Global) {
+                    *known = Some(binding);
+                }
+            }
+            Item::Type(symbol, kind) => self.symbols.entry(symbol).kind = Some(kind),
+            Item::End(symbol) => match (self.symbols.position(symbol), self.here()) {
+                (Some(start), end) if start.0 == end.0 => {
+                    self.symbols.entry(symbol).size = end.1 - start.1;
+                }
+                _ => return Err(format!("`{}` is no label of this section", self.name(symbol))),
+            },
+            Item::Common { symbol, size, align } => self.common(symbol, size, align)?,
+            Item::Set(symbol, ref value) => {
+                self.define(symbol, Definition::Equated(value.clone()))?;
+                if !matches!(value, Expr::Number(_)) {
+                    self.defer_outside(Field::Meaning, value);
+                }
+            }
+            Item::Convention(symbol, convention) => {
+                self.aside(Convention::SECTION, SectionKind::Note, |builder| {
+                    builder.align(4, 0, u32::MAX)?;
+                    builder.push(&Item::Integer(4, symbol.into()))?;
+                    builder.integer(2, convention.arguments.into())?;
+                    builder.integer(2, convention.clobbers.into())
+                })?;
+            }
+            Item::SourceName(ref name) => {
+                self.object.source = (!name.is_empty()).then(|| name.replace('\0', ""));
+            }
+            Item::File(number, ref path) => self.lines.add_file(number, path)?,
+            Item::Location { file, line, column } => {
+                let (section, offset) = self.here();
+                self.lines.add_row(section, Row { offset, file, line, column })?;
+            }
+            Item::Comment(_) => {}
+            Item::Text(_) => unreachable!("text goes to the parser"),
+        }
+        Ok(())
+    }
+
+    /// The current section and offset. Assembly starts in `.text`.
+    pub fn here(&mut self) -> (usize, u32) {
+        if self.current.is_none() {
+            self.enter(".text", SectionKind::Code);
+        }
+        let section = self.current.expect("a section was just entered");
+        (section, self.object.sections[section].size)
+    }
+
+    /// A new private label at this place.
+    pub fn label_at(&mut self, (section, offset): (usize, u32)) -> Symbol {
+        self.temporaries += 1;
+        let symbol = self.names.intern(&format!(".L\0{}", self.temporaries));
+        self.symbols.entry(symbol).definition = Definition::Label { section, offset };
+        symbol
+    }
+
+    /// The symbol's name as the user wrote it. Names that we make up hide that behind a zero byte.
+    pub fn name(&self, symbol: Symbol) -> String {
+        let text = self.names.text(symbol);
+        match text.strip_prefix(".L").and_then(|rest| rest.split_once('\0')) {
+            Some(("", _)) => ".".to_owned(),
+            Some((number, _)) => format!("{number}f"),
+            None => text.into_owned(),
+        }
+    }
+
+    /// The value of an expression that must be known by now.
+    pub fn number(&mut self, expression: &Expr) -> Result<i64, String> {
+        let value = self.symbols.evaluate(expression).map_err(|unknown| self.explain(unknown))?;
+        match value.symbol {
+            None => Ok(value.addend),
+            Some(symbol) => {
+                Err(format!("expected a constant, but `{}` is not one here", self.name(symbol)))
+            }
+        }
+    }
+
+    pub(super) fn explain(&self, unknown: Unknown) -> String {
+        match unknown {
+            Unknown::Undefined(symbol) => {
+                format!(
+                    "this needs the value of `{}`, which is not defined here",
+                    self.name(symbol)
+                )
+            }
+            Unknown::Invalid(cause) => cause.to_owned(),
+        }
+    }
+
+    pub fn set_size(&mut self, symbol: Symbol, size: &Expr) {
+        self.defer_outside(Field::Size(symbol), size);
+    }
+
+    fn enter(&mut self, name: &str, kind: SectionKind) {
+        let sections = &mut self.object.sections;
+        let index = *self.sections_by_name.entry(name.to_owned()).or_insert_with(|| {
+            sections.push(Section::new(name, kind));
+            sections.len() - 1
+        });
+        // One section may be asked to hold constants and variables, or both zeros and data.
+        let section = &mut sections[index];
+        match (section.kind, kind) {
+            (SectionKind::ReadOnly, SectionKind::Data | SectionKind::Zeros) => {
+                section.kind = SectionKind::Data
+            }
+            (SectionKind::ReadOnly, SectionKind::Code) => {
+                (section.kind, section.align) = (kind, section.align.max(4));
+            }
+            _ => {}
+        }
+        self.previous = self.current.replace(index);
+    }
+
+    /// The kind that a section was given before.
+    pub fn section_kind(&self, name: &str) -> Option<SectionKind> {
+        self.sections_by_name.get(name).map(|&index| self.object.sections[index].kind)
+    }
+
+    pub fn section_state(&self) -> SectionState {
+        SectionState(self.current, self.previous)
+    }
+
+    pub fn restore_sections(&mut self, state: SectionState) {
+        SectionState(self.current, self.previous) = state;
+    }
+
+    pub fn enter_previous(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.previous);
+    }
+
+    /// Does some work in another section, and returns to this one.
+    pub(super) fn aside(
+        &mut self,
+        name: &str,
+        kind: SectionKind,
+        work: impl FnOnce(&mut Builder) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let state = self.section_state();
+        self.enter(name, kind);
+        let result = work(self);
+        self.restore_sections(state);
+        result
+    }
+
+    fn define(&mut self, symbol: Symbol, definition: Definition) -> Result<(), String> {
+        match (&mut self.symbols.entry(symbol).definition, definition) {
+            (old @ Definition::Undefined, new)
+            | (old @ Definition::Equated(_), new @ Definition::Equated(_)) => *old = new,
+            (
+                Definition::Common { size, align },
+                Definition::Common { size: more, align: wider },
+            ) => {
+                (*size, *align) = (more.max(*size), wider.max(*align));
+            }
+            _ => return Err(format!("`{}` is already defined", self.name(symbol))),
+        }
+        Ok(())
+    }
+
+    fn common(&mut self, symbol: Symbol, size: u32, align: u32) -> Result<(), String> {
+        check_alignment(align)?;
+        let entry = self.symbols.entry(symbol);
+        entry.kind = Some(SymbolType::Object);
+        if entry.binding != Some(Binding::Local) {
+            return self.define(symbol, Definition::Common { size, align });
+        }
+        entry.size = size;
+        self.aside(".bss", SectionKind::Zeros, |builder| {
+            [Item::Align(align), Item::Label(symbol), Item::Zeros(size)]
+                .iter()
+                .try_for_each(|item| builder.push(item))
+        })
+    }
+
+    fn instruction(&mut self, instruction: Instruction) -> Result<(), String> {
+        let name = instruction.op.name();
+        if instruction.op.cpu() > self.cpu {
+            return Err(format!("`{name}` needs cpu032II, but this is for {}", self.cpu));
+        }
+        let word = instruction.encode_in(self.opcodes);
+        let word = word.ok_or_else(|| format!("the legacy opcode table has no `{name}`"))?;
+        let (section, offset) = self.here();
+        if offset % 4 != 0 {
+            self.align(4, 0, u32::MAX)?;
+            return Err("an instruction must lie at a multiple of 4; put `.align 2` after the data before it".into());
+        }
+        let align = &mut self.object.sections[section].align;
+        *align = (*align).max(4);
+        self.repeat(&self.object.endian.word_bytes(word), 1)
+    }
+
+    pub fn integer(&mut self, size: u8, value: u64) -> Result<(), String> {
+        self.fill(size, value, 1)
+    }
+
+    /// Appends `count` copies of an integer of at most 8 bytes.
+    pub fn fill(&mut self, size: u8, value: u64, count: u64) -> Result<(), String> {
+        let mut bytes = [0; 8];
+        bytes
+            .iter_mut()
+            .zip(integer_bytes(value, size, self.object.endian))
+            .for_each(|(to, byte)| *to = byte);
+        self.repeat(&bytes[..size.into()], count)
+    }
+
+    fn placeholder(&mut self, size: u8, field: Field, value: &Expr) -> Result<(), String> {
+        // Ones, so that a section of zeros refuses it.
+        self.integer(size, u64::MAX)?;
+        self.defer(size.into(), field, value);
+        Ok(())
+    }
+
+    /// Appends `count` copies of `bytes`.
+    pub fn repeat(&mut self, bytes: &[u8], count: u64) -> Result<(), String> {
+        let (index, offset) = self.here();
+        let section = &mut self.object.sections[index];
+        let length = count.saturating_mul(bytes.len() as u64);
+        if length > u64::from(LARGEST_SIZE - offset) {
+            return Err(format!("section {} would be 2 GiB or larger", section.name));
+        }
+        if section.kind == SectionKind::Zeros {
+            if bytes.iter().any(|&byte| byte != 0) {
+                return Err(format!("section {} can hold only zeros", section.name));
+            }
+        } else {
+            if self.contents + length > LARGEST_CONTENTS.into() {
+                return Err(format!(
+                    "an object may hold at most {} MiB of code and data",
+                    LARGEST_CONTENTS >> 20
+                ));
+            }
+            self.contents += length;
+            match *bytes {
+                [] => {}
+                [byte] => section.bytes.resize(section.bytes.len() + length as usize, byte),
+                _ => (0..count).for_each(|_| section.bytes.extend_from_slice(bytes)),
+            }
+        }
+        section.size += length as u32;
+        Ok(())
+    }
+
+    /// Pads to a multiple of `bytes`, unless that takes more than `most`.
+    pub fn align(&mut self, bytes: u32, padding: u8, most: u32) -> Result<(), String> {
+        check_alignment(bytes)?;
+        let (index, offset) = self.here();
+        let section = &mut self.object.sections[index];
+        section.align = section.align.max(bytes);
+        let gap = offset.next_multiple_of(bytes) - offset;
+        if gap <= most { self.repeat(&[padding], gap.into()) } else { Ok(()) }
+    }
+
+    /// Leaves a fixup for the last `size` bytes.
+    fn defer(&mut self, size: u32, field: Field, value: &Expr) {
+        let (section, end) = self.here();
+        if self.object.sections[section].kind != SectionKind::Zeros {
+            let (value, origin) = (value.clone(), self.origin.clone());
+            self.fixups.push(Fixup { section, offset: end - size, field, value, origin });
+        }
+    }
+
+    fn defer_outside(&mut self, field: Field, value: &Expr) {
+        let (value, origin) = (value.clone(), self.origin.clone());
+        self.fixups.push(Fixup { section: 0, offset: 0, field, value, origin });
+    }
+}
+
+fn check_alignment(bytes: u32) -> Result<(), String> {
+    let valid = bytes.is_power_of_two() && bytes <= LARGEST_ALIGNMENT;
+    valid.then_some(()).ok_or_else(|| {
+        format!("an alignment must be a power of two up to {LARGEST_ALIGNMENT}, not {bytes}")
+    })
+}
+
+/// The immediate, if the operation's field can hold it.
+pub(super) fn checked_immediate(op: Op, value: i64) -> Result<i32, String> {
+    let range = op.form().immediate_range();
+    // Arithmetic is on 32 bits, so 0xffffffff is -1. LLVM prints `sltiu`'s field as signed.
+    let wrapped = match u32::try_from(value) {
+        Ok(word) => Some(word as i32),
+        Err(_) if op == Op::Sltiu && (-0x8000..0).contains(&value) => Some(value as i32 & 0xffff),
+        Err(_) => i32::try_from(value).ok(),
+    };
+    wrapped.filter(|wrapped| range.contains(wrapped)).ok_or_else(|| {
+        format!(
+            "`{}` takes a number from {} to {}, not {value}",
+            op.name(),
+            range.start(),
+            range.end()
+        )
+    })
+}
+
+/// The value, if it fits that many bytes as either a signed or an unsigned number.
+pub(super) fn checked_integer(size: u8, value: i64) -> Result<u64, String> {
+    let bits = 8 * u32::from(size);
+    let fits = (-(1i128 << (bits - 1))..1 << bits).contains(&value.into());
+    fits.then_some(value as u64).ok_or_else(|| format!("{value} does not fit in {bits} bits"))
+}

@@ -1,0 +1,247 @@
+//! After the pass: settles the fixups and draws up the symbol table.
+
+use super::builder::{Builder, Field, Fixup, checked_immediate, checked_integer};
+use super::symbols::{Definition, Entry, Value};
+use crate::file::{self, Home, Object};
+use crate::relocation::{Kind, Relocation, adjusted_high, integer_bytes, patch};
+use crate::unit::{Binding, Operator, Symbol, SymbolType};
+use crate::{Errors, GP_DISPLACEMENT};
+use cpu0_isa::{ELF_FLAG_PIC, Form, Op, Operand};
+use rustc_hash::FxHashMap;
+
+/// A relocation whose symbol has no number yet.
+struct Pending {
+    section: usize,
+    offset: u32,
+    kind: Kind,
+    symbol: Symbol,
+    addend: i32,
+}
+
+impl Builder {
+    pub fn finish(mut self) -> Result<Object, Errors> {
+        self.origin = None;
+        if let Err(message) = self.write_line_table() {
+            self.report(message);
+        }
+        let mut pending = Vec::new();
+        for fixup in std::mem::take(&mut self.fixups) {
+            match self.settle(&fixup) {
+                Ok(relocation) => pending.extend(relocation),
+                Err(message) => {
+                    self.origin = fixup.origin;
+                    self.report(message);
+                }
+            }
+            if self.has_given_up() {
+                break;
+            }
+        }
+        if !self.errors.is_empty() {
+            return Err(self.errors);
+        }
+        let numbers = self.list_symbols();
+        self.attach(pending, &numbers);
+        Ok(self.object)
+    }
+
+    /// Fills in the fixup, or says how the linker is to.
+    fn settle(&mut self, fixup: &Fixup) -> Result<Option<Pending>, String> {
+        let Fixup { section, offset, field, .. } = *fixup;
+        if let Field::Size(symbol) = field {
+            let size = self.number(&fixup.value)?;
+            let size = size.try_into().map_err(|_| format!("{size} cannot be a size"))?;
+            self.symbols.entry(symbol).size = size;
+            return Ok(None);
+        }
+        let value = self.symbols.evaluate(&fixup.value).map_err(|unknown| self.explain(unknown))?;
+        let Value { symbol: Some(symbol), mut addend } = value else {
+            return self.fill_in(fixup, value.addend).map(|()| None);
+        };
+        if self.is_private(symbol) && self.symbols.position(symbol).is_none() {
+            return Err(format!("the label `{}` is not defined", self.name(symbol)));
+        }
+        checked_integer(4, addend)?;
+        let kind = match field {
+            Field::Meaning | Field::Size(_) => return Ok(None),
+            Field::Integer(4) => Kind::WORD,
+            Field::Integer(size) => return Err(format!("an address takes 4 bytes, not {size}")),
+            Field::GpWord => Kind::GPREL32,
+            Field::Immediate(op, None) if op.form().operands().contains(&Operand::Target) => {
+                addend -= 4;
+                if let Some(target) = self.fixed_target(op, symbol, section) {
+                    let distance = i64::from(target) + addend - i64::from(offset);
+                    let far = |_| too_far(op, &self.name(symbol), distance);
+                    checked_immediate(op, distance).map_err(far)?;
+                    return self.fill_in(fixup, distance).map(|()| None);
+                }
+                if op.form() == Form::Branch { Kind::PC16 } else { Kind::PC24 }
+            }
+            Field::Immediate(op, operator) => operator_kind(op, operator)?,
+        };
+        if kind.uses_got() || self.names.text(symbol) == GP_DISPLACEMENT {
+            self.object.flags |= ELF_FLAG_PIC;
+        }
+        if kind.bits() == Some(32) {
+            self.object.sections[section].bytes[offset as usize..][..4].fill(0);
+        }
+        self.symbols.entry(symbol);
+        Ok(Some(Pending { section, offset, kind, symbol, addend: addend as i32 }))
+    }
+
+    /// The offset of a branch target that the linker cannot change. It may override a global
+    /// symbol, and it must see calls of position-independent functions, to set `$t9` for them.
+    fn fixed_target(&self, op: Op, symbol: Symbol, section: usize) -> Option<u32> {
+        let (home, offset) = self.symbols.position(symbol)?;
+        let entry = &self.symbols.entries[&symbol];
+        let is_local = entry.binding.is_none_or(|binding| binding == Binding::Local);
+        let may_need_stub = matches!(op, Op::Jsub | Op::Bal | Op::Jmp)
+            && self.names.contains(GP_DISPLACEMENT)
+            && !self.is_private(symbol);
+        (home == section && is_local && !may_need_stub).then_some(offset)
+    }
+
+    fn fill_in(&mut self, fixup: &Fixup, value: i64) -> Result<(), String> {
+        let endian = self.object.endian;
+        match fixup.field {
+            Field::Meaning | Field::Size(_) => {}
+            Field::GpWord => return Err("`.gpword` needs an address".into()),
+            Field::Integer(size) => {
+                let value = checked_integer(size, value)?;
+                let bytes = &mut self.object.sections[fixup.section].bytes[fixup.offset as usize..];
+                bytes
+                    .iter_mut()
+                    .zip(integer_bytes(value, size, endian))
+                    .for_each(|(to, byte)| *to = byte);
+            }
+            Field::Immediate(op, operator) => {
+                let word = || checked_integer(4, value).map(|word| word as u32);
+                let field = match operator.map(|_| operator_kind(op, operator)).transpose()? {
+                    None | Some(Kind::NEAR16) => checked_immediate(op, value)? as u32,
+                    Some(Kind::HI16) => word()? >> 16,
+                    Some(Kind::HI16_ADJ) => adjusted_high(word()?),
+                    Some(Kind::LO16) => word()?,
+                    Some(_) => return Err("this operator needs an address, not a number".into()),
+                };
+                let range = op.form().immediate_range();
+                let bits = (range.end() - range.start()).count_ones();
+                let bytes = &mut self.object.sections[fixup.section].bytes;
+                patch(bytes, fixup.offset, endian, bits, field);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the symbol stays out of the symbol table.
+    fn is_private(&self, symbol: Symbol) -> bool {
+        let has_private_name = matches!(symbol, Symbol::Block { .. }) || {
+            let name = self.names.text(symbol);
+            name.starts_with('$') || name.starts_with(".L")
+        };
+        has_private_name
+            && self.symbols.entries.get(&symbol).is_none_or(|entry| {
+                entry.binding.is_none_or(|binding| binding == Binding::Local)
+                    && !matches!(entry.definition, Definition::Common { .. })
+            })
+    }
+
+    /// Fills the object's symbol table, in an order that depends only on its contents.
+    fn list_symbols(&mut self) -> FxHashMap<Symbol, usize> {
+        let public: Vec<_> = self
+            .symbols
+            .entries
+            .keys()
+            .copied()
+            .filter(|&symbol| !self.is_private(symbol))
+            .collect();
+        let mut listed: Vec<_> = public
+            .into_iter()
+            .filter_map(|symbol| Some((self.table_entry(symbol)?, symbol)))
+            .collect();
+        listed
+            .sort_by(|(a, _), (b, _)| (a.home, a.value, &a.name).cmp(&(b.home, b.value, &b.name)));
+        let numbers = listed.iter().enumerate().map(|(number, entry)| (entry.1, number)).collect();
+        self.object.symbols = listed.into_iter().map(|entry| entry.0).collect();
+        numbers
+    }
+
+    fn table_entry(&mut self, symbol: Symbol) -> Option<file::Symbol> {
+        let Entry { binding, mut kind, mut size, .. } = self.symbols.entries[&symbol];
+        let Value { symbol: base, addend } = self.symbols.evaluate(&symbol.into()).ok()?;
+        let is_alias = base != Some(symbol);
+        let (home, value) = match base.map(|base| self.symbols.definition(base)) {
+            None => (Home::Absolute, addend as u32),
+            Some(&Definition::Label { section, offset }) => {
+                (Home::Section(section), offset.wrapping_add(addend as u32))
+            }
+            // ELF cannot say "another name for something defined elsewhere".
+            Some(_) if is_alias => return None,
+            Some(&Definition::Common { size: wanted, align }) => {
+                size = wanted;
+                (Home::Common, align)
+            }
+            Some(_) => (Home::Undefined, 0),
+        };
+        if let (Some(base), true, 0, 0) = (base, is_alias, addend, size) {
+            let base = &self.symbols.entries[&base];
+            (kind, size) = (kind.or(base.kind), base.size);
+        }
+        let binding = match (home, binding) {
+            (Home::Undefined | Home::Common, None | Some(Binding::Local)) => Binding::Global,
+            _ => binding.unwrap_or(Binding::Local),
+        };
+        let (name, kind) = (self.names.text(symbol).into_owned(), kind.unwrap_or(SymbolType::None));
+        Some(file::Symbol { name, binding, kind, home, value, size })
+    }
+
+    /// Gives the relocations to their sections. A private label becomes an offset in its section.
+    fn attach(&mut self, pending: Vec<Pending>, numbers: &FxHashMap<Symbol, usize>) {
+        let mut section_symbols = vec![None; self.object.sections.len()];
+        for Pending { section, offset, kind, symbol, mut addend } in pending {
+            let symbol = numbers.get(&symbol).copied().unwrap_or_else(|| {
+                let (home, start) =
+                    self.symbols.position(symbol).expect("private symbols are labels");
+                addend = addend.wrapping_add_unsigned(start);
+                *section_symbols[home].get_or_insert_with(|| {
+                    self.object.symbols.push(file::Symbol::anonymous(Home::Section(home)));
+                    self.object.symbols.len() - 1
+                })
+            });
+            self.object.sections[section].relocations.push(Relocation {
+                offset,
+                kind,
+                symbol,
+                addend,
+            });
+        }
+    }
+}
+
+/// The relocation for an operator. A bare address must fit its field as it is.
+fn operator_kind(op: Op, operator: Option<Operator>) -> Result<Kind, String> {
+    if !matches!(op.form(), Form::Memory | Form::Signed | Form::Unsigned | Form::Upper) {
+        return Err(format!("`{}` cannot take a part of an address", op.name()));
+    }
+    Ok(match operator.unwrap_or(Operator::Near) {
+        Operator::High => Kind::HI16,
+        Operator::HighAdjusted => Kind::HI16_ADJ,
+        Operator::Low => Kind::LO16,
+        Operator::Near => Kind::NEAR16,
+        Operator::Got => Kind::GOT16,
+        Operator::Call => Kind::CALL16,
+        Operator::GotHigh => Kind::GOT_HI16,
+        Operator::GotLow => Kind::GOT_LO16,
+        Operator::GpRelative => Kind::GPREL16,
+    })
+}
+
+fn too_far(op: Op, label: &str, distance: i64) -> String {
+    let range = op.form().immediate_range();
+    let advice = if op.form() == Form::Branch { "; branch around a `jmp` instead" } else { "" };
+    format!(
+        "`{label}` is {distance} bytes away, but `{}` reaches from {} to {}{advice}",
+        op.name(),
+        range.start(),
+        range.end()
+    )
+}

@@ -1,0 +1,148 @@
+//! Turns `.file` and `.loc` into a DWARF 4 line program, with one sequence a section.
+
+use super::Builder;
+use crate::{Expr, Item, SectionKind};
+use std::collections::BTreeMap;
+
+const MOST_FILES: u32 = 1 << 16;
+
+// The parameters of special opcodes, which advance the address and the line in one byte.
+const LINE_BASE: i64 = -5;
+const LINE_RANGE: i64 = 14;
+const OPCODE_BASE: i64 = 13;
+
+const COPY: u8 = 1;
+const ADVANCE_PC: u8 = 2;
+const ADVANCE_LINE: u8 = 3;
+const SET_FILE: u8 = 4;
+const SET_COLUMN: u8 = 5;
+const SET_ADDRESS: [u8; 3] = [0, 5, 2];
+const END_SEQUENCE: [u8; 3] = [0, 1, 1];
+
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub offset: u32,
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Default)]
+pub(super) struct LineTable {
+    files: BTreeMap<u32, String>,
+    rows: BTreeMap<usize, Vec<Row>>,
+}
+
+impl LineTable {
+    pub fn add_file(&mut self, number: u32, path: &str) -> Result<(), String> {
+        if number > MOST_FILES {
+            return Err(format!("file numbers go up to {MOST_FILES}"));
+        }
+        self.files.insert(number, path.replace('\0', ""));
+        Ok(())
+    }
+
+    pub fn add_row(&mut self, section: usize, row: Row) -> Result<(), String> {
+        if !self.files.contains_key(&row.file) {
+            return Err(format!("no `.file` has given number {}", row.file));
+        }
+        self.rows.entry(section).or_default().push(row);
+        Ok(())
+    }
+
+    /// DWARF 5 numbers files from 0, and version 4 cannot: that file goes after the others.
+    fn number_of(&self, file: u32) -> u32 {
+        if file == 0 { self.files.keys().next_back().map_or(1, |last| last + 1) } else { file }
+    }
+
+    /// The header after its two lengths and the version.
+    fn header(&self) -> Vec<u8> {
+        let mut bytes = vec![1, 1, 1, LINE_BASE as u8, LINE_RANGE as u8, OPCODE_BASE as u8];
+        bytes.extend([0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1]); // Operands of the standard opcodes.
+        bytes.push(0); // No folders: paths are given whole.
+        let numbered = (1..self.number_of(0)).map(|number| self.files.get(&number));
+        for path in numbered.chain(self.files.get(&0).map(Some)) {
+            bytes.extend(path.filter(|path| !path.is_empty()).map_or("?", |path| path).bytes());
+            bytes.extend([0; 4]); // The name's end; no folder, time or size.
+        }
+        bytes.push(0);
+        bytes
+    }
+
+    /// A sequence after its start address.
+    fn sequence(&self, rows: &[Row], end: u32) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut state = Row { offset: rows[0].offset, file: 1, line: 1, column: 0 };
+        for &row in rows {
+            if row.file != state.file {
+                bytes.push(SET_FILE);
+                bytes.extend(leb128(self.number_of(row.file).into(), false));
+            }
+            if row.column != state.column {
+                bytes.push(SET_COLUMN);
+                bytes.extend(leb128(row.column.into(), false));
+            }
+            let lines = i64::from(row.line) - i64::from(state.line);
+            let distance = i64::from(row.offset - state.offset);
+            let special = u8::try_from(lines - LINE_BASE + LINE_RANGE * distance + OPCODE_BASE);
+            match special {
+                Ok(opcode) if (0..LINE_RANGE).contains(&(lines - LINE_BASE)) => bytes.push(opcode),
+                _ => {
+                    bytes.push(ADVANCE_LINE);
+                    bytes.extend(leb128(lines, true));
+                    bytes.push(ADVANCE_PC);
+                    bytes.extend(leb128(distance, false));
+                    bytes.push(COPY);
+                }
+            }
+            state = row;
+        }
+        bytes.push(ADVANCE_PC);
+        bytes.extend(leb128((end - state.offset).into(), false));
+        bytes.extend(END_SEQUENCE);
+        bytes
+    }
+}
+
+impl Builder {
+    pub(super) fn write_line_table(&mut self) -> Result<(), String> {
+        let table = std::mem::take(&mut self.lines);
+        if table.files.is_empty() {
+            return Ok(());
+        }
+        let header = table.header();
+        let mut length = 2 + 4 + header.len();
+        let mut program = Vec::new();
+        for (&section, rows) in &table.rows {
+            let start = self.label_at((section, rows[0].offset));
+            let sequence = table.sequence(rows, self.object.sections[section].size);
+            length += SET_ADDRESS.len() + 4 + sequence.len();
+            program.extend([
+                Item::Bytes(SET_ADDRESS.into()),
+                Item::Integer(4, start.into()),
+                Item::Bytes(sequence),
+            ]);
+        }
+        let number = |size, value: usize| Item::Integer(size, Expr::Number(value as i64));
+        let opening =
+            [number(4, length), number(2, 4), number(4, header.len()), Item::Bytes(header)];
+        self.aside(".debug_line", SectionKind::Note, |builder| {
+            opening.iter().chain(&program).try_for_each(|item| builder.push(item))
+        })
+    }
+}
+
+/// DWARF's variable-length encoding: seven bits a byte, the lowest first.
+pub(crate) fn leb128(mut value: i64, signed: bool) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    loop {
+        let low = value as u8 & 0x7f;
+        value = if signed { value >> 7 } else { (value as u64 >> 7) as i64 };
+        let implied = if signed && low & 0x40 != 0 { -1 } else { 0 };
+        if value == implied {
+            bytes.push(low);
+            return bytes;
+        }
+        bytes.push(low | 0x80);
+    }
+}

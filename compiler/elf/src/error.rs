@@ -1,0 +1,54 @@
+//! What can go wrong in assembling and linking.
+
+use std::fmt;
+
+/// One fault in the input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    /// Where in assembly text, if that is where it lies.
+    pub place: Option<Place>,
+    pub message: String,
+    /// The symbol whose address did not fit a `%near` operand, if that is the fault. A compiler
+    /// can then try again with a longer way to reach it.
+    pub far_symbol: Option<String>,
+}
+
+/// A position in assembly text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+    /// Counted in bytes from 1.
+    pub column: u32,
+    /// The statement, as it stood after macro expansion, indented to its column.
+    pub text: String,
+}
+
+/// The errors of one run, in the order in which they were found. Never empty.
+pub type Errors = Vec<Error>;
+
+/// Past this many errors a run gives up.
+pub(crate) const MOST_ERRORS: usize = 20;
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Error {
+        Error { place: None, message: message.into(), far_symbol: None }
+    }
+}
+
+impl From<Error> for Errors {
+    fn from(error: Error) -> Errors {
+        vec![error]
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(Place { file, line, column, .. }) = &self.place {
+            write!(f, "{file}:{line}:{column}: ")?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

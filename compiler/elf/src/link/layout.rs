@@ -1,0 +1,263 @@
+//! Gives every live section its address.
+//!
+//! Memory runs: the vectors, the other code, read-only data, data, zeros. Within each, sections
+//! keep the order of their objects, except that those reached by a 16-bit address or offset come
+//! first, the smallest leading, so that as many as possible are in reach.
+
+use super::resolve::{Program, SectionId, SymbolId};
+use super::tables::Tables;
+use crate::file::{Home, LARGEST_CONTENTS, LARGEST_SIZE, Section, in_family};
+use crate::relocation::{Kind, read_word};
+use crate::{Error, GP_DISPLACEMENT, SectionKind};
+use cpu0_isa::Op;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) const VECTORS: &str = ".vectors";
+pub(super) const GOT: &str = ".got";
+pub(super) const INIT_ARRAY: &str = ".init_array";
+pub(super) const FINI_ARRAY: &str = ".fini_array";
+
+/// No data lies below this, so that an access there is known to be through a null pointer.
+const LOWEST_DATA: u64 = 256;
+
+/// A symbol that the linker defines, unless the program does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Boundary<'a> {
+    /// The start of an output section.
+    Start(&'a str),
+    Stop(&'a str),
+    /// The end of everything of this kind, and of the kinds before it.
+    End(SectionKind),
+    GotPointer,
+}
+
+impl Boundary<'_> {
+    pub fn named(name: &str) -> Option<Boundary<'_>> {
+        Some(match name {
+            "_end" => Boundary::End(SectionKind::Zeros),
+            "_edata" | "__bss_start" => Boundary::End(SectionKind::Data),
+            "_etext" => Boundary::End(SectionKind::Code),
+            "_gp" | "__gnu_local_gp" | GP_DISPLACEMENT => Boundary::GotPointer,
+            "__init_array_start" => Boundary::Start(INIT_ARRAY),
+            "__init_array_end" => Boundary::Stop(INIT_ARRAY),
+            "__fini_array_start" => Boundary::Start(FINI_ARRAY),
+            "__fini_array_end" => Boundary::Stop(FINI_ARRAY),
+            _ => match name.strip_prefix("__start_") {
+                Some(section) => Boundary::Start(section),
+                None => Boundary::Stop(name.strip_prefix("__stop_")?),
+            },
+        })
+    }
+}
+
+/// The executable's section that an object's section becomes a part of.
+pub(super) fn output_name(section: &Section) -> &str {
+    const FAMILIES: [(&str, &str); 10] = [
+        (".text", ".text"),
+        (".rodata", ".rodata"),
+        (".data", ".data"),
+        (".sdata", ".data"),
+        (".bss", ".bss"),
+        (".sbss", ".bss"),
+        (INIT_ARRAY, INIT_ARRAY),
+        (".ctors", INIT_ARRAY),
+        (FINI_ARRAY, FINI_ARRAY),
+        (".dtors", FINI_ARRAY),
+    ];
+    let family = FAMILIES.iter().find(|family| in_family(&section.name, family.0));
+    family.map_or(&section.name, |family| family.1)
+}
+
+pub(super) struct Output {
+    pub name: String,
+    pub kind: SectionKind,
+    pub members: Vec<SectionId>,
+    /// For a section that is not loaded, 0.
+    pub address: u32,
+    pub size: u32,
+    pub align: u32,
+}
+
+pub(super) struct Layout {
+    /// In the order of their addresses; those that are not loaded come last.
+    pub outputs: Vec<Output>,
+    /// For each live section, the number of its output and its address.
+    pub places: FxHashMap<SectionId, (usize, u32)>,
+    /// What position-independent code holds in `$gp`.
+    pub gp: u32,
+}
+
+impl Layout {
+    pub fn of(program: &Program, tables: &Tables) -> Result<Layout, Error> {
+        let mut layout = Layout { outputs: gather(program), places: FxHashMap::default(), gp: 0 };
+        layout.assign_addresses(program)?;
+        let (start, size) = (layout.places[&tables.got].1, program.section(tables.got).size);
+        layout.gp = if adds_offsets_with_ori(program) {
+            start & !0xffff
+        } else {
+            // Offsets are signed, so a large table is reached from its middle.
+            start + size.saturating_sub(0x8000).min(0x8000)
+        };
+        Ok(layout)
+    }
+
+    fn assign_addresses(&mut self, program: &Program) -> Result<(), Error> {
+        let mut next = 0u64;
+        let mut notes = 0;
+        for (number, output) in self.outputs.iter_mut().enumerate() {
+            output.align =
+                output.members.iter().map(|&id| alignment(program.section(id))).max().unwrap_or(1);
+            let start = match output.kind {
+                SectionKind::Note => 0,
+                SectionKind::Code => next,
+                _ => next.max(LOWEST_DATA),
+            };
+            let start = start.next_multiple_of(output.align.into());
+            next = start;
+            for &id in &output.members {
+                let section = program.section(id);
+                next = next.next_multiple_of(alignment(section).into());
+                self.places.insert(id, (number, next as u32));
+                next += u64::from(section.size);
+                let limit = if output.kind == SectionKind::Zeros {
+                    LARGEST_SIZE - 7
+                } else {
+                    LARGEST_CONTENTS
+                };
+                if next + notes > limit.into() {
+                    let (object, mebibytes) =
+                        (&program.objects[id.object].name, limit.div_ceil(1 << 20));
+                    return Err(Error::new(format!(
+                        "the program is too large: section {} of {object} ends beyond {mebibytes} MiB",
+                        section.name
+                    )));
+                }
+            }
+            (output.address, output.size) = (start as u32, (next - start) as u32);
+            notes += if output.kind == SectionKind::Note { next } else { 0 };
+        }
+        Ok(())
+    }
+
+    /// The symbol's address, or `None` if its section was dropped. An undefined weak one is 0.
+    pub fn address(&self, program: &Program, id: SymbolId) -> Option<u32> {
+        let symbol = program.symbol(id);
+        match program.home(id) {
+            Some(section) => Some(self.places.get(&section)?.1.wrapping_add(symbol.value)),
+            None if symbol.home == Home::Absolute => Some(symbol.value),
+            None => {
+                Some(Boundary::named(&symbol.name).map_or(0, |boundary| self.boundary(boundary)))
+            }
+        }
+    }
+
+    pub fn boundary(&self, boundary: Boundary<'_>) -> u32 {
+        let named = |name| self.outputs.iter().filter(move |output| output.name == name);
+        let end = |output: &Output| output.address + output.size;
+        let absent = |name: &str| {
+            if name.starts_with('.') { self.boundary(Boundary::End(SectionKind::Data)) } else { 0 }
+        };
+        match boundary {
+            Boundary::GotPointer => self.gp,
+            Boundary::Start(name) => {
+                named(name).next().map_or_else(|| absent(name), |output| output.address)
+            }
+            Boundary::Stop(name) => named(name).next_back().map_or_else(|| absent(name), end),
+            Boundary::End(kind) => {
+                let last = self.outputs.iter().rfind(|output| output.kind <= kind).map_or(0, end);
+                // The heap starts at `_end`.
+                if kind == SectionKind::Zeros { last.next_multiple_of(8) } else { last }
+            }
+        }
+    }
+}
+
+/// Sorts the live sections into outputs.
+fn gather(program: &Program) -> Vec<Output> {
+    let mut numbers = FxHashMap::default();
+    let mut outputs = Vec::new();
+    for id in program.live_sections() {
+        let (name, kind) = (output_name(program.section(id)), program.section(id).kind);
+        // A section of the user's own naming stays in one piece, whatever its parts hold.
+        let is_custom_data = kind != SectionKind::Code
+            && kind != SectionKind::Note
+            && ![".rodata", ".bss"].contains(&name);
+        let number = *numbers
+            .entry((name, if is_custom_data { SectionKind::Data } else { kind }))
+            .or_insert(outputs.len());
+        if number == outputs.len() {
+            outputs.push(Output {
+                name: name.to_owned(),
+                kind,
+                members: Vec::new(),
+                address: 0,
+                size: 0,
+                align: 1,
+            });
+        }
+        let output = &mut outputs[number];
+        output.kind = if output.kind == kind { kind } else { SectionKind::Data };
+        output.members.push(id);
+    }
+
+    let first = program.first_section();
+    let near = near_sections(program);
+    for output in &mut outputs {
+        let is_array = [INIT_ARRAY, FINI_ARRAY].contains(&&*output.name);
+        output.members.sort_by_cached_key(|&id| {
+            let section = program.section(id);
+            let priority = section.name.rsplit('.').next().and_then(|suffix| suffix.parse().ok());
+            let rank = if is_array { priority } else { near.contains(&id).then_some(section.size) };
+            (Some(id) != first, rank.unwrap_or(u32::MAX))
+        });
+    }
+    outputs.sort_by_key(|output| {
+        let rank = match &*output.name {
+            VECTORS | GOT => 0,
+            _ if output.members.first().copied() == first => 1,
+            ".text" | ".rodata" | ".data" | ".bss" => 2,
+            _ => 3,
+        };
+        (output.kind, rank)
+    });
+    outputs
+}
+
+/// The data sections that some instruction reaches with 16 bits.
+fn near_sections(program: &Program) -> FxHashSet<SectionId> {
+    let targets = program.live_sections().flat_map(|id| {
+        let short = program
+            .section(id)
+            .relocations
+            .iter()
+            .filter(|relocation| matches!(relocation.kind, Kind::NEAR16 | Kind::GPREL16));
+        short.filter_map(move |relocation| program.home(program.bind(id.object, relocation.symbol)))
+    });
+    targets
+        .filter(|&id| {
+            program.section(id).kind != SectionKind::Code
+                && output_name(program.section(id)).starts_with('.')
+        })
+        .collect()
+}
+
+/// Whether any code does as LLVM's small-data mode, which works only if the low half of `$gp` is 0.
+fn adds_offsets_with_ori(program: &Program) -> bool {
+    program.live_sections().map(|id| program.section(id)).any(|section| {
+        let mut small =
+            section.relocations.iter().filter(|relocation| relocation.kind == Kind::GPREL16);
+        small.any(|relocation| {
+            is_ori(read_word(&section.bytes, relocation.offset, program.options.endian))
+        })
+    })
+}
+
+pub(super) fn is_ori(word: u32) -> bool {
+    (word >> 24) as u8 == Op::Ori.opcode()
+}
+
+/// People write `.data` and `.word` without `.align`, and expect the word to be aligned.
+fn alignment(section: &Section) -> u32 {
+    let is_plain = [".data", ".rodata", ".bss"].contains(&&*section.name);
+    section.align.max(if is_plain { 4 } else { 1 })
+}

@@ -1,0 +1,131 @@
+//! What position-independent code needs from the linker: the global offset table, and stubs.
+//!
+//! Such a function expects its own address in `$t9`, which a `jsub` does not provide. So direct
+//! calls of one go through a stub that loads it. The function is known by its first instruction,
+//! which takes the high half of `_gp_disp`.
+
+use super::layout::GOT;
+use super::resolve::{Program, SectionId, SymbolId};
+use crate::file::{Home, Section, Symbol};
+use crate::relocation::{Kind, Relocation};
+use crate::{Binding, GP_DISPLACEMENT, SectionKind, SymbolType};
+use cpu0_isa::{Instruction, Op, Reg};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+
+pub(super) const STUB_SIZE: u32 = 12;
+
+/// What a slot of the GOT holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Slot {
+    pub symbol: SymbolId,
+    pub addend: i32,
+    /// Only the address's high half.
+    pub is_page: bool,
+}
+
+impl Slot {
+    pub fn of(program: &Program, object: usize, relocation: &Relocation) -> Slot {
+        let symbol = program.bind(object, relocation.symbol);
+        let is_page =
+            relocation.kind == Kind::GOT16 && program.symbol(symbol).binding == Binding::Local;
+        Slot { symbol, addend: relocation.addend, is_page }
+    }
+}
+
+pub(super) struct Tables {
+    pub got: SectionId,
+    pub stub_section: SectionId,
+    /// Each slot's offset in the GOT.
+    pub slots: FxHashMap<Slot, u32>,
+    /// For the start of each function that has a stub, the stub's offset in its section.
+    pub stubs: FxHashMap<(SectionId, u32), u32>,
+}
+
+/// Where a direct jump or call lands.
+pub(super) fn destination(
+    program: &Program,
+    object: usize,
+    relocation: &Relocation,
+) -> Option<(SectionId, u32)> {
+    let symbol =
+        (relocation.kind == Kind::PC24).then(|| program.bind(object, relocation.symbol))?;
+    let offset =
+        program.symbol(symbol).value.wrapping_add_signed(relocation.addend).wrapping_add(4);
+    Some((program.home(symbol)?, offset))
+}
+
+impl Tables {
+    /// Adds an object with room for both tables. Their contents wait for the addresses.
+    pub fn add_to(program: &mut Program) -> Tables {
+        let number = program.objects.len();
+        let mut object = program.blank_object("the linker's tables");
+        let (mut slots, mut stubs) = (FxHashMap::default(), FxHashMap::default());
+        let relocations = || {
+            program.live_sections().flat_map(|id| {
+                program.section(id).relocations.iter().map(move |relocation| (id, relocation))
+            })
+        };
+        let name = |id: SectionId, relocation: &Relocation| {
+            &program.objects[id.object].symbols[relocation.symbol].name
+        };
+        let entries: FxHashSet<_> = relocations()
+            .filter(|&(id, relocation)| {
+                relocation.kind == Kind::HI16 && name(id, relocation) == GP_DISPLACEMENT
+            })
+            .map(|(id, relocation)| (id, relocation.offset))
+            .collect();
+        for (id, relocation) in relocations() {
+            if relocation.kind.uses_got() {
+                let offset = 4 * slots.len() as u32;
+                slots.entry(Slot::of(program, id.object, relocation)).or_insert(offset);
+            } else if let Some(entry) =
+                destination(program, id.object, relocation).filter(|entry| entries.contains(entry))
+            {
+                let value = STUB_SIZE * stubs.len() as u32;
+                stubs.entry(entry).or_insert_with(|| {
+                    object.symbols.push(Symbol {
+                        name: format!("{}.stub", name(id, relocation)),
+                        kind: SymbolType::Function,
+                        value,
+                        size: STUB_SIZE,
+                        ..Symbol::anonymous(Home::Section(1))
+                    });
+                    value
+                });
+            }
+        }
+        let zeros = |name, kind, size: u32| Section {
+            align: 4,
+            size,
+            bytes: vec![0; size as usize],
+            ..Section::new(name, kind)
+        };
+        object.sections.push(zeros(GOT, SectionKind::Data, 4 * slots.len() as u32));
+        object.sections.push(zeros(
+            ".text.stubs",
+            SectionKind::Code,
+            STUB_SIZE * stubs.len() as u32,
+        ));
+        program.add(Arc::new(object), true);
+        program.live[number].fill(true);
+        let [got, stub_section] = [0, 1].map(|index| SectionId { object: number, index });
+        Tables { got, stub_section, slots, stubs }
+    }
+}
+
+/// The code of the stub for the function at `target`. A `jmp` has no delay slot, so it works on a
+/// core without them too.
+pub(super) fn stub(address: u32, target: u32) -> [Instruction; 3] {
+    let distance = target.wrapping_sub(address + STUB_SIZE) as i32;
+    [
+        Instruction { ra: Reg::T9, immediate: (target >> 16) as i32, ..Instruction::new(Op::Lui) },
+        Instruction {
+            ra: Reg::T9,
+            rb: Reg::T9,
+            immediate: (target & 0xffff) as i32,
+            ..Instruction::new(Op::Ori)
+        },
+        Instruction { immediate: distance, ..Instruction::new(Op::Jmp) },
+    ]
+}

@@ -1,0 +1,365 @@
+//! The directives that describe sections, symbols and data.
+
+use super::Line;
+use super::cursor::Parsed;
+use crate::assemble::leb128;
+use crate::file::in_family;
+use crate::{Binding, Convention, Expr, Item, SectionKind, Symbol, SymbolType};
+
+/// Directives that compilers write, and that change nothing in a static program.
+const IGNORED: [&str; 17] = [
+    ".ent",
+    ".end",
+    ".frame",
+    ".mask",
+    ".fmask",
+    ".ident",
+    ".abicalls",
+    ".option",
+    ".module",
+    ".nan",
+    ".addrsig",
+    ".addrsig_sym",
+    ".hidden",
+    ".protected",
+    ".internal",
+    ".extern",
+    ".insn",
+];
+
+/// What `.set` alone switches. This assembler never reorders, and never uses `$at`.
+const MODES: [&str; 8] = ["reorder", "noreorder", "macro", "nomacro", "at", "noat", "push", "pop"];
+
+impl Line<'_, '_> {
+    /// The rest of a directive. Its name is in lower case.
+    pub(super) fn directive(&mut self, name: &str) -> Parsed {
+        match name {
+            ".text" | ".data" | ".bss" | ".rodata" | ".sdata" | ".sbss" => {
+                self.push(Item::section(name, kind_by_name(name)))
+            }
+            ".rdata" => self.push(Item::section(".rodata", SectionKind::ReadOnly)),
+            ".section" => self.section(),
+            ".pushsection" => {
+                self.parser.section_stack.push(self.builder.section_state());
+                self.section()
+            }
+            ".popsection" => {
+                let state =
+                    self.parser.section_stack.pop().ok_or("no `.pushsection` comes before this")?;
+                self.builder.restore_sections(state);
+                Ok(())
+            }
+            ".previous" => {
+                self.builder.enter_previous();
+                Ok(())
+            }
+
+            ".globl" | ".global" => self.bind(Binding::Global),
+            ".weak" => self.bind(Binding::Weak),
+            ".local" => self.bind(Binding::Local),
+            ".type" => self.symbol_type(),
+            ".size" => {
+                let symbol = self.subject()?;
+                match self.expression()? {
+                    Expr::Number(size @ 0..=0xffff_ffff) => {
+                        self.builder.symbols.entry(symbol).size = size as u32
+                    }
+                    size => self.builder.set_size(symbol, &size),
+                }
+                Ok(())
+            }
+            ".comm" | ".lcomm" => self.common(name == ".lcomm"),
+            ".set" if self.names_mode() => self.ignore(),
+            ".set" | ".equ" | ".equiv" => {
+                let symbol = self.subject()?;
+                if name == ".equiv" && self.is_defined(symbol) {
+                    return Err(
+                        format!("`{}` is already defined", self.builder.name(symbol)).into()
+                    );
+                }
+                self.assign(symbol)
+            }
+            ".convention" => {
+                let symbol = self.subject()?;
+                let arguments = self.register_list("arguments")?;
+                self.cursor.expect(",")?;
+                let clobbers = self.register_list("clobbers")?;
+                self.push(Item::Convention(symbol, Convention { arguments, clobbers }))
+            }
+
+            ".byte" => self.each_expression(|value| Item::Integer(1, value)),
+            ".2byte" | ".half" | ".hword" | ".short" => {
+                self.each_expression(|value| Item::Integer(2, value))
+            }
+            ".4byte" | ".word" | ".long" | ".int" => {
+                self.each_expression(|value| Item::Integer(4, value))
+            }
+            ".8byte" | ".dword" | ".quad" => self.each_expression(|value| Item::Integer(8, value)),
+            ".gpword" => self.each_expression(Item::GpWord),
+            ".float" | ".single" | ".double" => self.each(|line| line.float(name == ".double")),
+            ".uleb128" | ".sleb128" => self.each(|line| {
+                let value = line.number()?;
+                line.push(Item::Bytes(leb128(value, name == ".sleb128")))
+            }),
+            ".ascii" | ".asciz" | ".asciiz" | ".string" => self.each(|line| {
+                let mut bytes = line.cursor.string()?;
+                bytes.extend((name != ".ascii").then_some(0));
+                line.push(Item::Bytes(bytes))
+            }),
+            ".incbin" => self.include_bytes(),
+            ".space" | ".skip" | ".zero" => {
+                let count = self.bounded()?;
+                let byte = self.optional(0, Self::byte)?;
+                Ok(self.builder.repeat(&[byte], count)?)
+            }
+            ".fill" => self.fill(),
+            ".org" => self.advance_to(),
+            ".align" | ".p2align" | ".balign" => self.align(name != ".balign"),
+
+            ".cpload" => self.load_got_pointer(),
+            ".cprestore" => self.save_got_pointer(),
+            ".file" => self.file(),
+            ".loc" => {
+                let (file, line) = (self.bounded()?, self.bounded()?);
+                let has_column = self.cursor.peek().is_some_and(|byte| byte.is_ascii_digit());
+                let column = if has_column { self.bounded()? } else { 0 };
+                self.ignore()?;
+                self.push(Item::Location { file, line, column })
+            }
+            ".err" | ".error" if self.cursor.at_end() => {
+                Err(format!("`{name}` was reached").into())
+            }
+            ".error" => Err(String::from_utf8_lossy(&self.cursor.string()?).into_owned().into()),
+            _ if IGNORED.contains(&name) || name.starts_with(".cfi_") => self.ignore(),
+            _ => Err(format!("unknown directive `{name}`").into()),
+        }
+    }
+
+    fn ignore(&mut self) -> Parsed {
+        self.cursor.take_rest();
+        Ok(())
+    }
+
+    fn names_mode(&self) -> bool {
+        let mode = self.cursor.rest().trim_ascii();
+        MODES.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(mode))
+    }
+
+    /// A list, possibly empty, with commas between.
+    fn each(&mut self, mut element: impl FnMut(&mut Self) -> Parsed) -> Parsed {
+        let mut more = !self.cursor.at_end();
+        while more {
+            element(self)?;
+            more = self.cursor.eat(",");
+        }
+        Ok(())
+    }
+
+    fn each_expression(&mut self, item: fn(Expr) -> Item) -> Parsed {
+        self.each(|line| {
+            let value = line.expression()?;
+            line.push(item(value))
+        })
+    }
+
+    /// A further argument, which may be empty or missing.
+    fn optional<T>(&mut self, default: T, read: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.cursor.eat(",") && self.cursor.peek() != Some(b',') {
+            read(self)
+        } else {
+            Ok(default)
+        }
+    }
+
+    /// The symbol that a directive is about, and the comma after it.
+    fn subject(&mut self) -> Parsed<Symbol> {
+        let symbol = self.symbol()?;
+        self.cursor.expect(",")?;
+        Ok(symbol)
+    }
+
+    fn byte(&mut self) -> Parsed<u8> {
+        let start = self.cursor;
+        match self.number()? {
+            value @ -128..=255 => Ok(value as u8),
+            value => Err(start.fault(format!("{value} does not fit in 8 bits"))),
+        }
+    }
+
+    pub(super) fn assign(&mut self, symbol: Symbol) -> Parsed {
+        let value = self.expression()?;
+        self.push(Item::Set(symbol, value))
+    }
+
+    /// `name [, "flags" [, @type ...]]`. Merging and groups only save room, and are not done.
+    fn section(&mut self) -> Parsed {
+        let name = if self.cursor.peek() == Some(b'"') {
+            self.cursor.name()?
+        } else {
+            let rest = self.cursor.rest();
+            let length = rest.iter().take_while(|&&byte| byte > b' ' && byte != b',').count();
+            if length == 0 {
+                return Err(self.cursor.expected("the section's name"));
+            }
+            self.cursor.advance(length);
+            String::from_utf8_lossy(&rest[..length]).into_owned()
+        };
+        let mut kind = self.builder.section_kind(&name).unwrap_or_else(|| kind_by_name(&name));
+        if self.cursor.eat(",") {
+            let flags = self.cursor.string()?;
+            let rest = self.cursor.take_rest();
+            let is_zeros = rest.windows(6).any(|word| word == b"nobits")
+                || rest.is_empty() && kind == SectionKind::Zeros;
+            kind = match [b'T', b'x', b'w', b'a'].map(|flag| flags.contains(&flag)) {
+                [true, ..] => return Err("thread-local storage is not supported".into()),
+                [_, true, ..] => SectionKind::Code,
+                [.., true] | [_, _, true, _] if is_zeros => SectionKind::Zeros,
+                [_, _, true, _] => SectionKind::Data,
+                [.., true] => SectionKind::ReadOnly,
+                _ => SectionKind::Note,
+            };
+        }
+        self.push(Item::section(name, kind))
+    }
+
+    fn bind(&mut self, binding: Binding) -> Parsed {
+        self.each(|line| {
+            let symbol = line.symbol()?;
+            line.push(Item::Bind(symbol, binding))
+        })
+    }
+
+    fn symbol_type(&mut self) -> Parsed {
+        let symbol = self.subject()?;
+        _ = self.cursor.eat("@") || self.cursor.eat("%");
+        let start = self.cursor;
+        let kind = match self.cursor.name()?.to_ascii_lowercase().as_str() {
+            "function" | "stt_func" => SymbolType::Function,
+            "object" | "stt_object" | "gnu_unique_object" => SymbolType::Object,
+            "notype" | "stt_notype" => SymbolType::None,
+            _ => return Err(start.expected("`function`, `object` or `notype`")),
+        };
+        self.push(Item::Type(symbol, kind))
+    }
+
+    fn common(&mut self, is_local: bool) -> Parsed {
+        let symbol = self.subject()?;
+        let size: u32 = self.bounded()?;
+        let align = self.optional(size.clamp(1, 8).next_power_of_two(), Self::bounded)?;
+        if is_local {
+            self.push(Item::Bind(symbol, Binding::Local))?;
+        }
+        self.push(Item::Common { symbol, size, align })
+    }
+
+    /// `keyword($a, $b, ...)`, as a mask.
+    fn register_list(&mut self, keyword: &str) -> Parsed<u16> {
+        self.cursor.expect(keyword)?;
+        self.cursor.expect("(")?;
+        let mut mask = 0;
+        while !self.cursor.eat(")") {
+            if mask != 0 {
+                self.cursor.expect(",")?;
+            }
+            mask |= 1 << self.cursor.register()?.number();
+        }
+        Ok(mask)
+    }
+
+    fn float(&mut self, is_double: bool) -> Parsed {
+        let start = self.cursor;
+        let text = start.rest().split(|&byte| byte == b',').next().unwrap_or_default();
+        self.cursor.advance(text.len());
+        let text = String::from_utf8_lossy(text.trim_ascii());
+        let (size, bits) = match is_double {
+            true => (8, text.parse().map(f64::to_bits)),
+            false => (4, text.parse().map(|value: f32| value.to_bits().into())),
+        };
+        Ok(self.builder.integer(size, bits.map_err(|_| start.expected("a decimal number"))?)?)
+    }
+
+    /// `.incbin "file" [, skip [, count]]`
+    fn include_bytes(&mut self) -> Parsed {
+        let (path, bytes) = self.load_file()?;
+        let skip = self.optional(0, Self::bounded)?;
+        let count = self.optional(bytes.len().saturating_sub(skip), Self::bounded)?;
+        let part = bytes.get(skip..).and_then(|rest| rest.get(..count));
+        Ok(self
+            .builder
+            .repeat(part.ok_or_else(|| format!("{path} has only {} bytes", bytes.len()))?, 1)?)
+    }
+
+    /// `.fill count [, size [, value]]`
+    fn fill(&mut self) -> Parsed {
+        let count = self.bounded()?;
+        let size: u8 = self.optional(1, Self::bounded)?;
+        let value = self.optional(0, Self::number)?;
+        if size > 8 {
+            return Err("`.fill` repeats at most 8 bytes".into());
+        }
+        Ok(self.builder.fill(size, value as u64, count)?)
+    }
+
+    /// `.org offset [, byte]`, where the offset is in this section.
+    fn advance_to(&mut self) -> Parsed {
+        let (section, offset) = self.builder.here();
+        let mut target = self.expression()?;
+        if let Expr::Symbol(..) = target {
+            let start = self.builder.label_at((section, 0));
+            target = Expr::binary(crate::BinaryOp::Subtract, target, start.into());
+        }
+        let gap = self.builder.number(&target)?.saturating_sub(offset.into());
+        let gap = u64::try_from(gap).map_err(|_| "`.org` cannot move backwards")?;
+        let byte = self.optional(0, Self::byte)?;
+        Ok(self.builder.repeat(&[byte], gap)?)
+    }
+
+    /// `amount [, padding [, most]]`. As on MIPS, `.align` takes an exponent.
+    fn align(&mut self, is_exponent: bool) -> Parsed {
+        let amount: u32 = self.bounded()?;
+        let bytes = if is_exponent { 1u32.checked_shl(amount) } else { Some(amount.max(1)) };
+        let bytes = bytes.ok_or_else(|| format!("an alignment of 2^{amount} is too large"))?;
+        let padding = self.optional(0, Self::byte)?;
+        let most = self.optional(u32::MAX, Self::bounded)?;
+        Ok(self.builder.align(bytes, padding, most)?)
+    }
+
+    /// `.file "name"`, or `.file number ["folder"] "path" ...`.
+    fn file(&mut self) -> Parsed {
+        let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+        if self.cursor.peek() == Some(b'"') {
+            let name = text(self.cursor.string()?);
+            return self.push(Item::SourceName(name.into()));
+        }
+        let number = self.bounded()?;
+        let mut path = text(self.cursor.string()?);
+        if self.cursor.peek() == Some(b'"') {
+            let name = text(self.cursor.string()?);
+            path = if name.starts_with('/') || path.is_empty() {
+                name
+            } else {
+                format!("{path}/{name}")
+            };
+        }
+        self.ignore()?;
+        self.push(Item::File(number, path.into()))
+    }
+}
+
+/// What a section holds if no flags say so.
+fn kind_by_name(name: &str) -> SectionKind {
+    let among = |families: &[&str]| families.iter().any(|family| in_family(name, family));
+    if among(&[".text", ".vectors"]) {
+        SectionKind::Code
+    } else if among(&[".rodata", ".rdata"]) {
+        SectionKind::ReadOnly
+    } else if among(&[".bss", ".sbss"]) {
+        SectionKind::Zeros
+    } else if name.starts_with(".debug")
+        || among(&[".mdebug", ".note", ".comment", Convention::SECTION])
+    {
+        SectionKind::Note
+    } else {
+        SectionKind::Data
+    }
+}

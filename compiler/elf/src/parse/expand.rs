@@ -1,0 +1,432 @@
+//! The directives that decide which statements are read: macros, repetition, conditions and
+//! included files.
+//!
+//! Each pushes a [`Frame`] of statements on the parser's stack, so nothing here recurses.
+
+use super::cursor::{Cursor, Parsed};
+use super::source::{self, Origin, Statement, quoted_length};
+use super::{Line, Parser};
+use std::rc::Rc;
+
+/// The deepest nesting of macros, repetitions and included files.
+const DEEPEST_NESTING: usize = 1000;
+/// The most text that they may produce in all. A statement counts as at least 16 bytes.
+const MOST_EXPANSION: u64 = 64 << 20;
+
+type Body = Rc<[Rc<Statement>]>;
+
+pub(super) struct Macro {
+    parameters: Vec<Parameter>,
+    body: Body,
+}
+
+#[derive(Default)]
+struct Parameter {
+    name: String,
+    default: Vec<u8>,
+    is_required: bool,
+    takes_rest: bool,
+}
+
+/// A run of statements that is being read.
+pub(super) struct Frame {
+    body: Body,
+    next: usize,
+    /// How many more times to read it.
+    repeats: u64,
+    is_macro: bool,
+    /// The conditions that were open when it began.
+    conditions: usize,
+}
+
+/// An open `.if`.
+pub(super) struct Condition {
+    pub origin: Option<Origin>,
+    /// Whether the present branch is assembled.
+    is_active: bool,
+    /// Whether no later branch may be.
+    is_decided: bool,
+    has_else: bool,
+}
+
+/// A body whose end has not been read yet.
+pub(super) struct Recording {
+    pub origin: Option<Origin>,
+    purpose: Purpose,
+    statements: Vec<Rc<Statement>>,
+    depth: usize,
+}
+
+enum Purpose {
+    Macro(String, Vec<Parameter>),
+    Repeat(u64),
+    Iterate(String, Vec<Vec<u8>>),
+}
+
+impl Recording {
+    /// The directives that open and that close such a body.
+    pub fn brackets(&self) -> (&'static [&'static str], &'static str) {
+        match self.purpose {
+            Purpose::Macro(..) => (&[".macro"], ".endm"),
+            _ => (&[".rept", ".irp", ".irpc"], ".endr"),
+        }
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn push_frame(&mut self, body: Body, repeats: u64, is_macro: bool) {
+        self.frames.push(Frame {
+            body,
+            next: 0,
+            repeats,
+            is_macro,
+            conditions: self.conditions.len(),
+        });
+    }
+
+    pub(super) fn next_statement(&mut self) -> Option<Rc<Statement>> {
+        loop {
+            let frame = self.frames.last_mut()?;
+            if let Some(statement) = frame.body.get(frame.next) {
+                frame.next += 1;
+                return Some(statement.clone());
+            } else if frame.repeats > 0 && !frame.body.is_empty() {
+                (frame.next, frame.repeats) = (0, frame.repeats - 1);
+            } else {
+                self.frames.pop();
+            }
+        }
+    }
+
+    pub(super) fn is_skipping(&self) -> bool {
+        self.conditions.last().is_some_and(|condition| !condition.is_active)
+    }
+
+    /// Counts produced text against the limit. Past a limit, the rest of the input is dropped.
+    fn charge(&mut self, bytes: u64) -> Parsed {
+        self.expanded = self.expanded.saturating_add(bytes);
+        let message = if self.frames.len() > DEEPEST_NESTING {
+            format!("macros and included files are nested more than {DEEPEST_NESTING} deep")
+        } else if self.expanded > MOST_EXPANSION {
+            format!("macros and repetitions produce more than {} MiB of text", MOST_EXPANSION >> 20)
+        } else {
+            return Ok(());
+        };
+        self.frames.clear();
+        self.conditions.clear();
+        Err(message.into())
+    }
+
+    /// A copy of `body` with `\name` replaced by its argument, `\@` by a serial number, and `\()`
+    /// by nothing.
+    fn substitute(
+        &mut self,
+        body: &Body,
+        arguments: &[(&str, &[u8])],
+    ) -> Parsed<Vec<Rc<Statement>>> {
+        let serial = self.expansions.to_string();
+        self.expansions += 1;
+        self.charge(16)?;
+        let mut copy = Vec::new();
+        for statement in body.iter() {
+            self.charge(cost(statement))?;
+            let mut pieces = statement.text.split(|&byte| byte == b'\\');
+            let mut text = pieces.next().unwrap_or_default().to_vec();
+            for piece in pieces {
+                let length = piece
+                    .iter()
+                    .take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                    .count();
+                let argument =
+                    arguments.iter().find(|argument| argument.0.as_bytes() == &piece[..length]);
+                let (replacement, rest): (&[u8], _) = match (argument, piece) {
+                    (Some(argument), _) => (argument.1, &piece[length..]),
+                    (None, [b'@', rest @ ..]) => (serial.as_bytes(), rest),
+                    (None, [b'(', b')', rest @ ..]) => (b"", rest),
+                    (None, _) => (b"\\", piece),
+                };
+                self.charge(replacement.len() as u64)?;
+                text.extend_from_slice(replacement);
+                text.extend_from_slice(rest);
+            }
+            copy.push(Rc::new(Statement { text, file: statement.file.clone(), ..**statement }));
+        }
+        Ok(copy)
+    }
+}
+
+fn cost(statement: &Statement) -> u64 {
+    statement.text.len().max(16) as u64
+}
+
+impl Line<'_, '_> {
+    /// Adds this statement, whose directive is `name`, to the open body, or closes that.
+    pub(super) fn record(&mut self, name: &str, statement: &Rc<Statement>, start: usize) -> Parsed {
+        let recording = self.parser.recording.as_mut().expect("a body is open");
+        let (openers, closer) = recording.brackets();
+        recording.depth =
+            recording.depth + usize::from(openers.contains(&name)) - usize::from(name == closer);
+        if recording.depth > 0 {
+            recording.statements.push(statement.clone());
+            self.cursor.take_rest();
+            return self.parser.charge(1);
+        }
+        // Labels before the closing directive belong to the body.
+        let labels = statement.text[..start].to_vec();
+        if !labels.trim_ascii().is_empty() {
+            recording.statements.push(Rc::new(Statement {
+                text: labels,
+                file: statement.file.clone(),
+                ..**statement
+            }));
+        }
+        let Recording { purpose, statements, .. } =
+            self.parser.recording.take().expect("a body is open");
+        let body: Body = statements.into();
+        match purpose {
+            Purpose::Macro(name, parameters) => {
+                self.parser.macros.insert(name, Rc::new(Macro { parameters, body }));
+            }
+            Purpose::Repeat(0) => {}
+            Purpose::Repeat(count) => {
+                self.parser.charge(
+                    count.saturating_mul(body.iter().map(|statement| cost(statement)).sum()),
+                )?;
+                self.parser.push_frame(body, count - 1, false);
+            }
+            Purpose::Iterate(name, values) => {
+                let mut copies = Vec::new();
+                for value in &values {
+                    copies.append(&mut self.parser.substitute(&body, &[(&name, value)])?);
+                }
+                self.parser.push_frame(copies.into(), 0, false);
+            }
+        }
+        Ok(())
+    }
+
+    /// Carries out `name` if it opens, continues or closes a condition.
+    pub(super) fn conditional(&mut self, name: &str) -> Option<Parsed> {
+        let result = match name {
+            _ if name.starts_with(".if") => {
+                let (origin, is_decided) = (self.builder.origin.clone(), self.parser.is_skipping());
+                self.parser.conditions.push(Condition {
+                    origin,
+                    is_active: false,
+                    is_decided,
+                    has_else: false,
+                });
+                self.branch(name)
+            }
+            ".elseif" => self.branch(".if"),
+            ".else" => self.branch(name),
+            ".endif" => self.parser.conditions.pop().map(drop).ok_or("no `.if` is open".into()),
+            _ => return None,
+        };
+        Some(result)
+    }
+
+    fn branch(&mut self, test: &str) -> Parsed {
+        let condition = self.parser.conditions.last_mut().ok_or("no `.if` is open")?;
+        if std::mem::replace(&mut condition.has_else, test == ".else") {
+            return Err("this comes after the `.else`".into());
+        }
+        condition.is_active = false;
+        if condition.is_decided {
+            self.cursor.take_rest();
+        } else if self.test(test)? {
+            let condition = self.parser.conditions.last_mut().expect("it was there above");
+            (condition.is_active, condition.is_decided) = (true, true);
+        }
+        Ok(())
+    }
+
+    fn test(&mut self, name: &str) -> Parsed<bool> {
+        Ok(match name {
+            ".else" => true,
+            ".if" | ".ifne" => self.number()? != 0,
+            ".ifeq" => self.number()? == 0,
+            ".iflt" => self.number()? < 0,
+            ".ifle" => self.number()? <= 0,
+            ".ifgt" => self.number()? > 0,
+            ".ifge" => self.number()? >= 0,
+            ".ifdef" | ".ifndef" | ".ifnotdef" => {
+                let symbol = self.symbol()?;
+                self.is_defined(symbol) == (name == ".ifdef")
+            }
+            ".ifb" | ".ifnb" => self.cursor.take_rest().is_empty() == (name == ".ifb"),
+            ".ifc" | ".ifnc" | ".ifeqs" | ".ifnes" => {
+                let same = argument(&mut self.cursor) == argument(&mut self.cursor);
+                same == matches!(name, ".ifc" | ".ifeqs")
+            }
+            _ => return Err(format!("unknown directive `{name}`").into()),
+        })
+    }
+
+    /// Carries out `name` if it is a macro, or a directive that produces statements.
+    pub(super) fn expansion(&mut self, name: &str) -> Option<Parsed> {
+        if let Some(definition) = self.parser.macros.get(name) {
+            return Some(self.invoke(name, &definition.clone()));
+        }
+        Some(match name {
+            ".macro" | ".rept" | ".irp" | ".irpc" => self.open_body(name),
+            ".endm" | ".endr" => Err(format!("nothing is open for `{name}` to close").into()),
+            ".exitm" => self.leave_macro(),
+            ".purgem" => self.cursor.name().and_then(|name| {
+                let removed = self.parser.macros.remove(&name.to_ascii_lowercase());
+                removed.map(drop).ok_or_else(|| format!("there is no macro `{name}`").into())
+            }),
+            ".include" => self.include(),
+            _ => return None,
+        })
+    }
+
+    fn open_body(&mut self, directive: &str) -> Parsed {
+        // A body is recorded even after a faulty heading, so that it causes no further errors.
+        let (purpose, result) = match self.heading(directive) {
+            Ok(purpose) => (purpose, Ok(())),
+            Err(fault) if directive == ".macro" => {
+                (Purpose::Macro(String::new(), Vec::new()), Err(fault))
+            }
+            Err(fault) => (Purpose::Repeat(0), Err(fault)),
+        };
+        let origin = self.builder.origin.clone();
+        self.parser.recording =
+            Some(Recording { origin, purpose, statements: Vec::new(), depth: 1 });
+        result
+    }
+
+    fn heading(&mut self, directive: &str) -> Parsed<Purpose> {
+        if directive == ".rept" {
+            return Ok(Purpose::Repeat(self.bounded()?));
+        }
+        let name = self.cursor.name()?;
+        self.cursor.eat(",");
+        if directive == ".irpc" {
+            let characters = argument(&mut self.cursor);
+            return Ok(Purpose::Iterate(name, characters.iter().map(|&byte| vec![byte]).collect()));
+        }
+        if directive == ".irp" {
+            let mut values = vec![argument(&mut self.cursor).to_vec()];
+            while !self.cursor.at_end() {
+                values.push(argument(&mut self.cursor).to_vec());
+            }
+            return Ok(Purpose::Iterate(name, values));
+        }
+        let name = name.to_ascii_lowercase();
+        if self.parser.macros.contains_key(&name) {
+            return Err(format!("the macro `{name}` is already defined").into());
+        }
+        let mut parameters = Vec::new();
+        while !self.cursor.at_end() {
+            let mut parameter = Parameter { name: self.cursor.name()?, ..Parameter::default() };
+            parameter.is_required = self.cursor.eat(":req");
+            parameter.takes_rest = self.cursor.eat(":vararg");
+            if self.cursor.eat("=") {
+                parameter.default = argument(&mut self.cursor).to_vec();
+            } else {
+                self.cursor.eat(",");
+            }
+            parameters.push(parameter);
+        }
+        Ok(Purpose::Macro(name, parameters))
+    }
+
+    fn invoke(&mut self, name: &str, definition: &Macro) -> Parsed {
+        let parameters = &definition.parameters;
+        let mut arguments: Vec<(&str, &[u8])> =
+            parameters.iter().map(|parameter| (&*parameter.name, &*parameter.default)).collect();
+        let mut position = 0;
+        while !self.cursor.at_end() {
+            let mut ahead = self.cursor;
+            let keyword = ahead.word().filter(|_| !ahead.eat("==") && ahead.eat("="));
+            if let Some(named) =
+                parameters.iter().position(|parameter| Some(&*parameter.name) == keyword)
+            {
+                (position, self.cursor) = (named, ahead);
+            }
+            let Some(parameter) = parameters.get(position) else {
+                return Err(self
+                    .cursor
+                    .fault(format!("too many arguments for the macro `{name}`")));
+            };
+            let value = if parameter.takes_rest {
+                self.cursor.take_rest()
+            } else {
+                argument(&mut self.cursor)
+            };
+            if !value.is_empty() {
+                arguments[position].1 = value;
+            }
+            position += 1;
+        }
+        let mut pairs = parameters.iter().zip(&arguments);
+        if let Some((missing, _)) =
+            pairs.find(|(parameter, given)| parameter.is_required && given.1.is_empty())
+        {
+            return Err(format!("the macro `{name}` needs its argument `{}`", missing.name).into());
+        }
+        let body = self.parser.substitute(&definition.body, &arguments)?;
+        self.parser.push_frame(body.into(), 0, true);
+        Ok(())
+    }
+
+    fn leave_macro(&mut self) -> Parsed {
+        let frames = &mut self.parser.frames;
+        let innermost =
+            frames.iter().rposition(|frame| frame.is_macro).ok_or("this is outside any macro")?;
+        self.parser.conditions.truncate(frames[innermost].conditions);
+        frames.truncate(innermost);
+        Ok(())
+    }
+
+    fn include(&mut self) -> Parsed {
+        let (path, bytes) = self.load_file()?;
+        self.parser.charge(bytes.len() as u64 + 1024)?;
+        let (statements, in_comment) = source::split(&path, 1, &bytes);
+        self.parser.push_frame(statements.into(), 0, false);
+        if in_comment { Err(format!("{path} ends inside a comment").into()) } else { Ok(()) }
+    }
+
+    /// Reads a file's name, and the file.
+    pub(super) fn load_file(&mut self) -> Parsed<(String, Vec<u8>)> {
+        let start = self.cursor;
+        let name = String::from_utf8_lossy(&self.cursor.string()?).into_owned();
+        let load = self.parser.files.ok_or("other files cannot be read from here")?;
+        let includer = self.builder.origin.as_ref().map_or("", |origin| &origin.statement.file);
+        load(&name, includer).map_err(|cause| start.fault(cause))
+    }
+}
+
+/// One argument of a macro, without its quotes, and the comma after it. White space separates
+/// arguments too, except in brackets and around an operator.
+fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
+    let is_operator = |byte: &u8| b"+-*/%|&^<>=".contains(byte);
+    let text = cursor.rest();
+    let (mut at, mut depth) = (0, 0u32);
+    while let Some(&byte) = text.get(at) {
+        let mut length = quoted_length(&text[at..]).unwrap_or(1);
+        match byte {
+            b'(' => depth += 1,
+            b')' => depth = depth.saturating_sub(1),
+            b',' if depth == 0 => break,
+            b' ' | b'\t' if depth == 0 => {
+                let after = text[at..].trim_ascii_start();
+                let is_infix = matches!(after, [first, b' ' | b'\t', ..] if is_operator(first))
+                    || matches!(after, [first, second, ..] if is_operator(first) && is_operator(second));
+                if !is_infix && !text[..at].last().is_some_and(is_operator) {
+                    break;
+                }
+                length = text.len() - at - after.len();
+            }
+            _ => {}
+        }
+        at += length;
+    }
+    cursor.advance(at);
+    cursor.eat(",");
+    match text[..at].trim_ascii() {
+        [b'"', inner @ .., b'"'] => inner,
+        whole => whole,
+    }
+}

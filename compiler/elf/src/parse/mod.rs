@@ -1,0 +1,196 @@
+//! Reads assembly text in the GNU style, and feeds it to the [`Builder`] as items.
+//!
+//! The parser works hand in hand with the builder because `.if`, `.rept` and `li` depend on the
+//! values that symbols have so far. It goes on after an error, at the next statement.
+
+mod cursor;
+mod directive;
+mod expand;
+mod expression;
+mod instruction;
+mod source;
+
+use crate::assemble::{Builder, Definition, FileLoader, SectionState};
+use crate::{Item, Symbol};
+use cpu0_isa::Op;
+use cursor::{Cursor, Parsed};
+use expand::{Condition, Frame, Macro, Recording};
+use rustc_hash::FxHashMap;
+use source::Statement;
+use std::rc::Rc;
+
+pub(crate) use source::Origin;
+
+/// What lasts from one statement to the next, and from one `asm` statement's text to the next.
+#[derive(Default)]
+pub(crate) struct Parser<'files> {
+    files: Option<FileLoader<'files>>,
+    frames: Vec<Frame>,
+    conditions: Vec<Condition>,
+    recording: Option<Recording>,
+    macros: FxHashMap<String, Rc<Macro>>,
+    /// How many bodies have been copied, and how many bytes of text that and the like have made.
+    expansions: u64,
+    expanded: u64,
+    /// How often each numbered label has been passed.
+    numbered_labels: FxHashMap<u32, u32>,
+    section_stack: Vec<SectionState>,
+}
+
+/// The parser at work on one statement.
+struct Line<'a, 'files> {
+    parser: &'a mut Parser<'files>,
+    builder: &'a mut Builder,
+    cursor: Cursor<'a>,
+}
+
+impl<'files> Parser<'files> {
+    pub fn new(files: Option<FileLoader<'files>>) -> Parser<'files> {
+        Parser { files, ..Parser::default() }
+    }
+
+    pub fn run(&mut self, builder: &mut Builder, file: &str, first_line: u32, text: &[u8]) {
+        if text.starts_with(&[0xff, 0xfe]) || text.starts_with(&[0xfe, 0xff]) {
+            return builder.report("the file is in UTF-16; save it as UTF-8".into());
+        }
+        let (statements, in_comment) = source::split(file, first_line, text);
+        self.push_frame(statements.into(), 0, false);
+        while let Some(statement) = self.next_statement().filter(|_| !builder.has_given_up()) {
+            let cursor = Cursor::new(&statement.text);
+            if let Err(fault) = (Line { parser: self, builder, cursor }).statement(&statement) {
+                if let (Some(origin), Some(offset)) = (&mut builder.origin, fault.offset) {
+                    origin.offset = offset;
+                }
+                builder.report(fault.message);
+            }
+        }
+        builder.origin = None;
+        if in_comment {
+            builder.report("the text ends inside a `/*` comment".into());
+        }
+    }
+
+    /// Reports what was left open.
+    pub fn finish(self, builder: &mut Builder) {
+        if let Some(recording) = self.recording {
+            let closer = recording.brackets().1;
+            builder.origin = recording.origin;
+            builder.report(format!("this has no `{closer}`"));
+        }
+        for condition in self.conditions {
+            builder.origin = condition.origin;
+            builder.report("this has no `.endif`".into());
+        }
+    }
+}
+
+/// What stands before a colon.
+enum Label {
+    Named(String),
+    Numbered(u32),
+}
+
+fn label(cursor: &mut Cursor<'_>) -> Option<Label> {
+    let mut ahead = *cursor;
+    let label = match ahead.peek()? {
+        b'0'..=b'9' => Label::Numbered(ahead.word()?.parse().ok()?),
+        _ => Label::Named(ahead.name().ok()?),
+    };
+    ahead.eat(":").then(|| {
+        *cursor = ahead;
+        label
+    })
+}
+
+impl Line<'_, '_> {
+    /// `label:* [name = expression | mnemonic operands]`
+    fn statement(&mut self, statement: &Rc<Statement>) -> Parsed {
+        let is_assembled = self.parser.recording.is_none() && !self.parser.is_skipping();
+        loop {
+            self.builder.origin =
+                Some(Origin { statement: statement.clone(), offset: self.cursor.offset });
+            match label(&mut self.cursor) {
+                Some(label) if is_assembled => self.define_label(label)?,
+                Some(_) => {}
+                None => break,
+            }
+        }
+        let start = self.cursor;
+        let word = self.cursor.word();
+        let name = word.unwrap_or_default().to_ascii_lowercase();
+        if self.parser.recording.is_some() {
+            self.record(&name, statement, start.offset)?;
+        } else if let Some(result) = self.conditional(&name) {
+            result?;
+        } else if !is_assembled || start.at_end() {
+            return Ok(());
+        } else {
+            let word =
+                word.ok_or_else(|| start.expected("an instruction, a directive or a label"))?;
+            self.action(word, &name)?;
+        }
+        self.end()
+    }
+
+    fn action(&mut self, word: &str, name: &str) -> Parsed {
+        if self.cursor.eat("=") {
+            if word == "." {
+                return self.directive(".org");
+            }
+            let symbol = self.builder.names.intern(word);
+            self.assign(symbol)
+        } else if let Some(result) = self.expansion(name) {
+            result
+        } else if name.starts_with('.') {
+            self.directive(name)
+        } else {
+            self.instruction(name)
+        }
+    }
+
+    fn define_label(&mut self, label: Label) -> Parsed {
+        let symbol = match label {
+            Label::Named(name) => self.builder.names.intern(&name),
+            Label::Numbered(number) => {
+                let passed = self.parser.numbered_labels.entry(number).or_default();
+                *passed += 1;
+                let instance = *passed;
+                self.numbered_label(number, instance)
+            }
+        };
+        self.push(Item::Label(symbol))
+    }
+
+    fn end(&self) -> Parsed {
+        if self.cursor.at_end() { Ok(()) } else { Err(self.cursor.expected("the end of the line")) }
+    }
+
+    fn push(&mut self, item: Item) -> Parsed {
+        Ok(self.builder.push(&item)?)
+    }
+
+    fn is_defined(&self, symbol: Symbol) -> bool {
+        *self.builder.symbols.definition(symbol) != Definition::Undefined
+    }
+}
+
+/// An upper bound on the bytes that assembly text adds to the current section, or `None` if it
+/// cannot be told from the text alone: then every branch across it must be a long one.
+pub fn text_size_bound(source: &str) -> Option<u32> {
+    let size = |statement: &Rc<Statement>| {
+        let mut cursor = Cursor::new(&statement.text);
+        while label(&mut cursor).is_some() {}
+        match cursor.word().map(str::to_ascii_lowercase).as_deref() {
+            None => Some(0),
+            Some("li" | "la") => Some(8),
+            Some(name)
+                if Op::from_name(name).is_some()
+                    || instruction::PSEUDO_INSTRUCTIONS.contains(&name) =>
+            {
+                Some(4)
+            }
+            Some(_) => None,
+        }
+    };
+    source::split("", 1, source.as_bytes()).0.iter().map(size).sum()
+}
