@@ -167,6 +167,11 @@ impl RegSet {
         self.0 & other.0 != 0
     }
 
+    #[inline]
+    pub const fn without(self, other: RegSet) -> RegSet {
+        RegSet(self.0 & !other.0)
+    }
+
     /// The members in rising order, each below [`RegSet::CAPACITY`].
     #[inline]
     pub fn indices(self) -> impl Iterator<Item = usize> {

@@ -5,6 +5,10 @@ use cpu0_isa::{Instruction, Op, Opcodes, Reg, RegSet};
 const ENCODINGS: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/../../testsuite/vectors/encodings.tsv");
 
+/// Pseudo-instructions and register names that are read but never printed.
+const OTHER_SPELLINGS: [&str; 9] =
+    ["li ", "la ", "move ", "$at", "$v1", "$s0", "$s1", "$12", "$ZERO"];
+
 fn decode(word: u32) -> Instruction {
     Instruction::decode(word, Opcodes::Current).unwrap_or_else(|| panic!("{word:08x} is illegal"))
 }
@@ -18,16 +22,16 @@ fn llvm_encodings_decode_print_and_encode() {
     let mut printed = 0;
     for line in std::fs::read_to_string(ENCODINGS).unwrap().lines() {
         let (words, text) = line.split_once('\t').unwrap();
-        let is_pseudo = ["li ", "la ", "move "].iter().any(|name| text.starts_with(name));
+        let is_printed_form = !OTHER_SPELLINGS.iter().any(|spelling| text.contains(spelling));
         for word in words.split(' ').map(|word| u32::from_str_radix(word, 16).unwrap()) {
             assert_eq!(decode(word).encode(), word, "{line}");
-            if !is_pseudo {
+            if is_printed_form {
                 assert_eq!(decode(word).to_string(), text.replace("jr $lr", "ret $lr"));
                 printed += 1;
             }
         }
     }
-    assert!(printed > 280);
+    assert!(printed > 270);
 }
 
 #[test]

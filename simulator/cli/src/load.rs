@@ -1,0 +1,136 @@
+//! From the files that the user names to an image and a configuration.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use cpu0_image::{Image, Listing, LoadError, is_elf};
+use cpu0_isa::Endian;
+use cpu0_machine::{Config, Engine, Limits, Model};
+
+use crate::Failure;
+use crate::options::{Check, EngineChoice, Options, Switch};
+
+const LARGEST_PROGRAM: u64 = 512 << 20;
+const LARGEST_SETTINGS: u64 = 1 << 20;
+const LARGEST_SOURCE: u64 = 32 << 20;
+const SOURCE_EXTENSIONS: [&str; 11] =
+    ["c", "h", "i", "inc", "def", "s", "cc", "cpp", "hpp", "ll", "ir"];
+
+pub fn read_program(path: &Path) -> Result<Vec<u8>, Failure> {
+    read_at_most(path, LARGEST_PROGRAM)
+        .map_err(|error| Failure::load(path, &LoadError::new(error.to_string())))
+}
+
+/// Reads a file that debugging information names. That information is the program's own word,
+/// so only what looks like a source file is opened.
+pub fn read_source(path: &str) -> Option<Vec<u8>> {
+    let path = Path::new(path);
+    let is_source = SOURCE_EXTENSIONS.iter().any(|extension| has_extension(path, extension));
+    (is_source && path.is_file()).then(|| read_at_most(path, LARGEST_SOURCE).ok())?
+}
+
+fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        return Err(io::Error::other(format!("the file is larger than {} MiB", limit >> 20)));
+    }
+    Ok(bytes)
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Result<Image, Failure> {
+    if !is_elf(bytes) {
+        return hex_image(path, bytes, options);
+    }
+    let image = Image::from_elf(bytes).map_err(|error| Failure::load(path, &error))?;
+    if let Some(endian) = options.endian.filter(|&endian| endian != image.endian) {
+        let (path, actual) = (path.display(), image.endian);
+        return Err(Failure::usage(format!("--endian={endian}, but {path} is {actual}-endian")));
+    }
+    Ok(image)
+}
+
+pub fn listing(path: &Path, bytes: &[u8], options: &Options) -> Result<Listing, Failure> {
+    match is_elf(bytes) {
+        true => Listing::of_elf(bytes).map_err(|error| Failure::load(path, &error)),
+        false => Ok(Listing::of_image(&hex_image(path, bytes, options)?)),
+    }
+}
+
+/// Whatever reads as a hex image is one, but only a `.hex` file is told what is wrong with it.
+fn hex_image(path: &Path, text: &[u8], options: &Options) -> Result<Image, Failure> {
+    let endian = options.endian.map_or_else(|| configured_endian(path), Ok)?;
+    Image::from_hex(text, endian).map_err(|error| {
+        let cause = match text {
+            _ if has_extension(path, "hex") => return Failure::load(path, &error),
+            [] => "the file is empty",
+            _ if ["c", "s", "ll"].iter().any(|extension| has_extension(path, extension)) => {
+                "this is source code; build and run it with `cpu0cc FILE --run`"
+            }
+            _ => "neither an ELF executable nor a hex image",
+        };
+        Failure::load(path, &LoadError::new(cause))
+    })
+}
+
+fn configured_endian(image: &Path) -> Result<Endian, Failure> {
+    let path = image.with_file_name("cpu0.config");
+    match read_at_most(&path, LARGEST_SETTINGS) {
+        Ok(text) => Image::endian_from_config(&text),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Endian::default()),
+        Err(error) => Err(LoadError::new(error.to_string())),
+    }
+    .map_err(|error| Failure::load(&path, &error))
+}
+
+pub fn config(path: &Path, image: &Image, options: &Options) -> Result<Config, Failure> {
+    let bare = options.bare || image.elf.is_none();
+    if bare && (options.dir.is_some() || !options.arguments.is_empty()) {
+        return Err(Failure::usage("the bare machine gives a program no arguments and no files"));
+    }
+    let arguments = options.arguments.iter().map(AsRef::as_ref);
+    let arguments = std::iter::once(path.as_os_str()).chain(arguments);
+    Ok(Config {
+        model: model(options)?,
+        cpu: options.mcpu,
+        opcodes: options.opcodes,
+        memory_size: options.memory,
+        bare,
+        interrupts: options.interrupts,
+        delay_slots: options.delay_slots == Switch::On,
+        checks: options.check != Check::None,
+        strict: options.strict,
+        heap_events: false,
+        engine: match options.engine {
+            EngineChoice::Auto => Engine::Auto,
+            EngineChoice::Interpreter => Engine::Interpreter,
+        },
+        limits: Limits {
+            instructions: options.max_instructions.unwrap_or(u64::MAX),
+            cycles: options.max_cycles.unwrap_or(u64::MAX),
+            output: options.max_output.unwrap_or(u64::MAX),
+        },
+        arguments: arguments.map(|argument| argument.as_encoded_bytes().to_vec()).collect(),
+    })
+}
+
+fn model(options: &Options) -> Result<Model, Failure> {
+    let Some(path) = &options.machine else {
+        return Ok(options.model.as_deref().and_then(Model::preset).unwrap_or_default());
+    };
+    if let Some(preset) = path.to_str().and_then(Model::preset) {
+        return Ok(preset);
+    }
+    let shown = path.display();
+    let bytes = read_at_most(path, LARGEST_SETTINGS).map_err(|error| {
+        Failure::usage(format!("{shown}: {error}; the presets are {}", Model::PRESETS.join(", ")))
+    })?;
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    Model::parse(&name, &String::from_utf8_lossy(&bytes))
+        .map_err(|error| Failure::usage(format!("{shown}:{error}")))
+}

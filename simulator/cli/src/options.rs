@@ -1,0 +1,220 @@
+//! The options, as `--help`, the manual page and the completions show them.
+
+use std::ffi::OsString;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, ValueEnum, ValueHint};
+use cpu0_isa::{Cpu, Endian, Opcodes};
+use cpu0_timing::parse_size;
+
+const EXAMPLES: &str = "\
+Examples:
+  cpu0sim a.out --stats                     Run, and count cycles and stalls
+  cpu0sim a.out --trace=pipeline            Draw the five stages, cycle by cycle
+  cpu0sim a.out --machine=cached --profile  Find the costly functions, with caches
+  cpu0sim a.out --report=run.html           See the run as a web page
+  cpu0sim lua.elf --dir=. -- script.lua     Give the program a folder and an argument
+  cpu0sim cpu0.hex --opcodes=legacy         Run an image from an old edition of the book
+  cpu0sim a.out --set=n=10 --dump=result --max-cycles=1000000 --json=result.json
+
+Exit status: the program's own; 124 at a limit; 125 on a fault; 126 if the file cannot be
+loaded; 2 for a wrong call.";
+
+/// A validating, cycle-level simulator for the Cpu0 teaching CPU.
+///
+/// The program owns standard input and output. Everything that the simulator says goes to
+/// standard error.
+#[derive(Debug, Parser)]
+#[command(name = "cpu0sim", version, after_help = EXAMPLES, args_override_self = true)]
+pub struct Options {
+    /// An ELF executable or a .hex image
+    #[arg(required_unless_present_any = ["completions", "man"], value_hint = ValueHint::FilePath)]
+    pub program: Option<PathBuf>,
+
+    /// The program's own arguments
+    #[arg(last = true)]
+    pub arguments: Vec<OsString>,
+
+    /// The timing model [default: pipeline]
+    #[arg(long, help_heading = MACHINE, value_parser = ["pipeline", "multicycle"])]
+    pub model: Option<String>,
+
+    /// A machine file, or a preset: no-forwarding, embedded or cached
+    #[arg(long, help_heading = MACHINE, value_name = "FILE.toml", conflicts_with = "model")]
+    pub machine: Option<PathBuf>,
+
+    /// The CPU, in place of the one that the file names
+    #[arg(long, help_heading = MACHINE, ignore_case = true, value_name = "CPU",
+        value_parser = one_of::<Cpu>(["cpu032I", "cpu032II"]))]
+    pub mcpu: Option<Cpu>,
+
+    /// The byte order of a hex image, in place of the cpu0.config beside it [default: big]
+    #[arg(long, help_heading = MACHINE, ignore_case = true, value_name = "ORDER",
+        value_parser = one_of::<Endian>(["big", "little"]))]
+    pub endian: Option<Endian>,
+
+    /// The opcode table; legacy is that of the book before 2022
+    #[arg(long, help_heading = MACHINE, ignore_case = true, value_name = "TABLE",
+        default_value = "current", value_parser = one_of::<Opcodes>(["current", "legacy"]))]
+    pub opcodes: Opcodes,
+
+    /// The reference machine alone, with no host services; the default for a hex image
+    #[arg(long, help_heading = MACHINE)]
+    pub bare: bool,
+
+    /// Deliver interrupts
+    #[arg(long, help_heading = MACHINE)]
+    pub interrupts: bool,
+
+    /// With off, every jump takes effect at once
+    #[arg(long, help_heading = MACHINE, value_name = "SWITCH", default_value = "on")]
+    pub delay_slots: Switch,
+
+    /// The size of memory, at most 2G [default: 16M]
+    #[arg(long, help_heading = MACHINE, value_name = "SIZE", value_parser = memory_size)]
+    pub memory: Option<u32>,
+
+    /// Translate hot code to host code, or only interpret; the results are the same
+    #[arg(long, help_heading = MACHINE, default_value = "auto")]
+    pub engine: EngineChoice,
+
+    /// Print a line for each instruction, or the stage diagram
+    #[arg(long, help_heading = WATCHING, value_name = "KIND", num_args = 0..=1,
+        require_equals = true, default_missing_value = "instructions")]
+    pub trace: Option<TraceKind>,
+
+    /// Write the trace to this file
+    #[arg(long, help_heading = WATCHING, value_name = "FILE")]
+    pub trace_file: Option<PathBuf>,
+
+    /// Trace only inside this function; may be repeated
+    #[arg(long, help_heading = WATCHING, value_name = "NAME")]
+    pub trace_function: Vec<String>,
+
+    /// Trace only these cycles; either end may be left out
+    #[arg(long, help_heading = WATCHING, value_name = "FIRST..LAST", value_parser = cycle_range)]
+    pub trace_cycles: Option<RangeInclusive<u64>>,
+
+    /// Print cycles, instructions, CPI, stalls by cause and the instruction mix
+    #[arg(long, help_heading = WATCHING)]
+    pub stats: bool,
+
+    /// List an object, an executable or an image on standard output, and run nothing
+    #[arg(long, help_heading = WATCHING)]
+    pub disassemble: bool,
+
+    /// How much to validate
+    #[arg(long, help_heading = CHECKING, value_name = "LEVEL", default_value = "default")]
+    pub check: Check,
+
+    /// Treat warnings as faults
+    #[arg(long, help_heading = CHECKING)]
+    pub strict: bool,
+
+    /// Write the result as JSON, on a fault or at a limit too
+    #[arg(long, help_heading = GRADING, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+
+    /// Preset a register or a global, as in a0=5, count=-1 or table=1,2,3; may be repeated
+    #[arg(long, help_heading = GRADING, value_name = "PLACE=VALUE")]
+    pub set: Vec<String>,
+
+    /// Put memory into the JSON at the end, or without --json print it; may be repeated
+    #[arg(long, help_heading = GRADING, value_name = "SYMBOL[:BYTES]")]
+    pub dump: Vec<String>,
+
+    /// Stop after this many instructions
+    #[arg(long, help_heading = GRADING, value_name = "N", value_parser = count)]
+    pub max_instructions: Option<u64>,
+
+    /// Start no instruction once this many cycles have passed
+    #[arg(long, help_heading = GRADING, value_name = "N", value_parser = count)]
+    pub max_cycles: Option<u64>,
+
+    /// Stop when the program writes more than this, to streams and files together
+    #[arg(long, help_heading = GRADING, value_name = "SIZE", value_parser = parse_size)]
+    pub max_output: Option<u64>,
+
+    /// The one folder whose files the program may use
+    #[arg(long, help_heading = GRADING, value_name = "PATH", value_hint = ValueHint::DirPath,
+        conflicts_with = "bare")]
+    pub dir: Option<PathBuf>,
+
+    /// Print completions for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    pub completions: Option<clap_complete::Shell>,
+
+    /// Print the manual page, in roff
+    #[arg(long, exclusive = true)]
+    pub man: bool,
+}
+
+const MACHINE: &str = "The machine";
+const WATCHING: &str = "Watching a run";
+const CHECKING: &str = "Checking and debugging";
+const GRADING: &str = "Scripts and limits";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum EngineChoice {
+    Auto,
+    Interpreter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum TraceKind {
+    Instructions,
+    Pipeline,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Check {
+    None,
+    Default,
+}
+
+impl Options {
+    /// Any option about the trace asks for one.
+    pub fn trace_kind(&self) -> Option<TraceKind> {
+        let is_implied = self.trace_file.is_some()
+            || self.trace_cycles.is_some()
+            || !self.trace_function.is_empty();
+        self.trace.or(is_implied.then_some(TraceKind::Instructions))
+    }
+}
+
+fn one_of<T>(names: [&'static str; 2]) -> impl TypedValueParser<Value = T>
+where
+    T: std::str::FromStr<Err = String> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
+
+/// Reads `1000000`, `1_000_000`, `1,000,000` or `1e6`.
+fn count(text: &str) -> Result<u64, String> {
+    let plain = text.replace(['_', ','], "");
+    let (digits, exponent) = plain.split_once(['e', 'E']).unwrap_or((&plain, "0"));
+    let scale = exponent.parse().ok().and_then(|exponent| 10u64.checked_pow(exponent));
+    let count = scale.and_then(|scale| digits.parse::<u64>().ok()?.checked_mul(scale));
+    count.ok_or_else(|| format!("`{text}` is not a count such as 1000000 or 1e6"))
+}
+
+fn cycle_range(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (first, last) = text.split_once("..").ok_or("expected a range such as 100..200")?;
+    let end = |text: &str, default| if text.is_empty() { Ok(default) } else { count(text) };
+    let range = end(first, 0)?..=end(last, u64::MAX)?;
+    if range.is_empty() { Err("the range ends before it starts".into()) } else { Ok(range) }
+}
+
+fn memory_size(text: &str) -> Result<u32, String> {
+    let size = u32::try_from(parse_size(text)?).ok();
+    size.filter(|size| (1024..=cpu0_image::ADDRESS_LIMIT).contains(size))
+        .ok_or_else(|| "memory must be from 1K to 2G".into())
+}

@@ -1,0 +1,131 @@
+//! One run, from the loaded image to the results.
+//!
+//! The machine runs in short spells. Between them the session prints new findings, shows progress
+//! and looks for Ctrl-C.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use cpu0_image::Image;
+use cpu0_machine::{Errno, Host, Machine, Stop, System};
+use cpu0_views::{Explained, grouped};
+
+use crate::options::Options;
+use crate::results::Results;
+use crate::terminal::{Terminal, say};
+use crate::watchers::Watchers;
+use crate::{Failure, load, places};
+
+/// Instructions in a spell: a few hundredths of a second, with observers and without.
+const WATCHED_SPELL: u64 = 1 << 16;
+const SPELL: u64 = 1 << 24;
+/// More warnings of one kind than this go only into the JSON and the report.
+const WARNINGS_SHOWN: usize = 5;
+
+struct Session {
+    machine: Machine,
+    system: System,
+    terminal: Terminal,
+    watchers: Watchers,
+    findings: Vec<Explained>,
+    /// How many warnings there have been of each kind.
+    warnings: BTreeMap<&'static str, usize>,
+    trace_result: io::Result<()>,
+}
+
+/// Runs `image`, and gives the exit status.
+pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failure> {
+    let config = load::config(program, &image, options)?;
+    let mut machine =
+        Machine::new(Arc::new(image), &config).map_err(|error| Failure::load(program, &error))?;
+    for assignment in &options.set {
+        places::set(assignment, &mut machine)
+            .map_err(|cause| Failure::usage(format!("--set={assignment}: {cause}")))?;
+    }
+    let results = Results::new(program, &machine, options)?;
+    let terminal = Terminal::new();
+    let mut system = terminal.system();
+    if let Some(folder) = &options.dir {
+        system.grant(folder).map_err(|error| Failure::file(folder, &error))?;
+    }
+    let watchers = Watchers::new(program, &machine, options, &terminal)?;
+    let (findings, warnings) = Default::default();
+    let mut session =
+        Session { machine, system, terminal, watchers, findings, warnings, trace_result: Ok(()) };
+
+    let stop = session.run_to_end();
+    session.tell_end(stop);
+    results.deliver(&session.machine, stop, session.findings)?;
+    let trace_name = options.trace_file.as_deref().unwrap_or(Path::new("the trace"));
+    Failure::unless_pipe_closed(trace_name, session.trace_result)?;
+    Ok(stop.exit_code())
+}
+
+impl Session {
+    /// [`Stop::Paused`] means Ctrl-C.
+    fn run_to_end(&mut self) -> Stop {
+        loop {
+            let mut stop = self.run_spell();
+            match (stop, self.system.flush()) {
+                (Stop::Fault, _) | (_, Ok(())) => {}
+                (_, Err(Errno::BrokenPipe)) => stop = Stop::OutputClosed,
+                (_, Err(_)) => stop = Stop::OutputFailed,
+            }
+            let has_ended = stop != Stop::Paused || self.terminal.take_interrupt();
+            self.trace_result = self.watchers.flush(has_ended);
+            self.tell_findings();
+            match &self.trace_result {
+                _ if has_ended => return stop,
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                    return Stop::OutputClosed;
+                }
+                Err(_) => return Stop::OutputFailed,
+                Ok(()) => self.terminal.show_progress(&self.machine),
+            }
+        }
+    }
+
+    fn run_spell(&mut self) -> Stop {
+        match self.watchers.is_empty() {
+            true => self.machine.run(&mut self.system, SPELL),
+            false => self.machine.run_observed(&mut self.system, &mut self.watchers, WATCHED_SPELL),
+        }
+    }
+
+    fn tell_findings(&mut self) {
+        for finding in &self.machine.findings()[self.findings.len()..] {
+            let explained = Explained::new(finding, &[], self.machine.image());
+            let count = self.warnings.entry(finding.kind).or_default();
+            *count += usize::from(!explained.is_fault());
+            if explained.is_fault() || *count <= WARNINGS_SHOWN {
+                self.terminal.hide_progress();
+                say(&explained);
+            }
+            self.findings.push(explained);
+        }
+    }
+
+    fn tell_end(&self, stop: Stop) {
+        self.terminal.hide_progress();
+        for (kind, count) in self.warnings.iter().filter(|&(_, &count)| count > WARNINGS_SHOWN) {
+            say(format!(
+                "{} more [{kind}] warnings; --json lists them all",
+                count - WARNINGS_SHOWN
+            ));
+        }
+        let reason = match stop {
+            Stop::Limit(limit) => format!("stopped by --max-{}", limit.name()),
+            Stop::Paused => "interrupted".into(),
+            Stop::OutputFailed if self.trace_result.is_ok() => {
+                "cannot write the program's output".into()
+            }
+            Stop::Exit(_) | Stop::Fault | Stop::OutputClosed | Stop::OutputFailed => return,
+        };
+        let place = cpu0_views::Frame::at(self.machine.pc(), self.machine.image());
+        let (instructions, cycles) =
+            (grouped(self.machine.instructions()), grouped(self.machine.cycles()));
+        say(format!("{reason} at {place}, after {instructions} instructions and {cycles} cycles"));
+    }
+}

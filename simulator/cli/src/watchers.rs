@@ -1,0 +1,91 @@
+//! The observers that the options ask for.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use cpu0_machine::{Machine, Observer, Step, Stop};
+use cpu0_timing::Organisation;
+use cpu0_views::{PipelineTrace, Sources, Trace, TraceFilter};
+
+use crate::destination::refuse_to_overwrite;
+use crate::options::{Options, TraceKind};
+use crate::terminal::{Terminal, buffered};
+use crate::{Failure, load};
+
+/// Those that only look on.
+#[derive(Default)]
+pub struct Watchers {
+    trace: Option<Trace>,
+    diagram: Option<PipelineTrace>,
+}
+
+impl Watchers {
+    pub fn new(
+        program: &Path,
+        machine: &Machine,
+        options: &Options,
+        terminal: &Terminal,
+    ) -> Result<Watchers, Failure> {
+        let mut watchers = Watchers::default();
+        let Some(kind) = options.trace_kind() else { return Ok(watchers) };
+        if kind == TraceKind::Pipeline
+            && machine.config().model.organisation != Organisation::Pipeline
+        {
+            return Err(Failure::usage("the multicycle model has no pipeline to draw"));
+        }
+        let filter = trace_filter(machine, options)?;
+        let out = trace_stream(program, options, terminal)?;
+        match kind {
+            TraceKind::Pipeline => {
+                watchers.diagram = Some(PipelineTrace::new(out, filter, machine))
+            }
+            TraceKind::Instructions => {
+                watchers.trace = Some(Trace::new(out, filter, Sources::new(load::read_source)));
+            }
+        }
+        Ok(watchers)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.trace.is_none() && self.diagram.is_none()
+    }
+
+    /// Writes out the trace so far, or once the run has `ended`, all of it.
+    pub fn flush(&mut self, ended: bool) -> io::Result<()> {
+        self.trace.as_mut().map_or(Ok(()), Trace::flush)?;
+        self.diagram.as_mut().filter(|_| ended).map_or(Ok(()), PipelineTrace::finish)
+    }
+}
+
+impl Observer for Watchers {
+    #[inline(always)]
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+        (&mut self.trace, &mut self.diagram).after(machine, step)
+    }
+}
+
+fn trace_filter(machine: &Machine, options: &Options) -> Result<TraceFilter, Failure> {
+    let functions = options.trace_function.clone();
+    if let Some(name) = functions.iter().find(|name| machine.image().symbols.named(name).is_none())
+    {
+        let message = format!("--trace-function: the program has no `{name}`; was it inlined?");
+        return Err(Failure::usage(message));
+    }
+    Ok(TraceFilter { functions, cycles: options.trace_cycles.clone().unwrap_or(0..=u64::MAX) })
+}
+
+fn trace_stream(
+    program: &Path,
+    options: &Options,
+    terminal: &Terminal,
+) -> Result<Box<dyn Write>, Failure> {
+    let Some(path) = &options.trace_file else {
+        return Ok(buffered(terminal.shared(io::stderr()), io::stderr().is_terminal()));
+    };
+    if path == Path::new("-") {
+        return Ok(buffered(terminal.shared(io::stdout()), io::stdout().is_terminal()));
+    }
+    refuse_to_overwrite(path, program)?;
+    Ok(buffered(File::create(path).map_err(|error| Failure::file(path, &error))?, false))
+}

@@ -1,0 +1,123 @@
+//! Programs as files: ELF executables and hex images in, memory contents and symbols out.
+//!
+//! Nothing here reads the file system or runs an instruction.
+
+mod elf;
+mod hex;
+mod lines;
+mod listing;
+mod symbols;
+
+use std::fmt;
+use std::ops::Range;
+
+use cpu0_isa::{Cpu, Endian};
+
+pub use lines::{LineTable, SourceLine};
+pub use listing::{Listing, disassemble};
+pub use symbols::{Location, Symbol, SymbolKind, Symbols};
+
+/// The machine halts at a negative address, so no memory can lie at or above this one.
+pub const ADDRESS_LIMIT: u32 = 1 << 31;
+
+/// A program, ready to be put into memory.
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub endian: Endian,
+    /// cpu032II, unless the file is marked as needing less.
+    pub cpu: Cpu,
+    pub entry: u32,
+    /// In order of address. None is empty, and no two overlap.
+    pub segments: Vec<Segment>,
+    pub symbols: Symbols,
+    pub lines: LineTable,
+    /// The whole ELF file, for those who read its other sections. A hex image has none.
+    pub elf: Option<Vec<u8>>,
+}
+
+/// A run of memory that the file fills. Those of a hex image are writable and executable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Segment {
+    pub address: u32,
+    pub bytes: Vec<u8>,
+    /// At least the length of `bytes`. The rest is zero.
+    pub size: u32,
+    pub is_writable: bool,
+    pub is_executable: bool,
+}
+
+/// Why a file cannot be loaded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoadError {
+    /// The line and column, from 1, in a file of text.
+    pub position: Option<(usize, usize)>,
+    pub cause: String,
+}
+
+impl Image {
+    /// An image of `words` at address 0, with no symbols.
+    pub fn from_words(words: &[u32], endian: Endian) -> Image {
+        let bytes = words.iter().flat_map(|&word| endian.word_bytes(word)).collect();
+        Image::without_structure(vec![(0, bytes)], endian)
+    }
+
+    fn without_structure(runs: Vec<(u32, Vec<u8>)>, endian: Endian) -> Image {
+        let segment = |(address, bytes): (u32, Vec<u8>)| Segment {
+            address,
+            size: bytes.len() as u32,
+            bytes,
+            is_writable: true,
+            is_executable: true,
+        };
+        Image {
+            endian,
+            cpu: Cpu::default(),
+            entry: 0,
+            segments: runs.into_iter().filter(|run| !run.1.is_empty()).map(segment).collect(),
+            symbols: Symbols::default(),
+            lines: LineTable::default(),
+            elf: None,
+        }
+    }
+
+    /// The first address above everything that is loaded.
+    pub fn end(&self) -> u32 {
+        self.segments.last().map_or(0, |segment| segment.range().end)
+    }
+
+    /// The word that the file gives for `address`.
+    pub fn word(&self, address: u32) -> Option<u32> {
+        let after = self.segments.partition_point(|segment| segment.address <= address);
+        let segment = self.segments[..after].last()?;
+        let bytes = segment.bytes.get((address - segment.address) as usize..)?;
+        Some(self.endian.word(*bytes.first_chunk()?))
+    }
+}
+
+impl Segment {
+    pub fn range(&self) -> Range<u32> {
+        self.address..self.address + self.size
+    }
+}
+
+/// Whether `file` starts as an ELF file does.
+pub fn is_elf(file: &[u8]) -> bool {
+    file.starts_with(&object::elf::ELFMAG)
+}
+
+impl LoadError {
+    pub fn new(cause: impl Into<String>) -> LoadError {
+        LoadError { position: None, cause: cause.into() }
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((line, column)) = self.position {
+            write!(f, "{line}:{column}: ")?;
+        }
+        f.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for LoadError {}

@@ -1,0 +1,80 @@
+//! Loads and stores: a short path for the usual ones, and a long one for checks and devices.
+
+use cpu0_isa::{Endian, Reg};
+
+use crate::execute::Effect;
+use crate::{Access, CONSOLE, Host, Machine, SERVICE_PORT, Stop};
+
+impl Machine {
+    #[inline(always)]
+    pub(crate) fn load<const SIZE: usize>(
+        &mut self,
+        register: Reg,
+        address: u32,
+        extend: impl FnOnce(u32) -> u32,
+    ) -> Result<Effect, Stop> {
+        let size = SIZE as u32;
+        let Some(value) = self.memory.load::<SIZE>(address) else {
+            return Err(self.bad_address(address, size, false));
+        };
+        if address < self.layout.null_limit || !address.is_multiple_of(size) {
+            self.check_access(address, size, false)?;
+        }
+        self.registers.set(register, extend(value));
+        Ok(Effect::Access(Access { address, size, is_store: false, value }))
+    }
+
+    #[inline(always)]
+    pub(crate) fn store<const SIZE: usize>(
+        &mut self,
+        address: u32,
+        value: u32,
+        host: &mut dyn Host,
+    ) -> Result<Effect, Stop> {
+        let size = SIZE as u32;
+        if address < self.plain_stores_from || !address.is_multiple_of(size) {
+            self.prepare_unusual_store(address, size)?;
+        }
+        if self.memory.store::<SIZE>(address, value).is_none() {
+            self.store_to_device(address, size, value, host)?;
+        }
+        Ok(Effect::Access(Access { address, size, is_store: true, value }))
+    }
+
+    #[cold]
+    fn prepare_unusual_store(&mut self, address: u32, size: u32) -> Result<(), Stop> {
+        if self.memory.contains(address, size) {
+            self.check_access(address, size, true)?;
+            self.code.forget(address, size);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn store_to_device(
+        &mut self,
+        address: u32,
+        size: u32,
+        value: u32,
+        host: &mut dyn Host,
+    ) -> Result<(), Stop> {
+        if address == SERVICE_PORT && size == 4 && !self.config.bare {
+            return self.serve(value, host);
+        }
+        if address != CONSOLE && Some(address) != self.layout.legacy_console {
+            return Err(self.bad_address(address, size, true));
+        }
+        let bytes = match self.memory.endian() {
+            Endian::Big => value.to_le_bytes(),
+            Endian::Little => value.to_be_bytes(),
+        };
+        match size {
+            1 => self.print(&[value as u8], host),
+            4 if bytes[0] != 0 => bytes
+                .into_iter()
+                .filter(|&byte| byte != 0)
+                .try_for_each(|byte| self.print(&[byte], host)),
+            _ => Ok(()),
+        }
+    }
+}

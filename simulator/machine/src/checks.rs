@@ -1,0 +1,235 @@
+//! The default checks, and what they say.
+
+use cpu0_isa::{Class, Form, Instruction, Op, Opcodes, Reg, status};
+
+use crate::{CONSOLE, Machine, SERVICE_PORT, Stop};
+
+pub(crate) const MISALIGNED: &str = "misaligned";
+pub(crate) const SLTIU_IMMEDIATE: &str = "sltiu-immediate";
+pub(crate) const STATUS_WORD_CLOBBER: &str = "status-word-clobber";
+
+/// Whether the core takes an interrupt after an instruction that leaves this in `$sw`.
+#[inline]
+pub(crate) fn requests_interrupt(word: u32) -> bool {
+    const BOTH: u32 = status::INTERRUPTS_ENABLED | status::INTERRUPT_REQUESTED;
+    word & BOTH == BOTH && word & word >> 4 & status::SOURCES_ENABLED != 0
+}
+
+/// Whether `instruction` may make the stack deeper. Loading `$sp`, or building a constant in it,
+/// moves to another stack instead.
+pub(crate) fn may_grow_stack(instruction: Instruction) -> bool {
+    let shrinks =
+        instruction.op == Op::Addiu && instruction.rb == Reg::SP && instruction.immediate >= 0;
+    let switches =
+        instruction.op.class() != Class::Alu || matches!(instruction.op, Op::Lui | Op::Ori);
+    instruction.writes().contains(Reg::SP) && !shrinks && !switches
+}
+
+/// Whether `instruction` may change more of `$sw` than a comparison does.
+pub(crate) fn may_change_modes(instruction: Instruction) -> bool {
+    instruction.writes().contains(Reg::SW) && instruction.op.form() != Form::Compare
+}
+
+pub(crate) fn has_doubtful_immediate(instruction: Instruction) -> bool {
+    instruction.op == Op::Sltiu && instruction.immediate >= 0x8000
+}
+
+impl Machine {
+    /// The lowest value that `$sp` may take, if the image says.
+    #[inline]
+    pub fn stack_limit(&self) -> Option<u32> {
+        self.layout.break_word.map_or(self.layout.heap_start, |word| self.memory.word(word))
+    }
+
+    /// Checks the arrival at `pc`, and decodes what is there.
+    pub(crate) fn checked_fetch(&mut self) -> Result<Instruction, Stop> {
+        let pc = self.pc;
+        if (pc as i32) < 0 {
+            return Err(self.halt());
+        }
+        let origin = self.latest_jump.unwrap_or(pc);
+        if self.is_null_target(pc) && self.latest_jump.is_some() {
+            let message = "this jumps to address 0: a null function pointer or return address";
+            return Err(self.fault("null-access", origin, message.into()));
+        }
+        let Some(word) = self.memory.word(pc) else {
+            let message = format!("this leads to {pc:#010x}, {}", self.outside_memory());
+            return Err(self.fault("bad-address", origin, message));
+        };
+        let Some(instruction) = Instruction::decode(word, self.config.opcodes) else {
+            return Err(self.illegal_instruction(word));
+        };
+        if !self.config.checks {
+            return Ok(instruction);
+        }
+        if instruction.op.cpu() > self.cpu {
+            let (name, cpu) = (instruction.mnemonic(), self.cpu);
+            let message = format!("`{name}` needs {}, and this is {cpu}", instruction.op.cpu());
+            return Err(self.fault("wrong-cpu", pc, message));
+        }
+        if !pc.is_multiple_of(4) {
+            self.warn(MISALIGNED, origin, |_| {
+                format!("this leads to {pc:#010x}, but instructions lie at multiples of 4")
+            })?;
+        }
+        if has_doubtful_immediate(instruction) {
+            self.warn(SLTIU_IMMEDIATE, pc, |_| {
+                let (unsigned, signed) = (instruction.immediate, instruction.immediate as i16);
+                format!("the core compares with {unsigned}, where LLVM's back end means {signed}")
+            })?;
+        }
+        Ok(instruction)
+    }
+
+    /// Whether a jump to `address` is a fault. Our runtime never returns to its reset vector.
+    pub(crate) fn is_null_target(&self, address: u32) -> bool {
+        address == 0 && self.layout.null_limit > 0
+    }
+
+    /// Ends the run of a program that has come to a negative address.
+    pub(crate) fn halt(&mut self) -> Stop {
+        let origin = self.latest_jump.unwrap_or(self.pc);
+        if self.layout.halt.as_ref().is_some_and(|halt| !halt.contains(&origin)) {
+            let message = format!(
+                "this jumps to {:#010x}, which halts the machine without passing through exit; \
+                 a return address or a function pointer is corrupt",
+                self.pc
+            );
+            return self.fault("wild-halt", origin, message);
+        }
+        Stop::Exit(self.registers[Reg::V0] as u8)
+    }
+
+    fn illegal_instruction(&mut self, word: u32) -> Stop {
+        let mut message = format!("the word {word:#010x} is no instruction");
+        let opcode = (word >> 24) as u8;
+        match self.config.opcodes {
+            Opcodes::Current if Op::from_opcode(opcode, Opcodes::Legacy) == Some(Op::Cmp) => {
+                message += "; opcode 0x10 was `cmp` before 2022, so try --opcodes=legacy";
+            }
+            Opcodes::Legacy if Instruction::decode(word, Opcodes::Current).is_some() => {
+                message += " of the legacy table; try without --opcodes=legacy";
+            }
+            _ if word == u32::MAX => message += "; nothing was loaded or stored here",
+            _ if self.image.elf.is_none() && self.instructions() == 0 => {
+                message += &format!("; is the image {}-endian? See --endian", self.memory.endian());
+            }
+            _ => {}
+        }
+        let is_code = |segment: &cpu0_image::Segment| {
+            segment.is_executable && segment.range().contains(&self.pc)
+        };
+        if let Some(jump) = self.latest_jump.filter(|_| !self.image.segments.iter().any(is_code)) {
+            message += &format!(". The latest jump was at {}", self.describe(jump));
+        }
+        self.fault("illegal-instruction", self.pc, message)
+    }
+
+    #[cold]
+    pub(crate) fn branch_in_delay_slot(&mut self, instruction: Instruction) -> Stop {
+        let message = format!(
+            "`{}` transfers control from the delay slot of the instruction before it, which is \
+             undefined; code for a core without delay slots needs --delay-slots=off",
+            instruction.mnemonic()
+        );
+        self.fault("branch-in-delay-slot", self.pc, message)
+    }
+
+    #[cold]
+    pub(crate) fn divide_by_zero(&mut self, instruction: Instruction) -> Stop {
+        let message = format!("division by zero: the divisor {} is 0", instruction.rb);
+        self.fault("divide-by-zero", self.pc, message)
+    }
+
+    #[cold]
+    pub(crate) fn bad_address(&mut self, address: u32, size: u32, is_store: bool) -> Stop {
+        let place = match address {
+            CONSOLE => "the console, which takes only stores".into(),
+            SERVICE_PORT if self.config.bare => "the service port, which --bare leaves out".into(),
+            SERVICE_PORT => "the service port, which takes only a stored word".into(),
+            _ => self.outside_memory(),
+        };
+        let message = format!("{} at {address:#010x}, {place}", access_name(size, is_store));
+        self.fault("bad-address", self.pc, message)
+    }
+
+    /// Checks an access that lies in memory.
+    #[cold]
+    pub(crate) fn check_access(
+        &mut self,
+        address: u32,
+        size: u32,
+        is_store: bool,
+    ) -> Result<(), Stop> {
+        let access = |machine: &Machine| {
+            format!("{} at {}", access_name(size, is_store), machine.describe(address))
+        };
+        if address < self.layout.null_limit {
+            let access = access_name(size, is_store);
+            let message = format!("{access} at {address:#010x}, through a null pointer");
+            return Err(self.fault("null-access", self.pc, message));
+        }
+        if is_store && self.layout.is_read_only(address, size) {
+            let message = format!("{}, which holds code or constants", access(self));
+            return Err(self.fault("read-only-write", self.pc, message));
+        }
+        if self.config.checks && !address.is_multiple_of(size) {
+            self.warn(MISALIGNED, self.pc, |machine| {
+                format!("{}, which is no multiple of {size}", access(machine))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Checks `$sp` and `$sw` after the instruction at `address` has written one of them.
+    #[inline(never)]
+    pub(crate) fn check_watched(
+        &mut self,
+        address: u32,
+        instruction: Instruction,
+        earlier_sp: u32,
+    ) -> Result<(), Stop> {
+        let sp = self.registers[Reg::SP];
+        // The comparison is signed, because a huge frame takes `$sp` below zero.
+        if let Some(limit) = self.stack_limit()
+            && (sp as i32) < limit as i32
+            && earlier_sp as i32 >= limit as i32
+            && may_grow_stack(instruction)
+        {
+            let message = format!(
+                "$sp falls to {sp:#010x}, below the end of the data and the heap at {limit:#010x}; \
+                 the recursion is too deep or a frame too large for --memory"
+            );
+            return Err(self.fault("stack-overflow", address, message));
+        }
+        if self.config.interrupts || !may_change_modes(instruction) {
+            return Ok(());
+        }
+        let word = self.registers[Reg::SW];
+        let is_named = instruction.ra == Reg::SW;
+        let started = match requests_interrupt(word) {
+            true if is_named || word & status::OVERFLOW != 0 => "take an interrupt",
+            false if is_named && word & status::TRACE != 0 => "start tracing",
+            _ => return Ok(()),
+        };
+        self.warn(STATUS_WORD_CLOBBER, address, |_| {
+            format!("$sw becomes {word:#010x}, on which the core would {started}")
+        })
+    }
+
+    fn outside_memory(&self) -> String {
+        format!("outside the memory, which ends at {:#010x}", self.memory.size())
+    }
+
+    /// An address, with its symbol if it has one.
+    pub fn describe(&self, address: u32) -> String {
+        match self.image.symbols.locate(address) {
+            Some(location) => format!("{address:#010x} <{location}>"),
+            None => format!("{address:#010x}"),
+        }
+    }
+}
+
+fn access_name(size: u32, is_store: bool) -> String {
+    format!("a {size}-byte {}", if is_store { "store" } else { "load" })
+}

@@ -1,0 +1,75 @@
+//! The choices that are made before a run.
+
+use cpu0_isa::{Cpu, Opcodes};
+use cpu0_timing::Model;
+
+/// The default is what `cpu0sim PROGRAM.elf` does.
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub model: Model,
+    /// Overrides what the image says.
+    pub cpu: Option<Cpu>,
+    pub opcodes: Opcodes,
+    /// In bytes, at most 2 GiB. The default is that of the core: see [`crate::Layout`].
+    pub memory_size: Option<u32>,
+    /// The reference machine alone: no services, and nothing filled in by the loader.
+    pub bare: bool,
+    pub interrupts: bool,
+    pub delay_slots: bool,
+    /// Whether to make the default checks. What has no meaning is a fault even without them.
+    pub checks: bool,
+    /// Whether a warning is a fault.
+    pub strict: bool,
+    /// Whether to ask the program's allocator for heap events.
+    pub heap_events: bool,
+    pub engine: Engine,
+    pub limits: Limits,
+    /// `argv`, with the program's name first.
+    pub arguments: Vec<Vec<u8>>,
+}
+
+/// How instructions are carried out. The results are the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Translates hot code to host code, where the host and the model allow it.
+    #[default]
+    Auto,
+    Interpreter,
+    /// Translates code the first time that it is met. This is for testing the translator.
+    Eager,
+}
+
+/// No instruction starts once the instructions or the cycles have reached their limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub instructions: u64,
+    pub cycles: u64,
+    /// Bytes written to streams and files together. The write that would pass this is cut short.
+    pub output: u64,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config {
+            model: Model::default(),
+            cpu: None,
+            opcodes: Opcodes::Current,
+            memory_size: None,
+            bare: false,
+            interrupts: false,
+            delay_slots: true,
+            checks: true,
+            strict: false,
+            heap_events: false,
+            engine: Engine::Auto,
+            limits: Limits::default(),
+            arguments: vec![b"a.out".to_vec()],
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits { instructions: u64::MAX, cycles: u64::MAX, output: u64::MAX }
+    }
+}

@@ -1,0 +1,119 @@
+//! The world outside the machine: three streams, and perhaps some files.
+
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind, Read, SeekFrom};
+
+/// An error number of the host interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Errno {
+    NotFound = 2,
+    /// The user interrupted a wait. The program never sees this: the run pauses instead.
+    Interrupted = 4,
+    Io = 5,
+    BadDescriptor = 9,
+    Denied = 13,
+    BadAddress = 14,
+    Exists = 17,
+    NotADirectory = 20,
+    IsADirectory = 21,
+    Invalid = 22,
+    TooManyFiles = 24,
+    NoSpace = 28,
+    CannotSeek = 29,
+    /// Nobody reads the stream. The program never sees this: the run ends instead.
+    BrokenPipe = 32,
+    UnknownService = 38,
+}
+
+/// How a file is to be opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OpenFlags {
+    pub read: bool,
+    pub write: bool,
+    pub create: bool,
+    pub truncate: bool,
+    pub append: bool,
+    pub exclusive: bool,
+}
+
+/// Everything that a program can reach outside its memory. The console is descriptor 1.
+///
+/// The provided methods are those of a host without files.
+#[allow(unused_variables)]
+pub trait Host {
+    /// Reads some bytes, and says how many. None means the end.
+    fn read(&mut self, descriptor: u32, buffer: &mut [u8]) -> Result<u32, Errno>;
+
+    /// Writes all of `bytes`.
+    fn write(&mut self, descriptor: u32, bytes: &[u8]) -> Result<(), Errno>;
+
+    fn open(&mut self, path: &[u8], flags: OpenFlags) -> Result<u32, Errno> {
+        Err(Errno::Denied)
+    }
+
+    fn close(&mut self, descriptor: u32) -> Result<(), Errno> {
+        if descriptor <= 2 { Ok(()) } else { Err(Errno::BadDescriptor) }
+    }
+
+    /// Gives the new position, which is below 2^31.
+    fn seek(&mut self, descriptor: u32, position: SeekFrom) -> Result<u32, Errno> {
+        Err(if descriptor <= 2 { Errno::CannotSeek } else { Errno::BadDescriptor })
+    }
+
+    fn remove(&mut self, path: &[u8]) -> Result<(), Errno> {
+        Err(Errno::Denied)
+    }
+
+    fn rename(&mut self, from: &[u8], to: &[u8]) -> Result<(), Errno> {
+        Err(Errno::Denied)
+    }
+
+    /// Passes on whatever output has been held back.
+    fn flush(&mut self) -> Result<(), Errno> {
+        Ok(())
+    }
+}
+
+/// A host whose streams are in memory.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Captured {
+    pub input: VecDeque<u8>,
+    pub output: Vec<u8>,
+    pub errors: Vec<u8>,
+}
+
+impl Host for Captured {
+    fn read(&mut self, descriptor: u32, buffer: &mut [u8]) -> Result<u32, Errno> {
+        match descriptor {
+            0 => Ok(self.input.read(buffer)? as u32),
+            _ => Err(Errno::BadDescriptor),
+        }
+    }
+
+    fn write(&mut self, descriptor: u32, bytes: &[u8]) -> Result<(), Errno> {
+        match descriptor {
+            1 => self.output.extend_from_slice(bytes),
+            2 => self.errors.extend_from_slice(bytes),
+            _ => return Err(Errno::BadDescriptor),
+        }
+        Ok(())
+    }
+}
+
+impl From<io::Error> for Errno {
+    fn from(error: io::Error) -> Errno {
+        match error.kind() {
+            ErrorKind::NotFound => Errno::NotFound,
+            ErrorKind::Interrupted => Errno::Interrupted,
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => Errno::Denied,
+            ErrorKind::AlreadyExists => Errno::Exists,
+            ErrorKind::NotADirectory => Errno::NotADirectory,
+            ErrorKind::IsADirectory => Errno::IsADirectory,
+            ErrorKind::InvalidInput | ErrorKind::InvalidFilename => Errno::Invalid,
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Errno::NoSpace,
+            ErrorKind::NotSeekable => Errno::CannotSeek,
+            ErrorKind::BrokenPipe => Errno::BrokenPipe,
+            _ => Errno::Io,
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The Cpu0 machine: it runs an [`Image`], counts its cycles and checks what it does.
+//!
+//! - `execute` states what each instruction does, and `interpreter` wraps that in the fetch, the
+//!   delay slots, the timing and the limits.
+//! - `checks` holds the default checks. An [`Observer`] may watch every instruction and add more;
+//!   the interpreter is compiled once for each observer, so a hook that is not used costs nothing.
+//! - `services` is the machine's side of the host interface, and a [`Host`] is the world's.
+//!
+//! A [`Machine`] holds the whole state of a run and nothing of the world, so a clone is a
+//! snapshot. To merely run a program and see its output, call [`run`].
+
+mod access;
+mod checks;
+mod code;
+mod config;
+mod execute;
+mod finding;
+mod host;
+mod interpreter;
+mod layout;
+mod machine;
+mod memory;
+mod observer;
+mod services;
+mod system;
+
+use std::sync::Arc;
+
+pub use cpu0_image::{Image, LoadError};
+pub use cpu0_timing::Model;
+
+pub use config::{Config, Engine, Limits};
+pub use finding::{Finding, Limit, Severity, Stop};
+pub use host::{Captured, Errno, Host, OpenFlags};
+pub use layout::{CONSOLE, Layout, SERVICE_PORT};
+pub use machine::{Machine, Registers};
+pub use memory::Memory;
+pub use observer::{Access, Observer, Step};
+pub use services::{Request, Service};
+pub use system::System;
+
+/// What came of [`run`].
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub stop: Stop,
+    /// What `cpu0sim` would exit with: the program's status, 124 at a limit, 125 on a fault.
+    pub exit_code: u8,
+    pub output: Vec<u8>,
+    pub errors: Vec<u8>,
+    pub instructions: u64,
+    pub cycles: u64,
+    pub findings: Vec<Finding>,
+}
+
+/// Runs an ELF executable to its end, with `input` as its standard input and no files.
+pub fn run(executable: &[u8], config: &Config, input: &[u8]) -> Result<Run, LoadError> {
+    let mut machine = Machine::new(Arc::new(Image::from_elf(executable)?), config)?;
+    let mut host = Captured { input: input.to_vec().into(), ..Captured::default() };
+    let stop = machine.run_to_end(&mut host);
+    Ok(Run {
+        stop,
+        exit_code: stop.exit_code(),
+        output: host.output,
+        errors: host.errors,
+        instructions: machine.instructions(),
+        cycles: machine.cycles(),
+        findings: machine.findings().to_vec(),
+    })
+}

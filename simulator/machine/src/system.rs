@@ -1,0 +1,135 @@
+//! The real host: the streams that it is given, and the files of one folder.
+//!
+//! Every path is resolved by `cap-std` inside the folder, which refuses `..`, absolute paths and
+//! links wherever they would lead out of it.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use cap_std::fs::{Dir, File, OpenOptions};
+
+use crate::{Errno, Host, OpenFlags};
+
+const FIRST_FILE: u32 = 3;
+const MOST_FILES: usize = 256;
+
+pub struct System {
+    input: Box<dyn Read>,
+    output: Box<dyn Write>,
+    errors: Box<dyn Write>,
+    folder: Option<Dir>,
+    /// By descriptor, from [`FIRST_FILE`].
+    files: Vec<Option<(File, OpenFlags)>>,
+}
+
+impl System {
+    /// `output` may be buffered: it is flushed before either of the other streams is used.
+    pub fn new(input: Box<dyn Read>, output: Box<dyn Write>, errors: Box<dyn Write>) -> System {
+        System { input, output, errors, folder: None, files: Vec::new() }
+    }
+
+    /// Lets the program use the files in `folder`.
+    pub fn grant(&mut self, folder: &Path) -> io::Result<()> {
+        self.folder = Some(Dir::open_ambient_dir(folder, cap_std::ambient_authority())?);
+        Ok(())
+    }
+
+    fn folder(&self) -> Result<&Dir, Errno> {
+        self.folder.as_ref().ok_or(Errno::Denied)
+    }
+
+    fn entry(&mut self, descriptor: u32) -> Option<&mut Option<(File, OpenFlags)>> {
+        self.files.get_mut(descriptor.checked_sub(FIRST_FILE)? as usize)
+    }
+
+    fn file(&mut self, descriptor: u32, allows: fn(OpenFlags) -> bool) -> Result<&mut File, Errno> {
+        match self.entry(descriptor) {
+            Some(Some((file, flags))) if allows(*flags) => Ok(file),
+            _ => Err(Errno::BadDescriptor),
+        }
+    }
+}
+
+impl Host for System {
+    fn read(&mut self, descriptor: u32, buffer: &mut [u8]) -> Result<u32, Errno> {
+        let count = if descriptor == 0 {
+            self.flush()?;
+            self.input.read(buffer)?
+        } else {
+            self.file(descriptor, |flags| flags.read)?.read(buffer)?
+        };
+        Ok(count as u32)
+    }
+
+    fn write(&mut self, descriptor: u32, bytes: &[u8]) -> Result<(), Errno> {
+        match descriptor {
+            1 => self.output.write_all(bytes)?,
+            2 => self.output.flush().and_then(|()| self.errors.write_all(bytes))?,
+            _ => self.file(descriptor, |flags| flags.write || flags.append)?.write_all(bytes)?,
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, path: &[u8], flags: OpenFlags) -> Result<u32, Errno> {
+        let index = self.files.iter().position(Option::is_none).unwrap_or(self.files.len());
+        if index == MOST_FILES {
+            return Err(Errno::TooManyFiles);
+        }
+        let mut options = OpenOptions::new();
+        options.read(flags.read).write(flags.write).append(flags.append).truncate(flags.truncate);
+        options.create(flags.create).create_new(flags.create && flags.exclusive);
+        let file = self.folder()?.open_with(to_path(path)?, &options)?;
+        self.files.resize_with(self.files.len().max(index + 1), || None);
+        self.files[index] = Some((file, flags));
+        Ok(FIRST_FILE + index as u32)
+    }
+
+    fn close(&mut self, descriptor: u32) -> Result<(), Errno> {
+        let is_open =
+            descriptor < FIRST_FILE || self.entry(descriptor).and_then(Option::take).is_some();
+        if is_open { Ok(()) } else { Err(Errno::BadDescriptor) }
+    }
+
+    fn seek(&mut self, descriptor: u32, position: SeekFrom) -> Result<u32, Errno> {
+        if descriptor < FIRST_FILE {
+            return Err(Errno::CannotSeek);
+        }
+        let file = self.file(descriptor, |_| true)?;
+        let earlier = file.stream_position()?;
+        match i32::try_from(file.seek(position)?) {
+            Ok(position) => Ok(position as u32),
+            Err(_) => {
+                file.seek(SeekFrom::Start(earlier))?;
+                Err(Errno::Invalid)
+            }
+        }
+    }
+
+    /// Like C's `remove`, this takes an empty folder too.
+    fn remove(&mut self, path: &[u8]) -> Result<(), Errno> {
+        let (folder, path) = (self.folder()?, to_path(path)?);
+        if folder.symlink_metadata(path)?.is_dir() {
+            return Ok(folder.remove_dir(path)?);
+        }
+        Ok(folder.remove_file(path)?)
+    }
+
+    fn rename(&mut self, from: &[u8], to: &[u8]) -> Result<(), Errno> {
+        let folder = self.folder()?;
+        Ok(folder.rename(to_path(from)?, folder, to_path(to)?)?)
+    }
+
+    fn flush(&mut self) -> Result<(), Errno> {
+        Ok(self.output.flush()?)
+    }
+}
+
+#[cfg(unix)]
+fn to_path(bytes: &[u8]) -> Result<&Path, Errno> {
+    Ok(Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes)))
+}
+
+#[cfg(not(unix))]
+fn to_path(bytes: &[u8]) -> Result<&Path, Errno> {
+    str::from_utf8(bytes).map(Path::new).map_err(|_| Errno::Invalid)
+}

@@ -1,0 +1,142 @@
+//! What a run counts.
+
+use std::ops::{Index, IndexMut};
+
+use cpu0_isa::Op;
+
+/// Why a cycle was lost. A cycle with several causes goes to the first of them here.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Cause {
+    /// The fetch waited for the target of a jump.
+    #[default]
+    Jump,
+    /// A conditional branch went the way that was not predicted.
+    Misprediction,
+    /// An operand was still being loaded.
+    LoadUse,
+    /// An operand from the ALU had no forwarding path to where it was needed.
+    Data,
+    /// The multiplier was busy, or its result was needed.
+    Multiply,
+    /// The divider was busy, or its result was needed.
+    Divide,
+    InstructionCache,
+    DataCache,
+    SecondLevelCache,
+    /// The clocks after the first that an instruction takes on the multicycle core.
+    Multicycle,
+}
+
+impl Cause {
+    pub const ALL: [Cause; 10] = [
+        Cause::Jump,
+        Cause::Misprediction,
+        Cause::LoadUse,
+        Cause::Data,
+        Cause::Multiply,
+        Cause::Divide,
+        Cause::InstructionCache,
+        Cause::DataCache,
+        Cause::SecondLevelCache,
+        Cause::Multicycle,
+    ];
+
+    /// The name in statistics and in JSON.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Cause::Jump => "jump",
+            Cause::Misprediction => "misprediction",
+            Cause::LoadUse => "load-use",
+            Cause::Data => "data",
+            Cause::Multiply => "multiply",
+            Cause::Divide => "divide",
+            Cause::InstructionCache => "instruction-cache",
+            Cause::DataCache => "data-cache",
+            Cause::SecondLevelCache => "second-level-cache",
+            Cause::Multicycle => "multicycle",
+        }
+    }
+}
+
+/// Lost cycles, by cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stalls([u64; Cause::ALL.len()]);
+
+impl Stalls {
+    pub fn total(&self) -> u64 {
+        self.0.iter().sum()
+    }
+
+    /// Every cause with its cycles, zero or not.
+    pub fn iter(&self) -> impl Iterator<Item = (Cause, u64)> + use<> {
+        Cause::ALL.into_iter().zip(self.0)
+    }
+
+    /// What has been added since the counts were `earlier`.
+    #[inline]
+    pub fn since(&self, earlier: &Stalls) -> Stalls {
+        Stalls(std::array::from_fn(|index| self.0[index] - earlier.0[index]))
+    }
+
+    #[inline]
+    pub fn add_times(&mut self, other: &Stalls, times: u64) {
+        for (sum, cycles) in self.0.iter_mut().zip(other.0) {
+            *sum += cycles * times;
+        }
+    }
+}
+
+impl Index<Cause> for Stalls {
+    type Output = u64;
+
+    #[inline]
+    fn index(&self, cause: Cause) -> &u64 {
+        &self.0[cause as usize]
+    }
+}
+
+impl IndexMut<Cause> for Stalls {
+    #[inline]
+    fn index_mut(&mut self, cause: Cause) -> &mut u64 {
+        &mut self.0[cause as usize]
+    }
+}
+
+/// The events of a run that do not depend on caches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counters {
+    pub stalls: Stalls,
+    /// How often each operation ran, in the order of [`Op::ALL`].
+    pub mix: [u64; Op::ALL.len()],
+    /// Conditional branches that were taken.
+    pub taken: u64,
+    /// Conditional branches whose direction was predicted wrongly.
+    pub mispredicted: u64,
+    /// Jumps through a register whose target was not predicted.
+    pub unpredicted_targets: u64,
+}
+
+impl Default for Counters {
+    fn default() -> Counters {
+        Counters {
+            stalls: Stalls::default(),
+            mix: [0; Op::ALL.len()],
+            taken: 0,
+            mispredicted: 0,
+            unpredicted_targets: 0,
+        }
+    }
+}
+
+impl Counters {
+    /// Adds the counts of a path that ran `times` times.
+    pub fn add_times(&mut self, other: &Counters, times: u64) {
+        self.stalls.add_times(&other.stalls, times);
+        for (sum, count) in self.mix.iter_mut().zip(other.mix) {
+            *sum += count * times;
+        }
+        self.taken += other.taken * times;
+        self.mispredicted += other.mispredicted * times;
+        self.unpredicted_targets += other.unpredicted_targets * times;
+    }
+}

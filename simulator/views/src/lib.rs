@@ -1,0 +1,22 @@
+//! What people and scripts get to see of a run. Nothing here opens a file or changes a machine.
+
+mod finding;
+mod sources;
+mod summary;
+mod trace;
+
+pub use finding::{Explained, Frame};
+pub use sources::Sources;
+pub use summary::{Dump, Summary};
+pub use trace::{PipelineTrace, Trace, TraceFilter};
+
+/// A count with its thousands set off by commas.
+pub fn grouped(count: u64) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+fn percent(part: u64, whole: u64) -> f64 {
+    100.0 * part as f64 / whole.max(1) as f64
+}

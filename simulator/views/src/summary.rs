@@ -1,0 +1,212 @@
+//! The result of a run: serialised it is the JSON, and displayed it is the statistics.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use cpu0_isa::{Class, Op};
+use cpu0_machine::{Machine, Stop};
+use cpu0_timing::{CacheCounters, Counters};
+use serde::Serialize;
+
+use crate::{Explained, grouped, percent};
+
+const SCHEMA: u32 = 1;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    schema: u32,
+    pub(crate) outcome: &'static str,
+    pub(crate) exit_code: u8,
+    /// Which limit was met.
+    limit: Option<&'static str>,
+    pub(crate) model: String,
+    pub(crate) cpu: &'static str,
+    pub(crate) endian: &'static str,
+    pub(crate) instructions: u64,
+    pub(crate) cycles: u64,
+    pub(crate) fill: u64,
+    pub(crate) stalls: BTreeMap<&'static str, u64>,
+    /// By class of instruction.
+    pub(crate) mix: BTreeMap<&'static str, u64>,
+    /// By mnemonic, for those that ran.
+    operations: BTreeMap<&'static str, u64>,
+    pub(crate) branches: Branches,
+    pub(crate) caches: BTreeMap<&'static str, Cache>,
+    pc: u32,
+    registers: [u32; 16],
+    hi: u32,
+    lo: u32,
+    pub findings: Vec<Explained>,
+    pub dumps: BTreeMap<String, Dump>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Branches {
+    pub conditional: u64,
+    pub taken: u64,
+    pub mispredicted: u64,
+    pub unpredicted_targets: u64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Cache {
+    pub reads: u64,
+    pub writes: u64,
+    pub read_misses: u64,
+    pub write_misses: u64,
+    pub write_backs: u64,
+}
+
+/// A piece of memory at the end of a run.
+#[derive(Clone, Debug, Serialize)]
+pub struct Dump {
+    address: u32,
+    bytes: Vec<u8>,
+    /// The whole words among the bytes, in the program's byte order.
+    words: Vec<u32>,
+}
+
+impl Summary {
+    /// Has no findings and no dumps yet.
+    pub fn new(machine: &Machine, stop: Stop) -> Summary {
+        let timing = machine.timing();
+        let counters = &timing.scoreboard.counters;
+        let mut mix = BTreeMap::new();
+        for (op, count) in operations(counters) {
+            *mix.entry(class_name(op.class())).or_default() += count;
+        }
+        let caches = timing.caches.iter().flat_map(|caches| caches.counters());
+        Summary {
+            schema: SCHEMA,
+            outcome: match stop {
+                Stop::Exit(_) => "exit",
+                Stop::Fault => "fault",
+                Stop::Limit(_) => "limit",
+                Stop::Paused | Stop::OutputClosed | Stop::OutputFailed => "interrupted",
+            },
+            exit_code: stop.exit_code(),
+            limit: if let Stop::Limit(limit) = stop { Some(limit.name()) } else { None },
+            model: machine.config().model.name.clone(),
+            cpu: machine.cpu().name(),
+            endian: machine.image().endian.name(),
+            instructions: machine.instructions(),
+            cycles: machine.cycles(),
+            fill: timing.scoreboard.fill().min(machine.cycles()),
+            stalls: timing.stalls().iter().map(|(cause, cycles)| (cause.name(), cycles)).collect(),
+            operations: (operations(counters).filter(|&(_, count)| count > 0))
+                .map(|(op, count)| (op.name(), count))
+                .collect(),
+            branches: Branches {
+                conditional: mix[class_name(Class::Branch)],
+                taken: counters.taken,
+                mispredicted: counters.mispredicted,
+                unpredicted_targets: counters.unpredicted_targets,
+            },
+            mix,
+            caches: caches.map(|(cause, counters)| (cause.name(), counters.into())).collect(),
+            pc: machine.pc(),
+            registers: machine.registers.general(),
+            hi: machine.registers.hi,
+            lo: machine.registers.lo,
+            findings: Vec::new(),
+            dumps: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn cycles_per_instruction(&self) -> f64 {
+        self.cycles as f64 / self.instructions.max(1) as f64
+    }
+}
+
+fn operations(counters: &Counters) -> impl Iterator<Item = (Op, u64)> {
+    Op::ALL.iter().copied().zip(counters.mix)
+}
+
+fn class_name(class: Class) -> &'static str {
+    match class {
+        Class::Nop => "nop",
+        Class::Alu => "alu",
+        Class::Load => "load",
+        Class::Store => "store",
+        Class::Multiply => "multiply",
+        Class::Divide => "divide",
+        Class::Branch => "branch",
+        Class::Jump => "jump",
+        Class::Call => "call",
+        Class::System => "system",
+    }
+}
+
+/// The counts that are not zero, the largest first.
+pub(crate) fn ranked(counts: &BTreeMap<&'static str, u64>) -> Vec<(&'static str, u64)> {
+    let mut ranked: Vec<_> = counts.iter().map(|(&name, &count)| (name, count)).collect();
+    ranked.retain(|&(_, count)| count > 0);
+    ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    ranked
+}
+
+impl From<CacheCounters> for Cache {
+    fn from(counters: CacheCounters) -> Cache {
+        let CacheCounters { reads, writes, read_misses, write_misses, write_backs, .. } = counters;
+        Cache { reads, writes, read_misses, write_misses, write_backs }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let total = |f: &mut fmt::Formatter, name: &str, count| {
+            writeln!(f, "{name:<28}{:>16}", grouped(count))
+        };
+        let part = |f: &mut fmt::Formatter, name: &str, count, whole| {
+            writeln!(f, "  {name:<26}{:>16}{:>7.1}%", grouped(count), percent(count, whole))
+        };
+        writeln!(f, "{:<28}{:>16}", "model", self.model)?;
+        total(f, "cycles", self.cycles)?;
+        part(f, "issuing", self.instructions, self.cycles)?;
+        if self.fill > 0 {
+            part(f, "pipeline fill", self.fill, self.cycles)?;
+        }
+        for (cause, cycles) in ranked(&self.stalls) {
+            part(f, &format!("{cause} stalls"), cycles, self.cycles)?;
+        }
+        total(f, "instructions", self.instructions)?;
+        for (class, count) in ranked(&self.mix) {
+            part(f, class, count, self.instructions)?;
+        }
+        writeln!(f, "{:<28}{:>16.3}", "CPI", self.cycles_per_instruction())?;
+        let Branches { conditional, taken, mispredicted, .. } = self.branches;
+        total(f, "conditional branches", conditional)?;
+        part(f, "taken", taken, conditional)?;
+        part(f, "mispredicted", mispredicted, conditional)?;
+        for (name, cache) in &self.caches {
+            let accesses = cache.reads + cache.writes;
+            total(f, &format!("{name} accesses"), accesses)?;
+            part(f, "misses", cache.read_misses + cache.write_misses, accesses)?;
+            if cache.write_backs > 0 {
+                part(f, "write-backs", cache.write_backs, accesses)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Dump {
+    /// Fails if the bytes are not all in memory.
+    pub fn new(machine: &Machine, address: u32, size: u32) -> Option<Dump> {
+        let bytes = machine.memory().read(address, size)?;
+        let endian = machine.memory().endian();
+        let words = bytes.as_chunks().0.iter().map(|&word| endian.word(word)).collect();
+        Some(Dump { address, bytes, words })
+    }
+}
+
+impl fmt::Display for Dump {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (row, address) in self.bytes.chunks(16).zip((self.address..).step_by(16)) {
+            write!(f, "  {address:08x} ")?;
+            row.iter().try_for_each(|byte| write!(f, " {byte:02x}"))?;
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}
