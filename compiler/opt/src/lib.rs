@@ -5,15 +5,17 @@
 //! C nor any encoding.
 
 mod interprocedural;
+mod legalise;
+mod loops;
 mod manager;
 mod options;
 mod pipeline;
-mod shim;
 
 use std::fmt;
 
 use cpu0_ir::Module;
 
+pub use loops::licm::{Decision, Verdict, hoist_invariants};
 use manager::Manager;
 pub use manager::{Analysis, Event, Moment, Pass, Report};
 pub use options::{Level, Options, Tune};

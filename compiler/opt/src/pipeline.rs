@@ -1,7 +1,7 @@
 //! The table of passes, and the list that each level runs.
 
 use crate::manager::Pass;
-use crate::{Error, Level, Options};
+use crate::{Error, Level, Options, legalise, loops};
 
 /// The one pass that the back end cannot do without.
 pub(crate) const LEGALISE: &str = "legalise";
@@ -9,7 +9,14 @@ pub(crate) const LEGALISE: &str = "legalise";
 /// Every pass.
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
-    Pass::module(LEGALISE, |_, _| false, "Split 64-bit operations, soften floats and expand block copies"),
+    Pass::function("preheaders", loops::preheaders::run, "Give each loop a preheader").needing(&[crate::Analysis::Loops]),
+    Pass::function("rotate", loops::rotate::run, "Move a loop's test to its bottom").following(&["preheaders"]).needing(&[crate::Analysis::Loops]),
+    Pass::function("licm", loops::licm::run, "Hoist loop invariants").following(&["preheaders"]).needing(&[crate::Analysis::Loops]).preserving_cfg(),
+    Pass::function("promote-memory", loops::promote_memory::run, "Keep memory in a register across a loop").following(&["preheaders"]).needing(&[crate::Analysis::Loops]),
+    Pass::function("unroll-fully", loops::unroll::run_fully, "Turn short counted loops into straight code").following(&["preheaders"]).needing(&[crate::Analysis::Loops]),
+    Pass::function("unroll", loops::unroll::run_partly, "Let several rounds of a counted loop share one test").following(&["preheaders"]).needing(&[crate::Analysis::Loops]),
+    Pass::function("induction", loops::induction::run, "Reduce the strength of induction variables, and replace exit tests").following(&["preheaders"]).needing(&[crate::Analysis::Loops]).preserving_cfg(),
+    Pass::module(LEGALISE, legalise::run, "Split 64-bit operations, soften floats and expand block copies"),
 ];
 
 /// The names of the passes that a level runs, in order.

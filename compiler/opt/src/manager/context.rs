@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::shim::Analyses;
 use cpu0_ir::Symbols;
+use cpu0_ir::analysis::Analyses;
 
 use crate::Options;
 use crate::interprocedural::Callees;

@@ -9,7 +9,7 @@ mod pass;
 
 use std::time::Instant;
 
-use crate::shim::Analyses;
+use cpu0_ir::analysis::Analyses;
 use cpu0_ir::{Function, Module, Signature, Type};
 use rayon::prelude::*;
 
@@ -122,7 +122,7 @@ impl<'a> Manager<'a> {
         self.settings.legal |= pass.name == pipeline::LEGALISE;
         self.show(Event { pass, moment: Moment::After { changed }, module, function: None });
         if options.verify_each {
-            crate::shim::verify(module).map_err(|error| Error::broken_by(pass, error))?;
+            cpu0_ir::verify(module).map_err(|error| Error::broken_by(pass, error))?;
         }
         Ok(())
     }
@@ -247,7 +247,7 @@ impl Settings<'_> {
         });
         progress.finish(pass, changed);
         if options.verify_each {
-            crate::shim::verify_function(&module.symbols, function)
+            cpu0_ir::verify_function(&module.symbols, function)
                 .map_err(|error| Error::broken_by(pass, error))?;
         }
         Ok(changed || pruned)

@@ -1,0 +1,214 @@
+//! Splits each `i64` into its two words. The arithmetic itself is in [`super::words`].
+
+use cpu0_ir::{
+    Access, BinaryOp, Builder, CastOp, Function, Helper, Op, Predicate, Switch, Table, Type, Value,
+};
+
+use super::words::{self, Pair};
+use super::{Library, Outcome, rewrite};
+
+pub(super) fn split(function: &mut Function, library: &mut Library, little_endian: bool) -> bool {
+    if !function.values.values().any(|data| data.ty == Type::I64) {
+        return false;
+    }
+    let halves = Table::filled(function.values.len(), None);
+    let mut splitter = Splitter { library, little_endian, halves, phis: Vec::new() };
+    let entry = function.entry();
+    let first_instructions = std::mem::take(&mut function[entry]);
+    for parameter in function.parameters.clone() {
+        if function.ty(parameter) == Type::I64 {
+            splitter.halves[parameter] =
+                Some(take_apart(&mut Builder::new(function, entry), parameter));
+        }
+    }
+    let projections = std::mem::replace(&mut function[entry], first_instructions);
+    rewrite(function, |builder, value| splitter.expand(builder, value));
+    function[entry].splice(..0, projections);
+    splitter.fill_phis(function);
+    true
+}
+
+struct Splitter<'a, 'b> {
+    library: &'a mut Library<'b>,
+    little_endian: bool,
+    halves: Table<Value, Option<Pair>>,
+    /// The old phis, whose halves wait for their operands.
+    phis: Vec<Value>,
+}
+
+fn take_apart(builder: &mut Builder, value: Value) -> Pair {
+    Pair {
+        low: builder.cast(CastOp::Truncate, value, Type::I32),
+        high: builder.cast(CastOp::High, value, Type::I32),
+    }
+}
+
+impl Splitter<'_, '_> {
+    fn pair(&self, function: &mut Function, value: Value) -> Pair {
+        match function[value] {
+            Op::Const(bits) => Pair {
+                low: function.constant(Type::I32, bits),
+                high: function.constant(Type::I32, bits >> 32),
+            },
+            Op::Undef => Pair { low: function.undef(Type::I32), high: function.undef(Type::I32) },
+            _ => self.halves[value].expect("a definition is split before its uses"),
+        }
+    }
+
+    /// The value in a form that may be passed or returned.
+    fn whole(&self, builder: &mut Builder, value: Value) -> Value {
+        if builder.function.ty(value) != Type::I64
+            || matches!(builder.function[value], Op::Const(_) | Op::Undef)
+        {
+            return value;
+        }
+        let Pair { low, high } = self.pair(builder.function, value);
+        builder.emit(Op::Join(low, high), Type::I64)
+    }
+
+    fn expand(&mut self, builder: &mut Builder, value: Value) -> Outcome {
+        let mut is_involved = builder.function.ty(value) == Type::I64;
+        builder.function[value]
+            .for_each_operand(|operand| is_involved |= builder.function.ty(operand) == Type::I64);
+        if !is_involved {
+            return Outcome::Keep;
+        }
+        if matches!(builder.function[value], Op::Call(_) | Op::Return(_)) {
+            let mut op = builder.function[value].clone();
+            op.map_operands(|operand| self.whole(builder, operand));
+            builder.function[value] = op;
+        }
+        if builder.function.ty(value) == Type::I64 {
+            self.halves[value] = Some(self.produce(builder, value));
+            Outcome::Delete
+        } else {
+            self.consume(builder, value)
+        }
+    }
+
+    /// Computes the halves of an instruction's result.
+    fn produce(&mut self, builder: &mut Builder, value: Value) -> Pair {
+        match builder.function[value] {
+            Op::Phi(_) => {
+                self.phis.push(value);
+                let mut empty_phi = || builder.emit(Op::Phi(Vec::new()), Type::I32);
+                Pair { low: empty_phi(), high: empty_phi() }
+            }
+            Op::Binary(op, left, right) => self.binary(builder, op, left, right),
+            Op::Unary(op, operand) => {
+                let operand = self.pair(builder.function, operand);
+                words::unary(builder, op, operand)
+            }
+            Op::Cast(op, operand) => {
+                let low = builder.cast(op, operand, Type::I32);
+                words::extend(builder, low, op == CastOp::SignExtend)
+            }
+            Op::Join(low, high) => Pair { low, high },
+            Op::Select(condition, if_true, if_false) => {
+                let (yes, no) =
+                    (self.pair(builder.function, if_true), self.pair(builder.function, if_false));
+                Pair {
+                    low: builder.select(condition, yes.low, no.low),
+                    high: builder.select(condition, yes.high, no.high),
+                }
+            }
+            Op::Load { address, access } => {
+                let [first, second] = word_places(builder, address, access)
+                    .map(|(address, access)| builder.load(Type::I32, address, access));
+                if self.little_endian {
+                    Pair { low: first, high: second }
+                } else {
+                    Pair { low: second, high: first }
+                }
+            }
+            _ => {
+                builder.place(value);
+                take_apart(builder, value)
+            }
+        }
+    }
+
+    fn binary(&mut self, builder: &mut Builder, op: BinaryOp, left: Value, right: Value) -> Pair {
+        let left_pair = self.pair(builder.function, left);
+        if op.is_shift() {
+            return words::shift(builder, op, left_pair, right);
+        }
+        let right_pair = self.pair(builder.function, right);
+        words::binary(builder, op, left_pair, right_pair).unwrap_or_else(|| {
+            let arguments = [self.whole(builder, left), self.whole(builder, right)];
+            let result =
+                self.library.call_helper(builder, Helper::Binary(op, Type::I64), &arguments);
+            take_apart(builder, result)
+        })
+    }
+
+    /// Rewrites an instruction that uses an `i64` and yields none.
+    fn consume(&mut self, builder: &mut Builder, value: Value) -> Outcome {
+        match builder.function[value].clone() {
+            Op::Compare(predicate, left, right) => {
+                let (left, right) =
+                    (self.pair(builder.function, left), self.pair(builder.function, right));
+                Outcome::Replace(words::compare(builder, predicate, left, right))
+            }
+            Op::Cast(op, operand) => {
+                let Pair { low, high } = self.pair(builder.function, operand);
+                let half = if op == CastOp::High { high } else { low };
+                Outcome::Replace(builder.resize(half, builder.function.ty(value), false))
+            }
+            Op::Store { address, value, access } => {
+                let Pair { low, high } = self.pair(builder.function, value);
+                let in_memory_order = if self.little_endian { [low, high] } else { [high, low] };
+                for ((address, access), half) in
+                    word_places(builder, address, access).into_iter().zip(in_memory_order)
+                {
+                    builder.store(address, half, access);
+                }
+                Outcome::Delete
+            }
+            Op::Switch(mut switch) => {
+                let pair = self.pair(builder.function, switch.value);
+                narrow_switch(builder, &mut switch, pair);
+                builder.function[value] = Op::Switch(switch);
+                Outcome::Keep
+            }
+            _ => Outcome::Keep,
+        }
+    }
+
+    fn fill_phis(&self, function: &mut Function) {
+        for &phi in &self.phis {
+            let Op::Phi(incoming) = function[phi].clone() else { continue };
+            let split = |(block, value)| {
+                let Pair { low, high } = self.pair(function, value);
+                ((block, low), (block, high))
+            };
+            let (lows, highs) = incoming.into_iter().map(split).unzip();
+            let Pair { low, high } = self.pair(function, phi);
+            (function[low], function[high]) = (Op::Phi(lows), Op::Phi(highs));
+        }
+    }
+}
+
+fn word_places(builder: &mut Builder, address: Value, access: Access) -> [(Value, Access); 2] {
+    let access = access.at_offset(4);
+    [(address, access), (builder.offset(address, 4), access)]
+}
+
+/// Makes a switch decide on one word, without changing the CFG.
+fn narrow_switch(builder: &mut Builder, switch: &mut Switch, pair: Pair) {
+    let greatest = switch.cases.iter().map(|case| case.0).max().unwrap_or(0);
+    if greatest < Type::I32.mask() {
+        let (is_small, no_case) =
+            (builder.compare_constant(Predicate::Equal, pair.high, 0), builder.word(u32::MAX));
+        switch.value = builder.select(is_small, pair.low, no_case);
+        return;
+    }
+    switch.value = builder.word(0);
+    for (case, number) in switch.cases.iter_mut().zip(1..) {
+        let wanted =
+            Pair { low: builder.word(case.0 as u32), high: builder.word((case.0 >> 32) as u32) };
+        let (matches, chosen) =
+            (words::compare(builder, Predicate::Equal, pair, wanted), builder.word(number));
+        (switch.value, case.0) = (builder.select(matches, chosen, switch.value), number.into());
+    }
+}

@@ -1,0 +1,145 @@
+//! Sorts the induction variables that a loop uses into families, and weighs each family.
+
+use cpu0_ir::analysis::{DefUse, Frequencies};
+use cpu0_ir::{BinaryOp, Function, Op, Type, Value};
+use rustc_hash::FxHashMap;
+
+use crate::Options;
+use crate::loops::recurrences::{Recurrence, Recurrences};
+use crate::loops::trip_count::{LatchTest, TripCount};
+
+/// Members lie close enough to their phi to be reached by an immediate.
+const WIDEST_DISTANCE: u32 = 30_000;
+/// Further families of one loop are passed over.
+const MOST_FAMILIES: usize = 32;
+
+/// Induction variables that differ only by constants.
+pub(super) struct Family {
+    /// That of the phi that will stand for them.
+    pub(super) recurrence: Recurrence,
+    pub(super) ty: Type,
+    /// The basic induction variable among them.
+    pub(super) phi: Option<Value>,
+    /// Those that something other than an induction variable uses, each with its constant.
+    pub(super) members: Vec<(Value, i32)>,
+    /// The cycles that a round spends on deriving them.
+    pub(super) saving: f32,
+    /// Whether every round reaches memory through one of them.
+    walks_memory: bool,
+}
+
+impl Family {
+    fn new(recurrence: &Recurrence, ty: Type, phi: Option<Value>) -> Family {
+        Family {
+            recurrence: recurrence.clone(),
+            ty,
+            phi,
+            members: Vec::new(),
+            saving: 0.0,
+            walks_memory: false,
+        }
+    }
+
+    fn admits(&self, other: &Recurrence, ty: Type) -> bool {
+        let Recurrence { start, step } = &self.recurrence;
+        let is_near =
+            other.start.constant.wrapping_sub(start.constant).unsigned_abs() <= WIDEST_DISTANCE;
+        ty == self.ty && other.step == *step && other.start.terms == start.terms && is_near
+    }
+
+    /// Whether the family cannot reach its final value early, by wrapping round. With an odd step
+    /// it takes 2^32 rounds to repeat itself, and no walk through memory gets that far.
+    pub(super) fn can_count(&self, count: &TripCount, runs_to_its_end: bool) -> bool {
+        let Some(step) = self.recurrence.step.as_constant().filter(|&step| step != 0) else {
+            return false;
+        };
+        let is_short = count
+            .as_constant()
+            .is_some_and(|rounds| rounds.checked_mul(step.unsigned_abs()).is_some());
+        step % 2 != 0
+            || is_short
+            || self.walks_memory && runs_to_its_end && step.unsigned_abs() < 1 << 24
+    }
+}
+
+pub(super) struct Survey<'a> {
+    pub(super) recurrences: &'a Recurrences<'a>,
+    pub(super) def_use: &'a DefUse,
+    pub(super) frequencies: &'a Frequencies,
+}
+
+impl Survey<'_> {
+    /// The families. An exit test that can be replaced does not count as a use.
+    pub(super) fn families(
+        &self,
+        function: &Function,
+        options: &Options,
+        test: Option<LatchTest>,
+    ) -> Vec<Family> {
+        let mut families: Vec<Family> = Vec::new();
+        let mut costs: FxHashMap<Value, f32> = FxHashMap::default();
+        for &value in &self.recurrences.variables {
+            let Some(recurrence) = self.recurrences.get(value) else { continue };
+            let (op, ty) = (&function[value], function.ty(value));
+            let inherited: f32 =
+                op.operands().iter().filter_map(|operand| costs.get(operand)).sum();
+            let cost = if op.is_phi() { 0.0 } else { inherited + own_cost(function, op, options) };
+            costs.insert(value, cost);
+            let is_real_use = |&user: &Value| {
+                self.recurrences.get(user).is_none() && test.is_none_or(|test| test.compare != user)
+            };
+            let is_used = self.def_use.users(value).iter().any(is_real_use);
+            let known =
+                families.iter().position(|family| !op.is_phi() && family.admits(recurrence, ty));
+            if known.is_none() && (op.is_phi() || is_used) && families.len() < MOST_FAMILIES {
+                families.push(Family::new(recurrence, ty, op.is_phi().then_some(value)));
+            } else if known.is_none() {
+                continue;
+            }
+            if is_used {
+                let position = known.unwrap_or(families.len() - 1);
+                self.enrol(
+                    function,
+                    &mut families[position],
+                    value,
+                    recurrence.start.constant,
+                    cost,
+                );
+            }
+        }
+        families
+    }
+
+    fn enrol(
+        &self,
+        function: &Function,
+        family: &mut Family,
+        value: Value,
+        constant: i32,
+        cost: f32,
+    ) {
+        let Recurrences { nest, shape, .. } = *self.recurrences;
+        let home = self.def_use.block_of(value).unwrap_or(shape.header);
+        family.members.push((value, constant));
+        family.saving =
+            family.saving.max(cost * self.frequencies.of(home) / self.frequencies.of(shape.header));
+        family.walks_memory |= self.def_use.users(value).iter().any(|&user| {
+            let runs_each_round = |block| nest.loops.contains(shape.id, block) && nest.dominators.dominates(block, shape.latch);
+            matches!(function[user], Op::Load { address, .. } | Op::Store { address, .. } if address == value)
+                && self.def_use.block_of(user).is_some_and(runs_each_round)
+        });
+    }
+}
+
+/// The cycles of one step of a derivation. Adding a constant is free, since a member needs that
+/// either way.
+fn own_cost(function: &Function, op: &Op, options: &Options) -> f32 {
+    let constant = op.operands().last().and_then(|&operand| function.as_constant(operand));
+    match (op, constant) {
+        (Op::PtrAdd(..) | Op::Binary(BinaryOp::Add | BinaryOp::Sub, ..), Some(_)) => 0.0,
+        (Op::Binary(BinaryOp::Mul, ..), _) if options.counts_instructions() => 2.0,
+        (Op::Binary(BinaryOp::Mul, ..), Some(_)) => 3.0,
+        (Op::Binary(BinaryOp::Mul, ..), None) => 17.0,
+        _ => 1.0,
+    }
+}

@@ -1,0 +1,174 @@
+//! Loop-invariant code motion: computes in the preheader what is the same in every round.
+//!
+//! An instruction is invariant if each operand is a constant, an argument, defined outside the
+//! loop, or itself hoisted. Reverse postorder meets definitions before their uses, so one sweep
+//! reaches that fixed point and hoists in dependency order. Inner loops go first, so an
+//! instruction can climb a whole nest.
+//!
+//! What can fault moves only if it would have run anyway, and a load only if nothing in the loop
+//! can write to its memory. Needs preheaders, and leaves the CFG unchanged.
+
+use cpu0_ir::analysis::{Aliases, Analyses, Frequencies};
+use cpu0_ir::{Block, Effects, Function, Loop, Op, Parameter, Set, Symbols, Value};
+
+use super::Nest;
+use crate::manager::Context;
+
+/// A loop that writes memory in more places than this is not searched for those that matter.
+const MOST_WRITERS: usize = 200;
+
+/// What LICM did with an instruction of a loop, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It moved to the preheader.
+    Hoisted,
+    /// It is a phi or a terminator, and belongs to its block.
+    ControlFlow,
+    /// It does more than compute a value.
+    SideEffect,
+    /// This operand is computed in the loop.
+    Varies(Value),
+    /// This instruction of the loop may write the memory that it reads.
+    Clobbered(Value),
+    /// It can fault, and the loop might not have run it.
+    MayFault,
+    /// Its block is expected to run less often than the preheader.
+    Rare,
+}
+
+/// The verdict on one instruction with respect to one loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decision {
+    /// The header of the loop.
+    pub header: Block,
+    /// The instruction.
+    pub instruction: Value,
+    /// What became of it.
+    pub verdict: Verdict,
+}
+
+pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
+    let mut changed = false;
+    let meter = &mut *context.meter;
+    hoist(function, context.symbols, context.analyses, &mut |decision| {
+        let moves = decision.verdict == Verdict::Hoisted && meter.spend("hoisted");
+        changed |= moves;
+        moves
+    });
+    changed
+}
+
+/// Runs LICM on the loops that have a preheader, and returns every decision in the order made.
+pub fn hoist_invariants(function: &mut Function, symbols: &Symbols) -> Vec<Decision> {
+    let mut decisions = Vec::new();
+    hoist(function, symbols, &mut Analyses::default(), &mut |decision| {
+        decisions.push(decision);
+        decision.verdict == Verdict::Hoisted
+    });
+    decisions
+}
+
+/// `confirm` hears each decision, and says whether the instruction does move.
+fn hoist(
+    function: &mut Function,
+    symbols: &Symbols,
+    analyses: &mut Analyses,
+    confirm: &mut dyn FnMut(Decision) -> bool,
+) {
+    let Some(mut nest) = Nest::new(function, analyses) else { return };
+    let aliases = Aliases::new(function, symbols, &nest.cfg);
+    let frequencies = Frequencies::new(function, symbols, &nest.cfg, &nest.loops);
+    let loops = nest.loops.clone();
+    for id in loops.innermost_first() {
+        let Some(preheader) = nest.preheader(id) else { continue };
+        let judge = Judge::new(function, symbols, &aliases, &nest, id);
+        for &block in loops.blocks(id).iter().filter(|&&block| loops.loop_of(block) == Some(id)) {
+            let is_rare = frequencies.of(block) < frequencies.of(preheader);
+            let mut instructions = std::mem::take(&mut function[block]);
+            instructions.retain(|&instruction| {
+                let verdict = judge.verdict(function, &nest, instruction, is_rare);
+                let moves = confirm(Decision { header: loops.header(id), instruction, verdict });
+                if moves {
+                    function.insert_before_terminator(preheader, instruction);
+                    nest.homes[instruction] = Some(preheader);
+                }
+                !moves
+            });
+            function[block] = instructions;
+        }
+    }
+}
+
+/// What must be known of one loop to judge its instructions.
+struct Judge<'a> {
+    symbols: &'a Symbols,
+    aliases: &'a Aliases,
+    id: Loop,
+    writers: Vec<Value>,
+    certain: Set<Value>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(
+        function: &Function,
+        symbols: &'a Symbols,
+        aliases: &'a Aliases,
+        nest: &Nest,
+        id: Loop,
+    ) -> Self {
+        let instructions = nest.instructions(function, id).map(|(_, value)| value);
+        let writers =
+            instructions.filter(|&value| function.writes_memory(symbols, value)).collect();
+        Judge { symbols, aliases, id, writers, certain: nest.certain_to_run(function, symbols, id) }
+    }
+
+    fn verdict(
+        &self,
+        function: &Function,
+        nest: &Nest,
+        instruction: Value,
+        is_rare: bool,
+    ) -> Verdict {
+        let op = &function[instruction];
+        if op.is_phi() || op.is_terminator() {
+            Verdict::ControlFlow
+        } else if function.has_side_effects(self.symbols, instruction)
+            || matches!(op, Op::Allocate { .. } | Op::StackSave | Op::VariadicStart)
+        {
+            Verdict::SideEffect
+        } else if let Some(operand) =
+            op.operands().into_iter().find(|&operand| !nest.is_invariant(self.id, operand))
+        {
+            Verdict::Varies(operand)
+        } else if let Some(writer) = self.clobberer(function, instruction) {
+            Verdict::Clobbered(writer)
+        } else if !function.is_speculatable(self.symbols, instruction)
+            && !self.certain.contains(instruction)
+        {
+            Verdict::MayFault
+        } else if is_rare {
+            Verdict::Rare
+        } else {
+            Verdict::Hoisted
+        }
+    }
+
+    /// An instruction of the loop that may write what this one reads.
+    fn clobberer(&self, function: &Function, instruction: Value) -> Option<Value> {
+        let mut writers = self.writers.iter().copied();
+        if let Op::Call(call) = &function[instruction] {
+            let copies = call
+                .arguments
+                .iter()
+                .any(|argument| matches!(argument.0, Parameter::ByValue { .. }));
+            let reads = copies
+                || function.call_attributes(self.symbols, instruction).effects != Effects::None;
+            return writers.next().filter(|_| reads);
+        }
+        let place = self.aliases.place_read(function, instruction)?;
+        writers.find(|&writer| {
+            self.writers.len() > MOST_WRITERS
+                || self.aliases.may_write(function, self.symbols, writer, &place)
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! The passes over natural loops, and the facts about loops that they share.
+//!
+//! Each pass handles all the loops of a function from one set of analyses, and mends SSA form once
+//! at its end, so its time does not grow with the square of the number of loops.
+
+mod duplicate;
+pub(crate) mod induction;
+pub(crate) mod licm;
+mod linear;
+pub(crate) mod preheaders;
+pub(crate) mod promote_memory;
+mod recurrences;
+pub(crate) mod rotate;
+mod trip_count;
+pub(crate) mod unroll;
+
+use std::rc::Rc;
+
+use cpu0_ir::analysis::{Analyses, Cfg, DominatorTree, LoopForest, defining_blocks};
+use cpu0_ir::{Block, Effects, Function, Loop, Op, Symbols, Table, Value};
+
+/// The loops of a function, as they were when a pass began.
+struct Nest {
+    cfg: Rc<Cfg>,
+    dominators: Rc<DominatorTree>,
+    loops: Rc<LoopForest>,
+    homes: Table<Value, Option<Block>>,
+}
+
+/// A loop with one way in and one way round.
+#[derive(Clone, Copy, Debug)]
+struct Shape {
+    id: Loop,
+    preheader: Block,
+    header: Block,
+    latch: Block,
+}
+
+impl Nest {
+    /// `None` if there is no loop.
+    fn new(function: &Function, analyses: &mut Analyses) -> Option<Nest> {
+        let loops = Some(analyses.loops(function)).filter(|loops| !loops.is_empty())?;
+        let (cfg, dominators) = (analyses.cfg(function), analyses.dominators(function));
+        Some(Nest { cfg, dominators, loops, homes: defining_blocks(function) })
+    }
+
+    fn preheader(&self, id: Loop) -> Option<Block> {
+        self.loops.preheader(id, &self.cfg)
+    }
+
+    fn shape(&self, id: Loop) -> Option<Shape> {
+        let [latch] = self.loops.latches(id, &self.cfg)[..] else { return None };
+        let shape =
+            Shape { id, preheader: self.preheader(id)?, header: self.loops.header(id), latch };
+        (self.loops.loop_of(latch) == Some(id)).then_some(shape)
+    }
+
+    /// Whether a value is defined outside the loop. One that is newer than `homes` must be.
+    fn is_invariant(&self, id: Loop, value: Value) -> bool {
+        self.homes.get(value).copied().flatten().is_none_or(|home| !self.loops.contains(id, home))
+    }
+
+    /// The instructions of a loop and of those inside it, each after its operands but for phis.
+    fn instructions<'a>(
+        &'a self,
+        function: &'a Function,
+        id: Loop,
+    ) -> impl Iterator<Item = (Block, Value)> {
+        self.loops
+            .blocks(id)
+            .iter()
+            .flat_map(|&block| function[block].iter().map(move |&value| (block, value)))
+    }
+
+    /// The instructions that are sure to run once the loop is entered, before anything can be seen
+    /// from outside the program. If one of them faults, it may as well fault in the preheader.
+    fn certain_to_run(
+        &self,
+        function: &Function,
+        symbols: &Symbols,
+        id: Loop,
+    ) -> cpu0_ir::Set<Value> {
+        let exiting = self.loops.exits(id, &self.cfg).into_iter().map(|edge| edge.0);
+        let ends = self.loops.latches(id, &self.cfg).into_iter().chain(exiting);
+        let last =
+            ends.reduce(|first, second| self.dominators.nearest_common_dominator(first, second));
+        self.instructions(function, id)
+            .take_while(|&(_, value)| !is_observable(function, symbols, value))
+            .filter(|&(block, _)| last.is_some_and(|last| self.dominators.dominates(block, last)))
+            .map(|(_, value)| value)
+            .collect()
+    }
+}
+
+/// Whether an instruction may do input or output, or never come back.
+fn is_observable(function: &Function, symbols: &Symbols, instruction: Value) -> bool {
+    match function[instruction] {
+        Op::Call(_) => function.call_attributes(symbols, instruction).effects == Effects::Any,
+        Op::Load { access, .. }
+        | Op::Store { access, .. }
+        | Op::Copy { access, .. }
+        | Op::Fill { access, .. } => access.volatile,
+        Op::Assembly(_) => true,
+        _ => false,
+    }
+}
+
+/// Roughly how many machine instructions an instruction becomes.
+fn size_of(function: &Function, instruction: Value) -> usize {
+    use cpu0_ir::{CastOp, Type};
+    let is_wide = |ty: Type| ty.bits() == 64 || ty.is_float();
+    match &function[instruction] {
+        Op::Phi(_)
+        | Op::Jump(_)
+        | Op::Cast(CastOp::Truncate | CastOp::Bitcast | CastOp::High, _) => 0,
+        Op::PtrAdd(_, offset) if function.as_constant(*offset).is_some() => 0,
+        Op::Call(call) => 2 + call.arguments.len(),
+        Op::Switch(switch) => 4 + switch.cases.len(),
+        Op::Copy { .. } | Op::Fill { .. } | Op::Assembly(_) => 6,
+        Op::Binary(op, ..) if op.is_division() || is_wide(function.ty(instruction)) => 4,
+        Op::Select(..) => 2,
+        _ => 1,
+    }
+}

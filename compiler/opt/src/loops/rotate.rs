@@ -1,0 +1,78 @@
+//! Loop rotation: turns `while (c) body` into `if (c) do body while (c)`.
+//!
+//! The header is copied in front of the loop as a guard, and the original becomes the loop's last
+//! block. A round then takes one branch in place of two, and the body is sure to run once the loop
+//! is entered, which lets LICM hoist its loads. Needs preheaders.
+
+use cpu0_ir::{Block, Function, Loop, Op, Value, fold};
+
+use super::duplicate::{Duplicator, divert, is_copyable};
+use super::{Nest, size_of};
+use crate::Level;
+use crate::manager::Context;
+
+/// The largest header that is copied.
+const LARGEST_HEADER: usize = 14;
+
+pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
+    let Some(nest) = Nest::new(function, context.analyses) else { return false };
+    let plans: Vec<_> =
+        nest.loops.innermost_first().filter_map(|id| plan(function, context, &nest, id)).collect();
+    let mut duplicator = Duplicator::default();
+    for [preheader, header, body] in plans {
+        if context.spend("rotated") {
+            // The body may be a join, or lead straight to an inner loop. The new header is neither.
+            let new_header = function.split_edge(header, body);
+            function.blocks[new_header].name = function.blocks[body].name.clone();
+            let guard = duplicator.copy(function, &[header])[&header];
+            divert(function, preheader, header, guard);
+        }
+    }
+    duplicator.finish(function)
+}
+
+/// The preheader, the header and the first block of the body, if the loop should be rotated.
+fn plan(function: &Function, context: &Context, nest: &Nest, id: Loop) -> Option<[Block; 3]> {
+    let (preheader, header) = (nest.preheader(id)?, nest.loops.header(id));
+    let Op::Branch { condition, if_true, if_false } = function[function.terminator(header)] else {
+        return None;
+    };
+    let body = match (nest.loops.contains(id, if_true), nest.loops.contains(id, if_false)) {
+        (true, false) => if_true,
+        (false, true) => if_false,
+        _ => return None,
+    };
+    let is_exiting = |&block: &Block| {
+        nest.cfg.successors(block).iter().any(|&next| !nest.loops.contains(id, next))
+    };
+    if body == header
+        || nest.shape(id).is_some_and(|shape| {
+            is_exiting(&shape.latch) && !is_counting(function, condition, header)
+        })
+    {
+        return None;
+    }
+    let size: usize = function[header].iter().map(|&value| size_of(function, value)).sum();
+    let is_worthwhile = match context.options.level {
+        Level::Os => size <= 2 && is_decided_on_entry(function, condition, preheader),
+        _ => size <= LARGEST_HEADER,
+    };
+    let can_copy =
+        function[header].iter().all(|&value| is_copyable(function, context.symbols, value));
+    (is_worthwhile && can_copy).then_some([preheader, header, body])
+}
+
+/// Whether the header does nothing but compare one of its phis. That test belongs at the bottom
+/// even of a loop that already ends in another.
+fn is_counting(function: &Function, condition: Value, header: Block) -> bool {
+    let phis = function.phis(header);
+    function[header][phis.len()..] == [condition, function.terminator(header)]
+        && function[condition].operands().iter().any(|operand| phis.contains(operand))
+}
+
+/// Whether the guard would fold away.
+fn is_decided_on_entry(function: &Function, condition: Value, preheader: Block) -> bool {
+    let on_entry =
+        |value| function.as_constant(function.incoming(value, preheader).unwrap_or(value));
+    fold::expression(function, &function[condition], function.ty(condition), on_entry).is_some()
+}

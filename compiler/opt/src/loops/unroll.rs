@@ -1,0 +1,167 @@
+//! Loop unrolling, for innermost loops whose number of rounds is a constant.
+//!
+//! A short loop is unrolled *fully*: it becomes straight code, in which the counter is a constant
+//! and small arrays can become scalars. A longer one is unrolled by a factor that divides its
+//! count, so that several rounds share one test and one step of each induction variable, and the
+//! scheduler can overlap one round's multiplication with the next round. Needs rotated loops.
+
+use cpu0_ir::{Block, Function, Loop, Op, Set, Value};
+
+use super::duplicate::{Duplicator, divert, is_copyable};
+use super::recurrences::Recurrences;
+use super::trip_count::LatchTest;
+use super::{Nest, Shape, size_of};
+use crate::Level;
+use crate::manager::Context;
+
+/// The instructions that go away with each test: the step, the comparison and the branch.
+const OVERHEAD: usize = 3;
+const GREATEST_FACTOR: usize = 8;
+
+/// An innermost loop that could be unrolled.
+struct Candidate {
+    shape: Shape,
+    exit: Block,
+    rounds: usize,
+    /// The size of one round.
+    size: usize,
+    /// What is left of that once the counter is a constant.
+    folded_size: usize,
+    has_call: bool,
+}
+
+pub(crate) fn run_fully(function: &mut Function, context: &mut Context) -> bool {
+    let budget = match context.options.level {
+        Level::O3 => 240,
+        Level::Os => 0,
+        _ => 72,
+    };
+    unroll_each(function, context, |candidate| {
+        let budget = if candidate.has_call { 0 } else { budget };
+        let copies = candidate.rounds.saturating_mul(candidate.folded_size.max(1));
+        (copies <= budget.max(candidate.size)).then_some(candidate.rounds)
+    })
+}
+
+pub(crate) fn run_partly(function: &mut Function, context: &mut Context) -> bool {
+    let budget = if context.options.level == Level::O3 { 96 } else { 32 };
+    unroll_each(function, context, |candidate| {
+        let fits = |&factor: &usize| {
+            candidate.rounds.is_multiple_of(factor)
+                && factor * candidate.size.saturating_sub(OVERHEAD).max(2) <= budget
+        };
+        (2..=GREATEST_FACTOR).rev().find(fits).filter(|_| !candidate.has_call)
+    })
+}
+
+fn unroll_each(
+    function: &mut Function,
+    context: &mut Context,
+    factor_of: impl Fn(&Candidate) -> Option<usize>,
+) -> bool {
+    let Some(nest) = Nest::new(function, context.analyses) else { return false };
+    let candidates: Vec<Candidate> = nest
+        .loops
+        .innermost_first()
+        .filter_map(|id| candidate(function, context, &nest, id))
+        .collect();
+    let (mut duplicator, mut changed) = (Duplicator::default(), false);
+    for candidate in candidates {
+        if let Some(factor) = factor_of(&candidate)
+            && context.spend("unrolled")
+        {
+            unroll(
+                function,
+                &mut duplicator,
+                nest.loops.blocks(candidate.shape.id),
+                &candidate,
+                factor,
+            );
+            changed = true;
+        }
+    }
+    duplicator.finish(function) | changed
+}
+
+fn candidate(function: &Function, context: &Context, nest: &Nest, id: Loop) -> Option<Candidate> {
+    let shape = nest.shape(id).filter(|_| nest.loops.children(id).is_empty())?;
+    let recurrences = Recurrences::new(function, nest, shape);
+    let test = LatchTest::new(function, &recurrences)?;
+    let rounds = test.trip_count(function, &recurrences)?.as_constant()? as usize;
+    let instructions: Vec<Value> =
+        nest.instructions(function, id).map(|(_, value)| value).collect();
+    let folded = constant_in_each_round(function, &recurrences, &instructions);
+    let size = |all: bool| {
+        instructions
+            .iter()
+            .filter(|&&value| all || !folded.contains(value))
+            .map(|&value| size_of(function, value))
+            .sum()
+    };
+    let has_call = instructions.iter().any(|&value| matches!(function[value], Op::Call(_)));
+    let can_copy = instructions.iter().all(|&value| is_copyable(function, context.symbols, value));
+    can_copy.then(|| Candidate {
+        shape,
+        exit: test.exit,
+        rounds,
+        size: size(true),
+        folded_size: size(false),
+        has_call,
+    })
+}
+
+/// The instructions that full unrolling turns into constants, or into offsets from an invariant.
+fn constant_in_each_round(
+    function: &Function,
+    recurrences: &Recurrences,
+    instructions: &[Value],
+) -> Set<Value> {
+    let (mut constants, mut folded) = (Set::default(), Set::default());
+    for &value in instructions {
+        let op = &function[value];
+        let is_known = |&operand: &Value| {
+            constants.contains(operand) || function.as_constant(operand).is_some()
+        };
+        let regular =
+            recurrences.get(value).filter(|recurrence| recurrence.step.as_constant().is_some());
+        let is_computable = (op.is_expression() || matches!(op, Op::Branch { .. }))
+            && op.operands().iter().all(is_known);
+        if is_computable
+            || regular.is_some_and(|recurrence| recurrence.start.as_constant().is_some())
+        {
+            constants.insert(value);
+        }
+        if is_computable || regular.is_some() {
+            folded.insert(value);
+        }
+    }
+    folded
+}
+
+/// Chains `factor` rounds. Only the last keeps its test, and not even that if no round is left.
+fn unroll(
+    function: &mut Function,
+    duplicator: &mut Duplicator,
+    blocks: &[Block],
+    candidate: &Candidate,
+    factor: usize,
+) {
+    let Candidate { shape: Shape { header, latch, .. }, exit, rounds, .. } = *candidate;
+    let copies: Vec<_> = (1..factor).map(|_| duplicator.copy(function, blocks)).collect();
+    let mut previous = latch;
+    for copy in copies {
+        divert(function, previous, header, copy[&header]);
+        decide(function, previous, copy[&header], exit);
+        previous = copy[&latch];
+    }
+    if factor == rounds {
+        decide(function, previous, exit, header);
+    }
+}
+
+/// Replaces a latch's branch by a jump.
+fn decide(function: &mut Function, latch: Block, taken: Block, dropped: Block) {
+    let terminator = function.terminator(latch);
+    function[terminator] = Op::Jump(taken);
+    function.remove_incoming(dropped, latch);
+}
