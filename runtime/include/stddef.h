@@ -5,7 +5,7 @@
 typedef int ptrdiff_t;
 typedef struct {
     long long __integer;
-    long double __real;
+    long double __floating;
 } max_align_t;
 
 #define offsetof(type, member) __builtin_offsetof(type, member)
