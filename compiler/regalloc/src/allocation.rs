@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::locations::Location;
+use crate::moves::Move;
 use crate::{Edge, Function, Instruction, Register, RegisterSet, Slot};
 
 /// Code to insert. None of it needs a scratch register.
@@ -26,6 +28,24 @@ pub enum Edit {
         to: Register,
         constant: Instruction,
     },
+}
+
+impl Edit {
+    /// What the edit does, as a parallel copy.
+    pub(crate) fn transfers(self) -> impl Iterator<Item = Move> {
+        let (to, from) = match self {
+            Self::Move { to, from } | Self::Swap(to, from) => {
+                (Location::Register(to), Location::Register(from))
+            }
+            Self::Spill { to, from } => (Location::Slot(to), Location::Register(from)),
+            Self::Reload { to, from } => (Location::Register(to), Location::Slot(from)),
+            Self::Rematerialise { to, constant } => {
+                (Location::Register(to), Location::Constant(constant))
+            }
+        };
+        let back = matches!(self, Self::Swap(..)).then_some(Move { to: from, from: to });
+        std::iter::once(Move { to, from }).chain(back)
+    }
 }
 
 /// The allocation of one function.

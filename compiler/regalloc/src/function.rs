@@ -121,6 +121,8 @@ struct EdgeData {
 ///   in registers, all together, with [`Role::FixedDef`].
 /// - A variable is defined on every path to each of its uses. It may have many definitions, but
 ///   SSA form gives the best code.
+/// - An instruction does not read the variable of its [`Role::EarlyDef`], nor that of its
+///   [`Role::TiedDef`] unless that is tied to itself.
 /// - Any order of blocks is correct. One that keeps each loop together is allocated fastest.
 #[derive(Clone, Debug, Default)]
 pub struct Function {

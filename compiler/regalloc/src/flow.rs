@@ -1,0 +1,168 @@
+//! What the heuristics know about control flow: predecessors, loops, and the price of code.
+//!
+//! Every price is in executed instructions for each run of the function.
+
+use crate::collections::Groups;
+use crate::position::{Point, Segment};
+use crate::{Block, Edge, Function, Instruction, Loop};
+
+/// What an instruction costs by merely existing. It settles ties in favour of less code.
+const SIZE_PRICE: f32 = 0.02;
+/// Code on a critical edge may also need a jump, which the code of several values shares.
+const CRITICAL_EDGE_FACTOR: f32 = 1.5;
+
+pub(crate) struct Flow<'a> {
+    pub function: &'a Function,
+    predecessors: Groups<Edge>,
+    edge_frequencies: Vec<f32>,
+    loops: Vec<LoopFacts>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct LoopFacts {
+    /// From the loop's first block to its last.
+    pub extent: Segment,
+    /// The price of one instruction on each way in.
+    pub entry_price: f32,
+    /// 1 for an outermost loop.
+    pub depth: u32,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(function: &'a Function) -> Self {
+        let arrivals: Vec<_> =
+            function.edges().map(|edge| (function.target(edge).0, edge)).collect();
+        let predecessors = Groups::new(function.block_count(), &arrivals);
+        let mut flow =
+            Self { function, predecessors, edge_frequencies: Vec::new(), loops: Vec::new() };
+        flow.estimate_edge_frequencies();
+        flow.measure_loops();
+        flow
+    }
+
+    /// An edge that is its target's only way in runs as often as the target. The other edges of a
+    /// block share what is left.
+    fn estimate_edge_frequencies(&mut self) {
+        let function = self.function;
+        for block in function.blocks() {
+            let (mut left, mut sharers) = (function.frequency(block), 0.0);
+            for target in function.edges_from(block).map(|edge| function.target(edge)) {
+                if self.is_join(target) {
+                    sharers += 1.0
+                } else {
+                    left -= function.frequency(target)
+                }
+            }
+            let share = left.max(function.frequency(block) / 64.0) / f32::max(sharers, 1.0);
+            for target in function.edges_from(block).map(|edge| function.target(edge)) {
+                let limit = if self.is_join(target) { share } else { function.frequency(block) };
+                self.edge_frequencies.push(limit.min(function.frequency(target)));
+            }
+        }
+    }
+
+    fn measure_loops(&mut self) {
+        let function = self.function;
+        for index in 0..function.loop_count() {
+            let depth = self.depth(function.parent_loop(Loop(index as u32))) + 1;
+            self.loops.push(LoopFacts {
+                extent: Segment::new(Point::MAX, 0),
+                entry_price: 0.0,
+                depth,
+            });
+        }
+        for block in function.blocks() {
+            let points = self.points_of(block);
+            for around in function.loops_around(block) {
+                let extent = &mut self.loops[around.index()].extent;
+                *extent = Segment::new(extent.start.min(points.start), points.end);
+            }
+        }
+        for edge in function.edges() {
+            let (source, target) = (function.source(edge), function.target(edge));
+            let common =
+                self.common_loop(function.innermost_loop(source), function.innermost_loop(target));
+            for entered in
+                function.loops_around(target).take_while(|&around| Some(around) != common)
+            {
+                self.loops[entered.index()].entry_price += self.edge_price(edge);
+            }
+        }
+    }
+
+    pub fn edges_into(&self, block: Block) -> &[Edge] {
+        self.predecessors.get(block.index())
+    }
+
+    pub fn is_join(&self, block: Block) -> bool {
+        self.edges_into(block).len() > 1
+    }
+
+    pub fn points_of(&self, block: Block) -> Segment {
+        Segment::new(
+            self.function.first_of(block).gap_point(),
+            self.function.terminator_of(block).end_point(),
+        )
+    }
+
+    pub fn block_at(&self, point: Point) -> Block {
+        self.function.block_of(Instruction::at(point))
+    }
+
+    /// A live range, cut where blocks end.
+    pub fn by_block(&self, range: &[Segment]) -> impl Iterator<Item = (Block, Segment)> {
+        range.iter().flat_map(move |&segment| {
+            let blocks =
+                (self.block_at(segment.start).0..=self.block_at(segment.end - 1).0).map(Block);
+            blocks.map(move |block| (block, segment.intersection(self.points_of(block))))
+        })
+    }
+
+    /// The last point before an edge, and the first one after it.
+    pub fn ends_of(&self, edge: Edge) -> (Point, Point) {
+        let function = self.function;
+        (
+            function.terminator_of(function.source(edge)).write_point(),
+            function.first_of(function.target(edge)).gap_point(),
+        )
+    }
+
+    /// The price of one instruction in a block.
+    pub fn price(&self, block: Block) -> f32 {
+        self.function.frequency(block) + SIZE_PRICE
+    }
+
+    pub fn price_at(&self, point: Point) -> f32 {
+        self.price(self.block_at(point))
+    }
+
+    pub fn edge_frequency(&self, edge: Edge) -> f32 {
+        self.edge_frequencies[edge.index()]
+    }
+
+    /// The price of one instruction on an edge.
+    pub fn edge_price(&self, edge: Edge) -> f32 {
+        let function = self.function;
+        let critical = function.edges_from(function.source(edge)).len() > 1
+            && self.is_join(function.target(edge));
+        (self.edge_frequency(edge) + SIZE_PRICE) * if critical { CRITICAL_EDGE_FACTOR } else { 1.0 }
+    }
+
+    pub fn facts(&self, of: Loop) -> LoopFacts {
+        self.loops[of.index()]
+    }
+
+    pub fn depth(&self, of: Option<Loop>) -> u32 {
+        of.map_or(0, |of| self.facts(of).depth)
+    }
+
+    /// The innermost loop that contains both; `None` stands for the whole function.
+    pub fn common_loop(&self, mut first: Option<Loop>, mut second: Option<Loop>) -> Option<Loop> {
+        while first != second {
+            let deeper =
+                if self.depth(first) > self.depth(second) { &mut first } else { &mut second };
+            *deeper = deeper.and_then(|inner| self.function.parent_loop(inner));
+        }
+        first
+    }
+}

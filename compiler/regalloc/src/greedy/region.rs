@@ -1,0 +1,272 @@
+//! The *region* of an interval for a register: where it pays to keep the value there.
+//!
+//! Wherever the register is taken the value is at home, and every path from there to a use must
+//! pass a reload. The cheapest set of reloads is a minimum cut, as in speculative partial redundancy
+//! elimination (Cai and Xue, 2003). It keeps them out of hot loops, and moves them next to rare
+//! calls. Of equal cuts we take the one nearest the uses, which occupies the register least.
+
+use crate::collections::{Groups, UnionFind};
+use crate::cut::{FAR, NEAR, Network, Node};
+use crate::mention::{Access, Mention};
+use crate::position::{LiveRange, Segment};
+use crate::spans::{Passage, Span, SpanGraph};
+use crate::webs::Webs;
+use crate::{Instruction, stores};
+
+/// Where the value is, at some point of a walk through a span.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// Wherever it was at the start of the block.
+    AsOnEntry,
+    Register,
+    Home,
+}
+
+/// `is_free` tells whether the register is free at all the given points.
+pub(super) struct Region<'a, F> {
+    graph: &'a SpanGraph<'a>,
+    is_free: F,
+    /// For each node, whether a use wants the value in the register there.
+    wanted: Vec<bool>,
+    /// For each span, where the value is at its end if nothing reloads it.
+    at_end: Vec<Place>,
+    /// The price of the reloads.
+    pub price: f32,
+}
+
+impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
+    pub fn new(webs: &Webs, graph: &'a SpanGraph<'a>, is_free: F) -> Self {
+        let mut region = Self {
+            graph,
+            is_free,
+            wanted: Vec::new(),
+            at_end: Vec::with_capacity(graph.spans.len()),
+            price: 0.0,
+        };
+        let reload = webs.reload_cost(graph.web);
+        // The arcs run against the flow of control, from the uses towards home.
+        let mut network = Network::new(graph.node_count());
+        let mut unavoidable = 0.0;
+        for span in &graph.spans {
+            let at_end = region.walk(span, |mention, before, _| match before {
+                _ if !mention.reads() => {}
+                Place::AsOnEntry => {
+                    network.connect(NEAR, span.entry, webs.read_price(graph.web, mention))
+                }
+                Place::Home => unavoidable += webs.read_price(graph.web, mention),
+                Place::Register => {}
+            });
+            match at_end {
+                Place::AsOnEntry => network.connect(span.exit(), span.entry, reload * span.price),
+                Place::Home if region.can_reload_at_end(span) => {
+                    network.connect(span.exit(), FAR, reload * span.price)
+                }
+                Place::Home => network.pin(span.exit()),
+                Place::Register => {}
+            }
+            region.at_end.push(at_end);
+        }
+        for link in &graph.links {
+            match link.passage {
+                Passage::Within { from, to } => network.connect(to, from, reload * link.price),
+                Passage::Enters { to } => network.connect(to, FAR, reload * link.price),
+                Passage::Leaves { .. } | Passage::Defines { .. } => {}
+            }
+        }
+        (region.wanted, region.price) = network.solve();
+        region.price += unavoidable;
+        region
+    }
+
+    /// Visits each mention with the value's place before and after it; returns its last place.
+    fn walk(&self, span: &Span, mut visit: impl FnMut(&Mention, Place, Place)) -> Place {
+        let mut place = if span.starts_block { Place::AsOnEntry } else { Place::Home };
+        let mut reached = span.points.start;
+        for mention in
+            span.mentions.iter().filter(|mention| !matches!(mention.access, Access::Arrive(_)))
+        {
+            let fits = (self.is_free)(mention.points);
+            let before = if fits && (self.is_free)(Segment::new(reached, mention.points.start)) {
+                place
+            } else {
+                Place::Home
+            };
+            place = if fits && (mention.needs_register() || mention.writes()) {
+                Place::Register
+            } else {
+                before
+            };
+            visit(mention, before, place);
+            reached = mention.points.end;
+        }
+        if span.ends_block && (self.is_free)(Segment::new(reached, span.points.end)) {
+            place
+        } else {
+            Place::Home
+        }
+    }
+
+    fn can_reload_at_end(&self, span: &Span) -> bool {
+        let tail = from_terminator(span);
+        span.ends_block && span.points.start <= tail.start && (self.is_free)(tail)
+    }
+
+    /// The connected parts of the region, and the price of the stores that it needs.
+    ///
+    /// The region also takes in the way from each definition to the best place for its store, as
+    /// far as that needs no further reload.
+    pub fn parts(&self, needs_stores: bool) -> (Vec<LiveRange>, f32) {
+        if !needs_stores {
+            return (self.components(&self.points(&self.wanted)), 0.0);
+        }
+        let steps = self.steps();
+        let possible = self.without_further_reloads(&steps);
+        let stores = stores::place(self.graph, &self.points(&possible));
+        let mut held: Vec<bool> = self
+            .wanted
+            .iter()
+            .zip(&stores.unsaved)
+            .map(|(wanted, unsaved)| wanted | unsaved)
+            .collect();
+        let added = (2..held.len() as Node)
+            .filter(|&node| held[node as usize] && !self.wanted[node as usize])
+            .collect();
+        let backwards: Vec<_> = steps.iter().map(|&(from, to)| (to, from)).collect();
+        spread(&mut held, added, &backwards, |node| possible[node as usize]);
+        (self.components(&self.points(&held)), stores.price)
+    }
+
+    /// The pairs of nodes between which the value keeps its place.
+    fn steps(&self) -> Vec<(Node, Node)> {
+        let through = self
+            .graph
+            .spans
+            .iter()
+            .zip(&self.at_end)
+            .filter(|(_, place)| **place == Place::AsOnEntry);
+        let across = self.graph.links.iter().filter_map(|link| match link.passage {
+            Passage::Within { from, to } => Some((from, to)),
+            _ => None,
+        });
+        through.map(|(span, _)| (span.entry, span.exit())).chain(across).collect()
+    }
+
+    /// The largest set of nodes that the same reloads can serve.
+    fn without_further_reloads(&self, steps: &[(Node, Node)]) -> Vec<bool> {
+        let mut seeds = Vec::new();
+        for (span, &at_end) in self.graph.spans.iter().zip(&self.at_end) {
+            if !span.starts_block || !(self.is_free)(Segment::point(span.points.start)) {
+                seeds.push(span.entry);
+            }
+            if at_end == Place::Home {
+                seeds.push(span.exit());
+            }
+        }
+        seeds.extend(self.graph.links.iter().filter_map(|link| match link.passage {
+            Passage::Enters { to } => Some(to),
+            _ => None,
+        }));
+        seeds.retain(|&node| !self.wanted[node as usize]);
+        let mut at_home = vec![false; self.wanted.len()];
+        seeds.iter().for_each(|&node| at_home[node as usize] = true);
+        spread(&mut at_home, seeds, steps, |node| !self.wanted[node as usize]);
+        at_home.into_iter().map(|at_home| !at_home).collect()
+    }
+
+    /// The points at which the value is in the register, given that it is at the `held` nodes.
+    fn points(&self, held: &[bool]) -> LiveRange {
+        let mut points = Vec::new();
+        for span in &self.graph.spans {
+            let is_held = |place| {
+                place == Place::Register || place == Place::AsOnEntry && held[span.entry as usize]
+            };
+            let mut reached = span.points.start;
+            if span.starts_block
+                && is_held(Place::AsOnEntry)
+                && (self.is_free)(Segment::point(reached))
+            {
+                points.push(Segment::point(reached));
+            }
+            let at_end = self.walk(span, |mention, before, after| {
+                if is_held(after) {
+                    points.push(Segment::new(
+                        if is_held(before) { reached } else { mention.points.start },
+                        mention.points.end,
+                    ));
+                }
+                reached = mention.points.start;
+            });
+            if held[span.exit() as usize] && is_held(at_end) {
+                points.push(Segment::new(reached, span.points.end));
+            } else if held[span.exit() as usize] && self.can_reload_at_end(span) {
+                points.push(from_terminator(span));
+            }
+        }
+        LiveRange::from_unsorted(points)
+    }
+
+    fn components(&self, points: &LiveRange) -> Vec<LiveRange> {
+        // Neighbours in the layout need not be neighbours in the CFG, so cut at every span.
+        let mut pieces = Vec::new();
+        let mut piece_at = vec![None; self.graph.node_count()];
+        let mut next = 0;
+        for span in &self.graph.spans {
+            next += points[next..]
+                .iter()
+                .take_while(|segment| segment.end <= span.points.start)
+                .count();
+            for segment in
+                points[next..].iter().take_while(|segment| segment.start < span.points.end)
+            {
+                let piece = segment.intersection(span.points);
+                if piece.start == span.points.start {
+                    piece_at[span.entry as usize] = Some(pieces.len());
+                }
+                if piece.end == span.points.end {
+                    piece_at[span.exit() as usize] = Some(pieces.len());
+                }
+                pieces.push(piece);
+            }
+        }
+        let mut sets = UnionFind::new(pieces.len());
+        for link in &self.graph.links {
+            if let Passage::Within { from, to } = link.passage
+                && let (Some(from), Some(to)) = (piece_at[from as usize], piece_at[to as usize])
+            {
+                sets.merge(to, from);
+            }
+        }
+        let mut components = vec![LiveRange::default(); pieces.len()];
+        pieces
+            .iter()
+            .enumerate()
+            .for_each(|(index, &piece)| components[sets.find(index)].push(piece));
+        components.retain(|component| !component.is_empty());
+        components
+    }
+}
+
+/// From the last place in a block where code can go, to its end.
+fn from_terminator(span: &Span) -> Segment {
+    Segment::new(Instruction::at(span.points.end - 1).read_point(), span.points.end)
+}
+
+/// Marks what can be reached from `pending` along `steps`, through nodes that are `open`.
+fn spread(
+    marked: &mut [bool],
+    mut pending: Vec<Node>,
+    steps: &[(Node, Node)],
+    open: impl Fn(Node) -> bool,
+) {
+    if pending.is_empty() || steps.is_empty() {
+        return;
+    }
+    let successors = Groups::new(marked.len(), steps);
+    while let Some(node) = pending.pop() {
+        for &next in successors.get(node as usize) {
+            if open(next) && !std::mem::replace(&mut marked[next as usize], true) {
+                pending.push(next);
+            }
+        }
+    }
+}

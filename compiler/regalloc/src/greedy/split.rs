@@ -1,0 +1,117 @@
+//! Live-range splitting: the ways to cut up an interval that no register can hold whole.
+//!
+//! Every part is smaller than the interval, which is why splitting ends.
+
+use std::collections::BTreeMap;
+
+use super::region::Region;
+use crate::intervals::{IntervalId, State};
+use crate::position::{LiveRange, Segment};
+use crate::spans::SpanGraph;
+use crate::{Loop, Register, Variable};
+
+/// An interval of more spans than this is tried only in its most promising registers.
+const SMALL_GRAPH: usize = 12;
+const CANDIDATES_FOR_LARGE_GRAPHS: usize = 3;
+
+pub(super) struct Split {
+    /// The price of the loads and stores between the parts.
+    pub price: f32,
+    pub parts: Vec<LiveRange>,
+}
+
+/// The interval's region for the register in which it needs the fewest reloads: the parts between
+/// the calls, and between the other intervals, that take the register.
+pub(super) fn around_conflicts(
+    state: &State,
+    id: IntervalId,
+    graph: &SpanGraph,
+) -> Option<(Register, Split)> {
+    let mut best: Option<(Register, f32, Region<_>)> = None;
+    for register in candidates(state, graph) {
+        let region = Region::new(state.webs, graph, move |points| {
+            state.matrix.first_busy(register, points).is_none()
+        });
+        let price = region.price + state.opening_price(register);
+        if best.as_ref().is_none_or(|best| price < best.1) {
+            best = Some((register, price, region));
+        }
+    }
+    let (register, price, region) = best?;
+    let web = state[id].web;
+    let (mut parts, store_price) = region.parts(state.webs.constant(web).is_none());
+    // A definition that finds the register taken is stored at once.
+    let homeless = state
+        .mentions(id)
+        .filter(|mention| mention.writes() && !state.matrix.is_free(register, &[mention.points]));
+    let price = price + store_price + homeless.map(|mention| mention.price).sum::<f32>();
+    parts.retain(|part| saves_something(state, web, part));
+    Some((register, Split { price, parts }))
+}
+
+fn candidates(state: &State, graph: &SpanGraph) -> Vec<Register> {
+    let mut registers = state.machine.order.clone();
+    if graph.spans.len() > SMALL_GRAPH {
+        registers.sort_by_cached_key(|&register| {
+            let disturbed =
+                graph.spans.iter().filter(|span| !state.matrix.is_free(register, &[span.points]));
+            // A conflict far from any use can often be avoided cheaply, however hot it is.
+            let harm: f32 =
+                disturbed
+                    .map(|span| {
+                        if span.mentions.is_empty() { span.price.sqrt() } else { 2.0 * span.price }
+                    })
+                    .sum();
+            (harm + state.opening_price(register)).to_bits()
+        });
+        registers.truncate(CANDIDATES_FOR_LARGE_GRAPHS);
+    }
+    registers
+}
+
+/// A part with one mention in one block does no better than a spill.
+fn saves_something(state: &State, web: Variable, part: &LiveRange) -> bool {
+    let extent = part.extent();
+    state.webs.mentions_of(web, part).nth(1).is_some()
+        || state.flow.block_at(extent.start) != state.flow.block_at(extent.end - 1)
+}
+
+/// The parts of `range` in which a register would be of use, if one were free throughout.
+pub(super) fn useful_parts(state: &State, web: Variable, range: &LiveRange) -> Split {
+    if state.webs.mentions_of(web, range).next().is_none() {
+        return Split { price: 0.0, parts: Vec::new() };
+    }
+    let graph = SpanGraph::new(state.flow, state.webs, web, range);
+    let region = Region::new(state.webs, &graph, |_| true);
+    let (mut parts, store_price) = region.parts(state.webs.constant(web).is_none());
+    parts.retain(|part| {
+        saves_something(state, web, part)
+            || state.webs.mentions_of(web, part).any(|m| m.needs_register())
+    });
+    Split { price: region.price + store_price, parts }
+}
+
+/// Separates the outermost loops within the interval from each other and from the rest. The part
+/// in a loop that uses the value is dense, and may win a register that the whole could not.
+pub(super) fn around_loops(state: &State, graph: &SpanGraph) -> Option<Split> {
+    let (flow, function) = (state.flow, state.flow.function);
+    let innermost = graph.spans.iter().map(|span| function.innermost_loop(span.block));
+    let common = innermost.reduce(|first, second| flow.common_loop(first, second))?;
+    let mut groups: BTreeMap<Option<Loop>, Vec<Segment>> = BTreeMap::new();
+    let mut is_used_in_loop = false;
+    for span in &graph.spans {
+        let outermost =
+            function.loops_around(span.block).take_while(|&around| Some(around) != common).last();
+        is_used_in_loop |= outermost.is_some() && !span.mentions.is_empty();
+        groups.entry(outermost).or_default().push(span.points);
+    }
+    is_used_in_loop.then(|| {
+        let mut whole = Split { price: 0.0, parts: Vec::new() };
+        for group in groups.into_values() {
+            let split = useful_parts(state, graph.web, &group.into_iter().collect());
+            whole.price += split.price;
+            whole.parts.extend(split.parts);
+        }
+        whole
+    })
+}

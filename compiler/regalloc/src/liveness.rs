@@ -1,0 +1,113 @@
+//! The live range of every variable, by path exploration (Brandner and others, 2011).
+//!
+//! One variable at a time, walk backwards from each use until a definition. No block holds a set,
+//! so the work is the size of the answer, and a variable that stays in one block costs next to
+//! nothing.
+
+use crate::collections::Groups;
+use crate::flow::Flow;
+use crate::position::{LiveRange, Point, Segment};
+use crate::{Block, Edge, Instruction};
+
+/// Something that happens to a variable.
+#[derive(Clone, Copy)]
+pub(crate) enum Event {
+    /// The value is needed at this point.
+    Read(Point),
+    /// A new value occupies these points, even if nothing reads it.
+    Write(Segment),
+    /// A phi gives it a new value on this edge.
+    Arrive(Edge),
+}
+
+/// `events` holds each variable's reads and writes in the order of the function.
+pub(crate) fn live_ranges(flow: &Flow, events: &Groups<Event>) -> Vec<LiveRange> {
+    let function = flow.function;
+    let mut explorer = Explorer {
+        flow,
+        variable: 0,
+        last_write: vec![(usize::MAX, 0); function.block_count()],
+        live_in: vec![usize::MAX; function.block_count()],
+        live_out: vec![usize::MAX; function.block_count()],
+        arrives: vec![usize::MAX; function.edges().len()],
+        pending: Vec::new(),
+        segments: Vec::new(),
+    };
+    (0..function.variable_count())
+        .map(|variable| explorer.explore(variable, events.get(variable)))
+        .collect()
+}
+
+/// The tables are stamped with the variable that they speak of, and so are never cleared.
+struct Explorer<'a> {
+    flow: &'a Flow<'a>,
+    variable: usize,
+    last_write: Vec<(usize, Point)>,
+    live_in: Vec<usize>,
+    live_out: Vec<usize>,
+    arrives: Vec<usize>,
+    /// Blocks that the variable enters alive, whose predecessors are still to be visited.
+    pending: Vec<Block>,
+    segments: Vec<Segment>,
+}
+
+impl Explorer<'_> {
+    fn explore(&mut self, variable: usize, events: &[Event]) -> LiveRange {
+        self.variable = variable;
+        // A value that nothing reads needs a place only if an instruction itself writes it.
+        let needs_place = events.iter().any(|event| match event {
+            Event::Read(_) => true,
+            Event::Write(points) => points.end == Instruction::at(points.start).end_point(),
+            Event::Arrive(_) => false,
+        });
+        if !needs_place {
+            return LiveRange::default();
+        }
+        for &event in events {
+            match event {
+                Event::Read(point) => self.extend_to(self.flow.block_at(point), point + 1),
+                Event::Write(points) => {
+                    self.last_write[self.flow.block_at(points.start).index()] =
+                        (variable, points.start);
+                    self.segments.push(points);
+                }
+                Event::Arrive(edge) => {
+                    self.arrives[edge.index()] = variable;
+                    self.segments.push(Segment::point(self.flow.ends_of(edge).1));
+                }
+            }
+        }
+        while let Some(block) = self.pending.pop() {
+            for &edge in self.flow.edges_into(block) {
+                let source = self.flow.function.source(edge);
+                if self.arrives[edge.index()] != variable
+                    && self.live_out[source.index()] != variable
+                {
+                    self.live_out[source.index()] = variable;
+                    self.extend_to(source, self.flow.points_of(source).end);
+                }
+            }
+        }
+        self.segments.sort_unstable();
+        self.segments.drain(..).collect()
+    }
+
+    /// Makes the variable live from its latest write in the block, or else from the block's start.
+    fn extend_to(&mut self, block: Block, end: Point) {
+        let start = match self.last_write[block.index()] {
+            (variable, point) if variable == self.variable => point,
+            _ => {
+                if std::mem::replace(&mut self.live_in[block.index()], self.variable)
+                    != self.variable
+                {
+                    self.pending.push(block);
+                }
+                self.flow.points_of(block).start
+            }
+        };
+        match self.segments.last_mut() {
+            Some(last) if last.start == start => last.end = last.end.max(end),
+            _ => self.segments.push(Segment::new(start, end)),
+        }
+    }
+}

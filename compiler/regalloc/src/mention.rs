@@ -1,0 +1,173 @@
+//! Mentions: the places where a value is read or written, seen from the value's side.
+//!
+//! An instruction's own operand *needs* a register. Everything else is a move in disguise (copies,
+//! phis, fixed and tied operands): it works from memory too, and is free if both ends agree.
+
+use crate::flow::Flow;
+use crate::function::Kind;
+use crate::position::{Point, Segment};
+use crate::{Edge, Instruction, Register, Role, Variable};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+    /// Read and written in one register.
+    Modify,
+    /// Written by a phi, on one of the edges into the block.
+    Arrive(Edge),
+}
+
+/// The other end of a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Partner {
+    Register(Register),
+    Variable(Variable, Point),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mention {
+    /// No split falls inside these.
+    pub points: Segment,
+    pub access: Access,
+    /// `None` where the instruction itself needs the value in a register.
+    pub partner: Option<Partner>,
+    /// The price of one instruction here.
+    pub price: f32,
+}
+
+impl Mention {
+    pub fn needs_register(&self) -> bool {
+        self.partner.is_none()
+    }
+
+    pub fn reads(&self) -> bool {
+        matches!(self.access, Access::Read | Access::Modify)
+    }
+
+    /// Whether it gives a new value inside the block.
+    pub fn writes(&self) -> bool {
+        matches!(self.access, Access::Write | Access::Modify)
+    }
+}
+
+/// Visits every mention, in order but for those of phi results. `name` renames variables, and a
+/// move between two variables of one name is no mention at all.
+pub(crate) fn for_each_mention(
+    flow: &Flow,
+    name: &[Variable],
+    visit: impl FnMut(Variable, Mention),
+) {
+    let function = flow.function;
+    let mut scanner = Scanner { flow, name, price: 0.0, visit };
+    for block in function.blocks() {
+        scanner.price = flow.price(block);
+        function.instructions_of(block).for_each(|instruction| scanner.instruction(instruction));
+        for edge in function.edges_from(block) {
+            scanner.price = flow.edge_price(edge);
+            let (before, after) = flow.ends_of(edge);
+            for &(to, from) in function.copies(edge) {
+                scanner.copy((to, after), (from, before), Access::Arrive(edge));
+            }
+        }
+    }
+}
+
+struct Scanner<'a, F> {
+    flow: &'a Flow<'a>,
+    name: &'a [Variable],
+    price: f32,
+    visit: F,
+}
+
+impl<F: FnMut(Variable, Mention)> Scanner<'_, F> {
+    fn instruction(&mut self, at: Instruction) {
+        let operands = self.flow.function.operands(at);
+        let (gap, read, end) = (at.gap_point(), at.read_point(), at.end_point());
+        if self.flow.function.kind(at) == Kind::Copy {
+            return self.copy(
+                (operands[0].variable, read),
+                (operands[1].variable, gap),
+                Access::Write,
+            );
+        }
+        // Three rounds keep the mentions of each variable in order: before, reading, writing.
+        for operand in operands {
+            match operand.role {
+                Role::FixedUse(register) => {
+                    self.moved(operand.variable, gap, Access::Read, Partner::Register(register))
+                }
+                Role::TiedDef(input) if !self.same(input, operand.variable) => {
+                    self.moved(
+                        input,
+                        gap,
+                        Access::Read,
+                        Partner::Variable(self.name[operand.variable.index()], read),
+                    );
+                }
+                _ => {}
+            }
+        }
+        for (index, operand) in operands.iter().enumerate() {
+            let covers = |(other_index, other): (usize, &crate::Operand)| {
+                self.same(other.variable, operand.variable)
+                    && (matches!(other.role, Role::TiedDef(_))
+                        || other.role == Role::Use && other_index < index)
+            };
+            if operand.role == Role::Use && !operands.iter().enumerate().any(covers) {
+                self.needed(operand.variable, Segment::point(read), Access::Read);
+            }
+        }
+        for operand in operands {
+            let variable = operand.variable;
+            match operand.role {
+                Role::TiedDef(input) if self.same(input, variable) => {
+                    self.needed(variable, Segment::new(read, end), Access::Modify)
+                }
+                Role::TiedDef(_) | Role::EarlyDef => {
+                    self.needed(variable, Segment::new(read, end), Access::Write)
+                }
+                Role::Def => {
+                    self.needed(variable, Segment::new(at.clobber_point(), end), Access::Write)
+                }
+                Role::FixedDef(register) => {
+                    self.moved(variable, end, Access::Write, Partner::Register(register))
+                }
+                Role::Use | Role::FixedUse(_) => {}
+            }
+        }
+    }
+
+    fn same(&self, first: Variable, second: Variable) -> bool {
+        self.name[first.index()] == self.name[second.index()]
+    }
+
+    fn copy(&mut self, to: (Variable, Point), from: (Variable, Point), access: Access) {
+        if !self.same(to.0, from.0) {
+            self.moved(
+                from.0,
+                from.1,
+                Access::Read,
+                Partner::Variable(self.name[to.0.index()], to.1),
+            );
+            self.moved(to.0, to.1, access, Partner::Variable(self.name[from.0.index()], from.1));
+        }
+    }
+
+    fn moved(&mut self, variable: Variable, point: Point, access: Access, partner: Partner) {
+        let mention = Mention {
+            points: Segment::point(point),
+            access,
+            partner: Some(partner),
+            price: self.price,
+        };
+        (self.visit)(self.name[variable.index()], mention);
+    }
+
+    fn needed(&mut self, variable: Variable, points: Segment, access: Access) {
+        (self.visit)(
+            self.name[variable.index()],
+            Mention { points, access, partner: None, price: self.price },
+        );
+    }
+}

@@ -1,0 +1,127 @@
+//! A live range as a graph: its *spans*, one for each stay in a block, linked by the CFG's edges.
+//!
+//! Each span has two nodes, for its start and its end, on which a [cut](crate::cut) can decide.
+
+use crate::cut::Node;
+use crate::flow::Flow;
+use crate::mention::Mention;
+use crate::position::{Point, Segment};
+use crate::webs::Webs;
+use crate::{Block, Edge, Variable};
+
+pub(crate) struct Span<'a> {
+    pub block: Block,
+    pub points: Segment,
+    pub mentions: &'a [Mention],
+    /// The price of one instruction here.
+    pub price: f32,
+    pub starts_block: bool,
+    pub ends_block: bool,
+    pub entry: Node,
+}
+
+impl Span<'_> {
+    pub fn exit(&self) -> Node {
+        self.entry + 1
+    }
+}
+
+/// What an edge means to the range.
+#[derive(Clone, Copy)]
+pub(crate) enum Passage {
+    /// The value goes from the end of one span to the start of another.
+    Within { from: Node, to: Node },
+    /// It comes from a part of the web outside the range.
+    Enters { to: Node },
+    /// It goes to such a part.
+    Leaves { from: Node },
+    /// A phi supplies the value of another web.
+    Defines { to: Node },
+}
+
+pub(crate) struct Link {
+    pub edge: Edge,
+    pub price: f32,
+    pub passage: Passage,
+}
+
+pub(crate) struct SpanGraph<'a> {
+    pub web: Variable,
+    pub spans: Vec<Span<'a>>,
+    pub links: Vec<Link>,
+}
+
+impl<'a> SpanGraph<'a> {
+    /// `range` is any part of the web's.
+    pub fn new(flow: &Flow, webs: &'a Webs, web: Variable, range: &[Segment]) -> Self {
+        let mut mentions = webs.mentions_in(web, Segment::new(range[0].start, Point::MAX));
+        let mut take_before = |point: Point| {
+            let count = mentions.iter().take_while(|mention| mention.points.start < point).count();
+            let taken;
+            (taken, mentions) = mentions.split_at(count);
+            taken
+        };
+        let spans = flow.by_block(range).zip(1..).map(|((block, points), number)| {
+            let whole = flow.points_of(block);
+            take_before(points.start);
+            Span {
+                block,
+                points,
+                mentions: take_before(points.end),
+                price: flow.price(block),
+                starts_block: points.start == whole.start,
+                ends_block: points.end == whole.end,
+                entry: 2 * number,
+            }
+        });
+        let mut graph = Self { web, spans: spans.collect(), links: Vec::new() };
+        graph.links = graph.find_links(flow, webs, range == &webs.range(web)[..]);
+        graph
+    }
+
+    fn find_links(&self, flow: &Flow, webs: &Webs, is_whole_web: bool) -> Vec<Link> {
+        let mut links = Vec::with_capacity(2 * self.spans.len());
+        let mut link =
+            |edge, passage| links.push(Link { edge, price: flow.edge_price(edge), passage });
+        let is_elsewhere = |point| !is_whole_web && webs.range(self.web).contains(point);
+        for span in &self.spans {
+            for &edge in flow.edges_into(span.block).iter().filter(|_| span.starts_block) {
+                let before = flow.ends_of(edge).0;
+                if webs.is_redefined_on(flow, self.web, edge) {
+                    link(edge, Passage::Defines { to: span.entry });
+                } else if let Some(source) = self.span_at(before) {
+                    link(edge, Passage::Within { from: source.exit(), to: span.entry });
+                } else if is_elsewhere(before) {
+                    link(edge, Passage::Enters { to: span.entry });
+                }
+            }
+            for edge in
+                flow.function.edges_from(span.block).filter(|_| span.ends_block && !is_whole_web)
+            {
+                let after = flow.ends_of(edge).1;
+                if self.span_at(after).is_none()
+                    && is_elsewhere(after)
+                    && !webs.is_redefined_on(flow, self.web, edge)
+                {
+                    link(edge, Passage::Leaves { from: span.exit() });
+                }
+            }
+        }
+        links
+    }
+
+    fn span_at(&self, point: Point) -> Option<&Span<'a>> {
+        self.spans
+            .get(self.spans.partition_point(|span| span.points.end <= point))
+            .filter(|span| span.points.start <= point)
+    }
+
+    pub fn span_of(&self, node: Node) -> &Span<'a> {
+        &self.spans[node as usize / 2 - 1]
+    }
+
+    /// The two ends of a cut are counted too.
+    pub fn node_count(&self) -> usize {
+        2 * self.spans.len() + 2
+    }
+}

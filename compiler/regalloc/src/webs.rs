@@ -1,0 +1,187 @@
+//! Webs: the values that all three allocators place.
+//!
+//! A web is a set of coalesced variables, and is named by one of them. It holds one value at a
+//! time. Wherever it has no register it is *at home*: in its spill slot or, if it is a constant,
+//! nowhere at all, since it can be computed again.
+
+use crate::coalesce;
+use crate::collections::{Groups, UnionFind};
+use crate::flow::Flow;
+use crate::function::Kind;
+use crate::liveness::{Event, live_ranges};
+use crate::mention::{Access, Mention, for_each_mention};
+use crate::position::{LiveRange, Segment};
+use crate::{Edge, Instruction, Variable};
+
+/// A load costs more than a move or a store, since its user may have to wait for it.
+const LOAD_COST: f32 = 1.25;
+/// What a move from or to a register costs on average: about half of them are coalesced by hints.
+const MOVE_COST: f32 = 0.5;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Constant {
+    pub instruction: Instruction,
+    pub cost: f32,
+}
+
+impl Constant {
+    /// Computing it again is as good as copying it.
+    pub fn is_cheap(self) -> bool {
+        self.cost <= 1.0
+    }
+}
+
+pub(crate) struct Webs {
+    names: Vec<Variable>,
+    ranges: Vec<LiveRange>,
+    constants: Vec<Option<Constant>>,
+    /// In order. The definition of a constant is not among them, since it can move.
+    mentions: Groups<Mention>,
+}
+
+impl Webs {
+    pub fn new(flow: &Flow) -> Self {
+        let function = flow.function;
+        let count = function.variable_count();
+        let definitions = coalesce::count_definitions(function);
+        let mut constants = vec![None; count];
+        for instruction in function.instructions() {
+            if let Kind::Constant { cost } = function.kind(instruction) {
+                let result = function.operands(instruction)[0].variable.index();
+                constants[result] =
+                    (definitions[result] == 1).then_some(Constant { instruction, cost });
+            }
+        }
+        let mut sets = coalesce::merge_equal_values(function, &definitions);
+        let mut ranges = live_ranges(flow, &events(flow, &names(&mut sets, count), &constants));
+        // After a second return, a slot must still hold the value that it held at the first.
+        if !function.returns_twice {
+            coalesce::merge_disjoint(flow, &mut sets, &mut ranges, |web| constants[web].is_some());
+        }
+        let names = names(&mut sets, count);
+        let mentions = mentions(flow, &names, &constants);
+        Self { names, ranges, constants, mentions }
+    }
+
+    /// The web of a variable.
+    pub fn of(&self, variable: Variable) -> Variable {
+        self.names[variable.index()]
+    }
+
+    /// Every web that is live somewhere.
+    pub fn iter(&self) -> impl Iterator<Item = Variable> {
+        (0..self.names.len() as u32).map(Variable).filter(|&web| !self.range(web).is_empty())
+    }
+
+    pub fn range(&self, web: Variable) -> &LiveRange {
+        &self.ranges[web.index()]
+    }
+
+    pub fn constant(&self, web: Variable) -> Option<Constant> {
+        self.constants[web.index()]
+    }
+
+    pub fn mentions(&self, web: Variable) -> &[Mention] {
+        self.mentions.get(web.index())
+    }
+
+    /// The mentions that start within `points`.
+    pub fn mentions_in(&self, web: Variable, points: Segment) -> &[Mention] {
+        let all = self.mentions(web);
+        let rest = &all[all.partition_point(|mention| mention.points.start < points.start)..];
+        &rest[..rest.partition_point(|mention| mention.points.start < points.end)]
+    }
+
+    pub fn mentions_of<'a>(
+        &'a self,
+        web: Variable,
+        range: &'a [Segment],
+    ) -> impl Iterator<Item = &'a Mention> {
+        range.iter().flat_map(move |&segment| self.mentions_in(web, segment))
+    }
+
+    /// Whether a phi gives the web the value of another one on this edge.
+    pub fn is_redefined_on(&self, flow: &Flow, web: Variable, edge: Edge) -> bool {
+        !flow.function.copies(edge).is_empty()
+            && self.mentions(web).binary_search_by_key(&(flow.ends_of(edge).1, edge), order).is_ok()
+    }
+
+    /// The instructions that it takes to bring the web from home into a register.
+    pub fn reload_cost(&self, web: Variable) -> f32 {
+        self.constant(web).map_or(LOAD_COST, |constant| constant.cost)
+    }
+
+    /// What reading the web at `mention` costs extra if it is at home.
+    pub fn read_price(&self, web: Variable, mention: &Mention) -> f32 {
+        let saved_move = if mention.needs_register() { 0.0 } else { MOVE_COST };
+        mention.price * (self.reload_cost(web) - saved_move).max(0.0)
+    }
+
+    /// What `mention` costs extra if the web is at home before and after it.
+    pub fn spill_price(&self, web: Variable, mention: &Mention) -> f32 {
+        match mention.access {
+            Access::Read => self.read_price(web, mention),
+            Access::Modify => self.read_price(web, mention) + mention.price,
+            Access::Write if mention.needs_register() => mention.price,
+            Access::Write | Access::Arrive(_) => mention.price * (1.0 - MOVE_COST),
+        }
+    }
+}
+
+fn names(sets: &mut UnionFind, count: usize) -> Vec<Variable> {
+    (0..count).map(|variable| Variable(sets.find(variable) as u32)).collect()
+}
+
+/// A move from a cheap constant computes it afresh, and so does not keep it alive.
+fn is_recomputed(constant: Option<Constant>, mention: &Mention) -> bool {
+    constant.is_some_and(Constant::is_cheap) && !mention.needs_register()
+}
+
+fn events(flow: &Flow, names: &[Variable], constants: &[Option<Constant>]) -> Groups<Event> {
+    let mut events = Vec::with_capacity(flow.function.operand_count());
+    for_each_mention(flow, names, |variable, mention| {
+        let (points, constant) = (mention.points, constants[variable.index()]);
+        match mention.access {
+            _ if is_recomputed(constant, &mention) => {}
+            Access::Read => events.push((variable.0, Event::Read(points.start))),
+            // Nothing is written unless it is wanted.
+            Access::Write if constant.is_some() => {
+                events.push((variable.0, Event::Write(Segment::point(points.start))))
+            }
+            Access::Write => events.push((variable.0, Event::Write(points))),
+            Access::Modify => events
+                .extend([Event::Read(points.start), Event::Write(points)].map(|e| (variable.0, e))),
+            Access::Arrive(edge) => events.push((variable.0, Event::Arrive(edge))),
+        }
+    });
+    Groups::new(names.len(), &events)
+}
+
+fn mentions(flow: &Flow, names: &[Variable], constants: &[Option<Constant>]) -> Groups<Mention> {
+    let mut all = Vec::with_capacity(flow.function.operand_count());
+    let mut phi_results = Vec::new();
+    for_each_mention(flow, names, |web, mention| {
+        let constant = constants[web.index()];
+        if !(is_recomputed(constant, &mention) || constant.is_some() && mention.writes()) {
+            all.push((web.0, mention));
+        }
+        if matches!(mention.access, Access::Arrive(_)) {
+            phi_results.push(web);
+        }
+    });
+    let mut mentions = Groups::new(names.len(), &all);
+    phi_results.sort_unstable();
+    phi_results.dedup();
+    for web in phi_results {
+        mentions.get_mut(web.index()).sort_by_key(order);
+    }
+    mentions
+}
+
+/// At one point, the phis come first, in the order of their edges.
+fn order(mention: &Mention) -> (u32, Edge) {
+    (
+        mention.points.start,
+        if let Access::Arrive(edge) = mention.access { edge } else { Edge(u32::MAX) },
+    )
+}
