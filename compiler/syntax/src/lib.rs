@@ -3,14 +3,21 @@
 //! [`preprocess`] turns a file into tokens. Those are then printed, for `-E`, or parsed into an
 //! [`ast::Ast`]. Every stage of the compiler reports with a [`Diagnostic`], whose [`Span`] the
 //! [`SourceMap`] traces back through macros and includes.
-#![allow(dead_code)]
 
 pub mod ast;
 mod diagnostic;
+mod features;
+mod lexer;
+mod limits;
+mod literal;
 mod names;
 mod options;
+mod parser;
+mod preprocessor;
 mod source;
+mod suggest;
 mod text;
+mod token;
 
 use std::path::{Path, PathBuf};
 
@@ -34,6 +41,13 @@ pub struct Preprocessed {
     pub diagnostics: Vec<Diagnostic>,
     /// Each included file once, in the order first read. The main file is not among them.
     pub dependencies: Vec<Dependency>,
+    tokens: Vec<token::Token>,
+    names: Names,
+    pragmas: Vec<preprocessor::Pragma>,
+    macros: preprocessor::Macros,
+    /// False if an error stopped the preprocessor before the end of the file.
+    complete: bool,
+    dialect: options::Dialect,
 }
 
 pub struct Parsed {
@@ -46,26 +60,16 @@ pub struct Parsed {
 
 /// Preprocesses the file at `path`, whose contents are `text`.
 pub fn preprocess(
-    _path: &Path,
-    _text: Vec<u8>,
-    _options: &Options,
-    _files: &dyn Files,
+    path: &Path,
+    text: Vec<u8>,
+    options: &Options,
+    files: &dyn Files,
 ) -> Preprocessed {
-    todo!()
+    preprocessor::run(path, text, options, files)
 }
 
 impl Preprocessed {
-    /// The output of `-E`, with `# 12 "file"` markers unless it is for `-P`.
-    pub fn to_text(&self, _line_markers: bool) -> Vec<u8> {
-        todo!()
-    }
-
-    /// The output of `-E -dM`: a `#define` for each macro in force at the end, sorted by name.
-    pub fn macro_definitions(&self) -> Vec<u8> {
-        todo!()
-    }
-
     pub fn parse(self) -> Parsed {
-        todo!()
+        parser::parse(self)
     }
 }

@@ -11,6 +11,9 @@ use rustc_hash::FxHasher;
 pub struct Name(u32);
 
 impl Name {
+    /// The empty spelling.
+    pub(crate) const EMPTY: Name = Name(0);
+
     pub(crate) const fn from_index(index: usize) -> Name {
         Name(index as u32)
     }
@@ -21,13 +24,20 @@ impl Name {
     }
 }
 
-#[derive(Default)]
 pub struct Names {
     /// All the spellings, end to end.
     bytes: Vec<u8>,
     /// Where each spelling starts and ends in `bytes`.
     ranges: Vec<(u32, u32)>,
     table: HashTable<Name>,
+}
+
+impl Default for Names {
+    fn default() -> Names {
+        let mut names = Names { bytes: Vec::new(), ranges: Vec::new(), table: HashTable::new() };
+        names.intern(b"");
+        names
+    }
 }
 
 impl Names {

@@ -15,6 +15,9 @@ const FIRST_EXPANDED: u32 = 1 << 31;
 pub struct Position(pub(crate) u32);
 
 impl Position {
+    /// The start of the main file. Position 0 is nowhere.
+    pub(crate) const FIRST: Position = Position(1);
+
     /// The span of the one character here.
     pub fn span(self) -> Span {
         Span { start: self, end: Position(self.0 + 1) }
@@ -69,11 +72,22 @@ pub(crate) struct Inclusion {
     pub renumberings: Vec<Renumbering>,
 }
 
+impl Inclusion {
+    /// The last `#line` directive before an offset.
+    fn renumbering(&self, offset: usize) -> Option<&Renumbering> {
+        let count = self
+            .renumberings
+            .partition_point(|change| change.first_line_index <= self.text.line_index(offset));
+        self.renumberings[..count].last()
+    }
+}
+
 /// The effect of a `#line` directive.
 pub(crate) struct Renumbering {
     pub first_line_index: usize,
     pub line: u32,
     pub name: Arc<str>,
+    pub is_system: bool,
 }
 
 pub(crate) struct Expansion {
@@ -99,9 +113,7 @@ impl SourceMap {
         let (inclusion, offset) = self.find(self.outside_macros(position))?;
         let index = inclusion.text.line_index(offset);
         let column = (offset - inclusion.text.line_range(index).start) as u32 + 1;
-        let renumbered =
-            inclusion.renumberings.partition_point(|change| change.first_line_index <= index);
-        Some(match inclusion.renumberings[..renumbered].last() {
+        Some(match inclusion.renumbering(offset) {
             Some(change) => {
                 let line = change.line.saturating_add((index - change.first_line_index) as u32);
                 Location { file: &change.name, line, column }
@@ -114,24 +126,22 @@ impl SourceMap {
     pub fn is_in_system_header(&self, position: Position) -> bool {
         self.find(self.spelling(position)).is_some_and(|(inclusion, offset)| {
             inclusion.system_from.is_some_and(|from| from <= offset)
+                || inclusion.renumbering(offset).is_some_and(|change| change.is_system)
         })
     }
 
-    /// The index of a new inclusion, or `None` if the positions have run out.
+    /// The index of a new inclusion. The limit on the size of the source keeps it in the lower half.
     pub(crate) fn add_file(
         &mut self,
         name: Arc<str>,
         text: Arc<Text>,
         included_at: Option<Position>,
-    ) -> Option<usize> {
-        // Position 0 is nowhere, and each file has a position for its end.
+    ) -> usize {
+        // Each file has a position for its end.
         let start = self
             .inclusions
             .last()
-            .map_or(1, |last| last.start + last.text.bytes().len() as u32 + 1);
-        if start as usize + text.bytes().len() + 1 >= FIRST_EXPANDED as usize {
-            return None;
-        }
+            .map_or(Position::FIRST.0, |last| last.start + last.text.bytes().len() as u32 + 1);
         self.inclusions.push(Inclusion {
             name,
             text,
@@ -140,7 +150,7 @@ impl SourceMap {
             system_from: None,
             renumberings: Vec::new(),
         });
-        Some(self.inclusions.len() - 1)
+        self.inclusions.len() - 1
     }
 
     pub(crate) fn inclusion_mut(&mut self, index: usize) -> &mut Inclusion {

@@ -18,7 +18,7 @@ pub struct List<T> {
 }
 
 /// A list that the parser is still reading: see [`Arena::open`].
-pub(crate) struct OpenList<T>(u32, PhantomData<T>);
+pub struct OpenList<T>(u32, PhantomData<T>);
 
 /// A type of node for which the tree has an arena.
 pub trait Stored: Sized {
@@ -68,9 +68,22 @@ impl<T> Arena<T> {
         self.pending.push(node);
     }
 
-    /// The elements so far of the innermost open list.
-    pub(crate) fn pending(&self, list: &OpenList<T>) -> &[T] {
-        &self.pending[list.0 as usize..]
+    /// The last element so far of the innermost open list.
+    pub(crate) fn last_pending(&mut self) -> &mut T {
+        self.pending.last_mut().expect("the list has an element")
+    }
+
+    /// One list followed by another. They are copied only if they do not lie so already.
+    pub(crate) fn join(&mut self, first: List<T>, second: List<T>) -> List<T>
+    where
+        T: Copy,
+    {
+        match (first.len, second.len) {
+            (0, _) => second,
+            (_, 0) => first,
+            (one, two) if first.start + one == second.start => List { len: one + two, ..first },
+            _ => self.add_list([self.slice(first), self.slice(second)].concat()),
+        }
     }
 
     pub(crate) fn close(&mut self, list: OpenList<T>) -> List<T> {

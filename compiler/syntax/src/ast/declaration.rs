@@ -88,6 +88,16 @@ pub struct Qualifiers {
     pub is_restrict: bool,
 }
 
+impl Qualifiers {
+    pub(crate) fn with(self, qualifier: Qualifier) -> Qualifiers {
+        match qualifier {
+            Qualifier::Const => Qualifiers { is_const: true, ..self },
+            Qualifier::Volatile => Qualifiers { is_volatile: true, ..self },
+            Qualifier::Restrict => Qualifiers { is_restrict: true, ..self },
+        }
+    }
+}
+
 /// A type specifier that is a single keyword.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BasicType {

@@ -14,7 +14,7 @@ mod statement;
 
 use std::ops::Index;
 
-pub(crate) use arena::{Arena, Stored};
+pub(crate) use arena::{Arena, OpenList, Stored};
 pub use arena::{Id, List};
 pub use declaration::*;
 pub use expression::*;

@@ -82,6 +82,10 @@ impl Diagnostic {
         }
     }
 
+    pub(crate) fn too_many_errors() -> Diagnostic {
+        Diagnostic::error(Span::default(), "too many errors; stopping here")
+    }
+
     #[must_use]
     pub fn with_note(mut self, span: Span, message: impl Into<String>) -> Diagnostic {
         self.notes.push(Note { span, message: message.into() });

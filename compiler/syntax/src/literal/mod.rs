@@ -1,0 +1,24 @@
+//! The values of constants (C11 6.4.4) and string literals (6.4.5).
+
+mod float;
+mod number;
+mod quoted;
+
+pub use quoted::string;
+
+use crate::ast::ExprKind;
+use crate::token::{Kind, Token};
+use crate::{Diagnostic, Names};
+
+/// Decodes a number or a character constant. One with an error is reported and reads as 0.
+pub fn constant(token: Token, names: &Names, diagnostics: &mut Vec<Diagnostic>) -> ExprKind {
+    let spelling = names.bytes(token.name);
+    let decoded = match token.kind {
+        Kind::Character => quoted::character(spelling, token.span, diagnostics),
+        _ => number::decode(spelling, token.span, diagnostics),
+    };
+    decoded.unwrap_or_else(|message| {
+        diagnostics.push(Diagnostic::error(token.span, message));
+        ExprKind::Integer { value: 0, decimal: true, unsigned: false, longs: 0 }
+    })
+}

@@ -1,0 +1,208 @@
+//! What the actions of the grammar call to build expressions, statements and lists.
+//!
+//! The arguments `start` and `end` are indices of tokens: the first of a rule, and the one after its last.
+
+use std::cell::RefCell;
+
+use super::Checkpoint;
+pub use super::declare::{Declaring, Misplaced};
+use super::scopes::Scopes;
+use crate::ast::*;
+use crate::preprocessor::Pragma;
+use crate::token::{Kind, Token};
+use crate::{Diagnostic, Position, Span, literal};
+
+pub struct Builder<'a> {
+    pub ast: &'a mut Ast,
+    pub(super) tokens: &'a [Token],
+    pub(super) pragmas: &'a [Pragma],
+    pub(super) scopes: &'a RefCell<Scopes>,
+    pub(super) diagnostics: &'a mut Vec<Diagnostic>,
+    pub(super) checkpoint: Checkpoint,
+    /// The binary operators that still lack a right operand, each with its left one.
+    pub(super) operators: Vec<(Id<Expr>, BinaryOp, Position)>,
+}
+
+/// A chain of binary operators that is being read. Those from `base` up on the stack are its own, and
+/// each binds more tightly than the one below it.
+pub struct Chain {
+    base: u32,
+    last: Id<Expr>,
+}
+
+impl Builder<'_> {
+    pub fn span(&self, start: usize, end: usize) -> Span {
+        self.tokens[start].span.to(self.tokens[end - 1].span)
+    }
+
+    pub fn position(&self, token: usize) -> Position {
+        self.tokens[token].span.start
+    }
+
+    pub fn identifier(&self, token: usize) -> Identifier {
+        let Token { name, span, .. } = self.tokens[token];
+        Identifier { name, span }
+    }
+
+    pub fn add_item(&mut self, item: Option<Item>, end: usize) {
+        self.ast.items.extend(item);
+        self.checkpoint = Checkpoint { token: end, diagnostics: self.diagnostics.len() };
+    }
+
+    pub fn add<T: Stored>(&mut self, node: T) -> Id<T> {
+        T::arena_mut(self.ast).add(node)
+    }
+
+    pub fn replace<T: Stored>(&mut self, id: Id<T>, node: T) -> Id<T> {
+        *self.edit(id) = node;
+        id
+    }
+
+    pub(super) fn edit<T: Stored>(&mut self, id: Id<T>) -> &mut T {
+        T::arena_mut(self.ast).get_mut(id)
+    }
+
+    pub fn open<T: Stored>(&self) -> OpenList<T> {
+        T::arena(self.ast).open()
+    }
+
+    pub fn start<T: Stored>(&mut self, first: T) -> OpenList<T> {
+        self.append(self.open(), first)
+    }
+
+    pub fn append<T: Stored>(&mut self, list: OpenList<T>, node: T) -> OpenList<T> {
+        T::arena_mut(self.ast).push(node);
+        list
+    }
+
+    pub fn close<T: Stored>(&mut self, list: OpenList<T>) -> List<T> {
+        T::arena_mut(self.ast).close(list)
+    }
+
+    pub fn single<T: Stored>(&mut self, node: T) -> List<T> {
+        T::arena_mut(self.ast).add_list([node])
+    }
+
+    pub fn join<T: Stored + Copy>(&mut self, first: List<T>, second: List<T>) -> List<T> {
+        T::arena_mut(self.ast).join(first, second)
+    }
+
+    pub fn name(&mut self, identifier: Identifier) -> Id<Expr> {
+        self.add(Expr { kind: ExprKind::Name(identifier.name), span: identifier.span })
+    }
+
+    pub fn constant(&mut self, token: usize) -> Id<Expr> {
+        let token = self.tokens[token];
+        let kind = literal::constant(token, &self.ast.names, self.diagnostics);
+        self.add(Expr { kind, span: token.span })
+    }
+
+    pub fn string(&mut self, start: usize, end: usize) -> Id<StringLiteral> {
+        let pieces =
+            self.tokens[start..end].iter().copied().filter(|token| token.kind == Kind::String);
+        let (encoding, units) = literal::string(pieces, &self.ast.names, self.diagnostics);
+        let units = u32::arena_mut(self.ast).add_list(units);
+        self.add(StringLiteral { encoding, units, span: self.span(start, end) })
+    }
+
+    pub fn parenthesize(&mut self, inner: Id<Expr>, start: usize, end: usize) -> Id<Expr> {
+        self.edit(inner).span = self.span(start, end);
+        let flags = &mut self.ast.parenthesized;
+        flags.resize(flags.len().max(inner.index() + 1), false);
+        flags[inner.index()] = true;
+        inner
+    }
+
+    pub fn start_chain(&self, first: Id<Expr>) -> Chain {
+        Chain { base: self.operators.len() as u32, last: first }
+    }
+
+    pub fn extend_chain(
+        &mut self,
+        chain: Chain,
+        op: BinaryOp,
+        token: usize,
+        right: Id<Expr>,
+    ) -> Chain {
+        let left = self.group(&chain, op.precedence());
+        self.operators.push((left, op, self.position(token)));
+        Chain { last: right, ..chain }
+    }
+
+    pub fn end_chain(&mut self, chain: Chain) -> Id<Expr> {
+        self.group(&chain, 0)
+    }
+
+    /// Applies the last operators of a chain, as long as they have at least the given precedence.
+    fn group(&mut self, chain: &Chain, precedence: u8) -> Id<Expr> {
+        let mut right = chain.last;
+        while self.operators.len() > chain.base as usize
+            && let Some((left, op, at)) =
+                self.operators.pop_if(|top| top.1.precedence() >= precedence)
+        {
+            let span = self.ast[left].span.to(self.ast[right].span);
+            right = self.add(Expr { kind: ExprKind::Binary { op, left, right, at }, span });
+        }
+        right
+    }
+
+    pub fn initializer_list(
+        &mut self,
+        items: OpenList<InitializerItem>,
+        start: usize,
+        end: usize,
+    ) -> Id<InitializerList> {
+        let items = self.close(items);
+        self.add(InitializerList { items, span: self.span(start, end) })
+    }
+
+    /// A statement at whose end a scope ends.
+    pub fn scope(&mut self, kind: StmtKind, start: usize, end: usize) -> Id<Stmt> {
+        let statement = self.add(Stmt { kind, span: self.span(start, end) });
+        self.leave_scope(statement, start)
+    }
+
+    pub fn leave_scope(&mut self, statement: Id<Stmt>, start: usize) -> Id<Stmt> {
+        self.scopes.borrow_mut().leave(start);
+        statement
+    }
+
+    /// Makes a block of some labels and the statement after them.
+    pub fn labelled(
+        &mut self,
+        labels: OpenList<Id<Stmt>>,
+        body: Id<Stmt>,
+        start: usize,
+        end: usize,
+    ) -> Id<Stmt> {
+        let items = self.append(labels, body);
+        let items = self.close(items);
+        self.scope(StmtKind::Block(items), start, end)
+    }
+
+    /// `__attribute__((fallthrough));` has the form of a declaration, but is none.
+    pub fn declaration_statement(&self, id: Id<Declaration>) -> StmtKind {
+        let declaration = self.ast[id];
+        match self.ast[declaration.specifiers] {
+            [Specifier { kind: SpecifierKind::Attributes(list), .. }]
+                if declaration.declarators.is_empty() =>
+            {
+                StmtKind::Attributes(list)
+            }
+            _ => StmtKind::Declaration(id),
+        }
+    }
+
+    /// An `asm` statement, so far without its sections.
+    pub fn asm(&mut self, volatile: bool, template: Id<StringLiteral>) -> Id<Asm> {
+        self.add(Asm {
+            template,
+            volatile,
+            extended: false,
+            outputs: List::EMPTY,
+            inputs: List::EMPTY,
+            clobbers: List::EMPTY,
+            labels: List::EMPTY,
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! From tokens to the syntax tree, by the LR(1) parser that lalrpop builds from `grammar.lalrpop`.
+//!
+//! The grammar has no error rules. When the parser fails, `repair` finds a small edit of the tokens
+//! that lets it go on, `explain` words the message, and parsing starts again from the declaration
+//! at file scope in which it failed.
+
+mod builder;
+mod declare;
+mod explain;
+mod repair;
+mod scopes;
+mod terminal;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, unused_imports)]
+    grammar,
+    "/parser/grammar.rs"
+);
+
+use std::cell::RefCell;
+
+use lalrpop_util::ParseError;
+
+use crate::ast::{Ast, Item};
+use crate::preprocessor::Pragma;
+use crate::token::Token;
+use crate::{Diagnostic, Parsed, Preprocessed, limits};
+use builder::{Builder, Misplaced};
+use scopes::Scopes;
+use terminal::{Terminals, Vocabulary};
+
+pub fn parse(unit: Preprocessed) -> Parsed {
+    let Preprocessed { sources, diagnostics, tokens, mut names, pragmas, .. } = unit;
+    let vocabulary = Vocabulary::new(&mut names, unit.dialect);
+    let scopes = RefCell::new(Scopes::new(names.count()));
+    let mut ast = Ast::default();
+    ast.names = names;
+    let mut parser =
+        Parser { tokens, pragmas, vocabulary, scopes, ast, diagnostics, start: 0, tokens_read: 0 };
+    if unit.complete {
+        parser.parse_all();
+    }
+    let Parser { mut ast, diagnostics, pragmas, .. } = parser;
+    ast.items.extend(pragmas.iter().filter_map(|pragma| pragma.weak).map(Item::Weak));
+    let ast = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(ast);
+    Parsed { ast, sources, diagnostics }
+}
+
+struct Parser {
+    tokens: Vec<Token>,
+    pragmas: Vec<Pragma>,
+    vocabulary: Vocabulary,
+    scopes: RefCell<Scopes>,
+    ast: Ast,
+    diagnostics: Vec<Diagnostic>,
+    /// The first token after the last complete item.
+    start: usize,
+    /// By all the attempts so far.
+    tokens_read: usize,
+}
+
+/// Where the parser could not go on, and the terminals of the grammar with which it could have.
+struct Failure {
+    index: usize,
+    expected: Vec<String>,
+}
+
+impl Failure {
+    fn expects(&self, terminal: &str) -> bool {
+        self.expected.iter().any(|quoted| quoted.trim_matches('"') == terminal)
+    }
+}
+
+/// How far the complete items reach.
+#[derive(Clone, Copy)]
+struct Checkpoint {
+    token: usize,
+    diagnostics: usize,
+}
+
+impl Parser {
+    fn parse_all(&mut self) {
+        let mut errors = 0;
+        while let (Some(failure), checkpoint) = self.attempt(self.tokens.len()) {
+            self.roll_back(checkpoint);
+            errors += 1;
+            let last = errors == limits::ERRORS || self.tokens_read > limits::TOKENS;
+            let repair = self.find_repair(&failure);
+            let diagnostic = self.explain(&failure, repair.as_ref());
+            self.diagnostics.push(diagnostic);
+            if failure.index == self.tokens.len() {
+                break;
+            } else if last {
+                self.diagnostics.push(Diagnostic::too_many_errors());
+                break;
+            }
+            self.recover(&failure, repair);
+        }
+        self.keep_first_errors();
+    }
+
+    /// Parses the tokens from `start` up to an index, as if the file ended there.
+    fn attempt(&mut self, end: usize) -> (Option<Failure>, Checkpoint) {
+        let terminals =
+            Terminals::new(&self.tokens[..end], self.start, &self.vocabulary, &self.scopes);
+        let mut builder = Builder {
+            checkpoint: Checkpoint { token: self.start, diagnostics: self.diagnostics.len() },
+            ast: &mut self.ast,
+            tokens: &self.tokens,
+            pragmas: &self.pragmas,
+            scopes: &self.scopes,
+            diagnostics: &mut self.diagnostics,
+            operators: Vec::new(),
+        };
+        let outcome = grammar::TranslationUnitParser::new().parse(&mut builder, terminals);
+        let failure = outcome.err().map(|error| match error {
+            ParseError::UnrecognizedToken { token, expected } => {
+                Failure { index: token.0, expected }
+            }
+            ParseError::UnrecognizedEof { expected, .. } => Failure { index: end, expected },
+            ParseError::User { error: Misplaced(index) } => {
+                Failure { index, expected: ["=", ",", ";"].map(String::from).to_vec() }
+            }
+            ParseError::InvalidToken { location: index }
+            | ParseError::ExtraToken { token: (index, ..) } => {
+                Failure { index, expected: Vec::new() }
+            }
+        });
+        self.tokens_read += failure.as_ref().map_or(end, |failure| failure.index) - self.start;
+        (failure, builder.checkpoint)
+    }
+
+    /// Forgets what was read after a checkpoint. Its nodes stay, but a tree with errors is never used.
+    fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.start = checkpoint.token;
+        self.scopes.get_mut().leave(checkpoint.token);
+        self.diagnostics.truncate(checkpoint.diagnostics);
+    }
+
+    /// Bad literals do not stop the parser, so there may be any number of them.
+    fn keep_first_errors(&mut self) {
+        let mut errors = self.diagnostics.iter().enumerate().filter(|entry| entry.1.is_error());
+        if let Some((index, _)) = errors.nth(limits::ERRORS) {
+            self.diagnostics.truncate(index);
+            self.diagnostics.push(Diagnostic::too_many_errors());
+        }
+    }
+}

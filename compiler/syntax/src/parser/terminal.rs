@@ -1,0 +1,215 @@
+//! Translation phase 7 (C11 5.1.1.2): from preprocessing tokens to the terminals of the grammar.
+//!
+//! Whether an identifier is a typedef name depends on the declarations before it. But an LR parser
+//! reads one terminal ahead before it reduces, so in `typedef int T; T x;` it reads the second `T`
+//! before the first is declared. The cure is that of Jourdan and Pottier ("A simple, possibly correct
+//! LR parser for C11", 2017): an identifier is two terminals. `Name` serves as the lookahead, and
+//! `IsType` or `IsVariable` is chosen only when the parser asks for it, after those reductions.
+
+use std::cell::RefCell;
+
+use super::scopes::Scopes;
+use crate::ast::{BasicType, BinaryOp, Qualifier, RecordKind, StorageClass};
+use crate::options::Dialect;
+use crate::token::{Kind, Token};
+use crate::{Names, Standard};
+
+/// Tokens that the grammar treats alike share a terminal, which keeps its tables small.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Terminal {
+    Name,
+    IsType,
+    IsVariable,
+    Constant,
+    Token(Kind),
+    Keyword(Keyword),
+    Basic(BasicType),
+    Qualifier(Qualifier),
+    Storage(StorageClass),
+    Record(RecordKind),
+    /// One that is never a prefix operator too.
+    Binary(BinaryOp),
+    CompoundAssign(BinaryOp),
+    /// `__attribute__` after a label. Like the next, it would be ambiguous without its own terminal.
+    LabelAttribute,
+    /// `__attribute__` between `(` and `*`.
+    PointerAttribute,
+    /// `__extension__`, which the parser never sees.
+    Ignored,
+    /// A keyword that no rule accepts.
+    Unsupported,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[rustfmt::skip]
+pub enum Keyword {
+    Alignas, Alignof, Asm, Attribute, Break, Case, Continue, Default, Do, Else, Enum, For, Generic,
+    Goto, If, Inline, Label, Noreturn, Offsetof, Return, Sizeof, Static, StaticAssert, Switch, Typeof,
+    TypesCompatible, VaArg, While,
+}
+
+/// The spellings of each keyword.
+const KEYWORDS: &[(&str, Terminal)] = &[
+    ("void", Terminal::Basic(BasicType::Void)),
+    ("_Bool", Terminal::Basic(BasicType::Bool)),
+    ("char", Terminal::Basic(BasicType::Char)),
+    ("short", Terminal::Basic(BasicType::Short)),
+    ("int", Terminal::Basic(BasicType::Int)),
+    ("long", Terminal::Basic(BasicType::Long)),
+    ("float", Terminal::Basic(BasicType::Float)),
+    ("double", Terminal::Basic(BasicType::Double)),
+    ("signed __signed __signed__", Terminal::Basic(BasicType::Signed)),
+    ("unsigned", Terminal::Basic(BasicType::Unsigned)),
+    ("__builtin_va_list", Terminal::Basic(BasicType::VaList)),
+    ("__auto_type", Terminal::Basic(BasicType::Inferred)),
+    ("const __const __const__", Terminal::Qualifier(Qualifier::Const)),
+    ("volatile __volatile __volatile__", Terminal::Qualifier(Qualifier::Volatile)),
+    ("restrict __restrict __restrict__", Terminal::Qualifier(Qualifier::Restrict)),
+    ("typedef", Terminal::Storage(StorageClass::Typedef)),
+    ("extern", Terminal::Storage(StorageClass::Extern)),
+    ("auto", Terminal::Storage(StorageClass::Auto)),
+    ("register", Terminal::Storage(StorageClass::Register)),
+    ("struct", Terminal::Record(RecordKind::Struct)),
+    ("union", Terminal::Record(RecordKind::Union)),
+    ("_Alignas", Terminal::Keyword(Keyword::Alignas)),
+    ("_Alignof __alignof __alignof__", Terminal::Keyword(Keyword::Alignof)),
+    ("asm __asm __asm__", Terminal::Keyword(Keyword::Asm)),
+    ("__attribute __attribute__", Terminal::Keyword(Keyword::Attribute)),
+    ("break", Terminal::Keyword(Keyword::Break)),
+    ("case", Terminal::Keyword(Keyword::Case)),
+    ("continue", Terminal::Keyword(Keyword::Continue)),
+    ("default", Terminal::Keyword(Keyword::Default)),
+    ("do", Terminal::Keyword(Keyword::Do)),
+    ("else", Terminal::Keyword(Keyword::Else)),
+    ("enum", Terminal::Keyword(Keyword::Enum)),
+    ("for", Terminal::Keyword(Keyword::For)),
+    ("_Generic", Terminal::Keyword(Keyword::Generic)),
+    ("goto", Terminal::Keyword(Keyword::Goto)),
+    ("if", Terminal::Keyword(Keyword::If)),
+    ("inline __inline __inline__", Terminal::Keyword(Keyword::Inline)),
+    ("__label__", Terminal::Keyword(Keyword::Label)),
+    ("_Noreturn", Terminal::Keyword(Keyword::Noreturn)),
+    ("__builtin_offsetof", Terminal::Keyword(Keyword::Offsetof)),
+    ("return", Terminal::Keyword(Keyword::Return)),
+    ("sizeof", Terminal::Keyword(Keyword::Sizeof)),
+    ("static", Terminal::Keyword(Keyword::Static)),
+    ("_Static_assert", Terminal::Keyword(Keyword::StaticAssert)),
+    ("switch", Terminal::Keyword(Keyword::Switch)),
+    ("typeof __typeof __typeof__", Terminal::Keyword(Keyword::Typeof)),
+    ("__builtin_types_compatible_p", Terminal::Keyword(Keyword::TypesCompatible)),
+    ("__builtin_va_arg", Terminal::Keyword(Keyword::VaArg)),
+    ("while", Terminal::Keyword(Keyword::While)),
+    ("__extension__", Terminal::Ignored),
+    ("_Complex _Imaginary __complex__ __real__ __imag__", Terminal::Unsupported),
+    ("_Atomic _Thread_local __thread __int128", Terminal::Unsupported),
+];
+
+/// The keywords that a programmer may have misspelled.
+pub fn everyday_keywords() -> impl Iterator<Item = &'static str> {
+    let first_spellings = KEYWORDS.iter().filter_map(|(spellings, _)| spellings.split(' ').next());
+    first_spellings.filter(|spelling| !spelling.starts_with('_'))
+}
+
+/// The terminal of each identifier, indexed by its name.
+pub struct Vocabulary(Vec<Terminal>);
+
+impl Vocabulary {
+    pub fn new(names: &mut Names, dialect: Dialect) -> Vocabulary {
+        let is_c89 = dialect.standard == Standard::C89;
+        let mut terminals = vec![Terminal::Name; names.count()];
+        for &(spellings, terminal) in KEYWORDS {
+            for spelling in spellings.split(' ') {
+                let reserved = match spelling {
+                    "asm" | "typeof" => !dialect.strict,
+                    "inline" => !(is_c89 && dialect.strict),
+                    "restrict" => !is_c89,
+                    _ => true,
+                };
+                let name = names.intern(spelling.as_bytes());
+                terminals.resize(names.count(), Terminal::Name);
+                if reserved {
+                    terminals[name.index()] = terminal;
+                }
+            }
+        }
+        Vocabulary(terminals)
+    }
+
+    pub fn terminal(&self, token: Token) -> Terminal {
+        match token.kind {
+            Kind::Identifier => self.0[token.name.index()],
+            Kind::Number | Kind::Character => Terminal::Constant,
+            Kind::Star | Kind::Plus | Kind::Minus | Kind::Ampersand | Kind::AndAnd => {
+                Terminal::Token(token.kind)
+            }
+            kind => match (kind.binary_op(), kind.assigning_op()) {
+                (Some(op), _) => Terminal::Binary(op),
+                (_, Some(op)) => Terminal::CompoundAssign(op),
+                _ => Terminal::Token(kind),
+            },
+        }
+    }
+}
+
+pub struct Terminals<'a> {
+    tokens: &'a [Token],
+    next: usize,
+    /// The last terminal was `Name`, and the next says what kind.
+    after_name: bool,
+    vocabulary: &'a Vocabulary,
+    scopes: &'a RefCell<Scopes>,
+}
+
+impl<'a> Terminals<'a> {
+    pub fn new(
+        tokens: &'a [Token],
+        next: usize,
+        vocabulary: &'a Vocabulary,
+        scopes: &'a RefCell<Scopes>,
+    ) -> Self {
+        Terminals { tokens, next, after_name: false, vocabulary, scopes }
+    }
+
+    /// Tells the kinds of `__attribute__` apart by the tokens around the one at an index.
+    fn attribute(&self, index: usize) -> Terminal {
+        let before = self.tokens[..index].last().map(|token| token.kind);
+        let mut depth = 0;
+        let mut from_last_parenthesis = self.tokens[index + 1..].iter().skip_while(|token| {
+            depth += i32::from(token.kind == Kind::LeftParen)
+                - i32::from(token.kind == Kind::RightParen);
+            depth > 0
+        });
+        match before {
+            Some(Kind::Colon) => Terminal::LabelAttribute,
+            Some(Kind::LeftParen)
+                if from_last_parenthesis.nth(1).is_some_and(|after| after.kind == Kind::Star) =>
+            {
+                Terminal::PointerAttribute
+            }
+            _ => Terminal::Keyword(Keyword::Attribute),
+        }
+    }
+}
+
+impl Iterator for Terminals<'_> {
+    type Item = Result<(usize, Terminal, usize), super::builder::Misplaced>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let terminal = if std::mem::take(&mut self.after_name) {
+            let is_type = self.scopes.borrow().is_type(self.tokens[self.next - 1].name);
+            if is_type { Terminal::IsType } else { Terminal::IsVariable }
+        } else {
+            loop {
+                let token = *self.tokens.get(self.next)?;
+                self.next += 1;
+                match self.vocabulary.terminal(token) {
+                    Terminal::Ignored => {}
+                    Terminal::Keyword(Keyword::Attribute) => break self.attribute(self.next - 1),
+                    terminal => break terminal,
+                }
+            }
+        };
+        self.after_name = terminal == Terminal::Name;
+        Some(Ok((self.next - 1, terminal, self.next)))
+    }
+}

@@ -1,0 +1,253 @@
+//! The expression of an `#if`, evaluated as it is parsed, in `intmax_t` and `uintmax_t`.
+
+use super::Preprocessor;
+use crate::ast::{BinaryOp, Encoding, ExprKind};
+use crate::token::{Kind, Token};
+use crate::{Diagnostic, Name, Names, Warning, WarningLevel, limits, literal};
+
+const UNDEFINED: Warning = Warning::new("undef", WarningLevel::Explicit);
+
+impl Preprocessor<'_> {
+    pub(super) fn evaluate_condition(
+        &mut self,
+        word: Token,
+        line: &[Token],
+    ) -> Result<bool, Diagnostic> {
+        let was_in_condition = std::mem::replace(&mut self.in_condition, true);
+        let errors = self.errors;
+        let mut tokens = self.expand_list(line);
+        self.in_condition = was_in_condition;
+        if self.errors > errors {
+            return Ok(false);
+        }
+        tokens.push(Token::new(Kind::End, Name::EMPTY, line.last().unwrap_or(&word).span.after()));
+        let mut evaluator = Evaluator {
+            tokens: &tokens,
+            names: &self.names,
+            diagnostics: &mut self.diagnostics,
+            depth: 0,
+        };
+        let value = evaluator.expression(true).map_err(|error| *error)?;
+        evaluator.expect(Kind::End, "an operator").map_err(|error| *error)?;
+        Ok(value.is_true())
+    }
+
+    /// `defined NAME` or `defined(NAME)`, as a number.
+    pub(super) fn defined_operator(&mut self, word: Token) -> Token {
+        let mut name = self.next_unexpanded();
+        let parenthesized = name.kind == Kind::LeftParen;
+        if parenthesized {
+            name = self.next_unexpanded();
+        }
+        if name.kind != Kind::Identifier {
+            self.error(name.span, "'defined' needs the name of a macro after it");
+        } else if parenthesized && self.next_unexpanded().kind != Kind::RightParen {
+            self.error(name.span.after(), "expected ')' after the operand of 'defined'");
+        }
+        self.number(word, self.macros.get(name.name).is_some().into())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Value {
+    bits: u64,
+    unsigned: bool,
+}
+
+impl Value {
+    fn truth(holds: bool) -> Value {
+        Value { bits: holds.into(), unsigned: false }
+    }
+
+    fn is_true(self) -> bool {
+        self.bits != 0
+    }
+
+    /// The mathematical value, after a conversion to the given signedness.
+    fn widened(self, unsigned: bool) -> i128 {
+        if unsigned { self.bits.into() } else { (self.bits as i64).into() }
+    }
+}
+
+/// Boxed, to keep the frames of the recursion small.
+type Outcome<T> = Result<T, Box<Diagnostic>>;
+
+/// In each method, `live` is false within an operand that `&&`, `||` or `?:` does not evaluate.
+struct Evaluator<'a> {
+    /// Ends with `End`.
+    tokens: &'a [Token],
+    names: &'a Names,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    depth: usize,
+}
+
+impl Evaluator<'_> {
+    fn expression(&mut self, live: bool) -> Outcome<Value> {
+        let mut value = self.conditional(live)?;
+        while self.accept(Kind::Comma) {
+            value = self.conditional(live)?;
+        }
+        Ok(value)
+    }
+
+    fn conditional(&mut self, live: bool) -> Outcome<Value> {
+        let condition = self.binary(1, live)?;
+        if !self.accept(Kind::Question) {
+            return Ok(condition);
+        }
+        let then = self.nested(Self::expression, live && condition.is_true())?;
+        self.expect(Kind::Colon, "':'")?;
+        let otherwise = self.nested(Self::conditional, live && !condition.is_true())?;
+        let bits = if condition.is_true() { then.bits } else { otherwise.bits };
+        Ok(Value { bits, unsigned: then.unsigned || otherwise.unsigned })
+    }
+
+    /// Precedence climbing: reads the operators that bind at least as tightly as `least`.
+    fn binary(&mut self, least: u8, live: bool) -> Outcome<Value> {
+        let mut left = self.unary(live)?;
+        while let Some(op) = self.tokens[0].kind.binary_op().filter(|op| op.precedence() >= least) {
+            let span = self.advance().span;
+            let decided =
+                op == if left.is_true() { BinaryOp::LogicalOr } else { BinaryOp::LogicalAnd };
+            self.depth += 1;
+            let right = self.binary(op.precedence() + 1, live && !decided)?;
+            self.depth -= 1;
+            left = match apply(op, left, right) {
+                Some(value) => value,
+                None if live => {
+                    return Err(Diagnostic::error(span, "division by zero in '#if'").into());
+                }
+                None => Value { bits: 0, unsigned: left.unsigned || right.unsigned },
+            };
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self, live: bool) -> Outcome<Value> {
+        let operation: fn(Value) -> Value = match self.tokens[0].kind {
+            Kind::Plus => |value| value,
+            Kind::Minus => |value| Value { bits: value.bits.wrapping_neg(), ..value },
+            Kind::Tilde => |value| Value { bits: !value.bits, ..value },
+            Kind::Bang => |value| Value::truth(!value.is_true()),
+            Kind::LeftParen => {
+                self.advance();
+                let value = self.nested(Self::expression, live)?;
+                return self.expect(Kind::RightParen, "')'").map(|()| value);
+            }
+            _ => return self.operand(live),
+        };
+        self.advance();
+        self.nested(Self::unary, live).map(operation)
+    }
+
+    #[inline(never)]
+    fn operand(&mut self, live: bool) -> Outcome<Value> {
+        if !matches!(self.tokens[0].kind, Kind::Identifier | Kind::Number | Kind::Character) {
+            return Err(self.expected("a value"));
+        }
+        let token = self.advance();
+        if token.kind == Kind::Identifier {
+            let name = token.quoted(self.names);
+            if self.tokens[0].kind == Kind::LeftParen {
+                let message =
+                    format!("{name} is not a function-like macro, so '#if' cannot call it");
+                return Err(Diagnostic::error(token.span, message).into());
+            }
+            if live {
+                let message = format!("{name} is not defined, and counts as 0");
+                self.diagnostics.push(Diagnostic::warning(UNDEFINED, token.span, message));
+            }
+            return Ok(Value::truth(false));
+        }
+        match literal::constant(token, self.names, self.diagnostics) {
+            ExprKind::Integer { value, unsigned, .. } => {
+                Ok(Value { bits: value, unsigned: unsigned || value > i64::MAX as u64 })
+            }
+            ExprKind::Character { value, encoding } => {
+                let unsigned = matches!(encoding, Encoding::Utf16 | Encoding::Utf32);
+                Ok(Value { bits: value as u64, unsigned })
+            }
+            _ => Err(Diagnostic::error(token.span, "'#if' cannot use a floating constant").into()),
+        }
+    }
+
+    fn nested(
+        &mut self,
+        rule: fn(&mut Self, bool) -> Outcome<Value>,
+        live: bool,
+    ) -> Outcome<Value> {
+        if self.depth >= limits::NESTING {
+            let message = format!("this condition is nested more than {} deep", limits::NESTING);
+            return Err(Diagnostic::error(self.tokens[0].span, message).into());
+        }
+        self.depth += 1;
+        let value = rule(self, live);
+        self.depth -= 1;
+        value
+    }
+
+    fn advance(&mut self) -> Token {
+        *self.tokens.split_off_first().expect("nothing is read after the end")
+    }
+
+    fn accept(&mut self, kind: Kind) -> bool {
+        let found = self.tokens[0].kind == kind;
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    fn expect(&mut self, kind: Kind, description: &str) -> Outcome<()> {
+        if self.accept(kind) { Ok(()) } else { Err(self.expected(description)) }
+    }
+
+    fn expected(&self, description: &str) -> Box<Diagnostic> {
+        let found = self.tokens[0];
+        let message = match found.kind {
+            Kind::End => format!("expected {description} at the end of the condition"),
+            _ => format!(
+                "expected {description} in the condition before {}",
+                found.quoted(self.names)
+            ),
+        };
+        let error = Diagnostic::error(found.span, message);
+        Box::new(if found.kind == Kind::Assign {
+            error.with_hint("use '==' to compare")
+        } else {
+            error
+        })
+    }
+}
+
+/// `None` for a division by zero. Overflow wraps, and a negative shift goes the other way, as in gcc.
+fn apply(op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+    let unsigned = left.unsigned || right.unsigned;
+    let (a, b) = (left.widened(unsigned), right.widened(unsigned));
+    let result = match op {
+        BinaryOp::Multiply => a.wrapping_mul(b),
+        BinaryOp::Divide => a.checked_div(b)?,
+        BinaryOp::Remainder => a.checked_rem(b)?,
+        BinaryOp::Add => a + b,
+        BinaryOp::Subtract => a - b,
+        BinaryOp::BitAnd => a & b,
+        BinaryOp::BitXor => a ^ b,
+        BinaryOp::BitOr => a | b,
+        BinaryOp::ShiftLeft | BinaryOp::ShiftRight => {
+            let (value, count) = (left.widened(left.unsigned), right.widened(right.unsigned));
+            let leftwards = (op == BinaryOp::ShiftLeft) == (count >= 0);
+            let count = count.abs().min(64);
+            let bits = if leftwards { value << count } else { value >> count } as u64;
+            return Some(Value { bits, ..left });
+        }
+        BinaryOp::Less => return Some(Value::truth(a < b)),
+        BinaryOp::Greater => return Some(Value::truth(a > b)),
+        BinaryOp::LessEqual => return Some(Value::truth(a <= b)),
+        BinaryOp::GreaterEqual => return Some(Value::truth(a >= b)),
+        BinaryOp::Equal => return Some(Value::truth(a == b)),
+        BinaryOp::NotEqual => return Some(Value::truth(a != b)),
+        BinaryOp::LogicalAnd => return Some(Value::truth(a != 0 && b != 0)),
+        BinaryOp::LogicalOr => return Some(Value::truth(a != 0 || b != 0)),
+    };
+    Some(Value { bits: result as u64, unsigned })
+}

@@ -1,0 +1,263 @@
+//! `#include` (C11 6.10.2): finding files, and the stack of those that are open.
+
+use std::cell::Cell;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::conditional::Conditional;
+use super::{Preprocessor, predefined};
+use crate::lexer::Lexer;
+use crate::suggest::closest;
+use crate::text::Text;
+use crate::token::{Kind, Token, spell};
+use crate::{Dependency, Diagnostic, Name, Position, Span, limits};
+
+const STANDARD_HEADERS: &str = "assert.h ctype.h errno.h float.h inttypes.h limits.h locale.h math.h \
+    setjmp.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h wchar.h";
+
+pub struct SourceFile {
+    pub path: PathBuf,
+    text: Arc<Text>,
+    /// While this macro is defined, the file is as good as empty.
+    pub guard: Cell<Option<Name>>,
+    is_dependency: Cell<bool>,
+}
+
+pub struct OpenFile {
+    pub lexer: Lexer,
+    pub source: Rc<SourceFile>,
+    /// Its index in the source map.
+    pub inclusion: usize,
+    pub first_token: Position,
+    pub conditionals: Vec<Conditional>,
+    /// Where in the list of folders `#include_next` goes on.
+    next_folder: Option<usize>,
+    is_system: bool,
+}
+
+#[derive(Default)]
+pub struct Includes {
+    /// Each path that was tried, and what was there.
+    tried: FxHashMap<PathBuf, Option<Rc<SourceFile>>>,
+    /// The identities of the files that said `#pragma once`.
+    pub once: FxHashSet<PathBuf>,
+    count: usize,
+    bytes: usize,
+}
+
+/// The operand of `#include`.
+pub struct Header {
+    name: String,
+    angled: bool,
+    span: Span,
+}
+
+pub struct Found {
+    source: Rc<SourceFile>,
+    next_folder: Option<usize>,
+    is_system: bool,
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn file(&self) -> &OpenFile {
+        self.open_files.last().expect("a file is open")
+    }
+
+    pub(super) fn file_mut(&mut self) -> &mut OpenFile {
+        self.open_files.last_mut().expect("a file is open")
+    }
+
+    /// Opens the main file, and on top of it what is read first: the predefined macros and the options.
+    pub(super) fn open_main_file(&mut self, path: &Path, text: Vec<u8>) {
+        let texts = [
+            (path, text),
+            (Path::new("<command line>"), predefined::command_line(self.options).into_bytes()),
+            (Path::new("<built-in>"), predefined::macros(self.options).into_bytes()),
+        ];
+        for (path, text) in texts {
+            let source = self.source_file(path, text);
+            self.open(Found { source, next_folder: None, is_system: false }, None);
+        }
+    }
+
+    pub(super) fn close_file(&mut self) {
+        let file = self.open_files.pop().expect("a file is open");
+        if let Some(conditional) = file.conditionals.last() {
+            self.stop(Diagnostic::error(conditional.start, "this conditional has no '#endif'"));
+        }
+    }
+
+    pub(super) fn include(
+        &mut self,
+        word: Token,
+        line: &[Token],
+        next: bool,
+    ) -> Result<(), Diagnostic> {
+        let line = self.expand_list(line);
+        let outcome = self.header(word.span, &line).and_then(|(header, rest)| {
+            self.expect_end(word, rest);
+            Ok((self.search(&header, next)?.ok_or_else(|| not_found(&header))?, header.span))
+        });
+        match outcome {
+            Ok((found, span)) => self.enter(found, span),
+            // All that the file would have declared would be errors too.
+            Err(diagnostic) => self.stop(diagnostic),
+        }
+        Ok(())
+    }
+
+    /// Reads a header's name, and returns the tokens after it too.
+    pub(super) fn header<'t>(
+        &self,
+        at: Span,
+        line: &'t [Token],
+    ) -> Result<(Header, &'t [Token]), Diagnostic> {
+        let length = match line.first().map(|first| first.kind) {
+            Some(Kind::String) => Some(1),
+            Some(Kind::Less) => {
+                line.iter().position(|token| token.kind == Kind::Greater).map(|end| end + 1)
+            }
+            _ => None,
+        };
+        let (tokens, rest) = line.split_at(length.unwrap_or(0));
+        match &spell(tokens, &self.names)[..] {
+            [first @ (b'<' | b'"'), name @ .., _] if !name.is_empty() => {
+                let name = String::from_utf8_lossy(name).into_owned();
+                let span = tokens[0].span.to(tokens[tokens.len() - 1].span);
+                Ok((Header { name, angled: *first == b'<', span }, rest))
+            }
+            _ => {
+                let span = line.first().map_or(at, |first| first.span);
+                Err(Diagnostic::error(span, "expected a file name, as \"file.h\" or <file.h>"))
+            }
+        }
+    }
+
+    pub(super) fn search(
+        &mut self,
+        header: &Header,
+        next: bool,
+    ) -> Result<Option<Found>, Diagnostic> {
+        let (options, file) = (self.options, self.file());
+        let inside_system = file.is_system;
+        let resume = file.next_folder.filter(|_| next);
+        let is_absolute = Path::new(&header.name).is_absolute();
+        if is_absolute || (!header.angled && resume.is_none()) {
+            let beside = file.source.path.parent().unwrap_or(Path::new("")).join(&header.name);
+            if let Some(source) = self.load(beside, header.span)? {
+                return Ok(Some(Found { source, next_folder: None, is_system: inside_system }));
+            }
+        }
+        let first = resume.unwrap_or(if header.angled { options.quote_folders.len() } else { 0 });
+        let first_system = options.quote_folders.len() + options.include_folders.len();
+        let folders = options
+            .quote_folders
+            .iter()
+            .chain(&options.include_folders)
+            .chain(&options.system_folders);
+        for (index, folder) in folders.enumerate().skip(first) {
+            if let Some(source) = self.load(folder.join(&header.name), header.span)? {
+                let is_system = index >= first_system;
+                return Ok(Some(Found { source, next_folder: Some(index + 1), is_system }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn load(&mut self, path: PathBuf, span: Span) -> Result<Option<Rc<SourceFile>>, Diagnostic> {
+        if let Some(known) = self.includes.tried.get(&path) {
+            return Ok(known.clone());
+        }
+        let source = match self.files.read(&path) {
+            Ok(text) => Some(self.source_file(&path, text)),
+            Err(error) => match error.kind() {
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => None,
+                _ => {
+                    let message = format!("cannot read '{}': {error}", path.display());
+                    return Err(Diagnostic::error(span, message));
+                }
+            },
+        };
+        self.includes.tried.insert(path, source.clone());
+        Ok(source)
+    }
+
+    fn source_file(&self, path: &Path, text: Vec<u8>) -> Rc<SourceFile> {
+        Rc::new(SourceFile {
+            path: path.to_owned(),
+            text: Arc::new(Text::new(text, self.options.strict)),
+            guard: Cell::new(None),
+            is_dependency: Cell::new(false),
+        })
+    }
+
+    fn enter(&mut self, found: Found, span: Span) {
+        let (source, once) = (&found.source, &self.includes.once);
+        if source.guard.get().is_some_and(|guard| self.macros.get(guard).is_some())
+            || (!once.is_empty() && once.contains(&self.files.identity(&source.path)))
+        {
+            return;
+        }
+        if self.open_files.len() > limits::INCLUDE_DEPTH {
+            let message = format!("includes are nested more than {} deep", limits::INCLUDE_DEPTH);
+            let hint = "a header that includes itself needs an include guard or '#pragma once'";
+            return self.stop(Diagnostic::error(span, message).with_hint(hint));
+        }
+        if !source.is_dependency.replace(true) {
+            self.dependencies
+                .push(Dependency { path: source.path.clone(), is_system: found.is_system });
+        }
+        self.open(found, Some(span));
+    }
+
+    fn open(&mut self, found: Found, directive: Option<Span>) {
+        let Found { source, next_folder, is_system } = found;
+        self.includes.count += 1;
+        self.includes.bytes += source.text.bytes().len();
+        if self.includes.count > limits::INCLUSIONS || self.includes.bytes > limits::SOURCE_BYTES {
+            let message = format!(
+                "the program and its includes come to more than {} files or {} MiB",
+                limits::INCLUSIONS,
+                limits::SOURCE_BYTES >> 20
+            );
+            return self.stop(Diagnostic::error(directive.unwrap_or_default(), message));
+        }
+        let name = source.path.to_string_lossy().into();
+        let included_at = directive.map(|span| self.sources.outside_macros(span.start));
+        let inclusion = self.sources.add_file(name, source.text.clone(), included_at);
+        let entry = self.sources.inclusion_mut(inclusion);
+        entry.system_from = is_system.then_some(0);
+        let lexer = Lexer::new(source.text.clone(), entry.start, self.options.assembler);
+        let first_token = lexer.peek().1;
+        let conditionals = Vec::new();
+        let file = OpenFile {
+            lexer,
+            source,
+            inclusion,
+            first_token,
+            conditionals,
+            next_folder,
+            is_system,
+        };
+        self.open_files.push(file);
+    }
+}
+
+fn not_found(header: &Header) -> Diagnostic {
+    let error = Diagnostic::error(header.span, format!("cannot find the file '{}'", header.name));
+    let hint = match closest(&header.name, STANDARD_HEADERS.split(' ')) {
+        Some(standard) if header.angled && standard != header.name => {
+            format!("did you mean <{standard}>?")
+        }
+        _ if header.name.contains('\\') => "separate folders with '/'".to_owned(),
+        _ if header.angled => {
+            "a header of your own goes in quotes, or needs '-I' with its folder".to_owned()
+        }
+        _ => "name the folder that holds it with '-I'".to_owned(),
+    };
+    error.with_hint(hint)
+}

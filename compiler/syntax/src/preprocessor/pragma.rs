@@ -1,0 +1,215 @@
+//! `#pragma` and `_Pragma` (C11 6.10.6, 6.10.9). Those that concern later stages are kept beside the
+//! tokens, so the grammar need not allow for them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Preprocessor;
+use super::define::Macro;
+use super::directive::USER_WARNING;
+use crate::ast::{ExprKind, Identifier};
+use crate::diagnostic::{WarningPragma, WarningPragmaKind};
+use crate::lexer::Lexer;
+use crate::text::Text;
+use crate::token::{Kind, Token, spell};
+use crate::{Diagnostic, Name, Severity, Span, Warning, WarningLevel, literal};
+
+const UNKNOWN: Warning = Warning::new("unknown-pragmas", WarningLevel::All);
+const MESSAGE: Warning = Warning::new("pragma-messages", WarningLevel::Default);
+const UNBALANCED: Warning = Warning::new("pragmas", WarningLevel::Default);
+
+pub struct Pragma {
+    /// The index of the token that follows it.
+    pub before_token: usize,
+    pub span: Span,
+    /// What follows `#pragma`, for `-E`.
+    pub text: Vec<u8>,
+    /// The limit on the alignment of members from here on.
+    pub pack: Option<u8>,
+    /// The symbol that it makes weak.
+    pub weak: Option<Identifier>,
+}
+
+#[derive(Default)]
+pub struct Pragmas {
+    pub seen: Vec<Pragma>,
+    pack: Option<u8>,
+    /// Each with the label of its `push`.
+    pushed_packs: Vec<(Option<Name>, Option<u8>)>,
+    pushed_macros: FxHashMap<Name, Vec<Option<Arc<Macro>>>>,
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn pragma_operator(&mut self, word: Token) {
+        let arguments =
+            self.parenthesis_follows().then(|| self.read_parenthesized(word, 0)).flatten();
+        let operand = arguments.map(|arguments| self.expand_list(&arguments.tokens));
+        let Some(&[string @ Token { kind: Kind::String, .. }]) = operand.as_deref() else {
+            return self.error(word.span, "'_Pragma' needs a string literal in parentheses");
+        };
+        let text = Text::new(destringize(string.spelling(&self.names)), false);
+        self.charge(text.bytes().len(), word.span);
+        let mut lexer = Lexer::new(Arc::new(text), 0, false);
+        let line: Vec<Token> = std::iter::repeat_with(|| lexer.next(&mut self.names))
+            .take_while(|token| !matches!(token.kind, Kind::Newline | Kind::End))
+            .map(|token| Token { span: word.span, ..token })
+            .collect();
+        self.pragma(word.span, &line).unwrap_or_else(|diagnostic| self.report(diagnostic));
+    }
+
+    pub(super) fn pragma(&mut self, span: Span, line: &[Token]) -> Result<(), Diagnostic> {
+        let word =
+            |index: usize| line.get(index).map_or(&[][..], |token| token.spelling(&self.names));
+        let mut weak = None;
+        match (word(0), word(1)) {
+            (b"once", _) => {
+                self.includes.once.insert(self.files.identity(&self.file().source.path));
+                return Ok(());
+            }
+            (b"push_macro", _) => return self.save_macro(line, true),
+            (b"pop_macro", _) => return self.save_macro(line, false),
+            (b"GCC" | b"clang", b"system_header") => {
+                let (inclusion, offset) = (self.file().inclusion, self.file().lexer.offset());
+                self.sources.inclusion_mut(inclusion).system_from.get_or_insert(offset);
+                return Ok(());
+            }
+            (b"GCC", b"error") => return Err(Diagnostic::error(span, self.strings(line))),
+            (b"GCC", b"warning") => {
+                return Err(Diagnostic::warning(USER_WARNING, span, self.strings(line)));
+            }
+            (b"message", _) => {
+                let expanded = self.expand_list(&line[1..]);
+                return Err(Diagnostic::warning(MESSAGE, span, self.strings(&expanded)));
+            }
+            (b"pack", _) => self.pack(line)?,
+            (b"weak", _) => weak = Some(weak_name(line)?),
+            (b"GCC" | b"clang", b"diagnostic") => self.diagnostic_pragma(span, &line[2..]),
+            (b"scalar_storage_order" | b"redefine_extname", _) => {
+                return Err(Diagnostic::error(line[0].span, "this pragma is not supported"));
+            }
+            (b"" | b"GCC" | b"clang" | b"STDC", _) => {}
+            _ => {
+                let message =
+                    format!("ignoring the unknown pragma {}", line[0].quoted(&self.names));
+                self.report(Diagnostic::warning(UNKNOWN, line[0].span, message));
+            }
+        }
+        let text = spell(line, &self.names);
+        let (before_token, pack) = (self.tokens.len(), self.pragmas.pack);
+        self.pragmas.seen.push(Pragma { before_token, span, text, pack, weak });
+        Ok(())
+    }
+
+    /// All the string literals of a line, joined.
+    fn strings(&mut self, line: &[Token]) -> String {
+        let strings = line.iter().filter(|token| token.kind == Kind::String);
+        strings.map(|&string| self.string_value(string)).collect()
+    }
+
+    fn save_macro(&mut self, line: &[Token], push: bool) -> Result<(), Diagnostic> {
+        let Some(&[string @ Token { kind: Kind::String, .. }]) = inside_parentheses(&line[1..])
+        else {
+            return Err(Diagnostic::error(
+                line[0].span,
+                "expected the macro's name, as (\"NAME\")",
+            ));
+        };
+        let name = self.string_value(string);
+        let name = self.names.intern(name.as_bytes());
+        let saved = self.pragmas.pushed_macros.entry(name).or_default();
+        if push {
+            saved.push(self.macros.get(name).cloned());
+        } else if let Some(definition) = saved.pop() {
+            self.macros.set(name, definition);
+        }
+        Ok(())
+    }
+
+    /// `pack()`, `pack(n)`, `pack(push [, label] [, n])` or `pack(pop [, label])`. A malformed one is
+    /// an error, since to ignore it would change a layout.
+    fn pack(&mut self, line: &[Token]) -> Result<(), Diagnostic> {
+        let malformed = || {
+            let message = "expected 'pack(N)', 'pack()', 'pack(push, N)' or 'pack(pop)'";
+            Diagnostic::error(line[0].span, message)
+        };
+        let expanded = self.expand_list(&line[1..]);
+        let inside = inside_parentheses(&expanded).ok_or_else(malformed)?;
+        let mut operands: Vec<Token> =
+            inside.iter().copied().filter(|token| token.kind != Kind::Comma).collect();
+        let size = operands.pop_if(|last| last.kind == Kind::Number);
+        let size = size.map(|number| self.pack_size(number)).transpose()?;
+        let label = operands.get(1).map(|label| label.name);
+        let state = &mut self.pragmas;
+        match operands.first().map(|action| action.spelling(&self.names)) {
+            _ if operands.len() > 2 => return Err(malformed()),
+            None => state.pack = None,
+            Some(b"push") => state.pushed_packs.push((label, state.pack)),
+            Some(b"pop") => {
+                let matches = |entry: &(Option<Name>, _)| label.is_none() || entry.0 == label;
+                let Some(index) = state.pushed_packs.iter().rposition(matches) else {
+                    let message = "'pack(pop)' without a matching 'pack(push)'";
+                    return Err(Diagnostic::warning(UNBALANCED, line[0].span, message));
+                };
+                state.pack = state.pushed_packs[index].1;
+                state.pushed_packs.truncate(index);
+            }
+            Some(_) => return Err(malformed()),
+        }
+        state.pack = size.unwrap_or(state.pack);
+        Ok(())
+    }
+
+    fn pack_size(&mut self, number: Token) -> Result<Option<u8>, Diagnostic> {
+        match literal::constant(number, &self.names, &mut self.diagnostics) {
+            ExprKind::Integer { value: 0, .. } => Ok(None),
+            ExprKind::Integer { value: value @ (1 | 2 | 4 | 8 | 16), .. } => Ok(Some(value as u8)),
+            _ => Err(Diagnostic::error(number.span, "the alignment must be 1, 2, 4, 8 or 16")),
+        }
+    }
+
+    fn diagnostic_pragma(&mut self, span: Span, operands: &[Token]) {
+        let option = self.strings(operands);
+        let name = option.trim_start_matches("-W").trim_end_matches('=').to_owned();
+        let kind = match operands.first().map(|action| action.spelling(&self.names)) {
+            Some(b"push") => WarningPragmaKind::Push,
+            Some(b"pop") => WarningPragmaKind::Pop,
+            Some(b"ignored") => WarningPragmaKind::Set { name, severity: None },
+            Some(b"warning") => WarningPragmaKind::Set { name, severity: Some(Severity::Warning) },
+            Some(b"error") => WarningPragmaKind::Set { name, severity: Some(Severity::Error) },
+            _ => return,
+        };
+        let position = self.sources.outside_macros(span.start);
+        self.sources.warning_pragmas.push(WarningPragma { position, kind });
+    }
+}
+
+fn inside_parentheses(tokens: &[Token]) -> Option<&[Token]> {
+    match tokens {
+        [
+            Token { kind: Kind::LeftParen, .. },
+            inside @ ..,
+            Token { kind: Kind::RightParen, .. },
+        ] => Some(inside),
+        _ => None,
+    }
+}
+
+fn weak_name(line: &[Token]) -> Result<Identifier, Diagnostic> {
+    match *line {
+        [_, Token { kind: Kind::Identifier, name, span, .. }] => Ok(Identifier { name, span }),
+        _ => Err(Diagnostic::error(line[0].span, "only the form '#pragma weak NAME' is supported")),
+    }
+}
+
+/// Drops the prefix and the quotes of a string literal, and the backslash of `\"` and `\\`.
+fn destringize(spelling: &[u8]) -> Vec<u8> {
+    let inside = spelling[..spelling.len() - 1].iter().skip_while(|&&byte| byte != b'"').skip(1);
+    let mut bytes = inside.copied().peekable();
+    let mut text = Vec::new();
+    while let Some(byte) = bytes.next() {
+        let escaped = bytes.next_if(|&next| byte == b'\\' && (next == b'"' || next == b'\\'));
+        text.push(escaped.unwrap_or(byte));
+    }
+    text
+}
