@@ -1,1 +1,5 @@
-fn main() {}
+//! The `cpu0cc` program.
+
+fn main() -> std::process::ExitCode {
+    cpu0_driver::main(std::env::args_os())
+}

@@ -1,0 +1,135 @@
+//! `--call`: a small C function takes the place of `main`, calls the symbol and prints its result.
+
+use crate::error::{Result, suggestion};
+use crate::program::Parts;
+use crate::{Call, Compiler, Input, Options};
+use cpu0_ir::{Linkage, Parameter, Signature, Type};
+
+/// What the start-up code calls in place of `main`.
+pub(crate) const CALLER: &str = "__cpu0_call";
+
+impl Compiler {
+    pub(crate) fn add_caller(&mut self, parts: &mut Parts) -> Result<()> {
+        let Some(call) = &self.options.call else { return Ok(()) };
+        let symbol = find_symbol(&call.symbol, parts).map_err(|message| self.error(message))?;
+        // Nothing says what a function in an object takes, so that gets and gives plain integers.
+        let signature = expose(&symbol, parts).unwrap_or_else(|| Signature {
+            parameters: call
+                .arguments
+                .iter()
+                .map(|&value| Parameter::Scalar(integer_type(value)))
+                .collect(),
+            result: Type::I32,
+            variadic: false,
+        });
+        let source =
+            caller_source(call, &symbol, &signature).map_err(|message| self.error(message))?;
+        let options = Options {
+            endian: self.options.endian,
+            colour: self.options.colour,
+            ..Options::default()
+        };
+        let module = Compiler::new(options).to_ir(&Input::new("<--call>.c", source))?;
+        parts.modules.push(("--call".to_owned(), module));
+        Ok(())
+    }
+}
+
+fn integer_type(value: i64) -> Type {
+    if i32::try_from(value).is_ok() || u32::try_from(value).is_ok() { Type::I32 } else { Type::I64 }
+}
+
+/// The symbol of that name or, failing that, the one C++ function of that name.
+fn find_symbol(name: &str, parts: &Parts) -> std::result::Result<String, String> {
+    let compiled = parts
+        .modules
+        .iter()
+        .flat_map(|(_, module)| module.functions.iter().map(|body| module.name_of(body)));
+    let defined: Vec<_> =
+        compiled.chain(parts.binaries().flat_map(|object| object.defined_names())).collect();
+    if defined.contains(&name) {
+        return Ok(name.to_owned());
+    }
+    let mangled = format!("_Z{}{name}", name.len());
+    match Vec::from_iter(defined.iter().copied().filter(|symbol| symbol.starts_with(&mangled)))[..]
+    {
+        [symbol] => Ok(symbol.to_owned()),
+        [] if cpu0_runtime::source_defining(name).is_some() => Ok(name.to_owned()),
+        [] => Err(format!(
+            "--call: no input exports a function '{name}'{}",
+            suggestion(name, defined)
+        )),
+        ref several => {
+            Err(format!("--call: '{name}' is overloaded; choose among {}", several.join(", ")))
+        }
+    }
+}
+
+/// The signature of a function that is defined in a module. It is made external if it was not.
+fn expose(name: &str, parts: &mut Parts) -> Option<Signature> {
+    let definitions = parts.modules.iter_mut().filter_map(|(_, module)| {
+        let symbol = module.functions.iter().find(|body| module.name_of(body) == name)?.symbol;
+        Some(&mut module.symbols[symbol])
+    });
+    let symbol = definitions.min_by_key(|symbol| symbol.linkage == Linkage::Internal)?;
+    if symbol.linkage == Linkage::Internal {
+        symbol.linkage = Linkage::External;
+    }
+    // The function itself is to run, not what is left of it after folding these arguments in.
+    symbol.keep = true;
+    if let cpu0_ir::SymbolKind::Function(_, attributes) = &mut symbol.kind {
+        attributes.inlining = cpu0_ir::Inlining::Never;
+    }
+    symbol.signature().cloned()
+}
+
+fn caller_source(
+    call: &Call,
+    symbol: &str,
+    signature: &Signature,
+) -> std::result::Result<String, String> {
+    let (wanted, given) = (signature.parameters.len(), call.arguments.len());
+    if given < wanted || given > wanted && !signature.variadic {
+        return Err(format!("--call: '{}' takes {wanted} argument(s), not {given}", call.symbol));
+    }
+    let mut parameters = Vec::new();
+    let mut arguments = Vec::new();
+    for (position, &value) in call.arguments.iter().enumerate() {
+        let ty = match signature.parameters.get(position) {
+            Some(Parameter::ByValue { .. }) => {
+                return Err(format!("--call: '{}' takes a struct", call.symbol));
+            }
+            Some(&Parameter::Scalar(Type::I32 | Type::Ptr)) if integer_type(value) == Type::I64 => {
+                return Err(format!("--call: {value} does not fit in 32 bits"));
+            }
+            Some(&Parameter::Scalar(ty)) => ty,
+            None => integer_type(value),
+        };
+        parameters.extend((position < wanted).then_some(spelling(ty).0));
+        arguments.push(format!("({})(long long){value:#x}ull", spelling(ty).0));
+    }
+    if signature.variadic || parameters.is_empty() {
+        parameters.push(if signature.variadic { "..." } else { "void" });
+    }
+    let (result, conversion) = spelling(signature.result);
+    let value = format!("callee({})", arguments.join(", "));
+    let statement = conversion
+        .map_or(value.clone(), |conversion| format!("printf(\"{conversion}\\n\", {value})"));
+    let label: String = symbol.bytes().map(|byte| format!("\\{byte:03o}")).collect();
+    Ok(format!(
+        "int printf(const char *, ...);\n{result} callee({}) __asm__(\"{label}\");\nint {CALLER}(void) {{ {statement}; return 0; }}\n",
+        parameters.join(", ")
+    ))
+}
+
+/// A type in C, and its conversion for `printf`.
+fn spelling(ty: Type) -> (&'static str, Option<&'static str>) {
+    match ty {
+        Type::Void => ("void", None),
+        Type::I64 => ("long long", Some("%lld")),
+        Type::F32 => ("float", Some("%.9g")),
+        Type::F64 => ("double", Some("%.17g")),
+        Type::Ptr => ("void *", Some("%p")),
+        _ => ("int", Some("%d")),
+    }
+}

@@ -1,0 +1,73 @@
+//! What there is to compile.
+
+use crate::error::{Painter, Result, cause};
+use std::path::{Path, PathBuf};
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Assembly,
+    /// Assembly that goes through the C preprocessor first.
+    AssemblyWithMacros,
+    /// The text form of the IR.
+    Ir,
+    /// An ELF object or an archive of them.
+    Binary,
+}
+
+impl Language {
+    /// What the file's suffix says. As with gcc, an unknown one is left to the linker.
+    pub fn of(path: &Path) -> Language {
+        let suffix = path.extension().unwrap_or_default().to_string_lossy();
+        match &*suffix.to_ascii_lowercase() {
+            "c" | "i" | "h" => Language::C,
+            "s" if suffix == "S" => Language::AssemblyWithMacros,
+            "sx" => Language::AssemblyWithMacros,
+            "s" | "asm" => Language::Assembly,
+            "ir" => Language::Ir,
+            _ => Language::Binary,
+        }
+    }
+
+    /// Whether it is compiled by way of the IR.
+    pub fn has_ir(self) -> bool {
+        matches!(self, Language::C | Language::Ir)
+    }
+}
+
+/// A file's name and contents.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// For messages, and for finding the files that it includes.
+    pub path: PathBuf,
+    pub language: Language,
+    pub contents: Vec<u8>,
+}
+
+impl Input {
+    /// An input that need not exist as a file. The name's suffix gives the language.
+    pub fn new(path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> Input {
+        let path = path.into();
+        Input { language: Language::of(&path), path, contents: contents.into() }
+    }
+
+    pub fn read(path: impl Into<PathBuf>) -> Result<Input> {
+        Input::read_with(path.into(), Painter { colour: false })
+    }
+
+    pub(crate) fn read_with(path: PathBuf, painter: Painter) -> Result<Input> {
+        match crate::files::read(&path) {
+            Ok(contents) => Ok(Input::new(path, contents)),
+            Err(error) => Err(painter.error(format_args!(
+                "cannot read {}: {}",
+                path.display(),
+                cause(&error)
+            ))),
+        }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+}

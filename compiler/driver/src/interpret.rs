@@ -1,0 +1,94 @@
+//! A whole program as IR, for the IR interpreter.
+
+use crate::error::Result;
+use crate::runtime::Runtime;
+use crate::{Compiler, Input};
+use cpu0_ir::{Helper, Linkage, Module};
+use rustc_hash::FxHashSet;
+
+impl Compiler {
+    /// The optimised IR of the inputs, joined with the unoptimised IR of the library files that it
+    /// reaches: what [`cpu0_ir::interpret::Machine`] can run.
+    ///
+    /// At `-O0` the IR is not legalised either, so it is exactly what the front end made.
+    pub fn link_ir(&mut self, inputs: &[Input]) -> Result<Module> {
+        if let Some(input) = inputs.iter().find(|input| !input.language.has_ir()) {
+            return Err(self.error(format_args!(
+                "{} is machine code, which the IR interpreter cannot run",
+                input.name()
+            )));
+        }
+        let mut parts = self.read_parts(inputs)?;
+        self.add_caller(&mut parts)?;
+        self.join(&mut parts);
+        let mut modules = self.in_parallel(parts.modules, |compiler, (_, mut module)| {
+            let options = &mut compiler.options.optimiser;
+            options.stop_before_legalise |= options.level == cpu0_opt::Level::O0;
+            compiler.optimise(&mut module).map(|()| module)
+        })?;
+        self.add_library(&mut modules)?;
+        cpu0_ir::link(modules).map_err(|error| self.error(error))
+    }
+
+    fn add_library(&mut self, modules: &mut Vec<Module>) -> Result<()> {
+        let runtime = Runtime::new(&self.options);
+        let mut defined = FxHashSet::default();
+        let mut wanted =
+            Vec::from_iter((!self.options.no_startup).then(|| "__cpu0_start".to_owned()));
+        let mut seen = 0;
+        while seen < modules.len() {
+            for module in &modules[std::mem::replace(&mut seen, modules.len())..] {
+                for (symbol, is_defined) in module.symbols.values().zip(definitions(module)) {
+                    match (symbol.linkage, is_defined) {
+                        (Linkage::Internal, _) | (Linkage::Weak, false) => {}
+                        (_, true) => _ = defined.insert(symbol.name.clone()),
+                        (_, false) => wanted.push(symbol.name.clone()),
+                    }
+                }
+            }
+            wanted.retain(|name| !defined.contains(name) && !is_built_in(name));
+            let mut files = runtime.sources(&Vec::from_iter(wanted.iter().map(String::as_str)));
+            files.retain(|file| file.path.ends_with(".c"));
+            defined.extend(wanted.drain(..));
+            modules
+                .extend(self.in_parallel(files, |_, file| runtime.module(file).map(overridable))?);
+        }
+        if self.options.call.is_none()
+            && !modules
+                .iter()
+                .any(|module| module.functions.iter().any(|body| module.name_of(body) == "main"))
+        {
+            return Err(self.error(
+                "undefined symbol `main`: a program needs one, or `--call` to start elsewhere",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// The interpreter has its own, which are faster.
+fn is_built_in(name: &str) -> bool {
+    ["memcpy", "memmove", "memset"].contains(&name) || Helper::from_name(name).is_some()
+}
+
+/// For each symbol, whether the module defines it.
+fn definitions(module: &Module) -> Vec<bool> {
+    let symbols = module.symbols.values().zip(module.bodies());
+    symbols
+        .map(|(symbol, body)| {
+            body.is_some()
+                || symbol.as_variable().is_some_and(|variable| variable.contents.is_some())
+        })
+        .collect()
+}
+
+/// Makes a library module's definitions weak, so that the program's own win.
+fn overridable(mut module: Module) -> Module {
+    let definitions = definitions(&module);
+    for (symbol, is_defined) in module.symbols.values_mut().zip(definitions) {
+        if is_defined && symbol.linkage == Linkage::External {
+            symbol.linkage = Linkage::Weak;
+        }
+    }
+    module
+}

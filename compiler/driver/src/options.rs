@@ -1,0 +1,108 @@
+//! Everything that bears on how inputs are compiled and linked.
+
+use cpu0_codegen::Goal;
+use cpu0_isa::{Cpu, Endian, Opcodes};
+use cpu0_opt::{Level, Tune};
+
+/// The settings of a [`crate::Compiler`]. The default is that of a bare command line, and
+/// [`Options::from_flags`] reads any other.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub cpu: Cpu,
+    /// `None` is that of the first object among the inputs, or else big-endian.
+    pub endian: Option<Endian>,
+    pub opcodes: Opcodes,
+    pub position_independent: bool,
+    /// Leave a `nop` in every delay slot, so that the code runs on a core without them too.
+    pub empty_delay_slots: bool,
+    /// Its fields for the target and the level are derived from the other options.
+    pub preprocessor: cpu0_syntax::Options,
+    /// Likewise.
+    pub language: cpu0_sema::Options,
+    pub warnings: cpu0_syntax::WarningOptions,
+    pub optimiser: cpu0_opt::Options,
+    /// The passes after which the IR is added to the messages; `all` stands for each.
+    pub print_after: Vec<String>,
+    /// The one function to show, where IR is shown.
+    pub function: Option<String>,
+    pub allocator: cpu0_regalloc::Algorithm,
+    pub registers: Option<usize>,
+    /// Write debugging information.
+    pub debug: bool,
+    /// Compile each file apart, even when linking.
+    pub separate_compilation: bool,
+    pub no_standard_headers: bool,
+    pub no_startup: bool,
+    pub no_library: bool,
+    pub keep_unreachable: bool,
+    pub strip: bool,
+    pub call: Option<Call>,
+    /// Use colour in messages.
+    pub colour: bool,
+}
+
+/// A function to call in place of `main`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub symbol: String,
+    pub arguments: Vec<i64>,
+}
+
+impl Options {
+    pub(crate) fn byte_order(&self) -> Endian {
+        self.endian.unwrap_or_default()
+    }
+
+    pub(crate) fn for_preprocessor(&self, assembler: bool) -> cpu0_syntax::Options {
+        let mut options = cpu0_syntax::Options {
+            little_endian: self.byte_order() == Endian::Little,
+            cpu032_i: self.cpu == Cpu::Cpu032I,
+            position_independent: self.position_independent,
+            optimize: self.optimiser.level != Level::O0,
+            optimize_size: self.optimiser.level == Level::Os,
+            assembler,
+            ..self.preprocessor.clone()
+        };
+        if !self.no_standard_headers {
+            options.system_folders.push(crate::files::BUILT_IN_FOLDER.into());
+        }
+        options
+    }
+
+    pub(crate) fn for_checker(&self) -> cpu0_sema::Options {
+        cpu0_sema::Options {
+            little_endian: self.byte_order() == Endian::Little,
+            standard: self.preprocessor.standard,
+            debug: self.debug,
+            ..self.language.clone()
+        }
+    }
+
+    pub(crate) fn for_back_end(&self) -> cpu0_codegen::Options {
+        cpu0_codegen::Options {
+            cpu: self.cpu,
+            goal: match (self.optimiser.level, self.optimiser.tune) {
+                (Level::O0, _) => Goal::Plain,
+                (Level::Os, _) => Goal::Size,
+                (_, Tune::Pipeline) => Goal::Pipeline,
+                (_, Tune::Multicycle) => Goal::Multicycle,
+            },
+            position_independent: self.position_independent,
+            allocator: self.allocator,
+            registers: self.registers,
+            verify: self.optimiser.verify_each,
+            debug: self.debug,
+            ..cpu0_codegen::Options::default()
+        }
+    }
+
+    pub(crate) fn for_linker(&self) -> cpu0_elf::LinkOptions {
+        cpu0_elf::LinkOptions {
+            cpu: self.cpu,
+            endian: self.byte_order(),
+            opcodes: self.opcodes,
+            keep_everything: self.keep_unreachable,
+            strip: self.strip,
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The embedded C library, compiled on demand.
+//!
+//! An object is looked for in this process, then in the user's cache, and only then compiled.
+
+use crate::cache;
+use crate::call::CALLER;
+use crate::error::Result;
+use crate::{Compiler, Input, Options};
+use cpu0_elf::Object;
+use cpu0_ir::Module;
+use cpu0_runtime::File;
+use cpu0_syntax::MacroOption;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+/// By [`Runtime::key`].
+static COMPILED: LazyLock<Mutex<FxHashMap<String, Arc<Object>>>> = LazyLock::new(Mutex::default);
+
+/// The library for one target.
+pub(crate) struct Runtime {
+    /// What it is compiled with, whatever the program is.
+    options: Options,
+    with_startup: bool,
+    with_library: bool,
+    replaces_main: bool,
+}
+
+impl Runtime {
+    pub fn new(program: &Options) -> Runtime {
+        let mut options = Options {
+            cpu: program.cpu,
+            endian: Some(program.byte_order()),
+            opcodes: program.opcodes,
+            empty_delay_slots: program.empty_delay_slots,
+            ..Options::default()
+        };
+        options.optimiser.level = cpu0_opt::Level::O2;
+        options.optimiser.tune = program.optimiser.tune;
+        // Freestanding, or the loop in `memcpy` might become a call of `memcpy`.
+        options.optimiser.freestanding = true;
+        options.language.freestanding = true;
+        options.language.no_strict_aliasing = true;
+        Runtime {
+            options,
+            with_startup: !program.no_startup,
+            with_library: !program.no_library,
+            replaces_main: program.call.is_some(),
+        }
+    }
+
+    /// The files that define any of the names, each once.
+    pub fn sources(&self, names: &[&str]) -> Vec<&'static File> {
+        let wanted = names
+            .iter()
+            .filter(|&&name| if name == "_start" { self.with_startup } else { self.with_library });
+        let mut files: Vec<_> =
+            wanted.filter_map(|name| cpu0_runtime::source_defining(name)).collect();
+        files.sort_by_key(|file| file.path);
+        files.dedup_by_key(|file| file.path);
+        files
+    }
+
+    /// The objects that define any of the names.
+    pub fn objects(
+        &self,
+        names: &[&str],
+    ) -> std::result::Result<Vec<Arc<Object>>, cpu0_elf::Errors> {
+        let files = self.sources(names);
+        let found: Vec<_> = files.iter().map(|file| self.find(file)).collect();
+        if found.iter().all(Option::is_some) {
+            return Ok(found.into_iter().flatten().collect());
+        }
+        let objects = files
+            .into_par_iter()
+            .zip(found)
+            .with_max_len(1)
+            .map(|(file, found)| found.map_or_else(|| self.compile(file), Ok));
+        crate::error::gather(objects.collect::<Vec<_>>()).map_err(|error| {
+            cpu0_elf::Error::new(format!(
+                "the runtime cannot be compiled for this target:\n{error}"
+            ))
+            .into()
+        })
+    }
+
+    /// A C file of the library as unoptimised IR.
+    pub fn module(&self, file: &File) -> Result<Module> {
+        self.compiler(file).to_ir(&input(file))
+    }
+
+    fn find(&self, file: &File) -> Option<Arc<Object>> {
+        let key = self.key(file);
+        let known = COMPILED.lock().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        known.or_else(|| {
+            let object = Object::from_elf(&input(file).name(), &cache::read(&key)?).ok()?;
+            Some(remember(key, object))
+        })
+    }
+
+    fn compile(&self, file: &File) -> Result<Arc<Object>> {
+        let input = input(file);
+        let bytes = self.compiler(file).to_object(&input)?.to_elf();
+        let key = self.key(file);
+        cache::write(&key, &bytes);
+        // By way of the bytes, so that a cold cache gives the same program as a warm one.
+        Ok(remember(key, Object::from_elf(&input.name(), &bytes).expect("we read what we write")))
+    }
+
+    fn compiler(&self, file: &File) -> Compiler {
+        let mut options = self.options.clone();
+        if self.renames_main_in(file) {
+            options.preprocessor.macros.push(MacroOption::Define(format!("main={CALLER}")));
+        }
+        Compiler::new(options)
+    }
+
+    fn renames_main_in(&self, file: &File) -> bool {
+        self.replaces_main
+            && cpu0_runtime::source_defining("__cpu0_start")
+                .is_some_and(|start| start.path == file.path)
+    }
+
+    /// A file name that holds all that the object depends on, but for the compiler itself.
+    fn key(&self, file: &File) -> String {
+        let Options { cpu, opcodes, empty_delay_slots, .. } = self.options;
+        format!(
+            "{cpu}-{}-{opcodes}-{:?}{}{}-{}.o",
+            self.options.byte_order(),
+            self.options.optimiser.tune,
+            if empty_delay_slots { "-nops" } else { "" },
+            if self.renames_main_in(file) { "-call" } else { "" },
+            file.path.replace('/', "-")
+        )
+    }
+}
+
+fn input(file: &File) -> Input {
+    Input::new(format!("<runtime>/{}", file.path), file.text)
+}
+
+fn remember(key: String, object: Object) -> Arc<Object> {
+    COMPILED
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .entry(key)
+        .or_insert(Arc::new(object))
+        .clone()
+}
