@@ -41,8 +41,8 @@ extern const u64 __inverses[];           /* 1 / (n + 1), for n up to 15. */
 wide __wide_sqrt(wide x);
 wide __wide_exp(wide head, wide tail); /* e^(head + tail). The tail is much the smaller. */
 wide __wide_expm1(wide x);
-wide __wide_log_parts(wide x, wide *tail); /* The sum of the two is good to about 70 bits. */
-wide __wide_log(wide x);
+wide __wide_log(wide x); /* x is positive, with an exponent within 1400 of zero. */
+wide __wide_log_parts(wide x, wide *tail); /* The same in two parts, good to about 70 bits. */
 wide __wide_log1p(wide x);
 wide __wide_sin(wide x); /* |x| <= pi / 4 */
 

@@ -120,7 +120,7 @@ static struct real read_real(struct reader *reader) {
     } else if (first == 'n' && take_word(reader, "nan")) {
         real.kind = NOT_A_NUMBER;
         skip_nan_payload(reader);
-    } else if (reader->taken == start) {
+    } else if (reader->taken == start) { /* Not "in5" or the like. */
         read_finite(reader, &real);
     }
     if (reader->accepted <= start)

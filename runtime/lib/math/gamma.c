@@ -1,12 +1,12 @@
-/* The gamma function: a Taylor series around 2, and from there gamma(x + 1) = x * gamma(x). Beyond
-   256 only its logarithm is in range, and Stirling's series gives that. */
+/* The gamma function: a Taylor series around 2, and from there gamma(x + 1) = x * gamma(x). Far
+   from 2 only its logarithm is in range, and Stirling's series gives that. */
 #include <internal/wide.h>
 #include <math.h>
 
 #define WIDE_ONE_MINUS_EULER ((wide){0xd8773039049e70b6ULL, -2, 0})
 #define WIDE_PI wide_scale(WIDE_HALF_PI, 1)
 
-enum { LARGE_EXPONENT = 8, ZETA_TERMS = 30 };
+enum { STIRLING_EXPONENT = 7, OUT_OF_RANGE_EXPONENT = 8, ZETA_TERMS = 30 };
 
 /* (zeta(k) - 1) / k from k = 2 on, as multiples of 2^-63. */
 static const u64 zeta_terms[ZETA_TERMS] = {
@@ -60,7 +60,7 @@ double tgamma(double x) {
     double whole = rint(x);
     if (x < 0 && x == whole)
         return domain_error();
-    if (__widen(x).exponent >= LARGE_EXPONENT) {
+    if (__widen(x).exponent >= OUT_OF_RANGE_EXPONENT) {
         u32 sign = x < 0 && (i64)floor(x) % 2 ? SIGN_BIT : 0;
         return __narrow((wide){1ULL << 63, x < 0 ? -5000 : 5000, sign});
     }
@@ -74,7 +74,7 @@ double lgamma(double x) {
     if (x <= 0 && x == whole)
         return pole_error(0);
     wide size = wide_magnitude(x), z = __widen(x - whole);
-    if (size.exponent >= LARGE_EXPONENT)
+    if (size.exponent >= STIRLING_EXPONENT)
         return __narrow(x > 0 ? stirling(size) : reflected(size, z));
     /* At the zeros, 1 and 2, going through gamma itself would lose the leading digits. */
     if (whole == 1)

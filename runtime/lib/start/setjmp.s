@@ -1,4 +1,5 @@
-# A jmp_buf holds what a callee must preserve, and the return address.
+# A jmp_buf holds what a callee must preserve, and the return address. The delay slots stay
+# empty, so that this also runs on a core without them.
 
 	.text
 
@@ -11,8 +12,9 @@ setjmp:
 	st	$fp, 8($4)
 	st	$sp, 12($4)
 	st	$lr, 16($4)
-	ret	$lr
 	addiu	$2, $zero, 0
+	ret	$lr
+	nop
 	.size	setjmp, . - setjmp
 
 # void longjmp(jmp_buf buffer, int value)
@@ -25,6 +27,7 @@ longjmp:
 	ld	$fp, 8($4)
 	ld	$sp, 12($4)
 	addiu	$2, $zero, 1		# setjmp must not return 0 a second time.
-	ret	$lr
 	movn	$2, $5, $5
+	ret	$lr
+	nop
 	.size	longjmp, . - longjmp

@@ -1,4 +1,5 @@
-# The four vectors, the reset code and the halt: what C cannot say.
+# The four vectors, the reset code and the halt: what C cannot say. The delay slots stay empty, so
+# that this also runs on a core without them.
 
 	.section .vectors, "ax", @progbits
 	.globl	_start
@@ -17,8 +18,9 @@ $reset:
 	jsub	__cpu0_start
 	nop
 $trap:
-	jsub	__cpu0_halt
 	addiu	$4, $zero, 134		# The status of abort().
+	jsub	__cpu0_halt
+	nop
 	.size	_start, . - _start
 
 	.text
@@ -28,6 +30,7 @@ $trap:
 	.type	__cpu0_halt, @function
 __cpu0_halt:
 	addiu	$lr, $zero, -1
-	ret	$lr
 	addu	$2, $4, $zero
+	ret	$lr
+	nop
 	.size	__cpu0_halt, . - __cpu0_halt

@@ -66,6 +66,8 @@ static FILE *attach(FILE *stream, const char *path, int descriptor, unsigned mod
         descriptor = -1;
     else if (path)
         descriptor = __cpu0_service(SERVICE_OPEN, (long)path, mode, 0);
+    else if (descriptor < 0)
+        errno = EBADF;
     if (descriptor < 0) {
         fclose(stream);
         return NULL;
@@ -91,15 +93,8 @@ static FILE *create(const char *path, int descriptor, const char *mode) {
     return attach(stream, path, descriptor, parse_mode(mode));
 }
 
-FILE *fopen(const char *path, const char *mode) {
-    errno = path ? errno : EFAULT;
-    return create(path, -1, mode);
-}
-
-FILE *fdopen(int descriptor, const char *mode) {
-    errno = descriptor >= 0 ? errno : EBADF;
-    return create(NULL, descriptor, mode);
-}
+FILE *fopen(const char *path, const char *mode) { return create(path, -1, mode); }
+FILE *fdopen(int descriptor, const char *mode) { return create(NULL, descriptor, mode); }
 
 FILE *freopen(const char *path, const char *mode, FILE *stream) {
     if (path) {

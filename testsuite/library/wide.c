@@ -1,0 +1,58 @@
+// C11 7.22.7, 7.28 and 7.29: UTF-8, UTF-16 and wide strings.
+#include "check.h"
+#include <errno.h>
+#include <uchar.h>
+#include <wchar.h>
+
+#define SAMPLE "a\u00e9\u20ac\U0001f600"
+
+static void characters(void) {
+    wchar_t c;
+    mbstate_t state = {0};
+    CHECK(mbrtowc(&c, "\xe2\x82", 2, &state) == (size_t)-2 && !mbsinit(&state));
+    CHECK(mbrtowc(&c, "\xac!", 2, &state) == 1 && c == 0x20ac && mbsinit(&state));
+    CHECK(mbtowc(&c, "", 1) == 0 && c == 0 && mblen(SAMPLE + 1, 4) == 2 && mblen(SAMPLE + 1, 1) == -1);
+    const char *const invalid[] = {"\x80", "\xc0\x80", "\xc3(", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xff"};
+    for (size_t i = 0; i < COUNT(invalid); i++)
+        CHECK(errno = 0, mbtowc(&c, invalid[i], strlen(invalid[i])) == -1 && errno == EILSEQ);
+    CHECK(btowc('a') == L'a' && btowc(0xe9) == WEOF && wctob(0xe9) == EOF);
+
+    char bytes[4];
+    char16_t first, second;
+    char32_t whole;
+    CHECK(wctomb(bytes, 0xd800) == -1 && c32rtomb(bytes, 0x7ff, &state) == 2);
+    CHECK(mbrtoc32(&whole, bytes, 2, &state) == 2 && whole == 0x7ff);
+    CHECK(mbrtoc16(&first, SAMPLE + 6, 4, &state) == 4 && first == 0xd83d);
+    CHECK(mbrtoc16(&second, "", 1, &state) == (size_t)-3 && second == 0xde00);
+    CHECK(c16rtomb(bytes, first, &state) == 0 && c16rtomb(bytes, second, &state) == 4);
+    CHECK(memcmp(bytes, SAMPLE + 6, 4) == 0);
+}
+
+static void conversions(void) {
+    wchar_t wide[8];
+    char narrow[16];
+    CHECK(mbstowcs(NULL, SAMPLE, 0) == 4 && mbstowcs(wide, SAMPLE, 8) == 4 && !wcscmp(wide, L"" SAMPLE));
+    CHECK(wcstombs(NULL, wide, 0) == 10 && wcstombs(narrow, wide, 16) == 10 && !strcmp(narrow, SAMPLE));
+    const wchar_t *from = wide;
+    CHECK(wcsrtombs(narrow, &from, 5, NULL) == 3 && from == wide + 2);
+    CHECK(sprintf(narrow, "%.5ls|%lc", wide, wide[2]) == 7 && !strcmp(narrow, "a\u00e9|\u20ac"));
+    CHECK(sscanf(SAMPLE, "%2ls", wide) == 1 && !wcscmp(wide, L"a\u00e9"));
+}
+
+static void strings(void) {
+    wchar_t text[16], *rest;
+    wmemset(text, L'#', 16);
+    CHECK(wcsncpy(text, L"ab", 4) && wmemcmp(text, L"ab\0\0#", 5) == 0);
+    CHECK(wcscpy(text, L"one") && wcscat(text, L" two") && wcsncat(text, L" three", 3) && wcslen(text) == 10);
+    CHECK(wcscmp(text, L"one") > 0 && wcsncmp(text, L"onerous", 3) == 0 && wcscoll(text, L"two") < 0);
+    CHECK(wcschr(text, L't') == text + 4 && wcsrchr(text, L't') == text + 8 && !wmemchr(text, L't', 4));
+    CHECK(wcsspn(text, L"eno") == 3 && wcspbrk(text, L"hw") == text + 5 && wcsstr(text, L"th") == text + 8);
+    CHECK(!wcscmp(wcstok(text, L" ", &rest), L"one") && !wcscmp(wcstok(NULL, L"h", &rest), L"two t"));
+    CHECK(!wcstok(NULL, L" ", &rest) && wmemmove(text + 1, text, 4) && !wcscmp(text, L"oone"));
+}
+
+int main(void) {
+    characters();
+    conversions();
+    strings();
+}
