@@ -1,0 +1,321 @@
+//! Describes a function to the register allocator, and rewrites it by the answer.
+//!
+//! The allocator also takes the function out of SSA form: block arguments go to it as parallel
+//! copies. Only jumps have them, but any edge may come back with code of its own.
+
+use cpu0_elf::Operator;
+use cpu0_ir::Location;
+use cpu0_isa::Op;
+use cpu0_regalloc::{
+    self as regalloc, Allocation, Edit, Machine, Operand, RegisterSet, Role, Variable,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::convention::{ALLOCATION_ORDER, CALLEE_SAVED};
+use crate::mir::{
+    Area, Block, Function, Id, Immediate, Instruction, Object, Opcode, Register, Registers, Table,
+};
+use crate::module::Context;
+use crate::virtual_code::Shape;
+use crate::{Error, Goal, MOST_REGISTERS, Statistics};
+
+/// Replaces every virtual register by a physical one. Returns the allocator's account of that, if
+/// listings are wanted.
+pub fn allocate(
+    context: &Context,
+    function: &mut Function,
+    shape: &Shape,
+    statistics: &mut Statistics,
+) -> Result<Option<regalloc::Report>, Error> {
+    let options = context.options;
+    let (problem, constants) = describe(function, shape, options.goal);
+    let fail = |message: String| context.error(function.symbol, Location::default(), message);
+    let (allocation, report) = loop {
+        let reserves_at = function.frame.is_large();
+        let machine = machine(context, function, reserves_at);
+        let answer = if options.listings {
+            regalloc::allocate_with_report(&problem, &machine, options.allocator)
+                .map(|(a, report)| (a, Some(report)))
+        } else {
+            regalloc::allocate(&problem, &machine, options.allocator)
+                .map(|allocation| (allocation, None))
+        };
+        let answer = answer
+            .map_err(|_| fail("an instruction needs more registers than are on offer".into()))?;
+        if options.verify {
+            regalloc::check(&problem, &machine, &answer.0).map_err(|fault| {
+                fail(format!("internal error: the allocation is wrong: {fault}"))
+            })?;
+        }
+        // Spills may make the frame so large that `$at` is needed after all.
+        function.frame.spill_count = answer.0.slot_count() as u32;
+        if reserves_at || !function.frame.is_large() {
+            break answer;
+        }
+    };
+    let base = function.frame.base();
+    Rewriter { problem: &problem, allocation: &allocation, constants, base, statistics }
+        .rewrite(function);
+    Ok(report)
+}
+
+fn variable(register: Register) -> Variable {
+    Variable((register.index() - Register::PHYSICAL) as u32)
+}
+
+fn offered(register: Register) -> regalloc::Register {
+    regalloc::Register(register.index() as u8)
+}
+
+fn physical(register: regalloc::Register) -> Register {
+    Register::new(register.0.into())
+}
+
+fn machine(context: &Context, function: &Function, reserves_at: bool) -> Machine {
+    let is_call = |instruction: &Instruction| matches!(instruction.opcode, Opcode::Call(_));
+    let always_calls = function.blocks[crate::mir::entry()].instructions.iter().any(is_call);
+    let usable = ALLOCATION_ORDER.into_iter().filter(|&register| {
+        register != function.frame.base() && !(reserves_at && register == Register::AT)
+    });
+    let link = if always_calls { Registers::NONE } else { Registers::of(Register::LR) };
+    Machine {
+        order: usable
+            .take(context.options.registers.unwrap_or(MOST_REGISTERS))
+            .map(offered)
+            .collect(),
+        costly: RegisterSet((CALLEE_SAVED | link).general().into()),
+        first_use_cost: 2.0,
+    }
+}
+
+type Constants = FxHashMap<regalloc::Instruction, Instruction>;
+
+fn describe(function: &Function, shape: &Shape, goal: Goal) -> (regalloc::Function, Constants) {
+    let mut problem = regalloc::Function::new(function.register_count - Register::PHYSICAL);
+    problem.returns_twice = function.returns_twice;
+    let mut loops = vec![None; shape.loops.len()];
+    for id in shape.loops.innermost_first().rev() {
+        let parent = shape.loops.parent(id).and_then(|parent| loops[parent.index()]);
+        loops[id.index()] = Some(problem.add_loop(parent));
+    }
+    let mut numbers = Table::filled(function.blocks.len(), regalloc::Block(0));
+    for (number, &block) in function.order.iter().enumerate() {
+        numbers[block] = regalloc::Block(number as u32);
+    }
+    let mut constants = Constants::default();
+    for &block in &function.order {
+        let data = &function.blocks[block];
+        // For size, an instruction costs the same everywhere; speed only breaks ties.
+        let weight = if goal == Goal::Size {
+            1.0 + data.frequency.min(100.0) / 1000.0
+        } else {
+            data.frequency
+        };
+        problem.start_block(weight, shape.loops.loop_of(block).and_then(|id| loops[id.index()]));
+        for instruction in data.code() {
+            if let Some(cost) = cost_to_repeat(instruction) {
+                constants.insert(
+                    problem.push_constant(variable(instruction.result), cost),
+                    *instruction,
+                );
+            } else {
+                let clobbers = instruction.site().map_or(0, |site| site.writes.general());
+                let is_entry = matches!(instruction.opcode, Opcode::Entry(_));
+                problem.push(
+                    &operands(function, instruction),
+                    RegisterSet(if is_entry { 0 } else { clobbers.into() }),
+                );
+            }
+        }
+        for &successor in &data.successors {
+            let copies = function.blocks[successor].parameters.iter().zip(&data.arguments);
+            problem.add_edge(
+                numbers[successor],
+                copies.map(|(&to, &from)| (variable(to), variable(from))),
+            );
+        }
+    }
+    (problem, constants)
+}
+
+/// The price of computing it again, if that can be done anywhere.
+fn cost_to_repeat(instruction: &Instruction) -> Option<f32> {
+    let is_argument = instruction.is_load()
+        && instruction.memory.object == Object::Unchanging
+        && matches!(instruction.immediate, Immediate::Frame(Area::Incoming, _));
+    match instruction.opcode {
+        Opcode::Constant { .. } => Some(instruction.immediate.cost() as f32),
+        _ => is_argument.then_some(1.0),
+    }
+}
+
+/// The virtual operands in order, then the result. A conditional move's result stands for its
+/// third operand too.
+fn operands(function: &Function, instruction: &Instruction) -> SmallVec<[Operand; 8]> {
+    let operand = |register, role| Operand::new(variable(register), role);
+    if let Some(site) = instruction.site() {
+        let bindings = &function.bindings[site.bindings as usize];
+        let inputs =
+            bindings.inputs.iter().map(|&(value, at)| operand(value, Role::FixedUse(offered(at))));
+        let outputs =
+            bindings.outputs.iter().map(|&(value, at)| operand(value, Role::FixedDef(offered(at))));
+        return inputs.chain(outputs).collect();
+    }
+    let [first, second, old] = instruction.operands;
+    let written = if old.is_virtual() { Role::TiedDef(variable(old)) } else { Role::Def };
+    let fields = [(first, Role::Use), (second, Role::Use), (instruction.result, written)];
+    fields
+        .into_iter()
+        .filter(|field| field.0.is_virtual())
+        .map(|(register, role)| operand(register, role))
+        .collect()
+}
+
+struct Rewriter<'a> {
+    problem: &'a regalloc::Function,
+    allocation: &'a Allocation,
+    constants: Constants,
+    base: Register,
+    statistics: &'a mut Statistics,
+}
+
+impl Rewriter<'_> {
+    fn rewrite(&mut self, function: &mut Function) {
+        let (mut instructions, mut edges) =
+            ((0..).map(regalloc::Instruction), (0..).map(regalloc::Edge));
+        for block in function.order.clone() {
+            let data = &mut function.blocks[block];
+            let mut code = Vec::with_capacity(data.instructions.len() + 4);
+            for (instruction, id) in data.code().zip(&mut instructions) {
+                self.insert(self.allocation.before(id), instruction.location, &mut code);
+                if !self.allocation.is_deleted(id)
+                    && !matches!(instruction.opcode, Opcode::Entry(_))
+                {
+                    self.expand(self.assigned(*instruction, id), &mut code);
+                }
+            }
+            data.terminator = code.pop().expect("a terminator is never deleted");
+            (data.instructions, data.parameters, data.arguments) = (code, Vec::new(), Vec::new());
+            let mut detours = FxHashMap::default();
+            for (position, edge) in (0..data.successors.len()).zip(&mut edges) {
+                if !self.allocation.on_edge(edge).is_empty() {
+                    let detour = self.detour(function, block, position, edge);
+                    detours.insert(function.blocks[block].successors[position], detour);
+                }
+            }
+            if !detours.is_empty() {
+                function.map_successors(block, |target| {
+                    detours.get(&target).copied().unwrap_or(target)
+                });
+            }
+        }
+        function.bindings.clear();
+        function.reorder();
+    }
+
+    /// A block for the code of an edge.
+    fn detour(
+        &mut self,
+        function: &mut Function,
+        from: Block,
+        position: usize,
+        edge: regalloc::Edge,
+    ) -> Block {
+        let data = &function.blocks[from];
+        let (target, location) = (data.successors[position], data.terminator.location);
+        let detour = function.add_block(data.frequency * data.chance_of(position));
+        self.insert(
+            self.allocation.on_edge(edge),
+            location,
+            &mut function.blocks[detour].instructions,
+        );
+        function.blocks[detour].end_with_jump(target);
+        detour
+    }
+
+    fn assigned(&self, mut instruction: Instruction, id: regalloc::Instruction) -> Instruction {
+        if let Some(site) = instruction.site_mut() {
+            site.bindings = 0;
+            return instruction;
+        }
+        let [first, second, old] = &mut instruction.operands;
+        let fields =
+            [first, second, &mut instruction.result].into_iter().filter(|field| field.is_virtual());
+        fields
+            .zip(self.allocation.registers(self.problem, id))
+            .for_each(|(field, &to)| *field = physical(to));
+        if old.is_virtual() {
+            *old = instruction.result;
+        }
+        instruction
+    }
+
+    fn insert(&mut self, edits: &[Edit], location: Location, code: &mut Vec<Instruction>) {
+        let start = code.len();
+        let place = |slot: regalloc::Slot| {
+            (Immediate::Frame(Area::Spill(slot.0), 0), Object::Spill(slot.0))
+        };
+        for &edit in edits {
+            match edit {
+                Edit::Move { to, from } => {
+                    self.statistics.copies += 1;
+                    code.push(Instruction::copy(physical(to), physical(from)));
+                }
+                Edit::Swap(first, second) => {
+                    self.statistics.copies += 2;
+                    let (first, second) = (physical(first), physical(second));
+                    code.extend(
+                        [first, second, first]
+                            .map(|to| Instruction::binary(Op::Xor, to, first, second)),
+                    );
+                }
+                Edit::Spill { to, from } => {
+                    self.statistics.spills += 1;
+                    let (offset, object) = place(to);
+                    code.push(Instruction::store_word(physical(from), self.base, offset, object));
+                }
+                Edit::Reload { to, from } => {
+                    self.statistics.reloads += 1;
+                    let (offset, object) = place(from);
+                    code.push(Instruction::load_word(physical(to), self.base, offset, object));
+                }
+                Edit::Rematerialise { to, constant } => {
+                    self.statistics.rematerialisations += 1;
+                    self.expand(
+                        Instruction { result: physical(to), ..self.constants[&constant] },
+                        code,
+                    );
+                }
+            }
+        }
+        code[start..].iter_mut().for_each(|instruction| instruction.location = location);
+    }
+
+    /// Appends the instruction, or for a constant the real ones that make it.
+    fn expand(&self, instruction: Instruction, code: &mut Vec<Instruction>) {
+        if !matches!(instruction.opcode, Opcode::Constant { .. }) {
+            return code.push(instruction);
+        }
+        let Instruction { result, immediate, location, .. } = instruction;
+        let step =
+            |op, from, immediate| Instruction::unary(op, result, from, immediate).at(location);
+        match immediate {
+            Immediate::Number(number) => {
+                code.extend(Instruction::load_number(result, number).map(|part| part.at(location)))
+            }
+            Immediate::Frame(..) => code.push(step(Op::Addiu, self.base, immediate)),
+            Immediate::Address(_, _, Some(Operator::Near)) => {
+                code.push(step(Op::Addiu, Register::ZERO, immediate))
+            }
+            Immediate::Address(_, _, Some(_)) => {
+                code.push(step(Op::Lui, Register::ZERO, immediate))
+            }
+            Immediate::Address(target, addend, None) => {
+                let part = |operator| Immediate::Address(target, addend, Some(operator));
+                code.push(step(Op::Lui, Register::ZERO, part(Operator::High)));
+                code.push(step(Op::Ori, result, part(Operator::Low)));
+            }
+        }
+    }
+}

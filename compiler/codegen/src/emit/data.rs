@@ -1,0 +1,99 @@
+//! Global variables, and the directives that introduce a symbol.
+
+use cpu0_elf::{Binding, Expr, Item, SectionKind, SymbolType};
+use cpu0_ir::{Linkage, Piece, Symbol, Variable};
+
+use crate::module::Context;
+
+/// Opens the definition of a symbol in a section of its own, which the linker can drop.
+pub fn open_definition(
+    context: &Context,
+    symbol: Symbol,
+    kind: SectionKind,
+    align: u32,
+    items: &mut Vec<Item>,
+) {
+    let (data, name) = (&context.module.symbols[symbol], context.names[symbol]);
+    items.push(section_for(context, symbol, kind));
+    items.push(Item::Align(align));
+    match data.linkage {
+        Linkage::Internal => {}
+        Linkage::Weak => items.push(Item::Bind(name, Binding::Weak)),
+        Linkage::External | Linkage::Common => items.push(Item::Bind(name, Binding::Global)),
+    }
+    items.push(Item::Type(
+        name,
+        if kind == SectionKind::Code { SymbolType::Function } else { SymbolType::Object },
+    ));
+    items.push(Item::Label(name));
+}
+
+fn section_for(context: &Context, symbol: Symbol, kind: SectionKind) -> Item {
+    let data = &context.module.symbols[symbol];
+    let prefix = match kind {
+        SectionKind::Code => ".text",
+        SectionKind::ReadOnly => ".rodata",
+        SectionKind::Zeros => ".bss",
+        _ => ".data",
+    };
+    Item::section(data.section.clone().unwrap_or_else(|| format!("{prefix}.{}", data.name)), kind)
+}
+
+/// Emits every variable that the module defines, and declares its weak references.
+pub fn emit_variables(context: &Context, items: &mut Vec<Item>) {
+    let bodies = context.module.bodies();
+    for (symbol, data) in context.module.symbols.iter() {
+        match data.as_variable() {
+            Some(variable @ Variable { contents: Some(pieces), .. }) => {
+                emit_variable(context, symbol, variable, pieces, items)
+            }
+            _ if data.linkage == Linkage::Weak && bodies[symbol].is_none() => {
+                items.push(Item::Bind(context.names[symbol], Binding::Weak));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn emit_variable(
+    context: &Context,
+    symbol: Symbol,
+    variable: &Variable,
+    pieces: &[(u32, Piece)],
+    items: &mut Vec<Item>,
+) {
+    let (data, name) = (&context.module.symbols[symbol], context.names[symbol]);
+    if data.linkage == Linkage::Common && data.section.is_none() {
+        return items.push(Item::Common {
+            symbol: name,
+            size: variable.size,
+            align: variable.align,
+        });
+    }
+    let is_zero = pieces.iter().all(
+        |piece| matches!(&piece.1, Piece::Bytes(bytes) if bytes.iter().all(|&byte| byte == 0)),
+    );
+    // A section that the program names may get other variables too, so only its name decides.
+    let kind = match data.section.as_deref() {
+        Some(section) if section.starts_with(".bss") && is_zero => SectionKind::Zeros,
+        Some(section) if section.starts_with(".rodata") => SectionKind::ReadOnly,
+        Some(_) => SectionKind::Data,
+        None if variable.constant => SectionKind::ReadOnly,
+        None if is_zero => SectionKind::Zeros,
+        None => SectionKind::Data,
+    };
+    open_definition(context, symbol, kind, variable.align, items);
+    let mut end = 0;
+    for (offset, piece) in pieces.iter().filter(|_| !is_zero) {
+        items.extend((*offset > end).then(|| Item::Zeros(offset - end)));
+        items.push(match piece {
+            Piece::Bytes(bytes) => Item::Bytes(bytes.clone()),
+            Piece::Address(target, addend) => {
+                Item::Integer(4, Expr::Symbol(context.names[*target], *addend))
+            }
+        });
+        end = offset + piece.size();
+    }
+    items.extend((variable.size > end).then(|| Item::Zeros(variable.size - end)));
+    items.push(Item::End(name));
+}

@@ -1,0 +1,49 @@
+//! Which physical registers are live where. A set is one word, so this is cheap to redo.
+
+use crate::mir::{Block, BlockData, Function, Instruction, Registers, Table};
+
+/// The registers that are live on entry to each block.
+pub struct Liveness {
+    pub on_entry: Table<Block, Registers>,
+    /// The stack pointer and the frame's base.
+    always: Registers,
+}
+
+impl Liveness {
+    /// Delay slots must still be empty.
+    pub fn new(function: &Function) -> Liveness {
+        let always = Registers::from_list(&[crate::mir::Register::SP, function.frame.base()]);
+        let mut liveness =
+            Liveness { on_entry: Table::filled(function.blocks.len(), always), always };
+        let mut written = Table::filled(function.blocks.len(), Registers::NONE);
+        for &block in &function.order {
+            for instruction in function.blocks[block].code() {
+                liveness.on_entry[block] |= instruction.reads() - written[block];
+                written[block] |= instruction.writes();
+            }
+        }
+        let cfg = function.cfg();
+        let mut pending = function.order.clone();
+        while let Some(block) = pending.pop() {
+            for &from in cfg.predecessors(block) {
+                let added = liveness.on_entry[block] - written[from] - liveness.on_entry[from];
+                if !added.is_empty() {
+                    liveness.on_entry[from] |= added;
+                    pending.push(from);
+                }
+            }
+        }
+        liveness
+    }
+
+    pub fn before_terminator(&self, block: &BlockData) -> Registers {
+        let after =
+            block.successors.iter().fold(self.always, |live, &next| live | self.on_entry[next]);
+        self.before(&block.terminator, after)
+    }
+
+    /// What is live before an instruction, given what is live after it.
+    pub fn before(&self, instruction: &Instruction, after: Registers) -> Registers {
+        (after - instruction.writes()) | instruction.reads() | self.always
+    }
+}

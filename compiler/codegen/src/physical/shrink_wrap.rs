@@ -1,0 +1,51 @@
+//! Shrink-wrapping: finds the blocks that can run before the frame is built.
+//!
+//! Once a path has a frame it keeps it until it returns. So the framed blocks are all that can be
+//! reached from one that needs a frame, and a prologue goes on each edge into them. No such edge
+//! can be taken twice.
+
+use crate::convention::CALLEE_SAVED;
+use crate::mir::{
+    Area, Block, Function, Immediate, Instruction, Opcode, Register, Registers, Table, entry,
+};
+
+/// The paths that do without a frame must be this likely, for each extra copy of the prologue.
+const LIKELIHOOD_PER_PROLOGUE: f32 = 0.1;
+
+/// For each block, whether the frame exists there; and the framed blocks that others lead to.
+/// `None` if the whole function may as well be framed.
+pub fn framed_blocks(
+    function: &Function,
+    may_grow: bool,
+) -> Option<(Table<Block, bool>, Vec<Block>)> {
+    let mut framed = Table::filled(function.blocks.len(), false);
+    let mut pending = function.order.clone();
+    pending.retain(|&block| function.blocks[block].instructions.iter().any(needs_frame));
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut framed[block], true) {
+            pending.extend(&function.blocks[block].successors);
+        }
+    }
+    let bare = || {
+        function.order.iter().filter(|&&block| !framed[block]).map(|&block| &function.blocks[block])
+    };
+    let mut entrances: Vec<Block> =
+        bare().flat_map(|data| data.successors.clone()).filter(|&to| framed[to]).collect();
+    entrances.sort_unstable();
+    entrances.dedup();
+    let exits = bare()
+        .filter(|data| matches!(data.terminator.opcode, Opcode::Return(_) | Opcode::TailCall(_)));
+    let likelihood: f32 = exits.map(|data| data.frequency).sum();
+    let extra_prologues = entrances.len().saturating_sub(1);
+    let pays = likelihood > LIKELIHOOD_PER_PROLOGUE * extra_prologues as f32
+        && (may_grow || extra_prologues == 0);
+    (pays && !framed[entry()] && !function.frame.is_dynamic).then_some((framed, entrances))
+}
+
+/// The caller's argument block can be reached with or without a frame.
+fn needs_frame(instruction: &Instruction) -> bool {
+    let reaches_arguments = matches!(instruction.immediate, Immediate::Frame(Area::Incoming, _));
+    instruction.site().is_some()
+        || instruction.writes().intersects(CALLEE_SAVED | Registers::of(Register::LR))
+        || instruction.reads().contains(Register::SP) && !reaches_arguments
+}

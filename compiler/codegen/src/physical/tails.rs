@@ -1,0 +1,141 @@
+//! Two opposite trades: copying a short block to save the jump to it, and sharing the common end of
+//! several blocks to save its bytes.
+
+use rustc_hash::FxHashMap;
+
+use crate::Goal;
+use crate::mir::{Block, BlockData, Function, Instruction, Opcode};
+
+/// Replaces jumps that placement could not remove by a copy of their target, where that is short
+/// and the jump frequent. Returns how many.
+pub fn duplicate_tails(function: &mut Function, goal: Goal) -> u64 {
+    let mut count = 0;
+    for position in 0..function.order.len() {
+        let block = function.order[position];
+        let next = function.order.get(position + 1).copied();
+        let Some(target) =
+            function.blocks[block].jump_target().filter(|&to| Some(to) != next && to != block)
+        else {
+            continue;
+        };
+        if !is_worth_copying(&function.blocks[block], &function.blocks[target], goal) {
+            continue;
+        }
+        let copy = function.blocks[target].clone();
+        let data = &mut function.blocks[block];
+        data.instructions.extend(copy.instructions);
+        (data.terminator, data.successors, data.probability) =
+            (copy.terminator, copy.successors, copy.probability);
+        function.blocks[target].frequency =
+            (copy.frequency - data.frequency).max(copy.frequency / 100.0);
+        count += 1;
+    }
+    function.reorder();
+    count
+}
+
+fn is_worth_copying(from: &BlockData, target: &BlockData, goal: Goal) -> bool {
+    let is_hot = target.frequency >= 2.0 && from.frequency >= target.frequency / 64.0;
+    let longest = match (target.terminator.opcode, goal) {
+        // With one instruction in its slot, a return is as short as that instruction and a jump.
+        (Opcode::Return(_), Goal::Size) if !from.instructions.is_empty() => 0,
+        (_, Goal::Size) => return false,
+        (Opcode::Return(_), _) if from.frequency >= 0.15 => 8,
+        (Opcode::Return(_), _) => 1,
+        (Opcode::Branch(_) | Opcode::Jump, _) if is_hot => 6,
+        _ => return false,
+    };
+    target.instructions.len() <= longest
+        && target.instructions.iter().all(|instruction| instruction.site().is_none())
+}
+
+/// Shares the common ends of blocks that leave in the same way and run at most `hottest` times.
+/// Returns how many instructions that saved.
+pub fn merge_tails(function: &mut Function, hottest: f32) -> u64 {
+    let mut by_exit = Groups::default();
+    for &block in &function.order {
+        let data = &function.blocks[block];
+        let is_mergeable = matches!(
+            data.terminator.opcode,
+            Opcode::Jump | Opcode::TailCall(_) | Opcode::Unreachable | Opcode::Branch(_)
+        );
+        if is_mergeable && data.frequency <= hottest {
+            by_exit.add((code_of(&data.terminator), data.successors.clone()), block);
+        }
+    }
+    let mut pending = by_exit.groups;
+    let mut saved = 0;
+    while let Some(group) = pending.pop() {
+        let mut by_last = Groups::default();
+        for block in group {
+            if let Some(last) = function.blocks[block].instructions.last() {
+                by_last.add(code_of(last), block);
+            }
+        }
+        for group in by_last.groups.into_iter().filter(|group| group.len() > 1) {
+            saved += share_tail(function, &group) * (group.len() as u64 - 1);
+            pending.push(group);
+        }
+    }
+    function.reorder();
+    saved
+}
+
+fn code_of(instruction: &Instruction) -> impl std::hash::Hash + Eq + use<> {
+    (instruction.opcode, instruction.result, instruction.operands, instruction.immediate)
+}
+
+/// Moves the longest common end of the blocks into a new one, and returns its length.
+fn share_tail(function: &mut Function, group: &[Block]) -> u64 {
+    let first = &function.blocks[group[0]];
+    let mut tail = BlockData {
+        instructions: Vec::new(),
+        frequency: 0.0,
+        successors: first.successors.clone(),
+        terminator: first.terminator,
+        probability: first.probability,
+        ..BlockData::new(0.0)
+    };
+    while let Some(&(mut shared)) = function.blocks[group[0]].instructions.last() {
+        let ends_alike = |&block: &Block| {
+            function.blocks[block]
+                .instructions
+                .last()
+                .is_some_and(|last| last.is_same_code(&shared))
+        };
+        if !group.iter().all(ends_alike) {
+            break;
+        }
+        for &block in group {
+            let last = function.blocks[block].instructions.pop().expect("it ends like the others");
+            shared.memory = shared.memory.merged(last.memory);
+        }
+        tail.instructions.push(shared);
+    }
+    tail.instructions.reverse();
+    tail.frequency = group.iter().map(|&block| function.blocks[block].frequency).sum();
+    let length = tail.instructions.len() as u64;
+    let tail = function.blocks.push(tail);
+    group.iter().for_each(|&block| function.blocks[block].end_with_jump(tail));
+    length
+}
+
+/// Blocks grouped by a key, in the order of first appearance.
+struct Groups<K> {
+    positions: FxHashMap<K, usize>,
+    groups: Vec<Vec<Block>>,
+}
+
+impl<K> Default for Groups<K> {
+    fn default() -> Self {
+        Groups { positions: FxHashMap::default(), groups: Vec::new() }
+    }
+}
+
+impl<K: std::hash::Hash + Eq> Groups<K> {
+    fn add(&mut self, key: K, block: Block) {
+        let position = *self.positions.entry(key).or_insert(self.groups.len());
+        self.groups.resize_with(self.groups.len().max(position + 1), Vec::new);
+        self.groups[position].push(block);
+    }
+}

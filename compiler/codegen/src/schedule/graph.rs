@@ -1,0 +1,192 @@
+//! The dependences within a run of instructions.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::mir::{Immediate, Instruction, Register};
+
+/// The most that steps may move one register within a run, if accesses are to pass them.
+const MOST_DRIFT: i32 = 256;
+
+/// An instruction's place in the graph. Nodes are numbered in the original order.
+#[derive(Clone, Default)]
+pub struct Node {
+    /// Those that must come later, each with the cycles that it must wait.
+    pub successors: SmallVec<[(u16, u8); 6]>,
+    pub predecessor_count: u16,
+    /// For an access that may pass the steps of its base: what they had added when it ran.
+    pub drift: Option<i32>,
+}
+
+/// What has happened to one register so far.
+#[derive(Default)]
+struct History {
+    writer: Option<u16>,
+    /// The last writer that was not a step. Accesses with the same one compare by their offsets.
+    origin: Option<u16>,
+    /// What the steps since then have added.
+    drift: i32,
+    /// The sum of their magnitudes.
+    travel: i32,
+    readers: SmallVec<[u16; 4]>,
+    /// The accesses that may pass steps, which only another kind of writer must wait for.
+    passers: SmallVec<[u16; 4]>,
+}
+
+/// Where a load or store goes: a base register as some instruction left it, and an offset.
+#[derive(Clone, Copy)]
+struct Place {
+    base: (Register, Option<u16>),
+    offset: Immediate,
+    size: i32,
+}
+
+impl Place {
+    fn is_apart_from(self, other: Place) -> bool {
+        let distance = other.offset.addend().wrapping_sub(self.offset.addend());
+        self.base == other.base
+            && self.offset.with_addend(0) == other.offset.with_addend(0)
+            && (distance >= self.size || distance <= -other.size)
+    }
+}
+
+struct Builder<'a> {
+    code: &'a [Instruction],
+    nodes: Vec<Node>,
+    registers: FxHashMap<Register, History>,
+    /// The accesses and the changes of `$sp` so far.
+    accesses: Vec<(u16, Option<Place>)>,
+}
+
+/// `replaced` maps a virtual register to one whose earlier readers its definition should follow.
+pub fn build(code: &[Instruction], replaced: &[Register]) -> Vec<Node> {
+    let nodes = vec![Node::default(); code.len()];
+    let mut builder =
+        Builder { code, nodes, registers: FxHashMap::default(), accesses: Vec::new() };
+    for (index, instruction) in code.iter().enumerate() {
+        let index = index as u16;
+        builder.order_in_memory(index, instruction);
+        builder.read_operands(index, instruction);
+        if let Some(old) = replaced.get(instruction.result.index()) {
+            let readers = builder.registers.get(old).map(|history| history.readers.clone());
+            readers.into_iter().flatten().for_each(|reader| builder.order(reader, index, 1));
+        }
+        builder.write_result(index, instruction);
+    }
+    builder.nodes
+}
+
+impl Builder<'_> {
+    fn order(&mut self, first: u16, second: u16, latency: u32) {
+        if first != second {
+            self.nodes[usize::from(first)].successors.push((second, latency as u8));
+            self.nodes[usize::from(second)].predecessor_count += 1;
+        }
+    }
+
+    fn wait_for(&mut self, producer: Option<u16>, consumer: u16) {
+        if let Some(producer) = producer {
+            self.order(producer, consumer, self.code[usize::from(producer)].latency());
+        }
+    }
+
+    fn order_in_memory(&mut self, index: u16, instruction: &Instruction) {
+        let size = instruction.op().and_then(|op| op.access_size());
+        if size.is_none() && instruction.result != Register::SP {
+            return;
+        }
+        let place = size.map(|size| {
+            let history = self.registers.entry(instruction.operands[0]).or_default();
+            let addend = instruction.immediate.addend().wrapping_add(history.drift);
+            let offset = instruction.immediate.with_addend(addend);
+            Place { base: (instruction.operands[0], history.origin), offset, size: size as i32 }
+        });
+        for position in 0..self.accesses.len() {
+            let (earlier, earlier_place) = self.accesses[position];
+            let other = &self.code[usize::from(earlier)];
+            let are_apart = || {
+                !instruction.memory.volatile
+                    && place
+                        .zip(earlier_place)
+                        .is_some_and(|(first, second)| first.is_apart_from(second))
+            };
+            if instruction.conflicts_in_memory_with(other) && !are_apart() {
+                self.order(earlier, index, 1);
+            }
+        }
+        self.accesses.push((index, place));
+    }
+
+    fn read_operands(&mut self, index: u16, instruction: &Instruction) {
+        for operand in instruction.operands.into_iter().filter(|&operand| operand != Register::ZERO)
+        {
+            let can_pass = !operand.is_virtual()
+                && instruction.is_based_on(operand)
+                && [MOST_DRIFT, -MOST_DRIFT]
+                    .iter()
+                    .all(|&by| instruction.immediate.displaced(by).is_some());
+            let history = self.registers.entry(operand).or_default();
+            let producer = if can_pass {
+                history.passers.push(index);
+                self.nodes[usize::from(index)].drift = Some(history.drift);
+                history.origin
+            } else {
+                history.readers.push(index);
+                history.writer
+            };
+            self.wait_for(producer, index);
+        }
+    }
+
+    fn write_result(&mut self, index: u16, instruction: &Instruction) {
+        if instruction.result == Register::ZERO {
+            return;
+        }
+        let history = self.registers.entry(instruction.result).or_default();
+        let mut earlier = std::mem::take(&mut history.readers);
+        let writer = history.writer.replace(index);
+        match instruction.step().filter(|step| history.travel + step.abs() <= MOST_DRIFT) {
+            Some(step) => {
+                (history.drift, history.travel) =
+                    (history.drift + step, history.travel + step.abs())
+            }
+            None => {
+                earlier.append(&mut history.passers);
+                (history.origin, history.drift, history.travel) = (Some(index), 0, 0);
+            }
+        }
+        earlier.into_iter().for_each(|reader| self.order(reader, index, 1));
+        // A write waits for an unfinished multiplication that has the same destination.
+        match writer {
+            Some(writer) if !self.code[usize::from(writer)].uses_multiplier() => {
+                self.order(writer, index, 1)
+            }
+            _ => self.wait_for(writer, index),
+        }
+    }
+}
+
+/// The instructions in the given order, with new offsets for the accesses that passed a step.
+pub fn rearranged(code: &[Instruction], nodes: &[Node], order: &[u16]) -> Vec<Instruction> {
+    let mut drift = [0; Register::PHYSICAL];
+    let mut travel = [0; Register::PHYSICAL];
+    let place = |&index: &u16| {
+        let mut instruction = code[usize::from(index)];
+        if let Some(expected) = nodes[usize::from(index)].drift {
+            let addend =
+                instruction.immediate.addend() + expected - drift[instruction.operands[0].index()];
+            instruction.immediate = instruction.immediate.with_addend(addend);
+        }
+        if !instruction.result.is_virtual() {
+            let result = instruction.result.index();
+            (drift[result], travel[result]) = match instruction.step() {
+                Some(step) if travel[result] + step.abs() <= MOST_DRIFT => {
+                    (drift[result] + step, travel[result] + step.abs())
+                }
+                _ => (0, 0),
+            };
+        }
+        instruction
+    };
+    order.iter().map(place).collect()
+}

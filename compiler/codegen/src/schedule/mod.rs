@@ -1,0 +1,207 @@
+//! List scheduling for the pipeline, where a load takes 2 cycles, a multiplication 17 and a
+//! division 38, and the last two share one unit that is not pipelined.
+//!
+//! It runs twice. Before allocation it keeps the source's order, which needs few registers, except
+//! to start the multiplier early and to fill a stall. After allocation registers are settled, so it
+//! simply follows the critical path; that also hides reloads.
+
+mod graph;
+mod pressure;
+
+use std::cmp::Reverse;
+
+use crate::mir::{Function, Instruction, Register};
+use crate::virtual_code::Shape;
+use graph::Node;
+use pressure::Pressure;
+
+/// Longer runs are cut, since comparing each access with each other one is quadratic.
+const LONGEST_RUN: usize = 160;
+
+/// Schedules code in SSA form. See [`crate::virtual_code::delay_increments`] for `replaced`.
+pub fn before_allocation(function: &mut Function, shape: &Shape, replaced: &[Register]) {
+    let mut pressure = Pressure::new(function, shape);
+    for position in 0..function.order.len() {
+        let block = function.order[position];
+        if function.blocks[block].instructions.iter().all(|instruction| instruction.latency() == 1)
+        {
+            continue;
+        }
+        pressure.enter(function, shape, block);
+        let mut code = std::mem::take(&mut function.blocks[block].instructions);
+        for_each_run(&mut code, &function.blocks[block].terminator, |run, end| {
+            let nodes = graph::build(run, replaced);
+            let order = frugal_order(run, &nodes, &mut pressure);
+            run.copy_from_slice(&graph::rearranged(run, &nodes, &order));
+            if end.site().is_some() {
+                pressure.pass_site(function, end);
+            }
+        });
+        function.blocks[block].instructions = code;
+    }
+}
+
+pub fn after_allocation(function: &mut Function) {
+    for &block in &function.order {
+        let data = &mut function.blocks[block];
+        for_each_run(&mut data.instructions, &data.terminator, |run, end| {
+            let before = stalls(run.iter().chain([end]));
+            if before > 0 && run.len() > 1 {
+                let nodes = graph::build(run, &[]);
+                let scheduled = graph::rearranged(run, &nodes, &critical_order(run, &nodes, end));
+                if stalls(scheduled.iter().chain([end])) < before {
+                    run.copy_from_slice(&scheduled);
+                }
+            }
+        });
+    }
+}
+
+/// The cycles that code on physical registers spends waiting.
+pub fn stalls<'a>(code: impl IntoIterator<Item = &'a Instruction>) -> u32 {
+    let mut ready = [0; Register::PHYSICAL];
+    let (mut cycle, mut lost, mut multiplier_free) = (0, 0, 0);
+    for instruction in code {
+        let mut start = instruction
+            .operands
+            .iter()
+            .fold(cycle, |start, operand| start.max(ready[operand.index()]));
+        if ready[instruction.result.index()] > cycle + 1 {
+            start = start.max(ready[instruction.result.index()]);
+        }
+        if instruction.uses_multiplier() {
+            start = start.max(multiplier_free);
+            multiplier_free = start + instruction.latency();
+        }
+        if instruction.result != Register::ZERO {
+            ready[instruction.result.index()] = start + instruction.latency();
+        }
+        lost += start - cycle;
+        cycle = start + 1;
+    }
+    lost
+}
+
+/// Visits the runs between calls and the like, each with the instruction that follows it.
+fn for_each_run(
+    mut code: &mut [Instruction],
+    terminator: &Instruction,
+    mut visit: impl FnMut(&mut [Instruction], &Instruction),
+) {
+    while !code.is_empty() {
+        let length = code
+            .iter()
+            .take(LONGEST_RUN)
+            .take_while(|instruction| instruction.site().is_none())
+            .count();
+        let (run, rest) = code.split_at_mut(length);
+        let end = rest.first().unwrap_or(terminator);
+        visit(run, end);
+        let skipped = usize::from(!rest.is_empty() && end.site().is_some());
+        code = &mut rest[skipped..];
+    }
+}
+
+/// Issues the nodes one at a time, as their predecessors allow.
+struct Issuer<'a> {
+    code: &'a [Instruction],
+    nodes: &'a [Node],
+    waiting_for: Vec<u16>,
+    earliest: Vec<u32>,
+    ready: Vec<u16>,
+    order: Vec<u16>,
+    cycle: u32,
+    multiplier_free: u32,
+}
+
+impl<'a> Issuer<'a> {
+    fn new(code: &'a [Instruction], nodes: &'a [Node]) -> Self {
+        let waiting_for: Vec<u16> = nodes.iter().map(|node| node.predecessor_count).collect();
+        let ready =
+            (0..nodes.len() as u16).filter(|&index| waiting_for[usize::from(index)] == 0).collect();
+        let (earliest, order) = (vec![0; nodes.len()], Vec::with_capacity(nodes.len()));
+        Issuer { code, nodes, waiting_for, earliest, ready, order, cycle: 0, multiplier_free: 0 }
+    }
+
+    /// The cycle in which a ready node would start.
+    fn start(&self, index: u16) -> u32 {
+        let unit_free =
+            if self.code[usize::from(index)].uses_multiplier() { self.multiplier_free } else { 0 };
+        self.cycle.max(self.earliest[usize::from(index)]).max(unit_free)
+    }
+
+    fn issue(&mut self, index: u16) {
+        let (start, instruction) = (self.start(index), &self.code[usize::from(index)]);
+        if instruction.uses_multiplier() {
+            self.multiplier_free = start + instruction.latency();
+        }
+        self.cycle = start + 1;
+        self.ready.retain(|&other| other != index);
+        self.order.push(index);
+        for &(successor, latency) in &self.nodes[usize::from(index)].successors {
+            let later = usize::from(successor);
+            self.earliest[later] = self.earliest[later].max(start + u32::from(latency));
+            self.waiting_for[later] -= 1;
+            if self.waiting_for[later] == 0 {
+                self.ready.push(successor);
+            }
+        }
+    }
+}
+
+fn critical_order(code: &[Instruction], nodes: &[Node], end: &Instruction) -> Vec<u16> {
+    let mut heights = vec![0; nodes.len()];
+    for index in (0..nodes.len()).rev() {
+        let instruction = &code[index];
+        let is_awaited =
+            end.operands.contains(&instruction.result) || instruction.uses_multiplier();
+        let own = if is_awaited { instruction.latency() } else { 0 };
+        let through =
+            |&(later, latency): &(u16, u8)| heights[usize::from(later)] + u32::from(latency);
+        heights[index] = nodes[index].successors.iter().map(through).fold(own, u32::max);
+    }
+    let mut issuer = Issuer::new(code, nodes);
+    while let Some(&next) = issuer
+        .ready
+        .iter()
+        .min_by_key(|&&index| (issuer.start(index), Reverse(heights[usize::from(index)]), index))
+    {
+        issuer.issue(next);
+    }
+    issuer.order
+}
+
+fn frugal_order(code: &[Instruction], nodes: &[Node], pressure: &mut Pressure) -> Vec<u16> {
+    // For each node, the first multiplication or division that cannot start without it.
+    let mut feeds = vec![u16::MAX; nodes.len()];
+    for index in (0..nodes.len()).rev() {
+        let own = if code[index].uses_multiplier() { index as u16 } else { u16::MAX };
+        feeds[index] = nodes[index]
+            .successors
+            .iter()
+            .map(|later| feeds[usize::from(later.0)])
+            .fold(own, u16::min);
+    }
+    let mut issuer = Issuer::new(code, nodes);
+    while let Some(&oldest) = issuer.ready.iter().min() {
+        let next_product = issuer
+            .ready
+            .iter()
+            .map(|&index| feeds[usize::from(index)])
+            .min()
+            .filter(|&node| node != u16::MAX);
+        let mut next = oldest;
+        if next_product.is_some() || issuer.start(oldest) > issuer.cycle {
+            let is_urgent = |index: u16| Some(feeds[usize::from(index)]) == next_product;
+            let affordable = issuer.ready.iter().copied().filter(|&index| {
+                index == oldest || pressure.allows(&code[usize::from(index)], is_urgent(index))
+            });
+            next = affordable
+                .min_by_key(|&index| (issuer.start(index), !is_urgent(index), index))
+                .unwrap_or(oldest);
+        }
+        pressure.pass(&code[usize::from(next)]);
+        issuer.issue(next);
+    }
+    issuer.order
+}

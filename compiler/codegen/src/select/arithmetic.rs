@@ -1,0 +1,214 @@
+//! Integer arithmetic, logic and shifts.
+
+use cpu0_ir::{BinaryOp, Op as Ir, Type, Value};
+use cpu0_isa::Op;
+
+use super::Selector;
+use super::narrow::Extension;
+use crate::mir::{Immediate, Instruction, Register, fits_signed, fits_unsigned};
+
+impl Selector<'_> {
+    pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Register {
+        let swapped = op.is_commutative() && self.number(left).is_some();
+        let (left, right) = if swapped { (right, left) } else { (left, right) };
+        let result = match op {
+            BinaryOp::Add => {
+                let left = self.word(left);
+                self.add(left, right)
+            }
+            BinaryOp::Sub => self.subtract(left, right),
+            BinaryOp::Mul => self.multiply(left, right),
+            BinaryOp::MulHighSigned => self.high_product(Op::Mult, ty, left, right),
+            BinaryOp::MulHighUnsigned => self.high_product(Op::Multu, ty, left, right),
+            BinaryOp::SignedDiv => self.double_result(Op::Div, left, right).0,
+            BinaryOp::UnsignedDiv => self.double_result(Op::Divu, left, right).0,
+            BinaryOp::SignedRem => self.double_result(Op::Div, left, right).1,
+            BinaryOp::UnsignedRem => self.double_result(Op::Divu, left, right).1,
+            BinaryOp::And => self.and(left, right),
+            BinaryOp::Or => self.bitwise(Op::Or, Op::Ori, left, right),
+            BinaryOp::Xor if self.number(right) == Some(-1) && !self.is_legacy() => {
+                self.complement(left)
+            }
+            BinaryOp::Xor => self.bitwise(Op::Xor, Op::Xori, left, right),
+            BinaryOp::Shl => self.shift(Op::Shlv, Op::Shl, Extension::Any, left, right),
+            BinaryOp::LogicalShr => self.shift(Op::Shrv, Op::Shr, Extension::Zero, left, right),
+            BinaryOp::ArithmeticShr => self.shift(Op::Srav, Op::Sra, Extension::Sign, left, right),
+            BinaryOp::RotateLeft => self.rotate(ty, left, right),
+            _ => unreachable!("floating-point arithmetic is not legal"),
+        };
+        self.normalise(result, ty)
+    }
+
+    pub(super) fn add(&mut self, left: Register, right: Value) -> Register {
+        if let Some(number) = self.number(right) {
+            return self.add_number(left, number);
+        }
+        let right = self.word(right);
+        self.three(Op::Addu, left, right)
+    }
+
+    pub(super) fn add_number(&mut self, left: Register, number: i32) -> Register {
+        if fits_signed(number) {
+            return self.immediate(Op::Addiu, left, number);
+        }
+        let negated = number.wrapping_neg();
+        let is_cheaper = Immediate::Number(negated).cost() < Immediate::Number(number).cost();
+        let (op, number) = if is_cheaper { (Op::Subu, negated) } else { (Op::Addu, number) };
+        let right = self.constant(number);
+        self.three(op, left, right)
+    }
+
+    fn subtract(&mut self, left: Value, right: Value) -> Register {
+        let left = self.word(left);
+        if let Some(number) = self.number(right) {
+            return self.add_number(left, number.wrapping_neg());
+        }
+        let right = self.word(right);
+        self.three(Op::Subu, left, right)
+    }
+
+    fn and(&mut self, left: Value, right: Value) -> Register {
+        let Some(mask) = self.extended_number(right, Extension::Zero) else {
+            return self.bitwise(Op::And, Op::Andi, left, right);
+        };
+        let operand = self.word(left);
+        if mask.trailing_ones() >= self.bits_of(operand).unsigned {
+            return operand;
+        }
+        // Two shifts clear the top bits, and beat a mask that takes two instructions to build.
+        let cleared = mask.leading_zeros();
+        if Immediate::Number(mask).cost() > 1 && mask.count_zeros() == cleared && !self.is_in_loop()
+        {
+            let raised = self.immediate(Op::Shl, operand, cleared as i32);
+            return self.immediate(Op::Shr, raised, cleared as i32);
+        }
+        self.bitwise(Op::And, Op::Andi, left, right)
+    }
+
+    fn bitwise(&mut self, op: Op, with_immediate: Op, left: Value, right: Value) -> Register {
+        let left = self.word(left);
+        match self.extended_number(right, Extension::Zero) {
+            Some(number) if fits_unsigned(number) => self.immediate(with_immediate, left, number),
+            _ => {
+                let right = self.word(right);
+                self.three(op, left, right)
+            }
+        }
+    }
+
+    fn complement(&mut self, operand: Value) -> Register {
+        let (left, right) = match self.source[operand] {
+            Ir::Binary(BinaryOp::Or, left, right)
+                if self.is_used_only_here(operand) && self.number(right).is_none() =>
+            {
+                (self.word(left), self.word(right))
+            }
+            _ => (self.word(operand), Register::ZERO),
+        };
+        self.three(Op::Nor, left, right)
+    }
+
+    /// Whether folding the value into its one user does not make it run more often.
+    pub(super) fn is_used_only_here(&self, value: Value) -> bool {
+        let home = self.survey.home[value];
+        self.survey.uses[value].count == 1
+            && self.frequencies.of(home) >= self.frequencies.of(self.source_block)
+    }
+
+    /// The machine's shifts, like the IR's, shift everything out for a count of 32 or more.
+    fn shift(
+        &mut self,
+        op: Op,
+        by_number: Op,
+        extension: Extension,
+        left: Value,
+        count: Value,
+    ) -> Register {
+        let operand = self.extended(left, extension);
+        match self.number(count) {
+            Some(count @ 0..32) => self.immediate(by_number, operand, count),
+            Some(_) if by_number == Op::Sra => self.immediate(Op::Sra, operand, 31),
+            Some(_) => Register::ZERO,
+            None => {
+                let count = self.word(count);
+                self.three(op, operand, count)
+            }
+        }
+    }
+
+    fn rotate(&mut self, ty: Type, left: Value, count: Value) -> Register {
+        let operand = self.extended(left, Extension::Zero);
+        let width = ty.bits() as i32;
+        if let (32, Some(count)) = (width, self.number(count)) {
+            return self.immediate(Op::Rol, operand, count & 31);
+        }
+        let (op, count) = match self.source[count] {
+            Ir::Binary(BinaryOp::Sub, turns, count)
+                if width == 32 && self.number(turns).is_some_and(|turns| turns % 32 == 0) =>
+            {
+                (Op::Rorv, count)
+            }
+            _ => (Op::Rolv, count),
+        };
+        // The core gives 0 for a negative count, so the mask must stay unless the sign is known.
+        let mut count = self.word(count);
+        if width < 32 || self.bits_of(count).unsigned == 32 {
+            count = self.immediate(Op::Andi, count, width - 1);
+        }
+        if width == 32 {
+            return self.three(op, operand, count);
+        }
+        let raised = self.three(Op::Shlv, operand, count);
+        let wrapped = self.immediate(Op::Shr, raised, width);
+        self.three(Op::Or, raised, wrapped)
+    }
+
+    pub(super) fn leading_zeros(&mut self, operand: Value) -> Register {
+        let word = self.extended(operand, Extension::Zero);
+        let count = self.three(Op::Clz, word, Register::ZERO);
+        let ty = self.source.ty(operand);
+        let count = self.immediate(Op::Addiu, count, ty.bits() as i32 - 32);
+        self.normalise(count, ty)
+    }
+
+    fn multiply(&mut self, left: Value, right: Value) -> Register {
+        let key = (self.source_block, left.min(right), left.max(right));
+        if let (Some(&signed), Type::I32) =
+            (self.survey.high_products.get(&key), self.source.ty(left))
+        {
+            return self.double_result(if signed { Op::Mult } else { Op::Multu }, key.1, key.2).0;
+        }
+        let factor = self.word(left);
+        match self.number(right) {
+            Some(number) => self.multiply_by_number(factor, number),
+            None => {
+                let right = self.word(right);
+                self.three(Op::Mul, factor, right)
+            }
+        }
+    }
+
+    fn high_product(&mut self, op: Op, ty: Type, left: Value, right: Value) -> Register {
+        let (low, high) = self.double_result(op, left.min(right), left.max(right));
+        if ty.bits() == 32 { high } else { self.immediate(Op::Shr, low, ty.bits() as i32) }
+    }
+
+    /// LO and HI after a multiplication or division. Both are fetched, so that one instruction
+    /// serves a quotient and its remainder, or both halves of a product.
+    fn double_result(&mut self, op: Op, left: Value, right: Value) -> (Register, Register) {
+        if let Some(&(block, low, high)) = self.double_results.get(&(op, left, right))
+            && self.dominators.dominates(block, self.source_block)
+            && self.goal() != crate::Goal::Plain
+        {
+            return (low, high);
+        }
+        let is_signed = matches!(op, Op::Mult | Op::Div);
+        let extension = if is_signed { Extension::Sign } else { Extension::Zero };
+        let (first, second) = (self.extended(left, extension), self.extended(right, extension));
+        self.push(Instruction::binary(op, Register::HI_LO, first, second));
+        let low = self.three(Op::Mflo, Register::HI_LO, Register::ZERO);
+        let high = self.three(Op::Mfhi, Register::HI_LO, Register::ZERO);
+        self.double_results.insert((op, left, right), (self.source_block, low, high));
+        (low, high)
+    }
+}

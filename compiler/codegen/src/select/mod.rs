@@ -1,0 +1,392 @@
+//! Instruction selection: from legalised IR to machine IR in SSA form.
+//!
+//! Blocks are visited in reverse postorder, so an operand is lowered before its users. A user may
+//! look through its operand, as a branch does through a comparison, and need not ask whether anyone
+//! else wants it: every IR instruction gets its code, and [`crate::virtual_code`] removes what
+//! turns out dead or repeated.
+
+mod arithmetic;
+mod assembly;
+mod call;
+mod compare;
+mod memory;
+mod multiply;
+mod narrow;
+mod survey;
+mod switch;
+
+use cpu0_ir::analysis::{Cfg, DominatorTree, Frequencies, LoopForest};
+use cpu0_ir::{self as ir, CastOp, Location, Op as Ir, Type, Value};
+use cpu0_isa::Op;
+use rustc_hash::FxHashMap;
+
+use crate::mir::{Block, Function, Immediate, Instruction, Opcode, Register, Table, Target};
+use crate::module::Context;
+use crate::{Error, Goal};
+use narrow::{Bits, Extension};
+use survey::Survey;
+
+/// Selects the instructions of one function.
+pub fn select(context: &Context, source: &ir::Function) -> Result<Function, Error> {
+    let cfg = Cfg::new(source);
+    let dominators = DominatorTree::new(&cfg);
+    let loops = LoopForest::new(&cfg, &dominators);
+    let frequencies = Frequencies::new(source, &context.module.symbols, &cfg, &loops);
+    let survey = Survey::new(context, source, &cfg)?;
+    let function = Function {
+        symbol: source.symbol,
+        blocks: Table::default(),
+        order: Vec::new(),
+        register_count: Register::PHYSICAL,
+        bindings: Vec::new(),
+        tables: Vec::new(),
+        assemblies: Vec::new(),
+        frame: survey.frame.clone(),
+        returns_twice: survey.returns_twice,
+        loads_got: false,
+    };
+    let mut selector = Selector {
+        context,
+        source,
+        dominators: &dominators,
+        loops: &loops,
+        frequencies: &frequencies,
+        survey: &survey,
+        function,
+        source_block: source.entry(),
+        block: source.entry(),
+        location: source.location,
+        values: Table::filled(source.values.len(), Lowered::Word(Register::ZERO)),
+        bits: vec![Bits::UNKNOWN; Register::PHYSICAL],
+        double_results: FxHashMap::default(),
+        got: Register::ZERO,
+    };
+    selector.declare_blocks(&cfg);
+    selector.receive_parameters();
+    for &block in cfg.reverse_postorder() {
+        selector.select_block(block)?;
+    }
+    selector.function.reorder();
+    Ok(selector.function)
+}
+
+/// What stands for a value of the IR.
+#[derive(Clone, Copy)]
+enum Lowered {
+    Word(Register),
+    /// The low and the high half of a 64-bit value.
+    Pair(Register, Register),
+    /// A number or an address that is put into a register wherever one is needed.
+    Fixed(Immediate),
+    /// An address in a register, which a load or a store may as well form from its two parts.
+    Sum {
+        whole: Register,
+        base: Register,
+        offset: Immediate,
+    },
+}
+
+struct Selector<'a> {
+    context: &'a Context<'a>,
+    source: &'a ir::Function,
+    dominators: &'a DominatorTree,
+    loops: &'a LoopForest,
+    frequencies: &'a Frequencies,
+    survey: &'a Survey,
+    /// Its first blocks have the ids of the source's.
+    function: Function,
+    source_block: Block,
+    /// Where instructions go. A block of the source may become several.
+    block: Block,
+    location: Location,
+    values: Table<Value, Lowered>,
+    /// What is known of each register's upper bits.
+    bits: Vec<Bits>,
+    /// For a multiplication or division: the block that has done it, and its LO and HI.
+    double_results: FxHashMap<(Op, Value, Value), (Block, Register, Register)>,
+    /// The address of the GOT, in position-independent code.
+    got: Register,
+}
+
+impl Selector<'_> {
+    fn declare_blocks(&mut self, cfg: &Cfg) {
+        for block in self.source.blocks.keys() {
+            self.function.add_block(self.frequencies.of(block));
+        }
+        for &block in cfg.reverse_postorder() {
+            for &phi in self.source.phis(block) {
+                let bits = Bits::of_extended(self.source.ty(phi), self.survey.extension(phi));
+                let parameter = self.new_register(bits);
+                self.values[phi] = Lowered::Word(parameter);
+                self.function.blocks[block].parameters.push(parameter);
+            }
+        }
+    }
+
+    fn select_block(&mut self, block: Block) -> Result<(), Error> {
+        (self.source_block, self.block) = (block, block);
+        let instructions = &self.source[block];
+        self.function.blocks[block].instructions.reserve(instructions.len() * 3 / 2);
+        for (position, &value) in instructions.iter().enumerate() {
+            self.location = self.source.location_of(value);
+            if position + 2 == instructions.len() && self.try_tail_call(value) {
+                break;
+            }
+            self.select_instruction(value)?;
+        }
+        Ok(())
+    }
+
+    fn select_instruction(&mut self, value: Value) -> Result<(), Error> {
+        let ty = self.source.ty(value);
+        if !survey::is_legal(self.source, value) {
+            return Err(self.error("the IR has an operation that was not legalised"));
+        }
+        self.values[value] = match self.source[value] {
+            Ir::Binary(op, left, right) => Lowered::Word(self.binary(op, ty, left, right)),
+            Ir::Unary(_, operand) => Lowered::Word(self.leading_zeros(operand)),
+            Ir::Compare(predicate, left, right) => {
+                Lowered::Word(self.truth(predicate, left, right))
+            }
+            Ir::Cast(op, operand) => self.cast(op, ty, operand),
+            Ir::Select(condition, if_true, if_false) => {
+                Lowered::Word(self.conditional(value, condition, if_true, if_false))
+            }
+            Ir::PtrAdd(pointer, offset) => self.pointer_sum(value, pointer, offset),
+            Ir::Load { address, access } => Lowered::Word(self.load(value, address, access)),
+            Ir::Call(ref call) => self.call(call, ty),
+            Ir::VariadicStart => self.variadic_start(),
+            Ir::Allocate { size, align } => Lowered::Word(self.allocate(size, align)),
+            Ir::StackSave => Lowered::Word(self.three(Op::Addu, Register::SP, Register::ZERO)),
+            _ => return self.select_effect(value),
+        };
+        Ok(())
+    }
+
+    /// Selects an instruction that has no result of its own to compute.
+    fn select_effect(&mut self, value: Value) -> Result<(), Error> {
+        match self.source[value] {
+            Ir::Store { address, value, access } => self.store(address, value, access),
+            Ir::StackRestore(mark) => {
+                let mark = self.word(mark);
+                self.push(Instruction::copy(Register::SP, mark));
+            }
+            Ir::Assembly(ref assembly) => return self.assembly(assembly),
+            Ir::Jump(target) => self.jump(target),
+            Ir::Branch { condition, if_true, if_false } => {
+                self.branch(condition, if_true, if_false)
+            }
+            Ir::Switch(ref switch) => self.switch(switch),
+            Ir::Return(result) => self.return_value(result),
+            // Phis are parameters already, and a `Join` is taken apart by whoever uses it.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn cast(&mut self, op: CastOp, ty: Type, operand: Value) -> Lowered {
+        let from = self.source.ty(operand);
+        match op {
+            CastOp::ZeroExtend => Lowered::Word(self.extended(operand, Extension::Zero)),
+            CastOp::SignExtend => Lowered::Word(self.extended(operand, Extension::Sign)),
+            CastOp::High => Lowered::Word(self.half(operand, true, true)),
+            CastOp::Truncate => {
+                let word = self.half(operand, false, true);
+                Lowered::Word(self.normalise(word, ty))
+            }
+            _ if from.bits() == 64 => Lowered::Word(Register::ZERO),
+            _ => self.lowered(operand),
+        }
+    }
+
+    /// Ends the block by going to a block of the source.
+    fn jump(&mut self, target: Block) {
+        if let Some(result) = self.returned_by(target) {
+            return self.return_value(result);
+        }
+        let passed = self.survey.phi_arguments(self.source_block, target);
+        let arguments = passed.iter().map(|&(phi, value)| self.phi_argument(phi, value)).collect();
+        self.terminate(Instruction::new(Opcode::Jump), &[target]);
+        self.function.blocks[self.block].arguments = arguments;
+    }
+
+    /// What is returned, if that is all that going to `target` leads to. Returning on the spot
+    /// frees the paths from agreeing on registers, and lets each do without a frame if it can.
+    fn returned_by(&self, target: Block) -> Option<Option<Value>> {
+        match (self.goal(), &self.source[target][..], &self.source[self.source.terminator(target)])
+        {
+            (Goal::Plain, ..) => None,
+            (_, [_], &Ir::Return(result)) => Some(result),
+            (_, &[phi, _], &Ir::Return(Some(result)))
+                if phi == result && self.source[phi].is_phi() =>
+            {
+                Some(Some(self.survey.phi_arguments(self.source_block, target)[0].1))
+            }
+            _ => None,
+        }
+    }
+
+    /// The block to branch to in order to reach `target`: a new one if arguments are to be passed.
+    fn edge_to(&mut self, target: Block) -> Block {
+        if self.source.phis(target).is_empty() {
+            return target;
+        }
+        let edge = self.function.add_block(self.edge_frequency(target));
+        let from = std::mem::replace(&mut self.block, edge);
+        self.jump(target);
+        self.block = from;
+        edge
+    }
+
+    fn edge_frequency(&self, target: Block) -> f32 {
+        let successors = self.frequencies.successors(self.source_block);
+        let probability = match successors.len() {
+            0..=16 => self.frequencies.probability(self.source_block, target),
+            many => 1.0 / many as f32,
+        };
+        self.frequencies.of(self.source_block) * probability
+    }
+
+    fn terminate(&mut self, terminator: Instruction, successors: &[Block]) {
+        let block = &mut self.function.blocks[self.block];
+        block.terminator = terminator.at(self.location);
+        block.successors = successors.into();
+    }
+
+    fn lowered(&self, value: Value) -> Lowered {
+        match self.source[value] {
+            Ir::Const(bits) => Lowered::Fixed(Immediate::Number(match self.source.ty(value) {
+                Type::I1 => bits as i32,
+                ty => ty.signed(bits) as i32,
+            })),
+            Ir::Undef => Lowered::Fixed(Immediate::ZERO),
+            Ir::Global(symbol) => {
+                Lowered::Fixed(Immediate::Address(Target::Symbol(symbol), 0, None))
+            }
+            Ir::Slot(slot) if self.source.slots[slot].align <= survey::STACK_ALIGNMENT => {
+                Lowered::Fixed(Immediate::Frame(crate::mir::Area::Local(slot), 0))
+            }
+            _ => self.values[value],
+        }
+    }
+
+    /// The value as a number, if it is one. A narrow one is sign-extended.
+    fn number(&self, value: Value) -> Option<i32> {
+        if let Lowered::Fixed(Immediate::Number(n)) = self.lowered(value) { Some(n) } else { None }
+    }
+
+    /// A register that holds the value. Above a narrow type's width, its bits may be anything.
+    fn word(&mut self, value: Value) -> Register {
+        self.word_with(value, true)
+    }
+
+    /// The same, for a use that takes a register over, and would have to copy a shared constant.
+    fn own_word(&mut self, value: Value) -> Register {
+        self.word_with(value, false)
+    }
+
+    fn word_with(&mut self, value: Value, shared: bool) -> Register {
+        match self.lowered(value) {
+            Lowered::Word(word) | Lowered::Pair(word, _) | Lowered::Sum { whole: word, .. } => word,
+            Lowered::Fixed(immediate) => self.materialise(immediate, shared),
+        }
+    }
+
+    /// The low or the high word of a value. A value of one word is its own low half.
+    fn half(&mut self, mut value: Value, is_high: bool, shared: bool) -> Register {
+        while let (Ir::Cast(CastOp::Bitcast, inner), 64) =
+            (&self.source[value], self.source.ty(value).bits())
+        {
+            value = *inner;
+        }
+        match (&self.source[value], self.lowered(value), is_high) {
+            (&Ir::Join(low, high), ..) => self.word_with(if is_high { high } else { low }, shared),
+            (&Ir::Const(bits), _, true) => {
+                self.materialise(Immediate::Number((bits >> 32) as i32), shared)
+            }
+            (_, Lowered::Pair(_, high), true) => high,
+            _ => self.word_with(value, shared),
+        }
+    }
+
+    fn constant(&mut self, number: i32) -> Register {
+        self.materialise(Immediate::Number(number), true)
+    }
+
+    fn materialise(&mut self, immediate: Immediate, shared: bool) -> Register {
+        if immediate == Immediate::ZERO && shared {
+            return Register::ZERO;
+        }
+        let immediate = match immediate {
+            Immediate::Address(target, addend, None) => {
+                if self.context.options.position_independent {
+                    return self.address_from_got(target, addend);
+                }
+                self.context.near(target, addend).unwrap_or(immediate)
+            }
+            _ => immediate,
+        };
+        let opcode = Opcode::Constant { shared: shared || immediate.cost() > 1 };
+        self.define(Instruction { immediate, ..Instruction::new(opcode) })
+    }
+
+    /// A virtual register with the same content, for a place where `$zero` or `$sp` will not do.
+    fn virtualised(&mut self, register: Register) -> Register {
+        match register {
+            _ if register.is_virtual() => register,
+            Register::ZERO => self.materialise(Immediate::ZERO, false),
+            _ => self.three(Op::Addu, register, Register::ZERO),
+        }
+    }
+
+    /// `op result, left, right`
+    fn three(&mut self, op: Op, left: Register, right: Register) -> Register {
+        match (op, left, right) {
+            (Op::Addu, same, Register::ZERO) if same.is_virtual() => same,
+            _ => self.define(Instruction::binary(op, Register::ZERO, left, right)),
+        }
+    }
+
+    /// `op result, operand, number`
+    fn immediate(&mut self, op: Op, operand: Register, number: i32) -> Register {
+        let is_identity = number == 0 && !matches!(op, Op::Andi | Op::Slti | Op::Sltiu);
+        if is_identity {
+            return operand;
+        }
+        self.define(Instruction::unary(op, Register::ZERO, operand, Immediate::Number(number)))
+    }
+
+    /// Appends the instruction with a new register as its result.
+    fn define(&mut self, instruction: Instruction) -> Register {
+        let result = self.new_register(self.bits_after(&instruction));
+        self.push(Instruction { result, ..instruction });
+        result
+    }
+
+    fn new_register(&mut self, bits: Bits) -> Register {
+        self.bits.push(bits);
+        self.function.new_register()
+    }
+
+    fn push(&mut self, instruction: Instruction) {
+        self.function.blocks[self.block].instructions.push(instruction.at(self.location));
+    }
+
+    fn goal(&self) -> Goal {
+        self.context.options.goal
+    }
+
+    /// Whether a constant made here is likely to be hoisted, and so to cost no time.
+    fn is_in_loop(&self) -> bool {
+        matches!(self.goal(), Goal::Pipeline | Goal::Multicycle)
+            && self.loops.loop_of(self.source_block).is_some()
+    }
+
+    fn frequency(&self) -> f32 {
+        self.function.blocks[self.block].frequency
+    }
+
+    fn error(&self, message: impl Into<String>) -> Error {
+        self.context.error(self.source.symbol, self.location, message)
+    }
+}

@@ -1,0 +1,204 @@
+//! What selection must know about a whole function before it starts.
+
+use cpu0_ir::analysis::Cfg;
+use cpu0_ir::{BinaryOp, Block, CastOp, Function, Op, Slot, Symbol, Table, Type, UnaryOp, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::narrow::Extension;
+use crate::Error;
+use crate::mir::FrameNeeds;
+use crate::module::Context;
+
+pub const STACK_ALIGNMENT: u32 = 8;
+/// The most bytes of local variables in one function.
+const LARGEST_LOCALS: u64 = 1 << 30;
+
+/// How one value is used.
+#[derive(Clone, Copy, Default)]
+pub struct Uses {
+    pub count: u32,
+    /// How many of the uses are as the address of a load or a store.
+    pub accesses: u32,
+    /// How many add a constant to it, a pointer.
+    pub displacements: u32,
+    pub by_phi: bool,
+    /// Of a narrow value: how many uses want it sign-extended, and how many zero-extended.
+    signed: u16,
+    unsigned: u16,
+}
+
+pub struct Survey {
+    pub uses: Table<Value, Uses>,
+    pub home: Table<Value, Block>,
+    pub frame: FrameNeeds,
+    /// The addresses of the slots that want more alignment than `$sp` has.
+    pub overaligned: Vec<(Value, Slot)>,
+    pub returns_twice: bool,
+    /// For each block and pair of factors, whether the high half of the product is signed.
+    pub high_products: FxHashMap<(Block, Value, Value), bool>,
+    /// The pointer from which each value was derived by additions.
+    roots: Table<Value, Value>,
+    symbol_uses: FxHashMap<Symbol, u32>,
+    /// For each edge, the phis at its end and what they get.
+    arguments: FxHashMap<(Block, Block), Vec<(Value, Value)>>,
+}
+
+impl Survey {
+    pub fn new(context: &Context, function: &Function, cfg: &Cfg) -> Result<Survey, Error> {
+        let mut survey = Survey {
+            uses: Table::filled(function.values.len(), Uses::default()),
+            home: Table::filled(function.values.len(), function.entry()),
+            frame: FrameNeeds::default(),
+            overaligned: Vec::new(),
+            returns_twice: false,
+            high_products: FxHashMap::default(),
+            roots: function.values.keys().collect(),
+            symbol_uses: FxHashMap::default(),
+            arguments: FxHashMap::default(),
+        };
+        // Backwards, so that a phi has heard from most of its users before it tells its operands.
+        for &block in cfg.reverse_postorder().iter().rev() {
+            function[block]
+                .iter()
+                .rev()
+                .for_each(|&value| survey.visit(context, function, block, value));
+        }
+        survey.arguments.values_mut().for_each(|arguments| arguments.reverse());
+        survey.trace_pointers(function, cfg);
+        if survey.lay_out_locals(function).is_none() {
+            let message = "its local variables take more than 1 GiB of stack";
+            return Err(context.error(function.symbol, function.location, message));
+        }
+        Ok(survey)
+    }
+
+    fn visit(&mut self, context: &Context, function: &Function, block: Block, value: Value) {
+        self.home[value] = block;
+        let wanted = self.wanted_of_operands(function, value);
+        function[value].for_each_operand(|operand| {
+            let uses = &mut self.uses[operand];
+            uses.count += 1;
+            uses.signed = uses.signed.saturating_add(u16::from(wanted == Extension::Sign));
+            uses.unsigned = uses.unsigned.saturating_add(u16::from(wanted == Extension::Zero));
+        });
+        match function[value] {
+            Op::Load { address, .. } | Op::Store { address, .. } => {
+                self.uses[address].accesses += 1
+            }
+            Op::PtrAdd(pointer, offset) if function.as_constant(offset).is_some() => {
+                self.uses[pointer].displacements += 1;
+            }
+            Op::Phi(ref incoming) => {
+                for &(from, argument) in incoming {
+                    self.uses[argument].by_phi = true;
+                    self.arguments.entry((from, block)).or_default().push((value, argument));
+                }
+            }
+            Op::Binary(op @ (BinaryOp::MulHighSigned | BinaryOp::MulHighUnsigned), left, right) => {
+                let key = (block, left.min(right), left.max(right));
+                self.high_products.insert(key, op == BinaryOp::MulHighSigned);
+            }
+            Op::Allocate { .. } | Op::StackRestore(_) => self.frame.is_dynamic = true,
+            Op::Call(_) => {
+                self.returns_twice |=
+                    function.call_attributes(&context.module.symbols, value).returns_twice;
+            }
+            _ => {}
+        }
+    }
+
+    fn wanted_of_operands(&self, function: &Function, value: Value) -> Extension {
+        use BinaryOp::*;
+        match function[value] {
+            Op::Cast(CastOp::SignExtend, _)
+            | Op::Binary(ArithmeticShr | SignedDiv | SignedRem, ..) => Extension::Sign,
+            Op::Compare(predicate, ..) if predicate.is_signed() => Extension::Sign,
+            Op::Cast(CastOp::ZeroExtend, _)
+            | Op::Binary(LogicalShr | UnsignedDiv | UnsignedRem, ..)
+            | Op::Compare(..)
+            | Op::Switch(_) => Extension::Zero,
+            Op::Phi(_) | Op::Select(..) => self.extension(value),
+            _ => Extension::Any,
+        }
+    }
+
+    /// The form in which most users want a narrow value.
+    pub fn extension(&self, value: Value) -> Extension {
+        match self.uses[value] {
+            Uses { signed: 0, unsigned: 0, .. } => Extension::Any,
+            Uses { signed, unsigned, .. } if signed >= unsigned => Extension::Sign,
+            _ => Extension::Zero,
+        }
+    }
+
+    fn trace_pointers(&mut self, function: &Function, cfg: &Cfg) {
+        for &value in cfg.reverse_postorder().iter().flat_map(|&block| &function[block]) {
+            if let Op::PtrAdd(pointer, _) = function[value] {
+                self.roots[value] = self.roots[pointer];
+            }
+        }
+        for (value, data) in function.values.iter() {
+            if let Op::Global(symbol) = data.op {
+                self.symbol_uses.insert(symbol, self.uses[value].count);
+            }
+        }
+    }
+
+    pub fn root(&self, pointer: Value) -> Value {
+        self.roots[pointer]
+    }
+
+    pub fn symbol_uses(&self, symbol: Symbol) -> u32 {
+        self.symbol_uses.get(&symbol).copied().unwrap_or(0)
+    }
+
+    pub fn phi_arguments(&self, from: Block, to: Block) -> &[(Value, Value)] {
+        self.arguments.get(&(from, to)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Puts the smallest slots first, so that as many as possible are in reach of a 16-bit offset.
+    fn lay_out_locals(&mut self, function: &Function) -> Option<()> {
+        let mut used = FxHashSet::default();
+        for (value, data) in function.values.iter() {
+            if let (Op::Slot(slot), 1..) = (&data.op, self.uses[value].count) {
+                used.insert(*slot);
+                if function.slots[*slot].align > STACK_ALIGNMENT {
+                    self.overaligned.push((value, *slot));
+                }
+            }
+        }
+        let mut slots: Vec<Slot> = used.into_iter().collect();
+        slots.sort_unstable_by_key(|&slot| (function.slots[slot].size, slot));
+        self.frame.local_offsets = Table::filled(function.slots.len(), None);
+        let mut end = 0u64;
+        for slot in slots {
+            let data = &function.slots[slot];
+            let offset = end.next_multiple_of(data.align.min(STACK_ALIGNMENT).into());
+            let padding = data.align.saturating_sub(STACK_ALIGNMENT);
+            self.frame.local_offsets[slot] = Some(offset as u32);
+            end = offset + u64::from(data.size.max(1)) + u64::from(padding);
+        }
+        (end <= LARGEST_LOCALS).then(|| self.frame.local_size = end as u32)
+    }
+}
+
+/// Whether the instruction is one that legalisation leaves.
+pub fn is_legal(function: &Function, value: Value) -> bool {
+    let is_word = |value| !matches!(function.ty(value), Type::I64 | Type::F32 | Type::F64);
+    match function[value] {
+        Op::Binary(..) | Op::Select(..) | Op::Phi(_) => is_word(value),
+        Op::Unary(op, _) => op == UnaryOp::LeadingZeros && is_word(value),
+        Op::Compare(_, left, _) => is_word(left),
+        Op::Switch(ref switch) => is_word(switch.value),
+        Op::Cast(CastOp::ZeroExtend | CastOp::SignExtend, _) => is_word(value),
+        Op::Cast(op, _) => matches!(op, CastOp::Truncate | CastOp::High | CastOp::Bitcast),
+        Op::Load { access, .. } => {
+            is_word(value) && u32::from(access.align) >= function.ty(value).bytes()
+        }
+        Op::Store { value, access, .. } => {
+            is_word(value) && u32::from(access.align) >= function.ty(value).bytes()
+        }
+        Op::Copy { .. } | Op::Fill { .. } => false,
+        _ => true,
+    }
+}

@@ -1,0 +1,85 @@
+//! Hoists constants and addresses out of loops, innermost loop first.
+//!
+//! The optimiser cannot, since to it they are free. Hoisting is safe to overdo a little: where
+//! registers run short, the allocator puts a constant back beside its uses.
+
+use cpu0_ir::Loop;
+use rustc_hash::FxHashMap;
+
+use super::Shape;
+use crate::mir::{Block, Function, Immediate, Instruction, Opcode, Register};
+
+/// More could not stay in registers anyway, and would only slow the allocator down.
+const MOST_PER_LOOP: usize = 10;
+
+/// Returns how many instructions it moved.
+pub fn hoist_constants(function: &mut Function, shape: &Shape) -> u64 {
+    if shape.loops.is_empty() {
+        return 0;
+    }
+    let mut own_blocks = vec![Vec::new(); shape.loops.len()];
+    for &block in &function.order {
+        if let Some(id) = shape.loops.loop_of(block) {
+            own_blocks[cpu0_ir::Id::index(id)].push(block);
+        }
+    }
+    let mut names: Vec<Register> = (0..function.register_count).map(Register::new).collect();
+    let mut renamed = Vec::new();
+    let mut hoisted = 0;
+    for id in shape.loops.innermost_first() {
+        hoisted +=
+            hoist_from(function, shape, id, &own_blocks[cpu0_ir::Id::index(id)], &mut renamed);
+    }
+    // A later renaming may apply to the result of an earlier one.
+    for &(old, new) in renamed.iter().rev() {
+        names[old.index()] = names[new.index()];
+    }
+    function.rename_inputs(&names);
+    hoisted
+}
+
+fn is_candidate(instruction: &Instruction) -> bool {
+    instruction.opcode == Opcode::Constant { shared: true } || instruction.is_got_load()
+}
+
+fn hoist_from(
+    function: &mut Function,
+    shape: &Shape,
+    id: Loop,
+    blocks: &[Block],
+    renamed: &mut Vec<(Register, Register)>,
+) -> u64 {
+    let before = shape.dominators.parent(shape.loops.header(id)).expect("the entry is in no loop");
+    let chosen = most_profitable(function, blocks, function.blocks[before].frequency);
+    for &block in blocks {
+        function.blocks[block].instructions.retain(|instruction| {
+            let is_same = |first: &&Instruction| first.immediate == instruction.immediate;
+            let first = is_candidate(instruction).then(|| chosen.iter().find(is_same)).flatten();
+            renamed.extend(first.map(|first| (instruction.result, first.result)));
+            first.is_none()
+        });
+    }
+    function.blocks[before].instructions.extend(&chosen);
+    chosen.len() as u64
+}
+
+/// The first instance of each constant that these blocks make more often than `threshold`.
+fn most_profitable(function: &Function, blocks: &[Block], threshold: f32) -> Vec<Instruction> {
+    let mut positions: FxHashMap<Immediate, usize> = FxHashMap::default();
+    let mut constants: Vec<(Instruction, f32)> = Vec::new();
+    for &block in blocks {
+        let data = &function.blocks[block];
+        for instruction in data.instructions.iter().filter(|instruction| is_candidate(instruction))
+        {
+            let position = *positions.entry(instruction.immediate).or_insert_with(|| {
+                constants.push((*instruction, -threshold));
+                constants.len() - 1
+            });
+            constants[position].1 += data.frequency;
+        }
+    }
+    constants.retain(|constant| constant.1 > 0.0);
+    let saving = |constant: &(Instruction, f32)| constant.1 * constant.0.immediate.cost() as f32;
+    constants.sort_by(|first, second| saving(second).total_cmp(&saving(first)));
+    constants.into_iter().take(MOST_PER_LOOP).map(|constant| constant.0).collect()
+}
