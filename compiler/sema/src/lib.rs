@@ -1,1 +1,74 @@
-//! C type checking and lowering to IR for cpu0cc.
+//! The meaning of C: from the syntax tree of a translation unit to a module of IR.
+//!
+//! There are two passes. `check` resolves names, works out `types`, folds constants, reports what
+//! is wrong, and builds the typed `tree`. `lower` turns that tree into IR, and has no decision
+//! about the language left to make. The crate knows the sizes and the calling convention of the
+//! target, but none of its instructions.
+
+/// Defines an id that indexes a [`cpu0_ir::Table`].
+macro_rules! id_type {
+    ($name:ident) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(u32);
+
+        impl cpu0_ir::Id for $name {
+            fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+
+mod check;
+mod library;
+mod lower;
+mod tree;
+mod types;
+mod warnings;
+
+use cpu0_ir::Module;
+use cpu0_syntax::ast::Ast;
+use cpu0_syntax::{Diagnostic, SourceMap, Standard};
+
+/// The stack that a thread needs to [`translate`] the most deeply nested program that is accepted.
+pub const STACK_SIZE: usize = 256 << 20;
+
+/// What the command line says about the meaning of a program.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `-EL`.
+    pub little_endian: bool,
+    /// `-std=`. Under C89, `inline` has GNU's older meaning.
+    pub standard: Standard,
+    /// `-fno-strict-aliasing`: an access of any type may reach any object.
+    pub no_strict_aliasing: bool,
+    /// `-fcommon`: tentative definitions in several files are merged.
+    pub common: bool,
+    /// `-ffreestanding` or `-fno-builtin`: the names of the C library mean nothing special.
+    pub freestanding: bool,
+    /// `-g`: describe the types and variables of the source.
+    pub debug: bool,
+}
+
+/// The outcome of [`translate`].
+pub struct Translation {
+    /// `None` if there was an error.
+    pub module: Option<Module>,
+    /// Every error and warning, not yet filtered by [`cpu0_syntax::WarningOptions`].
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Checks a translation unit, and lowers it if it has no error. Needs a stack of [`STACK_SIZE`].
+pub fn translate(ast: &Ast, sources: &SourceMap, options: &Options) -> Translation {
+    let (program, mut diagnostics) = check::check(ast, options);
+    let module =
+        program.map(|program| lower::lower(&program, ast, sources, options, &mut diagnostics));
+    Translation {
+        module: module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
+        diagnostics,
+    }
+}

@@ -1,0 +1,229 @@
+//! Assignment (C11 6.5.16), `++` and `--`, and the conversions that work "as if by assignment".
+
+use cpu0_syntax::Span;
+use cpu0_syntax::ast::{self, BinaryOp, Id};
+
+use super::Checker;
+use crate::tree::{Expr, ExprId, ExprKind};
+use crate::types::{Kind, Qualifiers, Type, spell_qualifiers};
+use crate::warnings;
+
+/// Why a value is converted, for messages.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Assignment,
+    Initialization,
+    Return,
+    Argument { position: usize, callee: ExprId },
+}
+
+impl Checker<'_> {
+    pub(super) fn assignment(
+        &mut self,
+        op: Option<BinaryOp>,
+        target: Id<ast::Expr>,
+        value: Id<ast::Expr>,
+        span: Span,
+    ) -> ExprId {
+        let (target, value) = (self.expression(target), self.value(value));
+        if !self.check_modifiable(target) {
+            return self.poison(span);
+        }
+        if let Some(op) = op {
+            return self.update(op, target, value, false, span);
+        }
+        if let ExprKind::Local(local) = self.kind_of(target) {
+            self.program.locals[local].assignments += 1;
+        }
+        let ty = self.type_of(target).unqualified();
+        let value = self.coerce(value, ty, Purpose::Assignment);
+        self.node(ExprKind::Assign { target, value }, ty, span)
+    }
+
+    /// 6.5.2.4 and 6.5.3.1.
+    pub(super) fn increment(
+        &mut self,
+        op: BinaryOp,
+        target: ExprId,
+        yields_old: bool,
+        span: Span,
+    ) -> ExprId {
+        if !self.check_modifiable(target) {
+            return self.poison(span);
+        }
+        if !self.types().is_scalar(self.type_of(target)) {
+            let verb = if op == BinaryOp::Add { "increment" } else { "decrement" };
+            return self.invalid(
+                span,
+                format!("cannot {verb} a value of type {}", self.spell_type_of(target)),
+            );
+        }
+        let one = self.constant(1, Type::INT, span);
+        self.update(op, target, one, yields_old, span)
+    }
+
+    fn update(
+        &mut self,
+        op: BinaryOp,
+        target: ExprId,
+        operand: ExprId,
+        yields_old: bool,
+        span: Span,
+    ) -> ExprId {
+        let ty = self.type_of(target).unqualified();
+        let mut stand_in = |kind, original: ExprId| {
+            let Expr { ty, span, .. } = self.program[original];
+            let leaf = self.node(kind, ty.unqualified(), span);
+            if self.bit_field_of(original).is_some() {
+                self.convert(leaf, self.promoted_type(original))
+            } else {
+                leaf
+            }
+        };
+        let (left, right) =
+            (stand_in(ExprKind::OldValue, target), stand_in(ExprKind::Operand, operand));
+        let right = if self.program.constant(operand).is_some() { operand } else { right };
+        let result = self.binary_operation(op, left, right, span, span);
+        let result = self.coerce(result, ty, Purpose::Assignment);
+        self.node(ExprKind::Update { target, operand, result, yields_old }, ty, span)
+    }
+
+    /// Whether an expression is a modifiable lvalue (6.3.2.1p1). If not, says why.
+    pub(super) fn check_modifiable(&mut self, target: ExprId) -> bool {
+        let Expr { kind, ty, span } = self.program[target];
+        match self.types().kind(ty) {
+            Kind::Error => {}
+            Kind::Array(element, _) => {
+                let function = if self.types().is_character(element) { "strcpy" } else { "memcpy" };
+                self.error(span, "cannot assign to an array")
+                    .hint(format!("copy its elements with a loop or '{function}'"));
+            }
+            Kind::Function(_) => _ = self.error(span, "cannot assign to a function"),
+            _ if !self.is_lvalue(target) => {
+                self.error(span, "this is a value and not an lvalue, so it cannot be assigned to");
+            }
+            _ if self.types().has_const_part(ty) => {
+                let declared = match kind {
+                    ExprKind::Local(local) => Some(self.program.locals[local].span),
+                    ExprKind::Global(global) => Some(self.program.globals[global].span),
+                    _ => None,
+                };
+                let reason = if ty.is_const() { "is read-only" } else { "has a read-only member" };
+                let report = self.error(
+                    span,
+                    format!("cannot assign to this: its type {} {reason}", self.spell(ty)),
+                );
+                if let Some(declared) = declared {
+                    report.note(declared, "it is declared here");
+                }
+            }
+            _ => return self.require_complete(ty, span, || "the target of this assignment".into()),
+        }
+        false
+    }
+
+    /// Converts a value as if by assignment (6.5.16.1). Like gcc, only warns of wrong pointers.
+    pub(super) fn coerce(&mut self, value: ExprId, to: Type, purpose: Purpose) -> ExprId {
+        let Expr { ty: from, span, .. } = self.program[value];
+        let types = self.types();
+        match (types.pointee(from), types.pointee(to)) {
+            _ if from.is(to) && !to.is_void() || from.is_error() || to.is_error() => {}
+            _ if types.is_arithmetic(from) && types.is_arithmetic(to) => {
+                self.lint_constant_conversion(value, to)
+            }
+            (Some(source), Some(target)) => {
+                self.check_pointer_conversion(value, source, target, to, purpose)
+            }
+            (Some(_), None) if to.is(Type::BOOL) => {}
+            (None, Some(_)) if self.is_null_constant(value) => {}
+            (Some(_), None) | (None, Some(_)) if types.is_integer(from) || types.is_integer(to) => {
+                let change = if types.is_pointer(to) {
+                    "a pointer from an integer"
+                } else {
+                    "an integer from a pointer"
+                };
+                let (action, hint) =
+                    (self.describe_conversion(from, to, purpose), self.indirection_hint(from, to));
+                self.warn(
+                    warnings::INT_CONVERSION,
+                    span,
+                    format!("{action} makes {change} without a cast"),
+                )
+                .maybe_hint(hint);
+            }
+            _ if from.is_void() => {
+                return self.invalid(span, "this has type 'void', so it has no value to use");
+            }
+            _ => {
+                let (action, hint) =
+                    (self.describe_conversion(from, to, purpose), self.indirection_hint(from, to));
+                self.error(span, format!("incompatible types in {action}")).maybe_hint(hint);
+                return self.poison(span);
+            }
+        }
+        self.convert(value, to)
+    }
+
+    fn check_pointer_conversion(
+        &mut self,
+        value: ExprId,
+        source: Type,
+        target: Type,
+        to: Type,
+        purpose: Purpose,
+    ) {
+        let Expr { ty: from, span, .. } = self.program[value];
+        let qualifiers = |ty| self.types().innermost_element(ty).qualifiers;
+        let lost = qualifiers(source).without(qualifiers(target));
+        let (source, target) =
+            (self.program.types.stripped(source), self.program.types.stripped(target));
+        let rank = |ty| self.types().integer(ty).map(|integer| integer.rank);
+        let (warning, problem) =
+            if source.is_void() || target.is_void() || self.types().compatible(source, target) {
+                if lost == Qualifiers::NONE {
+                    return;
+                }
+                (
+                    warnings::DISCARDED_QUALIFIERS,
+                    format!("discards '{}'", spell_qualifiers(lost).trim_end()),
+                )
+            } else if rank(source).is_some() && rank(source) == rank(target) {
+                (warnings::POINTER_SIGN, "mixes pointers to types that differ in signedness".into())
+            } else {
+                (warnings::INCOMPATIBLE_POINTERS, "mixes incompatible pointer types".into())
+            };
+        let (action, hint) =
+            (self.describe_conversion(from, to, purpose), self.indirection_hint(from, to));
+        self.warn(warning, span, format!("{action} {problem}")).maybe_hint(hint);
+    }
+
+    fn describe_conversion(&self, from: Type, to: Type, purpose: Purpose) -> String {
+        let (from, to) = (self.spell(from), self.spell(to));
+        match purpose {
+            Purpose::Assignment => format!("assigning {from} to {to}"),
+            Purpose::Initialization => format!("initialising {to} with {from}"),
+            Purpose::Return => format!("returning {from} from a function that returns {to}"),
+            Purpose::Argument { position, callee } => {
+                format!(
+                    "passing {from} for {to} as argument {} of {}",
+                    position + 1,
+                    self.describe_callee(callee)
+                )
+            }
+        }
+    }
+
+    fn indirection_hint(&self, from: Type, to: Type) -> Option<&'static str> {
+        let points_to =
+            |pointer, ty| self.types().pointee(pointer).is_some_and(|target| target.is(ty));
+        if from.is(Type::CHAR_POINTER) && to.is(Type::CHAR) {
+            Some(
+                "a single character is written in single quotes, and '*' takes the first of a string",
+            )
+        } else if points_to(to, from) {
+            Some("take its address with '&'")
+        } else {
+            points_to(from, to).then_some("follow the pointer with '*'")
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Makes nodes of the typed tree from operands that have been checked, folding constants at once.
+//!
+//! So an arithmetic constant expression (C11 6.6) is simply a node that came out as a constant.
+
+use cpu0_ir::{BinaryOp, Predicate, UnaryOp, fold};
+use cpu0_syntax::Span;
+
+use super::Checker;
+use crate::tree::{Expr, ExprId, ExprKind, Local, LocalId};
+use crate::types::{Kind, Length, Type};
+
+impl Checker<'_> {
+    pub(super) fn node(&mut self, kind: ExprKind, ty: Type, span: Span) -> ExprId {
+        self.program.expressions.push(Expr { kind, ty, span })
+    }
+
+    pub(super) fn type_of(&self, expr: ExprId) -> Type {
+        self.program[expr].ty
+    }
+
+    pub(super) fn kind_of(&self, expr: ExprId) -> ExprKind {
+        self.program[expr].kind
+    }
+
+    pub(super) fn span_of(&self, expr: ExprId) -> Span {
+        self.program[expr].span
+    }
+
+    pub(super) fn is_wrong(&self, expr: ExprId) -> bool {
+        self.type_of(expr).is_error()
+    }
+
+    pub(super) fn constant(&mut self, bits: u64, ty: Type, span: Span) -> ExprId {
+        self.node(ExprKind::Constant(bits & self.types().machine(ty).mask()), ty, span)
+    }
+
+    pub(super) fn float_constant(&mut self, value: f64, ty: Type, span: Span) -> ExprId {
+        self.constant(
+            if ty.is(Type::FLOAT) { (value as f32).to_bits().into() } else { value.to_bits() },
+            ty,
+            span,
+        )
+    }
+
+    /// The value of a constant of integer or pointer type.
+    pub(super) fn integer_of(&self, expr: ExprId) -> Option<i128> {
+        let bits = self.program.constant(expr)?;
+        Some(self.types().representation(self.type_of(expr))?.wrap(bits.into()))
+    }
+
+    /// Whether a constant counts as true.
+    pub(super) fn truth_of(&self, expr: ExprId) -> Option<bool> {
+        let (bits, ty) = (self.program.constant(expr)?, self.types().machine(self.type_of(expr)));
+        Some(if ty.is_float() {
+            fold::compare(Predicate::FloatNotEqual, ty, bits, 0)
+        } else {
+            bits != 0
+        })
+    }
+
+    /// Converts a scalar to a scalar type, or anything to `void`.
+    pub(super) fn convert(&mut self, expr: ExprId, to: Type) -> ExprId {
+        let Expr { kind, ty: from, span } = self.program[expr];
+        let to = to.unqualified();
+        match kind {
+            _ if from.is(to) => expr,
+            _ if from.is_error() || to.is_error() => self.poison(span),
+            ExprKind::Constant(_) if to.is(Type::BOOL) => {
+                self.constant((self.truth_of(expr) == Some(true)).into(), to, span)
+            }
+            ExprKind::Constant(bits) if !to.is_void() => {
+                self.constant(self.types().convert_bits(bits, from, to), to, span)
+            }
+            _ => self.node(ExprKind::Convert(expr), to, span),
+        }
+    }
+
+    pub(super) fn reinterpret(&mut self, expr: ExprId, to: Type) -> ExprId {
+        let kind =
+            self.program.constant(expr).map_or(ExprKind::Reinterpret(expr), ExprKind::Constant);
+        self.node(kind, to, self.span_of(expr))
+    }
+
+    pub(super) fn unary_node(&mut self, op: UnaryOp, operand: ExprId, span: Span) -> ExprId {
+        let ty = self.type_of(operand);
+        match self.program.constant(operand) {
+            Some(bits) => self.constant(fold::unary(op, self.types().machine(ty), bits), ty, span),
+            None => self.node(ExprKind::Unary(op, operand), ty, span),
+        }
+    }
+
+    /// The result has the type of the left operand.
+    pub(super) fn binary_node(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> ExprId {
+        let ty = self.type_of(left);
+        let constants = self.program.constant(left).zip(self.program.constant(right));
+        match constants
+            .and_then(|(left, right)| fold::binary(op, self.types().machine(ty), left, right))
+        {
+            Some(bits) => self.constant(bits, ty, span),
+            None => self.node(ExprKind::Binary(op, left, right), ty, span),
+        }
+    }
+
+    pub(super) fn binary_with(&mut self, op: BinaryOp, left: ExprId, right: u64) -> ExprId {
+        let span = self.span_of(left);
+        let right =
+            self.constant(right, if op.is_shift() { Type::INT } else { self.type_of(left) }, span);
+        self.binary_node(op, left, right, span)
+    }
+
+    pub(super) fn compare_node(
+        &mut self,
+        predicate: Predicate,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> ExprId {
+        let ty = self.types().machine(self.type_of(left));
+        match self.program.constant(left).zip(self.program.constant(right)) {
+            Some((left, right)) => {
+                self.constant(fold::compare(predicate, ty, left, right).into(), Type::INT, span)
+            }
+            None => self.node(ExprKind::Compare(predicate, left, right), Type::INT, span),
+        }
+    }
+
+    pub(super) fn compare_with(
+        &mut self,
+        predicate: Predicate,
+        left: ExprId,
+        right: u64,
+    ) -> ExprId {
+        let Expr { ty, span, .. } = self.program[left];
+        let right = self.constant(right, ty, span);
+        self.compare_node(predicate, left, right, span)
+    }
+
+    pub(super) fn conditional_node(
+        &mut self,
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+        span: Span,
+    ) -> ExprId {
+        let ty = self.type_of(then);
+        match self.truth_of(condition) {
+            Some(truth) => self.opaque(if truth { then } else { otherwise }, span),
+            None => self.node(ExprKind::Conditional { condition, then, otherwise }, ty, span),
+        }
+    }
+
+    /// The same value under a new span, and no longer recognisable as that of a bit-field.
+    pub(super) fn opaque(&mut self, value: ExprId, span: Span) -> ExprId {
+        let Expr { kind, ty, .. } = self.program[value];
+        self.node(
+            if self.bit_field_of(value).is_some() { ExprKind::Convert(value) } else { kind },
+            ty,
+            span,
+        )
+    }
+
+    pub(super) fn offset_node(&mut self, pointer: ExprId, bytes: ExprId, span: Span) -> ExprId {
+        let ty = self.type_of(pointer);
+        match self.program.constant(pointer).zip(self.program.constant(bytes)) {
+            Some((address, bytes)) => self.constant(address + bytes, ty, span),
+            None => self.node(ExprKind::Offset(pointer, bytes), ty, span),
+        }
+    }
+
+    /// Evaluates `effects` in order, then `value`.
+    pub(super) fn after(
+        &mut self,
+        effects: impl IntoIterator<Item = ExprId, IntoIter: DoubleEndedIterator>,
+        value: ExprId,
+    ) -> ExprId {
+        let Expr { ty, span, .. } = self.program[value];
+        effects
+            .into_iter()
+            .rev()
+            .fold(value, |rest, effect| self.node(ExprKind::Comma(effect, rest), ty, span))
+    }
+
+    /// A pointer to what an expression designates.
+    pub(super) fn address(&mut self, object: ExprId) -> ExprId {
+        let ty = self.program.types.pointer_to(self.type_of(object));
+        self.address_as(object, ty)
+    }
+
+    pub(super) fn address_as(&mut self, object: ExprId, ty: Type) -> ExprId {
+        // Old code spells `offsetof` as `&((T *)0)->member`, and needs it to be a constant.
+        let (mut base, mut total) = (object, 0);
+        while let ExprKind::Member { base: outer, offset, .. } = self.kind_of(base) {
+            (base, total) = (outer, total + u64::from(offset));
+        }
+        let span = self.span_of(object);
+        match self.kind_of(base) {
+            ExprKind::Dereference(pointer)
+                if let Some(address) = self.program.constant(pointer) =>
+            {
+                self.constant(address + total, ty, span)
+            }
+            _ => self.node(ExprKind::Address(object), ty, span),
+        }
+    }
+
+    /// A variable that the program cannot name.
+    pub(super) fn hidden_local(&mut self, ty: Type, span: Span) -> LocalId {
+        self.program.locals.push(Local {
+            name: None,
+            ty,
+            alignment: None,
+            span,
+            is_parameter: false,
+            was_array: false,
+            is_register: false,
+            fixed_register: None,
+            mentions: 0,
+            assignments: 0,
+            may_be_unused: false,
+        })
+    }
+
+    pub(super) fn set_local(&mut self, local: LocalId, value: ExprId) -> ExprId {
+        let Expr { ty, span, .. } = self.program[value];
+        let target = self.node(ExprKind::Local(local), ty, span);
+        self.node(ExprKind::Assign { target, value }, ty, span)
+    }
+
+    pub(super) fn get_local(&mut self, local: LocalId, span: Span) -> ExprId {
+        let ty = self.program.locals[local].ty;
+        let object = self.node(ExprKind::Local(local), ty, span);
+        self.node(ExprKind::Load(object), ty, span)
+    }
+
+    /// Lets a value be used many times and yet be computed once: returns what computes it, unless
+    /// it is a constant, and what reads it afterwards.
+    pub(super) fn share(&mut self, value: ExprId) -> (Option<ExprId>, ExprId) {
+        let Expr { kind, ty, span } = self.program[value];
+        if let ExprKind::Constant(_) = kind {
+            return (None, value);
+        }
+        let local = self.hidden_local(ty, span);
+        (Some(self.set_local(local, value)), self.get_local(local, span))
+    }
+
+    /// The size of a complete type. As in gcc, that of `void` or of a function is 1.
+    pub(super) fn size_expression(&mut self, ty: Type, span: Span) -> ExprId {
+        let (None, Kind::Array(element, length)) =
+            (self.types().size_of(ty), self.types().kind(ty))
+        else {
+            return self.constant(self.types().size_of(ty).unwrap_or(1), Type::SIZE, span);
+        };
+        let count = match length {
+            Length::Variable(local) => self.get_local(local, span),
+            Length::Fixed(count) => self.constant(count.into(), Type::SIZE, span),
+            // Only a prototype can ask this, and nothing in a prototype is evaluated.
+            Length::Unknown | Length::Unspecified => self.node(ExprKind::Operand, Type::SIZE, span),
+        };
+        let element = self.size_expression(element, span);
+        self.binary_node(BinaryOp::Mul, count, element, span)
+    }
+}

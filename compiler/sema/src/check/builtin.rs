@@ -1,0 +1,402 @@
+//! The `__builtin_` functions. Most are written out here in terms of ordinary nodes, so that they
+//! fold when their arguments are constants. The rest are the library's functions under another name.
+
+use cpu0_ir::{BinaryOp, Predicate, UnaryOp};
+use cpu0_syntax::Span;
+use cpu0_syntax::ast::{self, Id};
+
+use super::Checker;
+use super::assignment::Purpose;
+use crate::library;
+use crate::tree::{ExprId, ExprKind, GlobalId};
+use crate::types::{Integer, Rank, Type};
+
+/// Splits `clzll` into `clz` and the rank that its suffix stands for.
+fn split_rank<'a>(name: &'a str, stems: &[&str]) -> Option<(&'a str, Rank)> {
+    let stem = name.trim_end_matches('l');
+    let rank = *[Rank::Int, Rank::Long, Rank::LongLong].get(name.len() - stem.len())?;
+    stems.contains(&stem).then_some((stem, rank))
+}
+
+/// The type of `stem`, `stemf` or `steml`.
+fn floating_variant(name: &str, stem: &str) -> Option<Type> {
+    match name.strip_prefix(stem)? {
+        "" => Some(Type::DOUBLE),
+        "f" => Some(Type::FLOAT),
+        "l" => Some(Type::LONG_DOUBLE),
+        _ => None,
+    }
+}
+
+/// The operator of `add_overflow` or `umull_overflow`, and the type that the latter kind names.
+fn overflow_variant(name: &str) -> Option<(BinaryOp, Option<Type>)> {
+    let name = name.strip_suffix("_overflow")?;
+    [("add", BinaryOp::Add), ("sub", BinaryOp::Sub), ("mul", BinaryOp::Mul)].into_iter().find_map(
+        |(stem, op)| {
+            let (sign, suffix) = name.split_once(stem)?;
+            let (_, rank) = split_rank(suffix, &[""])?;
+            match sign {
+                "" if suffix.is_empty() => Some((op, None)),
+                "s" | "u" => Some((op, Some(Integer { rank, signed: sign == "s" }.ty()))),
+                _ => None,
+            }
+        },
+    )
+}
+
+impl<'a> Checker<'a> {
+    /// `name` is without its prefix.
+    pub(super) fn builtin(
+        &mut self,
+        name: &'a str,
+        arguments: &[Id<ast::Expr>],
+        span: Span,
+    ) -> ExprId {
+        match (name, arguments) {
+            ("va_start", &[list, last]) => self.variadic_start(list, last, span),
+            ("va_copy", &[to, from]) => {
+                let (to, from) = (self.variadic_list(to), self.value(from));
+                self.set_variadic_list(to, from, span)
+            }
+            ("va_end", &[list]) => {
+                let list = self
+                    .variadic_list(list)
+                    .map(|list| self.rvalue(list))
+                    .unwrap_or_else(|| self.poison(span));
+                self.convert(list, Type::VOID)
+            }
+            ("choose_expr", &[condition, first, second]) => {
+                let is_first = self
+                    .integer_constant(condition, "the condition of '__builtin_choose_expr'")
+                    != Some(0);
+                let first = self.skipped_if(!is_first, |this| this.expression(first));
+                let second = self.skipped_if(is_first, |this| this.expression(second));
+                if is_first { first } else { second }
+            }
+            _ => {
+                let values: Vec<ExprId> =
+                    arguments.iter().map(|&argument| self.value(argument)).collect();
+                if values.iter().any(|&value| self.is_wrong(value)) {
+                    return self.poison(span);
+                }
+                let result = self
+                    .general_builtin(name, &values, span)
+                    .or_else(|| self.integer_builtin(name, &values, span))
+                    .or_else(|| self.floating_builtin(name, &values, span))
+                    .or_else(|| self.forward_to_library(name, &values, span));
+                result.unwrap_or_else(|| {
+                    self.invalid(
+                        span,
+                        format!("no built-in function '__builtin_{name}' takes these arguments"),
+                    )
+                })
+            }
+        }
+    }
+
+    fn forward_to_library(
+        &mut self,
+        name: &'a str,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> Option<ExprId> {
+        let signature = library::signature(name, &mut self.program.types)?;
+        let function = self.assumed_function(name, signature, span);
+        let function = self.global(function, span);
+        let callee = self.rvalue(function);
+        Some(self.checked_call(callee, arguments.to_vec(), span))
+    }
+
+    /// What to compute in place of a call to the C library, whose functions' meaning is known (C11 7.1.3).
+    pub(super) fn library_call(
+        &mut self,
+        function: GlobalId,
+        arguments: &[ExprId],
+        result: Type,
+        span: Span,
+    ) -> Option<ExprId> {
+        let &[argument] = arguments else { return None };
+        let name = self.program.library_name(function).filter(|_| !self.options.freestanding)?;
+        let name = ["abs", "labs", "llabs", "fabs", "fabsf", "fabsl", "strlen", "alloca"]
+            .into_iter()
+            .find(|&known| known == name)?;
+        let signature = library::signature(name, &mut self.program.types)?;
+        if !signature.result.is(result) || !signature.parameters[0].is(self.type_of(argument)) {
+            return None;
+        }
+        self.general_builtin(name, arguments, span)
+            .or_else(|| self.integer_builtin(name, arguments, span))
+            .or_else(|| self.floating_builtin(name, arguments, span))
+    }
+
+    fn argument(&mut self, value: ExprId, ty: Type) -> ExprId {
+        let value = self.coerce(value, ty, Purpose::Initialization);
+        // The nodes built on it count on its type.
+        if self.is_wrong(value) { self.constant(0, ty, self.span_of(value)) } else { value }
+    }
+
+    /// `value`, after those of `others` that may have effects.
+    fn ignoring(&mut self, others: &[ExprId], value: ExprId) -> ExprId {
+        let effects: Vec<ExprId> = others
+            .iter()
+            .copied()
+            .filter(|&other| self.program.constant(other).is_none())
+            .collect();
+        self.after(effects, value)
+    }
+
+    fn general_builtin(
+        &mut self,
+        name: &'a str,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> Option<ExprId> {
+        Some(match (name, arguments) {
+            ("alloca", &[size]) => {
+                let size = self.argument(size, Type::SIZE);
+                self.node(ExprKind::Allocate(size), Type::VOID_POINTER, span)
+            }
+            ("assume_aligned", &[pointer, ref rest @ ..])
+                if self.types().is_pointer(self.type_of(pointer)) =>
+            {
+                let pointer = self.convert(pointer, Type::VOID_POINTER);
+                self.ignoring(rest, pointer)
+            }
+            ("constant_p", &[value]) => {
+                let is_constant =
+                    self.program.constant(value).is_some() || self.string_of(value).is_some();
+                self.constant(is_constant.into(), Type::INT, span)
+            }
+            ("expect", &[value, expected]) | ("expect_with_probability", &[value, expected, _]) => {
+                let value = self.argument(value, Type::LONG);
+                self.ignoring(&[expected], value)
+            }
+            // "Unknown" is always a true answer: the largest size for an upper bound, else zero.
+            ("object_size" | "dynamic_object_size", &[_, kind]) => {
+                let size = if self.integer_of(kind)? & 2 == 0 { u64::MAX } else { 0 };
+                self.constant(size, Type::SIZE, span)
+            }
+            ("prefetch", &[address, ..]) => self.convert(address, Type::VOID),
+            ("strlen", &[string]) => {
+                let length = self.string_of(string)?.iter().position(|&byte| byte == 0)?;
+                self.constant(length as u64, Type::SIZE, span)
+            }
+            ("trap", []) => self.forward_to_library("abort", &[], span)?,
+            ("unreachable", []) => self.node(ExprKind::Unreachable, Type::VOID, span),
+            _ => return None,
+        })
+    }
+
+    fn integer_builtin(&mut self, name: &str, arguments: &[ExprId], span: Span) -> Option<ExprId> {
+        if let (Some((op, ty)), &[left, right, result]) = (overflow_variant(name), arguments) {
+            return self.overflow_builtin(op, ty, [left, right, result], span);
+        }
+        let &[value] = arguments else { return None };
+        let ty = match name {
+            "abs" => Type::INT,
+            "labs" => Type::LONG,
+            "llabs" => Type::LONG_LONG,
+            "bswap16" => Type::UNSIGNED_SHORT,
+            "bswap32" => Type::UNSIGNED,
+            "bswap64" => Type::UNSIGNED_LONG_LONG,
+            _ => {
+                let (stem, rank) =
+                    split_rank(name, &["clz", "ctz", "popcount", "parity", "ffs", "clrsb"])?;
+                let value = self.argument(
+                    value,
+                    Integer { rank, signed: matches!(stem, "ffs" | "clrsb") }.ty(),
+                );
+                return Some(self.count_bits(stem, value, span));
+            }
+        };
+        let value = self.argument(value, ty);
+        if name.starts_with("bswap") {
+            return Some(self.unary_node(UnaryOp::SwapBytes, value, span));
+        }
+        let (setup, value) = self.share(value);
+        let (is_negative, zero) =
+            (self.compare_with(Predicate::SignedLess, value, 0), self.constant(0, ty, span));
+        let negated = self.binary_node(BinaryOp::Sub, zero, value, span);
+        let magnitude = self.conditional_node(is_negative, negated, value, span);
+        Some(self.after(setup, magnitude))
+    }
+
+    fn count_bits(&mut self, stem: &str, value: ExprId, span: Span) -> ExprId {
+        let count = match stem {
+            "clz" => self.unary_node(UnaryOp::LeadingZeros, value, span),
+            "ctz" => self.unary_node(UnaryOp::TrailingZeros, value, span),
+            "popcount" => self.unary_node(UnaryOp::CountOnes, value, span),
+            "parity" => {
+                let ones = self.unary_node(UnaryOp::CountOnes, value, span);
+                self.binary_with(BinaryOp::And, ones, 1)
+            }
+            "ffs" => {
+                let (setup, value) = self.share(value);
+                let zeros = self.unary_node(UnaryOp::TrailingZeros, value, span);
+                let position = self.binary_with(BinaryOp::Add, zeros, 1);
+                let result = self.conditional_node(value, position, value, span);
+                self.after(setup, result)
+            }
+            _ => {
+                let (setup, value) = self.share(value);
+                let top = self.types().bytes(self.type_of(value)) * 8 - 1;
+                let signs = self.binary_with(BinaryOp::ArithmeticShr, value, top.into());
+                let differing = self.binary_node(BinaryOp::Xor, value, signs, span);
+                let zeros = self.unary_node(UnaryOp::LeadingZeros, differing, span);
+                let result = self.binary_with(BinaryOp::Sub, zeros, 1);
+                self.after(setup, result)
+            }
+        };
+        self.convert(count, Type::INT)
+    }
+
+    fn overflow_builtin(
+        &mut self,
+        op: BinaryOp,
+        ty: Option<Type>,
+        [mut left, mut right, mut result]: [ExprId; 3],
+        span: Span,
+    ) -> Option<ExprId> {
+        if let Some(ty) = ty {
+            let pointer = self.program.types.pointer_to(ty);
+            (left, right, result) =
+                (self.argument(left, ty), self.argument(right, ty), self.argument(result, pointer));
+        }
+        let target = self
+            .types()
+            .pointee(self.type_of(result))
+            .filter(|target| !target.is_const() && !target.is(Type::BOOL))?;
+        let are_integers = [self.type_of(left), self.type_of(right), target]
+            .into_iter()
+            .all(|ty| self.types().is_integer(ty));
+        let result = self.node(ExprKind::Dereference(result), target, span);
+        are_integers
+            .then(|| self.node(ExprKind::Overflow { op, left, right, result }, Type::BOOL, span))
+    }
+
+    fn floating_builtin(&mut self, name: &str, arguments: &[ExprId], span: Span) -> Option<ExprId> {
+        let variant = |stem| floating_variant(name, stem);
+        Some(match *arguments {
+            [] => self.float_constant(f64::INFINITY, variant("inf").or(variant("huge_val"))?, span),
+            [text] if let Some(ty) = variant("nan") => {
+                self.string_of(text).filter(|text| matches!(text, [0] | [b'0', 0]))?;
+                self.constant(if ty.is(Type::FLOAT) { 0x7fc0_0000 } else { 0x7ff8 << 48 }, ty, span)
+            }
+            [value] if let Some(ty) = variant("fabs") => {
+                let value = self.argument(value, ty);
+                let magnitude = self.magnitude_bits(value);
+                self.reinterpret(magnitude, ty)
+            }
+            [value, sign] if let Some(ty) = variant("copysign") => {
+                let (value, sign) = (self.argument(value, ty), self.argument(sign, ty));
+                let (magnitude, (sign, mask)) = (self.magnitude_bits(value), self.float_bits(sign));
+                let sign = self.binary_with(BinaryOp::And, sign, mask);
+                let bits = self.binary_node(BinaryOp::Or, magnitude, sign, span);
+                self.reinterpret(bits, ty)
+            }
+            [left, right] => self.quiet_comparison(name, left, right, span)?,
+            [ref answers @ .., value] if self.types().is_floating(self.type_of(value)) => {
+                let (setup, value) = self.share(value);
+                let answer = self.classify(name, answers, value, span)?;
+                self.after(setup, answer)
+            }
+            _ => return None,
+        })
+    }
+
+    /// The bits of a floating value, and the mask of its sign.
+    fn float_bits(&mut self, value: ExprId) -> (ExprId, u64) {
+        match self.type_of(value) {
+            Type::FLOAT => (self.reinterpret(value, Type::UNSIGNED), 1 << 31),
+            _ => (self.reinterpret(value, Type::UNSIGNED_LONG_LONG), 1 << 63),
+        }
+    }
+
+    fn magnitude_bits(&mut self, value: ExprId) -> ExprId {
+        let (bits, sign) = self.float_bits(value);
+        self.binary_with(BinaryOp::And, bits, !sign)
+    }
+
+    /// 7.12.3. Without their signs, IEEE numbers are ordered like their bits: zero, subnormal,
+    /// normal, infinite, NaN.
+    fn classify(
+        &mut self,
+        name: &str,
+        answers: &[ExprId],
+        value: ExprId,
+        span: Span,
+    ) -> Option<ExprId> {
+        let (normal, infinite) = if self.type_of(value).is(Type::FLOAT) {
+            (1 << 23, 0xff << 23)
+        } else {
+            (1 << 52, 0x7ff << 52)
+        };
+        let (magnitude, (bits, sign)) = (self.magnitude_bits(value), self.float_bits(value));
+        let is_negative = self.compare_with(Predicate::UnsignedGreaterEqual, bits, sign);
+        let is_nan = self.compare_with(Predicate::UnsignedGreater, magnitude, infinite);
+        let is_infinite = self.compare_with(Predicate::Equal, magnitude, infinite);
+        let is = |stem| floating_variant(name, stem).is_some();
+        Some(match *answers {
+            [] if is("signbit") => is_negative,
+            [] if is("isnan") => is_nan,
+            [] if is("isinf") => is_infinite,
+            [] if is("isfinite") || is("finite") => {
+                self.compare_with(Predicate::UnsignedLess, magnitude, infinite)
+            }
+            [] if name == "isnormal" => {
+                let above = self.binary_with(BinaryOp::Sub, magnitude, normal);
+                self.compare_with(Predicate::UnsignedLess, above, infinite - normal)
+            }
+            [] if name == "isinf_sign" => {
+                let negated = self.binary_with(BinaryOp::Mul, is_infinite, u64::MAX);
+                self.conditional_node(is_negative, negated, is_infinite, span)
+            }
+            [if_nan, if_infinite, if_normal, if_subnormal, if_zero] if name == "fpclassify" => {
+                let is_normal =
+                    self.compare_with(Predicate::UnsignedGreaterEqual, magnitude, normal);
+                let tests = [
+                    (magnitude, if_subnormal),
+                    (is_normal, if_normal),
+                    (is_infinite, if_infinite),
+                    (is_nan, if_nan),
+                ];
+                let if_zero = self.argument(if_zero, Type::INT);
+                tests.into_iter().fold(if_zero, |otherwise, (test, answer)| {
+                    let answer = self.argument(answer, Type::INT);
+                    self.conditional_node(test, answer, otherwise, span)
+                })
+            }
+            _ => return None,
+        })
+    }
+
+    /// 7.12.14. No comparison raises an exception here, so these are the ordinary ones.
+    fn quiet_comparison(
+        &mut self,
+        name: &str,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> Option<ExprId> {
+        let predicates: &[Predicate] = match name {
+            "isgreater" => &[Predicate::FloatGreater],
+            "isgreaterequal" => &[Predicate::FloatGreaterEqual],
+            "isless" => &[Predicate::FloatLess],
+            "islessequal" => &[Predicate::FloatLessEqual],
+            "islessgreater" => &[Predicate::FloatLess, Predicate::FloatGreater],
+            "isunordered" => &[Predicate::FloatUnordered],
+            _ => return None,
+        };
+        let ty = Some(self.common_type(left, right)).filter(|&ty| self.types().is_floating(ty))?;
+        let [(first, left), (second, right)] = [left, right].map(|value| {
+            let value = self.argument(value, ty);
+            self.share(value)
+        });
+        let tests: Vec<ExprId> = predicates
+            .iter()
+            .map(|&predicate| self.compare_node(predicate, left, right, span))
+            .collect();
+        let any = tests.into_iter().reduce(|a, b| self.binary_node(BinaryOp::Or, a, b, span))?;
+        Some(self.after(first.into_iter().chain(second), any))
+    }
+}

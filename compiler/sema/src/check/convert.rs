@@ -1,0 +1,194 @@
+//! Implicit conversions (C11 6.3), and casts (6.5.4).
+
+use cpu0_syntax::Span;
+use cpu0_syntax::ast::{self, Id};
+
+use super::Checker;
+use crate::tree::{Expr, ExprId, ExprKind, Initializer, Part};
+use crate::types::{BitField, Kind, Type};
+
+impl Checker<'_> {
+    /// Checks an expression whose value is wanted.
+    pub(super) fn value(&mut self, expr: Id<ast::Expr>) -> ExprId {
+        let expr = self.expression(expr);
+        self.rvalue(expr)
+    }
+
+    /// Reads an object, or lets an array or a function decay to a pointer (6.3.2.1).
+    pub(super) fn rvalue(&mut self, expr: ExprId) -> ExprId {
+        use ExprKind::{CompoundLiteral, Dereference, Global, Local, Member};
+        let Expr { kind, ty, span } = self.program[expr];
+        if !matches!(
+            kind,
+            Local(_) | Global(_) | Dereference(_) | Member { .. } | CompoundLiteral(..)
+        ) {
+            return expr;
+        }
+        match self.types().kind(ty) {
+            Kind::Array(element, _) => {
+                self.forbid_register(expr);
+                let pointer = self.program.types.pointer_to(element);
+                self.address_as(expr, pointer)
+            }
+            Kind::Function(_) => self.address(expr),
+            Kind::Void => {
+                let address = self.address(expr);
+                self.convert(address, Type::VOID)
+            }
+            _ if self.require_complete(ty, span, || "this value".into()) => {
+                self.node(ExprKind::Load(expr), ty.unqualified(), span)
+            }
+            _ => self.poison(span),
+        }
+    }
+
+    /// The outermost structure or union that an expression is a member of; else the expression.
+    pub(super) fn whole_object(&self, mut expr: ExprId) -> ExprId {
+        while let ExprKind::Member { base, .. } = self.kind_of(expr) {
+            expr = base;
+        }
+        expr
+    }
+
+    /// Whether an expression designates an object or a function.
+    pub(super) fn is_lvalue(&self, expr: ExprId) -> bool {
+        use ExprKind::{CompoundLiteral, Dereference, Global, Local};
+        matches!(
+            self.kind_of(self.whole_object(expr)),
+            Local(_) | Global(_) | Dereference(_) | CompoundLiteral(..)
+        )
+    }
+
+    /// 6.5.3.2p1.
+    pub(super) fn forbid_register(&mut self, object: ExprId) {
+        if let ExprKind::Local(local) = self.kind_of(self.whole_object(object))
+            && self.program.locals[local].is_register
+        {
+            self.error(self.span_of(object), "cannot take the address of a 'register' variable");
+        }
+    }
+
+    /// The bit-field that an expression designates, or whose value it has.
+    pub(super) fn bit_field_of(&self, mut expr: ExprId) -> Option<BitField> {
+        loop {
+            expr = match self.kind_of(expr) {
+                ExprKind::Member { bits, .. } => return bits,
+                ExprKind::Load(inner) | ExprKind::Comma(_, inner) => inner,
+                ExprKind::Assign { target, .. } | ExprKind::Update { target, .. } => target,
+                _ => return None,
+            };
+        }
+    }
+
+    /// The type after the integer promotions, which go by a bit-field's width (6.3.1.1p2).
+    pub(super) fn promoted_type(&self, value: ExprId) -> Type {
+        let ty = self.type_of(value);
+        match self.bit_field_of(value).map(|bits| bits.width) {
+            Some(..32) => Type::INT,
+            Some(32) if self.types().is_signed(ty) => Type::INT,
+            Some(32) => Type::UNSIGNED,
+            _ => self.types().promoted(ty),
+        }
+    }
+
+    pub(super) fn promote(&mut self, value: ExprId) -> ExprId {
+        self.convert(value, self.promoted_type(value))
+    }
+
+    /// The type that the usual arithmetic conversions give two operands (6.3.1.8).
+    pub(super) fn common_type(&self, left: ExprId, right: ExprId) -> Type {
+        self.types().common(self.promoted_type(left), self.promoted_type(right))
+    }
+
+    /// 6.3.2.3p3.
+    pub(super) fn is_null_constant(&self, value: ExprId) -> bool {
+        let ty = self.type_of(value);
+        self.program.constant(value) == Some(0)
+            && (self.types().is_integer(ty) || ty.is(Type::VOID_POINTER))
+    }
+
+    /// Checks an expression that must have an integer type.
+    pub(super) fn integer_value(&mut self, expr: Id<ast::Expr>, what: &str) -> Option<ExprId> {
+        let value = self.value(expr);
+        if !self.types().is_integer(self.type_of(value)) && !self.is_wrong(value) {
+            self.error(
+                self.span_of(value),
+                format!("{what} must be an integer, not {}", self.spell_type_of(value)),
+            );
+        }
+        self.types().is_integer(self.type_of(value)).then_some(value)
+    }
+
+    /// Checks an integer constant expression (6.6p6).
+    pub(super) fn integer_constant(&mut self, expr: Id<ast::Expr>, what: &str) -> Option<i128> {
+        let value = self.integer_value(expr, what)?;
+        let constant = self.integer_of(value);
+        if constant.is_none() {
+            let is_const = matches!(self.kind_of(value), ExprKind::Load(object) if self.type_of(object).is_const());
+            self.error(self.span_of(value), format!("{what} must be a constant")).maybe_hint(
+                is_const.then_some(
+                    "in C even a 'const' variable is no constant; use '#define' or an 'enum'",
+                ),
+            );
+        }
+        constant
+    }
+
+    /// Checks a value that is compared with zero.
+    pub(super) fn scalar(&mut self, value: ExprId) -> ExprId {
+        match self.type_of(value) {
+            ty if self.types().is_scalar(ty) || ty.is_error() => value,
+            ty => self.invalid(
+                self.span_of(value),
+                format!("a condition must be a number or a pointer, not {}", self.spell(ty)),
+            ),
+        }
+    }
+
+    pub(super) fn cast(
+        &mut self,
+        name: Id<ast::TypeName>,
+        operand: Id<ast::Expr>,
+        span: Span,
+    ) -> ExprId {
+        let (to, lengths) = self.type_name_and_lengths(name);
+        let operand = self.value(operand);
+        let (types, from) = (self.types(), self.type_of(operand));
+        let mixes = |a, b| types.is_pointer(a) && types.is_floating(b);
+        let result = if from.is_error() || to.is_error() {
+            self.poison(span)
+        } else if to.is_void() {
+            self.node(ExprKind::Convert(operand), Type::VOID, span)
+        } else if from.is(to)
+            || types.is_scalar(from) && types.is_scalar(to) && !mixes(from, to) && !mixes(to, from)
+        {
+            self.convert(operand, to)
+        } else if types.as_record(to).is_some_and(|record| {
+            record.is_union
+                && record.members.iter().any(|member| {
+                    member.bits.is_none() && types.compatible_unqualified(member.ty, from)
+                })
+        }) {
+            self.union_holding(operand, to.unqualified(), span)
+        } else {
+            self.invalid(span, format!("cannot cast {} to {}", self.spell(from), self.spell(to)))
+        };
+        let result = self.opaque(result, span);
+        self.after(lengths, result)
+    }
+
+    /// GNU's cast to a union from the type of one of its members.
+    fn union_holding(&mut self, value: ExprId, ty: Type, span: Span) -> ExprId {
+        let parts = vec![Part {
+            offset: 0,
+            size: self.types().bytes(self.type_of(value)),
+            bits: None,
+            value,
+        }];
+        let initializer =
+            self.program.initializers.push(Initializer { prelude: Vec::new(), parts });
+        let local = self.hidden_local(ty, span);
+        let object = self.node(ExprKind::CompoundLiteral(local, initializer), ty, span);
+        self.rvalue(object)
+    }
+}

@@ -1,0 +1,280 @@
+//! Declarations (C11 6.7): typedefs and the objects of a block. Names with linkage are left to
+//! [`super::linkage`].
+
+use cpu0_syntax::ast::{self, Id, SpecifierKind, StorageClass};
+use cpu0_syntax::{Name, Span};
+
+use super::Checker;
+use super::attribute::attributed_type;
+use super::declarator::{Declared, Parameters};
+use super::scope::Meaning;
+use super::specifier::Specifiers;
+use crate::tree::{Contents, ExprKind, GuardKind, Initializer, LocalId, Origin, Part, StmtKind};
+use crate::types::{Kind, Length, Type};
+use crate::warnings;
+
+impl Checker<'_> {
+    pub(super) fn declaration(&mut self, declaration: &ast::Declaration) {
+        let first_length = self.lengths.len();
+        let specifiers =
+            self.specifiers(declaration.specifiers, declaration.declarators.is_empty());
+        if declaration.declarators.is_empty() {
+            self.check_empty_declaration(declaration, &specifiers);
+        }
+        for item in &self.ast[declaration.declarators] {
+            let declared = self.declarator(
+                &specifiers,
+                Some(item.declarator),
+                item.attributes,
+                declaration.span,
+            );
+            for length in self.lengths.split_off(first_length) {
+                self.emit(StmtKind::Expr(length), declared.span);
+            }
+            self.declare(&specifiers, &declared, item);
+        }
+        self.lengths.truncate(first_length);
+    }
+
+    /// 6.7p2.
+    fn check_empty_declaration(&mut self, declaration: &ast::Declaration, specifiers: &Specifiers) {
+        let declares = |specifier: &ast::Specifier| match specifier.kind {
+            SpecifierKind::Record(record) => self.ast[record].tag.is_some(),
+            SpecifierKind::Enum(_) | SpecifierKind::Attributes(_) => true,
+            _ => false,
+        };
+        let written = &self.ast[declaration.specifiers];
+        if specifiers.is_inline {
+            self.error(declaration.span, "'inline' needs a function to apply to");
+        } else if !written.is_empty() && !written.iter().any(declares) {
+            self.warn(
+                warnings::ODD_DECLARATION,
+                declaration.span,
+                "this declaration declares nothing",
+            );
+        }
+    }
+
+    fn declare(
+        &mut self,
+        specifiers: &Specifiers,
+        declared: &Declared,
+        item: &ast::InitDeclarator,
+    ) {
+        let Some(name) = declared.name else { return };
+        let (text, span) = (self.text(name), declared.span);
+        let is_function = self.types().is_function(declared.ty);
+        if specifiers.is_inline && !is_function {
+            self.warn(
+                warnings::ODD_DECLARATION,
+                span,
+                format!("'{text}' is not a function, so 'inline' means nothing"),
+            );
+        }
+        if matches!(declared.parameters, Some(Parameters::Names(names)) if !names.is_empty()) {
+            self.warn(
+                warnings::ODD_DECLARATION,
+                span,
+                format!("the parameters of '{text}' have names but no types"),
+            );
+        }
+        if specifiers.is_inferred && (item.initializer.is_none() || !declared.ty.is(Type::INT)) {
+            self.error(span, "'__auto_type' needs a plain name with an initialiser");
+        }
+        self.check_alignas(specifiers, declared.ty, span);
+        if self.types().is_variably_modified(declared.ty) && !is_function {
+            self.enter_guard(GuardKind::VariableType, span);
+        }
+        match specifiers.storage {
+            Some(StorageClass::Typedef) => {
+                self.forbid_alignas(specifiers, "a typedef", span);
+                if item.initializer.is_some() {
+                    self.error(span, format!("the typedef '{text}' cannot be initialised"));
+                }
+                self.declare_typedef(name, declared);
+            }
+            _ if is_function => {
+                if item.initializer.is_some() {
+                    self.error(
+                        span,
+                        format!("the function '{text}' is initialised like a variable"),
+                    );
+                }
+                self.declare_function(name, specifiers, declared, item.asm_label, false);
+            }
+            Some(StorageClass::Extern) => {
+                self.declare_linked_object(name, specifiers, declared, item)
+            }
+            _ if self.at_file_scope() => {
+                self.declare_linked_object(name, specifiers, declared, item)
+            }
+            Some(StorageClass::Static) => {
+                self.declare_static_local(name, specifiers, declared, item)
+            }
+            _ => self.declare_local(name, specifiers, declared, item),
+        }
+    }
+
+    fn declare_typedef(&mut self, name: Name, declared: &Declared) {
+        let ty = attributed_type(declared.ty, &declared.attributes);
+        if let Kind::Record(id) = self.types().kind(ty) {
+            self.program.types.record_mut(id).typedef_name.get_or_insert(name);
+        }
+        // A typedef may be repeated, if it names the same type (6.7p3).
+        match self.ordinary.find_here(name).map(|earlier| (earlier.meaning, earlier.span)) {
+            Some((Meaning::Typedef(earlier), earlier_span)) => {
+                let is_same = earlier.is(ty) && earlier.qualifiers == ty.qualifiers;
+                if !is_same && !ty.is_error() && !earlier.is_error() {
+                    self.report_conflict(name, (ty, declared.span), (earlier, earlier_span));
+                }
+            }
+            _ => self.bind_unique(name, Meaning::Typedef(ty), declared.span),
+        }
+    }
+
+    /// Whether an object of this type can be defined. An initialiser may yet give an array its length.
+    pub(super) fn check_object_type(
+        &mut self,
+        name: Name,
+        ty: Type,
+        is_initialized: bool,
+        span: Span,
+    ) -> bool {
+        let text = self.text(name);
+        is_initialized && matches!(self.types().kind(ty), Kind::Array(_, Length::Unknown))
+            || self.require_complete(ty, span, || format!("the variable '{text}'"))
+    }
+
+    /// The declared type; for `__auto_type`, that of the initialiser.
+    pub(super) fn object_type(
+        &mut self,
+        specifiers: &Specifiers,
+        declared: &Declared,
+        item: &ast::InitDeclarator,
+    ) -> Type {
+        let (true, Some(ast::Initializer::Expr(value))) =
+            (specifiers.is_inferred, item.initializer)
+        else {
+            return declared.ty;
+        };
+        let value = self.value(value);
+        self.program.types.qualified(self.type_of(value), declared.ty.qualifiers)
+    }
+
+    fn declare_static_local(
+        &mut self,
+        name: Name,
+        specifiers: &Specifiers,
+        declared: &Declared,
+        item: &ast::InitDeclarator,
+    ) {
+        let (mut ty, span) = (self.object_type(specifiers, declared, item), declared.span);
+        if self.types().is_variable_array(ty) {
+            self.error(
+                span,
+                format!("the size of the static array '{}' must be a constant", self.text(name)),
+            );
+            ty = Type::ERROR;
+        } else if !self.check_object_type(name, ty, item.initializer.is_some(), span) {
+            ty = Type::ERROR;
+        }
+        let id = self.new_global(self.text(name), Origin::StaticLocal, ty, span);
+        let symbol = item.asm_label.map(|label| self.string_text(label));
+        let global = &mut self.program.globals[id];
+        global.attributes = declared.attributes;
+        global.contents = Contents::Data(Vec::new());
+        global.symbol = symbol;
+        self.bind_unique(name, Meaning::Global(id), span);
+        if let Some(initializer) = item.initializer {
+            self.initialize_global(id, initializer);
+        }
+        self.emit(StmtKind::DeclareStatic(id), span);
+    }
+
+    fn declare_local(
+        &mut self,
+        name: Name,
+        specifiers: &Specifiers,
+        declared: &Declared,
+        item: &ast::InitDeclarator,
+    ) {
+        let (text, span) = (self.text(name), declared.span);
+        let is_register = specifiers.storage == Some(StorageClass::Register);
+        let inferred = match item.initializer {
+            Some(ast::Initializer::Expr(value)) if specifiers.is_inferred => {
+                Some(self.value(value))
+            }
+            _ => None,
+        };
+        let mut ty = inferred.map_or(declared.ty, |value| {
+            self.program.types.qualified(self.type_of(value), declared.ty.qualifiers)
+        });
+        if !self.check_object_type(name, ty, item.initializer.is_some(), span) {
+            ty = Type::ERROR;
+        }
+        if is_register {
+            self.forbid_alignas(specifiers, "a 'register' variable", span);
+        }
+        if declared.attributes.section.is_some() || declared.attributes.weak {
+            self.error(
+                span,
+                format!("the local variable '{text}' cannot be weak or have a section"),
+            );
+        }
+        let id = self.hidden_local(ty, span);
+        let fixed_register =
+            item.asm_label.filter(|_| is_register).map(|label| self.string_text(label).into());
+        let local = &mut self.program.locals[id];
+        local.name = Some(name);
+        local.alignment = declared.attributes.alignment;
+        local.is_register = is_register;
+        local.fixed_register = fixed_register;
+        local.may_be_unused = declared.attributes.unused;
+        self.bind_unique(name, Meaning::Local(id), span);
+
+        if self.types().is_variable_array(ty) {
+            if item.initializer.is_some() {
+                self.error(
+                    span,
+                    format!("the variable-length array '{text}' cannot be initialised"),
+                )
+                .hint("give it a constant size, or fill it with a loop or 'memset'");
+            }
+            let (mark, size) =
+                (self.hidden_local(Type::VOID_POINTER, span), self.size_expression(ty, span));
+            self.enter_guard(GuardKind::Stack(mark), span);
+            self.emit(StmtKind::DeclareArray(id, size), span);
+        } else {
+            let initializer = match inferred {
+                Some(value) => {
+                    let parts =
+                        vec![Part { offset: 0, size: self.types().bytes(ty), bits: None, value }];
+                    Some(self.program.initializers.push(Initializer { prelude: Vec::new(), parts }))
+                }
+                None => item.initializer.map(|initializer| self.initialize_local(id, initializer)),
+            };
+            self.emit(StmtKind::Declare(id, initializer), span);
+        }
+        if let Some(function) = declared.attributes.cleanup {
+            self.add_cleanup(id, function, span);
+        }
+    }
+
+    /// Arranges for `function(&local)` to run when the local goes out of scope.
+    fn add_cleanup(&mut self, local: LocalId, function: Id<ast::Expr>, span: Span) {
+        self.program.locals[local].may_be_unused = true;
+        let object = self.node(ExprKind::Local(local), self.program.locals[local].ty, span);
+        let (callee, address) = (self.value(function), self.address(object));
+        let call = self.checked_call(callee, vec![address], span);
+        self.enter_guard(GuardKind::Cleanup(call), span);
+    }
+
+    /// 6.7.10.
+    pub(super) fn static_assertion(&mut self, assertion: Id<ast::StaticAssert>) {
+        let ast::StaticAssert { condition, message, span } = self.ast[assertion];
+        if self.integer_constant(condition, "the condition of a static assertion") == Some(0) {
+            let message = message.map(|message| format!(": {}", self.string_text(message)));
+            self.error(span, format!("static assertion failed{}", message.unwrap_or_default()));
+        }
+    }
+}

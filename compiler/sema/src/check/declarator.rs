@@ -1,0 +1,369 @@
+//! Declarators and type names (C11 6.7.6, 6.7.7).
+
+use cpu0_syntax::ast::{self, ArraySize, DeclaratorKind, Id, Identifier, List, StorageClass};
+use cpu0_syntax::{Name, Span};
+
+use super::attribute::attributed_type;
+use super::scope::{Binding, Meaning};
+use super::specifier::Specifiers;
+use super::{Attributes, Checker};
+use crate::tree::{ExprId, LocalId};
+use crate::types::{Kind, Length, MAX_OBJECT_SIZE, Qualifiers, Signature, Type};
+use crate::warnings;
+
+/// The most derivations and parameters that a type may hold, with its typedefs written out.
+const MAX_TYPE_WEIGHT: u32 = 20_000;
+
+/// What a declarator declares.
+pub(super) struct Declared {
+    pub name: Option<Name>,
+    /// Of the name, or else of the whole declaration.
+    pub span: Span,
+    pub ty: Type,
+    /// Those of the specifiers too.
+    pub attributes: Attributes,
+    /// Present if the last derivation is a function.
+    pub parameters: Option<Parameters>,
+    /// Present if the last derivation is an array with `static` or qualifiers in its brackets.
+    array_qualifiers: Option<Qualifiers>,
+}
+
+pub(super) enum Parameters {
+    Prototype(Prototype),
+    Names(List<Identifier>),
+}
+
+/// The scope of a parameter list, which a function's definition opens again.
+pub(super) struct Prototype {
+    pub locals: Vec<LocalId>,
+    pub ordinary: Vec<Binding<Meaning>>,
+    pub tags: Vec<Binding<Type>>,
+    pub lengths: Vec<ExprId>,
+}
+
+fn qualifiers_of(written: ast::Qualifiers) -> Qualifiers {
+    let pick = |is_present, qualifier| if is_present { qualifier } else { Qualifiers::NONE };
+    pick(written.is_const, Qualifiers::CONST)
+        | pick(written.is_volatile, Qualifiers::VOLATILE)
+        | pick(written.is_restrict, Qualifiers::RESTRICT)
+}
+
+impl Checker<'_> {
+    /// The declarator of anything but a parameter.
+    pub(super) fn declarator(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: Option<Id<ast::Declarator>>,
+        attributes: List<ast::Attribute>,
+        span: Span,
+    ) -> Declared {
+        let mut declared = self.derive(specifiers, declarator, attributes, span);
+        self.forbid_array_qualifiers(&mut declared);
+        declared
+    }
+
+    fn derive(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: Option<Id<ast::Declarator>>,
+        attributes: List<ast::Attribute>,
+        span: Span,
+    ) -> Declared {
+        let name = self.ast.declared_name(declarator);
+        let mut declared = Declared {
+            name: name.map(|name| name.name),
+            span: name.map_or(span, |name| name.span),
+            ty: specifiers.ty,
+            attributes: specifiers.attributes,
+            parameters: None,
+            array_qualifiers: None,
+        };
+        if specifiers.is_implicit_int {
+            let what = self.describe(&declared);
+            self.warn(
+                warnings::IMPLICIT_INT,
+                declared.span,
+                format!("the type of {what} defaults to 'int'"),
+            );
+        }
+        for step in self.ast.derivations(declarator) {
+            let ast::Declarator { kind, span, .. } = self.ast[step];
+            match kind {
+                DeclaratorKind::Name(_) => {}
+                DeclaratorKind::Attributes(list) => {
+                    self.read_attributes(list, &mut declared.attributes)
+                }
+                _ => self.derive_once(&mut declared, kind, span),
+            }
+        }
+        self.read_attributes(attributes, &mut declared.attributes);
+        declared.ty = self.with_mode(declared.ty, &declared.attributes);
+        declared
+    }
+
+    fn derive_once(&mut self, declared: &mut Declared, kind: DeclaratorKind, span: Span) {
+        self.forbid_array_qualifiers(declared);
+        declared.parameters = None;
+        declared.ty = match kind {
+            DeclaratorKind::Pointer(qualifiers) => {
+                // In `int __attribute__((may_alias)) *p`, the attribute belongs to the `int`.
+                declared.ty.may_alias |= declared.attributes.may_alias;
+                let pointer = self.program.types.pointer_to(declared.ty);
+                self.qualify(pointer, qualifiers_of(qualifiers), span)
+            }
+            DeclaratorKind::Array { size, qualifiers, is_static } => {
+                let qualifiers = qualifiers_of(qualifiers);
+                declared.array_qualifiers =
+                    (is_static || qualifiers != Qualifiers::NONE).then_some(qualifiers);
+                self.array_type(declared, size, span)
+            }
+            DeclaratorKind::Function { parameters, variadic } => {
+                let Some(prototype) =
+                    self.nested(span, |this| this.prototype(parameters, variadic))
+                else {
+                    declared.ty = Type::ERROR;
+                    return;
+                };
+                let types = prototype
+                    .locals
+                    .iter()
+                    .map(|&local| self.program.locals[local].ty.unqualified())
+                    .collect();
+                declared.parameters = Some(Parameters::Prototype(prototype));
+                let result = self.result_type(declared);
+                self.program.types.function(Signature {
+                    result,
+                    parameters: types,
+                    variadic,
+                    has_prototype: true,
+                })
+            }
+            DeclaratorKind::OldFunction(names) => {
+                declared.parameters = Some(Parameters::Names(names));
+                let result = self.result_type(declared);
+                self.program.types.function(Signature {
+                    result,
+                    parameters: Vec::new(),
+                    variadic: false,
+                    has_prototype: false,
+                })
+            }
+            DeclaratorKind::Name(_) | DeclaratorKind::Attributes(_) => declared.ty,
+        };
+        if self.types().weight(declared.ty) > MAX_TYPE_WEIGHT {
+            self.error(span, format!("this type is made of more than {MAX_TYPE_WEIGHT} parts"));
+            declared.ty = Type::ERROR;
+        }
+    }
+
+    /// The declared name in quotes, for a message.
+    fn describe(&self, declared: &Declared) -> String {
+        declared.name.map_or("this".into(), |name| format!("'{}'", self.text(name)))
+    }
+
+    /// 6.7.6.2p1.
+    fn forbid_array_qualifiers(&mut self, declared: &mut Declared) {
+        if declared.array_qualifiers.take().is_some() {
+            self.error(
+                declared.span,
+                "only the first brackets of a parameter can hold 'static' or qualifiers",
+            );
+        }
+    }
+
+    /// 6.7.6.3p1.
+    fn result_type(&mut self, declared: &Declared) -> Type {
+        let what = match self.types().kind(declared.ty) {
+            Kind::Array(..) => "an array",
+            Kind::Function(_) => "a function",
+            _ => return declared.ty.unqualified(),
+        };
+        self.error(declared.span, format!("a function cannot return {what}"))
+            .hint("it can return a pointer to one");
+        Type::ERROR
+    }
+
+    fn array_type(&mut self, declared: &Declared, size: ArraySize, span: Span) -> Type {
+        let element = declared.ty;
+        let length = match size {
+            ArraySize::Unknown => Some(Length::Unknown),
+            ArraySize::Star if self.in_prototype => Some(Length::Unspecified),
+            ArraySize::Star => {
+                self.error(span, "'[*]' is allowed only in a prototype");
+                None
+            }
+            ArraySize::Expr(size) => self.array_length(size),
+        };
+        if self.types().is_function(element) {
+            self.error(declared.span, "an array cannot hold functions")
+                .hint("it can hold pointers to functions");
+            return Type::ERROR;
+        }
+        let is_complete =
+            self.require_complete(element, declared.span, || "an element of this array".into());
+        let Some(length) = length.filter(|_| is_complete) else { return Type::ERROR };
+        if !self.types().bytes(element).is_multiple_of(self.types().align_of(element)) {
+            self.error(
+                span,
+                "the size of this array's elements is not a multiple of their alignment",
+            );
+        }
+        self.checked_array(element, length, span)
+    }
+
+    /// An array type, unless it is too large.
+    pub(super) fn checked_array(&mut self, element: Type, length: Length, span: Span) -> Type {
+        let array = self.program.types.array_of(element, length);
+        match self.types().size_of(array) {
+            Some(size) if size > MAX_OBJECT_SIZE => {
+                self.error(
+                    span,
+                    format!(
+                        "the array is too large: {size} bytes, and the limit is {MAX_OBJECT_SIZE}"
+                    ),
+                );
+                Type::ERROR
+            }
+            _ => array,
+        }
+    }
+
+    fn array_length(&mut self, size: Id<ast::Expr>) -> Option<Length> {
+        let span = self.ast[size].span;
+        let size = self.integer_value(size, "the size of an array")?;
+        let problem = match self.integer_of(size) {
+            Some(..0) => "the size of an array cannot be negative".into(),
+            Some(count) if count > MAX_OBJECT_SIZE.into() => {
+                format!(
+                    "the array is too large: {count} elements, and the limit is {MAX_OBJECT_SIZE} bytes"
+                )
+            }
+            Some(count) => return Some(Length::Fixed(count as u32)),
+            None if self.at_file_scope() => {
+                self.error(span, "the size of an array outside a function must be a constant")
+                    .hint(
+                        "in C even a 'const' variable is no constant; use '#define' or an 'enum'",
+                    );
+                return None;
+            }
+            None => {
+                let local = self.hidden_local(Type::SIZE, span);
+                let size = self.convert(size, Type::SIZE);
+                let assignment = self.set_local(local, size);
+                self.lengths.push(assignment);
+                return Some(Length::Variable(local));
+            }
+        };
+        self.error(span, problem);
+        None
+    }
+
+    fn prototype(&mut self, parameters: List<ast::Parameter>, variadic: bool) -> Prototype {
+        let was_in_prototype = std::mem::replace(&mut self.in_prototype, true);
+        let first_length = self.lengths.len();
+        self.open_scope();
+        let mut locals = Vec::with_capacity(parameters.len());
+        for parameter in &self.ast[parameters] {
+            let specifiers = self.specifiers(parameter.specifiers, false);
+            // 6.7.6.3p10.
+            if specifiers.ty.is_void() && parameter.declarator.is_none() {
+                if parameters.len() > 1
+                    || variadic
+                    || specifiers.ty.qualifiers != Qualifiers::NONE
+                    || specifiers.storage.is_some()
+                {
+                    self.error(parameter.span, "'void' must stand alone in a parameter list");
+                }
+                continue;
+            }
+            locals.push(self.parameter(
+                &specifiers,
+                parameter.declarator,
+                parameter.attributes,
+                parameter.span,
+            ));
+        }
+        let (ordinary, tags) = (self.ordinary.current().to_vec(), self.tags.current().to_vec());
+        self.close_scope();
+        self.in_prototype = was_in_prototype;
+        Prototype { locals, ordinary, tags, lengths: self.lengths.split_off(first_length) }
+    }
+
+    /// Declares a parameter, with its type adjusted (6.7.6.3p7-8).
+    pub(super) fn parameter(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: Option<Id<ast::Declarator>>,
+        attributes: List<ast::Attribute>,
+        span: Span,
+    ) -> LocalId {
+        let declared = self.derive(specifiers, declarator, attributes, span);
+        if !matches!(specifiers.storage, None | Some(StorageClass::Register)) {
+            self.error(declared.span, "the only storage class for a parameter is 'register'");
+        }
+        self.forbid_alignas(specifiers, "a parameter", declared.span);
+        let ty = match self.types().kind(declared.ty) {
+            Kind::Array(element, _) => {
+                let pointer = self.program.types.pointer_to(element);
+                self.program.types.qualified(pointer, declared.array_qualifiers.unwrap_or_default())
+            }
+            Kind::Function(_) => self.program.types.pointer_to(declared.ty),
+            _ => declared.ty,
+        };
+        let id = self.hidden_local(ty, declared.span);
+        let was_array = self.types().is_array(declared.ty);
+        let local = &mut self.program.locals[id];
+        local.name = declared.name;
+        local.is_parameter = true;
+        local.was_array = was_array;
+        local.is_register = specifiers.storage == Some(StorageClass::Register);
+        local.may_be_unused = declared.attributes.unused;
+        if let Some(name) = declared.name {
+            self.bind_unique(name, Meaning::Local(id), declared.span);
+        }
+        id
+    }
+
+    /// The lengths of its variable-length arrays are left in `self.lengths`.
+    pub(super) fn type_name(&mut self, name: Id<ast::TypeName>) -> Type {
+        let ast::TypeName { specifiers, declarator, span } = self.ast[name];
+        let specifiers = self.specifiers(specifiers, false);
+        self.forbid_storage(&specifiers, "a type name", span);
+        let declared = self.declarator(&specifiers, declarator, List::EMPTY, span);
+        attributed_type(declared.ty, &declared.attributes)
+    }
+
+    /// A type name, and what must be evaluated before its size is known.
+    pub(super) fn type_name_and_lengths(&mut self, name: Id<ast::TypeName>) -> (Type, Vec<ExprId>) {
+        let first_length = self.lengths.len();
+        let ty = self.type_name(name);
+        (ty, self.lengths.split_off(first_length))
+    }
+
+    /// Whether a type is a complete object type. If not, reports that `what` needs one.
+    pub(super) fn require_complete(
+        &mut self,
+        ty: Type,
+        span: Span,
+        what: impl FnOnce() -> String,
+    ) -> bool {
+        if self.types().is_complete(ty) {
+            return !ty.is_error();
+        }
+        let (declaration, hint) = match self.types().kind(ty) {
+            Kind::Record(id) if self.types().record(id).is_defined => {
+                (None, Some("a type cannot contain itself; use a pointer to it"))
+            }
+            Kind::Record(id) => (Some(self.types().record(id).span), None),
+            Kind::Enum(id) => (Some(self.types().enumeration(id).span), None),
+            Kind::Array(..) => (None, Some("give the array a size")),
+            _ => (None, None),
+        };
+        let message = format!("{} has the incomplete type {}", what(), self.spell(ty));
+        let report = self.error(span, message).maybe_hint(hint);
+        if let Some(declaration) = declaration {
+            report.note(declaration, "the type is declared here, but not defined");
+        }
+        false
+    }
+}

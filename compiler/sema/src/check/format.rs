@@ -1,0 +1,208 @@
+//! Checks the arguments of `printf` and `scanf` against their format (C11 7.21.6.1, 7.21.6.2).
+
+use cpu0_syntax::Span;
+
+use super::Checker;
+use crate::tree::{ExprId, GlobalId};
+use crate::types::{Rank, Type};
+use crate::warnings;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Print,
+    Scan,
+}
+
+/// Where a function's format and the arguments for it are, counting from 0.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Format {
+    pub family: Family,
+    pub string: u8,
+    /// `None` if they come in a `va_list`.
+    pub first_argument: Option<u8>,
+}
+
+/// An argument that a conversion asks for: a value of this type, or a pointer to one.
+struct Wanted {
+    conversion: String,
+    ty: Type,
+    is_pointer: bool,
+}
+
+fn library_format(name: &str) -> Option<Format> {
+    let (family, string) = match name {
+        "printf" => (Family::Print, 0),
+        "fprintf" | "sprintf" => (Family::Print, 1),
+        "snprintf" => (Family::Print, 2),
+        "scanf" => (Family::Scan, 0),
+        "fscanf" | "sscanf" => (Family::Scan, 1),
+        _ => return None,
+    };
+    Some(Format { family, string, first_argument: Some(string + 1) })
+}
+
+/// The type that a length modifier and a conversion letter stand for.
+fn converted_type(family: Family, length: &str, letter: char) -> Option<Type> {
+    let integer =
+        |signed, unsigned| if matches!(letter, 'd' | 'i' | 'n') { signed } else { unsigned };
+    Some(match (letter, length) {
+        ('d' | 'i' | 'o' | 'u' | 'x' | 'X' | 'n', _) => match length {
+            "hh" => integer(Type::SIGNED_CHAR, Type::UNSIGNED_CHAR),
+            "h" => integer(Type::SHORT, Type::UNSIGNED_SHORT),
+            "" | "z" | "t" => integer(Type::INT, Type::UNSIGNED),
+            "l" => integer(Type::LONG, Type::UNSIGNED_LONG),
+            "ll" | "j" => integer(Type::LONG_LONG, Type::UNSIGNED_LONG_LONG),
+            _ => return None,
+        },
+        ('a' | 'A' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G', _) => match length {
+            "" if family == Family::Scan => Type::FLOAT,
+            "" | "l" => Type::DOUBLE,
+            "L" => Type::LONG_DOUBLE,
+            _ => return None,
+        },
+        ('[', _) if family == Family::Print => return None,
+        ('c' | 's' | '[', "") => Type::CHAR,
+        ('c' | 's' | '[', "l") => Type::WIDE_CHAR,
+        ('p', "") => Type::VOID_POINTER,
+        _ => return None,
+    })
+}
+
+/// The arguments that a format asks for, or the first conversion that makes no sense.
+fn parse(family: Family, mut text: &str) -> Result<Vec<Wanted>, String> {
+    let mut wanted = Vec::new();
+    while let Some(start) = text.find('%') {
+        let whole = &text[start..];
+        let after_flags = whole[1..].trim_start_matches(|letter: char| {
+            letter.is_ascii_digit() || "-+ #'.*".contains(letter)
+        });
+        let after_length = after_flags.trim_start_matches(['h', 'l', 'L', 'j', 'z', 't']);
+        let length = &after_flags[..after_flags.len() - after_length.len()];
+        let letter = after_length.chars().next().ok_or(whole)?;
+        text = &after_length[letter.len_utf8()..];
+        let conversion = &whole[..whole.len() - text.len()];
+        if letter == '%' {
+            continue;
+        }
+        let ty = converted_type(family, length, letter).ok_or(conversion)?;
+        if letter == '[' {
+            let set = text.strip_prefix('^').unwrap_or(text);
+            text = set.strip_prefix(']').unwrap_or(set).split_once(']').ok_or(conversion)?.1;
+        }
+        let mut want =
+            |ty, is_pointer| wanted.push(Wanted { conversion: conversion.into(), ty, is_pointer });
+        match family {
+            Family::Print => {
+                conversion.matches('*').for_each(|_| want(Type::INT, false));
+                want(ty, matches!(letter, 's' | 'n'));
+            }
+            Family::Scan if conversion.contains('*') => {}
+            Family::Scan => want(ty, true),
+        }
+    }
+    Ok(wanted)
+}
+
+impl Checker<'_> {
+    pub(super) fn lint_format(
+        &mut self,
+        function: GlobalId,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> Option<()> {
+        let declared = self.program.globals[function].attributes.format;
+        let format = declared.or_else(|| library_format(self.program.library_name(function)?))?;
+        let string = *arguments.get(usize::from(format.string))?;
+        let text =
+            String::from_utf8_lossy(self.string_of(string)?.split(|&byte| byte == 0).next()?);
+        let wanted = match parse(format.family, &text) {
+            Ok(wanted) => wanted,
+            Err(conversion) => {
+                let message = format!(
+                    "the format has an unknown or incomplete conversion '{}'",
+                    conversion.escape_debug()
+                );
+                self.warn(warnings::FORMAT, self.span_of(string), message)
+                    .hint("write '%%' for a '%' itself");
+                return None;
+            }
+        };
+        let given = arguments.get(format.first_argument?.into()..)?;
+        for (wanted, &argument) in wanted.iter().zip(given) {
+            self.lint_format_argument(format.family, wanted, argument);
+        }
+        if let Some(missing) = wanted.get(given.len()) {
+            self.warn(
+                warnings::FORMAT,
+                span,
+                format!("the format's '{}' has no argument", missing.conversion),
+            );
+        } else if let Some(&extra) = given.get(wanted.len()) {
+            self.warn(
+                warnings::FORMAT_EXTRA_ARGUMENTS,
+                self.span_of(extra),
+                "the format has no conversion for this argument",
+            );
+        }
+        Some(())
+    }
+
+    fn lint_format_argument(&mut self, family: Family, wanted: &Wanted, argument: ExprId) {
+        let (types, given) = (self.types(), self.type_of(argument));
+        let rank = |ty| types.integer(ty).map(|integer| integer.rank);
+        // Signedness does not matter, and any pointer will do for `%p`.
+        let is_like = |a: Type, b: Type| {
+            a.is(b)
+                || rank(a).is_some() && rank(a) == rank(b)
+                || types.is_pointer(a) && types.is_pointer(b)
+        };
+        let promoted = types.promoted(wanted.ty);
+        let fits = match types.pointee(given) {
+            Some(target) if wanted.is_pointer => is_like(target, wanted.ty),
+            _ => !wanted.is_pointer && is_like(given, promoted),
+        };
+        if fits || given.is_error() {
+            return;
+        }
+        let subject = if family == Family::Scan { types.pointee(given) } else { Some(given) };
+        let hint = match subject {
+            None => Some("pass the variable's address, with '&'".to_owned()),
+            Some(ty) => {
+                self.conversion_for(family, ty).map(|conversion| format!("use '%{conversion}'"))
+            }
+        };
+        let expected =
+            if wanted.is_pointer { self.program.types.pointer_to(wanted.ty) } else { promoted };
+        let message = format!(
+            "the format's '{}' expects {}, but this is {}",
+            wanted.conversion,
+            self.spell(expected),
+            self.spell(given)
+        );
+        self.warn(warnings::FORMAT, self.span_of(argument), message).maybe_hint(hint);
+    }
+
+    /// The conversion that suits a type.
+    fn conversion_for(&self, family: Family, ty: Type) -> Option<String> {
+        let Some(integer) = self.types().integer(ty) else {
+            let conversion = match ty.unqualified() {
+                Type::DOUBLE if family == Family::Scan => "lf",
+                Type::FLOAT | Type::DOUBLE => "f",
+                Type::LONG_DOUBLE => "Lf",
+                _ if family == Family::Scan => return None,
+                _ if self.types().is_character(self.types().pointee(ty)?) => "s",
+                _ => "p",
+            };
+            return Some(conversion.into());
+        };
+        let length = match integer.rank {
+            Rank::Bool => return None,
+            Rank::Char => "hh",
+            Rank::Short => "h",
+            Rank::Int => "",
+            Rank::Long => "l",
+            Rank::LongLong => "ll",
+        };
+        Some(format!("{length}{}", if integer.signed { 'd' } else { 'u' }))
+    }
+}

@@ -1,0 +1,211 @@
+//! The type checker: one walk over the syntax tree, in source order, that builds the typed tree.
+//!
+//! It rejects what gcc 12 rejects by default. After an error it goes on: a wrong expression gets
+//! the type [`Type::ERROR`], which suits every use, so that one mistake draws one message.
+
+mod asm;
+mod assignment;
+mod attribute;
+mod build;
+mod builtin;
+mod call;
+mod constant;
+mod convert;
+mod declaration;
+mod declarator;
+mod expression;
+mod format;
+mod function;
+mod initializer;
+mod jump;
+mod linkage;
+mod lint;
+mod operator;
+mod parts;
+mod postfix;
+mod scope;
+mod specifier;
+mod statement;
+mod suggest;
+mod tagged;
+
+use cpu0_syntax::ast::{self, Ast};
+use cpu0_syntax::{Diagnostic, Name, Note, Span, Warning};
+use rustc_hash::FxHashMap;
+
+use crate::Options;
+use crate::tree::{ExprId, ExprKind, GlobalId, Program, StmtId};
+use crate::types::{Type, Types};
+pub(crate) use attribute::Attributes;
+use function::FunctionState;
+use scope::{Meaning, Namespace};
+
+/// How deeply expressions, statements, initialisers and types may nest, all counted together. A
+/// chain such as `a + b + c` or `else if` is as deep as it is long.
+const MAX_DEPTH: u32 = 50_000;
+
+/// Checking stops after this many errors.
+const MAX_ERRORS: usize = 100;
+
+/// The typed tree, unless there was an error, and all that there is to report.
+pub(crate) fn check(ast: &Ast, options: &Options) -> (Option<Program>, Vec<Diagnostic>) {
+    let mut checker = Checker::new(ast, options);
+    for &item in &ast.items {
+        checker.item(item);
+    }
+    checker.finish_globals();
+    ((checker.errors == 0).then_some(checker.program), checker.diagnostics)
+}
+
+struct Checker<'a> {
+    ast: &'a Ast,
+    options: &'a Options,
+    program: Program,
+    diagnostics: Vec<Diagnostic>,
+    errors: usize,
+    /// Objects, functions, typedefs and enumerators (C11 6.2.3).
+    ordinary: Namespace<Meaning>,
+    tags: Namespace<Type>,
+    /// Every name with linkage, in scope or not.
+    linked: FxHashMap<&'a str, GlobalId>,
+    weak_names: Vec<Name>,
+    /// Equal string literals share their storage.
+    strings: FxHashMap<(Type, Vec<u8>), GlobalId>,
+    function: Option<FunctionState>,
+    /// The statements so far of the open blocks, those of the innermost last.
+    emitted: Vec<StmtId>,
+    /// Assignments to the hidden lengths of variable-length arrays, which whoever asked for the
+    /// type must take and evaluate.
+    lengths: Vec<ExprId>,
+    in_prototype: bool,
+    in_static_initializer: bool,
+    /// Inside an operand that is never evaluated, where arithmetic deserves no warning.
+    unevaluated: bool,
+    depth: u32,
+}
+
+/// A diagnostic that has been reported, and can still be added to.
+struct Report<'a>(Option<&'a mut Diagnostic>);
+
+impl Report<'_> {
+    fn hint(mut self, hint: impl Into<String>) -> Self {
+        if let Some(diagnostic) = &mut self.0 {
+            diagnostic.hint = Some(hint.into());
+        }
+        self
+    }
+
+    fn maybe_hint(self, hint: Option<impl Into<String>>) -> Self {
+        if let Some(hint) = hint { self.hint(hint) } else { self }
+    }
+
+    fn note(mut self, span: Span, message: impl Into<String>) -> Self {
+        if let Some(diagnostic) = &mut self.0 {
+            diagnostic.notes.push(Note { span, message: message.into() });
+        }
+        self
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn new(ast: &'a Ast, options: &'a Options) -> Self {
+        Checker {
+            ast,
+            options,
+            program: Program::new(),
+            diagnostics: Vec::new(),
+            errors: 0,
+            ordinary: Namespace::new(ast.names.count()),
+            tags: Namespace::new(ast.names.count()),
+            linked: FxHashMap::default(),
+            weak_names: Vec::new(),
+            strings: FxHashMap::default(),
+            function: None,
+            emitted: Vec::new(),
+            lengths: Vec::new(),
+            in_prototype: false,
+            in_static_initializer: false,
+            unevaluated: false,
+            depth: 0,
+        }
+    }
+
+    fn item(&mut self, item: ast::Item) {
+        match item {
+            ast::Item::Declaration(declaration) => self.declaration(&self.ast[declaration]),
+            ast::Item::Function(definition) => self.function_definition(&self.ast[definition]),
+            ast::Item::StaticAssert(assertion) => self.static_assertion(assertion),
+            ast::Item::Asm(text) => self.program.assembly.push(self.string_text(text)),
+            ast::Item::Weak(name) => self.weak_names.push(name.name),
+        }
+    }
+
+    /// Runs `check` one level deeper, or gives up on the file if that is too deep.
+    fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth == MAX_DEPTH {
+            self.error(span, format!("this is nested more than {MAX_DEPTH} levels deep"))
+                .hint("a chain of operators or of 'else if' is as deep as it is long; split it up");
+            self.errors = MAX_ERRORS;
+        }
+        if self.has_given_up() {
+            return None;
+        }
+        self.depth += 1;
+        let result = check(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.errors >= MAX_ERRORS
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) -> Report<'_> {
+        if self.has_given_up() {
+            return Report(None);
+        }
+        self.errors += usize::from(diagnostic.is_error());
+        self.diagnostics.push(diagnostic);
+        Report(self.diagnostics.last_mut())
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) -> Report<'_> {
+        self.report(Diagnostic::error(span, message))
+    }
+
+    fn warn(&mut self, warning: Warning, span: Span, message: impl Into<String>) -> Report<'_> {
+        self.report(Diagnostic::warning(warning, span, message))
+    }
+
+    /// Reports an error, and returns an expression to stand for the wrong one.
+    fn invalid(&mut self, span: Span, message: impl Into<String>) -> ExprId {
+        self.error(span, message);
+        self.poison(span)
+    }
+
+    /// An expression to stand for one that has been reported.
+    fn poison(&mut self, span: Span) -> ExprId {
+        self.node(ExprKind::Error, Type::ERROR, span)
+    }
+
+    fn types(&self) -> &Types {
+        &self.program.types
+    }
+
+    fn text(&self, name: Name) -> &'a str {
+        self.ast.names.text(name)
+    }
+
+    fn string_text(&self, string: ast::Id<ast::StringLiteral>) -> String {
+        String::from_utf8_lossy(&self.ast.string_bytes(string)).into_owned()
+    }
+
+    /// A type in quotes, for a message.
+    fn spell(&self, ty: Type) -> String {
+        format!("'{}'", self.types().spell(ty, &self.ast.names))
+    }
+
+    fn spell_type_of(&self, expr: ExprId) -> String {
+        self.spell(self.type_of(expr))
+    }
+}

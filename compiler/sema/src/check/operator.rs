@@ -1,0 +1,421 @@
+//! Unary, binary and conditional operators (C11 6.5.3, 6.5.5 to 6.5.15).
+
+use cpu0_ir::{self as ir, Predicate};
+use cpu0_syntax::Span;
+use cpu0_syntax::ast::{self, BinaryOp, Id, UnaryOp};
+
+use super::Checker;
+use crate::tree::{ExprId, ExprKind};
+use crate::types::Type;
+use crate::warnings;
+
+/// An operator as it applies to signed, to unsigned and to floating operands.
+type Forms<T> = [T; 3];
+
+fn arithmetic_forms(op: BinaryOp) -> Option<Forms<Option<ir::BinaryOp>>> {
+    use ir::BinaryOp::*;
+    let (signed, unsigned, floating) = match op {
+        BinaryOp::Multiply => (Mul, Mul, Some(FloatMul)),
+        BinaryOp::Divide => (SignedDiv, UnsignedDiv, Some(FloatDiv)),
+        BinaryOp::Remainder => (SignedRem, UnsignedRem, None),
+        BinaryOp::Add => (Add, Add, Some(FloatAdd)),
+        BinaryOp::Subtract => (Sub, Sub, Some(FloatSub)),
+        BinaryOp::ShiftLeft => (Shl, Shl, None),
+        BinaryOp::ShiftRight => (ArithmeticShr, LogicalShr, None),
+        BinaryOp::BitAnd => (And, And, None),
+        BinaryOp::BitXor => (Xor, Xor, None),
+        BinaryOp::BitOr => (Or, Or, None),
+        _ => return None,
+    };
+    Some([Some(signed), Some(unsigned), floating])
+}
+
+fn comparison_forms(op: BinaryOp) -> Option<Forms<Predicate>> {
+    use Predicate::*;
+    Some(match op {
+        BinaryOp::Less => [SignedLess, UnsignedLess, FloatLess],
+        BinaryOp::Greater => [SignedGreater, UnsignedGreater, FloatGreater],
+        BinaryOp::LessEqual => [SignedLessEqual, UnsignedLessEqual, FloatLessEqual],
+        BinaryOp::GreaterEqual => [SignedGreaterEqual, UnsignedGreaterEqual, FloatGreaterEqual],
+        BinaryOp::Equal => [Equal, Equal, FloatEqual],
+        BinaryOp::NotEqual => [NotEqual, NotEqual, FloatNotEqual],
+        _ => return None,
+    })
+}
+
+pub(super) fn is_comparison(op: BinaryOp) -> bool {
+    comparison_forms(op).is_some()
+}
+
+impl Checker<'_> {
+    fn form<T>(&self, [signed, unsigned, floating]: Forms<T>, ty: Type) -> T {
+        match self.types().representation(ty) {
+            Some(integer) if integer.signed => signed,
+            Some(_) => unsigned,
+            None => floating,
+        }
+    }
+
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: Id<ast::Expr>, span: Span) -> ExprId {
+        let operand = self.expression(operand);
+        match op {
+            _ if self.is_wrong(operand) => operand,
+            UnaryOp::AddressOf => self.address_of(operand, span),
+            UnaryOp::PreIncrement => self.increment(BinaryOp::Add, operand, false, span),
+            UnaryOp::PreDecrement => self.increment(BinaryOp::Subtract, operand, false, span),
+            UnaryOp::PostIncrement => self.increment(BinaryOp::Add, operand, true, span),
+            UnaryOp::PostDecrement => self.increment(BinaryOp::Subtract, operand, true, span),
+            _ => {
+                let value = self.rvalue(operand);
+                self.unary_operation(op, value, span)
+            }
+        }
+    }
+
+    fn unary_operation(&mut self, op: UnaryOp, value: ExprId, span: Span) -> ExprId {
+        let (types, ty) = (self.types(), self.type_of(value));
+        match op {
+            _ if ty.is_error() => value,
+            UnaryOp::Dereference => match types.pointee(ty) {
+                Some(target) => self.node(ExprKind::Dereference(value), target, span),
+                None => self.invalid(span, format!("'*' needs a pointer, not {}", self.spell(ty))),
+            },
+            UnaryOp::Not if types.is_scalar(ty) => match self.truth_of(value) {
+                Some(truth) => self.constant((!truth).into(), Type::INT, span),
+                None => self.node(ExprKind::Not(value), Type::INT, span),
+            },
+            UnaryOp::Plus if types.is_arithmetic(ty) => {
+                let value = self.promote(value);
+                self.opaque(value, span)
+            }
+            UnaryOp::Negate if types.is_floating(ty) => {
+                self.unary_node(ir::UnaryOp::FloatNeg, value, span)
+            }
+            UnaryOp::Negate if types.is_integer(ty) => {
+                let value = self.promote(value);
+                let zero = self.constant(0, self.type_of(value), span);
+                self.binary_node(ir::BinaryOp::Sub, zero, value, span)
+            }
+            UnaryOp::Complement if types.is_integer(ty) => {
+                let value = self.promote(value);
+                let ones = self.constant(u64::MAX, self.type_of(value), span);
+                self.binary_node(ir::BinaryOp::Xor, value, ones, span)
+            }
+            _ => self.invalid(
+                span,
+                format!("invalid operand of type {} for this unary operator", self.spell(ty)),
+            ),
+        }
+    }
+
+    /// 6.5.3.2.
+    fn address_of(&mut self, object: ExprId, span: Span) -> ExprId {
+        if !self.is_lvalue(object) {
+            return self.invalid(span, "cannot take the address of a value that is not an lvalue");
+        }
+        if self.bit_field_of(object).is_some() {
+            return self.invalid(span, "cannot take the address of a bit-field");
+        }
+        self.forbid_register(object);
+        let address = self.address(object);
+        self.program.expressions[address].span = span;
+        address
+    }
+
+    /// `&&` and `||`.
+    pub(super) fn logical(
+        &mut self,
+        op: BinaryOp,
+        left: Id<ast::Expr>,
+        right: Id<ast::Expr>,
+        span: Span,
+    ) -> ExprId {
+        let decisive = op == BinaryOp::LogicalOr;
+        let left = self.value(left);
+        let left = self.scalar(left);
+        let right =
+            self.skipped_if(self.truth_of(left) == Some(decisive), |this| this.value(right));
+        let right = self.scalar(right);
+        match (self.truth_of(left), self.truth_of(right)) {
+            _ if self.is_wrong(left) || self.is_wrong(right) => self.poison(span),
+            (Some(truth), _) if truth == decisive => self.constant(truth.into(), Type::INT, span),
+            (Some(_), Some(truth)) => self.constant(truth.into(), Type::INT, span),
+            _ => self.node(
+                if decisive { ExprKind::Or(left, right) } else { ExprKind::And(left, right) },
+                Type::INT,
+                span,
+            ),
+        }
+    }
+
+    /// Checks something that will never be evaluated if it `is_skipped`.
+    pub(super) fn skipped_if<T>(
+        &mut self,
+        is_skipped: bool,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let before = self.unevaluated;
+        self.unevaluated |= is_skipped;
+        let result = check(self);
+        self.unevaluated = before;
+        result
+    }
+
+    /// Any binary operator but `&&` and `||`. Errors point `at` the operator.
+    pub(super) fn binary_operation(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        at: Span,
+        span: Span,
+    ) -> ExprId {
+        let (types, a, b) = (self.types(), self.type_of(left), self.type_of(right));
+        let result = match op {
+            _ if a.is_error() || b.is_error() => Some(self.poison(span)),
+            _ if types.is_arithmetic(a) && types.is_arithmetic(b) => {
+                self.arithmetic(op, left, right, span)
+            }
+            BinaryOp::Add | BinaryOp::Subtract if types.is_pointer(a) && types.is_integer(b) => {
+                Some(self.pointer_step(left, right, op == BinaryOp::Subtract, span))
+            }
+            BinaryOp::Add if types.is_integer(a) && types.is_pointer(b) => {
+                Some(self.pointer_step(right, left, false, span))
+            }
+            BinaryOp::Subtract => self.pointer_difference(left, right, span),
+            _ => self.pointer_comparison(op, left, right, span),
+        };
+        result.unwrap_or_else(|| {
+            let types = self.types();
+            let hint = match op {
+                BinaryOp::Remainder if types.is_arithmetic(a) && types.is_arithmetic(b) => {
+                    Some("'fmod' in <math.h> takes floating-point numbers")
+                }
+                BinaryOp::BitXor if types.is_arithmetic(a) && types.is_arithmetic(b) => {
+                    Some("'^' is exclusive or; for a power, use 'pow'")
+                }
+                BinaryOp::Add if a.is(Type::CHAR_POINTER) && b.is(a) => {
+                    Some("join strings with 'strcat' or 'snprintf'")
+                }
+                BinaryOp::Equal | BinaryOp::NotEqual if types.is_record(a) && b.is(a) => {
+                    Some("compare the members one by one")
+                }
+                _ => None,
+            };
+            self.error(
+                at,
+                format!(
+                    "invalid operands to '{}': {} and {}",
+                    op.spelling(),
+                    self.spell(a),
+                    self.spell(b)
+                ),
+            )
+            .maybe_hint(hint);
+            self.poison(span)
+        })
+    }
+
+    fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> Option<ExprId> {
+        let ty = self.common_type(left, right);
+        if let Some(forms) = comparison_forms(op) {
+            self.lint_sign_comparison(left, right, ty, span);
+            let (left, right) = (self.convert(left, ty), self.convert(right, ty));
+            return Some(self.compare_node(self.form(forms, ty), left, right, span));
+        }
+        let forms = arithmetic_forms(op)?;
+        let mut operator = self.form(forms, ty)?;
+        let (left, right) = if operator.is_shift() {
+            // The count has no say in the type of a shift (6.5.7p3).
+            let left = self.promote(left);
+            operator = self.form(forms, self.type_of(left))?;
+            (left, self.convert(right, Type::INT))
+        } else {
+            (self.convert(left, ty), self.convert(right, ty))
+        };
+        self.lint_arithmetic(operator, left, right, span);
+        Some(self.binary_node(operator, left, right, span))
+    }
+
+    /// The size of what a pointer points to, for arithmetic on it (6.5.6p2-3).
+    fn stride(&mut self, pointer: ExprId, span: Span) -> Option<ExprId> {
+        let target = self.types().pointee(self.type_of(pointer))?;
+        let is_sized = target.is_void()
+            || self.types().is_function(target)
+            || self
+                .require_complete(target, span, || "the target of this pointer arithmetic".into());
+        is_sized.then(|| self.size_expression(target, span))
+    }
+
+    pub(super) fn pointer_step(
+        &mut self,
+        pointer: ExprId,
+        count: ExprId,
+        backwards: bool,
+        span: Span,
+    ) -> ExprId {
+        let Some(stride) = self.stride(pointer, span) else { return self.poison(span) };
+        let mut bytes = self.convert(count, Type::POINTER_DIFFERENCE);
+        if self.program.constant(stride) != Some(1) {
+            bytes = self.binary_node(ir::BinaryOp::Mul, bytes, stride, span);
+        }
+        if backwards {
+            let zero = self.constant(0, Type::POINTER_DIFFERENCE, span);
+            bytes = self.binary_node(ir::BinaryOp::Sub, zero, bytes, span);
+        }
+        self.offset_node(pointer, bytes, span)
+    }
+
+    /// Whether two pointers point to compatible types, qualifiers apart; `None` for other operands.
+    fn targets_agree(&mut self, left: ExprId, right: ExprId) -> Option<bool> {
+        let (a, b) =
+            (self.types().pointee(self.type_of(left))?, self.types().pointee(self.type_of(right))?);
+        let (a, b) = (self.program.types.stripped(a), self.program.types.stripped(b));
+        Some(self.types().compatible(a, b))
+    }
+
+    fn points_to_void(&self, pointer: ExprId) -> bool {
+        self.types().pointee(self.type_of(pointer)).is_some_and(Type::is_void)
+    }
+
+    fn pointer_difference(&mut self, left: ExprId, right: ExprId, span: Span) -> Option<ExprId> {
+        self.targets_agree(left, right).filter(|&agree| agree)?;
+        let Some(stride) = self.stride(left, span) else { return Some(self.poison(span)) };
+        let (left, right) = (
+            self.convert(left, Type::POINTER_DIFFERENCE),
+            self.convert(right, Type::POINTER_DIFFERENCE),
+        );
+        let bytes = self.binary_node(ir::BinaryOp::Sub, left, right, span);
+        Some(match self.program.constant(stride) {
+            Some(0) => self.invalid(span, "cannot subtract pointers to a type of size zero"),
+            Some(1) => bytes,
+            // The division is exact, so a shift rounds correctly.
+            Some(size) if size.is_power_of_two() => {
+                self.binary_with(ir::BinaryOp::ArithmeticShr, bytes, size.ilog2().into())
+            }
+            _ => self.binary_node(ir::BinaryOp::SignedDiv, bytes, stride, span),
+        })
+    }
+
+    /// 6.5.8 and 6.5.9.
+    fn pointer_comparison(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> Option<ExprId> {
+        let forms = comparison_forms(op)?;
+        let (a, b) = (self.type_of(left), self.type_of(right));
+        self.types().representation(a).and(self.types().representation(b))?;
+        let complaint = match self.targets_agree(left, right) {
+            _ if self.is_null_constant(left) || self.is_null_constant(right) => None,
+            Some(false) if !self.points_to_void(left) && !self.points_to_void(right) => {
+                Some((warnings::DISTINCT_POINTERS, "pointers to different types"))
+            }
+            Some(_) if self.string_of(left).or(self.string_of(right)).is_some() => {
+                self.warn(
+                    warnings::ADDRESS,
+                    span,
+                    "this compares the address of a string literal, not its text",
+                )
+                .hint("compare strings with 'strcmp'");
+                None
+            }
+            Some(_) => None,
+            None => Some((warnings::INT_CONVERSION, "a pointer with an integer")),
+        };
+        if let Some((warning, what)) = complaint {
+            self.warn(
+                warning,
+                span,
+                format!("this compares {what}: {} and {}", self.spell(a), self.spell(b)),
+            );
+        }
+        let ty = if self.types().is_pointer(a) { a } else { b };
+        let (left, right) = (self.convert(left, ty), self.convert(right, ty));
+        Some(self.compare_node(self.form(forms, ty), left, right, span))
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        condition: Id<ast::Expr>,
+        then: Option<Id<ast::Expr>>,
+        otherwise: Id<ast::Expr>,
+        span: Span,
+    ) -> ExprId {
+        let condition = self.value(condition);
+        let condition = self.scalar(condition);
+        let truth = self.truth_of(condition);
+        let (setup, condition, then) = match then {
+            Some(then) => {
+                (None, condition, self.skipped_if(truth == Some(false), |this| this.value(then)))
+            }
+            None => {
+                let promoted = self.promote(condition);
+                let (setup, shared) = self.share(promoted);
+                (setup, shared, shared)
+            }
+        };
+        let otherwise = self.skipped_if(truth == Some(true), |this| this.value(otherwise));
+        if [condition, then, otherwise].into_iter().any(|operand| self.is_wrong(operand)) {
+            return self.poison(span);
+        }
+        let Some(ty) = self.conditional_type(then, otherwise, span) else {
+            let types =
+                format!("{} and {}", self.spell_type_of(then), self.spell_type_of(otherwise));
+            return self.invalid(
+                span,
+                format!("the two results of '?:' have incompatible types: {types}"),
+            );
+        };
+        let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
+        let result = self.conditional_node(condition, then, otherwise, span);
+        self.after(setup, result)
+    }
+
+    /// 6.5.15p3-6.
+    fn conditional_type(&mut self, then: ExprId, otherwise: ExprId, span: Span) -> Option<Type> {
+        let (types, a, b) = (self.types(), self.type_of(then), self.type_of(otherwise));
+        let (warning, ty) = match (types.pointee(a), types.pointee(b)) {
+            _ if types.is_arithmetic(a) && types.is_arithmetic(b) => {
+                return Some(self.common_type(then, otherwise));
+            }
+            _ if a.is(b) => return Some(a),
+            _ if a.is_void() || b.is_void() => return Some(Type::VOID),
+            (Some(_), _) if self.is_null_constant(otherwise) => return Some(a),
+            (_, Some(_)) if self.is_null_constant(then) => return Some(b),
+            (Some(x), Some(y)) => {
+                let qualifiers =
+                    types.innermost_element(x).qualifiers | types.innermost_element(y).qualifiers;
+                let agree = self.targets_agree(then, otherwise) == Some(true);
+                let target = if agree { self.program.types.composite(x, y) } else { Type::VOID };
+                let target = self.program.types.qualified(target, qualifiers);
+                let pointer = self.program.types.pointer_to(target);
+                if agree || x.is_void() || y.is_void() {
+                    return Some(pointer);
+                }
+                (warnings::INCOMPATIBLE_POINTERS, pointer)
+            }
+            (Some(_), None) if types.is_integer(b) => (warnings::INT_CONVERSION, a),
+            (None, Some(_)) if types.is_integer(a) => (warnings::INT_CONVERSION, b),
+            _ => return None,
+        };
+        self.warn(
+            warning,
+            span,
+            format!(
+                "the two results of '?:' have mismatched types: {} and {}",
+                self.spell(a),
+                self.spell(b)
+            ),
+        );
+        Some(ty)
+    }
+}

@@ -1,0 +1,189 @@
+//! Subscripts, members and compound literals (C11 6.5.2), and `offsetof`.
+
+use cpu0_syntax::ast::{self, Designator, Id, List};
+use cpu0_syntax::{Name, Span};
+
+use super::{Checker, suggest};
+use crate::tree::{ExprId, ExprKind, Origin};
+use crate::types::{Kind, Type};
+
+impl Checker<'_> {
+    /// `a[i]` is `*(a + i)`, and so is `i[a]` (6.5.2.1p2).
+    pub(super) fn subscript(
+        &mut self,
+        base: Id<ast::Expr>,
+        index: Id<ast::Expr>,
+        span: Span,
+    ) -> ExprId {
+        let (mut base, mut index) = (self.value(base), self.value(index));
+        if self.types().is_pointer(self.type_of(index))
+            && self.types().is_integer(self.type_of(base))
+        {
+            (base, index) = (index, base);
+        }
+        self.element(base, index, span)
+    }
+
+    fn element(&mut self, base: ExprId, index: ExprId, span: Span) -> ExprId {
+        if self.is_wrong(base) || self.is_wrong(index) {
+            return self.poison(span);
+        }
+        let Some(element) =
+            self.types().pointee(self.type_of(base)).filter(|&ty| !self.types().is_function(ty))
+        else {
+            return self.invalid(
+                self.span_of(base),
+                format!(
+                    "only an array or a pointer can be subscripted, not {}",
+                    self.spell_type_of(base)
+                ),
+            );
+        };
+        if !self.types().is_integer(self.type_of(index)) {
+            return self.invalid(
+                self.span_of(index),
+                format!("a subscript must be an integer, not {}", self.spell_type_of(index)),
+            );
+        }
+        self.lint_bounds(base, index);
+        let pointer = self.pointer_step(base, index, false, span);
+        if self.is_wrong(pointer) {
+            pointer
+        } else {
+            self.node(ExprKind::Dereference(pointer), element, span)
+        }
+    }
+
+    /// 6.5.2.3. The member's name stands `at` its own span.
+    pub(super) fn member_access(
+        &mut self,
+        base: Id<ast::Expr>,
+        name: Name,
+        arrow: bool,
+        at: Span,
+        span: Span,
+    ) -> ExprId {
+        let base = if arrow { self.value(base) } else { self.expression(base) };
+        let (types, ty) = (self.types(), self.type_of(base));
+        let target = types.pointee(ty).filter(|&target| types.is_record(target));
+        let (problem, hint) = match (arrow, target) {
+            _ if ty.is_error() => return base,
+            (true, Some(record)) => {
+                let object = self.node(ExprKind::Dereference(base), record, self.span_of(base));
+                return self.select_member(object, name, at, span);
+            }
+            (false, _) if types.is_record(ty) => return self.select_member(base, name, at, span),
+            (true, None) => (
+                "'->' needs a pointer to a structure or union",
+                types.is_record(ty).then_some("did you mean '.'?"),
+            ),
+            (false, _) => ("'.' needs a structure or union", target.map(|_| "did you mean '->'?")),
+        };
+        self.error(span, format!("{problem}, not {}", self.spell(ty))).maybe_hint(hint);
+        self.poison(span)
+    }
+
+    /// Goes down through anonymous members to the one of this name.
+    fn select_member(&mut self, mut base: ExprId, name: Name, at: Span, span: Span) -> ExprId {
+        loop {
+            let outer = self.type_of(base);
+            let Some(position) = self.find_member(outer, name, at) else {
+                return self.poison(span);
+            };
+            let member = self.types().as_record(outer).expect("it has a member").members[position];
+            let ty = self.program.types.qualified(member.ty, outer.qualifiers);
+            base = self.node(
+                ExprKind::Member { base, offset: member.offset, bits: member.bits },
+                ty,
+                span,
+            );
+            if member.name.is_some() {
+                return base;
+            }
+        }
+    }
+
+    /// The position of the member of this name, or of the anonymous member that holds it.
+    pub(super) fn find_member(&mut self, ty: Type, name: Name, span: Span) -> Option<usize> {
+        let record = self.types().as_record(ty);
+        let position = record.and_then(|record| record.position_of(name));
+        let text = self.text(name);
+        if position.is_none()
+            && self.require_complete(ty, span, || format!("the object with the member '{text}'"))
+        {
+            let names = self.types().as_record(ty).into_iter().flat_map(|record| record.names());
+            let hint = suggest::closest(text, names.map(|name| self.text(name)))
+                .map(|name| format!("did you mean '{name}'?"));
+            self.error(
+                span,
+                format!("{} has no member named '{text}'", self.spell(ty.unqualified())),
+            )
+            .maybe_hint(hint);
+        }
+        position
+    }
+
+    /// 6.5.2.5.
+    pub(super) fn compound_literal(
+        &mut self,
+        name: Id<ast::TypeName>,
+        list: Id<ast::InitializerList>,
+        span: Span,
+    ) -> ExprId {
+        let (ty, lengths) = self.type_name_and_lengths(name);
+        if self.types().is_variable_array(ty) {
+            return self.invalid(span, "a compound literal cannot be a variable-length array");
+        }
+        if !self.types().is_array(ty)
+            && !self.require_complete(ty, span, || "this compound literal".into())
+        {
+            return self.poison(span);
+        }
+        let initializer = ast::Initializer::List(list);
+        if self.at_file_scope() || self.in_static_initializer {
+            let global = self.new_global("literal", Origin::CompoundLiteral, ty, span);
+            self.initialize_global(global, initializer);
+            return self.global(global, span);
+        }
+        let local = self.hidden_local(ty, span);
+        let initializer = self.initialize_local(local, initializer);
+        self.program.initializers[initializer].prelude.splice(..0, lengths);
+        self.node(
+            ExprKind::CompoundLiteral(local, initializer),
+            self.program.locals[local].ty,
+            span,
+        )
+    }
+
+    /// The address of the member, in an object at address zero (7.19p3).
+    pub(super) fn offset_of(
+        &mut self,
+        name: Id<ast::TypeName>,
+        path: List<Designator>,
+        span: Span,
+    ) -> ExprId {
+        let (ty, _) = self.type_name_and_lengths(name);
+        let null = self.constant(0, Type::VOID_POINTER, span);
+        let mut object = self.node(ExprKind::Dereference(null), ty, span);
+        for &step in &self.ast[path] {
+            object = match (step, self.types().kind(self.type_of(object))) {
+                (Designator::Member(member), _) => {
+                    self.select_member(object, member.name, member.span, span)
+                }
+                (Designator::Index(index), Kind::Array(..) | Kind::Error) => {
+                    let (base, index) = (self.rvalue(object), self.value(index));
+                    self.element(base, index, span)
+                }
+                _ => self.invalid(
+                    span,
+                    format!("'offsetof' cannot subscript {}", self.spell_type_of(object)),
+                ),
+            };
+        }
+        if self.bit_field_of(object).is_some() {
+            return self.invalid(span, "'offsetof' cannot apply to a bit-field");
+        }
+        let address = if self.is_wrong(object) { object } else { self.address(object) };
+        self.convert(address, Type::SIZE)
+    }
+}

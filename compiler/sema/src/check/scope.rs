@@ -1,0 +1,122 @@
+//! Scopes (C11 6.2.1). Each name points at its innermost binding, and each binding at the one it
+//! hides, so looking a name up takes one step however deep the scopes are.
+
+use cpu0_syntax::{Name, Span};
+
+use super::Checker;
+use crate::tree::{GlobalId, LocalId};
+use crate::types::Type;
+
+/// What an ordinary identifier stands for.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Meaning {
+    Local(LocalId),
+    Global(GlobalId),
+    Typedef(Type),
+    /// The value's bits, and its type.
+    Enumerator(u64, Type),
+    /// Nothing, and the user has been told.
+    Undeclared,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Binding<T> {
+    pub name: Name,
+    pub meaning: T,
+    pub span: Span,
+    hidden: Option<u32>,
+}
+
+pub(super) struct Namespace<T> {
+    /// By name: a position in `bindings`.
+    innermost: Vec<Option<u32>>,
+    bindings: Vec<Binding<T>>,
+    /// Where each open scope but the file's starts in `bindings`.
+    starts: Vec<usize>,
+}
+
+impl<T: Copy> Namespace<T> {
+    pub fn new(name_count: usize) -> Self {
+        Namespace { innermost: vec![None; name_count], bindings: Vec::new(), starts: Vec::new() }
+    }
+
+    pub fn find(&self, name: Name) -> Option<Binding<T>> {
+        self.innermost[name.index()].map(|position| self.bindings[position as usize])
+    }
+
+    /// The binding of a name in the innermost scope itself.
+    pub fn find_here(&self, name: Name) -> Option<Binding<T>> {
+        let position = self.innermost[name.index()]? as usize;
+        (position >= self.start()).then(|| self.bindings[position])
+    }
+
+    pub fn bind(&mut self, name: Name, meaning: T, span: Span) {
+        let hidden = self.innermost[name.index()].replace(self.bindings.len() as u32);
+        self.bindings.push(Binding { name, meaning, span, hidden });
+    }
+
+    /// The bindings of the innermost scope.
+    pub fn current(&self) -> &[Binding<T>] {
+        &self.bindings[self.start()..]
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        self.bindings.iter().map(|binding| binding.name)
+    }
+
+    pub fn open(&mut self) {
+        self.starts.push(self.bindings.len());
+    }
+
+    pub fn close(&mut self) {
+        let start = self.starts.pop().expect("scopes open and close in pairs");
+        for binding in self.bindings.drain(start..).rev() {
+            self.innermost[binding.name.index()] = binding.hidden;
+        }
+    }
+
+    fn start(&self) -> usize {
+        self.starts.last().copied().unwrap_or(0)
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn at_file_scope(&self) -> bool {
+        self.ordinary.starts.is_empty()
+    }
+
+    pub(super) fn open_scope(&mut self) {
+        self.ordinary.open();
+        self.tags.open();
+    }
+
+    pub(super) fn close_scope(&mut self) {
+        self.ordinary.close();
+        self.tags.close();
+    }
+
+    /// Declares a name without linkage, which a scope may hold only once (6.7p3).
+    pub(super) fn bind_unique(&mut self, name: Name, meaning: Meaning, span: Span) {
+        if let Some(earlier) = self.ordinary.find_here(name) {
+            self.report_redeclaration(earlier, span);
+        }
+        self.ordinary.bind(name, meaning, span);
+    }
+
+    pub(super) fn report_redeclaration(&mut self, earlier: Binding<Meaning>, span: Span) {
+        let what = match earlier.meaning {
+            Meaning::Undeclared => return,
+            Meaning::Local(local) if self.program.locals[local].is_parameter => "a parameter",
+            Meaning::Global(global)
+                if self.types().is_function(self.program.globals[global].ty) =>
+            {
+                "a function"
+            }
+            Meaning::Local(_) | Meaning::Global(_) => "a variable",
+            Meaning::Typedef(_) => "a type",
+            Meaning::Enumerator(..) => "an enumerator",
+        };
+        self.error(span, format!("redeclaration of '{}'", self.text(earlier.name)))
+            .note(earlier.span, format!("it is already declared here, as {what}"));
+    }
+}

@@ -1,0 +1,236 @@
+//! Declaration specifiers (C11 6.7.1 to 6.7.5), which may come in any order.
+
+use cpu0_syntax::Span;
+use cpu0_syntax::ast::{self, BasicType, List, SpecifierKind, StorageClass, TypeOrExpr};
+
+use super::scope::Meaning;
+use super::{Attributes, Checker};
+use crate::types::{Qualifiers, Type};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Specifiers {
+    pub ty: Type,
+    pub storage: Option<StorageClass>,
+    pub is_inline: bool,
+    /// No type is named, so it is `int`, as in C89.
+    pub is_implicit_int: bool,
+    /// `__auto_type`: the initialiser gives the type, and `ty` only its qualifiers.
+    pub is_inferred: bool,
+    /// What `_Alignas` asks for. It is among the attributes too.
+    pub alignas: Option<u32>,
+    pub attributes: Attributes,
+}
+
+/// The type specifiers seen so far.
+#[derive(Default)]
+struct Words {
+    /// One that is a type by itself.
+    base: Option<Type>,
+    /// Whether `base` is a keyword, which others may modify.
+    is_keyword: bool,
+    signed: Option<bool>,
+    short: bool,
+    longs: u8,
+}
+
+impl Words {
+    /// Adds a keyword, unless it cannot go with the others.
+    fn add(&mut self, word: BasicType) -> bool {
+        let mut keyword = |ty| {
+            self.is_keyword = true;
+            self.base.replace(ty).is_none()
+        };
+        let is_new = match word {
+            BasicType::Void => keyword(Type::VOID),
+            BasicType::Bool => keyword(Type::BOOL),
+            BasicType::Char => keyword(Type::CHAR),
+            BasicType::Int | BasicType::Inferred => keyword(Type::INT),
+            BasicType::Float => keyword(Type::FLOAT),
+            BasicType::Double => keyword(Type::DOUBLE),
+            BasicType::VaList => keyword(Type::VA_LIST),
+            BasicType::Signed | BasicType::Unsigned => {
+                self.signed.replace(word == BasicType::Signed).is_none()
+            }
+            BasicType::Short => !std::mem::replace(&mut self.short, true),
+            BasicType::Long => {
+                self.longs = self.longs.saturating_add(1);
+                true
+            }
+        };
+        is_new && self.resolve().is_some()
+    }
+
+    /// The table of 6.7.2p2.
+    fn resolve(&self) -> Option<Type> {
+        let pick =
+            |signed, unsigned| Some(if self.signed == Some(false) { unsigned } else { signed });
+        match (self.base.unwrap_or(Type::INT), self.signed, self.short, self.longs) {
+            (ty, None, false, 0) => Some(ty),
+            _ if self.base.is_some() && !self.is_keyword => None,
+            (Type::CHAR, _, false, 0) => pick(Type::SIGNED_CHAR, Type::UNSIGNED_CHAR),
+            (Type::INT, _, true, 0) => pick(Type::SHORT, Type::UNSIGNED_SHORT),
+            (Type::INT, _, false, 0) => pick(Type::INT, Type::UNSIGNED),
+            (Type::INT, _, false, 1) => pick(Type::LONG, Type::UNSIGNED_LONG),
+            (Type::INT, _, false, 2) => pick(Type::LONG_LONG, Type::UNSIGNED_LONG_LONG),
+            (Type::DOUBLE, None, false, 1) => Some(Type::LONG_DOUBLE),
+            _ => None,
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.base.is_none() && self.signed.is_none() && !self.short && self.longs == 0
+    }
+}
+
+impl Checker<'_> {
+    /// If the specifiers `stand_alone`, with no declarator, `struct s` declares a new tag.
+    pub(super) fn specifiers(
+        &mut self,
+        list: List<ast::Specifier>,
+        stand_alone: bool,
+    ) -> Specifiers {
+        let mut result = Specifiers {
+            ty: Type::ERROR,
+            storage: None,
+            is_inline: false,
+            is_implicit_int: false,
+            is_inferred: false,
+            alignas: None,
+            attributes: Attributes::default(),
+        };
+        let mut words = Words::default();
+        let mut qualifiers = Qualifiers::NONE;
+        let mut is_valid = true;
+        let mut follows_body = false;
+        for &ast::Specifier { kind, span } in &self.ast[list] {
+            let mut fits = true;
+            match kind {
+                SpecifierKind::Storage(class) => {
+                    if result.storage.replace(class).is_some() {
+                        self.error(span, "a declaration can have only one storage class");
+                    }
+                }
+                SpecifierKind::Qualifier(ast::Qualifier::Const) => {
+                    qualifiers = qualifiers | Qualifiers::CONST
+                }
+                SpecifierKind::Qualifier(ast::Qualifier::Volatile) => {
+                    qualifiers = qualifiers | Qualifiers::VOLATILE
+                }
+                SpecifierKind::Qualifier(ast::Qualifier::Restrict) => {
+                    qualifiers = qualifiers | Qualifiers::RESTRICT
+                }
+                SpecifierKind::Inline => result.is_inline = true,
+                SpecifierKind::Noreturn => result.attributes.no_return = true,
+                SpecifierKind::Alignas(operand) => {
+                    result.alignas = result.alignas.max(self.alignas(operand, span))
+                }
+                SpecifierKind::Attributes(list) => {
+                    self.read_attributes(list, &mut result.attributes)
+                }
+                SpecifierKind::Basic(word) => {
+                    result.is_inferred |= word == BasicType::Inferred;
+                    fits = (words.base.is_none() || words.is_keyword) && words.add(word);
+                }
+                _ => {
+                    fits = words.is_empty();
+                    let ty = self.nested(span, |this| this.named_type(kind, span, stand_alone));
+                    words.base = Some(ty.unwrap_or(Type::ERROR));
+                }
+            }
+            if !fits && std::mem::take(&mut is_valid) {
+                let hint =
+                    follows_body.then_some("is a ';' missing after the closing brace before it?");
+                self.error(span, "this cannot be combined with the type before it")
+                    .maybe_hint(hint);
+            }
+            follows_body |= matches!(kind, SpecifierKind::Record(_) | SpecifierKind::Enum(_));
+        }
+        result.attributes.alignment = result.attributes.alignment.max(result.alignas);
+        result.is_implicit_int = words.is_empty();
+        if let Some(ty) = words.resolve().filter(|_| is_valid) {
+            let span = self.ast[list].first().map_or_else(Span::default, |first| first.span);
+            result.ty = self.qualify(ty, qualifiers, span);
+        }
+        result
+    }
+
+    /// Adds qualifiers to a type, checking 6.7.3p2.
+    pub(super) fn qualify(&mut self, ty: Type, qualifiers: Qualifiers, span: Span) -> Type {
+        if qualifiers.contains(Qualifiers::RESTRICT) && !ty.is_error() {
+            let target = self.types().pointee(self.types().innermost_element(ty));
+            if target.is_none_or(|target| self.types().is_function(target)) {
+                self.error(
+                    span,
+                    format!("'restrict' needs a pointer to an object, not {}", self.spell(ty)),
+                );
+            }
+        }
+        self.program.types.qualified(ty, qualifiers)
+    }
+
+    fn named_type(&mut self, kind: SpecifierKind, span: Span, stands_alone: bool) -> Type {
+        match kind {
+            SpecifierKind::Record(record) => self.record_specifier(&self.ast[record], stands_alone),
+            SpecifierKind::Enum(enumeration) => self.enum_specifier(&self.ast[enumeration]),
+            SpecifierKind::Typeof(TypeOrExpr::Type(name)) => self.type_name(name),
+            SpecifierKind::Typeof(TypeOrExpr::Expr(expr)) => {
+                let operand = self.unevaluated_operand(expr, "typeof");
+                let ty = self.type_of(operand);
+                if self.types().is_variably_modified(ty) {
+                    let evaluated = self.rvalue(operand);
+                    self.lengths.push(evaluated);
+                }
+                ty
+            }
+            SpecifierKind::TypedefName(name) => {
+                match self.ordinary.find(name).map(|binding| binding.meaning) {
+                    Some(Meaning::Typedef(ty)) => ty,
+                    // The parser saw a typedef, so its declaration has been reported.
+                    _ if self.errors > 0 => Type::ERROR,
+                    _ => {
+                        self.error(span, format!("'{}' is not a type here", self.text(name)));
+                        Type::ERROR
+                    }
+                }
+            }
+            _ => unreachable!("the other specifiers name no type"),
+        }
+    }
+
+    fn alignas(&mut self, operand: TypeOrExpr, span: Span) -> Option<u32> {
+        match operand {
+            TypeOrExpr::Expr(expr) => self.alignment_value(expr),
+            TypeOrExpr::Type(name) => {
+                let ty = self.nested(span, |this| this.type_name(name))?;
+                self.require_complete(ty, span, || "the operand of '_Alignas'".into())
+                    .then(|| self.types().align_of(ty))
+            }
+        }
+    }
+
+    /// 6.7.5p4.
+    pub(super) fn check_alignas(&mut self, specifiers: &Specifiers, ty: Type, span: Span) {
+        if specifiers.alignas.is_some_and(|asked| asked < self.types().align_of(ty))
+            && !ty.is_error()
+        {
+            self.error(
+                span,
+                format!("'_Alignas' cannot lower the alignment of {}", self.spell(ty)),
+            );
+        }
+    }
+
+    /// 6.7.5p2.
+    pub(super) fn forbid_alignas(&mut self, specifiers: &Specifiers, what: &str, span: Span) {
+        if specifiers.alignas.is_some() {
+            self.error(span, format!("'_Alignas' cannot apply to {what}"));
+        }
+    }
+
+    /// Checks that the specifiers of a member or a type name hold only a type and qualifiers.
+    pub(super) fn forbid_storage(&mut self, specifiers: &Specifiers, what: &str, span: Span) {
+        if specifiers.storage.is_some() || specifiers.is_inline {
+            self.error(span, format!("{what} cannot have a storage class or be 'inline'"));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Hints for names that are not declared: a similar name, or the header that declares it.
+
+/// The candidate that is fewest edits away from `wanted`, if it is close enough to be a slip.
+pub(super) fn closest<'a>(
+    wanted: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let tolerance = (wanted.len() / 3).min(3);
+    candidates
+        .filter(|&candidate| {
+            candidate != wanted && candidate.len().abs_diff(wanted.len()) <= tolerance
+        })
+        .filter(|candidate| wanted.starts_with("__") || !candidate.starts_with("__"))
+        .map(|candidate| {
+            (strsim::osa_distance(&wanted.to_lowercase(), &candidate.to_lowercase()), candidate)
+        })
+        .filter(|&(distance, _)| distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// The names that beginners most often use without their header.
+const HEADERS: &[(&str, &str)] = &[
+    ("assert.h", "assert static_assert"),
+    (
+        "ctype.h",
+        "isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct isspace isupper isxdigit",
+    ),
+    ("ctype.h", "tolower toupper"),
+    ("errno.h", "errno EDOM ERANGE EINVAL ENOMEM"),
+    ("float.h", "DBL_EPSILON DBL_MAX DBL_MIN FLT_EPSILON FLT_MAX FLT_MIN"),
+    (
+        "limits.h",
+        "CHAR_BIT CHAR_MAX CHAR_MIN INT_MAX INT_MIN LLONG_MAX LLONG_MIN LONG_MAX LONG_MIN SHRT_MAX SHRT_MIN",
+    ),
+    ("limits.h", "UCHAR_MAX UINT_MAX ULLONG_MAX ULONG_MAX USHRT_MAX"),
+    (
+        "math.h",
+        "acos asin atan atan2 cbrt ceil cos cosh exp fabs floor fmax fmin fmod frexp hypot isinf isnan ldexp",
+    ),
+    (
+        "math.h",
+        "log log10 log2 modf pow round sin sinh sqrt tan tanh trunc HUGE_VAL INFINITY M_PI NAN",
+    ),
+    ("setjmp.h", "jmp_buf longjmp setjmp"),
+    ("signal.h", "raise signal SIGABRT SIGINT"),
+    ("stdarg.h", "va_arg va_copy va_end va_list va_start"),
+    ("stdbool.h", "bool false true"),
+    ("stddef.h", "NULL offsetof ptrdiff_t size_t wchar_t"),
+    (
+        "stdint.h",
+        "int8_t int16_t int32_t int64_t intptr_t uint8_t uint16_t uint32_t uint64_t uintptr_t",
+    ),
+    ("stdint.h", "INT32_MAX INT32_MIN INT64_MAX INT64_MIN SIZE_MAX UINT32_MAX UINT64_MAX"),
+    (
+        "stdio.h",
+        "EOF FILE fclose feof fflush fgetc fgets fopen fprintf fputc fputs fread fscanf fseek ftell fwrite",
+    ),
+    (
+        "stdio.h",
+        "getc getchar perror printf putc putchar puts scanf snprintf sprintf sscanf stderr stdin stdout",
+    ),
+    ("stdio.h", "ungetc vfprintf vprintf vsnprintf"),
+    (
+        "stdlib.h",
+        "EXIT_FAILURE EXIT_SUCCESS RAND_MAX abort abs atexit atof atoi atol bsearch calloc exit free getenv",
+    ),
+    ("stdlib.h", "labs malloc qsort rand realloc srand strtod strtol strtoul"),
+    (
+        "string.h",
+        "memchr memcmp memcpy memmove memset strcat strchr strcmp strcpy strdup strerror strlen strncat",
+    ),
+    ("string.h", "strncmp strncpy strrchr strstr strtok"),
+    ("time.h", "CLOCKS_PER_SEC clock clock_t difftime time time_t"),
+];
+
+pub(super) fn header_declaring(name: &str) -> Option<&'static str> {
+    HEADERS
+        .iter()
+        .find(|(_, names)| names.split(' ').any(|known| known == name))
+        .map(|&(header, _)| header)
+}

@@ -1,0 +1,116 @@
+//! What the compiler knows of the C library without its headers.
+
+use cpu0_ir::{Attributes, Effects};
+
+use crate::types::{Qualifiers, Signature, Type, Types};
+
+/// Functions by signature: a letter for the result, one for each parameter, and `.` for `...`.
+const FUNCTIONS: &[(&str, &str)] = &[
+    ("v", "abort"),
+    ("vi", "exit _Exit _exit"),
+    ("vp", "free"),
+    ("ii", "abs putchar isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct"),
+    ("ii", "isspace isupper isxdigit tolower toupper"),
+    ("ll", "labs"),
+    ("LL", "llabs"),
+    ("pz", "malloc alloca"),
+    ("pzz", "calloc aligned_alloc"),
+    ("ppz", "realloc"),
+    ("ppPz", "memcpy memmove"),
+    ("ppiz", "memset"),
+    ("pPiz", "memchr"),
+    ("iPPz", "memcmp"),
+    ("zS", "strlen"),
+    ("zSS", "strspn strcspn"),
+    ("iSS", "strcmp"),
+    ("iSSz", "strncmp"),
+    ("sS", "strdup"),
+    ("ssS", "strcpy strcat stpcpy"),
+    ("ssSz", "strncpy strncat"),
+    ("sSi", "strchr strrchr"),
+    ("sSS", "strstr strpbrk"),
+    ("iS", "puts"),
+    ("iS.", "printf scanf"),
+    ("isS.", "sprintf"),
+    ("iSS.", "sscanf"),
+    ("ipS.", "fprintf fscanf"),
+    ("iszS.", "snprintf"),
+    ("iSp", "vprintf"),
+    ("isSp", "vsprintf"),
+    ("iszSp", "vsnprintf"),
+];
+
+/// The same for <math.h>, where each also has a form with `f` and one with `l`.
+const MATHEMATICS: &[(&str, &str)] = &[
+    (
+        "dd",
+        "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor",
+    ),
+    (
+        "dd",
+        "lgamma log log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc",
+    ),
+    ("ddd", "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder"),
+    ("dddd", "fma"),
+    ("ddi", "ldexp scalbn"),
+    ("ddp", "frexp modf"),
+    ("dS", "nan"),
+    ("ld", "lrint lround"),
+    ("Ld", "llrint llround"),
+];
+
+pub(crate) fn signature(name: &str, types: &mut Types) -> Option<Signature> {
+    let find = |table: &[(&'static str, &str)], name: &str| {
+        table
+            .iter()
+            .find(|(_, names)| names.split(' ').any(|known| known == name))
+            .map(|&(code, _)| code)
+    };
+    let variants = [("", Type::DOUBLE), ("f", Type::FLOAT), ("l", Type::LONG_DOUBLE)];
+    let (code, floating) =
+        find(FUNCTIONS, name).map(|code| (code, Type::DOUBLE)).or_else(|| {
+            variants
+                .into_iter()
+                .find_map(|(suffix, ty)| Some((find(MATHEMATICS, name.strip_suffix(suffix)?)?, ty)))
+        })?;
+    let mut pointer_to_const = |target| {
+        let target = types.qualified(target, Qualifiers::CONST);
+        types.pointer_to(target)
+    };
+    let mut listed = code.trim_end_matches('.').chars().map(|letter| match letter {
+        'v' => Type::VOID,
+        'i' => Type::INT,
+        'l' => Type::LONG,
+        'L' => Type::LONG_LONG,
+        'z' => Type::SIZE,
+        'd' => floating,
+        'p' => Type::VOID_POINTER,
+        's' => Type::CHAR_POINTER,
+        'P' => pointer_to_const(Type::VOID),
+        'S' => pointer_to_const(Type::CHAR),
+        _ => unreachable!("the tables use no other letter"),
+    });
+    Some(Signature {
+        result: listed.next()?,
+        parameters: listed.collect(),
+        variadic: code.ends_with('.'),
+        has_prototype: true,
+    })
+}
+
+/// Adds what the standard promises of a function, whatever its declaration says.
+pub(crate) fn add_attributes(name: &str, freestanding: bool, attributes: &mut Attributes) {
+    match name {
+        // To miss this would be to miscompile, so it holds even without a library.
+        "setjmp" | "_setjmp" | "sigsetjmp" | "__sigsetjmp" => attributes.returns_twice = true,
+        _ if freestanding => {}
+        "abort" | "exit" | "_Exit" | "_exit" | "quick_exit" | "longjmp" => {
+            attributes.no_return = true
+        }
+        "memchr" | "memcmp" | "strchr" | "strcmp" | "strcspn" | "strlen" | "strncmp"
+        | "strpbrk" | "strrchr" | "strspn" | "strstr" => {
+            attributes.effects = attributes.effects.min(Effects::Reads)
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,191 @@
+//! The frame of a function: its parameters, its locals and its returns.
+
+use cpu0_ir::{self as ir, Block, Builder, Symbol, Value};
+use cpu0_syntax::{Diagnostic, Span};
+
+use super::Unit;
+use super::blocks::Layout;
+use super::place::Place;
+use crate::tree::{Definition, ExprId, GlobalId, GuardId, LocalId, Program};
+use crate::types::{MAX_OBJECT_SIZE, Type, Types};
+use crate::warnings;
+
+/// The state of lowering one function.
+pub(super) struct Lowerer<'a, 'f> {
+    pub unit: &'f mut Unit<'a>,
+    pub program: &'a Program,
+    pub types: &'a Types,
+    pub builder: Builder<'f>,
+    pub layout: Layout,
+    /// The innermost guard around the current statement.
+    pub guard: Option<GuardId>,
+    /// Where a structure is returned.
+    result: Option<Place>,
+    /// The block that every `goto *` goes through, and the place of the label's number.
+    pub dispatch: Option<(Block, Place)>,
+    /// The values of `OldValue` and `Operand`, while an update computes its result.
+    pub update: Option<(Value, Value)>,
+}
+
+impl Unit<'_> {
+    pub(super) fn function(
+        &mut self,
+        id: GlobalId,
+        definition: &Definition,
+        symbol: Symbol,
+    ) -> ir::Function {
+        let (program, global) = (self.program, &self.program.globals[id]);
+        let result =
+            program.types.signature(global.ty).map_or(Type::VOID, |signature| signature.result);
+        let mut function = ir::Function::new(
+            symbol,
+            self.module.symbols[symbol].signature().expect("this is a function"),
+        );
+        function.location = self.location(global.span);
+        let layout = Layout::new(&mut function);
+        let (block, location) = (function.entry(), function.location);
+        let builder = Builder { function: &mut function, block, location };
+        let mut lowerer = Lowerer {
+            unit: self,
+            program,
+            types: &program.types,
+            builder,
+            layout,
+            guard: None,
+            result: None,
+            dispatch: None,
+            update: None,
+        };
+
+        lowerer.receive_parameters(definition, result);
+        lowerer.statement(definition.body);
+        let last_block = lowerer.builder.block;
+        lowerer.locate(definition.end);
+        lowerer.return_statement(None);
+        lowerer.dispatch(&definition.numbered_labels);
+        let reaches_end = lowerer.layout.finish(&mut function)[last_block].is_some();
+
+        // `main` returns 0 at its end (C11 5.1.2.2.3).
+        if reaches_end && !result.is_void() && global.name != "main" {
+            let message = format!("'{}' can reach its end without returning a value", global.name);
+            self.diagnostics.push(Diagnostic::warning(
+                warnings::RETURN_TYPE,
+                definition.end,
+                message,
+            ));
+        }
+        if function
+            .slots
+            .values()
+            .map(|slot| u64::from(slot.size) + u64::from(slot.align))
+            .sum::<u64>()
+            > MAX_OBJECT_SIZE
+        {
+            let message = format!(
+                "the variables of '{}' take more than {MAX_OBJECT_SIZE} bytes",
+                global.name
+            );
+            self.diagnostics.push(Diagnostic::error(global.span, message));
+        }
+        function
+    }
+}
+
+impl Lowerer<'_, '_> {
+    /// Gives the instructions from now on this source location.
+    pub(super) fn locate(&mut self, span: Span) {
+        self.builder.location = self.unit.location(span);
+    }
+
+    fn receive_parameters(&mut self, definition: &Definition, result: Type) {
+        let mut incoming = self.builder.function.parameters.clone().into_iter();
+        if self.types.is_record(result) {
+            self.result = incoming.next().map(|address| self.place_at(address, result));
+        }
+        for (&(local, passed), value) in definition.parameters.iter().zip(incoming) {
+            let ty = self.program.locals[local].ty;
+            if let Some(name) = self.program.locals[local].name {
+                self.builder.function.names.insert(value, self.unit.ast[name].to_owned());
+            }
+            if !self.types.is_record(ty) {
+                let (place, narrowed) = (self.local(local), self.narrow(value, passed));
+                let value = self.convert(narrowed, passed, ty);
+                self.store(place, ty, value);
+            } else if self.types.align_of(ty) <= self.types.align_of(passed).min(8) {
+                self.unit.addresses[local] = Some(value);
+            } else {
+                let (place, source) =
+                    (self.local(local), Place::new(value, self.types.align_of(passed).min(8)));
+                self.copy(place, source, self.types.bytes(ty));
+            }
+        }
+    }
+
+    /// The place of a local. Its slot is made when it is first asked for.
+    pub(super) fn local(&mut self, id: LocalId) -> Place {
+        let local = &self.program.locals[id];
+        let is_variable_array = self.types.is_variable_array(local.ty);
+        let address = self.unit.addresses[id].unwrap_or_else(|| {
+            let name = local.name.map_or("", |name| &self.unit.ast[name]);
+            // The slot of a variable-length array holds a pointer to it.
+            let (ty, alignment) = if is_variable_array {
+                (Type::VOID_POINTER, None)
+            } else {
+                (local.ty, local.alignment)
+            };
+            let address = self.slot(ty, alignment.unwrap_or(1), name).address;
+            self.unit.addresses[id] = Some(address);
+            address
+        });
+        if is_variable_array {
+            let elements = self.load(Place::new(address, 4), Type::VOID_POINTER);
+            return self.place_at(elements, local.ty);
+        }
+        let mut place = self.place_at(address, local.ty);
+        if let ir::Op::Slot(slot) = self.builder.function[address] {
+            place.align = self.builder.function.slots[slot].align;
+        }
+        place
+    }
+
+    /// Takes a variable-length array's elements from the stack.
+    pub(super) fn allocate_array(&mut self, id: LocalId, size: ExprId) {
+        let local = &self.program.locals[id];
+        let (size, align) =
+            (self.value(size), self.types.align_of(local.ty).max(local.alignment.unwrap_or(1)));
+        let elements = self.builder.emit(ir::Op::Allocate { size, align }, ir::Type::Ptr);
+        let pointer =
+            self.slot(Type::VOID_POINTER, 1, local.name.map_or("", |name| &self.unit.ast[name]));
+        self.unit.addresses[id] = Some(pointer.address);
+        self.store(pointer, Type::VOID_POINTER, elements);
+    }
+
+    fn slot(&mut self, ty: Type, least_alignment: u32, name: &str) -> Place {
+        let size = self.types.bytes(ty);
+        // Word alignment lets an array or a structure be copied a word at a time.
+        let align = self.types.align_of(ty).max(least_alignment).max(if size >= 4 { 4 } else { 1 });
+        let slot = self.builder.function.add_slot(size, align, name);
+        Place::new(self.builder.function.slot_address(slot), align)
+    }
+
+    pub(super) fn temporary(&mut self, ty: Type) -> Place {
+        self.slot(ty, 1, "")
+    }
+
+    /// Without a value, a function that should have one returns zero.
+    pub(super) fn return_statement(&mut self, value: Option<ExprId>) {
+        let ty = self.builder.function.signature(&self.unit.module.symbols).result;
+        let result = match (self.result, value) {
+            (Some(place), _) => {
+                if let Some(value) = value {
+                    self.evaluate_into(place, value);
+                }
+                Some(place.address)
+            }
+            (None, Some(value)) => Some(self.widened(value)),
+            (None, None) => (ty != ir::Type::Void).then(|| self.builder.constant(ty, 0)),
+        };
+        self.leave_guards(None, true);
+        self.terminate(ir::Op::Return(result));
+    }
+}

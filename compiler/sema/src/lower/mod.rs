@@ -1,0 +1,98 @@
+//! Lowers the typed tree to IR.
+//!
+//! Every local is a stack slot, which the optimiser later promotes to SSA values. Lowering starts
+//! from the definitions that other files can see and follows their references, so a static or
+//! inline function that nothing uses costs nothing here.
+
+mod assembly;
+mod blocks;
+mod call;
+mod expression;
+mod function;
+mod overflow;
+mod place;
+mod statement;
+mod symbols;
+
+use cpu0_ir::{self as ir, Module, Table, Value};
+use cpu0_syntax::ast::Ast;
+use cpu0_syntax::{Diagnostic, SourceMap, Span};
+use rustc_hash::FxHashMap;
+
+use crate::Options;
+use crate::tree::{Contents, GlobalId, LabelId, LocalId, Program};
+use symbols::Symbols;
+
+/// The state that lasts for the whole translation unit.
+struct Unit<'a> {
+    program: &'a Program,
+    ast: &'a Ast,
+    sources: &'a SourceMap,
+    options: &'a Options,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    module: Module,
+    symbols: Symbols,
+    /// Positions in the module's list of files, and the one that was asked for last.
+    files: FxHashMap<&'a str, u16>,
+    last_file: Option<(&'a str, u16)>,
+    /// The address of each local and the block of each label, within their own function.
+    addresses: Table<LocalId, Option<Value>>,
+    blocks: Table<LabelId, Option<ir::Block>>,
+}
+
+pub(crate) fn lower(
+    program: &Program,
+    ast: &Ast,
+    sources: &SourceMap,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Module {
+    let mut unit = Unit {
+        program,
+        ast,
+        sources,
+        options,
+        diagnostics,
+        module: Module {
+            little_endian: options.little_endian,
+            assembly: program.assembly.clone(),
+            ..Module::default()
+        },
+        symbols: Symbols::new(program),
+        files: FxHashMap::default(),
+        last_file: None,
+        addresses: Table::filled(program.locals.len(), None),
+        blocks: Table::filled(program.labels.len(), None),
+    };
+    unit.declare_roots();
+    let mut functions: Vec<(GlobalId, ir::Function)> = Vec::new();
+    while let Some((global, symbol)) = unit.symbols.next_to_define() {
+        match &program.globals[global].contents {
+            Contents::Code(definition) => {
+                functions.push((global, unit.function(global, definition, symbol)))
+            }
+            _ => unit.define_variable(global, symbol),
+        }
+    }
+    // Statements are numbered as they are read, so this is the order of the source.
+    functions.sort_by_key(|(global, _)| {
+        program.globals[*global].definition().map(|definition| definition.body)
+    });
+    unit.module.functions = functions.into_iter().map(|(_, function)| function).collect();
+    unit.module
+}
+
+impl Unit<'_> {
+    fn location(&mut self, span: Span) -> ir::Location {
+        let Some(found) = self.sources.location(span.start) else { return ir::Location::default() };
+        let file = match self.last_file {
+            Some((name, file)) if std::ptr::eq(name, found.file) => file,
+            _ => *self.files.entry(found.file).or_insert_with(|| {
+                self.module.files.push(found.file.to_owned());
+                u16::try_from(self.module.files.len() - 1).unwrap_or(u16::MAX)
+            }),
+        };
+        self.last_file = Some((found.file, file));
+        ir::Location { file, line: found.line, column: found.column.try_into().unwrap_or(0) }
+    }
+}

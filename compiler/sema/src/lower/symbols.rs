@@ -1,0 +1,284 @@
+//! Gives functions and static objects their IR symbols, each when it is first referred to.
+
+use std::collections::VecDeque;
+
+use cpu0_ir::{
+    self as ir, Effects, Inlining, Linkage, Parameter, Piece, Symbol, SymbolData, SymbolKind, Table,
+};
+use rustc_hash::FxHashMap;
+
+use super::Unit;
+use crate::library;
+use crate::tree::{Contents, Datum, Global, GlobalId, Origin, Program};
+use crate::types::Type;
+
+pub(super) struct Symbols {
+    by_global: Table<GlobalId, Option<Symbol>>,
+    /// The private copies of inline definitions.
+    inline_copies: FxHashMap<GlobalId, Symbol>,
+    /// For each name that `asm("name")` gives, the global that stands for all that bear it.
+    renamed: FxHashMap<String, GlobalId>,
+    /// How many symbols have been named after each word.
+    serial_numbers: FxHashMap<String, u32>,
+    undefined: VecDeque<(GlobalId, Symbol)>,
+}
+
+impl Symbols {
+    pub fn new(program: &Program) -> Symbols {
+        let mut renamed: FxHashMap<String, GlobalId> = program
+            .globals
+            .iter()
+            .filter_map(|(id, global)| Some((global.symbol.clone()?, id)))
+            .collect();
+        for (id, global) in program
+            .globals
+            .iter()
+            .filter(|(_, global)| !matches!(global.contents, Contents::Unknown))
+        {
+            if let Some(owner) = global.linked_name().and_then(|name| renamed.get_mut(name)) {
+                *owner = id;
+            }
+        }
+        Symbols {
+            by_global: Table::filled(program.globals.len(), None),
+            inline_copies: FxHashMap::default(),
+            renamed,
+            serial_numbers: FxHashMap::default(),
+            undefined: VecDeque::new(),
+        }
+    }
+
+    /// A symbol that is in use and still lacks its body or its data.
+    pub fn next_to_define(&mut self) -> Option<(GlobalId, Symbol)> {
+        self.undefined.pop_front()
+    }
+
+    /// A name such as `count.2`, which no C identifier can equal.
+    fn unique_name(&mut self, word: &str) -> String {
+        let number = self.serial_numbers.entry(word.to_owned()).or_default();
+        *number += 1;
+        format!("{word}.{number}")
+    }
+}
+
+/// Whether a function's body is an inline definition, beside an external one elsewhere (C11 6.7.4p7).
+fn is_inline_definition(global: &Global) -> bool {
+    global.definition().is_some()
+        && global.is_inline
+        && global.is_inline_only
+        && !global.is_internal
+        && global.name != "main"
+}
+
+impl Unit<'_> {
+    /// Declares all that is defined here and may be used from outside.
+    pub(super) fn declare_roots(&mut self) {
+        let program = self.program;
+        let is_in_assembly = |global: &Global| {
+            global
+                .linked_name()
+                .is_some_and(|name| program.assembly.iter().any(|text| text.contains(name)))
+        };
+        for (id, global) in program
+            .globals
+            .iter()
+            .filter(|(_, global)| !matches!(global.contents, Contents::Unknown))
+        {
+            let is_kept = global.attributes.used || is_in_assembly(global);
+            if is_kept || !global.is_internal && !is_inline_definition(global) {
+                let symbol = self.symbol(id);
+                self.module.symbols[symbol].keep = is_kept;
+            }
+        }
+    }
+
+    pub(super) fn symbol(&mut self, id: GlobalId) -> Symbol {
+        if let Some(symbol) = self.symbols.by_global[id] {
+            return symbol;
+        }
+        let global = &self.program.globals[id];
+        let symbol = match global.linked_name().and_then(|name| self.symbols.renamed.get(name)) {
+            Some(&owner) if owner != id => self.symbol(owner),
+            _ => {
+                let name = global
+                    .linked_name()
+                    .map_or_else(|| self.symbols.unique_name(&global.name), String::from);
+                let is_defined =
+                    !matches!(global.contents, Contents::Unknown) && !is_inline_definition(global);
+                self.declare(id, name, self.linkage(global, is_defined), is_defined)
+            }
+        };
+        self.symbols.by_global[id] = Some(symbol);
+        symbol
+    }
+
+    /// The symbol to call. An inline definition serves calls, but its address is the external one's.
+    pub(super) fn callee(&mut self, id: GlobalId) -> Symbol {
+        let global = &self.program.globals[id];
+        if !is_inline_definition(global) {
+            return self.symbol(id);
+        }
+        self.symbols.inline_copies.get(&id).copied().unwrap_or_else(|| {
+            let symbol =
+                self.declare(id, format!("{}.inline", global.name), Linkage::Internal, true);
+            self.symbols.inline_copies.insert(id, symbol);
+            symbol
+        })
+    }
+
+    fn linkage(&self, global: &Global, is_defined: bool) -> Linkage {
+        let is_common = (self.options.common || global.attributes.common)
+            && global.attributes.section.is_none();
+        match global.contents {
+            _ if global.is_internal && is_defined => Linkage::Internal,
+            _ if global.attributes.weak => Linkage::Weak,
+            Contents::Tentative if is_common => Linkage::Common,
+            _ => Linkage::External,
+        }
+    }
+
+    fn declare(
+        &mut self,
+        id: GlobalId,
+        name: String,
+        linkage: Linkage,
+        is_defined: bool,
+    ) -> Symbol {
+        let global = &self.program.globals[id];
+        let mut data = if self.program.types.is_function(global.ty) {
+            let signature = self.signature(global);
+            let kind = SymbolKind::Function(signature.clone(), self.attributes(id, &signature));
+            SymbolData { kind, ..SymbolData::function(name, linkage, signature) }
+        } else {
+            SymbolData::variable(
+                name,
+                linkage,
+                self.variable(
+                    global,
+                    is_defined && linkage != Linkage::Weak && linkage != Linkage::Common,
+                ),
+            )
+        };
+        data.section = global
+            .attributes
+            .section
+            .map(|name| String::from_utf8_lossy(&self.ast.string_bytes(name)).into_owned());
+        let symbol = self.module.symbols.push(data);
+        if is_defined {
+            self.symbols.undefined.push_back((id, symbol));
+        }
+        symbol
+    }
+
+    /// How an argument of this type travels. A narrow integer is extended to a word.
+    pub(super) fn parameter(&self, ty: Type) -> Parameter {
+        let types = &self.program.types;
+        match types.machine(ty) {
+            ir::Type::Void => Parameter::ByValue {
+                size: types.bytes(ty),
+                align: types.align_of(ty.unqualified()),
+            },
+            ir::Type::I8 | ir::Type::I16 => Parameter::Scalar(ir::Type::I32),
+            scalar => Parameter::Scalar(scalar),
+        }
+    }
+
+    /// What a function of this result type returns. For a structure that is its hidden argument.
+    pub(super) fn result(&self, ty: Type) -> ir::Type {
+        if ty.is_void() { ir::Type::Void } else { self.parameter(ty).ty() }
+    }
+
+    fn signature(&self, function: &Global) -> ir::Signature {
+        let declared = self.program.types.signature(function.ty).expect("this is a function");
+        let mut parameters = Vec::from_iter(
+            self.program
+                .types
+                .is_record(declared.result)
+                .then_some(Parameter::Scalar(ir::Type::Ptr)),
+        );
+        match function.definition() {
+            Some(definition) => {
+                parameters.extend(definition.parameters.iter().map(|&(_, ty)| self.parameter(ty)))
+            }
+            None => parameters.extend(declared.parameters.iter().map(|&ty| self.parameter(ty))),
+        }
+        ir::Signature {
+            parameters,
+            result: self.result(declared.result),
+            variadic: declared.variadic,
+        }
+    }
+
+    fn attributes(&self, id: GlobalId, signature: &ir::Signature) -> ir::Attributes {
+        let (types, global) = (&self.program.types, &self.program.globals[id]);
+        let declared = global.attributes;
+        // `const` and `pure` speak of C's values, and structures travel through memory.
+        let effects =
+            if types.signature(global.ty).is_some_and(|declared| types.is_record(declared.result))
+                || declared.no_return
+            {
+                Effects::Any
+            } else if signature
+                .parameters
+                .iter()
+                .any(|parameter| matches!(parameter, Parameter::ByValue { .. }))
+            {
+                declared.effects.max(Effects::Reads)
+            } else {
+                declared.effects
+            };
+        let inlining = if declared.inlining == Inlining::Default && global.is_inline {
+            Inlining::Hint
+        } else {
+            declared.inlining
+        };
+        let mut attributes = ir::Attributes {
+            inlining,
+            effects,
+            no_return: declared.no_return,
+            returns_twice: declared.returns_twice,
+        };
+        if let Some(name) = self.program.library_name(id) {
+            library::add_attributes(name, self.options.freestanding, &mut attributes);
+        }
+        attributes
+    }
+
+    /// A variable, as yet without contents. If it `is_ours`, no other definition can replace it.
+    fn variable(&self, global: &Global, is_ours: bool) -> ir::Variable {
+        let types = &self.program.types;
+        let size = types.bytes(global.ty);
+        let mut align = types.align_of(global.ty).max(global.attributes.alignment.unwrap_or(1));
+        // Word alignment lets an array or a structure be copied a word at a time.
+        if is_ours
+            && size >= 4
+            && global.attributes.section.is_none()
+            && global.origin != Origin::Text
+        {
+            align = align.max(4);
+        }
+        let element = types.innermost_element(global.ty);
+        let constant = global.origin == Origin::Text
+            || element.is_const() && !types.has_volatile_part(element);
+        ir::Variable { size, align, constant, contents: None }
+    }
+
+    pub(super) fn define_variable(&mut self, id: GlobalId, symbol: Symbol) {
+        let image = if let Contents::Data(image) = &self.program.globals[id].contents {
+            &image[..]
+        } else {
+            &[]
+        };
+        let piece = |(offset, datum): &(u32, Datum)| match *datum {
+            Datum::Bytes(ref bytes) => (*offset, Piece::Bytes(bytes.clone())),
+            Datum::Address(global, addend) => {
+                (*offset, Piece::Address(self.symbol(global), addend))
+            }
+        };
+        let contents = image.iter().map(piece).collect();
+        if let SymbolKind::Variable(variable) = &mut self.module.symbols[symbol].kind {
+            variable.size = variable.size.max(self.program.globals[id].initialized_size);
+            variable.contents = Some(contents);
+        }
+    }
+}

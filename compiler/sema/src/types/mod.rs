@@ -1,0 +1,503 @@
+//! C's types (C11 6.2.5), for a target where `int`, `long` and pointers take 32 bits.
+//!
+//! A [`Type`] is a small handle: an index into the [`Types`] table, and the qualifiers beside it.
+//! The table interns, so identical types have equal handles. The qualifiers of an array belong to
+//! its elements (6.7.3p9); an array's own handle never carries any.
+
+mod compatible;
+mod display;
+mod machine;
+mod record;
+
+use std::ops::BitOr;
+
+use cpu0_ir::Id;
+use cpu0_syntax::{Name, Span};
+use rustc_hash::FxHashMap;
+
+use crate::tree::LocalId;
+pub(crate) use display::spell_qualifiers;
+pub(crate) use record::{BitField, Packing, Record, RecordId, UnplacedMember};
+
+/// The size of the largest object: the difference of two pointers must fit `ptrdiff_t`.
+pub(crate) const MAX_OBJECT_SIZE: u64 = i32::MAX as u64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Qualifiers(u8);
+
+impl Qualifiers {
+    pub const NONE: Self = Self(0);
+    pub const CONST: Self = Self(1);
+    pub const VOLATILE: Self = Self(2);
+    pub const RESTRICT: Self = Self(4);
+
+    pub fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl BitOr for Qualifiers {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Type {
+    index: u32,
+    pub qualifiers: Qualifiers,
+    /// One more than the logarithm of the alignment that a typedef's attribute asks for; else 0.
+    alignment: u8,
+    /// Set by the `may_alias` attribute: accesses may touch an object of any type.
+    pub may_alias: bool,
+}
+
+impl Type {
+    /// The type of whatever has been reported as wrong. It suits every use, so errors do not cascade.
+    pub const ERROR: Self = Self::at(0);
+    pub const VOID: Self = Self::at(1);
+    pub const BOOL: Self = Self::at(2);
+    pub const CHAR: Self = Self::at(3);
+    pub const SIGNED_CHAR: Self = Self::at(4);
+    pub const UNSIGNED_CHAR: Self = Self::at(5);
+    pub const SHORT: Self = Self::at(6);
+    pub const UNSIGNED_SHORT: Self = Self::at(7);
+    pub const INT: Self = Self::at(8);
+    pub const UNSIGNED: Self = Self::at(9);
+    pub const LONG: Self = Self::at(10);
+    pub const UNSIGNED_LONG: Self = Self::at(11);
+    pub const LONG_LONG: Self = Self::at(12);
+    pub const UNSIGNED_LONG_LONG: Self = Self::at(13);
+    pub const FLOAT: Self = Self::at(14);
+    pub const DOUBLE: Self = Self::at(15);
+    pub const LONG_DOUBLE: Self = Self::at(16);
+    pub const VOID_POINTER: Self = Self::at(17);
+    pub const CHAR_POINTER: Self = Self::at(18);
+
+    pub const SIZE: Self = Self::UNSIGNED;
+    pub const POINTER_DIFFERENCE: Self = Self::INT;
+    pub const WIDE_CHAR: Self = Self::INT;
+    pub const VA_LIST: Self = Self::VOID_POINTER;
+
+    const fn at(index: u32) -> Self {
+        Self { index, qualifiers: Qualifiers::NONE, alignment: 0, may_alias: false }
+    }
+
+    /// The type without its qualifiers and attributes: that of a value, as against an object.
+    pub fn unqualified(self) -> Self {
+        Self::at(self.index)
+    }
+
+    /// Whether the two are the same but for their outermost qualifiers.
+    pub fn is(self, other: Self) -> bool {
+        self.index == other.index
+    }
+
+    pub fn is_error(self) -> bool {
+        self.is(Self::ERROR)
+    }
+
+    pub fn is_void(self) -> bool {
+        self.is(Self::VOID)
+    }
+
+    pub fn is_const(self) -> bool {
+        self.qualifiers.contains(Qualifiers::CONST)
+    }
+
+    pub fn is_volatile(self) -> bool {
+        self.qualifiers.contains(Qualifiers::VOLATILE)
+    }
+
+    pub fn aligned_to(self, alignment: u32) -> Self {
+        Self { alignment: alignment.trailing_zeros() as u8 + 1, ..self }
+    }
+}
+
+/// The integer conversion rank (6.3.1.1p1).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Rank {
+    Bool,
+    Char,
+    Short,
+    Int,
+    Long,
+    LongLong,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Integer {
+    pub rank: Rank,
+    pub signed: bool,
+}
+
+impl Integer {
+    pub fn bits(self) -> u32 {
+        match self.rank {
+            Rank::Bool | Rank::Char => 8,
+            Rank::Short => 16,
+            Rank::Int | Rank::Long => 32,
+            Rank::LongLong => 64,
+        }
+    }
+
+    /// The standard type of this rank and signedness.
+    pub fn ty(self) -> Type {
+        let (signed, unsigned) = match self.rank {
+            Rank::Bool => (Type::BOOL, Type::BOOL),
+            Rank::Char => (Type::SIGNED_CHAR, Type::UNSIGNED_CHAR),
+            Rank::Short => (Type::SHORT, Type::UNSIGNED_SHORT),
+            Rank::Int => (Type::INT, Type::UNSIGNED),
+            Rank::Long => (Type::LONG, Type::UNSIGNED_LONG),
+            Rank::LongLong => (Type::LONG_LONG, Type::UNSIGNED_LONG_LONG),
+        };
+        if self.signed { signed } else { unsigned }
+    }
+
+    /// Converts a number to this type (6.3.1.2, 6.3.1.3). Signed types wrap, like unsigned ones.
+    pub fn wrap(self, value: i128) -> i128 {
+        let unused = 128 - self.bits();
+        match self {
+            Self { rank: Rank::Bool, .. } => i128::from(value != 0),
+            Self { signed: true, .. } => value << unused >> unused,
+            Self { signed: false, .. } => ((value as u128) << unused >> unused) as i128,
+        }
+    }
+
+    pub fn holds(self, value: i128) -> bool {
+        self.wrap(value) == value
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Length {
+    Fixed(u32),
+    /// `[]`: the array type is incomplete.
+    Unknown,
+    /// Known at run time: a hidden local holds it from where the declarator is reached.
+    Variable(LocalId),
+    /// `[*]`, in a prototype.
+    Unspecified,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    Error,
+    Void,
+    Integer(Integer),
+    Enum(EnumId),
+    /// `float`, `double` or `long double`, by size in bytes.
+    Floating(u32),
+    Pointer(Type),
+    Array(Type, Length),
+    Function(SignatureId),
+    Record(RecordId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Signature {
+    pub result: Type,
+    /// Adjusted (6.7.6.3p7-8) and unqualified. Empty without a prototype.
+    pub parameters: Vec<Type>,
+    pub variadic: bool,
+    pub has_prototype: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Enum {
+    pub tag: Option<Name>,
+    pub span: Span,
+    /// The compatible integer type (6.7.2.2p4), once the list is closed.
+    pub underlying: Option<Integer>,
+    pub enumerators: Vec<(Name, i128)>,
+}
+
+id_type!(EnumId);
+id_type!(SignatureId);
+
+/// A type, with the facts that would otherwise take a walk over all that it is derived from.
+#[derive(Debug)]
+struct Entry {
+    kind: Kind,
+    /// For an array: its size, if that is a constant.
+    size: Option<u64>,
+    variably_modified: bool,
+    /// The number of nodes in the type, written out as a tree. It bounds every recursion over it.
+    weight: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Types {
+    entries: Vec<Entry>,
+    interned: FxHashMap<Kind, Type>,
+    signatures: Vec<Signature>,
+    interned_signatures: FxHashMap<Signature, SignatureId>,
+    records: Vec<Record>,
+    enums: Vec<Enum>,
+}
+
+impl Types {
+    pub fn new() -> Self {
+        let mut types = Self {
+            entries: Vec::new(),
+            interned: FxHashMap::default(),
+            signatures: Vec::new(),
+            interned_signatures: FxHashMap::default(),
+            records: Vec::new(),
+            enums: Vec::new(),
+        };
+        // In the order of the constants of `Type`.
+        let integer = |rank, signed| Kind::Integer(Integer { rank, signed });
+        let mut basic =
+            vec![Kind::Error, Kind::Void, integer(Rank::Bool, false), integer(Rank::Char, true)];
+        for rank in [Rank::Char, Rank::Short, Rank::Int, Rank::Long, Rank::LongLong] {
+            basic.extend([integer(rank, true), integer(rank, false)]);
+        }
+        basic.extend([4, 8, 8].map(Kind::Floating));
+        let entry = |kind| Entry { kind, size: None, variably_modified: false, weight: 1 };
+        types.entries.extend(basic.into_iter().map(entry));
+        types.pointer_to(Type::VOID);
+        types.pointer_to(Type::CHAR);
+        types
+    }
+
+    fn intern(&mut self, kind: Kind) -> Type {
+        if let Some(&ty) = self.interned.get(&kind) {
+            return ty;
+        }
+        let mut entry = Entry { kind, size: None, variably_modified: false, weight: 1 };
+        let mut derive_from = |inner: Type| {
+            entry.variably_modified = self.is_variably_modified(inner);
+            entry.weight = self.weight(inner).saturating_add(1);
+        };
+        match kind {
+            Kind::Pointer(target) => derive_from(target),
+            Kind::Array(element, length) => {
+                derive_from(element);
+                match length {
+                    Length::Fixed(count) => {
+                        entry.size =
+                            self.size_of(element).map(|size| size.saturating_mul(count.into()));
+                    }
+                    Length::Variable(_) | Length::Unspecified => entry.variably_modified = true,
+                    Length::Unknown => {}
+                }
+            }
+            Kind::Function(id) => {
+                let signature = &self.signatures[id.index()];
+                derive_from(signature.result);
+                let weights = signature.parameters.iter().map(|&parameter| self.weight(parameter));
+                entry.weight = weights.fold(entry.weight, u32::saturating_add);
+            }
+            _ => {}
+        }
+        let ty = Type::at(self.entries.len() as u32);
+        self.entries.push(entry);
+        self.interned.insert(kind, ty);
+        ty
+    }
+
+    pub fn pointer_to(&mut self, target: Type) -> Type {
+        if target.is_error() { Type::ERROR } else { self.intern(Kind::Pointer(target)) }
+    }
+
+    pub fn array_of(&mut self, element: Type, length: Length) -> Type {
+        if element.is_error() { Type::ERROR } else { self.intern(Kind::Array(element, length)) }
+    }
+
+    pub fn function(&mut self, signature: Signature) -> Type {
+        let id = *self.interned_signatures.entry(signature).or_insert_with_key(|signature| {
+            self.signatures.push(signature.clone());
+            SignatureId::new(self.signatures.len() - 1)
+        });
+        self.intern(Kind::Function(id))
+    }
+
+    pub fn new_enum(&mut self, tag: Option<Name>, span: Span) -> Type {
+        self.enums.push(Enum { tag, span, underlying: None, enumerators: Vec::new() });
+        self.intern(Kind::Enum(EnumId::new(self.enums.len() - 1)))
+    }
+
+    pub fn qualified(&mut self, ty: Type, qualifiers: Qualifiers) -> Type {
+        match self.kind(ty) {
+            _ if qualifiers == Qualifiers::NONE => ty,
+            Kind::Array(element, length) => {
+                let element = self.qualified(element, qualifiers);
+                Type { index: self.array_of(element, length).index, ..ty }
+            }
+            Kind::Function(_) => ty,
+            _ => Type { qualifiers: ty.qualifiers | qualifiers, ..ty },
+        }
+    }
+
+    /// Like [`Type::unqualified`], but also strips the elements of an array.
+    pub fn stripped(&mut self, ty: Type) -> Type {
+        let Kind::Array(element, length) = self.kind(ty) else { return ty.unqualified() };
+        let element = self.stripped(element);
+        self.array_of(element, length)
+    }
+
+    pub fn kind(&self, ty: Type) -> Kind {
+        self.entries[ty.index as usize].kind
+    }
+
+    pub fn weight(&self, ty: Type) -> u32 {
+        self.entries[ty.index as usize].weight
+    }
+
+    pub fn enumeration(&self, id: EnumId) -> &Enum {
+        &self.enums[id.index()]
+    }
+
+    pub fn enumeration_mut(&mut self, id: EnumId) -> &mut Enum {
+        &mut self.enums[id.index()]
+    }
+
+    pub fn signature(&self, ty: Type) -> Option<&Signature> {
+        let Kind::Function(id) = self.kind(ty) else { return None };
+        Some(&self.signatures[id.index()])
+    }
+
+    pub fn integer(&self, ty: Type) -> Option<Integer> {
+        match self.kind(ty) {
+            Kind::Integer(integer) => Some(integer),
+            Kind::Enum(id) => self.enumeration(id).underlying,
+            _ => None,
+        }
+    }
+
+    /// Like [`Self::integer`], but takes a pointer for the unsigned number that represents it.
+    pub fn representation(&self, ty: Type) -> Option<Integer> {
+        self.integer(if self.is_pointer(ty) { Type::UNSIGNED } else { ty })
+    }
+
+    pub fn pointee(&self, ty: Type) -> Option<Type> {
+        let Kind::Pointer(target) = self.kind(ty) else { return None };
+        Some(target)
+    }
+
+    /// What an array of any number of dimensions is made of; any other type is its own.
+    pub fn innermost_element(&self, mut ty: Type) -> Type {
+        while let Kind::Array(element, _) = self.kind(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    pub fn is_integer(&self, ty: Type) -> bool {
+        self.integer(ty).is_some()
+    }
+
+    pub fn is_signed(&self, ty: Type) -> bool {
+        self.integer(ty).is_some_and(|integer| integer.signed)
+    }
+
+    pub fn is_character(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), Kind::Integer(Integer { rank: Rank::Char, .. }))
+    }
+
+    pub fn is_floating(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), Kind::Floating(_))
+    }
+
+    pub fn is_arithmetic(&self, ty: Type) -> bool {
+        self.is_integer(ty) || self.is_floating(ty)
+    }
+
+    pub fn is_pointer(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), Kind::Pointer(_))
+    }
+
+    pub fn is_scalar(&self, ty: Type) -> bool {
+        self.is_arithmetic(ty) || self.is_pointer(ty)
+    }
+
+    pub fn is_array(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), Kind::Array(..))
+    }
+
+    pub fn is_function(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), Kind::Function(_))
+    }
+
+    pub fn is_record(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), Kind::Record(_))
+    }
+
+    pub fn is_variably_modified(&self, ty: Type) -> bool {
+        self.entries[ty.index as usize].variably_modified
+    }
+
+    /// Whether this is an array whose size is known only at run time (6.7.6.2p4).
+    pub fn is_variable_array(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), Kind::Array(_, length) if length != Length::Unknown)
+            && self.size_of(ty).is_none()
+    }
+
+    /// Whether this is a complete object type (6.2.5p1).
+    pub fn is_complete(&self, ty: Type) -> bool {
+        self.size_of(ty).is_some() || self.is_variable_array(ty)
+    }
+
+    /// The size in bytes of a complete object type, unless it varies.
+    pub fn size_of(&self, ty: Type) -> Option<u64> {
+        match self.kind(ty) {
+            Kind::Error | Kind::Pointer(_) => Some(4),
+            Kind::Void | Kind::Function(_) => None,
+            Kind::Integer(_) | Kind::Enum(_) => {
+                self.integer(ty).map(|integer| u64::from(integer.bits() / 8))
+            }
+            Kind::Floating(size) => Some(size.into()),
+            Kind::Array(..) => self.entries[ty.index as usize].size,
+            Kind::Record(id) => self.record(id).size,
+        }
+    }
+
+    /// The size of a type that has been checked to have one within [`MAX_OBJECT_SIZE`]; else 0.
+    pub fn bytes(&self, ty: Type) -> u32 {
+        self.size_of(ty).unwrap_or(0) as u32
+    }
+
+    pub fn align_of(&self, ty: Type) -> u32 {
+        match self.kind(ty) {
+            _ if ty.alignment != 0 => 1 << (ty.alignment - 1),
+            Kind::Array(element, _) => self.align_of(element),
+            Kind::Record(id) => self.record(id).alignment,
+            Kind::Function(_) => 4,
+            _ => self.bytes(ty).max(1),
+        }
+    }
+
+    /// The integer promotions (6.3.1.1p2). An enumeration becomes its compatible type.
+    pub fn promoted(&self, ty: Type) -> Type {
+        match self.integer(ty) {
+            Some(integer) if integer.rank < Rank::Int => Type::INT,
+            Some(integer) => integer.ty(),
+            None => ty.unqualified(),
+        }
+    }
+
+    /// The default argument promotions (6.5.2.2p6).
+    pub fn argument_promoted(&self, ty: Type) -> Type {
+        if ty.is(Type::FLOAT) { Type::DOUBLE } else { self.promoted(ty) }
+    }
+
+    /// The common type of the usual arithmetic conversions (6.3.1.8).
+    pub fn common(&self, left: Type, right: Type) -> Type {
+        let (left, right) = (self.promoted(left), self.promoted(right));
+        let (Some(a), Some(b)) = (self.integer(left), self.integer(right)) else {
+            let wider =
+                [Type::LONG_DOUBLE, Type::DOUBLE].into_iter().find(|&ty| left == ty || right == ty);
+            return wider.unwrap_or(Type::FLOAT);
+        };
+        let (high, low) = if a.rank >= b.rank { (a, b) } else { (b, a) };
+        let signed = high.signed && (low.signed || high.bits() > low.bits());
+        Integer { rank: high.rank, signed }.ty()
+    }
+}
