@@ -35,14 +35,18 @@ static void reading(void) {
     FILE *file = fopen("a", "r");
     CHECK(file && fputc('x', file) == EOF && ferror(file));
     rewind(file);
-    CHECK(!ferror(file) && fgets(line, 4, file) && !strcmp(line, "onE") && fgetpos(file, &position) == 0);
-    CHECK(fgets(line, 4, file) && !strcmp(line, "\n") && ungetc(0x80, file) == 0x80 && ftell(file) == 3);
-    CHECK(getc(file) == 0x80 && fread(line, 2, 2, file) == 1 && feof(file) && !fgets(line, 4, file));
+    CHECK(!ferror(file) && fgets(line, 4, file) && !strcmp(line, "onE") &&
+          fgetpos(file, &position) == 0);
+    CHECK(fgets(line, 4, file) && !strcmp(line, "\n") && ungetc(0x80, file) == 0x80 &&
+          ftell(file) == 3);
+    CHECK(getc(file) == 0x80 && fread(line, 2, 2, file) == 1 && feof(file) &&
+          !fgets(line, 4, file));
     CHECK(ungetc(EOF, file) == EOF && ungetc('9', file) == '9' && !feof(file) && getc(file) == '9');
 
     int number;
     CHECK(fsetpos(file, &position) == 0 && fscanf(file, "%2d", &number) == 1 && number == 22);
-    CHECK(getc(file) == '3' && fscanf(file, "%d", &number) == EOF && fseek(file, -1, SEEK_SET) != 0);
+    CHECK(getc(file) == '3' && fscanf(file, "%d", &number) == EOF &&
+          fseek(file, -1, SEEK_SET) != 0);
 
     char *grown = NULL;
     size_t capacity = 0;
@@ -59,7 +63,8 @@ static void bulk(void) {
         out[i] = i + i / 256;
     FILE *file = tmpfile();
     CHECK(file && fwrite(out, 1, 100, file) == 100 && fwrite(out + 100, BUFSIZ - 50, 1, file) == 1);
-    CHECK(fwrite(out + BUFSIZ + 50, 2, BUFSIZ - 25, file) == BUFSIZ - 25 && ftell(file) == sizeof out);
+    CHECK(fwrite(out + BUFSIZ + 50, 2, BUFSIZ - 25, file) == BUFSIZ - 25 &&
+          ftell(file) == sizeof out);
     rewind(file);
     CHECK(fread(in, 7, 1, file) == 1 && fread(in + 7, 1, sizeof in, file) == sizeof in - 7);
     CHECK(memcmp(in, out, sizeof in) == 0 && fseek(file, -2, SEEK_END) == 0);
@@ -68,7 +73,8 @@ static void bulk(void) {
 
 static void standard_streams(void) {
     char word[4], first[L_tmpnam];
-    CHECK(freopen("a", "r", stdin) && getchar() == 'o' && scanf("%3s", word) == 1 && !strcmp(word, "nE"));
+    CHECK(freopen("a", "r", stdin) && getchar() == 'o' && scanf("%3s", word) == 1 &&
+          !strcmp(word, "nE"));
     CHECK(strcmp(tmpnam(first), tmpnam(NULL)) != 0);
     CHECK(freopen("b", "w", stderr));
     errno = ENOENT;

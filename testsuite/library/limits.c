@@ -9,11 +9,12 @@
 #include <stddef.h>
 #include <stdnoreturn.h>
 
-#define HAS_TYPE(value, type) _Generic(value, type: 1, default: 0)
+#define HAS_TYPE(value, type) _Generic(value, type : 1, default : 0)
 #define WIDTH(n)                                                                                   \
-    CHECK(sizeof(int##n##_t) * CHAR_BIT == n && UINT##n##_MAX == (uint##n##_t)-1);                 \
+    CHECK(sizeof(int##n##_t) * CHAR_BIT == n && UINT##n##_MAX == (uint##n##_t) - 1);               \
     CHECK(INT##n##_MAX == UINT##n##_MAX / 2 && INT##n##_MIN == -INT##n##_MAX - 1);                 \
-    CHECK(UINT_LEAST##n##_MAX == (uint_least##n##_t)-1 && UINT_FAST##n##_MAX == (uint_fast##n##_t)-1)
+    CHECK(UINT_LEAST##n##_MAX == (uint_least##n##_t) - 1 &&                                        \
+          UINT_FAST##n##_MAX == (uint_fast##n##_t) - 1)
 
 #if INT_MAX != 2147483647 || LLONG_MIN >= 0 || UINT64_MAX != 0xffffffffffffffff || !true
 #error "the limits must work in #if"

@@ -12,5 +12,6 @@ int main(void) {
 
     fenv_t saved;
     CHECK(fegetround() == FE_TONEAREST && fesetround(FE_TONEAREST) == 0 && fesetround(12345) != 0);
-    CHECK(feholdexcept(&saved) == 0 && fetestexcept(FE_ALL_EXCEPT) == 0 && feupdateenv(&saved) == 0);
+    CHECK(feholdexcept(&saved) == 0 && fetestexcept(FE_ALL_EXCEPT) == 0 &&
+          feupdateenv(&saved) == 0);
 }

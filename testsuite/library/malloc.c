@@ -24,7 +24,9 @@ static void churn(void) {
             check_contents(slot, size < block->size ? size : block->size);
         } else {
             free(block->bytes);
-            block->bytes = kind == 0 ? aligned_alloc(alignment, size) : kind == 1 ? calloc(size, 1) : malloc(size);
+            block->bytes = kind == 0   ? aligned_alloc(alignment, size)
+                           : kind == 1 ? calloc(size, 1)
+                                       : malloc(size);
             CHECK(block->bytes && (kind != 1 || (!block->bytes[0] && !block->bytes[size - 1])));
         }
         CHECK((uintptr_t)block->bytes % alignment == 0);
@@ -52,7 +54,8 @@ int main(void) {
     churn();
     volatile size_t huge = SIZE_MAX;
     char *kept = strdup("kept"), *empty = malloc(0);
-    CHECK(!malloc(huge) && !calloc(huge / 2 + 2, 2) && !realloc(kept, huge - 64) && !strcmp(kept, "kept"));
+    CHECK(!malloc(huge) && !calloc(huge / 2 + 2, 2) && !realloc(kept, huge - 64) &&
+          !strcmp(kept, "kept"));
     CHECK(empty && empty != kept && !aligned_alloc(24, 48));
     free(kept);
     free(empty);

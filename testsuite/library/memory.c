@@ -34,6 +34,7 @@ int main(void) {
                 check_area(to, size, from, 1);
             }
         }
-    CHECK(memcmp(area, other, 0) == 0 && memcmp(area, other, 1) < 0 && memcmp("a\0c", "a\0b", 3) > 0);
+    CHECK(memcmp(area, other, 0) == 0 && memcmp(area, other, 1) < 0 &&
+          memcmp("a\0c", "a\0b", 3) > 0);
     CHECK(memchr(other, -127, 2) == other + 1 && !memchr(area, 5, 5) && memchr(area, 0, 1) == area);
 }

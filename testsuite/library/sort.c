@@ -22,7 +22,8 @@ static void sort_items(int count, int must_be_stable) {
     for (int i = 0; i < count; i++) {
         sum += items[i].position;
         int order = i ? by_key(&items[i - 1], &items[i]) : -1;
-        CHECK(order < 0 || (order == 0 && (!must_be_stable || items[i - 1].position < items[i].position)));
+        CHECK(order < 0 ||
+              (order == 0 && (!must_be_stable || items[i - 1].position < items[i].position)));
     }
     CHECK(sum == count * (count - 1) / 2);
 }

@@ -7,7 +7,8 @@ int main(void) {
     memset(text, '#', sizeof text);
     CHECK(strncpy(text, "ab", 4) == text && memcmp(text, "ab\0\0#", 5) == 0);
     CHECK(strncpy(text, "vwxyz!", 5) && memcmp(text, "vwxyz#", 6) == 0);
-    CHECK(stpcpy(text, "xyz") == text + 3 && strcpy(text, "one") == text && strcat(text, " two") == text);
+    CHECK(stpcpy(text, "xyz") == text + 3 && strcpy(text, "one") == text &&
+          strcat(text, " two") == text);
     CHECK_TEXT(strncat(text, " three", 3), "one two th");
     CHECK(strlen(text) == 10 && strlen(text + 10) == 0 && strnlen(text, 4) == 4);
 
@@ -19,7 +20,8 @@ int main(void) {
     CHECK(strchr(text, 0) == text + 10 && strrchr(text, 0) == text + 10 && !strrchr(text, 'x'));
     CHECK(strspn(text, "neo ") == 4 && strcspn(text, "w\xe9") == 5 && strcspn(text, "") == 10);
     CHECK(strpbrk(text, "ht") == text + 4 && !strpbrk(text, "xyz"));
-    CHECK(strstr(text, "") == text && strstr(text, " th") == text + 7 && strstr(text, text) == text);
+    CHECK(strstr(text, "") == text && strstr(text, " th") == text + 7 &&
+          strstr(text, text) == text);
     CHECK(!strstr(text, "eno") && !strstr(text, "the") && !strstr(text + 8, "th "));
     CHECK(strxfrm(NULL, "abc", 0) == 3 && strxfrm(text, "abc", 4) == 3 && !strcmp(text, "abc"));
 
@@ -29,6 +31,7 @@ int main(void) {
     CHECK_TEXT(strtok(NULL, ";,"), "c");
     CHECK(!strtok(NULL, ",") && !strtok(NULL, ","));
     free(copy);
-    CHECK(*strsep(&rest, ",") == 'a' && !*strsep(&rest, ",") && *strsep(&rest, ",") == 'b' && !rest);
+    CHECK(*strsep(&rest, ",") == 'a' && !*strsep(&rest, ",") && *strsep(&rest, ",") == 'b' &&
+          !rest);
     CHECK(strcmp(strerror(EDOM), strerror(ERANGE)) != 0 && *strerror(-1));
 }

@@ -25,7 +25,8 @@ int main(void) {
     GIVES(strtoll("9223372036854775808", &end, 10), LLONG_MAX, "", ERANGE);
     GIVES(strtoull("18446744073709551615", &end, 10), ULLONG_MAX, "", 0);
     GIVES(strtoull("18446744073709551616", &end, 10), ULLONG_MAX, "", ERANGE);
-    CHECK(atoi("12 3") == 12 && atol("-5") == -5 && atoll("8589934592") == 1LL << 33 && atof(".5") == 0.5);
+    CHECK(atoi("12 3") == 12 && atol("-5") == -5 && atoll("8589934592") == 1LL << 33 &&
+          atof(".5") == 0.5);
 
     GIVES(strtod(" -1.5e+2x", &end), -150, "x", 0);
     GIVES(strtod("1e+", &end), 1, "e+", 0);
@@ -44,6 +45,7 @@ int main(void) {
     GIVES(strtod("9007199254740993.0000000000000000000000001", &end), 0x1p53 + 2, "", 0);
     GIVES(strtof("16777217.0000000000001", &end), 16777218, "", 0); /* Rounding twice goes wrong. */
     GIVES(strtof("1e39", &end), HUGE_VALF, "", ERANGE);
-    CHECK(isnan(strtod("nan(a_1)x", &end)) && *end == 'x' && isnan(strtold("NaN(", &end)) && *end == '(');
+    CHECK(isnan(strtod("nan(a_1)x", &end)) && *end == 'x' && isnan(strtold("NaN(", &end)) &&
+          *end == '(');
     CHECK(signbit(strtod("-0", NULL)));
 }

@@ -11,8 +11,10 @@ static void characters(void) {
     mbstate_t state = {0};
     CHECK(mbrtowc(&c, "\xe2\x82", 2, &state) == (size_t)-2 && !mbsinit(&state));
     CHECK(mbrtowc(&c, "\xac!", 2, &state) == 1 && c == 0x20ac && mbsinit(&state));
-    CHECK(mbtowc(&c, "", 1) == 0 && c == 0 && mblen(SAMPLE + 1, 4) == 2 && mblen(SAMPLE + 1, 1) == -1);
-    const char *const invalid[] = {"\x80", "\xc0\x80", "\xc3(", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xff"};
+    CHECK(mbtowc(&c, "", 1) == 0 && c == 0 && mblen(SAMPLE + 1, 4) == 2 &&
+          mblen(SAMPLE + 1, 1) == -1);
+    const char *const invalid[] = {"\x80",         "\xc0\x80",         "\xc3(",
+                                   "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xff"};
     for (size_t i = 0; i < COUNT(invalid); i++)
         CHECK(errno = 0, mbtowc(&c, invalid[i], strlen(invalid[i])) == -1 && errno == EILSEQ);
     CHECK(btowc('a') == L'a' && btowc(0xe9) == WEOF && wctob(0xe9) == EOF);
@@ -31,8 +33,10 @@ static void characters(void) {
 static void conversions(void) {
     wchar_t wide[8];
     char narrow[16];
-    CHECK(mbstowcs(NULL, SAMPLE, 0) == 4 && mbstowcs(wide, SAMPLE, 8) == 4 && !wcscmp(wide, L"" SAMPLE));
-    CHECK(wcstombs(NULL, wide, 0) == 10 && wcstombs(narrow, wide, 16) == 10 && !strcmp(narrow, SAMPLE));
+    CHECK(mbstowcs(NULL, SAMPLE, 0) == 4 && mbstowcs(wide, SAMPLE, 8) == 4 &&
+          !wcscmp(wide, L"" SAMPLE));
+    CHECK(wcstombs(NULL, wide, 0) == 10 && wcstombs(narrow, wide, 16) == 10 &&
+          !strcmp(narrow, SAMPLE));
     const wchar_t *from = wide;
     CHECK(wcsrtombs(narrow, &from, 5, NULL) == 3 && from == wide + 2);
     CHECK(sprintf(narrow, "%.5ls|%lc", wide, wide[2]) == 7 && !strcmp(narrow, "a\u00e9|\u20ac"));
@@ -43,11 +47,16 @@ static void strings(void) {
     wchar_t text[16], *rest;
     wmemset(text, L'#', 16);
     CHECK(wcsncpy(text, L"ab", 4) && wmemcmp(text, L"ab\0\0#", 5) == 0);
-    CHECK(wcscpy(text, L"one") && wcscat(text, L" two") && wcsncat(text, L" three", 3) && wcslen(text) == 10);
-    CHECK(wcscmp(text, L"one") > 0 && wcsncmp(text, L"onerous", 3) == 0 && wcscoll(text, L"two") < 0);
-    CHECK(wcschr(text, L't') == text + 4 && wcsrchr(text, L't') == text + 8 && !wmemchr(text, L't', 4));
-    CHECK(wcsspn(text, L"eno") == 3 && wcspbrk(text, L"hw") == text + 5 && wcsstr(text, L"th") == text + 8);
-    CHECK(!wcscmp(wcstok(text, L" ", &rest), L"one") && !wcscmp(wcstok(NULL, L"h", &rest), L"two t"));
+    CHECK(wcscpy(text, L"one") && wcscat(text, L" two") && wcsncat(text, L" three", 3) &&
+          wcslen(text) == 10);
+    CHECK(wcscmp(text, L"one") > 0 && wcsncmp(text, L"onerous", 3) == 0 &&
+          wcscoll(text, L"two") < 0);
+    CHECK(wcschr(text, L't') == text + 4 && wcsrchr(text, L't') == text + 8 &&
+          !wmemchr(text, L't', 4));
+    CHECK(wcsspn(text, L"eno") == 3 && wcspbrk(text, L"hw") == text + 5 &&
+          wcsstr(text, L"th") == text + 8);
+    CHECK(!wcscmp(wcstok(text, L" ", &rest), L"one") &&
+          !wcscmp(wcstok(NULL, L"h", &rest), L"two t"));
     CHECK(!wcstok(NULL, L" ", &rest) && wmemmove(text + 1, text, 4) && !wcscmp(text, L"oone"));
 }
 

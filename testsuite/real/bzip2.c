@@ -4,8 +4,8 @@
 
 static void in_memory(void) {
     unsigned packed_size = PACKED_CAPACITY;
-    REQUIRE(BZ2_bzBuffToBuffCompress((char *)packed, &packed_size, (char *)sample, SAMPLE_SIZE, 1, 0,
-                                     0) == BZ_OK);
+    REQUIRE(BZ2_bzBuffToBuffCompress((char *)packed, &packed_size, (char *)sample, SAMPLE_SIZE, 1,
+                                     0, 0) == BZ_OK);
     show_packed("bzip2", packed_size);
     for (int small = 0; small < 2; small++) {
         unsigned size = SAMPLE_SIZE;

@@ -21,7 +21,9 @@ struct handle {
 
 static struct contents files[MAX_FILES];
 
-static struct contents *contents_of(sqlite3_file *file) { return ((struct handle *)file)->contents; }
+static struct contents *contents_of(sqlite3_file *file) {
+    return ((struct handle *)file)->contents;
+}
 
 static struct contents *find(const char *name) {
     for (int i = 0; name && i < MAX_FILES; i++)
@@ -113,7 +115,8 @@ static const sqlite3_io_methods methods = {
     .xDeviceCharacteristics = file_characteristics,
 };
 
-static int vfs_open(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags, int *granted) {
+static int vfs_open(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags,
+                    int *granted) {
     struct contents *contents = find(name);
     if (!contents && flags & SQLITE_OPEN_CREATE)
         contents = create(name);

@@ -41,7 +41,8 @@ INLINE u64 shift_right_sticky64(u64 x, unsigned count) {
     if (count < 32) {
         /* In two steps, since the count may be 0 and C does not shift by 32. */
         unsigned rest = 31 - count;
-        return join(upper >> count, upper << 1 << rest | lower >> count | (lower << 1 << rest != 0));
+        return join(upper >> count,
+                    upper << 1 << rest | lower >> count | (lower << 1 << rest != 0));
     }
     if (count < 64)
         return upper >> (count - 32) | ((upper << 1 << (63 - count) | lower) != 0);

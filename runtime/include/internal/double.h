@@ -74,7 +74,9 @@ INLINE u64 double_pack(u32 sign, int exponent, u64 significand) {
 }
 
 /* For double_pack(): moves the leading 1 of x from bit 63 - zeros to bit 62. */
-INLINE u64 align_for_packing(u64 x, int zeros) { return zeros ? x << (zeros - 1) : x >> 1 | (x & 1); }
+INLINE u64 align_for_packing(u64 x, int zeros) {
+    return zeros ? x << (zeros - 1) : x >> 1 | (x & 1);
+}
 
 /* The double, or the float, nearest to integer * 2^scale. These two are not inlined. */
 double __round_to_double(u32 sign, u64 integer, int scale);

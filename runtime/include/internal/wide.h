@@ -49,7 +49,9 @@ wide __wide_sin(wide x); /* |x| <= pi / 4 */
 INLINE wide wide_integer(i64 n) { return __wide(high(n) & SIGN_BIT, n < 0 ? -(u64)n : (u64)n, 0); }
 INLINE wide wide_with_sign(wide x, u32 sign) { return (wide){x.significand, x.exponent, sign}; }
 INLINE wide wide_negate(wide x) { return wide_with_sign(x, x.sign ^ SIGN_BIT); }
-INLINE wide wide_scale(wide x, int twos) { return (wide){x.significand, x.exponent + twos, x.sign}; }
+INLINE wide wide_scale(wide x, int twos) {
+    return (wide){x.significand, x.exponent + twos, x.sign};
+}
 INLINE wide wide_subtract(wide a, wide b) { return __wide_add(a, wide_negate(b)); }
 INLINE wide wide_square(wide x) { return __wide_multiply(x, x); }
 INLINE wide wide_magnitude(double x) { return wide_with_sign(__widen(x), 0); }

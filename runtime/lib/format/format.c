@@ -98,18 +98,24 @@ static u64 integer_argument(va_list *arguments, enum length length, int is_signe
     return is_signed ? (i64)((int)value >> unused_bits) : (i64)(value >> unused_bits);
 }
 
-static void convert(struct sink *sink, struct field *field, enum length length, va_list *arguments) {
+static void convert(struct sink *sink, struct field *field, enum length length,
+                    va_list *arguments) {
     char bytes[MB_LEN_MAX];
     switch (field->conversion) {
-    case 'd': case 'i':
-        format_signed(sink, field, integer_argument(arguments, length, 1));
-        break;
-    case 'u': case 'o': case 'x': case 'X':
-        format_unsigned(sink, field, integer_argument(arguments, length, 0));
-        break;
-    case 'a': case 'e': case 'f': case 'g': case 'A': case 'E': case 'F': case 'G':
-        __format_real(sink, field, va_arg(*arguments, double));
-        break;
+    case 'd':
+    case 'i': format_signed(sink, field, integer_argument(arguments, length, 1)); break;
+    case 'u':
+    case 'o':
+    case 'x':
+    case 'X': format_unsigned(sink, field, integer_argument(arguments, length, 0)); break;
+    case 'a':
+    case 'e':
+    case 'f':
+    case 'g':
+    case 'A':
+    case 'E':
+    case 'F':
+    case 'G': __format_real(sink, field, va_arg(*arguments, double)); break;
     case 'c': {
         int c = va_arg(*arguments, int);
         bytes[0] = c;
@@ -124,18 +130,10 @@ static void convert(struct sink *sink, struct field *field, enum length length, 
             format_string(sink, field, text);
         break;
     }
-    case 'p':
-        format_pointer(sink, field, va_arg(*arguments, void *));
-        break;
-    case 'n':
-        store_integer(va_arg(*arguments, void *), length, sink->count);
-        break;
-    case '%':
-        __emit(sink, "%", 1);
-        break;
-    default:
-        errno = EINVAL;
-        sink->failed = 1;
+    case 'p': format_pointer(sink, field, va_arg(*arguments, void *)); break;
+    case 'n': store_integer(va_arg(*arguments, void *), length, sink->count); break;
+    case '%': __emit(sink, "%", 1); break;
+    default: errno = EINVAL; sink->failed = 1;
     }
 }
 

@@ -16,7 +16,8 @@ struct decimal {
 
 static int smaller(int a, int b) { return a < b ? a : b; }
 
-/* Expands a finite magnitude to the given number of places after the point, which may be negative. */
+/* Expands a finite magnitude to the given number of places after the point, which may be negative.
+ */
 static void expand(struct decimal *decimal, u64 magnitude, int places) {
     char *end = decimal->buffer + sizeof decimal->buffer, *start = end;
     decimal->inexact = 0;
@@ -128,7 +129,8 @@ static void emit_number(struct sink *sink, const struct field *field, const char
     __end_field(sink, padding);
 }
 
-static void format_decimal(struct sink *sink, struct field *field, const char *sign, u64 magnitude) {
+static void format_decimal(struct sink *sink, struct field *field, const char *sign,
+                           u64 magnitude) {
     struct decimal decimal;
     int style = to_lower(field->conversion), upper = style != field->conversion;
     int precision = field->precision < 0 ? 6 : field->precision;
@@ -151,7 +153,8 @@ static void format_decimal(struct sink *sink, struct field *field, const char *s
     emit_number(sink, field, sign, &decimal, style == 'e' ? 1 : decimal.point, &suffix);
 }
 
-static void format_hexadecimal(struct sink *sink, struct field *field, const char *sign, u64 magnitude) {
+static void format_hexadecimal(struct sink *sink, struct field *field, const char *sign,
+                               u64 magnitude) {
     enum { PLACES = 13 };
     int upper = field->conversion == 'A', biased = double_exponent(magnitude);
     int exponent = biased ? biased - DOUBLE_BIAS : magnitude ? 1 - DOUBLE_BIAS : 0;

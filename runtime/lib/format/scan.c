@@ -9,8 +9,8 @@ enum outcome { MATCHED, MISMATCH, NO_INPUT };
 struct directive {
     char conversion;
     enum length length;
-    size_t width;  /* 0 if there is none. */
-    void *target;  /* Null after a `*`. */
+    size_t width;   /* 0 if there is none. */
+    void *target;   /* Null after a `*`. */
     u32 members[8]; /* For %[ */
 };
 
@@ -71,7 +71,8 @@ static int is_complete(const struct reader *reader, size_t start) {
     return reader->taken > start && reader->accepted == reader->taken;
 }
 
-static enum outcome scan_integer(struct reader *reader, const struct directive *directive, int base) {
+static enum outcome scan_integer(struct reader *reader, const struct directive *directive,
+                                 int base) {
     size_t start = reader->taken;
     int is_signed = directive->conversion == 'd' || directive->conversion == 'i';
     u64 value = 0;
@@ -125,16 +126,26 @@ static enum outcome convert(struct reader *reader, const struct directive *direc
     switch (conversion) {
     case 'i': return scan_integer(reader, directive, 0);
     case 'o': return scan_integer(reader, directive, 8);
-    case 'd': case 'u': return scan_integer(reader, directive, 10);
-    case 'x': case 'X': case 'p': return scan_integer(reader, directive, 16);
-    case 'a': case 'e': case 'f': case 'g': case 'A': case 'E': case 'F': case 'G':
-        return scan_real(reader, directive);
+    case 'd':
+    case 'u': return scan_integer(reader, directive, 10);
+    case 'x':
+    case 'X':
+    case 'p': return scan_integer(reader, directive, 16);
+    case 'a':
+    case 'e':
+    case 'f':
+    case 'g':
+    case 'A':
+    case 'E':
+    case 'F':
+    case 'G': return scan_real(reader, directive);
     default: return MISMATCH;
     }
 }
 
 /* Parses what follows a '%'. Returns where its last character is, or else the format's end. */
-static const char *parse_directive(const char *format, struct directive *directive, va_list *arguments) {
+static const char *parse_directive(const char *format, struct directive *directive,
+                                   va_list *arguments) {
     int suppressed = *format == '*';
     format += suppressed;
     directive->target = suppressed ? NULL : va_arg(*arguments, void *);

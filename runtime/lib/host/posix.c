@@ -8,7 +8,8 @@ _Static_assert(O_CREAT == OPEN_CREATE && O_TRUNC == OPEN_TRUNCATE && O_APPEND ==
                "the flags differ from the host's only in the access mode");
 
 int open(const char *path, int flags, ...) {
-    return __cpu0_service(SERVICE_OPEN, (long)path, (flags & ~O_ACCMODE) | ((flags + 1) & O_ACCMODE), 0);
+    return __cpu0_service(SERVICE_OPEN, (long)path,
+                          (flags & ~O_ACCMODE) | ((flags + 1) & O_ACCMODE), 0);
 }
 
 int close(int descriptor) { return __cpu0_service(SERVICE_CLOSE, descriptor, 0, 0); }

@@ -33,7 +33,8 @@ static double angle_of(wide y, wide x) {
 
 /* Beside an infinity, which counts as 1, anything finite is 0. */
 static wide beside_infinity(u64 x) {
-    return __widen(as_double(double_with_sign(double_sign(x), double_is_finite(x) ? 0 : DOUBLE_ONE)));
+    return __widen(
+        as_double(double_with_sign(double_sign(x), double_is_finite(x) ? 0 : DOUBLE_ONE)));
 }
 
 double atan2(double y, double x) {
@@ -53,10 +54,16 @@ static wide other_side(wide x) {
 }
 
 static int is_outside(double x) { return double_magnitude(double_bits(x)) > DOUBLE_ONE; }
-static double outside(double x) { return double_is_nan(double_bits(x)) ? quiet(x) : domain_error(); }
+static double outside(double x) {
+    return double_is_nan(double_bits(x)) ? quiet(x) : domain_error();
+}
 
-double asin(double x) { return is_outside(x) ? outside(x) : angle_of(__widen(x), other_side(__widen(x))); }
-double acos(double x) { return is_outside(x) ? outside(x) : angle_of(other_side(__widen(x)), __widen(x)); }
+double asin(double x) {
+    return is_outside(x) ? outside(x) : angle_of(__widen(x), other_side(__widen(x)));
+}
+double acos(double x) {
+    return is_outside(x) ? outside(x) : angle_of(other_side(__widen(x)), __widen(x));
+}
 
 float atan2f(float y, float x) { return __narrow_float(atan2(y, x)); }
 float atanf(float x) { return __narrow_float(atan(x)); }

@@ -27,7 +27,8 @@ float fabsf(float x) { return as_float(float_bits(x) & ~SIGN_BIT); }
 long double fabsl(long double x) { return fabs(x); }
 
 double copysign(double x, double y) {
-    return as_double(double_with_sign(double_sign(double_bits(y)), double_magnitude(double_bits(x))));
+    return as_double(
+        double_with_sign(double_sign(double_bits(y)), double_magnitude(double_bits(x))));
 }
 
 float copysignf(float x, float y) {

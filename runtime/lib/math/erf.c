@@ -15,18 +15,21 @@ static wide slope(wide x) {
 static wide erf_near(wide x) {
     wide twice_square = wide_scale(wide_square(x), 1), sum = WIDE_ONE;
     for (int n = x.exponent < -2 ? 25 : 51; n > 1; n -= 2)
-        sum = __wide_add(WIDE_ONE, __wide_divide(__wide_multiply(sum, twice_square), wide_integer(n)));
+        sum = __wide_add(WIDE_ONE,
+                         __wide_divide(__wide_multiply(sum, twice_square), wide_integer(n)));
     return __wide_multiply(slope(x), __wide_multiply(x, sum));
 }
 
 /* erfc(x) = slope(x) * x / (s + 1 - 1*2 / (s + 5 - 3*4 / (s + 9 - ...))), where s = 2x^2. */
 static wide erfc_far(wide x) {
     wide s = wide_scale(wide_square(x), 1), rest = wide_integer(0);
-    for (int n = 8 + (x.exponent < 4 ? 96 >> 2 * x.exponent : 0) + (x.exponent < 3) * 8; n > 0; n--) {
+    for (int n = 8 + (x.exponent < 4 ? 96 >> 2 * x.exponent : 0) + (x.exponent < 3) * 8; n > 0;
+         n--) {
         wide divisor = wide_subtract(__wide_add(s, wide_integer(4 * n + 1)), rest);
         rest = __wide_divide(wide_integer((2 * n - 1) * 2 * n), divisor);
     }
-    return __wide_divide(__wide_multiply(slope(x), x), wide_subtract(__wide_add(s, WIDE_ONE), rest));
+    return __wide_divide(__wide_multiply(slope(x), x),
+                         wide_subtract(__wide_add(s, WIDE_ONE), rest));
 }
 
 double erf(double x) {
@@ -34,7 +37,8 @@ double erf(double x) {
     if (double_is_nan(bits))
         return quiet(x);
     wide size = wide_magnitude(x); /* An infinity passes for 2^1024. */
-    wide result = wide_is_smaller(size, CROSSOVER) ? erf_near(size) : wide_subtract(WIDE_ONE, erfc_far(size));
+    wide result =
+        wide_is_smaller(size, CROSSOVER) ? erf_near(size) : wide_subtract(WIDE_ONE, erfc_far(size));
     return __narrow(wide_with_sign(result, double_sign(bits)));
 }
 

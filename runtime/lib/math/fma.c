@@ -28,8 +28,8 @@ static void negate(struct term *term) {
 static struct term fused(u64 x, u64 y, u64 z) {
     int x_exponent, y_exponent, z_exponent;
     struct term sum = {.sign = double_sign(x ^ y)}, addend = {.sign = double_sign(z)};
-    sum.upper = full_product(double_unpack(x, &x_exponent) << 10, double_unpack(y, &y_exponent) << 10,
-                             &sum.lower);
+    sum.upper = full_product(double_unpack(x, &x_exponent) << 10,
+                             double_unpack(y, &y_exponent) << 10, &sum.lower);
     sum.scale = x_exponent + y_exponent - 2 * (DOUBLE_BIAS + 62);
     addend.upper = double_unpack(z, &z_exponent) << 9;
     addend.scale = z_exponent - DOUBLE_BIAS - 125;

@@ -43,11 +43,13 @@ static wide stirling(wide x) {
     return __wide_add(wide_subtract(power, x), sum);
 }
 
-/* ln |gamma(-x)| = ln(pi / (x |sin(pi z)|)) - ln(gamma(x)), where z is x's distance from an integer. */
+/* ln |gamma(-x)| = ln(pi / (x |sin(pi z)|)) - ln(gamma(x)), where z is x's distance from an
+ * integer. */
 static wide reflected(wide x, wide z) {
     /* sin(2a) = 2 sin(a) sqrt(1 - sin(a)^2) keeps the angle small. */
     wide half = __wide_sin(__wide_multiply(WIDE_HALF_PI, wide_with_sign(z, 0)));
-    wide sine = __wide_multiply(wide_scale(half, 1), __wide_sqrt(wide_subtract(WIDE_ONE, wide_square(half))));
+    wide sine = __wide_multiply(wide_scale(half, 1),
+                                __wide_sqrt(wide_subtract(WIDE_ONE, wide_square(half))));
     return wide_subtract(__wide_log(__wide_divide(WIDE_PI, __wide_multiply(x, sine))), stirling(x));
 }
 

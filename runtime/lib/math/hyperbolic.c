@@ -51,7 +51,8 @@ double acosh(double x) {
     if (!is_finite(x))
         return x;
     wide t = wide_subtract(__widen(x), WIDE_ONE);
-    return __narrow(__wide_log1p(__wide_add(t, __wide_sqrt(__wide_multiply(t, one_plus(__widen(x)))))));
+    return __narrow(
+        __wide_log1p(__wide_add(t, __wide_sqrt(__wide_multiply(t, one_plus(__widen(x)))))));
 }
 
 /* ln(1 + 2x / (1 - x)) / 2 */
@@ -60,7 +61,8 @@ double atanh(double x) {
     if (is_nan(x))
         return quiet(x);
     if (double_magnitude(bits) >= DOUBLE_ONE)
-        return double_magnitude(bits) == DOUBLE_ONE ? pole_error(double_sign(bits)) : domain_error();
+        return double_magnitude(bits) == DOUBLE_ONE ? pole_error(double_sign(bits))
+                                                    : domain_error();
     wide size = wide_magnitude(x);
     wide ratio = __wide_divide(wide_scale(size, 1), wide_subtract(WIDE_ONE, size));
     return with_sign_of(x, wide_scale(__wide_log1p(ratio), -1));

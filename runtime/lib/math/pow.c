@@ -15,7 +15,8 @@ static enum parity parity_of(u64 y) {
     return from_units << 1 ? NOT_WHOLE : from_units ? ODD : EVEN;
 }
 
-/* The error grows with the exponent, but so slowly that up to 31 this is as good, and much faster. */
+/* The error grows with the exponent, but so slowly that up to 31 this is as good, and much faster.
+ */
 static wide by_squaring(wide base, int exponent) {
     unsigned count = exponent < 0 ? -exponent : exponent;
     wide result = base;

@@ -6,7 +6,8 @@
 
 /* floor(sqrt(x)), for x >= 2^30. */
 INLINE u32 root_of_word(u32 x) {
-    /* A tangent is within 7%, and two steps of Newton's method then leave it at most 1 too large. */
+    /* A tangent is within 7%, and two steps of Newton's method then leave it at most 1 too large.
+     */
     u32 root = x >> 31 ? (x >> 17) + 0x8000 : (x >> 16) + 0x4000;
     root = (root + x / root) / 2;
     root = (root + x / root) / 2;

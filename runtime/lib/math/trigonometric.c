@@ -45,7 +45,8 @@ static wide reduce(wide x, unsigned *quadrant) {
 }
 
 wide __wide_sin(wide x) {
-    return __wide_multiply(x, __series(wide_negate(wide_square(x)), __inverse_factorials + 1, 2, 9));
+    return __wide_multiply(x,
+                           __series(wide_negate(wide_square(x)), __inverse_factorials + 1, 2, 9));
 }
 
 /* sin(r + quadrant * pi / 2) */
@@ -55,7 +56,9 @@ static wide sine_in(unsigned quadrant, wide r) {
     return quadrant & 2 ? wide_negate(result) : result;
 }
 
-static double not_finite(double x) { return double_is_nan(double_bits(x)) ? quiet(x) : domain_error(); }
+static double not_finite(double x) {
+    return double_is_nan(double_bits(x)) ? quiet(x) : domain_error();
+}
 
 /* The result of an odd function, from that for |x|. */
 static double odd(double x, wide result) {

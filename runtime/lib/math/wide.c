@@ -6,11 +6,26 @@
 #define ONE (1ULL << 63)
 
 const u64 __inverse_factorials[] = {
-    ONE,                   ONE,                    ONE / 2,                 ONE / 6,
-    ONE / 24,              ONE / 120,              ONE / 720,               ONE / 5040,
-    ONE / 40320,           ONE / 362880,           ONE / 3628800,           ONE / 39916800,
-    ONE / 479001600,       ONE / 6227020800,       ONE / 87178291200,       ONE / 1307674368000,
-    ONE / 20922789888000,  ONE / 355687428096000,  ONE / 6402373705728000,  ONE / 121645100408832000,
+    ONE,
+    ONE,
+    ONE / 2,
+    ONE / 6,
+    ONE / 24,
+    ONE / 120,
+    ONE / 720,
+    ONE / 5040,
+    ONE / 40320,
+    ONE / 362880,
+    ONE / 3628800,
+    ONE / 39916800,
+    ONE / 479001600,
+    ONE / 6227020800,
+    ONE / 87178291200,
+    ONE / 1307674368000,
+    ONE / 20922789888000,
+    ONE / 355687428096000,
+    ONE / 6402373705728000,
+    ONE / 121645100408832000,
 };
 
 const u64 __inverses[] = {
@@ -95,7 +110,8 @@ wide __wide_multiply(wide a, wide b) {
 
 /* a * b / 2^64, up to 2 too small: the least of the four partial products is left out. */
 INLINE u64 upper_product(u64 a, u64 b) {
-    return product(high(a), high(b)) + high(product(high(a), low(b))) + high(product(low(a), high(b)));
+    return product(high(a), high(b)) + high(product(high(a), low(b))) +
+           high(product(low(a), high(b)));
 }
 
 INLINE u64 times_word(u64 a, u32 b) { return product(high(a), b) + high(product(low(a), b)); }

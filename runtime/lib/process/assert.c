@@ -11,7 +11,8 @@ static void say_number(unsigned number) {
     __write(2, &"0123456789"[number % 10], 1);
 }
 
-_Noreturn void __assertion_failed(const char *test, const char *file, int line, const char *function) {
+_Noreturn void __assertion_failed(const char *test, const char *file, int line,
+                                  const char *function) {
     say(file);
     say(":");
     say_number(line);

@@ -1,4 +1,5 @@
-/* Division of doubles: long division in two digits, each estimated with the divisor's reciprocal. */
+/* Division of doubles: long division in two digits, each estimated with the divisor's reciprocal.
+ */
 #include <internal/double.h>
 
 /* Divides *rest * 2^bits by the divisor, and leaves the remainder in *rest. The digit may be 1 too

@@ -52,4 +52,6 @@ int setvbuf(FILE *stream, char *buffer, int mode, size_t size) {
     return __stream_settle(stream);
 }
 
-void setbuf(FILE *stream, char *buffer) { setvbuf(stream, buffer, buffer ? _IOFBF : _IONBF, BUFSIZ); }
+void setbuf(FILE *stream, char *buffer) {
+    setvbuf(stream, buffer, buffer ? _IOFBF : _IONBF, BUFSIZ);
+}

@@ -3,7 +3,9 @@
 #include <internal/ascii.h>
 #include <wchar.h>
 
-static size_t encoded_length(unsigned c) { return c < 0x80 ? 1 : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4; }
+static size_t encoded_length(unsigned c) {
+    return c < 0x80 ? 1 : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4;
+}
 static int is_character(unsigned c) { return c <= 0x10ffff && !in_range(c, 0xd800, 0xdfff); }
 
 static size_t illegal(mbstate_t *state) {

@@ -10,7 +10,8 @@ static i64 floor_divide(i64 a, int b) { return (a < 0 ? a - (b - 1) : a) / b; }
 
 /* Days from 1 January 1970 to the first of a month, which counts from 0 and may be out of range. */
 static i64 days_until(i64 year, i64 month) {
-    /* In years that start in March, the leap day comes last and five months always make 153 days. */
+    /* In years that start in March, the leap day comes last and five months always make 153 days.
+     */
     i64 carry = floor_divide(month - 2, 12);
     int from_march = month - 2 - 12 * carry;
     year += carry;
@@ -50,9 +51,15 @@ struct tm *gmtime(const time_t *time) {
     return break_down(*time, &date);
 }
 
-struct tm *localtime(const time_t *time) { return gmtime(time); }
-struct tm *gmtime_r(const time_t *time, struct tm *date) { return break_down(*time, date); }
-struct tm *localtime_r(const time_t *time, struct tm *date) { return break_down(*time, date); }
+struct tm *localtime(const time_t *time) {
+    return gmtime(time);
+}
+struct tm *gmtime_r(const time_t *time, struct tm *date) {
+    return break_down(*time, date);
+}
+struct tm *localtime_r(const time_t *time, struct tm *date) {
+    return break_down(*time, date);
+}
 
 time_t mktime(struct tm *date) {
     i64 days = days_until(date->tm_year + 1900LL, date->tm_mon) + date->tm_mday - 1;

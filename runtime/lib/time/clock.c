@@ -13,7 +13,8 @@ static int now(struct timespec *time) {
         return 0;
     u64 cycles = join(words[1], words[0]);
     time->tv_sec = cycles / CYCLES_PER_SECOND;
-    time->tv_nsec = low(cycles - time->tv_sec * CYCLES_PER_SECOND) * (1000000000 / CYCLES_PER_SECOND);
+    time->tv_nsec =
+        low(cycles - time->tv_sec * CYCLES_PER_SECOND) * (1000000000 / CYCLES_PER_SECOND);
     return 1;
 }
 
@@ -30,7 +31,9 @@ time_t time(time_t *result) {
     return seconds;
 }
 
-int timespec_get(struct timespec *time, int base) { return base == TIME_UTC && now(time) ? base : 0; }
+int timespec_get(struct timespec *time, int base) {
+    return base == TIME_UTC && now(time) ? base : 0;
+}
 
 int clock_gettime(clockid_t which, struct timespec *time) {
     if (which >= CLOCK_REALTIME && which <= CLOCK_PROCESS_CPUTIME_ID)

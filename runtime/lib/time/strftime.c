@@ -37,7 +37,9 @@ static void put_number(struct output *out, i64 value, int width, char padding) {
     put(out, '0' + value % 10);
 }
 
-static int days_in(i64 year) { return 365 + (year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)); }
+static int days_in(i64 year) {
+    return 365 + (year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+}
 static int days_since_monday(const struct tm *date) { return (date->tm_wday + 6) % 7; }
 
 /* An ISO 8601 week belongs to the year that has its Thursday. */
@@ -54,11 +56,13 @@ static int iso_week(const struct tm *date, i64 *year) {
 static const char *expansion(char conversion) {
     switch (conversion) {
     case 'c': return "%a %b %e %T %Y";
-    case 'D': case 'x': return "%m/%d/%y";
+    case 'D':
+    case 'x': return "%m/%d/%y";
     case 'F': return "%Y-%m-%d";
     case 'r': return "%I:%M:%S %p";
     case 'R': return "%H:%M";
-    case 'T': case 'X': return "%H:%M:%S";
+    case 'T':
+    case 'X': return "%H:%M:%S";
     case 'n': return "\n";
     case 't': return "\t";
     case 'z': return "+0000";
@@ -77,7 +81,8 @@ static void convert(struct output *out, char conversion, const struct tm *date) 
     switch (conversion) {
     case 'a': put_text(out, day, 3); break;
     case 'A': put_text(out, day, -1); break;
-    case 'b': case 'h': put_text(out, month, 3); break;
+    case 'b':
+    case 'h': put_text(out, month, 3); break;
     case 'B': put_text(out, month, -1); break;
     case 'C': put_number(out, (year - in_century) / 100, 2, '0'); break;
     case 'd': put_number(out, date->tm_mday, 2, '0'); break;
@@ -94,8 +99,10 @@ static void convert(struct output *out, char conversion, const struct tm *date) 
     case 'V': put_number(out, iso_week(date, &year), 2, '0'); break;
     case 'w': put_number(out, date->tm_wday, 1, '0'); break;
     case 'W': put_number(out, (date->tm_yday + 7 - days_since_monday(date)) / 7, 2, '0'); break;
-    case 'y': case 'g': put_number(out, in_century, 2, '0'); break;
-    case 'Y': case 'G': put_number(out, year, 1, '0'); break;
+    case 'y':
+    case 'g': put_number(out, in_century, 2, '0'); break;
+    case 'Y':
+    case 'G': put_number(out, year, 1, '0'); break;
     case '%': put(out, '%'); break;
     default: put(out, '%'), put(out, conversion);
     }
