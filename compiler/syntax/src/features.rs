@@ -1,11 +1,14 @@
 //! What the compiler as a whole answers to `__has_attribute`, `__has_builtin` and `__has_feature`.
 
-const ATTRIBUTES: &str = "aligned always_inline cold const deprecated fallthrough format hot malloc \
-    noinline nonnull noreturn nothrow packed pure section unused used warn_unused_result weak";
+const ATTRIBUTES: &str = "aligned always_inline cleanup cold common const deprecated fallthrough \
+    format gnu_inline hot malloc may_alias mode noinline nonnull noreturn nothrow packed pure \
+    returns_twice section unused used warn_unused_result weak";
 
-const BUILTINS: &str = "alloca bswap16 bswap32 bswap64 choose_expr clz clzl clzll constant_p ctz ctzl \
-    ctzll expect huge_val huge_valf inf inff nan nanf offsetof popcount popcountl popcountll trap \
-    types_compatible_p unreachable va_arg va_copy va_end va_start";
+const BUILTINS: &str = "abs add_overflow alloca assume_aligned bswap16 bswap32 bswap64 choose_expr \
+    clz clzl clzll constant_p copysign ctz ctzl ctzll expect fabs ffs ffsl ffsll fpclassify huge_val \
+    huge_valf inf inff isfinite isinf isnan isnormal memcmp memcpy memmove memset mul_overflow nan \
+    nanf object_size offsetof parity parityl parityll popcount popcountl popcountll prefetch signbit \
+    strlen sub_overflow trap types_compatible_p unreachable va_arg va_copy va_end va_start";
 
 const FEATURES: &str = "c_alignas c_alignof c_generic_selections c_static_assert";
 

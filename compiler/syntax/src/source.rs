@@ -43,7 +43,7 @@ impl Span {
     }
 
     /// The position of the last character.
-    pub(crate) fn last(self) -> Position {
+    pub fn last(self) -> Position {
         Position(self.end.0.saturating_sub(1))
     }
 

@@ -4,7 +4,9 @@ use super::builder::Builder;
 use crate::ast::*;
 use crate::features::without_underscores;
 use crate::token::Kind;
-use crate::{Diagnostic, Name};
+use crate::{Diagnostic, Name, Warning, WarningLevel};
+
+const NO_SEMICOLON: Warning = Warning::new("missing-semicolon", WarningLevel::Default);
 
 /// The index of a token that would start a function's body, after a declarator that can have none.
 #[derive(Debug)]
@@ -171,6 +173,16 @@ impl Builder<'_> {
     ) -> Member {
         let (specifiers, declarators) = (self.close(specifiers), self.close(declarators));
         Member::Fields { specifiers, declarators, span: self.span(start, end) }
+    }
+
+    /// gcc accepts a last member without its `;`.
+    pub fn forgive_missing_semicolon(&mut self, end: usize) {
+        let span = self.tokens[end - 1].span.after();
+        self.diagnostics.push(Diagnostic::warning(
+            NO_SEMICOLON,
+            span,
+            "no ';' after the last member",
+        ));
     }
 
     pub fn attribute(

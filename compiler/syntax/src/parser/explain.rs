@@ -129,8 +129,6 @@ impl Parser {
     fn common_mistake(&self, failure: &Failure, found: Token) -> Option<Diagnostic> {
         let shown = self.shown(failure.index);
         let opener = self.unclosed_bracket(failure.index);
-        let opener_kind = opener.map(|index| self.tokens[index].kind);
-        let before = self.tokens[..failure.index].last().map(|token| token.kind);
         let starts_item = opener.is_none() && failure.expects("_Static_assert");
         let starts_body = failure.expects("if") && !failure.expects("basic type");
         let in_for = opener
@@ -162,16 +160,10 @@ impl Parser {
             Terminal::Basic(_) | Terminal::Record(_) | Terminal::Qualifier(_) if starts_body => {
                 ("a declaration cannot be the body of a statement".to_owned(), "put it in braces")
             }
-            Terminal::Token(Kind::LeftBrace)
-                if before == Some(Kind::RightParen)
-                    && opener_kind == Some(Kind::LeftBrace)
-                    && failure.expects("attribute") =>
-            {
-                (
-                    "a function can be defined only at file scope".to_owned(),
-                    "a '}' may be missing before it",
-                )
-            }
+            Terminal::Token(Kind::LeftBrace) if self.starts_inner_function(failure) => (
+                "a function can be defined only at file scope".to_owned(),
+                "a '}' may be missing before it",
+            ),
             Terminal::Token(Kind::RightParen) if in_for && failure.expects(";") => (
                 "expected ';' before ')'".to_owned(),
                 "a 'for' has three parts, with ';' between them",

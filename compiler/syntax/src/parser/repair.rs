@@ -33,6 +33,8 @@ pub enum Repair {
     Misspelled(usize, &'static str),
     /// The identifier at an index is meant as a type.
     UnknownType(usize),
+    /// A `}` is missing before the token at an index.
+    CloseBlock(usize),
     Insert(Kind),
     Replace(Kind),
     InsertOperand,
@@ -47,6 +49,10 @@ impl Parser {
         let mut best = None;
         let mut needed = LEAST_PROGRESS;
         for repair in self.candidates(failure) {
+            // What the programmer wrote is taken away only if nothing else helps.
+            if matches!(repair, Repair::Delete) && best.is_some() {
+                break;
+            }
             let progress = self.try_edit(self.edit(repair, failure.index), failure.index);
             if progress >= needed {
                 (best, needed) = (Some(repair), progress + 1);
@@ -69,7 +75,8 @@ impl Parser {
                 if statement.end == failure.index
                     || self.try_edit(edit.clone(), statement.end) < LEAST_PROGRESS
                 {
-                    self.start = self.end_of_item(failure.index);
+                    let end = self.end_of_statement(self.start, failure.index);
+                    self.start = end.map_or(self.tokens.len(), |end| end.max(failure.index + 1));
                     return;
                 }
                 edit
@@ -79,6 +86,15 @@ impl Parser {
     }
 
     fn candidates(&self, failure: &Failure) -> Vec<Repair> {
+        let found = self.tokens.get(failure.index).map(|token| token.kind);
+        if matches!(found, None | Some(Kind::UnclosedQuote)) {
+            return Vec::new();
+        }
+        if self.starts_inner_function(failure)
+            && self.end_of_statement(self.start, failure.index).is_none()
+        {
+            return vec![Repair::CloseBlock(self.statement_around(failure.index).start)];
+        }
         let mut repairs = Vec::new();
         let suspects = self.suspect_names(failure.index);
         for &index in &suspects {
@@ -88,10 +104,9 @@ impl Parser {
         let could_be_type = |&index: &usize| !self.follows_type(index);
         repairs.extend(suspects.into_iter().filter(could_be_type).map(Repair::UnknownType));
         let expected = PUNCTUATORS.into_iter().filter(|kind| failure.expects(kind.spelling()));
-        let at_end = failure.index == self.tokens.len();
         repairs.extend(expected.clone().map(Repair::Insert));
         repairs.extend(failure.expects("constant").then_some(Repair::InsertOperand));
-        if !at_end {
+        if found != Some(Kind::LeftBrace) {
             repairs.push(Repair::Delete);
             repairs.extend(expected.map(Repair::Replace));
         }
@@ -136,6 +151,9 @@ impl Parser {
         match repair {
             Repair::Misspelled(index, spelling) => keyword(index, spelling),
             Repair::UnknownType(index) => keyword(index, "int"),
+            Repair::CloseBlock(index) => {
+                (index..index, Some(self.punctuator(Kind::RightBrace, index)))
+            }
             Repair::Insert(kind) => (at..at, Some(self.punctuator(kind, at))),
             Repair::Replace(kind) => (at..at + 1, Some(self.punctuator(kind, at))),
             // Any name will do that is no keyword and no type.
@@ -183,35 +201,41 @@ impl Parser {
         };
         let before = self.tokens[self.start..index].iter().rposition(ends_statement);
         let start = before.map_or(self.start, |found| self.start + found + 1);
-        start..self.end_of_statement(start, index)
+        start..self.end_of_statement(start, index).unwrap_or(self.tokens.len())
     }
 
-    fn end_of_item(&self, index: usize) -> usize {
-        self.end_of_statement(self.start, index).max(index + 1)
+    /// Whether the parser failed at the body of a function within a function.
+    pub(super) fn starts_inner_function(&self, failure: &Failure) -> bool {
+        let kind = |index: usize| self.tokens[index].kind;
+        kind(failure.index) == Kind::LeftBrace
+            && failure.expects("asm")
+            && failure.expects("=")
+            && kind(failure.index - 1) == Kind::RightParen
+            && self.unclosed_bracket(failure.index).map(kind) == Some(Kind::LeftBrace)
     }
 
     /// Where the statement or declaration ends that starts at one index and holds the other.
-    fn end_of_statement(&self, start: usize, inside: usize) -> usize {
+    fn end_of_statement(&self, start: usize, inside: usize) -> Option<usize> {
         let (mut braces, mut parentheses) = (0, 0);
         for (index, token) in self.tokens.iter().enumerate().skip(start) {
             let ends_line =
                 self.tokens.get(index + 1).is_none_or(|next| next.has(flag::STARTS_LINE));
             match token.kind {
                 Kind::LeftBrace => braces += 1,
-                Kind::RightBrace if braces == 0 && index >= inside => return index,
+                Kind::RightBrace if braces == 0 && index >= inside => return Some(index),
                 Kind::RightBrace => braces -= 1,
                 kind => parentheses += bracket_depth(kind),
             }
             let ends = match token.kind {
                 Kind::Semicolon => parentheses <= 0 || ends_line,
-                Kind::RightBrace => ends_line,
+                Kind::RightBrace | Kind::UnclosedQuote => ends_line,
                 _ => false,
             };
             if ends && braces <= 0 && index >= inside {
-                return index + 1;
+                return Some(index + 1);
             }
         }
-        self.tokens.len()
+        None
     }
 }
 

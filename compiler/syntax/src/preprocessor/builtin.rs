@@ -20,7 +20,7 @@ pub enum Builtin {
         next: bool,
     },
     HasAttribute,
-    HasBuiltin,
+    HasFunction,
     HasFeature,
     /// A question about something of which we have nothing.
     HasNothing,
@@ -36,7 +36,7 @@ const BUILTINS: &[(&str, Builtin)] = &[
     ("__has_include", Builtin::HasInclude { next: false }),
     ("__has_include_next", Builtin::HasInclude { next: true }),
     ("__has_attribute", Builtin::HasAttribute),
-    ("__has_builtin", Builtin::HasBuiltin),
+    ("__has_builtin", Builtin::HasFunction),
     ("__has_feature", Builtin::HasFeature),
     ("__has_extension", Builtin::HasFeature),
     ("__has_c_attribute", Builtin::HasNothing),
@@ -109,7 +109,7 @@ impl Preprocessor<'_> {
         let name = self.names.text(operand[operand.len() - 1].name);
         Ok(match question {
             Builtin::HasAttribute => features::has_attribute(name),
-            Builtin::HasBuiltin => features::has_builtin(name),
+            Builtin::HasFunction => features::has_builtin(name),
             Builtin::HasFeature => features::has_feature(name),
             _ => false,
         })
