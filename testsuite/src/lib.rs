@@ -1,1 +1,8 @@
-//! Test programs, runners and generators for cpu0.
+//! Generators of random programs, and the campaigns that test `cpu0cc` with them.
+//! `docs/testing.md` describes the method.
+
+pub mod c;
+pub mod campaign;
+pub mod ir;
+pub mod outline;
+pub mod tools;

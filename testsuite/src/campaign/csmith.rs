@@ -1,0 +1,57 @@
+//! Trials of Csmith's programs, against gcc for MIPS.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Failure, Verdict, differs};
+use crate::tools::{self, Compiler, Options};
+
+/// Where Csmith's programs and their results are kept.
+pub struct Csmith {
+    /// Holds `SEED.c`, with `SEED.expected`, or an empty `SEED.slow` if the oracle did not finish.
+    pub cache: PathBuf,
+    /// Holds `csmith.h`.
+    pub headers: PathBuf,
+}
+
+impl Csmith {
+    pub fn trial(&self, compiler: &Compiler, seed: u64, settings: &[Options]) -> Verdict {
+        let source = self.cache.join(format!("{seed}.c"));
+        let include = format!("-I{}", self.headers.display());
+        let expected = match prepare(seed, &source, &include) {
+            Ok(Some(expected)) => expected,
+            Ok(None) => return Verdict::Slow,
+            Err(problem) => return Verdict::Unjudged(problem),
+        };
+        for options in settings {
+            let options = [options, std::slice::from_ref(&include)].concat();
+            if let Err(problem) = differs(&expected, compiler.simulate(&source, &options)) {
+                let source = fs::read_to_string(&source).unwrap_or_default();
+                return Verdict::Failed(Failure { source, extension: "c", options, problem });
+            }
+        }
+        Verdict::Passed
+    }
+}
+
+/// Makes the program and asks the oracle, unless that has been done before.
+fn prepare(seed: u64, source: &Path, include: &str) -> Result<Option<String>, String> {
+    let (expected, slow) = (source.with_extension("expected"), source.with_extension("slow"));
+    if slow.exists() {
+        return Ok(None);
+    }
+    if let Ok(expected) = fs::read_to_string(&expected) {
+        return Ok(Some(expected));
+    }
+    // An interrupted campaign must not leave half a file for the next one to believe.
+    let write = |path: &Path, text: &str| {
+        let unfinished = path.with_extension("part");
+        fs::write(&unfinished, text)
+            .and_then(|()| fs::rename(&unfinished, path))
+            .map_err(|error| format!("{}: {error}", path.display()))
+    };
+    write(source, &tools::csmith(seed)?)?;
+    let printed = tools::oracle(source, &[include.to_owned()])?;
+    write(if printed.is_some() { &expected } else { &slow }, printed.as_deref().unwrap_or(""))?;
+    Ok(printed)
+}
