@@ -1,0 +1,4 @@
+//! The optimiser against the IR interpreter.
+
+mod legalise;
+mod loops;
