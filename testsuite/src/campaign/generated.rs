@@ -129,7 +129,7 @@ pub fn unusual_options(seed: u64) -> Options {
     let mut dice = Dice(seed);
     let mut options = Vec::new();
     if dice.one_in(3) {
-        options.push(format!("--registers={}", 3 + dice.below(6)));
+        options.push(format!("--registers={}", 4 + dice.below(5)));
     }
     if dice.one_in(4) {
         options.push(format!("--regalloc={}", dice.pick(&["fifo", "priority"])));

@@ -69,7 +69,7 @@ impl Writer<'_> {
                 format!("join {}, {}", self.value(I32, depth), self.operand(I32, depth))
             }
             12 if ty == I32 => format!("high i64 {} to i32", self.value(I64, depth)),
-            11..14 => {
+            0..14 => {
                 let from = self.integer_type();
                 let operand = self.value(from, depth);
                 let signed = self.dice.one_in(2);

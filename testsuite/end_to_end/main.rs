@@ -1,0 +1,8 @@
+//! Tests that run `cpu0cc` and `cpu0sim` as a user would.
+
+mod code_shape;
+mod command_line;
+mod linking;
+mod llvm;
+mod random_programs;
+mod support;
