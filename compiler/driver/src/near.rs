@@ -7,21 +7,104 @@
 use crate::Compiler;
 use crate::error::Result;
 use crate::program::Parts;
-use cpu0_elf::Executable;
-use cpu0_ir::Module;
+use cpu0_elf::{Executable, Object};
+use cpu0_ir::{Linkage, Module, Variable};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+const LIMIT: u64 = 32 << 10;
+/// How far into a variable the first guess expects constant offsets to go.
+const USUAL_OFFSET: u64 = 1024;
+/// The code generator keeps to that in a variable that is larger than this.
+const LARGEST_WHOLLY_NEAR: u64 = 16 << 10;
+/// How much the code may grow once fewer data are near.
+const MARGIN: u64 = 1024;
+
+/// Which data are expected below the limit.
+#[derive(Default)]
+struct Guess {
+    addresses: BTreeMap<String, u64>,
+    jump_tables: bool,
+}
+
 impl Compiler {
-    /// Compiles and links the one module of a program.
+    /// Compiles and links the one module of a program: with a bold guess, then with one that the
+    /// linker's findings have corrected, then with none.
     pub(crate) fn link_with_near_data(
         &mut self,
         name: &str,
         module: &Module,
         parts: &Parts,
     ) -> Result<Executable> {
-        let unit = self.to_assembly(module)?;
-        let object = self.assemble(name, &unit)?;
-        self.link_objects(vec![Arc::new(object)], parts)
-            .map_err(|errors| self.painter().elf_errors(errors))
+        let instructions: usize =
+            module.functions.iter().map(|body| body.instructions().count()).sum();
+        let code_size = 4 * instructions as u64
+            + parts.objects.iter().map(|object| Object::code_size(object)).sum::<u64>();
+        let mut guess = Guess::new(module, code_size, USUAL_OFFSET);
+        let mut may_correct = true;
+        let counters = self.statistics.counters.clone();
+        loop {
+            let near = guess.addresses.keys().cloned().collect();
+            let options = cpu0_codegen::Options {
+                near,
+                near_tables: guess.jump_tables,
+                ..self.options.for_back_end()
+            };
+            let unit = self.generate(module, &options)?.unit;
+            let object = self.assemble(name, &unit)?;
+            let errors = match self.link_objects(vec![Arc::new(object)], parts) {
+                Ok(executable) => return Ok(executable),
+                Err(errors) => errors,
+            };
+            let misses: Vec<_> =
+                errors.iter().filter_map(|error| error.far_symbol.as_ref()).collect();
+            if misses.is_empty() || guess.addresses.is_empty() && !guess.jump_tables {
+                return Err(self.painter().elf_errors(errors));
+            }
+            let shifts = misses.iter().filter_map(|(name, address)| {
+                Some(u64::from(*address).saturating_sub(*guess.addresses.get(name)?))
+            });
+            guess = match shifts.max().filter(|_| std::mem::take(&mut may_correct)) {
+                Some(shift) => Guess::new(module, code_size + shift + MARGIN, LARGEST_WHOLLY_NEAR),
+                None => Guess::default(),
+            };
+            self.statistics.counters.clone_from(&counters);
+        }
+    }
+}
+
+impl Guess {
+    /// Lays the variables out as the linker will, after `start` bytes of other things. Those of up
+    /// to `reach` bytes must fit whole.
+    fn new(module: &Module, start: u64, reach: u64) -> Guess {
+        let mut variables: Vec<_> = module
+            .symbols
+            .values()
+            .filter_map(|symbol| Some((symbol, symbol.as_variable()?)))
+            .collect();
+        variables.retain(|(_, variable)| variable.contents.is_some());
+        variables.sort_by_key(|(_, variable)| (region(variable), variable.size));
+        let mut guess = Guess { jump_tables: start + MARGIN < LIMIT, ..Guess::default() };
+        let mut next = start;
+        for (symbol, variable) in variables {
+            let (address, size) =
+                (next.next_multiple_of(variable.align.into()), u64::from(variable.size));
+            next = address + size;
+            let is_placed_here = symbol.section.is_none() && symbol.linkage != Linkage::Weak;
+            if is_placed_here && address + (if size <= reach { size } else { USUAL_OFFSET }) < LIMIT
+            {
+                guess.addresses.insert(symbol.name.clone(), address);
+            }
+        }
+        guess
+    }
+}
+
+/// Constants come first in memory, and zeros last.
+fn region(variable: &Variable) -> u8 {
+    match &variable.contents {
+        _ if variable.constant => 0,
+        Some(pieces) if !pieces.is_empty() => 1,
+        _ => 2,
     }
 }

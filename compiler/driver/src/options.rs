@@ -88,6 +88,8 @@ impl Options {
                 (_, Tune::Multicycle) => Goal::Multicycle,
             },
             position_independent: self.position_independent,
+            opcodes: self.opcodes,
+            empty_delay_slots: self.empty_delay_slots,
             allocator: self.allocator,
             registers: self.registers,
             verify: self.optimiser.verify_each,

@@ -8,9 +8,9 @@ pub struct Error {
     /// Where in assembly text, if that is where it lies.
     pub place: Option<Place>,
     pub message: String,
-    /// The symbol whose address did not fit a `%near` operand, if that is the fault. A compiler
-    /// can then try again with a longer way to reach it.
-    pub far_symbol: Option<String>,
+    /// The symbol that did not fit a `%near` operand and its address, if that is the fault. A
+    /// compiler can then try again with a longer way to reach it.
+    pub far_symbol: Option<(String, u32)>,
 }
 
 /// A position in assembly text.

@@ -180,7 +180,9 @@ impl Relocator<'_> {
             (name, _) => name,
         };
         let message = format!("{}: `{name}` {cause}", self.program.describe(id, relocation.offset));
-        let far_symbol = (relocation.kind == Kind::NEAR16).then(|| name.to_owned());
+        let address =
+            self.layout.address(self.program, symbol).filter(|_| relocation.kind == Kind::NEAR16);
+        let far_symbol = address.map(|address| (name.to_owned(), address));
         self.errors.push(Error { far_symbol, ..Error::new(message) });
     }
 

@@ -108,7 +108,8 @@ impl Tables {
             STUB_SIZE * stubs.len() as u32,
         ));
         program.add(Arc::new(object), true);
-        program.live[number].fill(true);
+        // Even an empty GOT has an address.
+        program.live[number] = vec![true, !stubs.is_empty()];
         let [got, stub_section] = [0, 1].map(|index| SectionId { object: number, index });
         Tables { got, stub_section, slots, stubs }
     }
