@@ -22,7 +22,7 @@ const fn numbered<const N: usize>(numbers: [usize; N]) -> [Register; N] {
 
 /// The registers that can be allocated, most preferred first.
 pub const ALLOCATION_ORDER: [Register; MOST_REGISTERS] =
-    numbered([1, 11, 6, 8, 7, 3, 2, 5, 4, 9, 10, 12, 14]);
+    numbered([7, 8, 6, 1, 11, 3, 2, 5, 4, 9, 10, 12, 14]);
 pub const RESULTS: [Register; 2] = numbered([2, 3]);
 const STANDARD_ARGUMENTS: [Register; 2] = numbered([4, 5]);
 const PRIVATE_ARGUMENTS: [Register; 7] = numbered([4, 5, 7, 8, 6, 3, 2]);
