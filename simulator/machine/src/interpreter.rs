@@ -24,7 +24,8 @@ impl Machine {
 
     /// Runs at most `budget` instructions on the configured engine.
     pub fn run(&mut self, host: &mut dyn Host, budget: u64) -> Stop {
-        self.run_observed(host, &mut (), budget)
+        self.run_translating(host, budget)
+            .unwrap_or_else(|| self.run_observed(host, &mut (), budget))
     }
 
     /// Runs one instruction. [`Stop::Paused`] means that there is another.

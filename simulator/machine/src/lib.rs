@@ -4,6 +4,7 @@
 //!   delay slots, the timing and the limits.
 //! - `checks` holds the default checks. An [`Observer`] may watch every instruction and add more;
 //!   the interpreter is compiled once for each observer, so a hook that is not used costs nothing.
+//! - `translator` runs hot code as host code, and hands whatever is unusual to the interpreter.
 //! - `services` is the machine's side of the host interface, and a [`Host`] is the world's.
 //!
 //! A [`Machine`] holds the whole state of a run and nothing of the world, so a clone is a
@@ -23,6 +24,8 @@ mod memory;
 mod observer;
 mod services;
 mod system;
+#[cfg_attr(not(all(unix, target_arch = "x86_64")), path = "no_translator.rs")]
+mod translator;
 
 use std::sync::Arc;
 

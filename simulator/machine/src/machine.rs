@@ -9,6 +9,7 @@ use cpu0_isa::{Cpu, Instruction, Reg, status};
 use cpu0_timing::Timing;
 
 use crate::code::Code;
+use crate::translator::Translations;
 use crate::{Config, Finding, Layout, Memory, Request, Severity, Stop};
 
 /// The registers that a program sees, but for `$pc`.
@@ -61,6 +62,7 @@ pub struct Machine {
     pub(crate) memory: Memory,
     pub(crate) timing: Timing,
     pub(crate) code: Code,
+    pub(crate) translations: Translations,
     /// An aligned store to memory from here up meets no check and no decoded instruction.
     pub(crate) plain_stores_from: u32,
     /// The interpreter looks up from its work once this many instructions have run.
@@ -108,6 +110,7 @@ impl Machine {
             memory,
             timing: Timing::new(&config.model),
             code: Code::new(needed),
+            translations: Translations::default(),
             plain_stores_from: layout.writable_from(),
             deadline: 0,
             bytes_written: 0,

@@ -77,6 +77,11 @@ impl Memory {
         Some(())
     }
 
+    #[cfg(all(unix, target_arch = "x86_64"))]
+    pub(crate) fn complemented_bytes(&mut self) -> &mut [u8] {
+        &mut self.complemented
+    }
+
     pub(crate) fn clear(&mut self, address: u32, length: u32) -> Option<()> {
         self.complemented.get_mut(span(address, length as usize))?.fill(!0);
         Some(())

@@ -1,4 +1,8 @@
 //! The machine against the Verilog core's vectors, against its definition, and against itself.
 
+mod checks;
+mod engines;
+mod instructions;
+mod services;
 mod support;
 mod vectors;
