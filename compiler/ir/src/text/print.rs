@@ -208,6 +208,11 @@ impl<'a> Printer<'a> {
 
     /// The whole function.
     pub fn function(&self) -> String {
+        self.function_with(|value| self.instruction(value))
+    }
+
+    /// The whole function, with each instruction as `spell` writes it.
+    pub fn function_with(&self, spell: impl Fn(Value) -> String) -> String {
         let function = self.function;
         let mut text =
             format!("define {}{} {{\n", self.heading(), self.location(function.location));
@@ -218,11 +223,8 @@ impl<'a> Printer<'a> {
         for &block in &self.order {
             text += &format!("{}:\n", self.block(block));
             for &value in &function[block] {
-                text += &format!(
-                    "  {}{}\n",
-                    self.instruction(value),
-                    self.location(function.location_of(value))
-                );
+                text +=
+                    &format!("  {}{}\n", spell(value), self.location(function.location_of(value)));
             }
         }
         text + "}\n"

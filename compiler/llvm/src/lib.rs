@@ -1,0 +1,10 @@
+//! LLVM's notation, both ways: translates between our IR and the text of a `.ll` file.
+//!
+//! [`write`] uses typed pointers, which LLVM 12 needs. [`read`] takes typed or opaque ones, for
+//! any target with 32-bit pointers. `docs/llvm.md` says what each covers.
+
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::write;

@@ -1,0 +1,300 @@
+//! The intrinsics that clang and LLVM's optimiser leave in code from C.
+
+use cpu0_ir::BinaryOp::{self, *};
+use cpu0_ir::{Access, Builder, Op, Predicate, Type, UnaryOp, Value};
+
+use super::Reader;
+use super::arithmetic::{binary, compare, cut, resize};
+use super::body::Parts;
+use super::tokens::{Parsed, Token};
+use super::types::Ty;
+
+/// Hints, which change nothing that a program does.
+const HINTS: [&str; 9] = [
+    "dbg.",
+    "lifetime.",
+    "invariant.end",
+    "assume",
+    "experimental.noalias",
+    "prefetch",
+    "donothing",
+    "sideeffect",
+    "va_end",
+];
+
+/// Those that `<math.h>` has, with their names there.
+#[rustfmt::skip]
+const MATHEMATICS: [(&str, &str); 21] = [
+    ("sqrt", "sqrt"), ("sin", "sin"), ("cos", "cos"), ("pow", "pow"), ("exp", "exp"), ("exp2", "exp2"), ("log", "log"), ("log2", "log2"),
+    ("log10", "log10"), ("fabs", "fabs"), ("floor", "floor"), ("ceil", "ceil"), ("trunc", "trunc"), ("rint", "rint"), ("round", "round"),
+    ("nearbyint", "nearbyint"), ("copysign", "copysign"), ("minnum", "fmin"), ("maxnum", "fmax"), ("fma", "fma"), ("tan", "tan"),
+];
+
+impl<'a> Reader<'a> {
+    pub(super) fn intrinsic(&mut self, token: Token<'a>, result: &Ty) -> Parsed<Option<Parts>> {
+        let full_name = token.name();
+        let name = &full_name["llvm.".len()..];
+        if HINTS.iter().any(|hint| name.starts_with(hint)) {
+            return self.tokens.rest_of_line("\n").map(|_| None);
+        }
+        let arguments = self.arguments()?;
+        let values: Vec<Value> =
+            arguments.iter().flat_map(|argument| argument.1.iter().copied()).collect();
+        let bits = arguments.first().map_or(0, |argument| argument.0.ty.bits());
+        let words: Vec<&str> = name.split('.').collect();
+        let align = arguments
+            .iter()
+            .filter(|argument| matches!(argument.0.ty, Ty::Pointer))
+            .map(|argument| argument.0.align.unwrap_or(1))
+            .min();
+        let is_alike = |count| {
+            arguments.len() >= count
+                && arguments[..count]
+                    .iter()
+                    .all(|argument| matches!(argument.0.ty, Ty::Integer(width) if width == bits))
+        };
+        let found = match (&words[..], &values[..]) {
+            ([name, ..], [_, ..])
+                if let Some(entry) = MATHEMATICS.iter().find(|entry| entry.0 == *name) =>
+            {
+                Some(vec![self.call_mathematics(token, entry.1, &values)?])
+            }
+            (["trap" | "debugtrap"], []) => {
+                self.call_library(token, "abort", &[], Type::Void).map(|_| Some(Vec::new()))?
+            }
+            (["memmove", ..], &[destination, source, size, _]) => {
+                let size = self.body.builder().resize(size, Type::I32, false);
+                self.call_library(token, "memmove", &[destination, source, size], Type::Ptr)
+                    .map(|_| Some(Vec::new()))?
+            }
+            _ if is_alike(values.len().clamp(1, 2))
+                || is_alike(1) && matches!(words[0], "ctlz" | "cttz" | "abs") =>
+            {
+                integer(&mut self.body.builder(), &words, &values, bits)
+            }
+            _ => None,
+        };
+        let found = found.or_else(|| {
+            other(&mut self.body.builder(), &words, &values, align.unwrap_or(1), result)
+        });
+        match found {
+            Some(parts) if parts.len() == result.part_count() as usize => {
+                Ok(Some(parts).filter(|parts| !parts.is_empty()))
+            }
+            _ => token.error(format!("the intrinsic @{full_name} is not supported")),
+        }
+    }
+}
+
+fn other(
+    builder: &mut Builder,
+    words: &[&str],
+    values: &[Value],
+    align: u32,
+    result: &Ty,
+) -> Option<Parts> {
+    let pointer = Access::natural(Type::Ptr);
+    let (op, ty) = match (words, values) {
+        ([name @ ("memcpy" | "memset"), ..], &[destination, source, size, volatile]) => {
+            let access = Access {
+                volatile: builder.function.as_constant(volatile) != Some(0),
+                ..Access::aligned(align)
+            };
+            let size = builder.resize(size, Type::I32, false);
+            (
+                if *name == "memcpy" {
+                    Op::Copy { destination, source, size, access }
+                } else {
+                    Op::Fill { destination, byte: source, size, access }
+                },
+                Type::Void,
+            )
+        }
+        (["va_start", ..], &[address]) => (
+            Op::Store {
+                address,
+                value: builder.emit(Op::VariadicStart, Type::Ptr),
+                access: pointer,
+            },
+            Type::Void,
+        ),
+        (["va_copy", ..], &[address, source]) => (
+            Op::Store { address, value: builder.load(Type::Ptr, source, pointer), access: pointer },
+            Type::Void,
+        ),
+        (["stacksave", ..], []) => (Op::StackSave, Type::Ptr),
+        (["stackrestore", ..], &[mark]) => (Op::StackRestore(mark), Type::Void),
+        (["fmuladd", ..], &[left, right, addend]) => (
+            Op::Binary(FloatAdd, builder.binary(FloatMul, left, right), addend),
+            result.container(),
+        ),
+        (["expect", ..], &[value, ..]) => return Some(vec![value]),
+        (["is", "constant", ..], _) => return Some(vec![builder.constant(Type::I1, 0)]),
+        (["objectsize", ..], &[_, wants_least, ..]) => {
+            let unknown =
+                if builder.function.as_constant(wants_least) == Some(0) { u64::MAX } else { 0 };
+            return Some(vec![builder.constant(result.container(), unknown)]);
+        }
+        _ => return None,
+    };
+    let value = builder.emit(op, ty);
+    Some((ty != Type::Void).then_some(value).into_iter().collect())
+}
+
+/// Those whose operands are integers of `bits` bits.
+fn integer(builder: &mut Builder, words: &[&str], values: &[Value], bits: u32) -> Option<Parts> {
+    let ty = builder.function.ty(values[0]);
+    let (zero, is_whole) = (builder.constant(ty, 0), ty.bits() == bits);
+    let value = match (words, values) {
+        (["ctpop", ..], &[value]) => builder.unary(UnaryOp::CountOnes, value),
+        (["bswap", ..], &[value]) if is_whole => builder.unary(UnaryOp::SwapBytes, value),
+        (["ctlz", ..], &[value, _]) if is_whole => builder.unary(UnaryOp::LeadingZeros, value),
+        (["cttz", ..], &[value, _]) if is_whole => builder.unary(UnaryOp::TrailingZeros, value),
+        (["bitreverse", ..], &[value]) if bits > 1 => reverse_bits(builder, value, bits),
+        (["abs", ..], &[value, _]) => {
+            let (is_negative, negated) = (
+                compare(builder, Predicate::SignedLess, bits, value, zero),
+                binary(builder, Sub, bits, zero, value),
+            );
+            builder.select(is_negative, negated, value)
+        }
+        ([name @ ("smin" | "smax" | "umin" | "umax"), ..], &[left, right]) => {
+            let is_less = compare(
+                builder,
+                if name.starts_with('s') { Predicate::SignedLess } else { Predicate::UnsignedLess },
+                bits,
+                left,
+                right,
+            );
+            if name.ends_with("min") {
+                builder.select(is_less, left, right)
+            } else {
+                builder.select(is_less, right, left)
+            }
+        }
+        ([name @ ("fshl" | "fshr"), ..], &[high, low, count]) if bits > 1 => {
+            funnel(builder, *name == "fshl", [high, low, count], bits)
+        }
+        ([name, "with", "overflow", ..], &[left, right]) => {
+            return checked(builder, name, left, right, bits).map(Vec::from);
+        }
+        ([name, "sat", ..], &[left, right]) if !name.ends_with("mul") => {
+            let [wrapped, overflows] = checked(builder, name, left, right, bits)?;
+            let bound = saturated(builder, name, left, bits);
+            builder.select(overflows, bound, wrapped)
+        }
+        _ => return None,
+    };
+    Some(vec![value])
+}
+
+fn reverse_bits(builder: &mut Builder, value: Value, bits: u32) -> Value {
+    let mut reversed = builder.unary(UnaryOp::SwapBytes, value);
+    for (width, mask) in
+        [(4, 0x0f0f_0f0f_0f0f_0f0f), (2, 0x3333_3333_3333_3333), (1, 0x5555_5555_5555_5555)]
+    {
+        let (upper, lower) = (
+            builder.binary_constant(LogicalShr, reversed, width),
+            builder.binary_constant(And, reversed, mask),
+        );
+        let (upper, lower) =
+            (builder.binary_constant(And, upper, mask), builder.binary_constant(Shl, lower, width));
+        reversed = builder.binary(Or, upper, lower);
+    }
+    builder.binary_constant(LogicalShr, reversed, (builder.function.ty(value).bits() - bits).into())
+}
+
+/// Shifts the pair `high:low`, and takes its upper half going left, or its lower half going right.
+fn funnel(
+    builder: &mut Builder,
+    goes_left: bool,
+    [high, low, count]: [Value; 3],
+    bits: u32,
+) -> Value {
+    let count = builder.binary_constant(UnsignedRem, count, bits.into());
+    let (count, width) = (builder.resize(count, Type::I32, false), builder.word(bits));
+    let rest = builder.binary(Sub, width, count);
+    let (left, right) = if goes_left { (count, rest) } else { (rest, count) };
+    if high == low && builder.function.ty(high).bits() == bits {
+        return builder.binary(RotateLeft, high, left);
+    }
+    let (upper, lower) = (builder.binary(Shl, high, left), builder.binary(LogicalShr, low, right));
+    let both = builder.binary(Or, upper, lower);
+    cut(builder, both, bits)
+}
+
+/// The wrapped result of `sadd`, `umul` and so on, and whether it overflowed.
+fn checked(
+    builder: &mut Builder,
+    name: &str,
+    left: Value,
+    right: Value,
+    bits: u32,
+) -> Option<[Value; 2]> {
+    let (is_signed, op) = (
+        name.starts_with('s'),
+        BinaryOp::from_name(name.get(1..)?).filter(|op| matches!(op, Add | Sub | Mul))?,
+    );
+    let (wrapped, zero) =
+        (binary(builder, op, bits, left, right), builder.constant(builder.function.ty(left), 0));
+    let overflows = match (op, is_signed) {
+        (Mul, _) if bits <= 32 => {
+            let [left, right, narrow] = [left, right, wrapped]
+                .map(|value| resize(builder, value, bits, Type::I64, is_signed));
+            let exact = builder.binary(Mul, left, right);
+            builder.compare(Predicate::NotEqual, exact, narrow)
+        }
+        (Mul, _) => overflows_by_division(builder, is_signed, [left, right, wrapped], bits),
+        (Add, false) => builder.compare(Predicate::UnsignedLess, wrapped, left),
+        (_, false) => builder.compare(Predicate::UnsignedLess, left, right),
+        // The result must be below the left operand exactly when something was taken away.
+        (_, true) => {
+            let fell = compare(builder, Predicate::SignedLess, bits, wrapped, left);
+            let should_fall = compare(
+                builder,
+                if op == Add { Predicate::SignedLess } else { Predicate::SignedGreater },
+                bits,
+                right,
+                zero,
+            );
+            builder.binary(Xor, fell, should_fall)
+        }
+    };
+    Some([wrapped, overflows])
+}
+
+/// A product is right if dividing by one factor gives the other, unless that division wraps too.
+fn overflows_by_division(
+    builder: &mut Builder,
+    is_signed: bool,
+    [left, right, product]: [Value; 3],
+    bits: u32,
+) -> Value {
+    let (is_factor, one) =
+        (builder.compare_constant(Predicate::NotEqual, left, 0), builder.constant(Type::I64, 1));
+    let divisor = builder.select(is_factor, left, one);
+    let quotient =
+        binary(builder, if is_signed { SignedDiv } else { UnsignedDiv }, bits, product, divisor);
+    let differs = builder.compare(Predicate::NotEqual, quotient, right);
+    let overflows = builder.binary(And, is_factor, differs);
+    if !is_signed {
+        return overflows;
+    }
+    let is_minus_one = builder.compare_constant(Predicate::Equal, left, u64::MAX >> (64 - bits));
+    let is_least = builder.compare_constant(Predicate::Equal, right, 1 << (bits - 1));
+    let wraps = builder.binary(And, is_minus_one, is_least);
+    builder.binary(Or, overflows, wraps)
+}
+
+/// Where an addition or subtraction that overflows comes to rest.
+fn saturated(builder: &mut Builder, name: &str, left: Value, bits: u32) -> Value {
+    let (ty, all_ones) = (builder.function.ty(left), u64::MAX >> (64 - bits));
+    match name {
+        "uadd" => builder.constant(ty, all_ones),
+        "usub" => builder.constant(ty, 0),
+        _ => {
+            let sign = builder.binary_constant(LogicalShr, left, (bits - 1).into());
+            builder.binary_constant(Add, sign, all_ones >> 1)
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! LLVM's types, and their layout in memory.
+//!
+//! What a pointer points to does not matter here, so typed and opaque pointers come out the same.
+
+use std::rc::Rc;
+
+use cpu0_ir::Type;
+
+use super::Reader;
+use super::tokens::{Kind, Parsed, Token};
+
+const LARGEST_OBJECT: u64 = i32::MAX as u64;
+/// The most scalars in an aggregate that is a value, not a place in memory.
+const MOST_PARTS: u32 = 256;
+
+#[derive(Clone, Debug)]
+pub(super) enum Ty {
+    Void,
+    Integer(u32),
+    Float(Type),
+    Pointer,
+    Aggregate(Rc<Aggregate>),
+    /// A function: its result, and if it is variadic, the number of its named parameters.
+    Function(Rc<Ty>, Option<u32>),
+}
+
+#[derive(Debug)]
+pub(super) struct Aggregate {
+    pub(super) members: Members,
+    size: u32,
+    align: u32,
+    /// The number of scalars in it, saturated.
+    parts: u32,
+}
+
+#[derive(Debug)]
+pub(super) enum Members {
+    Array(u32, Ty),
+    /// The offset and type of each field.
+    Struct(Vec<(u32, Ty)>),
+}
+
+impl Ty {
+    /// The type of ours that holds a scalar. An integer of an odd width is zero-extended in it.
+    pub(super) fn container(&self) -> Type {
+        match *self {
+            Ty::Integer(1) => Type::I1,
+            Ty::Integer(bits) => {
+                Type::integer(bits.next_power_of_two().max(8)).unwrap_or(Type::I64)
+            }
+            Ty::Float(ty) => ty,
+            Ty::Pointer => Type::Ptr,
+            _ => Type::Void,
+        }
+    }
+
+    pub(super) fn bits(&self) -> u32 {
+        if let Ty::Integer(bits) = *self { bits } else { self.container().bits() }
+    }
+
+    /// The distance between two of them in an array.
+    pub(super) fn size(&self) -> u32 {
+        if let Ty::Aggregate(aggregate) = self { aggregate.size } else { self.container().bytes() }
+    }
+
+    pub(super) fn part_count(&self) -> u32 {
+        if let Ty::Aggregate(aggregate) = self {
+            aggregate.parts
+        } else {
+            (self.container() != Type::Void).into()
+        }
+    }
+
+    /// The offset and type of a member of an aggregate.
+    pub(super) fn member(&self, index: u32) -> Option<(u32, &Ty)> {
+        let Ty::Aggregate(aggregate) = self else { return None };
+        match &aggregate.members {
+            Members::Array(count, element) => {
+                (index < *count).then(|| (index * element.size(), element))
+            }
+            Members::Struct(fields) => fields.get(index as usize).map(|(offset, ty)| (*offset, ty)),
+        }
+    }
+
+    /// The offset and type of each scalar in it.
+    pub(super) fn parts(&self) -> Vec<(u32, Ty)> {
+        match self {
+            _ if self.part_count() == 0 => Vec::new(),
+            Ty::Aggregate(_) => {
+                let members = (0..).map_while(|index| self.member(index));
+                members
+                    .flat_map(|(offset, ty)| {
+                        ty.parts().into_iter().map(move |part| (offset + part.0, part.1))
+                    })
+                    .collect()
+            }
+            _ => vec![(0, self.clone())],
+        }
+    }
+}
+
+pub(super) fn starts_type(token: Token) -> bool {
+    let word = token.word();
+    let is_integer = word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
+    let others = [
+        "void",
+        "ptr",
+        "float",
+        "double",
+        "half",
+        "bfloat",
+        "fp128",
+        "x86_fp80",
+        "ppc_fp128",
+        "label",
+        "metadata",
+        "token",
+        "[",
+        "{",
+        "<",
+    ];
+    token.kind == Kind::Local || is_integer || others.contains(&word)
+}
+
+impl Reader<'_> {
+    pub(super) fn align_of(&self, ty: &Ty) -> u32 {
+        match ty {
+            Ty::Aggregate(aggregate) => aggregate.align,
+            Ty::Integer(33..) => self.wide_integer_align,
+            Ty::Float(Type::F64) => self.double_align,
+            _ => ty.size().max(1),
+        }
+    }
+
+    pub(super) fn ty(&mut self) -> Parsed<Ty> {
+        self.nested(|reader| {
+            let mut ty = reader.base_type()?;
+            loop {
+                if reader.tokens.eat("*") {
+                    ty = Ty::Pointer;
+                } else if reader.tokens.peek().word() == "(" && !matches!(ty, Ty::Function(..)) {
+                    ty = Ty::Function(Rc::new(ty), reader.parameter_types()?);
+                } else {
+                    return Ok(ty);
+                }
+            }
+        })
+    }
+
+    /// The type of something that can be a value.
+    pub(super) fn value_type(&mut self) -> Parsed<Ty> {
+        let token = self.tokens.peek();
+        let ty = self.ty()?;
+        check_value_type(token, &ty).map(|()| ty)
+    }
+
+    fn parameter_types(&mut self) -> Parsed<Option<u32>> {
+        self.tokens.expect("(")?;
+        let (mut count, mut is_variadic) = (0, false);
+        while self.tokens.more(")", count == 0 && !is_variadic)? {
+            if self.tokens.eat("...") {
+                is_variadic = true;
+            } else {
+                count += self.value_type()?.part_count().max(1);
+            }
+        }
+        Ok(is_variadic.then_some(count))
+    }
+
+    fn base_type(&mut self) -> Parsed<Ty> {
+        if !starts_type(self.tokens.peek()) {
+            return self.tokens.expected("a type");
+        }
+        let token = self.tokens.advance();
+        match token.word() {
+            _ if token.kind == Kind::Local => self.named_type(token),
+            "void" => Ok(Ty::Void),
+            "ptr" => Ok(Ty::Pointer),
+            "float" => Ok(Ty::Float(Type::F32)),
+            "double" => Ok(Ty::Float(Type::F64)),
+            "[" => self.array(token),
+            "{" => self.structure(token, false),
+            "<" if self.tokens.eat("{") => {
+                self.structure(token, true).and_then(|ty| self.tokens.expect(">").map(|()| ty))
+            }
+            "<" => token
+                .error("vectors are not supported; give clang -fno-vectorize -fno-slp-vectorize"),
+            word => match word[1..].parse() {
+                Ok(bits @ 1..=64) => Ok(Ty::Integer(bits)),
+                _ => token.error(format!("the type '{word}' is not supported")),
+            },
+        }
+    }
+
+    /// A definition is read when first needed. A struct may point to itself, so a pointer needs none.
+    fn named_type(&mut self, token: Token) -> Parsed<Ty> {
+        let Some(&position) = self.type_definitions.get(token.text) else {
+            return token.error(format!("the type %{} is not defined", token.name()));
+        };
+        if self.tokens.peek().word() == "*" {
+            return Ok(Ty::Void);
+        }
+        if let Some(known) = self.types.get(&position) {
+            return Ok(known.clone());
+        }
+        let resume = std::mem::replace(&mut self.tokens.position, position);
+        let ty = if self.tokens.eat("opaque") {
+            aggregate(token, Members::Struct(Vec::new()), 0, 1, 0)?
+        } else {
+            self.ty()?
+        };
+        self.tokens.position = resume;
+        self.types.insert(position, ty.clone());
+        Ok(ty)
+    }
+
+    fn array(&mut self, start: Token) -> Parsed<Ty> {
+        let count = self.tokens.number()?;
+        self.tokens.expect("x")?;
+        let element = self.ty()?;
+        self.tokens.expect("]")?;
+        let (size, align, parts) = (
+            u64::from(count) * u64::from(element.size()),
+            self.align_of(&element),
+            count.saturating_mul(element.part_count()),
+        );
+        aggregate(start, Members::Array(count, element), size, align, parts)
+    }
+
+    fn structure(&mut self, start: Token, is_packed: bool) -> Parsed<Ty> {
+        let (mut fields, mut size, mut align, mut parts) = (Vec::new(), 0u64, 1, 0u32);
+        while self.tokens.more("}", fields.is_empty())? {
+            let ty = self.ty()?;
+            let field_align = if is_packed { 1 } else { self.align_of(&ty) };
+            let offset = size.next_multiple_of(field_align.into());
+            (size, align, parts) = (
+                offset + u64::from(ty.size()),
+                align.max(field_align),
+                parts.saturating_add(ty.part_count()),
+            );
+            fields.push((offset as u32, ty));
+        }
+        aggregate(start, Members::Struct(fields), size.next_multiple_of(align.into()), align, parts)
+    }
+}
+
+pub(super) fn check_value_type(token: Token, ty: &Ty) -> Parsed<()> {
+    match ty {
+        Ty::Void | Ty::Function(..) => token.error("no value has this type"),
+        _ if ty.part_count() > MOST_PARTS => {
+            token.error(format!("a value of more than {MOST_PARTS} scalars must stay in memory"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn aggregate(start: Token, members: Members, size: u64, align: u32, parts: u32) -> Parsed<Ty> {
+    if size > LARGEST_OBJECT {
+        return start.error("this type takes 2 GiB or more");
+    }
+    Ok(Ty::Aggregate(Rc::new(Aggregate { members, size: size as u32, align, parts })))
+}

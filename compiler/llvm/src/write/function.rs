@@ -1,0 +1,175 @@
+//! Writes the frame of a function: its names, its `alloca`s and its blocks.
+//!
+//! Blocks and values keep the names of our text form, which here share one namespace. A slot that
+//! is always accessed as one scalar gets that type, so that LLVM's `mem2reg` can promote it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cpu0_ir::analysis::Cfg;
+use cpu0_ir::text::Printer;
+use cpu0_ir::{Block, Function, Op, Parameter, Table, Type, Value};
+use rustc_hash::FxHashSet;
+
+use super::{Writer, heading, identifier, type_name};
+
+pub(super) fn write(
+    writer: &Writer,
+    function: &Function,
+    intrinsics: &mut BTreeSet<String>,
+) -> String {
+    let symbols = &writer.module.symbols;
+    let (cfg, printer) = (Cfg::new(function), Printer::new(symbols, function));
+    let (values, blocks) = (
+        Table::filled(function.values.len(), String::new()),
+        Table::filled(function.blocks.len(), String::new()),
+    );
+    let (taken, scalars, text) = Default::default();
+    let mut body =
+        Body { writer, function, cfg: &cfg, intrinsics, values, blocks, taken, scalars, text };
+    for &block in cfg.reverse_postorder() {
+        body.blocks[block] = body.fresh(&printer.block(block));
+    }
+    for value in function
+        .parameters
+        .iter()
+        .copied()
+        .chain(function.instructions())
+        .filter(|&value| function.ty(value) != Type::Void)
+    {
+        body.values[value] = body.fresh(&printer.value(value)[1..]);
+    }
+    let signature = function.signature(symbols);
+    let heading = heading(&symbols[function.symbol], signature, true, |position| {
+        format!(" {}", body.values[function.parameters[position]])
+    });
+    for &block in cfg.reverse_postorder() {
+        body.text += &format!("{}:\n", &body.blocks[block][1..]);
+        if block == function.entry() {
+            body.open_frame(&printer, &signature.parameters);
+        }
+        function[block].iter().for_each(|&value| body.instruction(block, value));
+    }
+    format!("\ndefine {heading} {{\n{}}}", body.text)
+}
+
+pub(super) struct Body<'a> {
+    pub(super) writer: &'a Writer<'a>,
+    pub(super) function: &'a Function,
+    pub(super) cfg: &'a Cfg,
+    /// The declarations of those that have been called.
+    pub(super) intrinsics: &'a mut BTreeSet<String>,
+    pub(super) values: Table<Value, String>,
+    pub(super) blocks: Table<Block, String>,
+    taken: FxHashSet<String>,
+    /// The type and the `alloca` of each slot that holds one scalar.
+    scalars: BTreeMap<Value, (Type, String)>,
+    text: String,
+}
+
+impl Body<'_> {
+    /// A local name like `wish` that is not in use.
+    fn fresh(&mut self, wish: &str) -> String {
+        let wish = wish.trim_matches('"');
+        let mut name = if wish.starts_with(|first: char| first.is_ascii_digit()) {
+            format!("v{wish}")
+        } else {
+            wish.to_owned()
+        };
+        while !self.taken.insert(name.clone()) {
+            name += &format!(".{}", self.taken.len());
+        }
+        format!("%{}", identifier(&name))
+    }
+
+    pub(super) fn line(&mut self, text: &str) {
+        self.text += &format!("  {text}\n");
+    }
+
+    /// Writes an instruction that ours has no name for, and returns its result.
+    pub(super) fn temporary(&mut self, operation: &str) -> String {
+        let name = self.fresh("t");
+        self.line(&format!("{name} = {operation}"));
+        name
+    }
+
+    fn open_frame(&mut self, printer: &Printer, parameters: &[Parameter]) {
+        let function = self.function;
+        for (address, scalar) in slot_types(function) {
+            let Op::Slot(slot) = function[address] else { continue };
+            let (name, data) = (self.fresh(&printer.slot(slot)[1..]), &function.slots[slot]);
+            let ty = scalar.map_or(format!("[{} x i8]", data.size), |ty| type_name(ty).to_owned());
+            self.line(&format!("{name} = alloca {ty}, align {}", data.align));
+            match scalar {
+                Some(ty) => _ = self.scalars.insert(address, (ty, name)),
+                None => {
+                    self.values[address] = self.temporary(&format!("bitcast {ty}* {name} to i8*"))
+                }
+            }
+        }
+        for (&value, parameter) in function.parameters.iter().zip(parameters) {
+            if let Parameter::ByValue { size, .. } = parameter {
+                self.values[value] = self
+                    .temporary(&format!("bitcast [{size} x i8]* {} to i8*", self.values[value]));
+            }
+        }
+    }
+
+    pub(super) fn value(&self, value: Value) -> String {
+        let ty = self.function.ty(value);
+        match (&self.function[value], ty) {
+            (Op::Undef, _) => "undef".to_owned(),
+            (Op::Global(symbol), _) => self.writer.address(*symbol, 0),
+            (Op::Const(0), Type::Ptr) => "null".to_owned(),
+            (Op::Const(bits), Type::Ptr) => format!("inttoptr (i32 {} to i8*)", ty.signed(*bits)),
+            (Op::Const(bits), Type::I1) => (*bits != 0).to_string(),
+            (Op::Const(bits), Type::F64) => format!("0x{bits:016X}"),
+            // LLVM spells a float as the double of the same value, which a NaN might not survive.
+            (Op::Const(bits), Type::F32) => match f32::from_bits(*bits as u32) {
+                number if number.is_nan() => format!("bitcast (i32 {} to float)", ty.signed(*bits)),
+                number => format!("0x{:016X}", f64::from(number).to_bits()),
+            },
+            (Op::Const(bits), _) => ty.signed(*bits).to_string(),
+            _ => self.values[value].clone(),
+        }
+    }
+
+    pub(super) fn typed(&self, value: Value) -> String {
+        format!("{} {}", type_name(self.function.ty(value)), self.value(value))
+    }
+
+    /// An address as a pointer to `pointee`, with that type in front.
+    pub(super) fn pointer_to(&mut self, pointee: &str, address: Value) -> String {
+        let pointer = match self.scalars.get(&address) {
+            Some((_, name)) => name.clone(),
+            None if pointee == "i8" => self.value(address),
+            None => self.temporary(&format!("bitcast {} to {pointee}*", self.typed(address))),
+        };
+        format!("{pointee}* {pointer}")
+    }
+}
+
+/// Each slot that is used, with the one type that it is loaded and stored as, if that is all.
+fn slot_types(function: &Function) -> BTreeMap<Value, Option<Type>> {
+    let mut types = BTreeMap::new();
+    for instruction in function.instructions() {
+        let access = match function[instruction] {
+            Op::Load { address, .. } => Some((address, function.ty(instruction))),
+            Op::Store { address, value, .. } if value != address => {
+                Some((address, function.ty(value)))
+            }
+            _ => None,
+        };
+        function[instruction].for_each_operand(|operand| {
+            let Op::Slot(slot) = function[operand] else { return };
+            let is_whole = |&(address, ty): &(Value, Type)| {
+                address == operand && ty.bytes() == function.slots[slot].size
+            };
+            let ty = access.filter(is_whole).map(|access| access.1);
+            types
+                .entry(operand)
+                .and_modify(|known: &mut Option<Type>| *known = known.filter(|_| *known == ty))
+                .or_insert(ty);
+        });
+    }
+    types
+}

@@ -1,0 +1,255 @@
+//! Writes a module as LLVM IR.
+//!
+//! Our `ptr` becomes `i8*`, and is cast wherever LLVM wants to know what it points to. A variable
+//! becomes a packed struct of its pieces.
+
+mod function;
+mod instruction;
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use cpu0_ir::{
+    Effects, Inlining, Linkage, Module, Parameter, Piece, Signature, Symbol, SymbolData,
+    SymbolKind, Table, Type, Variable,
+};
+
+/// The text of a well-formed module, for the MIPS triple that the Cpu0 book's tools expect.
+pub fn write(module: &Module) -> String {
+    let (order, architecture) = if module.little_endian { ('e', "mipsel") } else { ('E', "mips") };
+    let mut lines = vec![
+        format!("target datalayout = \"{order}-m:m-p:32:32-i8:8:32-i16:16:32-i64:64-n32-S64\""),
+        format!("target triple = \"{architecture}-unknown-linux-gnu\"\n"),
+    ];
+    lines.extend(
+        module
+            .assembly
+            .iter()
+            .flat_map(|text| text.lines())
+            .map(|line| format!("module asm {}", quote(line.as_bytes()))),
+    );
+    let writer = Writer { module, types: module.symbols.values().map(symbol_type).collect() };
+    let bodies = module.bodies();
+    for (symbol, data) in module.symbols.iter().filter(|&(symbol, _)| bodies[symbol].is_none()) {
+        lines.push(match &data.kind {
+            SymbolKind::Variable(variable) => writer.variable(symbol, variable),
+            SymbolKind::Function(signature, _) => {
+                format!("declare {}", heading(data, signature, false, |_| String::new()))
+            }
+        });
+    }
+    let kept: Vec<String> = module
+        .symbols
+        .iter()
+        .filter(|entry| entry.1.keep)
+        .map(|(symbol, _)| format!("i8* {}", writer.address(symbol, 0)))
+        .collect();
+    if !kept.is_empty() {
+        lines.push(format!(
+            "@llvm.used = appending global [{} x i8*] [{}], section \"llvm.metadata\"",
+            kept.len(),
+            kept.join(", ")
+        ));
+    }
+    let mut intrinsics = BTreeSet::new();
+    lines.extend(
+        module.functions.iter().map(|body| function::write(&writer, body, &mut intrinsics)),
+    );
+    lines.extend(intrinsics);
+    lines.join("\n") + "\n"
+}
+
+struct Writer<'a> {
+    module: &'a Module,
+    /// The type that each symbol points to.
+    types: Table<Symbol, String>,
+}
+
+impl Writer<'_> {
+    fn name(&self, symbol: Symbol) -> String {
+        format!("@{}", identifier(&self.module.symbols[symbol].name))
+    }
+
+    /// A symbol's address plus an offset, as a constant `i8*`.
+    fn address(&self, symbol: Symbol, offset: i32) -> String {
+        let address = format!("bitcast ({}* {} to i8*)", self.types[symbol], self.name(symbol));
+        if offset == 0 {
+            address
+        } else {
+            format!("getelementptr (i8, i8* {address}, i32 {offset})")
+        }
+    }
+
+    fn variable(&self, symbol: Symbol, variable: &Variable) -> String {
+        let data = &self.module.symbols[symbol];
+        let field = |(size, piece): (u32, Option<&Piece>)| match piece {
+            Some(Piece::Bytes(bytes)) => format!("[{size} x i8] c{}", quote(bytes)),
+            Some(Piece::Address(target, offset)) => {
+                format!("i8* {}", self.address(*target, *offset))
+            }
+            None => format!("[{size} x i8] zeroinitializer"),
+        };
+        let is_defined = variable.contents.is_some() || data.linkage == Linkage::Common;
+        let contents = match &variable.contents {
+            _ if !is_defined => String::new(),
+            Some(pieces) if !pieces.is_empty() => {
+                format!(" <{{ {} }}>", list(fields(variable).into_iter().map(field)))
+            }
+            _ => " zeroinitializer".to_owned(),
+        };
+        let linkage = if !is_defined && data.linkage != Linkage::Weak {
+            "external "
+        } else {
+            linkage(data, is_defined)
+        };
+        let kind = if variable.constant && data.linkage != Linkage::Common {
+            "constant"
+        } else {
+            "global"
+        };
+        let section = data
+            .section
+            .as_ref()
+            .map(|name| format!(", section {}", quote(name.as_bytes())))
+            .unwrap_or_default();
+        format!(
+            "{} = {linkage}{kind} {}{contents}{section}, align {}",
+            self.name(symbol),
+            self.types[symbol],
+            variable.align
+        )
+    }
+}
+
+/// The size of each piece of a variable, and of each run of zeros.
+fn fields(variable: &Variable) -> Vec<(u32, Option<&Piece>)> {
+    let (mut fields, mut end) = (Vec::new(), 0);
+    for (offset, piece) in variable.contents.iter().flatten() {
+        fields.extend([(offset - end, None), (piece.size(), Some(piece))]);
+        end = offset + piece.size();
+    }
+    fields.push((variable.size - end, None));
+    fields.retain(|field| field.0 > 0);
+    fields
+}
+
+fn symbol_type(data: &SymbolData) -> String {
+    let field_type = |(size, piece)| {
+        if let Some(&Piece::Address(..)) = piece {
+            "i8*".to_owned()
+        } else {
+            format!("[{size} x i8]")
+        }
+    };
+    match &data.kind {
+        SymbolKind::Function(signature, _) => function_type(signature),
+        SymbolKind::Variable(variable) => {
+            format!("<{{ {} }}>", list(fields(variable).into_iter().map(field_type)))
+        }
+    }
+}
+
+fn function_type(signature: &Signature) -> String {
+    let parameters = signature.parameters.iter().map(|&parameter| parameter_type(parameter));
+    format!(
+        "{} ({})",
+        type_name(signature.result),
+        list(parameters.chain(signature.variadic.then(|| "...".to_owned())))
+    )
+}
+
+fn parameter_type(parameter: Parameter) -> String {
+    match parameter {
+        Parameter::Scalar(ty) => type_name(ty).to_owned(),
+        Parameter::ByValue { size, .. } => format!("[{size} x i8]*"),
+    }
+}
+
+fn parameter_with_attributes(parameter: Parameter) -> String {
+    match parameter {
+        Parameter::Scalar(_) => parameter_type(parameter),
+        Parameter::ByValue { size, align } => {
+            format!("[{size} x i8]* byval([{size} x i8]) align {align}")
+        }
+    }
+}
+
+fn linkage(data: &SymbolData, is_defined: bool) -> &'static str {
+    match (data.linkage, is_defined) {
+        (Linkage::Internal, true) => "internal ",
+        (Linkage::Weak, true) => "weak ",
+        (Linkage::Weak, false) => "extern_weak ",
+        (Linkage::Common, _) => "common ",
+        _ => "",
+    }
+}
+
+fn heading(
+    data: &SymbolData,
+    signature: &Signature,
+    is_defined: bool,
+    name_of: impl Fn(usize) -> String,
+) -> String {
+    let named =
+        signature.parameters.iter().enumerate().map(|(position, &parameter)| {
+            parameter_with_attributes(parameter) + &name_of(position)
+        });
+    let parameters = list(named.chain(signature.variadic.then(|| "...".to_owned())));
+    let attributes = data.attributes();
+    let copies =
+        signature.parameters.iter().any(|parameter| matches!(parameter, Parameter::ByValue { .. }));
+    let words = [
+        (attributes.inlining == Inlining::Hint, " inlinehint"),
+        (attributes.inlining == Inlining::Always, " alwaysinline"),
+        (attributes.inlining == Inlining::Never, " noinline"),
+        (attributes.effects == Effects::None && !copies, " readnone"),
+        (attributes.effects == Effects::Reads && !copies, " readonly"),
+        (attributes.no_return, " noreturn"),
+        (attributes.returns_twice, " returns_twice"),
+    ];
+    let words: String = words.iter().filter(|word| word.0).map(|word| word.1).collect();
+    let section = data
+        .section
+        .as_ref()
+        .map(|name| format!(" section {}", quote(name.as_bytes())))
+        .unwrap_or_default();
+    format!(
+        "{}{} @{}({parameters}) nounwind{words}{section}",
+        linkage(data, is_defined),
+        type_name(signature.result),
+        identifier(&data.name)
+    )
+}
+
+fn type_name(ty: Type) -> &'static str {
+    match ty {
+        Type::F32 => "float",
+        Type::F64 => "double",
+        Type::Ptr => "i8*",
+        _ => ty.name(),
+    }
+}
+
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().collect::<Vec<_>>().join(", ")
+}
+
+fn identifier(name: &str) -> String {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte));
+    if is_plain && !name.starts_with(|first: char| first.is_ascii_digit()) {
+        name.to_owned()
+    } else {
+        quote(name.as_bytes())
+    }
+}
+
+fn quote(bytes: &[u8]) -> String {
+    let mut text = String::from('"');
+    for &byte in bytes {
+        match byte {
+            b' '..=b'~' if byte != b'"' && byte != b'\\' => text.push(byte.into()),
+            _ => _ = write!(text, "\\{byte:02X}"),
+        }
+    }
+    text + "\""
+}
