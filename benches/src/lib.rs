@@ -1,1 +1,3 @@
 //! The benchmark corpus and benchmarks of cpu0.
+
+pub mod overheads;
