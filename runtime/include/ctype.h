@@ -1,5 +1,6 @@
 /* C11 7.4: character classes, in the "C" locale. */
 #pragma once
+#include <internal/features.h>
 
 int isalnum(int);
 int isalpha(int);
@@ -16,7 +17,7 @@ int isxdigit(int);
 int tolower(int);
 int toupper(int);
 
-#ifndef __STRICT_ANSI__
+#ifdef __POSIX_VISIBLE
 int isascii(int);
 int toascii(int);
 #endif

@@ -10,6 +10,8 @@ intmax_t imaxabs(intmax_t);
 imaxdiv_t imaxdiv(intmax_t, intmax_t);
 intmax_t strtoimax(const char *, char **, int);
 uintmax_t strtoumax(const char *, char **, int);
+intmax_t wcstoimax(const int *, int **, int);
+uintmax_t wcstoumax(const int *, int **, int);
 
 #define PRId8 "d"
 #define PRId16 "d"

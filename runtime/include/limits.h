@@ -1,5 +1,6 @@
 /* C11 7.10: the ranges of the integer types. */
 #pragma once
+#include <internal/features.h>
 
 #define CHAR_BIT 8
 #define MB_LEN_MAX 4
@@ -27,7 +28,7 @@
 #define LLONG_MAX 9223372036854775807LL
 #define ULLONG_MAX 18446744073709551615ULL
 
-#ifndef __STRICT_ANSI__
+#ifdef __POSIX_VISIBLE
 #define PATH_MAX 4096
 #define SSIZE_MAX INT_MAX
 #endif

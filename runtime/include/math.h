@@ -1,5 +1,6 @@
 /* C11 7.12: mathematics. */
 #pragma once
+#include <internal/features.h>
 
 typedef float float_t;
 typedef double double_t;
@@ -42,7 +43,7 @@ int __compare(double, double); /* -1, 0, 1, or 2 if unordered. */
 #define islessgreater(x, y) (__compare(x, y) & 1)
 #define isunordered(x, y) (__compare(x, y) == 2)
 
-#ifndef __STRICT_ANSI__
+#ifdef __POSIX_VISIBLE
 #define M_E 2.71828182845904523536
 #define M_LOG2E 1.44269504088896340736
 #define M_LOG10E 0.434294481903251827651

@@ -2,7 +2,10 @@
 #pragma once
 #include <internal/common.h>
 
+#ifndef __FILE_DEFINED
+#define __FILE_DEFINED
 typedef struct __file FILE;
+#endif
 typedef struct {
     long __offset;
 } fpos_t;
@@ -77,7 +80,16 @@ int feof(FILE *);
 int ferror(FILE *);
 void perror(const char *);
 
-#ifndef __STRICT_ANSI__
+#if !defined __STDC_VERSION__ || __STDC_VERSION__ < 201112L
+char *gets(char *);
+#endif
+
+#ifdef _GNU_SOURCE
+int asprintf(char **, const char *, ...) __attribute__((__format__(__printf__, 2, 3)));
+int vasprintf(char **, const char *, __builtin_va_list);
+#endif
+
+#ifdef __POSIX_VISIBLE
 #include <sys/types.h>
 FILE *fdopen(int, const char *);
 int fileno(FILE *);

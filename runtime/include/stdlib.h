@@ -63,7 +63,13 @@ int wctomb(char *, wchar_t);
 size_t mbstowcs(wchar_t *, const char *, size_t);
 size_t wcstombs(char *, const wchar_t *, size_t);
 
-#ifndef __STRICT_ANSI__
+#ifdef __POSIX_VISIBLE
 #include <alloca.h>
+#include <sys/types.h>
+long random(void);
+void srandom(unsigned);
+double drand48(void);
+long lrand48(void);
+void srand48(long);
 int posix_memalign(void **, size_t, size_t);
 #endif

@@ -26,7 +26,7 @@ char *strstr(const char *, const char *);
 char *strtok(char *, const char *);
 char *strerror(int);
 
-#ifndef __STRICT_ANSI__
+#ifdef __POSIX_VISIBLE
 #include <strings.h>
 char *stpcpy(char *, const char *);
 char *strdup(const char *);

@@ -28,7 +28,7 @@ struct tm *gmtime(const time_t *);
 struct tm *localtime(const time_t *);
 size_t strftime(char *, size_t, const char *, const struct tm *);
 
-#ifndef __STRICT_ANSI__
+#ifdef __POSIX_VISIBLE
 typedef int clockid_t;
 #define CLOCK_REALTIME 0
 #define CLOCK_MONOTONIC 1

@@ -1,4 +1,4 @@
-/* POSIX: input and output on file descriptors. */
+/* POSIX: file descriptors, sleeping and command-line options. */
 #pragma once
 #include <sys/types.h>
 
@@ -14,4 +14,12 @@ off_t lseek(int, off_t, int);
 ssize_t read(int, void *, size_t);
 ssize_t write(int, const void *, size_t);
 int unlink(const char *);
+int isatty(int);
+
 _Noreturn void _exit(int);
+unsigned sleep(unsigned);
+int usleep(unsigned);
+
+extern char *optarg;
+extern int optind, opterr, optopt;
+int getopt(int, char *const[], const char *);

@@ -1,6 +1,8 @@
-// C11 7.22.7, 7.28 and 7.29: UTF-8, UTF-16 and wide strings.
+// C11 7.22.7, 7.28 and 7.29: UTF-8, UTF-16, wide strings and wide streams.
 #include "check.h"
 #include <errno.h>
+#include <inttypes.h>
+#include <time.h>
 #include <uchar.h>
 #include <wchar.h>
 
@@ -60,7 +62,38 @@ static void strings(void) {
     CHECK(!wcstok(NULL, L" ", &rest) && wmemmove(text + 1, text, 4) && !wcscmp(text, L"oone"));
 }
 
+static void numbers_and_dates(void) {
+    wchar_t *end, text[16];
+    CHECK(wcstol(L" -0x1f\u0131", &end, 0) == -31 && *end == 0x131 && wcstoumax(L"9", 0, 8) == 0);
+    CHECK(wcstod(L"2.5e1x", &end) == 25 && *end == L'x' && wcstof(L"\u0131", &end) == 0 && *end);
+    struct tm date = {.tm_year = 100, .tm_mday = 2};
+    CHECK(wcsftime(text, 8, L"%Y\u5e74%d", &date) == 7 && !wcscmp(text, L"2000\u5e7402"));
+    CHECK(wcsftime(text, 7, L"%Y\u5e74%d", &date) == 0);
+}
+
+static void streams(void) {
+    wchar_t text[24];
+    int count;
+    CHECK(swprintf(text, 24, L"\u20ac%n%3lc|%-4.2s|%5ls|%.1f", &count, 0xe9, SAMPLE, L"" SAMPLE,
+                   0.5) == 19);
+    CHECK(count == 1 && !wcscmp(text, L"\u20ac  \u00e9|a\u00e9  | " SAMPLE "|0.5"));
+    CHECK(swprintf(text, 3, L"%d", 123) < 0 && !wcscmp(text, L"12"));
+
+    FILE *file = tmpfile();
+    CHECK(file && fwide(file, 0) == 0 && fputwc(0x20ac, file) == 0x20ac && fwide(file, -1) > 0);
+    CHECK(fputws(L"" SAMPLE "\n", file) >= 0 && fwprintf(file, L"\u00e9%d", 7) == 2 &&
+          ftell(file) == 17);
+    rewind(file);
+    CHECK(fgetwc(file) == 0x20ac && ungetwc(0x1f600, file) == 0x1f600 && getwc(file) == 0x1f600);
+    CHECK(fgetws(text, 24, file) && !wcscmp(text, L"" SAMPLE "\n"));
+    CHECK(fgetws(text, 24, file) && !wcscmp(text, L"\u00e97") && fgetwc(file) == WEOF &&
+          feof(file));
+    CHECK(fclose(file) == 0);
+}
+
 int main(void) {
+    numbers_and_dates();
+    streams();
     characters();
     conversions();
     strings();

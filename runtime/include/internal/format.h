@@ -9,6 +9,7 @@ struct sink {
     int (*write)(struct sink *sink, const char *text, size_t length); /* 0 on failure. */
     size_t count;
     int failed;
+    int is_wide; /* The text is still UTF-8, but widths and precisions count characters. */
 };
 
 enum { LEFT = 1, PLUS = 2, SPACE = 4, ALTERNATE = 8, ZEROS = 16 };
@@ -34,6 +35,9 @@ void __end_field(struct sink *sink, int padding);
 
 /* Writes the digits of a value, none for zero, so that they stop at `end`. Returns their start. */
 char *__decimal_digits(char *end, u32 value);
+
+/* Whether a byte of UTF-8 is not the first of its character. */
+INLINE int is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
 
 INLINE const char *sign_text(const struct field *field, int negative) {
     return negative ? "-" : field->flags & PLUS ? "+" : field->flags & SPACE ? " " : "";

@@ -8,7 +8,8 @@
 #include <internal/stream.h>
 
 struct reader {
-    const char *text; /* Null when reading a stream. */
+    const char *text; /* One of these three is not null. */
+    const wchar_t *wide_text;
     FILE *stream;
     int (*peek_stream)(FILE *); /* A pointer, so that strtol() does not bring in the streams. */
     size_t taken, accepted;
@@ -17,6 +18,10 @@ struct reader {
 
 INLINE struct reader string_reader(const char *text) {
     return (struct reader){.text = text, .limit = -1};
+}
+
+INLINE struct reader wide_reader(const wchar_t *text) {
+    return (struct reader){.wide_text = text, .limit = -1};
 }
 
 /* The next character, or EOF. */
@@ -30,7 +35,7 @@ void __skip_spaces(struct reader *reader);
 /* Takes the character that __peek() has just returned. */
 INLINE void take(struct reader *reader) {
     reader->taken++;
-    if (!reader->text)
+    if (reader->stream)
         reader->stream->next++;
 }
 
@@ -43,6 +48,9 @@ INLINE int take_sign(struct reader *reader) {
 
 /* An integer of a type whose largest value is `max`. Out of range, it is the nearest limit. */
 u64 __read_integer(struct reader *reader, unsigned base, u64 max, int is_signed);
+
+/* The same for strtol() and its like: after spaces, and in a base that may be invalid. */
+u64 __convert_integer(struct reader *reader, unsigned base, u64 max, int is_signed);
 
 double __read_double(struct reader *reader);
 float __read_float(struct reader *reader);

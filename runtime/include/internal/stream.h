@@ -21,6 +21,8 @@ enum {
     UNBUFFERED = 64,
     OWNS_BUFFER = 128,
     ALLOCATED = 256,
+    ORIENTED = 512, /* Once used. Only fwide() cares: bytes and wide characters may be mixed. */
+    WIDE = 1024,
 };
 
 struct __file {
@@ -44,6 +46,11 @@ size_t __stream_write(FILE *stream, const void *data, size_t size);
 
 /* The byte at stream->next, refilling the buffer if need be; or EOF. */
 int __stream_peek(FILE *stream);
+
+INLINE void orient_wide(FILE *stream) {
+    if (!(stream->flags & ORIENTED))
+        stream->flags |= ORIENTED | WIDE;
+}
 
 INLINE size_t unread_bytes(const FILE *stream) {
     return stream->read_end ? stream->read_end - stream->next : 0;

@@ -33,14 +33,18 @@ u64 __read_integer(struct reader *reader, unsigned base, u64 max, int is_signed)
     return negative ? -value : value;
 }
 
+u64 __convert_integer(struct reader *reader, unsigned base, u64 max, int is_signed) {
+    if (base == 1 || base > 36) {
+        errno = EINVAL;
+        return 0;
+    }
+    __skip_spaces(reader);
+    return __read_integer(reader, base, max, is_signed);
+}
+
 static u64 convert(const char *text, char **end, unsigned base, u64 max, int is_signed) {
     struct reader reader = string_reader(text);
-    u64 value = 0;
-    __skip_spaces(&reader);
-    if (base == 1 || base > 36)
-        errno = EINVAL;
-    else
-        value = __read_integer(&reader, base, max, is_signed);
+    u64 value = __convert_integer(&reader, base, max, is_signed);
     if (end)
         *end = (char *)text + reader.accepted;
     return value;

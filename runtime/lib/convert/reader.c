@@ -3,9 +3,10 @@
 int __peek(struct reader *reader) {
     if (reader->taken == reader->limit)
         return EOF;
-    if (!reader->text)
+    if (reader->stream)
         return reader->peek_stream(reader->stream);
-    unsigned char c = reader->text[reader->taken];
+    int c = reader->text ? (unsigned char)reader->text[reader->taken]
+                         : reader->wide_text[reader->taken];
     return c ? c : EOF;
 }
 

@@ -5,9 +5,11 @@
 #include <string.h>
 #include <wchar.h>
 
-static void format_text(struct sink *sink, struct field *field, const char *text, size_t length) {
+/* Emits `length` bytes, which count as `units` towards the width. */
+static void format_text(struct sink *sink, struct field *field, const char *text, size_t length,
+                        size_t units) {
     field->flags &= ~ZEROS;
-    int padding = __begin_field(sink, field, "", length);
+    int padding = __begin_field(sink, field, "", units);
     __emit(sink, text, length);
     __end_field(sink, padding);
 }
@@ -15,10 +17,12 @@ static void format_text(struct sink *sink, struct field *field, const char *text
 static void format_string(struct sink *sink, struct field *field, const char *text) {
     if (!text)
         text = "(null)";
-    size_t length = 0;
-    while (length != (size_t)field->precision && text[length])
-        length++;
-    format_text(sink, field, text, length);
+    size_t length = 0, units = 0;
+    for (; units != (size_t)field->precision && text[length]; units++)
+        if (UNLIKELY(text[length++] & 0x80) && sink->is_wide)
+            while (is_continuation(text[length]))
+                length++;
+    format_text(sink, field, text, length, units);
 }
 
 static size_t encode(struct sink *sink, char *bytes, wchar_t c) {
@@ -29,15 +33,19 @@ static size_t encode(struct sink *sink, char *bytes, wchar_t c) {
     return 0;
 }
 
-/* The precision counts bytes, and never splits a character. */
+/* The precision never splits a character. */
 static void format_wide_string(struct sink *sink, struct field *field, const wchar_t *text) {
     char bytes[MB_LEN_MAX];
-    size_t length = 0, limit = field->precision;
+    size_t units = 0, limit = field->precision;
     const wchar_t *end = text;
-    for (; length < limit && *end && encode(sink, bytes, *end) <= limit - length; end++)
-        length += encode(sink, bytes, *end);
+    for (; units < limit && *end; end++) {
+        size_t size = sink->is_wide ? 1 : encode(sink, bytes, *end);
+        if (size > limit - units)
+            break;
+        units += size;
+    }
     field->flags &= ~ZEROS;
-    int padding = __begin_field(sink, field, "", length);
+    int padding = __begin_field(sink, field, "", units);
     while (text != end)
         __emit(sink, bytes, encode(sink, bytes, *text++));
     __end_field(sink, padding);
@@ -87,7 +95,7 @@ static void format_pointer(struct sink *sink, struct field *field, void *pointer
     if (pointer)
         format_integer(sink, field, "0x", (size_t)pointer);
     else
-        format_text(sink, field, "(nil)", 5);
+        format_text(sink, field, "(nil)", 5, 5);
 }
 
 static u64 integer_argument(va_list *arguments, enum length length, int is_signed) {
@@ -119,7 +127,8 @@ static void convert(struct sink *sink, struct field *field, enum length length,
     case 'c': {
         int c = va_arg(*arguments, int);
         bytes[0] = c;
-        format_text(sink, field, bytes, length == LONG ? encode(sink, bytes, c) : 1);
+        size_t size = length == LONG ? encode(sink, bytes, c) : 1;
+        format_text(sink, field, bytes, size, sink->is_wide ? 1 : size);
         break;
     }
     case 's': {

@@ -12,7 +12,7 @@ static int write_to_stream(struct sink *sink, const char *text, size_t length) {
 }
 
 int vfprintf(FILE *stream, const char *format, va_list arguments) {
-    struct stream_sink state = {{write_to_stream, 0, 0}, stream};
+    struct stream_sink state = {{.write = write_to_stream}, stream};
     return __format(&state.sink, format, arguments);
 }
 

@@ -22,7 +22,7 @@ static int write_to_string(struct sink *sink, const char *text, size_t length) {
 }
 
 int vsnprintf(char *buffer, size_t size, const char *format, va_list arguments) {
-    struct string_sink state = {{write_to_string, 0, 0}, buffer, size ? size - 1 : 0};
+    struct string_sink state = {{.write = write_to_string}, buffer, size ? size - 1 : 0};
     int result = __format(&state.sink, format, arguments);
     if (size)
         *state.next = 0;

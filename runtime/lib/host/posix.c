@@ -1,4 +1,5 @@
 /* POSIX's names for the services. The library never calls them: a program may have its own. */
+#include <errno.h>
 #include <fcntl.h>
 #include <internal/host.h>
 #include <unistd.h>
@@ -22,6 +23,13 @@ ssize_t write(int descriptor, const void *buffer, size_t size) {
 
 off_t lseek(int descriptor, off_t offset, int origin) {
     return __cpu0_service(SERVICE_SEEK, descriptor, offset, origin);
+}
+
+/* No descriptor is a terminal, so that a run does not depend on how it was started. */
+int isatty(int descriptor) {
+    (void)descriptor;
+    errno = ENOTTY;
+    return 0;
 }
 
 _Noreturn void _exit(int status) { __cpu0_halt(status); }

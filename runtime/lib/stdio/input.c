@@ -9,6 +9,7 @@ FILE __stdin = {.buffer = input_buffer + PUSHBACK, .flags = READABLE, .descripto
 
 /* Turns a stream that has nothing unread to reading. Returns whether that worked. */
 static int start_reading(FILE *stream) {
+    stream->flags |= ORIENTED;
     if (!(stream->flags & READABLE)) {
         stream->flags |= FAILED;
         errno = EBADF;
@@ -71,6 +72,18 @@ char *fgets(char *line, int size, FILE *stream) {
         if (c == EOF)
             break;
     }
+    *end = 0;
+    return line;
+}
+
+/* C11 removed this, as nothing stops it at the end of the buffer. Older programs still call it. */
+char *gets(char *line) {
+    char *end = line;
+    int c;
+    while ((c = next_byte(stdin)) != EOF && c != '\n')
+        *end++ = c;
+    if (c == EOF && (end == line || !(stdin->flags & AT_END)))
+        return NULL;
     *end = 0;
     return line;
 }

@@ -36,6 +36,7 @@ int __stream_settle(FILE *stream) {
 }
 
 size_t __stream_write(FILE *stream, const void *data, size_t size) {
+    stream->flags |= ORIENTED;
     if (!(stream->flags & WRITABLE)) {
         stream->flags |= FAILED;
         errno = EBADF;

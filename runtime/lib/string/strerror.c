@@ -19,6 +19,7 @@ char *strerror(int number) {
     case EISDIR: return "Is a directory";
     case EINVAL: return "Invalid argument";
     case EMFILE: return "Too many open files";
+    case ENOTTY: return "Inappropriate ioctl for device";
     case EFBIG: return "File too large";
     case ENOSPC: return "No space left on device";
     case ESPIPE: return "Illegal seek";

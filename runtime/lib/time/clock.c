@@ -4,23 +4,29 @@
 #include <internal/host.h>
 #include <sys/time.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { CYCLES_PER_SECOND = 100000000 };
 
-static int now(struct timespec *time) {
+/* Sleeping takes no cycles: it only puts the time of day forward. */
+static u64 cycles_asleep;
+
+static int read_clock(struct timespec *time, u64 offset) {
     u32 words[2];
     if (__cpu0_service(SERVICE_CYCLES, (long)words, 0, 0) < 0)
         return 0;
-    u64 cycles = join(words[1], words[0]);
+    u64 cycles = join(words[1], words[0]) + offset;
     time->tv_sec = cycles / CYCLES_PER_SECOND;
     time->tv_nsec =
         low(cycles - time->tv_sec * CYCLES_PER_SECOND) * (1000000000 / CYCLES_PER_SECOND);
     return 1;
 }
 
+static int now(struct timespec *time) { return read_clock(time, cycles_asleep); }
+
 clock_t clock(void) {
     struct timespec time;
-    return now(&time) ? time.tv_sec * CLOCKS_PER_SEC + time.tv_nsec / 1000 : -1;
+    return read_clock(&time, 0) ? time.tv_sec * CLOCKS_PER_SEC + time.tv_nsec / 1000 : -1;
 }
 
 time_t time(time_t *result) {
@@ -37,7 +43,7 @@ int timespec_get(struct timespec *time, int base) {
 
 int clock_gettime(clockid_t which, struct timespec *time) {
     if (which >= CLOCK_REALTIME && which <= CLOCK_PROCESS_CPUTIME_ID)
-        return now(time) ? 0 : -1;
+        return read_clock(time, which == CLOCK_PROCESS_CPUTIME_ID ? 0 : cycles_asleep) ? 0 : -1;
     errno = EINVAL;
     return -1;
 }
@@ -48,5 +54,15 @@ int gettimeofday(struct timeval *result, void *zone) {
     if (!now(&time))
         return -1;
     *result = (struct timeval){time.tv_sec, time.tv_nsec / 1000};
+    return 0;
+}
+
+unsigned sleep(unsigned seconds) {
+    cycles_asleep += product(seconds, CYCLES_PER_SECOND);
+    return 0;
+}
+
+int usleep(unsigned microseconds) {
+    cycles_asleep += product(microseconds, CYCLES_PER_SECOND / 1000000);
     return 0;
 }

@@ -1,0 +1,8 @@
+/* Whether the standard headers also declare what POSIX adds: yes, unless the dialect is strict ISO
+   C and the program does not ask. */
+#pragma once
+
+#if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE ||                \
+    defined _DEFAULT_SOURCE || defined _GNU_SOURCE
+#define __POSIX_VISIBLE 1
+#endif

@@ -1,0 +1,2 @@
+/* An old name for the allocation functions. */
+#include <stdlib.h>

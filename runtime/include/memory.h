@@ -1,0 +1,2 @@
+/* An old name for the functions on memory. */
+#include <string.h>
