@@ -5,4 +5,5 @@ mod command_line;
 mod linking;
 mod llvm;
 mod random_programs;
+mod real;
 mod support;
