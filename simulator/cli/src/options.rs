@@ -101,6 +101,30 @@ pub struct Options {
     #[arg(long, help_heading = WATCHING)]
     pub stats: bool,
 
+    /// Print where the cycles went, by function, line and instruction; --json gets all of it
+    #[arg(long, help_heading = WATCHING)]
+    pub profile: bool,
+
+    /// Write the profile for KCachegrind
+    #[arg(long, help_heading = WATCHING, value_name = "FILE")]
+    pub callgrind: Option<PathBuf>,
+
+    /// Write the profile as folded stacks, for flame-graph tools
+    #[arg(long, help_heading = WATCHING, value_name = "FILE")]
+    pub folded: Option<PathBuf>,
+
+    /// Write the run as a web page that works offline
+    #[arg(long, help_heading = WATCHING, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+
+    /// Annotate this function in the page, in place of the costliest; may be repeated
+    #[arg(long, help_heading = WATCHING, value_name = "NAME", requires = "report")]
+    pub report_function: Vec<String>,
+
+    /// Start the page's pipeline diagram at this cycle, in place of the costliest code
+    #[arg(long, help_heading = WATCHING, value_name = "N", value_parser = count, requires = "report")]
+    pub report_cycle: Option<u64>,
+
     /// List an object, an executable or an image on standard output, and run nothing
     #[arg(long, help_heading = WATCHING)]
     pub disassemble: bool,

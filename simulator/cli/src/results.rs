@@ -3,18 +3,25 @@
 use std::path::Path;
 
 use cpu0_machine::{Machine, Stop};
-use cpu0_views::{Dump, Explained, Summary};
+use cpu0_views::{Dump, Explained, Report, Sources, Summary};
 
-use crate::Failure;
 use crate::destination::Destination;
 use crate::options::Options;
 use crate::places::Region;
 use crate::terminal::show;
+use crate::watchers::Watchers;
+use crate::{Failure, load};
 
 /// The results that the options ask for, checked before the run.
 pub struct Results {
+    title: String,
     stats: bool,
+    profile: bool,
     json: Option<Destination>,
+    callgrind: Option<Destination>,
+    folded: Option<Destination>,
+    report: Option<Destination>,
+    report_functions: Vec<String>,
     dumps: Vec<(String, Region)>,
 }
 
@@ -27,7 +34,13 @@ impl Results {
             Err(cause) => Err(Failure::usage(format!("--dump={text}: {cause}"))),
         });
         Ok(Results {
+            title: program.file_name().unwrap_or_default().to_string_lossy().into(),
             stats: options.stats,
+            profile: options.profile,
+            callgrind: destination(options.callgrind.as_deref())?,
+            folded: destination(options.folded.as_deref())?,
+            report: destination(options.report.as_deref())?,
+            report_functions: options.report_function.clone(),
             json: destination(options.json.as_deref())?,
             dumps: dumps.collect::<Result<_, _>>()?,
         })
@@ -38,6 +51,7 @@ impl Results {
         machine: &Machine,
         stop: Stop,
         findings: Vec<Explained>,
+        watchers: Watchers,
     ) -> Result<(), Failure> {
         let mut summary = Summary::new(machine, stop);
         summary.findings = findings;
@@ -51,11 +65,39 @@ impl Results {
         if self.stats {
             show(&summary);
         }
+        self.deliver_profile(machine, &mut summary, watchers)?;
         if let Some(json) = &self.json {
             json.write(|out| {
                 serde_json::to_writer_pretty(&mut *out, &summary)?;
                 writeln!(out)
             })?;
+        }
+        Ok(())
+    }
+
+    fn deliver_profile(
+        &self,
+        machine: &Machine,
+        summary: &mut Summary,
+        watchers: Watchers,
+    ) -> Result<(), Failure> {
+        let Some(profiler) = watchers.profiler else { return Ok(()) };
+        let profile = profiler.finish(machine.image());
+        if let Some(callgrind) = &self.callgrind {
+            callgrind.write(|out| profile.write_callgrind(out))?;
+        }
+        if let Some(folded) = &self.folded {
+            folded.write(|out| profile.write_folded(out))?;
+        }
+        if let Some((destination, recorder)) = self.report.as_ref().zip(watchers.recorder) {
+            let (title, functions) = (&self.title, &self.report_functions);
+            let report = Report { title, machine, summary, profile: &profile, functions };
+            let page = report.render(recorder, &mut Sources::new(load::read_source));
+            destination.write(|out| out.write_all(page.as_bytes()))?;
+        }
+        if self.profile {
+            show(format_args!("{}{profile}", if self.stats { "\n" } else { "" }));
+            summary.profile = Some(profile);
         }
         Ok(())
     }

@@ -57,7 +57,7 @@ pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failur
 
     let stop = session.run_to_end();
     session.tell_end(stop);
-    results.deliver(&session.machine, stop, session.findings)?;
+    results.deliver(&session.machine, stop, session.findings, session.watchers)?;
     let trace_name = options.trace_file.as_deref().unwrap_or(Path::new("the trace"));
     Failure::unless_pipe_closed(trace_name, session.trace_result)?;
     Ok(stop.exit_code())

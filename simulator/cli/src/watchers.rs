@@ -6,7 +6,7 @@ use std::path::Path;
 
 use cpu0_machine::{Machine, Observer, Step, Stop};
 use cpu0_timing::Organisation;
-use cpu0_views::{PipelineTrace, Sources, Trace, TraceFilter};
+use cpu0_views::{PipelineTrace, Profiler, Recorder, Sources, Trace, TraceFilter};
 
 use crate::destination::refuse_to_overwrite;
 use crate::options::{Options, TraceKind};
@@ -14,10 +14,11 @@ use crate::terminal::{Terminal, buffered};
 use crate::{Failure, load};
 
 /// Those that only look on.
-#[derive(Default)]
 pub struct Watchers {
     trace: Option<Trace>,
     diagram: Option<PipelineTrace>,
+    pub profiler: Option<Profiler>,
+    pub recorder: Option<Recorder>,
 }
 
 impl Watchers {
@@ -27,14 +28,24 @@ impl Watchers {
         options: &Options,
         terminal: &Terminal,
     ) -> Result<Watchers, Failure> {
-        let mut watchers = Watchers::default();
+        require_functions("--trace-function", &options.trace_function, machine)?;
+        require_functions("--report-function", &options.report_function, machine)?;
+        let profiles = [&options.callgrind, &options.folded, &options.report];
+        let is_profiled = options.profile || profiles.iter().any(|path| path.is_some());
+        let mut watchers = Watchers {
+            trace: None,
+            diagram: None,
+            profiler: is_profiled.then(|| Profiler::new(machine)),
+            recorder: options.report.is_some().then(|| Recorder::new(options.report_cycle)),
+        };
         let Some(kind) = options.trace_kind() else { return Ok(watchers) };
         if kind == TraceKind::Pipeline
             && machine.config().model.organisation != Organisation::Pipeline
         {
             return Err(Failure::usage("the multicycle model has no pipeline to draw"));
         }
-        let filter = trace_filter(machine, options)?;
+        let cycles = options.trace_cycles.clone().unwrap_or(0..=u64::MAX);
+        let filter = TraceFilter { functions: options.trace_function.clone(), cycles };
         let out = trace_stream(program, options, terminal)?;
         match kind {
             TraceKind::Pipeline => {
@@ -48,7 +59,7 @@ impl Watchers {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.trace.is_none() && self.diagram.is_none()
+        self.trace.is_none() && self.diagram.is_none() && self.profiler.is_none()
     }
 
     /// Writes out the trace so far, or once the run has `ended`, all of it.
@@ -61,18 +72,18 @@ impl Watchers {
 impl Observer for Watchers {
     #[inline(always)]
     fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
-        (&mut self.trace, &mut self.diagram).after(machine, step)
+        ((&mut self.trace, &mut self.diagram), (&mut self.profiler, &mut self.recorder))
+            .after(machine, step)
     }
 }
 
-fn trace_filter(machine: &Machine, options: &Options) -> Result<TraceFilter, Failure> {
-    let functions = options.trace_function.clone();
-    if let Some(name) = functions.iter().find(|name| machine.image().symbols.named(name).is_none())
-    {
-        let message = format!("--trace-function: the program has no `{name}`; was it inlined?");
-        return Err(Failure::usage(message));
+fn require_functions(option: &str, names: &[String], machine: &Machine) -> Result<(), Failure> {
+    match names.iter().find(|name| machine.image().symbols.named(name).is_none()) {
+        Some(name) => {
+            Err(Failure::usage(format!("{option}: the program has no `{name}`; was it inlined?")))
+        }
+        None => Ok(()),
     }
-    Ok(TraceFilter { functions, cycles: options.trace_cycles.clone().unwrap_or(0..=u64::MAX) })
 }
 
 fn trace_stream(

@@ -46,6 +46,11 @@ impl Symbol {
         self.readable_name.as_deref().unwrap_or(&self.name)
     }
 
+    /// Whether either of its names is `name`.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.shown() == name
+    }
+
     fn covers(&self, address: u32) -> bool {
         address.wrapping_sub(self.address) < self.size
     }
@@ -71,7 +76,7 @@ impl Symbols {
 
     /// The symbol of that name, a global one for preference.
     pub fn named(&self, name: &str) -> Option<&Symbol> {
-        let matching = self.iter().filter(|symbol| symbol.name == name || symbol.shown() == name);
+        let matching = self.iter().filter(|symbol| symbol.is_called(name));
         matching.min_by_key(|symbol| !symbol.is_global)
     }
 

@@ -1,11 +1,15 @@
 //! What people and scripts get to see of a run. Nothing here opens a file or changes a machine.
 
 mod finding;
+mod profile;
+mod report;
 mod sources;
 mod summary;
 mod trace;
 
 pub use finding::{Explained, Frame};
+pub use profile::{Profile, Profiler};
+pub use report::{Recorder, Report};
 pub use sources::Sources;
 pub use summary::{Dump, Summary};
 pub use trace::{PipelineTrace, Trace, TraceFilter};

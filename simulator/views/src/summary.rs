@@ -5,10 +5,10 @@ use std::fmt;
 
 use cpu0_isa::{Class, Op};
 use cpu0_machine::{Machine, Stop};
-use cpu0_timing::{CacheCounters, Counters};
+use cpu0_timing::{CacheCounters, Cause, Counters};
 use serde::Serialize;
 
-use crate::{Explained, grouped, percent};
+use crate::{Explained, Profile, grouped, percent};
 
 const SCHEMA: u32 = 1;
 
@@ -38,6 +38,11 @@ pub struct Summary {
     lo: u32,
     pub findings: Vec<Explained>,
     pub dumps: BTreeMap<String, Dump>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Profile>,
+    /// On the default pipeline a delay slot hides every branch, so nothing is really predicted.
+    #[serde(skip)]
+    pub(crate) predicts: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -67,7 +72,7 @@ pub struct Dump {
 }
 
 impl Summary {
-    /// Has no findings and no dumps yet.
+    /// Has no findings, dumps or profile yet.
     pub fn new(machine: &Machine, stop: Stop) -> Summary {
         let timing = machine.timing();
         let counters = &timing.scoreboard.counters;
@@ -110,6 +115,9 @@ impl Summary {
             lo: machine.registers.lo,
             findings: Vec::new(),
             dumps: BTreeMap::new(),
+            profile: None,
+            predicts: machine.config().model.predictor.is_some()
+                || timing.stalls()[Cause::Misprediction] > 0,
         }
     }
 
@@ -177,7 +185,9 @@ impl fmt::Display for Summary {
         let Branches { conditional, taken, mispredicted, .. } = self.branches;
         total(f, "conditional branches", conditional)?;
         part(f, "taken", taken, conditional)?;
-        part(f, "mispredicted", mispredicted, conditional)?;
+        if self.predicts {
+            part(f, "mispredicted", mispredicted, conditional)?;
+        }
         for (name, cache) in &self.caches {
             let accesses = cache.reads + cache.writes;
             total(f, &format!("{name} accesses"), accesses)?;

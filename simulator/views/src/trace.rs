@@ -28,11 +28,10 @@ pub struct TraceFilter {
 impl TraceFilter {
     fn admits(&self, image: &Image, address: u32, cycle: u64) -> bool {
         let is_named = || {
-            image.symbols.locate(address).is_some_and(|place| {
-                self.functions
-                    .iter()
-                    .any(|name| *name == place.symbol.name || name == place.symbol.shown())
-            })
+            image
+                .symbols
+                .locate(address)
+                .is_some_and(|place| self.functions.iter().any(|name| place.symbol.is_called(name)))
         };
         self.cycles.contains(&cycle) && (self.functions.is_empty() || is_named())
     }

@@ -1,0 +1,251 @@
+//! Where the cycles went: by instruction, by line, by function and by chain of calls.
+//!
+//! An instruction is charged every cycle by which it lengthened the run. So a stall goes to the
+//! instruction that waited, and the profile adds up to the total exactly.
+
+mod calls;
+mod formats;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use cpu0_image::{Image, disassemble};
+use cpu0_isa::{Instruction, Reg};
+use cpu0_machine::{Machine, Observer, Step, Stop};
+use cpu0_timing::{Cause, Transfer};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+pub(crate) use calls::Chain;
+use calls::{Arrival, Calls, Edge, Function, Inclusive, Time};
+
+/// Watches a run from its reset.
+pub struct Profiler {
+    sites: FxHashMap<u32, Site>,
+    calls: Calls,
+    now: Time,
+    previous_address: u32,
+    previous_stack_pointer: u32,
+    /// A transfer that was taken, and whose target has not been reached.
+    transfer: Option<Transfer>,
+}
+
+/// An address that has been executed.
+struct Site {
+    instruction: Instruction,
+    /// The function whose symbol covers it.
+    symbol: Option<Function>,
+    /// The function in which it first ran.
+    function: Option<Function>,
+    cost: Cost,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Cost {
+    pub cycles: u64,
+    pub instructions: u64,
+    /// Fetches, and loads and stores, that lost cycles to a cache.
+    pub fetch_stalls: u64,
+    pub data_stalls: u64,
+    pub mispredictions: u64,
+}
+
+/// Serialised, it is the `profile` of the JSON; displayed, a table of the costliest places.
+#[derive(Clone, Debug, Serialize)]
+pub struct Profile {
+    /// The one with the most cycles of its own first.
+    pub(crate) functions: Vec<FunctionCost>,
+    /// The costliest first.
+    pub(crate) lines: Vec<LineCost>,
+    /// In order of address.
+    pub(crate) instructions: Vec<InstructionCost>,
+    #[serde(skip)]
+    pub(crate) cycles: u64,
+    #[serde(skip)]
+    pub(crate) chains: Vec<Chain>,
+    #[serde(skip)]
+    edges: BTreeMap<Edge, Inclusive>,
+    #[serde(skip)]
+    pub(crate) image: Arc<Image>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct FunctionCost {
+    pub name: String,
+    pub address: u32,
+    pub calls: u64,
+    /// Its own, without its callees'.
+    #[serde(flatten)]
+    pub cost: Cost,
+    /// With its callees', counting recursion once.
+    pub total_cycles: u64,
+    /// The costliest first.
+    pub callers: Vec<Caller>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Caller {
+    pub name: String,
+    pub calls: u64,
+    /// This caller's part of the callee's `total_cycles`.
+    pub total_cycles: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct LineCost {
+    pub file: String,
+    pub line: u32,
+    #[serde(flatten)]
+    pub cost: Cost,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct InstructionCost {
+    pub pc: u32,
+    pub text: String,
+    /// The address of its function.
+    pub function: u32,
+    #[serde(flatten)]
+    pub cost: Cost,
+}
+
+impl Profiler {
+    pub fn new(machine: &Machine) -> Profiler {
+        Profiler {
+            sites: FxHashMap::default(),
+            calls: Calls::new(machine.pc(), &machine.image().symbols),
+            now: Time::default(),
+            previous_address: machine.pc(),
+            previous_stack_pointer: machine.registers[Reg::SP],
+            transfer: None,
+        }
+    }
+
+    pub fn finish(self, image: &Arc<Image>) -> Profile {
+        let mut instructions: Vec<_> = (self.sites.into_iter())
+            .filter_map(|(pc, site)| {
+                let text = disassemble(site.instruction, pc, &image.symbols);
+                Some(InstructionCost { pc, text, function: site.function?, cost: site.cost })
+            })
+            .collect();
+        instructions.sort_by_key(|instruction| instruction.pc);
+        let (edges, chains) = self.calls.finish(self.now);
+        let mut profile = Profile {
+            functions: Vec::new(),
+            lines: by_line(&instructions, image),
+            instructions,
+            cycles: self.now.cycles,
+            chains,
+            edges,
+            image: image.clone(),
+        };
+        profile.functions = profile.by_function();
+        profile
+    }
+}
+
+impl Observer for Profiler {
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+        let Step { address, instruction, .. } = *step;
+        let site = self.sites.entry(address).or_insert_with(|| {
+            let symbol = machine.image().symbols.locate(address).map(|place| place.symbol.address);
+            Site { instruction, symbol, function: None, cost: Cost::default() }
+        });
+        let has_left = site.symbol.is_some_and(|function| function != self.calls.current());
+        if !step.in_delay_slot && (self.transfer.is_some() || has_left) {
+            let transfer = self.transfer.take();
+            self.calls.arrive(&Arrival {
+                address,
+                from: transfer.map_or(self.previous_address, |transfer| transfer.address),
+                transfer,
+                function: site.symbol,
+                stack_pointer: self.previous_stack_pointer,
+                now: self.now,
+            });
+        }
+        let now = Time { instructions: machine.instructions(), cycles: machine.cycles() };
+        let cycles = now.cycles - self.now.cycles;
+        self.calls.charge(cycles);
+        site.function.get_or_insert(self.calls.current());
+        site.cost.add(&Cost {
+            cycles,
+            instructions: 1,
+            fetch_stalls: u64::from(step.fetch_penalty != Default::default()),
+            data_stalls: u64::from(step.data_penalty != Default::default()),
+            mispredictions: u64::from(
+                step.redirect.is_some_and(|turn| turn.cause == Cause::Misprediction),
+            ),
+        });
+        self.transfer = step.transfer.filter(|transfer| transfer.taken).or(self.transfer);
+        (self.now, self.previous_address) = (now, address);
+        self.previous_stack_pointer = machine.registers[Reg::SP];
+        Ok(())
+    }
+}
+
+impl Cost {
+    #[inline]
+    pub fn add(&mut self, other: &Cost) {
+        self.cycles += other.cycles;
+        self.instructions += other.instructions;
+        self.fetch_stalls += other.fetch_stalls;
+        self.data_stalls += other.data_stalls;
+        self.mispredictions += other.mispredictions;
+    }
+}
+
+impl Profile {
+    /// A function without a symbol goes by its address.
+    pub(crate) fn name(&self, function: Function) -> String {
+        let place = self.image.symbols.locate(function);
+        place.map_or_else(|| format!("{function:#010x}"), |place| place.to_string())
+    }
+
+    fn by_function(&self) -> Vec<FunctionCost> {
+        let mut costs: BTreeMap<Function, Cost> = BTreeMap::new();
+        for instruction in &self.instructions {
+            costs.entry(instruction.function).or_default().add(&instruction.cost);
+        }
+        let mut callers: BTreeMap<Function, BTreeMap<Function, Caller>> = BTreeMap::new();
+        for (edge, inclusive) in &self.edges {
+            let fresh = || Caller { name: self.name(edge.caller), calls: 0, total_cycles: 0 };
+            let caller =
+                callers.entry(edge.callee).or_default().entry(edge.caller).or_insert_with(fresh);
+            caller.calls += inclusive.calls;
+            caller.total_cycles += inclusive.outermost_cycles;
+        }
+        let describe = |(address, cost)| {
+            let mut callers: Vec<_> =
+                callers.remove(&address).unwrap_or_default().into_values().collect();
+            callers.sort_by_key(|caller| Reverse(caller.total_cycles));
+            let is_root = address == self.chains[0].function;
+            let called_cycles = callers.iter().map(|caller| caller.total_cycles).sum();
+            FunctionCost {
+                name: self.name(address),
+                address,
+                calls: callers.iter().map(|caller| caller.calls).sum(),
+                cost,
+                total_cycles: if is_root { self.cycles } else { called_cycles },
+                callers,
+            }
+        };
+        let mut functions: Vec<_> = costs.into_iter().map(describe).collect();
+        functions.sort_by_key(|function| Reverse(function.cost.cycles));
+        functions
+    }
+}
+
+fn by_line(instructions: &[InstructionCost], image: &Image) -> Vec<LineCost> {
+    let mut costs: BTreeMap<_, Cost> = BTreeMap::new();
+    for instruction in instructions {
+        if let Some(line) = image.lines.at(instruction.pc) {
+            costs.entry(line).or_default().add(&instruction.cost);
+        }
+    }
+    let mut lines: Vec<_> = (costs.into_iter())
+        .map(|(place, cost)| LineCost { file: place.file.to_string(), line: place.line, cost })
+        .collect();
+    lines.sort_by_key(|line| Reverse(line.cost.cycles));
+    lines
+}

@@ -1,0 +1,101 @@
+//! A function's source and assembly, annotated with what they cost.
+
+use std::collections::BTreeMap;
+
+use cpu0_image::SourceLine;
+use serde::Serialize;
+
+use crate::profile::{Cost, FunctionCost};
+use crate::{Profile, Sources, percent};
+
+/// Of a function with more instructions than this, only the costliest are listed.
+const MOST_ROWS: usize = 4000;
+/// Lines without a cost are shown where at most this many lie between two that have one.
+const LONGEST_GAP: u32 = 4;
+
+#[derive(Serialize)]
+pub struct Listing<'a> {
+    function: &'a FunctionCost,
+    source: Vec<Row>,
+    assembly: Vec<Row>,
+    left_out: usize,
+}
+
+#[derive(Serialize)]
+struct Row {
+    /// An address, or the number of a line.
+    number: u32,
+    text: String,
+    cost: Cost,
+    /// Its cycles, as a percentage of the costliest row's.
+    heat: f64,
+    /// Pairs a line with its instructions: its rank among the function's lines, from 1.
+    line_key: usize,
+    /// Whether something was skipped before it.
+    is_after_gap: bool,
+    /// Of the first line of each file.
+    file: Option<String>,
+}
+
+pub fn listing<'a>(
+    function: &'a FunctionCost,
+    profile: &Profile,
+    sources: &mut Sources,
+) -> Listing<'a> {
+    let own =
+        profile.costliest(|cost| cost.cycles).filter(|each| each.function == function.address);
+    let mut instructions: Vec<_> = own.collect();
+    let mut lines: BTreeMap<&SourceLine, Cost> = BTreeMap::new();
+    for instruction in &instructions {
+        if let Some(line) = profile.image.lines.at(instruction.pc) {
+            lines.entry(line).or_default().add(&instruction.cost);
+        }
+    }
+    let keys: BTreeMap<_, _> = lines.keys().copied().zip(1..).collect();
+    let hottest = instructions.first().map_or(0, |instruction| instruction.cost.cycles);
+    let left_out = instructions.len().saturating_sub(MOST_ROWS);
+    instructions.truncate(MOST_ROWS);
+    instructions.sort_by_key(|instruction| instruction.pc);
+    let assembly = instructions.iter().enumerate().map(|(index, instruction)| Row {
+        number: instruction.pc,
+        text: instruction.text.clone(),
+        cost: instruction.cost,
+        heat: percent(instruction.cost.cycles, hottest),
+        line_key: profile.image.lines.at(instruction.pc).map_or(0, |line| keys[line]),
+        is_after_gap: index > 0 && instructions[index - 1].pc + 4 != instruction.pc,
+        file: None,
+    });
+    Listing {
+        function,
+        assembly: assembly.collect(),
+        source: source_rows(&lines, sources),
+        left_out,
+    }
+}
+
+fn source_rows(lines: &BTreeMap<&SourceLine, Cost>, sources: &mut Sources) -> Vec<Row> {
+    let hottest = lines.values().map(|cost| cost.cycles).max().unwrap_or(0);
+    let mut row = |file: &SourceLine, number, cost: Cost, line_key| Row {
+        number,
+        text: sources.text(&SourceLine { line: number, ..file.clone() }).unwrap_or_default().into(),
+        cost,
+        heat: percent(cost.cycles, hottest),
+        line_key,
+        is_after_gap: false,
+        file: None,
+    };
+    let mut rows = Vec::new();
+    let mut previous: Option<&SourceLine> = None;
+    for ((&place, &cost), key) in lines.iter().zip(1..) {
+        let before = previous.replace(place).filter(|before| before.file == place.file);
+        let is_after_gap = before.is_some_and(|before| place.line - before.line > LONGEST_GAP + 1);
+        if let Some(before) = before.filter(|_| !is_after_gap) {
+            rows.extend(
+                (before.line + 1..place.line).map(|number| row(place, number, Cost::default(), 0)),
+            );
+        }
+        let file = before.is_none().then(|| place.file.to_string());
+        rows.push(Row { is_after_gap, file, ..row(place, place.line, cost, key) });
+    }
+    rows
+}

@@ -1,0 +1,121 @@
+//! Samples a run for the report, in room that does not grow with the run.
+
+use std::collections::VecDeque;
+
+use cpu0_machine::{Machine, Observer, Step, Stop};
+use cpu0_timing::reference::{Passage, Pipeline, Work};
+use cpu0_timing::{PipelineModel, Stalls};
+
+/// Instructions in the pipeline diagram.
+pub const WINDOW: usize = 20;
+/// Instructions that go through the pipeline before those, to leave it as the run did. That is
+/// more than the longest latency.
+const LEAD_IN: usize = 256;
+/// When the timeline has this many samples, every other one is dropped.
+const MOST_SAMPLES: usize = 160;
+
+/// Keeps a timeline of the stalls, and some short windows of instructions to choose a diagram from.
+pub struct Recorder {
+    recent: VecDeque<Work>,
+    /// The cycle from which a window was asked for, until it has begun.
+    wanted_cycle: Option<u64>,
+    is_choosing: bool,
+    /// The count of instructions at which the next window ends.
+    window_end: u64,
+    pub(super) windows: Vec<Window>,
+    sample_interval: u64,
+    pub(super) samples: Vec<Sample>,
+}
+
+pub(super) struct Window {
+    works: Vec<Work>,
+    /// The cycle in which the last of them finished.
+    cycles: u64,
+}
+
+/// The totals at one moment.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sample {
+    pub instructions: u64,
+    pub cycles: u64,
+    pub stalls: Stalls,
+}
+
+impl Recorder {
+    /// The diagram starts at `cycle`. Without one, windows are kept at ever longer distances.
+    pub fn new(cycle: Option<u64>) -> Recorder {
+        Recorder {
+            recent: VecDeque::new(),
+            wanted_cycle: cycle,
+            is_choosing: cycle.is_none(),
+            window_end: if cycle.is_none() { WINDOW as u64 } else { 0 },
+            windows: Vec::new(),
+            sample_interval: 1,
+            samples: Vec::new(),
+        }
+    }
+
+    /// Takes in the end of the run.
+    pub(super) fn finish(&mut self, machine: &Machine) {
+        if self.windows.is_empty() {
+            self.keep_window(machine);
+        }
+        if !machine.instructions().is_multiple_of(self.sample_interval) {
+            self.keep_sample(machine);
+        }
+    }
+
+    fn keep_window(&mut self, machine: &Machine) {
+        self.windows.push(Window { works: self.recent.clone().into(), cycles: machine.cycles() });
+    }
+
+    fn keep_sample(&mut self, machine: &Machine) {
+        let (instructions, cycles) = (machine.instructions(), machine.cycles());
+        self.samples.push(Sample { instructions, cycles, stalls: machine.timing().stalls() });
+    }
+}
+
+impl Observer for Recorder {
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+        let instructions = machine.instructions();
+        if self.recent.len() == LEAD_IN + WINDOW {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(step.work());
+        if self.wanted_cycle.take_if(|cycle| *cycle <= machine.cycles()).is_some() {
+            self.window_end = instructions + WINDOW as u64 - 1;
+        }
+        if instructions == self.window_end {
+            self.keep_window(machine);
+            self.window_end += if self.is_choosing { instructions / 4 } else { 0 };
+        }
+        // The interval is a power of two.
+        if instructions & (self.sample_interval - 1) == 0 {
+            self.keep_sample(machine);
+            if self.samples.len() == MOST_SAMPLES {
+                self.sample_interval *= 2;
+                self.samples
+                    .retain(|sample| sample.instructions.is_multiple_of(self.sample_interval));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Window {
+    pub fn shown(&self) -> &[Work] {
+        &self.works[self.works.len().saturating_sub(WINDOW)..]
+    }
+
+    /// The rows of the diagram, in the cycles of the whole run.
+    pub fn passages(&self, model: PipelineModel) -> Vec<Passage> {
+        let mut pipeline = Pipeline::new(model);
+        self.works.iter().for_each(|&work| pipeline.feed(work));
+        pipeline.drain();
+        let earlier_cycles = self.cycles.saturating_sub(pipeline.cycle());
+        let rows = std::iter::from_fn(|| pipeline.take_finished())
+            .skip(self.works.len() - self.shown().len());
+        rows.map(|row| Passage { entered: row.entered.map(|cycle| cycle + earlier_cycles), ..row })
+            .collect()
+    }
+}
