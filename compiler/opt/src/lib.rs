@@ -1,15 +1,22 @@
 //! The optimiser of `cpu0cc`: passes over the IR, and the manager that runs them.
 //!
-//! A pass is a function in a module of its own. [`PASSES`] lists them all, and `pipeline.rs` says
+//! A pass is a function in a module of its own. [`PASSES`] lists them all, and `levels.rs` says
 //! which of them each [`Level`] runs. This crate knows what instructions cost on Cpu0, but neither
 //! C nor any encoding.
 
+mod control;
+mod facts;
 mod interprocedural;
 mod legalise;
+mod levels;
 mod loops;
 mod manager;
+mod memory;
 mod options;
 mod pipeline;
+mod rewrite;
+mod scalar;
+mod support;
 
 use std::fmt;
 
@@ -18,6 +25,7 @@ use cpu0_ir::Module;
 pub use loops::licm::{Decision, Verdict, hoist_invariants};
 use manager::Manager;
 pub use manager::{Analysis, Event, Moment, Pass, Report};
+pub use memory::promote::{PromotedSlot, phi_placement};
 pub use options::{Level, Options, Tune};
 pub use pipeline::{PASSES, find_pass, schedule};
 

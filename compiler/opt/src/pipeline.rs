@@ -1,7 +1,10 @@
-//! The table of passes, and the list that each level runs.
+//! The table of passes, and the schedule that a set of options asks for.
 
+use crate::Analysis::{Dominators, Frontiers, Loops};
 use crate::manager::Pass;
-use crate::{Error, Level, Options, legalise, loops};
+use crate::{
+    Error, Options, control, interprocedural, legalise, levels, loops, memory, rewrite, scalar,
+};
 
 /// The one pass that the back end cannot do without.
 pub(crate) const LEGALISE: &str = "legalise";
@@ -9,22 +12,28 @@ pub(crate) const LEGALISE: &str = "legalise";
 /// Every pass.
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
-    Pass::function("preheaders", loops::preheaders::run, "Give each loop a preheader").needing(&[crate::Analysis::Loops]),
-    Pass::function("rotate", loops::rotate::run, "Move a loop's test to its bottom").following(&["preheaders"]).needing(&[crate::Analysis::Loops]),
-    Pass::function("licm", loops::licm::run, "Hoist loop invariants").following(&["preheaders"]).needing(&[crate::Analysis::Loops]).preserving_cfg(),
-    Pass::function("promote-memory", loops::promote_memory::run, "Keep memory in a register across a loop").following(&["preheaders"]).needing(&[crate::Analysis::Loops]),
-    Pass::function("unroll-fully", loops::unroll::run_fully, "Turn short counted loops into straight code").following(&["preheaders"]).needing(&[crate::Analysis::Loops]),
-    Pass::function("unroll", loops::unroll::run_partly, "Let several rounds of a counted loop share one test").following(&["preheaders"]).needing(&[crate::Analysis::Loops]),
-    Pass::function("induction", loops::induction::run, "Reduce the strength of induction variables, and replace exit tests").following(&["preheaders"]).needing(&[crate::Analysis::Loops]).preserving_cfg(),
+    Pass::function("promote", memory::promote::run, "Turn stack slots into SSA values").needing(&[Dominators, Frontiers]).preserving_cfg(),
+    Pass::function("sroa", memory::aggregates::run, "Split structs and small arrays into scalars").preserving_cfg().early(),
+    Pass::function("simplify", rewrite::simplify, "Fold constants, and apply identities and strength reduction").preserving_cfg(),
+    Pass::function("ranges", rewrite::propagate_ranges, "Simplify with the ranges and conditions that branches reveal").needing(&[Dominators]).preserving_cfg(),
+    Pass::function("divisions", rewrite::reduce_divisions, "Divide by constants with shifts and multiplications").preserving_cfg(),
+    Pass::function("sccp", scalar::constants::run, "Propagate constants along the branches that can be taken").preserving_cfg(),
+    Pass::function("gvn", scalar::value_numbering::run, "Reuse what a dominating instruction has computed").needing(&[Dominators]).preserving_cfg(),
+    Pass::function("dce", scalar::dead_code::run, "Remove the instructions that nothing needs").preserving_cfg(),
+    Pass::function("widen", scalar::widen::run, "Widen phis of bytes and halves to words").preserving_cfg(),
+    Pass::function("simplify-cfg", control::simplify::run, "Fold decided branches, and remove needless blocks"),
+    Pass::function("selects", control::selects::run, "Turn small diamonds into selects, and two tests of a value into one"),
+    Pass::bottom_up("inline", interprocedural::inline::run, "Put small functions, and those called once, in the place of their calls").early(),
+    Pass::module("dead-symbols", interprocedural::dead_symbols::run, "Delete unused internal functions and variables"),
+    Pass::function("preheaders", loops::preheaders::run, "Give each loop a preheader").needing(&[Loops]),
+    Pass::function("rotate", loops::rotate::run, "Move a loop's test to its bottom").following(&["preheaders"]).needing(&[Loops]),
+    Pass::function("licm", loops::licm::run, "Hoist loop invariants").following(&["preheaders"]).needing(&[Loops]).preserving_cfg(),
+    Pass::function("promote-memory", loops::promote_memory::run, "Keep memory in a register across a loop").following(&["preheaders"]).needing(&[Loops]),
+    Pass::function("unroll-fully", loops::unroll::run_fully, "Turn short counted loops into straight code").following(&["preheaders"]).needing(&[Loops]),
+    Pass::function("unroll", loops::unroll::run_partly, "Let several rounds of a counted loop share one test").following(&["preheaders"]).needing(&[Loops]),
+    Pass::function("induction", loops::induction::run, "Reduce the strength of induction variables, and replace exit tests").following(&["preheaders"]).needing(&[Loops]).preserving_cfg(),
     Pass::module(LEGALISE, legalise::run, "Split 64-bit operations, soften floats and expand block copies"),
 ];
-
-/// The names of the passes that a level runs, in order.
-fn standard(level: Level) -> Vec<&'static str> {
-    match level {
-        _ => vec![LEGALISE],
-    }
-}
 
 /// The pass of that name.
 pub fn find_pass(name: &str) -> Result<&'static Pass, Error> {
@@ -40,7 +49,7 @@ pub fn schedule(options: &Options) -> Result<Vec<&'static Pass>, Error> {
     }
     let mut names = match &options.passes {
         Some(names) => names.iter().map(String::as_str).collect(),
-        None => standard(options.level),
+        None => levels::passes(options.level),
     };
     match (names.iter().position(|&name| name == LEGALISE), options.stop_before_legalise) {
         (Some(position), true) if options.passes.is_none() => names.truncate(position),

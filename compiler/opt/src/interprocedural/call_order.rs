@@ -12,6 +12,7 @@ use super::references::References;
 pub(crate) struct CallOrder {
     waves: Vec<Vec<usize>>,
     wave_of: Vec<usize>,
+    recursive: Vec<bool>,
     bodies: Table<Symbol, Option<usize>>,
     references: References,
 }
@@ -30,6 +31,10 @@ impl CallOrder {
         let mut waves: Vec<Vec<usize>> = Vec::new();
         let mut wave_of = vec![None; module.functions.len()];
         let mut entered = vec![false; module.functions.len()];
+        // For each function, the earliest place on the stack that a call from it or below it reaches.
+        let mut reach = vec![usize::MAX; module.functions.len()];
+        let mut recursive = vec![false; module.functions.len()];
+        let mut depth_of = vec![0; module.functions.len()];
         // Starting from outside, a cycle is cut at the function through which it is entered.
         let mut roots: Vec<usize> = (0..module.functions.len()).collect();
         roots.sort_by_key(|&root| references.are_all_calls(module.functions[root].symbol));
@@ -42,10 +47,17 @@ impl CallOrder {
                 if let Some(&callee) = called.get(*next) {
                     *next += 1;
                     if !std::mem::replace(&mut entered[callee], true) {
+                        depth_of[callee] = stack.len();
                         stack.push((callee, callees(callee), 0));
                     }
                     continue;
                 }
+                let reach_of = |&callee: &usize| {
+                    if wave_of[callee].is_none() { depth_of[callee] } else { reach[callee] }
+                };
+                let earliest = called.iter().map(reach_of).min().unwrap_or(usize::MAX);
+                recursive[*caller] = earliest <= depth_of[*caller];
+                reach[*caller] = if earliest < depth_of[*caller] { earliest } else { usize::MAX };
                 let below = called.iter().filter_map(|&callee| wave_of[callee]).max();
                 let wave = below.map_or(0, |wave: usize| wave + 1);
                 wave_of[*caller] = Some(wave);
@@ -54,7 +66,13 @@ impl CallOrder {
                 stack.pop();
             }
         }
-        CallOrder { waves, wave_of: wave_of.into_iter().flatten().collect(), bodies, references }
+        CallOrder {
+            waves,
+            wave_of: wave_of.into_iter().flatten().collect(),
+            recursive,
+            bodies,
+            references,
+        }
     }
 
     /// The positions of the functions in each wave, callees first.
@@ -79,6 +97,11 @@ impl<'a> Callees<'a> {
     pub(crate) fn body(self, caller: Symbol, callee: Symbol) -> Option<&'a Function> {
         let (caller, callee) = (self.order.bodies[caller]?, self.order.bodies[callee]?);
         (self.order.wave_of[callee] < self.order.wave_of[caller]).then(|| &self.functions[callee])
+    }
+
+    /// Whether a function seems to lie on a cycle of direct calls. This guides only heuristics.
+    pub(crate) fn may_recurse(self, function: Symbol) -> bool {
+        self.order.bodies[function].is_some_and(|position| self.order.recursive[position])
     }
 
     /// How symbols were used before the first wave.

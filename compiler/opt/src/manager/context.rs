@@ -29,6 +29,17 @@ impl Context<'_> {
     pub(crate) fn spend(&mut self, counter: &'static str) -> bool {
         self.meter.spend(counter)
     }
+
+    /// Asks for leave to make one rewrite of `count` things.
+    pub(crate) fn spend_on_many(&mut self, counter: &'static str, count: usize) -> bool {
+        self.meter.spend_on_many(counter, count)
+    }
+
+    /// Whether the next [`Context::spend`] will succeed.
+    #[inline]
+    pub(crate) fn has_fuel(&self) -> bool {
+        self.meter.report.rewrites < self.meter.fuel
+    }
 }
 
 /// The surroundings of a pass over the module.
@@ -73,12 +84,17 @@ impl Meter {
 
     #[inline]
     pub(crate) fn spend(&mut self, counter: &'static str) -> bool {
+        self.spend_on_many(counter, 1)
+    }
+
+    #[inline]
+    pub(crate) fn spend_on_many(&mut self, counter: &'static str, count: usize) -> bool {
         if self.report.rewrites == self.fuel {
             return false;
         }
         self.report.rewrites += 1;
         if self.counting {
-            *self.report.counters.entry((self.pass, counter)).or_default() += 1;
+            *self.report.counters.entry((self.pass, counter)).or_default() += count as u64;
         }
         true
     }

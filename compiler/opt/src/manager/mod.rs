@@ -19,6 +19,7 @@ use pass::Run;
 pub use pass::{Analysis, Pass};
 
 use crate::interprocedural::CallOrder;
+use crate::support::calls_returns_twice;
 use crate::{Error, Options, pipeline};
 
 /// Below this many instructions, waking other threads takes longer than the work.
@@ -69,6 +70,8 @@ struct Settings<'a> {
 struct Progress {
     analyses: Analyses,
     all_reachable: bool,
+    /// A function that calls `setjmp` is left as it is: its CFG lacks the edges of `longjmp`.
+    returns_twice: Option<bool>,
     /// The passes that have found nothing to do since the last change, and need not look again.
     idle: Vec<&'static str>,
 }
@@ -116,8 +119,9 @@ impl<'a> Manager<'a> {
     ) -> Result<(), Error> {
         let options = self.settings.options;
         self.show(Event { pass, moment: Moment::Before, module, function: None });
+        let is_too_late = self.settings.legal && pass.before_legalisation;
         let changed = timed(&mut self.meter, options, pass.name, |meter| {
-            run(module, &mut ModuleContext { options, meter })
+            !is_too_late && run(module, &mut ModuleContext { options, meter })
         });
         self.settings.legal |= pass.name == pipeline::LEGALISE;
         self.show(Event { pass, moment: Moment::After { changed }, module, function: None });
@@ -228,7 +232,13 @@ impl Settings<'_> {
         let (Run::Function(run) | Run::BottomUp(run)) = pass.run else {
             unreachable!("passes over the module are never fused")
         };
-        if progress.idle.contains(&pass.name) {
+        let returns_twice = *progress
+            .returns_twice
+            .get_or_insert_with(|| calls_returns_twice(function, &module.symbols));
+        if returns_twice
+            || progress.idle.contains(&pass.name)
+            || self.legal && pass.before_legalisation
+        {
             return Ok(false);
         }
         let Settings { options, legal } = self;

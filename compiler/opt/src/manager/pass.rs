@@ -17,6 +17,8 @@ pub struct Pass {
     pub follows: &'static [&'static str],
     /// Whether it leaves all blocks and edges alone, and so preserves every [`Analysis`].
     pub preserves_cfg: bool,
+    /// Whether it may make what the back end lacks, and so does nothing after legalisation.
+    pub before_legalisation: bool,
     pub(crate) run: Run,
 }
 
@@ -78,7 +80,15 @@ impl Pass {
     }
 
     const fn new(name: &'static str, run: Run, summary: &'static str) -> Pass {
-        Pass { name, summary, needs: &[], follows: &[], preserves_cfg: false, run }
+        Pass {
+            name,
+            summary,
+            needs: &[],
+            follows: &[],
+            preserves_cfg: false,
+            before_legalisation: false,
+            run,
+        }
     }
 
     pub(crate) const fn needing(self, needs: &'static [Analysis]) -> Pass {
@@ -91,6 +101,10 @@ impl Pass {
 
     pub(crate) const fn preserving_cfg(self) -> Pass {
         Pass { preserves_cfg: true, ..self }
+    }
+
+    pub(crate) const fn early(self) -> Pass {
+        Pass { before_legalisation: true, ..self }
     }
 
     /// Whether it works on the whole module, not on one function at a time.

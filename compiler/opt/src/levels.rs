@@ -1,0 +1,62 @@
+//! The passes that each level runs, in order.
+
+use crate::Level;
+use crate::pipeline::LEGALISE;
+
+/// Makes SSA values of what the front end left in memory.
+const INTO_SSA: &str =
+    "simplify-cfg promote simplify dce sroa dce promote widen simplify dce simplify-cfg";
+
+/// Runs on each function before its callers look at it.
+const INLINE: &str =
+    "inline simplify-cfg simplify dce sroa dce promote widen simplify gvn dce simplify-cfg";
+
+const SCALAR: &str = "sccp ranges dce simplify-cfg selects simplify-cfg simplify gvn dce";
+
+const LOOPS: &str = "rotate simplify simplify-cfg licm promote-memory promote unroll-fully simplify-cfg simplify dce sroa dce promote widen simplify gvn dce simplify-cfg";
+
+const LOWER: &str = "divisions simplify gvn dce licm";
+
+const CLEAN_UP: &str = "simplify gvn dce simplify-cfg";
+
+const UNROLL: &str = "unroll simplify-cfg simplify dce";
+
+const INDUCTION: &str = "licm induction simplify gvn dce licm simplify-cfg";
+
+/// The names of the passes that a level runs.
+pub(crate) fn passes(level: Level) -> Vec<&'static str> {
+    let stages: &[&str] = match level {
+        Level::O0 => &[LEGALISE],
+        Level::O1 => {
+            &[INTO_SSA, "dead-symbols", INLINE, SCALAR, "dead-symbols", LOWER, LEGALISE, CLEAN_UP]
+        }
+        Level::O2 | Level::O3 => &[
+            INTO_SSA,
+            "dead-symbols",
+            INLINE,
+            SCALAR,
+            "dead-symbols",
+            LOOPS,
+            SCALAR,
+            LOWER,
+            LEGALISE,
+            CLEAN_UP,
+            UNROLL,
+            INDUCTION,
+        ],
+        Level::Os => &[
+            INTO_SSA,
+            "dead-symbols",
+            INLINE,
+            SCALAR,
+            "dead-symbols",
+            LOOPS,
+            SCALAR,
+            LOWER,
+            LEGALISE,
+            CLEAN_UP,
+            INDUCTION,
+        ],
+    };
+    stages.iter().flat_map(|stage| stage.split_whitespace()).collect()
+}

@@ -1,0 +1,257 @@
+//! Rules for logic, shifts and rotations, and for bits that nobody looks at.
+
+use cpu0_ir::BinaryOp::{self, *};
+use cpu0_ir::{CastOp, Op, Type, Value, fold};
+
+use super::Rewriter;
+use crate::facts::smeared;
+
+/// How many instructions deep the search for undemanded bits goes.
+const DEMAND_DEPTH: u32 = 3;
+
+impl Rewriter<'_, '_> {
+    pub(super) fn rewrite_logic(
+        &mut self,
+        op: BinaryOp,
+        left: Value,
+        right: Value,
+    ) -> Option<Value> {
+        if left == right {
+            return Some(if op == Xor { self.constant(self.ty(left), 0) } else { left });
+        }
+        self.rewrite_ordered_logic(op, left, right)
+            .or_else(|| self.rewrite_ordered_logic(op, right, left))
+            .or_else(|| self.merge_comparisons(op, left, right))
+            .or_else(|| self.share_operation(op, left, right))
+            .or_else(|| self.rewrite_masking(op, left, self.bits(right)?))
+    }
+
+    /// Tried with the operands in both orders.
+    fn rewrite_ordered_logic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+        let (first, second) = (self.facts(left), self.facts(right));
+        let has_no_effect = match op {
+            And => {
+                first.possible_ones() & !second.ones == 0 || self.partner(Or, right, left).is_some()
+            }
+            Or => {
+                second.possible_ones() & !first.ones == 0
+                    || self.partner(And, right, left).is_some()
+            }
+            _ => second.possible_ones() == 0,
+        };
+        if has_no_effect {
+            return Some(left);
+        }
+        if self.as_not(right) == Some(left) {
+            return Some(self.constant(first.ty, if op == And { 0 } else { u64::MAX }));
+        }
+        match self.partner(op, left, right) {
+            Some(other) => Some(if op == Xor { other } else { left }),
+            None if op == And => None,
+            None => self.as_rotation(op, left, right),
+        }
+    }
+
+    /// What is done alike to both operands is done once, to the result.
+    fn share_operation(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+        if !self.used_once(left) || !self.used_once(right) {
+            return None;
+        }
+        if let (Some(first), Some(second), And | Or) = (self.as_not(left), self.as_not(right), op) {
+            let dual = self.binary(if op == And { Or } else { And }, first, second);
+            return Some(self.not(dual));
+        }
+        let (&Op::Binary(inner, a, b), &Op::Binary(other, c, d)) =
+            (&self.function[left], &self.function[right])
+        else {
+            return None;
+        };
+        let (shared, first, second) = match inner {
+            _ if inner != other => return None,
+            And | Shl | LogicalShr | ArithmeticShr if b == d => (b, a, c),
+            And if a == c => (a, b, d),
+            _ => return None,
+        };
+        let combined = self.binary(op, first, second);
+        Some(self.binary(inner, combined, shared))
+    }
+
+    fn rewrite_masking(&mut self, op: BinaryOp, operand: Value, mask: u64) -> Option<Value> {
+        let ty = self.ty(operand);
+        let demanded = match (op, &self.function[operand]) {
+            (Xor, &Op::Compare(predicate, left, right)) => {
+                return Some(self.compare(predicate.inverse()?, left, right));
+            }
+            (Xor, _) => {
+                // ~(c - x) is x + ~c.
+                let (minuend, subtrahend) =
+                    self.as_subtracted(operand).filter(|_| mask == ty.mask())?;
+                return Some(self.binary_constant(Add, subtrahend, !minuend));
+            }
+            (And, _) => mask,
+            _ => !mask & ty.mask(),
+        };
+        if let Some(simpler) = self.keeping_only(demanded, operand) {
+            return Some(self.binary_constant(op, simpler, mask));
+        }
+        // A mask of 16 bits fits in the instruction.
+        let needed = mask & self.facts(operand).possible_ones();
+        (op == And && mask > 0xffff && needed <= 0xffff)
+            .then(|| self.binary_constant(And, operand, needed))
+    }
+
+    /// `x << n | x >> (32 - n)`, in its usual spellings.
+    pub(super) fn as_rotation(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+        let ((operand, up), (other, down)) =
+            (self.as_binary(Shl, left)?, self.as_binary(LogicalShr, right)?);
+        let width = u64::from(self.ty(left).bits());
+        if operand != other || width != 32 {
+            return None;
+        }
+        let completes = |count: Value, rest: Value| {
+            if let (Some(count), Some(rest)) = (self.bits(count), self.bits(rest)) {
+                return count + rest == width;
+            }
+            let unmasked = |value| {
+                self.with_constant(And, value)
+                    .filter(|found| found.1 == width - 1)
+                    .map(|found| found.0)
+            };
+            let negates = |(minuend, subtrahend): (u64, Value)| {
+                minuend % width == 0 && (subtrahend == count || Some(subtrahend) == unmasked(count))
+            };
+            // With both counts masked, a count of 0 gives `x op x`.
+            self.facts(count).unsigned_range().1 < width
+                && (self.as_subtracted(rest) == Some((width, count))
+                    || op == Or
+                        && unmasked(rest)
+                            .and_then(|rest| self.as_subtracted(rest))
+                            .is_some_and(negates))
+        };
+        (completes(up, down) || completes(down, up)).then(|| self.binary(RotateLeft, operand, up))
+    }
+
+    pub(super) fn rewrite_shift(
+        &mut self,
+        op: BinaryOp,
+        operand: Value,
+        count: Value,
+    ) -> Option<Value> {
+        let ty = self.ty(operand);
+        let width = u64::from(ty.bits());
+        if op == ArithmeticShr && self.facts(operand).min >= 0 {
+            return Some(self.binary(LogicalShr, operand, count));
+        }
+        let count = self.bits(count)?;
+        match op {
+            _ if count == 0 => return Some(operand),
+            RotateLeft if count >= width => {
+                return Some(self.binary_constant(op, operand, count % width));
+            }
+            ArithmeticShr if count >= width => {
+                return Some(self.binary_constant(op, operand, width - 1));
+            }
+            _ if count >= width => return Some(self.constant(ty, 0)),
+            _ => {}
+        }
+        if let Some(better) = self.merge_shifts(op, operand, count) {
+            return Some(better);
+        }
+        let demanded = match op {
+            Shl => ty.mask() >> count,
+            RotateLeft => return None,
+            _ => ty.mask() << count & ty.mask(),
+        };
+        let simpler = self.keeping_only(demanded, operand)?;
+        Some(self.binary_constant(op, simpler, count))
+    }
+
+    fn merge_shifts(&mut self, op: BinaryOp, shifted: Value, count: u64) -> Option<Value> {
+        let ty = self.ty(shifted);
+        let Op::Binary(inner_op, operand, inner) = self.function[shifted] else { return None };
+        let (inner, facts) = (self.bits(inner)?, self.facts(operand));
+        if (inner_op, op) == (Mul, Shl) && self.used_once(shifted) {
+            return Some(self.binary_constant(Mul, operand, inner << count));
+        }
+        if !inner_op.is_shift() || inner >= ty.bits().into() {
+            return None;
+        }
+        let limit = (ty.mask() >> 1 >> inner) as i64;
+        let loses_nothing = match (inner_op, op) {
+            _ if inner_op == op => return Some(self.binary_constant(op, operand, inner + count)),
+            (ArithmeticShr, LogicalShr) if count + 1 == ty.bits().into() => {
+                return Some(self.binary_constant(op, operand, count));
+            }
+            (Shl, LogicalShr) => facts.possible_ones() <= ty.mask() >> inner,
+            (Shl, ArithmeticShr) => -limit - 1 <= facts.min && facts.max <= limit,
+            (LogicalShr | ArithmeticShr, Shl) => u64::from(facts.zeros.trailing_ones()) >= inner,
+            _ => return None,
+        };
+        let mask = fold::binary(op, ty, fold::binary(inner_op, ty, ty.mask(), inner)?, count)?;
+        // Opposite shifts by one count only clear bits, which one instruction does if they are low.
+        let only_masks = inner == count && op == LogicalShr && mask <= 0xffff;
+        if !loses_nothing {
+            return only_masks.then(|| self.binary_constant(And, operand, mask));
+        }
+        Some(if inner > count {
+            self.binary_constant(inner_op, operand, inner - count)
+        } else {
+            self.binary_constant(op, operand, count - inner)
+        })
+    }
+
+    /// A simpler value that agrees with `value` in the `demanded` bits.
+    pub(super) fn keeping_only(&mut self, demanded: u64, value: Value) -> Option<Value> {
+        self.keep_bits(demanded, value, DEMAND_DEPTH)
+    }
+
+    fn keep_bits(&mut self, demanded: u64, value: Value, depth: u32) -> Option<Value> {
+        let ty = self.ty(value);
+        let rebuilds = depth > 0 && self.used_once(value);
+        match self.function[value] {
+            Op::Cast(op @ (CastOp::SignExtend | CastOp::ZeroExtend), narrow)
+                if demanded <= self.ty(narrow).mask() =>
+            {
+                let original = self
+                    .as_cast(CastOp::Truncate, narrow)
+                    .filter(|&original| self.ty(original) == ty);
+                let relaxes = op == CastOp::SignExtend && rebuilds && self.ty(narrow) != Type::I1;
+                original.or_else(|| relaxes.then(|| self.cast(CastOp::ZeroExtend, narrow, ty)))
+            }
+            Op::Binary(op @ (And | Or | Xor | Add | Sub | Mul), left, right) => {
+                // Carries only move upwards.
+                let inner = if matches!(op, And | Or | Xor) { demanded } else { smeared(demanded) };
+                let is_neutral = |operand| match op {
+                    And => inner & !self.facts(operand).ones == 0,
+                    _ => op != Mul && inner & self.facts(operand).possible_ones() == 0,
+                };
+                if is_neutral(right) {
+                    return Some(left);
+                }
+                if op != Sub && is_neutral(left) {
+                    return Some(right);
+                }
+                if !rebuilds {
+                    return None;
+                }
+                let simpler = (
+                    self.keep_bits(inner, left, depth - 1),
+                    self.keep_bits(inner, right, depth - 1),
+                );
+                (simpler != (None, None))
+                    .then(|| self.binary(op, simpler.0.unwrap_or(left), simpler.1.unwrap_or(right)))
+            }
+            Op::Binary(op @ (Shl | LogicalShr | ArithmeticShr), operand, count) if rebuilds => {
+                let by = self.bits(count).filter(|&by| by < ty.bits().into())?;
+                let inner = if op == Shl { demanded >> by } else { demanded << by & ty.mask() };
+                if op == ArithmeticShr {
+                    return (inner >> by == demanded)
+                        .then(|| self.binary(LogicalShr, operand, count));
+                }
+                let simpler = self.keep_bits(inner, operand, depth - 1)?;
+                Some(self.binary(op, simpler, count))
+            }
+            _ => None,
+        }
+    }
+}

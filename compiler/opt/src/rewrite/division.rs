@@ -1,0 +1,213 @@
+//! Rules for division, which takes 38 cycles where a multiplication takes 17 and a shift one.
+//!
+//! To divide by a constant `d` is to multiply by a little over `2^s / d` and shift right by `s`
+//! (Granlund and Montgomery). With the factor `m`, rounded up, each unit of the dividend adds an
+//! excess of `m * d - 2^s`, and the quotient is right while the sum of those stays under `2^s`. So
+//! the smaller the dividend is known to be, the smaller the factor may be.
+
+use cpu0_ir::BinaryOp::{self, *};
+use cpu0_ir::{CastOp, Type, Value};
+
+use super::Rewriter;
+
+/// A remainder needs a second multiplication, which beats `div` only if it takes few shifts.
+const MOST_DIVISOR_DIGITS: u32 = 6;
+
+/// The least factor and its shift, from `least_shift` up, that divide every number up to `most`.
+fn reciprocal(divisor: u64, most: u64, least_shift: u32) -> (u128, u32) {
+    let candidates =
+        (least_shift..).map(|shift| ((1u128 << shift).div_ceil(divisor.into()), shift));
+    let mut exact = candidates.filter(|&(factor, shift)| {
+        (factor * u128::from(divisor) - (1 << shift)) * u128::from(most) < 1 << shift
+    });
+    exact.next().expect("the excess is below the divisor, so a large enough shift absorbs it")
+}
+
+/// The fewest powers of two whose sums and differences make `number`.
+fn signed_digits(number: u64) -> u32 {
+    (u128::from(number) ^ (3 * u128::from(number))).count_ones()
+}
+
+impl Rewriter<'_, '_> {
+    pub(super) fn rewrite_division(
+        &mut self,
+        op: BinaryOp,
+        left: Value,
+        right: Value,
+    ) -> Option<Value> {
+        let ty = self.ty(left);
+        let (dividend, divisor) = (self.facts(left), self.facts(right));
+        let (is_signed, is_remainder) =
+            (matches!(op, SignedDiv | SignedRem), matches!(op, SignedRem | UnsignedRem));
+        let extension = if is_signed { CastOp::SignExtend } else { CastOp::ZeroExtend };
+        if is_signed && dividend.min >= 0 && divisor.min >= 0 {
+            return Some(self.binary(
+                if is_remainder { UnsignedRem } else { UnsignedDiv },
+                left,
+                right,
+            ));
+        }
+        let fits_word = if is_signed {
+            // The least word over -1 needs 33 bits.
+            dividend.fits_signed(Type::I32)
+                && divisor.fits_signed(Type::I32)
+                && (divisor.min >= 0 || dividend.min > i32::MIN.into())
+        } else {
+            dividend.fits_unsigned(Type::I32) && divisor.fits_unsigned(Type::I32)
+        };
+        if ty != Type::I32 && fits_word || ty.bits() < 32 {
+            let (left, right) =
+                (self.resize(extension, left, Type::I32), self.resize(extension, right, Type::I32));
+            let word = self.binary(op, left, right);
+            return Some(self.resize(extension, word, ty));
+        }
+        match (op, self.bits(right)) {
+            (UnsignedRem, _) if dividend.unsigned_range().1 < divisor.unsigned_range().0 => {
+                Some(left)
+            }
+            (_, Some(0)) => None,
+            (_, Some(constant)) if is_signed => {
+                self.divide_signed(is_remainder, left, ty.signed(constant))
+            }
+            (_, Some(constant)) => self.divide_unsigned(is_remainder, left, constant),
+            (UnsignedDiv | UnsignedRem, None) => {
+                self.divide_by_shifted_one(is_remainder, left, right)
+            }
+            _ => None,
+        }
+    }
+
+    fn divide_by_shifted_one(
+        &mut self,
+        is_remainder: bool,
+        dividend: Value,
+        divisor: Value,
+    ) -> Option<Value> {
+        let (_, count) =
+            self.as_binary(Shl, divisor).filter(|found| self.bits(found.0) == Some(1))?;
+        if !is_remainder {
+            return Some(self.binary(LogicalShr, dividend, count));
+        }
+        let mask = self.binary_constant(Add, divisor, u64::MAX);
+        Some(self.binary(And, dividend, mask))
+    }
+
+    fn divide_unsigned(
+        &mut self,
+        is_remainder: bool,
+        dividend: Value,
+        divisor: u64,
+    ) -> Option<Value> {
+        if divisor.is_power_of_two() {
+            let (op, constant) = if is_remainder {
+                (And, divisor - 1)
+            } else {
+                (LogicalShr, divisor.ilog2().into())
+            };
+            return Some(self.binary_constant(op, dividend, constant));
+        }
+        if !self.multiplies_instead(is_remainder, dividend, divisor) {
+            return None;
+        }
+        let quotient = self.unsigned_quotient(dividend, divisor);
+        Some(if is_remainder { self.remainder(dividend, quotient, divisor) } else { quotient })
+    }
+
+    fn divide_signed(
+        &mut self,
+        is_remainder: bool,
+        dividend: Value,
+        divisor: i64,
+    ) -> Option<Value> {
+        let (facts, size) = (self.facts(dividend), divisor.unsigned_abs());
+        let shift = u64::from(size.trailing_zeros());
+        let quotient = if size.is_power_of_two() && u64::from(facts.zeros.trailing_ones()) >= shift
+        {
+            self.binary_constant(ArithmeticShr, dividend, shift)
+        } else if size.is_power_of_two() {
+            let is_longer =
+                is_remainder && facts.ty == Type::I32 && self.context.options.counts_instructions();
+            (self.reduces_divisions && !is_longer)
+                .then(|| self.shift_towards_zero(dividend, shift))?
+        } else {
+            self.multiplies_instead(is_remainder, dividend, size)
+                .then(|| self.signed_quotient(dividend, size))?
+        };
+        Some(match (is_remainder, divisor < 0) {
+            (true, _) => self.remainder(dividend, quotient, size),
+            (false, true) => self.subtract_from(0, quotient),
+            (false, false) => quotient,
+        })
+    }
+
+    fn multiplies_instead(&self, is_remainder: bool, dividend: Value, divisor: u64) -> bool {
+        self.reduces_divisions
+            && self.ty(dividend) == Type::I32
+            && !self.context.options.counts_instructions()
+            && (!is_remainder || signed_digits(divisor) <= MOST_DIVISOR_DIGITS)
+    }
+
+    fn remainder(&mut self, dividend: Value, quotient: Value, divisor: u64) -> Value {
+        let multiple = self.binary_constant(Mul, quotient, divisor);
+        self.binary(Sub, dividend, multiple)
+    }
+
+    /// A shift rounds down, so a negative dividend first gets `2^shift - 1` added.
+    fn shift_towards_zero(&mut self, dividend: Value, shift: u64) -> Value {
+        let width = u64::from(self.ty(dividend).bits());
+        let sign = self.binary_constant(ArithmeticShr, dividend, width - 1);
+        let bias = self.binary_constant(LogicalShr, sign, width - shift);
+        let biased = self.binary(Add, dividend, bias);
+        self.binary_constant(ArithmeticShr, biased, shift)
+    }
+
+    fn unsigned_quotient(&mut self, dividend: Value, divisor: u64) -> Value {
+        let most = self.facts(dividend).unsigned_range().1;
+        if most / 2 < divisor {
+            let reaches =
+                self.compare_constant(cpu0_ir::Predicate::UnsignedGreaterEqual, dividend, divisor);
+            return self.cast(CastOp::ZeroExtend, reaches, Type::I32);
+        }
+        let (factor, shift) = reciprocal(divisor, most, 0);
+        if factor * u128::from(most) < 1 << 32 {
+            let product = self.binary_constant(Mul, dividend, factor as u64);
+            return self.binary_constant(LogicalShr, product, shift.into());
+        }
+        let (factor, shift) = reciprocal(divisor, most, 32);
+        if factor >= 1 << 32 && divisor.is_multiple_of(2) {
+            let halved =
+                self.binary_constant(LogicalShr, dividend, divisor.trailing_zeros().into());
+            return self.unsigned_quotient(halved, divisor >> divisor.trailing_zeros());
+        }
+        let high = self.binary_constant(MulHighUnsigned, dividend, factor as u64);
+        if factor < 1 << 32 {
+            return self.binary_constant(LogicalShr, high, (shift - 32).into());
+        }
+        // The factor's 33rd bit adds the dividend once more. Taking the mean avoids the carry.
+        let difference = self.binary(Sub, dividend, high);
+        let half = self.binary_constant(LogicalShr, difference, 1);
+        let mean = self.binary(Add, half, high);
+        self.binary_constant(LogicalShr, mean, (shift - 33).into())
+    }
+
+    /// Rounds down, and then adds 1 for a negative dividend.
+    fn signed_quotient(&mut self, dividend: Value, divisor: u64) -> Value {
+        let facts = self.facts(dividend);
+        let most = facts.min.unsigned_abs().max(facts.max.unsigned_abs());
+        let (factor, shift) = reciprocal(divisor, most, 0);
+        let floor = if factor * u128::from(most) < 1 << 31 {
+            let product = self.binary_constant(Mul, dividend, factor as u64);
+            self.binary_constant(ArithmeticShr, product, shift.into())
+        } else {
+            let (factor, shift) = reciprocal(divisor, most, 32);
+            let mut high = self.binary_constant(MulHighSigned, dividend, factor as u64);
+            if factor >= 1 << 31 {
+                // The factor was read as negative, that is, as 2^32 too small.
+                high = self.binary(Add, high, dividend);
+            }
+            self.binary_constant(ArithmeticShr, high, (shift - 32).into())
+        };
+        let is_negative = self.binary_constant(LogicalShr, dividend, 31);
+        self.binary(Add, floor, is_negative)
+    }
+}

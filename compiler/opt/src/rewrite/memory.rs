@@ -1,0 +1,150 @@
+//! Rules for addresses, and for the instructions that are no expressions.
+
+use cpu0_ir::fold::{self, Loaded};
+use cpu0_ir::{BinaryOp, Linkage, Op, Type, Value};
+
+use super::Rewriter;
+
+/// Whether a load or a store can hold this offset.
+fn is_displacement(offset: u64) -> bool {
+    i16::try_from(offset as i32).is_ok()
+}
+
+impl Rewriter<'_, '_> {
+    /// The constant part of an address goes last, where a load or a store adds it for free, and
+    /// where `a[i].x` and `a[i + 1].y` share the rest.
+    pub(super) fn rewrite_ptr_add(&mut self, pointer: Value, offset: Value) -> Option<Value> {
+        let inner = match self.function[pointer] {
+            Op::PtrAdd(base, step) => self.bits(step).map(|step| (base, step)),
+            _ => None,
+        };
+        match (inner, self.bits(offset)) {
+            (_, Some(0)) => Some(pointer),
+            (Some((base, first)), Some(second)) => Some(self.offset(base, first + second)),
+            (None, Some(_)) => None,
+            (Some((base, step)), None) if is_displacement(step) => {
+                let indexed = self.ptr_add(base, offset);
+                Some(self.offset(indexed, step))
+            }
+            _ => {
+                let (index, scale) = self.as_multiple(offset);
+                let (index, addend) = self.with_constant(BinaryOp::Add, index)?;
+                let step = addend.wrapping_mul(scale);
+                (is_displacement(step) && self.used_once(offset)).then(|| {
+                    let scaled = self.binary_constant(BinaryOp::Mul, index, scale);
+                    let indexed = self.ptr_add(pointer, scaled);
+                    self.offset(indexed, step)
+                })
+            }
+        }
+    }
+
+    pub(super) fn rewrite_statement(&mut self, value: Value) {
+        match self.function[value] {
+            Op::Load { address, access } if !access.volatile => {
+                if let Some(constant) = self.load_constant(address, self.ty(value)) {
+                    return self.replace(value, constant);
+                }
+            }
+            Op::Store { value: stored, access, .. }
+                if !access.volatile && self.is_undef(stored) =>
+            {
+                return self.record("deleted");
+            }
+            Op::Copy { destination, source, access, .. }
+                if !access.volatile && destination == source =>
+            {
+                return self.record("deleted");
+            }
+            Op::Copy { size, .. } | Op::Fill { size, .. } if self.bits(size) == Some(0) => {
+                return self.record("deleted");
+            }
+            Op::Branch { condition, if_true, if_false } => {
+                if let Some(opposite) = self.as_not(condition) {
+                    self.function[value] =
+                        Op::Branch { condition: opposite, if_true: if_false, if_false: if_true };
+                    self.record("inverted");
+                }
+                self.decide_terminator(value);
+            }
+            Op::Switch(_) => self.decide_terminator(value),
+            _ => {}
+        }
+        self.raise_alignment(value);
+        self.emitted.push(value);
+    }
+
+    /// Puts in the constant that a dominating branch has shown the deciding value to be.
+    fn decide_terminator(&mut self, terminator: Value) {
+        let decider = self.function[terminator].operands()[0];
+        if let (None, Some(bits)) = (self.bits(decider), self.facts(decider).as_constant())
+            && self.context.has_fuel()
+        {
+            let constant = self.constant(self.ty(decider), bits);
+            self.function[terminator].map_operands(|_| constant);
+            self.record("decided");
+        }
+    }
+
+    fn load_constant(&mut self, address: Value, ty: Type) -> Option<Value> {
+        let (base, offset) = self.function.split_offset(address);
+        let Op::Global(symbol) = self.function[base] else { return None };
+        let data = &self.context.symbols[symbol];
+        let variable = data
+            .as_variable()
+            .filter(|variable| variable.constant && data.linkage != Linkage::Weak)?;
+        match fold::load(variable, offset as u32, ty, self.context.little_endian)? {
+            Loaded::Bits(bits) => Some(self.constant(ty, bits)),
+            Loaded::Address(symbol, addend) => (ty == Type::Ptr).then(|| {
+                let base = self.function.global(symbol);
+                self.offset(base, addend as u64)
+            }),
+        }
+    }
+
+    /// An access to a known object may be better aligned than its type promised.
+    fn raise_alignment(&mut self, value: Value) {
+        let (known, promised, needed) = match self.function[value] {
+            Op::Load { address, access } if u32::from(access.align) < self.ty(value).bytes() => {
+                (self.alignment(address), access.align, self.ty(value).bytes())
+            }
+            Op::Store { address, value, access }
+                if u32::from(access.align) < self.ty(value).bytes() =>
+            {
+                (self.alignment(address), access.align, self.ty(value).bytes())
+            }
+            Op::Copy { destination, source, access, .. } => {
+                (self.alignment(destination).min(self.alignment(source)), access.align, 4)
+            }
+            Op::Fill { destination, access, .. } => (self.alignment(destination), access.align, 4),
+            _ => return,
+        };
+        let align = known.min(needed) as u16;
+        if align > promised
+            && let Op::Load { access, .. }
+            | Op::Store { access, .. }
+            | Op::Copy { access, .. }
+            | Op::Fill { access, .. } = &mut self.function[value]
+        {
+            access.align = align;
+            self.record("aligned");
+        }
+    }
+
+    fn alignment(&self, mut address: Value) -> u32 {
+        let mut possible_ones = 0;
+        for _ in 0..4 {
+            let Op::PtrAdd(base, offset) = self.function[address] else { break };
+            (address, possible_ones) =
+                (base, possible_ones | self.facts(offset).possible_ones() as u32);
+        }
+        let base = match self.function[address] {
+            Op::Slot(slot) => self.function.slots[slot].align,
+            Op::Global(symbol) => {
+                self.context.symbols[symbol].as_variable().map_or(1, |variable| variable.align)
+            }
+            _ => 1,
+        };
+        1 << (base | possible_ones).trailing_zeros()
+    }
+}

@@ -1,0 +1,6 @@
+//! The passes that work on SSA values, and leave the CFG alone unless they say otherwise.
+
+pub(crate) mod constants;
+pub(crate) mod dead_code;
+pub(crate) mod value_numbering;
+pub(crate) mod widen;

@@ -1,0 +1,98 @@
+//! Small questions about instructions that several passes ask.
+
+use cpu0_ir::{BinaryOp, Block, CastOp, Function, Id, Op, Symbols, Table, Type, Value};
+
+/// Whether a function calls one like `setjmp`. Its CFG then lacks the edges of the second return.
+pub(crate) fn calls_returns_twice(function: &Function, symbols: &Symbols) -> bool {
+    let mut callees = function.instructions().filter_map(|value| function.direct_callee(value));
+    callees.any(|callee| symbols[callee].attributes().returns_twice)
+}
+
+/// Whether legalisation leaves values of this type only where they are passed or returned.
+pub(crate) fn is_wide(ty: Type) -> bool {
+    ty == Type::I64 || ty.is_float()
+}
+
+/// Roughly the cycles that an expression takes; `None` for what may fault or is no expression.
+pub(crate) fn speculation_cost(function: &Function, value: Value) -> Option<u32> {
+    let op = &function[value];
+    let mut floats = function.ty(value).is_float();
+    op.for_each_operand(|operand| floats |= function.ty(operand).is_float());
+    let cost = match *op {
+        Op::Binary(op, ..) if op.is_division() => return None,
+        Op::Select(..) => 2,
+        Op::Cast(CastOp::Truncate | CastOp::Bitcast | CastOp::High, _) | Op::Join(..) => 0,
+        _ if floats && op.is_expression() => 50,
+        Op::Binary(BinaryOp::Mul, _, factor) if function.as_constant(factor).is_some() => 3,
+        Op::Binary(BinaryOp::Mul | BinaryOp::MulHighSigned | BinaryOp::MulHighUnsigned, ..) => 17,
+        Op::Unary(..) => 10,
+        _ if op.is_expression() => 1,
+        _ => return None,
+    };
+    Some(if function.ty(value) == Type::I64 { cost * 3 } else { cost })
+}
+
+/// One entry of one phi.
+#[derive(Clone, Copy)]
+pub(crate) struct PhiInput {
+    /// The phi's block.
+    pub(crate) block: Block,
+    pub(crate) phi: Value,
+    /// The entry's position in the phi.
+    pub(crate) position: usize,
+}
+
+impl PhiInput {
+    /// The value that the entry has now.
+    pub(crate) fn value(self, function: &Function) -> Value {
+        let Op::Phi(incoming) = &function[self.phi] else { unreachable!("inputs belong to phis") };
+        incoming[self.position].1
+    }
+}
+
+/// The entries of all phis, by predecessor. To search each phi for each of its predecessors
+/// instead would take quadratic time after a large switch.
+pub(crate) struct PhiInputs(Table<Block, Vec<PhiInput>>);
+
+impl PhiInputs {
+    pub(crate) fn new(function: &Function) -> PhiInputs {
+        let mut inputs = Table::filled(function.blocks.len(), Vec::new());
+        for block in function.live_blocks() {
+            for &phi in &function[block] {
+                let Op::Phi(incoming) = &function[phi] else { break };
+                for (position, &(from, _)) in incoming.iter().enumerate() {
+                    inputs[from].push(PhiInput { block, phi, position });
+                }
+            }
+        }
+        PhiInputs(inputs)
+    }
+
+    /// The entries for the edges that leave `block`, by rising successor.
+    pub(crate) fn from(&self, block: Block) -> &[PhiInput] {
+        self.0.get(block).map_or(&[], Vec::as_slice)
+    }
+
+    /// The entries for one edge.
+    pub(crate) fn on_edge(&self, from: Block, to: Block) -> &[PhiInput] {
+        let inputs = self.from(from);
+        let start = |block: usize| inputs.partition_point(|input| input.block.index() < block);
+        &inputs[start(to.index())..start(to.index() + 1)]
+    }
+
+    /// Whether some phi passes the test.
+    pub(crate) fn any(&self, test: impl Fn(Value) -> bool) -> bool {
+        self.0.values().flatten().any(|input| test(input.phi))
+    }
+}
+
+/// Where a branch or a switch goes when the value that decides has these bits.
+pub(crate) fn chosen_target(terminator: &Op, bits: u64) -> Option<Block> {
+    match terminator {
+        &Op::Branch { if_true, if_false, .. } => Some(if bits != 0 { if_true } else { if_false }),
+        Op::Switch(switch) => Some(
+            switch.cases.iter().find(|case| case.0 == bits).map_or(switch.default, |case| case.1),
+        ),
+        _ => None,
+    }
+}
