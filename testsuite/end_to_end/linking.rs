@@ -111,6 +111,13 @@ fn a_program_may_do_without_the_runtime() {
 }
 
 #[test]
+fn the_example_in_the_assembly_manual_runs() {
+    let manual = include_str!("../../docs/assembly.md");
+    let example = manual.split("```").nth(1).and_then(|block| block.strip_prefix("asm")).unwrap();
+    Folder::with(&[("hello.s", example)]).build_and_run("hello.s").prints("Hello\n");
+}
+
+#[test]
 fn one_function_can_be_called() {
     let folder = Folder::with(&[
         (

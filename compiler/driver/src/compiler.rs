@@ -34,7 +34,7 @@ impl Compiler {
     pub fn to_ir(&mut self, input: &Input) -> Result<Module> {
         match input.language {
             Language::C => self.on_deep_stack(|compiler| compiler.translate(input)),
-            Language::Ir => self.read_ir(input),
+            Language::Ir | Language::Llvm => self.read_ir(input),
             _ => Err(self.error(format_args!("{} is neither C nor IR", input.name()))),
         }
     }
@@ -73,7 +73,7 @@ impl Compiler {
             Language::AssemblyWithMacros => {
                 &self.preprocess_to(input, |tokens| tokens.to_text(true))?
             }
-            Language::C | Language::Ir => {
+            Language::C | Language::Ir | Language::Llvm => {
                 let module = self.to_optimised_ir(input)?;
                 let unit = self.to_assembly(&module)?;
                 return self.assemble(&input.name(), &unit);
@@ -197,20 +197,24 @@ impl Compiler {
     }
 
     fn read_ir(&mut self, input: &Input) -> Result<Module> {
-        let module =
-            self.timed("parser", || cpu0_ir::text::parse(&input.contents)).map_err(|error| {
-                let line = input
-                    .contents
-                    .split(|&byte| byte == b'\n')
-                    .nth((error.line as usize).saturating_sub(1));
-                let line = String::from_utf8_lossy(line.unwrap_or_default().trim_ascii_end());
-                self.painter().error_in_line(
-                    &input.name(),
-                    [error.line, error.column],
-                    &line,
-                    &error.message,
-                )
-            })?;
+        let little_endian = self.options.byte_order() == Endian::Little;
+        let parse = || match input.language {
+            Language::Llvm => cpu0_llvm::read(&input.contents, &input.name(), little_endian),
+            _ => cpu0_ir::text::parse(&input.contents),
+        };
+        let module = self.timed("parser", parse).map_err(|error| {
+            let line = input
+                .contents
+                .split(|&byte| byte == b'\n')
+                .nth((error.line as usize).saturating_sub(1));
+            let line = String::from_utf8_lossy(line.unwrap_or_default().trim_ascii_end());
+            self.painter().error_in_line(
+                &input.name(),
+                [error.line, error.column],
+                &line,
+                &error.message,
+            )
+        })?;
         let endian = if module.little_endian { Endian::Little } else { Endian::Big };
         match self.options.endian.replace(endian) {
             Some(wanted) if wanted != endian => Err(self.error(format_args!(

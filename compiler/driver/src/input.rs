@@ -12,6 +12,8 @@ pub enum Language {
     AssemblyWithMacros,
     /// The text form of the IR.
     Ir,
+    /// The text form of LLVM's IR.
+    Llvm,
     /// An ELF object or an archive of them.
     Binary,
 }
@@ -26,13 +28,14 @@ impl Language {
             "sx" => Language::AssemblyWithMacros,
             "s" | "asm" => Language::Assembly,
             "ir" => Language::Ir,
+            "ll" => Language::Llvm,
             _ => Language::Binary,
         }
     }
 
     /// Whether it is compiled by way of the IR.
     pub fn has_ir(self) -> bool {
-        matches!(self, Language::C | Language::Ir)
+        matches!(self, Language::C | Language::Ir | Language::Llvm)
     }
 }
 

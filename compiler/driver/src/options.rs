@@ -74,6 +74,7 @@ impl Options {
             little_endian: self.byte_order() == Endian::Little,
             standard: self.preprocessor.standard,
             debug: self.debug,
+            warnings: self.warnings.clone(),
             ..self.language.clone()
         }
     }

@@ -62,10 +62,6 @@ impl Names {
         Symbol::Named(id)
     }
 
-    pub(crate) fn contains(&self, name: &str) -> bool {
-        self.ids.contains_key(name)
-    }
-
     /// The symbol's name, unquoted.
     pub fn text(&self, symbol: Symbol) -> std::borrow::Cow<'_, str> {
         match symbol {

@@ -90,6 +90,8 @@ pub(super) struct Product {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(super) enum Form {
     Ir,
+    Gsa,
+    Llvm,
     Mir,
     Hex,
 }

@@ -32,15 +32,9 @@ impl Invocation {
             Mode::Assembly | Mode::Objects => {
                 return self.compile_each(compiler, &inputs).map(|()| Finale::Nothing);
             }
-            Mode::Emit(Form::Ir) => {
-                compiler.options.optimiser.stop_before_legalise = true;
-                let module = joined_ir(compiler, &inputs)?;
-                let print = if compiler.options.debug {
-                    cpu0_ir::text::print_with_locations
-                } else {
-                    cpu0_ir::text::print
-                };
-                self.write(compiler, output, print(&module).as_bytes())?;
+            Mode::Emit(form @ (Form::Ir | Form::Gsa | Form::Llvm)) => {
+                let text = ir_in_form(compiler, &inputs, form)?;
+                self.write(compiler, output, text.as_bytes())?;
             }
             Mode::Emit(Form::Mir) => {
                 let module = joined_ir(compiler, &inputs)?;
@@ -274,6 +268,23 @@ fn usable<'a>(
             .warning(format_args!("{} is not used, because nothing is linked", input.name()));
     }
     usable
+}
+
+/// The text of the IR as it stands before legalisation.
+fn ir_in_form(compiler: &mut Compiler, inputs: &[Input], form: Form) -> Result<String> {
+    let optimiser = &mut compiler.options.optimiser;
+    optimiser.stop_before_legalise = true;
+    if matches!(form, Form::Gsa) && optimiser.level == cpu0_opt::Level::O0 {
+        // While variables live in slots there is no phi to gate.
+        optimiser.passes.get_or_insert_with(|| vec!["promote".to_owned()]);
+    }
+    let module = joined_ir(compiler, inputs)?;
+    Ok(match form {
+        Form::Gsa => cpu0_gated::print(&module),
+        Form::Llvm => cpu0_llvm::write(&module),
+        _ if compiler.options.debug => cpu0_ir::text::print_with_locations(&module),
+        _ => cpu0_ir::text::print(&module),
+    })
 }
 
 /// The optimised IR of all the inputs, as one module.

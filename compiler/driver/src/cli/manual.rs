@@ -10,13 +10,31 @@ use std::fmt::Write;
 /// Help or a complaint from clap, in gcc's spellings.
 pub(super) fn respell(text: &StyledStr, colour: bool) -> String {
     let text = if colour { text.ansi().to_string() } else { text.to_string() };
-    // A column of options stays straight, and a value is shown the way it is attached.
-    let text = with_one_dash(text, |long| [format!("  --{long}"), format!("   -{long}")]);
-    let text = with_one_dash(text, |long| [format!("--{long}"), format!("-{long}")]);
-    let joined = ["mcpu=", "mtune=", "std=", "relocation-model=", "Wsim,"];
-    joined.iter().fold(text, |text, option| {
-        text.replace(&format!("-{} <", &option[..option.len() - 1]), &format!("-{option}<"))
-    })
+    text.lines().map(|line| respell_line(line) + "\n").collect()
+}
+
+fn respell_line(original: &str) -> String {
+    const LONG_INDENT: &str = "      ";
+    let line = with_one_dash(original.to_owned(), |long| [format!("--{long}"), format!("-{long}")]);
+    let entry = line.strip_prefix(LONG_INDENT).filter(|entry| entry.starts_with(['-', '\x1b']));
+    let Some(entry) = entry else { return line };
+    let (option, help) = entry.split_at(entry.find("  ").unwrap_or(entry.len()));
+    // A value is shown the way it is attached.
+    let has_two_dashes = option.contains("--");
+    let takes_equals =
+        ["-mcpu", "-mtune", "-std", "-relocation"].iter().any(|name| option.contains(name));
+    let option = match option.contains("-Wsim") {
+        true => option.replacen(" <", ",<", 1),
+        false if has_two_dashes || takes_equals => option.replacen(" <", "=<", 1),
+        false => option.to_owned(),
+    };
+    // An option with one dash stands in the column of the short ones.
+    let line = if has_two_dashes {
+        format!("{LONG_INDENT}{option}{help}")
+    } else {
+        format!("  {option}     {help}")
+    };
+    line.trim_end().to_owned()
 }
 
 pub(super) fn page() -> Vec<u8> {

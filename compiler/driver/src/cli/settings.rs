@@ -19,6 +19,7 @@ pub(super) const LANGUAGES: [(&str, Option<Language>); 7] = [
     ("assembler", Some(Language::Assembly)),
     ("assembler-with-cpp", Some(Language::AssemblyWithMacros)),
     ("ir", Some(Language::Ir)),
+    ("llvm", Some(Language::Llvm)),
     ("none", None),
 ];
 

@@ -5,7 +5,7 @@ use super::symbols::{Definition, Entry, Value};
 use crate::file::{self, Home, Object};
 use crate::relocation::{Kind, Relocation, adjusted_high, integer_bytes, patch};
 use crate::unit::{Binding, Operator, Symbol, SymbolType};
-use crate::{Errors, GP_DISPLACEMENT};
+use crate::{Errors, Expr, GP_DISPLACEMENT};
 use cpu0_isa::{ELF_FLAG_PIC, Form, Op, Operand};
 use rustc_hash::FxHashMap;
 
@@ -24,9 +24,12 @@ impl Builder {
         if let Err(message) = self.write_line_table() {
             self.report(message);
         }
+        // A name that is interned but never used must make no difference.
+        let displacement = Expr::from(self.names.intern(GP_DISPLACEMENT));
+        let loads_gp = self.fixups.iter().any(|fixup| fixup.value == displacement);
         let mut pending = Vec::new();
         for fixup in std::mem::take(&mut self.fixups) {
-            match self.settle(&fixup) {
+            match self.settle(&fixup, loads_gp) {
                 Ok(relocation) => pending.extend(relocation),
                 Err(message) => {
                     self.origin = fixup.origin;
@@ -46,7 +49,7 @@ impl Builder {
     }
 
     /// Fills in the fixup, or says how the linker is to.
-    fn settle(&mut self, fixup: &Fixup) -> Result<Option<Pending>, String> {
+    fn settle(&mut self, fixup: &Fixup, loads_gp: bool) -> Result<Option<Pending>, String> {
         let Fixup { section, offset, field, .. } = *fixup;
         if let Field::Size(symbol) = field {
             let size = self.number(&fixup.value)?;
@@ -69,7 +72,7 @@ impl Builder {
             Field::GpWord => Kind::GPREL32,
             Field::Immediate(op, None) if op.form().operands().contains(&Operand::Target) => {
                 addend -= 4;
-                if let Some(target) = self.fixed_target(op, symbol, section) {
+                if let Some(target) = self.fixed_target(op, symbol, section, loads_gp) {
                     let distance = i64::from(target) + addend - i64::from(offset);
                     let far = |_| too_far(op, &self.name(symbol), distance);
                     checked_immediate(op, distance).map_err(far)?;
@@ -82,22 +85,18 @@ impl Builder {
         if kind.uses_got() || self.names.text(symbol) == GP_DISPLACEMENT {
             self.object.flags |= ELF_FLAG_PIC;
         }
-        if kind.bits() == Some(32) {
-            self.object.sections[section].bytes[offset as usize..][..4].fill(0);
-        }
         self.symbols.entry(symbol);
         Ok(Some(Pending { section, offset, kind, symbol, addend: addend as i32 }))
     }
 
     /// The offset of a branch target that the linker cannot change. It may override a global
     /// symbol, and it must see calls of position-independent functions, to set `$t9` for them.
-    fn fixed_target(&self, op: Op, symbol: Symbol, section: usize) -> Option<u32> {
+    fn fixed_target(&self, op: Op, symbol: Symbol, section: usize, loads_gp: bool) -> Option<u32> {
         let (home, offset) = self.symbols.position(symbol)?;
         let entry = &self.symbols.entries[&symbol];
         let is_local = entry.binding.is_none_or(|binding| binding == Binding::Local);
-        let may_need_stub = matches!(op, Op::Jsub | Op::Bal | Op::Jmp)
-            && self.names.contains(GP_DISPLACEMENT)
-            && !self.is_private(symbol);
+        let may_need_stub =
+            matches!(op, Op::Jsub | Op::Bal | Op::Jmp) && loads_gp && !self.is_private(symbol);
         (home == section && is_local && !may_need_stub).then_some(offset)
     }
 
@@ -207,6 +206,11 @@ impl Builder {
                     self.object.symbols.len() - 1
                 })
             });
+            // Tools that know no Cpu0 relocation can then still read debugging information.
+            if kind.bits() == Some(32) {
+                let bytes = &mut self.object.sections[section].bytes;
+                patch(bytes, offset, self.object.endian, 32, addend as u32);
+            }
             self.object.sections[section].relocations.push(Relocation {
                 offset,
                 kind,

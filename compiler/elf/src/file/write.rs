@@ -72,7 +72,9 @@ impl Object {
             writer.write(&section.bytes);
         }
         write_symbol_table(&mut writer, &entries);
-        writer.write_align_relocation();
+        if !self.sections.is_empty() {
+            writer.write_align_relocation();
+        }
         for relocation in self.sections.iter().flat_map(|section| &section.relocations) {
             let entry = Rel {
                 r_offset: relocation.offset.into(),

@@ -83,6 +83,24 @@ proptest! {
 }
 
 #[test]
+fn files_with_next_to_nothing_in_them_read_back_and_link() {
+    for source in [
+        "",
+        ".file \"a.c\"",
+        ".globl x",
+        ".text",
+        ".bss; .space 1",
+        ".comm x, 1",
+        ".section .note; .byte 1",
+    ] {
+        let elf = assemble_source(source).to_elf();
+        let object = Object::from_elf("small.o", &elf).unwrap();
+        assert_eq!(object.to_elf(), elf, "{source}");
+        assert!(link_objects([object]).unwrap().to_elf().starts_with(b"\x7fELF"));
+    }
+}
+
+#[test]
 fn a_damaged_object_is_refused_or_linked_without_a_panic() {
     let source = ".globl f; f: .cpload $t9; jsub f; ld $2, %got(x)($gp); .data; x: .word f; .comm c, 4; .convention f, arguments(), clobbers()";
     let elf = assemble_source(source).to_elf();
