@@ -6,6 +6,7 @@
 
 pub mod analysis;
 mod builder;
+pub mod debug;
 mod edit;
 mod effects;
 pub mod fold;

@@ -38,6 +38,8 @@ pub struct SymbolData {
     /// It is a variable whose address never leaves a function that names it, so no pointer that
     /// was loaded, passed or returned can reach it.
     pub confined: bool,
+    /// Under `-g`, what it defines in the source.
+    pub source: Option<crate::debug::Source>,
     /// What it is.
     pub kind: SymbolKind,
 }
@@ -190,7 +192,15 @@ impl SymbolData {
     /// A function without attributes.
     pub fn function(name: impl Into<String>, linkage: Linkage, signature: Signature) -> SymbolData {
         let kind = SymbolKind::Function(signature, Attributes::default());
-        SymbolData { name: name.into(), linkage, section: None, keep: false, confined: false, kind }
+        SymbolData {
+            name: name.into(),
+            linkage,
+            section: None,
+            keep: false,
+            confined: false,
+            source: None,
+            kind,
+        }
     }
 
     /// A variable.
@@ -201,6 +211,7 @@ impl SymbolData {
             section: None,
             keep: false,
             confined: false,
+            source: None,
             kind: SymbolKind::Variable(variable),
         }
     }

@@ -32,7 +32,7 @@ mod warnings;
 
 use cpu0_ir::Module;
 use cpu0_syntax::ast::Ast;
-use cpu0_syntax::{Diagnostic, SourceMap, Standard};
+use cpu0_syntax::{Diagnostic, SourceMap, Standard, WarningOptions};
 
 /// The stack that a thread needs to [`translate`] the most deeply nested program that is accepted.
 pub const STACK_SIZE: usize = 256 << 20;
@@ -52,13 +52,15 @@ pub struct Options {
     pub freestanding: bool,
     /// `-g`: describe the types and variables of the source.
     pub debug: bool,
+    /// The `-W` options. They filter nothing here, but spare the search for warnings that are off.
+    pub warnings: WarningOptions,
 }
 
 /// The outcome of [`translate`].
 pub struct Translation {
     /// `None` if there was an error.
     pub module: Option<Module>,
-    /// Every error and warning, not yet filtered by [`cpu0_syntax::WarningOptions`].
+    /// Every error and warning, not yet filtered by [`WarningOptions`].
     pub diagnostics: Vec<Diagnostic>,
 }
 

@@ -32,9 +32,7 @@ impl Checker<'_> {
         if let Some(op) = op {
             return self.update(op, target, value, false, span);
         }
-        if let ExprKind::Local(local) = self.kind_of(target) {
-            self.program.locals[local].assignments += 1;
-        }
+
         let ty = self.type_of(target).unqualified();
         let value = self.coerce(value, ty, Purpose::Assignment);
         self.node(ExprKind::Assign { target, value }, ty, span)

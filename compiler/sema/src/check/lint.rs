@@ -60,6 +60,9 @@ impl Checker<'_> {
         use ExprKind::*;
         let Expr { kind, ty, span } = self.program[value];
         match kind {
+            Assign { target, .. } if let Local(local) = self.kind_of(target) => {
+                self.program.locals[local].assignments += 1
+            }
             // A macro cannot know whether its value is wanted.
             _ if ty.is_void() || ty.is_error() || span.start.is_from_macro() => {}
             Call { callee, .. } => {

@@ -37,7 +37,7 @@ impl Lowerer<'_, '_> {
             ExprKind::Constant(bits) => self.builder.constant(self.types.machine(ty), bits),
             ExprKind::Load(object) => {
                 let place = self.place(object);
-                self.load(place, self.program[object].ty)
+                self.read(object, place)
             }
             ExprKind::Address(object) => self.place(object).address,
             ExprKind::Convert(operand) if ty.is(Type::BOOL) => {
@@ -113,7 +113,7 @@ impl Lowerer<'_, '_> {
     ) -> Value {
         let (operand, place, ty) =
             (self.value(operand), self.place(target), self.program[target].ty);
-        let old = self.load(place, ty);
+        let old = self.read(target, place);
         self.update = Some((old, operand));
         let new = self.value(result);
         let new = self.store(place, ty, new);

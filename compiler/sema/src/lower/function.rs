@@ -6,7 +6,10 @@ use cpu0_syntax::{Diagnostic, Span};
 use super::Unit;
 use super::blocks::Layout;
 use super::place::Place;
-use crate::tree::{Definition, ExprId, GlobalId, GuardId, LocalId, Program};
+use super::uninitialized::Watched;
+use crate::tree::{
+    Definition, Expr, ExprId, ExprKind, GlobalId, GuardId, InitializerId, LocalId, Program,
+};
 use crate::types::{MAX_OBJECT_SIZE, Type, Types};
 use crate::warnings;
 
@@ -25,6 +28,8 @@ pub(super) struct Lowerer<'a, 'f> {
     pub dispatch: Option<(Block, Place)>,
     /// The values of `OldValue` and `Operand`, while an update computes its result.
     pub update: Option<(Value, Value)>,
+    /// Present if uninitialised variables are to be found.
+    pub watched: Option<Watched>,
 }
 
 impl Unit<'_> {
@@ -42,6 +47,10 @@ impl Unit<'_> {
             self.module.symbols[symbol].signature().expect("this is a function"),
         );
         function.location = self.location(global.span);
+        let is_watching = [warnings::UNINITIALIZED, warnings::MAYBE_UNINITIALIZED]
+            .into_iter()
+            .any(|warning| self.options.warnings.asks_for(warning));
+        let watched = is_watching.then(Watched::default);
         let layout = Layout::new(&mut function);
         let (block, location) = (function.entry(), function.location);
         let builder = Builder { function: &mut function, block, location };
@@ -55,6 +64,7 @@ impl Unit<'_> {
             result: None,
             dispatch: None,
             update: None,
+            watched,
         };
 
         lowerer.receive_parameters(definition, result);
@@ -63,7 +73,11 @@ impl Unit<'_> {
         lowerer.locate(definition.end);
         lowerer.return_statement(None);
         lowerer.dispatch(&definition.numbered_labels);
-        let reaches_end = lowerer.layout.finish(&mut function)[last_block].is_some();
+        let Lowerer { layout, watched, .. } = lowerer;
+        let reaches_end = layout.finish(&mut function)[last_block].is_some();
+        if let Some(watched) = watched {
+            self.warn_of_uninitialized(&function, watched);
+        }
 
         // `main` returns 0 at its end (C11 5.1.2.2.3).
         if reaches_end && !result.is_void() && global.name != "main" {
@@ -146,6 +160,29 @@ impl Lowerer<'_, '_> {
             place.align = self.builder.function.slots[slot].align;
         }
         place
+    }
+
+    pub(super) fn declare(&mut self, id: LocalId, initializer: Option<InitializerId>) {
+        let (place, local) = (self.local(id), &self.program.locals[id]);
+        if let Some(initializer) = initializer {
+            self.initialize(place, local.ty, initializer);
+        } else if let (Some(watched), &ir::Op::Slot(slot)) =
+            (&mut self.watched, &self.builder.function[place.address])
+            && self.types.is_scalar(local.ty)
+            && local.fixed_register.is_none()
+        {
+            watched.variables.insert(slot, id);
+        }
+    }
+
+    /// Reads the scalar that an lvalue designates.
+    pub(super) fn read(&mut self, object: ExprId, place: Place) -> Value {
+        let Expr { kind, ty, span } = self.program[object];
+        let value = self.load(place, ty);
+        if let (Some(watched), ExprKind::Local(_)) = (&mut self.watched, kind) {
+            watched.reads.insert(value, span);
+        }
+        value
     }
 
     /// Takes a variable-length array's elements from the stack.

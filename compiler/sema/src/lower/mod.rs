@@ -7,12 +7,14 @@
 mod assembly;
 mod blocks;
 mod call;
+mod describe;
 mod expression;
 mod function;
 mod overflow;
 mod place;
 mod statement;
 mod symbols;
+mod uninitialized;
 
 use cpu0_ir::{self as ir, Module, Table, Value};
 use cpu0_syntax::ast::Ast;
@@ -66,7 +68,9 @@ pub(crate) fn lower(
     };
     unit.declare_roots();
     let mut functions: Vec<(GlobalId, ir::Function)> = Vec::new();
+    let mut defined = Vec::new();
     while let Some((global, symbol)) = unit.symbols.next_to_define() {
+        defined.push((global, symbol));
         match &program.globals[global].contents {
             Contents::Code(definition) => {
                 functions.push((global, unit.function(global, definition, symbol)))
@@ -79,6 +83,9 @@ pub(crate) fn lower(
         program.globals[*global].definition().map(|definition| definition.body)
     });
     unit.module.functions = functions.into_iter().map(|(_, function)| function).collect();
+    if options.debug {
+        unit.describe(&defined);
+    }
     unit.module
 }
 

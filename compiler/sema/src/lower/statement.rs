@@ -25,12 +25,7 @@ impl Lowerer<'_, '_> {
                 self.guard = outside;
             }
             StmtKind::Expr(expr) => self.discard(expr),
-            StmtKind::Declare(local, initializer) => {
-                let place = self.local(local);
-                if let Some(initializer) = initializer {
-                    self.initialize(place, self.program.locals[local].ty, initializer);
-                }
-            }
+            StmtKind::Declare(local, initializer) => self.declare(local, initializer),
             StmtKind::DeclareArray(local, size) => self.allocate_array(local, size),
             StmtKind::DeclareStatic(_) => {}
             StmtKind::Enter(guard) => self.enter_guard(guard),

@@ -52,6 +52,11 @@ impl WarningOptions {
         }
     }
 
+    /// Whether the command line asks for a warning, so that a costly search for it is worth making.
+    pub fn asks_for(&self, warning: Warning) -> bool {
+        !self.silent && self.severity(warning).is_some()
+    }
+
     /// Drops the warnings that are off or that lie in system headers, and applies `-Werror`.
     pub fn filter(&self, mut diagnostics: Vec<Diagnostic>, sources: &SourceMap) -> Vec<Diagnostic> {
         diagnostics.retain_mut(|diagnostic| {

@@ -1,0 +1,259 @@
+//! Under `-g`, describes the types, functions and variables of the source for a debugger.
+
+use std::sync::Arc;
+
+use cpu0_ir::debug::{self, Encoding, Entity, Scope, SourceType, Storage, TypeIndex, Visibility};
+use cpu0_ir::{Function, Op, Symbol};
+use cpu0_syntax::{Name, Span};
+use rustc_hash::FxHashMap;
+
+use super::Unit;
+use crate::tree::{
+    Contents, Definition, GlobalId, LocalId, Loop, Origin, Stmt, StmtId, StmtKind, Switch,
+};
+use crate::types::{Kind, Length, Qualifiers, Record, Type};
+
+struct Describer<'a, 'u> {
+    unit: &'u mut Unit<'a>,
+    description: debug::Unit,
+    entities: FxHashMap<GlobalId, usize>,
+    indices: FxHashMap<Type, TypeIndex>,
+    /// Types that have an index and are yet to be described. Records may form long cycles.
+    undescribed: Vec<(Type, TypeIndex)>,
+}
+
+impl Unit<'_> {
+    /// `defined` lists each function and variable that was lowered.
+    pub(super) fn describe(&mut self, defined: &[(GlobalId, Symbol)]) {
+        let program = self.program;
+        let is_named = |&(global, _): &(GlobalId, Symbol)| {
+            matches!(program.globals[global].origin, Origin::Linked | Origin::StaticLocal)
+        };
+        let named: Vec<_> = defined.iter().copied().filter(is_named).collect();
+        let entities =
+            named.iter().enumerate().map(|(index, &(global, _))| (global, index)).collect();
+        let (functions, bodies) =
+            (self.module.bodies(), std::mem::take(&mut self.module.functions));
+        let mut describer = Describer {
+            unit: self,
+            description: debug::Unit::default(),
+            entities,
+            indices: FxHashMap::default(),
+            undescribed: Vec::new(),
+        };
+        for &(global, symbol) in &named {
+            describer.entity(global, functions[symbol].map(|position| &bodies[position]));
+        }
+        while let Some((ty, index)) = describer.undescribed.pop() {
+            describer.description.types[index] = describer.source_type(ty);
+        }
+        let description = describer.description;
+        let unit = Arc::new(debug::Unit { files: self.module.files.clone(), ..description });
+        self.module.functions = bodies;
+        for (entity, &(_, symbol)) in named.iter().enumerate() {
+            self.module.symbols[symbol].source =
+                Some(debug::Source { unit: Arc::clone(&unit), entity });
+        }
+    }
+}
+
+impl Describer<'_, '_> {
+    fn entity(&mut self, id: GlobalId, function: Option<&Function>) {
+        let global = &self.unit.program.globals[id];
+        let visibility = match global.origin {
+            Origin::StaticLocal => Visibility::Scope,
+            _ if global.is_internal => Visibility::Unit,
+            _ => Visibility::Program,
+        };
+        let body = match (&global.contents, function) {
+            (Contents::Code(definition), Some(function)) => {
+                Some(self.body(definition, function, global.span))
+            }
+            _ => None,
+        };
+        let entity = Entity {
+            name: global.name.clone(),
+            ty: self.index(global.ty),
+            location: self.unit.location(global.span),
+            visibility,
+            body,
+        };
+        self.description.entities.push(entity);
+    }
+
+    fn body(&mut self, definition: &Definition, function: &Function, name: Span) -> Scope {
+        let mut scope = self.scope(name.to(definition.end));
+        scope.variables.extend(
+            definition.parameters.iter().filter_map(|&(local, _)| self.local(local, function)),
+        );
+        if let StmtKind::Block(statements) = &self.unit.program.statements[definition.body].kind {
+            statements.iter().for_each(|&statement| self.collect(statement, function, &mut scope));
+        }
+        scope
+    }
+
+    fn scope(&mut self, span: Span) -> Scope {
+        Scope {
+            start: self.unit.location(span),
+            end: self.unit.location(span.last().span()),
+            ..Scope::default()
+        }
+    }
+
+    /// Adds what a statement declares to a scope. A block without variables is no scope.
+    fn collect(&mut self, statement: StmtId, function: &Function, scope: &mut Scope) {
+        let Stmt { kind, span } = &self.unit.program.statements[statement];
+        match *kind {
+            StmtKind::Block(ref statements) => {
+                let (first_variable, first_scope) = (scope.variables.len(), scope.scopes.len());
+                statements.iter().for_each(|&statement| self.collect(statement, function, scope));
+                if scope.variables.len() > first_variable {
+                    let (variables, scopes) = (
+                        scope.variables.split_off(first_variable),
+                        scope.scopes.split_off(first_scope),
+                    );
+                    scope.scopes.push(Scope { variables, scopes, ..self.scope(*span) });
+                }
+            }
+            StmtKind::Declare(local, _) | StmtKind::DeclareArray(local, _) => {
+                scope.variables.extend(self.local(local, function))
+            }
+            StmtKind::DeclareStatic(global) => scope.variables.extend(self.static_local(global)),
+            StmtKind::If { then, otherwise, .. } => {
+                [then]
+                    .into_iter()
+                    .chain(otherwise)
+                    .for_each(|arm| self.collect(arm, function, scope));
+            }
+            StmtKind::Loop(Loop { body, .. }) | StmtKind::Switch(Switch { body, .. }) => {
+                self.collect(body, function, scope)
+            }
+            _ => {}
+        }
+    }
+
+    fn local(&mut self, id: LocalId, function: &Function) -> Option<debug::Variable> {
+        let local = &self.unit.program.locals[id];
+        let storage = match function[self.unit.addresses[id]?] {
+            Op::Slot(slot) if self.unit.program.types.is_variable_array(local.ty) => {
+                Storage::BehindSlot(slot)
+            }
+            Op::Slot(slot) => Storage::Slot(slot),
+            Op::Param(position) => Storage::Parameter(position),
+            _ => return None,
+        };
+        let (name, location) = (self.text(local.name)?, self.unit.location(local.span));
+        Some(debug::Variable {
+            name,
+            ty: self.index(local.ty),
+            location,
+            is_parameter: local.is_parameter,
+            storage,
+        })
+    }
+
+    fn static_local(&mut self, id: GlobalId) -> Option<debug::Variable> {
+        let (global, storage) =
+            (&self.unit.program.globals[id], Storage::Static(*self.entities.get(&id)?));
+        let location = self.unit.location(global.span);
+        Some(debug::Variable {
+            name: global.name.clone(),
+            ty: self.index(global.ty),
+            location,
+            is_parameter: false,
+            storage,
+        })
+    }
+
+    fn text(&self, name: Option<Name>) -> Option<String> {
+        name.map(|name| self.unit.ast[name].to_owned())
+    }
+
+    fn index(&mut self, ty: Type) -> TypeIndex {
+        let mut plain = ty.unqualified();
+        plain.qualifiers = ty.qualifiers.without(Qualifiers::RESTRICT);
+        *self.indices.entry(plain).or_insert_with(|| {
+            self.undescribed.push((plain, self.description.types.len()));
+            self.description.types.push(SourceType::Void);
+            self.description.types.len() - 1
+        })
+    }
+
+    fn source_type(&mut self, mut ty: Type) -> SourceType {
+        let types = &self.unit.program.types;
+        let base = |encoding| SourceType::Base {
+            name: types.spell_base(ty, &self.unit.ast.names),
+            size: types.bytes(ty),
+            encoding,
+        };
+        match types.kind(ty) {
+            _ if ty.is_const() => {
+                ty.qualifiers = ty.qualifiers.without(Qualifiers::CONST);
+                SourceType::Const(self.index(ty))
+            }
+            _ if ty.is_volatile() => SourceType::Volatile(self.index(ty.unqualified())),
+            Kind::Error | Kind::Void => SourceType::Void,
+            Kind::Integer(_) if ty.is(Type::BOOL) => base(Encoding::Boolean),
+            Kind::Integer(integer) => base(match (integer.signed, types.is_character(ty)) {
+                (true, true) => Encoding::SignedCharacter,
+                (false, true) => Encoding::UnsignedCharacter,
+                (true, false) => Encoding::Signed,
+                (false, false) => Encoding::Unsigned,
+            }),
+            Kind::Floating(_) => base(Encoding::Float),
+            Kind::Enum(id) => {
+                let enumeration = types.enumeration(id);
+                let values = enumeration
+                    .enumerators
+                    .iter()
+                    .map(|&(name, value)| (self.unit.ast[name].to_owned(), value))
+                    .collect();
+                let underlying = self
+                    .index(enumeration.underlying.map_or(Type::UNSIGNED, |integer| integer.ty()));
+                SourceType::Enumeration { name: self.text(enumeration.tag), underlying, values }
+            }
+            Kind::Pointer(target) => SourceType::Pointer(self.index(target)),
+            Kind::Array(element, Length::Fixed(count)) => {
+                SourceType::Array { element: self.index(element), count: Some(count) }
+            }
+            Kind::Array(element, _) => {
+                SourceType::Array { element: self.index(element), count: None }
+            }
+            Kind::Function(_) => {
+                let signature = types.signature(ty).expect("this is a function");
+                let parameters = signature
+                    .has_prototype
+                    .then(|| signature.parameters.iter().map(|&ty| self.index(ty)).collect());
+                SourceType::Function {
+                    result: self.index(signature.result),
+                    parameters,
+                    variadic: signature.variadic,
+                }
+            }
+            Kind::Record(id) => self.record(types.record(id)),
+        }
+    }
+
+    /// A record without a tag goes by the name of its typedef.
+    fn record(&mut self, record: &Record) -> SourceType {
+        let members = record.members.iter().map(|member| debug::Member {
+            name: self.text(member.name),
+            ty: self.index(member.ty),
+            bit_offset: u64::from(member.offset) * 8
+                + member.bits.map_or(0, |bits| bits.first_bit.into()),
+            bit_width: member.bits.map(|bits| bits.width.into()),
+        });
+        let (members, size) = (members.collect(), record.size.map(|size| size as u32));
+        let described = SourceType::Record {
+            name: self.text(record.tag),
+            is_union: record.is_union,
+            size,
+            members,
+        };
+        let (None, Some(name)) = (record.tag, self.text(record.typedef_name)) else {
+            return described;
+        };
+        self.description.types.push(described);
+        SourceType::Alias { name, target: self.description.types.len() - 1 }
+    }
+}
