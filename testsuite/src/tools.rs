@@ -30,11 +30,16 @@ impl Compiler {
         self.run(source, options, &["--run", "-Wsim,--strict"])
     }
 
+    /// The same, with warnings let pass.
+    pub fn simulate_leniently(&self, source: &Path, options: &[String]) -> Result<String, String> {
+        self.run(source, options, &["--run"])
+    }
+
     /// What it prints on the IR interpreter, unoptimised, in the byte order of `options`.
     pub fn interpret(&self, source: &Path, options: &[String]) -> Result<String, String> {
-        let byte_order: Vec<_> =
-            options.iter().filter(|option| *option == "-EL").cloned().collect();
-        self.run(source, &byte_order, &["--interpret"])
+        let meaningful =
+            options.iter().filter(|option| *option == "-EL" || option.starts_with("-I"));
+        self.run(source, &meaningful.cloned().collect::<Options>(), &["--interpret"])
     }
 
     fn run(&self, source: &Path, options: &[String], mode: &[&str]) -> Result<String, String> {

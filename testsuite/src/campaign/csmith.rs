@@ -25,13 +25,26 @@ impl Csmith {
         };
         for options in settings {
             let options = [options, std::slice::from_ref(&include)].concat();
-            if let Err(problem) = differs(&expected, compiler.simulate(&source, &options)) {
+            if let Err(problem) = differs(&expected, simulate(compiler, &source, &options)) {
                 let source = fs::read_to_string(&source).unwrap_or_default();
                 return Verdict::Failed(Failure { source, extension: "c", options, problem });
             }
         }
         Verdict::Passed
     }
+}
+
+/// Csmith sometimes reads a member of a packed struct through a plain pointer. A misaligned access
+/// is let pass only if the unoptimised program makes one too; its result is still compared.
+fn simulate(compiler: &Compiler, source: &Path, options: &[String]) -> Result<String, String> {
+    let says = |run: &Result<String, String>, text| {
+        run.as_ref().is_err_and(|complaint| complaint.contains(text))
+    };
+    let run = compiler.simulate(source, options);
+    if says(&run, "misaligned") && says(&compiler.interpret(source, options), "is no multiple of") {
+        return compiler.simulate_leniently(source, options);
+    }
+    run
 }
 
 /// Makes the program and asks the oracle, unless that has been done before.
