@@ -1,3 +1,6 @@
 //! The benchmark corpus and benchmarks of cpu0.
 
+pub mod chart;
+pub mod comparison;
+pub mod corpus;
 pub mod overheads;

@@ -4,6 +4,7 @@ mod code_shape;
 mod command_line;
 mod linking;
 mod llvm;
+mod llvm_notation;
 mod random_programs;
 mod real;
 mod support;

@@ -12,7 +12,7 @@ use std::io::IsTerminal;
 use std::time::SystemTime;
 
 /// The names that `-x` takes. `none` goes back to the suffixes.
-pub(super) const LANGUAGES: [(&str, Option<Language>); 7] = [
+pub(super) const LANGUAGES: [(&str, Option<Language>); 8] = [
     ("c", Some(Language::C)),
     ("c-header", Some(Language::C)),
     ("cpp-output", Some(Language::C)),
