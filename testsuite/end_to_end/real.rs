@@ -3,11 +3,14 @@
 //! `testsuite/real` holds a driver `NAME.c` for each, its input if it takes any, and a manifest
 //! that names the crates which carry the sources.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::LazyLock;
+#[path = "../real/packages.rs"]
+mod packages;
 
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use self::packages::package_root;
 use crate::support::{CPU0CC, CPU0SIM, Folder, STRICTEST, files_in, repository, run};
 
 struct Program {
@@ -27,19 +30,6 @@ const PLAIN: Program =
 
 fn ours(name: &str) -> PathBuf {
     repository("testsuite/real").join(name)
-}
-
-/// Where cargo has unpacked a package, which it downloads if need be.
-fn package_root(name: &str) -> PathBuf {
-    static METADATA: LazyLock<serde_json::Value> = LazyLock::new(|| {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["metadata", "--locked", "--format-version=1", "--manifest-path"]);
-        serde_json::from_str(&run(cargo.arg(ours("sources/Cargo.toml")), b"").succeeds().output)
-            .unwrap()
-    });
-    let mut packages = METADATA["packages"].as_array().unwrap().iter();
-    let package = packages.find(|package| package["name"] == name).expect("the manifest names it");
-    Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap().to_owned()
 }
 
 impl Program {

@@ -20,6 +20,13 @@ u32 __big_divide(struct big *x, u32 divisor);
 /* x = floor(x * 2^twos * 5^fives). Returns whether a fraction was lost. */
 int __big_scale(struct big *x, int twos, int fives);
 
+/* The value must need more than one word. */
+INLINE void big_set_large(struct big *x, u64 value) {
+    x->length = 2;
+    x->words[0] = low(value);
+    x->words[1] = high(value);
+}
+
 INLINE int big_bits(const struct big *x) {
     return x->length ? 32 * x->length - __builtin_clz(x->words[x->length - 1]) : 0;
 }

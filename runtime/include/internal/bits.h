@@ -10,6 +10,7 @@ typedef u32 __attribute__((__may_alias__)) any_word;
 
 #define INLINE static inline __attribute__((__always_inline__))
 #define NOINLINE __attribute__((__noinline__))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 INLINE u32 high(u64 x) { return x >> 32; }
@@ -38,7 +39,7 @@ INLINE u64 full_product(u64 a, u64 b, u64 *lower) {
    rounding needs to know of the rest. The count may be any size. */
 INLINE u64 shift_right_sticky64(u64 x, unsigned count) {
     u32 upper = high(x), lower = low(x);
-    if (count < 32) {
+    if (LIKELY(count < 32)) {
         /* In two steps, since the count may be 0 and C does not shift by 32. */
         unsigned rest = 31 - count;
         return join(upper >> count,

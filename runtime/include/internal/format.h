@@ -1,6 +1,7 @@
 /* What the parts of printf() share, and the little that scanf() has in common with them. */
 #pragma once
 #include <internal/ascii.h>
+#include <internal/big.h>
 #include <internal/common.h>
 #include <stdarg.h>
 
@@ -35,6 +36,7 @@ void __end_field(struct sink *sink, int padding);
 
 /* Writes the digits of a value, none for zero, so that they stop at `end`. Returns their start. */
 char *__decimal_digits(char *end, u32 value);
+char *__big_digits(char *end, struct big *value); /* Destroys the value. */
 
 /* Whether a byte of UTF-8 is not the first of its character. */
 INLINE int is_continuation(char byte) { return (byte & 0xc0) == 0x80; }

@@ -44,3 +44,10 @@ char *__decimal_digits(char *end, u32 value) {
         *--end = '0' + value % 10;
     return end;
 }
+
+char *__big_digits(char *end, struct big *value) {
+    /* Nine digits at a time. Adding 10^9 keeps their leading zeros; its 1 is then overwritten. */
+    while (value->length > 1)
+        end = __decimal_digits(end, 1000000000 + __big_divide(value, 1000000000)) + 1;
+    return value->length ? __decimal_digits(end, value->words[0]) : end;
+}

@@ -58,13 +58,11 @@ static char *integer_digits(char *end, u64 value, char conversion) {
             *--end = digits[low(value) & ((1 << bits) - 1)];
         return end;
     }
-    /* Nine digits at a time, since 64-bit division is slow. Adding 10^9 keeps their zeros. */
-    while (high(value)) {
-        u64 quotient = value / 1000000000;
-        end = __decimal_digits(end, 1000000000 + low(value) - low(quotient) * 1000000000) + 1;
-        value = quotient;
-    }
-    return __decimal_digits(end, value);
+    if (!high(value))
+        return __decimal_digits(end, value);
+    struct big big;
+    big_set_large(&big, value);
+    return __big_digits(end, &big);
 }
 
 static void format_integer(struct sink *sink, struct field *field, const char *prefix, u64 value) {

@@ -28,15 +28,9 @@ static void expand(struct decimal *decimal, u64 magnitude, int places) {
         places = smaller(places, twos < 0 ? smaller(-twos, 1074) : 0);
 
         struct big value;
-        value.length = 2;
-        value.words[0] = low(significand);
-        value.words[1] = high(significand);
+        big_set_large(&value, significand);
         decimal->inexact = __big_scale(&value, twos + places, places);
-        /* Nine digits at a time. Adding 10^9 keeps their zeros. */
-        while (value.length > 1)
-            start = __decimal_digits(start, 1000000000 + __big_divide(&value, 1000000000)) + 1;
-        if (value.length)
-            start = __decimal_digits(start, value.words[0]);
+        start = __big_digits(end, &value);
     }
     decimal->digits = start;
     decimal->count = end - start;

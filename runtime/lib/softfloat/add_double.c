@@ -10,20 +10,26 @@ INLINE u64 add_special(u64 a, u64 b) {
     return double_is_finite(a) ? b : a;
 }
 
+/* The significand of a normal number, with its leading 1 at bit 62. */
+INLINE u64 with_hidden_bit(u64 x) {
+    return join((high(x) << 11 | SIGN_BIT) >> 1 | low(x) >> 22, low(x) << 10);
+}
+
 double __adddf3(double x, double y) {
     u64 a = double_bits(x), b = double_bits(y);
-    if (UNLIKELY(!double_is_finite(a) || !double_is_finite(b)))
-        return as_double(add_special(a, b));
-    if (double_magnitude(a) < double_magnitude(b)) {
+    /* The larger magnitude goes first. If the high words tie, a borrow below corrects the guess. */
+    if (high(a) << 1 < high(b) << 1) {
         a = double_bits(y);
         b = double_bits(x);
     }
+    if (UNLIKELY(!double_is_finite(a)))
+        return as_double(add_special(double_bits(x), double_bits(y)));
 
     u32 sign = double_sign(a);
     int subtract = (int)(high(a) ^ high(b)) < 0;
     int exponent = double_exponent(a), small_exponent = double_exponent(b);
-    u64 large = ((a & DOUBLE_FRACTION) | DOUBLE_HIDDEN) << 10;
-    u64 small = ((b & DOUBLE_FRACTION) | DOUBLE_HIDDEN) << 10;
+    u64 large = with_hidden_bit(a);
+    u64 small = with_hidden_bit(b);
     if (UNLIKELY(small_exponent == 0)) {
         if (double_is_zero(b))
             return as_double(double_is_zero(a) ? a & b : a);
@@ -39,9 +45,13 @@ double __adddf3(double x, double y) {
     u64 sum;
     if (subtract) {
         sum = large - small;
-        if (high(sum) < 1 << 30) {
+        if (high(sum) >> 30 != 1) {
             if (sum == 0)
                 return as_double(0);
+            if (UNLIKELY((i64)sum < 0)) {
+                sum = -sum;
+                sign ^= SIGN_BIT;
+            }
             int shift = leading_zeros64(sum) - 1;
             sum <<= shift;
             exponent -= shift;
