@@ -25,5 +25,6 @@ double real = &variable; // error: incompatible types
 void body(void) {
     int local;
     static int *address = &local; // error: must be a constant
+    static int *literal = (int[]){1}; // error: must be a constant
     struct grown grown = {1, {2}}; // error: flexible array member
 }

@@ -21,6 +21,9 @@ twice: value *= 2; goto *operations[*code++];
 stop: return value;
 }
 
+#define PICK(n) ({ __label__ a, b; int r = 0; goto *((n) ? &&a : &&b); a: r += 10; b: r + 1; })
+static int picks(int n) { return (n * 3 + PICK(n)) * (n + 1 + PICK(!n)); }
+
 static int range(int value) {
     switch (value) {
     case -5 ... 5: return 1;
@@ -46,6 +49,7 @@ int main(void) {
     pass(&n, (struct empty){}, 8);
     CHECK(n == 8 && ((union number)1.0f).whole == 0x3f800000);
     CHECK(interpret((const unsigned char[]){2, 1, 2, 0}) == 6);
+    CHECK(picks(LATE(1)) == 42);
     CHECK(range(-5) == 1 && range(6) == 0 && range('z') == 2 && range(999) == 0 && range(2000000000) == 3);
     CHECK(leaves_early(0) == 2 && leaves_early(1) == 7 && uses_alloca(LATE(5)) == 3);
 }

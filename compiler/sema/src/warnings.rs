@@ -1,4 +1,4 @@
-//! Every warning that this crate gives, under gcc's name and at gcc's level.
+//! Every warning that this crate gives. Where gcc has it too, the name is gcc's.
 
 use cpu0_syntax::{Warning, WarningLevel};
 
@@ -34,6 +34,7 @@ warnings! {
         ARRAY_BOUNDS = "array-bounds",
         FORMAT = "format",
         FORMAT_EXTRA_ARGUMENTS = "format-extra-args",
+        MAIN = "main",
         MAYBE_UNINITIALIZED = "maybe-uninitialized",
         PARENTHESES = "parentheses",
         POINTER_SIGN = "pointer-sign",

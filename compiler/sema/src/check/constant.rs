@@ -192,7 +192,14 @@ impl Checker<'_> {
         let truth = |truth: bool| Constant::number(truth.into());
         Some(match self.kind_of(value) {
             ExprKind::Constant(bits) => Constant::number(bits),
-            ExprKind::Address(object) => self.evaluate_address(object)?,
+            ExprKind::Address(object) => {
+                // Inside a function a compound literal is automatic: only its value is a constant.
+                let is_literal =
+                    |global| self.program.globals[global].origin == Origin::CompoundLiteral;
+                self.evaluate_address(object).filter(|address| {
+                    self.function.is_none() || !address.base.is_some_and(is_literal)
+                })?
+            }
             ExprKind::Load(object) => {
                 let (image, offset) = self.unchanging(object)?;
                 self.read(image, offset, self.types().bytes(ty))?

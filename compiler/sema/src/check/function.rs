@@ -40,6 +40,17 @@ impl Checker<'_> {
         {
             result = Type::ERROR;
         }
+        if text == "main"
+            && !result.is(Type::INT)
+            && !result.is_error()
+            && !self.options.freestanding
+        {
+            self.warn(
+                warnings::MAIN,
+                span,
+                format!("'main' should return 'int', not {}", self.spell(result)),
+            );
+        }
         let prototype = self.earlier_prototype(name).filter(|_| !signature.has_prototype);
         if let Some((ty, _)) = prototype {
             // The definition takes on the prototype, against which its parameters are checked below.

@@ -65,21 +65,15 @@ impl Checker<'_> {
             }
             // A macro cannot know whether its value is wanted.
             _ if ty.is_void() || ty.is_error() || span.start.is_from_macro() => {}
-            Call { callee, .. } => {
-                if self
-                    .program
-                    .addressed_global(callee)
-                    .is_some_and(|function| self.program.globals[function].attributes.must_use)
-                {
-                    self.warn(
-                        warnings::UNUSED_RESULT,
-                        span,
-                        format!(
-                            "the result of {} should not be ignored",
-                            self.describe_callee(callee)
-                        ),
-                    );
-                }
+            Call { callee, .. }
+                if let Some(function) = self.program.addressed_global(callee)
+                    && self.program.globals[function].attributes.must_use =>
+            {
+                self.warn(
+                    warnings::UNUSED_RESULT,
+                    span,
+                    format!("the result of {} should not be ignored", self.describe_callee(callee)),
+                );
             }
             Load(object) if self.type_of(object).is_volatile() => {}
             Constant(_) | Load(_) | Address(_) | Unary(..) | Binary(..) | Compare(..) | Not(_)

@@ -160,11 +160,16 @@ impl<'a> Checker<'a> {
         self.errors >= MAX_ERRORS
     }
 
-    fn report(&mut self, diagnostic: Diagnostic) -> Report<'_> {
+    fn report(&mut self, mut diagnostic: Diagnostic) -> Report<'_> {
         if self.has_given_up() {
             return Report(None);
         }
         self.errors += usize::from(diagnostic.is_error());
+        if self.has_given_up() {
+            let message =
+                format!("that makes {MAX_ERRORS} errors, so the rest of the file is not checked");
+            diagnostic.notes.push(Note { span: diagnostic.span, message });
+        }
         self.diagnostics.push(diagnostic);
         Report(self.diagnostics.last_mut())
     }

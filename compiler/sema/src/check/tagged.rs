@@ -10,6 +10,9 @@ use super::{Attributes, Checker};
 use crate::types::{Integer, Kind, Length, MAX_OBJECT_SIZE, Packing, Rank, Type, UnplacedMember};
 use crate::warnings;
 
+/// Each record lists the names of all the anonymous members within it, so their depth is costly.
+const MAX_ANONYMOUS_DEPTH: u32 = 256;
+
 impl Checker<'_> {
     pub(super) fn record_specifier(&mut self, record: &ast::Record, stands_alone: bool) -> Type {
         let keyword = if record.kind == RecordKind::Union { "union" } else { "struct" };
@@ -130,6 +133,13 @@ impl Checker<'_> {
         let is_untagged = |specifier: &ast::Specifier| matches!(specifier.kind, SpecifierKind::Record(record) if self.ast[record].tag.is_none());
         if !self.ast[written].iter().any(is_untagged) {
             self.warn(warnings::ODD_DECLARATION, span, "this declares no member");
+            return None;
+        }
+        if self.types().as_record(specifiers.ty)?.anonymous_depth >= MAX_ANONYMOUS_DEPTH {
+            self.error(
+                span,
+                format!("anonymous members are nested more than {MAX_ANONYMOUS_DEPTH} deep"),
+            );
             return None;
         }
         let Attributes { alignment, packed, .. } = specifiers.attributes;

@@ -1,7 +1,9 @@
 //! The frame of a function: its parameters, its locals and its returns.
 
+use std::collections::BTreeMap;
+
 use cpu0_ir::{self as ir, Block, Builder, Symbol, Value};
-use cpu0_syntax::{Diagnostic, Span};
+use cpu0_syntax::{Diagnostic, Position, Span};
 
 use super::Unit;
 use super::blocks::Layout;
@@ -20,12 +22,15 @@ pub(super) struct Lowerer<'a, 'f> {
     pub types: &'a Types,
     pub builder: Builder<'f>,
     pub layout: Layout,
+    /// The position that was last looked up.
+    located: (Position, ir::Location),
     /// The innermost guard around the current statement.
     pub guard: Option<GuardId>,
     /// Where a structure is returned.
     result: Option<Place>,
-    /// The block that every `goto *` goes through, and the place of the label's number.
-    pub dispatch: Option<(Block, Place)>,
+    /// For each statement expression, and for the function: the block that its computed jumps go
+    /// through, and the place of the label's number.
+    pub dispatchers: BTreeMap<Option<GuardId>, (Block, Place)>,
     /// The values of `OldValue` and `Operand`, while an update computes its result.
     pub update: Option<(Value, Value)>,
     /// Present if uninitialised variables are to be found.
@@ -60,9 +65,10 @@ impl Unit<'_> {
             types: &program.types,
             builder,
             layout,
+            located: (global.span.start, location),
             guard: None,
             result: None,
-            dispatch: None,
+            dispatchers: BTreeMap::new(),
             update: None,
             watched,
         };
@@ -108,7 +114,11 @@ impl Unit<'_> {
 impl Lowerer<'_, '_> {
     /// Gives the instructions from now on this source location.
     pub(super) fn locate(&mut self, span: Span) {
-        self.builder.location = self.unit.location(span);
+        // A call often starts where its statement does, and the search is the costly part.
+        if self.located.0 != span.start {
+            self.located = (span.start, self.unit.location(span));
+        }
+        self.builder.location = self.located.1;
     }
 
     fn receive_parameters(&mut self, definition: &Definition, result: Type) {

@@ -61,17 +61,18 @@ impl Lowerer<'_, '_> {
 
     /// Tidies up on the way from here out to `outside`. A return frees the stack by itself.
     pub(super) fn leave_guards(&mut self, outside: Option<GuardId>, is_return: bool) {
-        let program = self.program;
+        let (program, mut outermost_mark) = (self.program, None);
         for guard in program.guards_from(self.guard).take_while(|&guard| Some(guard) != outside) {
             match program.guards[guard].kind {
-                GuardKind::Stack(mark) if !is_return => {
-                    let place = self.local(mark);
-                    let top = self.load(place, Type::VOID_POINTER);
-                    self.builder.emit(Op::StackRestore(top), ir::Type::Void);
-                }
+                GuardKind::Stack(mark) if !is_return => outermost_mark = Some(mark),
                 GuardKind::Cleanup(call) => self.discard(call),
                 _ => {}
             }
+        }
+        if let Some(mark) = outermost_mark {
+            let place = self.local(mark);
+            let top = self.load(place, Type::VOID_POINTER);
+            self.builder.emit(Op::StackRestore(top), ir::Type::Void);
         }
     }
 
@@ -152,26 +153,46 @@ impl Lowerer<'_, '_> {
         self.begin(if_false);
     }
 
-    /// All computed jumps share one switch, since a switch for each would grow quadratically.
+    /// Computed jumps share their switch, since a switch for each would grow quadratically. Those
+    /// in a statement expression have their own, so that no path leads into it from outside.
     fn computed_goto(&mut self, number: ExprId) {
         let number = self.value(number);
+        let within = self.statement_expression_around(self.guard);
         let (block, place) = self
-            .dispatch
+            .dispatchers
+            .get(&within)
+            .copied()
             .unwrap_or_else(|| (self.new_block("dispatch"), self.temporary(Type::UNSIGNED)));
-        self.dispatch = Some((block, place));
+        self.dispatchers.insert(within, (block, place));
         self.store(place, Type::UNSIGNED, number);
         self.jump(block);
     }
 
+    fn statement_expression_around(&self, guard: Option<GuardId>) -> Option<GuardId> {
+        let is_one = |&guard: &GuardId| {
+            matches!(self.program.guards[guard].kind, GuardKind::StatementExpression)
+        };
+        self.program.guards_from(guard).find(is_one)
+    }
+
+    /// Fills in the switches of the computed jumps, once every label is known.
     pub(super) fn dispatch(&mut self, labels: &[LabelId]) {
-        let Some((block, place)) = self.dispatch else { return };
-        self.begin(block);
-        let value = self.load(place, Type::UNSIGNED);
-        let cases =
-            (1..).zip(labels).map(|(number, &label)| (number, self.label_block(label))).collect();
-        let default = self.new_block("dispatch.invalid");
-        self.terminate(Op::Switch(Box::new(ir::Switch { value, cases, default })));
-        self.begin(default);
-        self.terminate(Op::Unreachable);
+        for (within, (block, place)) in std::mem::take(&mut self.dispatchers) {
+            self.begin(block);
+            let value = self.load(place, Type::UNSIGNED);
+            let mut cases = Vec::with_capacity(labels.len());
+            for (number, &label) in (1..).zip(labels) {
+                let home = self.statement_expression_around(self.program.labels[label].guard);
+                if home
+                    .is_none_or(|home| self.program.guards_from(within).any(|guard| guard == home))
+                {
+                    cases.push((number, self.label_block(label)));
+                }
+            }
+            let default = self.new_block("dispatch.invalid");
+            self.terminate(Op::Switch(Box::new(ir::Switch { value, cases, default })));
+            self.begin(default);
+            self.terminate(Op::Unreachable);
+        }
     }
 }

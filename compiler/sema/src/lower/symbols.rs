@@ -202,11 +202,13 @@ impl Unit<'_> {
             }
             None => parameters.extend(declared.parameters.iter().map(|&ty| self.parameter(ty))),
         }
-        ir::Signature {
-            parameters,
-            result: self.result(declared.result),
-            variadic: declared.variadic,
-        }
+        // The start-up code takes an exit status even from `void main()`.
+        let result = if function.name == "main" && declared.result.is_void() {
+            Type::INT
+        } else {
+            declared.result
+        };
+        ir::Signature { parameters, result: self.result(result), variadic: declared.variadic }
     }
 
     fn attributes(&self, id: GlobalId, signature: &ir::Signature) -> ir::Attributes {

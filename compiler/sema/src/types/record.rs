@@ -26,6 +26,8 @@ pub(crate) struct Record {
     pub members: Vec<Member>,
     /// For each name, the member that it is, or the anonymous member that holds it.
     by_name: FxHashMap<Name, usize>,
+    /// How many levels of anonymous members it has.
+    pub anonymous_depth: u32,
     has_const_member: bool,
     has_volatile_member: bool,
     pub may_alias: bool,
@@ -136,6 +138,7 @@ impl Types {
             alignment: 1,
             members: Vec::new(),
             by_name: FxHashMap::default(),
+            anonymous_depth: 0,
             has_const_member: false,
             has_volatile_member: false,
             may_alias: false,
@@ -188,12 +191,13 @@ impl Types {
         let size = end.div_ceil(8).next_multiple_of(alignment.into());
         let members = describe_members(declared, &placed, is_union, size, alignment, self);
 
-        let mut by_name = FxHashMap::default();
+        let (mut by_name, mut anonymous_depth) = (FxHashMap::default(), 0);
         for (position, member) in members.iter().enumerate() {
             match (member.name, self.as_record(member.ty)) {
                 (Some(name), _) => by_name.extend([(name, position)]),
                 (None, Some(anonymous)) => {
-                    by_name.extend(anonymous.names().map(|name| (name, position)))
+                    by_name.extend(anonymous.names().map(|name| (name, position)));
+                    anonymous_depth = anonymous_depth.max(anonymous.anonymous_depth + 1);
                 }
                 (None, None) => {}
             }
@@ -206,6 +210,7 @@ impl Types {
             alignment,
             members,
             by_name,
+            anonymous_depth,
             has_const_member,
             has_volatile_member,
             ..*record

@@ -1,0 +1,64 @@
+use cpu0_ir::Piece;
+
+use crate::{function, lower, translate};
+
+fn assert_refused(source: &str, message: &str) {
+    let translation = translate(source, &Default::default());
+    assert!(translation.module.is_none());
+    assert!(
+        translation
+            .diagnostics
+            .iter()
+            .any(|found| found.is_error() && found.message.contains(message)),
+        "no error says {message:?}"
+    );
+}
+
+#[test]
+fn chains_just_within_the_limit_fit_the_stack() {
+    let length = 49_000;
+    let bodies = [
+        format!("return a{};", "+a".repeat(length)),
+        format!("return a{};", "&&a".repeat(length)),
+        format!("return {}a;", "a?a:".repeat(length)),
+        format!("return {}a{};", "f(".repeat(length), ")".repeat(length)),
+        format!("{} return 0;", "if (a) a++; else ".repeat(length)),
+    ];
+    for body in bodies {
+        assert!(
+            function(&lower(&format!("int f(int a) {{ {body} }}")), "f").instruction_count()
+                > length
+        );
+    }
+}
+
+#[test]
+fn what_is_beyond_a_limit_is_refused() {
+    assert_refused(&format!("int f(int a) {{ return a{}; }}", "+a".repeat(60_000)), "levels deep");
+    assert_refused(&format!("int {}p;", "*".repeat(30_000)), "parts");
+    assert_refused(
+        &format!("struct s {{ {} int x; {} }};", "struct {".repeat(300), "};".repeat(300)),
+        "nested more than",
+    );
+    assert_refused("char a[] = {[0 ... 2000000000] = 1};", "values");
+    assert_refused("void f(void) { char a[0x7fffffff], b[0x7fffffff]; }", "take more than");
+}
+
+#[test]
+fn checking_stops_after_a_hundred_errors() {
+    let diagnostics =
+        translate(&format!("void f(void) {{ {} }}", "1 = 2;".repeat(500)), &Default::default())
+            .diagnostics;
+    assert_eq!(diagnostics.len(), 100);
+    assert!(diagnostics[99].notes[0].message.contains("not checked"));
+}
+
+#[test]
+fn the_zeros_of_a_large_array_take_no_memory() {
+    let module = lower("int a[100000000] = {1};");
+    let variable = module.symbols[module.find("a").unwrap()].as_variable().unwrap();
+    assert_eq!(
+        (variable.size, variable.contents.as_deref()),
+        (400_000_000, Some(&[(0, Piece::Bytes(vec![0, 0, 0, 1]))][..]))
+    );
+}
