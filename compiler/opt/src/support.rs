@@ -8,11 +8,6 @@ pub(crate) fn calls_returns_twice(function: &Function, symbols: &Symbols) -> boo
     callees.any(|callee| symbols[callee].attributes().returns_twice)
 }
 
-/// Whether legalisation leaves values of this type only where they are passed or returned.
-pub(crate) fn is_wide(ty: Type) -> bool {
-    ty == Type::I64 || ty.is_float()
-}
-
 /// Roughly the cycles that an expression takes; `None` for what may fault or is no expression.
 pub(crate) fn speculation_cost(function: &Function, value: Value) -> Option<u32> {
     let op = &function[value];
@@ -95,4 +90,11 @@ pub(crate) fn chosen_target(terminator: &Op, bits: u64) -> Option<Block> {
         ),
         _ => None,
     }
+}
+
+/// Makes instructions that stand in no block run when control goes from `from` to `to`.
+pub(crate) fn put_on_edge(function: &mut Function, from: Block, to: Block, code: &[Value]) {
+    let is_only_edge = matches!(function[function.terminator(from)], Op::Jump(_));
+    let block = if is_only_edge { from } else { function.split_edge(from, to) };
+    code.iter().for_each(|&value| function.insert_before_terminator(block, value));
 }

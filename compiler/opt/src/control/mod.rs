@@ -3,3 +3,6 @@
 mod forwarding;
 pub(crate) mod selects;
 pub(crate) mod simplify;
+pub(crate) mod switch_tables;
+pub(crate) mod tail_recursion;
+pub(crate) mod threading;

@@ -38,8 +38,9 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
     for symbol in dead {
         let data = &mut module.symbols[symbol];
         (data.linkage, data.confined) = (Linkage::External, false);
-        if let SymbolKind::Variable(variable) = &mut data.kind {
-            variable.contents = None;
+        match &mut data.kind {
+            SymbolKind::Variable(variable) => variable.contents = None,
+            SymbolKind::Function(_, attributes) => *attributes = Default::default(),
         }
     }
     true

@@ -60,7 +60,7 @@ impl References {
 }
 
 /// Whether a call passes and expects exactly what a function that is not variadic declares.
-pub(super) fn call_fits(call: &Call, result: Type, signature: &Signature) -> bool {
+pub(crate) fn call_fits(call: &Call, result: Type, signature: &Signature) -> bool {
     !signature.variadic
         && call.named_arguments.is_none()
         && result == signature.result

@@ -38,7 +38,7 @@ impl Context<'_> {
     /// Whether the next [`Context::spend`] will succeed.
     #[inline]
     pub(crate) fn has_fuel(&self) -> bool {
-        self.meter.report.rewrites < self.meter.fuel
+        self.meter.has_fuel()
     }
 }
 
@@ -97,6 +97,11 @@ impl Meter {
             *self.report.counters.entry((self.pass, counter)).or_default() += count as u64;
         }
         true
+    }
+
+    #[inline]
+    pub(crate) fn has_fuel(&self) -> bool {
+        self.report.rewrites < self.fuel
     }
 
     /// Adds what another thread measured.

@@ -2,4 +2,6 @@
 
 pub(crate) mod aggregates;
 mod copies;
+pub(crate) mod loads;
 pub(crate) mod promote;
+pub(crate) mod stores;

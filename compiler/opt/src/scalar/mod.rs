@@ -2,5 +2,8 @@
 
 pub(crate) mod constants;
 pub(crate) mod dead_code;
+pub(crate) mod partial_redundancy;
+pub(crate) mod reassociate;
+pub(crate) mod sink;
 pub(crate) mod value_numbering;
 pub(crate) mod widen;

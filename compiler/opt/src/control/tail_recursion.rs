@@ -1,0 +1,163 @@
+//! Turns a function's calls of itself, where nothing is left to do afterwards, into a loop.
+//!
+//! The parameters become phis. What is left may also be an associative operator, as in
+//! `n * factorial(n - 1)`: its other operands are then gathered in an *accumulator* on the way
+//! down, which each remaining return applies to its result.
+
+use cpu0_ir::BinaryOp::{self, Add, And, Mul, Or, Xor};
+use cpu0_ir::analysis::use_counts;
+use cpu0_ir::{Block, Function, Linkage, Op, Parameter, Replacements, Table, Type, Value};
+
+use crate::interprocedural::call_fits;
+use crate::manager::Context;
+
+struct TailCall {
+    block: Block,
+    call: Value,
+    /// The operator between the call and the return, and its last result.
+    accumulation: Option<(BinaryOp, Value)>,
+}
+
+pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
+    let signature = function.signature(context.symbols);
+    let calls_itself = |value| function.direct_callee(value) == Some(function.symbol);
+    // Each call would need memory of its own.
+    let has_frame = |value: Value| {
+        matches!(function[value], Op::Allocate { .. })
+            || function[value]
+                .operands()
+                .iter()
+                .any(|&operand| matches!(function[operand], Op::Slot(_)))
+    };
+    if !function.instructions().any(calls_itself)
+        || function.instructions().any(has_frame)
+        || context.symbols[function.symbol].linkage == Linkage::Weak
+        || signature
+            .parameters
+            .iter()
+            .any(|parameter| matches!(parameter, Parameter::ByValue { .. }))
+    {
+        return false;
+    }
+    let uses = use_counts(function);
+    let mut calls: Vec<TailCall> =
+        function.live_blocks().filter_map(|block| find_tail_call(function, &uses, block)).collect();
+    let operator = calls.iter().find_map(|tail| tail.accumulation).map(|found| found.0);
+    calls.retain(|tail| {
+        matches!(&function[tail.call], Op::Call(call) if call_fits(call, function.ty(tail.call), signature))
+            && tail.accumulation.is_none_or(|found| Some(found.0) == operator)
+    });
+    let converts = !calls.is_empty() && context.spend_on_many("calls", calls.len());
+    if converts {
+        make_loop(function, &calls, operator.map(|op| (op, signature.result)));
+    }
+    converts
+}
+
+/// What the function returns after `block`, if it does nothing else first.
+fn result_after(function: &Function, block: Block) -> Option<Option<Value>> {
+    match function[function.terminator(block)] {
+        Op::Return(result) => Some(result),
+        Op::Jump(exit) => match function[function[exit][function.phis(exit).len()]] {
+            Op::Return(Some(phi)) if function.phis(exit).contains(&phi) => {
+                Some(function.incoming(phi, block))
+            }
+            Op::Return(result) => Some(result),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn find_tail_call(function: &Function, uses: &Table<Value, u32>, block: Block) -> Option<TailCall> {
+    let result = result_after(function, block)?;
+    let (_, body) = function[block].split_last()?;
+    let position = body.iter().rposition(|&value| !function[value].is_expression())?;
+    let call = Some(body[position])
+        .filter(|&call| function.direct_callee(call) == Some(function.symbol))?;
+    let mut tail = TailCall { block, call, accumulation: None };
+    let mut latest = call;
+    for &value in &body[position + 1..] {
+        match function[value] {
+            Op::Binary(op, ..) if op.is_division() => return None,
+            ref op if !op.operands().contains(&latest) => {}
+            Op::Binary(op @ (Add | Mul | And | Or | Xor), ..)
+                if uses[latest] == 1 && tail.accumulation.is_none_or(|found| found.0 == op) =>
+            {
+                (tail.accumulation, latest) = (Some((op, value)), value);
+            }
+            _ => return None,
+        }
+    }
+    match result {
+        Some(result) => (result == latest && uses[latest] == 1).then_some(tail),
+        None => Some(tail),
+    }
+}
+
+fn make_loop(function: &mut Function, calls: &[TailCall], accumulation: Option<(BinaryOp, Type)>) {
+    let (entry, header) = (function.entry(), function.add_block("recurse"));
+    function[header] = std::mem::take(&mut function[entry]);
+    function.append(entry, Op::Jump(header), Type::Void, function.location);
+    for target in function[function.terminator(header)].targets() {
+        function.rename_incoming(target, entry, header);
+    }
+    let source = |tail: &TailCall| if tail.block == entry { header } else { tail.block };
+    for tail in calls {
+        let terminator = function.terminator(source(tail));
+        if let Op::Jump(exit) = std::mem::replace(&mut function[terminator], Op::Jump(header)) {
+            function.remove_incoming(exit, source(tail));
+        }
+    }
+
+    let parameters = function.parameters.clone();
+    let phis: Vec<Value> = parameters
+        .iter()
+        .map(|&parameter| function.add_phi(header, function.ty(parameter), Vec::new()))
+        .collect();
+    let mut replacements = Replacements::default();
+    parameters
+        .iter()
+        .zip(&phis)
+        .for_each(|(&parameter, &phi)| replacements.replace(parameter, phi));
+    if let Some((op, ty)) = accumulation {
+        let neutral =
+            function.constant(ty, if op == And { u64::MAX } else { u64::from(op == Mul) });
+        let accumulator = function.add_phi(header, ty, Vec::new());
+        let incoming = calls
+            .iter()
+            .map(|tail| (source(tail), tail.accumulation.map_or(accumulator, |found| found.1)));
+        function[accumulator] = Op::Phi(incoming.chain([(entry, neutral)]).collect());
+        calls.iter().for_each(|tail| replacements.replace(tail.call, accumulator));
+        apply_at_returns(function, op, accumulator);
+    }
+    for (position, &phi) in phis.iter().enumerate() {
+        let argument = |tail: &TailCall| {
+            (source(tail), replacements.resolve(function[tail.call].operands()[position + 1]))
+        };
+        function[phi] = Op::Phi(calls.iter().map(argument).collect());
+    }
+    replacements.apply(function);
+    for (parameter, phi) in parameters.into_iter().zip(phis) {
+        function.copy_name(parameter, phi);
+        if let Op::Phi(incoming) = &mut function[phi] {
+            incoming.push((entry, parameter));
+        }
+    }
+    calls.iter().for_each(|tail| function[source(tail)].retain(|&value| value != tail.call));
+}
+
+fn apply_at_returns(function: &mut Function, op: BinaryOp, accumulator: Value) {
+    for block in function.live_blocks().collect::<Vec<_>>() {
+        let terminator = function.terminator(block);
+        if let Op::Return(Some(result)) = function[terminator] {
+            let total = function.create(
+                Op::Binary(op, accumulator, result),
+                function.ty(result),
+                function.location_of(terminator),
+            );
+            function.insert_before_terminator(block, total);
+            function[terminator] = Op::Return(Some(total));
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Jump threading: lets an edge skip a test whose outcome it already decides.
+//!
+//! For each edge into a small block that ends with a test, it works the block out with the facts
+//! on that edge. The edges with one known outcome get a copy of the block that jumps straight
+//! there. A branch on a phi of truth values is copied for the other edges too, so that each
+//! branches on its own comparison. The header of a loop is never copied, which would give the loop
+//! a second way in.
+
+use std::collections::BTreeMap;
+
+use cpu0_ir::analysis::Cfg;
+use cpu0_ir::{Block, Function, Op, SsaRepair, Table, Type, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Level;
+use crate::facts::Knowledge;
+use crate::interprocedural::inline::size_of;
+use crate::manager::Context;
+use crate::support::{PhiInputs, chosen_target};
+
+/// What a copy of a block is for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Purpose {
+    /// The edges that are sure to go on to this block.
+    Jump(Block),
+    /// The edge from this block, which brings a condition of its own.
+    Branch(Block),
+}
+
+/// For each block, the predecessors that get each copy.
+type Plan = Table<Block, BTreeMap<Purpose, Vec<Block>>>;
+
+pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
+    let cfg = context.analyses.cfg(function);
+    let plan = plan(function, &cfg, context);
+    let mut repair = None;
+    for &block in cfg.reverse_postorder() {
+        for (&purpose, predecessors) in plan[block].iter().filter(|_| context.spend("threaded")) {
+            duplicate(function, block, purpose, predecessors, repair.get_or_insert_default());
+        }
+    }
+    repair.map(|repair: SsaRepair| repair.apply(function)).is_some()
+}
+
+fn is_candidate(function: &Function, cfg: &Cfg, block: Block, level: Level) -> bool {
+    // The test, which the copy loses, counts for 2.
+    let limit = if level == Level::Os { 3 } else { 8 };
+    let body = function[block].split_last().map_or(&[][..], |split| split.1);
+    let predecessors = cfg.predecessors(block);
+    cfg.successors(block).len() > 1
+        && predecessors.len() > 1
+        && predecessors.iter().all(|&from| cfg.position(from) < cfg.position(block))
+        && body.len() < 32
+        && body.iter().map(|&value| size_of(function, value)).sum::<u32>() < limit
+        && !body
+            .iter()
+            .any(|&value| matches!(function[value], Op::Assembly(_) | Op::Allocate { .. }))
+}
+
+fn plan(function: &Function, cfg: &Cfg, context: &mut Context) -> Plan {
+    let mut plan: Plan = Table::filled(cfg.block_count(), BTreeMap::new());
+    let candidates: FxHashSet<Block> = cfg
+        .reverse_postorder()
+        .iter()
+        .copied()
+        .filter(|&block| is_candidate(function, cfg, block, context.options.level))
+        .collect();
+    if candidates.is_empty() {
+        return plan;
+    }
+    let (dominators, inputs) = (context.analyses.dominators(function), PhiInputs::new(function));
+    let mut knowledge = Knowledge::default();
+    for &from in dominators.preorder() {
+        knowledge.enter(function, cfg, &dominators, from);
+        for &value in function[from].iter().filter(|&&value| function.ty(value).is_integer()) {
+            knowledge
+                .define(value, knowledge.of_result(function, &function[value], function.ty(value)));
+        }
+        for &block in cfg.successors(from).iter().filter(|block| candidates.contains(block)) {
+            let mark = knowledge.mark();
+            knowledge.assume_edge(function, from, block);
+            if let Some(purpose) = foresee(function, &mut knowledge, &inputs, from, block) {
+                plan[block].entry(purpose).or_default().push(from);
+            }
+            knowledge.forget_since(mark);
+        }
+    }
+    plan
+}
+
+/// What a copy of `block` for the edge from `from` could gain.
+fn foresee(
+    function: &Function,
+    knowledge: &mut Knowledge,
+    inputs: &PhiInputs,
+    from: Block,
+    block: Block,
+) -> Option<Purpose> {
+    let inputs = inputs.on_edge(from, block);
+    let on_edge = |value| {
+        inputs.iter().find(|input| input.phi == value).map_or(value, |input| input.value(function))
+    };
+    for &value in function[block].iter().filter(|&&value| function[value].is_expression()) {
+        let mut op = function[value].clone();
+        op.map_operands(on_edge);
+        knowledge.assume(function, value, knowledge.of_result(function, &op, function.ty(value)));
+    }
+    let terminator = &function[function.terminator(block)];
+    let decider = terminator.operands()[0];
+    match knowledge.of(function, on_edge(decider)).as_constant() {
+        Some(bits) => chosen_target(terminator, bits).map(Purpose::Jump),
+        None => {
+            let only_branches =
+                function.ty(decider) == Type::I1 && inputs.len() + 1 == function[block].len();
+            (only_branches && on_edge(decider) != decider).then_some(Purpose::Branch(from))
+        }
+    }
+}
+
+fn duplicate(
+    function: &mut Function,
+    block: Block,
+    purpose: Purpose,
+    predecessors: &[Block],
+    repair: &mut SsaRepair,
+) {
+    let copy = function.add_block(function.blocks[block].name.clone());
+    let moved: FxHashSet<Block> = predecessors.iter().copied().collect();
+    let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
+    for original in function[block].clone() {
+        let op = match (&mut function[original], purpose) {
+            (Op::Phi(incoming), _) => {
+                Op::Phi(incoming.extract_if(.., |entry| moved.contains(&entry.0)).collect())
+            }
+            (op, Purpose::Jump(target)) if op.is_terminator() => Op::Jump(target),
+            (op, _) => {
+                let mut op = op.clone();
+                op.map_operands(|operand| *copies.get(&operand).unwrap_or(&operand));
+                op
+            }
+        };
+        let value =
+            function.append(copy, op, function.ty(original), function.location_of(original));
+        if function.ty(original) != Type::Void {
+            function.copy_name(original, value);
+            copies.insert(original, value);
+            repair.add_copy(original, value);
+        }
+    }
+    for target in function[function.terminator(copy)].targets() {
+        function.edit_phis(target, |incoming| {
+            let input = incoming.iter().find(|entry| entry.0 == block).map(|entry| (copy, entry.1));
+            incoming.extend(input);
+        });
+    }
+    predecessors.iter().for_each(|&from| function.retarget(from, block, copy));
+}

@@ -1,0 +1,222 @@
+//! Uses what the standard says about the functions of the C library.
+//!
+//! It applies only to a name that the module declares and does not define, called with the
+//! standard's types, and never in a freestanding program.
+
+use cpu0_ir::analysis::use_counts;
+use cpu0_ir::fold::{self, Loaded};
+use cpu0_ir::{
+    Access, BinaryOp, Builder, Effects, Function, Linkage, Module, Op, Parameter, Piece, Predicate,
+    Replacements, Signature, Symbol, SymbolData, SymbolKind, Symbols, Table, Type, Value,
+};
+
+use super::Constants;
+use crate::manager::ModuleContext;
+
+/// The functions that only read memory.
+const READERS: &[&str] = &[
+    "memchr", "memcmp", "strchr", "strcmp", "strcspn", "strlen", "strncmp", "strpbrk", "strrchr",
+    "strspn", "strstr",
+];
+
+pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
+    if context.options.freestanding {
+        return false;
+    }
+    let bodies = module.bodies();
+    let is_library = |(symbol, data): (Symbol, &SymbolData)| {
+        bodies[symbol].is_none() && data.linkage == Linkage::External && data.signature().is_some()
+    };
+    let mut folder = Folder {
+        is_library: module.symbols.iter().map(is_library).collect(),
+        symbols: &mut module.symbols,
+        found: Vec::new(),
+        constants: Constants::default(),
+    };
+    let mut changed = folder.mark_readers(context);
+    for function in &mut module.functions {
+        changed |= folder.fold_calls(function, context);
+    }
+    changed
+}
+
+struct Folder<'a> {
+    symbols: &'a mut Symbols,
+    is_library: Table<Symbol, bool>,
+    constants: Constants,
+    /// The answers of [`Folder::printer`].
+    found: Vec<(&'static str, Option<Symbol>)>,
+}
+
+impl Folder<'_> {
+    fn mark_readers(&mut self, context: &mut ModuleContext) -> bool {
+        let mut changed = false;
+        for (data, &is_library) in self.symbols.values_mut().zip(self.is_library.values()) {
+            if let SymbolKind::Function(_, attributes) = &mut data.kind
+                && is_library
+                && attributes.effects == Effects::Any
+                && READERS.contains(&data.name.as_str())
+                && context.spend("readers")
+            {
+                attributes.effects = Effects::Reads;
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    fn fold_calls(&mut self, function: &mut Function, context: &mut ModuleContext) -> bool {
+        let mut replacements = Replacements::default();
+        let mut uses = None;
+        for block in function.blocks.keys() {
+            let callee = |function: &Function, folder: &Self, value| {
+                function.direct_callee(value).filter(|&symbol| folder.is_library[symbol])
+            };
+            if function[block].iter().all(|&value| callee(function, self, value).is_none()) {
+                continue;
+            }
+            let uses = uses.get_or_insert_with(|| use_counts(function));
+            let instructions = std::mem::take(&mut function[block]);
+            let mut builder = Builder::new(function, block);
+            for value in instructions {
+                builder.location = builder.function.location_of(value);
+                let symbol =
+                    callee(builder.function, self, value).filter(|_| context.meter.has_fuel());
+                match symbol
+                    .and_then(|symbol| self.fold(&mut builder, symbol, value, uses[value] > 0))
+                {
+                    Some(result) => {
+                        context.spend("calls");
+                        replacements.replace(value, result);
+                    }
+                    None => builder.place(value),
+                }
+            }
+        }
+        let changed = !replacements.is_empty();
+        replacements.apply(function);
+        changed
+    }
+
+    /// Emits something cheaper than the call, and returns its result.
+    fn fold(
+        &mut self,
+        builder: &mut Builder,
+        callee: Symbol,
+        call: Value,
+        is_used: bool,
+    ) -> Option<Value> {
+        let function = &*builder.function;
+        let Op::Call(operands) = &function[call] else { return None };
+        let arguments: Vec<(Type, Value)> = operands
+            .arguments
+            .iter()
+            .map(|&(parameter, value)| {
+                matches!(parameter, Parameter::Scalar(_)).then_some((parameter.ty(), value))
+            })
+            .collect::<Option<_>>()?;
+        let text = |address| string_at(function, self.symbols, address);
+        match (self.symbols[callee].name.as_str(), function.ty(call), &arguments[..]) {
+            ("abs" | "labs", Type::I32, &[(Type::I32, number)]) => {
+                let zero = builder.word(0);
+                let negated = builder.binary(BinaryOp::Sub, zero, number);
+                let is_negative = builder.compare(Predicate::SignedLess, number, zero);
+                Some(builder.select(is_negative, negated, number))
+            }
+            ("strlen", Type::I32, &[(Type::Ptr, string)]) => {
+                text(string).map(|text| builder.word(text.len() as u32))
+            }
+            ("strcmp", Type::I32, &[(Type::Ptr, left), (Type::Ptr, right)]) => text(left)
+                .zip(text(right))
+                .map(|(left, right)| builder.word(left.cmp(&right) as u32)),
+            ("strcpy", Type::Ptr, &[(Type::Ptr, destination), (Type::Ptr, source)]) => {
+                let length = text(source)?.len() as u32;
+                let size = builder.word(length + 1);
+                builder.emit(
+                    Op::Copy { destination, source, size, access: Access::aligned(1) },
+                    Type::Void,
+                );
+                Some(destination)
+            }
+            ("printf", Type::I32, &[(Type::Ptr, format), ref rest @ ..]) if !is_used => {
+                let format = text(format)?;
+                self.fold_printf(builder, &format, rest)
+            }
+            _ => None,
+        }
+    }
+
+    /// A program that only prints text then needs none of the code that formats numbers.
+    fn fold_printf(
+        &mut self,
+        builder: &mut Builder,
+        format: &[u8],
+        arguments: &[(Type, Value)],
+    ) -> Option<Value> {
+        let (printer, argument) = match (format, arguments) {
+            (b"%c", &[(Type::I32, character)]) => (self.printer("putchar", Type::I32)?, character),
+            (b"%s\n", &[(Type::Ptr, string)]) => (self.printer("puts", Type::Ptr)?, string),
+            _ if format.contains(&b'%') => return None,
+            (&[character], _) => {
+                (self.printer("putchar", Type::I32)?, builder.word(character.into()))
+            }
+            ([line @ .., b'\n'], _) => {
+                (self.printer("puts", Type::Ptr)?, builder.function.global(self.add_string(line)))
+            }
+            _ => return None,
+        };
+        let printer = builder.function.global(printer);
+        Some(builder.call(printer, &[argument], Type::I32))
+    }
+
+    /// The library's function of that name, unless the program has its own.
+    fn printer(&mut self, name: &'static str, parameter: Type) -> Option<Symbol> {
+        if let Some(found) = self.found.iter().find(|found| found.0 == name) {
+            return found.1;
+        }
+        let symbol =
+            self.symbols.keys().find(|&symbol| self.symbols[symbol].name == name).unwrap_or_else(
+                || {
+                    let signature = Signature {
+                        parameters: vec![Parameter::Scalar(parameter)],
+                        result: Type::I32,
+                        variadic: false,
+                    };
+                    self.is_library.push(true);
+                    self.symbols.push(SymbolData::function(name, Linkage::External, signature))
+                },
+            );
+        self.found.push((name, self.is_library[symbol].then_some(symbol)));
+        self.printer(name, parameter)
+    }
+
+    fn add_string(&mut self, text: &[u8]) -> Symbol {
+        let pieces = Vec::from_iter((!text.is_empty()).then(|| (0, Piece::Bytes(text.to_vec()))));
+        self.is_library.push(false);
+        self.constants.add(self.symbols, "line", text.len() as u32 + 1, 1, pieces)
+    }
+}
+
+/// The bytes of the constant string at an address, without its terminator.
+fn string_at(function: &Function, symbols: &Symbols, address: Value) -> Option<Vec<u8>> {
+    const LONGEST: usize = 4096;
+    let (base, offset) = function.split_offset(address);
+    let Op::Global(symbol) = function[base] else { return None };
+    let variable = symbols[symbol]
+        .as_variable()
+        .filter(|variable| variable.constant && symbols[symbol].linkage != Linkage::Weak)?;
+    let mut text = Vec::new();
+    while text.len() < LONGEST {
+        match fold::load(
+            variable,
+            (offset as u32).checked_add(text.len() as u32)?,
+            Type::I8,
+            false,
+        )? {
+            Loaded::Bits(0) => return Some(text),
+            Loaded::Bits(byte) => text.push(byte as u8),
+            Loaded::Address(..) => return None,
+        }
+    }
+    None
+}
