@@ -2,8 +2,14 @@
 
 use cpu0_isa::{Endian, Reg};
 
-use crate::execute::Effect;
-use crate::{Access, CONSOLE, Host, Machine, SERVICE_PORT, Stop};
+use crate::{CONSOLE, Host, Machine, SERVICE_PORT, Stop};
+
+/// Where a load or a store went, and the bytes that it moved.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Moved {
+    pub address: u32,
+    pub value: u32,
+}
 
 impl Machine {
     #[inline(always)]
@@ -12,7 +18,7 @@ impl Machine {
         register: Reg,
         address: u32,
         extend: impl FnOnce(u32) -> u32,
-    ) -> Result<Effect, Stop> {
+    ) -> Result<Moved, Stop> {
         let size = SIZE as u32;
         let Some(value) = self.memory.load::<SIZE>(address) else {
             return Err(self.bad_address(address, size, false));
@@ -21,7 +27,7 @@ impl Machine {
             self.check_access(address, size, false)?;
         }
         self.registers.set(register, extend(value));
-        Ok(Effect::Access(Access { address, size, is_store: false, value }))
+        Ok(Moved { address, value })
     }
 
     #[inline(always)]
@@ -30,7 +36,7 @@ impl Machine {
         address: u32,
         value: u32,
         host: &mut dyn Host,
-    ) -> Result<Effect, Stop> {
+    ) -> Result<Moved, Stop> {
         let size = SIZE as u32;
         if address < self.plain_stores_from || !address.is_multiple_of(size) {
             self.prepare_unusual_store(address, size)?;
@@ -38,14 +44,14 @@ impl Machine {
         if self.memory.store::<SIZE>(address, value).is_none() {
             self.store_to_device(address, size, value, host)?;
         }
-        Ok(Effect::Access(Access { address, size, is_store: true, value }))
+        Ok(Moved { address, value })
     }
 
     #[cold]
     fn prepare_unusual_store(&mut self, address: u32, size: u32) -> Result<(), Stop> {
         if self.memory.contains(address, size) {
             self.check_access(address, size, true)?;
-            self.code.forget(address, size);
+            self.forget_code(address, size);
         }
         Ok(())
     }

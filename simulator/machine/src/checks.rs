@@ -2,6 +2,7 @@
 
 use cpu0_isa::{Class, Form, Instruction, Op, Opcodes, Reg, status};
 
+use crate::code::Decoded;
 use crate::{CONSOLE, Machine, SERVICE_PORT, Stop};
 
 pub(crate) const MISALIGNED: &str = "misaligned";
@@ -126,7 +127,7 @@ impl Machine {
     }
 
     #[cold]
-    pub(crate) fn branch_in_delay_slot(&mut self, instruction: Instruction) -> Stop {
+    pub(crate) fn branch_in_delay_slot(&mut self, instruction: &Instruction) -> Stop {
         let message = format!(
             "`{}` transfers control from the delay slot of the instruction before it, which is \
              undefined; code for a core without delay slots needs --delay-slots=off",
@@ -136,8 +137,8 @@ impl Machine {
     }
 
     #[cold]
-    pub(crate) fn divide_by_zero(&mut self, instruction: Instruction) -> Stop {
-        let message = format!("division by zero: the divisor {} is 0", instruction.rb);
+    pub(crate) fn divide_by_zero(&mut self, divisor: Reg) -> Stop {
+        let message = format!("division by zero: the divisor {divisor} is 0");
         self.fault("divide-by-zero", self.pc, message)
     }
 
@@ -186,7 +187,7 @@ impl Machine {
     pub(crate) fn check_watched(
         &mut self,
         address: u32,
-        instruction: Instruction,
+        decoded: &Decoded,
         earlier_sp: u32,
     ) -> Result<(), Stop> {
         let sp = self.registers[Reg::SP];
@@ -194,7 +195,7 @@ impl Machine {
         if let Some(limit) = self.stack_limit()
             && (sp as i32) < limit as i32
             && earlier_sp as i32 >= limit as i32
-            && may_grow_stack(instruction)
+            && decoded.may_grow_stack
         {
             let message = format!(
                 "$sp falls to {sp:#010x}, below the end of the data and the heap at {limit:#010x}; \
@@ -202,11 +203,11 @@ impl Machine {
             );
             return Err(self.fault("stack-overflow", address, message));
         }
-        if self.config.interrupts || !may_change_modes(instruction) {
+        if self.config.interrupts || !decoded.may_change_modes {
             return Ok(());
         }
         let word = self.registers[Reg::SW];
-        let is_named = instruction.ra == Reg::SW;
+        let is_named = decoded.instruction.ra == Reg::SW;
         let started = match requests_interrupt(word) {
             true if is_named || word & status::OVERFLOW != 0 => "take an interrupt",
             false if is_named && word & status::TRACE != 0 => "start tracing",

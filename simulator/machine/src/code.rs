@@ -1,10 +1,17 @@
 //! Predecoded instructions, so that a word is taken apart once however often it runs.
 //!
 //! The table starts at address 0 and reaches as far as the highest instruction met so far. Every
-//! write to memory below that end must call [`Code::forget`].
+//! write to memory below that end must go through [`Machine::forget_code`].
+//!
+//! The interpreter takes the table out of the machine while it runs, so that it can read entries
+//! where they lie and still change the machine. A write to code therefore only leaves a note, and
+//! ends the interpreter's stretch.
 
-use cpu0_isa::Instruction;
+use cpu0_isa::{Class, Instruction};
 use cpu0_timing::Demand;
+
+use crate::Machine;
+use crate::checks::{may_change_modes, may_grow_stack};
 
 /// Beyond this the table would take more room than it is worth.
 const LARGEST: u32 = 64 << 20;
@@ -14,53 +21,79 @@ pub(crate) struct Decoded {
     pub instruction: Instruction,
     pub demand: Demand,
     pub transfers_control: bool,
+    pub has_delay_slot: bool,
+    /// 0 unless it loads or stores.
+    pub access_size: u32,
+    pub is_store: bool,
+    pub may_grow_stack: bool,
+    pub may_change_modes: bool,
     /// Whether `$sp` or `$sw` must be looked at afterwards.
     pub is_watched: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Code {
     table: Vec<Option<Decoded>>,
-    /// Code from here up, as in the heap or on the stack, is decoded every time it runs.
-    limit: u32,
     /// Changes whenever an instruction in the table is overwritten.
     pub generation: u64,
 }
 
 impl Code {
-    pub fn new(image_end: u32) -> Code {
-        Code { table: Vec::new(), limit: image_end.min(LARGEST), generation: 0 }
-    }
-
     #[inline(always)]
     pub fn get(&self, address: u32) -> Option<&Decoded> {
         // Rotating makes the index of a misaligned address too large.
         self.table.get(address.rotate_right(2) as usize)?.as_ref()
     }
 
-    /// Keeps `decoded` if the table has a place for that address, and says whether it has.
-    pub fn insert(&mut self, address: u32, decoded: Decoded) -> bool {
-        if address >= self.limit || !address.is_multiple_of(4) {
-            return false;
-        }
-        let index = address as usize / 4;
-        if index >= self.table.len() {
-            self.table.resize(index + 1, None);
-        }
-        self.table[index] = Some(decoded);
-        true
-    }
-
     /// The first address above the table.
     pub fn end(&self) -> u32 {
         4 * self.table.len() as u32
     }
+}
 
-    pub fn forget(&mut self, address: u32, length: u32) {
-        let words = address.saturating_add(length).div_ceil(4) as usize;
-        for entry in self.table.iter_mut().take(words).skip(address as usize / 4) {
-            if entry.take().is_some() {
-                self.generation += 1;
+impl Machine {
+    /// Decodes an instruction and keeps it, after which it runs without the checks of a fetch.
+    /// Code beyond the image, as in the heap or on the stack, is not kept.
+    pub(crate) fn predecode(&mut self, address: u32, instruction: Instruction) -> Decoded {
+        let (may_grow_stack, may_change_modes) =
+            (may_grow_stack(instruction), may_change_modes(instruction));
+        let decoded = Decoded {
+            instruction,
+            demand: self.timing.scoreboard.demand(instruction),
+            transfers_control: instruction.transfers_control(),
+            has_delay_slot: self.has_delay_slot(instruction.op),
+            access_size: instruction.op.access_size().unwrap_or(0),
+            is_store: instruction.op.class() == Class::Store,
+            may_grow_stack,
+            may_change_modes,
+            // A request for an interrupt may have to wait for a delay slot, or come from a debugger.
+            is_watched: self.config.interrupts
+                || self.config.checks && (may_grow_stack || may_change_modes),
+        };
+        let has_place = address < self.image.end().min(LARGEST) && address.is_multiple_of(4);
+        if has_place && !self.is_null_target(address) {
+            let (table, index) = (&mut self.code.table, address as usize / 4);
+            table.resize(table.len().max(index + 1), None);
+            table[index] = Some(decoded);
+            self.plain_stores_from = self.plain_stores_from.max(self.code.end());
+        }
+        decoded
+    }
+
+    /// Notes a write that may have changed instructions.
+    pub(crate) fn forget_code(&mut self, address: u32, length: u32) {
+        if address < self.plain_stores_from {
+            self.overwritten
+                .push(address as usize / 4..address.saturating_add(length).div_ceil(4) as usize);
+            self.deadline = 0;
+        }
+    }
+
+    /// Acts on those notes, between two stretches.
+    pub(crate) fn refresh_code(&mut self) {
+        for words in self.overwritten.drain(..) {
+            for entry in self.code.table.iter_mut().take(words.end).skip(words.start) {
+                self.code.generation += u64::from(entry.take().is_some());
             }
         }
     }

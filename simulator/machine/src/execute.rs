@@ -2,78 +2,69 @@
 
 use cpu0_isa::{CoReg, Instruction, Op, Opcodes, Reg, status};
 
-use crate::{Access, Host, Machine, Stop};
-
-/// What an instruction did besides writing registers.
-#[derive(Clone, Copy)]
-pub(crate) enum Effect {
-    None,
-    Access(Access),
-    Transfer { target: u32, taken: bool },
-}
+use crate::access::Moved;
+use crate::{Host, Machine, Stop};
 
 impl Machine {
-    /// Carries out the instruction at `pc`, and leaves `pc` alone. On an error no register has
-    /// changed.
+    /// Carries out the instruction at `pc`, which transfers no control. On an error no register
+    /// has changed.
     #[inline(always)]
     pub(crate) fn execute(
         &mut self,
-        instruction: Instruction,
+        instruction: &Instruction,
         host: &mut dyn Host,
-    ) -> Result<Effect, Stop> {
+    ) -> Result<Moved, Stop> {
         let Instruction { op, ra, rb, rc, immediate } = instruction;
-        let (a, b, c) = (self.registers[ra], self.registers[rb], self.registers[rc]);
-        let immediate = immediate as u32;
+        // These are read only by the instructions that have them.
+        let (a, c) = (|| self.registers[*ra], || self.registers[*rc]);
+        let (b, immediate) = (self.registers[*rb], *immediate as u32);
         let address = b.wrapping_add(immediate);
-        let next = self.pc.wrapping_add(4);
-        let branch = |taken| Ok(Effect::Transfer { target: next.wrapping_add(immediate), taken });
-        let flags = |mask| self.registers[Reg::SW] & mask;
 
         let result = match op {
-            Op::Nop | Op::Sync => return Ok(Effect::None),
+            Op::Nop | Op::Sync => return Ok(Moved::default()),
 
-            Op::Ld | Op::Ll => return self.load::<4>(ra, address, |word| word),
-            Op::Lh => return self.load::<2>(ra, address, |half| half as i16 as u32),
-            Op::Lhu => return self.load::<2>(ra, address, |half| half),
-            Op::Lb => return self.load::<1>(ra, address, |byte| byte as i8 as u32),
-            Op::Lbu => return self.load::<1>(ra, address, |byte| byte),
-            Op::St => return self.store::<4>(address, a, host),
-            Op::Sh => return self.store::<2>(address, a & 0xffff, host),
-            Op::Sb => return self.store::<1>(address, a & 0xff, host),
+            Op::Ld | Op::Ll => return self.load::<4>(*ra, address, |word| word),
+            Op::Lh => return self.load::<2>(*ra, address, |half| half as i16 as u32),
+            Op::Lhu => return self.load::<2>(*ra, address, |half| half),
+            Op::Lb => return self.load::<1>(*ra, address, |byte| byte as i8 as u32),
+            Op::Lbu => return self.load::<1>(*ra, address, |byte| byte),
+            Op::St => return self.store::<4>(address, a(), host),
+            Op::Sh => return self.store::<2>(address, a() & 0xffff, host),
+            Op::Sb => return self.store::<1>(address, a() & 0xff, host),
             Op::Sc => {
-                let effect = self.store::<4>(address, a, host)?;
-                self.registers.set(ra, 1);
-                return Ok(effect);
+                let moved = self.store::<4>(address, a(), host)?;
+                self.registers.set(*ra, 1);
+                return Ok(moved);
             }
 
             Op::Addiu => b.wrapping_add(immediate),
-            Op::Addu => b.wrapping_add(c),
-            Op::Subu => b.wrapping_sub(c),
-            Op::Add => self.note_overflow((b as i32).overflowing_add(c as i32)),
-            Op::Sub => self.note_overflow((b as i32).overflowing_sub(c as i32)),
-            Op::Mul => b.wrapping_mul(c),
+            Op::Addu => b.wrapping_add(c()),
+            Op::Subu => b.wrapping_sub(c()),
+            Op::Add => self.note_overflow((b as i32).overflowing_add(c() as i32)),
+            Op::Sub => self.note_overflow((b as i32).overflowing_sub(c() as i32)),
+            Op::Mul => b.wrapping_mul(c()),
             Op::Movz => {
-                if c == 0 {
+                if c() == 0 {
                     b
                 } else {
-                    a
+                    a()
                 }
             }
             Op::Movn => {
-                if c != 0 {
+                if c() != 0 {
                     b
                 } else {
-                    a
+                    a()
                 }
             }
             Op::Lui => immediate << 16,
             Op::Andi => b & immediate,
             Op::Ori => b | immediate,
             Op::Xori => b ^ immediate,
-            Op::And => b & c,
-            Op::Or => b | c,
-            Op::Xor => b ^ c,
-            Op::Nor => !(b | c),
+            Op::And => b & c(),
+            Op::Or => b | c(),
+            Op::Xor => b ^ c(),
+            Op::Nor => !(b | c()),
             Op::Clz => b.leading_zeros(),
             Op::Clo => b.leading_ones(),
 
@@ -82,61 +73,76 @@ impl Machine {
             Op::Shl => b.wrapping_shl(immediate),
             Op::Shr => b.wrapping_shr(immediate),
             Op::Sra => (b as i32).wrapping_shr(immediate) as u32,
-            Op::Shlv => b.unbounded_shl(c),
-            Op::Shrv => b.unbounded_shr(c),
-            Op::Srav => (b as i32).unbounded_shr(c) as u32,
-            Op::Rolv | Op::Rorv if (c as i32) < 0 => 0,
-            Op::Rolv => b.rotate_left(c),
-            Op::Rorv => b.rotate_right(c),
+            Op::Shlv => b.unbounded_shl(c()),
+            Op::Shrv => b.unbounded_shr(c()),
+            Op::Srav => (b as i32).unbounded_shr(c()) as u32,
+            Op::Rolv | Op::Rorv if (c() as i32) < 0 => 0,
+            Op::Rolv => b.rotate_left(c()),
+            Op::Rorv => b.rotate_right(c()),
 
             Op::Slti => u32::from((b as i32) < immediate as i32),
             Op::Sltiu => u32::from(b < immediate),
-            Op::Slt => u32::from((b as i32) < c as i32),
-            Op::Sltu => u32::from(b < c),
+            Op::Slt => u32::from((b as i32) < c() as i32),
+            Op::Sltu => u32::from(b < c()),
             Op::Cmp if self.config.opcodes == Opcodes::Legacy => {
-                self.compared((b.wrapping_sub(c) as i32) < 0, b == c)
+                self.compared((b.wrapping_sub(c()) as i32) < 0, b == c())
             }
-            Op::Cmp => self.compared((b as i32) < c as i32, b == c),
-            Op::Cmpu => self.compared(b < c, b == c),
+            Op::Cmp => self.compared((b as i32) < c() as i32, b == c()),
+            Op::Cmpu => self.compared(b < c(), b == c()),
 
-            Op::Jeq => return branch(flags(status::ZERO) != 0),
-            Op::Jne => return branch(flags(status::ZERO) == 0),
-            Op::Jlt => return branch(flags(status::NEGATIVE) != 0),
-            Op::Jgt => return branch(flags(status::NEGATIVE | status::ZERO) == 0),
-            Op::Jle => return branch(flags(status::NEGATIVE | status::ZERO) != 0),
-            Op::Jge => return branch(flags(status::NEGATIVE | status::ZERO) != status::NEGATIVE),
-            Op::Beq => return branch(a == b),
-            Op::Bne => return branch(a != b),
-            Op::Jmp => return branch(true),
-            Op::Jr => return Ok(Effect::Transfer { target: a, taken: true }),
-            Op::Bal | Op::Jsub => {
-                self.registers.set(Reg::LR, self.return_address(op, self.pc));
-                return branch(true);
-            }
-            Op::Jalr => {
-                self.registers.set(ra, self.return_address(op, self.pc));
-                return Ok(Effect::Transfer { target: b, taken: true });
-            }
-
-            Op::Mult => return self.product((i64::from(a as i32) * i64::from(b as i32)) as u64),
-            Op::Multu => return self.product(u64::from(a) * u64::from(b)),
-            Op::Div | Op::Divu if b == 0 => return Err(self.divide_by_zero(instruction)),
+            Op::Mult => return self.product((i64::from(a() as i32) * i64::from(b as i32)) as u64),
+            Op::Multu => return self.product(u64::from(a()) * u64::from(b)),
+            Op::Div | Op::Divu if b == 0 => return Err(self.divide_by_zero(*rb)),
             Op::Div => {
-                let (a, b) = (a as i32, b as i32);
-                return self.set_hi_lo(a.wrapping_rem(b) as u32, a.wrapping_div(b) as u32);
+                let (x, y) = (a() as i32, b as i32);
+                return self.set_hi_lo(x.wrapping_rem(y) as u32, x.wrapping_div(y) as u32);
             }
-            Op::Divu => return self.set_hi_lo(a % b, a / b),
-            Op::Mthi => return self.set_hi_lo(a, self.registers.lo),
-            Op::Mtlo => return self.set_hi_lo(self.registers.hi, a),
+            Op::Divu => return self.set_hi_lo(a() % b, a() / b),
+            Op::Mthi => return self.set_hi_lo(a(), self.registers.lo),
+            Op::Mtlo => return self.set_hi_lo(self.registers.hi, a()),
             Op::Mfhi => self.registers.hi,
             Op::Mflo => self.registers.lo,
 
-            Op::Mfc0 => self.coprocessor(rb),
-            Op::Mtc0 => return Ok(self.set_coprocessor(ra, b)),
-            Op::C0mov => return Ok(self.set_coprocessor(ra, self.coprocessor(rb))),
+            Op::Mfc0 => self.coprocessor(*rb),
+            Op::Mtc0 => return self.set_epc(b),
+            Op::C0mov => return self.set_epc(self.coprocessor(*rb)),
+            _ => unreachable!("a transfer of control is resolved, not executed"),
         };
-        self.registers.set(ra, result);
-        Ok(Effect::None)
+        self.registers.set(*ra, result);
+        Ok(Moved::default())
+    }
+
+    /// Carries out the transfer of control at `pc`, but for the jump itself. Gives its target, and
+    /// whether it is taken.
+    #[inline(always)]
+    pub(crate) fn resolve(&mut self, instruction: &Instruction) -> (u32, bool) {
+        let &Instruction { op, ra, rb, immediate, .. } = instruction;
+        let (a, b) = (self.registers[ra], self.registers[rb]);
+        let flags = |mask| self.registers[Reg::SW] & mask;
+        let taken = match op {
+            Op::Jeq => flags(status::ZERO) != 0,
+            Op::Jne => flags(status::ZERO) == 0,
+            Op::Jlt => flags(status::NEGATIVE) != 0,
+            Op::Jgt => flags(status::NEGATIVE | status::ZERO) == 0,
+            Op::Jle => flags(status::NEGATIVE | status::ZERO) != 0,
+            Op::Jge => flags(status::NEGATIVE | status::ZERO) != status::NEGATIVE,
+            Op::Beq => a == b,
+            Op::Bne => a != b,
+            Op::Jmp => true,
+            Op::Bal | Op::Jsub => {
+                self.registers.set(Reg::LR, self.return_address(op, self.pc));
+                true
+            }
+            Op::Jalr => {
+                self.registers.set(ra, self.return_address(op, self.pc));
+                return (b, true);
+            }
+            Op::Jr => return (a, true),
+            Op::Mtc0 => return (b, true),
+            Op::C0mov => return (self.coprocessor(rb), true),
+            _ => unreachable!("only a transfer of control is resolved"),
+        };
+        (self.pc.wrapping_add(4).wrapping_add_signed(immediate), taken)
     }
 
     #[inline(always)]
@@ -167,14 +173,14 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn product(&mut self, product: u64) -> Result<Effect, Stop> {
+    fn product(&mut self, product: u64) -> Result<Moved, Stop> {
         self.set_hi_lo((product >> 32) as u32, product as u32)
     }
 
     #[inline(always)]
-    fn set_hi_lo(&mut self, hi: u32, lo: u32) -> Result<Effect, Stop> {
+    fn set_hi_lo(&mut self, hi: u32, lo: u32) -> Result<Moved, Stop> {
         (self.registers.hi, self.registers.lo) = (hi, lo);
-        Ok(Effect::None)
+        Ok(Moved::default())
     }
 
     /// `$pc` reads as the address that runs next.
@@ -186,11 +192,8 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn set_coprocessor(&mut self, field: Reg, value: u32) -> Effect {
-        if field == CoReg::Pc.field() {
-            return Effect::Transfer { target: value, taken: true };
-        }
+    fn set_epc(&mut self, value: u32) -> Result<Moved, Stop> {
         self.registers.epc = value;
-        Effect::None
+        Ok(Moved::default())
     }
 }

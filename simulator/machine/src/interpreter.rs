@@ -1,13 +1,13 @@
 //! The instruction cycle: fetch, execute, count, check, and take an interrupt.
 
-use cpu0_isa::{Instruction, Reg, status};
+use cpu0_isa::{Reg, status};
 use cpu0_timing::{Penalty, Transfer};
 
-use crate::checks::{may_change_modes, may_grow_stack, requests_interrupt};
-use crate::code::Decoded;
-use crate::execute::Effect;
+use crate::access::Moved;
+use crate::checks::requests_interrupt;
+use crate::code::{Code, Decoded};
 use crate::observer::graver;
-use crate::{Host, Limit, Machine, Observer, Step, Stop};
+use crate::{Access, Host, Limit, Machine, Observer, SERVICE_PORT, Step, Stop};
 
 const INTERRUPT_VECTOR: u32 = 8;
 
@@ -41,10 +41,7 @@ impl Machine {
         budget: u64,
     ) -> Stop {
         self.run_in_stretches(budget, &mut |machine| {
-            while machine.instructions() < machine.deadline {
-                machine.interpret_one(host, observer)?;
-            }
-            Ok(())
+            machine.interpret(host, observer, |_, _| false)
         })
     }
 
@@ -74,6 +71,7 @@ impl Machine {
             } else {
                 let safe = instructions + ((limits.cycles - cycles) / slowest).max(1);
                 self.deadline = safe.min(limits.instructions).min(pause_at);
+                self.refresh_code();
                 match stretch(self) {
                     Err(Stop::Paused) if self.ended.is_none() => return Stop::Paused,
                     result => self.ended = self.ended.or(result.err()),
@@ -83,30 +81,66 @@ impl Machine {
         self.ended.expect("the loop has ended")
     }
 
+    /// Interprets as far as the deadline, or until `is_done` with the address of an instruction
+    /// that has run and that of the next.
     #[inline(always)]
-    pub(crate) fn interpret_one(
+    pub(crate) fn interpret(
         &mut self,
         host: &mut dyn Host,
         observer: &mut impl Observer,
+        is_done: impl Fn(u32, u32) -> bool,
     ) -> Result<(), Stop> {
-        let address = self.pc;
-        let decoded = match self.code.get(address) {
-            Some(decoded) => *decoded,
-            None => self.fetch()?,
+        let mut code = std::mem::take(&mut self.code);
+        let mut fetched;
+        let result = loop {
+            if self.instructions() >= self.deadline {
+                break Ok(());
+            }
+            let address = self.pc;
+            let decoded = match code.get(address) {
+                Some(decoded) => decoded,
+                None => match self.fetch(&mut code) {
+                    Ok(decoded) => {
+                        fetched = decoded;
+                        &fetched
+                    }
+                    Err(stop) => break Err(stop),
+                },
+            };
+            let result = self.interpret_one(decoded, host, observer);
+            if result.is_err() || is_done(address, self.pc) {
+                break result;
+            }
         };
-        let instruction = decoded.instruction;
-        let in_delay_slot = self.after_slot.is_some();
-        if in_delay_slot && decoded.transfers_control {
-            return Err(self.branch_in_delay_slot(instruction));
-        }
-        observer.before(self, instruction)?;
-        let earlier_sp = self.registers[Reg::SP];
-        let effect = self.execute(instruction, host)?;
+        self.code = code;
+        result
+    }
 
-        let mut verdict = Ok(());
+    #[cold]
+    fn fetch(&mut self, code: &mut Code) -> Result<Decoded, Stop> {
+        let instruction = self.checked_fetch()?;
+        std::mem::swap(&mut self.code, code);
+        let decoded = self.predecode(self.pc, instruction);
+        std::mem::swap(&mut self.code, code);
+        Ok(decoded)
+    }
+
+    #[inline(always)]
+    fn interpret_one(
+        &mut self,
+        decoded: &Decoded,
+        host: &mut dyn Host,
+        observer: &mut impl Observer,
+    ) -> Result<(), Stop> {
+        let in_delay_slot = self.after_slot.is_some();
+        if decoded.transfers_control && in_delay_slot {
+            return Err(self.branch_in_delay_slot(&decoded.instruction));
+        }
+        observer.before(self, decoded.instruction)?;
+        let earlier_sp = self.registers[Reg::SP];
         let mut step = Step {
-            address,
-            instruction,
+            address: self.pc,
+            instruction: decoded.instruction,
             in_delay_slot,
             access: None,
             transfer: None,
@@ -115,48 +149,70 @@ impl Machine {
             data_penalty: Penalty::default(),
             redirect: None,
         };
-        self.timing.scoreboard.issue(&decoded.demand);
-        if let Some(caches) = &mut self.timing.caches {
-            step.fetch_penalty = caches.fetch(address);
-        }
-        let mut next = self.after_slot.take().unwrap_or(address.wrapping_add(4));
-        match effect {
-            Effect::None => {}
-            Effect::Access(access) => {
-                step.access = Some(access);
-                if access.address >= self.layout.memory_size {
-                    verdict =
-                        self.served.take().map_or(Ok(()), |served| observer.served(self, &served));
-                } else if let Some(caches) = &mut self.timing.caches {
-                    step.data_penalty = caches.access(access.address, access.size, access.is_store);
-                }
+        let mut verdict = Ok(());
+        if decoded.transfers_control {
+            self.transfer(decoded, &mut step);
+        } else {
+            self.operate(decoded, &mut step, host)?;
+            if step.access.is_some_and(|access| access.address == SERVICE_PORT)
+                && let Some(request) = self.served
+            {
+                verdict = observer.served(self, &request);
             }
-            Effect::Transfer { target, taken } => {
-                let has_delay_slot = self.has_delay_slot(instruction.op);
-                let transfer = Transfer { instruction, address, target, taken, has_delay_slot };
-                step.transfer = Some(transfer);
-                step.redirect = self.timing.transfer(&transfer);
-                if taken {
-                    self.latest_jump = Some(address);
-                }
-                if has_delay_slot {
-                    self.after_slot = Some(if taken { target } else { next.wrapping_add(4) });
-                } else if taken {
-                    next = target;
-                }
-            }
+            self.pc = self.after_slot.take().unwrap_or(self.pc.wrapping_add(4));
         }
-        self.pc = next;
         if decoded.is_watched {
-            verdict = graver(verdict, self.watch(&mut step, earlier_sp));
+            verdict = graver(verdict, self.watch(decoded, &mut step, earlier_sp));
         }
         graver(verdict, observer.after(self, &step))
     }
 
     #[inline(always)]
-    fn watch(&mut self, step: &mut Step, earlier_sp: u32) -> Result<(), Stop> {
+    fn operate(
+        &mut self,
+        decoded: &Decoded,
+        step: &mut Step,
+        host: &mut dyn Host,
+    ) -> Result<(), Stop> {
+        let Moved { address, value } = self.execute(&decoded.instruction, host)?;
+        self.timing.scoreboard.issue(&decoded.demand);
+        let &Decoded { access_size: size, is_store, .. } = decoded;
+        step.access = (size > 0).then_some(Access { address, size, is_store, value });
+        if let Some(caches) = &mut self.timing.caches {
+            step.fetch_penalty = caches.fetch(self.pc);
+            if size > 0 && address < self.layout.memory_size {
+                step.data_penalty = caches.access(address, size, is_store);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn transfer(&mut self, decoded: &Decoded, step: &mut Step) {
+        let (&Decoded { instruction, has_delay_slot, .. }, address) = (decoded, self.pc);
+        let (target, taken) = self.resolve(&decoded.instruction);
+        self.timing.scoreboard.issue(&decoded.demand);
+        if let Some(caches) = &mut self.timing.caches {
+            step.fetch_penalty = caches.fetch(address);
+        }
+        let transfer = Transfer { instruction, address, target, taken, has_delay_slot };
+        step.transfer = Some(transfer);
+        step.redirect = self.timing.transfer(&transfer);
+        self.pc = address.wrapping_add(4);
+        if has_delay_slot {
+            self.after_slot = Some(if taken { target } else { address.wrapping_add(8) });
+        } else if taken {
+            self.pc = target;
+        }
+        if taken {
+            self.latest_jump = Some(address);
+        }
+    }
+
+    #[inline(always)]
+    fn watch(&mut self, decoded: &Decoded, step: &mut Step, earlier_sp: u32) -> Result<(), Stop> {
         if self.config.checks {
-            self.check_watched(step.address, step.instruction, earlier_sp)?;
+            self.check_watched(step.address, decoded, earlier_sp)?;
         }
         let may_interrupt = self.config.interrupts && self.after_slot.is_none();
         if may_interrupt && requests_interrupt(self.registers[Reg::SW]) {
@@ -167,32 +223,5 @@ impl Machine {
             step.interrupted = true;
         }
         Ok(())
-    }
-
-    #[cold]
-    fn fetch(&mut self) -> Result<Decoded, Stop> {
-        let instruction = self.checked_fetch()?;
-        let decoded = self.predecode(instruction);
-        self.remember(self.pc, decoded);
-        Ok(decoded)
-    }
-
-    /// With interrupts on, every instruction is watched: a request may have to wait for a delay
-    /// slot, or come from a debugger.
-    pub(crate) fn predecode(&self, instruction: Instruction) -> Decoded {
-        let is_checked = may_grow_stack(instruction) || may_change_modes(instruction);
-        Decoded {
-            instruction,
-            demand: self.timing.scoreboard.demand(instruction),
-            transfers_control: instruction.transfers_control(),
-            is_watched: self.config.interrupts || self.config.checks && is_checked,
-        }
-    }
-
-    /// Puts an instruction into the table, if it may be run from there without further checks.
-    pub(crate) fn remember(&mut self, address: u32, decoded: Decoded) -> bool {
-        let is_kept = !self.is_null_target(address) && self.code.insert(address, decoded);
-        self.plain_stores_from = self.plain_stores_from.max(self.code.end());
-        is_kept
     }
 }

@@ -1,7 +1,7 @@
 //! The state of a run: how it is set up, read and changed from outside.
 
 use std::collections::BTreeSet;
-use std::ops::Index;
+use std::ops::{Index, Range};
 use std::sync::Arc;
 
 use cpu0_image::{ADDRESS_LIMIT, Image, LoadError};
@@ -62,13 +62,15 @@ pub struct Machine {
     pub(crate) memory: Memory,
     pub(crate) timing: Timing,
     pub(crate) code: Code,
+    /// Indices of words that have been written, and may still be in `code`.
+    pub(crate) overwritten: Vec<Range<usize>>,
     pub(crate) translations: Translations,
     /// An aligned store to memory from here up meets no check and no decoded instruction.
     pub(crate) plain_stores_from: u32,
     /// The interpreter looks up from its work once this many instructions have run.
     pub(crate) deadline: u64,
     pub(crate) bytes_written: u64,
-    /// A request that was served, of which the observer has yet to hear.
+    /// The latest request that was served.
     pub(crate) served: Option<Request>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) warned: BTreeSet<(u32, &'static str)>,
@@ -109,7 +111,8 @@ impl Machine {
             latest_jump: None,
             memory,
             timing: Timing::new(&config.model),
-            code: Code::new(needed),
+            code: Code::default(),
+            overwritten: Vec::new(),
             translations: Translations::default(),
             plain_stores_from: layout.writable_from(),
             deadline: 0,
@@ -155,7 +158,7 @@ impl Machine {
     /// Changes memory, read-only or not. Fails, changing nothing, if the bytes do not all fit.
     pub fn write_memory(&mut self, address: u32, bytes: &[u8]) -> Option<()> {
         self.memory.write(address, bytes)?;
-        self.code.forget(address, bytes.len() as u32);
+        self.forget_code(address, bytes.len() as u32);
         Some(())
     }
 

@@ -35,7 +35,7 @@ pub use scoreboard::{Demand, Hazards, Scoreboard};
 pub struct Timing {
     pub scoreboard: Scoreboard,
     pub predictor: Predictor,
-    pub caches: Option<Caches>,
+    pub caches: Option<Box<Caches>>,
 }
 
 impl Timing {
@@ -43,14 +43,14 @@ impl Timing {
         Timing {
             scoreboard: Scoreboard::new(model),
             predictor: Predictor::new(model),
-            caches: Caches::new(model),
+            caches: Caches::new(model).map(Box::new),
         }
     }
 
     /// The length of the run, if it were to end with the latest instruction.
     #[inline]
     pub fn cycles(&self) -> u64 {
-        self.scoreboard.cycles() + self.caches.as_ref().map_or(0, Caches::frozen_cycles)
+        self.scoreboard.cycles() + self.caches.as_deref().map_or(0, Caches::frozen_cycles)
     }
 
     /// The cycles lost so far, by cause.

@@ -4,6 +4,9 @@
 //! may be read, the one in which the multiplier falls idle, and the one before which the fetch has
 //! nothing to offer. An instruction starts at the latest of those that concern it.
 //!
+//! Most instructions neither wait nor make another wait. A set of what may be pending lets them
+//! pass with one test.
+//!
 //! All times are shifted by the two cycles from EX to write-back, so that the time of the latest
 //! instruction is also the length of the run.
 
@@ -22,6 +25,8 @@ const NO_SOURCE: u8 = 0;
 const NO_RESULT: u8 = PLACES as u8 - 1;
 /// Stands for the multiplier and divider among the bits of a [`RegSet`].
 const UNIT: u32 = 1 << 31;
+/// Stands for the fetch.
+const FETCH: u32 = 1 << 30;
 
 /// What an instruction asks of the pipeline, worked out once when it is decoded.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +36,10 @@ pub struct Demand {
     results: [u8; 2],
     /// The registers written, and [`UNIT`] for a multiplication or division.
     claims: u32,
+    /// Those, the registers read, and [`FETCH`].
+    concerns: u32,
+    /// Whether the next instruction may have to wait for it.
+    is_slow: bool,
     /// Cycles until the results can be read.
     latency: u8,
     /// Cycles for which the unit is occupied.
@@ -62,9 +71,14 @@ pub struct Scoreboard {
     pub counters: Counters,
     pipeline: PipelineModel,
     is_multicycle: bool,
+    /// 1 if branches resolve in ID, where even a result that is ready next cycle can hold them up.
+    lead: u64,
     instructions: u64,
     /// The time of the latest instruction.
     now: u64,
+    /// At least everything that can still hold an instruction up, unless it is `quiet_from`.
+    pending: u32,
+    quiet_from: u64,
     registers: [Wait; PLACES],
     unit: Wait,
     unit_claims: u32,
@@ -80,7 +94,10 @@ impl Scoreboard {
             counters: Counters::default(),
             pipeline: model.pipeline,
             is_multicycle,
+            lead: u64::from(model.pipeline.branch_stage == BranchStage::Decode),
             instructions: 0,
+            pending: 0,
+            quiet_from: 0,
             now: if is_multicycle { 0 } else { FILL },
             registers: [Wait::default(); PLACES],
             unit: Wait::default(),
@@ -122,11 +139,15 @@ impl Scoreboard {
         };
         let uses_unit = matches!(cause, Cause::Multiply | Cause::Divide);
         let resolves = instruction.transfers_control() && op.form() != Form::Jump;
+        let claims = instruction.writes().bits() | if uses_unit { UNIT } else { 0 };
+        let is_prompt = forwarding && latency == 1 && self.lead == 0;
         Demand {
             op,
             sources: places(instruction.reads(), NO_SOURCE),
             results: places(instruction.writes(), NO_RESULT),
-            claims: instruction.writes().bits() | if uses_unit { UNIT } else { 0 },
+            claims,
+            concerns: claims | instruction.reads().bits() | FETCH,
+            is_slow: self.is_multicycle || claims != 0 && !is_prompt,
             latency: if forwarding { latency } else { through_register_file },
             occupancy: latency,
             lead: u8::from(resolves && forwarding && branch_stage == BranchStage::Decode),
@@ -138,60 +159,75 @@ impl Scoreboard {
     #[inline(always)]
     pub fn issue(&mut self, demand: &Demand) {
         self.counters.mix[demand.op as usize] += 1;
+        self.now += 1;
+        let pending = if self.now < self.quiet_from { self.pending } else { 0 };
+        self.pending = pending;
+        if demand.concerns & pending != 0 {
+            self.stall(demand);
+            self.record(demand);
+        } else if demand.is_slow {
+            self.record(demand);
+        }
+        self.instructions += 1;
+    }
+
+    /// Notes when the results of the instruction that starts now can be had.
+    #[inline(always)]
+    fn record(&mut self, demand: &Demand) {
         if self.is_multicycle {
             self.counters.stalls[Cause::Multicycle] += MULTICYCLE_CLOCKS - 1;
-            self.skip(1, MULTICYCLE_CLOCKS);
+            self.now += MULTICYCLE_CLOCKS - 1;
             return;
         }
-        let mut start = self.now + 1;
-        let [a, b, c] = demand.sources.map(|place| self.register(place).until);
-        let ready = (a.max(b).max(c) + u64::from(demand.lead)).max(self.fetch.until);
-        if ready > start || demand.claims & self.unit_claims != 0 {
-            start = self.stall(demand, start);
-        }
-        let result = Wait { until: start + u64::from(demand.latency), cause: demand.cause };
+        let result = Wait { until: self.now + u64::from(demand.latency), cause: demand.cause };
         for place in demand.results {
             self.registers[usize::from(place) % PLACES] = result;
         }
         if demand.claims & UNIT != 0 {
-            self.unit = Wait { until: start + u64::from(demand.occupancy), cause: demand.cause };
+            self.unit = Wait { until: self.now + u64::from(demand.occupancy), cause: demand.cause };
             self.unit_claims = demand.claims;
         }
-        self.now = start;
-        self.instructions += 1;
+        if demand.is_slow {
+            self.expect(demand.claims, result.until + self.lead);
+        }
     }
 
     #[inline(always)]
-    fn register(&self, place: u8) -> Wait {
-        self.registers[usize::from(place) % PLACES]
+    fn expect(&mut self, what: u32, until: u64) {
+        self.pending |= what;
+        self.quiet_from = self.quiet_from.max(until);
     }
 
-    /// Finds when the instruction can start, and puts each lost cycle down to its first cause.
-    #[inline]
-    fn stall(&mut self, demand: &Demand, mut start: u64) -> u64 {
-        const DATA_CAUSES: [Cause; 4] =
-            [Cause::LoadUse, Cause::Data, Cause::Multiply, Cause::Divide];
-        let mut until = [0; Cause::ALL.len()];
-        for wait in demand.sources.map(|place| self.register(place)) {
-            let latest = &mut until[wait.cause as usize];
-            *latest = (wait.until + u64::from(demand.lead)).max(*latest);
+    /// Moves the clock on to when the instruction can start, and puts each lost cycle down to its
+    /// first cause.
+    #[inline(always)]
+    fn stall(&mut self, demand: &Demand) {
+        if self.fetch.until > self.now && self.instructions != self.exempt_from_fetch {
+            self.wait_for(self.fetch);
         }
-        if demand.claims & self.unit_claims != 0 {
-            let latest = &mut until[self.unit.cause as usize];
-            *latest = self.unit.until.max(*latest);
-            self.unit_claims = 0;
-        }
-        let mut wait_for = |until: u64, cause| {
-            self.counters.stalls[cause] += until.saturating_sub(start);
-            start = start.max(until);
+        let source = |place: u8| {
+            let wait = self.registers[usize::from(place) % PLACES];
+            Wait { until: wait.until + u64::from(demand.lead), ..wait }
         };
-        if self.instructions != self.exempt_from_fetch {
-            wait_for(self.fetch.until, self.fetch.cause);
+        let [a, b, c] = demand.sources;
+        let unit = if demand.claims & self.unit_claims != 0 { self.unit } else { Wait::default() };
+        let waits = [source(a), source(b), source(c), unit];
+        loop {
+            let mut first: Option<Wait> = None;
+            for wait in waits {
+                if wait.until > self.now && first.is_none_or(|first| wait.cause < first.cause) {
+                    first = Some(wait);
+                }
+            }
+            let Some(wait) = first else { return };
+            self.wait_for(wait);
         }
-        for cause in DATA_CAUSES {
-            wait_for(until[cause as usize], cause);
-        }
-        start
+    }
+
+    #[inline(always)]
+    fn wait_for(&mut self, wait: Wait) {
+        self.counters.stalls[wait.cause] += wait.until - self.now;
+        self.now = wait.until;
     }
 
     /// Holds back the instructions that follow the latest one until the fetch has turned.
@@ -206,6 +242,7 @@ impl Scoreboard {
             return;
         }
         self.fetch = Wait { until: self.now + 1 + lost, cause: redirect.cause };
+        self.expect(FETCH, self.fetch.until);
         self.exempt_from_fetch =
             if redirect.after_delay_slot { self.instructions } else { u64::MAX };
     }
@@ -221,15 +258,13 @@ impl Scoreboard {
 
     /// What is pending now, which must not be between a jump and its delay slot.
     pub fn hazards(&self) -> Hazards {
-        // A branch that resolves in ID can be held up even by a result that is ready next cycle.
-        let lead = u64::from(self.pipeline.branch_stage == BranchStage::Decode);
         let relative = |wait: Wait, lead: u64| match wait.until + lead > self.now + 1 {
             true => ((wait.until - self.now) as u8, wait.cause),
             false => Default::default(),
         };
-        let unit = if self.unit_claims == 0 { Default::default() } else { relative(self.unit, 0) };
+        let unit = relative(self.unit, 0);
         Hazards {
-            registers: std::array::from_fn(|place| relative(self.registers[place], lead)),
+            registers: std::array::from_fn(|place| relative(self.registers[place], self.lead)),
             unit,
             unit_claims: if unit.0 == 0 { 0 } else { self.unit_claims },
             fetch: relative(self.fetch, 0),
@@ -248,6 +283,9 @@ impl Scoreboard {
         self.unit_claims = hazards.unit_claims;
         self.fetch = absolute(hazards.fetch);
         self.exempt_from_fetch = u64::MAX;
+        let waits = hazards.registers.iter().chain([&hazards.unit, &hazards.fetch]);
+        let longest = waits.map(|&(cycles, _)| cycles).max().unwrap_or(0);
+        self.expect(u32::MAX, now + u64::from(longest) + self.lead);
     }
 
     /// Moves the clock over instructions whose hazards and counters the caller accounts for.

@@ -112,13 +112,10 @@ impl Translator {
             if machine.after_slot.is_none() {
                 self.run_hot_code(machine);
             }
-            while machine.instructions() < machine.deadline {
-                let following = machine.pc.wrapping_add(4);
-                machine.interpret_one(host, &mut ())?;
-                if machine.pc != following || self.is_eager {
-                    break;
-                }
-            }
+            let is_eager = self.is_eager;
+            machine.interpret(host, &mut (), |address, next| {
+                is_eager || next != address.wrapping_add(4)
+            })?;
         }
         Ok(())
     }

@@ -8,9 +8,7 @@ use cpu0_isa::{Class, Form, Instruction, Op, Reg};
 use cpu0_timing::{Counters, Hazards, Stalls, Timing, Transfer};
 
 use crate::Machine;
-use crate::checks::{
-    MISALIGNED, STATUS_WORD_CLOBBER, has_doubtful_immediate, may_change_modes, may_grow_stack,
-};
+use crate::checks::{MISALIGNED, STATUS_WORD_CLOBBER, has_doubtful_immediate};
 use crate::code::Decoded;
 
 /// No path through a block has more instructions, or takes more cycles, than these.
@@ -192,7 +190,7 @@ impl Planner<'_> {
         if op == Op::Jalr && (ra != Reg::LR || rb == Reg::LR) {
             return None;
         }
-        let has_delay_slot = self.machine.has_delay_slot(op);
+        let has_delay_slot = jump.has_delay_slot;
         let slot =
             if has_delay_slot { Some(self.operation(path, address + 4, address)?) } else { None };
         let (target, after) =
@@ -238,9 +236,9 @@ impl Planner<'_> {
         let may_warn = |kind| machine.config.checks && !machine.warned.contains(&(address, kind));
         let guards = Guards {
             alignment: may_warn(MISALIGNED),
-            stack_pointer: machine.stack_limit().is_some() && may_grow_stack(instruction),
+            stack_pointer: machine.stack_limit().is_some() && decoded.may_grow_stack,
             status_word: instruction.ra == Reg::SW
-                && may_change_modes(instruction)
+                && decoded.may_change_modes
                 && (machine.config.interrupts || may_warn(STATUS_WORD_CLOBBER)),
         };
         let may_bail = guards.stack_pointer
@@ -269,7 +267,7 @@ impl Planner<'_> {
         if self.looks_ahead && machine.code.get(address).is_none() {
             let instruction = machine.instruction_at(address)?;
             if instruction.op.cpu() <= machine.cpu && !has_doubtful_immediate(instruction) {
-                machine.remember(address, machine.predecode(instruction));
+                machine.predecode(address, instruction);
             }
         }
         let decoded = *machine.code.get(address)?;
