@@ -85,7 +85,11 @@ fn what_clang_writes_runs() {
         ("--target=mips-linux-gnu -O2", "-O1"),
     ];
     for source in corpus().into_iter().chain([repository("testsuite/llvm/for-clang.c")]) {
-        for (theirs, ours) in builds {
+        // With opaque pointers, clang 14 itself crashes on variadic functions.
+        let is_variadic = source.ends_with("for-clang.c");
+        for (theirs, ours) in
+            builds.iter().filter(|build| !is_variadic || !build.0.contains("opaque"))
+        {
             run(folder.command("clang-14", &format!("{theirs} {CLANG_FLAGS}")).arg(&source), b"")
                 .succeeds();
             folder

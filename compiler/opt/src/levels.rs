@@ -46,6 +46,7 @@ pub(crate) fn passes(level: Level) -> Vec<&'static str> {
             CLEAN_UP,
             UNROLL,
             INDUCTION,
+            "unroll-pairs simplify-cfg simplify dce",
         ],
         Level::Os => &[
             INTO_SSA,

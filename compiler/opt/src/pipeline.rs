@@ -44,6 +44,7 @@ pub const PASSES: &[Pass] = &[
     Pass::function("unroll-fully", loops::unroll::run_fully, "Turn short counted loops into straight code").following(&["preheaders"]).needing(&[Loops]),
     Pass::function("unroll", loops::unroll::run_partly, "Let several rounds of a counted loop share one test").following(&["preheaders"]).needing(&[Loops]),
     Pass::function("induction", loops::induction::run, "Reduce the strength of induction variables, and replace exit tests").following(&["preheaders"]).needing(&[Loops]).preserving_cfg(),
+    Pass::function("unroll-pairs", loops::unroll_pairs::run, "Run the rounds of a short loop in pairs, whatever their number").following(&["preheaders"]).needing(&[Loops]),
     Pass::module(LEGALISE, legalise::run, "Split 64-bit operations, soften floats and expand block copies"),
 ];
 

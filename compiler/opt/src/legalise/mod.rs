@@ -8,6 +8,7 @@
 //! `trunc` and `high` take apart, or a constant or `join` that is passed or returned.
 
 mod bits;
+mod division;
 mod floats;
 mod library;
 mod memory;
@@ -27,7 +28,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
     let is_for_speed = matches!(context.options.level, Level::O2 | Level::O3);
     for function in &mut module.functions {
         changed |= floats::soften(function, &mut library);
-        changed |= wide::split(function, &mut library, module.little_endian);
+        changed |= wide::split(function, &mut library, module.little_endian, is_for_speed);
         changed |= bits::expand(function);
         changed |= memory::expand(function, &mut library, module.little_endian, is_for_speed);
     }

@@ -1,18 +1,26 @@
 //! Splits each `i64` into its two words. The arithmetic itself is in [`super::words`].
 
 use cpu0_ir::{
-    Access, BinaryOp, Builder, CastOp, Function, Helper, Op, Predicate, Switch, Table, Type, Value,
+    Access, BinaryOp, Block, Builder, CastOp, Function, Helper, Op, Predicate, Switch, Table, Type,
+    Value,
 };
+use rustc_hash::FxHashMap;
 
 use super::words::{self, Pair};
-use super::{Library, Outcome, rewrite};
+use super::{Library, Outcome, division, rewrite};
 
-pub(super) fn split(function: &mut Function, library: &mut Library, little_endian: bool) -> bool {
+pub(super) fn split(
+    function: &mut Function,
+    library: &mut Library,
+    little_endian: bool,
+    is_for_speed: bool,
+) -> bool {
     if !function.values.values().any(|data| data.ty == Type::I64) {
         return false;
     }
     let halves = Table::filled(function.values.len(), None);
-    let mut splitter = Splitter { library, little_endian, halves, phis: Vec::new() };
+    let (divisions, phis) = (find_divisions(function), Vec::new());
+    let mut splitter = Splitter { library, little_endian, is_for_speed, halves, phis, divisions };
     let entry = function.entry();
     let first_instructions = std::mem::take(&mut function[entry]);
     for parameter in function.parameters.clone() {
@@ -31,9 +39,30 @@ pub(super) fn split(function: &mut Function, library: &mut Library, little_endia
 struct Splitter<'a, 'b> {
     library: &'a mut Library<'b>,
     little_endian: bool,
+    is_for_speed: bool,
+    /// The divisions whose quotient is wanted, with that quotient once it has been computed.
+    divisions: FxHashMap<Division, Option<Pair>>,
     halves: Table<Value, Option<Pair>>,
     /// The old phis, whose halves wait for their operands.
     phis: Vec<Value>,
+}
+
+/// A block, and the operator and operands of a division in it.
+type Division = (Block, BinaryOp, Value, Value);
+
+fn find_divisions(function: &Function) -> FxHashMap<Division, Option<Pair>> {
+    let division = |block, value| match function[value] {
+        Op::Binary(op @ (BinaryOp::SignedDiv | BinaryOp::UnsignedDiv), left, right) => {
+            Some(((block, op, left, right), None))
+        }
+        _ => None,
+    };
+    function
+        .live_blocks()
+        .flat_map(|block| {
+            function[block].iter().filter_map(move |&value: &Value| division(block, value))
+        })
+        .collect()
 }
 
 fn take_apart(builder: &mut Builder, value: Value) -> Pair {
@@ -134,12 +163,47 @@ impl Splitter<'_, '_> {
             return words::shift(builder, op, left_pair, right);
         }
         let right_pair = self.pair(builder.function, right);
-        words::binary(builder, op, left_pair, right_pair).unwrap_or_else(|| {
-            let arguments = [self.whole(builder, left), self.whole(builder, right)];
-            let result =
-                self.library.call_helper(builder, Helper::Binary(op, Type::I64), &arguments);
-            take_apart(builder, result)
-        })
+        words::binary(builder, op, left_pair, right_pair)
+            .unwrap_or_else(|| self.divide(builder, op, left, right))
+    }
+
+    /// A remainder whose quotient is wanted too is worked out from that.
+    fn divide(&mut self, builder: &mut Builder, op: BinaryOp, left: Value, right: Value) -> Pair {
+        let is_signed = matches!(op, BinaryOp::SignedDiv | BinaryOp::SignedRem);
+        let quotient_op = if is_signed { BinaryOp::SignedDiv } else { BinaryOp::UnsignedDiv };
+        let (dividend, divisor) =
+            (self.pair(builder.function, left), self.pair(builder.function, right));
+        if let Some(word @ 2..=0xffff_ffff) =
+            builder.function.as_constant(right).filter(|_| self.is_for_speed && !is_signed)
+        {
+            return division::by_constant(builder, dividend, word as u32)
+                [usize::from(op != quotient_op)];
+        }
+        let key = (builder.block, quotient_op, left, right);
+        let Some(&known) = self.divisions.get(&key) else {
+            return self.call_helper(builder, op, left, right);
+        };
+        let quotient = known.unwrap_or_else(|| self.call_helper(builder, quotient_op, left, right));
+        self.divisions.insert(key, Some(quotient));
+        if op == quotient_op {
+            return quotient;
+        }
+        let product = words::binary(builder, BinaryOp::Mul, quotient, divisor);
+        product
+            .and_then(|product| words::binary(builder, BinaryOp::Sub, dividend, product))
+            .expect("only a division needs a helper")
+    }
+
+    fn call_helper(
+        &mut self,
+        builder: &mut Builder,
+        op: BinaryOp,
+        left: Value,
+        right: Value,
+    ) -> Pair {
+        let arguments = [self.whole(builder, left), self.whole(builder, right)];
+        let result = self.library.call_helper(builder, Helper::Binary(op, Type::I64), &arguments);
+        take_apart(builder, result)
     }
 
     /// Rewrites an instruction that uses an `i64` and yields none.

@@ -13,6 +13,7 @@ mod recurrences;
 pub(crate) mod rotate;
 mod trip_count;
 pub(crate) mod unroll;
+pub(crate) mod unroll_pairs;
 
 use std::rc::Rc;
 

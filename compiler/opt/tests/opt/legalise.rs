@@ -116,6 +116,17 @@ fn wide_arithmetic() {
 }
 
 #[test]
+fn quotients_with_remainders() {
+    let constants =
+        ["2", "3", "7", "10", "641", "1000000000", "0x80000001", "0xfffffffe", "%b.i64"];
+    for (divisor, sign) in constants.iter().flat_map(|divisor| [(divisor, 'u'), (divisor, 's')]) {
+        let mixed = "%m = mul i64 %a.i64, 0x9e3779b97f4a7c15\n%n = add i64 %m, %b.i64";
+        let both = format!("%r = {sign}rem i64 %n, {divisor}\n%q = {sign}div i64 %n, {divisor}");
+        check(Type::I64, &format!("{mixed}\n{both}\nstore i64 %q, @g"));
+    }
+}
+
+#[test]
 fn counts_of_bits() {
     for ty in [Type::I8, Type::I16, Type::I32, Type::I64] {
         ["clz", "ctz", "popcount", "bswap"]

@@ -157,8 +157,11 @@ fn counted_loop(
     if leaves { source } else { source.replace("early:\nret i32 0", "") }
 }
 
-/// Copies of a phi with one entry are merged by rotation, so every pass sees a plain loop after it.
-const PIPELINES: [&str; 3] = ["rotate induction", "rotate unroll-fully", "rotate unroll induction"];
+const PIPELINES: [&str; 3] = [
+    "rotate simplify-cfg induction dce unroll-pairs",
+    "rotate unroll-fully",
+    "rotate unroll induction",
+];
 
 #[test]
 fn counted_loops_keep_their_meaning_at_the_edges() {
