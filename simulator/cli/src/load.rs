@@ -47,7 +47,8 @@ pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Result<Image, Fail
     if !is_elf(bytes) {
         return hex_image(path, bytes, options);
     }
-    let image = Image::from_elf(bytes).map_err(|error| Failure::load(path, &error))?;
+    let mut image = Image::from_elf(bytes).map_err(|error| Failure::load(path, &error))?;
+    image.symbols.set_readable_names(cpu0_validator::demangle);
     if let Some(endian) = options.endian.filter(|&endian| endian != image.endian) {
         let (path, actual) = (path.display(), image.endian);
         return Err(Failure::usage(format!("--endian={endian}, but {path} is {actual}-endian")));
@@ -56,10 +57,12 @@ pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Result<Image, Fail
 }
 
 pub fn listing(path: &Path, bytes: &[u8], options: &Options) -> Result<Listing, Failure> {
-    match is_elf(bytes) {
-        true => Listing::of_elf(bytes).map_err(|error| Failure::load(path, &error)),
-        false => Ok(Listing::of_image(&hex_image(path, bytes, options)?)),
+    if !is_elf(bytes) {
+        return Ok(Listing::of_image(&hex_image(path, bytes, options)?));
     }
+    let mut listing = Listing::of_elf(bytes).map_err(|error| Failure::load(path, &error))?;
+    listing.set_readable_names(cpu0_validator::demangle);
+    Ok(listing)
 }
 
 /// Whatever reads as a hex image is one, but only a `.hex` file is told what is wrong with it.
@@ -105,7 +108,7 @@ pub fn config(path: &Path, image: &Image, options: &Options) -> Result<Config, F
         delay_slots: options.delay_slots == Switch::On,
         checks: options.check != Check::None,
         strict: options.strict,
-        heap_events: false,
+        heap_events: options.check == Check::All,
         engine: match options.engine {
             EngineChoice::Auto => Engine::Auto,
             EngineChoice::Interpreter => Engine::Interpreter,

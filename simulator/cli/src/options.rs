@@ -200,8 +200,12 @@ pub enum TraceKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Check {
+    /// Stop only at what has no meaning, such as an illegal instruction
     None,
+    /// The rules of the machine: bad addresses, delay slots, stack overflow
     Default,
+    /// The calling convention, undefined values and the heap as well; slower
+    All,
 }
 
 impl Options {

@@ -1,7 +1,8 @@
 //! `--set` and `--dump`: registers and memory, by the names that a grader knows them by.
 
-use cpu0_isa::{Endian, Reg};
+use cpu0_isa::{Endian, Reg, RegSet};
 use cpu0_machine::Machine;
+use cpu0_validator::Preset;
 
 /// A piece of memory: `NAME`, `NAME+OFFSET` or `ADDRESS`, then perhaps `:BYTES`.
 #[derive(Clone, Copy)]
@@ -50,8 +51,8 @@ impl Region {
     }
 }
 
-/// Carries out `--set=assignment`.
-pub fn set(assignment: &str, machine: &mut Machine) -> Result<(), String> {
+/// Carries out `--set=assignment`, and says what that has set.
+pub fn set(assignment: &str, machine: &mut Machine) -> Result<Preset, String> {
     let (place, values) = assignment.split_once('=').ok_or("expected PLACE=VALUE")?;
     let values = values.split(',').map(|text| value(text.trim(), machine));
     let values = values.collect::<Result<Vec<_>, _>>()?;
@@ -83,7 +84,11 @@ fn register(name: &str) -> Option<Register> {
     }
 }
 
-fn set_register(register: Register, values: &[i128], machine: &mut Machine) -> Result<(), String> {
+fn set_register(
+    register: Register,
+    values: &[i128],
+    machine: &mut Machine,
+) -> Result<Preset, String> {
     let &[value] = values else { return Err("a register takes one value".into()) };
     let word = fitted(value, 4)? as u32;
     match register {
@@ -93,11 +98,16 @@ fn set_register(register: Register, values: &[i128], machine: &mut Machine) -> R
         Register::Lo => machine.registers.lo = word,
         Register::Pc => machine.set_pc(word),
     }
-    Ok(())
+    Ok(Preset::Registers(match register {
+        Register::General(general) => RegSet::of(general),
+        Register::Hi => RegSet::HI,
+        Register::Lo => RegSet::LO,
+        Register::Pc => RegSet::EMPTY,
+    }))
 }
 
 /// A single value fills a small symbol. Otherwise each takes a word, unless `:BYTES` says.
-fn set_memory(region: Region, values: &[i128], machine: &mut Machine) -> Result<(), String> {
+fn set_memory(region: Region, values: &[i128], machine: &mut Machine) -> Result<Preset, String> {
     let whole = region.extent.filter(|extent| values.len() == 1 && matches!(extent, 1 | 2 | 8));
     let width = region.bytes.or(whole).unwrap_or(4) as usize;
     if !matches!(width, 1 | 2 | 4 | 8) {
@@ -114,9 +124,8 @@ fn set_memory(region: Region, values: &[i128], machine: &mut Machine) -> Result<
     if let Some(extent) = region.extent.filter(|&extent| bytes.len() > extent as usize) {
         return Err(format!("that is {} bytes, and the symbol has room for {extent}", bytes.len()));
     }
-    machine
-        .write_memory(region.address, &bytes)
-        .ok_or_else(|| "that lies outside the memory".into())
+    machine.write_memory(region.address, &bytes).ok_or("that lies outside the memory")?;
+    Ok(Preset::Memory(region.address..region.address + bytes.len() as u32))
 }
 
 /// The bits of a value that fits `width` bytes, as a signed or as an unsigned number.

@@ -10,9 +10,10 @@ use std::sync::Arc;
 
 use cpu0_image::Image;
 use cpu0_machine::{Errno, Host, Machine, Stop, System};
+use cpu0_validator::Validator;
 use cpu0_views::{Explained, grouped};
 
-use crate::options::Options;
+use crate::options::{Check, Options};
 use crate::results::Results;
 use crate::terminal::{Terminal, say};
 use crate::watchers::Watchers;
@@ -29,6 +30,7 @@ struct Session {
     system: System,
     terminal: Terminal,
     watchers: Watchers,
+    validator: Option<Validator>,
     findings: Vec<Explained>,
     /// How many warnings there have been of each kind.
     warnings: BTreeMap<&'static str, usize>,
@@ -40,10 +42,14 @@ pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failur
     let config = load::config(program, &image, options)?;
     let mut machine =
         Machine::new(Arc::new(image), &config).map_err(|error| Failure::load(program, &error))?;
+    let validator = (options.check == Check::All).then(|| Validator::new(&machine));
+    let mut validator = validator.transpose().map_err(|error| Failure::load(program, &error))?;
     for assignment in &options.set {
-        places::set(assignment, &mut machine)
+        let preset = places::set(assignment, &mut machine)
             .map_err(|cause| Failure::usage(format!("--set={assignment}: {cause}")))?;
+        validator.iter_mut().for_each(|validator| validator.define(preset.clone()));
     }
+    cpu0_validator::inspect(&mut machine);
     let results = Results::new(program, &machine, options)?;
     let terminal = Terminal::new();
     let mut system = terminal.system();
@@ -52,8 +58,16 @@ pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failur
     }
     let watchers = Watchers::new(program, &machine, options, &terminal)?;
     let (findings, warnings) = Default::default();
-    let mut session =
-        Session { machine, system, terminal, watchers, findings, warnings, trace_result: Ok(()) };
+    let mut session = Session {
+        machine,
+        system,
+        terminal,
+        watchers,
+        validator,
+        findings,
+        warnings,
+        trace_result: Ok(()),
+    };
 
     let stop = session.run_to_end();
     session.tell_end(stop);
@@ -88,15 +102,27 @@ impl Session {
     }
 
     fn run_spell(&mut self) -> Stop {
-        match self.watchers.is_empty() {
-            true => self.machine.run(&mut self.system, SPELL),
-            false => self.machine.run_observed(&mut self.system, &mut self.watchers, WATCHED_SPELL),
+        let Session { machine, system, watchers, validator, .. } = self;
+        match validator {
+            None if watchers.is_empty() => machine.run(system, SPELL),
+            None => machine.run_observed(system, watchers, WATCHED_SPELL),
+            Some(validator) if watchers.is_empty() => {
+                validator.run(machine, system, 16 * WATCHED_SPELL)
+            }
+            Some(validator) => {
+                machine.run_observed(system, &mut (watchers, validator), WATCHED_SPELL)
+            }
         }
     }
 
     fn tell_findings(&mut self) {
-        for finding in &self.machine.findings()[self.findings.len()..] {
-            let explained = Explained::new(finding, &[], self.machine.image());
+        for (index, finding) in self.machine.findings().iter().enumerate().skip(self.findings.len())
+        {
+            let calls = match &self.validator {
+                Some(validator) => validator.backtrace(&self.machine, index),
+                None => cpu0_validator::unwind(&self.machine, finding),
+            };
+            let explained = Explained::new(finding, &calls, self.machine.image());
             let count = self.warnings.entry(finding.kind).or_default();
             *count += usize::from(!explained.is_fault());
             if explained.is_fault() || *count <= WARNINGS_SHOWN {

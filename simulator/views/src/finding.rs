@@ -88,6 +88,9 @@ impl fmt::Display for Explained {
         if let Some(instruction) = &self.instruction {
             write!(f, ": {instruction}")?;
         }
-        self.backtrace.iter().try_for_each(|frame| write!(f, "\n  called from {frame}"))
+        self.backtrace.chunk_by(Frame::eq).try_for_each(|same| match same.len() {
+            1 => write!(f, "\n  called from {}", same[0]),
+            count => write!(f, "\n  called from {}, {count} times over", same[0]),
+        })
     }
 }

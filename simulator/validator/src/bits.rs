@@ -1,0 +1,176 @@
+//! Arithmetic on words of which some bits are undefined, after Seward and Nethercote's "Using
+//! Valgrind to detect undefined value errors with bit-precision" (2005).
+//!
+//! Each rule gives the bits of the result that the undefined bits of the operands could change.
+//! None misses a bit. All but those for products and undefined shift counts add none either, which
+//! is what lets a bit-field be tested, or a padded struct be compared field by field, in a word
+//! that is otherwise undefined.
+
+/// A word, and which of its bits are undefined.
+#[derive(Clone, Copy, Debug)]
+pub struct Bits {
+    pub value: u32,
+    pub undefined: u32,
+}
+
+/// The ways in which a comparison could have come out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outcomes {
+    pub less: bool,
+    pub equal: bool,
+    pub greater: bool,
+}
+
+impl Bits {
+    fn least(self) -> u32 {
+        self.value & !self.undefined
+    }
+
+    fn most(self) -> u32 {
+        self.value | self.undefined
+    }
+
+    pub fn is_surely_zero(self) -> bool {
+        self.most() == 0
+    }
+
+    pub fn is_surely_not_zero(self) -> bool {
+        self.least() != 0
+    }
+
+    pub fn complement(self) -> Bits {
+        Bits { value: !self.value, ..self }
+    }
+
+    /// Flipping the sign turns the signed order into the unsigned one.
+    pub fn signed(self) -> Bits {
+        Bits { value: self.value ^ 1 << 31, ..self }
+    }
+}
+
+/// A carry is in doubt where the least and the greatest sums differ.
+pub fn add(a: Bits, b: Bits) -> u32 {
+    a.undefined
+        | b.undefined
+        | (a.least().wrapping_add(b.least()) ^ a.most().wrapping_add(b.most()))
+}
+
+pub fn subtract(a: Bits, b: Bits) -> u32 {
+    a.undefined
+        | b.undefined
+        | (a.least().wrapping_sub(b.most()) ^ a.most().wrapping_sub(b.least()))
+}
+
+/// An undefined bit spoils the product upwards, from as far above it as the other factor has zeros.
+pub fn multiply(a: Bits, b: Bits) -> u32 {
+    let spoiled = |a: Bits, b: Bits| {
+        u32::MAX.unbounded_shl(a.undefined.trailing_zeros() + b.most().trailing_zeros())
+    };
+    spoiled(a, b) | spoiled(b, a)
+}
+
+pub fn and(a: Bits, b: Bits) -> u32 {
+    (a.undefined | b.undefined) & a.most() & b.most()
+}
+
+pub fn or(a: Bits, b: Bits) -> u32 {
+    and(a.complement(), b.complement())
+}
+
+/// Of a shift or a rotation, which moves the undefined bits as it moves the others.
+pub fn shift(a: Bits, count: Bits, operation: impl Fn(u32, u32) -> u32) -> u32 {
+    match count.undefined {
+        0 => operation(a.undefined, count.value),
+        _ if a.is_surely_zero() => 0,
+        _ => u32::MAX,
+    }
+}
+
+pub fn leading_zeros(a: Bits) -> u32 {
+    if a.least().leading_zeros() == a.most().leading_zeros() { 0 } else { 63 }
+}
+
+/// Of a choice between `a` and `b` that is itself undefined.
+pub fn either(a: Bits, b: Bits) -> u32 {
+    a.undefined | b.undefined | (a.value ^ b.value)
+}
+
+/// Of an unsigned comparison.
+pub fn compare(a: Bits, b: Bits) -> Outcomes {
+    Outcomes {
+        less: a.least() < b.most(),
+        equal: (a.value ^ b.value) & !(a.undefined | b.undefined) == 0,
+        greater: a.most() > b.least(),
+    }
+}
+
+impl Outcomes {
+    /// Whether a test that holds for just the `accepted` outcomes could go either way.
+    pub fn leave_open(self, accepted: Outcomes) -> bool {
+        let could = |holds: bool| {
+            self.less && accepted.less == holds
+                || self.equal && accepted.equal == holds
+                || self.greater && accepted.greater == holds
+        };
+        could(true) && could(false)
+    }
+
+    pub const LESS: Outcomes = Outcomes { less: true, equal: false, greater: false };
+    pub const EQUAL: Outcomes = Outcomes { less: false, equal: true, greater: false };
+    pub const GREATER: Outcomes = Outcomes { less: false, equal: false, greater: true };
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Up to three undefined bits, in values that often agree or carry a long way.
+    fn words() -> impl Strategy<Value = Bits> {
+        let value = prop_oneof![any::<u32>(), 0..16u32, u32::MAX - 16..];
+        let positions = prop::collection::vec(prop_oneof![0..4u32, 0..32u32], 0..4);
+        (value, positions).prop_map(|(value, positions)| Bits {
+            value,
+            undefined: positions.iter().fold(0, |mask, position| mask | 1 << position),
+        })
+    }
+
+    fn possible(word: Bits) -> Vec<u32> {
+        let positions = (0..32).map(|position| 1 << position);
+        positions.filter(|bit| word.undefined & bit != 0).fold(vec![word.value], |values, bit| {
+            values.iter().flat_map(|&value| [value, value ^ bit]).collect()
+        })
+    }
+
+    /// The bits of the result that really vary, by trying every value.
+    fn varying(a: Bits, b: Bits, operation: impl Fn(u32, u32) -> u32) -> u32 {
+        let pairs =
+            possible(a).into_iter().flat_map(|x| possible(b).into_iter().map(move |y| (x, y)));
+        pairs.fold(0, |mask, (x, y)| mask | (operation(x, y) ^ operation(a.value, b.value)))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+        })]
+
+        #[test]
+        fn the_rules_agree_with_trying_every_value(a in words(), b in words()) {
+            prop_assert_eq!(add(a, b), varying(a, b, u32::wrapping_add));
+            prop_assert_eq!(subtract(a, b), varying(a, b, u32::wrapping_sub));
+            prop_assert_eq!(and(a, b), varying(a, b, |x, y| x & y));
+            prop_assert_eq!(or(a, b), varying(a, b, |x, y| x | y));
+            prop_assert_eq!(leading_zeros(a) != 0, varying(a, b, |x, _| x.leading_zeros()) != 0);
+            prop_assert_eq!(varying(a, b, u32::wrapping_mul) & !multiply(a, b), 0);
+            prop_assert_eq!(varying(a, b, u32::unbounded_shr) & !shift(a, b, u32::unbounded_shr), 0);
+
+            let varies = |test: fn(u32, u32) -> bool| varying(a, b, |x, y| test(x, y).into()) != 0;
+            prop_assert_eq!(compare(a, b).leave_open(Outcomes::LESS), varies(|x, y| x < y));
+            prop_assert_eq!(compare(a, b).leave_open(Outcomes::EQUAL), varies(|x, y| x == y));
+            let signed = compare(a.signed(), b.signed());
+            prop_assert_eq!(signed.leave_open(Outcomes::GREATER), varies(|x, y| x as i32 > y as i32));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What a call owes its caller: the standard convention, and the private ones that an executable
+//! records in its section `.cpu0.conventions`.
+
+use cpu0_image::{Image, LoadError};
+use cpu0_isa::{Reg, RegSet};
+use object::read::elf::{FileHeader, SectionHeader};
+use object::{Endianness, elf};
+use rustc_hash::FxHashMap;
+
+const SECTION: &str = ".cpu0.conventions";
+
+#[derive(Clone, Copy, Debug)]
+pub struct Convention {
+    /// What the callee may not rely on.
+    pub lost_on_entry: RegSet,
+    /// What the caller may not rely on afterwards.
+    pub lost_on_return: RegSet,
+    /// What holds a result if the callee sets it, and is lost if not.
+    pub results: RegSet,
+    /// What the callee must give back as it was, `$sp` aside.
+    pub preserved: RegSet,
+    pub is_private: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Conventions {
+    private: FxHashMap<u32, Convention>,
+    usual: Convention,
+}
+
+impl Convention {
+    fn new(arguments: RegSet, clobbers: RegSet, is_private: bool) -> Convention {
+        let clobbers = clobbers.without(set([Reg::SP])) | set([Reg::LR, Reg::SW]);
+        let lost = clobbers | RegSet::HI | RegSet::LO;
+        let results = clobbers & set([Reg::V0, Reg::V1]);
+        Convention {
+            lost_on_entry: lost.without(arguments | set([Reg::LR])),
+            lost_on_return: lost.without(results),
+            results,
+            preserved: set(Reg::all()).without(clobbers | set([Reg::SP])),
+            is_private,
+        }
+    }
+
+    /// Position-independent code passes `$t9` and `$gp` too.
+    fn standard() -> Convention {
+        let arguments = set([Reg::A0, Reg::A1, Reg::T9, Reg::GP]);
+        Convention::new(arguments, set(Reg::all()).without(set([Reg::S0, Reg::S1, Reg::FP])), false)
+    }
+
+    /// What every convention agrees on, for a file that has no way to record a private one.
+    fn common() -> Convention {
+        let nothing = RegSet::EMPTY;
+        let lost_on_return = set([Reg::LR]);
+        Convention {
+            lost_on_entry: nothing,
+            lost_on_return,
+            results: nothing,
+            ..Convention::standard()
+        }
+    }
+}
+
+impl Conventions {
+    pub fn of(image: &Image) -> Result<Conventions, LoadError> {
+        let Some(file) = &image.elf else {
+            return Ok(Conventions { private: FxHashMap::default(), usual: Convention::common() });
+        };
+        let (records, rest) = section(file)?.as_chunks::<8>();
+        if !rest.is_empty() {
+            return Err(LoadError::new(format!("the section {SECTION} ends within a record")));
+        }
+        let read = |&[a, b, c, d, e, f, g, h]: &[u8; 8]| {
+            let half = |first, second| {
+                let repeated = image.endian.word([first, second, first, second]);
+                set(Reg::all().filter(|register| repeated >> register.index() & 1 != 0))
+            };
+            (image.endian.word([a, b, c, d]), Convention::new(half(e, f), half(g, h), true))
+        };
+        Ok(Conventions {
+            private: records.iter().map(read).collect(),
+            usual: Convention::standard(),
+        })
+    }
+
+    #[inline]
+    pub fn of_function(&self, address: u32) -> &Convention {
+        self.private.get(&address).unwrap_or(&self.usual)
+    }
+}
+
+fn section(file: &[u8]) -> object::Result<&[u8]> {
+    let header = elf::FileHeader32::<Endianness>::parse(file)?;
+    let order = header.endian()?;
+    let found = header.sections(order, file)?.section_by_name(order, SECTION.as_bytes());
+    found.map_or(Ok(&[]), |(_, section)| section.data(order, file))
+}
+
+fn set(registers: impl IntoIterator<Item = Reg>) -> RegSet {
+    registers.into_iter().fold(RegSet::EMPTY, |set, register| set | RegSet::of(register))
+}

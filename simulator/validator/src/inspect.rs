@@ -1,0 +1,189 @@
+//! Checks the code of an executable before it runs.
+//!
+//! A text section may hold data, so only what control can reach is looked at: from the entry point
+//! and the start of each function, along branches and calls. Nothing says where an indirect jump
+//! leads. In a function that has one, every address inside it that the file holds as a word, and
+//! at which an instruction stands, is taken for an entry of its table.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use cpu0_image::{Image, SymbolKind};
+use cpu0_isa::{Class, Instruction, Op, Opcodes, Reg};
+use cpu0_machine::Machine;
+use rustc_hash::FxHashSet;
+
+use crate::calls::only_reads_pc;
+use crate::function_at;
+
+/// One fault of a kind is reported for each function, and this many in all.
+const MOST_FAULTS: usize = 10;
+/// What follows a call of one of these need not be code.
+const NEVER_RETURN: [&str; 7] =
+    ["__cpu0_halt", "_Exit", "_exit", "abort", "exit", "longjmp", "quick_exit"];
+
+/// Records a fault in `machine` for each instruction that could not run. If there is one, the run
+/// has ended before it began. A hex image, which does not tell code from data, is not inspected.
+pub fn inspect(machine: &mut Machine) {
+    if machine.image().elf.is_none() || !machine.config().checks {
+        return;
+    }
+    let image = machine.image().clone();
+    let mut seen = BTreeSet::new();
+    let faults = Inspection::new(machine).faults().into_iter();
+    let firsts =
+        faults.filter(|(address, (kind, _))| seen.insert((function_at(&image, *address), *kind)));
+    for (address, (kind, message)) in firsts.take(MOST_FAULTS) {
+        machine.fault(kind, address, message);
+    }
+}
+
+type Faults = BTreeMap<u32, (&'static str, String)>;
+
+struct Inspection<'a> {
+    machine: &'a Machine,
+    image: &'a Image,
+    never_return: Vec<u32>,
+    to_visit: Vec<u32>,
+    visited: FxHashSet<u32>,
+    /// The functions that have an indirect jump: for each start, the end.
+    switches: BTreeMap<u32, u32>,
+    faults: Faults,
+}
+
+impl<'a> Inspection<'a> {
+    fn new(machine: &'a Machine) -> Inspection<'a> {
+        let image = machine.image();
+        let functions = image.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function);
+        let never_return = NEVER_RETURN.iter().filter_map(|name| image.symbols.named(name));
+        Inspection {
+            machine,
+            image,
+            never_return: never_return.map(|symbol| symbol.address).collect(),
+            to_visit: functions.map(|symbol| symbol.address).chain([machine.pc()]).collect(),
+            visited: FxHashSet::default(),
+            switches: BTreeMap::new(),
+            faults: Faults::new(),
+        }
+    }
+
+    fn faults(mut self) -> Faults {
+        self.visit_all();
+        self.to_visit = self.table_entries();
+        self.visit_all();
+        self.faults
+    }
+
+    fn visit_all(&mut self) {
+        while let Some(start) = self.to_visit.pop() {
+            let Some(code) = self.code_around(start) else { continue };
+            let mut next = Some(start);
+            while let Some(address) =
+                next.filter(|&at| code.contains(&at) && self.visited.insert(at))
+            {
+                next = self.visit(address, &code);
+            }
+        }
+    }
+
+    /// The function that holds `address`, or if it has no size, the code up to the next data.
+    fn code_around(&self, address: u32) -> Option<Range<u32>> {
+        let mut segments = self.image.segments.iter().filter(|segment| segment.is_executable);
+        let segment = segments.find(|segment| segment.range().contains(&address))?.range();
+        match self.image.symbols.locate(address).map(|location| location.symbol) {
+            _ if !address.is_multiple_of(4) => None,
+            Some(symbol) if symbol.kind == SymbolKind::Object => None,
+            Some(symbol) if symbol.size > 0 => {
+                Some(symbol.address..symbol.address.saturating_add(symbol.size).min(segment.end))
+            }
+            _ => Some(address..segment.end),
+        }
+    }
+
+    /// Checks one instruction, and gives the address to which it may fall through.
+    fn visit(&mut self, address: u32, code: &Range<u32>) -> Option<u32> {
+        let instruction = self.decode(address)?;
+        let has_slot = self.machine.config().delay_slots && instruction.op.has_delay_slot();
+        if has_slot
+            && let Some(slot) = self.decode(address + 4).filter(|slot| slot.transfers_control())
+        {
+            let message = format!(
+                "`{}` transfers control from the delay slot of `{}`, which is undefined; code for a \
+                 core without delay slots needs --delay-slots=off",
+                slot.mnemonic(),
+                instruction.mnemonic()
+            );
+            self.faults.insert(address + 4, ("branch-in-delay-slot", message));
+        }
+        let target = instruction.target(address);
+        self.to_visit.extend(target);
+        if instruction.op == Op::Jr && instruction.ra != Reg::LR {
+            self.switches.insert(code.start, code.end);
+        }
+        let goes_on = match instruction.op.class() {
+            Class::Branch => instruction.op != Op::Beq || instruction.ra != instruction.rb,
+            Class::Call => {
+                only_reads_pc(self.machine, instruction, address) || self.may_return(target)
+            }
+            _ => !instruction.transfers_control(),
+        };
+        let next = address + if has_slot { 8 } else { 4 };
+        // A label after a call may be data, as after a function of the program's that never returns.
+        let is_doubtful = |kind| {
+            kind == SymbolKind::Object
+                || instruction.op.class() == Class::Call && kind == SymbolKind::Label
+        };
+        (goes_on && !self.image.symbols.at(next).any(|symbol| is_doubtful(symbol.kind)))
+            .then_some(next)
+    }
+
+    /// A call into the middle of a function is a way to step over data and learn its address.
+    fn may_return(&self, callee: Option<u32>) -> bool {
+        callee.is_none_or(|callee| {
+            function_at(self.image, callee) == Some(callee) && !self.never_return.contains(&callee)
+        })
+    }
+
+    fn decode(&mut self, address: u32) -> Option<Instruction> {
+        let word = self.image.word(address)?;
+        let opcodes = self.machine.config().opcodes;
+        let Some(instruction) = Instruction::decode(word, opcodes) else {
+            let hint = match opcodes {
+                Opcodes::Current if Instruction::decode(word, Opcodes::Legacy).is_some() => {
+                    "; opcode 0x10 was `cmp` before 2022, so try --opcodes=legacy"
+                }
+                Opcodes::Legacy if Instruction::decode(word, Opcodes::Current).is_some() => {
+                    " of the legacy table; try without --opcodes=legacy"
+                }
+                _ => "",
+            };
+            let message =
+                format!("control can reach the word {word:#010x}, which is no instruction{hint}");
+            self.faults.insert(address, ("illegal-instruction", message));
+            return None;
+        };
+        let (needed, cpu) = (instruction.op.cpu(), self.machine.cpu());
+        if needed > cpu {
+            let message = format!("`{}` needs {needed}, and this is {cpu}", instruction.mnemonic());
+            self.faults.insert(address, ("wrong-cpu", message));
+        }
+        Some(instruction)
+    }
+
+    fn table_entries(&self) -> Vec<u32> {
+        let is_in_switch = |&address: &u32| {
+            self.switches.range(..=address).next_back().is_some_and(|(_, &end)| address < end)
+        };
+        let words = self.image.segments.iter().flat_map(|segment| {
+            let aligned = segment.bytes.get(segment.address.wrapping_neg() as usize % 4..);
+            aligned.unwrap_or_default().as_chunks().0
+        });
+        (words.map(|&bytes| self.image.endian.word(bytes)))
+            .filter(is_in_switch)
+            .filter(|&address| {
+                self.image.symbols.locate(address).is_some_and(|at| at.symbol.size > 0)
+            })
+            .filter(|&address| self.machine.instruction_at(address).is_some())
+            .collect()
+    }
+}

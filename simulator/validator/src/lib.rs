@@ -1,0 +1,64 @@
+//! The checks that need more than the machine's own state.
+//!
+//! - [`inspect`] reads the code before it runs.
+//! - A [`Validator`] watches a run, for `--check=all`. It keeps three shadows of the machine: the
+//!   calls that are under way (`calls`), which bits hold a value (`shadow`, `definedness`), and
+//!   which bytes of the heap are live (`heap`).
+//! - [`unwind`] finds the calls that led to a finding in a run that nothing watched.
+//!
+//! A false alarm is a bug. Where the code could mean either something right or something wrong,
+//! these checks take it to be right.
+
+mod bits;
+mod calls;
+mod convention;
+mod definedness;
+mod heap;
+mod inspect;
+mod leaks;
+mod services;
+mod shadow;
+mod unwind;
+mod validator;
+
+use cpu0_image::Image;
+
+pub use inspect::inspect;
+pub use unwind::unwind;
+pub use validator::{Preset, Validator};
+
+/// A backtrace holds at most this many calls, the innermost.
+const LONGEST_BACKTRACE: usize = 64;
+
+/// The C++ name that `symbol` stands for, if it is a mangled one.
+pub fn demangle(symbol: &str) -> Option<String> {
+    // Substitutions let a short symbol stand for a name of any length.
+    struct Bounded(String);
+    impl std::fmt::Write for Bounded {
+        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+            self.0.push_str(text);
+            if self.0.len() <= 4096 { Ok(()) } else { Err(std::fmt::Error) }
+        }
+    }
+    let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok())??;
+    let mut name = Bounded(String::new());
+    parsed.structured_demangle(&mut name, &Default::default()).ok()?;
+    Some(name.0)
+}
+
+/// An address of code as a message names it: `main+0x14 (x.c:3)`.
+fn place(image: &Image, address: u32) -> String {
+    let name = match image.symbols.locate(address) {
+        Some(location) => location.to_string(),
+        None => format!("{address:#010x}"),
+    };
+    match image.lines.at(address) {
+        Some(line) => format!("{name} ({line})"),
+        None => name,
+    }
+}
+
+/// The address of the function, or else of the label, that holds `address`.
+fn function_at(image: &Image, address: u32) -> Option<u32> {
+    image.symbols.locate(address).map(|location| location.symbol.address)
+}

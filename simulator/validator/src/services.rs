@@ -1,0 +1,157 @@
+//! What the host's services read and write, and the allocator's events.
+
+use std::ops::Range;
+
+use cpu0_image::Image;
+use cpu0_machine::{Machine, Request, Service, Stop};
+
+use crate::Validator;
+use crate::definedness::undefined;
+use crate::heap::Block;
+
+/// The functions that allocate and free for their caller. A finding names the outermost call of
+/// one, since that is the line which the programmer wrote.
+const ALLOCATOR: [&str; 11] = [
+    "__cpu0_service",
+    "__guarded_allocate",
+    "__guarded_free",
+    "aligned_alloc",
+    "calloc",
+    "free",
+    "malloc",
+    "posix_memalign",
+    "realloc",
+    "strdup",
+    "strndup",
+];
+/// The allocator's own calls go no deeper than this.
+const ALLOCATOR_DEPTH: usize = 6;
+/// How many calls each block remembers.
+const CALLS_OF_A_BLOCK: usize = 8;
+
+pub fn allocator_code(image: &Image) -> Vec<Range<u32>> {
+    let functions = ALLOCATOR.iter().filter_map(|name| image.symbols.named(name));
+    functions.map(|symbol| span(symbol.address, symbol.size)).collect()
+}
+
+impl Validator {
+    #[cold]
+    pub(crate) fn follow_service(
+        &mut self,
+        machine: &mut Machine,
+        request: &Request,
+    ) -> Result<(), Stop> {
+        let Request { address, service, arguments: [a, b, c], result } = *request;
+        let fields = span(address, 4 + 4 * argument_count(service));
+        self.require_defined(machine, fields, "this request to the host")?;
+        self.memory.define(span(address + 16, 4));
+        let Ok(result) = u32::try_from(result) else { return Ok(()) };
+        match service {
+            Service::Read => {
+                self.require_live(machine, b, result, "read from a file")?;
+                self.memory.define(span(b, result));
+            }
+            Service::Write => {
+                self.require_live(machine, b, c, "write to a file")?;
+                // A file may be given a struct, padding and all.
+                if a <= 2 {
+                    self.require_defined(machine, span(b, c), "this output")?;
+                }
+            }
+            Service::Open | Service::Remove => self.require_path(machine, a)?,
+            Service::Rename => {
+                [a, b].into_iter().try_for_each(|path| self.require_path(machine, path))?
+            }
+            Service::Cycles => self.memory.define(span(a, 8)),
+            Service::Allocated => {
+                let allocated_by =
+                    self.calls_of_allocator(machine).take(CALLS_OF_A_BLOCK).collect();
+                self.heap.allocate(a, Block { size: b, allocated_by, freed_at: None });
+                self.memory.forget(span(a, b));
+            }
+            Service::Freed => self.free(machine, a)?,
+            Service::Bookkeeping => {
+                self.heap.is_bookkeeping = a != 0;
+                self.heap.grow(machine);
+            }
+            Service::Close | Service::Seek | Service::Unknown => {}
+        }
+        Ok(())
+    }
+
+    fn free(&mut self, machine: &mut Machine, address: u32) -> Result<(), Stop> {
+        let site = self.calls_of_allocator(machine).next().expect("there is always `pc`");
+        self.heap.free(machine, address, site).map_err(|message| {
+            self.note_backtraces(machine);
+            let callers = self.calls_of_allocator(machine).skip(1).take(crate::LONGEST_BACKTRACE);
+            self.backtraces.push(callers.collect());
+            machine.fault("double-free", site, message)
+        })
+    }
+
+    /// The call that entered the allocator, and then those that led to it.
+    fn calls_of_allocator(&self, machine: &Machine) -> impl Iterator<Item = u32> {
+        let places =
+            std::iter::once(machine.pc()).chain(self.calls.iter().rev().map(|call| call.site));
+        let is_inside = |place| self.allocator.iter().any(|code| code.contains(&place));
+        let inner = places.clone().take(ALLOCATOR_DEPTH).zip(1..);
+        let depth =
+            inner.filter(|&(place, _)| is_inside(place)).last().map_or(0, |(_, depth)| depth);
+        places.skip(self.calls.len().min(depth))
+    }
+
+    fn require_path(&self, machine: &mut Machine, address: u32) -> Result<(), Stop> {
+        let length =
+            machine.memory().string(address, u32::MAX - 1).map_or(0, |path| path.len() + 1);
+        self.require_live(machine, address, length as u32, "path")?;
+        self.require_defined(machine, span(address, length as u32), "this path")
+    }
+
+    fn require_live(
+        &self,
+        machine: &mut Machine,
+        address: u32,
+        size: u32,
+        action: &str,
+    ) -> Result<(), Stop> {
+        match span(address, size).all(|byte| self.heap.allows(byte, 1)) {
+            true => Ok(()),
+            false => Err(self.heap.refuse(machine, address, size, action)),
+        }
+    }
+
+    fn require_defined(
+        &self,
+        machine: &mut Machine,
+        range: Range<u32>,
+        what: &str,
+    ) -> Result<(), Stop> {
+        for address in range {
+            let mut doubt = self.memory.load(address, 1);
+            if doubt.bits != 0 {
+                if doubt.origin.cause().is_none() {
+                    doubt.origin = self.origin_of_unwritten(machine, address);
+                }
+                return Err(undefined(machine, what, doubt));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn argument_count(service: Service) -> u32 {
+    match service {
+        Service::Unknown => 0,
+        Service::Close
+        | Service::Remove
+        | Service::Cycles
+        | Service::Freed
+        | Service::Bookkeeping => 1,
+        Service::Open | Service::Rename | Service::Allocated => 2,
+        Service::Read | Service::Write | Service::Seek => 3,
+    }
+}
+
+fn span(address: u32, size: u32) -> Range<u32> {
+    address..address.saturating_add(size)
+}

@@ -1,0 +1,231 @@
+//! For every bit of the registers and the memory, whether it holds a value; and for every word that
+//! has an undefined bit, where that came from.
+
+use std::ops::Range;
+
+use cpu0_isa::{Endian, RegSet, status};
+
+use crate::bits::Outcomes;
+
+/// Members of a [`RegSet`], as indices.
+pub const SW: usize = 15;
+pub const HI: usize = 16;
+pub const LO: usize = 17;
+pub const EPC: usize = 18;
+
+pub const FLAGS: u32 = status::NEGATIVE | status::ZERO;
+
+/// Why a value is undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The register has not been written since reset.
+    Reset,
+    /// The register carried no argument of the call.
+    NoArgument,
+    /// The call was free to destroy the register.
+    Clobbered,
+    /// The load read what nothing had written, in the stack, the heap or elsewhere.
+    Stack,
+    Heap,
+    Memory,
+}
+
+/// A [`Cause`], with the register and the instruction that it speaks of. It is packed into a word,
+/// because every word of memory has one. No origin is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin(u32);
+
+impl Origin {
+    const CAUSES: [Cause; 6] = [
+        Cause::Reset,
+        Cause::NoArgument,
+        Cause::Clobbered,
+        Cause::Stack,
+        Cause::Heap,
+        Cause::Memory,
+    ];
+    /// Stands for any instruction beyond the first 64 MiB.
+    const FAR: u32 = (1 << 24) - 1;
+
+    #[inline(always)]
+    pub fn new(cause: Cause, register: usize, instruction: u32) -> Origin {
+        Origin(
+            (cause as u32 + 1) << 29 | (register as u32) << 24 | (instruction / 4).min(Origin::FAR),
+        )
+    }
+
+    #[inline(always)]
+    pub fn cause(self) -> Option<Cause> {
+        Origin::CAUSES.get(((self.0 >> 29) as usize).wrapping_sub(1)).copied()
+    }
+
+    pub fn register(self) -> usize {
+        (self.0 >> 24 & 31) as usize
+    }
+
+    pub fn instruction(self) -> Option<u32> {
+        Some(self.0 & Origin::FAR).filter(|&word| word != Origin::FAR).map(|word| 4 * word)
+    }
+}
+
+/// The undefined bits of a value. The origin means something only if there are some.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Doubt {
+    pub bits: u32,
+    pub origin: Origin,
+}
+
+impl Doubt {
+    pub const NONE: Doubt = Doubt { bits: 0, origin: Origin(0) };
+
+    #[inline(always)]
+    pub fn with_bits(self, bits: u32) -> Doubt {
+        Doubt { bits, ..self }
+    }
+
+    /// Both, with one origin. Padding is often undefined and innocent, so a lost register wins.
+    #[inline(always)]
+    pub fn merge(self, other: Doubt) -> Doubt {
+        let is_lost = other.bits != 0 && other.origin.cause() == Some(Cause::Clobbered);
+        let origin = if self.bits == 0 || is_lost { other.origin } else { self.origin };
+        Doubt { bits: self.bits | other.bits, origin }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ShadowRegisters {
+    members: [Doubt; RegSet::CAPACITY],
+    /// If the flags come straight from a comparison of undefined values, how that could have gone.
+    /// This says more than the flags do: `a <= b` may be sure where neither `<` nor `==` is.
+    pub comparison: Option<Outcomes>,
+}
+
+impl ShadowRegisters {
+    pub fn at_reset() -> ShadowRegisters {
+        let unset = |member| Doubt { bits: u32::MAX, origin: Origin::new(Cause::Reset, member, 0) };
+        let mut members = std::array::from_fn(unset);
+        members[0] = Doubt::NONE;
+        ShadowRegisters { members, comparison: None }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, member: usize) -> Doubt {
+        self.members[member]
+    }
+
+    #[inline(always)]
+    pub fn define(&mut self, member: usize) {
+        self.members[member].bits = 0;
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, member: usize, doubt: Doubt) {
+        self.members[member] = doubt;
+        self.members[0].bits = 0;
+        if member == SW {
+            self.comparison = None;
+        }
+    }
+
+    /// Makes `lost` undefined on account of the call at `site`; of `$sw`, only the flags.
+    #[inline]
+    pub fn lose(&mut self, lost: RegSet, cause: Cause, site: u32) {
+        for member in lost.indices() {
+            let bits = if member == SW { self.members[SW].bits | FLAGS } else { u32::MAX };
+            self.members[member] = Doubt { bits, origin: Origin::new(cause, member, site) };
+        }
+        self.comparison = None;
+    }
+}
+
+/// For each word, its *defined* bits and an origin. So a word that nothing has written is all
+/// zeros, and the host need not provide the pages of memory that the program never uses.
+#[derive(Clone, Debug)]
+pub struct ShadowMemory {
+    words: Vec<[u32; 2]>,
+    endian: Endian,
+}
+
+impl ShadowMemory {
+    pub fn new(size: u32, endian: Endian) -> ShadowMemory {
+        ShadowMemory { words: vec![[0; 2]; size.div_ceil(4) as usize], endian }
+    }
+
+    /// Of 1, 2 or 4 bytes. Outside memory nothing is undefined.
+    #[inline(always)]
+    pub fn load(&self, address: u32, size: u32) -> Doubt {
+        if address & (size - 1) != 0 {
+            return self.load_bytewise(address, size);
+        }
+        let Some(&[defined, origin]) = self.words.get(address as usize / 4) else {
+            return Doubt::NONE;
+        };
+        let bits = !defined >> self.lane(address % 4, size, 4) & low_bytes(size);
+        Doubt { bits, origin: Origin(origin) }
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self, address: u32, size: u32, doubt: Doubt) {
+        if address & (size - 1) != 0 {
+            return self.store_bytewise(address, size, doubt);
+        }
+        let lane = self.lane(address % 4, size, 4);
+        let Some([defined, origin]) = self.words.get_mut(address as usize / 4) else { return };
+        let undefined = doubt.bits & low_bytes(size);
+        *defined = (*defined | low_bytes(size) << lane) & !(undefined << lane);
+        if undefined != 0 {
+            *origin = doubt.origin.0;
+        }
+    }
+
+    #[cold]
+    fn load_bytewise(&self, address: u32, size: u32) -> Doubt {
+        (0..size).fold(Doubt::NONE, |whole, offset| {
+            let byte = self.load(address.wrapping_add(offset), 1);
+            whole.merge(byte.with_bits(byte.bits << self.lane(offset, 1, size)))
+        })
+    }
+
+    #[cold]
+    fn store_bytewise(&mut self, address: u32, size: u32, doubt: Doubt) {
+        for offset in 0..size {
+            let byte = doubt.with_bits(doubt.bits >> self.lane(offset, 1, size));
+            self.store(address.wrapping_add(offset), 1, byte);
+        }
+    }
+
+    /// How many bits lie below the `size` bytes at `offset` in a value of `whole` bytes.
+    #[inline(always)]
+    fn lane(&self, offset: u32, size: u32, whole: u32) -> u32 {
+        8 * if self.endian == Endian::Big { whole - size - offset } else { offset }
+    }
+
+    pub fn define(&mut self, range: Range<u32>) {
+        self.fill(range, u32::MAX);
+    }
+
+    /// Makes it as if nothing had ever written `range`.
+    #[inline]
+    pub fn forget(&mut self, range: Range<u32>) {
+        self.fill(range, 0);
+    }
+
+    #[inline]
+    fn fill(&mut self, range: Range<u32>, defined: u32) {
+        let end = range.end.min(4 * self.words.len() as u32);
+        if range.start >= end {
+            return;
+        }
+        let first = range.start.next_multiple_of(4).min(end);
+        let last = (end & !3).max(first);
+        self.words[first as usize / 4..last as usize / 4].fill([defined, 0]);
+        for address in (range.start..first).chain(last..end) {
+            self.store(address, 1, Doubt::NONE.with_bits(!defined));
+        }
+    }
+}
+
+#[inline(always)]
+fn low_bytes(size: u32) -> u32 {
+    u32::MAX >> (32 - 8 * size)
+}

@@ -1,0 +1,199 @@
+//! A backtrace from the code and the stack alone, for a run that nothing watched.
+//!
+//! Other people's code comes with neither a frame pointer nor unwind tables. So each function is
+//! interpreted abstractly, from its start to the instruction in question, to learn which registers
+//! and stack slots hold what `$sp`, `$lr` and `$fp` held on entry. Compilers keep the frame the same
+//! on every path to an instruction, so the first path that is found will do.
+
+use std::collections::VecDeque;
+
+use cpu0_isa::{Class, Instruction, Op, Reg};
+use cpu0_machine::{Finding, Machine};
+use rustc_hash::FxHashMap;
+
+use crate::LONGEST_BACKTRACE;
+use crate::calls::{call_before, only_reads_pc};
+
+/// The registers that an outer frame needs for its own unwinding.
+const RECOVERED: [Reg; 2] = [Reg::LR, Reg::FP];
+/// The search through one function gives up after this many instructions.
+const LONGEST_FUNCTION: usize = 1 << 18;
+
+/// The calls that led to `finding`, the innermost first, as far as they can be told. The machine
+/// must be as it stopped or paused on that finding.
+pub fn unwind(machine: &Machine, finding: &Finding) -> Vec<u32> {
+    let mut calls = Vec::new();
+    let mut frame = innermost_frame(machine, finding.pc).filter(|_| machine.instructions() > 0);
+    let mut registers = machine.registers.general().map(Some);
+    let mut frames_at_calls = FxHashMap::default();
+    while let Some(caller) = frame.and_then(|frame| frame.registers_on_entry(machine, &registers))
+        && let Some(site) = caller[Reg::LR.index()].and_then(|link| call_before(machine, link))
+        && calls.len() < LONGEST_BACKTRACE
+    {
+        calls.push(site);
+        registers = caller;
+        frame = *frames_at_calls
+            .entry(site)
+            .or_insert_with(|| Some(frame_before(machine, site)?.after_transfer(machine, site)));
+    }
+    calls
+}
+
+/// The instruction of a finding may have run, and its delay slot too.
+fn innermost_frame(machine: &Machine, address: u32) -> Option<Frame> {
+    let frame = frame_before(machine, address)?;
+    Some(match machine.pc() {
+        pc if pc == address => frame,
+        pc if pc == address.wrapping_add(4) => frame.after(machine.instruction_at(address)?),
+        _ => frame.after_transfer(machine, address),
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Value {
+    Unknown,
+    Constant(u32),
+    /// What this register held on entry, plus an offset.
+    Entry(Reg, u32),
+}
+
+/// What is known at one instruction of a function.
+#[derive(Clone, Copy)]
+struct Frame {
+    registers: [Value; 16],
+    /// For each of [`RECOVERED`], where it was saved, as an offset from `$sp` on entry.
+    saved: [Option<u32>; 2],
+}
+
+impl Frame {
+    fn on_entry() -> Frame {
+        let mut registers = std::array::from_fn(|index| Value::Entry(Reg::new(index as u8), 0));
+        registers[0] = Value::Constant(0);
+        Frame { registers, saved: [None; 2] }
+    }
+
+    fn after(mut self, instruction: Instruction) -> Frame {
+        let Instruction { op, ra, rb, rc, immediate } = instruction;
+        let [a, b, c] = [ra, rb, rc].map(|register| self.registers[register.index()]);
+        let immediate = immediate as u32;
+        let result = match (op, b, c) {
+            (Op::St, Value::Entry(Reg::SP, offset), _) => {
+                if let Some(index) = RECOVERED.iter().position(|&saved| a == Value::Entry(saved, 0))
+                {
+                    self.saved[index].get_or_insert(offset.wrapping_add(immediate));
+                }
+                return self;
+            }
+            (Op::Lui, ..) => Value::Constant(immediate << 16),
+            (Op::Ori, Value::Constant(b), _) => Value::Constant(b | immediate),
+            (Op::Shl, Value::Constant(b), _) => Value::Constant(b << immediate),
+            (Op::Addiu, ..) => b.plus(immediate),
+            (Op::Addu | Op::Add, value, Value::Constant(addend))
+            | (Op::Addu | Op::Add, Value::Constant(addend), value) => value.plus(addend),
+            (Op::Subu | Op::Sub, _, Value::Constant(c)) => b.plus(c.wrapping_neg()),
+            _ => Value::Unknown,
+        };
+        for index in instruction.writes().indices().filter(|&index| index < 16) {
+            self.registers[index] = if index == ra.index() { result } else { Value::Unknown };
+        }
+        self
+    }
+
+    /// After the instruction at `address`, and its delay slot if it has one.
+    fn after_transfer(self, machine: &Machine, address: u32) -> Frame {
+        let addresses = (address..following(machine, address)).step_by(4);
+        addresses.filter_map(|address| machine.instruction_at(address)).fold(self, Frame::after)
+    }
+
+    /// The caller's `$sp` and [`RECOVERED`] registers, given what is known of the `present` ones.
+    fn registers_on_entry(
+        &self,
+        machine: &Machine,
+        present: &[Option<u32>; 16],
+    ) -> Option<[Option<u32>; 16]> {
+        let held = |wanted: Reg| {
+            // Any other register may have been destroyed by a call.
+            [wanted, Reg::FP].into_iter().find_map(|holder| match self.registers[holder.index()] {
+                Value::Entry(register, offset) if register == wanted => {
+                    Some(present[holder.index()]?.wrapping_sub(offset))
+                }
+                _ => None,
+            })
+        };
+        let sp = held(Reg::SP)?;
+        let mut registers = [None; 16];
+        registers[Reg::SP.index()] = Some(sp);
+        for (register, saved) in RECOVERED.into_iter().zip(self.saved) {
+            let from_stack = || machine.memory().word(sp.wrapping_add(saved?));
+            registers[register.index()] = held(register).or_else(from_stack);
+        }
+        Some(registers)
+    }
+}
+
+impl Value {
+    fn plus(self, addend: u32) -> Value {
+        match self {
+            Value::Unknown => Value::Unknown,
+            Value::Constant(value) => Value::Constant(value.wrapping_add(addend)),
+            Value::Entry(register, offset) => Value::Entry(register, offset.wrapping_add(addend)),
+        }
+    }
+}
+
+/// The address after the instruction at `address` and its delay slot.
+fn following(machine: &Machine, address: u32) -> u32 {
+    let has_slot = |instruction: Instruction| instruction.op.has_delay_slot();
+    let has_slot =
+        machine.config().delay_slots && machine.instruction_at(address).is_some_and(has_slot);
+    address.saturating_add(if has_slot { 8 } else { 4 })
+}
+
+/// Searches the function that holds `goal`. A call may never return, and what then
+/// follows it has another frame; so the search passes calls only when it has no other way on. If
+/// even that fails, `goal` is in a case of a jump table, with the frame of the indirect jump.
+fn frame_before(machine: &Machine, goal: u32) -> Option<Frame> {
+    let function = machine.image().symbols.locate(goal)?.symbol;
+    let is_inside =
+        |address: u32| crate::function_at(machine.image(), address) == Some(function.address);
+    let mut queue = VecDeque::from([(function.address, Frame::on_entry())]);
+    let mut visited = rustc_hash::FxHashSet::default();
+    let mut at_indirect_jump = None;
+    while let Some((address, frame)) =
+        queue.pop_front().filter(|_| visited.len() < LONGEST_FUNCTION)
+    {
+        if address == goal {
+            return Some(frame);
+        }
+        let is_new = is_inside(address) && visited.insert(address);
+        let Some(instruction) = machine.instruction_at(address).filter(|_| is_new) else {
+            continue;
+        };
+        let next = following(machine, address);
+        if (address..next).contains(&goal) {
+            return Some(frame.after(instruction));
+        }
+        let frame = frame.after_transfer(machine, address);
+        match instruction.op.class() {
+            Class::Call if !only_reads_pc(machine, instruction, address) => {
+                queue.push_back((next, frame))
+            }
+            _ if instruction.op == Op::Jr => {
+                let has_frame = frame.registers[Reg::SP.index()] != Value::Entry(Reg::SP, 0);
+                if has_frame || at_indirect_jump.is_none() && instruction.ra != Reg::LR {
+                    at_indirect_jump = Some(frame);
+                }
+            }
+            _ => {
+                let is_always_taken = instruction.op == Op::Jmp
+                    || instruction.op == Op::Beq && instruction.ra == instruction.rb;
+                let onward = instruction
+                    .target(address)
+                    .into_iter()
+                    .chain((!is_always_taken).then_some(next));
+                onward.for_each(|address| queue.push_front((address, frame)));
+            }
+        }
+    }
+    at_indirect_jump
+}

@@ -1,0 +1,160 @@
+//! The observer behind `--check=all`: its state, and the hooks that hand each event to a check.
+
+use std::ops::Range;
+
+use cpu0_image::LoadError;
+use cpu0_isa::{Class, Instruction, Op, Reg, RegSet};
+use cpu0_machine::{Host, Machine, Observer, Request, Step, Stop};
+use rustc_hash::FxHashSet;
+
+use crate::LONGEST_BACKTRACE;
+use crate::calls::{Call, Jump};
+use crate::convention::Conventions;
+use crate::heap::Heap;
+use crate::services::allocator_code;
+use crate::shadow::{EPC, ShadowMemory, ShadowRegisters};
+
+/// Watches a run from its first instruction. The heap is checked only if the machine was
+/// configured with `heap_events`.
+///
+/// It follows an instruction before that runs, so among several observers it must come after any
+/// that may pause the run at that point.
+#[derive(Clone, Debug)]
+pub struct Validator {
+    pub(crate) registers: ShadowRegisters,
+    pub(crate) memory: ShadowMemory,
+    pub(crate) heap: Heap,
+    pub(crate) conventions: Conventions,
+    /// The outermost first.
+    pub(crate) calls: Vec<Call>,
+    /// The call or `jr` whose delay slot is running.
+    pending: Option<Jump>,
+    pub(crate) stack_pointer: u32,
+    pub(crate) stack_pointer_before_switch: u32,
+    /// Those of the machine's first findings. The later ones were made with the present `calls`.
+    pub(crate) backtraces: Vec<Vec<u32>>,
+    /// Where the symbols are.
+    pub(crate) entries: FxHashSet<u32>,
+    pub(crate) allocator: Vec<Range<u32>>,
+    pub(crate) image_end: u32,
+}
+
+/// What a grader or a debugger has given a value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Preset {
+    Registers(RegSet),
+    Memory(Range<u32>),
+}
+
+impl Validator {
+    /// Fails if the executable's record of private conventions is corrupt.
+    pub fn new(machine: &Machine) -> Result<Validator, LoadError> {
+        let (image, size) = (machine.image(), machine.memory().size());
+        let mut validator = Validator {
+            registers: ShadowRegisters::at_reset(),
+            memory: ShadowMemory::new(size, image.endian),
+            heap: Heap::new(machine.layout().heap_start.unwrap_or(image.end())),
+            conventions: Conventions::of(image)?,
+            calls: Vec::new(),
+            pending: None,
+            stack_pointer: machine.registers[Reg::SP],
+            stack_pointer_before_switch: 0,
+            backtraces: Vec::new(),
+            entries: image.symbols.iter().map(|symbol| symbol.address).collect(),
+            allocator: allocator_code(image),
+            image_end: image.end(),
+        };
+        image.segments.iter().for_each(|segment| validator.memory.define(segment.range()));
+        validator.define(Preset::Registers(RegSet::of(Reg::LR) | RegSet::of(Reg::SW)));
+        if !machine.config().bare {
+            // The loader gives our runtime its arguments above the stack, and others a stack.
+            let record = image.symbols.named("__cpu0_host");
+            match record.and_then(|record| machine.memory().word(record.address.checked_add(4)?)) {
+                Some(stack_top) => validator.memory.define(stack_top..size),
+                None => validator.registers.define(Reg::SP.index()),
+            }
+        }
+        Ok(validator)
+    }
+
+    pub fn define(&mut self, preset: Preset) {
+        match preset {
+            Preset::Registers(set) => {
+                set.indices().for_each(|member| self.registers.define(member))
+            }
+            Preset::Memory(range) => self.memory.define(range),
+        }
+    }
+
+    /// [`Machine::run_observed`], with no other observer.
+    pub fn run(&mut self, machine: &mut Machine, host: &mut dyn Host, budget: u64) -> Stop {
+        machine.run_observed(host, self, budget)
+    }
+
+    /// The calls that led to the machine's finding number `index`, the innermost first.
+    pub fn backtrace(&self, machine: &Machine, index: usize) -> Vec<u32> {
+        self.backtraces.get(index).cloned().unwrap_or_else(|| {
+            // A call to a bad address is under way by the time that the machine objects to it.
+            let has_led_astray = |call: &Call| {
+                call.site == machine.findings()[index].pc && call.callee == machine.pc()
+            };
+            let skipped = usize::from(self.calls.last().is_some_and(has_led_astray));
+            self.calls
+                .iter()
+                .rev()
+                .skip(skipped)
+                .take(LONGEST_BACKTRACE)
+                .map(|call| call.site)
+                .collect()
+        })
+    }
+
+    /// Must be called before `calls` changes.
+    #[inline]
+    pub(crate) fn note_backtraces(&mut self, machine: &Machine) {
+        while self.backtraces.len() < machine.findings().len() {
+            self.backtraces.push(self.backtrace(machine, self.backtraces.len()));
+        }
+    }
+}
+
+impl Observer for Validator {
+    #[inline(always)]
+    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Result<(), Stop> {
+        self.propagate(machine, instruction)
+    }
+
+    #[inline(always)]
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+        let instruction = step.instruction;
+        // A `longjmp` may load the value that `$sp` already has.
+        let loads_sp = instruction.ra == Reg::SP && instruction.op == Op::Ld;
+        if machine.registers[Reg::SP] != self.stack_pointer || loads_sp {
+            self.follow_stack_pointer(machine, instruction);
+        }
+        if step.interrupted {
+            self.registers.define(EPC);
+        }
+        if let Some(transfer) = step.transfer {
+            if instruction.op == Op::Jr || instruction.op.class() == Class::Call {
+                let next = step.address.wrapping_add(if transfer.has_delay_slot { 8 } else { 4 });
+                let jump =
+                    Jump { address: step.address, instruction, target: transfer.target, next };
+                if !transfer.has_delay_slot {
+                    return self.arrive(machine, jump);
+                }
+                self.pending = Some(jump);
+            }
+        } else if step.in_delay_slot
+            && let Some(jump) = self.pending.take()
+            && machine.ended().is_none()
+        {
+            return self.arrive(machine, jump);
+        }
+        Ok(())
+    }
+
+    fn served(&mut self, machine: &mut Machine, request: &Request) -> Result<(), Stop> {
+        self.follow_service(machine, request)
+    }
+}
