@@ -6,7 +6,9 @@ struct __attribute__((packed)) packet { char tag; int value; short list[2]; stru
 struct partly { char tag; int value __attribute__((packed)); } __attribute__((aligned(8)));
 #pragma pack(push, 2)
 struct limited { char tag; double value; };
+struct __attribute__((packed)) overruled { int bits : 3; };
 #pragma pack(pop)
+STATIC(sizeof(struct overruled) == 2);
 enum __attribute__((packed)) small { most = 255 };
 typedef int __attribute__((aligned(1), may_alias)) loose_int;
 typedef unsigned __attribute__((mode(HI))) half;

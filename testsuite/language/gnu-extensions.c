@@ -44,7 +44,7 @@ static int uses_alloca(int count) {
 int main(void) {
     int n = 1;
     CHECK(MAXIMUM(n++, 0.5) == 1 && n == 2 && FIND(10) + FIND(26) == 10);
-    CHECK(({ struct pair pair = {1, 2}; pair; }).second == 2);
+    CHECK(({ struct pair pair = {1, 2}; pair;; }).second == 2);
     CHECK((n++ ?: 9) == 2 && (n - 3 ?: 9) == 9);
     pass(&n, (struct empty){}, 8);
     CHECK(n == 8 && ((union number)1.0f).whole == 0x3f800000);

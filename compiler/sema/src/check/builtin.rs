@@ -18,16 +18,6 @@ fn split_rank<'a>(name: &'a str, stems: &[&str]) -> Option<(&'a str, Rank)> {
     stems.contains(&stem).then_some((stem, rank))
 }
 
-/// The type of `stem`, `stemf` or `steml`.
-fn floating_variant(name: &str, stem: &str) -> Option<Type> {
-    match name.strip_prefix(stem)? {
-        "" => Some(Type::DOUBLE),
-        "f" => Some(Type::FLOAT),
-        "l" => Some(Type::LONG_DOUBLE),
-        _ => None,
-    }
-}
-
 /// The operator of `add_overflow` or `umull_overflow`, and the type that the latter kind names.
 fn overflow_variant(name: &str) -> Option<(BinaryOp, Option<Type>)> {
     let name = name.strip_suffix("_overflow")?;
@@ -129,7 +119,7 @@ impl<'a> Checker<'a> {
             .or_else(|| self.floating_builtin(name, arguments, span))
     }
 
-    fn argument(&mut self, value: ExprId, ty: Type) -> ExprId {
+    pub(super) fn argument(&mut self, value: ExprId, ty: Type) -> ExprId {
         let value = self.coerce(value, ty, Purpose::Initialization);
         // The nodes built on it count on its type.
         if self.is_wrong(value) { self.constant(0, ty, self.span_of(value)) } else { value }
@@ -274,129 +264,4 @@ impl<'a> Checker<'a> {
             .then(|| self.node(ExprKind::Overflow { op, left, right, result }, Type::BOOL, span))
     }
 
-    fn floating_builtin(&mut self, name: &str, arguments: &[ExprId], span: Span) -> Option<ExprId> {
-        let variant = |stem| floating_variant(name, stem);
-        Some(match *arguments {
-            [] => self.float_constant(f64::INFINITY, variant("inf").or(variant("huge_val"))?, span),
-            [text] if let Some(ty) = variant("nan") => {
-                self.string_of(text).filter(|text| matches!(text, [0] | [b'0', 0]))?;
-                self.constant(if ty.is(Type::FLOAT) { 0x7fc0_0000 } else { 0x7ff8 << 48 }, ty, span)
-            }
-            [value] if let Some(ty) = variant("fabs") => {
-                let value = self.argument(value, ty);
-                let magnitude = self.magnitude_bits(value);
-                self.reinterpret(magnitude, ty)
-            }
-            [value, sign] if let Some(ty) = variant("copysign") => {
-                let (value, sign) = (self.argument(value, ty), self.argument(sign, ty));
-                let (magnitude, (sign, mask)) = (self.magnitude_bits(value), self.float_bits(sign));
-                let sign = self.binary_with(BinaryOp::And, sign, mask);
-                let bits = self.binary_node(BinaryOp::Or, magnitude, sign, span);
-                self.reinterpret(bits, ty)
-            }
-            [left, right] => self.quiet_comparison(name, left, right, span)?,
-            [ref answers @ .., value] if self.types().is_floating(self.type_of(value)) => {
-                let (setup, value) = self.share(value);
-                let answer = self.classify(name, answers, value, span)?;
-                self.after(setup, answer)
-            }
-            _ => return None,
-        })
-    }
-
-    /// The bits of a floating value, and the mask of its sign.
-    fn float_bits(&mut self, value: ExprId) -> (ExprId, u64) {
-        match self.type_of(value) {
-            Type::FLOAT => (self.reinterpret(value, Type::UNSIGNED), 1 << 31),
-            _ => (self.reinterpret(value, Type::UNSIGNED_LONG_LONG), 1 << 63),
-        }
-    }
-
-    fn magnitude_bits(&mut self, value: ExprId) -> ExprId {
-        let (bits, sign) = self.float_bits(value);
-        self.binary_with(BinaryOp::And, bits, !sign)
-    }
-
-    /// 7.12.3. Without their signs, IEEE numbers are ordered like their bits: zero, subnormal,
-    /// normal, infinite, NaN.
-    fn classify(
-        &mut self,
-        name: &str,
-        answers: &[ExprId],
-        value: ExprId,
-        span: Span,
-    ) -> Option<ExprId> {
-        let (normal, infinite) = if self.type_of(value).is(Type::FLOAT) {
-            (1 << 23, 0xff << 23)
-        } else {
-            (1 << 52, 0x7ff << 52)
-        };
-        let (magnitude, (bits, sign)) = (self.magnitude_bits(value), self.float_bits(value));
-        let is_negative = self.compare_with(Predicate::UnsignedGreaterEqual, bits, sign);
-        let is_nan = self.compare_with(Predicate::UnsignedGreater, magnitude, infinite);
-        let is_infinite = self.compare_with(Predicate::Equal, magnitude, infinite);
-        let is = |stem| floating_variant(name, stem).is_some();
-        Some(match *answers {
-            [] if is("signbit") => is_negative,
-            [] if is("isnan") => is_nan,
-            [] if is("isinf") => is_infinite,
-            [] if is("isfinite") || is("finite") => {
-                self.compare_with(Predicate::UnsignedLess, magnitude, infinite)
-            }
-            [] if name == "isnormal" => {
-                let above = self.binary_with(BinaryOp::Sub, magnitude, normal);
-                self.compare_with(Predicate::UnsignedLess, above, infinite - normal)
-            }
-            [] if name == "isinf_sign" => {
-                let negated = self.binary_with(BinaryOp::Mul, is_infinite, u64::MAX);
-                self.conditional_node(is_negative, negated, is_infinite, span)
-            }
-            [if_nan, if_infinite, if_normal, if_subnormal, if_zero] if name == "fpclassify" => {
-                let is_normal =
-                    self.compare_with(Predicate::UnsignedGreaterEqual, magnitude, normal);
-                let tests = [
-                    (magnitude, if_subnormal),
-                    (is_normal, if_normal),
-                    (is_infinite, if_infinite),
-                    (is_nan, if_nan),
-                ];
-                let if_zero = self.argument(if_zero, Type::INT);
-                tests.into_iter().fold(if_zero, |otherwise, (test, answer)| {
-                    let answer = self.argument(answer, Type::INT);
-                    self.conditional_node(test, answer, otherwise, span)
-                })
-            }
-            _ => return None,
-        })
-    }
-
-    /// 7.12.14. No comparison raises an exception here, so these are the ordinary ones.
-    fn quiet_comparison(
-        &mut self,
-        name: &str,
-        left: ExprId,
-        right: ExprId,
-        span: Span,
-    ) -> Option<ExprId> {
-        let predicates: &[Predicate] = match name {
-            "isgreater" => &[Predicate::FloatGreater],
-            "isgreaterequal" => &[Predicate::FloatGreaterEqual],
-            "isless" => &[Predicate::FloatLess],
-            "islessequal" => &[Predicate::FloatLessEqual],
-            "islessgreater" => &[Predicate::FloatLess, Predicate::FloatGreater],
-            "isunordered" => &[Predicate::FloatUnordered],
-            _ => return None,
-        };
-        let ty = Some(self.common_type(left, right)).filter(|&ty| self.types().is_floating(ty))?;
-        let [(first, left), (second, right)] = [left, right].map(|value| {
-            let value = self.argument(value, ty);
-            self.share(value)
-        });
-        let tests: Vec<ExprId> = predicates
-            .iter()
-            .map(|&predicate| self.compare_node(predicate, left, right, span))
-            .collect();
-        let any = tests.into_iter().reduce(|a, b| self.binary_node(BinaryOp::Or, a, b, span))?;
-        Some(self.after(first.into_iter().chain(second), any))
-    }
 }

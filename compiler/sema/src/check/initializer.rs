@@ -1,44 +1,24 @@
 //! Initialisers (C11 6.7.9).
 //!
-//! Within each pair of braces a *cursor* names the current subobject: it is a stack of the
-//! aggregates that have been entered, by a designator or because their braces were left out.
+//! Within each pair of braces a [cursor](super::cursor) names the current subobject.
 //! Each value becomes a [`Part`] at a byte offset, so the cost follows the length of the
 //! initialiser and not the size of the object.
 
 use cpu0_syntax::Span;
-use cpu0_syntax::ast::{self, Designator, Id, List};
+use cpu0_syntax::ast::{self, Id};
 
 use super::Checker;
 use super::assignment::Purpose;
+use super::cursor::{Level, Repeat, Subobject};
 use super::parts::{MAX_PARTS, Parts};
 use crate::tree::{
     Contents, ExprId, ExprKind, GlobalId, Initializer, InitializerId, LocalId, Origin, Part,
 };
-use crate::types::{BitField, Kind, Length, MAX_OBJECT_SIZE, Type};
+use crate::types::{Kind, Length, Type};
 use crate::warnings;
 
 /// An automatic aggregate with more constant parts than this is copied from static data.
 const MAX_STORED_PARTS: usize = 16;
-
-#[derive(Clone, Copy)]
-struct Subobject {
-    ty: Type,
-    offset: u32,
-    bits: Option<BitField>,
-}
-
-/// An aggregate, and the position of its current element or member.
-#[derive(Clone, Copy)]
-struct Level {
-    aggregate: Subobject,
-    position: u64,
-}
-
-/// GNU's `[first ... last]`: the cursor is on the last element, which is copied to the others.
-struct Repeat {
-    others: u64,
-    stride: u32,
-}
 
 impl Checker<'_> {
     pub(super) fn initialize_global(&mut self, global: GlobalId, initializer: ast::Initializer) {
@@ -173,7 +153,10 @@ impl Checker<'_> {
         parts: &mut Parts,
     ) -> u64 {
         let ast::InitializerList { items, span } = self.ast[list];
-        if object.bits.is_none() {
+        if items.is_empty() && self.types().is_scalar(object.ty) {
+ self.error(span, format!("the braces that initialise {} need a value", self.spell(object.ty)));
+}
+if object.bits.is_none() {
             parts.clear(object.offset, self.types().bytes(object.ty));
         }
         self.nested(span, |this| this.items(object, &this.ast[items], parts)).unwrap_or(0)
@@ -229,61 +212,6 @@ impl Checker<'_> {
         length
     }
 
-    /// The subobject at a level's position. A scalar in braces counts as its own only element.
-    fn current(&self, level: Level) -> Option<Subobject> {
-        let Level { aggregate, position } = level;
-        match self.types().kind(aggregate.ty) {
-            Kind::Array(_, Length::Fixed(count)) if position >= count.into() => None,
-            Kind::Array(ty, _) => {
-                let size = u64::from(self.types().bytes(ty));
-                let offset = u64::from(aggregate.offset) + position * size;
-                (offset + size <= MAX_OBJECT_SIZE).then_some(Subobject {
-                    ty,
-                    offset: offset as u32,
-                    bits: None,
-                })
-            }
-            Kind::Record(id) => {
-                let member = self.types().record(id).members.get(position as usize)?;
-                Some(Subobject {
-                    ty: member.ty,
-                    offset: aggregate.offset.wrapping_add(member.offset),
-                    bits: member.bits,
-                })
-            }
-            _ => (position == 0).then_some(aggregate),
-        }
-    }
-
-    /// Moves past the current subobject. A union takes one initialiser only.
-    fn step(&self, cursor: &mut [Level]) {
-        let Some(level) = cursor.last_mut() else { return };
-        level.position = match self.types().as_record(level.aggregate.ty) {
-            Some(record) if record.is_union => record.members.len() as u64,
-            _ => level.position + 1,
-        };
-    }
-
-    /// Leaves the aggregates that are full, and returns the subobject that is next, if any is.
-    fn advance(&mut self, cursor: &mut Vec<Level>, parts: &mut Parts) -> Option<Subobject> {
-        loop {
-            let level = *cursor.last()?;
-            if let Some(next) = self.current(level) {
-                if self.types().as_record(level.aggregate.ty).is_some_and(|record| record.is_union)
-                {
-                    let Subobject { ty, offset, .. } = level.aggregate;
-                    parts.choose_member(ty, offset, self.types().bytes(ty), level.position);
-                }
-                return Some(next);
-            }
-            if cursor.len() == 1 {
-                return None;
-            }
-            cursor.pop();
-            self.step(cursor);
-        }
-    }
-
     /// Enters aggregates until a subobject can take the value (6.7.9p20). Returns whether one did.
     fn place_value(&mut self, cursor: &mut Vec<Level>, value: ExprId, parts: &mut Parts) -> bool {
         while let Some(target) = self.advance(cursor, parts) {
@@ -312,89 +240,6 @@ impl Checker<'_> {
             cursor.push(Level { aggregate: target, position: 0 });
         }
         false
-    }
-
-    /// Moves the cursor to where the designators say (6.7.9p17-18). `None` after an error.
-    fn designate(
-        &mut self,
-        cursor: &mut Vec<Level>,
-        designators: List<Designator>,
-        parts: &mut Parts,
-    ) -> Option<Vec<Repeat>> {
-        let mut repeats = Vec::new();
-        for (index, &designator) in self.ast[designators].iter().enumerate() {
-            if index == 0 {
-                cursor.truncate(1);
-            } else {
-                let aggregate = self.advance(cursor, parts)?;
-                cursor.push(Level { aggregate, position: 0 });
-            }
-            match designator {
-                Designator::Member(member) => self.designate_member(cursor, member, parts)?,
-                Designator::Index(index) => {
-                    cursor.last_mut()?.position = self.designated_index(*cursor.last()?, index)?
-                }
-                Designator::Range { first, last: written } => {
-                    let level = cursor.last_mut()?;
-                    let (first, last) = (
-                        self.designated_index(*level, first)?,
-                        self.designated_index(*level, written)?,
-                    );
-                    if last < first {
-                        self.error(self.ast[written].span, "this range of elements is empty");
-                        return None;
-                    }
-                    level.position = last;
-                    repeats.push(Repeat {
-                        others: last - first,
-                        stride: self.types().bytes(self.current(*level)?.ty),
-                    });
-                }
-            }
-        }
-        Some(repeats)
-    }
-
-    fn designate_member(
-        &mut self,
-        cursor: &mut Vec<Level>,
-        member: ast::Identifier,
-        parts: &mut Parts,
-    ) -> Option<()> {
-        loop {
-            let level = cursor.last_mut()?;
-            let position = self.find_member(level.aggregate.ty, member.name, member.span)?;
-            level.position = position as u64;
-            if self.types().as_record(level.aggregate.ty)?.members[position].name.is_some() {
-                return Some(());
-            }
-            let aggregate = self.advance(cursor, parts)?;
-            cursor.push(Level { aggregate, position: 0 });
-        }
-    }
-
-    /// 6.7.9p6.
-    fn designated_index(&mut self, level: Level, index: Id<ast::Expr>) -> Option<u64> {
-        let (ty, span) = (level.aggregate.ty, self.ast[index].span);
-        let index =
-            self.integer_constant(index, "the index in a designator").filter(|_| !ty.is_error())?;
-        if !self.types().is_array(ty) {
-            self.error(
-                span,
-                format!(
-                    "an index cannot designate a part of {}, which is not an array",
-                    self.spell(ty)
-                ),
-            );
-            return None;
-        }
-        let position = i32::try_from(index).ok().and_then(|index| u64::try_from(index).ok());
-        let position =
-            position.filter(|&position| self.current(Level { position, ..level }).is_some());
-        if position.is_none() {
-            self.error(span, format!("the index {index} is outside {}", self.spell(ty)));
-        }
-        position
     }
 
     /// Copies the parts from `first` on to the other elements of each range. Their values are

@@ -1,4 +1,4 @@
-//! Unary, binary and conditional operators (C11 6.5.3, 6.5.5 to 6.5.15).
+//! Unary and binary operators (C11 6.5.3, 6.5.5 to 6.5.14).
 
 use cpu0_ir::{self as ir, Predicate};
 use cpu0_syntax::Span;
@@ -273,7 +273,7 @@ impl Checker<'_> {
     }
 
     /// Whether two pointers point to compatible types, qualifiers apart; `None` for other operands.
-    fn targets_agree(&mut self, left: ExprId, right: ExprId) -> Option<bool> {
+    pub(super) fn targets_agree(&mut self, left: ExprId, right: ExprId) -> Option<bool> {
         let (a, b) =
             (self.types().pointee(self.type_of(left))?, self.types().pointee(self.type_of(right))?);
         let (a, b) = (self.program.types.stripped(a), self.program.types.stripped(b));
@@ -343,79 +343,4 @@ impl Checker<'_> {
         Some(self.compare_node(self.form(forms, ty), left, right, span))
     }
 
-    pub(super) fn conditional(
-        &mut self,
-        condition: Id<ast::Expr>,
-        then: Option<Id<ast::Expr>>,
-        otherwise: Id<ast::Expr>,
-        span: Span,
-    ) -> ExprId {
-        let condition = self.value(condition);
-        let condition = self.scalar(condition);
-        let truth = self.truth_of(condition);
-        let (setup, condition, then) = match then {
-            Some(then) => {
-                (None, condition, self.skipped_if(truth == Some(false), |this| this.value(then)))
-            }
-            None => {
-                let promoted = self.promote(condition);
-                let (setup, shared) = self.share(promoted);
-                (setup, shared, shared)
-            }
-        };
-        let otherwise = self.skipped_if(truth == Some(true), |this| this.value(otherwise));
-        if [condition, then, otherwise].into_iter().any(|operand| self.is_wrong(operand)) {
-            return self.poison(span);
-        }
-        let Some(ty) = self.conditional_type(then, otherwise, span) else {
-            let types =
-                format!("{} and {}", self.spell_type_of(then), self.spell_type_of(otherwise));
-            return self.invalid(
-                span,
-                format!("the two results of '?:' have incompatible types: {types}"),
-            );
-        };
-        let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
-        let result = self.conditional_node(condition, then, otherwise, span);
-        self.after(setup, result)
-    }
-
-    /// 6.5.15p3-6.
-    fn conditional_type(&mut self, then: ExprId, otherwise: ExprId, span: Span) -> Option<Type> {
-        let (types, a, b) = (self.types(), self.type_of(then), self.type_of(otherwise));
-        let (warning, ty) = match (types.pointee(a), types.pointee(b)) {
-            _ if types.is_arithmetic(a) && types.is_arithmetic(b) => {
-                return Some(self.common_type(then, otherwise));
-            }
-            _ if a.is(b) => return Some(a),
-            _ if a.is_void() || b.is_void() => return Some(Type::VOID),
-            (Some(_), _) if self.is_null_constant(otherwise) => return Some(a),
-            (_, Some(_)) if self.is_null_constant(then) => return Some(b),
-            (Some(x), Some(y)) => {
-                let qualifiers =
-                    types.innermost_element(x).qualifiers | types.innermost_element(y).qualifiers;
-                let agree = self.targets_agree(then, otherwise) == Some(true);
-                let target = if agree { self.program.types.composite(x, y) } else { Type::VOID };
-                let target = self.program.types.qualified(target, qualifiers);
-                let pointer = self.program.types.pointer_to(target);
-                if agree || x.is_void() || y.is_void() {
-                    return Some(pointer);
-                }
-                (warnings::INCOMPATIBLE_POINTERS, pointer)
-            }
-            (Some(_), None) if types.is_integer(b) => (warnings::INT_CONVERSION, a),
-            (None, Some(_)) if types.is_integer(a) => (warnings::INT_CONVERSION, b),
-            _ => return None,
-        };
-        self.warn(
-            warning,
-            span,
-            format!(
-                "the two results of '?:' have mismatched types: {} and {}",
-                self.spell(a),
-                self.spell(b)
-            ),
-        );
-        Some(ty)
-    }
 }

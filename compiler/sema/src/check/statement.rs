@@ -221,7 +221,10 @@ impl Checker<'_> {
         let (Some(_), ast::StmtKind::Block(items)) = (&self.function, self.ast[block].kind) else {
             return self.invalid(span, "a statement expression is allowed only inside a function");
         };
-        let (items, last) = match &self.ast[items] {
+        let mut items = &self.ast[items];
+// A macro often leaves a spare `;` at the end.
+while let [rest @ .., last] = items && let ast::StmtKind::Empty = self.ast[*last].kind { items = rest; }
+let (items, last) = match items {
             [items @ .., last] if let ast::StmtKind::Expr(expr) = self.ast[*last].kind => {
                 (items, Some(expr))
             }

@@ -4,176 +4,25 @@
 //! The table interns, so identical types have equal handles. The qualifiers of an array belong to
 //! its elements (6.7.3p9); an array's own handle never carries any.
 
+mod arithmetic;
+mod handle;
 mod compatible;
 mod display;
 mod machine;
 mod record;
-
-use std::ops::BitOr;
 
 use cpu0_ir::Id;
 use cpu0_syntax::{Name, Span};
 use rustc_hash::FxHashMap;
 
 use crate::tree::LocalId;
+pub(crate) use arithmetic::{Integer, Rank};
+pub(crate) use handle::{Qualifiers, Type};
 pub(crate) use display::spell_qualifiers;
 pub(crate) use record::{BitField, Packing, Record, RecordId, UnplacedMember};
 
 /// The size of the largest object: the difference of two pointers must fit `ptrdiff_t`.
 pub(crate) const MAX_OBJECT_SIZE: u64 = i32::MAX as u64;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Qualifiers(u8);
-
-impl Qualifiers {
-    pub const NONE: Self = Self(0);
-    pub const CONST: Self = Self(1);
-    pub const VOLATILE: Self = Self(2);
-    pub const RESTRICT: Self = Self(4);
-
-    pub fn contains(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
-    }
-
-    pub fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-}
-
-impl BitOr for Qualifiers {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Type {
-    index: u32,
-    pub qualifiers: Qualifiers,
-    /// One more than the logarithm of the alignment that a typedef's attribute asks for; else 0.
-    alignment: u8,
-    /// Set by the `may_alias` attribute: accesses may touch an object of any type.
-    pub may_alias: bool,
-}
-
-impl Type {
-    /// The type of whatever has been reported as wrong. It suits every use, so errors do not cascade.
-    pub const ERROR: Self = Self::at(0);
-    pub const VOID: Self = Self::at(1);
-    pub const BOOL: Self = Self::at(2);
-    pub const CHAR: Self = Self::at(3);
-    pub const SIGNED_CHAR: Self = Self::at(4);
-    pub const UNSIGNED_CHAR: Self = Self::at(5);
-    pub const SHORT: Self = Self::at(6);
-    pub const UNSIGNED_SHORT: Self = Self::at(7);
-    pub const INT: Self = Self::at(8);
-    pub const UNSIGNED: Self = Self::at(9);
-    pub const LONG: Self = Self::at(10);
-    pub const UNSIGNED_LONG: Self = Self::at(11);
-    pub const LONG_LONG: Self = Self::at(12);
-    pub const UNSIGNED_LONG_LONG: Self = Self::at(13);
-    pub const FLOAT: Self = Self::at(14);
-    pub const DOUBLE: Self = Self::at(15);
-    pub const LONG_DOUBLE: Self = Self::at(16);
-    pub const VOID_POINTER: Self = Self::at(17);
-    pub const CHAR_POINTER: Self = Self::at(18);
-
-    pub const SIZE: Self = Self::UNSIGNED;
-    pub const POINTER_DIFFERENCE: Self = Self::INT;
-    pub const WIDE_CHAR: Self = Self::INT;
-    pub const VA_LIST: Self = Self::VOID_POINTER;
-
-    const fn at(index: u32) -> Self {
-        Self { index, qualifiers: Qualifiers::NONE, alignment: 0, may_alias: false }
-    }
-
-    /// The type without its qualifiers and attributes: that of a value, as against an object.
-    pub fn unqualified(self) -> Self {
-        Self::at(self.index)
-    }
-
-    /// Whether the two are the same but for their outermost qualifiers.
-    pub fn is(self, other: Self) -> bool {
-        self.index == other.index
-    }
-
-    pub fn is_error(self) -> bool {
-        self.is(Self::ERROR)
-    }
-
-    pub fn is_void(self) -> bool {
-        self.is(Self::VOID)
-    }
-
-    pub fn is_const(self) -> bool {
-        self.qualifiers.contains(Qualifiers::CONST)
-    }
-
-    pub fn is_volatile(self) -> bool {
-        self.qualifiers.contains(Qualifiers::VOLATILE)
-    }
-
-    pub fn aligned_to(self, alignment: u32) -> Self {
-        Self { alignment: alignment.trailing_zeros() as u8 + 1, ..self }
-    }
-}
-
-/// The integer conversion rank (6.3.1.1p1).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Rank {
-    Bool,
-    Char,
-    Short,
-    Int,
-    Long,
-    LongLong,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Integer {
-    pub rank: Rank,
-    pub signed: bool,
-}
-
-impl Integer {
-    pub fn bits(self) -> u32 {
-        match self.rank {
-            Rank::Bool | Rank::Char => 8,
-            Rank::Short => 16,
-            Rank::Int | Rank::Long => 32,
-            Rank::LongLong => 64,
-        }
-    }
-
-    /// The standard type of this rank and signedness.
-    pub fn ty(self) -> Type {
-        let (signed, unsigned) = match self.rank {
-            Rank::Bool => (Type::BOOL, Type::BOOL),
-            Rank::Char => (Type::SIGNED_CHAR, Type::UNSIGNED_CHAR),
-            Rank::Short => (Type::SHORT, Type::UNSIGNED_SHORT),
-            Rank::Int => (Type::INT, Type::UNSIGNED),
-            Rank::Long => (Type::LONG, Type::UNSIGNED_LONG),
-            Rank::LongLong => (Type::LONG_LONG, Type::UNSIGNED_LONG_LONG),
-        };
-        if self.signed { signed } else { unsigned }
-    }
-
-    /// Converts a number to this type (6.3.1.2, 6.3.1.3). Signed types wrap, like unsigned ones.
-    pub fn wrap(self, value: i128) -> i128 {
-        let unused = 128 - self.bits();
-        match self {
-            Self { rank: Rank::Bool, .. } => i128::from(value != 0),
-            Self { signed: true, .. } => value << unused >> unused,
-            Self { signed: false, .. } => ((value as u128) << unused >> unused) as i128,
-        }
-    }
-
-    pub fn holds(self, value: i128) -> bool {
-        self.wrap(value) == value
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Length {
@@ -474,30 +323,4 @@ impl Types {
         }
     }
 
-    /// The integer promotions (6.3.1.1p2). An enumeration becomes its compatible type.
-    pub fn promoted(&self, ty: Type) -> Type {
-        match self.integer(ty) {
-            Some(integer) if integer.rank < Rank::Int => Type::INT,
-            Some(integer) => integer.ty(),
-            None => ty.unqualified(),
-        }
-    }
-
-    /// The default argument promotions (6.5.2.2p6).
-    pub fn argument_promoted(&self, ty: Type) -> Type {
-        if ty.is(Type::FLOAT) { Type::DOUBLE } else { self.promoted(ty) }
-    }
-
-    /// The common type of the usual arithmetic conversions (6.3.1.8).
-    pub fn common(&self, left: Type, right: Type) -> Type {
-        let (left, right) = (self.promoted(left), self.promoted(right));
-        let (Some(a), Some(b)) = (self.integer(left), self.integer(right)) else {
-            let wider =
-                [Type::LONG_DOUBLE, Type::DOUBLE].into_iter().find(|&ty| left == ty || right == ty);
-            return wider.unwrap_or(Type::FLOAT);
-        };
-        let (high, low) = if a.rank >= b.rank { (a, b) } else { (b, a) };
-        let signed = high.signed && (low.signed || high.bits() > low.bits());
-        Integer { rank: high.rank, signed }.ty()
-    }
 }

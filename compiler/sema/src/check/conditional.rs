@@ -1,0 +1,87 @@
+//! The conditional operator (C11 6.5.15), and GNU's `a ?: b`.
+
+use cpu0_syntax::Span;
+use cpu0_syntax::ast::{self, Id};
+
+use super::Checker;
+use crate::tree::ExprId;
+use crate::types::Type;
+use crate::warnings;
+
+impl Checker<'_> {
+    pub(super) fn conditional(
+        &mut self,
+        condition: Id<ast::Expr>,
+        then: Option<Id<ast::Expr>>,
+        otherwise: Id<ast::Expr>,
+        span: Span,
+    ) -> ExprId {
+        let condition = self.value(condition);
+        let condition = self.scalar(condition);
+        let truth = self.truth_of(condition);
+        let (setup, condition, then) = match then {
+            Some(then) => {
+                (None, condition, self.skipped_if(truth == Some(false), |this| this.value(then)))
+            }
+            None => {
+                let promoted = self.promote(condition);
+                let (setup, shared) = self.share(promoted);
+                (setup, shared, shared)
+            }
+        };
+        let otherwise = self.skipped_if(truth == Some(true), |this| this.value(otherwise));
+        if [condition, then, otherwise].into_iter().any(|operand| self.is_wrong(operand)) {
+            return self.poison(span);
+        }
+        let Some(ty) = self.conditional_type(then, otherwise, span) else {
+            let types =
+                format!("{} and {}", self.spell_type_of(then), self.spell_type_of(otherwise));
+            return self.invalid(
+                span,
+                format!("the two results of '?:' have incompatible types: {types}"),
+            );
+        };
+        let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
+        let result = self.conditional_node(condition, then, otherwise, span);
+        self.after(setup, result)
+    }
+
+    /// 6.5.15p3-6.
+    fn conditional_type(&mut self, then: ExprId, otherwise: ExprId, span: Span) -> Option<Type> {
+        let (types, a, b) = (self.types(), self.type_of(then), self.type_of(otherwise));
+        let (warning, ty) = match (types.pointee(a), types.pointee(b)) {
+            _ if types.is_arithmetic(a) && types.is_arithmetic(b) => {
+                return Some(self.common_type(then, otherwise));
+            }
+            _ if a.is(b) => return Some(a),
+            _ if a.is_void() || b.is_void() => return Some(Type::VOID),
+            (Some(_), _) if self.is_null_constant(otherwise) => return Some(a),
+            (_, Some(_)) if self.is_null_constant(then) => return Some(b),
+            (Some(x), Some(y)) => {
+                let qualifiers =
+                    types.innermost_element(x).qualifiers | types.innermost_element(y).qualifiers;
+                let agree = self.targets_agree(then, otherwise) == Some(true);
+                let target = if agree { self.program.types.composite(x, y) } else { Type::VOID };
+                let target = self.program.types.qualified(target, qualifiers);
+                let pointer = self.program.types.pointer_to(target);
+                if agree || x.is_void() || y.is_void() {
+                    return Some(pointer);
+                }
+                (warnings::INCOMPATIBLE_POINTERS, pointer)
+            }
+            (Some(_), None) if types.is_integer(b) => (warnings::INT_CONVERSION, a),
+            (None, Some(_)) if types.is_integer(a) => (warnings::INT_CONVERSION, b),
+            _ => return None,
+        };
+        self.warn(
+            warning,
+            span,
+            format!(
+                "the two results of '?:' have mismatched types: {} and {}",
+                self.spell(a),
+                self.spell(b)
+            ),
+        );
+        Some(ty)
+    }
+}

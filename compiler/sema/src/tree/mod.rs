@@ -1,0 +1,120 @@
+//! The typed tree: what the checker makes of a program, and all that lowering sees of it.
+//!
+//! Nothing is left implicit. Names are resolved, conversions are nodes, pointer arithmetic counts
+//! bytes, constants are folded, initialisers are flat, and `break`, `continue` and `case` are
+//! ordinary labels and jumps. An expression may have several parents; it is evaluated for each.
+
+mod entity;
+mod expression;
+mod statement;
+
+use std::ops::Index;
+
+use cpu0_ir::Table;
+
+use crate::types::Types;
+pub(crate) use entity::*;
+pub(crate) use expression::*;
+pub(crate) use statement::*;
+
+id_type!(ExprId);
+id_type!(StmtId);
+id_type!(LocalId);
+id_type!(GlobalId);
+id_type!(LabelId);
+id_type!(GuardId);
+id_type!(InitializerId);
+
+/// A checked translation unit.
+pub(crate) struct Program {
+    pub types: Types,
+    pub expressions: Table<ExprId, Expr>,
+    /// The lists that [`Arguments`] refer to.
+    pub arguments: Vec<ExprId>,
+    pub statements: Table<StmtId, Stmt>,
+    pub initializers: Table<InitializerId, Initializer>,
+    pub locals: Table<LocalId, Local>,
+    pub globals: Table<GlobalId, Global>,
+    pub labels: Table<LabelId, Label>,
+    pub guards: Table<GuardId, Guard>,
+    pub assembly: Vec<String>,
+}
+
+impl Program {
+    pub fn new() -> Program {
+        Program {
+            types: Types::new(),
+            expressions: Table::default(),
+            arguments: Vec::new(),
+            statements: Table::default(),
+            initializers: Table::default(),
+            locals: Table::default(),
+            globals: Table::default(),
+            labels: Table::default(),
+            guards: Table::default(),
+            assembly: Vec::new(),
+        }
+    }
+
+    pub fn constant(&self, expr: ExprId) -> Option<u64> {
+        let ExprKind::Constant(bits) = self[expr].kind else { return None };
+        Some(bits)
+    }
+
+    /// The function or object whose address an expression is, conversions apart.
+    pub fn addressed_global(&self, pointer: ExprId) -> Option<GlobalId> {
+        match self[pointer].kind {
+            ExprKind::Convert(inner) if self.types.is_pointer(self[inner].ty) => {
+                self.addressed_global(inner)
+            }
+            ExprKind::Address(object) => match self[object].kind {
+                ExprKind::Global(global) => Some(global),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The bytes of the narrow string literal that a pointer points to, with the final zero.
+    pub fn string_of(&self, pointer: ExprId) -> Option<&[u8]> {
+        let global = &self.globals[self.addressed_global(pointer)?];
+        let is_string = global.origin == Origin::Text
+            && self.types.is_character(self.types.innermost_element(global.ty));
+        match &global.contents {
+            Contents::Data(image) if is_string && let [(0, Datum::Bytes(bytes))] = &image[..] => {
+                Some(bytes)
+            }
+            _ => None,
+        }
+    }
+
+    /// The name of a function that may be the C library's: one that this file does not define.
+    pub fn library_name(&self, function: GlobalId) -> Option<&str> {
+        let global = &self.globals[function];
+        let is_foreign = !global.is_internal
+            && global.symbol.is_none()
+            && matches!(global.contents, Contents::Unknown);
+        is_foreign.then_some(&global.name)
+    }
+
+    /// The guards around a place, innermost first.
+    pub fn guards_from(&self, innermost: Option<GuardId>) -> impl Iterator<Item = GuardId> {
+        std::iter::successors(innermost, |&guard| self.guards[guard].parent)
+    }
+}
+
+impl Index<ExprId> for Program {
+    type Output = Expr;
+
+    fn index(&self, expr: ExprId) -> &Expr {
+        &self.expressions[expr]
+    }
+}
+
+impl Index<Arguments> for Program {
+    type Output = [ExprId];
+
+    fn index(&self, list: Arguments) -> &[ExprId] {
+        &self.arguments[list.start as usize..list.end as usize]
+    }
+}
