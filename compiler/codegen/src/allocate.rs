@@ -73,18 +73,20 @@ fn physical(register: regalloc::Register) -> Register {
 }
 
 fn machine(context: &Context, function: &Function, reserves_at: bool) -> Machine {
-    let is_call = |instruction: &Instruction| matches!(instruction.opcode, Opcode::Call(_));
-    let always_calls = function.blocks[crate::mir::entry()].instructions.iter().any(is_call);
+    // What the entry block's calls destroy has to be saved in any case.
+    let entry = &function.blocks[crate::mir::entry()].instructions;
+    let saved_anyway =
+        entry.iter().fold(Registers::NONE, |all, instruction| all | instruction.writes());
     let usable = ALLOCATION_ORDER.into_iter().filter(|&register| {
         register != function.frame.base() && !(reserves_at && register == Register::AT)
     });
-    let link = if always_calls { Registers::NONE } else { Registers::of(Register::LR) };
+    let costly = (CALLEE_SAVED | Registers::of(Register::LR)) - saved_anyway;
     Machine {
         order: usable
             .take(context.options.registers.unwrap_or(MOST_REGISTERS))
             .map(offered)
             .collect(),
-        costly: RegisterSet((CALLEE_SAVED | link).general().into()),
+        costly: RegisterSet(costly.general().into()),
         first_use_cost: 2.0,
     }
 }

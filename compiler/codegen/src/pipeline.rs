@@ -39,8 +39,7 @@ pub fn compile_function(context: &Context, number: usize) -> Result<Compiled, Er
             "its stack frame is larger than 2 GiB",
         ));
     }
-    let shape = Shape::of(&function);
-    improve_virtual(&mut function, &shape, options.goal, &mut statistics);
+    let shape = improve_virtual(&mut function, options.goal, &mut statistics);
     let selected = lines(&function);
 
     let allocation = allocate::allocate(context, &mut function, &shape, &mut statistics)?;
@@ -74,22 +73,29 @@ pub fn compile_function(context: &Context, number: usize) -> Result<Compiled, Er
     Ok(Compiled { items, clobbers: clobbers(&function), statistics, frame, listing })
 }
 
-fn improve_virtual(
-    function: &mut Function,
-    shape: &Shape,
-    goal: Goal,
-    statistics: &mut Statistics,
-) {
+fn improve_virtual(function: &mut Function, goal: Goal, statistics: &mut Statistics) -> Shape {
     virtual_code::remove_dead_code(function);
+    let mut shape = Shape::of(function);
     if goal == Goal::Plain {
-        return;
+        return shape;
     }
-    virtual_code::remove_repeated(function, shape);
-    statistics.hoisted_constants += virtual_code::hoist_constants(function, shape);
-    let replaced = virtual_code::delay_increments(function, shape);
+    virtual_code::remove_repeated(function, &shape);
+    statistics.hoisted_constants += virtual_code::hoist_constants(function, &shape);
+    let pending = if goal == Goal::Pipeline {
+        virtual_code::overlap_rounds(function)
+    } else {
+        Default::default()
+    };
+    if !pending.is_empty() {
+        statistics.pipelined_loops += pending.len() as u64;
+        function.reorder();
+        shape = Shape::of(function);
+    }
+    let replaced = virtual_code::delay_increments(function, &shape);
     if goal == Goal::Pipeline {
-        schedule::before_allocation(function, shape, &replaced);
+        schedule::before_allocation(function, &shape, &replaced, &pending);
     }
+    shape
 }
 
 /// Decides the order of the blocks, and which of them to copy or to share.

@@ -36,7 +36,9 @@ counters! {
     long_branches = "long-branches",
     /// Constants and addresses that left a loop, once for each loop.
     hoisted_constants = "hoisted-constants",
-    spills = "spills",
+    /// Loops whose rounds were made to overlap.
+pipelined_loops = "pipelined-loops",
+spills = "spills",
     reloads = "reloads",
     copies = "copies",
     rematerialisations = "rematerialisations",

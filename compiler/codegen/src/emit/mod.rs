@@ -4,6 +4,8 @@ mod data;
 mod frames;
 mod ranges;
 
+use std::collections::BTreeSet;
+
 use cpu0_elf::{Expr, Item, Operator, SectionKind, Symbol, Text};
 use cpu0_ir::Location;
 use cpu0_isa::{Op, Reg};
@@ -58,6 +60,11 @@ pub fn emit_function(
         overheads: Vec::new(),
     };
     data::open_definition(context, function.symbol, SectionKind::Code, 4, &mut emitter.items);
+    // After a visit to another section, `asm` text commonly says `.text` to come back.
+    let has_own_section = context.module.symbols[function.symbol].section.is_some();
+    if !has_own_section && function.assemblies.iter().any(|text| text.contains(".text")) {
+        emitter.items[0] = Item::section(".text", SectionKind::Code);
+    }
     emitter.emit_blocks(&is_long);
     let description = context.options.debug.then(|| emitter.describe_frame());
     emitter.items.push(Item::End(context.names[function.symbol]));
@@ -333,15 +340,12 @@ impl Emitter<'_> {
 
     fn emit_tables(&mut self) {
         let function = self.function;
-        let mut tables = function
-            .order
-            .iter()
-            .filter_map(|&block| match function.blocks[block].terminator.opcode {
-                Opcode::Table(table) => Some(table),
-                _ => None,
-            })
-            .peekable();
-        if tables.peek().is_some() {
+        let terminators =
+            function.order.iter().map(|&block| function.blocks[block].terminator.opcode);
+        let tables: BTreeSet<u32> = terminators
+            .filter_map(|opcode| if let Opcode::Table(table) = opcode { Some(table) } else { None })
+            .collect();
+        if !tables.is_empty() {
             let name = &self.context.module.symbols[function.symbol].name;
             self.items.extend([
                 Item::section(format!(".rodata.{name}"), SectionKind::ReadOnly),

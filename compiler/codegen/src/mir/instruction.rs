@@ -289,6 +289,15 @@ impl Instruction {
         }
     }
 
+    /// The registers that it cannot start without. A callee may wait for its arguments itself.
+    pub fn awaited(&self) -> [Register; 3] {
+        match self.opcode {
+            Opcode::Return(_) => [Register::LR; 3],
+            Opcode::Call(_) | Opcode::TailCall(_) if self.is_indirect() => [Register::T9; 3],
+            _ => self.operands,
+        }
+    }
+
     /// The physical registers that it reads.
     pub fn reads(&self) -> Registers {
         let [first, second, third] = self.operands.map(Registers::of);

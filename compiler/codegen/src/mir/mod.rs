@@ -211,7 +211,8 @@ impl Function {
         counts
     }
 
-    /// Replaces each successor of a block, in its jump table too, by what `map` makes of it.
+    /// Replaces each successor of a block, in its jump table too, by what `map` makes of it. No
+    /// other block may use that table.
     pub fn map_successors(&mut self, block: Block, mut map: impl FnMut(Block) -> Block) {
         let data = &mut self.blocks[block];
         data.successors.iter_mut().for_each(|target| *target = map(*target));

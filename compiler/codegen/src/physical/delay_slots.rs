@@ -6,10 +6,11 @@
 //! order, with each branch falling through to its second successor.
 
 use cpu0_isa::{Cpu, Op};
+use rustc_hash::FxHashMap;
 
 use super::liveness::Liveness;
 use crate::mir::{
-    Block, BlockData, Function, Instruction, Opcode, Register, Registers, Slotted, Table,
+    Block, BlockData, Function, Instruction, Opcode, Register, Registers, Slotted, Table, entry,
     opposite_branch,
 };
 use crate::schedule::stalls;
@@ -25,6 +26,7 @@ pub fn fill_delay_slots(function: &mut Function, options: &Options) {
         predecessors: function.predecessor_counts(),
         next: Table::filled(function.blocks.len(), None),
         is_pinned: Table::filled(function.blocks.len(), false),
+        second_parts: FxHashMap::default(),
         function,
         minds_stalls,
     };
@@ -39,13 +41,18 @@ pub fn fill_delay_slots(function: &mut Function, options: &Options) {
         filler.fill_from_before(block, minds_stalls);
     }
     for block in filler.blocks_by_frequency() {
-        filler.fill_from_successor(block);
+        filler.fill_from_successor(filler.last_part(block));
     }
     // What is left would only trade a `nop` for a stall, which still saves its bytes.
     for block in filler.blocks_by_frequency() {
-        filler.fill_from_before(block, false);
+        let is_multiplying =
+            filler.function.blocks[block].instructions.iter().any(Instruction::uses_multiplier);
+        filler.fill_from_before(block, minds_stalls && is_multiplying);
     }
     if minds_stalls {
+        for block in filler.blocks_by_frequency() {
+            filler.hide_last_load(filler.last_part(block));
+        }
         filler.give_jumps_slots(options.cpu);
     }
     filler.function.order = filler.placed_blocks();
@@ -54,14 +61,7 @@ pub fn fill_delay_slots(function: &mut Function, options: &Options) {
 /// Whether the instruction may run after a transfer has read its operands and written its link.
 fn can_follow(instruction: &Instruction, transfer: &Instruction) -> bool {
     let link = Registers::of(Register::LR);
-    let target = match transfer.opcode {
-        Opcode::Return(_) => link,
-        Opcode::Call(_) | Opcode::TailCall(_) if transfer.is_indirect() => {
-            Registers::of(Register::T9)
-        }
-        Opcode::Call(_) | Opcode::TailCall(_) => Registers::NONE,
-        _ => transfer.reads(),
-    };
+    let target = Registers::from_list(&transfer.awaited());
     let is_call = matches!(transfer.opcode, Opcode::Call(_));
     !(instruction.writes().intersects(target)
         || is_call && (instruction.reads() | instruction.writes()).intersects(link))
@@ -102,9 +102,10 @@ fn take_from_before(
             .filter(|filler| can_follow(filler, transfer))?;
         let rest = code[start..index].iter().chain(&code[index + 1..]);
         let adds_stall = || {
-            // With a `nop` in the slot, a follower waits for nothing but a product.
-            stalls(rest.chain([transfer, &filler]).chain(follower))
-                > stalls(code[start..].iter().chain([transfer]))
+            // Whoever wants a product is likely to be waiting for it.
+            filler.uses_multiplier() && !matches!(transfer.opcode, Opcode::Return(_))
+                || stalls(rest.chain([transfer, &filler]).chain(follower))
+                    > stalls(code[start..].iter().chain([transfer]))
         };
         (!minds_stalls || !adds_stall()).then_some((index, filler))
     })?;
@@ -148,14 +149,26 @@ struct Filler<'a> {
     next: Table<Block, Option<Block>>,
     /// The block's first instruction is also the slot of the block before it.
     is_pinned: Table<Block, bool>,
+    /// What became of the rest of each block that was split.
+    second_parts: FxHashMap<Block, Block>,
     minds_stalls: bool,
 }
 
 impl Filler<'_> {
+    fn is_reached(&self, block: Block) -> bool {
+        block == entry() || self.predecessors[block] > 0
+    }
+
+    /// The block that now has the terminator that this one had.
+    fn last_part(&self, block: Block) -> Block {
+        std::iter::successors(Some(block), |part| self.second_parts.get(part).copied())
+            .last()
+            .unwrap_or(block)
+    }
+
     fn placed_blocks(&self) -> Vec<Block> {
-        let entry = crate::mir::entry();
-        let all = std::iter::successors(Some(entry), |&block| self.next[block]);
-        all.filter(|&block| block == entry || self.predecessors[block] > 0).collect()
+        let all = std::iter::successors(Some(entry()), |&block| self.next[block]);
+        all.filter(|&block| self.is_reached(block)).collect()
     }
 
     fn blocks_by_frequency(&self) -> Vec<Block> {
@@ -187,10 +200,7 @@ impl Filler<'_> {
 
     fn fill_from_successor(&mut self, block: Block) {
         let data = &self.function.blocks[block];
-        if !data.has_empty_slot()
-            || !matches!(data.terminator.opcode, Opcode::Branch(_))
-            || self.predecessors[block] == 0 && block != crate::mir::entry()
-        {
+        if !data.has_empty_slot() || !matches!(data.terminator.opcode, Opcode::Branch(_)) {
             return;
         }
         let likelier = usize::from(data.probability < 0.5);
@@ -210,6 +220,46 @@ impl Filler<'_> {
                 self.take_first(block, position);
             }
             return;
+        }
+    }
+
+    /// Where a branch waits for a load, moves the slot's instruction into that gap and fills the
+    /// slot again; or puts a successor's instruction there.
+    fn hide_last_load(&mut self, block: Block) {
+        let data = &self.function.blocks[block];
+        let (Opcode::Branch(_), Slotted::Own(first), Some(load)) =
+            (data.terminator.opcode, data.slot, data.instructions.last())
+        else {
+            return;
+        };
+        let (tested, loaded) = (data.terminator.reads(), load.writes());
+        if load.latency() == 1 || !tested.intersects(loaded) {
+            return;
+        }
+        let fits_gap = |filler: &Instruction| {
+            !filler.writes().intersects(tested) && !filler.reads().intersects(loaded)
+        };
+        let likelier = usize::from(data.probability < 0.5);
+        for position in [likelier, 1 - likelier] {
+            let successors = &self.function.blocks[block].successors;
+            let (source, live_elsewhere) =
+                (successors[position], self.liveness.on_entry[successors[1 - position]]);
+            let accept = |second: &Instruction| {
+                second.is_speculatable()
+                    && !second.writes().intersects(live_elsewhere)
+                    && (fits_gap(&first) || fits_gap(second) && !second.conflicts_with(&first))
+            };
+            if source != block
+                && (position == 0 || self.predecessors[source] == 1)
+                && self.bring_to_front(source, accept)
+            {
+                let second = self.function.blocks[source].instructions[0];
+                self.take_first(block, position);
+                let (gap, slot) = if fits_gap(&first) { (first, second) } else { (second, first) };
+                self.function.blocks[block].instructions.push(gap);
+                self.function.blocks[block].slot = Slotted::Own(slot);
+                return;
+            }
         }
     }
 
@@ -275,6 +325,7 @@ impl Filler<'_> {
         self.liveness.on_entry.push(self.liveness.on_entry[block] | first.writes());
         self.predecessors.push(1);
         self.is_pinned.push(false);
+        self.second_parts.insert(block, rest);
         let after = self.next[block].replace(rest);
         self.next.push(after);
         rest
@@ -284,47 +335,59 @@ impl Filler<'_> {
     /// `beq $zero, $zero`, or on cpu032I a test of flags that an earlier branch has settled.
     fn give_jumps_slots(&mut self, cpu: Cpu) {
         let placed = self.placed_blocks();
-        let mut sure_on_entry = Table::filled(self.function.blocks.len(), None);
-        let sets_flags = |instruction: &Instruction| instruction.writes().contains(Register::FLAGS);
-        for &block in &placed {
-            let data = &self.function.blocks[block];
-            let keeps_flags = !matches!(&data.slot, Slotted::Own(filler) if sets_flags(filler));
-            if let (Opcode::Branch(op), Cpu::Cpu032I, true) =
-                (data.terminator.opcode, cpu, keeps_flags)
-            {
-                let next_sets_flags = matches!(data.slot, Slotted::Next)
-                    && self.function.blocks[data.successors[1]]
-                        .instructions
-                        .first()
-                        .is_some_and(sets_flags);
-                for (&successor, op) in data.successors.iter().zip([op, opposite_branch(op)]) {
-                    sure_on_entry[successor] =
-                        (self.predecessors[successor] == 1 && !next_sets_flags).then_some(op);
-                }
-            }
-        }
+        let sure_at_end = self.settled_flags(&placed);
+        self.second_parts.clear();
+
         for (position, &block) in placed.iter().enumerate() {
-            let data = &self.function.blocks[block];
-            let is_real =
-                |target: &Block| placed.get(position + 1) != Some(target) && *target != block;
-            let Some(target) = data.jump_target().filter(is_real) else { continue };
-            let (op, flags) = match (cpu, sure_on_entry[block]) {
-                (Cpu::Cpu032II, _) => (Op::Beq, Register::ZERO),
-                (_, Some(op)) if !data.instructions.iter().any(sets_flags) => (op, Register::FLAGS),
-                _ => continue,
+            let sure = match cpu {
+                Cpu::Cpu032II => Some((Op::Beq, Register::ZERO)),
+                Cpu::Cpu032I => sure_at_end[block].map(|op| (op, Register::FLAGS)),
             };
-            let jump = data.terminator;
-            let operands = [flags, Register::ZERO, Register::ZERO];
-            self.function.blocks[block].terminator =
-                Instruction { opcode: Opcode::Always(op), operands, ..jump };
-            self.fill_from_before(block, true);
-            if self.function.blocks[block].has_empty_slot() {
-                if self.predecessors[target] > 1 && self.bring_to_front(target, |_| true) {
-                    self.take_first(block, 0);
-                } else {
-                    self.function.blocks[block].terminator = jump;
-                }
+            let block = self.last_part(block);
+            let is_real = |target| target != block && placed.get(position + 1) != Some(&target);
+            if let Some((op, flags)) = sure
+                && self.is_reached(block)
+                && self.function.blocks[block].jump_target().is_some_and(is_real)
+            {
+                self.give_jump_a_slot(block, op, flags);
             }
         }
+    }
+
+    fn give_jump_a_slot(&mut self, block: Block, op: Op, flags: Register) {
+        let jump = self.function.blocks[block].terminator;
+        let target = self.function.blocks[block].successors[0];
+        let operands = [flags, Register::ZERO, Register::ZERO];
+        self.function.blocks[block].terminator =
+            Instruction { opcode: Opcode::Always(op), operands, ..jump };
+        self.fill_from_before(block, true);
+        if self.function.blocks[block].has_empty_slot() {
+            if self.predecessors[target] > 1 && self.bring_to_front(target, |_| true) {
+                self.take_first(block, 0);
+            } else {
+                self.function.blocks[block].terminator = jump;
+            }
+        }
+    }
+
+    /// For each block, a branch on the flags that would surely be taken at its end.
+    fn settled_flags(&self, placed: &[Block]) -> Table<Block, Option<Op>> {
+        let blocks = &self.function.blocks;
+        let mut sure = Table::filled(blocks.len(), None);
+        let sets_flags = |instruction: &Instruction| instruction.writes().contains(Register::FLAGS);
+        for data in placed.iter().map(|&block| &blocks[block]) {
+            let Opcode::Branch(op) = data.terminator.opcode else { continue };
+            let slot = match &data.slot {
+                Slotted::Own(filler) => Some(filler),
+                Slotted::Next => blocks[data.successors[1]].instructions.first(),
+                Slotted::Empty => None,
+            };
+            for (&successor, op) in data.successors.iter().zip([op, opposite_branch(op)]) {
+                let keeps_flags =
+                    !slot.into_iter().chain(&blocks[successor].instructions).any(sets_flags);
+                sure[successor] = (self.predecessors[successor] == 1 && keeps_flags).then_some(op);
+            }
+        }
+        sure
     }
 }

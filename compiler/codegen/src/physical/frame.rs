@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::shrink_wrap::framed_blocks;
 use crate::convention::CALLEE_SAVED;
+
 use crate::mir::{
     Area, Block, FrameNeeds, Function, Immediate, Instruction, Memory, Object, Opcode, Register,
     Registers, Table, entry, fits_signed,

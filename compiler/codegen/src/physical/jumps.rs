@@ -35,10 +35,14 @@ fn bypass_empty_blocks(function: &mut Function) {
             destination[block] = destination[target];
         }
     }
-    for position in 0..function.order.len() {
-        let block = function.order[position];
-        function.map_successors(block, |target| destination[target]);
+    function.tables.iter_mut().flatten().for_each(|target| *target = destination[*target]);
+    for &block in &function.order {
         let data = &mut function.blocks[block];
+        data.successors.iter_mut().for_each(|target| *target = destination[*target]);
+        if matches!(data.terminator.opcode, Opcode::Table(_)) {
+            data.successors.sort_unstable();
+            data.successors.dedup();
+        }
         if let (Opcode::Branch(_), &[first, second]) =
             (data.terminator.opcode, &data.successors[..])
             && first == second

@@ -6,11 +6,12 @@
 
 use crate::convention::CALLEE_SAVED;
 use crate::mir::{
-    Area, Block, Function, Immediate, Instruction, Opcode, Register, Registers, Table, entry,
+    Area, Block, BlockData, Function, Immediate, Instruction, Opcode, Register, Registers, Table,
+    entry,
 };
 
 /// The paths that do without a frame must be this likely, for each extra copy of the prologue.
-const LIKELIHOOD_PER_PROLOGUE: f32 = 0.1;
+const LIKELIHOOD_PER_PROLOGUE: f32 = 0.07;
 
 /// For each block, whether the frame exists there; and the framed blocks that others lead to.
 /// `None` if the whole function may as well be framed.
@@ -26,6 +27,16 @@ pub fn framed_blocks(
             pending.extend(&function.blocks[block].successors);
         }
     }
+    // A block that is bound to come to the frame may as well have it: that leaves fewer entrances.
+    let mut can_escape = Table::filled(function.blocks.len(), false);
+    let cfg = function.cfg();
+    pending.extend(function.order.iter().filter(|&&block| leaves(&function.blocks[block])));
+    while let Some(block) = pending.pop() {
+        if !framed[block] && !std::mem::replace(&mut can_escape[block], true) {
+            pending.extend(cfg.predecessors(block));
+        }
+    }
+    let framed: Table<Block, bool> = can_escape.values().map(|&can| !can).collect();
     let bare = || {
         function.order.iter().filter(|&&block| !framed[block]).map(|&block| &function.blocks[block])
     };
@@ -33,8 +44,7 @@ pub fn framed_blocks(
         bare().flat_map(|data| data.successors.clone()).filter(|&to| framed[to]).collect();
     entrances.sort_unstable();
     entrances.dedup();
-    let exits = bare()
-        .filter(|data| matches!(data.terminator.opcode, Opcode::Return(_) | Opcode::TailCall(_)));
+    let exits = bare().filter(|data| leaves(data));
     let likelihood: f32 = exits.map(|data| data.frequency).sum();
     let extra_prologues = entrances.len().saturating_sub(1);
     let pays = likelihood > LIKELIHOOD_PER_PROLOGUE * extra_prologues as f32
@@ -48,4 +58,8 @@ fn needs_frame(instruction: &Instruction) -> bool {
     instruction.site().is_some()
         || instruction.writes().intersects(CALLEE_SAVED | Registers::of(Register::LR))
         || instruction.reads().contains(Register::SP) && !reaches_arguments
+}
+
+fn leaves(block: &BlockData) -> bool {
+    matches!(block.terminator.opcode, Opcode::Return(_) | Opcode::TailCall(_))
 }

@@ -19,6 +19,10 @@ pub fn sink_instructions(function: &mut Function) {
         else {
             continue;
         };
+        // What stands in the shadow of a product costs nothing.
+        if data.instructions.iter().rev().take(WINDOW).any(Instruction::uses_multiplier) {
+            continue;
+        }
         let (terminator, mut code) = (data.terminator, std::mem::take(&mut data.instructions));
         for index in (code.len().saturating_sub(WINDOW)..code.len()).rev() {
             let instruction = code[index];

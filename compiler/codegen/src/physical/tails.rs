@@ -13,25 +13,44 @@ pub fn duplicate_tails(function: &mut Function, goal: Goal) -> u64 {
     for position in 0..function.order.len() {
         let block = function.order[position];
         let next = function.order.get(position + 1).copied();
-        let Some(target) =
-            function.blocks[block].jump_target().filter(|&to| Some(to) != next && to != block)
-        else {
-            continue;
-        };
-        if !is_worth_copying(&function.blocks[block], &function.blocks[target], goal) {
-            continue;
+        // A copy may end in a jump again.
+        for _ in 0..3 {
+            let Some(target) = function.blocks[block].jump_target().filter(|&to| to != block)
+            else {
+                break;
+            };
+            let (from, to) = (&function.blocks[block], &function.blocks[target]);
+            if !is_worth_copying(from, to, goal)
+                || Some(target) == next && !hides_a_load(from, to, goal)
+            {
+                break;
+            }
+            append_copy(function, block, target);
+            count += 1;
         }
-        let copy = function.blocks[target].clone();
-        let data = &mut function.blocks[block];
-        data.instructions.extend(copy.instructions);
-        (data.terminator, data.successors, data.probability) =
-            (copy.terminator, copy.successors, copy.probability);
-        function.blocks[target].frequency =
-            (copy.frequency - data.frequency).max(copy.frequency / 100.0);
-        count += 1;
     }
     function.reorder();
     count
+}
+
+fn append_copy(function: &mut Function, block: Block, target: Block) {
+    let copy = function.blocks[target].clone();
+    let data = &mut function.blocks[block];
+    data.instructions.extend(copy.instructions);
+    (data.terminator, data.successors, data.probability) =
+        (copy.terminator, copy.successors, copy.probability);
+}
+
+/// Whether a copy pays although there is no jump to save, by giving the scheduler more to work with.
+fn hides_a_load(from: &BlockData, target: &BlockData, goal: Goal) -> bool {
+    let is_cramped = match target.terminator.opcode {
+        Opcode::Return(_) => target.instructions.len() <= 2,
+        opcode => matches!(opcode, Opcode::Table(_)),
+    };
+    goal == Goal::Pipeline
+        && is_cramped
+        && !from.instructions.is_empty()
+        && target.instructions.iter().any(Instruction::is_load)
 }
 
 fn is_worth_copying(from: &BlockData, target: &BlockData, goal: Goal) -> bool {
@@ -43,6 +62,7 @@ fn is_worth_copying(from: &BlockData, target: &BlockData, goal: Goal) -> bool {
         (Opcode::Return(_), _) if from.frequency >= 0.15 => 8,
         (Opcode::Return(_), _) => 1,
         (Opcode::Branch(_) | Opcode::Jump, _) if is_hot => 6,
+        (Opcode::Table(_), _) if target.frequency >= 2.0 && target.successors.len() <= 256 => 7,
         _ => return false,
     };
     target.instructions.len() <= longest

@@ -10,7 +10,10 @@ mod pressure;
 
 use std::cmp::Reverse;
 
-use crate::mir::{Function, Instruction, Register};
+use cpu0_isa::Op;
+use rustc_hash::FxHashMap;
+
+use crate::mir::{Block, Function, Instruction, Register};
 use crate::virtual_code::Shape;
 use graph::Node;
 use pressure::Pressure;
@@ -18,8 +21,14 @@ use pressure::Pressure;
 /// Longer runs are cut, since comparing each access with each other one is quadratic.
 const LONGEST_RUN: usize = 160;
 
-/// Schedules code in SSA form. See [`crate::virtual_code::delay_increments`] for `replaced`.
-pub fn before_allocation(function: &mut Function, shape: &Shape, replaced: &[Register]) {
+/// Schedules code in SSA form. See [`crate::virtual_code::delay_increments`] for `replaced`,
+/// and [`crate::virtual_code::overlap_rounds`] for `pending`.
+pub fn before_allocation(
+    function: &mut Function,
+    shape: &Shape,
+    replaced: &[Register],
+    pending: &FxHashMap<Block, Register>,
+) {
     let mut pressure = Pressure::new(function, shape);
     for position in 0..function.order.len() {
         let block = function.order[position];
@@ -31,7 +40,7 @@ pub fn before_allocation(function: &mut Function, shape: &Shape, replaced: &[Reg
         let mut code = std::mem::take(&mut function.blocks[block].instructions);
         for_each_run(&mut code, &function.blocks[block].terminator, |run, end| {
             let nodes = graph::build(run, replaced);
-            let order = frugal_order(run, &nodes, &mut pressure);
+            let order = frugal_order(run, &nodes, pending.get(&block), &mut pressure);
             run.copy_from_slice(&graph::rearranged(run, &nodes, &order));
             if end.site().is_some() {
                 pressure.pass_site(function, end);
@@ -63,7 +72,7 @@ pub fn stalls<'a>(code: impl IntoIterator<Item = &'a Instruction>) -> u32 {
     let (mut cycle, mut lost, mut multiplier_free) = (0, 0, 0);
     for instruction in code {
         let mut start = instruction
-            .operands
+            .awaited()
             .iter()
             .fold(cycle, |start, operand| start.max(ready[operand.index()]));
         if ready[instruction.result.index()] > cycle + 1 {
@@ -154,7 +163,7 @@ fn critical_order(code: &[Instruction], nodes: &[Node], end: &Instruction) -> Ve
     for index in (0..nodes.len()).rev() {
         let instruction = &code[index];
         let is_awaited =
-            end.operands.contains(&instruction.result) || instruction.uses_multiplier();
+            end.awaited().contains(&instruction.result) || instruction.uses_multiplier();
         let own = if is_awaited { instruction.latency() } else { 0 };
         let through =
             |&(later, latency): &(u16, u8)| heights[usize::from(later)] + u32::from(latency);
@@ -171,7 +180,12 @@ fn critical_order(code: &[Instruction], nodes: &[Node], end: &Instruction) -> Ve
     issuer.order
 }
 
-fn frugal_order(code: &[Instruction], nodes: &[Node], pressure: &mut Pressure) -> Vec<u16> {
+fn frugal_order(
+    code: &[Instruction],
+    nodes: &[Node],
+    pending: Option<&Register>,
+    pressure: &mut Pressure,
+) -> Vec<u16> {
     // For each node, the first multiplication or division that cannot start without it.
     let mut feeds = vec![u16::MAX; nodes.len()];
     for index in (0..nodes.len()).rev() {
@@ -183,6 +197,13 @@ fn frugal_order(code: &[Instruction], nodes: &[Node], pressure: &mut Pressure) -
             .fold(own, u16::min);
     }
     let mut issuer = Issuer::new(code, nodes);
+    for (earliest, instruction) in
+        issuer.earliest.iter_mut().zip(code).take_while(|node| !node.1.uses_multiplier())
+    {
+        if pending.is_some_and(|product| instruction.operands.contains(product)) {
+            *earliest = Op::Mul.latency();
+        }
+    }
     while let Some(&oldest) = issuer.ready.iter().min() {
         let next_product = issuer
             .ready

@@ -30,7 +30,9 @@ impl Selector<'_> {
                 self.complement(left)
             }
             BinaryOp::Xor => self.bitwise(Op::Xor, Op::Xori, left, right),
-            BinaryOp::Shl => self.shift(Op::Shlv, Op::Shl, Extension::Any, left, right),
+            BinaryOp::Shl => self
+                .scaled_field(left, right)
+                .unwrap_or_else(|| self.shift(Op::Shlv, Op::Shl, Extension::Any, left, right)),
             BinaryOp::LogicalShr => self.shift(Op::Shrv, Op::Shr, Extension::Zero, left, right),
             BinaryOp::ArithmeticShr => self.shift(Op::Srav, Op::Sra, Extension::Sign, left, right),
             BinaryOp::RotateLeft => self.rotate(ty, left, right),
@@ -134,6 +136,27 @@ impl Selector<'_> {
                 self.three(op, operand, count)
             }
         }
+    }
+
+    /// `(x >> 8 & 255) << 2`, as in a table look-up, is `x >> 6 & 1020`.
+    fn scaled_field(&mut self, field: Value, scale: Value) -> Option<Register> {
+        let Ir::Binary(BinaryOp::And, shifted, mask) = self.source[field] else { return None };
+        let Ir::Binary(BinaryOp::LogicalShr, word, count) = self.source[shifted] else {
+            return None;
+        };
+        let (scale @ 0..16, count @ 0..32, mask) =
+            (self.number(scale)?, self.number(count)?, self.number(mask)?)
+        else {
+            return None;
+        };
+        let pays = self.is_used_only_here(field) && self.is_used_only_here(shifted);
+        if !pays || count < scale || mask >> (16 - scale) != 0 || self.source.ty(word) != Type::I32
+        {
+            return None;
+        }
+        let word = self.word(word);
+        let shifted = self.immediate(Op::Shr, word, count - scale);
+        Some(self.immediate(Op::Andi, shifted, mask << scale))
     }
 
     fn rotate(&mut self, ty: Type, left: Value, count: Value) -> Register {

@@ -141,9 +141,10 @@ impl Selector<'_> {
         let size =
             self.context.module.symbols[symbol].as_variable().map_or(0, |variable| variable.size);
         let is_scalar = (1..=self.alignment(target)).contains(&size);
+        let uses = self.survey.symbol_uses(symbol);
+        let has_one_offset = is_scalar || uses.look_ups == uses.count;
         !self.context.options.position_independent
-            && (is_scalar
-                || !self.is_in_loop() && self.survey.symbol_uses(symbol) < USES_WORTH_A_BASE)
+            && (has_one_offset || !self.is_in_loop() && uses.count < USES_WORTH_A_BASE)
     }
 
     /// Addresses within one aligned unit have the same high half, and so share a `lui`.

@@ -9,6 +9,7 @@ mod arithmetic;
 mod assembly;
 mod call;
 mod compare;
+mod composed;
 mod memory;
 mod multiply;
 mod narrow;
@@ -153,7 +154,10 @@ impl Selector<'_> {
                 Lowered::Word(self.conditional(value, condition, if_true, if_false))
             }
             Ir::PtrAdd(pointer, offset) => self.pointer_sum(value, pointer, offset),
-            Ir::Load { address, access } => Lowered::Word(self.load(value, address, access)),
+            Ir::Load { address, access } => match self.survey.table_offsets.get(&value) {
+                Some(&offset) => self.lowered(offset),
+                None => Lowered::Word(self.load(value, address, access)),
+            },
             Ir::Call(ref call) => self.call(call, ty),
             Ir::VariadicStart => self.variadic_start(),
             Ir::Allocate { size, align } => Lowered::Word(self.allocate(size, align)),

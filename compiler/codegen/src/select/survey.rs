@@ -4,10 +4,11 @@ use cpu0_ir::analysis::Cfg;
 use cpu0_ir::{BinaryOp, Block, CastOp, Function, Op, Slot, Symbol, Table, Type, UnaryOp, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::composed::compose;
 use super::narrow::Extension;
-use crate::Error;
 use crate::mir::FrameNeeds;
 use crate::module::Context;
+use crate::{Error, Goal};
 
 pub const STACK_ALIGNMENT: u32 = 8;
 /// The most bytes of local variables in one function.
@@ -21,6 +22,8 @@ pub struct Uses {
     pub accesses: u32,
     /// How many add a constant to it, a pointer.
     pub displacements: u32,
+    /// How many add an index to it, for nothing but loads and stores.
+    pub look_ups: u32,
     pub by_phi: bool,
     /// Of a narrow value: how many uses want it sign-extended, and how many zero-extended.
     signed: u16,
@@ -36,9 +39,12 @@ pub struct Survey {
     pub returns_twice: bool,
     /// For each block and pair of factors, whether the high half of the product is signed.
     pub high_products: FxHashMap<(Block, Value, Value), bool>,
+    /// The entries of each block's composed switch, and the offset for each load that one replaces.
+    pub composed_tables: FxHashMap<Block, Vec<Block>>,
+    pub table_offsets: FxHashMap<Value, Value>,
     /// The pointer from which each value was derived by additions.
     roots: Table<Value, Value>,
-    symbol_uses: FxHashMap<Symbol, u32>,
+    symbol_uses: FxHashMap<Symbol, Uses>,
     /// For each edge, the phis at its end and what they get.
     arguments: FxHashMap<(Block, Block), Vec<(Value, Value)>>,
 }
@@ -54,6 +60,8 @@ impl Survey {
             high_products: FxHashMap::default(),
             roots: function.values.keys().collect(),
             symbol_uses: FxHashMap::default(),
+            composed_tables: FxHashMap::default(),
+            table_offsets: FxHashMap::default(),
             arguments: FxHashMap::default(),
         };
         // Backwards, so that a phi has heard from most of its users before it tells its operands.
@@ -64,7 +72,10 @@ impl Survey {
                 .for_each(|&value| survey.visit(context, function, block, value));
         }
         survey.arguments.values_mut().for_each(|arguments| arguments.reverse());
-        survey.trace_pointers(function, cfg);
+        if context.options.goal != Goal::Plain {
+            survey.trace_pointers(function, cfg);
+            survey.compose_switches(context, function, cfg);
+        }
         if survey.lay_out_locals(function).is_none() {
             let message = "its local variables take more than 1 GiB of stack";
             return Err(context.error(function.symbol, function.location, message));
@@ -87,6 +98,10 @@ impl Survey {
             }
             Op::PtrAdd(pointer, offset) if function.as_constant(offset).is_some() => {
                 self.uses[pointer].displacements += 1;
+            }
+            Op::PtrAdd(pointer, _) => {
+                self.uses[pointer].look_ups +=
+                    u32::from(self.uses[value].accesses == self.uses[value].count)
             }
             Op::Phi(ref incoming) => {
                 for &(from, argument) in incoming {
@@ -131,15 +146,63 @@ impl Survey {
         }
     }
 
+    /// A phi is first taken to stay within the object that it starts in. Each one that does not is
+    /// then made its own root, until none is left or patience runs out.
     fn trace_pointers(&mut self, function: &Function, cfg: &Cfg) {
-        for &value in cfg.reverse_postorder().iter().flat_map(|&block| &function[block]) {
-            if let Op::PtrAdd(pointer, _) = function[value] {
-                self.roots[value] = self.roots[pointer];
+        const ROUNDS: u32 = 3;
+        let code = || {
+            cfg.reverse_postorder()
+                .iter()
+                .flat_map(|&block| function[block].iter().map(move |&value| (block, value)))
+        };
+        let mut strays = FxHashSet::default();
+        for round in 0..=ROUNDS {
+            let mut hopeful = Vec::new();
+            for (block, value) in code() {
+                self.roots[value] = match function[value] {
+                    Op::PtrAdd(pointer, _) => self.roots[pointer],
+                    Op::Phi(ref incoming)
+                        if round < ROUNDS
+                            && function.ty(value) == Type::Ptr
+                            && !strays.contains(&value) =>
+                    {
+                        hopeful.push((value, incoming));
+                        let first = incoming.iter().find(|entry| {
+                            cfg.is_reachable(entry.0) && cfg.position(entry.0) < cfg.position(block)
+                        });
+                        first.map_or(value, |entry| self.roots[entry.1])
+                    }
+                    _ => value,
+                };
+            }
+            let known = strays.len();
+            let differs = |phi: Value, incoming: &[(Block, Value)]| {
+                incoming.iter().any(|entry| self.roots[entry.1] != self.roots[phi])
+            };
+            strays.extend(
+                hopeful
+                    .into_iter()
+                    .filter(|(phi, incoming)| differs(*phi, incoming))
+                    .map(|(phi, _)| phi),
+            );
+            if strays.len() == known {
+                break;
             }
         }
         for (value, data) in function.values.iter() {
             if let Op::Global(symbol) = data.op {
-                self.symbol_uses.insert(symbol, self.uses[value].count);
+                self.symbol_uses.insert(symbol, self.uses[value]);
+            }
+        }
+    }
+
+    fn compose_switches(&mut self, context: &Context, function: &Function, cfg: &Cfg) {
+        for &block in cfg.reverse_postorder() {
+            if let Op::Switch(switch) = &function[function.terminator(block)]
+                && let Some(composed) = compose(context.module, function, &self.uses, switch)
+            {
+                self.table_offsets.extend(composed.loads);
+                self.composed_tables.insert(block, composed.entries);
             }
         }
     }
@@ -148,8 +211,8 @@ impl Survey {
         self.roots[pointer]
     }
 
-    pub fn symbol_uses(&self, symbol: Symbol) -> u32 {
-        self.symbol_uses.get(&symbol).copied().unwrap_or(0)
+    pub fn symbol_uses(&self, symbol: Symbol) -> Uses {
+        self.symbol_uses.get(&symbol).copied().unwrap_or_default()
     }
 
     pub fn phi_arguments(&self, from: Block, to: Block) -> &[(Value, Value)] {

@@ -38,6 +38,14 @@ struct Subject {
 impl Selector<'_> {
     pub(super) fn switch(&mut self, switch: &Switch) {
         let value = self.extended(switch.value, Extension::Zero);
+        let mut edges = FxHashMap::default();
+        if let Some(targets) = self.survey.composed_tables.get(&self.source_block) {
+            let entries = targets
+                .iter()
+                .map(|&target| *edges.entry(target).or_insert_with(|| self.edge_to(target)))
+                .collect();
+            return self.jump_by_offset(value, entries);
+        }
         let mut cases: Vec<_> =
             switch.cases.iter().map(|&(n, target)| (i64::from(n as i32), target)).collect();
         cases.retain(|case| case.1 != switch.default);
@@ -45,7 +53,6 @@ impl Selector<'_> {
         if cases.is_empty() {
             return self.jump(switch.default);
         }
-        let mut edges = FxHashMap::default();
         let mut runs: Vec<Run> = Vec::new();
         for (number, target) in cases {
             let target = *edges.entry(target).or_insert_with(|| self.edge_to(target));
@@ -151,8 +158,16 @@ impl Selector<'_> {
         const IN_RANGE: f32 = 0.95;
         // A few spare entries are cheaper than a subtraction.
         let spare = if self.goal() == Goal::Size { 1 } else { 8 };
-        let first = if (0..=spare).contains(&runs[0].first) { 0 } else { runs[0].first };
-        let last = runs[runs.len() - 1].last;
+        let mut first = if (0..=spare).contains(&runs[0].first) { 0 } else { runs[0].first };
+        let mut last = runs[runs.len() - 1].last;
+        // In a loop, an entry for every value of a byte is worth the range check that it saves.
+        if self.is_in_loop()
+            && possible.end() - possible.start() < 256
+            && first >= *possible.start()
+            && last <= *possible.end()
+        {
+            (first, last) = (*possible.start(), *possible.end());
+        }
         let mut entries =
             vec![subject.default.unwrap_or(runs[0].target); (last - first + 1) as usize];
         for run in runs {
@@ -168,8 +183,13 @@ impl Selector<'_> {
             self.branch_on(in_range, [inside, default], IN_RANGE);
             self.block = inside;
         }
+        let offset = self.immediate(Op::Shl, index, 2);
+        self.jump_by_offset(offset, entries);
+    }
+
+    fn jump_by_offset(&mut self, offset: Register, entries: Vec<Block>) {
         let table = self.function.tables.len() as u32;
-        let address = self.table_entry(Target::Table(table), index);
+        let address = self.table_entry(Target::Table(table), offset);
         let mut successors = entries.clone();
         successors.sort_unstable();
         successors.dedup();
@@ -182,8 +202,7 @@ impl Selector<'_> {
     }
 
     /// In position-independent code, a table holds distances from the GOT.
-    fn table_entry(&mut self, table: Target, index: Register) -> Register {
-        let scaled = self.immediate(Op::Shl, index, 2);
+    fn table_entry(&mut self, table: Target, scaled: Register) -> Register {
         let part = |operator| Immediate::Address(table, 0, Some(operator));
         let (base, offset) = match self.context.near(table, 0) {
             _ if self.context.options.position_independent => {

@@ -1,68 +1,129 @@
-//! Lets a loop's variable and its next value share a register.
+//! Lets a variable and its next value share a register.
 //!
-//! In `next = p + 4; load 0(p)` both are live at once, which costs a register and a copy on the
-//! back edge. So the step moves down as far as it can, and what still reads the old value after it
-//! is made to read the new one where an offset can make up the difference: `load -4(next)`.
+//! In `next = p + 4; load 0(p)` both are live at once, which costs a register, and a copy where
+//! they meet at a block's parameter. So the step moves down as far as it can, and what still reads
+//! the old value after it reads the new one where an offset can make up the difference:
+//! `load -4(next)`.
 
 use cpu0_isa::Op;
 
 use super::Shape;
-use crate::mir::{Function, Immediate, Instruction, Register};
+use crate::mir::{Block, Function, Immediate, Instruction, Register};
 
 /// How far a step moves at most, which keeps the pass linear.
 const WINDOW: usize = 256;
+/// How many steps in a row a reader is carried across.
+const LONGEST_CHAIN: usize = 8;
 
-/// Returns, for each register, the parameter that it is passed to on a back edge, or `$zero`.
+/// Returns, for each register, the one whose place it should take, or `$zero`.
 pub fn delay_increments(function: &mut Function, shape: &Shape) -> Vec<Register> {
+    let replaced = find_replaced(function, shape);
+    for position in 0..function.order.len() {
+        let block = function.order[position];
+        let mut code = std::mem::take(&mut function.blocks[block].instructions);
+        for index in (0..code.len()).rev() {
+            let (step, old) = (code[index], replaced[code[index].result.index()]);
+            let is_plain = |operand: &Register| operand.is_virtual() || *operand == Register::ZERO;
+            if old != Register::ZERO
+                && step.op().is_some()
+                && step.latency() == 1
+                && step.operands.iter().all(is_plain)
+            {
+                let end = code.len().min(index + WINDOW);
+                delay(function, &mut code[index..end], old);
+            }
+        }
+        function.blocks[block].instructions = code;
+    }
+    rebase_readers(function, shape, &replaced);
+    replaced
+}
+
+/// A value replaces an operand with which it meets at some parameter; or else the parameter of the
+/// loop that it goes round.
+fn find_replaced(function: &Function, shape: &Shape) -> Vec<Register> {
     let mut replaced = vec![Register::ZERO; function.register_count];
+    let mut webs = Webs((0..function.register_count).map(Register::new).collect());
     for &block in &function.order {
         let data = &function.blocks[block];
-        if let Some(header) = data.jump_target().filter(|&to| shape.dominators.dominates(to, block))
+        let Some(target) = data.jump_target() else { continue };
+        for (&argument, &parameter) in
+            data.arguments.iter().zip(&function.blocks[target].parameters)
         {
-            for (argument, &parameter) in
-                data.arguments.iter().zip(&function.blocks[header].parameters)
-            {
+            webs.join(argument, parameter);
+            if shape.dominators.dominates(target, block) {
                 replaced[argument.index()] = parameter;
             }
         }
     }
-    for position in 0..function.order.len() {
-        let block = function.order[position];
-        let mut instructions = std::mem::take(&mut function.blocks[block].instructions);
-        for index in (0..instructions.len()).rev() {
-            let (step, old) = (instructions[index], replaced[instructions[index].result.index()]);
-            let is_simple = step.latency() == 1
-                && step.operands.iter().all(|r| r.is_virtual() || *r == Register::ZERO);
-            if old != Register::ZERO && step.op().is_some() && is_simple {
-                let end = instructions.len().min(index + WINDOW);
-                delay(function, &mut instructions[index..end], old);
-            }
+    for instruction in function.order.iter().flat_map(|&block| &function.blocks[block].instructions)
+    {
+        let (result, operand) = (instruction.result, instruction.operands[0]);
+        if result.is_virtual() && operand.is_virtual() && webs.find(result) == webs.find(operand) {
+            replaced[result.index()] = operand;
         }
-        function.blocks[block].instructions = instructions;
     }
     replaced
 }
 
+/// Disjoint sets of registers.
+struct Webs(Vec<Register>);
+
+impl Webs {
+    fn find(&mut self, mut register: Register) -> Register {
+        while self.0[register.index()] != register {
+            let grandparent = self.0[self.0[register.index()].index()];
+            self.0[register.index()] = grandparent;
+            register = grandparent;
+        }
+        register
+    }
+
+    fn join(&mut self, first: Register, second: Register) {
+        let (first, second) = (self.find(first), self.find(second));
+        self.0[first.index()] = second;
+    }
+}
+
 /// `code` opens with the instruction that computes the next value of `old`.
 fn delay(function: &Function, code: &mut [Instruction], old: Register) {
-    let step = code[0];
     let reads = |instruction: &Instruction, register| {
         let mut found = false;
         function.for_each_input(instruction, |input| found |= input == register);
         found
     };
-    let first_use = code.iter().position(|other| reads(other, step.result)).unwrap_or(code.len());
+    let first_use =
+        code.iter().position(|other| reads(other, code[0].result)).unwrap_or(code.len());
     let position = code[..first_use].iter().rposition(|other| reads(other, old)).unwrap_or(0);
     code[..=position].rotate_left(1);
-    let Some(distance) = step.increment().filter(|_| step.operands[0] == old) else { return };
-    for later in &mut code[position + 1..] {
-        let has_offset = later.accesses_memory() || later.op() == Some(Op::Addiu);
-        if has_offset
-            && later.operands[0] == old
-            && !matches!(later.immediate, Immediate::Frame(..))
-            && let Some(offset) = later.immediate.displaced(-distance)
-        {
-            (later.operands[0], later.immediate) = (step.result, offset);
+}
+
+fn rebase_readers(function: &mut Function, shape: &Shape, replaced: &[Register]) {
+    // For each register: a step from it, with that step's block and distance.
+    let mut steps: Vec<Option<(Register, Block, i32)>> = vec![None; function.register_count];
+    for &block in shape.dominators.preorder() {
+        let step_from = |steps: &[Option<(Register, Block, i32)>], old: Register| {
+            steps[old.index()].filter(|step| shape.dominators.dominates(step.1, block))
+        };
+        for instruction in &mut function.blocks[block].instructions {
+            let has_offset = instruction.accesses_memory() || instruction.op() == Some(Op::Addiu);
+            if !has_offset || matches!(instruction.immediate, Immediate::Frame(..)) {
+                continue;
+            }
+            let is_step = replaced[instruction.result.index()] == instruction.operands[0];
+            for _ in 0..LONGEST_CHAIN {
+                let Some((new, _, distance)) = step_from(&steps, instruction.operands[0]) else {
+                    break;
+                };
+                let Some(offset) = instruction.immediate.displaced(-distance) else { break };
+                (instruction.operands[0], instruction.immediate) = (new, offset);
+            }
+            if let Some(distance) =
+                instruction.increment().filter(|_| is_step && instruction.operands[0].is_virtual())
+            {
+                steps[instruction.operands[0].index()] =
+                    Some((instruction.result, block, distance));
+            }
         }
     }
 }

@@ -51,7 +51,7 @@ fn a_harmless_instruction_of_a_successor_is_taken() {
 #[test]
 fn the_link_register_is_saved_before_the_call_writes_it() {
     let text = "declare i32 @g()\ndefine i32 @f() {\nentry:\n%x = call i32 @g()\n%y = add i32 %x, 1\nret i32 %y\n}";
-    assert_eq!(mnemonics(text, &fast()), "addiu st bal addiu ld ret addiu");
+    assert_eq!(mnemonics(text, &fast()), "addiu st bal ld addiu ret addiu");
     assert_eq!(
         mnemonics(text, &options(Goal::Plain, Cpu::Cpu032II)),
         "addiu st jsub nop addiu ld addiu ret nop"

@@ -4,6 +4,7 @@
 mod calls;
 mod delay_slots;
 mod limits;
+mod loops;
 mod random;
 mod selection;
 mod support;

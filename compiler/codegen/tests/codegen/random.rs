@@ -219,6 +219,11 @@ impl Writer {
     }
 
     fn switch(&mut self, arms: &[String]) -> String {
+        if self.below(4) == 0 {
+            let cases: Vec<_> =
+                (0..12).map(|case| format!("{}: {}", 2 * case, arms[1 + case % 3])).collect();
+            return format!("switch i8 {}, {} [{}]", self.operand("i8"), arms[0], cases.join(", "));
+        }
         let (value, first, spread) =
             (self.operand("i32"), self.pick(&[0, 3, -9]), self.pick(&[1, 2, 9]));
         let value = self.define(format!("srem i32 {value}, {}", 24 * spread));
@@ -245,8 +250,15 @@ impl Writer {
         let (pointer, next) = (self.name("%p"), self.name("%p"));
         self.line(format!("{next} = ptradd {pointer}, 4"));
         self.values[0] = self.define(format!("load i32 {pointer}"));
+        if self.below(2) == 0 {
+            let (operator, factor) = (self.pick(&["mul", "umulh"]), self.operand("i32"));
+            let product = self.define(format!("{operator} i32 {}, {factor}", self.values[0]));
+            self.values[2] = self.define(format!("add i32 {}, {product}", self.values[2]));
+        }
         self.statements(depth);
-        self.line(format!("store i32 {}, {pointer}", self.values[2]));
+        if self.below(2) == 0 {
+            self.line(format!("store i32 {}, {pointer}", self.values[2]));
+        }
         let end = self.define("ptradd @memory, 12".to_string());
         let more = self.define(format!("cmp ne ptr {next}, {end}"));
         self.line(format!("br {more}, {head}, {done}"));

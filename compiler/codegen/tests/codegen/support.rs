@@ -79,7 +79,8 @@ pub fn simulate(module: &Module, options: &Options) -> i32 {
     let output = cpu0_codegen::compile(module, options).unwrap();
     let endian = if module.little_endian { Endian::Little } else { Endian::Big };
     let Options { cpu, opcodes, position_independent, .. } = *options;
-    let target = AssemblerOptions { cpu, endian, opcodes, position_independent, files: None };
+    let target =
+        AssemblerOptions { cpu, endian, opcodes, position_independent, ..Default::default() };
     let start_target = AssemblerOptions { position_independent: false, ..target };
     let objects = [
         cpu0_elf::assemble_text("start", START.as_bytes(), &start_target),
