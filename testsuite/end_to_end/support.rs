@@ -13,7 +13,7 @@ pub const TARGETS: [&str; 4] =
     ["-mcpu=cpu032II -EB", "-mcpu=cpu032I -EL", "-mcpu=cpu032I -EB", "-mcpu=cpu032II -EL"];
 
 /// The simulator's options for a program of ours: it may not even draw a warning, nor run for ever.
-pub const STRICTEST: &str = "--strict --max-instructions=2000000000";
+pub const STRICTEST: &str = "--check=all --strict --max-instructions=2000000000";
 
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
@@ -169,6 +169,13 @@ impl Outcome {
     pub fn says(self, text: &str) -> Outcome {
         let holds = self.errors.contains(text);
         self.require(holds, &format!("a message with {text:?}"))
+    }
+
+    /// Standard error is empty.
+    #[track_caller]
+    pub fn says_nothing(self) -> Outcome {
+        let holds = self.errors.is_empty();
+        self.require(holds, "no messages")
     }
 
     /// Standard error is empty.

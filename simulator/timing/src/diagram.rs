@@ -55,7 +55,7 @@ pub fn notes(row: &Passage) -> String {
         stalls.map(|(cause, cycles)| format!("{} stall {cycles}", cause.name())).collect();
     if !row.awaited.is_empty() {
         let names: Vec<_> = row.awaited.indices().map(RegSet::member_name).collect();
-        notes.push(format!("waits for {}", names.join(" and ")));
+        notes = vec![format!("{} for {}", notes.join(", "), names.join(" and "))];
     }
     notes.extend(
         row.forwards.iter().map(|forward| {

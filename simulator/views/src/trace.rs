@@ -14,7 +14,7 @@ use cpu0_timing::reference::{Passage, Pipeline};
 use crate::Sources;
 
 /// Instructions to a page of the stage diagram.
-const PAGE: usize = 16;
+const PAGE: usize = 10;
 
 /// Which instructions a trace shows.
 #[derive(Clone, Debug)]

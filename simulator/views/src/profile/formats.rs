@@ -83,6 +83,9 @@ impl Profile {
     pub fn write_callgrind(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "# callgrind format\nversion: 1\ncreator: cpu0sim\npositions: instr line")?;
         writeln!(out, "events: Cycles Instructions FetchStalls DataStalls Mispredictions")?;
+        let mut total = Cost::default();
+        self.functions.iter().for_each(|function| total.add(&function.cost));
+        writeln!(out, "summary: {}", events(total))?;
         let source =
             |address| self.image.lines.at(address).map_or(("???", 0), |at| (&at.file, at.line));
         let mut by_function: BTreeMap<Function, Vec<&InstructionCost>> = BTreeMap::new();
@@ -102,11 +105,7 @@ impl Profile {
                 if std::mem::replace(&mut current_file, file) != file {
                     writeln!(out, "fi={}", one_line(file))?;
                 }
-                let Cost { cycles, instructions, fetch_stalls, data_stalls, mispredictions } = cost;
-                writeln!(
-                    out,
-                    "{pc:#x} {line} {cycles} {instructions} {fetch_stalls} {data_stalls} {mispredictions}"
-                )?;
+                writeln!(out, "{pc:#x} {line} {}", events(cost))?;
                 for (callee, inclusive) in calls.remove(&pc).unwrap_or_default() {
                     let (callee_file, callee_line) = source(callee);
                     writeln!(out, "cfl={}\ncfn={}", one_line(callee_file), self.name(callee))?;
@@ -121,4 +120,10 @@ impl Profile {
         }
         Ok(())
     }
+}
+
+fn events(
+    Cost { cycles, instructions, fetch_stalls, data_stalls, mispredictions }: Cost,
+) -> String {
+    format!("{cycles} {instructions} {fetch_stalls} {data_stalls} {mispredictions}")
 }

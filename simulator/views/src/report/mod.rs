@@ -96,6 +96,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     environment.set_lstrip_blocks(true);
     environment.add_filter("grouped", grouped);
     environment.add_filter("hex", |address: u32| format!("{address:08x}"));
+    environment.add_filter("offset", |offset: u32| format!("{offset:#x}"));
     environment.add_filter("of", |part: u64, whole: u64| format!("{:.1}%", percent(part, whole)));
     environment.add_filter("fixed", |number: f64| format!("{number:.2}"));
     environment.add_template("report.html", include_str!("../../templates/report.html"))?;

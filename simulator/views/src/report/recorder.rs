@@ -7,7 +7,7 @@ use cpu0_timing::reference::{Passage, Pipeline, Work};
 use cpu0_timing::{PipelineModel, Stalls};
 
 /// Instructions in the pipeline diagram.
-pub const WINDOW: usize = 20;
+pub const WINDOW: usize = 16;
 /// Instructions that go through the pipeline before those, to leave it as the run did. That is
 /// more than the longest latency.
 const LEAD_IN: usize = 256;
