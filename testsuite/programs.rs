@@ -167,5 +167,5 @@ fn check_warnings(case: &Case) {
     let folder = Folder::new();
     case.check_messages(&case.compile(&folder, "-c").succeeds(), "warning");
     case.compile(&folder, "-c -Werror").exits(1);
-    case.compile(&folder, "-c -w").succeeds().is_quiet();
+    case.compile(&folder, "-c -w").succeeds().says_nothing();
 }

@@ -44,7 +44,7 @@ fn the_harmless_flags_of_gcc_change_nothing() {
         "flags",
         "-pipe -pedantic '-fwrapv' -static\r\n-Wl,--gc-sections -fomit-frame-pointer",
     );
-    folder.cc("-O0 -EL @flags -std=gnu11 -Wall -W -Wno-unused-parameter -Wunheard-of sum.c -lm -g -g0 -O2 -EB -oflagged").succeeds().is_quiet();
+    folder.cc("-O0 -EL @flags -std=gnu11 -Wall -W -Wno-unused-parameter -Wunheard-of sum.c -lm -g -g0 -O2 -EB -oflagged").succeeds().says_nothing();
     assert!(folder.read("plain") == folder.read("flagged"));
 }
 
@@ -186,7 +186,7 @@ fn the_cache_changes_nothing_but_the_time() {
     let build = |cache: &str| {
         run(folder.command(CPU0CC, "a.c -O2").env("CPU0_CACHE_DIR", folder.path(cache)), b"")
             .succeeds()
-            .is_quiet();
+            .says_nothing();
         folder.read("a.out")
     };
     let cold = build("cache");

@@ -9,7 +9,7 @@ const TWICE: &str = "int twice(int x) { return 2 * x; }\n";
 #[test]
 fn files_link_apart_or_together() {
     let folder = Folder::with(&[("main.c", MAIN), ("twice.c", TWICE)]);
-    folder.cc("-c -O2 main.c twice.c").succeeds().is_quiet();
+    folder.cc("-c -O2 main.c twice.c").succeeds().says_nothing();
     for inputs in [
         "main.o twice.o",
         "main.c twice.o",
@@ -73,7 +73,15 @@ fn statics_of_one_name_stay_apart_and_weak_and_common_symbols_merge() {
 fn link_errors_name_their_cause_and_spare_the_old_output() {
     let folder =
         Folder::with(&[("main.c", MAIN), ("twice.c", TWICE), ("a.out", "old"), ("junk.o", "junk")]);
-    folder.cc("main.c").exits(1).says("main.c: in `main`").says("undefined symbol `twice`");
+    for level in ["-O0", "-O2"] {
+        folder
+            .cc(&format!("main.c {level}"))
+            .exits(1)
+            .says("main.c:3:")
+            .says("undefined symbol `twice`");
+    }
+    folder.cc("-c main.c").succeeds();
+    folder.cc("main.o").exits(1).says("main.o: in `main`").says("undefined symbol `twice`");
     folder.cc("twice.c").exits(1).says("undefined symbol `main`");
     folder.cc("main.c junk.o").exits(1).says("junk.o: not an ELF object");
     folder.cc("main.c -lnothing").exits(1).says("cannot find -lnothing");
@@ -108,6 +116,29 @@ fn a_program_may_do_without_the_runtime() {
     let folder = Folder::with(&[("bare.S", source)]);
     folder.cc("-nostdlib bare.S --run").exits(7);
     folder.cc("bare.S --run").exits(7);
+    folder.write("start.s", "start: li $sp, 0x8000; li $4, 4; li $lr, -1; jmp twice");
+    folder.write("twice.c", TWICE);
+    folder.cc("-c twice.c").succeeds();
+    for inputs in ["start.s twice.o", "-O2 start.s twice.c"] {
+        folder.cc(&format!("-nostdlib {inputs} --run")).exits(8);
+    }
+}
+
+#[test]
+#[ignore = "needs llvm-dwarfdump-14"]
+fn assembly_gets_a_table_of_its_own_lines() {
+    let source = format!(".globl _start\n_start: nop\n\nla $2, _start{}ret", "\n".repeat(300));
+    let folder = Folder::with(&[("lines.s", &source)]);
+    folder.cc("-g -nostdlib lines.s").succeeds();
+    let table =
+        run(&mut folder.command("llvm-dwarfdump-14", "--debug-line a.out"), b"").succeeds().output;
+    let row = |text: &str| {
+        let mut columns = text.strip_prefix("0x")?.split_whitespace();
+        Some((u32::from_str_radix(columns.next()?, 16).ok()?, columns.next()?.parse().ok()?))
+    };
+    let rows: Vec<(u32, u32)> = table.lines().filter_map(row).collect();
+    assert_eq!(rows, [(0, 2), (4, 4), (8, 4), (12, 304), (16, 304)], "{table}");
+    assert!(table.contains("lines.s"));
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn a_grader_sets_inputs_and_reads_results() {
         folder
             .sim(&format!("a.out {sets} --dump=sums --dump=bias:1 --json=result.json"))
             .exits(41)
-            .is_quiet();
+            .says_nothing();
         let result = result(&folder);
         assert_eq!(result["dumps"]["sums"]["words"], json!([0, 43]));
         assert_eq!(result["dumps"]["bias:1"]["bytes"], json!([254]));
@@ -177,7 +177,7 @@ fn traces_show_what_changed_and_what_stalled() {
     folder
         .sim(&format!("a.out --trace=pipeline {window} --trace-file=diagram"))
         .exits(7)
-        .is_quiet();
+        .says_nothing();
     assert!(folder.text("diagram").contains("multiply stall 16 for $2; $2 from the multiplier"));
 }
 

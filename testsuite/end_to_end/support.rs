@@ -177,11 +177,4 @@ impl Outcome {
         let holds = self.errors.is_empty();
         self.require(holds, "no messages")
     }
-
-    /// Standard error is empty.
-    #[track_caller]
-    pub fn is_quiet(self) -> Outcome {
-        let holds = self.errors.is_empty();
-        self.require(holds, "no messages")
-    }
 }

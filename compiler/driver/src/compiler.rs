@@ -129,6 +129,7 @@ impl Compiler {
             endian: self.options.byte_order(),
             opcodes: self.options.opcodes,
             position_independent: self.options.position_independent,
+            debug: self.options.debug,
             files: Some(&|name, includer| find_included(name, includer, &folders)),
         };
         self.timed("assembler", || work(&options))

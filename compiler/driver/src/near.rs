@@ -7,7 +7,7 @@
 use crate::Compiler;
 use crate::error::Result;
 use crate::program::Parts;
-use cpu0_elf::{Executable, Object};
+use cpu0_elf::{Culprit, Executable, Object};
 use cpu0_ir::{Linkage, Module, Variable};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -56,12 +56,17 @@ impl Compiler {
                 Ok(executable) => return Ok(executable),
                 Err(errors) => errors,
             };
-            let misses: Vec<_> =
-                errors.iter().filter_map(|error| error.far_symbol.as_ref()).collect();
+            let misses: Vec<_> = errors
+                .iter()
+                .filter_map(|error| match error.culprit.as_deref() {
+                    Some(Culprit::Far { name, address }) => Some((name, address)),
+                    _ => None,
+                })
+                .collect();
             if misses.is_empty() || guess.addresses.is_empty() && !guess.jump_tables {
-                return Err(self.painter().elf_errors(errors));
+                return Err(self.link_error(errors, [module]));
             }
-            let shifts = misses.iter().filter_map(|(name, address)| {
+            let shifts = misses.iter().filter_map(|&(name, address)| {
                 Some(u64::from(*address).saturating_sub(*guess.addresses.get(name)?))
             });
             guess = match shifts.max().filter(|_| std::mem::take(&mut may_correct)) {

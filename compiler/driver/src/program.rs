@@ -4,13 +4,13 @@
 //! that module can name becomes internal, so that it may be inlined away or given a convention of
 //! its own. Variables stay external: a grader may set or read them by name.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::runtime::Runtime;
 use crate::{Compiler, Input, Language};
-use cpu0_elf::{Archive, Executable, Object};
-use cpu0_ir::{Linkage, Module, Op};
+use cpu0_elf::{Archive, Culprit, Executable, Object};
+use cpu0_ir::{Linkage, Location, Module, Op, Value};
 use cpu0_opt::Level;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// A program's inputs, each as far as it goes on its own.
@@ -72,6 +72,9 @@ impl Compiler {
             modules.map(|modules| parts.modules.extend(modules)),
             objects.map(|objects| parts.objects.extend(objects)),
         ])?;
+        // Without a `_start`, the first code on the command line is the entry point.
+        let positions: FxHashMap<_, _> = inputs.iter().map(Input::name).zip(0..).collect();
+        parts.objects.sort_by_key(|object| positions[object.name()]);
         Ok(parts)
     }
 
@@ -86,20 +89,42 @@ impl Compiler {
             let (name, module) = modules.pop().expect("a whole program is one module");
             return self.link_with_near_data(&name, &module, &parts);
         }
-        let objects = self.in_parallel(modules, |compiler, (name, module)| {
-            let unit = compiler.to_assembly(&module)?;
-            compiler.assemble(&name, &unit).map(Arc::new)
+        let objects = self.in_parallel(&modules, |compiler, (name, module)| {
+            let unit = compiler.to_assembly(module)?;
+            compiler.assemble(name, &unit).map(Arc::new)
         })?;
-        self.link_objects(objects, &parts).map_err(|errors| self.painter().elf_errors(errors))
+        self.link_objects(objects, &parts)
+            .map_err(|errors| self.link_error(errors, modules.iter().map(|part| &part.1)))
+    }
+
+    /// Renders the linker's errors. One about an undefined symbol points at a use in the source.
+    pub(crate) fn link_error<'a>(
+        &self,
+        errors: cpu0_elf::Errors,
+        modules: impl IntoIterator<Item = &'a Module>,
+    ) -> Error {
+        let modules = Vec::from_iter(modules);
+        let render = |error: cpu0_elf::Error| {
+            if let Some(Culprit::Undefined { name, hint }) = error.culprit.as_deref()
+                && let Some(place) = modules.iter().find_map(|module| first_use(module, name))
+            {
+                return self
+                    .painter()
+                    .error_at(&place, format_args!("undefined symbol `{name}`{hint}"))
+                    .text;
+            }
+            self.painter().elf_errors(error).text
+        };
+        Error { text: errors.into_iter().map(render).collect() }
     }
 
     /// Links the objects of the modules with the other parts.
     pub(crate) fn link_objects(
         &mut self,
-        mut objects: Vec<Arc<Object>>,
+        compiled: Vec<Arc<Object>>,
         parts: &Parts,
     ) -> std::result::Result<Executable, cpu0_elf::Errors> {
-        objects.extend(parts.objects.iter().cloned());
+        let objects = [parts.objects.clone(), compiled].concat();
         let (runtime, options) = (Runtime::new(&self.options), self.options.for_linker());
         self.timed("linker and runtime", || {
             cpu0_elf::link(&objects, &parts.archives, &|names| runtime.objects(names), &options)
@@ -145,6 +170,21 @@ impl Parts {
 
 fn is_archive(input: &Input) -> bool {
     input.language == Language::Binary && Archive::recognises(&input.contents)
+}
+
+/// The file, line and column of an instruction that names the external symbol.
+fn first_use(module: &Module, name: &str) -> Option<String> {
+    let symbol =
+        module.find(name).filter(|&symbol| module.symbols[symbol].linkage != Linkage::Internal)?;
+    module.functions.iter().find_map(|body| {
+        let names_it = |&value: &Value| {
+            body[value].operands().iter().any(|&operand| body[operand] == Op::Global(symbol))
+        };
+        let mut locations =
+            body.instructions().filter(names_it).map(|value| body.values[value].location);
+        let Location { file, line, column } = locations.find(|location| location.line != 0)?;
+        Some(format!("{}:{line}:{column}", module.files.get(usize::from(file))?))
+    })
 }
 
 /// Hides the functions and constants that no object, assembly text or runtime file can name.

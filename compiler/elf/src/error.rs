@@ -8,9 +8,16 @@ pub struct Error {
     /// Where in assembly text, if that is where it lies.
     pub place: Option<Place>,
     pub message: String,
-    /// The symbol that did not fit a `%near` operand and its address, if that is the fault. A
-    /// compiler can then try again with a longer way to reach it.
-    pub far_symbol: Option<(String, u32)>,
+    pub culprit: Option<Box<Culprit>>,
+}
+
+/// The symbol behind a link error, where a compiler can do something with it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Culprit {
+    /// It has no definition. The hint may be empty.
+    Undefined { name: String, hint: String },
+    /// Its address does not fit a `%near` operand.
+    Far { name: String, address: u32 },
 }
 
 /// A position in assembly text.
@@ -32,7 +39,7 @@ pub(crate) const MOST_ERRORS: usize = 20;
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Error {
-        Error { place: None, message: message.into(), far_symbol: None }
+        Error { place: None, message: message.into(), culprit: None }
     }
 }
 

@@ -19,7 +19,7 @@ mod relocation;
 mod unit;
 
 pub use assemble::{AssemblerOptions, FileLoader, assemble, assemble_text};
-pub use error::{Error, Errors, Place};
+pub use error::{Culprit, Error, Errors, Place};
 pub use expr::{BinaryOp, Expr};
 pub use file::{Archive, Object};
 pub use link::{Executable, Library, LinkOptions, link};

@@ -2,15 +2,15 @@
 
 use super::AssemblerOptions;
 use super::line_table::{LineTable, Row};
+use super::sections::{SectionCursor, check_alignment};
 use super::symbols::{Definition, Symbols, Unknown};
 use crate::error::MOST_ERRORS;
-use crate::file::{LARGEST_ALIGNMENT, LARGEST_CONTENTS, LARGEST_SIZE, Object, Section};
+use crate::file::Object;
 use crate::parse::Origin;
 use crate::relocation::integer_bytes;
 use crate::unit::{Binding, Convention, Item, Names, Operator, SectionKind, Symbol, SymbolType};
 use crate::{Error, Errors, Expr};
 use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, Instruction, Op, Opcodes};
-use rustc_hash::FxHashMap;
 
 /// A value to fill in when all symbols are known.
 pub(super) struct Fixup {
@@ -41,19 +41,14 @@ pub(crate) struct Builder {
     pub(super) object: Object,
     pub(super) fixups: Vec<Fixup>,
     pub(super) lines: LineTable,
+    /// The lines of the text itself, if they are wanted.
+    pub(super) own_lines: Option<LineTable>,
     pub(super) errors: Errors,
     cpu: Cpu,
     opcodes: Opcodes,
-    sections_by_name: FxHashMap<String, usize>,
-    current: Option<usize>,
-    previous: Option<usize>,
-    /// The bytes in all sections.
-    contents: u64,
+    pub(super) cursor: SectionCursor,
     temporaries: u32,
 }
-
-/// The sections that `.popsection` returns to.
-pub(crate) struct SectionState(Option<usize>, Option<usize>);
 
 impl Builder {
     pub fn new(name: &str, names: Names, options: &AssemblerOptions<'_>) -> Builder {
@@ -73,13 +68,11 @@ impl Builder {
             },
             fixups: Vec::new(),
             lines: LineTable::default(),
+            own_lines: None,
             errors: Vec::new(),
             cpu: options.cpu,
             opcodes: options.opcodes,
-            sections_by_name: FxHashMap::default(),
-            current: None,
-            previous: None,
-            contents: 0,
+            cursor: SectionCursor::default(),
             temporaries: 0,
         }
     }
@@ -167,15 +160,6 @@ impl Builder {
         Ok(())
     }
 
-    /// The current section and offset. Assembly starts in `.text`.
-    pub fn here(&mut self) -> (usize, u32) {
-        if self.current.is_none() {
-            self.enter(".text", SectionKind::Code);
-        }
-        let section = self.current.expect("a section was just entered");
-        (section, self.object.sections[section].size)
-    }
-
     /// A new private label at this place.
     pub fn label_at(&mut self, (section, offset): (usize, u32)) -> Symbol {
         self.temporaries += 1;
@@ -221,57 +205,6 @@ impl Builder {
         self.defer_outside(Field::Size(symbol), size);
     }
 
-    fn enter(&mut self, name: &str, kind: SectionKind) {
-        let sections = &mut self.object.sections;
-        let index = *self.sections_by_name.entry(name.to_owned()).or_insert_with(|| {
-            sections.push(Section::new(name, kind));
-            sections.len() - 1
-        });
-        // One section may be asked to hold constants and variables, or both zeros and data.
-        let section = &mut sections[index];
-        match (section.kind, kind) {
-            (SectionKind::ReadOnly, SectionKind::Data | SectionKind::Zeros) => {
-                section.kind = SectionKind::Data
-            }
-            (SectionKind::ReadOnly, SectionKind::Code) => {
-                (section.kind, section.align) = (kind, section.align.max(4));
-            }
-            _ => {}
-        }
-        self.previous = self.current.replace(index);
-    }
-
-    /// The kind that a section was given before.
-    pub fn section_kind(&self, name: &str) -> Option<SectionKind> {
-        self.sections_by_name.get(name).map(|&index| self.object.sections[index].kind)
-    }
-
-    pub fn section_state(&self) -> SectionState {
-        SectionState(self.current, self.previous)
-    }
-
-    pub fn restore_sections(&mut self, state: SectionState) {
-        SectionState(self.current, self.previous) = state;
-    }
-
-    pub fn enter_previous(&mut self) {
-        std::mem::swap(&mut self.current, &mut self.previous);
-    }
-
-    /// Does some work in another section, and returns to this one.
-    pub(super) fn aside(
-        &mut self,
-        name: &str,
-        kind: SectionKind,
-        work: impl FnOnce(&mut Builder) -> Result<(), String>,
-    ) -> Result<(), String> {
-        let state = self.section_state();
-        self.enter(name, kind);
-        let result = work(self);
-        self.restore_sections(state);
-        result
-    }
-
     fn define(&mut self, symbol: Symbol, definition: Definition) -> Result<(), String> {
         match (&mut self.symbols.entry(symbol).definition, definition) {
             (old @ Definition::Undefined, new)
@@ -314,6 +247,9 @@ impl Builder {
             self.align(4, 0, u32::MAX)?;
             return Err("an instruction must lie at a multiple of 4; put `.align 2` after the data before it".into());
         }
+        if let (Some(lines), Some(origin)) = (&mut self.own_lines, &self.origin) {
+            lines.add_own_row(section, offset, &origin.statement.file, origin.statement.line)?;
+        }
         let align = &mut self.object.sections[section].align;
         *align = (*align).max(4);
         self.repeat(&self.object.endian.word_bytes(word), 1)
@@ -340,46 +276,6 @@ impl Builder {
         Ok(())
     }
 
-    /// Appends `count` copies of `bytes`.
-    pub fn repeat(&mut self, bytes: &[u8], count: u64) -> Result<(), String> {
-        let (index, offset) = self.here();
-        let section = &mut self.object.sections[index];
-        let length = count.saturating_mul(bytes.len() as u64);
-        if length > u64::from(LARGEST_SIZE - offset) {
-            return Err(format!("section {} would be 2 GiB or larger", section.name));
-        }
-        if section.kind == SectionKind::Zeros {
-            if bytes.iter().any(|&byte| byte != 0) {
-                return Err(format!("section {} can hold only zeros", section.name));
-            }
-        } else {
-            if self.contents + length > LARGEST_CONTENTS.into() {
-                return Err(format!(
-                    "an object may hold at most {} MiB of code and data",
-                    LARGEST_CONTENTS >> 20
-                ));
-            }
-            self.contents += length;
-            match *bytes {
-                [] => {}
-                [byte] => section.bytes.resize(section.bytes.len() + length as usize, byte),
-                _ => (0..count).for_each(|_| section.bytes.extend_from_slice(bytes)),
-            }
-        }
-        section.size += length as u32;
-        Ok(())
-    }
-
-    /// Pads to a multiple of `bytes`, unless that takes more than `most`.
-    pub fn align(&mut self, bytes: u32, padding: u8, most: u32) -> Result<(), String> {
-        check_alignment(bytes)?;
-        let (index, offset) = self.here();
-        let section = &mut self.object.sections[index];
-        section.align = section.align.max(bytes);
-        let gap = offset.next_multiple_of(bytes) - offset;
-        if gap <= most { self.repeat(&[padding], gap.into()) } else { Ok(()) }
-    }
-
     /// Leaves a fixup for the last `size` bytes.
     fn defer(&mut self, size: u32, field: Field, value: &Expr) {
         let (section, end) = self.here();
@@ -393,13 +289,6 @@ impl Builder {
         let (value, origin) = (value.clone(), self.origin.clone());
         self.fixups.push(Fixup { section: 0, offset: 0, field, value, origin });
     }
-}
-
-fn check_alignment(bytes: u32) -> Result<(), String> {
-    let valid = bytes.is_power_of_two() && bytes <= LARGEST_ALIGNMENT;
-    valid.then_some(()).ok_or_else(|| {
-        format!("an alignment must be a power of two up to {LARGEST_ALIGNMENT}, not {bytes}")
-    })
 }
 
 /// The immediate, if the operation's field can hold it.

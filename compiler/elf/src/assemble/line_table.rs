@@ -30,6 +30,7 @@ pub(super) struct Row {
 #[derive(Default)]
 pub(super) struct LineTable {
     files: BTreeMap<u32, String>,
+    numbers: BTreeMap<String, u32>,
     rows: BTreeMap<usize, Vec<Row>>,
 }
 
@@ -38,6 +39,7 @@ impl LineTable {
         if number > MOST_FILES {
             return Err(format!("file numbers go up to {MOST_FILES}"));
         }
+        self.numbers.insert(path.to_owned(), number);
         self.files.insert(number, path.replace('\0', ""));
         Ok(())
     }
@@ -48,6 +50,24 @@ impl LineTable {
         }
         self.rows.entry(section).or_default().push(row);
         Ok(())
+    }
+
+    /// Adds a row for a line of assembly, and numbers its file if that is new.
+    pub fn add_own_row(
+        &mut self,
+        section: usize,
+        offset: u32,
+        path: &str,
+        line: u32,
+    ) -> Result<(), String> {
+        let file = match self.numbers.get(path) {
+            Some(&known) => known,
+            None => self.files.len() as u32 + 1,
+        };
+        if !self.files.contains_key(&file) {
+            self.add_file(file, path)?;
+        }
+        self.add_row(section, Row { offset, file, line, column: 0 })
     }
 
     /// DWARF 5 numbers files from 0, and version 4 cannot: that file goes after the others.
@@ -106,7 +126,8 @@ impl LineTable {
 
 impl Builder {
     pub(super) fn write_line_table(&mut self) -> Result<(), String> {
-        let table = std::mem::take(&mut self.lines);
+        let own = self.own_lines.take().filter(|_| self.lines.files.is_empty());
+        let table = own.unwrap_or_else(|| std::mem::take(&mut self.lines));
         if table.files.is_empty() {
             return Ok(());
         }

@@ -6,14 +6,16 @@
 mod builder;
 mod finish;
 mod line_table;
+mod sections;
 mod symbols;
 
 use crate::parse::Parser;
 use crate::{Errors, Item, Names, Object, Unit};
 use cpu0_isa::{Cpu, Endian, Opcodes};
 
-pub(crate) use builder::{Builder, SectionState};
+pub(crate) use builder::Builder;
 pub(crate) use line_table::leb128;
+pub(crate) use sections::SectionState;
 pub(crate) use symbols::Definition;
 
 /// Finds the file that `.include` or `.incbin` names. It is given that name and the including
@@ -28,6 +30,8 @@ pub struct AssemblerOptions<'a> {
     pub opcodes: Opcodes,
     /// Marks the object as position-independent. One that uses the GOT is marked in any case.
     pub position_independent: bool,
+    /// Give text that has no `.file` and `.loc` a line table of its own lines.
+    pub debug: bool,
     /// Without this, `.include` and `.incbin` are errors.
     pub files: Option<FileLoader<'a>>,
 }
@@ -57,6 +61,7 @@ pub fn assemble_text(
     options: &AssemblerOptions<'_>,
 ) -> Result<Object, Errors> {
     let mut builder = Builder::new(name, Names::default(), options);
+    builder.own_lines = options.debug.then(Default::default);
     let mut parser = Parser::new(options.files);
     parser.run(&mut builder, name, 1, source);
     parser.finish(&mut builder);

@@ -33,6 +33,11 @@ pub struct Object {
 }
 
 impl Object {
+    /// The name that it was assembled or read under.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub fn endian(&self) -> Endian {
         self.endian
     }

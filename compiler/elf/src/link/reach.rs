@@ -6,8 +6,9 @@
 use super::Library;
 use super::layout::{Boundary, FINI_ARRAY, INIT_ARRAY, VECTORS, output_name};
 use super::resolve::{ENTRY, Program, SectionId, SymbolId};
+use crate::error::MOST_ERRORS;
 use crate::file::Home;
-use crate::{Binding, Errors, SectionKind, SymbolType};
+use crate::{Binding, Culprit, Error, Errors, SectionKind, SymbolType};
 use rustc_hash::FxHashSet;
 
 /// A mention of a symbol that has no definition yet.
@@ -159,21 +160,26 @@ impl Program {
     fn report_undefined(&mut self, search: &Search) {
         let mut reported = FxHashSet::default();
         let fresh = self.missing(&search.unresolved).filter(|&(name, _)| reported.insert(name));
-        let messages: Vec<_> = fresh
-            .take(crate::error::MOST_ERRORS)
-            .map(|(name, mention)| match name {
-                "main" => {
-                    "undefined symbol `main`: a program needs one, or `--call` to start elsewhere"
-                        .to_owned()
-                }
-                _ => format!(
-                    "{}: undefined symbol `{name}`{}",
-                    self.describe(mention.section, mention.offset),
-                    self.hint(name)
-                ),
-            })
-            .collect();
-        messages.into_iter().for_each(|message| self.report(message));
+        let errors: Vec<_> =
+            fresh.take(MOST_ERRORS).map(|(name, mention)| self.undefined(name, mention)).collect();
+        self.errors.extend(errors);
+    }
+
+    fn undefined(&self, name: &str, mention: &Unresolved) -> Error {
+        let hint = self.hint(name);
+        if name == "main" && hint.is_empty() {
+            return Error::new(
+                "undefined symbol `main`: a program needs one, or `--call` to start elsewhere",
+            );
+        }
+        let message = format!(
+            "{}: undefined symbol `{name}`{hint}",
+            self.describe(mention.section, mention.offset)
+        );
+        Error {
+            culprit: Some(Box::new(Culprit::Undefined { name: name.to_owned(), hint })),
+            ..Error::new(message)
+        }
     }
 
     fn hint(&self, name: &str) -> String {

@@ -7,7 +7,9 @@ use super::tables::{self, Slot, Tables};
 use crate::error::MOST_ERRORS;
 use crate::file::Home;
 use crate::relocation::{Kind, Relocation, adjusted_high, fits_signed, patch, read_word};
-use crate::{Binding, Convention, Error, Errors, GP_DISPLACEMENT, SectionKind, SymbolType};
+use crate::{
+    Binding, Convention, Culprit, Error, Errors, GP_DISPLACEMENT, SectionKind, SymbolType,
+};
 use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC};
 use rustc_hash::FxHashSet;
 
@@ -182,8 +184,9 @@ impl Relocator<'_> {
         let message = format!("{}: `{name}` {cause}", self.program.describe(id, relocation.offset));
         let address =
             self.layout.address(self.program, symbol).filter(|_| relocation.kind == Kind::NEAR16);
-        let far_symbol = address.map(|address| (name.to_owned(), address));
-        self.errors.push(Error { far_symbol, ..Error::new(message) });
+        let culprit =
+            address.map(|address| Box::new(Culprit::Far { name: name.to_owned(), address }));
+        self.errors.push(Error { culprit, ..Error::new(message) });
     }
 
     fn fill_got(&self, bytes: &mut [u8]) {

@@ -34,7 +34,7 @@ pub(super) struct Program {
     /// For each section of each object, whether the program reaches it.
     pub live: Vec<Vec<bool>>,
     definitions: FxHashMap<String, SymbolId>,
-    errors: Errors,
+    pub errors: Errors,
 }
 
 impl Program {

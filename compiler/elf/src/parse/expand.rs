@@ -1,5 +1,4 @@
-//! The directives that decide which statements are read: macros, repetition, conditions and
-//! included files.
+//! The directives that decide which statements are read: macros, repetition and included files.
 //!
 //! Each pushes a [`Frame`] of statements on the parser's stack, so nothing here recurses.
 
@@ -12,6 +11,8 @@ use std::rc::Rc;
 const DEEPEST_NESTING: usize = 1000;
 /// The most text that they may produce in all. A statement counts as at least 16 bytes.
 const MOST_EXPANSION: u64 = 64 << 20;
+
+const MOST_PARAMETERS: usize = 256;
 
 type Body = Rc<[Rc<Statement>]>;
 
@@ -37,16 +38,6 @@ pub(super) struct Frame {
     is_macro: bool,
     /// The conditions that were open when it began.
     conditions: usize,
-}
-
-/// An open `.if`.
-pub(super) struct Condition {
-    pub origin: Option<Origin>,
-    /// Whether the present branch is assembled.
-    is_active: bool,
-    /// Whether no later branch may be.
-    is_decided: bool,
-    has_else: bool,
 }
 
 /// A body whose end has not been read yet.
@@ -96,10 +87,6 @@ impl Parser<'_> {
                 self.frames.pop();
             }
         }
-    }
-
-    pub(super) fn is_skipping(&self) -> bool {
-        self.conditions.last().is_some_and(|condition| !condition.is_active)
     }
 
     /// Counts produced text against the limit. Past a limit, the rest of the input is dropped.
@@ -205,64 +192,6 @@ impl Line<'_, '_> {
         Ok(())
     }
 
-    /// Carries out `name` if it opens, continues or closes a condition.
-    pub(super) fn conditional(&mut self, name: &str) -> Option<Parsed> {
-        let result = match name {
-            _ if name.starts_with(".if") => {
-                let (origin, is_decided) = (self.builder.origin.clone(), self.parser.is_skipping());
-                self.parser.conditions.push(Condition {
-                    origin,
-                    is_active: false,
-                    is_decided,
-                    has_else: false,
-                });
-                self.branch(name)
-            }
-            ".elseif" => self.branch(".if"),
-            ".else" => self.branch(name),
-            ".endif" => self.parser.conditions.pop().map(drop).ok_or("no `.if` is open".into()),
-            _ => return None,
-        };
-        Some(result)
-    }
-
-    fn branch(&mut self, test: &str) -> Parsed {
-        let condition = self.parser.conditions.last_mut().ok_or("no `.if` is open")?;
-        if std::mem::replace(&mut condition.has_else, test == ".else") {
-            return Err("this comes after the `.else`".into());
-        }
-        condition.is_active = false;
-        if condition.is_decided {
-            self.cursor.take_rest();
-        } else if self.test(test)? {
-            let condition = self.parser.conditions.last_mut().expect("it was there above");
-            (condition.is_active, condition.is_decided) = (true, true);
-        }
-        Ok(())
-    }
-
-    fn test(&mut self, name: &str) -> Parsed<bool> {
-        Ok(match name {
-            ".else" => true,
-            ".if" | ".ifne" => self.number()? != 0,
-            ".ifeq" => self.number()? == 0,
-            ".iflt" => self.number()? < 0,
-            ".ifle" => self.number()? <= 0,
-            ".ifgt" => self.number()? > 0,
-            ".ifge" => self.number()? >= 0,
-            ".ifdef" | ".ifndef" | ".ifnotdef" => {
-                let symbol = self.symbol()?;
-                self.is_defined(symbol) == (name == ".ifdef")
-            }
-            ".ifb" | ".ifnb" => self.cursor.take_rest().is_empty() == (name == ".ifb"),
-            ".ifc" | ".ifnc" | ".ifeqs" | ".ifnes" => {
-                let same = argument(&mut self.cursor) == argument(&mut self.cursor);
-                same == matches!(name, ".ifc" | ".ifeqs")
-            }
-            _ => return Err(format!("unknown directive `{name}`").into()),
-        })
-    }
-
     /// Carries out `name` if it is a macro, or a directive that produces statements.
     pub(super) fn expansion(&mut self, name: &str) -> Option<Parsed> {
         if let Some(definition) = self.parser.macros.get(name) {
@@ -328,6 +257,9 @@ impl Line<'_, '_> {
                 self.cursor.eat(",");
             }
             parameters.push(parameter);
+            if parameters.len() > MOST_PARAMETERS {
+                return Err(format!("a macro may have at most {MOST_PARAMETERS} parameters").into());
+            }
         }
         Ok(Purpose::Macro(name, parameters))
     }
@@ -400,7 +332,7 @@ impl Line<'_, '_> {
 
 /// One argument of a macro, without its quotes, and the comma after it. White space separates
 /// arguments too, except in brackets and around an operator.
-fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
+pub(super) fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
     let is_operator = |byte: &u8| b"+-*/%|&^<>=".contains(byte);
     let text = cursor.rest();
     let (mut at, mut depth) = (0, 0u32);

@@ -3,6 +3,7 @@
 //! The parser works hand in hand with the builder because `.if`, `.rept` and `li` depend on the
 //! values that symbols have so far. It goes on after an error, at the next statement.
 
+mod condition;
 mod cursor;
 mod directive;
 mod expand;
@@ -12,9 +13,10 @@ mod source;
 
 use crate::assemble::{Builder, Definition, FileLoader, SectionState};
 use crate::{Item, Symbol};
+use condition::Condition;
 use cpu0_isa::Op;
 use cursor::{Cursor, Parsed};
-use expand::{Condition, Frame, Macro, Recording};
+use expand::{Frame, Macro, Recording};
 use rustc_hash::FxHashMap;
 use source::Statement;
 use std::rc::Rc;

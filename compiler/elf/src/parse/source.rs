@@ -82,6 +82,8 @@ impl Splitter {
                     self.in_comment = true;
                     (2, true)
                 }
+                // A no-break space, as in text copied from a web page.
+                [0xc2, 0xa0, ..] => (2, true),
                 [b'#', ..] | [b'/', b'/', ..] => break,
                 [b';', ..] => {
                     self.end_statement(std::mem::take(&mut text), at);

@@ -26,6 +26,7 @@ fn every_line_encodes_as_llvm_has_it() {
 fn different_spellings_give_the_same_bytes() {
     for (source, plain) in [
         ("\u{feff}NOP\r\n\tADDU $V0,$A0 , $5 # c\r\n.WORD 1", "nop\naddu $2, $4, $5\n.4byte 1\n"),
+        ("\u{a0}mfhi\u{a0}$2; .ascii \"\u{a0}\"", "mfhi $2; .byte 0xc2, 0xa0"),
         ("nop /* a\nb */ nop // c\rnop; nop", "nop\nnop\nnop\nnop"),
         (
             "ld $2, ($3); ld $2, 8; st $2, (1+1)*4($sp)",

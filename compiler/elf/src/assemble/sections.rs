@@ -1,0 +1,127 @@
+//! Which section is being filled, and the filling itself, within the limits on size.
+
+use super::Builder;
+use crate::SectionKind;
+use crate::file::{LARGEST_ALIGNMENT, LARGEST_CONTENTS, LARGEST_SIZE, Section};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub(super) struct SectionCursor {
+    by_name: FxHashMap<String, usize>,
+    current: Option<usize>,
+    previous: Option<usize>,
+    /// The bytes in all sections.
+    contents: u64,
+}
+
+/// The sections that `.popsection` returns to.
+pub(crate) struct SectionState(Option<usize>, Option<usize>);
+
+impl Builder {
+    /// The current section and offset. Assembly starts in `.text`.
+    pub fn here(&mut self) -> (usize, u32) {
+        if self.cursor.current.is_none() {
+            self.enter(".text", SectionKind::Code);
+        }
+        let section = self.cursor.current.expect("a section was just entered");
+        (section, self.object.sections[section].size)
+    }
+
+    pub(super) fn enter(&mut self, name: &str, kind: SectionKind) {
+        let sections = &mut self.object.sections;
+        let index = *self.cursor.by_name.entry(name.to_owned()).or_insert_with(|| {
+            sections.push(Section::new(name, kind));
+            sections.len() - 1
+        });
+        // One section may be asked to hold constants and variables, or both zeros and data.
+        let section = &mut sections[index];
+        match (section.kind, kind) {
+            (SectionKind::ReadOnly, SectionKind::Data | SectionKind::Zeros) => {
+                section.kind = SectionKind::Data
+            }
+            (SectionKind::ReadOnly, SectionKind::Code) => {
+                (section.kind, section.align) = (kind, section.align.max(4));
+            }
+            _ => {}
+        }
+        self.cursor.previous = self.cursor.current.replace(index);
+    }
+
+    /// The kind that a section was given before.
+    pub fn section_kind(&self, name: &str) -> Option<SectionKind> {
+        self.cursor.by_name.get(name).map(|&index| self.object.sections[index].kind)
+    }
+
+    pub fn section_state(&self) -> SectionState {
+        SectionState(self.cursor.current, self.cursor.previous)
+    }
+
+    pub fn restore_sections(&mut self, state: SectionState) {
+        SectionState(self.cursor.current, self.cursor.previous) = state;
+    }
+
+    pub fn enter_previous(&mut self) {
+        std::mem::swap(&mut self.cursor.current, &mut self.cursor.previous);
+    }
+
+    /// Does some work in another section, and returns to this one.
+    pub(super) fn aside(
+        &mut self,
+        name: &str,
+        kind: SectionKind,
+        work: impl FnOnce(&mut Builder) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let state = self.section_state();
+        self.enter(name, kind);
+        let result = work(self);
+        self.restore_sections(state);
+        result
+    }
+
+    /// Appends `count` copies of `bytes`.
+    pub fn repeat(&mut self, bytes: &[u8], count: u64) -> Result<(), String> {
+        let (index, offset) = self.here();
+        let section = &mut self.object.sections[index];
+        let length = count.saturating_mul(bytes.len() as u64);
+        if length > u64::from(LARGEST_SIZE - offset) {
+            return Err(format!("section {} would be 2 GiB or larger", section.name));
+        }
+        if section.kind == SectionKind::Zeros {
+            if bytes.iter().any(|&byte| byte != 0) {
+                return Err(format!("section {} can hold only zeros", section.name));
+            }
+        } else {
+            if self.cursor.contents + length > LARGEST_CONTENTS.into() {
+                return Err(format!(
+                    "an object may hold at most {} MiB of code and data",
+                    LARGEST_CONTENTS >> 20
+                ));
+            }
+            self.cursor.contents += length;
+            match *bytes {
+                [] => {}
+                [byte] => section.bytes.resize(section.bytes.len() + length as usize, byte),
+                _ => (0..count).for_each(|_| section.bytes.extend_from_slice(bytes)),
+            }
+        }
+        section.size += length as u32;
+        Ok(())
+    }
+
+    /// Pads to a multiple of `bytes`, unless that takes more than `most`.
+    pub fn align(&mut self, bytes: u32, padding: u8, most: u32) -> Result<(), String> {
+        check_alignment(bytes)?;
+        let (index, offset) = self.here();
+        let section = &mut self.object.sections[index];
+        section.align = section.align.max(bytes);
+        let gap = offset.next_multiple_of(bytes) - offset;
+        if gap <= most { self.repeat(&[padding], gap.into()) } else { Ok(()) }
+    }
+}
+
+pub(super) fn check_alignment(bytes: u32) -> Result<(), String> {
+    let valid = bytes.is_power_of_two() && bytes <= LARGEST_ALIGNMENT;
+    valid.then_some(()).ok_or_else(|| {
+        format!("an alignment must be a power of two up to {LARGEST_ALIGNMENT}, not {bytes}")
+    })
+}

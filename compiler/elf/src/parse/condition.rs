@@ -1,0 +1,83 @@
+//! Conditional assembly. Statements in a branch that is not taken are read only for their own
+//! conditions, to keep the nesting.
+
+use super::cursor::Parsed;
+use super::expand::argument;
+use super::source::Origin;
+use super::{Line, Parser};
+
+/// An open `.if`.
+pub(super) struct Condition {
+    pub origin: Option<Origin>,
+    /// Whether the present branch is assembled.
+    is_active: bool,
+    /// Whether no later branch may be.
+    is_decided: bool,
+    has_else: bool,
+}
+
+impl Parser<'_> {
+    pub(super) fn is_skipping(&self) -> bool {
+        self.conditions.last().is_some_and(|condition| !condition.is_active)
+    }
+}
+
+impl Line<'_, '_> {
+    /// Carries out `name` if it opens, continues or closes a condition.
+    pub(super) fn conditional(&mut self, name: &str) -> Option<Parsed> {
+        let result = match name {
+            _ if name.starts_with(".if") => {
+                let (origin, is_decided) = (self.builder.origin.clone(), self.parser.is_skipping());
+                self.parser.conditions.push(Condition {
+                    origin,
+                    is_active: false,
+                    is_decided,
+                    has_else: false,
+                });
+                self.branch(name)
+            }
+            ".elseif" => self.branch(".if"),
+            ".else" => self.branch(name),
+            ".endif" => self.parser.conditions.pop().map(drop).ok_or("no `.if` is open".into()),
+            _ => return None,
+        };
+        Some(result)
+    }
+
+    fn branch(&mut self, test: &str) -> Parsed {
+        let condition = self.parser.conditions.last_mut().ok_or("no `.if` is open")?;
+        if std::mem::replace(&mut condition.has_else, test == ".else") {
+            return Err("this comes after the `.else`".into());
+        }
+        condition.is_active = false;
+        if condition.is_decided {
+            self.cursor.take_rest();
+        } else if self.test(test)? {
+            let condition = self.parser.conditions.last_mut().expect("it was there above");
+            (condition.is_active, condition.is_decided) = (true, true);
+        }
+        Ok(())
+    }
+
+    fn test(&mut self, name: &str) -> Parsed<bool> {
+        Ok(match name {
+            ".else" => true,
+            ".if" | ".ifne" => self.number()? != 0,
+            ".ifeq" => self.number()? == 0,
+            ".iflt" => self.number()? < 0,
+            ".ifle" => self.number()? <= 0,
+            ".ifgt" => self.number()? > 0,
+            ".ifge" => self.number()? >= 0,
+            ".ifdef" | ".ifndef" | ".ifnotdef" => {
+                let symbol = self.symbol()?;
+                self.is_defined(symbol) == (name == ".ifdef")
+            }
+            ".ifb" | ".ifnb" => self.cursor.take_rest().is_empty() == (name == ".ifb"),
+            ".ifc" | ".ifnc" | ".ifeqs" | ".ifnes" => {
+                let same = argument(&mut self.cursor) == argument(&mut self.cursor);
+                same == matches!(name, ".ifc" | ".ifeqs")
+            }
+            _ => return Err(format!("unknown directive `{name}`").into()),
+        })
+    }
+}
