@@ -81,7 +81,7 @@ impl<'a> File<'a> {
         let entry = self.header.e_entry(self.order);
         let holds_entry =
             |segment: &Segment| segment.is_executable && segment.range().contains(&entry);
-        if entry % 4 != 0 || !segments.iter().any(holds_entry) {
+        if !entry.is_multiple_of(4) || !segments.iter().any(holds_entry) {
             let cause =
                 format!("the entry point {entry:#x} is not a word of an executable segment");
             return Err(LoadError::new(cause));

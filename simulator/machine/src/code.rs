@@ -38,11 +38,25 @@ pub(crate) struct Code {
     pub generation: u64,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Table<'a>(&'a [Option<Decoded>]);
+
+impl<'a> Table<'a> {
+    #[inline(always)]
+    pub fn get(self, address: u32) -> Option<&'a Decoded> {
+        // Rotating makes the index of a misaligned address too large.
+        self.0.get(address.rotate_right(2) as usize)?.as_ref()
+    }
+}
+
 impl Code {
     #[inline(always)]
+    pub fn table(&self) -> Table<'_> {
+        Table(&self.table)
+    }
+
     pub fn get(&self, address: u32) -> Option<&Decoded> {
-        // Rotating makes the index of a misaligned address too large.
-        self.table.get(address.rotate_right(2) as usize)?.as_ref()
+        self.table().get(address)
     }
 
     /// The first address above the table.

@@ -91,26 +91,28 @@ impl Machine {
         is_done: impl Fn(u32, u32) -> bool,
     ) -> Result<(), Stop> {
         let mut code = std::mem::take(&mut self.code);
+        // Keeping these two in the host's registers shortens the chain from one fetch to the next.
+        let (mut table, mut address) = (code.table(), self.pc);
         let mut fetched;
         let result = loop {
             if self.instructions() >= self.deadline {
                 break Ok(());
             }
-            let address = self.pc;
-            let decoded = match code.get(address) {
+            let decoded = match table.get(address) {
                 Some(decoded) => decoded,
                 None => match self.fetch(&mut code) {
                     Ok(decoded) => {
-                        fetched = decoded;
+                        (fetched, table) = (decoded, code.table());
                         &fetched
                     }
                     Err(stop) => break Err(stop),
                 },
             };
-            let result = self.interpret_one(decoded, host, observer);
+            let result = self.interpret_one(address, decoded, host, observer);
             if result.is_err() || is_done(address, self.pc) {
                 break result;
             }
+            address = self.pc;
         };
         self.code = code;
         result
@@ -128,6 +130,7 @@ impl Machine {
     #[inline(always)]
     fn interpret_one(
         &mut self,
+        address: u32,
         decoded: &Decoded,
         host: &mut dyn Host,
         observer: &mut impl Observer,
@@ -139,7 +142,7 @@ impl Machine {
         observer.before(self, decoded.instruction)?;
         let earlier_sp = self.registers[Reg::SP];
         let mut step = Step {
-            address: self.pc,
+            address,
             instruction: decoded.instruction,
             in_delay_slot,
             access: None,
@@ -159,7 +162,7 @@ impl Machine {
             {
                 verdict = observer.served(self, &request);
             }
-            self.pc = self.after_slot.take().unwrap_or(self.pc.wrapping_add(4));
+            self.pc = self.after_slot.take().unwrap_or(address.wrapping_add(4));
         }
         if decoded.is_watched {
             verdict = graver(verdict, self.watch(decoded, &mut step, earlier_sp));
@@ -179,7 +182,7 @@ impl Machine {
         let &Decoded { access_size: size, is_store, .. } = decoded;
         step.access = (size > 0).then_some(Access { address, size, is_store, value });
         if let Some(caches) = &mut self.timing.caches {
-            step.fetch_penalty = caches.fetch(self.pc);
+            step.fetch_penalty = caches.fetch(step.address);
             if size > 0 && address < self.layout.memory_size {
                 step.data_penalty = caches.access(address, size, is_store);
             }
@@ -189,7 +192,7 @@ impl Machine {
 
     #[inline(always)]
     fn transfer(&mut self, decoded: &Decoded, step: &mut Step) {
-        let (&Decoded { instruction, has_delay_slot, .. }, address) = (decoded, self.pc);
+        let (&Decoded { instruction, has_delay_slot, .. }, address) = (decoded, step.address);
         let (target, taken) = self.resolve(&decoded.instruction);
         self.timing.scoreboard.issue(&decoded.demand);
         if let Some(caches) = &mut self.timing.caches {
