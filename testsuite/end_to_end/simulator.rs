@@ -182,6 +182,29 @@ fn traces_show_what_changed_and_what_stalled() {
 }
 
 #[test]
+fn a_late_window_of_a_trace_is_a_piece_of_the_whole() {
+    let folder = built(
+        "sum.c",
+        "volatile int a[99], n = 7; int main(void) { for (int i = 0; i < 900; i++) a[i * n % 99] += i; }",
+    );
+    for machine in ["pipeline", "embedded"] {
+        let trace = |options: &str| {
+            folder.sim(&format!("a.out --machine={machine} {options}")).succeeds().errors
+        };
+        let window = trace("--trace-cycles=40000..40100");
+        assert!(window.lines().count() > 9 && trace("--trace").contains(&window), "{window}");
+        // Pages start elsewhere, so the rows are compared without their indentation.
+        let rows = |diagram: String| -> Vec<String> {
+            let rows = diagram.lines().filter(|line| line.starts_with('0'));
+            rows.map(|row| row.replace("--", "").split_whitespace().collect()).collect()
+        };
+        let drawn = rows(trace("--trace=pipeline --trace-cycles=40000..40100"));
+        let whole = rows(trace("--trace=pipeline --trace-cycles=..40100"));
+        assert!(drawn.len() > 9 && whole.ends_with(&drawn), "{drawn:?}");
+    }
+}
+
+#[test]
 fn the_profile_matches_a_count_on_paper() {
     let folder = built("calls.s", CALLS);
     folder

@@ -19,13 +19,11 @@ Examples:
   cpu0sim cpu0.hex --opcodes=legacy         Run an image from an old edition of the book
   cpu0sim a.out --set=n=10 --dump=result --max-cycles=1000000 --json=result.json
 
+The program owns standard input and output; what the simulator says goes to standard error.
 Exit status: the program's own; 124 at a limit; 125 on a fault; 126 if the file cannot be
 loaded; 2 for a wrong call.";
 
-/// A validating, cycle-level simulator for the Cpu0 teaching CPU.
-///
-/// The program owns standard input and output. Everything that the simulator says goes to
-/// standard error.
+/// A validating, cycle-level simulator for the Cpu0 teaching CPU
 #[derive(Debug, Parser)]
 #[command(name = "cpu0sim", version, after_help = EXAMPLES, args_override_self = true)]
 pub struct Options {
@@ -129,7 +127,7 @@ pub struct Options {
     #[arg(long, help_heading = WATCHING)]
     pub disassemble: bool,
 
-    /// How much to validate
+    /// How much to validate; all adds the calling convention, undefined values and the heap
     #[arg(long, help_heading = CHECKING, value_name = "LEVEL", default_value = "default")]
     pub check: Check,
 
@@ -200,11 +198,8 @@ pub enum TraceKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Check {
-    /// Stop only at what has no meaning, such as an illegal instruction
     None,
-    /// The rules of the machine: bad addresses, delay slots, stack overflow
     Default,
-    /// The calling convention, undefined values and the heap as well; slower
     All,
 }
 

@@ -103,11 +103,12 @@ impl Session {
 
     fn run_spell(&mut self) -> Stop {
         let Session { machine, system, watchers, validator, .. } = self;
+        let unwatched = watchers.unwatched(machine);
         match validator {
-            None if watchers.is_empty() => machine.run(system, SPELL),
+            None if unwatched > 0 => machine.run(system, unwatched.min(SPELL)),
             None => machine.run_observed(system, watchers, WATCHED_SPELL),
-            Some(validator) if watchers.is_empty() => {
-                validator.run(machine, system, 16 * WATCHED_SPELL)
+            Some(validator) if unwatched > 0 => {
+                validator.run(machine, system, unwatched.min(16 * WATCHED_SPELL))
             }
             Some(validator) => {
                 machine.run_observed(system, &mut (watchers, validator), WATCHED_SPELL)

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use cpu0_machine::{Machine, Stop, System};
+use cpu0_machine::{Machine, System};
 use cpu0_views::grouped;
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::SIGINT;
@@ -41,14 +41,11 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    /// Takes over Ctrl-C. A second one, before the first has been noticed, ends the process.
+    /// Takes over Ctrl-C.
     pub fn new() -> Terminal {
         let interrupted = Arc::new(AtomicBool::new(false));
-        let status = Stop::Paused.exit_code().into();
         // Without a handler Ctrl-C still stops the run, only less helpfully.
-        let _ =
-            signal_hook::flag::register_conditional_shutdown(SIGINT, status, interrupted.clone())
-                .and_then(|_| signal_hook::flag::register(SIGINT, interrupted.clone()));
+        let _ = catch_interrupts(interrupted.clone());
         let progress = Progress {
             spinner: Cell::new(None),
             silent_since: Cell::new(Instant::now()),
@@ -95,6 +92,29 @@ impl Terminal {
     pub fn hide_progress(&self) {
         self.progress.hide();
     }
+}
+
+/// Raises the flag at each Ctrl-C. A session that is blocked, as on a full pipe, does not look at
+/// it, so the process ends if the flag is still up from a while ago.
+#[cfg(unix)]
+fn catch_interrupts(interrupted: Arc<AtomicBool>) -> io::Result<()> {
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT])?;
+    let watch = move || {
+        let mut raised = Instant::now();
+        for _ in signals.forever() {
+            if !interrupted.swap(true, Ordering::Relaxed) {
+                raised = Instant::now();
+            } else if raised.elapsed() > PATIENCE {
+                std::process::exit(cpu0_machine::Stop::Paused.exit_code().into());
+            }
+        }
+    };
+    std::thread::Builder::new().spawn(watch).map(drop)
+}
+
+#[cfg(not(unix))]
+fn catch_interrupts(interrupted: Arc<AtomicBool>) -> io::Result<()> {
+    signal_hook::flag::register(SIGINT, interrupted).map(drop)
 }
 
 /// The progress line, which must never overwrite what the program has printed.

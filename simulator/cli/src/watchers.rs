@@ -58,14 +58,20 @@ impl Watchers {
         Ok(watchers)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.trace.is_none() && self.diagram.is_none() && self.profiler.is_none()
+    /// How many instructions may run now without being shown to any of them.
+    pub fn unwatched(&self, machine: &Machine) -> u64 {
+        match (&self.profiler, &self.trace, &self.diagram) {
+            (Some(_), _, _) => 0,
+            (_, Some(trace), _) => trace.unwatched(machine),
+            (_, _, Some(diagram)) => diagram.unwatched(machine),
+            _ => u64::MAX,
+        }
     }
 
     /// Writes out the trace so far, or once the run has `ended`, all of it.
     pub fn flush(&mut self, ended: bool) -> io::Result<()> {
         self.trace.as_mut().map_or(Ok(()), Trace::flush)?;
-        self.diagram.as_mut().filter(|_| ended).map_or(Ok(()), PipelineTrace::finish)
+        self.diagram.as_mut().map_or(Ok(()), |diagram| diagram.flush(ended))
     }
 }
 

@@ -90,6 +90,11 @@ impl Machine {
         if size > ADDRESS_LIMIT {
             return Err(LoadError::new("memory can be 2 GiB at most"));
         }
+        if !Memory::is_available(size) {
+            return Err(LoadError::new(format!(
+                "the host cannot spare {size} bytes; see --memory"
+            )));
+        }
         let too_small = || {
             LoadError::new(format!(
                 "the program needs {needed} bytes of memory and there are {size}; see --memory"

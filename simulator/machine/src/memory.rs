@@ -19,6 +19,13 @@ impl Memory {
         Memory { complemented: vec![0; size as usize], endian }
     }
 
+    /// Tries a large allocation out, since a failure of the real one aborts the process.
+    pub(crate) fn is_available(size: u32) -> bool {
+        const LARGE: u32 = 64 << 20;
+        let mut trial = Vec::<u8>::new();
+        size < LARGE || std::hint::black_box(&mut trial).try_reserve_exact(size as usize).is_ok()
+    }
+
     pub fn size(&self) -> u32 {
         self.complemented.len() as u32
     }

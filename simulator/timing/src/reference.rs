@@ -92,6 +92,21 @@ impl Pipeline {
         }
     }
 
+    /// How many instructions [`Pipeline::resume`] should be given: more than any latency.
+    pub const LEAD_IN: usize = 256;
+
+    /// Joins a run that has taken `cycles` so far, by going over its `latest` instructions again.
+    pub fn resume(model: PipelineModel, latest: &[Work], cycles: u64) -> Pipeline {
+        let replay = |cycle| {
+            let mut pipeline = Pipeline { cycle, ..Pipeline::new(model) };
+            latest.iter().for_each(|&work| pipeline.feed(work));
+            pipeline
+        };
+        let mut trial = replay(0);
+        trial.drain();
+        replay(cycles.saturating_sub(trial.cycle))
+    }
+
     /// Runs the clock until `work` has been fetched.
     pub fn feed(&mut self, work: Work) {
         self.waiting.push_back(work);

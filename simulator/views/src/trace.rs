@@ -1,5 +1,6 @@
 //! Traces: a line an instruction, or the stage diagram of the reference pipeline.
 
+use std::collections::VecDeque;
 use std::fmt::Write as _;
 use std::io::{self, ErrorKind, Write};
 use std::ops::RangeInclusive;
@@ -9,7 +10,7 @@ use cpu0_image::{Image, SourceLine, disassemble};
 use cpu0_isa::RegSet;
 use cpu0_machine::{Access, Machine, Observer, Step, Stop};
 use cpu0_timing::diagram;
-use cpu0_timing::reference::{Passage, Pipeline};
+use cpu0_timing::reference::{Passage, Pipeline, Work};
 
 use crate::Sources;
 
@@ -26,6 +27,12 @@ pub struct TraceFilter {
 }
 
 impl TraceFilter {
+    /// How many instructions can run now without coming to the cycles that are shown.
+    fn distance(&self, machine: &Machine) -> u64 {
+        let cycles = self.cycles.start().saturating_sub(machine.cycles() + 1);
+        cycles / machine.config().model.slowest_instruction()
+    }
+
     fn admits(&self, image: &Image, address: u32, cycle: u64) -> bool {
         let is_named = || {
             image
@@ -74,6 +81,12 @@ impl Trace {
     pub fn new(out: Box<dyn Write>, filter: TraceFilter, sources: Sources) -> Trace {
         let sink = Sink { out, error: None };
         Trace { sink, filter, sources, shown_source: None, line: String::new() }
+    }
+
+    /// How many instructions may run now without being shown to this.
+    pub fn unwatched(&self, machine: &Machine) -> u64 {
+        let is_over = machine.cycles() >= *self.filter.cycles.end();
+        if is_over { u64::MAX } else { self.filter.distance(machine) }
     }
 
     /// Passes on what has been written, or tells of an earlier failure to write.
@@ -140,6 +153,8 @@ pub struct PipelineTrace {
     sink: Sink,
     filter: TraceFilter,
     image: Arc<Image>,
+    /// The latest instructions, until the first cycle that is shown.
+    lead_in: Option<VecDeque<Work>>,
     pipeline: Pipeline,
     page: Vec<Passage>,
 }
@@ -151,16 +166,30 @@ impl PipelineTrace {
             sink: Sink { out, error: None },
             filter,
             image: machine.image().clone(),
+            lead_in: Some(VecDeque::new()),
             pipeline: Pipeline::new(machine.config().model.pipeline),
             page: Vec::new(),
         }
     }
 
-    /// Draws the instructions that are still in flight, once the run is over.
-    pub fn finish(&mut self) -> io::Result<()> {
-        self.pipeline.drain();
-        // The sink keeps its error for the flush.
-        let _ = self.collect().and_then(|()| self.draw_page());
+    /// How many instructions may run now without being shown to this.
+    pub fn unwatched(&self, machine: &Machine) -> u64 {
+        let distance = self.filter.distance(machine).saturating_sub(Pipeline::LEAD_IN as u64);
+        if self.is_over() { u64::MAX } else { distance }
+    }
+
+    fn is_over(&self) -> bool {
+        self.pipeline.cycle() > *self.filter.cycles.end()
+    }
+
+    /// Passes on what has been drawn; and once the run has `ended`, or the cycles to be shown have,
+    /// what is still in flight.
+    pub fn flush(&mut self, ended: bool) -> io::Result<()> {
+        if ended || self.is_over() {
+            self.pipeline.drain();
+            // The sink keeps its error for the flush.
+            let _ = self.collect().and_then(|()| self.draw_page());
+        }
         self.sink.flush()
     }
 
@@ -189,8 +218,18 @@ impl PipelineTrace {
 }
 
 impl Observer for PipelineTrace {
-    fn after(&mut self, _: &mut Machine, step: &Step) -> Result<(), Stop> {
-        if self.pipeline.cycle() <= *self.filter.cycles.end() {
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+        if let Some(lead_in) = &mut self.lead_in {
+            lead_in.push_back(step.work());
+            if machine.cycles() >= *self.filter.cycles.start() {
+                let model = machine.config().model.pipeline;
+                self.pipeline =
+                    Pipeline::resume(model, lead_in.make_contiguous(), machine.cycles());
+                self.lead_in = None;
+            } else if lead_in.len() > Pipeline::LEAD_IN {
+                lead_in.pop_front();
+            }
+        } else if !self.is_over() {
             self.pipeline.feed(step.work());
         }
         self.collect()

@@ -8,9 +8,6 @@ use cpu0_timing::{PipelineModel, Stalls};
 
 /// Instructions in the pipeline diagram.
 pub const WINDOW: usize = 16;
-/// Instructions that go through the pipeline before those, to leave it as the run did. That is
-/// more than the longest latency.
-const LEAD_IN: usize = 256;
 /// When the timeline has this many samples, every other one is dropped.
 const MOST_SAMPLES: usize = 160;
 
@@ -78,7 +75,7 @@ impl Recorder {
 impl Observer for Recorder {
     fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
         let instructions = machine.instructions();
-        if self.recent.len() == LEAD_IN + WINDOW {
+        if self.recent.len() == Pipeline::LEAD_IN + WINDOW {
             self.recent.pop_front();
         }
         self.recent.push_back(step.work());
@@ -109,13 +106,9 @@ impl Window {
 
     /// The rows of the diagram, in the cycles of the whole run.
     pub fn passages(&self, model: PipelineModel) -> Vec<Passage> {
-        let mut pipeline = Pipeline::new(model);
-        self.works.iter().for_each(|&work| pipeline.feed(work));
+        let mut pipeline = Pipeline::resume(model, &self.works, self.cycles);
         pipeline.drain();
-        let earlier_cycles = self.cycles.saturating_sub(pipeline.cycle());
-        let rows = std::iter::from_fn(|| pipeline.take_finished())
-            .skip(self.works.len() - self.shown().len());
-        rows.map(|row| Passage { entered: row.entered.map(|cycle| cycle + earlier_cycles), ..row })
-            .collect()
+        let rows = std::iter::from_fn(|| pipeline.take_finished());
+        rows.skip(self.works.len() - self.shown().len()).collect()
     }
 }
