@@ -32,7 +32,7 @@ pub fn allocate(
     let (problem, constants) = describe(function, shape, options.goal);
     let fail = |message: String| context.error(function.symbol, Location::default(), message);
     let (allocation, report) = loop {
-        let reserves_at = function.frame.is_large();
+        let reserves_at = function.frame.is_large() || function.jumps_far;
         let machine = machine(context, function, reserves_at);
         let answer = if options.listings {
             regalloc::allocate_with_report(&problem, &machine, options.allocator)
@@ -77,9 +77,12 @@ fn machine(context: &Context, function: &Function, reserves_at: bool) -> Machine
     let entry = &function.blocks[crate::mir::entry()].instructions;
     let saved_anyway =
         entry.iter().fold(Registers::NONE, |all, instruction| all | instruction.writes());
-    let usable = ALLOCATION_ORDER.into_iter().filter(|&register| {
-        register != function.frame.base() && !(reserves_at && register == Register::AT)
-    });
+    let is_reserved = |register| match register {
+        Register::AT => reserves_at,
+        Register::LR => function.jumps_far,
+        _ => register == function.frame.base(),
+    };
+    let usable = ALLOCATION_ORDER.into_iter().filter(|&register| !is_reserved(register));
     let costly = (CALLEE_SAVED | Registers::of(Register::LR)) - saved_anyway;
     Machine {
         order: usable

@@ -128,7 +128,11 @@ fn expose_in_body<'a>(
     for value in function.instructions() {
         let mut skip_callee = false;
         match (&function[value], function.direct_callee(value)) {
-            (Op::Assembly(assembly), _) => words_of_assembly.extend(words(&assembly.template)),
+            // Hand-written code tends to take the standard convention for granted.
+            (Op::Assembly(assembly), _) => {
+                words_of_assembly.extend(words(&assembly.template));
+                expose(function.symbol);
+            }
             (Op::Call(call), Some(callee)) => {
                 skip_callee = module.symbols[callee].signature().is_some_and(|signature| {
                     let passed = call.arguments.iter().map(|argument| &argument.0);

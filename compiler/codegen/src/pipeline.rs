@@ -26,51 +26,51 @@ pub struct Compiled {
 
 /// Compiles the function at position `number` of the module.
 pub fn compile_function(context: &Context, number: usize) -> Result<Compiled, Error> {
+    match attempt(context, number, false)? {
+        Some(compiled) => Ok(compiled),
+        None => Ok(attempt(context, number, true)?.expect("a far jump reaches anywhere")),
+    }
+}
+
+/// Gives `None` if the code turns out to need far jumps, and `jumps_far` was not set.
+fn attempt(context: &Context, number: usize, jumps_far: bool) -> Result<Option<Compiled>, Error> {
     let (source, options) = (&context.module.functions[number], context.options);
+    // Only plain code is sure to keep nothing in `$at` or `$lr` from one block to the next.
+    let goal = if jumps_far { Goal::Plain } else { options.goal };
     let mut statistics = Statistics::default();
     let lines =
         |function: &Function| options.listings.then(|| function.lines(&context.module.symbols));
 
-    let mut function = select::select(context, source)?;
+    let mut function = Function { jumps_far, ..select::select(context, source)? };
     if function.frame.extent() > LARGEST_FRAME {
-        return Err(context.error(
-            source.symbol,
-            source.location,
-            "its stack frame is larger than 2 GiB",
-        ));
+        let message = "its stack frame is larger than 2 GiB";
+        return Err(context.error(source.symbol, source.location, message));
     }
-    let shape = improve_virtual(&mut function, options.goal, &mut statistics);
+    let shape = improve_virtual(&mut function, goal, &mut statistics);
     let selected = lines(&function);
 
     let allocation = allocate::allocate(context, &mut function, &shape, &mut statistics)?;
     statistics.deleted_jumps += physical::simplify_jumps(&mut function);
-    if options.goal != Goal::Plain {
+    if goal != Goal::Plain {
         physical::remove_redundant(&mut function);
         physical::sink_instructions(&mut function);
     }
-    let frame =
-        physical::build_frame(&mut function, options.goal, source.location, &mut statistics);
-    arrange_blocks(&mut function, options.goal, &mut statistics);
-    if options.goal == Goal::Pipeline {
+    let frame = physical::build_frame(&mut function, goal, source.location, &mut statistics);
+    arrange_blocks(&mut function, goal, &mut statistics);
+    if goal == Goal::Pipeline {
         schedule::after_allocation(&mut function);
     }
-    if options.goal != Goal::Plain && !options.empty_delay_slots {
+    if goal != Goal::Plain && !options.empty_delay_slots {
         physical::fill_delay_slots(&mut function, options);
     }
 
-    let Emitted { items, frame, overheads } =
-        emit_function(context, &function, &frame, number as u32, &mut statistics)?;
-    let listing =
-        selected.zip(lines(&function)).zip(allocation).map(|((selected, finished), allocation)| {
-            Listing {
-                function: context.module.name_of(source).to_string(),
-                selected,
-                allocation,
-                finished,
-                overheads,
-            }
-        });
-    Ok(Compiled { items, clobbers: clobbers(&function), statistics, frame, listing })
+    let emitted = emit_function(context, &function, &frame, number as u32, &mut statistics);
+    let Some(Emitted { items, frame, overheads }) = emitted else { return Ok(None) };
+    let listing = selected.zip(lines(&function)).zip(allocation).map(|(stages, allocation)| {
+        let (function, (selected, finished)) = (context.module.name_of(source).to_string(), stages);
+        Listing { function, selected, allocation, finished, overheads }
+    });
+    Ok(Some(Compiled { items, clobbers: clobbers(&function), statistics, frame, listing }))
 }
 
 fn improve_virtual(function: &mut Function, goal: Goal, statistics: &mut Statistics) -> Shape {
@@ -115,7 +115,8 @@ fn arrange_blocks(function: &mut Function, goal: Goal, statistics: &mut Statisti
 }
 
 fn clobbers(function: &Function) -> Registers {
-    let mut written = ALWAYS_CLOBBERED;
+    let scratch = if function.jumps_far { Registers::of(Register::AT) } else { Registers::NONE };
+    let mut written = ALWAYS_CLOBBERED | scratch;
     for &block in &function.order {
         let data = &function.blocks[block];
         let slot = if let Slotted::Own(slot) = &data.slot { Some(slot) } else { None };

@@ -3,24 +3,26 @@
 mod data;
 mod frames;
 mod ranges;
+mod transfers;
 
 use std::collections::BTreeSet;
 
-use cpu0_elf::{Expr, Item, Operator, SectionKind, Symbol, Text};
+use cpu0_elf::{Expr, Item, SectionKind, Symbol, Text};
 use cpu0_ir::Location;
-use cpu0_isa::{Op, Reg};
+use cpu0_isa::Op;
 
 pub use data::emit_variables;
 pub use frames::{FrameDescription, FrameRow};
 
 use crate::mir::{
-    Block, Function, Id, Immediate, Instruction, Object, Opcode, Register, Slotted, Table, Target,
-    opposite_branch,
+    Block, Function, Id, Immediate, Instruction, Object, Opcode, Register, Table, Target,
 };
 use crate::module::Context;
 use crate::physical::Frame;
-use crate::{Error, Goal, Overhead, Statistics};
+use crate::{Overhead, Statistics};
 use frames::State;
+use ranges::Reach;
+use transfers::call_form;
 
 /// A function as assembly, and what the options ask to be told about it.
 pub struct Emitted {
@@ -29,22 +31,19 @@ pub struct Emitted {
     pub overheads: Vec<(u32, Overhead)>,
 }
 
-/// Emits the function that is at position `number` in its module.
+/// Emits the function that is at position `number` in its module. Fails if it needs far jumps,
+/// and was not prepared for them.
 pub fn emit_function(
     context: &Context,
     function: &Function,
     frame: &Frame,
     number: u32,
     statistics: &mut Statistics,
-) -> Result<Emitted, Error> {
-    let fills_call_slots = context.options.goal != Goal::Plain;
-    let Some(is_long) = ranges::long_branches(function, fills_call_slots) else {
-        return Err(context.error(
-            function.symbol,
-            Location::default(),
-            "it has a jump across more than 8 MiB of code",
-        ));
-    };
+) -> Option<Emitted> {
+    let reaches = ranges::settle_ranges(function, context.options);
+    if !function.jumps_far && reaches.values().any(|&reach| reach == Reach::Far) {
+        return None;
+    }
     let mut emitter = Emitter {
         context,
         function,
@@ -65,22 +64,11 @@ pub fn emit_function(
     if !has_own_section && function.assemblies.iter().any(|text| text.contains(".text")) {
         emitter.items[0] = Item::section(".text", SectionKind::Code);
     }
-    emitter.emit_blocks(&is_long);
+    emitter.emit_blocks(&reaches);
     let description = context.options.debug.then(|| emitter.describe_frame());
     emitter.items.push(Item::End(context.names[function.symbol]));
     emitter.emit_tables();
-    Ok(Emitted { items: emitter.items, frame: description, overheads: emitter.overheads })
-}
-
-/// The instruction for the call at `index`, and whether a `nop` must follow it. With nothing for
-/// its slot, `bal` does the work of `jsub` and `nop` in one word.
-fn call_form(code: &[Instruction], index: usize, may_use_bal: bool) -> (Op, bool) {
-    let is_filled = code.get(index + 1).is_some_and(|next| next.in_slot);
-    match code[index].is_indirect() {
-        true => (Op::Jalr, !is_filled),
-        false if may_use_bal && !is_filled => (Op::Bal, false),
-        false => (Op::Jsub, !is_filled),
-    }
+    Some(Emitted { items: emitter.items, frame: description, overheads: emitter.overheads })
 }
 
 fn overhead(instruction: &Instruction) -> Option<Overhead> {
@@ -126,7 +114,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn emit_blocks(&mut self, is_long: &Table<Block, bool>) {
+    fn emit_blocks(&mut self, reaches: &Table<Block, Reach>) {
         let function = self.function;
         let is_named = self.named_blocks();
         let states = self.context.options.debug.then(|| frames::states_on_entry(function));
@@ -140,15 +128,13 @@ impl Emitter<'_> {
             let code = &function.blocks[block].instructions;
             for (index, instruction) in code.iter().enumerate() {
                 match instruction.opcode {
-                    Opcode::Call(_) => self.emit_call(
-                        instruction,
-                        call_form(code, index, self.context.options.goal != Goal::Plain),
-                    ),
+                    Opcode::Call(_) => self
+                        .emit_call(instruction, call_form(code, index, self.context.options.goal)),
                     Opcode::Assembly(_) => self.emit_assembly(instruction),
                     _ => self.emit(instruction),
                 }
             }
-            self.emit_terminator(block, function.order.get(position + 1).copied(), is_long[block]);
+            self.emit_terminator(block, function.order.get(position + 1).copied(), reaches[block]);
         }
         // An address just past the code, such as a return address, would be the next function's.
         let last = &function.blocks[*function.order.last().expect("there is an entry")];
@@ -181,15 +167,7 @@ impl Emitter<'_> {
             .code()
             .next()
             .map_or_else(Location::default, |first| first.location);
-        for (op, from, part) in
-            [(Op::Lui, Register::ZERO, Operator::High), (Op::Ori, Register::GP, Operator::Low)]
-        {
-            let fields = Instruction::unary(op, Register::GP, from, Immediate::ZERO).encoding(op);
-            self.push(
-                Item::Symbolic(fields, Some(part), self.context.got_distance.into()),
-                location,
-            );
-        }
+        self.emit_number(Register::GP, self.context.got_distance.into(), location);
         self.emit(&Instruction::binary(Op::Addu, Register::GP, Register::GP, Register::T9));
     }
 
@@ -237,52 +215,6 @@ impl Emitter<'_> {
         self.state = self.state.after(instruction);
     }
 
-    fn emit_transfer(&mut self, op: Op, instruction: &Instruction, target: Symbol) {
-        let fields = if op.class() == cpu0_isa::Class::Branch {
-            instruction.encoding(op)
-        } else {
-            cpu0_isa::Instruction::new(op)
-        };
-        self.push(Item::Symbolic(fields, None, target.into()), instruction.location);
-    }
-
-    fn emit_jump_to_register(&mut self, register: Reg, location: Location) {
-        self.push(
-            Item::Instruction(cpu0_isa::Instruction {
-                ra: register,
-                ..cpu0_isa::Instruction::new(Op::Jr)
-            }),
-            location,
-        );
-    }
-
-    fn emit_slot(&mut self, slot: Slotted) {
-        match slot {
-            Slotted::Own(instruction) => self.emit(&Instruction { in_slot: true, ..instruction }),
-            Slotted::Next => self.statistics.filled_delay_slots += 1,
-            Slotted::Empty => {
-                self.statistics.empty_delay_slots += 1;
-                self.push(Item::Instruction(cpu0_isa::Instruction::NOP), Location::default());
-            }
-        }
-    }
-
-    fn emit_call(&mut self, call: &Instruction, (op, needs_nop): (Op, bool)) {
-        match call.immediate {
-            Immediate::Address(callee, ..) => self.emit_transfer(op, call, self.target(callee)),
-            _ => self.push(
-                Item::Instruction(cpu0_isa::Instruction {
-                    rb: Reg::T9,
-                    ..cpu0_isa::Instruction::new(op)
-                }),
-                call.location,
-            ),
-        }
-        if needs_nop {
-            self.emit_slot(Slotted::Empty);
-        }
-    }
-
     fn emit_assembly(&mut self, instruction: &Instruction) {
         let (module, location) = (self.context.module, instruction.location);
         if self.context.options.debug {
@@ -294,48 +226,6 @@ impl Emitter<'_> {
         let origin = file
             .unwrap_or_else(|| format!("asm in `{}`", module.symbols[self.function.symbol].name));
         self.items.push(Item::Text(Box::new(Text { source, origin, line: location.line.max(1) })));
-    }
-
-    fn emit_terminator(&mut self, block: Block, next: Option<Block>, is_long: bool) {
-        let data = &self.function.blocks[block];
-        let terminator = &data.terminator;
-        let first = self.label(data.successors.first().map_or(0, |target| target.index()));
-        self.statistics.long_branches += u64::from(is_long);
-        self.statistics.tail_calls += u64::from(matches!(terminator.opcode, Opcode::TailCall(_)));
-        match (terminator.opcode, terminator.immediate) {
-            (Opcode::Jump, _) if data.jump_target() == next => {
-                return self.statistics.deleted_jumps += 1;
-            }
-            (Opcode::Jump, _) => return self.emit_transfer(Op::Jmp, terminator, first),
-            (Opcode::TailCall(_), Immediate::Address(callee, ..)) => {
-                return self.emit_transfer(Op::Jmp, terminator, self.target(callee));
-            }
-            (Opcode::Always(_), _) if is_long => {
-                self.emit_slot(data.slot);
-                return self.emit_transfer(Op::Jmp, terminator, first);
-            }
-            (Opcode::Branch(op), _) if is_long => {
-                let beyond = self.new_label();
-                self.emit_transfer(opposite_branch(op), terminator, beyond);
-                self.emit_slot(if matches!(data.slot, Slotted::Next) {
-                    Slotted::Empty
-                } else {
-                    data.slot
-                });
-                self.emit_transfer(Op::Jmp, terminator, first);
-                return self.items.push(Item::Label(beyond));
-            }
-            (Opcode::Branch(op) | Opcode::Always(op), _) => {
-                self.emit_transfer(op, terminator, first)
-            }
-            (Opcode::Table(_), _) => {
-                self.emit_jump_to_register(terminator.operands[0].field(), terminator.location)
-            }
-            (Opcode::TailCall(_), _) => self.emit_jump_to_register(Reg::T9, terminator.location),
-            (Opcode::Return(_), _) => self.emit_jump_to_register(Reg::LR, terminator.location),
-            _ => return,
-        }
-        self.emit_slot(data.slot);
     }
 
     fn emit_tables(&mut self) {

@@ -41,6 +41,8 @@ pub struct Function {
     /// The text of each `asm` statement, with its operands filled in.
     pub assemblies: Vec<String>,
     pub frame: FrameNeeds,
+    /// It is too long for `jmp`, so it keeps `$at` and `$lr` free for jumping through a register.
+    pub jumps_far: bool,
     /// It calls `setjmp` or the like.
     pub returns_twice: bool,
     /// It opens by computing the GOT's address in `$gp` from its own in `$t9`.

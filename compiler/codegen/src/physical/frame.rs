@@ -80,7 +80,8 @@ impl Frame {
         let written = code.fold(Registers::of(needs.base()), |written, instruction| {
             written | instruction.writes()
         });
-        let saved = written & (CALLEE_SAVED | Registers::of(Register::LR));
+        let link = if function.jumps_far { Registers::of(Register::LR) } else { Registers::NONE };
+        let saved = link | written & (CALLEE_SAVED | Registers::of(Register::LR));
         let saves_start = needs.outgoing.next_multiple_of(8);
         let spills_start = saves_start + 4 * saved.iter().count() as u32;
         let locals_start = (spills_start + 4 * needs.spill_count).next_multiple_of(8);

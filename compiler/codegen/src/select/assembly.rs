@@ -22,7 +22,7 @@ impl Selector<'_> {
             }
         }
         if clobbers.intersects(Registers::from_list(&[Register::SP, self.function.frame.base()])) {
-            return Err(self.error("an `asm` statement cannot clobber the stack pointer, nor the frame pointer of a function that allocates on the stack"));
+            return Err(self.error("`asm` cannot clobber the stack pointer or the frame pointer"));
         }
         // `$at` may be wanted for reaching into a large frame.
         let mut taken =
@@ -75,6 +75,10 @@ impl Selector<'_> {
                 .next()
                 .ok_or_else(|| self.error("this `asm` needs more registers than there are"))?,
         };
+        if physical == Register::AT && self.function.frame.is_large() {
+            return Err(self
+                .error("`$1` cannot carry an operand of `asm` in a function with a large frame"));
+        }
         let is_ours =
             ALLOCATION_ORDER.contains(&physical) && physical != self.function.frame.base();
         if let Some(input) = input {

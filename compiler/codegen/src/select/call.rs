@@ -42,7 +42,7 @@ impl Selector<'_> {
     }
 
     /// The value that these words, in memory order, make up.
-    fn from_words(&self, ty: Type, words: &[Register]) -> Lowered {
+    fn value_of_words(&self, ty: Type, words: &[Register]) -> Lowered {
         match *words {
             [high, low] if self.is_high_half(ty, 0) => Lowered::Pair(low, high),
             [low, high] => Lowered::Pair(low, high),
@@ -74,7 +74,7 @@ impl Selector<'_> {
                     let words: Vec<_> = offsets
                         .map(|at| self.receive(&mut bindings, convention.place(at)))
                         .collect();
-                    self.from_words(ty, &words)
+                    self.value_of_words(ty, &words)
                 }
                 Parameter::ByValue { size, .. } => {
                     self.store_to_home_area(&mut bindings, offset..offset.saturating_add(size));
@@ -150,7 +150,7 @@ impl Selector<'_> {
         let words: smallvec::SmallVec<[_; 2]> = results.collect();
         let site = self.site(bindings, self.convention_of(call).clobbers);
         self.push(Instruction { immediate, ..Instruction::new(Opcode::Call(site)) });
-        self.from_words(ty, &words)
+        self.value_of_words(ty, &words)
     }
 
     /// Ends the block with a jump to the callee, if `value` is a call whose result is returned and

@@ -1,7 +1,7 @@
 //! Finds switches on an entry of a constant table, as `goto *labels[opcode]` makes them.
 //!
-//! Such a switch would look up a number, and then look that up in a jump table. One jump table, laid
-//! out like the constant one, does both: the loads are dropped, and yield their offsets instead.
+//! Such a switch would look up a number, and then look that up in a jump table. One jump table,
+//! laid out like the constant one, does both: the loads are dropped, and yield their offsets.
 
 use cpu0_ir::fold::{self, Loaded};
 use cpu0_ir::{Block, CastOp, Function, Linkage, Module, Op, Switch, Symbol, Table, Type, Value};

@@ -44,6 +44,7 @@ pub fn select(context: &Context, source: &ir::Function) -> Result<Function, Erro
         assemblies: Vec::new(),
         frame: survey.frame.clone(),
         returns_twice: survey.returns_twice,
+        jumps_far: false,
         loads_got: false,
     };
     let mut selector = Selector {

@@ -45,6 +45,17 @@ fn flag_branches_reach_far_enough_as_they_are() {
 }
 
 #[test]
+fn a_jump_beyond_8_mib_goes_through_a_register() {
+    let text = "define i32 @main() {\nentry:\njump loop\nloop:\n%i = phi i32 [0, entry], [%next, latch]
+        %first = cmp eq i32 %i, 0\nbr %first, long, latch\nlong:\nasm \".space 8400000\" () []\njump latch
+        latch:\n%next = add i32 %i, 1\n%again = cmp ne i32 %next, 3\nbr %again, loop, done\ndone:\nret i32 %next\n}";
+    let pic = Options { position_independent: true, ..fast() };
+    for options in [fast(), options(Goal::Plain, Cpu::Cpu032I), pic] {
+        assert_eq!(simulate(&module(text), &options), 3);
+    }
+}
+
+#[test]
 fn frames_of_any_size_work() {
     for size in (32720..32784).step_by(16).chain([28672, 65536, 1 << 20]) {
         assert_returns(
