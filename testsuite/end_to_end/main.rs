@@ -2,6 +2,7 @@
 
 mod code_shape;
 mod command_line;
+mod guide;
 mod linking;
 mod llvm;
 mod llvm_notation;

@@ -6,10 +6,12 @@
 //! on every path to an instruction, so the first path that is found will do.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
+use cpu0_image::{Symbol, SymbolKind};
 use cpu0_isa::{Class, Instruction, Op, Reg};
 use cpu0_machine::{Finding, Machine};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::LONGEST_BACKTRACE;
 use crate::calls::{call_before, only_reads_pc};
@@ -18,6 +20,8 @@ use crate::calls::{call_before, only_reads_pc};
 const RECOVERED: [Reg; 2] = [Reg::LR, Reg::FP];
 /// The search through one function gives up after this many instructions.
 const LONGEST_FUNCTION: usize = 1 << 18;
+/// How many labels back it looks for the start of a function that has no size.
+const MOST_LABELS: usize = 64;
 
 /// The calls that led to `finding`, the innermost first, as far as they can be told. The machine
 /// must be as it stopped or paused on that finding.
@@ -149,29 +153,44 @@ fn following(machine: &Machine, address: u32) -> u32 {
     address.saturating_add(if has_slot { 8 } else { 4 })
 }
 
-/// Searches the function that holds `goal`. A call may never return, and what then
-/// follows it has another frame; so the search passes calls only when it has no other way on. If
-/// even that fails, `goal` is in a case of a jump table, with the frame of the indirect jump.
+/// In assembly that gives no sizes, a local label may start a function or lie inside one. Of the
+/// labels since the last global symbol, the start is the first from which `goal` can be reached.
 fn frame_before(machine: &Machine, goal: u32) -> Option<Frame> {
-    let function = machine.image().symbols.locate(goal)?.symbol;
-    let is_inside =
-        |address: u32| crate::function_at(machine.image(), address) == Some(function.address);
-    let mut queue = VecDeque::from([(function.address, Frame::on_entry())]);
-    let mut visited = rustc_hash::FxHashSet::default();
+    let symbol_at = |address| Some(machine.image().symbols.locate(address)?.symbol);
+    let nearest = symbol_at(goal)?;
+    if nearest.size > 0 {
+        let function = nearest.address..nearest.address.saturating_add(nearest.size);
+        return search(machine, function, goal).map_or_else(|guess| guess, Some);
+    }
+    let earlier = |symbol: &&Symbol| {
+        let is_inner = symbol.kind == SymbolKind::Label && !symbol.is_global;
+        symbol_at(symbol.address.checked_sub(1).filter(|_| is_inner)?)
+            .filter(|before| before.size == 0)
+    };
+    let starts: Vec<_> = std::iter::successors(Some(nearest), earlier).take(MOST_LABELS).collect();
+    starts.iter().rev().find_map(|start| search(machine, start.address..u32::MAX, goal).ok())
+}
+
+/// Searches a function for `goal`. A call may never return, and what then follows it has another
+/// frame; so the search passes calls only when it has no other way on. If even that fails, `goal`
+/// may be in a case of a jump table, and the error holds the frame of the indirect jump.
+fn search(machine: &Machine, function: Range<u32>, goal: u32) -> Result<Frame, Option<Frame>> {
+    let mut queue = VecDeque::from([(function.start, Frame::on_entry())]);
+    let mut visited = FxHashSet::default();
     let mut at_indirect_jump = None;
     while let Some((address, frame)) =
         queue.pop_front().filter(|_| visited.len() < LONGEST_FUNCTION)
     {
         if address == goal {
-            return Some(frame);
+            return Ok(frame);
         }
-        let is_new = is_inside(address) && visited.insert(address);
+        let is_new = function.contains(&address) && visited.insert(address);
         let Some(instruction) = machine.instruction_at(address).filter(|_| is_new) else {
             continue;
         };
         let next = following(machine, address);
         if (address..next).contains(&goal) {
-            return Some(frame.after(instruction));
+            return Ok(frame.after(instruction));
         }
         let frame = frame.after_transfer(machine, address);
         match instruction.op.class() {
@@ -195,5 +214,5 @@ fn frame_before(machine: &Machine, goal: u32) -> Option<Frame> {
             }
         }
     }
-    at_indirect_jump
+    Err(at_indirect_jump)
 }

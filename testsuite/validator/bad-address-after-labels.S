@@ -1,0 +1,21 @@
+// Neither function has a type or a size, and one is not even global.
+// finds: fault bad-address in inner < again < main
+#include "frames.h"
+
+	main_calls_f
+
+	.globl	f
+f:
+	enter
+again:
+	call	helper
+	leave
+
+helper:
+	addiu	$sp, $sp, -8
+inner:
+#if FAULTY
+	ld	$2, -4($zero)
+#endif
+	ret	$lr
+	addiu	$sp, $sp, 8
