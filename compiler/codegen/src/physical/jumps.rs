@@ -1,6 +1,6 @@
 //! Removes jumps to jumps, and joins blocks that always run together.
 
-use crate::mir::{Block, Function, Opcode, Table, entry};
+use crate::mir::{Block, BlockData, Function, Opcode, Table, entry};
 
 /// Returns how many jumps it removed, and leaves the blocks in reverse postorder.
 pub fn simplify_jumps(function: &mut Function) -> u64 {
@@ -14,8 +14,7 @@ pub fn simplify_jumps(function: &mut Function) -> u64 {
             .jump_target()
             .filter(|&next| predecessors[next] == 1 && next != block)
         {
-            let mut joined =
-                std::mem::replace(&mut function.blocks[next], crate::mir::BlockData::new(0.0));
+            let mut joined = std::mem::replace(&mut function.blocks[next], BlockData::new(0.0));
             let data = &mut function.blocks[block];
             data.instructions.append(&mut joined.instructions);
             (data.terminator, data.successors, data.probability) =

@@ -1,6 +1,6 @@
 //! Which physical registers are live where. A set is one word, so this is cheap to redo.
 
-use crate::mir::{Block, BlockData, Function, Instruction, Registers, Table};
+use crate::mir::{Block, BlockData, Function, Instruction, Register, Registers, Table};
 
 /// The registers that are live on entry to each block.
 pub struct Liveness {
@@ -12,7 +12,7 @@ pub struct Liveness {
 impl Liveness {
     /// Delay slots must still be empty.
     pub fn new(function: &Function) -> Liveness {
-        let always = Registers::from_list(&[crate::mir::Register::SP, function.frame.base()]);
+        let always = Registers::from_list(&[Register::SP, function.frame.base()]);
         let mut liveness =
             Liveness { on_entry: Table::filled(function.blocks.len(), always), always };
         let mut written = Table::filled(function.blocks.len(), Registers::NONE);

@@ -109,8 +109,6 @@ fn code_of(instruction: &Instruction) -> impl std::hash::Hash + Eq + use<> {
 fn share_tail(function: &mut Function, group: &[Block]) -> u64 {
     let first = &function.blocks[group[0]];
     let mut tail = BlockData {
-        instructions: Vec::new(),
-        frequency: 0.0,
         successors: first.successors.clone(),
         terminator: first.terminator,
         probability: first.probability,

@@ -3,7 +3,7 @@
 //! The optimiser cannot, since to it they are free. Hoisting is safe to overdo a little: where
 //! registers run short, the allocator puts a constant back beside its uses.
 
-use cpu0_ir::Loop;
+use cpu0_ir::{Id, Loop};
 use rustc_hash::FxHashMap;
 
 use super::Shape;
@@ -20,15 +20,14 @@ pub fn hoist_constants(function: &mut Function, shape: &Shape) -> u64 {
     let mut own_blocks = vec![Vec::new(); shape.loops.len()];
     for &block in &function.order {
         if let Some(id) = shape.loops.loop_of(block) {
-            own_blocks[cpu0_ir::Id::index(id)].push(block);
+            own_blocks[id.index()].push(block);
         }
     }
     let mut names: Vec<Register> = (0..function.register_count).map(Register::new).collect();
     let mut renamed = Vec::new();
     let mut hoisted = 0;
     for id in shape.loops.innermost_first() {
-        hoisted +=
-            hoist_from(function, shape, id, &own_blocks[cpu0_ir::Id::index(id)], &mut renamed);
+        hoisted += hoist_from(function, shape, id, &own_blocks[id.index()], &mut renamed);
     }
     // A later renaming may apply to the result of an earlier one.
     for &(old, new) in renamed.iter().rev() {
