@@ -14,8 +14,15 @@ const CRITICAL_EDGE_FACTOR: f32 = 1.5;
 pub(crate) struct Flow<'a> {
     pub function: &'a Function,
     predecessors: Groups<Edge>,
-    edge_frequencies: Vec<f32>,
+    block_points: Vec<Segment>,
+    edges: Vec<EdgeFacts>,
     loops: Vec<LoopFacts>,
+}
+
+struct EdgeFacts {
+    ends: (Point, Point),
+    frequency: f32,
+    price: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -33,16 +40,23 @@ impl<'a> Flow<'a> {
         let arrivals: Vec<_> =
             function.edges().map(|edge| (function.target(edge).0, edge)).collect();
         let predecessors = Groups::new(function.block_count(), &arrivals);
+        let points_of = |block| {
+            Segment::new(
+                function.first_of(block).gap_point(),
+                function.terminator_of(block).end_point(),
+            )
+        };
+        let block_points = function.blocks().map(points_of).collect();
         let mut flow =
-            Self { function, predecessors, edge_frequencies: Vec::new(), loops: Vec::new() };
-        flow.estimate_edge_frequencies();
+            Self { function, predecessors, block_points, edges: Vec::new(), loops: Vec::new() };
+        flow.measure_edges();
         flow.measure_loops();
         flow
     }
 
     /// An edge that is its target's only way in runs as often as the target. The other edges of a
     /// block share what is left.
-    fn estimate_edge_frequencies(&mut self) {
+    fn measure_edges(&mut self) {
         let function = self.function;
         for block in function.blocks() {
             let (mut left, mut sharers) = (function.frequency(block), 0.0);
@@ -56,7 +70,12 @@ impl<'a> Flow<'a> {
             let share = left.max(function.frequency(block) / 64.0) / f32::max(sharers, 1.0);
             for target in function.edges_from(block).map(|edge| function.target(edge)) {
                 let limit = if self.is_join(target) { share } else { function.frequency(block) };
-                self.edge_frequencies.push(limit.min(function.frequency(target)));
+                let frequency = limit.min(function.frequency(target));
+                let is_critical = function.edges_from(block).len() > 1 && self.is_join(target);
+                let price =
+                    (frequency + SIZE_PRICE) * if is_critical { CRITICAL_EDGE_FACTOR } else { 1.0 };
+                let ends = (self.points_of(block).end - 1, self.points_of(target).start);
+                self.edges.push(EdgeFacts { ends, frequency, price });
             }
         }
     }
@@ -99,14 +118,16 @@ impl<'a> Flow<'a> {
     }
 
     pub fn points_of(&self, block: Block) -> Segment {
-        Segment::new(
-            self.function.first_of(block).gap_point(),
-            self.function.terminator_of(block).end_point(),
-        )
+        self.block_points[block.index()]
     }
 
     pub fn block_at(&self, point: Point) -> Block {
         self.function.block_of(Instruction::at(point))
+    }
+
+    /// Whether the points lie in one block.
+    pub fn is_local(&self, points: Segment) -> bool {
+        self.block_at(points.start) == self.block_at(points.end - 1)
     }
 
     /// A live range, cut where blocks end.
@@ -120,11 +141,7 @@ impl<'a> Flow<'a> {
 
     /// The last point before an edge, and the first one after it.
     pub fn ends_of(&self, edge: Edge) -> (Point, Point) {
-        let function = self.function;
-        (
-            function.terminator_of(function.source(edge)).write_point(),
-            function.first_of(function.target(edge)).gap_point(),
-        )
+        self.edges[edge.index()].ends
     }
 
     /// The price of one instruction in a block.
@@ -137,15 +154,12 @@ impl<'a> Flow<'a> {
     }
 
     pub fn edge_frequency(&self, edge: Edge) -> f32 {
-        self.edge_frequencies[edge.index()]
+        self.edges[edge.index()].frequency
     }
 
     /// The price of one instruction on an edge.
     pub fn edge_price(&self, edge: Edge) -> f32 {
-        let function = self.function;
-        let critical = function.edges_from(function.source(edge)).len() > 1
-            && self.is_join(function.target(edge));
-        (self.edge_frequency(edge) + SIZE_PRICE) * if critical { CRITICAL_EDGE_FACTOR } else { 1.0 }
+        self.edges[edge.index()].price
     }
 
     pub fn facts(&self, of: Loop) -> LoopFacts {

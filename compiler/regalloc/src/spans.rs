@@ -89,7 +89,7 @@ impl<'a> SpanGraph<'a> {
                 let before = flow.ends_of(edge).0;
                 if webs.is_redefined_on(flow, self.web, edge) {
                     link(edge, Passage::Defines { to: span.entry });
-                } else if let Some(source) = self.span_at(before) {
+                } else if let Some(source) = self.span_at(before, span) {
                     link(edge, Passage::Within { from: source.exit(), to: span.entry });
                 } else if is_elsewhere(before) {
                     link(edge, Passage::Enters { to: span.entry });
@@ -99,7 +99,7 @@ impl<'a> SpanGraph<'a> {
                 flow.function.edges_from(span.block).filter(|_| span.ends_block && !is_whole_web)
             {
                 let after = flow.ends_of(edge).1;
-                if self.span_at(after).is_none()
+                if self.span_at(after, span).is_none()
                     && is_elsewhere(after)
                     && !webs.is_redefined_on(flow, self.web, edge)
                 {
@@ -110,9 +110,15 @@ impl<'a> SpanGraph<'a> {
         links
     }
 
-    fn span_at(&self, point: Point) -> Option<&Span<'a>> {
-        self.spans
-            .get(self.spans.partition_point(|span| span.points.end <= point))
+    /// Most edges are short, so the search starts with the neighbours of `near`.
+    fn span_at(&self, point: Point, near: &Span) -> Option<&Span<'a>> {
+        let own = near.entry as usize / 2 - 1;
+        let neighbours = &self.spans[own.saturating_sub(2)..self.spans.len().min(own + 3)];
+        let is_close = (neighbours[0].points.start..neighbours[neighbours.len() - 1].points.end)
+            .contains(&point);
+        let spans = if is_close { neighbours } else { &self.spans };
+        spans
+            .get(spans.partition_point(|span| span.points.end <= point))
             .filter(|span| span.points.start <= point)
     }
 

@@ -1,6 +1,7 @@
 //! The `greedy` allocator, after LLVM's (Olesen, 2011).
 //!
 //! Intervals wait in a priority queue, the longest first, since short ones fit into what is left.
+//! Those within one block follow in order of their starts, which packs them tightest.
 //! On its first turn an interval takes a free register or evicts lighter intervals. If it can do
 //! neither, it waits until all others have had their turn and it can see what it is up against.
 //! Then it does what is cheapest: evict, be split around conflicts or around loops, or be spilled.
@@ -21,7 +22,7 @@ use evict::Eviction;
 use split::Split;
 
 use crate::intervals::{IntervalId, Intervals, State};
-use crate::position::LiveRange;
+use crate::position::{LiveRange, Point};
 use crate::report::{Action, Reason};
 use crate::spans::SpanGraph;
 use crate::{Register, TooFewRegisters};
@@ -52,6 +53,7 @@ pub(crate) fn run(state: &mut State) -> Result<(), TooFewRegisters> {
     let mut greedy = Greedy {
         state,
         queue: BinaryHeap::new(),
+        locals: Vec::new(),
         generations: Vec::new(),
         last_generation: 0,
         effort,
@@ -59,7 +61,8 @@ pub(crate) fn run(state: &mut State) -> Result<(), TooFewRegisters> {
     for id in greedy.state.ids() {
         greedy.admit(id);
     }
-    while let Some((turn, Reverse(id))) = greedy.queue.pop() {
+    greedy.locals.sort_unstable_by_key(|&local| Reverse(local));
+    while let Some((turn, id)) = greedy.next() {
         match turn {
             Turn::Minimal => greedy.place_minimal(id)?,
             Turn::First { .. } => greedy.first_turn(id),
@@ -74,6 +77,8 @@ pub(crate) fn run(state: &mut State) -> Result<(), TooFewRegisters> {
 struct Greedy<'a, 'b> {
     state: &'a mut State<'b>,
     queue: BinaryHeap<(Turn, Reverse<IntervalId>)>,
+    /// The webs that stay in one block and have had no turn yet, by their starts, the last first.
+    locals: Vec<(Point, IntervalId)>,
     /// By interval; zero, or missing, for one that has had no part in an eviction.
     generations: Vec<u32>,
     last_generation: u32,
@@ -84,16 +89,25 @@ impl Greedy<'_, '_> {
     /// Queues a whole web. A constant first moves down to the cheapest places that serve its uses.
     fn admit(&mut self, id: IntervalId) {
         let (state, interval) = (&*self.state, &self.state[id]);
-        let extent = interval.range.extent();
-        if state.webs.constant(interval.web).is_some()
-            && state.flow.block_at(extent.start) != state.flow.block_at(extent.end - 1)
-        {
+        let is_local = state.flow.is_local(interval.range.extent());
+        if state.webs.constant(interval.web).is_some() && !is_local {
             let Split { parts, .. } = split::useful_parts(state, interval.web, &interval.range);
             let pieces = self.divide(id, parts, Reason::Constant);
             pieces.into_iter().for_each(|piece| self.enqueue(piece));
+        } else if is_local && !interval.is_minimal {
+            self.locals.push((interval.range[0].start, id));
         } else {
             self.enqueue(id);
         }
+    }
+
+    fn next(&mut self) -> Option<(Turn, IntervalId)> {
+        let has_precedence =
+            self.queue.peek().is_some_and(|entry| !matches!(entry.0, Turn::Second { .. }));
+        if !has_precedence && let Some((_, id)) = self.locals.pop() {
+            return Some((Turn::First { size: 0 }, id));
+        }
+        self.queue.pop().map(|(turn, Reverse(id))| (turn, id))
     }
 
     fn enqueue(&mut self, id: IntervalId) {

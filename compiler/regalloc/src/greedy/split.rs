@@ -10,9 +10,8 @@ use crate::position::{LiveRange, Segment};
 use crate::spans::SpanGraph;
 use crate::{Loop, Register, Variable};
 
-/// An interval of more spans than this is tried only in its most promising registers.
-const SMALL_GRAPH: usize = 12;
-const CANDIDATES_FOR_LARGE_GRAPHS: usize = 3;
+/// How many of the most promising registers are tried. Trying all gave no better code.
+const CANDIDATES: usize = 2;
 
 pub(super) struct Split {
     /// The price of the loads and stores between the parts.
@@ -49,31 +48,38 @@ pub(super) fn around_conflicts(
     Some((register, Split { price, parts }))
 }
 
-fn candidates(state: &State, graph: &SpanGraph) -> Vec<Register> {
-    let mut registers = state.machine.order.clone();
-    if graph.spans.len() > SMALL_GRAPH {
-        registers.sort_by_cached_key(|&register| {
-            let disturbed =
-                graph.spans.iter().filter(|span| !state.matrix.is_free(register, &[span.points]));
+/// The registers that seem to be least in the interval's way.
+fn candidates(state: &State, graph: &SpanGraph) -> impl Iterator<Item = Register> {
+    let harm = |register| {
+        let is_free = |points| state.matrix.first_busy(register, points).is_none();
+        let disturbed = graph.spans.iter().filter(|span| !is_free(span.points)).map(|span| {
+            let mut reached = span.points.start;
+            let cut_off = span.mentions.iter().filter(|mention| {
+                !is_free(Segment::new(
+                    std::mem::replace(&mut reached, mention.points.start),
+                    mention.points.end,
+                ))
+            });
             // A conflict far from any use can often be avoided cheaply, however hot it is.
-            let harm: f32 =
-                disturbed
-                    .map(|span| {
-                        if span.mentions.is_empty() { span.price.sqrt() } else { 2.0 * span.price }
-                    })
-                    .sum();
-            (harm + state.opening_price(register)).to_bits()
+            if span.mentions.is_empty() {
+                span.price.min(span.price.sqrt())
+            } else {
+                span.price * (1 + cut_off.count()) as f32
+            }
         });
-        registers.truncate(CANDIDATES_FOR_LARGE_GRAPHS);
-    }
-    registers
+        disturbed.sum::<f32>() + state.opening_price(register)
+    };
+    let mut ranking: Vec<_> =
+        state.machine.order.iter().map(|&register| (harm(register), register)).collect();
+    ranking.sort_by(|first, second| first.0.total_cmp(&second.0));
+    // Registers that score alike mostly meet the very same calls.
+    ranking.dedup_by_key(|entry| entry.0);
+    ranking.into_iter().take(CANDIDATES).map(|entry| entry.1)
 }
 
 /// A part with one mention in one block does no better than a spill.
 fn saves_something(state: &State, web: Variable, part: &LiveRange) -> bool {
-    let extent = part.extent();
-    state.webs.mentions_of(web, part).nth(1).is_some()
-        || state.flow.block_at(extent.start) != state.flow.block_at(extent.end - 1)
+    state.webs.mentions_of(web, part).nth(1).is_some() || !state.flow.is_local(part.extent())
 }
 
 /// The parts of `range` in which a register would be of use, if one were free throughout.
