@@ -30,7 +30,12 @@ impl Compiler {
         self.run(source, options, &["--run", "-Wsim,--strict"])
     }
 
-    /// The same, with warnings let pass.
+    /// The same, while the simulator also checks the calling convention and undefined values.
+    pub fn validate(&self, source: &Path, options: &[String]) -> Result<String, String> {
+        self.run(source, options, &["--run", "-Wsim,--strict,--check=all"])
+    }
+
+    /// What it prints on the simulator, with warnings let pass.
     pub fn simulate_leniently(&self, source: &Path, options: &[String]) -> Result<String, String> {
         self.run(source, options, &["--run"])
     }

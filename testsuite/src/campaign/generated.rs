@@ -62,7 +62,7 @@ pub fn compare(
                     Some(expected) => expected,
                     unknown => unknown.insert(expected(compiler, judge, file.path(), options)?),
                 };
-            differs(expected, compiler.simulate(file.path(), options))
+            differs(expected, compiler.validate(file.path(), options))
         };
         trial().map_err(|problem| Failure {
             source,
