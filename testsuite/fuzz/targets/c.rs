@@ -1,0 +1,23 @@
+//! Any text, through the whole front end. What it accepts must be well-formed IR.
+
+#![no_main]
+
+fn translate(text: &[u8]) {
+    let parsed = cpu0_fuzz::preprocess(text).parse();
+    cpu0_fuzz::render(&parsed.diagnostics, &parsed.sources);
+    let Some(ast) = &parsed.ast else { return };
+    let mut options = cpu0_sema::Options { debug: true, ..Default::default() };
+    options.warnings.apply("all");
+    let translation = cpu0_sema::translate(ast, &parsed.sources, &options);
+    cpu0_fuzz::render(&translation.diagnostics, &parsed.sources);
+    if let Some(module) = translation.module {
+        cpu0_ir::verify(&module).expect("the front end makes well-formed IR");
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|text: &[u8]| {
+    std::thread::scope(|scope| {
+        let deep = std::thread::Builder::new().stack_size(cpu0_sema::STACK_SIZE);
+        deep.spawn_scoped(scope, || translate(text)).expect("a thread starts");
+    });
+});

@@ -1,0 +1,13 @@
+//! Any bytes, as an object or an archive.
+
+#![no_main]
+
+use cpu0_elf::{Archive, Object};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Ok(object) = Object::from_elf("input.o", bytes) {
+        cpu0_fuzz::link(vec![object], &[]);
+    } else if let Ok(archive) = Archive::parse("input.a", bytes) {
+        cpu0_fuzz::link(archive.members.first().into_iter().cloned().collect(), &[archive]);
+    }
+});
