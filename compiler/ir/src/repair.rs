@@ -48,21 +48,59 @@ impl SsaRepair {
             let definitions: Vec<_> =
                 copies.into_iter().chain([original]).filter_map(placed).collect();
             let blocks: Vec<Block> = definitions.iter().map(|definition| definition.0).collect();
+            let users: Vec<_> = users.into_iter().filter_map(placed).collect();
+            let at_end = definitions.into_iter().collect();
+            let live = live_on_entry(function, &cfg, original, &users, &at_end);
             let mut variable = Variable {
                 original,
                 cfg: &cfg,
                 dominators: &dominators,
-                joins: placement.blocks(&blocks, |_| true).into_iter().collect(),
-                at_end: definitions.into_iter().collect(),
+                joins: placement
+                    .blocks(&blocks, |block| live.contains(&block))
+                    .into_iter()
+                    .collect(),
+                at_end,
                 at_entry: FxHashMap::default(),
                 empty_phis: Vec::new(),
             };
-            for (block, user) in users.into_iter().filter_map(placed) {
+            for (block, user) in users {
                 variable.rewrite(function, block, user);
             }
             variable.fill_phis(function);
         }
     }
+}
+
+/// Walks back from the uses to the definitions. Only these blocks can need a phi, and looking no
+/// further keeps the cost of a variable in proportion to its live range.
+fn live_on_entry(
+    function: &Function,
+    cfg: &Cfg,
+    original: Value,
+    users: &[(Block, Value)],
+    definitions: &FxHashMap<Block, Value>,
+) -> FxHashSet<Block> {
+    let passes_through = |block: &Block| !definitions.contains_key(block);
+    let mut pending = Vec::new();
+    for &(block, user) in users {
+        match &function[user] {
+            Op::Phi(incoming) => pending.extend(
+                incoming
+                    .iter()
+                    .filter(|entry| entry.1 == original)
+                    .map(|entry| entry.0)
+                    .filter(passes_through),
+            ),
+            _ => pending.push(block),
+        }
+    }
+    let mut live = FxHashSet::default();
+    while let Some(block) = pending.pop() {
+        if live.insert(block) {
+            pending.extend(cfg.predecessors(block).iter().copied().filter(passes_through));
+        }
+    }
+    live
 }
 
 struct Variable<'a> {

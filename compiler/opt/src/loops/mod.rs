@@ -3,6 +3,7 @@
 //! Each pass handles all the loops of a function from one set of analyses, and mends SSA form once
 //! at its end, so its time does not grow with the square of the number of loops.
 
+pub(crate) mod dead_loops;
 mod duplicate;
 pub(crate) mod induction;
 pub(crate) mod licm;

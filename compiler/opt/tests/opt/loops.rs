@@ -225,3 +225,12 @@ fn a_short_loop_is_unrolled_fully() {
     assert_eq!(at_depth(&module, 1), Vec::<String>::new());
     assert_eq!(at_depth(&module, 0).iter().filter(|line| line.starts_with("store")).count(), 4);
 }
+
+#[test]
+fn a_nest_that_does_nothing_is_removed_unless_it_may_not_end() {
+    let idle = NEST.replace("store i32 %new, @sum", "");
+    assert_eq!(at_depth(&after(&idle, "dead-loops"), 1), Vec::<String>::new());
+    for busy in [NEST.to_owned(), idle.replace("add i32 %j, 1", "add i32 %j, 2")] {
+        assert!(!at_depth(&after(&busy, "dead-loops"), 2).is_empty());
+    }
+}

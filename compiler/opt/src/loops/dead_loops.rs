@@ -1,0 +1,59 @@
+//! Removes loops that are sure to end, do nothing, and compute nothing that is used after them.
+//!
+//! The test at the latch is made to fail at once, which leaves one round of dead code for other
+//! passes to sweep up. Needs rotated loops with preheaders.
+
+use cpu0_ir::analysis::{DefUse, EdgeKind};
+use cpu0_ir::{Block, Function, Loop, Op, Table};
+
+use super::Nest;
+use super::recurrences::Recurrences;
+use super::trip_count::LatchTest;
+use super::unroll::decide;
+use crate::manager::Context;
+
+pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
+    let Some(nest) = Nest::new(function, context.analyses) else { return false };
+    let def_use = std::cell::LazyCell::new(|| DefUse::new(function));
+    let mut ends = Table::<Loop, bool>::filled(nest.loops.len(), false);
+    let mut dead = Vec::new();
+    for id in nest.loops.innermost_first() {
+        let is_inert = |(_, value): (Block, cpu0_ir::Value)| {
+            function[value].is_terminator()
+                || !function.has_side_effects(context.symbols, value)
+                    && !matches!(function[value], Op::Allocate { .. })
+        };
+        let is_quiet = nest.loops.children(id).iter().all(|&inner| ends[inner])
+            && nest.instructions(function, id).all(is_inert);
+        let Some((shape, test)) = is_quiet.then(|| counted_test(function, &nest, id)).flatten()
+        else {
+            continue;
+        };
+        ends[id] = true;
+        let is_inside =
+            |&user: &_| def_use.block_of(user).is_some_and(|block| nest.loops.contains(id, block));
+        let is_unused = nest
+            .instructions(function, id)
+            .all(|(_, value)| def_use.users(value).iter().all(is_inside));
+        if is_unused && nest.loops.exits(id, &nest.cfg).len() == 1 && context.spend("removed") {
+            dead.push((shape, test.exit));
+        }
+    }
+    drop(def_use);
+    dead.iter().for_each(|&(shape, exit)| decide(function, shape.latch, exit, shape.header));
+    !dead.is_empty()
+}
+
+/// The loop's test, if it has a count and every cycle inside it is a loop.
+fn counted_test(function: &Function, nest: &Nest, id: Loop) -> Option<(super::Shape, LatchTest)> {
+    let recurrences = Recurrences::new(function, nest, nest.shape(id)?);
+    let test = LatchTest::new(function, &recurrences)?;
+    test.trip_count(function, &recurrences)?;
+    let is_orderly = |&from: &Block| {
+        nest.cfg.successors(from).iter().all(|&to| {
+            nest.cfg.edge_kind(from, to) != EdgeKind::Retreating
+                || nest.dominators.dominates(to, from)
+        })
+    };
+    nest.loops.blocks(id).iter().all(is_orderly).then_some((recurrences.shape, test))
+}
