@@ -275,6 +275,7 @@ impl<'a> State<'a> {
         let (hints, range) = (self.hints(id), &self[id].range);
         let just_before =
             Segment::new(range[0].start.saturating_sub(10), range[0].start.saturating_sub(4));
+        let most = hints.iter().map(|hint| hint.1).fold(0.0, f32::max);
         let mut best: Option<(Register, f32)> = None;
         for &register in &self.machine.order {
             let beats_best = |gain: f32| best.is_none_or(|best| gain > best.1);
@@ -284,6 +285,9 @@ impl<'a> State<'a> {
             }
             if beats_best(gain) && self.matrix.is_free(register, range) {
                 best = Some((register, gain));
+                if gain >= most {
+                    break;
+                }
             }
         }
         best.map(|(register, gain)| {

@@ -105,9 +105,13 @@ impl Explorer<'_> {
                 self.flow.points_of(block).start
             }
         };
-        match self.segments.last_mut() {
-            Some(last) if last.start == start => last.end = last.end.max(end),
-            _ => self.segments.push(Segment::new(start, end)),
+        // The walk mostly goes through neighbouring blocks, so merging now leaves little to sort.
+        let mut segment = Segment::new(start, end);
+        while let Some(last) =
+            self.segments.pop_if(|last| last.start <= segment.end && segment.start <= last.end)
+        {
+            segment = Segment::new(last.start.min(segment.start), last.end.max(segment.end));
         }
+        self.segments.push(segment);
     }
 }

@@ -43,10 +43,11 @@ impl Matrix {
             matrix.rows[register.index()].busy = vec![0; point_count / 64 + 1];
         }
         for instruction in function.instructions() {
-            for register in function.clobbers(instruction).iter() {
-                matrix.reserve(register, instruction.clobber_point());
-                matrix.destroyed.insert(register);
-            }
+            let clobbers = function.clobbers(instruction);
+            (clobbers & registers)
+                .iter()
+                .for_each(|register| matrix.reserve(register, instruction.clobber_point()));
+            matrix.destroyed |= clobbers;
             for operand in function.operands(instruction) {
                 match operand.role {
                     Role::FixedUse(register) => matrix.reserve(register, instruction.read_point()),
@@ -85,10 +86,15 @@ impl Matrix {
     /// The first point of `segment` at which the register is taken.
     pub fn first_busy(&self, register: Register, segment: Segment) -> Option<Point> {
         let busy = &self.rows[register.index()].busy;
-        words(segment).find_map(|(word, mask)| {
-            let bits = busy[word] & mask;
-            (bits != 0).then(|| 64 * word as u32 + bits.trailing_zeros())
-        })
+        let mut point = segment.start;
+        while point < segment.end {
+            let ahead = busy[point as usize / 64] >> (point % 64);
+            if ahead != 0 {
+                return Some(point + ahead.trailing_zeros()).filter(|&found| found < segment.end);
+            }
+            point = (point | 63) + 1;
+        }
+        None
     }
 
     pub fn is_free(&self, register: Register, range: &[Segment]) -> bool {

@@ -26,7 +26,11 @@ pub(crate) struct Scratch {
 }
 
 /// Appends the edits of a parallel copy. No two moves have one destination.
-pub(crate) fn sequence(moves: &[Move], scratch: Scratch, edits: &mut Vec<Edit>) {
+pub(crate) fn sequence(moves: &[Move], scratch: impl FnOnce() -> Scratch, edits: &mut Vec<Edit>) {
+    if let [Move { to: Location::Register(to), from }] = *moves {
+        return edits.push(fetch(to, from));
+    }
+    let scratch = scratch();
     let mut moves: SmallVec<[Move; 8]> =
         moves.iter().copied().filter(|one| one.to != one.from).collect();
     moves.sort_unstable();
@@ -187,7 +191,7 @@ mod tests {
             let moves: Vec<_> = (0..).zip(sources).map(|(to, from)| Move { to: location(to), from: location(from) }).collect();
             let scratch = Scratch { idle: RegisterSet(idle << 4), borrowed: Register(0), spare_slots: Slot(4) };
             let mut edits = Vec::new();
-            sequence(&moves, scratch, &mut edits);
+            sequence(&moves, || scratch, &mut edits);
 
             let mut contents: BTreeMap<_, _> = (0..9).map(|number| (location(number), location(number))).collect();
             for edit in edits {

@@ -168,6 +168,17 @@ impl LiveRange {
         }
     }
 
+    /// The points that are also in `bounds`.
+    pub fn within(&self, bounds: &Self) -> Self {
+        let clip = |&bound: &Segment| {
+            let rest = &self[self.partition_point(|segment| segment.end <= bound.start)..];
+            rest.iter()
+                .take_while(move |segment| segment.start < bound.end)
+                .map(move |segment| segment.intersection(bound))
+        };
+        bounds.iter().flat_map(clip).collect()
+    }
+
     /// The points that are not in `part`, which must be a subset.
     pub fn without(&self, part: &Self) -> Self {
         let mut rest = Self::default();

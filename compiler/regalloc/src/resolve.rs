@@ -28,10 +28,12 @@ pub(crate) fn resolve(state: &State, locations: &Locations) -> Allocation {
         let hoisted = edge_to_hoist(state, locations, &on_edges, block);
         for edge in function.edges_from(block) {
             let target = function.target(edge);
-            let (list, key) = match () {
-                () if hoisted == Some(edge) => (&mut at_ends, function.terminator_of(block).0),
-                () if !state.flow.is_join(target) => (&mut placed, function.first_of(target).0),
-                () => (&mut apart, edge.0),
+            let (list, key) = if hoisted == Some(edge) {
+                (&mut at_ends, function.terminator_of(block).0)
+            } else if state.flow.is_join(target) {
+                (&mut apart, edge.0)
+            } else {
+                (&mut placed, function.first_of(target).0)
             };
             list.extend(on_edges.get(edge.index()).iter().map(|&edit| (key, edit)));
         }
@@ -98,7 +100,7 @@ fn sequence_all(state: &State, locations: &Locations) -> (Vec<(u32, Edit)>, Grou
         };
         parallel.clear();
         parallel.extend(group.iter().map(|transfer| transfer.1));
-        moves::sequence(&parallel, scratch(state, locations, before, after), &mut edits);
+        moves::sequence(&parallel, || scratch(state, locations, before, after), &mut edits);
         list.extend(edits.drain(..).map(|edit| (key, edit)));
     }
     (inline, Groups::new(state.flow.function.edges().len(), &on_edges))

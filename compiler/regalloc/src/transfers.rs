@@ -6,7 +6,7 @@ use crate::function::Kind;
 use crate::locations::{Location, Locations};
 use crate::mention::Access;
 use crate::moves::Move;
-use crate::position::{Point, Segment};
+use crate::position::{LiveRange, Point, Segment};
 use crate::spans::{Passage, SpanGraph};
 use crate::stores::{self, Site};
 use crate::webs::{Constant, Webs};
@@ -128,8 +128,19 @@ impl Finder<'_> {
                 );
             }
         }
-        let graph = SpanGraph::new(flow, self.webs, web, range);
-        for link in graph.links.iter().filter(|link| matches!(link.passage, Passage::Within { .. }))
+        // Nothing happens to the web in a block where it has no register.
+        let held = locations.held(web);
+        let blocks: LiveRange =
+            flow.by_block(&held).map(|(block, _)| flow.points_of(block)).collect();
+        let busy = range.within(&blocks);
+        if busy.is_empty() {
+            return;
+        }
+        let graph = SpanGraph::new(flow, self.webs, web, &busy);
+        for link in graph
+            .links
+            .iter()
+            .filter(|link| matches!(link.passage, Passage::Within { .. } | Passage::Enters { .. }))
         {
             let (before, after) = flow.ends_of(link.edge);
             self.fetch(
@@ -140,10 +151,7 @@ impl Finder<'_> {
             );
         }
         if locations.slot(web).is_some() {
-            stores::place(&graph, &locations.held(web))
-                .sites
-                .into_iter()
-                .for_each(|site| self.store(web, site));
+            stores::place(&graph, &held).sites.into_iter().for_each(|site| self.store(web, site));
         }
     }
 

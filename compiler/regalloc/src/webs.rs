@@ -88,6 +88,11 @@ impl Webs {
     /// The mentions that start within `points`.
     pub fn mentions_in(&self, web: Variable, points: Segment) -> &[Mention] {
         let all = self.mentions(web);
+        let is_within =
+            |mention: &Mention| (points.start..points.end).contains(&mention.points.start);
+        if all.first().is_none_or(is_within) && all.last().is_none_or(is_within) {
+            return all;
+        }
         let rest = &all[all.partition_point(|mention| mention.points.start < points.start)..];
         &rest[..rest.partition_point(|mention| mention.points.start < points.end)]
     }

@@ -29,8 +29,8 @@ use crate::{Register, TooFewRegisters};
 
 /// Splitting may look at this many spans and mentions for each instruction. What is left then is
 /// spilled, so that time stays linear even where thousands of values cross thousands of blocks.
-const EFFORT_PER_INSTRUCTION: usize = 40;
-const LEAST_EFFORT: usize = 20_000;
+const EFFORT_PER_INSTRUCTION: usize = 24;
+const LEAST_EFFORT: usize = 5000;
 /// The parts of a split around loops have yet to find registers, so it must promise this many
 /// times less than a split that is certain.
 const LOOP_SPLIT_MARGIN: f32 = 1.5;
@@ -49,7 +49,7 @@ enum Turn {
 }
 
 pub(crate) fn run(state: &mut State) -> Result<(), TooFewRegisters> {
-    let effort = LEAST_EFFORT + EFFORT_PER_INSTRUCTION * state.flow.function.instruction_count();
+    let effort = Effort::new(state);
     let mut greedy = Greedy {
         state,
         queue: BinaryHeap::new(),
@@ -69,7 +69,7 @@ pub(crate) fn run(state: &mut State) -> Result<(), TooFewRegisters> {
             Turn::Second { .. } => greedy.second_turn(id)?,
         }
     }
-    rejoin::run(state);
+    rejoin::run(state, Effort::new(state));
     recolour::run(state);
     Ok(())
 }
@@ -82,7 +82,27 @@ struct Greedy<'a, 'b> {
     /// By interval; zero, or missing, for one that has had no part in an eviction.
     generations: Vec<u32>,
     last_generation: u32,
-    effort: usize,
+    effort: Effort,
+}
+
+/// What is left of the allowance for splitting.
+struct Effort(usize);
+
+impl Effort {
+    fn new(state: &State) -> Self {
+        Self(LEAST_EFFORT + EFFORT_PER_INSTRUCTION * state.flow.function.instruction_count())
+    }
+
+    /// Pays for a close look at an interval, if anything is left.
+    fn spend_on(&mut self, state: &State, id: IntervalId) -> bool {
+        let is_left = self.0 > 0;
+        if is_left {
+            self.0 = self.0.saturating_sub(
+                state.flow.by_block(&state[id].range).count() + state.mentions(id).count(),
+            );
+        }
+        is_left
+    }
 }
 
 impl Greedy<'_, '_> {
@@ -90,7 +110,10 @@ impl Greedy<'_, '_> {
     fn admit(&mut self, id: IntervalId) {
         let (state, interval) = (&*self.state, &self.state[id]);
         let is_local = state.flow.is_local(interval.range.extent());
-        if state.webs.constant(interval.web).is_some() && !is_local {
+        if state.webs.constant(interval.web).is_some()
+            && !is_local
+            && self.effort.spend_on(state, id)
+        {
             let Split { parts, .. } = split::useful_parts(state, interval.web, &interval.range);
             let pieces = self.divide(id, parts, Reason::Constant);
             pieces.into_iter().for_each(|piece| self.enqueue(piece));
@@ -155,12 +178,11 @@ impl Greedy<'_, '_> {
         if self.take_free_register(id) {
             return Ok(());
         }
-        if self.effort == 0 {
+        if !self.effort.spend_on(self.state, id) {
             return self.spill(id, Reason::EffortSpent);
         }
         let (state, interval) = (&*self.state, &self.state[id]);
         let graph = SpanGraph::new(state.flow, state.webs, interval.web, &interval.range);
-        self.effort = self.effort.saturating_sub(graph.spans.len() + state.mentions(id).count());
 
         let around_conflicts =
             split::around_conflicts(state, id, &graph).filter(|(_, split)| !split.parts.is_empty());

@@ -5,6 +5,7 @@
 //! the pieces that this register can hold. The old pieces are one possible region, so the new one
 //! needs no more reloads.
 
+use super::Effort;
 use super::region::Region;
 use crate::Register;
 use crate::collections::Groups;
@@ -16,7 +17,7 @@ use crate::spans::SpanGraph;
 /// How many of a web's registers are tried, the most used first.
 const ATTEMPTS: usize = 2;
 
-pub(super) fn run(state: &mut State) {
+pub(super) fn run(state: &mut State, mut effort: Effort) {
     let is_piece = |&id: &IntervalId| state[id].parent.is_some() && state[id].register.is_some();
     let pieces: Vec<_> = state.ids().filter(is_piece).map(|id| (state[id].web.0, id)).collect();
     if pieces.is_empty() {
@@ -27,7 +28,7 @@ pub(super) fn run(state: &mut State) {
     for whole in wholes {
         let mut pieces = pieces.get(state[whole].web.index()).to_vec();
         let mut tried = Vec::new();
-        while tried.len() < ATTEMPTS && pieces.len() > 1 {
+        while tried.len() < ATTEMPTS && pieces.len() > 1 && effort.spend_on(state, whole) {
             let untried = pieces
                 .iter()
                 .map(|&piece| &state[piece])
