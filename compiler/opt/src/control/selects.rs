@@ -14,7 +14,7 @@ use crate::rewrite::tests_merge;
 use crate::support::{PhiInputs, speculation_cost};
 
 /// The most that both arms and their conditional moves may cost, in cycles.
-const BUDGET: u32 = 3;
+const BUDGET: u32 = 2;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let cfg = context.analyses.cfg(function);

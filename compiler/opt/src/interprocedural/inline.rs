@@ -5,7 +5,7 @@
 //! only call and the original can then be deleted.
 
 use cpu0_ir::{Block, Function, Inlining, Linkage, Op, Replacements, Symbol, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::references::call_fits;
 use super::splice::splice;
@@ -16,7 +16,7 @@ use crate::manager::Context;
 const CALLER_LIMIT: u32 = 6000;
 
 /// The largest function that is moved to its only call.
-const ONLY_CALL_LIMIT: u32 = 1000;
+const ONLY_CALL_LIMIT: u32 = 600;
 
 /// The most bytes that inlined slots may add to a frame: they last as long as the caller runs.
 const FRAME_LIMIT: u32 = 4096;
@@ -29,7 +29,7 @@ const RECURSIVE_FRAME_LIMIT: u32 = 256;
 struct Summary {
     size: u32,
     frame: u32,
-    /// It has loops or makes calls, beside which the cost of calling it is small.
+    /// It makes calls of its own, beside which the cost of calling it is small.
     is_slow: bool,
     /// Nothing in it depends on having a frame of its own.
     can_move: bool,
@@ -145,17 +145,17 @@ impl Site {
             _ if self.is_cold => 0,
             Level::O0 | Level::Os => 0,
             Level::O1 => 5,
-            Level::O2 => 16,
-            Level::O3 => 40,
+            Level::O2 => 24,
+            Level::O3 => 48,
         };
         let growth = growth * (1 + self.depth.min(2) + u32::from(asked == Inlining::Hint));
-        call_size + if summary.is_slow { growth / 2 } else { growth }
+        call_size + if summary.is_slow { growth / 3 } else { growth }
     }
 }
 
 fn summarise(body: &Function, context: &Context) -> Summary {
     let mut summary = Summary { size: 0, frame: 0, is_slow: false, can_move: true };
-    let mut slots = rustc_hash::FxHashSet::default();
+    let mut slots = FxHashSet::default();
     for value in body.instructions() {
         let op = &body[value];
         summary.can_move &= !matches!(

@@ -8,9 +8,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use cpu0_ir::analysis::{Aliases, Cfg, Overlap, Place, defining_blocks};
+use cpu0_ir::analysis::{Aliases, Cfg, LoopForest, Overlap, Place, defining_blocks};
 use cpu0_ir::{Block, Builder, Function, Op, Replacements, Table, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aggregates::extract;
 use crate::manager::Context;
@@ -33,6 +33,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
         aliases: Aliases::new(function, context.symbols, &cfg),
         homes: defining_blocks(function),
         cfg: cfg.clone(),
+        loops: context.analyses.loops(function),
+        visited: FxHashSet::default(),
         function,
         context,
         ends: Vec::new(),
@@ -78,6 +80,9 @@ struct Forwarder<'a, 'b> {
     homes: Table<Value, Option<Block>>,
     /// The loads of each block, and what may write.
     accesses: Table<Block, Vec<Value>>,
+    /// The doublewords that have been accessed, by base and number; `None` for a fill.
+    visited: FxHashSet<(Value, Option<i32>)>,
+    loops: Rc<LoopForest>,
     ends: Vec<End>,
     budget: u32,
     replacements: Replacements,
@@ -97,6 +102,12 @@ impl Forwarder<'_, '_> {
                     return;
                 };
                 let ty = self.function.ty(instruction);
+                if !self.note_neighbourhood(place)
+                    && !self.function[place.base].is_phi()
+                    && self.loops.loop_of(block).is_none()
+                {
+                    return;
+                }
                 let value = match self.scan(block, position, &place, ty) {
                     Scan::Source(source, shift) => Some(self.take_from(source, shift, ty)),
                     Scan::Through => self.value_from_predecessors(block, instruction, place),
@@ -107,21 +118,30 @@ impl Forwarder<'_, '_> {
                     self.replacements.replace(instruction, value);
                 }
             }
-            Op::Store { value, access, .. }
-                if !access.volatile && matches!(self.function[value], Op::Load { .. }) =>
-            {
+            Op::Store { value, access, .. } if !access.volatile => {
                 let Some(place) = self.aliases.place_written(self.function, instruction) else {
                     return;
                 };
-                if self.scan(block, position, &place, self.function.ty(value))
-                    == Scan::Source(value, 0)
+                if self.note_neighbourhood(place)
+                    && matches!(self.function[value], Op::Load { .. })
+                    && self.scan(block, position, &place, self.function.ty(value))
+                        == Scan::Source(value, 0)
                     && self.context.spend("stores")
                 {
                     self.idle_stores.push(instruction);
                 }
             }
+            Op::Fill { destination, .. } => {
+                drop(self.visited.insert((self.function.split_offset(destination).0, None)))
+            }
             _ => {}
         }
+    }
+
+    /// Says whether an earlier access came near this place. Outside loops, a search is in vain if none did.
+    fn note_neighbourhood(&mut self, place: Place) -> bool {
+        !self.visited.insert((place.base, Some(place.offset >> 3)))
+            || self.visited.contains(&(place.base, None))
     }
 
     /// Looks at the first `count` accesses of a block, last first.

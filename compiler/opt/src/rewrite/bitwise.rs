@@ -1,7 +1,7 @@
 //! Rules for logic, shifts and rotations, and for bits that nobody looks at.
 
 use cpu0_ir::BinaryOp::{self, *};
-use cpu0_ir::{CastOp, Op, Type, Value, fold};
+use cpu0_ir::{CastOp, Op, Value, fold};
 
 use super::Rewriter;
 use crate::facts::smeared;
@@ -91,13 +91,41 @@ impl Rewriter<'_, '_> {
             (And, _) => mask,
             _ => !mask & ty.mask(),
         };
-        if let Some(simpler) = self.keeping_only(demanded, operand) {
+        if let Some(simpler) = self
+            .keeping_only(demanded, operand)
+            .or_else(|| (op == And).then(|| self.without_sign(mask, operand))?)
+        {
             return Some(self.binary_constant(op, simpler, mask));
+        }
+        // Writing one bit-field after another: `(x & a | b) & c` is `x & (a & c) | b & c`.
+        if let (And, Some((cleared, set))) = (op, self.with_constant(Or, operand))
+            && self.with_constant(And, cleared).is_some()
+            && self.used_once(operand)
+        {
+            let cleared = self.binary_constant(And, cleared, mask);
+            return Some(self.binary_constant(Or, cleared, set & mask));
         }
         // A mask of 16 bits fits in the instruction.
         let needed = mask & self.facts(operand).possible_ones();
         (op == And && mask > 0xffff && needed <= 0xffff)
             .then(|| self.binary_constant(And, operand, needed))
+    }
+
+    /// The same value with zeros for the copies of its sign, if the mask hides those.
+    fn without_sign(&mut self, mask: u64, value: Value) -> Option<Value> {
+        let ty = self.ty(value);
+        match self.function[value] {
+            _ if !self.used_once(value) => None,
+            Op::Cast(CastOp::SignExtend, narrow) if mask <= self.ty(narrow).mask() => {
+                Some(self.cast(CastOp::ZeroExtend, narrow, ty))
+            }
+            Op::Binary(ArithmeticShr, operand, count)
+                if mask <= fold::binary(LogicalShr, ty, ty.mask(), self.bits(count)?)? =>
+            {
+                Some(self.binary(LogicalShr, operand, count))
+            }
+            _ => None,
+        }
     }
 
     /// `x << n | x >> (32 - n)`, in its usual spellings.
@@ -209,14 +237,10 @@ impl Rewriter<'_, '_> {
         let ty = self.ty(value);
         let rebuilds = depth > 0 && self.used_once(value);
         match self.function[value] {
-            Op::Cast(op @ (CastOp::SignExtend | CastOp::ZeroExtend), narrow)
+            Op::Cast(CastOp::SignExtend | CastOp::ZeroExtend, narrow)
                 if demanded <= self.ty(narrow).mask() =>
             {
-                let original = self
-                    .as_cast(CastOp::Truncate, narrow)
-                    .filter(|&original| self.ty(original) == ty);
-                let relaxes = op == CastOp::SignExtend && rebuilds && self.ty(narrow) != Type::I1;
-                original.or_else(|| relaxes.then(|| self.cast(CastOp::ZeroExtend, narrow, ty)))
+                self.as_cast(CastOp::Truncate, narrow).filter(|&original| self.ty(original) == ty)
             }
             Op::Binary(op @ (And | Or | Xor | Add | Sub | Mul), left, right) => {
                 // Carries only move upwards.
@@ -241,13 +265,10 @@ impl Rewriter<'_, '_> {
                 (simpler != (None, None))
                     .then(|| self.binary(op, simpler.0.unwrap_or(left), simpler.1.unwrap_or(right)))
             }
-            Op::Binary(op @ (Shl | LogicalShr | ArithmeticShr), operand, count) if rebuilds => {
+            Op::Binary(op @ (Shl | LogicalShr), operand, count) if rebuilds => {
                 let by = self.bits(count).filter(|&by| by < ty.bits().into())?;
                 let inner = if op == Shl { demanded >> by } else { demanded << by & ty.mask() };
-                if op == ArithmeticShr {
-                    return (inner >> by == demanded)
-                        .then(|| self.binary(LogicalShr, operand, count));
-                }
+
                 let simpler = self.keep_bits(inner, operand, depth - 1)?;
                 Some(self.binary(op, simpler, count))
             }

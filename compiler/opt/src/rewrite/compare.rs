@@ -303,6 +303,8 @@ impl Rewriter<'_, '_> {
             self.compare_constant(Equal, tested, first)
         } else if first == sign_bit(ty) {
             self.compare_constant(SignedLessEqual, tested, first.wrapping_add(span))
+        } else if first.wrapping_add(span) & ty.mask() == ty.mask() >> 1 {
+            self.compare_constant(SignedGreaterEqual, tested, first)
         } else {
             let distance = self.binary_constant(BinaryOp::Add, tested, first.wrapping_neg());
             self.compare_constant(UnsignedLessEqual, distance, span)

@@ -6,21 +6,26 @@
 //! the smaller the dividend is known to be, the smaller the factor may be.
 
 use cpu0_ir::BinaryOp::{self, *};
-use cpu0_ir::{CastOp, Type, Value};
+use cpu0_ir::{CastOp, Predicate, Type, Value};
 
 use super::Rewriter;
 
 /// A remainder needs a second multiplication, which beats `div` only if it takes few shifts.
 const MOST_DIVISOR_DIGITS: u32 = 6;
 
-/// The least factor and its shift, from `least_shift` up, that divide every number up to `most`.
-fn reciprocal(divisor: u64, most: u64, least_shift: u32) -> (u128, u32) {
-    let candidates =
+/// The least factor and its shift, from `least_shift` up, that divide every number from `-below` to
+/// `above`. The quotient of a negative one is rounded the other way, so there the excess may reach
+/// its limit.
+fn reciprocal(divisor: u64, (below, above): (u64, u64), least_shift: u32) -> (u128, u32) {
+    let mut candidates =
         (least_shift..).map(|shift| ((1u128 << shift).div_ceil(divisor.into()), shift));
-    let mut exact = candidates.filter(|&(factor, shift)| {
-        (factor * u128::from(divisor) - (1 << shift)) * u128::from(most) < 1 << shift
-    });
-    exact.next().expect("the excess is below the divisor, so a large enough shift absorbs it")
+    let is_exact = |&(factor, shift): &(u128, u32)| {
+        let excess = factor * u128::from(divisor) - (1 << shift);
+        excess * u128::from(above) < 1 << shift && excess * u128::from(below) <= 1 << shift
+    };
+    candidates
+        .find(is_exact)
+        .expect("the excess is below the divisor, so a large enough shift absorbs it")
 }
 
 /// The fewest powers of two whose sums and differences make `number`.
@@ -127,8 +132,14 @@ impl Rewriter<'_, '_> {
         } else if size.is_power_of_two() {
             let is_longer =
                 is_remainder && facts.ty == Type::I32 && self.context.options.counts_instructions();
-            (self.reduces_divisions && !is_longer)
-                .then(|| self.shift_towards_zero(dividend, shift))?
+            let bias = (self.reduces_divisions && !is_longer)
+                .then(|| self.rounding_bias(dividend, shift))?;
+            let biased = self.binary(Add, dividend, bias);
+            if is_remainder {
+                let low = self.binary_constant(And, biased, size - 1);
+                return Some(self.binary(Sub, low, bias));
+            }
+            self.binary_constant(ArithmeticShr, biased, shift)
         } else {
             self.multiplies_instead(is_remainder, dividend, size)
                 .then(|| self.signed_quotient(dividend, size))?
@@ -153,27 +164,24 @@ impl Rewriter<'_, '_> {
     }
 
     /// A shift rounds down, so a negative dividend first gets `2^shift - 1` added.
-    fn shift_towards_zero(&mut self, dividend: Value, shift: u64) -> Value {
+    fn rounding_bias(&mut self, dividend: Value, shift: u64) -> Value {
         let width = u64::from(self.ty(dividend).bits());
         let sign = self.binary_constant(ArithmeticShr, dividend, width - 1);
-        let bias = self.binary_constant(LogicalShr, sign, width - shift);
-        let biased = self.binary(Add, dividend, bias);
-        self.binary_constant(ArithmeticShr, biased, shift)
+        self.binary_constant(LogicalShr, sign, width - shift)
     }
 
     fn unsigned_quotient(&mut self, dividend: Value, divisor: u64) -> Value {
         let most = self.facts(dividend).unsigned_range().1;
         if most / 2 < divisor {
-            let reaches =
-                self.compare_constant(cpu0_ir::Predicate::UnsignedGreaterEqual, dividend, divisor);
+            let reaches = self.compare_constant(Predicate::UnsignedGreaterEqual, dividend, divisor);
             return self.cast(CastOp::ZeroExtend, reaches, Type::I32);
         }
-        let (factor, shift) = reciprocal(divisor, most, 0);
+        let (factor, shift) = reciprocal(divisor, (0, most), 0);
         if factor * u128::from(most) < 1 << 32 {
             let product = self.binary_constant(Mul, dividend, factor as u64);
             return self.binary_constant(LogicalShr, product, shift.into());
         }
-        let (factor, shift) = reciprocal(divisor, most, 32);
+        let (factor, shift) = reciprocal(divisor, (0, most), 32);
         if factor >= 1 << 32 && divisor.is_multiple_of(2) {
             let halved =
                 self.binary_constant(LogicalShr, dividend, divisor.trailing_zeros().into());
@@ -193,13 +201,14 @@ impl Rewriter<'_, '_> {
     /// Rounds down, and then adds 1 for a negative dividend.
     fn signed_quotient(&mut self, dividend: Value, divisor: u64) -> Value {
         let facts = self.facts(dividend);
-        let most = facts.min.unsigned_abs().max(facts.max.unsigned_abs());
-        let (factor, shift) = reciprocal(divisor, most, 0);
+        let range = (facts.min.min(0).unsigned_abs(), facts.max.max(0).unsigned_abs());
+        let most = range.0.max(range.1);
+        let (factor, shift) = reciprocal(divisor, range, 0);
         let floor = if factor * u128::from(most) < 1 << 31 {
             let product = self.binary_constant(Mul, dividend, factor as u64);
             self.binary_constant(ArithmeticShr, product, shift.into())
         } else {
-            let (factor, shift) = reciprocal(divisor, most, 32);
+            let (factor, shift) = reciprocal(divisor, range, 32);
             let mut high = self.binary_constant(MulHighSigned, dividend, factor as u64);
             if factor >= 1 << 31 {
                 // The factor was read as negative, that is, as 2^32 too small.

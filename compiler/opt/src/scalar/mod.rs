@@ -2,6 +2,7 @@
 
 pub(crate) mod constants;
 pub(crate) mod dead_code;
+pub(crate) mod hoist;
 pub(crate) mod partial_redundancy;
 pub(crate) mod reassociate;
 pub(crate) mod sink;

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use crate::manager::Context;
 use crate::memory::promote;
-use crate::support::put_on_edge;
+use crate::support::{put_on_edge, speculation_cost};
 
 /// The most expressions to solve for, which keeps the sets small in a huge function.
 const DOMAIN_LIMIT: usize = 400;
@@ -109,6 +109,7 @@ fn find(
             };
             let predecessors = cfg.predecessors(block);
             let mut lacking = predecessors.iter().filter(lacks).copied();
+            let is_slow = speculation_cost(function, instruction).is_none_or(|cost| cost > 2);
             // After a call, the value would have to be saved across it.
             let is_redundant = !may_have_left
                 && function[instruction]
@@ -118,7 +119,9 @@ fn find(
                 && match (lacking.clone().next(), lacking.nth(1)) {
                     (None, _) => !predecessors.is_empty(),
                     (Some(from), None) => {
-                        predecessors.len() > 1 && cfg.position(from) < cfg.position(block)
+                        // A new block on the edge may cost a jump.
+                        let pays = cfg.successors(from).len() == 1 || is_slow;
+                        pays && predecessors.len() > 1 && cfg.position(from) < cfg.position(block)
                     }
                     _ => false,
                 };

@@ -8,7 +8,7 @@
 use std::collections::hash_map::Entry;
 
 use cpu0_ir::analysis::defining_blocks;
-use cpu0_ir::{Block, Effects, Function, Op, Replacements, Symbols, Type, Value};
+use cpu0_ir::{Block, Effects, Function, Op, Parameter, Replacements, Symbols, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::manager::Context;
@@ -70,7 +70,7 @@ fn spelling(function: &Function, symbols: &Symbols, value: Value) -> Option<Op> 
             let passes_memory = call
                 .arguments
                 .iter()
-                .any(|argument| matches!(argument.0, cpu0_ir::Parameter::ByValue { .. }));
+                .any(|argument| matches!(argument.0, Parameter::ByValue { .. }));
             (function.call_attributes(symbols, value).effects == Effects::None && !passes_memory)
                 .then(|| function[value].clone())?
         }

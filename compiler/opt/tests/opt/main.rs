@@ -1,4 +1,9 @@
 //! The optimiser against the IR interpreter.
 
+mod expressions;
+mod files;
 mod legalise;
+mod library;
 mod loops;
+mod rewrites;
+mod support;

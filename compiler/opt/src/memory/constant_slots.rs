@@ -1,0 +1,202 @@
+//! Moves a local table out of the frame, if it is filled with constants and then only read.
+//!
+//! All writes must lie in one block, with no read between them. Any read then finds either what
+//! they leave or uninitialised bytes, for which that will do as well.
+
+use std::collections::BTreeMap;
+
+use cpu0_ir::analysis::{Aliases, Cfg, Origin};
+use cpu0_ir::fold::{self, Loaded};
+use cpu0_ir::{Block, Function, Linkage, Module, Op, Piece, Replacements, Symbols, Type, Value};
+use rustc_hash::FxHashSet;
+
+use crate::interprocedural::Constants;
+use crate::manager::ModuleContext;
+
+/// A larger slot may be mostly zeros, which would then take room in the executable.
+const LARGEST_TABLE: u32 = 4096;
+
+/// The writes to one slot.
+#[derive(Default)]
+struct Filling {
+    block: Option<Block>,
+    writes: Vec<Value>,
+    /// Something has read it since the first write.
+    is_closed: bool,
+    is_spoiled: bool,
+}
+
+pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
+    let mut constants = Constants::default();
+    let mut changed = false;
+    for function in &mut module.functions {
+        let mut replacements = Replacements::default();
+        let mut deleted = FxHashSet::default();
+        for (address, filling) in fillings(function, &module.symbols) {
+            let Op::Slot(slot) = function[address] else { continue };
+            let (size, align) = (function.slots[slot].size, function.slots[slot].align);
+            if filling.is_spoiled
+                || filling.writes.is_empty()
+                || !(1..=LARGEST_TABLE).contains(&size)
+            {
+                continue;
+            }
+            let mut image = Image {
+                bytes: vec![0; size as usize],
+                addresses: BTreeMap::new(),
+                little_endian: module.little_endian,
+            };
+            if filling
+                .writes
+                .iter()
+                .all(|&write| image.write(function, &module.symbols, address, write).is_some())
+                && context.spend("slots")
+            {
+                let table =
+                    constants.add(&mut module.symbols, "table", size, align, image.into_pieces());
+                replacements.replace(address, function.global(table));
+                deleted.extend(filling.writes);
+            }
+        }
+        if !deleted.is_empty() {
+            function.retain_instructions(|value| !deleted.contains(&value));
+            replacements.apply(function);
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// The writes to each slot whose address does not escape.
+fn fillings(function: &Function, symbols: &Symbols) -> BTreeMap<Value, Filling> {
+    let mut fillings: BTreeMap<Value, Filling> = BTreeMap::new();
+    let names_slot = |value: Value| {
+        function[value].operands().iter().any(|&operand| matches!(function[operand], Op::Slot(_)))
+    };
+    if !function.instructions().any(names_slot) {
+        return fillings;
+    }
+    let cfg = Cfg::new(function);
+    let aliases = Aliases::new(function, symbols, &cfg);
+    for &block in cfg.reverse_postorder() {
+        for &value in function[block].iter().filter(|&&value| !function[value].is_expression()) {
+            let writes = aliases.place_written(function, value).is_some();
+            let is_volatile = matches!(function[value], Op::Load { access, .. } | Op::Store { access, .. } | Op::Copy { access, .. } | Op::Fill { access, .. } if access.volatile);
+            // The address that is written is the first operand.
+            for (position, operand) in function[value].operands().into_iter().enumerate() {
+                let origin @ Origin::Local(object) = aliases.origin(function, operand) else {
+                    continue;
+                };
+                let filling = fillings.entry(object).or_default();
+                filling.is_spoiled |= is_volatile || !aliases.is_private(origin);
+                if writes && position == 0 {
+                    filling.is_spoiled |=
+                        filling.is_closed || *filling.block.get_or_insert(block) != block;
+                    filling.writes.push(value);
+                } else {
+                    filling.is_closed |= filling.block.is_some();
+                }
+            }
+        }
+    }
+    fillings
+}
+
+/// The contents of a slot.
+struct Image {
+    bytes: Vec<u8>,
+    addresses: BTreeMap<u32, Piece>,
+    little_endian: bool,
+}
+
+impl Image {
+    /// Does a write, if all about it is constant.
+    fn write(
+        &mut self,
+        function: &Function,
+        symbols: &Symbols,
+        slot: Value,
+        write: Value,
+    ) -> Option<()> {
+        let (base, offset) = function.split_offset(function[write].operands()[0]);
+        let offset = u32::try_from(offset).ok().filter(|_| base == slot)?;
+        match function[write] {
+            Op::Store { value, .. } => {
+                let (base, addend) = function.split_offset(value);
+                let stored = if let Op::Global(symbol) = function[base] {
+                    Loaded::Address(symbol, addend)
+                } else {
+                    Loaded::Bits(function.as_constant(value)?)
+                };
+                self.put(offset, function.ty(value), stored)
+            }
+            Op::Fill { byte, size, .. } => {
+                let byte = Loaded::Bits(function.as_constant(byte)?);
+                (0..function.as_constant(size)? as u32)
+                    .try_for_each(|step| self.put(offset + step, Type::I8, byte))
+            }
+            Op::Copy { source, size, .. } => {
+                let (base, start) = function.split_offset(source);
+                let Op::Global(symbol) = function[base] else { return None };
+                let variable = symbols[symbol].as_variable().filter(|variable| {
+                    variable.constant && symbols[symbol].linkage != Linkage::Weak
+                })?;
+                let (size, mut step) = (function.as_constant(size)? as u32, 0);
+                while step < size {
+                    // A byte cannot be read out of an address.
+                    let read = |ty| {
+                        Some((
+                            ty,
+                            fold::load(
+                                variable,
+                                (start as u32).checked_add(step)?,
+                                ty,
+                                self.little_endian,
+                            )?,
+                        ))
+                    };
+                    let (ty, loaded) = read(Type::I8).or_else(|| read(Type::Ptr))?;
+                    self.put(offset + step, ty, loaded)?;
+                    step += ty.bytes();
+                }
+                (step == size).then_some(())
+            }
+            _ => None,
+        }
+    }
+
+    fn put(&mut self, offset: u32, ty: Type, value: Loaded) -> Option<()> {
+        let end = offset + ty.bytes();
+        let bytes = self.bytes.get_mut(offset as usize..end as usize)?;
+        if self.addresses.range(offset.saturating_sub(3)..end).next().is_some() {
+            return None;
+        }
+        match value {
+            Loaded::Address(symbol, addend) => {
+                self.addresses.insert(offset, Piece::Address(symbol, addend));
+                return offset.is_multiple_of(4).then_some(());
+            }
+            Loaded::Bits(bits) if self.little_endian => {
+                bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()])
+            }
+            Loaded::Bits(bits) => bytes.copy_from_slice(&bits.to_be_bytes()[8 - bytes.len()..]),
+        }
+        Some(())
+    }
+
+    fn into_pieces(self) -> Vec<(u32, Piece)> {
+        let mut pieces = Vec::new();
+        let mut start = 0;
+        let addresses =
+            self.addresses.into_iter().map(|(offset, address)| (offset as usize, Some(address)));
+        for (offset, address) in addresses.chain([(self.bytes.len(), None)]) {
+            pieces.extend(
+                (start < offset)
+                    .then(|| (start as u32, Piece::Bytes(self.bytes[start..offset].to_vec()))),
+            );
+            pieces.extend(address.map(|address| (offset as u32, address)));
+            start = offset + 4;
+        }
+        pieces
+    }
+}
