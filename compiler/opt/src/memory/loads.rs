@@ -123,7 +123,7 @@ impl Forwarder<'_, '_> {
                     return;
                 };
                 if self.note_neighbourhood(place)
-                    && matches!(self.function[value], Op::Load { .. })
+                    && matches!(self.function[value], Op::Load { access: read, .. } if read.class == access.class)
                     && self.scan(block, position, &place, self.function.ty(value))
                         == Scan::Source(value, 0)
                     && self.context.spend("stores")
@@ -132,7 +132,7 @@ impl Forwarder<'_, '_> {
                 }
             }
             Op::Fill { destination, .. } => {
-                drop(self.visited.insert((self.function.split_offset(destination).0, None)))
+                self.visited.insert((self.function.split_offset(destination).0, None));
             }
             _ => {}
         }

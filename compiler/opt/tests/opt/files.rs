@@ -86,8 +86,11 @@ fn passes_leave_what_the_comments_say() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
+/// A call, its result, and what it left in `@out`.
+type Outcome = (String, Result<u64, Stop>, Option<Vec<u8>>);
+
 /// What each visible function of integers does on a grid of arguments.
-fn behaviour(module: &Module) -> Vec<(String, Result<u64, Stop>, Option<Vec<u8>>)> {
+fn behaviour(module: &Module) -> Vec<Outcome> {
     const NUMBERS: [u64; 7] = [0, 1, 2, 3, 5, 50, 0xffff_fffe];
     let mut outcomes = Vec::new();
     for function in &module.functions {
