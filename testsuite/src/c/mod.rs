@@ -188,7 +188,8 @@ impl Writer {
         self.block(body);
         self.line("done:");
         (self.indent, self.dice) = (1, ending);
-        for variable in self.variables[global_count..].to_vec() {
+        let locals = self.variables[global_count..].to_vec();
+        for variable in locals {
             if !self.dice.one_in(3) {
                 self.mix(&variable);
             }

@@ -44,7 +44,7 @@ impl Writer<'_> {
 
     fn computed(&mut self, ty: Type, depth: u32) -> String {
         let instruction = match self.dice.below(20) {
-            0..12 if ty == I1 => {
+            0..11 if ty == I1 => {
                 let (compared, predicates) = (
                     self.integer_type(),
                     Predicate::ALL.iter().filter(|predicate| !predicate.is_float()),
@@ -65,11 +65,11 @@ impl Writer<'_> {
                     self.value(ty, depth)
                 )
             }
-            12 if ty == I64 => {
+            17 if ty == I64 => {
                 format!("join {}, {}", self.value(I32, depth), self.operand(I32, depth))
             }
-            12 if ty == I32 => format!("high i64 {} to i32", self.value(I64, depth)),
-            0..14 => {
+            17 if ty == I32 => format!("high i64 {} to i32", self.value(I64, depth)),
+            11..14 => {
                 let from = self.integer_type();
                 let operand = self.value(from, depth);
                 let signed = self.dice.one_in(2);
