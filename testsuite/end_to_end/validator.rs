@@ -108,6 +108,9 @@ fn faulty_c_draws_its_finding_and_its_neighbour_none() {
     for case in cases(".c") {
         case.check("-O0 -EL -mcpu=cpu032I");
         case.check("-O2 -fno-inline");
+        if case.kind().is_none() {
+            ["-O1", "-O3", "-Os"].into_iter().for_each(|flags| case.check(flags));
+        }
     }
 }
 

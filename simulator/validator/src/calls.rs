@@ -12,7 +12,7 @@ use cpu0_isa::{Class, Instruction, Op, Reg, RegSet};
 use cpu0_machine::{Machine, Stop};
 
 use crate::convention::Convention;
-use crate::shadow::Cause;
+use crate::shadow::{Cause, Doubt};
 use crate::{Validator, function_at};
 
 /// Past this depth the older half of the calls is forgotten, and their returns go unchecked.
@@ -29,6 +29,8 @@ pub struct Call {
     /// As the callee got them.
     registers: [u32; 16],
     convention: Convention,
+    /// What was undefined in the operands of an arithmetic helper.
+    operands: Doubt,
     /// Whether the callee has given `$sp` a value from elsewhere, as `longjmp` does.
     has_switched_stack: bool,
 }
@@ -116,12 +118,14 @@ impl Validator {
         let convention = *self.conventions.of_function(jump.target);
         self.registers.lose(convention.lost_on_entry, Cause::NoArgument, jump.address);
         self.registers.define(jump.instruction.writes().indices().next().unwrap_or(0));
+        let operands = self.take_operands(machine, convention.operand_words);
         self.calls.push(Call {
             site: jump.address,
             callee: jump.target,
             return_address: jump.next,
             registers: machine.registers.general(),
             convention,
+            operands,
             has_switched_stack: false,
         });
         Ok(())
@@ -184,7 +188,9 @@ impl Validator {
         let mut lost = convention.lost_on_return;
         for index in convention.results.indices() {
             let doubt = self.registers.get(index);
-            if doubt.bits == u32::MAX && doubt.origin.cause() == Some(Cause::NoArgument) {
+            if call.operands.bits != 0 {
+                self.registers.set(index, call.operands.with_bits(u32::MAX));
+            } else if doubt.bits == u32::MAX && doubt.origin.cause() == Some(Cause::NoArgument) {
                 lost |= RegSet::of(Reg::new(index as u8));
             }
         }

@@ -7,6 +7,8 @@ use object::read::elf::{FileHeader, SectionHeader};
 use object::{Endianness, elf};
 use rustc_hash::FxHashMap;
 
+use crate::helpers::operand_words;
+
 const SECTION: &str = ".cpu0.conventions";
 
 #[derive(Clone, Copy, Debug)]
@@ -20,11 +22,13 @@ pub struct Convention {
     /// What the callee must give back as it was, `$sp` aside.
     pub preserved: RegSet,
     pub is_private: bool,
+    /// Of an arithmetic helper, the words of its operands; else 0.
+    pub operand_words: u32,
 }
 
 #[derive(Clone, Debug)]
 pub struct Conventions {
-    private: FxHashMap<u32, Convention>,
+    special: FxHashMap<u32, Convention>,
     usual: Convention,
 }
 
@@ -39,6 +43,7 @@ impl Convention {
             results,
             preserved: set(Reg::all()).without(clobbers | set([Reg::SP])),
             is_private,
+            operand_words: 0,
         }
     }
 
@@ -64,7 +69,7 @@ impl Convention {
 impl Conventions {
     pub fn of(image: &Image) -> Result<Conventions, LoadError> {
         let Some(file) = &image.elf else {
-            return Ok(Conventions { private: FxHashMap::default(), usual: Convention::common() });
+            return Ok(Conventions { special: FxHashMap::default(), usual: Convention::common() });
         };
         let (records, rest) = section(file)?.as_chunks::<8>();
         if !rest.is_empty() {
@@ -77,15 +82,17 @@ impl Conventions {
             };
             (image.endian.word([a, b, c, d]), Convention::new(half(e, f), half(g, h), true))
         };
-        Ok(Conventions {
-            private: records.iter().map(read).collect(),
-            usual: Convention::standard(),
-        })
+        let helpers = image.symbols.iter().filter_map(|symbol| {
+            let operand_words = operand_words(&symbol.name)?;
+            Some((symbol.address, Convention { operand_words, ..Convention::standard() }))
+        });
+        let special = helpers.chain(records.iter().map(read)).collect();
+        Ok(Conventions { special, usual: Convention::standard() })
     }
 
     #[inline]
     pub fn of_function(&self, address: u32) -> &Convention {
-        self.private.get(&address).unwrap_or(&self.usual)
+        self.special.get(&address).unwrap_or(&self.usual)
     }
 }
 

@@ -14,6 +14,7 @@ mod calls;
 mod convention;
 mod definedness;
 mod heap;
+mod helpers;
 mod inspect;
 mod leaks;
 mod services;

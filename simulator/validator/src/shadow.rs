@@ -15,6 +15,8 @@ pub const EPC: usize = 18;
 
 pub const FLAGS: u32 = status::NEGATIVE | status::ZERO;
 
+const PAGE_WORDS: usize = 256;
+
 /// Why a value is undefined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -143,12 +145,20 @@ impl ShadowRegisters {
 #[derive(Clone, Debug)]
 pub struct ShadowMemory {
     words: Vec<[u32; 2]>,
+    /// For each page, whether it may be other than zeros. So to forget a large frame of which a
+    /// call used little takes little time.
+    is_written: Vec<bool>,
     endian: Endian,
 }
 
 impl ShadowMemory {
     pub fn new(size: u32, endian: Endian) -> ShadowMemory {
-        ShadowMemory { words: vec![[0; 2]; size.div_ceil(4) as usize], endian }
+        let words = size.div_ceil(4) as usize;
+        ShadowMemory {
+            words: vec![[0; 2]; words],
+            is_written: vec![false; words.div_ceil(PAGE_WORDS)],
+            endian,
+        }
     }
 
     /// Of 1, 2 or 4 bytes. Outside memory nothing is undefined.
@@ -176,6 +186,7 @@ impl ShadowMemory {
         if undefined != 0 {
             *origin = doubt.origin.0;
         }
+        self.is_written[address as usize / 4 / PAGE_WORDS] = true;
     }
 
     #[cold]
@@ -218,9 +229,21 @@ impl ShadowMemory {
         }
         let first = range.start.next_multiple_of(4).min(end);
         let last = (end & !3).max(first);
-        self.words[first as usize / 4..last as usize / 4].fill([defined, 0]);
+        self.fill_words(first as usize / 4..last as usize / 4, defined);
         for address in (range.start..first).chain(last..end) {
             self.store(address, 1, Doubt::NONE.with_bits(!defined));
+        }
+    }
+
+    #[inline]
+    fn fill_words(&mut self, words: Range<usize>, defined: u32) {
+        for page in words.start / PAGE_WORDS..words.end.div_ceil(PAGE_WORDS) {
+            if defined != 0 || self.is_written[page] {
+                let part =
+                    words.start.max(page * PAGE_WORDS)..words.end.min((page + 1) * PAGE_WORDS);
+                self.is_written[page] = defined != 0 || part.len() < PAGE_WORDS;
+                self.words[part].fill([defined, 0]);
+            }
         }
     }
 }
@@ -228,4 +251,46 @@ impl ShadowMemory {
 #[inline(always)]
 fn low_bytes(size: u32) -> u32 {
     u32::MAX >> (32 - 8 * size)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const SIZE: u32 = 4096;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+        })]
+
+        #[test]
+        fn the_memory_agrees_with_a_plain_list_of_bytes(
+            endian in prop_oneof![Just(Endian::Big), Just(Endian::Little)],
+            steps in prop::collection::vec((0..5u32, 0..SIZE - 4, any::<u32>()), 1..12),
+        ) {
+            let (mut memory, mut bytes) = (ShadowMemory::new(SIZE, endian), [0xff; SIZE as usize]);
+            for (kind, address, number) in steps {
+                let (start, end) = (address as usize, SIZE.min(address + number % SIZE));
+                match kind {
+                    3 => memory.define(address..end),
+                    4 => memory.forget(address..end),
+                    _ => memory.store(address, 1 << kind, Doubt::NONE.with_bits(number)),
+                }
+                if kind >= 3 {
+                    bytes[start..end as usize].fill(if kind == 3 { 0 } else { 0xff });
+                } else {
+                    let size = 1 << kind;
+                    let skipped = if endian == Endian::Big { 4 - size } else { 0 };
+                    bytes[start..][..size].copy_from_slice(&endian.word_bytes(number)[skipped..][..size]);
+                }
+            }
+            for (address, word) in (0..).zip(bytes.windows(4)) {
+                prop_assert_eq!(memory.load(address, 4).bits, endian.word(word.try_into().unwrap()));
+            }
+        }
+    }
 }

@@ -160,7 +160,7 @@ fn frame_before(machine: &Machine, goal: u32) -> Option<Frame> {
     let nearest = symbol_at(goal)?;
     if nearest.size > 0 {
         let function = nearest.address..nearest.address.saturating_add(nearest.size);
-        return search(machine, function, goal).map_or_else(|guess| guess, Some);
+        return search(machine, function, goal).map(|(frame, _)| frame);
     }
     let earlier = |symbol: &&Symbol| {
         let is_inner = symbol.kind == SymbolKind::Label && !symbol.is_global;
@@ -168,13 +168,17 @@ fn frame_before(machine: &Machine, goal: u32) -> Option<Frame> {
             .filter(|before| before.size == 0)
     };
     let starts: Vec<_> = std::iter::successors(Some(nearest), earlier).take(MOST_LABELS).collect();
-    starts.iter().rev().find_map(|start| search(machine, start.address..u32::MAX, goal).ok())
+    let mut found =
+        starts.iter().rev().filter_map(|start| search(machine, start.address..u32::MAX, goal));
+    found.find_map(|(frame, was_reached)| was_reached.then_some(frame))
 }
 
-/// Searches a function for `goal`. A call may never return, and what then follows it has another
-/// frame; so the search passes calls only when it has no other way on. If even that fails, `goal`
-/// may be in a case of a jump table, and the error holds the frame of the indirect jump.
-fn search(machine: &Machine, function: Range<u32>, goal: u32) -> Result<Frame, Option<Frame>> {
+/// Searches a function for `goal`, and says whether it got there.
+///
+/// A call may never return, and what then follows it has another frame; so the search passes calls
+/// only when it has no other way on. If even that fails, `goal` may be in a case of a jump table,
+/// with the frame of the indirect jump.
+fn search(machine: &Machine, function: Range<u32>, goal: u32) -> Option<(Frame, bool)> {
     let mut queue = VecDeque::from([(function.start, Frame::on_entry())]);
     let mut visited = FxHashSet::default();
     let mut at_indirect_jump = None;
@@ -182,7 +186,7 @@ fn search(machine: &Machine, function: Range<u32>, goal: u32) -> Result<Frame, O
         queue.pop_front().filter(|_| visited.len() < LONGEST_FUNCTION)
     {
         if address == goal {
-            return Ok(frame);
+            return Some((frame, true));
         }
         let is_new = function.contains(&address) && visited.insert(address);
         let Some(instruction) = machine.instruction_at(address).filter(|_| is_new) else {
@@ -190,7 +194,7 @@ fn search(machine: &Machine, function: Range<u32>, goal: u32) -> Result<Frame, O
         };
         let next = following(machine, address);
         if (address..next).contains(&goal) {
-            return Ok(frame.after(instruction));
+            return Some((frame.after(instruction), true));
         }
         let frame = frame.after_transfer(machine, address);
         match instruction.op.class() {
@@ -214,5 +218,5 @@ fn search(machine: &Machine, function: Range<u32>, goal: u32) -> Result<Frame, O
             }
         }
     }
-    Err(at_indirect_jump)
+    at_indirect_jump.map(|frame| (frame, false))
 }
