@@ -4,7 +4,7 @@ use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_MACHINE, Endian};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{Endianness, elf};
 
-use crate::{ADDRESS_LIMIT, Image, LineTable, LoadError, Segment, Symbol, SymbolKind, Symbols};
+use crate::{ADDRESS_LIMIT, Image, LoadError, Segment, Symbol, SymbolKind, Symbols};
 
 type Header = elf::FileHeader32<Endianness>;
 
@@ -93,7 +93,7 @@ impl<'a> File<'a> {
             entry,
             segments,
             symbols: Symbols::new(symbols),
-            lines: LineTable::default(),
+            lines: self.lines(),
             elf: Some(self.bytes.to_vec()),
         })
     }

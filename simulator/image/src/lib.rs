@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads the file system or runs an instruction.
 
+mod dwarf;
 mod elf;
 mod hex;
 mod lines;

@@ -29,6 +29,11 @@ impl LineTable {
         self.rows[..after].last()?.1.as_ref()
     }
 
+    /// Where the first row beyond `address` starts.
+    pub fn row_after(&self, address: u32) -> Option<u32> {
+        self.rows.get(self.rows.partition_point(|row| row.0 <= address)).map(|row| row.0)
+    }
+
     /// The first address of each row that has a line, in rising order.
     pub fn rows(&self) -> impl Iterator<Item = (u32, &SourceLine)> {
         self.rows.iter().filter_map(|(address, line)| Some((*address, line.as_ref()?)))

@@ -1,0 +1,108 @@
+//! Reads DWARF's line programs into a [`LineTable`].
+//!
+//! The programs are taken one after another from `.debug_line`, and not through the compilation
+//! units, since assembly has a line program and no unit. Lines are a courtesy, so damage to them
+//! does not keep a program from running: what can be read is kept.
+
+use std::sync::Arc;
+
+use cpu0_isa::Endian;
+use gimli::{
+    AttributeValue, DebugLine, DebugLineOffset, EndianSlice, LineProgramHeader, RunTimeEndian,
+};
+use object::read::elf::SectionHeader;
+
+use crate::elf::{File, printable};
+use crate::{ADDRESS_LIMIT, Image, LineTable, SourceLine};
+
+type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;
+type Row = (u32, Option<SourceLine>);
+
+/// A path is cut to this many bytes, so that a small file cannot ask for much memory.
+const LONGEST_PATH: usize = 1024;
+
+impl Image {
+    /// The contents of the ELF file's section of that name.
+    pub fn section(&self, name: &str) -> Option<&[u8]> {
+        File::parse(self.elf.as_ref()?).ok()?.section(name)
+    }
+}
+
+impl<'a> File<'a> {
+    fn section(&self, name: &str) -> Option<&'a [u8]> {
+        let (_, section) = self.sections.section_by_name(self.order, name.as_bytes())?;
+        section.data(self.order, self.bytes).ok()
+    }
+
+    pub(crate) fn lines(&self) -> LineTable {
+        let endian = match self.endian() {
+            Endian::Big => RunTimeEndian::Big,
+            Endian::Little => RunTimeEndian::Little,
+        };
+        let section = |name| self.section(name).unwrap_or_default();
+        let strings = Strings { general: section(".debug_str"), lines: section(".debug_line_str") };
+        let programs = DebugLine::new(section(".debug_line"), endian);
+        let (mut rows, mut offset) = (Vec::new(), 0);
+        while let Ok(program) = programs.program(DebugLineOffset(offset), 4, None, None) {
+            let header = program.header();
+            offset += usize::from(header.format().initial_length_size()) + header.unit_length();
+            let paths = strings.paths(header);
+            read_rows(program, &paths, &mut rows);
+        }
+        LineTable::new(rows)
+    }
+}
+
+/// Appends the sequences that are complete, and that describe code which the linker kept.
+fn read_rows(
+    program: gimli::IncompleteLineProgram<Bytes>,
+    paths: &[Option<Arc<str>>],
+    rows: &mut Vec<Row>,
+) {
+    let mut sequence: Vec<Row> = Vec::new();
+    let mut machine = program.rows();
+    while let Ok(Some((_, row))) = machine.next_row() {
+        let address = row.address() as u32;
+        // A row that covers no code gives way to the next.
+        sequence.pop_if(|last| last.0 == address);
+        let file = paths.get(row.file_index() as usize).cloned().flatten();
+        let line = row.line().filter(|_| !row.end_sequence()).map(|line| line.get() as u32);
+        sequence.push((address, file.zip(line).map(|(file, line)| SourceLine { file, line })));
+        if row.end_sequence() {
+            let is_kept = sequence[0].0 < ADDRESS_LIMIT;
+            rows.extend(sequence.drain(..).filter(|_| is_kept));
+        }
+    }
+}
+
+/// The sections in which DWARF 5 keeps the names of files.
+struct Strings<'a> {
+    general: &'a [u8],
+    lines: &'a [u8],
+}
+
+impl<'a> Strings<'a> {
+    fn text(&self, value: AttributeValue<Bytes<'a>>) -> Option<String> {
+        let bytes = match value {
+            AttributeValue::String(bytes) => bytes.slice(),
+            AttributeValue::DebugStrRef(offset) => self.general.get(offset.0..)?,
+            AttributeValue::DebugLineStrRef(offset) => self.lines.get(offset.0..)?,
+            _ => return None,
+        };
+        bytes[..bytes.len().min(LONGEST_PATH)].split(|&byte| byte == 0).next().map(printable)
+    }
+
+    /// By file number. Folder 0 is the compiler's own, and a path in it stays relative.
+    fn paths(&self, header: &LineProgramHeader<Bytes<'a>>) -> Vec<Option<Arc<str>>> {
+        let path = |number| {
+            let file = header.file(number)?;
+            let name = self.text(file.path_name())?;
+            let folder = file.directory(header).filter(|_| file.directory_index() != 0);
+            Some(match folder.and_then(|folder| self.text(folder)) {
+                Some(folder) if !name.starts_with('/') => format!("{folder}/{name}").into(),
+                _ => name.into(),
+            })
+        };
+        (0..=header.file_names().len() as u64).map(path).collect()
+    }
+}
