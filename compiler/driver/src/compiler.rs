@@ -94,7 +94,7 @@ impl Compiler {
         module: &Module,
         options: &cpu0_codegen::Options,
     ) -> Result<cpu0_codegen::Output> {
-        let output =
+        let mut output =
             self.timed("back end", || cpu0_codegen::compile(module, options)).map_err(|error| {
                 let cpu0_ir::Location { file, line, column } = error.location;
                 let message = format!("in function '{}': {}", error.function, error.message);
@@ -105,6 +105,12 @@ impl Compiler {
                     None => self.error(message),
                 }
             })?;
+        if options.debug {
+            let detail = self.options.debug_detail();
+            self.timed("debugging information", || {
+                cpu0_dwarf::describe(module, &mut output, detail)
+            });
+        }
         let counters = output
             .statistics
             .entries()
@@ -291,11 +297,12 @@ fn show(event: Event<'_>, options: &Options, messages: &mut String) {
         return;
     }
     let is_wanted = |function: &&cpu0_ir::Function| {
-        options.function.as_ref().is_none_or(|name| name == module.name_of(function))
+        options.functions.is_empty()
+            || options.functions.iter().any(|name| name == module.name_of(function))
     };
     let print = |function| cpu0_ir::text::Printer::new(&module.symbols, function).function();
     let text: String = match function {
-        None if options.function.is_none() => cpu0_ir::text::print(module),
+        None if options.functions.is_empty() => cpu0_ir::text::print(module),
         None => module.functions.iter().filter(is_wanted).map(print).collect(),
         Some(_) => function.into_iter().filter(is_wanted).map(print).collect(),
     };

@@ -23,8 +23,8 @@ pub struct Options {
     pub optimiser: cpu0_opt::Options,
     /// The passes after which the IR is added to the messages; `all` stands for each.
     pub print_after: Vec<String>,
-    /// The one function to show, where IR is shown.
-    pub function: Option<String>,
+    /// The functions to show, where IR is shown. An empty list stands for all.
+    pub functions: Vec<String>,
     pub allocator: cpu0_regalloc::Algorithm,
     pub registers: Option<usize>,
     /// Write debugging information.
@@ -96,6 +96,14 @@ impl Options {
             verify: self.optimiser.verify_each,
             debug: self.debug,
             ..cpu0_codegen::Options::default()
+        }
+    }
+
+    /// Any pass may move a variable from where the front end put it.
+    pub(crate) fn debug_detail(&self) -> cpu0_dwarf::Detail {
+        match (self.optimiser.level, &self.optimiser.passes) {
+            (Level::O0, None) => cpu0_dwarf::Detail::Variables,
+            _ => cpu0_dwarf::Detail::Functions,
         }
     }
 

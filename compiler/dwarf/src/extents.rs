@@ -1,0 +1,133 @@
+//! Puts labels around the code of each function and of each scope in it.
+//!
+//! The front end gives a scope as a stretch of source text, and the back end gives each instruction
+//! its place in that text. A scope's code may be in several pieces, as the blocks of a loop are.
+
+use cpu0_codegen::FrameDescription;
+use cpu0_elf::{Item, Names, Symbol, Unit};
+use cpu0_ir::debug::{Scope, Source};
+use cpu0_ir::{Location, Module};
+use rustc_hash::FxHashMap;
+
+use crate::Detail;
+
+/// Scopes that lie deeper are left out, since DWARF's readers and writers recurse through them.
+const DEEPEST_SCOPE: usize = 200;
+
+/// Where a function's code lies.
+pub struct Extent<'a> {
+    pub frame: &'a FrameDescription,
+    /// A private label. The function's own name may come to mean another definition, if it is weak.
+    pub start: Symbol,
+    /// The inner scopes that have code, each after the one that holds it.
+    pub blocks: Vec<Block<'a>>,
+}
+
+pub struct Block<'a> {
+    pub scope: &'a Scope,
+    /// An index into [`Extent::blocks`], or `None` for the function's outermost scope.
+    pub parent: Option<usize>,
+    /// The labels at the start and the end of each piece.
+    pub pieces: Vec<(Symbol, Symbol)>,
+}
+
+pub fn mark<'a>(
+    module: &'a Module,
+    unit: &mut Unit,
+    frames: &'a [FrameDescription],
+    detail: Detail,
+) -> Vec<Extent<'a>> {
+    let mut items = std::mem::take(&mut unit.items).into_iter();
+    let mut labels = Labels { names: &mut unit.names, items: &mut unit.items, count: 0 };
+    let mut extents = Vec::new();
+    for frame in frames {
+        for item in items.by_ref() {
+            let is_start = item == Item::Label(frame.start);
+            labels.items.push(item);
+            if is_start {
+                break;
+            }
+        }
+        let start = labels.here();
+        let source = module.symbols[frame.function].source.as_ref();
+        let mut walk = Walk::default();
+        for item in items.by_ref().take_while(|item| *item != Item::Label(frame.end)) {
+            if let (&Item::Location { file, line, column }, Some(source), Detail::Variables) =
+                (&item, source, detail)
+                && let Some(path) =
+                    scopes_at(source, &module.files[file as usize - 1], line, column)
+            {
+                walk.move_to(&path, frame.end, &mut labels);
+            }
+            labels.items.push(item);
+        }
+        labels.items.push(Item::Label(frame.end));
+        extents.push(Extent { frame, start, blocks: walk.blocks });
+    }
+    unit.items.extend(items);
+    extents
+}
+
+/// The inner scopes that hold a place, the outermost first. `None` if it is in another file.
+fn scopes_at<'a>(source: &'a Source, file: &str, line: u32, column: u32) -> Option<Vec<&'a Scope>> {
+    let body = source.entity().body.as_ref()?;
+    let key = |location: Location| (location.line, u32::from(location.column));
+    let inner = |outer: &&'a Scope| {
+        let position = outer.scopes.partition_point(|scope| key(scope.end) < (line, column));
+        outer.scopes.get(position).filter(|scope| key(scope.start) <= (line, column))
+    };
+    (source.unit.files.get(usize::from(body.start.file))? == file)
+        .then(|| std::iter::successors(Some(body), inner).skip(1).take(DEEPEST_SCOPE).collect())
+}
+
+struct Labels<'a> {
+    names: &'a mut Names,
+    items: &'a mut Vec<Item>,
+    count: usize,
+}
+
+impl Labels<'_> {
+    fn here(&mut self) -> Symbol {
+        self.count += 1;
+        let label = self.names.intern(&format!(".Ldebug.{}", self.count));
+        self.items.push(Item::Label(label));
+        label
+    }
+}
+
+/// Follows the code of one function in and out of its scopes.
+#[derive(Default)]
+struct Walk<'a> {
+    blocks: Vec<Block<'a>>,
+    numbers: FxHashMap<*const Scope, usize>,
+    /// The blocks that hold the present instruction, the outermost first.
+    open: Vec<usize>,
+}
+
+impl<'a> Walk<'a> {
+    /// A piece reaches to the function's `end` until the code is seen to leave it.
+    fn move_to(&mut self, path: &[&'a Scope], end: Symbol, labels: &mut Labels) {
+        let is_same =
+            |&(&open, &scope): &(&usize, &&Scope)| std::ptr::eq(self.blocks[open].scope, scope);
+        let shared = self.open.iter().zip(path).take_while(is_same).count();
+        if shared == path.len() && shared == self.open.len() {
+            return;
+        }
+        let here = labels.here();
+        for left in self.open.drain(shared..) {
+            self.blocks[left].pieces.last_mut().expect("an open block has a piece").1 = here;
+        }
+        for &scope in &path[shared..] {
+            let number = *self.numbers.entry(scope).or_insert_with(|| {
+                self.blocks.push(Block {
+                    scope,
+                    parent: self.open.last().copied(),
+                    pieces: vec![],
+                });
+                self.blocks.len() - 1
+            });
+            self.blocks[number].pieces.push((here, end));
+            self.open.push(number);
+        }
+    }
+}

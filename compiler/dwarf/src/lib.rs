@@ -1,0 +1,37 @@
+//! Adds DWARF 4 to a compiled module: `.debug_info` with its companions, and `.debug_frame`.
+//!
+//! The sections become ordinary items of the assembly unit, with labels wherever an address is
+//! meant. So `-S` shows them, and assembling that text gives the object of `-c`. The line table is
+//! not made here: the assembler builds it from `.file` and `.loc`.
+
+mod entries;
+mod extents;
+mod frames;
+mod sections;
+mod types;
+
+use cpu0_codegen::Output;
+use cpu0_ir::Module;
+use gimli::RunTimeEndian;
+
+/// How much there is to tell about the functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Their names, extents and frames. This stays true however they were optimised.
+    Functions,
+    /// Also their scopes and variables, which must still be where the front end put them.
+    Variables,
+}
+
+/// Appends the description of `module` to its assembly, which was generated with
+/// [`cpu0_codegen::Options::debug`].
+pub fn describe(module: &Module, output: &mut Output, detail: Detail) {
+    let Output { unit, frames, .. } = output;
+    let endian = if module.little_endian { RunTimeEndian::Little } else { RunTimeEndian::Big };
+    let functions = extents::mark(module, unit, frames, detail);
+    if !module.files.is_empty() {
+        let (mut dwarf, symbols) = entries::build(module, &functions, &mut unit.names, detail);
+        sections::append(&mut dwarf, &symbols, endian, unit);
+    }
+    frames::append(&functions, unit);
+}
