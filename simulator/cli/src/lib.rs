@@ -1,6 +1,7 @@
 //! The command line of cpu0sim. This is the only part of the simulator that touches the user's
 //! files and terminal.
 
+mod debugging;
 mod destination;
 mod load;
 mod options;

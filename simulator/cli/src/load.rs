@@ -30,7 +30,7 @@ pub fn read_source(path: &str) -> Option<Vec<u8>> {
     (is_source && path.is_file()).then(|| read_at_most(path, LARGEST_SOURCE).ok())?
 }
 
-fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit {

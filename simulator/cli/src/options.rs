@@ -135,6 +135,16 @@ pub struct Options {
     #[arg(long, help_heading = CHECKING)]
     pub strict: bool,
 
+    /// Debug at a prompt, which can also step backwards; or obey the commands in this file
+    #[arg(long, help_heading = CHECKING, value_name = "FILE", require_equals = true,
+        conflicts_with_all = FORWARDS_ONLY)]
+    pub debug: Option<Option<PathBuf>>,
+
+    /// Wait for gdb-multiarch on this port of 127.0.0.1; 0 picks a free one
+    #[arg(long, help_heading = CHECKING, value_name = "PORT", conflicts_with = "debug",
+        conflicts_with_all = FORWARDS_ONLY)]
+    pub gdb: Option<u16>,
+
     /// Write the result as JSON, on a fault or at a limit too
     #[arg(long, help_heading = GRADING, value_name = "FILE")]
     pub json: Option<PathBuf>,
@@ -177,6 +187,18 @@ const MACHINE: &str = "The machine";
 const WATCHING: &str = "Watching a run";
 const CHECKING: &str = "Checking and debugging";
 const GRADING: &str = "Scripts and limits";
+
+/// The options that record each instruction once, and so cannot follow a debugger back in time.
+const FORWARDS_ONLY: [&str; 8] = [
+    "trace",
+    "trace_file",
+    "trace_function",
+    "trace_cycles",
+    "profile",
+    "callgrind",
+    "folded",
+    "report",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Switch {

@@ -17,7 +17,7 @@ use crate::options::{Check, Options};
 use crate::results::Results;
 use crate::terminal::{Terminal, say};
 use crate::watchers::Watchers;
-use crate::{Failure, load, places};
+use crate::{Failure, debugging, load, places};
 
 /// Instructions in a spell: a few hundredths of a second, with observers and without.
 const WATCHED_SPELL: u64 = 1 << 16;
@@ -57,6 +57,13 @@ pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failur
         system.grant(folder).map_err(|error| Failure::file(folder, &error))?;
     }
     let watchers = Watchers::new(program, &machine, options, &terminal)?;
+    if options.debug.is_some() || options.gdb.is_some() {
+        let mut timeline = cpu0_debugger::Timeline::new(machine, validator, &mut system);
+        debugging::debug(&mut timeline, program, &terminal, options)?;
+        let (machine, findings) = (timeline.machine(), timeline.findings().to_vec());
+        results.deliver(machine, machine.ended().unwrap_or(Stop::Paused), findings, watchers)?;
+        return Ok(machine.ended().map_or(0, Stop::exit_code));
+    }
     let (findings, warnings) = Default::default();
     let mut session = Session {
         machine,

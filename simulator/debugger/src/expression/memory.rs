@@ -1,0 +1,131 @@
+//! From the bytes of an object to a number, and back.
+
+use cpu0_isa::{Endian, Reg};
+
+use super::{Context, Object, Result, Scalar, Value};
+use crate::source::{Encoding, Type, TypeId};
+
+/// The bytes that hold a scalar, as one number.
+struct Field {
+    whole: u128,
+    size: usize,
+    /// The scalar's place in `whole`.
+    shift: u32,
+    width: u32,
+}
+
+impl Context<'_> {
+    /// Reads the value. An array becomes a pointer to its first element.
+    pub fn scalar(&self, value: Value) -> Result<Scalar> {
+        let object = match value {
+            Value::Scalar(scalar) => return Ok(scalar),
+            Value::Register(register) => {
+                return Ok(Scalar::Integer((register.read(self.moment.machine) as i32).into()));
+            }
+            Value::Object(object) => object,
+        };
+        let address = object.address;
+        match *self.program.types.plain(object.ty) {
+            Type::Array { element, .. } => Ok(Scalar::Pointer { target: element, address }),
+            Type::Function { .. } => Ok(Scalar::Pointer { target: object.ty, address }),
+            _ => {
+                let field = self.field(object)?;
+                Ok(self.decode(object.ty, (field.whole >> field.shift) as u64, field.width))
+            }
+        }
+    }
+
+    /// The bytes that lie from the object's address on once `value` is assigned to it.
+    pub fn assigned(&self, object: Object, value: Scalar) -> Result<Vec<u8>> {
+        let Field { whole, size, shift, width } = self.field(object)?;
+        let bits = match self.program.types.plain(object.ty) {
+            Type::Base { encoding: Encoding::Float, size: 4, .. } => {
+                (value.float() as f32).to_bits().into()
+            }
+            Type::Base { encoding: Encoding::Float, .. } => value.float().to_bits().into(),
+            Type::Base { encoding: Encoding::Boolean, .. } => value.is_true().into(),
+            _ => value.integer() as u128,
+        };
+        let mask = ((1 << width) - 1) << shift;
+        let mut bytes = (whole & !mask | bits << shift & mask).to_le_bytes()[..size].to_vec();
+        if self.is_big_endian() {
+            bytes.reverse();
+        }
+        Ok(bytes)
+    }
+
+    /// What a function that has just returned left as its result.
+    pub fn result(&self, ty: TypeId) -> Option<Value> {
+        let [first, second] =
+            [Reg::V0, Reg::V1].map(|register| self.moment.machine.registers[register]);
+        if let Type::Record { .. } = self.program.types.plain(ty) {
+            return Some(Value::Object(Object { ty, address: first, bits: None }));
+        }
+        let size = self.program.types.size(ty).filter(|size| (1..=8).contains(size))?;
+        let bits = match size {
+            8 if self.is_big_endian() => u64::from(first) << 32 | u64::from(second),
+            _ => u64::from(second) << 32 | u64::from(first),
+        };
+        Some(Value::Scalar(self.decode(ty, bits, 8 * size)))
+    }
+
+    /// How many bytes the object touches.
+    pub fn size(&self, object: Object) -> Result<u32> {
+        let types = &self.program.types;
+        let size = object.bits.map(|bits| (bits.skipped + bits.width).div_ceil(8));
+        size.or_else(|| types.size(object.ty))
+            .ok_or_else(|| format!("`{}` has no known size", types.spell(object.ty, "")))
+    }
+
+    fn is_big_endian(&self) -> bool {
+        self.moment.machine.memory().endian() == Endian::Big
+    }
+
+    fn field(&self, object: Object) -> Result<Field> {
+        let types = &self.program.types;
+        if !matches!(
+            types.plain(object.ty),
+            Type::Base { .. } | Type::Enumeration { .. } | Type::Pointer(_)
+        ) {
+            return Err(format!(
+                "`{}` is neither a number nor a pointer",
+                types.spell(object.ty, "")
+            ));
+        }
+        let size = self.size(object)?;
+        let bytes = self.moment.machine.memory().read(object.address, size);
+        let mut bytes =
+            bytes.ok_or_else(|| format!("there is no memory at {:#010x}", object.address))?;
+        let (mut shift, width) =
+            object.bits.map_or((0, 8 * size), |bits| (bits.skipped, bits.width));
+        match self.is_big_endian() {
+            true => shift = 8 * size - shift - width,
+            false => bytes.reverse(),
+        }
+        let whole = bytes.iter().fold(0, |whole, &byte| whole << 8 | u128::from(byte));
+        Ok(Field { whole, size: size as usize, shift, width })
+    }
+
+    /// Only the lowest `width` bits count.
+    fn decode(&self, ty: TypeId, bits: u64, width: u32) -> Scalar {
+        let is_signed = match self.program.types.plain(ty) {
+            &Type::Pointer(target) => return Scalar::Pointer { target, address: bits as u32 },
+            Type::Base { encoding, size, .. } => match *encoding {
+                Encoding::Float if *size == 4 => {
+                    return Scalar::Float(f32::from_bits(bits as u32).into());
+                }
+                Encoding::Float => return Scalar::Float(f64::from_bits(bits)),
+                Encoding::Integer { is_signed } | Encoding::Character { is_signed } => is_signed,
+                Encoding::Boolean => false,
+            },
+            Type::Enumeration { values, .. } => values.iter().any(|value| value.1 < 0),
+            _ => false,
+        };
+        let (raised, unused) = (bits << (64 - width), 64 - width);
+        Scalar::Integer(if is_signed {
+            (raised as i64 >> unused).into()
+        } else {
+            (raised >> unused).into()
+        })
+    }
+}

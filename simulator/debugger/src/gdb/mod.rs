@@ -1,0 +1,155 @@
+//! A server for gdb's remote protocol: the loop that runs the program between gdb's requests.
+
+mod architecture;
+mod target;
+
+use std::convert::Infallible;
+use std::io;
+use std::marker::PhantomData;
+use std::net::TcpStream;
+
+use cpu0_machine::Stop;
+use cpu0_views::Explained;
+use gdbstub::common::Signal;
+use gdbstub::conn::ConnectionExt;
+use gdbstub::stub::run_blocking::{self, BlockingEventLoop, WaitForStopReasonError};
+use gdbstub::stub::{DisconnectReason, GdbStub, SingleThreadStopReason};
+use gdbstub::target::ext::base::reverse_exec::ReplayLogPosition;
+
+use crate::timeline::{Course, Event, Moment, Points, Timeline};
+
+type StopReason = SingleThreadStopReason<u32>;
+
+/// What gdb must be told before it reads the executable.
+pub const GDB_SETTINGS: [&str; 3] =
+    ["set architecture arm", "set arm fpu softvfp", "set may-call-functions off"];
+
+/// Obeys the gdb at the other end of `connection` until it leaves or the program exits. If gdb
+/// detaches, the program runs on to its end. `tell` gets each finding as it is made.
+pub fn serve_gdb(
+    timeline: &mut Timeline,
+    connection: TcpStream,
+    tell: &dyn Fn(&Explained),
+    is_interrupted: &dyn Fn() -> bool,
+) -> io::Result<()> {
+    let mut server = Server {
+        timeline,
+        points: Points::default(),
+        order: Order::default(),
+        tell,
+        is_interrupted,
+    };
+    let outcome = GdbStub::new(connection).run_blocking::<EventLoop>(&mut server);
+    if outcome.map_err(|error| io::Error::other(error.to_string()))? == DisconnectReason::Disconnect
+    {
+        (server.points, server.order) = Default::default();
+        server.travel(is_interrupted);
+    }
+    Ok(())
+}
+
+struct Server<'a, 'h> {
+    timeline: &'a mut Timeline<'h>,
+    points: Points,
+    order: Order,
+    tell: &'a dyn Fn(&Explained),
+    is_interrupted: &'a dyn Fn() -> bool,
+}
+
+/// How gdb has asked the program to move.
+#[derive(Clone, Copy, Default)]
+struct Order {
+    is_single: bool,
+    is_backwards: bool,
+}
+
+impl Server<'_, '_> {
+    /// Warnings are told, but do not stop the program.
+    fn travel(&mut self, is_interrupted: &dyn Fn() -> bool) -> Event {
+        let Order { is_single, is_backwards } = self.order;
+        let course = Course { goal: &|_: Moment| is_single, points: &self.points, is_interrupted };
+        if is_backwards {
+            return self.timeline.retreat(&course);
+        }
+        loop {
+            let known = self.timeline.findings().len();
+            let event = self.timeline.advance(&course);
+            self.timeline.findings()[known..].iter().for_each(self.tell);
+            if event != Event::Warning {
+                return event;
+            }
+        }
+    }
+
+    fn stop_reason(&mut self, event: Event, had_ended: bool) -> StopReason {
+        match event {
+            Event::Arrived | Event::Warning => StopReason::DoneStep,
+            Event::Breakpoint(_) if self.order.is_single => StopReason::DoneStep,
+            Event::Breakpoint(_) => StopReason::SwBreak(()),
+            Event::Watchpoint(number) => self.watch_reason(number),
+            Event::StartOfHistory => {
+                StopReason::ReplayLog { tid: None, pos: ReplayLogPosition::Begin }
+            }
+            Event::Interrupted => StopReason::Signal(Signal::SIGINT),
+            Event::Ended(Stop::Exit(status)) => StopReason::Exited(status),
+            Event::Ended(stop) if had_ended => StopReason::Terminated(self.signal(stop)),
+            Event::Ended(stop) => StopReason::Signal(self.signal(stop)),
+        }
+    }
+
+    /// An ARM stops short of a watched access, and gdb then steps over it. So undo that step.
+    fn watch_reason(&mut self, number: u32) -> StopReason {
+        let time = self.timeline.time();
+        self.timeline.go_to(if self.order.is_backwards { time + 1 } else { time - 1 });
+        let point = self.points.watchpoints.iter().find(|point| point.number == number);
+        let point = point.expect("it has just been hit");
+        StopReason::Watch { tid: (), kind: target::kind(point.trigger), addr: point.memory.start }
+    }
+
+    fn signal(&self, stop: Stop) -> Signal {
+        match (stop, self.timeline.findings().last().map(|finding| finding.kind)) {
+            (Stop::Fault, Some("divide-by-zero")) => Signal::SIGFPE,
+            (Stop::Fault, Some("illegal-instruction" | "wrong-cpu" | "branch-in-delay-slot")) => {
+                Signal::SIGILL
+            }
+            (Stop::Fault, _) => Signal::SIGSEGV,
+            (Stop::Limit(_), _) => Signal::SIGXCPU,
+            _ => Signal::SIGPIPE,
+        }
+    }
+}
+
+struct EventLoop<'a, 'h>(PhantomData<Server<'a, 'h>>);
+
+impl<'a, 'h> BlockingEventLoop for EventLoop<'a, 'h> {
+    type Target = Server<'a, 'h>;
+    type Connection = TcpStream;
+    type StopReason = StopReason;
+
+    fn wait_for_stop_reason(
+        server: &mut Server<'a, 'h>,
+        connection: &mut TcpStream,
+    ) -> Result<run_blocking::Event<StopReason>, WaitForStopReasonError<Infallible, io::Error>>
+    {
+        let (had_ended, is_interrupted) =
+            (server.timeline.machine().ended().is_some(), server.is_interrupted);
+        let event = server.travel(&|| has_news(connection) || is_interrupted());
+        if event == Event::Interrupted && has_news(connection) {
+            let byte =
+                ConnectionExt::read(connection).map_err(WaitForStopReasonError::Connection)?;
+            return Ok(run_blocking::Event::IncomingData(byte));
+        }
+        Ok(run_blocking::Event::TargetStopped(server.stop_reason(event, had_ended)))
+    }
+
+    fn on_interrupt(_: &mut Server<'a, 'h>) -> Result<Option<StopReason>, Infallible> {
+        Ok(Some(StopReason::Signal(Signal::SIGINT)))
+    }
+}
+
+/// Whether a read would not block, because gdb has sent something or has gone.
+fn has_news(connection: &TcpStream) -> bool {
+    let peeked = connection.set_nonblocking(true).and_then(|()| connection.peek(&mut [0]));
+    let is_quiet = peeked.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
+    connection.set_nonblocking(false).is_err() || !is_quiet
+}

@@ -1,0 +1,171 @@
+//! The commands that set breakpoints and watchpoints, and the names of places in the code.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use cpu0_image::SymbolKind;
+use cpu0_isa::Reg;
+
+use super::{Note, Prompt, count};
+use crate::expression::{Context, Object, Result, Value, parse};
+use crate::source::{TypeId, prologue};
+use crate::timeline::{Breakpoint, Moment, Trigger, Watchpoint};
+
+impl Prompt<'_, '_> {
+    pub(super) fn add_breakpoint(&mut self, text: &str) -> Result<String> {
+        let spaced = format!(" {text}");
+        let (place, condition) = spaced.split_once(" if ").unwrap_or((text, ""));
+        let mut addresses = self.addresses(place.trim())?;
+        let image = self.timeline.machine().image();
+        if !place.contains('*') && !place.trim().starts_with("0x") && !place.trim().is_empty() {
+            // Only where variables are described is it worth waiting for the prologue, and only
+            // there is the code sure to pass its end.
+            let has_variables = |&address: &u32| {
+                self.program
+                    .function_at(address)
+                    .is_some_and(|function| !function.variables.is_empty())
+            };
+            for address in addresses.iter_mut().filter(|address| has_variables(address)) {
+                *address = prologue(image, *address).end.max(*address);
+            }
+        }
+        let places: Vec<_> =
+            addresses.iter().map(|&at| cpu0_views::Frame::at(at, image).to_string()).collect();
+        let mut description = format!("at {}", places.join(" and "));
+        let mut point = Breakpoint { number: self.latest_number + 1, addresses, condition: None };
+        if !condition.is_empty() {
+            let (expression, program) = (parse(condition)?, self.program.clone());
+            description += &format!(" if {}", condition.trim());
+            // A condition that cannot be evaluated stops the program, so that it gets noticed.
+            point.condition = Some(Box::new(move |moment: Moment| {
+                let frame = moment.frame(0).expect("there is an innermost frame");
+                let context = Context { program: &program, moment, frame };
+                let value = context.evaluate(&expression).and_then(|value| context.scalar(value));
+                value.map_or(true, |value| value.is_true())
+            }));
+        }
+        self.points.breakpoints.push(point);
+        Ok(self.note(Note { description, watched: None }))
+    }
+
+    pub(super) fn add_watchpoint(&mut self, text: &str, trigger: Trigger) -> Result<String> {
+        let object = match self.evaluate(text)? {
+            Value::Object(object) => object,
+            Value::Register(_) => {
+                return Err(format!("only memory can be watched, as in `*{text}`"));
+            }
+            Value::Scalar(scalar) => {
+                Object { ty: TypeId::WORD, address: scalar.address()?, bits: None }
+            }
+        };
+        let (context, address) = (self.context(), object.address);
+        context.show(Value::Object(object), crate::expression::Radix::Natural)?;
+        let memory = address..address.saturating_add(context.size(object)?);
+        let moment = context.moment;
+        // A frame's memory ends with its parameters, which may lie in the caller's part of the stack.
+        let is_own = self.program.locals(context.frame.pc).any(|variable| {
+            context
+                .object(variable)
+                .is_ok_and(|own| address.wrapping_sub(own.address) < context.size(own).unwrap_or(0))
+        });
+        let is_on_stack = address >= moment.machine.registers[Reg::SP];
+        let owner = Some(context.frame).filter(|_| is_own && is_on_stack);
+        let number = self.latest_number + 1;
+        self.points.watchpoints.push(Watchpoint { number, memory, trigger, owner });
+        let verb = match trigger {
+            Trigger::Write => "writing",
+            Trigger::Read => "reading",
+            Trigger::Either => "reading or writing",
+        };
+        Ok(self.note(Note { description: format!("on {verb} {text}"), watched: Some(object) }))
+    }
+
+    fn note(&mut self, note: Note) -> String {
+        self.latest_number += 1;
+        let line = note.line(self.latest_number);
+        self.notes.insert(self.latest_number, note);
+        line
+    }
+
+    pub(super) fn list_points(&self) -> String {
+        match self.notes.is_empty() {
+            true => "There are no breakpoints or watchpoints.\n".into(),
+            false => self.notes.iter().map(|(&number, note)| note.line(number)).collect(),
+        }
+    }
+
+    pub(super) fn delete(&mut self, text: &str) -> Result<String> {
+        if text.is_empty() {
+            self.notes.clear();
+        } else {
+            let number = u32::try_from(count(text, 0)?).ok();
+            let note = number.and_then(|number| self.notes.remove(&number));
+            note.ok_or_else(|| format!("no breakpoint or watchpoint has number {text}"))?;
+        }
+        self.points.breakpoints.retain(|point| self.notes.contains_key(&point.number));
+        self.points.watchpoints.retain(|point| self.notes.contains_key(&point.number));
+        Ok(String::new())
+    }
+
+    /// The code that `place` names, of which there is some. No text names the selected frame's.
+    pub(super) fn addresses(&self, place: &str) -> Result<Vec<u32>> {
+        let (file, line) = place.rsplit_once(':').unwrap_or(("", place));
+        if let Ok(line) = line.parse() {
+            return self.addresses_of_line(file, line);
+        }
+        if place.is_empty() {
+            return Ok(vec![self.context().frame.pc]);
+        }
+        if place.starts_with('*') || place.starts_with("0x") {
+            let address = self.address(place.strip_prefix('*').unwrap_or(place))?;
+            let is_code =
+                address.is_multiple_of(4) && self.timeline.machine().memory().contains(address, 4);
+            return is_code
+                .then(|| vec![address])
+                .ok_or(format!("no instruction can lie at {address:#x}"));
+        }
+        let symbols = self.timeline.machine().image().symbols.iter().filter(|symbol| {
+            matches!(symbol.kind, SymbolKind::Function | SymbolKind::Label)
+                && (symbol.is_called(place) || symbol.shown().split('(').next() == Some(place))
+        });
+        let functions = self.program.functions.iter().filter(|function| function.name == place);
+        let mut addresses: Vec<_> =
+            symbols.map(|symbol| symbol.address).chain(functions.map(|it| it.code.start)).collect();
+        addresses.sort_unstable();
+        addresses.dedup();
+        match addresses.is_empty() {
+            true => Err(format!(
+                "the program has no function `{place}`; was it inlined or never called?"
+            )),
+            false => Ok(addresses),
+        }
+    }
+
+    /// In each function that has code of the line, the first of it. A line without code stands for
+    /// the next that has some.
+    fn addresses_of_line(&self, file: &str, wanted: u32) -> Result<Vec<u32>> {
+        let image = self.timeline.machine().image();
+        let here = image.lines.at(self.context().frame.pc);
+        let main = || image.lines.at(image.symbols.named("main")?.address);
+        let usual = here.or_else(main).or_else(|| Some(image.lines.rows().next()?.1));
+        let usual = usual.ok_or("the program has no line table; compile it with -g")?;
+        let file = if file.is_empty() { &usual.file } else { file };
+        let rows = || image.lines.rows().filter(|row| Path::new(&*row.1.file).ends_with(file));
+        let Some(line) = rows().map(|row| row.1.line).filter(|&line| line >= wanted).min() else {
+            return Err(format!("the program has no code from {file}:{wanted} on"));
+        };
+        let mut firsts = BTreeMap::new();
+        for (address, _) in rows().filter(|row| row.1.line == line) {
+            let function = image.symbols.locate(address).map(|location| location.symbol.address);
+            firsts.entry(function).or_insert(address);
+        }
+        Ok(firsts.into_values().collect())
+    }
+}
+
+impl Note {
+    fn line(&self, number: u32) -> String {
+        let kind = if self.watched.is_some() { "Watchpoint" } else { "Breakpoint" };
+        format!("{kind} {number} {}\n", self.description)
+    }
+}

@@ -1,0 +1,114 @@
+//! A host that remembers its replies, so that a replay reads and writes nothing a second time.
+
+use std::collections::VecDeque;
+use std::io::{Read, SeekFrom};
+
+use cpu0_machine::{Errno, Host, OpenFlags};
+
+const STANDARD_INPUT: u32 = 0;
+
+/// A position in the journal.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    replies: usize,
+    reads: usize,
+}
+
+pub struct Journal<'h> {
+    host: &'h mut dyn Host,
+    replies: Vec<Result<u32, Errno>>,
+    /// The descriptor and the bytes of each read that succeeded.
+    reads: Vec<(u32, Vec<u8>)>,
+    position: Mark,
+    /// Input that was read in a future that has been given up.
+    unread: VecDeque<u8>,
+}
+
+impl<'h> Journal<'h> {
+    pub fn new(host: &'h mut dyn Host) -> Self {
+        let (replies, reads, position, unread) = Default::default();
+        Journal { host, replies, reads, position, unread }
+    }
+
+    pub fn host(&mut self) -> &mut dyn Host {
+        self.host
+    }
+
+    pub fn mark(&self) -> Mark {
+        self.position
+    }
+
+    pub fn rewind(&mut self, mark: Mark) {
+        self.position = mark;
+    }
+
+    /// Forgets the past and the future. Input that the future had read will be read again.
+    pub fn start_anew(&mut self) {
+        let future = self.reads.drain(..).skip(self.position.reads);
+        let input = future.filter(|read| read.0 == STANDARD_INPUT).flat_map(|read| read.1);
+        self.unread = input.chain(self.unread.drain(..)).collect();
+        self.replies.clear();
+        self.position = Mark::default();
+    }
+
+    /// The recorded reply, or else that of `ask`.
+    fn reply(&mut self, ask: impl FnOnce(&mut Self) -> Result<u32, Errno>) -> Result<u32, Errno> {
+        if self.position.replies == self.replies.len() {
+            match ask(self) {
+                // The instruction has not run, and will ask again.
+                Err(Errno::Interrupted) => return Err(Errno::Interrupted),
+                reply => self.replies.push(reply),
+            }
+        }
+        self.position.replies += 1;
+        self.replies[self.position.replies - 1]
+    }
+
+    fn done(&mut self, ask: impl FnOnce(&mut dyn Host) -> Result<(), Errno>) -> Result<(), Errno> {
+        self.reply(|journal| ask(journal.host).map(|()| 0)).map(drop)
+    }
+}
+
+impl Host for Journal<'_> {
+    fn read(&mut self, descriptor: u32, buffer: &mut [u8]) -> Result<u32, Errno> {
+        let count = self.reply(|journal| {
+            let count = match descriptor {
+                STANDARD_INPUT if !journal.unread.is_empty() => journal.unread.read(buffer)? as u32,
+                _ => journal.host.read(descriptor, buffer)?,
+            };
+            journal.reads.push((descriptor, buffer[..count as usize].to_vec()));
+            Ok(count)
+        })?;
+        buffer[..count as usize].copy_from_slice(&self.reads[self.position.reads].1);
+        self.position.reads += 1;
+        Ok(count)
+    }
+
+    fn write(&mut self, descriptor: u32, bytes: &[u8]) -> Result<(), Errno> {
+        self.done(|host| host.write(descriptor, bytes))
+    }
+
+    fn open(&mut self, path: &[u8], flags: OpenFlags) -> Result<u32, Errno> {
+        self.reply(|journal| journal.host.open(path, flags))
+    }
+
+    fn close(&mut self, descriptor: u32) -> Result<(), Errno> {
+        self.done(|host| host.close(descriptor))
+    }
+
+    fn seek(&mut self, descriptor: u32, position: SeekFrom) -> Result<u32, Errno> {
+        self.reply(|journal| journal.host.seek(descriptor, position))
+    }
+
+    fn remove(&mut self, path: &[u8]) -> Result<(), Errno> {
+        self.done(|host| host.remove(path))
+    }
+
+    fn rename(&mut self, from: &[u8], to: &[u8]) -> Result<(), Errno> {
+        self.done(|host| host.rename(from, to))
+    }
+
+    fn flush(&mut self) -> Result<(), Errno> {
+        self.host.flush()
+    }
+}
