@@ -3,6 +3,7 @@
 //! `cargo bench --bench simulator [-- SCALE]` prints a Markdown table. `SCALE` multiplies each
 //! program's `ROUNDS`, and is 300 unless given. A time is the processor time of a whole process,
 //! user and system together, which other work on the machine disturbs less than the clock's.
+//! The variable `CPU0SIM` may name another build of the simulator to measure.
 
 use std::fs;
 use std::io::Read;
@@ -12,7 +13,6 @@ use std::process::{Command, Stdio};
 use wait4::Wait4;
 
 const CPU0CC: &str = env!("CARGO_BIN_EXE_cpu0cc");
-const CPU0SIM: &str = env!("CARGO_BIN_EXE_cpu0sim");
 
 /// A column's title, its option, and how many runs it gets, of which the quickest counts.
 const COLUMNS: [(&str, &str, usize); 3] = [
@@ -45,7 +45,7 @@ fn corpus_table(scale: u32, folder: &Path) {
         let (qemu, expected) = quickest(Command::new("qemu-mips").arg(mips), QEMU_RUNS);
         print!("| {} | {qemu:.2} |", source.file_stem().expect("a name").display());
         for ((_, option, runs), sum) in COLUMNS.into_iter().zip(&mut logarithms) {
-            let (seconds, output) = quickest(Command::new(CPU0SIM).arg(&cpu0).arg(option), runs);
+            let (seconds, output) = quickest(simulator().arg(&cpu0).arg(option), runs);
             assert_eq!(output, expected, "{} with {option}", source.display());
             *sum += (seconds / qemu).ln();
             print!(" {:.2} |", seconds / qemu);
@@ -65,10 +65,14 @@ fn hello_table(folder: &Path) {
     println!("\n| `hello`, start to exit | Milliseconds | Of QEMU's time |\n|---|--:|--:|");
     println!("| `qemu-mips` | {:.2} | 1.00 |", 1000.0 * qemu);
     for memory in ["--memory=16M", "--memory=2G"] {
-        let (seconds, output) = quickest(Command::new(CPU0SIM).arg(&cpu0).arg(memory), HELLO_RUNS);
+        let (seconds, output) = quickest(simulator().arg(&cpu0).arg(memory), HELLO_RUNS);
         assert_eq!(output, expected);
         println!("| `cpu0sim {memory}` | {:.2} | {:.2} |", 1000.0 * seconds, seconds / qemu);
     }
+}
+
+fn simulator() -> Command {
+    Command::new(std::env::var_os("CPU0SIM").unwrap_or(env!("CARGO_BIN_EXE_cpu0sim").into()))
 }
 
 fn default_rounds(source: &Path) -> u32 {

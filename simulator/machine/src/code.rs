@@ -29,6 +29,8 @@ pub(crate) struct Decoded {
     pub may_change_modes: bool,
     /// Whether `$sp` or `$sw` must be looked at afterwards.
     pub is_watched: bool,
+    /// Whether it is not watched and transfers no control.
+    pub is_plain: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,6 +48,12 @@ impl<'a> Table<'a> {
     pub fn get(self, address: u32) -> Option<&'a Decoded> {
         // Rotating makes the index of a misaligned address too large.
         self.0.get(address.rotate_right(2) as usize)?.as_ref()
+    }
+
+    /// The entries from `address` up.
+    #[inline(always)]
+    pub fn from(self, address: u32) -> &'a [Option<Decoded>] {
+        self.0.get(address.rotate_right(2) as usize..).unwrap_or_default()
     }
 }
 
@@ -71,6 +79,9 @@ impl Machine {
     pub(crate) fn predecode(&mut self, address: u32, instruction: Instruction) -> Decoded {
         let (may_grow_stack, may_change_modes) =
             (may_grow_stack(instruction), may_change_modes(instruction));
+        // A request for an interrupt may have to wait for a delay slot, or come from a debugger.
+        let is_watched =
+            self.config.interrupts || self.config.checks && (may_grow_stack || may_change_modes);
         let decoded = Decoded {
             instruction,
             demand: self.timing.scoreboard.demand(instruction),
@@ -80,9 +91,8 @@ impl Machine {
             is_store: instruction.op.class() == Class::Store,
             may_grow_stack,
             may_change_modes,
-            // A request for an interrupt may have to wait for a delay slot, or come from a debugger.
-            is_watched: self.config.interrupts
-                || self.config.checks && (may_grow_stack || may_change_modes),
+            is_watched,
+            is_plain: !is_watched && !instruction.transfers_control(),
         };
         let has_place = address < self.image.end().min(LARGEST) && address.is_multiple_of(4);
         if has_place && !self.is_null_target(address) {

@@ -40,9 +40,7 @@ impl Machine {
         observer: &mut impl Observer,
         budget: u64,
     ) -> Stop {
-        self.run_in_stretches(budget, &mut |machine| {
-            machine.interpret(host, observer, |_, _| false)
-        })
+        self.run_in_stretches(budget, &mut |machine| machine.interpret(host, observer, |_| false))
     }
 
     /// Calls `stretch` to run as far as the `deadline`, which is set so that no limit can be
@@ -81,14 +79,14 @@ impl Machine {
         self.ended.expect("the loop has ended")
     }
 
-    /// Interprets as far as the deadline, or until `is_done` with the address of an instruction
-    /// that has run and that of the next.
+    /// Interprets as far as the deadline, or until `is_done`, which is told whether control has
+    /// just jumped.
     #[inline(always)]
-    pub(crate) fn interpret(
+    pub(crate) fn interpret<O: Observer>(
         &mut self,
         host: &mut dyn Host,
-        observer: &mut impl Observer,
-        is_done: impl Fn(u32, u32) -> bool,
+        observer: &mut O,
+        is_done: impl Fn(bool) -> bool,
     ) -> Result<(), Stop> {
         let mut code = std::mem::take(&mut self.code);
         // Keeping these two in the host's registers shortens the chain from one fetch to the next.
@@ -108,8 +106,18 @@ impl Machine {
                     Err(stop) => break Err(stop),
                 },
             };
-            let result = self.interpret_one(address, decoded, host, observer);
-            if result.is_err() || is_done(address, self.pc) {
+            let line = table.from(address);
+            let is_plain = decoded.is_plain && self.after_slot.is_none();
+            let (result, has_jumped) = match line {
+                [Some(_), ..] if is_plain && O::IS_BLIND => {
+                    (self.interpret_plain(line, host), false)
+                }
+                _ => (
+                    self.interpret_one(address, decoded, host, observer),
+                    self.pc != address.wrapping_add(4),
+                ),
+            };
+            if result.is_err() || is_done(has_jumped) {
                 break result;
             }
             address = self.pc;
@@ -125,6 +133,25 @@ impl Machine {
         let decoded = self.predecode(self.pc, instruction);
         std::mem::swap(&mut self.code, code);
         Ok(decoded)
+    }
+
+    /// Runs the plain instructions that `line` starts with. Most are plain, and with nobody
+    /// watching they need only their effect and their timing.
+    #[inline(never)]
+    fn interpret_plain(
+        &mut self,
+        line: &[Option<Decoded>],
+        host: &mut dyn Host,
+    ) -> Result<(), Stop> {
+        for decoded in line {
+            let Some(decoded @ Decoded { is_plain: true, .. }) = decoded else { break };
+            self.operate(decoded, host)?;
+            self.pc += 4;
+            if self.instructions() >= self.deadline {
+                break;
+            }
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -156,7 +183,7 @@ impl Machine {
         if decoded.transfers_control {
             self.transfer(decoded, &mut step);
         } else {
-            self.operate(decoded, &mut step, host)?;
+            (step.access, step.fetch_penalty, step.data_penalty) = self.operate(decoded, host)?;
             if step.access.is_some_and(|access| access.address == SERVICE_PORT)
                 && let Some(request) = self.served
             {
@@ -170,24 +197,28 @@ impl Machine {
         graver(verdict, observer.after(self, &step))
     }
 
+    /// Gives the instruction's access, and what the caches charged for its fetch and for that.
     #[inline(always)]
     fn operate(
         &mut self,
         decoded: &Decoded,
-        step: &mut Step,
         host: &mut dyn Host,
-    ) -> Result<(), Stop> {
+    ) -> Result<(Option<Access>, Penalty, Penalty), Stop> {
         let Moved { address, value } = self.execute(&decoded.instruction, host)?;
         self.timing.scoreboard.issue(&decoded.demand);
         let &Decoded { access_size: size, is_store, .. } = decoded;
-        step.access = (size > 0).then_some(Access { address, size, is_store, value });
+        let (mut fetch_penalty, mut data_penalty) = Default::default();
         if let Some(caches) = &mut self.timing.caches {
-            step.fetch_penalty = caches.fetch(step.address);
+            fetch_penalty = caches.fetch(self.pc);
             if size > 0 && address < self.layout.memory_size {
-                step.data_penalty = caches.access(address, size, is_store);
+                data_penalty = caches.access(address, size, is_store);
             }
         }
-        Ok(())
+        Ok((
+            (size > 0).then_some(Access { address, size, is_store, value }),
+            fetch_penalty,
+            data_penalty,
+        ))
     }
 
     #[inline(always)]

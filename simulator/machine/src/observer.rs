@@ -46,6 +46,9 @@ pub struct Access {
 /// `()` watches nothing. An `Option`, a pair and a `&mut` of observers are observers too.
 #[allow(unused_variables)]
 pub trait Observer {
+    /// Whether every hook does nothing, so that the interpreter need not even pause for them.
+    const IS_BLIND: bool = false;
+
     /// The instruction at the machine's `pc` is about to run. If this stops it, nothing has
     /// changed, and a paused run resumes with the same call.
     #[inline(always)]
@@ -67,7 +70,9 @@ pub trait Observer {
     }
 }
 
-impl Observer for () {}
+impl Observer for () {
+    const IS_BLIND: bool = true;
+}
 
 impl<O: Observer + ?Sized> Observer for &mut O {
     #[inline(always)]

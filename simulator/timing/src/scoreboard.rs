@@ -160,12 +160,14 @@ impl Scoreboard {
     pub fn issue(&mut self, demand: &Demand) {
         self.counters.mix[demand.op as usize] += 1;
         self.now += 1;
-        let pending = if self.now < self.quiet_from { self.pending } else { 0 };
-        self.pending = pending;
-        if demand.concerns & pending != 0 {
-            self.stall(demand);
-            self.record(demand);
-        } else if demand.is_slow {
+        if demand.concerns & self.pending != 0 {
+            if self.now < self.quiet_from {
+                self.stall(demand);
+            } else {
+                self.pending = 0;
+            }
+        }
+        if demand.is_slow {
             self.record(demand);
         }
         self.instructions += 1;
@@ -187,9 +189,7 @@ impl Scoreboard {
             self.unit = Wait { until: self.now + u64::from(demand.occupancy), cause: demand.cause };
             self.unit_claims = demand.claims;
         }
-        if demand.is_slow {
-            self.expect(demand.claims, result.until + self.lead);
-        }
+        self.expect(demand.claims, result.until + self.lead);
     }
 
     #[inline(always)]
@@ -202,25 +202,30 @@ impl Scoreboard {
     /// first cause.
     #[inline(always)]
     fn stall(&mut self, demand: &Demand) {
-        if self.fetch.until > self.now && self.instructions != self.exempt_from_fetch {
-            self.wait_for(self.fetch);
+        // Whatever concerns the instruction will be over when it starts.
+        self.pending &= !demand.concerns;
+        if self.fetch.until > self.now {
+            match self.instructions == self.exempt_from_fetch {
+                true => self.pending |= FETCH,
+                false => self.wait_for(self.fetch),
+            }
         }
-        let source = |place: u8| {
-            let wait = self.registers[usize::from(place) % PLACES];
-            Wait { until: wait.until + u64::from(demand.lead), ..wait }
-        };
-        let [a, b, c] = demand.sources;
         let unit = if demand.claims & self.unit_claims != 0 { self.unit } else { Wait::default() };
-        let waits = [source(a), source(b), source(c), unit];
         loop {
-            let mut first: Option<Wait> = None;
-            for wait in waits {
-                if wait.until > self.now && first.is_none_or(|first| wait.cause < first.cause) {
-                    first = Some(wait);
+            let mut first = (unit.until > self.now).then_some(unit);
+            for place in demand.sources {
+                let Wait { until, cause } = self.registers[usize::from(place) % PLACES];
+                let until = until + u64::from(demand.lead);
+                if until > self.now && first.is_none_or(|first| cause < first.cause) {
+                    first = Some(Wait { until, cause });
                 }
             }
-            let Some(wait) = first else { return };
+            let Some(wait) = first else { break };
             self.wait_for(wait);
+        }
+        // A prompt result is not recorded, but it replaces any that is still on its way.
+        for place in demand.results {
+            self.registers[usize::from(place) % PLACES].until = 0;
         }
     }
 

@@ -113,9 +113,7 @@ impl Translator {
                 self.run_hot_code(machine);
             }
             let is_eager = self.is_eager;
-            machine.interpret(host, &mut (), |address, next| {
-                is_eager || next != address.wrapping_add(4)
-            })?;
+            machine.interpret(host, &mut (), |has_jumped| has_jumped || is_eager)?;
         }
         Ok(())
     }
