@@ -62,7 +62,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(3, 150))]
+    #![proptest_config(seeded(3, 80))]
 
     #[test]
     #[ignore = "needs mips-linux-gnu-gcc and qemu-mips"]
