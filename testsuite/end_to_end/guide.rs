@@ -1,8 +1,9 @@
-//! The guide "Check your own back end" works as it is written.
+//! The guides among the docs work as they are written.
 //!
-//! A fenced `asm` block is a file, which its first line names. In a `console` block each line that
-//! starts with `$ ` is a command for `sh`, and the lines after it are all that the command prints,
-//! where `…` stands for any text.
+//! A fenced `asm` or `c` block is a file, which the comment on its first line names. In a `console`
+//! block each line that starts with `$ ` is a command for `sh`, and the lines after it are all that
+//! the command prints, where `…` stands for any text. With `CPU0_REFRESH=1`, an output that no
+//! longer matches is written into the guide.
 #![cfg(unix)]
 
 use std::fs;
@@ -17,30 +18,56 @@ fn matches(pattern: &str, text: &str) -> bool {
     })
 }
 
-#[test]
-fn every_command_of_the_guide_prints_what_the_guide_shows() {
-    let guide = fs::read_to_string(repository("docs/check-your-back-end.md")).unwrap();
+/// Runs the commands of a console block, and gives the block as it should read.
+fn transcript(folder: &Folder, body: &str, refreshes: bool) -> String {
     let binaries = Path::new(CPU0CC).parent().unwrap().display();
     let path = format!("{binaries}:{}", std::env::var("PATH").unwrap());
-    let (folder, mut commands) = (Folder::new(), 0);
-    for block in guide.split("```").skip(1).step_by(2) {
-        let (language, body) = block.split_once('\n').unwrap();
-        if language == "asm" {
-            folder.write(body.strip_prefix("# ").unwrap().split(':').next().unwrap(), body);
-            continue;
-        }
-        assert_eq!(language, "console", "every block is tested");
-        for entry in body.strip_prefix("$ ").unwrap().split("\n$ ") {
-            let (command, shown) = entry.split_once('\n').unwrap_or((entry, ""));
-            let script = format!("exec 2>&1; {command}");
-            let printed =
-                run(folder.command("sh", "-c").arg(script).env("PATH", &path), b"").output;
-            assert!(
-                matches(shown.trim_end(), printed.trim_end()),
-                "$ {command}\n{printed}\nbut the guide shows\n{shown}"
-            );
-            commands += 1;
+    let entries = body.strip_prefix("$ ").unwrap().split("\n$ ").map(|entry| {
+        let (command, shown) = entry.split_once('\n').unwrap_or((entry, ""));
+        let script = format!("exec 2>&1; {command}");
+        let printed = run(folder.command("sh", "-c").arg(script).env("PATH", &path), b"").output;
+        let holds = matches(shown.trim_end(), printed.trim_end());
+        assert!(
+            holds || refreshes,
+            "$ {command}\n{printed}\nbut the guide shows\n{shown}\nCPU0_REFRESH=1 updates it"
+        );
+        format!("$ {command}\n{}", if holds { shown } else { &printed }).trim_end().to_owned()
+            + "\n"
+    });
+    entries.collect()
+}
+
+fn follow(guide: &str, fewest_commands: usize) {
+    let (path, folder) = (repository(guide), Folder::new());
+    let refreshes = std::env::var_os("CPU0_REFRESH").is_some_and(|value| value == "1");
+    let text = fs::read_to_string(&path).unwrap();
+    let mut parts = Vec::from_iter(text.split("```").map(str::to_owned));
+    for block in parts.iter_mut().skip(1).step_by(2) {
+        match block.split_once('\n').unwrap() {
+            ("asm" | "c", body) => folder.write(body.split([' ', ':']).nth(1).unwrap(), body),
+            ("console", body) => {
+                *block = format!("console\n{}", transcript(&folder, body, refreshes))
+            }
+            (language, _) => panic!("a block of {language:?} would go untested"),
         }
     }
-    assert!(commands >= 10, "only {commands} commands were found");
+    assert!(text.matches("\n$ ").count() >= fewest_commands, "too few commands were found");
+    if refreshes {
+        fs::write(path, parts.join("```")).unwrap();
+    }
+}
+
+#[test]
+fn check_your_back_end() {
+    follow("docs/check-your-back-end.md", 10);
+}
+
+#[test]
+fn the_tour() {
+    follow("docs/tour.md", 10);
+}
+
+#[test]
+fn looking_inside() {
+    follow("docs/looking-inside.md", 3);
 }

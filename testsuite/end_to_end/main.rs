@@ -2,11 +2,14 @@
 
 mod code_shape;
 mod command_line;
+mod explain;
 mod guide;
 mod linking;
 mod llvm;
 mod llvm_notation;
 mod mutations;
+mod own_pass;
+mod printers;
 mod random_programs;
 mod real;
 mod report;

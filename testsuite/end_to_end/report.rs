@@ -1,6 +1,6 @@
 //! The page that `cpu0sim --report` writes.
 
-use crate::support::{Folder, run};
+use crate::support::Folder;
 
 const MARKUP: &str = "</script><img src=x onerror=alert(1)>";
 
@@ -56,18 +56,6 @@ document.title = seen.join(" ");
 #[test]
 #[ignore = "needs chromium"]
 fn the_page_works_in_a_browser() {
-    let folder = reported("");
-    folder.write("probed.html", folder.text("run.html") + PROBE);
-    let options = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                   --disable-component-update --disable-sync --user-data-dir=profile --dump-dom";
-    let mut browser = folder.command("chromium", options);
-    // Chromium refuses to start its sandbox as root.
-    if run(&mut folder.command("id", "-u"), b"").output == "0\n" {
-        browser.arg("--no-sandbox");
-    }
-    let page = run(browser.arg(format!("file://{}", folder.path("probed.html").display())), b"")
-        .succeeds()
-        .output;
-    let title = page.split_once("<title>").unwrap().1.split_once("</title>").unwrap().0;
+    let title = reported("").title_in_browser("run.html", PROBE);
     assert_eq!(title, "0 true true main true true 1 0");
 }

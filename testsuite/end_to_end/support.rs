@@ -97,6 +97,21 @@ impl Folder {
         self.sim(&format!("program.elf {STRICTEST}"))
     }
 
+    /// Opens a page in headless Chromium with a script added to it, and gives its title after that.
+    pub fn title_in_browser(&self, page: &str, probe: &str) -> String {
+        self.write("probed.html", self.text(page) + probe);
+        let options = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+                       --disable-component-update --disable-sync --user-data-dir=profile --dump-dom";
+        let mut browser = self.command("chromium", options);
+        // Chromium refuses to start its sandbox as root.
+        if run(&mut self.command("id", "-u"), b"").output == "0\n" {
+            browser.arg("--no-sandbox");
+        }
+        browser.arg(format!("file://{}", self.path("probed.html").display()));
+        let page = run(&mut browser, b"").succeeds().output;
+        page.split_once("<title>").unwrap().1.split_once("</title>").unwrap().0.to_owned()
+    }
+
     /// Any program, to be given to [`run`]. The runtime's cache lies in the build folder.
     pub fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);

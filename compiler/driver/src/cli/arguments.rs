@@ -10,6 +10,8 @@ Examples:
   cpu0cc hello.c -O2 --run                  Compile, link and simulate
   cpu0cc -O2 -S -o - loop.c                 Read the assembly
   cpu0cc -O2 --emit=ir loop.c               Read the optimised IR
+  cpu0cc --print=liveness loop.c            See an analysis
+  cpu0cc -O2 --explain=loop.html loop.c     Follow each pass in a web page
   cpu0cc -c -mcpu=cpu032I -EL a.c b.c       Make a.o and b.o for the smaller CPU
   cpu0cc theirs.o --run -Wsim,--check=all   Validate another compiler's code
   cpu0cc gcd.s --call=gcd,12,18             Call one function and print its result
@@ -28,7 +30,7 @@ Exit status: 0, 1 for an error in the input, 2 for a wrong call; with --run, the
     max_term_width = 100
 )]
 pub(super) struct Arguments {
-    /// C (.c), assembly (.s, .S), IR (.ir), objects (.o) and archives (.a); - is standard input
+    /// C (.c), assembly (.s, .S), IR (.ir, .ll), objects (.o) and archives (.a); - is standard input
     #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub files: Vec<PathBuf>,
     /// The program's arguments, with --run or --interpret
@@ -244,19 +246,31 @@ pub(super) struct Linker {
 
 #[derive(Args, Debug)]
 pub(super) struct Reports {
+    /// Print an analysis to standard output, and stop
+    #[arg(long, value_name = "NAME", value_parser = super::inspect::topic_parser(), conflicts_with_all = ["preprocess", "emit", "run", "call", "interpret"])]
+    pub print: Option<cpu0_explain::Topic>,
+    /// Print it after this pass, after its Nth run with PASS:N, or at the input or the end
+    #[arg(long, value_name = "PASS", value_parser = super::inspect::parse_point, requires = "print")]
+    pub at: Option<cpu0_explain::Point>,
+    /// Print each iteration of a dataflow analysis too
+    #[arg(long, requires = "print")]
+    pub iterations: bool,
+    /// Write the compilation as a web page; stop, unless something else is asked for too
+    #[arg(long, value_name = "FILE.html", value_hint = ValueHint::FilePath, conflicts_with = "preprocess")]
+    pub explain: Option<PathBuf>,
     /// Show the IR after these passes, or after all, on standard error
     #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
     pub print_after: Vec<String>,
-    /// Show only this function
-    #[arg(long, value_name = "NAME")]
-    pub function: Option<String>,
+    /// Show only these functions
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub function: Vec<String>,
     /// Count what the compiler did, on standard error; also -stats
     #[arg(long)]
     pub stats: bool,
     /// Time each stage and pass, on standard error
     #[arg(long)]
     pub time_passes: bool,
-    /// The format of the reports
+    /// The format of the reports; dot is for the graphs of --print
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     pub format: Format,
     /// List the passes, and those that the level runs
@@ -283,4 +297,5 @@ pub(super) struct Reports {
 pub(super) enum Format {
     Text,
     Json,
+    Dot,
 }

@@ -1,7 +1,7 @@
 //! Carries out one command line: reads its files, runs the compiler and writes the products.
 
 use super::arguments::{Arguments, Form};
-use super::{Invocation, Mode, STANDARD_INPUT, settings, streams};
+use super::{Invocation, Mode, STANDARD_INPUT, inspect, settings, streams};
 use crate::error::{Result, cause, gather};
 use crate::{Compiler, Input, Language, files};
 use std::ffi::OsString;
@@ -23,7 +23,14 @@ impl Invocation {
     pub(super) fn compile(&self, compiler: &mut Compiler) -> Result<Finale> {
         let inputs = self.read_inputs(compiler)?;
         let output = self.arguments.product.output.as_deref();
+        self.explain(compiler, &inputs)?;
         match self.mode {
+            Mode::Explain => {}
+            Mode::Print => {
+                let request = self.arguments.reports.request().expect("the mode says so");
+                let text = inspect::print(compiler, &inputs, request)?;
+                self.write(compiler, output, text.as_bytes())?;
+            }
             Mode::Rules | Mode::Preprocess => self.preprocess(compiler, &inputs)?,
             Mode::Check => {
                 let sources = usable(compiler, &inputs, Language::has_ir);
@@ -97,6 +104,19 @@ impl Invocation {
                 ))
             }
         }
+    }
+
+    /// Writes the page of `--explain`, if that was asked.
+    fn explain(&self, compiler: &mut Compiler, inputs: &[Input]) -> Result<()> {
+        let Some(path) = &self.arguments.reports.explain else { return Ok(()) };
+        let page = if self.mode == Mode::Explain {
+            inspect::page(compiler, inputs)?
+        } else {
+            // The rest of the job compiles the sources again, and has the warnings to give.
+            let sources = inputs.iter().filter(|input| input.language.has_ir()).cloned();
+            inspect::page(&mut Compiler::new(compiler.options.clone()), &Vec::from_iter(sources))?
+        };
+        self.write(compiler, Some(path), page.as_bytes())
     }
 
     fn read_inputs(&self, compiler: &Compiler) -> Result<Vec<Input>> {
@@ -289,12 +309,17 @@ fn ir_in_form(compiler: &mut Compiler, inputs: &[Input], form: Form) -> Result<S
 
 /// The optimised IR of all the inputs, as one module.
 fn joined_ir(compiler: &mut Compiler, inputs: &[Input]) -> Result<cpu0_ir::Module> {
-    let mut modules = compiler.in_parallel(inputs, Compiler::to_ir)?;
-    let mut module = match modules.len() {
-        1 => modules.remove(0),
-        _ => cpu0_ir::link(modules).map_err(|error| compiler.error(error))?,
-    };
+    let mut module = joined_input(compiler, inputs)?;
     compiler.optimise(&mut module).map(|()| module)
+}
+
+/// The same, before any pass.
+pub(super) fn joined_input(compiler: &mut Compiler, inputs: &[Input]) -> Result<cpu0_ir::Module> {
+    let mut modules = compiler.in_parallel(inputs, Compiler::to_ir)?;
+    match modules.len() {
+        1 => Ok(modules.remove(0)),
+        _ => cpu0_ir::link(modules).map_err(|error| compiler.error(error)),
+    }
 }
 
 /// The product of `source` in the current folder.

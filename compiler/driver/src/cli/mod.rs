@@ -1,6 +1,7 @@
 //! The command line of cpu0cc. Only this layer prints, and writes the user's files.
 
 mod arguments;
+mod inspect;
 mod job;
 mod manual;
 mod rules;
@@ -32,6 +33,9 @@ enum Mode {
     Assembly,
     Objects,
     Emit(Form),
+    Print,
+    /// Only the page of `--explain`, which any other mode writes too.
+    Explain,
     Link,
     Run,
     Interpret,
@@ -50,12 +54,15 @@ impl Mode {
                 .iter()
                 .any(|feature| feature == "syntax-only")
                 .then_some(Mode::Check),
+            arguments.reports.print.map(|_| Mode::Print),
             product.emit.map(Mode::Emit),
             product.assembly.then_some(Mode::Assembly),
             product.objects.then_some(Mode::Objects),
             product.interpret.then_some(Mode::Interpret),
             (product.run || product.call.is_some() && product.output.is_none())
                 .then_some(Mode::Run),
+            (arguments.reports.explain.is_some() && product.output.is_none())
+                .then_some(Mode::Explain),
         ];
         choices.into_iter().flatten().next().unwrap_or(Mode::Link)
     }

@@ -109,7 +109,7 @@ pub(super) fn options(arguments: &Arguments, matches: &ArgMatches) -> Result<Opt
         preprocessor: preprocessor(arguments, matches)?,
         optimiser: optimiser_options(arguments)?,
         print_after: reports.print_after.clone(),
-        function: reports.function.clone(),
+        functions: reports.function.clone(),
         allocator: match &*optimiser.regalloc {
             "fifo" => Algorithm::Fifo,
             "priority" => Algorithm::Priority,
@@ -129,6 +129,7 @@ pub(super) fn options(arguments: &Arguments, matches: &ArgMatches) -> Result<Opt
     language.warnings.iter().for_each(|warning| options.warnings.apply(warning));
     language.features.iter().try_for_each(|feature| apply_feature(feature, &mut options))?;
     linker.options.iter().try_for_each(|option| apply_linker_option(option, &mut options))?;
+    reports.check(&options.optimiser)?;
     if options.call.is_some() && options.no_startup {
         return Err("--call needs the start-up code and the C library".to_owned());
     }

@@ -1,0 +1,225 @@
+//! One function after each pass that changed it: its text, its graphs and its dataflow sets.
+//!
+//! One step is much like the last, so texts and drawings are stored once and named by position.
+
+use std::collections::BTreeSet;
+use std::hash::Hash;
+
+use cpu0_ir::{Block, Function, Location, Symbols};
+use rustc_hash::FxHashMap;
+use serde::{Serialize, Serializer};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::drawing::{Drawing, Shape};
+use super::line_key;
+use crate::print::dataflow::{Detail, Sets};
+use crate::subject::Subject;
+use crate::{Point, Topic};
+
+/// A problem whose sets have more members than this at one step is left out of that step.
+const MOST_MEMBERS: usize = 30_000;
+const PROBLEMS: [Topic; 3] =
+    [Topic::Liveness, Topic::AvailableExpressions, Topic::ReachingDefinitions];
+
+/// The sizes of a block's box in the two graphs, in pixels.
+const CFG_BOX: [u32; 2] = [200, 54];
+const TREE_BOX: [u32; 2] = [120, 24];
+
+/// A position in [`History::texts`].
+type Text = usize;
+
+#[derive(Default, Serialize)]
+pub(super) struct History {
+    steps: Vec<Step>,
+    texts: Pool<String, String>,
+    /// `None` where a graph is too large to draw.
+    drawings: Pool<Shape, Option<Drawing>>,
+    /// The pass that deleted the function.
+    deleted_by: Option<String>,
+    /// The files and lines that the function had at first, and all that it ever had.
+    #[serde(skip)]
+    pub own_lines: BTreeSet<(u16, u32)>,
+    #[serde(skip)]
+    pub all_lines: BTreeSet<(u16, u32)>,
+}
+
+#[derive(Serialize)]
+struct Step {
+    pass: String,
+    summary: &'static str,
+    lines: Vec<Text>,
+    /// The key of each line's source line.
+    keys: Vec<Text>,
+    /// The positions of the lines that are new.
+    added: Vec<usize>,
+    /// The lines that are gone, each with the position before which it stood.
+    removed: Vec<(usize, Text)>,
+    blocks: Vec<BlockFacts>,
+    cfg: usize,
+    tree: usize,
+    problems: Vec<Option<Solved>>,
+}
+
+/// Other blocks go by their positions.
+#[derive(Serialize)]
+struct BlockFacts {
+    name: Text,
+    /// The position of its label among the lines.
+    line: usize,
+    dominator: Option<usize>,
+    successors: Vec<(usize, &'static str)>,
+}
+
+#[derive(Serialize)]
+struct Solved {
+    domain: Vec<Text>,
+    /// The sets at the entry and the exit of each block.
+    sets: Vec<[Text; 2]>,
+}
+
+/// A list that holds one item for each distinct key.
+struct Pool<K, V> {
+    items: Vec<V>,
+    positions: FxHashMap<K, usize>,
+}
+
+impl<K, V> Default for Pool<K, V> {
+    fn default() -> Self {
+        Pool { items: Vec::new(), positions: FxHashMap::default() }
+    }
+}
+
+impl<K: Hash + Eq, V> Pool<K, V> {
+    fn add(&mut self, key: K, make: impl FnOnce(&K) -> V) -> usize {
+        *self.positions.entry(key).or_insert_with_key(|key| {
+            self.items.push(make(key));
+            self.items.len() - 1
+        })
+    }
+}
+
+impl<K, V: Serialize> Serialize for Pool<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.items.serialize(serializer)
+    }
+}
+
+impl History {
+    /// Adds a step, if the function reads differently than it did.
+    pub fn record(
+        &mut self,
+        point: Point,
+        summary: &'static str,
+        symbols: &Symbols,
+        function: &Function,
+    ) {
+        let subject = Subject::new(symbols, function);
+        let text = subject.printer.function();
+        let lines = Vec::from_iter(text.lines().map(|line| self.text(line.to_owned())));
+        let previous = self.steps.last().map(|step| &step.lines);
+        if previous == Some(&lines) {
+            return;
+        }
+        let (added, removed) = differences(previous.unwrap_or(&lines), &lines);
+        let (locations, labels) = locate_lines(&subject, lines.len());
+        self.all_lines
+            .extend(locations.iter().filter(|it| it.line != 0).map(|it| (it.file, it.line)));
+        if self.steps.is_empty() {
+            self.own_lines = self.all_lines.clone();
+        }
+        let keys = locations.into_iter().map(|location| self.text(line_key(location))).collect();
+        let blocks =
+            subject.blocks().zip(labels).map(|(block, line)| self.facts(&subject, block, line));
+        let blocks = Vec::from_iter(blocks);
+        let (cfg, tree) = self.draw(&blocks);
+        let problems = PROBLEMS.iter().map(|&topic| self.solve(topic, &subject)).collect();
+        let pass = point.to_string();
+        self.steps.push(Step {
+            pass,
+            summary,
+            lines,
+            keys,
+            added,
+            removed,
+            blocks,
+            cfg,
+            tree,
+            problems,
+        });
+    }
+
+    /// Notes that the module no longer holds the function.
+    pub fn end(&mut self, point: Point) {
+        self.deleted_by.get_or_insert_with(|| point.to_string());
+    }
+
+    fn text(&mut self, text: String) -> Text {
+        self.texts.add(text, String::clone)
+    }
+
+    fn facts(&mut self, subject: &Subject, block: Block, line: usize) -> BlockFacts {
+        let cfg = &subject.cfg;
+        let edge = |&to: &Block| (cfg.position(to), subject.edge_kind(block, to));
+        BlockFacts {
+            name: self.text(subject.label(block)),
+            line,
+            dominator: subject.dominators.parent(block).map(|parent| cfg.position(parent)),
+            successors: cfg.successors(block).iter().map(edge).collect(),
+        }
+    }
+
+    fn draw(&mut self, blocks: &[BlockFacts]) -> (usize, usize) {
+        let numbered = || blocks.iter().enumerate();
+        let flow =
+            numbered().flat_map(|(from, it)| it.successors.iter().map(move |to| (from, to.0)));
+        let tree = numbered().filter_map(|(to, block)| Some((block.dominator?, to)));
+        let mut add = |size, edges| {
+            self.drawings.add(Shape { nodes: blocks.len(), size, edges }, Drawing::new)
+        };
+        (add(CFG_BOX, flow.collect()), add(TREE_BOX, tree.collect()))
+    }
+
+    fn solve(&mut self, topic: Topic, subject: &Subject) -> Option<Solved> {
+        let mut budget = MOST_MEMBERS;
+        let Sets { domain, blocks, .. } =
+            Sets::new(topic, subject, Detail::default(), &mut budget)?;
+        // The names of live values explain themselves.
+        let domain = domain.iter().filter(|_| topic != Topic::Liveness);
+        let domain = domain.map(|it| self.text(format!("{}: {}", it.name, it.meaning))).collect();
+        let ends = blocks.iter().map(|block| [&block.ends.entry, &block.ends.exit]);
+        let sets = ends.map(|ends| ends.map(|set| self.text(set.to_string()))).collect();
+        Some(Solved { domain, sets })
+    }
+}
+
+/// The source of each of the `count` lines of the function's text, and where its labels stand.
+fn locate_lines(
+    Subject { function, printer, .. }: &Subject,
+    count: usize,
+) -> (Vec<Location>, Vec<usize>) {
+    let body: usize = printer.order().iter().map(|&block| 1 + function[block].len()).sum();
+    let (mut locations, mut labels) = (vec![function.location], Vec::new());
+    // The slots stand between the heading and the body, and a brace after it.
+    locations.resize(count - body - 1, Location::default());
+    for &block in printer.order() {
+        labels.push(locations.len());
+        locations.push(Location::default());
+        locations.extend(function[block].iter().map(|&value| function.location_of(value)));
+    }
+    locations.push(Location::default());
+    (locations, labels)
+}
+
+fn differences(old: &[Text], new: &[Text]) -> (Vec<usize>, Vec<(usize, Text)>) {
+    let (mut added, mut removed) = (Vec::new(), Vec::new());
+    let mut position = 0;
+    for change in capture_diff_slices(Algorithm::Patience, old, new) {
+        let (tag, before, after) = change.as_tag_tuple();
+        if tag != DiffTag::Equal {
+            removed.extend(old[before].iter().map(|&line| (position, line)));
+            added.extend(position..position + after.len());
+        }
+        position += after.len();
+    }
+    (added, removed)
+}

@@ -1,0 +1,223 @@
+//! The views of control flow: the graph, control dependence and loops.
+
+use cpu0_ir::analysis::{DominatorTree, Frontiers, LoopForest};
+use cpu0_ir::{Block, Loop};
+use serde::Serialize;
+
+use super::View;
+use super::dot::Graph;
+use super::text::{headed, indent, list, row, table};
+use crate::subject::Subject;
+
+#[derive(Serialize)]
+pub(super) struct ControlFlow {
+    reducible: bool,
+    blocks: Vec<Node>,
+    edges: Vec<Edge>,
+}
+
+#[derive(Serialize)]
+struct Node {
+    name: String,
+    reachable: bool,
+    instructions: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Edge {
+    from: String,
+    to: String,
+    kind: &'static str,
+}
+
+impl Edge {
+    fn new(subject: &Subject, from: Block, to: Block) -> Edge {
+        Edge { from: subject.label(from), to: subject.label(to), kind: subject.edge_kind(from, to) }
+    }
+}
+
+impl ControlFlow {
+    pub fn new(subject: &Subject) -> Self {
+        let Subject { function, printer, cfg, dominators, .. } = subject;
+        let node = |&block: &Block| Node {
+            name: subject.label(block),
+            reachable: cfg.is_reachable(block),
+            instructions: function[block].iter().map(|&value| printer.instruction(value)).collect(),
+        };
+        let edges_from =
+            |from| cfg.successors(from).iter().map(move |&to| Edge::new(subject, from, to));
+        ControlFlow {
+            reducible: dominators.is_reducible(cfg),
+            blocks: printer.order().iter().map(node).collect(),
+            edges: subject.blocks().flat_map(edges_from).collect(),
+        }
+    }
+}
+
+impl View for ControlFlow {
+    fn text(&self) -> String {
+        let mut edges = self.edges.iter().peekable();
+        let rows = self.blocks.iter().map(|block| {
+            let own = std::iter::from_fn(|| edges.next_if(|edge| edge.from == block.name));
+            let targets = Vec::from_iter(own.map(|edge| format!("{} ({})", edge.to, edge.kind)));
+            row![block.name, if block.reachable { list(&targets) } else { "unreachable".into() }]
+        });
+        let verdict = if self.reducible { "reducible" } else { "irreducible" };
+        headed(&["block", "successors"], rows, "") + &format!("  The graph is {verdict}.\n")
+    }
+
+    fn graph(&self) -> Graph {
+        let mut graph = Graph::default();
+        for Node { name, instructions, .. } in &self.blocks {
+            let code = instructions.iter().map(|instruction| format!("  {instruction}"));
+            graph.node(name, [format!("{name}:")].into_iter().chain(code));
+        }
+        self.edges.iter().for_each(|edge| graph.edge(&edge.from, &edge.to, edge.kind));
+        graph
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Dependences {
+    blocks: Vec<Dependent>,
+}
+
+#[derive(Serialize)]
+struct Dependent {
+    name: String,
+    controlled_by: Vec<Choice>,
+}
+
+/// When the branch that ends one block goes to this successor, the dependent block must run.
+#[derive(Serialize)]
+struct Choice {
+    branch: String,
+    successor: String,
+}
+
+impl Dependences {
+    pub fn new(subject: &Subject) -> Self {
+        let (cfg, reversed) = (&subject.cfg, subject.cfg.reversed());
+        let post_dominators = DominatorTree::new(&reversed);
+        let frontiers = Frontiers::new(&reversed, &post_dominators);
+        let dependent = |block| {
+            let mut branches = frontiers.of(block).to_vec();
+            // The way out that an endless loop is given is no choice of the program's.
+            branches.retain(|&branch| cfg.successors(branch).len() > 1);
+            branches.sort_by_key(|&branch| cfg.position(branch));
+            let edges = branches.into_iter().flat_map(|branch| {
+                cfg.successors(branch).iter().map(move |&successor| (branch, successor))
+            });
+            let choices =
+                edges.filter(|edge| post_dominators.dominates(block, edge.1)).map(|(from, to)| {
+                    Choice { branch: subject.label(from), successor: subject.label(to) }
+                });
+            Dependent { name: subject.label(block), controlled_by: choices.collect() }
+        };
+        Dependences { blocks: subject.blocks().map(dependent).collect() }
+    }
+}
+
+impl View for Dependences {
+    fn text(&self) -> String {
+        let rows = self.blocks.iter().map(|block| {
+            let edge = |choice: &Choice| format!("{} -> {}", choice.branch, choice.successor);
+            row![block.name, list(&Vec::from_iter(block.controlled_by.iter().map(edge)))]
+        });
+        headed(&["block", "controlled by"], rows, "")
+    }
+
+    fn graph(&self) -> Graph {
+        let mut graph = Graph::default();
+        for Dependent { name, controlled_by } in &self.blocks {
+            graph.plain_node(name);
+            controlled_by.iter().for_each(|each| graph.edge(&each.branch, name, &each.successor));
+        }
+        graph
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Loops {
+    reducible: bool,
+    /// Each is followed by those inside it.
+    loops: Vec<NaturalLoop>,
+}
+
+#[derive(Serialize)]
+struct NaturalLoop {
+    header: String,
+    depth: u32,
+    /// The header of the loop around it.
+    parent: Option<String>,
+    preheader: Option<String>,
+    blocks: Vec<String>,
+    latches: Vec<String>,
+    exits: Vec<Edge>,
+}
+
+impl Loops {
+    pub fn new(subject: &Subject) -> Self {
+        let Subject { cfg, dominators, .. } = subject;
+        let forest = LoopForest::new(cfg, dominators);
+        let last_first = |mut ids: Vec<Loop>| {
+            ids.sort_by_key(|&id| std::cmp::Reverse(cfg.position(forest.header(id))));
+            ids
+        };
+        let outermost = forest.innermost_first().filter(|&id| forest.parent(id).is_none());
+        let (mut pending, mut loops) = (last_first(outermost.collect()), Vec::new());
+        while let Some(id) = pending.pop() {
+            pending.extend(last_first(forest.children(id).to_vec()));
+            let exits = forest.exits(id, cfg).into_iter();
+            loops.push(NaturalLoop {
+                header: subject.label(forest.header(id)),
+                depth: forest.depth_of(forest.header(id)),
+                parent: forest.parent(id).map(|parent| subject.label(forest.header(parent))),
+                preheader: forest.preheader(id, cfg).map(|block| subject.label(block)),
+                blocks: subject.labels(forest.blocks(id)),
+                latches: subject.labels(&forest.latches(id, cfg)),
+                exits: exits.map(|(from, to)| Edge::new(subject, from, to)).collect(),
+            });
+        }
+        Loops { reducible: dominators.is_reducible(cfg), loops }
+    }
+}
+
+impl NaturalLoop {
+    fn lines(&self) -> Vec<String> {
+        let exits = self.exits.iter().map(|exit| format!("{} -> {}", exit.from, exit.to));
+        let parts = table([
+            row!["preheader", list(self.preheader.as_slice())],
+            row!["blocks", list(&self.blocks)],
+            row!["latches", list(&self.latches)],
+            row!["exits", list(&Vec::from_iter(exits))],
+        ]);
+        let heading = format!("loop with header {}, depth {}", self.header, self.depth);
+        [heading].into_iter().chain(parts.lines().map(str::to_owned)).collect()
+    }
+}
+
+impl View for Loops {
+    fn text(&self) -> String {
+        let mut text = String::new();
+        for each in &self.loops {
+            text.extend(each.lines().iter().map(|line| format!("{}{line}\n", indent(each.depth))));
+        }
+        if !self.reducible {
+            text +=
+                "  The graph is irreducible: a cycle with several ways in is not a natural loop.\n";
+        } else if self.loops.is_empty() {
+            text += "  There is no loop.\n";
+        }
+        text
+    }
+
+    fn graph(&self) -> Graph {
+        let mut graph = Graph::default();
+        for each in &self.loops {
+            graph.node(&each.header, each.lines());
+            each.parent.iter().for_each(|parent| graph.edge(parent, &each.header, ""));
+        }
+        graph
+    }
+}

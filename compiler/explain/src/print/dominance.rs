@@ -1,0 +1,142 @@
+//! The views of dominance: the two trees, the frontiers, and where they put phis.
+
+use cpu0_ir::analysis::{DominatorTree, Frontiers};
+use serde::Serialize;
+
+use super::View;
+use super::dot::Graph;
+use super::text::{headed, indent, list, row};
+use crate::subject::Subject;
+
+#[derive(Serialize)]
+pub(super) struct Tree {
+    /// In preorder.
+    blocks: Vec<Node>,
+}
+
+#[derive(Serialize)]
+struct Node {
+    name: String,
+    parent: Option<String>,
+    depth: u32,
+}
+
+impl Tree {
+    pub fn of_dominators(subject: &Subject) -> Tree {
+        Tree::new(subject, &subject.dominators)
+    }
+
+    pub fn of_post_dominators(subject: &Subject) -> Tree {
+        Tree::new(subject, &DominatorTree::new(&subject.cfg.reversed()))
+    }
+
+    fn new(subject: &Subject, tree: &DominatorTree) -> Tree {
+        let (mut pending, mut blocks) = (vec![tree.preorder()[0]], Vec::new());
+        while let Some(block) = pending.pop() {
+            let mut children = tree.children(block).to_vec();
+            children.sort_by_key(|&child| subject.cfg.position(child));
+            pending.extend(children.into_iter().rev());
+            let parent = tree.parent(block).map(|parent| subject.label(parent));
+            blocks.push(Node { name: subject.label(block), parent, depth: tree.depth(block) });
+        }
+        Tree { blocks }
+    }
+}
+
+impl View for Tree {
+    fn text(&self) -> String {
+        self.blocks
+            .iter()
+            .map(|node| format!("{}{}\n", indent(node.depth + 1), node.name))
+            .collect()
+    }
+
+    fn graph(&self) -> Graph {
+        let mut graph = Graph::default();
+        for Node { name, parent, .. } in &self.blocks {
+            graph.plain_node(name);
+            parent.iter().for_each(|parent| graph.edge(parent, name, ""));
+        }
+        graph
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct FrontierTable {
+    blocks: Vec<Frontier>,
+}
+
+#[derive(Serialize)]
+struct Frontier {
+    name: String,
+    frontier: Vec<String>,
+}
+
+impl FrontierTable {
+    pub fn new(subject: &Subject) -> Self {
+        let frontiers = Frontiers::new(&subject.cfg, &subject.dominators);
+        let entry = |block| Frontier {
+            name: subject.label(block),
+            frontier: subject.labels(frontiers.of(block)),
+        };
+        FrontierTable { blocks: subject.blocks().map(entry).collect() }
+    }
+}
+
+impl View for FrontierTable {
+    fn text(&self) -> String {
+        let rows = self.blocks.iter().map(|block| row![block.name, list(&block.frontier)]);
+        headed(&["block", "frontier"], rows, "")
+    }
+
+    fn graph(&self) -> Graph {
+        let mut graph = Graph::default();
+        for Frontier { name, frontier } in &self.blocks {
+            graph.plain_node(name);
+            frontier.iter().for_each(|join| graph.edge(name, join, ""));
+        }
+        graph
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Placement {
+    variables: Vec<Variable>,
+}
+
+#[derive(Serialize)]
+struct Variable {
+    name: String,
+    definitions: Vec<String>,
+    iterated_frontier: Vec<String>,
+    /// The part of that frontier where the variable is live.
+    phis: Vec<String>,
+}
+
+impl Placement {
+    pub fn new(subject: &Subject) -> Self {
+        let variables =
+            cpu0_opt::phi_placement(subject.function).into_iter().map(|each| Variable {
+                name: subject.printer.slot(each.slot),
+                definitions: subject.labels(&each.definitions),
+                iterated_frontier: subject.labels(&each.frontier),
+                phis: subject.labels(&each.phis),
+            });
+        Placement { variables: variables.collect() }
+    }
+}
+
+impl View for Placement {
+    fn text(&self) -> String {
+        let rows = self.variables.iter().map(|each| {
+            row![
+                each.name,
+                list(&each.definitions),
+                list(&each.iterated_frontier),
+                list(&each.phis)
+            ]
+        });
+        let headings = ["variable", "defined in", "iterated frontier", "phis, where it is live"];
+        headed(&headings, rows, "No stack slot can be promoted.")
+    }
+}

@@ -1,0 +1,181 @@
+//! One analysis of some functions, as text, JSON or DOT.
+//!
+//! Each topic has a [`View`]: a plain record of names, whose fields are its JSON keys. The text and
+//! the graph are made from that record, so the three formats cannot disagree.
+
+mod control;
+pub(crate) mod dataflow;
+mod dominance;
+mod dot;
+pub(crate) mod registers;
+mod text;
+mod values;
+
+use cpu0_ir::Module;
+use serde::Serialize;
+
+use crate::stage::Stage;
+use crate::subject::Subject;
+use crate::{Error, Point, Settings, Topic};
+use dot::Graph;
+
+/// The sets of a dataflow problem grow with the square of a function's size, so there is a limit.
+pub(crate) const MOST_MEMBERS: usize = 20_000_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    /// For Graphviz.
+    Dot,
+}
+
+/// What to print.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    pub topic: Topic,
+    /// `None` is the point at which the topic has most to say.
+    pub at: Option<Point>,
+    pub format: Format,
+    /// Show each sweep of the dataflow solver too.
+    pub iterations: bool,
+}
+
+impl Request {
+    /// Fails if no module could answer it under these options.
+    pub fn check(&self, optimiser: &cpu0_opt::Options) -> Result<(), Error> {
+        self.stage(optimiser).map(drop)
+    }
+
+    fn stage(&self, optimiser: &cpu0_opt::Options) -> Result<Stage, Error> {
+        if self.format == Format::Dot && !self.topic.is_graph() {
+            Err(Error::NoGraph(self.topic))
+        } else if self.iterations && (!self.topic.is_dataflow() || self.format == Format::Dot) {
+            Err(Error::NoIterations)
+        } else {
+            Stage::choose(self.topic, self.at, optimiser)
+        }
+    }
+}
+
+/// What a topic has to say about one function.
+trait View: Serialize {
+    fn text(&self) -> String;
+
+    /// Only for a topic that [`Topic::is_graph`].
+    fn graph(&self) -> Graph {
+        Graph::default()
+    }
+}
+
+/// Takes a module from the front end as far as the request says, and shows an analysis of it.
+pub fn print(module: Module, request: Request, settings: Settings) -> Result<String, Error> {
+    let Request { topic, format, iterations, .. } = request;
+    settings.missing_from(&module).map(Error::NoFunction).map_or(Ok(()), Err)?;
+    let stage = request.stage(settings.optimiser)?;
+    let mut module = stage.reach(module)?;
+    settings.missing_from(&module).map(Error::Deleted).map_or(Ok(()), Err)?;
+    if topic == Topic::Licm {
+        stage.run("preheaders", &mut module)?;
+    } else if topic.is_of_back_end() {
+        stage.legalise(&mut module)?;
+    }
+    let writer = Writer { module: &module, settings, topic, format, point: stage.point() };
+    Ok(match topic {
+        Topic::FunctionInfo => {
+            let calls = values::direct_calls(&module);
+            writer.of_ir(|subject| values::FunctionInfo::new(subject, &calls))
+        }
+        Topic::Cfg => writer.of_ir(control::ControlFlow::new),
+        Topic::Dominators => writer.of_ir(dominance::Tree::of_dominators),
+        Topic::PostDominators => writer.of_ir(dominance::Tree::of_post_dominators),
+        Topic::Frontiers => writer.of_ir(dominance::FrontierTable::new),
+        Topic::PhiPlacement => writer.of_ir(dominance::Placement::new),
+        Topic::ControlDependence => writer.of_ir(control::Dependences::new),
+        Topic::Loops => writer.of_ir(control::Loops::new),
+        Topic::DefUse => writer.of_ir(values::Uses::new),
+        Topic::Liveness | Topic::AvailableExpressions | Topic::ReachingDefinitions => {
+            let detail = dataflow::Detail { instructions: format != Format::Dot, iterations };
+            let mut budget = MOST_MEMBERS;
+            let solve = |(name, subject)| {
+                let sets = dataflow::Sets::new(topic, &subject, detail, &mut budget);
+                Ok(Named { name, view: sets.ok_or(Error::TooLarge)? })
+            };
+            writer.write(writer.subjects().map(solve).collect::<Result<_, Error>>()?)
+        }
+        Topic::Licm => writer.of_ir(values::Motion::new),
+        Topic::Intervals => writer.of_back_end(registers::Intervals::new)?,
+        Topic::Regalloc => writer.of_back_end(registers::Decisions::new)?,
+    })
+}
+
+struct Writer<'a> {
+    module: &'a Module,
+    settings: Settings<'a>,
+    topic: Topic,
+    format: Format,
+    point: Point,
+}
+
+/// A view, with the name of its function.
+#[derive(Serialize)]
+struct Named<'a, V> {
+    name: &'a str,
+    #[serde(flatten)]
+    view: V,
+}
+
+#[derive(Serialize)]
+struct Document<'a, V> {
+    schema: u32,
+    analysis: &'static str,
+    at: String,
+    functions: Vec<Named<'a, V>>,
+}
+
+impl Writer<'_> {
+    fn subjects(&self) -> impl Iterator<Item = (&str, Subject<'_>)> {
+        let module = self.module;
+        let named = module.functions.iter().map(|function| (module.name_of(function), function));
+        named
+            .filter(|(name, _)| self.settings.wants(name))
+            .map(|(name, function)| (name, Subject::new(&module.symbols, function)))
+    }
+
+    fn of_ir<V: View>(&self, view: impl Fn(&Subject) -> V) -> String {
+        let views = self.subjects().map(|(name, subject)| Named { name, view: view(&subject) });
+        self.write(views.collect())
+    }
+
+    fn of_back_end<V: View>(&self, view: fn(&cpu0_codegen::Listing) -> V) -> Result<String, Error> {
+        let options = cpu0_codegen::Options { listings: true, ..self.settings.back_end.clone() };
+        let listings = cpu0_codegen::compile(self.module, &options)?.listings;
+        let wanted = listings.iter().filter(|listing| self.settings.wants(&listing.function));
+        let views = wanted.map(|listing| Named { name: &listing.function, view: view(listing) });
+        Ok(self.write(views.collect()))
+    }
+
+    fn write<V: View>(&self, functions: Vec<Named<V>>) -> String {
+        let (analysis, at) = (self.topic.name(), self.point.to_string());
+        match self.format {
+            Format::Text => {
+                let when = match self.point {
+                    Point::Input => "before any pass".to_owned(),
+                    _ => format!("after {at}"),
+                };
+                let section = |Named { name, view }: &Named<V>| {
+                    format!("{analysis} of @{}, {when}\n{}", name.escape_debug(), view.text())
+                };
+                Vec::from_iter(functions.iter().map(section)).join("\n")
+            }
+            Format::Json => {
+                let document = Document { schema: 1, analysis, at, functions };
+                serde_json::to_string(&document).expect("every key is a string") + "\n"
+            }
+            Format::Dot => {
+                dot::write(analysis, functions.iter().map(|each| (each.name, each.view.graph())))
+            }
+        }
+    }
+}

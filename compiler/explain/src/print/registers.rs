@@ -1,0 +1,152 @@
+//! The views of register allocation, from the allocator's own report.
+
+use cpu0_codegen::Listing;
+use cpu0_regalloc::report::{Decision, IntervalReport};
+use cpu0_regalloc::{Location, Register, Segment};
+use serde::Serialize;
+
+use super::View;
+use super::text::{headed, list, row};
+
+/// The slot indexes that one instruction owns.
+pub(crate) const POINTS: u32 = 4;
+
+#[derive(Serialize)]
+pub(crate) struct Intervals {
+    pub code: Vec<CodeLine>,
+    pub intervals: Vec<Interval>,
+}
+
+/// A label or an instruction of the machine IR, as the allocator got it.
+#[derive(Serialize)]
+pub(crate) struct CodeLine {
+    /// The first slot index of an instruction. A label has none.
+    pub index: Option<u32>,
+    pub text: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Interval {
+    pub id: usize,
+    /// The virtual registers that were coalesced into it; a piece has its parent's.
+    pub variables: Vec<String>,
+    pub parent: Option<u32>,
+    pub segments: Vec<Segment>,
+    spill_cost: f32,
+    weight: Option<f32>,
+    pub location: Option<String>,
+}
+
+fn register_name(register: Register) -> String {
+    cpu0_isa::Reg::new(register.0).name().to_owned()
+}
+
+impl Interval {
+    fn all(listing: &Listing) -> Vec<Interval> {
+        let mut intervals: Vec<Interval> = Vec::new();
+        for (id, report) in listing.allocation.intervals.iter().enumerate() {
+            let &IntervalReport { parent, spill_cost, weight, location, .. } = report;
+            let variables = match parent {
+                Some(parent) => intervals[parent.0 as usize].variables.clone(),
+                None => report.variables.iter().map(|each| format!("v{}", each.0)).collect(),
+            };
+            let location = location.map(|location| match location {
+                Location::Register(register) => register_name(register),
+                Location::Slot(slot) => format!("spill{}", slot.0),
+                Location::Constant(_) => "recomputed".to_owned(),
+            });
+            let (parent, segments) = (parent.map(|parent| parent.0), report.segments.clone());
+            intervals.push(Interval {
+                id,
+                variables,
+                parent,
+                segments,
+                spill_cost,
+                weight,
+                location,
+            });
+        }
+        // Selection makes virtual registers that no instruction names in the end.
+        intervals.retain(|interval| !interval.segments.is_empty());
+        intervals
+    }
+
+    pub fn title(&self) -> String {
+        let origin = self.parent.map(|parent| format!(", a piece of #{parent}"));
+        format!("#{} ({}{})", self.id, self.variables.join(" "), origin.unwrap_or_default())
+    }
+
+    pub fn weight(&self) -> String {
+        self.weight.map_or("infinite".to_owned(), |weight| format!("{weight:.2}"))
+    }
+}
+
+impl Intervals {
+    pub fn new(listing: &Listing) -> Self {
+        let mut indexes = (0..).step_by(POINTS as usize);
+        let code = listing.selected.iter().map(|line| CodeLine {
+            index: line.text.starts_with(' ').then(|| indexes.next()).flatten(),
+            text: line.text.clone(),
+        });
+        Intervals { code: code.collect(), intervals: Interval::all(listing) }
+    }
+}
+
+impl View for Intervals {
+    fn text(&self) -> String {
+        let code = self.code.iter().map(|line| {
+            row![line.index.map(|index| format!("{index:5}")).unwrap_or_default(), line.text]
+        });
+        let intervals = self.intervals.iter().map(|each| {
+            let segments = each.segments.iter().map(|it| format!("[{}, {})", it.start, it.end));
+            row![
+                each.title(),
+                format!("{:.2}", each.spill_cost),
+                each.weight(),
+                list(each.location.as_slice()),
+                Vec::from_iter(segments).join(" "),
+            ]
+        });
+        let headings = ["interval", "spill cost", "weight", "place", "segments"];
+        headed(&["index", "machine IR"], code, "")
+            + "\n"
+            + &headed(&headings, intervals, "No value needs a register.")
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Decisions {
+    pub decisions: Vec<Described>,
+    intervals: Vec<Interval>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Described {
+    #[serde(flatten)]
+    pub decision: Decision,
+    pub text: String,
+}
+
+impl Decisions {
+    pub fn new(listing: &Listing) -> Self {
+        let decisions = listing.allocation.decisions.iter().map(|decision| Described {
+            decision: decision.clone(),
+            text: decision.describe(register_name),
+        });
+        Decisions { decisions: decisions.collect(), intervals: Interval::all(listing) }
+    }
+}
+
+impl View for Decisions {
+    fn text(&self) -> String {
+        let rows = self.decisions.iter().map(|Described { decision, text }| {
+            let id = decision.interval.0 as usize;
+            let position = self.intervals.binary_search_by_key(&id, |interval| interval.id);
+            row![
+                position.map(|it| self.intervals[it].variables.join(" ")).unwrap_or_default(),
+                text
+            ]
+        });
+        headed(&["value", "decision"], rows, "No value needs a register.")
+    }
+}
