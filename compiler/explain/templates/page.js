@@ -48,6 +48,7 @@ function showFunction() {
   Object.assign(chosen, { history: histories[position], step: 0, block: 0, line: null, value: null });
   replace("steps", chosen.history.steps.map(({ pass }, number) => html("button", { type: "button", "data-step": number }, pass)));
   showStep(0);
+  reveal(source.querySelector(`[data-line="${text(step().keys[0])}"]`));
 }
 
 function showStep(position) {
@@ -97,10 +98,15 @@ function draw(id, position, kinds, linesOf) {
   const { view, size: [width, height], corners, arrows } = drawing;
   const room = Math.floor((width - 10) / 6.7);
   const cut = (line) => (line.length > room ? line.slice(0, room - 1) + "…" : line);
+  // A set may take a second line.
+  const wrap = (line) => {
+    const end = line.length > room ? line.lastIndexOf(", ", room - 1) + 1 : 0;
+    return end ? [line.slice(0, end), "    " + line.slice(end)] : [line];
+  };
   const boxes = corners.map(([x, y], block) => svg("g", { "data-block": block, transform: `translate(${x} ${y})` },
     svg("title", {}, linesOf(block).join("\n")),
     svg("rect", { width, height, rx: 5 }),
-    ...linesOf(block).map((line, row) => svg("text", { x: 6, y: 16 + 15 * row }, cut(line)))));
+    ...linesOf(block).flatMap(wrap).map((line, row) => svg("text", { x: 6, y: 16 + 13 * row }, cut(line)))));
   const curves = arrows.map(({ path, reversed }, edge) => svg("path",
     { d: path, class: `edge ${kinds[edge] ?? ""}`, [reversed ? "marker-start" : "marker-end"]: `url(#${id}-head)` },
     svg("title", {}, `${kinds[edge] ?? "tree"} edge`)));

@@ -11,6 +11,9 @@ use serde::Serialize;
 /// A larger graph takes long to lay out, and could not be taken in as a picture.
 const MOST_NODES: usize = 80;
 const MOST_EDGES: usize = 160;
+/// Reducing crossings takes time cubic in the edges that pass a layer. It is left out where the edges
+/// skip more nodes than this in all.
+const MOST_SKIPPED: usize = 2000;
 const MARGIN: i32 = 8;
 
 /// A graph of equal boxes, without their contents. They are numbered in reverse postorder.
@@ -73,7 +76,8 @@ impl Drawing {
         }
         let arrows = vec![Curve::default(); shape.edges.len()];
         let mut drawing = Drawing { size: shape.size, arrows, ..Drawing::default() };
-        graph.do_it(false, false, false, &mut drawing);
+        let skipped: usize = shape.edges.iter().map(|&(from, to)| from.abs_diff(to)).sum();
+        graph.do_it(false, skipped > MOST_SKIPPED, false, &mut drawing);
         drawing.fit_view();
         Some(drawing)
     }

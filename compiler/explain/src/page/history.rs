@@ -22,7 +22,7 @@ const PROBLEMS: [Topic; 3] =
     [Topic::Liveness, Topic::AvailableExpressions, Topic::ReachingDefinitions];
 
 /// The sizes of a block's box in the two graphs, in pixels.
-const CFG_BOX: [u32; 2] = [200, 54];
+const CFG_BOX: [u32; 2] = [220, 76];
 const TREE_BOX: [u32; 2] = [120, 24];
 
 /// A position in [`History::texts`].

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cpu0_ir::Location;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::history::History;
@@ -10,6 +11,7 @@ use super::line_key;
 
 /// Between two lines of inlined code, a gap of up to this many lines is shown too.
 const LONGEST_BRIDGE: u32 = 4;
+const LOCAL_LABEL: &str = "$BB";
 
 #[derive(Serialize)]
 pub(super) struct Row {
@@ -54,9 +56,11 @@ impl<'a> Sources<'a> {
             key: line_key(Location { file, line, column: 0 }),
             number: Some(line),
             opens: (!wanted.contains(&(file, line - 1)))
-                .then(|| self.names[usize::from(file)].clone()),
+                .then(|| base_name(&self.names[usize::from(file)])),
         };
-        wanted.iter().map(row).collect()
+        let home = history.own_lines.first().map(|&(file, _)| file);
+        let (near, far): (Vec<_>, Vec<_>) = wanted.iter().partition(|line| Some(line.0) == home);
+        near.into_iter().chain(far).map(row).collect()
     }
 
     fn lines(&mut self, file: u16) -> &[String] {
@@ -65,6 +69,10 @@ impl<'a> Sources<'a> {
             split_lines(contents.unwrap_or_default())
         })
     }
+}
+
+fn base_name(path: &str) -> String {
+    path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned()
 }
 
 /// How many of the lines after this one only close braces.
@@ -80,8 +88,15 @@ fn split_lines(contents: Vec<u8>) -> Vec<String> {
     text.lines().map(str::to_owned).collect()
 }
 
+/// The local labels that something in a unit's text names. The others serve only a debugger.
+pub(super) fn used_labels(unit: &str) -> FxHashSet<&str> {
+    let statements = unit.lines().filter(|line| !line.ends_with(':'));
+    let words = statements.flat_map(|line| line.split([' ', '\t', ',', '(', ')', '+', '-']));
+    words.filter(|word| word.starts_with(LOCAL_LABEL)).collect()
+}
+
 /// One function of a unit's text, whose `.loc` directives become the keys.
-pub(super) fn assembly(unit: &str, function: &str) -> Vec<Row> {
+pub(super) fn assembly(unit: &str, function: &str, used: &FxHashSet<&str>) -> Vec<Row> {
     let is_start =
         |line: &str| line.strip_suffix(':').map(|it| it.trim_matches('"')) == Some(function);
     let (mut rows, mut location) = (Vec::new(), Location::default());
@@ -94,6 +109,8 @@ pub(super) fn assembly(unit: &str, function: &str) -> Vec<Row> {
                 let (file, line) = (number().unwrap_or(1), number().unwrap_or(0));
                 location = Location { file: file.saturating_sub(1) as u16, line, column: 0 };
             }
+            Some(word)
+                if word.starts_with(LOCAL_LABEL) && !used.contains(word.trim_end_matches(':')) => {}
             Some(word) if !word.starts_with(".cfi") => {
                 let key = if word.ends_with(':') { String::new() } else { line_key(location) };
                 let text = match line.trim_start().split_once('\t') {
@@ -105,7 +122,5 @@ pub(super) fn assembly(unit: &str, function: &str) -> Vec<Row> {
             _ => {}
         }
     }
-    // The label that marks the end serves only a debugger.
-    rows.pop_if(|row| row.text.ends_with(':'));
     rows
 }

@@ -33,6 +33,7 @@ pub fn page(
         cpu0_codegen::Options { listings: true, debug: true, ..settings.back_end.clone() };
     let output = cpu0_codegen::compile(&module, &options)?;
     let assembly = output.unit.to_string();
+    let labels = listings::used_labels(&assembly);
 
     let mut sources = listings::Sources::new(&module.files, read);
     let functions = shown.iter().zip(&histories).map(|(name, history)| {
@@ -40,7 +41,7 @@ pub fn page(
         context! {
             name,
             source => sources.excerpt(history),
-            assembly => listing.map(|_| listings::assembly(&assembly, name)),
+            assembly => listing.map(|_| listings::assembly(&assembly, name, &labels)),
             chart => listing.map(chart::Chart::new),
         }
     });
