@@ -2,6 +2,8 @@
 
 mod code_shape;
 mod command_line;
+mod debugger;
+mod dwarf;
 mod explain;
 mod guide;
 mod linking;

@@ -39,6 +39,7 @@ pub fn mark<'a>(
 ) -> Vec<Extent<'a>> {
     let mut items = std::mem::take(&mut unit.items).into_iter();
     let mut labels = Labels { names: &mut unit.names, items: &mut unit.items, count: 0 };
+    let files = module.files.iter().map(String::as_str).zip(1..).collect();
     let mut extents = Vec::new();
     for frame in frames {
         for item in items.by_ref() {
@@ -50,8 +51,13 @@ pub fn mark<'a>(
         }
         let start = labels.here();
         let source = module.symbols[frame.function].source.as_ref();
+        let mut heading = source.and_then(|source| heading(source, &files));
+        labels.items.extend(heading.clone());
         let mut walk = Walk::default();
         for item in items.by_ref().take_while(|item| *item != Item::Label(frame.end)) {
+            if matches!(item, Item::Location { .. }) && heading.take().as_ref() == Some(&item) {
+                continue;
+            }
             if let (&Item::Location { file, line, column }, Some(source), Detail::Variables) =
                 (&item, source, detail)
                 && let Some(path) =
@@ -66,6 +72,14 @@ pub fn mark<'a>(
     }
     unit.items.extend(items);
     extents
+}
+
+/// The row for the function's own name. Debuggers take the first row to be the prologue, so it must
+/// be there even if it covers no code.
+fn heading(source: &Source, files: &FxHashMap<&str, u32>) -> Option<Item> {
+    let Location { file, line, column } = source.entity().location;
+    let file = *files.get(source.unit.files.get(usize::from(file))?.as_str())?;
+    Some(Item::Location { file, line, column: column.into() })
 }
 
 /// The inner scopes that hold a place, the outermost first. `None` if it is in another file.

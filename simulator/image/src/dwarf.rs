@@ -63,8 +63,8 @@ fn read_rows(
     let mut machine = program.rows();
     while let Ok(Some((_, row))) = machine.next_row() {
         let address = row.address() as u32;
-        // A row that covers no code gives way to the next.
-        sequence.pop_if(|last| last.0 == address);
+        // A row at the very end would claim whatever follows the sequence.
+        while sequence.pop_if(|last| row.end_sequence() && last.0 == address).is_some() {}
         let file = paths.get(row.file_index() as usize).cloned().flatten();
         let line = row.line().filter(|_| !row.end_sequence()).map(|line| line.get() as u32);
         sequence.push((address, file.zip(line).map(|(file, line)| SourceLine { file, line })));

@@ -29,9 +29,10 @@ impl LineTable {
         self.rows[..after].last()?.1.as_ref()
     }
 
-    /// Where the first row beyond `address` starts.
-    pub fn row_after(&self, address: u32) -> Option<u32> {
-        self.rows.get(self.rows.partition_point(|row| row.0 <= address)).map(|row| row.0)
+    /// Where the row after the first one at `address` starts, which may be there too.
+    pub fn second_row_from(&self, address: u32) -> Option<u32> {
+        let first = self.rows.partition_point(|row| (row.0, row.1.is_some()) < (address, true));
+        self.rows.get(first + 1).map(|row| row.0)
     }
 
     /// The first address of each row that has a line, in rising order.

@@ -9,10 +9,11 @@ mod parse;
 mod show;
 
 use cpu0_image::SymbolKind;
-use cpu0_isa::Reg;
+use cpu0_isa::{Reg, RegSet};
 use cpu0_machine::Machine;
+use cpu0_validator::Preset;
 
-use crate::source::{Bits, Program, Type, TypeId, Variable};
+use crate::source::{Bits, Member, Program, Type, TypeId, Variable};
 use crate::timeline::{Frame, Moment};
 pub use parse::{Expression, parse};
 pub use show::Radix;
@@ -81,23 +82,23 @@ impl Register {
     }
 
     /// Says what now has a value, for the validator.
-    pub fn write(self, machine: &mut Machine, value: u32) -> cpu0_validator::Preset {
-        use cpu0_isa::RegSet;
-        let written = match self {
-            Register::General(register) => RegSet::of(register),
-            Register::Pc => RegSet::EMPTY,
-            Register::Hi => RegSet::HI,
-            Register::Lo => RegSet::LO,
-            Register::Epc => RegSet::EPC,
+    pub fn write(self, machine: &mut Machine, value: u32) -> Preset {
+        let registers = &mut machine.registers;
+        let (word, written) = match self {
+            Register::Hi => (&mut registers.hi, RegSet::HI),
+            Register::Lo => (&mut registers.lo, RegSet::LO),
+            Register::Epc => (&mut registers.epc, RegSet::EPC),
+            Register::General(register) => {
+                registers.set(register, value);
+                return Preset::Registers(RegSet::of(register));
+            }
+            Register::Pc => {
+                machine.set_pc(value);
+                return Preset::Registers(RegSet::EMPTY);
+            }
         };
-        match self {
-            Register::General(register) => machine.registers.set(register, value),
-            Register::Pc => machine.set_pc(value),
-            Register::Hi => machine.registers.hi = value,
-            Register::Lo => machine.registers.lo = value,
-            Register::Epc => machine.registers.epc = value,
-        }
-        cpu0_validator::Preset::Registers(written)
+        *word = value;
+        Preset::Registers(written)
     }
 }
 
@@ -208,7 +209,7 @@ impl Context<'_> {
 }
 
 impl Object {
-    fn part(self, member: &crate::source::Member) -> Object {
+    fn part(self, member: &Member) -> Object {
         Object {
             ty: member.ty,
             address: self.address.wrapping_add(member.offset),

@@ -16,7 +16,7 @@ pub enum Radix {
 impl Context<'_> {
     pub fn show(&self, value: Value, radix: Radix) -> Result<String> {
         match value {
-            Value::Object(object) => self.show_object(object, radix, &mut MOST_PARTS.clone()),
+            Value::Object(object) => self.show_object(object, radix, &mut { MOST_PARTS }),
             Value::Register(register) => {
                 let word = register.read(self.moment.machine);
                 Ok(format!("{word:#010x} ({})", word as i32))

@@ -81,7 +81,9 @@ impl SingleThreadBase for Server<'_, '_> {
         let changes: Vec<_> =
             pairs.filter(|(register, value)| register.read(machine) != *value).collect();
         for (register, value) in changes {
-            self.timeline.edit(|machine| Some(register.write(machine, value)));
+            if !self.timeline.edit(|machine| Some(register.write(machine, value))) {
+                return Err(TargetError::NonFatal);
+            }
         }
         Ok(())
     }

@@ -79,7 +79,7 @@ impl<'a, 'h> Prompt<'a, 'h> {
         let command = commands::named(if name.is_empty() { line } else { name })?;
         if command.argument.is_empty() && !argument.is_empty() {
             return Err(format!("`{}` takes no argument", command.name));
-        } else if argument.is_empty() && command.argument.starts_with(char::is_uppercase) {
+        } else if argument.is_empty() && command.argument.ends_with(char::is_uppercase) {
             return Err(format!("expected `{} {}`", command.name, command.argument));
         }
         if commands::MOVING.iter().any(|moving| moving.name == command.name)

@@ -128,9 +128,14 @@ impl Prompt<'_, '_> {
             return event;
         }
         let deepest = if deepest == usize::MAX { deepest } else { self.timeline.now().calls.len() };
+        // A breakpoint on the very end of the statement before is none of this step's business.
+        let is_past = |moment: Moment| {
+            moment.calls.len() <= deepest
+                && statement(moment).is_some_and(|now| Some(now) != wanted)
+        };
         match self.leave_statement(Backwards, deepest) {
             Event::StartOfHistory if statement(self.timeline.now()) == wanted => Event::Arrived,
-            Event::Breakpoint(_) if statement(self.timeline.now()) != wanted => self.seek(wanted),
+            Event::Breakpoint(_) if is_past(self.timeline.now()) => self.seek(wanted),
             Event::Arrived | Event::StartOfHistory => self.seek(wanted),
             event => event,
         }
@@ -171,7 +176,7 @@ impl Prompt<'_, '_> {
     }
 
     fn activation(&self) -> (Option<u32>, usize) {
-        let Moment { machine, calls } = self.timeline.now();
+        let Moment { machine, calls, .. } = self.timeline.now();
         (machine.image().symbols.locate(machine.pc()).map(|at| at.symbol.address), calls.len())
     }
 

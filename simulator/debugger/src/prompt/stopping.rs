@@ -7,8 +7,8 @@ use cpu0_image::SymbolKind;
 use cpu0_isa::Reg;
 
 use super::{Note, Prompt, count};
-use crate::expression::{Context, Object, Result, Value, parse};
-use crate::source::{TypeId, prologue};
+use crate::expression::{Context, Expression, Object, Radix, Result, Value, parse};
+use crate::source::{Program, TypeId, prologue};
 use crate::timeline::{Breakpoint, Moment, Trigger, Watchpoint};
 
 impl Prompt<'_, '_> {
@@ -17,6 +17,8 @@ impl Prompt<'_, '_> {
         let (place, condition) = spaced.split_once(" if ").unwrap_or((text, ""));
         let mut addresses = self.addresses(place.trim())?;
         let image = self.timeline.machine().image();
+        let is_function =
+            image.symbols.named(place.trim()).is_some_and(|it| it.kind == SymbolKind::Function);
         if !place.contains('*') && !place.trim().starts_with("0x") && !place.trim().is_empty() {
             // Only where variables are described is it worth waiting for the prologue, and only
             // there is the code sure to pass its end.
@@ -32,18 +34,21 @@ impl Prompt<'_, '_> {
         let places: Vec<_> =
             addresses.iter().map(|&at| cpu0_views::Frame::at(at, image).to_string()).collect();
         let mut description = format!("at {}", places.join(" and "));
-        let mut point = Breakpoint { number: self.latest_number + 1, addresses, condition: None };
-        if !condition.is_empty() {
-            let (expression, program) = (parse(condition)?, self.program.clone());
+        let test = (!condition.is_empty()).then(|| parse(condition)).transpose()?;
+        if test.is_some() {
             description += &format!(" if {}", condition.trim());
-            // A condition that cannot be evaluated stops the program, so that it gets noticed.
-            point.condition = Some(Box::new(move |moment: Moment| {
-                let frame = moment.frame(0).expect("there is an innermost frame");
-                let context = Context { program: &program, moment, frame };
-                let value = context.evaluate(&expression).and_then(|value| context.scalar(value));
-                value.map_or(true, |value| value.is_true())
-            }));
         }
+        let program = self.program.clone();
+        // A function may open with a loop, and should still stop the program only once a call.
+        let stops = move |moment: Moment| {
+            !(is_function && moment.has_looped())
+                && test.as_ref().is_none_or(|test| holds(test, &program, moment))
+        };
+        let point = Breakpoint {
+            number: self.latest_number + 1,
+            addresses,
+            condition: Some(Box::new(stops)),
+        };
         self.points.breakpoints.push(point);
         Ok(self.note(Note { description, watched: None }))
     }
@@ -59,10 +64,9 @@ impl Prompt<'_, '_> {
             }
         };
         let (context, address) = (self.context(), object.address);
-        context.show(Value::Object(object), crate::expression::Radix::Natural)?;
+        context.show(Value::Object(object), Radix::Natural)?;
         let memory = address..address.saturating_add(context.size(object)?);
         let moment = context.moment;
-        // A frame's memory ends with its parameters, which may lie in the caller's part of the stack.
         let is_own = self.program.locals(context.frame.pc).any(|variable| {
             context
                 .object(variable)
@@ -161,6 +165,14 @@ impl Prompt<'_, '_> {
         }
         Ok(firsts.into_values().collect())
     }
+}
+
+/// A condition that cannot be evaluated stops the program, so that it gets noticed.
+fn holds(condition: &Expression, program: &Program, moment: Moment) -> bool {
+    let frame = moment.frame(0).expect("there is an innermost frame");
+    let context = Context { program, moment, frame };
+    let value = context.evaluate(condition).and_then(|value| context.scalar(value));
+    value.map_or(true, |value| value.is_true())
 }
 
 impl Note {

@@ -142,6 +142,6 @@ pub fn prologue(image: &Image, address: u32) -> Range<u32> {
         |line: &cpu0_image::SourceLine| line.file.ends_with(".s") || line.file.ends_with(".S");
     let is_compiled = image.lines.at(start).is_some_and(|line| !is_assembly(line));
     let second =
-        image.lines.row_after(start).filter(|&row| is_compiled && row - start < symbol.size);
+        image.lines.second_row_from(start).filter(|&row| is_compiled && row - start < symbol.size);
     start..second.unwrap_or(start)
 }

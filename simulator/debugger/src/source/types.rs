@@ -128,7 +128,7 @@ impl Types {
 
     /// The type as C writes it around `declarator`, which may be empty.
     pub fn spell(&self, id: TypeId, declarator: &str) -> String {
-        self.spell_within(id, declarator.into(), &mut DEEPEST.clone())
+        self.spell_within(id, declarator.into(), &mut { DEEPEST })
     }
 
     fn spell_within(&self, id: TypeId, inner: String, fuel: &mut usize) -> String {

@@ -26,6 +26,8 @@ pub struct Moment<'a> {
     pub machine: &'a Machine,
     /// The outermost first.
     pub calls: &'a [Call],
+    /// The address of the instruction that ran last.
+    pub previous: u32,
 }
 
 /// One activation of a function.
@@ -47,6 +49,14 @@ impl Moment<'_> {
         Some(Frame { pc, depth, call: self.calls[..depth].last().copied() })
     }
 
+    /// Whether the function has just jumped back within itself.
+    pub fn has_looped(&self) -> bool {
+        let Moment { machine, calls, previous } = *self;
+        previous >= machine.pc()
+            && function_at(machine, previous) == function_at(machine, machine.pc())
+            && calls.last().is_none_or(|call| call.time != machine.instructions())
+    }
+
     /// Whether the function of that frame has been entered, and has not returned.
     pub fn has(&self, frame: &Frame) -> bool {
         self.calls.get(..frame.depth).is_some_and(|calls| calls.last() == frame.call.as_ref())
@@ -58,6 +68,7 @@ pub struct CallStack {
     calls: Vec<Call>,
     /// A call or a `jr`, with its address, that takes effect after its delay slot.
     pending: Option<(u32, Instruction)>,
+    previous: u32,
 }
 
 impl CallStack {
@@ -66,7 +77,13 @@ impl CallStack {
     }
 
     #[inline]
+    pub fn moment<'a>(&'a self, machine: &'a Machine) -> Moment<'a> {
+        Moment { machine, calls: &self.calls, previous: self.previous }
+    }
+
+    #[inline]
     pub fn follow(&mut self, machine: &Machine, step: &Step) {
+        self.previous = step.address;
         let op = step.instruction.op;
         if step.transfer.is_some() && (op == Op::Jr || op.class() == Class::Call) {
             self.pending = Some((step.address, step.instruction));
@@ -101,7 +118,7 @@ impl CallStack {
         }
         let stack_pointer = machine.registers[Reg::SP];
         while self.calls.pop_if(|call| call.stack_pointer < stack_pointer).is_some() {}
-        let function = |address| Some(machine.image().symbols.locate(address)?.symbol.address);
+        let function = |address| function_at(machine, address);
         self.calls.pop_if(|call| {
             call.stack_pointer == stack_pointer
                 && function(target) == function(call.site)
@@ -109,6 +126,10 @@ impl CallStack {
                 && !starts_symbol(machine, target)
         });
     }
+}
+
+fn function_at(machine: &Machine, address: u32) -> Option<u32> {
+    Some(machine.image().symbols.locate(address)?.symbol.address)
 }
 
 fn starts_symbol(machine: &Machine, address: u32) -> bool {

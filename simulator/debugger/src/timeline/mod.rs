@@ -92,7 +92,7 @@ impl<'h> Timeline<'h> {
     }
 
     pub(crate) fn now(&self) -> Moment<'_> {
-        Moment { machine: &self.state.machine, calls: self.state.calls.all() }
+        self.state.calls.moment(&self.state.machine)
     }
 
     pub(crate) fn time(&self) -> u64 {
@@ -160,7 +160,11 @@ impl<'h> Timeline<'h> {
     }
 
     /// Changes the machine from outside. No replay would repeat that, so history starts anew.
+    /// Fails if `change` does, or if the run has ended.
     pub(crate) fn edit(&mut self, change: impl FnOnce(&mut Machine) -> Option<Preset>) -> bool {
+        if self.machine().ended().is_some() {
+            return false;
+        }
         let Some(changed) = change(&mut self.state.machine) else { return false };
         if let Some(validator) = &mut self.state.validator {
             validator.define(changed);
@@ -273,7 +277,7 @@ impl Observer for Follower<'_, '_> {
     fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
         self.calls.follow(machine, step);
         let touch = self.filled.take().or(step.access.map(Touch::from));
-        match (self.probe)(Moment { machine, calls: self.calls.all() }, touch) {
+        match (self.probe)(self.calls.moment(machine), touch) {
             true => Err(Stop::Paused),
             false => Ok(()),
         }
