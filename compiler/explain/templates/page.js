@@ -112,9 +112,7 @@ function draw(id, position, kinds, linesOf) {
     svg("title", {}, `${kinds[edge] ?? "tree"} edge`)));
   const head = svg("marker", { id: `${id}-head`, viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 7, markerHeight: 7, orient: "auto-start-reverse" },
     svg("path", { d: "M0 0L8 4L0 8z" }));
-  // It shrinks to fit its pane, as far as the text stays legible.
-  const style = `width: clamp(${view[2] * 0.75}px, 100%, ${view[2]}px)`;
-  replace(id, [svg("svg", { viewBox: view.join(" "), style }, head, ...curves, ...boxes)]);
+  replace(id, [svg("svg", { viewBox: view.join(" "), style: `--width: ${view[2]}px` }, head, ...curves, ...boxes)]);
 }
 
 function showBlock(position, scrollsListing = false) {
@@ -173,7 +171,7 @@ function onClick({ target }) {
 
 function onKey(event) {
   const { key, target } = event;
-  if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || target.matches("select")) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || target.matches("select, input")) return;
   const across = { ArrowLeft: -1, ArrowRight: 1 }[key];
   const down = { ArrowUp: -1, ArrowDown: 1 }[key];
   const end = { Home: 0, End: Infinity }[key];
