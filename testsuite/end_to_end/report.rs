@@ -34,7 +34,7 @@ const PROBE: &str = r##"<script>
 const find = (selector) => document.querySelector(selector);
 const press = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key }));
 const paper = () => getComputedStyle(document.body).backgroundColor;
-const seen = [document.images.length, find(".listing").textContent.includes("<" + "/script><img")];
+const seen = [document.images.length, find("#code").textContent.includes("<" + "/script><img")];
 const before = paper();
 find("#theme").click();
 seen.push(paper() !== before);
