@@ -81,8 +81,9 @@ pub struct Access {
     pub align: u16,
     /// A volatile access is never deleted, repeated or moved past another.
     pub volatile: bool,
-    /// Accesses of two different classes, neither 0, reach different memory, unless their
-    /// addresses show otherwise. This is how a front end states type-based aliasing.
+    /// A load does not read what a store of another class wrote, if neither class is 0 and their
+    /// addresses do not show otherwise. This is how a front end states type-based aliasing. It
+    /// never lets a store pass an earlier access: a store may give the same bytes a new type.
     pub class: u8,
 }
 

@@ -31,7 +31,7 @@ impl Region {
         let (name, offset) = place.rsplit_once('+').unwrap_or((place, "0"));
         let offset = unsigned(offset)?;
         let symbol = machine.image().symbols.named(name).ok_or_else(|| {
-            format!("the program has no symbol `{name}`; the linker drops those that nothing uses")
+            format!("the program has no symbol `{name}`; the linker drops those that nothing uses, and the optimiser folds constants")
         })?;
         let extent = (symbol.size > 0).then(|| symbol.size.saturating_sub(offset));
         Ok(Region { address: symbol.address.saturating_add(offset), extent, bytes })

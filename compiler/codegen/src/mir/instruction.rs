@@ -320,17 +320,20 @@ impl Instruction {
     pub fn conflicts_with(&self, other: &Instruction) -> bool {
         self.writes().intersects(other.reads() | other.writes())
             || self.reads().intersects(other.writes())
-            || self.conflicts_in_memory_with(other)
+            || self.holds_back(other)
+            || other.holds_back(self)
     }
 
-    pub fn conflicts_in_memory_with(&self, other: &Instruction) -> bool {
-        match (self.accesses_memory(), other.accesses_memory()) {
-            (true, true) => {
-                self.memory.volatile && other.memory.volatile
-                    || (self.is_store() || other.is_store())
-                        && self.memory.may_overlap(other.memory)
+    /// Whether memory forbids `later` to run before this instruction. Type classes can free only a
+    /// load, since a store may give the same bytes a new type.
+    pub fn holds_back(&self, later: &Instruction) -> bool {
+        match (self.accesses_memory(), later.accesses_memory()) {
+            (true, true) if self.memory.volatile && later.memory.volatile => true,
+            (true, true) if later.is_store() => {
+                self.memory.may_overlap(Memory { class: 0, ..later.memory })
             }
-            (true, false) => other.result == Register::SP,
+            (true, true) => self.is_store() && self.memory.may_overlap(later.memory),
+            (true, false) => later.result == Register::SP,
             (false, true) => self.result == Register::SP,
             (false, false) => false,
         }

@@ -110,7 +110,7 @@ impl Builder<'_> {
                         .zip(earlier_place)
                         .is_some_and(|(first, second)| first.is_apart_from(second))
             };
-            if instruction.conflicts_in_memory_with(other) && !are_apart() {
+            if other.holds_back(instruction) && !are_apart() {
                 self.order(earlier, index, 1);
             }
         }

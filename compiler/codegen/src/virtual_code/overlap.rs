@@ -93,7 +93,7 @@ impl Stages {
         let mut late = FxHashSet::from_iter([stages.product]);
         for &instruction in after {
             let waits = instruction.operands.iter().any(|operand| late.contains(operand))
-                || stages.tail.iter().any(|other| other.conflicts_in_memory_with(&instruction));
+                || stages.tail.iter().any(|other| other.holds_back(&instruction));
             late.remove(&instruction.result);
             late.extend(
                 (waits && instruction.result != Register::ZERO).then_some(instruction.result),
@@ -138,7 +138,7 @@ impl Stages {
         let mut needed = FxHashSet::from_iter(self.head[first].operands);
         for instruction in self.head[..first].iter().rev() {
             if instruction.result.is_virtual() && needed.contains(&instruction.result) {
-                if self.tail.iter().any(|other| other.conflicts_in_memory_with(instruction)) {
+                if self.tail.iter().any(|other| other.holds_back(instruction)) {
                     return false;
                 }
                 needed.extend(instruction.operands);

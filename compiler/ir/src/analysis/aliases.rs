@@ -69,6 +69,11 @@ impl Place {
         self.base == other.base && start <= size && other_size <= size - start
     }
 
+    /// The same bytes, in no class. Ask about this before moving or dropping a *store*.
+    pub fn untyped(self) -> Place {
+        Place { class: 0, ..self }
+    }
+
     /// The same object and class, at any offset.
     pub fn anywhere(self) -> Place {
         Place { size: None, ..self }

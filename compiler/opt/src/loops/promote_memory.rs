@@ -97,7 +97,7 @@ impl Search<'_> {
                 Op::Store { address, value, access }
                     if is_same(address, function.ty(value), access) => {}
                 _ if aliases.may_read(function, symbols, other, &place)
-                    || aliases.may_write(function, symbols, other, &place) =>
+                    || aliases.may_write(function, symbols, other, &place.untyped()) =>
                 {
                     return None;
                 }

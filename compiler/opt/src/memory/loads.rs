@@ -124,7 +124,7 @@ impl Forwarder<'_, '_> {
                 };
                 if self.note_neighbourhood(place)
                     && matches!(self.function[value], Op::Load { access: read, .. } if read.class == access.class)
-                    && self.scan(block, position, &place, self.function.ty(value))
+                    && self.scan(block, position, &place.untyped(), self.function.ty(value))
                         == Scan::Source(value, 0)
                     && self.context.spend("stores")
                 {

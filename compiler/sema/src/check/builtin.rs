@@ -263,5 +263,4 @@ impl<'a> Checker<'a> {
         are_integers
             .then(|| self.node(ExprKind::Overflow { op, left, right, result }, Type::BOOL, span))
     }
-
 }

@@ -66,7 +66,11 @@ impl Checker<'_> {
     }
 
     /// Leaves the aggregates that are full, and returns the subobject that is next, if any is.
-    pub(super) fn advance(&mut self, cursor: &mut Vec<Level>, parts: &mut Parts) -> Option<Subobject> {
+    pub(super) fn advance(
+        &mut self,
+        cursor: &mut Vec<Level>,
+        parts: &mut Parts,
+    ) -> Option<Subobject> {
         loop {
             let level = *cursor.last()?;
             if let Some(next) = self.current(level) {
@@ -167,5 +171,4 @@ impl Checker<'_> {
         }
         position
     }
-
 }

@@ -19,7 +19,12 @@ fn floating_variant(name: &str, stem: &str) -> Option<Type> {
 }
 
 impl Checker<'_> {
-    pub(super) fn floating_builtin(&mut self, name: &str, arguments: &[ExprId], span: Span) -> Option<ExprId> {
+    pub(super) fn floating_builtin(
+        &mut self,
+        name: &str,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> Option<ExprId> {
         let variant = |stem| floating_variant(name, stem);
         Some(match *arguments {
             [] => self.float_constant(f64::INFINITY, variant("inf").or(variant("huge_val"))?, span),

@@ -154,9 +154,12 @@ impl Checker<'_> {
     ) -> u64 {
         let ast::InitializerList { items, span } = self.ast[list];
         if items.is_empty() && self.types().is_scalar(object.ty) {
- self.error(span, format!("the braces that initialise {} need a value", self.spell(object.ty)));
-}
-if object.bits.is_none() {
+            self.error(
+                span,
+                format!("the braces that initialise {} need a value", self.spell(object.ty)),
+            );
+        }
+        if object.bits.is_none() {
             parts.clear(object.offset, self.types().bytes(object.ty));
         }
         self.nested(span, |this| this.items(object, &this.ast[items], parts)).unwrap_or(0)

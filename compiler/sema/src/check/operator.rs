@@ -342,5 +342,4 @@ impl Checker<'_> {
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
         Some(self.compare_node(self.form(forms, ty), left, right, span))
     }
-
 }

@@ -222,9 +222,13 @@ impl Checker<'_> {
             return self.invalid(span, "a statement expression is allowed only inside a function");
         };
         let mut items = &self.ast[items];
-// A macro often leaves a spare `;` at the end.
-while let [rest @ .., last] = items && let ast::StmtKind::Empty = self.ast[*last].kind { items = rest; }
-let (items, last) = match items {
+        // A macro often leaves a spare `;` at the end.
+        while let [rest @ .., last] = items
+            && let ast::StmtKind::Empty = self.ast[*last].kind
+        {
+            items = rest;
+        }
+        let (items, last) = match items {
             [items @ .., last] if let ast::StmtKind::Expr(expr) = self.ast[*last].kind => {
                 (items, Some(expr))
             }

@@ -112,4 +112,3 @@ pub(crate) struct Definition {
     /// The closing brace.
     pub end: Span,
 }
-

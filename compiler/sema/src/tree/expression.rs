@@ -129,4 +129,3 @@ impl Part {
         start..start + self.bits.map_or(u64::from(self.size) * 8, |bits| bits.width.into())
     }
 }
-

@@ -121,4 +121,3 @@ pub(crate) enum GuardKind {
     Cleanup(ExprId),
     StatementExpression,
 }
-

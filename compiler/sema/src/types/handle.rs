@@ -99,4 +99,3 @@ impl Type {
         Self { alignment: alignment.trailing_zeros() as u8 + 1, ..self }
     }
 }
-

@@ -5,9 +5,9 @@
 //! its elements (6.7.3p9); an array's own handle never carries any.
 
 mod arithmetic;
-mod handle;
 mod compatible;
 mod display;
+mod handle;
 mod machine;
 mod record;
 
@@ -17,8 +17,8 @@ use rustc_hash::FxHashMap;
 
 use crate::tree::LocalId;
 pub(crate) use arithmetic::{Integer, Rank};
-pub(crate) use handle::{Qualifiers, Type};
 pub(crate) use display::spell_qualifiers;
+pub(crate) use handle::{Qualifiers, Type};
 pub(crate) use record::{BitField, Packing, Record, RecordId, UnplacedMember};
 
 /// The size of the largest object: the difference of two pointers must fit `ptrdiff_t`.
@@ -322,5 +322,4 @@ impl Types {
             _ => self.bytes(ty).max(1),
         }
     }
-
 }

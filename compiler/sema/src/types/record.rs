@@ -221,8 +221,8 @@ impl Types {
     fn place(&self, member: &UnplacedMember, free: u64, packing: Packing) -> (u64, u32) {
         let natural = self.align_of(member.ty);
         // For a bit-field, gcc lets `#pragma pack` overrule the attribute.
-let is_overruled = member.width.is_some() && packing.member_alignment_limit.is_some();
-let packed = (packing.packed || member.packed) && !is_overruled;
+        let is_overruled = member.width.is_some() && packing.member_alignment_limit.is_some();
+        let packed = (packing.packed || member.packed) && !is_overruled;
         let limit = packing.member_alignment_limit.unwrap_or(u32::MAX);
         let alignment =
             member.alignment.unwrap_or(1).max(if packed { 1 } else { natural }).min(limit);
