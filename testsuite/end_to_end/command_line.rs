@@ -204,7 +204,7 @@ fn the_cache_changes_nothing_but_the_time() {
 fn it_describes_itself_in_the_spellings_that_users_type() {
     let folder = Folder::new();
     for (request, parts) in [
-        ("--help", &["Target:", " -mcpu=<CPU>", " -MD ", "--emit", "Examples:"][..]),
+        ("--help", &["Target:", " -mcpu=<CPU>", " -MD", "--emit", "Examples:"][..]),
         ("--man", &[".TH cpu0cc 1", "\\fB\\-mcpu"]),
         ("--completions=bash", &[" -mcpu", "--emit"]),
         ("--completions=zsh", &["'-mcpu="]),
