@@ -10,6 +10,9 @@
 //! A [`Machine`] holds the whole state of a run and nothing of the world, so a clone is a
 //! snapshot. To merely run a program and see its output, call [`run`].
 
+// What only the translator reads is unused on the hosts that lack it.
+#![cfg_attr(not(all(unix, target_arch = "x86_64")), allow(dead_code))]
+
 mod access;
 mod checks;
 mod code;

@@ -8,6 +8,7 @@ declare void @use(ptr)
 define void @f(ptr %p, ptr %q, i32 %i) {
   $kept = slot 8 align 4
   $lent = slot 8 align 4
+  $told = slot 8 align 4
 entry:
   call void @use(ptr $lent)
   %test = cmp eq i32 %i, 0
@@ -23,6 +24,8 @@ entry:
   %typed = load i32 %q class 2
   %kept = load i32 $kept
   %lent = load i32 $lent
+  store ptr $told, @open
+  %told = load i32 $told
   %open = load i32 @open
   %closed = load i32 @closed
   %merged = load i32 @merged
@@ -44,6 +47,7 @@ fn each_kind_of_evidence_counts() {
         ("first", "typed", Overlap::None),
         ("first", "kept", Overlap::None),
         ("first", "lent", Overlap::Possible),
+        ("first", "told", Overlap::Possible),
         ("first", "open", Overlap::Possible),
         ("first", "closed", Overlap::None),
         ("lent", "open", Overlap::None),
