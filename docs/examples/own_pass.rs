@@ -1,6 +1,6 @@
 //! A dataflow analysis and a pass of one's own: constant propagation through stack slots.
 //!
-//! `cargo run --example own_pass -- examples/own_pass.c` prints IR that `cpu0cc` can compile.
+//! `cargo run --example own_pass -- docs/examples/own_pass.c` prints IR that `cpu0cc` can compile.
 
 use std::collections::BTreeMap;
 
