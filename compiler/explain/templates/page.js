@@ -1,6 +1,7 @@
 "use strict";
 // Shows one step of one function's history. All text reaches the page as text nodes.
 const byId = (id) => document.getElementById(id);
+const menu = (/** @type {string} */ id) => /** @type {HTMLSelectElement} */ (byId(id));
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const clamp = (position, list) => Math.max(0, Math.min(position, list.length - 1));
 const histories = JSON.parse(byId("histories").textContent);
@@ -8,7 +9,7 @@ const chosen = { history: null, step: 0, block: 0, line: null, value: null };
 const step = () => chosen.history.steps[chosen.step];
 const text = (position) => chosen.history.texts[position];
 const nameOf = (block) => text(step().blocks[block].name);
-const solved = () => step().problems[byId("problem").selectedIndex];
+const solved = () => step().problems[menu("problem").selectedIndex];
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) if (value !== "") element.setAttribute(name, value);
@@ -40,7 +41,7 @@ function mark(attribute, value, origin) {
 }
 
 function showFunction() {
-  const position = byId("function").selectedIndex;
+  const position = menu("function").selectedIndex;
   const [source, assembly, intervals] = all("template")[position].content.cloneNode(true).children;
   replace("source", [source]);
   replace("assembly", [assembly]);
@@ -117,7 +118,7 @@ function draw(id, position, kinds, linesOf) {
 
 function showBlock(position, scrollsListing = false) {
   const { blocks } = step();
-  byId("block").selectedIndex = chosen.block = clamp(position, blocks);
+  menu("block").selectedIndex = chosen.block = clamp(position, blocks);
   const { dominator, successors, line } = blocks[chosen.block];
   const [entry, exit] = solved()?.sets[chosen.block].map(text) ?? Array(2).fill("Too large for this page: use --print.");
   const facts = [
@@ -195,6 +196,6 @@ if (histories.length) {
   document.addEventListener("keydown", onKey);
   byId("function").addEventListener("change", showFunction);
   byId("problem").addEventListener("change", showGraphs);
-  byId("block").addEventListener("change", ({ target }) => showBlock(target.selectedIndex, true));
+  byId("block").addEventListener("change", () => showBlock(menu("block").selectedIndex, true));
   showFunction();
 }

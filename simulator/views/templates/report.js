@@ -8,17 +8,18 @@ document.getElementById("theme").addEventListener("click", () => {
 });
 
 document.getElementById("filter").addEventListener("input", ({ target }) => {
+  const wanted = /** @type {HTMLInputElement} */ (target).value.toLowerCase();
   for (const row of all("#functions tbody tr")) {
-    row.hidden = !row.cells[0].textContent.toLowerCase().includes(target.value.toLowerCase());
+    row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
   }
 });
 
 // A link to a function opens its listing.
 function openListing(hash) {
   const listing = document.getElementById(hash.slice(1));
-  if (listing?.tagName === "DETAILS") listing.open = true;
+  if (listing?.tagName === "DETAILS") /** @type {HTMLDetailsElement} */ (listing).open = true;
 }
-document.addEventListener("click", ({ target }) => openListing(target.closest("a")?.hash ?? ""));
+document.addEventListener("click", ({ target }) => openListing(/** @type {Element} */ (target).closest("a")?.hash ?? ""));
 openListing(location.hash);
 
 // The flame graph is one stop for the Tab key. Its boxes stand in preorder.
