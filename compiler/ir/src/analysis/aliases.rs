@@ -1,8 +1,12 @@
 //! Alias analysis: whether two accesses may reach the same memory.
 //!
-//! Three kinds of evidence are tried in turn. Constant offsets from one base pointer settle the
-//! matter. Pointers derived from different objects differ, and a pointer of unknown origin cannot
-//! reach an object whose address never *escapes*. Last come the front end's type classes.
+//! Constant offsets from one base pointer settle the matter. Otherwise, pointers derived from
+//! different objects differ, and a pointer of unknown origin cannot reach an object whose address
+//! never *escapes*.
+//!
+//! The front end's type classes say less: only that a load does not see an earlier store of another
+//! class. The two may well share bytes, since a store can give memory a new type. So classes count
+//! only in [`Aliases::may_feed`] and [`Aliases::may_observe`], which ask about that very order.
 //!
 //! Equal bases mean equal addresses only for one execution of the base's instruction. To compare
 //! accesses from different rounds of a loop that defines a base, use [`Place::anywhere`].
@@ -69,14 +73,15 @@ impl Place {
         self.base == other.base && start <= size && other_size <= size - start
     }
 
-    /// The same bytes, in no class. Ask about this before moving or dropping a *store*.
-    pub fn untyped(self) -> Place {
-        Place { class: 0, ..self }
-    }
-
     /// The same object and class, at any offset.
     pub fn anywhere(self) -> Place {
         Place { size: None, ..self }
+    }
+
+    /// Whether classes forbid a load from one of the two to see a store to the other. With one base
+    /// pointer the program has shown that it means to, as through a union.
+    fn differs_in_class(&self, other: &Place) -> bool {
+        self.base != other.base && self.class != other.class && self.class != 0 && other.class != 0
     }
 }
 
@@ -185,11 +190,10 @@ impl Aliases {
                 Overlap::Possible
             };
         }
-        let classes_differ = first.class != second.class && first.class != 0 && second.class != 0;
-        if classes_differ || !self.may_be_one_object(first.origin, second.origin) {
-            Overlap::None
-        } else {
+        if self.may_be_one_object(first.origin, second.origin) {
             Overlap::Possible
+        } else {
+            Overlap::None
         }
     }
 
@@ -213,29 +217,40 @@ impl Aliases {
         instruction: Value,
         place: &Place,
     ) -> bool {
-        if !function.writes_memory(symbols, instruction) || is_constant(function, symbols, place) {
-            return false;
-        }
-        match self.place_written(function, instruction) {
-            Some(written) => self.overlap(&written, place) != Overlap::None,
-            None => !self.is_private(place.origin) || is_barrier(function, symbols, instruction),
-        }
+        self.may_feed(function, symbols, instruction, &Place { class: 0, ..*place })
     }
 
-    /// Whether an instruction may read a byte of `place`. A return reads all but local memory.
-    pub fn may_read(
+    /// Whether a later load from `place` may see what an instruction writes.
+    pub fn may_feed(
         &self,
         function: &Function,
         symbols: &Symbols,
         instruction: Value,
         place: &Place,
     ) -> bool {
-        let overlaps = |read: Place| self.overlap(&read, place) != Overlap::None;
+        if !function.writes_memory(symbols, instruction) || is_constant(function, symbols, place) {
+            return false;
+        }
+        match self.place_written(function, instruction) {
+            Some(written) => self.may_flow(&written, place),
+            None => !self.is_private(place.origin) || is_barrier(function, symbols, instruction),
+        }
+    }
+
+    /// Whether an instruction may see an earlier store to `place`. A return sees all but local memory.
+    pub fn may_observe(
+        &self,
+        function: &Function,
+        symbols: &Symbols,
+        instruction: Value,
+        place: &Place,
+    ) -> bool {
+        let sees = |read: Place| self.may_flow(place, &read);
         match &function[instruction] {
             Op::Call(call) => {
                 let copies = |&(parameter, address): &(Parameter, Value)| {
                     matches!(parameter, Parameter::ByValue { size, .. }
-                        if overlaps(self.place(function, address, Some(size), 0)))
+                        if sees(self.place(function, address, Some(size), 0)))
                 };
                 call.arguments.iter().any(copies)
                     || function.call_attributes(symbols, instruction).effects != Effects::None
@@ -243,8 +258,12 @@ impl Aliases {
             }
             Op::Assembly(_) => !self.is_private(place.origin),
             Op::Return(_) => !matches!(place.origin, Origin::Local(_)),
-            _ => self.place_read(function, instruction).is_some_and(overlaps),
+            _ => self.place_read(function, instruction).is_some_and(sees),
         }
+    }
+
+    fn may_flow(&self, written: &Place, read: &Place) -> bool {
+        !written.differs_in_class(read) && self.overlap(written, read) != Overlap::None
     }
 }
 

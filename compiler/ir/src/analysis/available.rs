@@ -99,7 +99,7 @@ impl Problem for AvailableExpressions<'_> {
         } else if self.function.writes_memory(self.symbols, instruction) {
             for (load, place) in &self.loads {
                 if available.contains(*load)
-                    && self.aliases.may_write(self.function, self.symbols, instruction, place)
+                    && self.aliases.may_feed(self.function, self.symbols, instruction, place)
                 {
                     available.remove(*load);
                 }

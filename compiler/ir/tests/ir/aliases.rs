@@ -44,7 +44,7 @@ fn each_kind_of_evidence_counts() {
         ("first", "half", Overlap::Possible),
         ("half", "second", Overlap::None),
         ("first", "indexed", Overlap::Possible),
-        ("first", "typed", Overlap::None),
+        ("first", "typed", Overlap::Possible),
         ("first", "kept", Overlap::None),
         ("first", "lent", Overlap::Possible),
         ("first", "told", Overlap::Possible),
@@ -60,4 +60,30 @@ fn each_kind_of_evidence_counts() {
     let written = ["kept", "lent", "closed"]
         .map(|name| aliases.may_write(function, &module.symbols, call, &place(name)));
     assert_eq!(written, [false, true, true]);
+}
+
+#[test]
+fn classes_only_keep_a_load_from_seeing_a_store() {
+    let module = crate::module(
+        "define void @f(ptr %p, ptr %q) {
+        entry:
+          store i32 1, %p class 1
+          %other = load i32 %q class 2
+          %same = load i32 %q class 1
+          %bytes = load i32 %q
+          %punned = load i32 %p class 2
+          ret void
+        }",
+    );
+    let (function, symbols) = (&module.functions[0], &module.symbols);
+    let aliases = Aliases::new(function, symbols, &Cfg::new(function));
+    let store = function[function.entry()][0];
+    let stored = aliases.place_written(function, store).unwrap();
+    for (name, sees) in [("other", false), ("same", true), ("bytes", true), ("punned", true)] {
+        let load = crate::named(function, name);
+        let loaded = aliases.place_read(function, load).unwrap();
+        assert_eq!(aliases.may_feed(function, symbols, store, &loaded), sees, "{name}");
+        assert_eq!(aliases.may_observe(function, symbols, load, &stored), sees, "{name}");
+        assert!(aliases.may_write(function, symbols, store, &loaded), "{name}");
+    }
 }

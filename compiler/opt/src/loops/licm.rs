@@ -168,7 +168,7 @@ impl<'a> Judge<'a> {
         let place = self.aliases.place_read(function, instruction)?;
         writers.find(|&writer| {
             self.writers.len() > MOST_WRITERS
-                || self.aliases.may_write(function, self.symbols, writer, &place)
+                || self.aliases.may_feed(function, self.symbols, writer, &place)
         })
     }
 }

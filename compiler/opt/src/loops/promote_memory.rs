@@ -96,8 +96,8 @@ impl Search<'_> {
                 Op::Load { address, access } if is_same(address, function.ty(other), access) => {}
                 Op::Store { address, value, access }
                     if is_same(address, function.ty(value), access) => {}
-                _ if aliases.may_read(function, symbols, other, &place)
-                    || aliases.may_write(function, symbols, other, &place.untyped()) =>
+                _ if aliases.may_observe(function, symbols, other, &place)
+                    || aliases.may_write(function, symbols, other, &place) =>
                 {
                     return None;
                 }

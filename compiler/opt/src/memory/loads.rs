@@ -122,9 +122,11 @@ impl Forwarder<'_, '_> {
                 let Some(place) = self.aliases.place_written(self.function, instruction) else {
                     return;
                 };
+                // The store is needed after any write to its bytes, of whatever class.
+                let bytes = Place { class: 0, ..place };
                 if self.note_neighbourhood(place)
                     && matches!(self.function[value], Op::Load { access: read, .. } if read.class == access.class)
-                    && self.scan(block, position, &place.untyped(), self.function.ty(value))
+                    && self.scan(block, position, &bytes, self.function.ty(value))
                         == Scan::Source(value, 0)
                     && self.context.spend("stores")
                 {
@@ -160,13 +162,7 @@ impl Forwarder<'_, '_> {
                     }
                     continue;
                 }
-                _ if !self.aliases.may_write(
-                    function,
-                    self.context.symbols,
-                    instruction,
-                    place,
-                ) =>
-                {
+                _ if !self.aliases.may_feed(function, self.context.symbols, instruction, place) => {
                     continue;
                 }
                 Op::Store { value, access, .. } => (Some(value), access),

@@ -98,7 +98,8 @@ impl Search<'_> {
         'paths: while let Some((block, position)) = pending.pop() {
             for &value in &self.statements[block][position..] {
                 budget = budget.saturating_sub(1);
-                if budget == 0 || self.aliases.may_read(self.function, self.symbols, value, &place)
+                if budget == 0
+                    || self.aliases.may_observe(self.function, self.symbols, value, &place)
                 {
                     return false;
                 }
