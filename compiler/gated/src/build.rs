@@ -20,13 +20,7 @@ impl Gated {
     pub fn new(function: &Function) -> Result<Gated, Irreducible> {
         let cfg = Cfg::new(function);
         let dominators = DominatorTree::new(&cfg);
-        let mut edges = cfg
-            .reverse_postorder()
-            .iter()
-            .flat_map(|&from| cfg.successors(from).iter().map(move |&to| (from, to)));
-        if let Some((from, to)) = edges.find(|&(from, to)| {
-            cfg.edge_kind(from, to) == EdgeKind::Retreating && !dominators.dominates(to, from)
-        }) {
+        if let Some((from, to)) = dominators.irreducible_edge(&cfg, cfg.reverse_postorder()) {
             return Err(Irreducible { from, to });
         }
         let loops = LoopForest::new(&cfg, &dominators);

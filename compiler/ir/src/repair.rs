@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Cfg, DefUse, DominatorTree, Frontiers};
+use crate::analysis::{Cfg, DefUse, DominatorTree, Frontiers, LiveBlocks};
 use crate::{Block, Function, Op, Value};
 
 /// Instructions that have been copied, and whose users still name only the original.
@@ -33,6 +33,7 @@ impl SsaRepair {
         let dominators = DominatorTree::new(&cfg);
         let frontiers = Frontiers::new(&cfg, &dominators);
         let mut placement = frontiers.placement();
+        let mut liveness = LiveBlocks::new(&cfg);
         let def_use = DefUse::new(function);
         for (original, copies) in self.copies {
             let home = def_use.block_of(original);
@@ -50,15 +51,13 @@ impl SsaRepair {
             let blocks: Vec<Block> = definitions.iter().map(|definition| definition.0).collect();
             let users: Vec<_> = users.into_iter().filter_map(placed).collect();
             let at_end = definitions.into_iter().collect();
-            let live = live_on_entry(function, &cfg, original, &users, &at_end);
+            let is_live =
+                liveness.find(&blocks, &exposed_uses(function, original, &users, &at_end));
             let mut variable = Variable {
                 original,
                 cfg: &cfg,
                 dominators: &dominators,
-                joins: placement
-                    .blocks(&blocks, |block| live.contains(&block))
-                    .into_iter()
-                    .collect(),
+                joins: placement.blocks(&blocks, is_live).into_iter().collect(),
                 at_end,
                 at_entry: FxHashMap::default(),
                 empty_phis: Vec::new(),
@@ -71,36 +70,26 @@ impl SsaRepair {
     }
 }
 
-/// Walks back from the uses to the definitions. Only these blocks can need a phi, and looking no
-/// further keeps the cost of a variable in proportion to its live range.
-fn live_on_entry(
+/// The blocks that need the value on entry. A phi reads at the end of its predecessor.
+fn exposed_uses(
     function: &Function,
-    cfg: &Cfg,
     original: Value,
     users: &[(Block, Value)],
     definitions: &FxHashMap<Block, Value>,
-) -> FxHashSet<Block> {
-    let passes_through = |block: &Block| !definitions.contains_key(block);
-    let mut pending = Vec::new();
+) -> Vec<Block> {
+    let mut blocks = Vec::new();
     for &(block, user) in users {
         match &function[user] {
-            Op::Phi(incoming) => pending.extend(
+            Op::Phi(incoming) => blocks.extend(
                 incoming
                     .iter()
-                    .filter(|entry| entry.1 == original)
-                    .map(|entry| entry.0)
-                    .filter(passes_through),
+                    .filter(|(from, value)| *value == original && !definitions.contains_key(from))
+                    .map(|entry| entry.0),
             ),
-            _ => pending.push(block),
+            _ => blocks.push(block),
         }
     }
-    let mut live = FxHashSet::default();
-    while let Some(block) = pending.pop() {
-        if live.insert(block) {
-            pending.extend(cfg.predecessors(block).iter().copied().filter(passes_through));
-        }
-    }
-    live
+    blocks
 }
 
 struct Variable<'a> {

@@ -126,11 +126,14 @@ impl DominatorTree {
 
     /// Whether every retreating edge is a back edge, so that every cycle has one way in.
     pub fn is_reducible(&self, cfg: &Cfg) -> bool {
-        self.preorder.iter().all(|&from| {
-            let is_orderly = |&to: &Block| {
-                cfg.edge_kind(from, to) != EdgeKind::Retreating || self.dominates(to, from)
-            };
-            cfg.successors(from).iter().all(is_orderly)
+        self.irreducible_edge(cfg, cfg.reverse_postorder()).is_none()
+    }
+
+    /// The first edge from one of these blocks that retreats, but is no back edge.
+    pub fn irreducible_edge(&self, cfg: &Cfg, sources: &[Block]) -> Option<(Block, Block)> {
+        let edges = |&from: &Block| cfg.successors(from).iter().map(move |&to| (from, to));
+        sources.iter().flat_map(edges).find(|&(from, to)| {
+            cfg.edge_kind(from, to) == EdgeKind::Retreating && !self.dominates(to, from)
         })
     }
 }

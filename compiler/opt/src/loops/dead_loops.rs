@@ -3,7 +3,7 @@
 //! The test at the latch is made to fail at once, which leaves one round of dead code for other
 //! passes to sweep up. Needs rotated loops with preheaders.
 
-use cpu0_ir::analysis::{DefUse, EdgeKind};
+use cpu0_ir::analysis::DefUse;
 use cpu0_ir::{Block, Function, Loop, Op, Table};
 
 use super::Nest;
@@ -49,11 +49,6 @@ fn counted_test(function: &Function, nest: &Nest, id: Loop) -> Option<(super::Sh
     let recurrences = Recurrences::new(function, nest, nest.shape(id)?);
     let test = LatchTest::new(function, &recurrences)?;
     test.trip_count(function, &recurrences)?;
-    let is_orderly = |&from: &Block| {
-        nest.cfg.successors(from).iter().all(|&to| {
-            nest.cfg.edge_kind(from, to) != EdgeKind::Retreating
-                || nest.dominators.dominates(to, from)
-        })
-    };
-    nest.loops.blocks(id).iter().all(is_orderly).then_some((recurrences.shape, test))
+    let stray = nest.dominators.irreducible_edge(&nest.cfg, nest.loops.blocks(id));
+    stray.is_none().then_some((recurrences.shape, test))
 }

@@ -5,7 +5,7 @@
 //! that frontier where the variable is live. A walk down the dominator tree then hands each load
 //! the latest definition. Leaves the CFG unchanged.
 
-use cpu0_ir::analysis::{Analyses, Cfg, DominatorTree};
+use cpu0_ir::analysis::{Analyses, Cfg, DominatorTree, LiveBlocks};
 use cpu0_ir::{Block, Function, Op, Replacements, Slot, Table, Type, Value};
 
 use crate::manager::Context;
@@ -98,7 +98,7 @@ fn place_phis(function: &Function, analyses: &mut Analyses) -> Vec<PromotedSlot>
     }
     let (dominators, frontiers) = (analyses.dominators(function), analyses.frontiers(function));
     let mut placement = frontiers.placement();
-    let mut liveness = LiveBlocks::new(cfg.block_count());
+    let mut liveness = LiveBlocks::new(&cfg);
     let mut variables = Vec::new();
     for (slot, usage) in usage.keys().zip(usage) {
         let (Some(ty), false) = (usage.ty, usage.stays_in_memory) else { continue };
@@ -112,39 +112,12 @@ fn place_phis(function: &Function, analyses: &mut Analyses) -> Vec<PromotedSlot>
                 .all(|&block| block != only && dominators.dominates(only, block))
         };
         if !frontier.is_empty() && !usage.definitions[..].try_into().is_ok_and(is_single) {
-            liveness.find(&cfg, slot, &usage);
-            phis.extend(frontier.iter().filter(|&&block| liveness.live[block] == Some(slot)));
+            let is_live = liveness.find(&usage.definitions, &usage.exposed_uses);
+            phis.extend(frontier.iter().filter(|&&block| is_live(block)));
         }
         variables.push(PromotedSlot { slot, ty, definitions: usage.definitions, frontier, phis });
     }
     variables
-}
-
-/// The liveness of one variable after another. Marking blocks with the variable saves clearing.
-struct LiveBlocks {
-    live: Table<Block, Option<Slot>>,
-    defines: Table<Block, Option<Slot>>,
-}
-
-impl LiveBlocks {
-    fn new(count: usize) -> LiveBlocks {
-        LiveBlocks { live: Table::filled(count, None), defines: Table::filled(count, None) }
-    }
-
-    /// Walks back from the uses to the definitions, marking the blocks where it is live on entry.
-    fn find(&mut self, cfg: &Cfg, slot: Slot, usage: &Usage) {
-        usage.definitions.iter().for_each(|&block| self.defines[block] = Some(slot));
-        let mut pending = usage.exposed_uses.clone();
-        while let Some(block) = pending.pop() {
-            if self.live[block].replace(slot) != Some(slot) {
-                pending.extend(
-                    cfg.predecessors(block)
-                        .iter()
-                        .filter(|&&from| self.defines[from] != Some(slot)),
-                );
-            }
-        }
-    }
 }
 
 fn rename(
