@@ -11,6 +11,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
+use cpu0_benches::corpus::{geometric_mean, sources};
 use wait4::Wait4;
 
 const CPU0CC: &str = env!("CARGO_BIN_EXE_cpu0cc");
@@ -52,18 +53,13 @@ fn scratch(name: &str) -> std::path::PathBuf {
 }
 
 fn corpus() {
-    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/corpus"))
-        .expect("the corpus is there");
-    let sources = entries
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|suffix| suffix == "c"));
-    let times: Vec<[f64; 2]> = sources
-        .map(|source| [CPU0CC, CLANG].map(|compiler| measure(compiler, "-O2", &source, 7).seconds))
+    let times: Vec<[f64; 2]> = sources()
+        .iter()
+        .map(|input| {
+            [CPU0CC, CLANG].map(|compiler| measure(compiler, "-O2", &input.path, 7).seconds)
+        })
         .collect();
-    let [ours, clang] = [0, 1].map(|which| {
-        (times.iter().map(|pair| pair[which].ln()).sum::<f64>() / times.len() as f64).exp()
-    });
+    let [ours, clang] = [0, 1].map(|which| geometric_mean(times.iter().map(|pair| pair[which])));
     println!(
         "Corpus, `-O2 -c`, geometric mean: {:.1} ms against clang's {:.1} ms, **{:.3}**\n",
         1e3 * ours,

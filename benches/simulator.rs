@@ -10,6 +10,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use cpu0_benches::corpus::{geometric_mean, sources};
 use wait4::Wait4;
 
 const CPU0CC: &str = env!("CARGO_BIN_EXE_cpu0cc");
@@ -31,28 +32,24 @@ fn main() {
 }
 
 fn corpus_table(scale: u32, folder: &Path) {
-    let corpus = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/corpus"));
-    let mut sources: Vec<_> =
-        corpus.expect("the corpus").map(|entry| entry.expect("a file").path()).collect();
-    sources.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
-    sources.sort();
     println!("| Program | QEMU, seconds | {} |", COLUMNS.map(|column| column.0).join(" | "));
     println!("|---|--:|--:|--:|--:|");
-    let mut logarithms = [0.0; COLUMNS.len()];
-    for source in &sources {
+    let mut ratios = COLUMNS.map(|_| Vec::new());
+    for input in sources() {
+        let source = &input.path;
         let rounds = format!("-DROUNDS={}", scale * default_rounds(source));
         let (mips, cpu0) = build(source, &rounds, folder);
         let (qemu, expected) = quickest(Command::new("qemu-mips").arg(mips), QEMU_RUNS);
         print!("| {} | {qemu:.2} |", source.file_stem().expect("a name").display());
-        for ((_, option, runs), sum) in COLUMNS.into_iter().zip(&mut logarithms) {
+        for ((_, option, runs), ratios) in COLUMNS.into_iter().zip(&mut ratios) {
             let (seconds, output) = quickest(simulator().arg(&cpu0).arg(option), runs);
             assert_eq!(output, expected, "{} with {option}", source.display());
-            *sum += (seconds / qemu).ln();
+            ratios.push(seconds / qemu);
             print!(" {:.2} |", seconds / qemu);
         }
         println!();
     }
-    let means = logarithms.map(|sum| format!("**{:.2}**", (sum / sources.len() as f64).exp()));
+    let means = ratios.map(|ratios| format!("**{:.2}**", geometric_mean(ratios)));
     println!("| **Geometric mean** | | {} |", means.join(" | "));
 }
 

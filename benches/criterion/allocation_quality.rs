@@ -3,12 +3,11 @@
 //! The measurement is not time but what the corpus executes on the simulator. That is exact, so any
 //! change that criterion reports is real.
 
-mod support;
-
 use std::cell::OnceCell;
 use std::slice;
 use std::time::Duration;
 
+use cpu0_benches::corpus;
 use cpu0_benches::overheads::{Counts, Marked};
 use cpu0_driver::Options;
 use criterion::measurement::{Measurement, ValueFormatter};
@@ -73,7 +72,7 @@ fn run_corpus(allocator: &str, registers: usize) -> Vec<Counts> {
         ["-O2".to_owned(), format!("--regalloc={allocator}"), format!("--registers={registers}")];
     let options = Options::from_flags(flags).expect("the flags are valid");
     let run = |input| Marked::compile(slice::from_ref(input), options.clone())?.run(&[]);
-    support::corpus().iter().map(run).collect::<Result<_, _>>().expect("the corpus runs")
+    corpus::sources().iter().map(run).collect::<Result<_, _>>().expect("the corpus runs")
 }
 
 fn main() {

@@ -3,12 +3,10 @@
 //!
 //! The two take turns, and the shortest time of each counts, so a busy host disturbs both alike.
 
-mod support;
-
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cpu0_benches::corpus::geometric_mean;
+use cpu0_benches::corpus::{self, geometric_mean};
 use cpu0_driver::{Compiler, Options};
 use cpu0_machine::{Captured, Config, Engine, Image, Machine, Stop};
 use cpu0_validator::Validator;
@@ -33,7 +31,7 @@ fn time(image: &Arc<Image>, checks_all: bool) -> Duration {
 fn main() {
     for level in ["-O0", "-O2"] {
         let mut ratios = Vec::new();
-        for input in support::corpus() {
+        for input in corpus::sources() {
             let mut compiler =
                 Compiler::new(Options::from_flags([level]).expect("the level exists"));
             let executable = compiler.link(std::slice::from_ref(&input)).expect("the corpus links");

@@ -1,9 +1,8 @@
 //! How long each stage of the compiler, and each pass, takes on the whole corpus.
 
-mod support;
-
 use std::time::{Duration, Instant};
 
+use cpu0_benches::corpus;
 use cpu0_driver::{Compiler, Options};
 use cpu0_ir::Module;
 use cpu0_opt::Moment;
@@ -14,7 +13,7 @@ fn compiler(level: &str) -> Compiler {
 }
 
 fn lowered() -> Vec<Module> {
-    support::corpus()
+    corpus::sources()
         .iter()
         .map(|input| compiler("-O2").to_ir(input).expect("the corpus compiles"))
         .collect()
@@ -27,7 +26,7 @@ fn optimised(mut modules: Vec<Module>, level: &str) -> Vec<Module> {
 }
 
 fn front_end(criterion: &mut Criterion) {
-    let corpus = support::corpus();
+    let corpus = corpus::sources();
     let mut group = criterion.benchmark_group("front end");
     group.throughput(Throughput::Bytes(
         corpus.iter().map(|input| input.contents.len() as u64).sum(),

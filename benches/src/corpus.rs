@@ -41,6 +41,11 @@ pub fn programs() -> Outcome<Vec<Program>> {
     Ok(programs)
 }
 
+/// Their sources alone, for a benchmark that can do nothing without them.
+pub fn sources() -> Vec<Input> {
+    programs().expect("the corpus can be read").into_iter().map(|program| program.source).collect()
+}
+
 impl Program {
     /// Builds it with these flags of `cpu0cc`, and runs it.
     pub fn cost(&self, flags: &str) -> Outcome<Cost> {
