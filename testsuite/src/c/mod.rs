@@ -1,10 +1,12 @@
 //! Random C programs that are free of undefined behaviour, and print checksums of all they compute.
 //!
 //! They have integers of every width, floats, aliasing pointers, structs with bit-fields, unions,
-//! calls with many or variadic arguments, switches, and nested and irreducible loops. They rely on
-//! what every 32-bit compiler defines alike, such as wrapping conversions, and on the byte order.
+//! allocated memory that changes its type, calls with many or variadic arguments, switches, and nested
+//! and irreducible loops. They rely on what every 32-bit compiler defines alike, such as wrapping
+//! conversions, and on the byte order.
 
 mod expression;
+mod heap;
 mod statement;
 mod types;
 
@@ -23,6 +25,11 @@ pub fn program(outline: &Outline) -> String {
     writer.dice = Dice(!outline.seed);
     writer.main();
     writer.text
+}
+
+/// The statement that adds a scalar to the checksum.
+fn mix_scalar(text: &str, scalar: Scalar) -> String {
+    format!("mix{}({text});", if scalar.is_float() { "_float" } else { "" })
 }
 
 #[derive(Clone)]
@@ -240,20 +247,20 @@ impl Writer {
 
     /// Adds a variable to the checksum.
     fn mix(&mut self, Variable { name, ty, .. }: &Variable) {
-        let one = |text: String, scalar: Scalar| {
-            format!("mix{}({text});", if scalar.is_float() { "_float" } else { "" })
-        };
         let line = match *ty {
-            Type::Scalar(scalar) | Type::Volatile(scalar) => one(name.clone(), scalar),
-            Type::Pointer(scalar) | Type::Window(scalar) => one(format!("*{name}"), scalar),
+            Type::Scalar(scalar) | Type::Volatile(scalar) => mix_scalar(name, scalar),
+            Type::Pointer(scalar) | Type::Window(scalar) => mix_scalar(&format!("*{name}"), scalar),
             Type::Array(scalar) => {
-                format!("for (int k = 0; k < {LENGTH}; k++) {}", one(format!("{name}[k]"), scalar))
+                format!(
+                    "for (int k = 0; k < {LENGTH}; k++) {}",
+                    mix_scalar(&format!("{name}[k]"), scalar)
+                )
             }
             Type::Union => format!("mix({name}.of64[0]);"),
             Type::Struct(index) => self.structs[index]
                 .leaves()
                 .iter()
-                .map(|(leaf, member)| one(format!("{name}.{leaf}"), member.scalar()))
+                .map(|(leaf, member)| mix_scalar(&format!("{name}.{leaf}"), member.scalar()))
                 .collect(),
             Type::StructPointer(_) => return,
         };
@@ -263,6 +270,7 @@ impl Writer {
     fn main(&mut self) {
         self.line("int main(void) {");
         self.indent = 1;
+        self.line("heap = calloc(8, 1);");
         for callee in (0..self.signatures.len()).rev() {
             let result = Variable {
                 name: format!("r{callee}"),
@@ -276,6 +284,7 @@ impl Writer {
         self.line("show();");
         self.variables.clone().iter().for_each(|variable| self.mix(variable));
         self.line("show();");
+        self.line("free(heap);");
         self.indent = 0;
         self.line("}");
     }

@@ -24,7 +24,7 @@ impl Writer {
     }
 
     fn simple(&mut self, depth: u32) {
-        let text = match self.dice.below(20) {
+        let text = match self.dice.below(21) {
             0..7 => {
                 let place = self.place(depth);
                 format!("{} = {};", place.text, self.storable(place.scalar, depth))
@@ -37,6 +37,7 @@ impl Writer {
                 format!("mix({});", self.value(scalar, depth))
             }
             16 => format!("if ({}) {}", self.condition(depth), self.jump()),
+            17 => self.retype_heap(),
             _ => self.call(depth),
         };
         self.line(text);
