@@ -37,14 +37,21 @@ impl Writer {
     /// The first step is a store, so that it does not matter which type came before.
     fn heap_steps(&mut self, views: &mut Views) -> String {
         let mut text = self.heap_store(views);
-        for _ in 0..=self.dice.below(4) {
-            if self.dice.one_in(4) {
+        for _ in 0..=self.dice.below(3) {
+            // The call also makes the compiler forget what it stored.
+            if self.dice.one_in(3) {
                 text += " mix_heap();";
             }
-            if self.dice.one_in(2) {
-                text += &format!(" kept{} = {};", views.current, self.heap_place(views.current));
+            let (owner, place) = (views.current, self.heap_place(views.current));
+            let (loads, restores) = self.dice.pick(&[(false, false), (true, false), (true, true)]);
+            if loads {
+                text += &format!(" kept{owner} = {place};");
             }
             text += &self.heap_store(views);
+            if restores {
+                text += &format!(" {place} = kept{owner};");
+                views.current = owner;
+            }
         }
         text
     }
