@@ -177,6 +177,7 @@ pub(crate) fn section_header(
 ) -> SectionHeader {
     let sh_type = match kind {
         SectionKind::Zeros => elf::SHT_NOBITS,
+        SectionKind::Note => elf::SHT_PROGBITS,
         _ if in_family(name, ".init_array") => elf::SHT_INIT_ARRAY,
         _ if in_family(name, ".fini_array") => elf::SHT_FINI_ARRAY,
         _ => elf::SHT_PROGBITS,

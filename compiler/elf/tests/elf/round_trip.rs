@@ -92,6 +92,7 @@ fn files_with_next_to_nothing_in_them_read_back_and_link() {
         ".bss; .space 1",
         ".comm x, 1",
         ".section .note; .byte 1",
+        ".section .fini_array.1,\"\"; x: .word x",
     ] {
         let elf = assemble_source(source).to_elf();
         let object = Object::from_elf("small.o", &elf).unwrap();
