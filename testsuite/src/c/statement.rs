@@ -1,7 +1,7 @@
 //! Statements. Every loop has a bound, and calls draw on one allowance, so every program ends.
 
 use super::Writer;
-use super::types::{INT, Scalar, Type, UNSIGNED, WINDOW};
+use super::types::{INT, Scalar, Type, UNSIGNED, Variable, WINDOW};
 use crate::outline::{Dice, Node};
 
 impl Writer {
@@ -24,7 +24,7 @@ impl Writer {
     }
 
     fn simple(&mut self, depth: u32) {
-        let text = match self.dice.below(21) {
+        let text = match self.dice.below(22) {
             0..7 => {
                 let place = self.place(depth);
                 format!("{} = {};", place.text, self.storable(place.scalar, depth))
@@ -38,6 +38,7 @@ impl Writer {
             }
             16 => format!("if ({}) {}", self.condition(depth), self.jump()),
             17 => self.retype_heap(),
+            18 => self.dead_access(),
             _ => self.call(depth),
         };
         self.line(text);
@@ -109,6 +110,29 @@ impl Writer {
             first.ty.declare("kept"),
             first = first.name,
             second = second.name
+        )
+    }
+
+    /// An access of the wrong type that never runs. Run early, it would miss the store before it.
+    fn dead_access(&mut self) -> String {
+        let is_wide = |ty: Type| matches!(ty, Type::Scalar(scalar) if scalar.bits() >= 32);
+        let Some(Variable { name, ty: Type::Scalar(scalar), .. }) =
+            self.variable(|variable| variable.is_global && is_wide(variable.ty))
+        else {
+            return ";".to_owned();
+        };
+        let wrong = match scalar {
+            Scalar::Integer { bits: 64, .. } => "double",
+            Scalar::Double => "i64",
+            _ => "long",
+        };
+        let place = format!("*({wrong} *)&{name}");
+        let access = self.dice.pick(&[format!("{place} += 1"), format!("checksum += {place}")]);
+        let (first, second) = (scalar.literal(&mut self.dice), self.storable(scalar, 2));
+        format!(
+            "{{ {scalar} *volatile alias = &{name}; u32 none = zero, k = 0; {name} = {first}; \
+             *alias = {second}; do if (k & none) {access}; while (++k < 3 + none); {} }}",
+            super::mix_scalar(&name, scalar)
         )
     }
 

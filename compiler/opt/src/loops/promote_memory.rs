@@ -106,19 +106,25 @@ impl Search<'_> {
             users.push(other);
             saved += self.frequencies.of(block);
         }
-        let is_constant = matches!(function[place.base], Op::Global(symbol) if symbols[symbol].as_variable().is_none_or(|variable| variable.constant));
-        let is_safe = || {
-            function.is_dereferenceable(symbols, address, ty.bytes(), access.align.into())
-                && !is_constant
-                || self.nest.certain_to_run(function, symbols, id).contains(store)
+        if saved <= 3.0 * self.frequencies.of(preheader) {
+            return None;
+        }
+        let access = if self.nest.certain_to_run(function, symbols, id).contains(store) {
+            access
+        } else {
+            // If the store never runs, what is loaded and put back may be of any class.
+            self.is_writable(address, ty, access).then_some(Access { class: 0, ..access })?
         };
-        (saved > 3.0 * self.frequencies.of(preheader) && is_safe()).then_some(Location {
-            id,
-            place,
-            ty,
-            access,
-            users,
-        })
+        Some(Location { id, place, ty, access, users })
+    }
+
+    /// Whether a store to this address cannot fault.
+    fn is_writable(&self, address: Value, ty: Type, access: Access) -> bool {
+        let Search { function, symbols, .. } = self;
+        let is_constant = matches!(function[function.split_offset(address).0], Op::Global(symbol)
+            if symbols[symbol].as_variable().is_none_or(|variable| variable.constant));
+        !is_constant
+            && function.is_dereferenceable(symbols, address, ty.bytes(), access.align.into())
     }
 }
 

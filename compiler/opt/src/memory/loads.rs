@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cpu0_ir::analysis::{Aliases, Cfg, LoopForest, Overlap, Place, defining_blocks};
-use cpu0_ir::{Block, Builder, Function, Op, Replacements, Table, Type, Value};
+use cpu0_ir::{Block, Builder, Function, Op, Replacements, Symbols, Table, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aggregates::extract;
@@ -108,7 +108,7 @@ impl Forwarder<'_, '_> {
                 {
                     return;
                 }
-                let value = match self.scan(block, position, &place, ty) {
+                let value = match self.scan(block, position, &place, ty, Aliases::may_feed) {
                     Scan::Source(source, shift) => Some(self.take_from(source, shift, ty)),
                     Scan::Through => self.value_from_predecessors(block, instruction, place),
                     Scan::Lost => None,
@@ -123,11 +123,15 @@ impl Forwarder<'_, '_> {
                     return;
                 };
                 // The store is needed after any write to its bytes, of whatever class.
-                let bytes = Place { class: 0, ..place };
                 if self.note_neighbourhood(place)
                     && matches!(self.function[value], Op::Load { access: read, .. } if read.class == access.class)
-                    && self.scan(block, position, &bytes, self.function.ty(value))
-                        == Scan::Source(value, 0)
+                    && self.scan(
+                        block,
+                        position,
+                        &place,
+                        self.function.ty(value),
+                        Aliases::may_write,
+                    ) == Scan::Source(value, 0)
                     && self.context.spend("stores")
                 {
                     self.idle_stores.push(instruction);
@@ -146,15 +150,26 @@ impl Forwarder<'_, '_> {
             || self.visited.contains(&(place.base, None))
     }
 
-    /// Looks at the first `count` accesses of a block, last first.
-    fn scan(&mut self, block: Block, count: usize, place: &Place, ty: Type) -> Scan {
+    /// Looks at the first `count` accesses of a block, last first, and passes the writes that do not `matter`.
+    fn scan(
+        &mut self,
+        block: Block,
+        count: usize,
+        place: &Place,
+        ty: Type,
+        matter: impl Fn(&Aliases, &Function, &Symbols, Value, &Place) -> bool,
+    ) -> Scan {
         let function = &*self.function;
         for &instruction in self.accesses[block][..count].iter().rev() {
             let Some(left) = self.budget.checked_sub(1) else { return Scan::Lost };
             self.budget = left;
             let (stored, access) = match function[instruction] {
                 Op::Load { access, .. } => {
-                    let same = |read: Place| self.aliases.overlap(&read, place) == Overlap::Exact;
+                    // A load of another class may have been moved above the store that this one sees.
+                    let same = |read: Place| {
+                        (read.class == 0 || read.class == place.class)
+                            && self.aliases.overlap(&read, place) == Overlap::Exact
+                    };
                     if !access.volatile
                         && self.aliases.place_read(function, instruction).is_some_and(same)
                     {
@@ -162,7 +177,7 @@ impl Forwarder<'_, '_> {
                     }
                     continue;
                 }
-                _ if !self.aliases.may_feed(function, self.context.symbols, instruction, place) => {
+                _ if !matter(&self.aliases, function, self.context.symbols, instruction, place) => {
                     continue;
                 }
                 Op::Store { value, access, .. } => (Some(value), access),
@@ -211,7 +226,7 @@ impl Forwarder<'_, '_> {
         if let Some(end) = self.ends.iter().find(|end| end.block == from) {
             return end.place == place && end.scan != Scan::Lost;
         }
-        let scan = self.scan(from, self.accesses[from].len(), &place, ty);
+        let scan = self.scan(from, self.accesses[from].len(), &place, ty, Aliases::may_feed);
         self.ends.push(End { block: from, place, scan, value: None });
         let cfg = self.cfg.clone();
         match scan {
