@@ -70,6 +70,46 @@ fn statics_of_one_name_stay_apart_and_weak_and_common_symbols_merge() {
 }
 
 #[test]
+fn a_common_constant_gives_way_to_a_definition() {
+    let folder = Folder::with(&[
+        (
+            "a.c",
+            "const int x; const char s[4]; int main(void) { return x != 5 || __builtin_strlen(s) != 2; }",
+        ),
+        ("b.c", "const int x = 5; const char s[4] = \"ab\";"),
+    ]);
+    folder.build_and_run("-O2 -fcommon -fno-lto a.c b.c").succeeds();
+}
+
+#[test]
+fn each_file_keeps_its_assembly_and_its_weak_references_to_itself() {
+    let folder = Folder::with(&[
+        (
+            "names.c",
+            r#"int other(void);
+            int main(void) { int *p; asm("la %0, count" : "=r"(p)); return *p + other() != 6; }"#,
+        ),
+        ("static.c", "static int count; int other(void) { return ++count; }"),
+        ("count.s", ".data\n.globl count\ncount: .word 5\n"),
+        ("label.c", r#"int other(void); int main(void) { asm("skip:"); return other(); }"#),
+        ("same-label.c", r#"int other(void) { asm("skip:"); return 0; }"#),
+        ("data.c", r#"asm(".data; .byte 1"); int other(void); int main(void) { return other(); }"#),
+        ("code.c", r#"asm(".globl other; other: ret $lr; addiu $2, $zero, 0");"#),
+        (
+            "weak.c",
+            "__attribute__((weak)) int hook(void); int main(void) { return hook ? hook() : 0; }",
+        ),
+        ("dead.c", "int hook(void); void other(void) { if (0) hook(); }"),
+    ]);
+    for inputs in
+        ["names.c static.c count.s", "label.c same-label.c", "data.c code.c", "weak.c dead.c"]
+    {
+        folder.build_and_run(&format!("-O2 {inputs}")).succeeds();
+    }
+    folder.cc("names.c static.c --emit=ir").exits(1).says("cannot share a module");
+}
+
+#[test]
 fn link_errors_name_their_cause_and_spare_the_old_output() {
     let folder =
         Folder::with(&[("main.c", MAIN), ("twice.c", TWICE), ("a.out", "old"), ("junk.o", "junk")]);

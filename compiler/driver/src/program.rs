@@ -141,9 +141,7 @@ impl Compiler {
             return false;
         }
         if parts.modules.len() > 1 {
-            // After a clash the files are compiled apart, and the linker has the better message.
-            let copies = parts.modules.iter().map(|part| part.1.clone()).collect();
-            let Ok(joined) = cpu0_ir::link(copies) else { return false };
+            let Some(joined) = joined(&parts.modules) else { return false };
             let name = match &parts.modules[..] {
                 [first, second] => format!("{} or {}", first.0, second.0),
                 all => format!("{} or another of the {} compiled files", all[0].0, all.len()),
@@ -168,6 +166,29 @@ impl Parts {
     }
 }
 
+/// The modules as one, if that means the same as linking their objects. Otherwise they are compiled
+/// apart, and after a clash the linker has the better message.
+fn joined(modules: &[(String, Module)]) -> Option<Module> {
+    let modules = modules.iter().map(|part| &part.1);
+    // Assembly has labels and a current section, and sees the static names of its file alone.
+    if modules.clone().any(|module| module.assembly_texts().next().is_some()) {
+        return None;
+    }
+    let joined = cpu0_ir::link(modules.clone().cloned().collect()).ok()?;
+    // One file's weak reference must not turn strong because of another's dead code.
+    let symbols = modules.flat_map(|module| module.symbols.values());
+    let weak: FxHashSet<&str> =
+        symbols.filter(|data| data.linkage == Linkage::Weak).map(|data| &*data.name).collect();
+    let has_turned_strong = joined.symbols.values().zip(joined.bodies()).any(|(data, body)| {
+        let has_contents = data.as_variable().is_some_and(|variable| variable.contents.is_some());
+        data.linkage == Linkage::External
+            && body.is_none()
+            && !has_contents
+            && weak.contains(&*data.name)
+    });
+    (!has_turned_strong).then_some(joined)
+}
+
 fn is_archive(input: &Input) -> bool {
     input.language == Language::Binary && Archive::recognises(&input.contents)
 }
@@ -189,12 +210,7 @@ fn first_use(module: &Module, name: &str) -> Option<String> {
 
 /// Hides the functions and constants that no object, assembly text or runtime file can name.
 fn internalise(module: &mut Module, mut outside: FxHashSet<String>) {
-    let inline = module.functions.iter().flat_map(|body| {
-        body.instructions().filter_map(|value| {
-            if let Op::Assembly(assembly) = &body[value] { Some(&assembly.template) } else { None }
-        })
-    });
-    for text in module.assembly.iter().chain(inline) {
+    for text in module.assembly_texts() {
         let words = text.split(|c: char| !c.is_alphanumeric() && !"_.$".contains(c));
         outside.extend(words.map(str::to_owned));
     }

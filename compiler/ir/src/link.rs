@@ -96,10 +96,7 @@ struct Linker {
 impl Linker {
     fn add(&mut self, mut module: Module, position: usize) -> Result<(), LinkError> {
         let bodies = module.bodies();
-        let has_assembly = !module.assembly.is_empty()
-            || module.functions.iter().any(|body| {
-                body.instructions().any(|value| matches!(body[value], Op::Assembly(_)))
-            });
+        let has_assembly = module.assembly_texts().next().is_some();
         let mut renamed = Table::<Symbol, Symbol>::default();
         for (mut data, body) in std::mem::take(&mut module.symbols).into_iter().zip(bodies) {
             if data.linkage == Linkage::Internal {

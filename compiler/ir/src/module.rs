@@ -3,7 +3,7 @@
 //! Bodies are kept apart from the symbol table, so that many threads can each change one function
 //! while all of them read the symbols.
 
-use crate::{Function, Symbol, Table, Type};
+use crate::{Function, Op, Symbol, Table, Type};
 
 /// A translation unit, or several linked together.
 #[derive(Clone, Debug, Default)]
@@ -230,6 +230,12 @@ impl SymbolData {
         }
     }
 
+    /// Its size and contents, if it is a constant that no other module can replace.
+    pub fn as_fixed_constant(&self) -> Option<&Variable> {
+        let is_replaceable = matches!(self.linkage, Linkage::Weak | Linkage::Common);
+        self.as_variable().filter(|variable| variable.constant && !is_replaceable)
+    }
+
     /// Its size and contents, if it is a variable.
     pub fn as_variable(&self) -> Option<&Variable> {
         if let SymbolKind::Variable(variable) = &self.kind { Some(variable) } else { None }
@@ -237,6 +243,18 @@ impl SymbolData {
 }
 
 impl Module {
+    /// Its assembly text, at file scope and within functions. An empty text, which is only a barrier,
+    /// is left out.
+    pub fn assembly_texts(&self) -> impl Iterator<Item = &str> {
+        let inline = self.functions.iter().flat_map(|body| {
+            body.instructions().filter_map(|value| match &body[value] {
+                Op::Assembly(assembly) => Some(&assembly.template),
+                _ => None,
+            })
+        });
+        self.assembly.iter().chain(inline).map(|text| text.trim()).filter(|text| !text.is_empty())
+    }
+
     /// The symbol of that name, by a linear search.
     pub fn find(&self, name: &str) -> Option<Symbol> {
         self.symbols.iter().find(|(_, data)| data.name == name).map(|(symbol, _)| symbol)

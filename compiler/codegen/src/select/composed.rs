@@ -4,7 +4,7 @@
 //! laid out like the constant one, does both: the loads are dropped, and yield their offsets.
 
 use cpu0_ir::fold::{self, Loaded};
-use cpu0_ir::{Block, CastOp, Function, Linkage, Module, Op, Switch, Symbol, Table, Type, Value};
+use cpu0_ir::{Block, CastOp, Function, Module, Op, Switch, Symbol, Table, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::survey::Uses;
@@ -47,9 +47,8 @@ pub fn compose(
 }
 
 fn entries(module: &Module, table: Symbol, switch: &Switch) -> Option<Vec<Block>> {
-    let variable = module.symbols[table].as_variable()?;
-    let is_settled = variable.constant && module.symbols[table].linkage != Linkage::Weak;
-    if !is_settled || variable.align < 4 || !(1..=MOST_ENTRIES).contains(&(variable.size / 4)) {
+    let variable = module.symbols[table].as_fixed_constant()?;
+    if variable.align < 4 || !(1..=MOST_ENTRIES).contains(&(variable.size / 4)) {
         return None;
     }
     let targets: FxHashMap<u64, Block> = switch.cases.iter().copied().collect();

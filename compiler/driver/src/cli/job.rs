@@ -310,6 +310,9 @@ fn ir_in_form(compiler: &mut Compiler, inputs: &[Input], form: Form) -> Result<S
 /// The optimised IR of all the inputs, as one module.
 fn joined_ir(compiler: &mut Compiler, inputs: &[Input]) -> Result<cpu0_ir::Module> {
     let mut module = joined_input(compiler, inputs)?;
+    if inputs.len() > 1 && module.assembly_texts().next().is_some() {
+        return Err(compiler.error("a file with 'asm' cannot share a module; give it alone"));
+    }
     compiler.optimise(&mut module).map(|()| module)
 }
 

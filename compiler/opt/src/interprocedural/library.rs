@@ -202,9 +202,7 @@ fn string_at(function: &Function, symbols: &Symbols, address: Value) -> Option<V
     const LONGEST: usize = 4096;
     let (base, offset) = function.split_offset(address);
     let Op::Global(symbol) = function[base] else { return None };
-    let variable = symbols[symbol]
-        .as_variable()
-        .filter(|variable| variable.constant && symbols[symbol].linkage != Linkage::Weak)?;
+    let variable = symbols[symbol].as_fixed_constant()?;
     let mut text = Vec::new();
     while text.len() < LONGEST {
         match fold::load(

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use cpu0_ir::analysis::{Aliases, Cfg, Origin};
 use cpu0_ir::fold::{self, Loaded};
-use cpu0_ir::{Block, Function, Linkage, Module, Op, Piece, Replacements, Symbols, Type, Value};
+use cpu0_ir::{Block, Function, Module, Op, Piece, Replacements, Symbols, Type, Value};
 use rustc_hash::FxHashSet;
 
 use crate::interprocedural::Constants;
@@ -138,9 +138,7 @@ impl Image {
             Op::Copy { source, size, .. } => {
                 let (base, start) = function.split_offset(source);
                 let Op::Global(symbol) = function[base] else { return None };
-                let variable = symbols[symbol].as_variable().filter(|variable| {
-                    variable.constant && symbols[symbol].linkage != Linkage::Weak
-                })?;
+                let variable = symbols[symbol].as_fixed_constant()?;
                 let (size, mut step) = (function.as_constant(size)? as u32, 0);
                 while step < size {
                     // A byte cannot be read out of an address.

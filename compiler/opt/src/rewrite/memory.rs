@@ -1,7 +1,7 @@
 //! Rules for addresses, and for the instructions that are no expressions.
 
 use cpu0_ir::fold::{self, Loaded};
-use cpu0_ir::{BinaryOp, Linkage, Op, Type, Value};
+use cpu0_ir::{BinaryOp, Op, Type, Value};
 
 use super::Rewriter;
 
@@ -89,10 +89,7 @@ impl Rewriter<'_, '_> {
     fn load_constant(&mut self, address: Value, ty: Type) -> Option<Value> {
         let (base, offset) = self.function.split_offset(address);
         let Op::Global(symbol) = self.function[base] else { return None };
-        let data = &self.context.symbols[symbol];
-        let variable = data
-            .as_variable()
-            .filter(|variable| variable.constant && data.linkage != Linkage::Weak)?;
+        let variable = self.context.symbols[symbol].as_fixed_constant()?;
         match fold::load(variable, offset as u32, ty, self.context.little_endian)? {
             Loaded::Bits(bits) => Some(self.constant(ty, bits)),
             Loaded::Address(symbol, addend) => (ty == Type::Ptr).then(|| {
