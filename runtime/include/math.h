@@ -2,10 +2,35 @@
 #pragma once
 #include <internal/features.h>
 
+#define HUGE_VAL __builtin_inf()
+
+double acos(double);
+double asin(double);
+double atan(double);
+double atan2(double, double);
+double cos(double);
+double sin(double);
+double tan(double);
+double cosh(double);
+double sinh(double);
+double tanh(double);
+double exp(double);
+double log(double);
+double log10(double);
+double fabs(double);
+double sqrt(double);
+double ceil(double);
+double floor(double);
+double pow(double, double);
+double fmod(double, double);
+double frexp(double, int *);
+double ldexp(double, int);
+double modf(double, double *);
+
+#ifdef __C99_VISIBLE
 typedef float float_t;
 typedef double double_t;
 
-#define HUGE_VAL __builtin_inf()
 #define HUGE_VALF __builtin_inff()
 #define HUGE_VALL ((long double)__builtin_inf())
 #define INFINITY __builtin_inff()
@@ -59,43 +84,24 @@ int __compare(double, double); /* -1, 0, 1, or 2 if unordered. */
 #define M_SQRT1_2 0.707106781186547524401
 #endif
 
-double acos(double);
-double asin(double);
-double atan(double);
-double cos(double);
-double sin(double);
-double tan(double);
 double acosh(double);
 double asinh(double);
 double atanh(double);
-double cosh(double);
-double sinh(double);
-double tanh(double);
-double exp(double);
 double exp2(double);
 double expm1(double);
-double log(double);
-double log10(double);
 double log1p(double);
 double log2(double);
 double logb(double);
 double cbrt(double);
-double fabs(double);
-double sqrt(double);
 double erf(double);
 double erfc(double);
 double lgamma(double);
 double tgamma(double);
-double ceil(double);
-double floor(double);
 double nearbyint(double);
 double rint(double);
 double round(double);
 double trunc(double);
-double atan2(double, double);
 double hypot(double, double);
-double pow(double, double);
-double fmod(double, double);
 double remainder(double, double);
 double copysign(double, double);
 double nextafter(double, double);
@@ -103,11 +109,8 @@ double fdim(double, double);
 double fmax(double, double);
 double fmin(double, double);
 double fma(double, double, double);
-double frexp(double, int *);
-double ldexp(double, int);
 double scalbn(double, int);
 double scalbln(double, long);
-double modf(double, double *);
 double remquo(double, double, int *);
 double nexttoward(double, long double);
 double nan(const char *);
@@ -232,3 +235,4 @@ long lrintl(long double);
 long lroundl(long double);
 long long llrintl(long double);
 long long llroundl(long double);
+#endif

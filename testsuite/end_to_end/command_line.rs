@@ -23,6 +23,7 @@ fn a_wrong_call_has_status_2_and_a_suggestion() {
         ("sum.c -Ox", "expected 0, 1, 2, 3 or s"),
         ("sum.c -std=c++11", "not supported"),
         ("sum.c -funsigned-char", "ABI"),
+        ("sum.c -finput-charset=latin1", "always UTF-8"),
         ("sum.c -shared", "shared libraries"),
         ("sum.c --passes=lcim", "did you mean 'licm'"),
         ("sum.c --registers=99", "--registers"),
@@ -44,8 +45,41 @@ fn the_harmless_flags_of_gcc_change_nothing() {
         "flags",
         "-pipe -pedantic '-fwrapv' -static\r\n-Wl,--gc-sections -fomit-frame-pointer",
     );
-    folder.cc("-O0 -EL @flags -std=gnu11 -Wall -W -Wno-unused-parameter -Wunheard-of sum.c -lm -g -g0 -O2 -EB -oflagged").succeeds().says_nothing();
+    folder.write("more", "-fstack-protector-all -ggdb1 -ggdb2 --pedantic --static -funroll-all-loops -fno-signed-zeros -finput-charset=UTF-8 -Wl,--build-id -Wl,--warn-common");
+    folder.cc("-O0 -EL @more @flags -std=gnu11 -Wall -W -Wno-unused-parameter -Wunheard-of sum.c -lm -g -g0 -O2 -EB -oflagged").succeeds().says_nothing();
     assert!(folder.read("plain") == folder.read("flagged"));
+}
+
+#[test]
+fn a_header_among_the_inputs_is_only_checked() {
+    let folder = Folder::with(&[
+        ("main.c", "#include \"util.h\"\nint main(void) { return zero; }\n"),
+        ("util.h", "int zero = 0;\n"),
+        ("wrong.h", "int wrong = ;\n"),
+    ]);
+    folder.cc("-c util.h").succeeds();
+    folder.cc("util.h").succeeds();
+    assert!(!folder.path("util.o").exists() && !folder.path("a.out").exists());
+    folder.cc("main.c util.h --run").succeeds().says_nothing();
+    folder.cc("main.c wrong.h").exits(1).says("wrong.h:1:");
+    folder.cc("-c -x c util.h").succeeds();
+    assert!(folder.path("util.o").exists());
+}
+
+#[test]
+fn idirafter_is_searched_after_the_built_in_headers() {
+    let folder = Folder::with(&[
+        ("a.c", "#include <stddef.h>\n#include <extra.h>\nsize_t size = EXTRA;\n"),
+        ("late/stddef.h", "#error hidden\n"),
+        ("late/extra.h", "#define EXTRA 1\n"),
+    ]);
+    folder.cc("-fsyntax-only -idirafter late a.c").succeeds();
+}
+
+#[test]
+fn a_call_in_a_static_initialiser_draws_a_hint() {
+    let folder = Folder::with(&[("pi.c", "#include <math.h>\nconst double pi = 4 * atan(1.0);\n")]);
+    folder.cc("-c pi.c").exits(1).says("no function is called before 'main'");
 }
 
 #[test]

@@ -29,3 +29,15 @@ void body(void) {
     static int *literal = (int[]){1}; // error: must be a constant
     struct grown grown = {1, {2}}; // error: flexible array member
 }
+
+struct grown in_array[2] = {{1, {2}}, {3}}; // error: part of another object
+struct holder { struct grown grown; int after; };
+struct holder in_structure = {{1, {2, 3}}, 4}; // error: part of another object
+struct holder designated = {.grown.items[1] = 2}; // error: part of another object
+struct holder left_empty = {{1, {}}, 4};
+
+void reads_locals(int parameter) {
+    const int unknown = parameter, itself = itself;
+    static int first = unknown; // error: must be a constant
+    static int second = itself; // error: must be a constant
+}

@@ -37,3 +37,7 @@ int typed(int);
 int typed(a) char *a; { return 0; } // error: does not match the prototype
 int none() { return 0; }
 int none(int); // error: number of parameters
+int old(a) int a; { return a; }
+int old(double); // error: type of a parameter
+int widened(a) char a; { return a; }
+int widened(int);

@@ -31,3 +31,9 @@ twice: // error: duplicate label 'twice'
     __asm__("" : "=r"(1)); // error: not an lvalue
     return point; // error: incompatible types in returning
 }
+
+void declares_in_loops(void) {
+    for (struct tag { int a; } s;;); // error: only automatic variables
+    for (int function(void);;); // error: only automatic variables
+    for (enum { constant } e;;); // error: only automatic variables
+}

@@ -47,3 +47,12 @@ int or_exits(int n) {
     if (n) value = 1; else exit(1);
     while (1) if (value++ > n) return value;
 }
+
+#include <assert.h>
+
+int or_asserts(int n) {
+    int value;
+    if (n) value = 1; else assert(!"unreachable");
+    if (n > 1) return value;
+    assert(!"unreachable");
+}

@@ -70,6 +70,10 @@ impl Input {
         }
     }
 
+    pub(crate) fn is_header(&self) -> bool {
+        self.path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("h"))
+    }
+
     pub(crate) fn name(&self) -> String {
         self.path.display().to_string()
     }

@@ -32,6 +32,8 @@ pub struct Options {
     /// Compile each file apart, even when linking.
     pub separate_compilation: bool,
     pub no_standard_headers: bool,
+    /// Searched for headers after the built-in ones.
+    pub last_folders: Vec<std::path::PathBuf>,
     pub no_startup: bool,
     pub no_library: bool,
     pub keep_unreachable: bool,
@@ -66,6 +68,7 @@ impl Options {
         if !self.no_standard_headers {
             options.system_folders.push(crate::files::BUILT_IN_FOLDER.into());
         }
+        options.system_folders.extend_from_slice(&self.last_folders);
         options
     }
 

@@ -16,6 +16,7 @@ warnings! {
         DISTINCT_POINTERS = "compare-distinct-pointer-types",
         DIVISION_BY_ZERO = "div-by-zero",
         EXCESS_INITIALIZERS = "excess-initializers",
+        FORMAT = "format",
         IMPLICIT_FUNCTION = "implicit-function-declaration",
         IMPLICIT_INT = "implicit-int",
         INCOMPATIBLE_POINTERS = "incompatible-pointer-types",
@@ -32,7 +33,6 @@ warnings! {
     All:
         ADDRESS = "address",
         ARRAY_BOUNDS = "array-bounds",
-        FORMAT = "format",
         FORMAT_EXTRA_ARGUMENTS = "format-extra-args",
         MAIN = "main",
         MAYBE_UNINITIALIZED = "maybe-uninitialized",

@@ -6,3 +6,8 @@
     defined _DEFAULT_SOURCE || defined _GNU_SOURCE
 #define __POSIX_VISIBLE 1
 #endif
+
+/* Likewise for what C99 adds to C89. */
+#if defined __POSIX_VISIBLE || defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L
+#define __C99_VISIBLE 1
+#endif

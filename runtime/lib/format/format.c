@@ -104,8 +104,9 @@ static u64 integer_argument(va_list *arguments, enum length length, int is_signe
     return is_signed ? (i64)((int)value >> unused_bits) : (i64)(value >> unused_bits);
 }
 
-static void convert(struct sink *sink, struct field *field, enum length length,
-                    va_list *arguments) {
+/* Returns whether the conversion is a known one. */
+static int convert(struct sink *sink, struct field *field, enum length length,
+                   va_list *arguments) {
     char bytes[MB_LEN_MAX];
     switch (field->conversion) {
     case 'd':
@@ -140,8 +141,10 @@ static void convert(struct sink *sink, struct field *field, enum length length,
     case 'p': format_pointer(sink, field, va_arg(*arguments, void *)); break;
     case 'n': store_integer(va_arg(*arguments, void *), length, sink->count); break;
     case '%': __emit(sink, "%", 1); break;
-    default: errno = EINVAL; sink->failed = 1;
+    case 0: errno = EINVAL; sink->failed = 1; break;
+    default: return 0;
     }
+    return 1;
 }
 
 static const char *parse_flags(const char *format, struct field *field) {
@@ -174,6 +177,7 @@ int __format(struct sink *sink, const char *format, va_list arguments) {
         if (!*format)
             break;
 
+        const char *directive = format;
         struct field field;
         format = parse_flags(format + 1, &field);
         field.width = parse_amount(&format, &arguments);
@@ -189,7 +193,8 @@ int __format(struct sink *sink, const char *format, va_list arguments) {
         enum length length = parse_length(&format);
         field.conversion = *format;
         format += *format != 0;
-        convert(sink, &field, length, &arguments);
+        if (!convert(sink, &field, length, &arguments))
+            __emit(sink, directive, format - directive);
     }
     return sink->failed ? -1 : (int)sink->count;
 }

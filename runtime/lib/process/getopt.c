@@ -27,12 +27,13 @@ int getopt(int argc, char *const argv[], const char *options) {
     char *rest = argv[optind] + position;
     const char *known = optopt == ':' ? NULL : strchr(options, optopt);
     int takes_value = known && known[1] == ':', silent = *options == ':';
+    int needs_value = takes_value && known[2] != ':'; /* GNU's "a::" takes only a joined one. */
     if (!*rest || takes_value) {
         optind++;
         position = 0;
     }
-    optarg = !takes_value ? NULL : *rest ? rest : optind < argc ? argv[optind++] : NULL;
-    if (known && (optarg || !takes_value))
+    optarg = takes_value && *rest ? rest : needs_value && optind < argc ? argv[optind++] : NULL;
+    if (known && (optarg || !needs_value))
         return optopt;
     if (opterr && !silent)
         complain(argv[0], known ? ": option requires an argument --" : ": invalid option --");

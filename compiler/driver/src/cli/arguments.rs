@@ -157,9 +157,12 @@ pub(super) struct Preprocessor {
     /// Search it only for "file"
     #[arg(long = "iquote", value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub quote_folders: Vec<PathBuf>,
-    /// Search it last, and draw no warnings from it
-    #[arg(long = "isystem", alias = "idirafter", value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    /// Search it after those of -I, and draw no warnings from it
+    #[arg(long = "isystem", value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub system_folders: Vec<PathBuf>,
+    /// The same, but after the built-in headers
+    #[arg(long = "idirafter", value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub last_folders: Vec<PathBuf>,
     /// Include this file first
     #[arg(long = "include", value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub forced_includes: Vec<PathBuf>,

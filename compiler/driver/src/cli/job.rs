@@ -22,6 +22,13 @@ pub(super) enum Finale {
 impl Invocation {
     pub(super) fn compile(&self, compiler: &mut Compiler) -> Result<Finale> {
         let inputs = self.read_inputs(compiler)?;
+        let inputs = self.without_headers(compiler, inputs)?;
+        if inputs.is_empty()
+            && !self.files.is_empty()
+            && !matches!(self.mode, Mode::Run | Mode::Interpret)
+        {
+            return Ok(Finale::Nothing);
+        }
         let output = self.arguments.product.output.as_deref();
         self.explain(compiler, &inputs)?;
         match self.mode {
@@ -146,6 +153,20 @@ impl Invocation {
                 .map(read)
                 .chain(libraries.filter_map(|name| self.read_library(name, compiler))),
         )
+    }
+
+    /// Where code is to be made, a header is only checked, unless `-x` names its language.
+    fn without_headers(&self, compiler: &mut Compiler, inputs: Vec<Input>) -> Result<Vec<Input>> {
+        if !self.mode.links()
+            && !matches!(self.mode, Mode::Objects | Mode::Assembly | Mode::Interpret)
+        {
+            return Ok(inputs);
+        }
+        let (headers, others): (Vec<_>, _) = inputs.into_iter().partition(|input| {
+            input.is_header() && self.files.contains(&(input.path.clone(), None))
+        });
+        compiler.in_parallel(&headers, |compiler, header| compiler.to_ir(header).map(drop))?;
+        Ok(others)
     }
 
     fn read_library(&self, name: &str, compiler: &Compiler) -> Option<Result<Input>> {

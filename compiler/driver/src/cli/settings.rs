@@ -42,7 +42,7 @@ const FEATURES: [&str; 14] = [
 ];
 
 /// Those that only tune gcc, or that ask for what we do anyway.
-const HARMLESS_FEATURES: [&str; 39] = [
+const HARMLESS_FEATURES: [&str; 42] = [
     "wrapv",
     "strict-overflow",
     "omit-frame-pointer",
@@ -50,8 +50,10 @@ const HARMLESS_FEATURES: [&str; 39] = [
     "data-sections",
     "visibility",
     "unroll-loops",
+    "unroll-all-loops",
     "inline-functions",
     "stack-protector",
+    "stack-protector-all",
     "stack-protector-strong",
     "stack-clash-protection",
     "stack-check",
@@ -64,6 +66,7 @@ const HARMLESS_FEATURES: [&str; 39] = [
     "math-errno",
     "fast-math",
     "trapping-math",
+    "signed-zeros",
     "fp-contract",
     "excess-precision",
     "float-store",
@@ -118,6 +121,7 @@ pub(super) fn options(arguments: &Arguments, matches: &ArgMatches) -> Result<Opt
         registers: optimiser.registers.map(usize::from),
         debug: product.debug,
         no_standard_headers: arguments.preprocessor.no_standard_headers,
+        last_folders: arguments.preprocessor.last_folders.clone(),
         no_startup: linker.no_runtime || linker.no_startup,
         no_library: linker.no_runtime,
         strip: linker.strip,
@@ -261,6 +265,11 @@ fn apply_feature(feature: &str, options: &mut Options) -> Result<(), String> {
         "diagnostics-color" | "color-diagnostics" if value != "auto" => {
             options.colour = on && value != "never"
         }
+        "input-charset" | "exec-charset" => {
+            if !["utf-8", "utf8"].contains(&&*value.to_ascii_lowercase()) {
+                return Err(format!("'-f{feature}' is not supported; text is always UTF-8"));
+            }
+        }
         _ if FEATURES.contains(&name)
             || HARMLESS_FEATURES.contains(&name)
             || ABI_FEATURES.contains(&feature) => {}
@@ -292,6 +301,8 @@ fn apply_linker_option(option: &str, options: &mut Options) -> Result<(), String
         | "--no-undefined" => {}
         "-E" | "--export-dynamic" | "-static" | "-Bstatic" | "-O1" | "-O2" | "-z" | "relro"
         | "now" | "noexecstack" => {}
+        "--build-id" | "--warn-common" => {}
+        _ if option.starts_with("--build-id=") => {}
         _ => return Err(format!("the linker has no option '{option}'")),
     }
     Ok(())

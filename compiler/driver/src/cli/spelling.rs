@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 
 /// The long options that are written with one dash.
-pub(super) const ONE_DASH: [&str; 22] = [
+pub(super) const ONE_DASH: [&str; 23] = [
     "mcpu",
     "mtune",
     "EB",
@@ -18,6 +18,7 @@ pub(super) const ONE_DASH: [&str; 22] = [
     "std",
     "iquote",
     "isystem",
+    "idirafter",
     "include",
     "nostdinc",
     "dM",
@@ -38,11 +39,13 @@ pub(super) const ONE_DASH: [&str; 22] = [
 const JOINED: [&str; 7] = ["iquote", "isystem", "idirafter", "include", "MF", "MT", "MQ"];
 
 /// Options of gcc that ask for what we do anyway, or that change nothing in the program.
-const HARMLESS: [&str; 11] = [
+const HARMLESS: [&str; 13] = [
     "-pipe",
     "-pedantic",
+    "--pedantic",
     "-pedantic-errors",
     "-static",
+    "--static",
     "-static-libgcc",
     "-no-pie",
     "-rdynamic",
@@ -101,8 +104,9 @@ pub(super) fn normalise(
 
 fn rewrite(option: &str, command: &Command) -> Result<String, String> {
     let name = option.split('=').next().unwrap_or(option);
-    let is_debug =
-        |rest: &str| ["1", "2", "3", "gdb", "gdb3"].contains(&rest) || rest.starts_with("dwarf");
+    let is_debug = |rest: &str| {
+        ["1", "2", "3", "gdb", "gdb1", "gdb2", "gdb3"].contains(&rest) || rest.starts_with("dwarf")
+    };
     if let Some((tool @ ("-Wsim" | "-Wl"), list)) = option.split_once(',') {
         return Ok(format!("-{tool}={list}"));
     }

@@ -4,6 +4,7 @@ use cpu0_syntax::Span;
 use cpu0_syntax::ast;
 
 use super::Checker;
+use super::constant::Constant;
 use crate::tree::{Asm, AsmOperand, ExprId, ExprKind, StmtKind};
 
 /// The kinds of operand that a constraint allows.
@@ -151,7 +152,10 @@ impl Checker<'_> {
             return Some(output);
         }
         operands.push(
-            if constraint.immediate && self.fits_register(value) && self.evaluate(value).is_some() {
+            if constraint.immediate
+                && self.fits_register(value)
+                && self.suits_immediate(value, &constraint)
+            {
                 AsmOperand::Immediate(self.immediate(value)?)
             } else if constraint.register && self.fits_register(value) {
                 AsmOperand::Register {
@@ -167,9 +171,19 @@ impl Checker<'_> {
         Some(operands.len() - 1)
     }
 
+    /// An address that is not plainly a symbol's goes in a register, if one is allowed.
+    fn suits_immediate(&self, value: ExprId, constraint: &Constraint) -> bool {
+        self.evaluate(value).is_some_and(|constant| {
+            constant.as_number().is_some()
+                || self.program.addressed_global(value).is_some()
+                || !constraint.register
+        })
+    }
+
     /// A constant, or the plain address of a function or a global variable.
     fn immediate(&mut self, value: ExprId) -> Option<ExprId> {
-        if self.program.constant(value).is_some() {
+        if let Some(bits) = self.evaluate(value).and_then(Constant::as_number) {
+            let value = self.constant(bits, self.type_of(value), self.span_of(value));
             return Some(self.promote(value));
         }
         let Some(global) = self.program.addressed_global(value) else {

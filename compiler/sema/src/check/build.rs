@@ -48,8 +48,11 @@ impl Checker<'_> {
         Some(self.types().representation(self.type_of(expr))?.wrap(bits.into()))
     }
 
-    /// Whether a constant counts as true.
+    /// Whether a constant or a string literal counts as true.
     pub(super) fn truth_of(&self, expr: ExprId) -> Option<bool> {
+        if self.program.points_to_text(expr) {
+            return Some(true);
+        }
         let (bits, ty) = (self.program.constant(expr)?, self.types().machine(self.type_of(expr)));
         Some(if ty.is_float() {
             fold::compare(Predicate::FloatNotEqual, ty, bits, 0)

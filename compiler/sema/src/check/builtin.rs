@@ -144,6 +144,7 @@ impl<'a> Checker<'a> {
         Some(match (name, arguments) {
             ("alloca", &[size]) => {
                 let size = self.argument(size, Type::SIZE);
+                self.keep_stack();
                 self.node(ExprKind::Allocate(size), Type::VOID_POINTER, span)
             }
             ("assume_aligned", &[pointer, ref rest @ ..])

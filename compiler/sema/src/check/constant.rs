@@ -6,7 +6,7 @@
 use cpu0_ir::{BinaryOp, Predicate, fold};
 
 use super::Checker;
-use crate::tree::{Contents, Datum, ExprId, ExprKind, GlobalId, Image, Origin, Part};
+use crate::tree::{Contents, Datum, ExprId, ExprKind, GlobalId, Image, LocalId, Origin, Part};
 use crate::types::{BitField, Type};
 
 /// A gap of up to this many bytes is filled with zeros, and does not start a new piece.
@@ -24,7 +24,7 @@ impl Constant {
         Constant { base: None, bits }
     }
 
-    fn as_number(self) -> Option<u64> {
+    pub fn as_number(self) -> Option<u64> {
         self.base.is_none().then_some(self.bits)
     }
 
@@ -110,6 +110,9 @@ impl Checker<'_> {
                     let end = bytes.len().min((from + part.size - start) as usize);
                     tail(image, to).1.extend_from_slice(&bytes[skipped as usize..end]);
                 }
+                Datum::Address(..) if skipped > 0 || start + datum.size() > from + part.size => {
+                    return None;
+                }
                 Datum::Address(..) => image.push((to, datum.clone())),
             }
         }
@@ -156,11 +159,18 @@ impl Checker<'_> {
         Some(Constant::number(bits))
     }
 
-    /// The code unit at a byte offset in a string literal.
-    pub(super) fn string_unit(&self, string: ExprId, offset: u32, size: u32) -> u64 {
-        self.unchanging(string)
-            .and_then(|(image, _)| self.read(image, offset, size))
-            .map_or(0, |unit| unit.bits)
+    /// Notes the value of a `const` automatic scalar, so that a static initialiser can read it.
+    pub(super) fn remember_constant(&mut self, local: LocalId, parts: &[Part]) {
+        let ty = self.program.locals[local].ty;
+        if let [part] = parts
+            && self.types().is_scalar(ty)
+            && ty.is_const()
+            && !ty.is_volatile()
+            && !self.is_wrong(part.value)
+            && let Some(value) = self.evaluate(part.value)
+        {
+            self.constant_locals.insert(local, value);
+        }
     }
 
     fn evaluate_address(&self, object: ExprId) -> Option<Constant> {
@@ -199,6 +209,9 @@ impl Checker<'_> {
                 self.evaluate_address(object).filter(|address| {
                     self.function.is_none() || !address.base.is_some_and(is_literal)
                 })?
+            }
+            ExprKind::Load(object) if let ExprKind::Local(local) = self.kind_of(object) => {
+                *self.constant_locals.get(&local)?
             }
             ExprKind::Load(object) => {
                 let (image, offset) = self.unchanging(object)?;

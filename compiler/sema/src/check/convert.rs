@@ -186,7 +186,7 @@ impl Checker<'_> {
             value,
         }];
         let initializer =
-            self.program.initializers.push(Initializer { prelude: Vec::new(), parts });
+            self.program.initializers.push(Initializer { parts, ..Initializer::default() });
         let local = self.hidden_local(ty, span);
         let object = self.node(ExprKind::CompoundLiteral(local, initializer), ty, span);
         self.rvalue(object)

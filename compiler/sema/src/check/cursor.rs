@@ -14,6 +14,16 @@ pub(super) struct Subobject {
     pub ty: Type,
     pub offset: u32,
     pub bits: Option<BitField>,
+    pub nesting: Nesting,
+}
+
+/// Only the outermost object can grow to hold the elements of its flexible array member.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Nesting {
+    Outermost,
+    Inner,
+    /// In the flexible array member of an inner structure.
+    WithoutRoom,
 }
 
 /// An aggregate, and the position of its current element or member.
@@ -27,6 +37,8 @@ pub(super) struct Level {
 pub(super) struct Repeat {
     pub others: u64,
     pub stride: u32,
+    /// Where the steps that initialise the last element start among the [`Parts`].
+    pub first_step: usize,
 }
 
 impl Checker<'_> {
@@ -42,6 +54,7 @@ impl Checker<'_> {
                     ty,
                     offset: offset as u32,
                     bits: None,
+                    nesting: self.nesting_in(aggregate, ty),
                 })
             }
             Kind::Record(id) => {
@@ -50,9 +63,20 @@ impl Checker<'_> {
                     ty: member.ty,
                     offset: aggregate.offset.wrapping_add(member.offset),
                     bits: member.bits,
+                    nesting: self.nesting_in(aggregate, member.ty),
                 })
             }
             _ => (position == 0).then_some(aggregate),
+        }
+    }
+
+    /// The nesting of an element or member of this type.
+    fn nesting_in(&self, aggregate: Subobject, ty: Type) -> Nesting {
+        match (aggregate.nesting, self.types().kind(ty)) {
+            (Nesting::WithoutRoom, _) | (Nesting::Inner, Kind::Array(_, Length::Unknown)) => {
+                Nesting::WithoutRoom
+            }
+            _ => Nesting::Inner,
         }
     }
 
@@ -77,7 +101,7 @@ impl Checker<'_> {
                 if self.types().as_record(level.aggregate.ty).is_some_and(|record| record.is_union)
                 {
                     let Subobject { ty, offset, .. } = level.aggregate;
-                    parts.choose_member(ty, offset, self.types().bytes(ty), level.position);
+                    parts.choose_member(ty, offset, level.position);
                 }
                 return Some(next);
             }
@@ -123,6 +147,7 @@ impl Checker<'_> {
                     repeats.push(Repeat {
                         others: last - first,
                         stride: self.types().bytes(self.current(*level)?.ty),
+                        first_step: parts.len(),
                     });
                 }
             }

@@ -249,7 +249,11 @@ impl Checker<'_> {
                 Some(value) => {
                     let parts =
                         vec![Part { offset: 0, size: self.types().bytes(ty), bits: None, value }];
-                    Some(self.program.initializers.push(Initializer { prelude: Vec::new(), parts }))
+                    Some(
+                        self.program
+                            .initializers
+                            .push(Initializer { parts, ..Initializer::default() }),
+                    )
                 }
                 None => item.initializer.map(|initializer| self.initialize_local(id, initializer)),
             };

@@ -9,7 +9,7 @@ use cpu0_syntax::ast::{self, Id};
 
 use super::Checker;
 use super::assignment::Purpose;
-use super::cursor::{Level, Repeat, Subobject};
+use super::cursor::{Level, Nesting, Repeat, Subobject};
 use super::parts::{MAX_PARTS, Parts};
 use crate::tree::{
     Contents, ExprId, ExprKind, GlobalId, Initializer, InitializerId, LocalId, Origin, Part,
@@ -26,15 +26,32 @@ impl Checker<'_> {
         let (ty, initializer) = self.initializer(self.program.globals[global].ty, initializer);
         self.in_static_initializer = was_static;
         let image = self.image(&initializer.parts).unwrap_or_else(|value| {
+            let hint = self.depends_on_call(value).then_some(
+                "no function is called before 'main', not even one of <math.h>; write the value out, or assign it in a function",
+            );
             self.error(
                 self.span_of(value),
                 "the initialiser of a static or global variable must be a constant",
-            );
+            ).maybe_hint(hint);
             Vec::new()
         });
         self.program.globals[global].ty = ty;
         self.program.globals[global].initialized_size = initializer.end();
         self.program.globals[global].contents = Contents::Data(image);
+    }
+
+    /// Whether some arithmetic takes the result of a call.
+    fn depends_on_call(&self, value: ExprId) -> bool {
+        match self.kind_of(value) {
+            ExprKind::Call { .. } => true,
+            ExprKind::Convert(operand) | ExprKind::Unary(_, operand) => {
+                self.depends_on_call(operand)
+            }
+            ExprKind::Binary(_, left, right) => {
+                self.depends_on_call(left) || self.depends_on_call(right)
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn initialize_local(
@@ -49,6 +66,7 @@ impl Checker<'_> {
         if end > size && !ty.is_error() {
             self.error(span, "only a static variable can initialise a flexible array member");
         }
+        self.remember_constant(local, &initializer.parts);
         let is_dense = end as usize <= 16 * initializer.parts.len();
         if initializer.parts.len() > MAX_STORED_PARTS
             && is_dense
@@ -65,7 +83,7 @@ impl Checker<'_> {
 
     /// Also returns the type, which is new if the initialiser gives an array its length.
     fn initializer(&mut self, ty: Type, initializer: ast::Initializer) -> (Type, Initializer) {
-        let object = Subobject { ty, offset: 0, bits: None };
+        let object = Subobject { ty, offset: 0, bits: None, nesting: Nesting::Outermost };
         let mut parts = Parts::default();
         let (count, span) = match initializer {
             ast::Initializer::List(list) => {
@@ -76,6 +94,9 @@ impl Checker<'_> {
                 (self.initialize_whole(object, value, &mut parts), self.span_of(value))
             }
         };
+        if let Some(value) = parts.stray_value {
+            self.error(self.span_of(value), "a flexible array member cannot be initialised in a structure that is part of another object");
+        }
         let completed = match self.types().kind(ty) {
             Kind::Array(element, Length::Unknown) => {
                 self.checked_array(element, Length::Fixed(count as u32), span)
@@ -87,7 +108,11 @@ impl Checker<'_> {
 
     /// Initialises a subobject from one value. Returns the length of an array.
     fn initialize_whole(&mut self, object: Subobject, value: ExprId, parts: &mut Parts) -> u64 {
-        let Subobject { ty, offset, bits } = object;
+        let Subobject { ty, offset, bits, nesting } = object;
+        if nesting == Nesting::WithoutRoom {
+            parts.stray_value.get_or_insert(value);
+            return 0;
+        }
         let Kind::Array(element, length) = self.types().kind(ty) else {
             let value = self.rvalue(value);
             let value = self.coerce(value, ty, Purpose::Initialization);
@@ -177,7 +202,6 @@ impl Checker<'_> {
             let Some(repeats) = self.designate(&mut cursor, item.designators, parts) else {
                 return length;
             };
-            let first_part = parts.len();
             let (fits, span) = match item.value {
                 ast::Initializer::List(list) => {
                     let target = self.advance(&mut cursor, parts);
@@ -203,7 +227,7 @@ impl Checker<'_> {
             if fits {
                 length = length.max(cursor[0].position + 1);
                 self.step(&mut cursor);
-                self.repeat(&repeats, first_part, parts, span);
+                self.repeat(&repeats, parts, span);
             } else if !object.ty.is_error() && !std::mem::replace(&mut has_warned, true) {
                 self.warn(
                     warnings::EXCESS_INITIALIZERS,
@@ -245,16 +269,19 @@ impl Checker<'_> {
         false
     }
 
-    /// Copies the parts from `first` on to the other elements of each range. Their values are
-    /// still computed once.
-    fn repeat(&mut self, repeats: &[Repeat], first: usize, parts: &mut Parts, span: Span) {
-        if !repeats.is_empty() && !self.in_static_initializer {
-            parts.share_values(first, |value| {
+    /// Copies the parts of each range's last element to its others. Their values are still
+    /// computed once.
+    fn repeat(&mut self, repeats: &[Repeat], parts: &mut Parts, span: Span) {
+        if let Some(outermost) = repeats.first()
+            && !self.in_static_initializer
+        {
+            let distance = repeats.iter().map(|repeat| repeat.others as u32 * repeat.stride).sum();
+            parts.share_values(outermost.first_step, distance, |value| {
                 if self.is_string(value) { (None, value) } else { self.share(value) }
             });
         }
         for repeat in repeats.iter().rev() {
-            if !parts.repeat(first, repeat.others, repeat.stride) {
+            if !parts.repeat(repeat.first_step, repeat.others, repeat.stride) {
                 self.error(span, format!("this initialiser sets more than {MAX_PARTS} values"));
                 return;
             }

@@ -87,6 +87,17 @@ impl Checker<'_> {
         self.emit(StmtKind::Enter(guard), span);
     }
 
+    /// Memory from `alloca` lasts until the function returns, so the variable-length arrays that
+    /// lie under it on the stack must stay too.
+    pub(super) fn keep_stack(&mut self) {
+        let innermost = self.function.as_ref().and_then(|function| function.jumps.guard);
+        for guard in Vec::from_iter(self.program.guards_from(innermost)) {
+            if let kind @ GuardKind::Stack(_) = &mut self.program.guards[guard].kind {
+                *kind = GuardKind::VariableType;
+            }
+        }
+    }
+
     /// 6.8.6.1p1 and 6.8.4.2p2.
     fn check_entry(&mut self, from: Option<GuardId>, to: Option<GuardId>, span: Span) {
         let Some(target) =

@@ -205,17 +205,29 @@ impl<'a> Checker<'a> {
             self.error(span, format!("this {now} declaration of '{text}' follows a {before} one"))
                 .note(earlier_span, "it is first declared here");
         }
-        if let (Contents::Code(definition), Some(signature)) =
-            (&self.program.globals[id].contents, self.types().signature(ty))
-            && signature.has_prototype
-            && signature.parameters.len() != definition.parameters.len()
-        {
-            self.error(span, format!("this prototype of '{text}' and its definition differ in the number of parameters"))
-                .note(earlier_span, "it is defined here");
+        if let Some(difference) = self.difference_from_definition(id, ty) {
+            self.error(
+                span,
+                format!("this prototype of '{text}' and its definition differ in {difference}"),
+            )
+            .note(earlier_span, "it is defined here");
             return false;
         }
         self.program.globals[id].ty = self.program.types.composite(earlier, ty);
         true
+    }
+
+    /// How a prototype contradicts an earlier definition in the old style (6.7.6.3p15).
+    fn difference_from_definition(&self, id: GlobalId, ty: Type) -> Option<&'static str> {
+        let defined = &self.program.globals[id].definition()?.parameters;
+        let declared =
+            &self.types().signature(ty).filter(|signature| signature.has_prototype)?.parameters;
+        if declared.len() != defined.len() {
+            return Some("the number of parameters");
+        }
+        let agrees =
+            |(&declared, &(_, passed))| self.types().compatible_unqualified(declared, passed);
+        (!declared.iter().zip(defined).all(agrees)).then_some("the type of a parameter")
     }
 
     /// Like gcc, forgives a function that was called before its declaration if it returns nothing.

@@ -24,6 +24,7 @@ mod jump;
 mod linkage;
 mod lint;
 mod operator;
+mod overriding;
 mod parts;
 mod postfix;
 mod scope;
@@ -37,9 +38,10 @@ use cpu0_syntax::{Diagnostic, Name, Note, Span, Warning};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
-use crate::tree::{ExprId, ExprKind, GlobalId, Program, StmtId};
+use crate::tree::{ExprId, ExprKind, GlobalId, LocalId, Program, StmtId};
 use crate::types::{Type, Types};
 pub(crate) use attribute::Attributes;
+use constant::Constant;
 use function::FunctionState;
 use scope::{Meaning, Namespace};
 
@@ -74,6 +76,8 @@ struct Checker<'a> {
     weak_names: Vec<Name>,
     /// Equal string literals share their storage.
     strings: FxHashMap<(Type, Vec<u8>), GlobalId>,
+    /// The `const` automatic scalars whose initialisers are constants.
+    constant_locals: FxHashMap<LocalId, Constant>,
     function: Option<FunctionState>,
     /// The statements so far of the open blocks, those of the innermost last.
     emitted: Vec<StmtId>,
@@ -123,6 +127,7 @@ impl<'a> Checker<'a> {
             linked: FxHashMap::default(),
             weak_names: Vec::new(),
             strings: FxHashMap::default(),
+            constant_locals: FxHashMap::default(),
             function: None,
             emitted: Vec::new(),
             lengths: Vec::new(),

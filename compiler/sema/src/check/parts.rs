@@ -1,13 +1,12 @@
 //! Collects the parts of an initialiser. Designators may give them in any order, and a later one
 //! overrides an earlier (C11 6.7.9p19). Most lists are in order, and need no sorting out.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use super::Checker;
-use crate::tree::{ExprId, Initializer, Part};
-use crate::types::{Kind, Type};
+use super::overriding::PartsByBit;
+use crate::tree::{ExprId, Initializer, Part, Setup};
+use crate::types::Type;
 
 /// The most values that ranges may expand an initialiser to.
 pub(super) const MAX_PARTS: u64 = 1 << 24;
@@ -20,17 +19,23 @@ enum Step {
         offset: u32,
         size: u32,
     },
+    /// A union is about to be initialised through this member.
+    Choose {
+        union: Type,
+        offset: u32,
+        member: u64,
+    },
 }
 
 #[derive(Default)]
 pub(super) struct Parts {
     steps: Vec<Step>,
-    prelude: Vec<ExprId>,
+    setups: Vec<Setup>,
     /// The bit after the highest that has been set.
     end: u64,
     is_disordered: bool,
-    /// The member that each union, known by its type and offset, was last initialised through.
-    members: FxHashMap<(Type, u32), u64>,
+    /// The first value that is meant for a flexible array member with no room.
+    pub stray_value: Option<ExprId>,
 }
 
 impl Parts {
@@ -52,23 +57,24 @@ impl Parts {
         self.steps.push(Step::Clear { offset, size });
     }
 
-    /// To initialise another member of a union is to start the union afresh.
-    pub fn choose_member(&mut self, union: Type, offset: u32, size: u32, member: u64) {
-        if self.members.insert((union, offset), member).is_some_and(|earlier| earlier != member) {
-            self.clear(offset, size);
-        }
+    pub fn choose_member(&mut self, union: Type, offset: u32, member: u64) {
+        self.is_disordered |= u64::from(offset) * 8 < self.end;
+        self.steps.push(Step::Choose { union, offset, member });
     }
 
-    /// Replaces each value from `first` on by a shared one, whose setup joins the prelude.
+    /// Replaces each value from `first` on by a shared one, which is computed in time for a copy
+    /// of its part that lies `distance` bytes earlier.
     pub fn share_values(
         &mut self,
         first: usize,
+        distance: u32,
         mut share: impl FnMut(ExprId) -> (Option<ExprId>, ExprId),
     ) {
         for step in &mut self.steps[first..] {
             if let Step::Set(part) = step {
-                let (setup, value) = share(part.value);
-                self.prelude.extend(setup);
+                let (effect, value) = share(part.value);
+                let offset = part.offset - distance;
+                self.setups.extend(effect.map(|effect| Setup { offset, effect }));
                 part.value = value;
             }
         }
@@ -90,6 +96,9 @@ impl Parts {
                 match step {
                     Step::Set(part) => self.add(Part { offset: part.offset - distance, ..part }),
                     Step::Clear { offset, size } => self.clear(offset - distance, size),
+                    Step::Choose { union, offset, member } => {
+                        self.choose_member(union, offset - distance, member)
+                    }
                 }
             }
         }
@@ -99,47 +108,49 @@ impl Parts {
 
 impl Checker<'_> {
     pub(super) fn finish_parts(&mut self, parts: Parts) -> Initializer {
-        let Parts { steps, prelude, is_disordered, .. } = parts;
-        if !is_disordered {
-            let parts = steps
-                .into_iter()
-                .filter_map(|step| if let Step::Set(part) = step { Some(part) } else { None });
-            return Initializer { prelude, parts: parts.collect() };
-        }
-        let mut by_first_bit = BTreeMap::new();
-        for step in steps {
-            match step {
-                Step::Clear { offset, size } => remove_overlapping(
-                    &mut by_first_bit,
-                    u64::from(offset) * 8..(u64::from(offset) + u64::from(size)) * 8,
-                ),
-                Step::Set(part) => self.split_string(part, |part| {
-                    remove_overlapping(&mut by_first_bit, part.extent());
-                    by_first_bit.insert(part.extent().start, part);
-                }),
-            }
-        }
-        Initializer { prelude, parts: by_first_bit.into_values().collect() }
+        let Parts { steps, mut setups, is_disordered, .. } = parts;
+        let parts = if is_disordered {
+            self.sort_out(steps, &mut setups)
+        } else {
+            let part = |step| if let Step::Set(part) = step { Some(part) } else { None };
+            steps.into_iter().filter_map(part).collect()
+        };
+        setups.sort_by_key(|setup| setup.offset);
+        Initializer { prelude: Vec::new(), setups, parts }
     }
 
-    /// Visits each character of a string, so that one can be overridden alone; or any other part whole.
-    fn split_string(&mut self, part: Part, mut visit: impl FnMut(Part)) {
-        let Kind::Array(element, _) = self.types().kind(self.type_of(part.value)) else {
-            return visit(part);
-        };
-        let size = self.types().bytes(element);
-        for at in (0..part.size).step_by(size as usize) {
-            let unit = self.string_unit(part.value, at, size);
-            let value = self.constant(unit, element.unqualified(), self.span_of(part.value));
-            visit(Part { offset: part.offset + at, size, bits: None, value });
+    /// What is left of the parts after every step, by rising offset.
+    fn sort_out(&mut self, steps: Vec<Step>, setups: &mut Vec<Setup>) -> Vec<Part> {
+        let mut parts = PartsByBit::new();
+        let mut chosen_members = FxHashMap::default();
+        for step in steps {
+            match step {
+                Step::Set(part) => {
+                    self.make_room(&mut parts, part.extent(), setups);
+                    parts.insert(part.extent().start, part);
+                }
+                Step::Clear { offset, size } => {
+                    self.make_room(&mut parts, bits_of(offset, size), setups)
+                }
+                Step::Choose { union, offset, member } => {
+                    // To initialise another member of a union is to start the union afresh.
+                    if chosen_members
+                        .insert((union, offset), member)
+                        .is_some_and(|earlier| earlier != member)
+                    {
+                        self.make_room(
+                            &mut parts,
+                            bits_of(offset, self.types().bytes(union)),
+                            setups,
+                        );
+                    }
+                }
+            }
         }
+        parts.into_values().collect()
     }
 }
 
-fn remove_overlapping(parts: &mut BTreeMap<u64, Part>, bits: std::ops::Range<u64>) {
-    while let Some((&start, part)) = parts.range(..bits.end).next_back()
-        && part.extent().end > bits.start
-    {
-        parts.remove(&start);
-    }
+fn bits_of(offset: u32, size: u32) -> std::ops::Range<u64> {
+    u64::from(offset) * 8..(u64::from(offset) + u64::from(size)) * 8
 }

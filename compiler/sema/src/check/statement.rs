@@ -5,7 +5,8 @@ use cpu0_syntax::ast::{self, Id, SpecifierKind, StorageClass};
 
 use super::Checker;
 use super::assignment::Purpose;
-use crate::tree::{ExprId, ExprKind, GuardKind, Loop, LoopKind, Stmt, StmtId, StmtKind};
+use super::scope::Meaning;
+use crate::tree::{ExprId, ExprKind, GuardKind, Loop, LoopKind, Origin, Stmt, StmtId, StmtKind};
 use crate::types::Type;
 use crate::warnings;
 
@@ -116,8 +117,8 @@ impl Checker<'_> {
                 self.iteration(LoopKind::Do, Some(condition), None, body, span)
             }
             ast::StmtKind::For { init, condition, step, body } => {
-                self.check_for_declaration(init);
                 self.statement(init);
+                self.check_for_declaration(init);
                 self.iteration(LoopKind::For, condition, step, body, span);
             }
             _ => unreachable!("only selections and loops have a controlling expression"),
@@ -140,14 +141,29 @@ impl Checker<'_> {
     /// 6.8.5p3.
     fn check_for_declaration(&mut self, init: Id<ast::Stmt>) {
         let ast::StmtKind::Declaration(declaration) = self.ast[init].kind else { return };
-        for specifier in &self.ast[self.ast[declaration].specifiers] {
-            if let SpecifierKind::Storage(
-                StorageClass::Static | StorageClass::Extern | StorageClass::Typedef,
-            ) = specifier.kind
-            {
-                self.error(specifier.span, "a 'for' loop can declare only automatic variables");
-            }
+        let storage = self.ast[self.ast[declaration].specifiers].iter().find(|specifier| {
+            matches!(
+                specifier.kind,
+                SpecifierKind::Storage(
+                    StorageClass::Static | StorageClass::Extern | StorageClass::Typedef
+                )
+            )
+        });
+        if let Some(span) =
+            storage.map(|specifier| specifier.span).or_else(|| self.declared_non_variable())
+        {
+            self.error(span, "a 'for' loop can declare only automatic variables");
         }
+    }
+
+    /// Where the innermost scope declares a tag, an enumerator or a function.
+    fn declared_non_variable(&self) -> Option<Span> {
+        let ordinary = self.ordinary.current().iter().find(|binding| match binding.meaning {
+            Meaning::Enumerator(..) => true,
+            Meaning::Global(global) => self.program.globals[global].origin != Origin::Implicit,
+            _ => false,
+        });
+        self.tags.current().first().map(|tag| tag.span).or(ordinary.map(|binding| binding.span))
     }
 
     fn iteration(

@@ -212,6 +212,7 @@ impl Lowerer<'_, '_> {
             ExprKind::Constant(bits) if !self.types.is_floating(ty) => {
                 self.jump(if bits != 0 { if_true } else { if_false })
             }
+            _ if self.program.points_to_text(condition) => self.jump(if_true),
             ExprKind::Not(operand) => self.branch(operand, if_false, if_true),
             ExprKind::Convert(operand) if self.keeps_truth(self.program[operand].ty, ty) => {
                 self.branch(operand, if_true, if_false)

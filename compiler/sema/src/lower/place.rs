@@ -3,7 +3,7 @@
 use cpu0_ir::{self as ir, Access, BinaryOp, Op, Value};
 
 use super::function::Lowerer;
-use crate::tree::{Expr, ExprId, ExprKind, InitializerId};
+use crate::tree::{Expr, ExprId, ExprKind, InitializerId, Part};
 use crate::types::{BitField, Type};
 
 /// An address, and what is known about reaching it.
@@ -283,18 +283,26 @@ impl Lowerer<'_, '_> {
         // A part does not know whether it lies in a union.
         let place =
             Place { may_alias: !self.types.is_scalar(self.types.innermost_element(ty)), ..place };
+        let mut setups = initializer.setups.iter().peekable();
         for part in &initializer.parts {
-            let (target, ty) =
-                (self.part(place, part.offset, part.bits), self.program[part.value].ty);
-            if self.types.is_scalar(ty) {
-                let value = self.value(part.value);
-                self.store(target, ty, value);
-            } else if self.types.is_array(ty) {
-                let source = self.place(part.value);
-                self.copy(target, source, part.size);
-            } else {
-                self.evaluate_into(target, part.value);
+            while let Some(setup) = setups.next_if(|setup| setup.offset <= part.offset) {
+                self.discard(setup.effect);
             }
+            self.store_part(place, part);
+        }
+        setups.for_each(|setup| self.discard(setup.effect));
+    }
+
+    fn store_part(&mut self, object: Place, part: &Part) {
+        let (target, ty) = (self.part(object, part.offset, part.bits), self.program[part.value].ty);
+        if self.types.is_scalar(ty) {
+            let value = self.value(part.value);
+            self.store(target, ty, value);
+        } else if self.types.is_array(ty) {
+            let source = self.place(part.value);
+            self.copy(target, source, part.size);
+        } else {
+            self.evaluate_into(target, part.value);
         }
     }
 }

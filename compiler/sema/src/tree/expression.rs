@@ -102,7 +102,16 @@ pub(crate) struct Arguments {
 pub(crate) struct Initializer {
     /// Evaluated first, for their effects.
     pub prelude: Vec<ExprId>,
+    /// By rising offset.
+    pub setups: Vec<Setup>,
     pub parts: Vec<Part>,
+}
+
+/// Computes a value that several parts share, after the parts below `offset` and before the rest.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Setup {
+    pub offset: u32,
+    pub effect: ExprId,
 }
 
 impl Initializer {

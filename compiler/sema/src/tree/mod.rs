@@ -75,6 +75,14 @@ impl Program {
         }
     }
 
+    /// Whether an expression points to a string literal, and so is not null.
+    pub fn points_to_text(&self, expr: ExprId) -> bool {
+        self.types.is_pointer(self[expr].ty)
+            && self
+                .addressed_global(expr)
+                .is_some_and(|global| self.globals[global].origin == Origin::Text)
+    }
+
     /// The bytes of the narrow string literal that a pointer points to, with the final zero.
     pub fn string_of(&self, pointer: ExprId) -> Option<&[u8]> {
         let global = &self.globals[self.addressed_global(pointer)?];

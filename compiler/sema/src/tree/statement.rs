@@ -115,7 +115,8 @@ pub(crate) struct Guard {
 pub(crate) enum GuardKind {
     /// The scope of a variable-length array. The local remembers the top of the stack before it.
     Stack(LocalId),
-    /// The scope of any other name with a variably modified type (C11 6.8.6.1p1).
+    /// The scope of any other name with a variably modified type (C11 6.8.6.1p1), or of an array
+    /// that `alloca` keeps on the stack.
     VariableType,
     /// The scope of a variable with the `cleanup` attribute, and the call that ends it.
     Cleanup(ExprId),

@@ -81,6 +81,11 @@ pub(crate) struct Piece {
 }
 
 impl BitField {
+    /// One bit of a byte.
+    pub fn single(first_bit: u8) -> BitField {
+        BitField { first_bit, width: 1, unit: 1, free_start: 0, free_end: 1 }
+    }
+
     /// Cuts the field along the widest aligned accesses that stay within the free bytes.
     /// Neighbouring fields are cut along the same lines, which lets an optimiser combine them.
     pub fn pieces(self, big_endian: bool) -> impl Iterator<Item = Piece> {
