@@ -183,3 +183,12 @@ fn damaged_debugging_information_is_survived() {
         assert!(matches!(outcome.status, Some(0 | 3 | 124..=126)), "round {round}: {outcome:?}");
     }
 }
+
+#[test]
+fn the_json_of_an_abandoned_run_has_the_status_of_the_simulator() {
+    let folder = built("int main(void) { return 3; }", "");
+    debug(&folder, "--json=result.json", "break main; run; quit", "").succeeds();
+    let result: serde_json::Value = serde_json::from_slice(&folder.read("result.json")).unwrap();
+    assert_eq!(result["outcome"], "interrupted");
+    assert_eq!(result["exit_code"], 0);
+}

@@ -205,6 +205,8 @@ fn one_function_can_be_called() {
     folder.cc("sum.s --call=_Z3sumii,40,2 -o sum.elf").succeeds();
     folder.sim("sum.elf --delay-slots=off").prints("42\n");
     folder.cc("f.c --call=product,1").exits(1).says("takes 2 argument");
+    folder.write("pair.c", "struct pair { int a, b; } pair(int a) { return (struct pair){a, a}; }");
+    folder.cc("pair.c --call=pair,1").exits(1).says("returns a struct");
     folder.cc("f.c --call=prodcut,1,2").exits(1).says("did you mean 'product'");
     folder.cc("f.c --call=product,x").exits(2).says("'x' is not an integer");
 }
@@ -214,6 +216,22 @@ fn the_legacy_opcodes_work_from_end_to_end() {
     let shift = ".globl twice\ntwice: li $2, 84\n sra $2, $2, 1\n ret $lr\n nop\n";
     let folder = Folder::with(&[("main.c", MAIN), ("twice.s", shift)]);
     folder.cc("--opcodes=legacy main.c twice.s --run").prints("42\n");
+    folder.cc("--opcodes=legacy main.c twice.s").succeeds();
+    folder.sim("a.out").prints("42\n");
+    assert!(folder.sim("a.out --disassemble").succeeds().output.contains("sra "));
+    folder.cc("--opcodes=legacy main.c twice.s --emit=hex -o cpu0.hex").says("--memory=16M");
+    folder.sim("cpu0.hex --opcodes=legacy --memory=16M").prints("42\n");
+}
+
+#[test]
+fn the_assembler_names_the_slips_of_a_mips_programmer() {
+    let slot = ".globl f\nf: ret $lr\n li $2, 100000\n";
+    let folder = Folder::with(&[("slot.s", slot), ("return.s", "jr $ra")]);
+    folder.cc("slot.s --call=f -o a.out").succeeds().says("slot.s:3:2: warning").says("delay slot");
+    for flag in ["-w", "--delay-slots=off"] {
+        folder.cc(&format!("-c slot.s {flag}")).succeeds().says_nothing();
+    }
+    folder.cc("-c return.s").exits(1).says("did you mean `$lr`?");
 }
 
 #[test]

@@ -70,8 +70,15 @@ fn what_cannot_be_read_is_refused_with_its_place() {
         ("\ntarget datalayout = \"e-m:e-i64:64-n8:16:32:64-S128\"".to_owned(), "64-bit pointers"),
         ("\ntarget datalayout = \"e-p:32:32\"".to_owned(), "compile it with -EL"),
     ] {
-        Folder::with(&[("a.ll", &text)]).cc("-c a.ll").exits(1).says("a.ll:2:").says(message);
+        Folder::with(&[("a.ll", &text)]).cc("-EB -c a.ll").exits(1).says("a.ll:2:").says(message);
     }
+}
+
+#[test]
+fn the_data_layout_sets_the_byte_order_if_no_option_does() {
+    let text = "target datalayout = \"e-p:32:32\"\n@x = global i32 7\ndefine i32 @main() {\n\
+        %b = load i8, ptr @x\n%r = zext i8 %b to i32\nret i32 %r\n}\n";
+    Folder::with(&[("a.ll", text)]).cc("a.ll --run").exits(7);
 }
 
 #[test]

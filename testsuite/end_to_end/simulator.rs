@@ -79,6 +79,23 @@ fn a_grader_sets_inputs_and_reads_results() {
 }
 
 #[test]
+fn a_label_without_a_size_is_set_no_further_than_the_next() {
+    let source = ".globl main; main: la $3, byte; ret $lr; li $2, 0
+        .data; byte: .byte 1; other: .byte 2; half: .half 3; pair: .word 4, 5; last: .word 6";
+    let folder = built("labels.s", source);
+    let sets = "--set=byte=7 --set=half=8 --set=pair=9";
+    folder.sim(&format!("a.out {sets} --dump=byte:16 --json=result.json")).succeeds();
+    assert_eq!(result(&folder)["dumps"]["byte:16"]["words"], json!([0x0702_0008, 9, 5, 6]));
+    folder.sim("a.out --set=pair=1,2,3").exits(2).says("room for 8");
+}
+
+#[test]
+fn a_negative_value_does_not_start_another_option_of_the_simulator() {
+    let folder = Folder::with(&[("set.c", "int t[3]; int main(void) { return t[1] + t[2]; }")]);
+    folder.cc("set.c --run -Wsim,--set=t=1,-2,7,--strict").exits(5);
+}
+
+#[test]
 fn faults_and_limits_have_a_status_a_place_and_json() {
     let folder = built("null.c", "int *volatile p; int main(void) { return *p; }");
     folder.sim("a.out --json=result.json").exits(125).says("fault [null-access]").says("<main+");
@@ -297,7 +314,8 @@ fn a_closed_pipe_ends_a_trace_quietly() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_says_where_and_still_gives_the_statistics() {
-    for source in [SPIN, &SPIN.replace("for (;;) {}", "getchar();")] {
+    let waiting = SPIN.replace("for (;;) {}", "getchar();");
+    for (source, signal) in [(SPIN, "INT"), (&waiting, "INT"), (SPIN, "TERM"), (&waiting, "TERM")] {
         let folder = built("spin.c", source);
         let mut command = folder.command(CPU0SIM, "a.out --stats --json=result.json");
         let mut child = command
@@ -309,7 +327,8 @@ fn ctrl_c_says_where_and_still_gives_the_statistics() {
         let _open_input = child.stdin.take();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         assert_eq!(lines.next().unwrap().unwrap(), "started");
-        run(folder.command("sh", "-c").arg(format!("kill -INT {}", child.id())), b"").succeeds();
+        run(folder.command("sh", "-c").arg(format!("kill -{signal} {}", child.id())), b"")
+            .succeeds();
         let ended = child.wait_with_output().unwrap();
         let errors = String::from_utf8(ended.stderr).unwrap();
         assert!(errors.contains("interrupted at 0x") && errors.contains("CPI"), "{errors}");

@@ -213,3 +213,28 @@ fn llvms_code_draws_no_fault_and_only_the_warnings_that_it_deserves() {
         }
     }
 }
+
+#[test]
+fn data_among_the_first_instructions_is_no_null_access() {
+    let source = ".globl main; main: la $2, answer; ret $lr; ld $2, 0($2); answer: .word 42";
+    let folder = Folder::with(&[("a.s", source)]);
+    folder.cc("-c a.s").succeeds();
+    for input in ["a.s", "a.o"] {
+        folder.build_and_run(input).exits(42).says_nothing();
+    }
+}
+
+#[test]
+fn start_up_code_chooses_the_alignment_of_its_stack() {
+    let source = "addiu $sp, $zero, 0x6ffc; jsub f; nop; li $lr, -1; ret $lr; li $2, 0
+        f: addiu $sp, $sp, -FRAME; st $lr, 8($sp); jsub g; nop
+           ld $lr, 8($sp); ret $lr; addiu $sp, $sp, FRAME
+        g: ret $lr; nop";
+    let folder = Folder::with(&[("boot.S", source)]);
+    for form in ["", "--emit=hex"] {
+        folder.cc(&format!("-nostdlib boot.S -DFRAME=16 {form} -o image")).succeeds();
+        folder.sim("image --check=all").succeeds().says_nothing();
+        folder.cc(&format!("-nostdlib boot.S -DFRAME=12 {form} -o image")).succeeds();
+        folder.sim("image --check=all").exits(125).says("[stack-pointer]").says("first call");
+    }
+}

@@ -90,7 +90,14 @@ fn caller_source(
 ) -> std::result::Result<String, String> {
     let (wanted, given) = (signature.parameters.len(), call.arguments.len());
     if given < wanted || given > wanted && !signature.variadic {
-        return Err(format!("--call: '{}' takes {wanted} argument(s), not {given}", call.symbol));
+        let note = match given + 1 == wanted && may_return_struct(signature) {
+            true => ", or else it returns a struct, which --call cannot print",
+            false => "",
+        };
+        return Err(format!(
+            "--call: '{}' takes {wanted} argument(s), not {given}{note}",
+            call.symbol
+        ));
     }
     let mut parameters = Vec::new();
     let mut arguments = Vec::new();
@@ -120,6 +127,12 @@ fn caller_source(
         "int printf(const char *, ...);\n{result} callee({}) __asm__(\"{label}\");\nint {CALLER}(void) {{ {statement}; return 0; }}\n",
         parameters.join(", ")
     ))
+}
+
+/// In the IR, a struct is returned through a first parameter that is a pointer like any other.
+fn may_return_struct(signature: &Signature) -> bool {
+    signature.parameters.first() == Some(&Parameter::Scalar(Type::Ptr))
+        && matches!(signature.result, Type::Ptr | Type::Void)
 }
 
 /// A type in C, and its conversion for `printf`.

@@ -11,6 +11,7 @@ use cpu0_syntax::{Dependency, Diagnostic, Preprocessed, SourceMap};
 use rayon::prelude::*;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 use std::time::Instant;
 
 /// The compiler, with what it has to say so far. Each method runs one stage or several.
@@ -130,6 +131,7 @@ impl Compiler {
         work: impl FnOnce(&AssemblerOptions<'_>) -> std::result::Result<Object, cpu0_elf::Errors>,
     ) -> Result<Object> {
         let folders = self.options.preprocessor.include_folders.clone();
+        let (sender, warnings) = mpsc::channel();
         let options = AssemblerOptions {
             cpu: self.options.cpu,
             endian: self.options.byte_order(),
@@ -137,9 +139,14 @@ impl Compiler {
             position_independent: self.options.position_independent,
             debug: self.options.debug,
             files: Some(&|name, includer| find_included(name, includer, &folders)),
+            warn: Some(&|warning| _ = sender.send(warning)),
         };
-        self.timed("assembler", || work(&options))
-            .map_err(|errors| self.painter().elf_errors(errors))
+        let (object, painter) = (self.timed("assembler", || work(&options)), self.painter());
+        // The assembler warns only of delay slots.
+        if !self.options.warnings.silent && !self.options.lacks_delay_slots {
+            self.messages.extend(warnings.try_iter().map(|warning| painter.elf_warning(&warning)));
+        }
+        object.map_err(|errors| painter.elf_errors(errors))
     }
 
     /// Preprocesses the input, and makes something of its tokens.
@@ -204,7 +211,7 @@ impl Compiler {
     }
 
     fn read_ir(&mut self, input: &Input) -> Result<Module> {
-        let little_endian = self.options.byte_order() == Endian::Little;
+        let little_endian = self.options.endian.map(|endian| endian == Endian::Little);
         let parse = || match input.language {
             Language::Llvm => cpu0_llvm::read(&input.contents, &input.name(), little_endian),
             _ => cpu0_ir::text::parse(&input.contents),

@@ -94,6 +94,14 @@ impl Painter {
         Error { text: errors.into().into_iter().map(|error| render(error).text).collect() }
     }
 
+    pub fn elf_warning(self, warning: &cpu0_elf::Error) -> String {
+        let Some(cpu0_elf::Place { file, line, column, .. }) = &warning.place else {
+            return self.warning(&warning.message);
+        };
+        let place = format!("{file}:{line}:{column}");
+        self.heading(&place, "warning", AnsiColor::Yellow, &warning.message)
+    }
+
     fn heading(self, place: &str, word: &str, colour: AnsiColor, message: &str) -> String {
         let (bold, accent) = match self.colour {
             true => (Style::new().bold(), colour.on_default().bold()),

@@ -15,6 +15,8 @@ pub struct Options {
     pub position_independent: bool,
     /// Leave a `nop` in every delay slot, so that the code runs on a core without them too.
     pub empty_delay_slots: bool,
+    /// The core is known to have none, so what follows a jump in assembly is not in one.
+    pub lacks_delay_slots: bool,
     /// Its fields for the target and the level are derived from the other options.
     pub preprocessor: cpu0_syntax::Options,
     /// Likewise.

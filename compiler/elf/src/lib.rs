@@ -18,7 +18,7 @@ mod print;
 mod relocation;
 mod unit;
 
-pub use assemble::{AssemblerOptions, FileLoader, assemble, assemble_text};
+pub use assemble::{AssemblerOptions, FileLoader, WarningHandler, assemble, assemble_text};
 pub use error::{Culprit, Error, Errors, Place};
 pub use expr::{BinaryOp, Expr};
 pub use file::{Archive, Object};

@@ -65,7 +65,8 @@ fn conclude(
 fn simulate(path: &Path, bytes: &[u8], options: &Options) -> Result<u8, Failure> {
     if options.disassemble {
         let listing = load::listing(path, bytes, options)?;
-        return print(|out| listing.write(out, options.opcodes, options.delay_slots == Switch::On));
+        let opcodes = options.opcodes.unwrap_or(listing.opcodes);
+        return print(|out| listing.write(out, opcodes, options.delay_slots == Switch::On));
     }
     session::run(path, load::image(path, bytes, options)?, options)
 }

@@ -101,7 +101,7 @@ pub fn config(path: &Path, image: &Image, options: &Options) -> Result<Config, F
     Ok(Config {
         model: model(options)?,
         cpu: options.mcpu,
-        opcodes: options.opcodes,
+        opcodes: options.opcodes.unwrap_or(image.opcodes),
         memory_size: options.memory,
         bare,
         interrupts: options.interrupts,

@@ -53,10 +53,10 @@ pub struct Options {
         value_parser = one_of::<Endian>(["big", "little"]))]
     pub endian: Option<Endian>,
 
-    /// The opcode table; legacy is that of the book before 2022
+    /// The opcode table; legacy is that of the book before 2022 [default: what the file says, or current]
     #[arg(long, help_heading = MACHINE, ignore_case = true, value_name = "TABLE",
-        default_value = "current", value_parser = one_of::<Opcodes>(["current", "legacy"]))]
-    pub opcodes: Opcodes,
+        value_parser = one_of::<Opcodes>(["current", "legacy"]))]
+    pub opcodes: Option<Opcodes>,
 
     /// The reference machine alone, with no host services; the default for a hex image
     #[arg(long, help_heading = MACHINE)]

@@ -1,5 +1,6 @@
 //! `--set` and `--dump`: registers and memory, by the names that a grader knows them by.
 
+use cpu0_image::SymbolKind;
 use cpu0_isa::{Endian, Reg, RegSet};
 use cpu0_machine::Machine;
 use cpu0_validator::Preset;
@@ -10,6 +11,8 @@ pub struct Region {
     pub address: u32,
     /// What is left of the symbol from the address on, if it has a size.
     extent: Option<u32>,
+    /// What may be set: the extent, or for a symbol without a size, all before the next one.
+    room: Option<u32>,
     /// The size that was asked for.
     bytes: Option<u32>,
 }
@@ -26,7 +29,7 @@ impl Region {
             None => (text, None),
         };
         if let Ok(address) = unsigned(place) {
-            return Ok(Region { address, extent: None, bytes });
+            return Ok(Region { address, extent: None, room: None, bytes });
         }
         let (name, offset) = place.rsplit_once('+').unwrap_or((place, "0"));
         let offset = unsigned(offset)?;
@@ -34,7 +37,9 @@ impl Region {
             format!("the program has no symbol `{name}`; the linker drops those that nothing uses, and the optimiser folds constants")
         })?;
         let extent = (symbol.size > 0).then(|| symbol.size.saturating_sub(offset));
-        Ok(Region { address: symbol.address.saturating_add(offset), extent, bytes })
+        let address = symbol.address.saturating_add(offset);
+        let gap = machine.image().room_at(address).filter(|_| symbol.kind != SymbolKind::Absolute);
+        Ok(Region { address, extent, room: extent.or(gap), bytes })
     }
 
     /// The region that `--dump=text` names, which lies in memory.
@@ -108,7 +113,9 @@ fn set_register(
 
 /// A single value fills a small symbol. Otherwise each takes a word, unless `:BYTES` says.
 fn set_memory(region: Region, values: &[i128], machine: &mut Machine) -> Result<Preset, String> {
-    let whole = region.extent.filter(|extent| values.len() == 1 && matches!(extent, 1 | 2 | 8));
+    // Eight bytes before the next symbol may well be a word and its padding.
+    let size = region.extent.or(region.room.filter(|&room| room < 4));
+    let whole = size.filter(|size| values.len() == 1 && matches!(size, 1 | 2 | 8));
     let width = region.bytes.or(whole).unwrap_or(4) as usize;
     if !matches!(width, 1 | 2 | 4 | 8) {
         return Err("a value takes 1, 2, 4 or 8 bytes".into());
@@ -121,8 +128,8 @@ fn set_memory(region: Region, values: &[i128], machine: &mut Machine) -> Result<
             Endian::Little => bytes.extend(&value.to_le_bytes()[..width]),
         }
     }
-    if let Some(extent) = region.extent.filter(|&extent| bytes.len() > extent as usize) {
-        return Err(format!("that is {} bytes, and the symbol has room for {extent}", bytes.len()));
+    if let Some(room) = region.room.filter(|&room| bytes.len() > room as usize) {
+        return Err(format!("that is {} bytes, and the symbol has room for {room}", bytes.len()));
     }
     machine.write_memory(region.address, &bytes).ok_or("that lies outside the memory")?;
     Ok(Preset::Memory(region.address..region.address + bytes.len() as u32))

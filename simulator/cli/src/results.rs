@@ -50,10 +50,12 @@ impl Results {
         &self,
         machine: &Machine,
         stop: Stop,
+        status: u8,
         findings: Vec<Explained>,
         watchers: Watchers,
     ) -> Result<(), Failure> {
         let mut summary = Summary::new(machine, stop);
+        summary.exit_code = status;
         summary.findings = findings;
         for (name, region) in &self.dumps {
             let dump = Dump::new(machine, region.address, region.size()).expect("it was checked");

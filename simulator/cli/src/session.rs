@@ -51,18 +51,21 @@ pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failur
     }
     cpu0_validator::inspect(&mut machine);
     let results = Results::new(program, &machine, options)?;
-    let terminal = Terminal::new();
+    let is_debugged = options.debug.is_some() || options.gdb.is_some();
+    let terminal = Terminal::new(is_debugged);
     let mut system = terminal.system();
     if let Some(folder) = &options.dir {
         system.grant(folder).map_err(|error| Failure::file(folder, &error))?;
     }
     let watchers = Watchers::new(program, &machine, options, &terminal)?;
-    if options.debug.is_some() || options.gdb.is_some() {
+    if is_debugged {
         let mut timeline = cpu0_debugger::Timeline::new(machine, validator, &mut system);
         debugging::debug(&mut timeline, program, &terminal, options)?;
         let (machine, findings) = (timeline.machine(), timeline.findings().to_vec());
-        results.deliver(machine, machine.ended().unwrap_or(Stop::Paused), findings, watchers)?;
-        return Ok(machine.ended().map_or(0, Stop::exit_code));
+        let stop = machine.ended().unwrap_or(Stop::Paused);
+        let status = machine.ended().map_or(0, Stop::exit_code);
+        results.deliver(machine, stop, status, findings, watchers)?;
+        return Ok(status);
     }
     let (findings, warnings) = Default::default();
     let mut session = Session {
@@ -78,14 +81,20 @@ pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failur
 
     let stop = session.run_to_end();
     session.tell_end(stop);
-    results.deliver(&session.machine, stop, session.findings, session.watchers)?;
+    results.deliver(
+        &session.machine,
+        stop,
+        stop.exit_code(),
+        session.findings,
+        session.watchers,
+    )?;
     let trace_name = options.trace_file.as_deref().unwrap_or(Path::new("the trace"));
     Failure::unless_pipe_closed(trace_name, session.trace_result)?;
     Ok(stop.exit_code())
 }
 
 impl Session {
-    /// [`Stop::Paused`] means Ctrl-C.
+    /// [`Stop::Paused`] means Ctrl-C or `SIGTERM`.
     fn run_to_end(&mut self) -> Stop {
         loop {
             let mut stop = self.run_spell();

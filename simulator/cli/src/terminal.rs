@@ -11,10 +11,13 @@ use std::time::{Duration, Instant};
 use cpu0_machine::{Machine, System};
 use cpu0_views::grouped;
 use indicatif::{ProgressBar, ProgressStyle};
-use signal_hook::consts::SIGINT;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// Progress appears once the terminal has been silent for this long.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// How long a run has after `SIGTERM` to stop and write its results.
+#[cfg(unix)]
+const GRACE: Duration = Duration::from_secs(5);
 
 /// Writes to standard error, in colour only if that is a terminal and `NO_COLOR` is not set.
 pub fn show(text: impl Display) {
@@ -41,11 +44,13 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    /// Takes over Ctrl-C.
-    pub fn new() -> Terminal {
+    /// Takes over Ctrl-C, and treats `SIGTERM` alike. A debugger goes on after Ctrl-C, so there
+    /// `SIGTERM` is left to end the process.
+    pub fn new(is_debugged: bool) -> Terminal {
+        let signals: &[i32] = if is_debugged { &[SIGINT] } else { &[SIGINT, SIGTERM] };
         let interrupted = Arc::new(AtomicBool::new(false));
         // Without a handler Ctrl-C still stops the run, only less helpfully.
-        let _ = catch_interrupts(interrupted.clone());
+        let _ = catch_interrupts(signals, interrupted.clone());
         let progress = Progress {
             spinner: Cell::new(None),
             silent_since: Cell::new(Instant::now()),
@@ -94,18 +99,23 @@ impl Terminal {
     }
 }
 
-/// Raises the flag at each Ctrl-C. A session that is blocked, as on a full pipe, does not look at
-/// it, so the process ends if the flag is still up from a while ago.
+/// Raises the flag at each signal. A session that is blocked, as on a full pipe, does not look at
+/// it, so the process ends if the flag is still up from a while ago. `SIGTERM` may come only once.
 #[cfg(unix)]
-fn catch_interrupts(interrupted: Arc<AtomicBool>) -> io::Result<()> {
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT])?;
+fn catch_interrupts(signals: &[i32], interrupted: Arc<AtomicBool>) -> io::Result<()> {
+    let mut signals = signal_hook::iterator::Signals::new(signals)?;
+    let give_up = || std::process::exit(cpu0_machine::Stop::Paused.exit_code().into());
     let watch = move || {
         let mut raised = Instant::now();
-        for _ in signals.forever() {
+        for signal in signals.forever() {
             if !interrupted.swap(true, Ordering::Relaxed) {
                 raised = Instant::now();
             } else if raised.elapsed() > PATIENCE {
-                std::process::exit(cpu0_machine::Stop::Paused.exit_code().into());
+                give_up();
+            }
+            if signal == SIGTERM {
+                std::thread::sleep(GRACE);
+                give_up();
             }
         }
     };
@@ -113,8 +123,9 @@ fn catch_interrupts(interrupted: Arc<AtomicBool>) -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-fn catch_interrupts(interrupted: Arc<AtomicBool>) -> io::Result<()> {
-    signal_hook::flag::register(SIGINT, interrupted).map(drop)
+fn catch_interrupts(signals: &[i32], interrupted: Arc<AtomicBool>) -> io::Result<()> {
+    let catch = |&signal: &i32| signal_hook::flag::register(signal, interrupted.clone()).map(drop);
+    signals.iter().try_for_each(catch)
 }
 
 /// The progress line, which must never overwrite what the program has printed.

@@ -1,6 +1,6 @@
 //! Reads ELF files, trusting none of their numbers.
 
-use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_MACHINE, Endian};
+use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_LEGACY, ELF_MACHINE, Endian, Opcodes};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{Endianness, elf};
 
@@ -76,6 +76,13 @@ impl<'a> File<'a> {
         }
     }
 
+    pub fn opcodes(&self) -> Opcodes {
+        match self.header.e_flags(self.order) & ELF_FLAG_LEGACY {
+            0 => Opcodes::Current,
+            _ => Opcodes::Legacy,
+        }
+    }
+
     fn image(&self) -> Result<Image, LoadError> {
         let segments = self.segments()?;
         let entry = self.header.e_entry(self.order);
@@ -90,6 +97,7 @@ impl<'a> File<'a> {
         Ok(Image {
             endian: self.endian(),
             cpu: self.cpu(),
+            opcodes: self.opcodes(),
             entry,
             segments,
             symbols: Symbols::new(symbols),

@@ -12,7 +12,7 @@ mod symbols;
 use std::fmt;
 use std::ops::Range;
 
-use cpu0_isa::{Cpu, Endian};
+use cpu0_isa::{Cpu, Endian, Opcodes};
 
 pub use lines::{LineTable, SourceLine};
 pub use listing::{Listing, disassemble};
@@ -27,6 +27,8 @@ pub struct Image {
     pub endian: Endian,
     /// cpu032II, unless the file is marked as needing less.
     pub cpu: Cpu,
+    /// The current table, unless the file is marked for the legacy one.
+    pub opcodes: Opcodes,
     pub entry: u32,
     /// In order of address. None is empty, and no two overlap.
     pub segments: Vec<Segment>,
@@ -73,6 +75,7 @@ impl Image {
         Image {
             endian,
             cpu: Cpu::default(),
+            opcodes: Opcodes::default(),
             entry: 0,
             segments: runs.into_iter().filter(|run| !run.1.is_empty()).map(segment).collect(),
             symbols: Symbols::default(),
@@ -84,6 +87,14 @@ impl Image {
     /// The first address above everything that is loaded.
     pub fn end(&self) -> u32 {
         self.segments.last().map_or(0, |segment| segment.range().end)
+    }
+
+    /// The bytes from `address` to the next symbol, or to the end of its segment if that is nearer.
+    pub fn room_at(&self, address: u32) -> Option<u32> {
+        let segment = self.segments.iter().find(|segment| segment.range().contains(&address))?;
+        let mut later = self.symbols.iter().filter(|symbol| symbol.address > address);
+        let next = later.find(|symbol| symbol.kind != SymbolKind::Absolute);
+        Some(next.map_or(u32::MAX, |next| next.address).min(segment.range().end) - address)
     }
 
     /// The word that the file gives for `address`.

@@ -19,6 +19,8 @@ use crate::{Image, LoadError, Symbol, SymbolKind, Symbols};
 pub struct Listing {
     title: String,
     endian: Endian,
+    /// The table that the file is marked for.
+    pub opcodes: Opcodes,
     sections: Vec<Section>,
 }
 
@@ -80,6 +82,7 @@ impl Listing {
         Ok(Listing {
             title: format!("ELF {kind}, {}, {}-endian", file.cpu(), file.endian()),
             endian: file.endian(),
+            opcodes: file.opcodes(),
             sections: sections.into_values().filter(|section| !section.bytes.is_empty()).collect(),
         })
     }
@@ -95,7 +98,12 @@ impl Listing {
             relocations: BTreeMap::new(),
         });
         let title = format!("memory image, {}-endian", image.endian);
-        Listing { title, endian: image.endian, sections: sections.collect() }
+        Listing {
+            title,
+            endian: image.endian,
+            opcodes: image.opcodes,
+            sections: sections.collect(),
+        }
     }
 
     /// See [`Symbols::set_readable_names`].

@@ -12,4 +12,6 @@ mod target;
 pub use instruction::Instruction;
 pub use op::{Class, Form, Op, Operand};
 pub use register::{CoReg, Reg, RegSet, status};
-pub use target::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, ELF_MACHINE, Endian, Opcodes};
+pub use target::{
+    Cpu, ELF_FLAG_CPU032I, ELF_FLAG_LEGACY, ELF_FLAG_PIC, ELF_MACHINE, END_OF_CODE, Endian, Opcodes,
+};

@@ -9,6 +9,11 @@ pub const ELF_MACHINE: u16 = 999;
 pub const ELF_FLAG_PIC: u32 = 0x2;
 /// The bit of `e_flags` that marks code which needs only cpu032I.
 pub const ELF_FLAG_CPU032I: u32 = 0x100;
+/// The bit of `e_flags` that marks an executable for the legacy opcode table.
+pub const ELF_FLAG_LEGACY: u32 = 0x200;
+/// The word that the linker puts where control would run from one file's code into another's. It
+/// is an instruction in neither table.
+pub const END_OF_CODE: u32 = 0xffff_0e0d;
 
 /// A CPU. The later one runs everything that the earlier one does, and compares as greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,6 +1,6 @@
 //! The default checks, and what they say.
 
-use cpu0_isa::{Class, Form, Instruction, Op, Opcodes, Reg, status};
+use cpu0_isa::{Class, END_OF_CODE, Form, Instruction, Op, Opcodes, Reg, RegSet, status};
 
 use crate::code::Decoded;
 use crate::{CONSOLE, Machine, SERVICE_PORT, Stop};
@@ -8,6 +8,9 @@ use crate::{CONSOLE, Machine, SERVICE_PORT, Stop};
 pub(crate) const MISALIGNED: &str = "misaligned";
 pub(crate) const SLTIU_IMMEDIATE: &str = "sltiu-immediate";
 pub(crate) const STATUS_WORD_CLOBBER: &str = "status-word-clobber";
+
+/// How many instructions back to look for the origin of a new `$sp`.
+const LOOK_BACK: u32 = 32;
 
 /// Whether the core takes an interrupt after an instruction that leaves this in `$sw`.
 #[inline]
@@ -102,6 +105,12 @@ impl Machine {
     }
 
     fn illegal_instruction(&mut self, word: u32) -> Stop {
+        if word == END_OF_CODE {
+            let last = self.describe(self.pc.wrapping_sub(4));
+            let message =
+                format!("control runs off the end of the code after {last}; is a `ret` missing?");
+            return self.fault("illegal-instruction", self.pc, message);
+        }
         let mut message = format!("the word {word:#010x} is no instruction");
         let opcode = (word >> 24) as u8;
         match self.config.opcodes {
@@ -109,7 +118,7 @@ impl Machine {
                 message += "; opcode 0x10 was `cmp` before 2022, so try --opcodes=legacy";
             }
             Opcodes::Legacy if Instruction::decode(word, Opcodes::Current).is_some() => {
-                message += " of the legacy table; try without --opcodes=legacy";
+                message += " of the legacy table; try --opcodes=current";
             }
             _ if word == u32::MAX => message += "; nothing was loaded or stored here",
             _ if self.image.elf.is_none() && self.instructions() == 0 => {
@@ -196,6 +205,7 @@ impl Machine {
             && (sp as i32) < limit as i32
             && earlier_sp as i32 >= limit as i32
             && decoded.may_grow_stack
+            && ((sp as i32) < 0 || self.derives_from_stack_pointer(address, decoded.instruction))
         {
             let message = format!(
                 "$sp falls to {sp:#010x}, below the end of the data and the heap at {limit:#010x}; \
@@ -216,6 +226,28 @@ impl Machine {
         self.warn(STATUS_WORD_CLOBBER, address, |_| {
             format!("$sw becomes {word:#010x}, on which the core would {started}")
         })
+    }
+
+    /// Whether the instruction computes `$sp` from its earlier value, perhaps by way of other
+    /// registers, as LLVM's `alloca` does. Any other value is the address of another stack.
+    #[cold]
+    fn derives_from_stack_pointer(&self, address: u32, instruction: Instruction) -> bool {
+        let earlier = (1..=LOOK_BACK).map_while(|count| address.checked_sub(4 * count));
+        let earlier = earlier.map_while(|address| self.instruction_at(address));
+        let mut sources = instruction.reads();
+        for writer in earlier.take_while(|earlier| !earlier.transfers_control()) {
+            if sources.contains(Reg::SP) {
+                break;
+            } else if writer.writes().contains(Reg::SP) {
+                return writer.reads().without(RegSet::of(Reg::ZERO)).intersects(sources);
+            } else if writer.writes().intersects(sources) {
+                sources = sources.without(writer.writes());
+                if writer.op.class() == Class::Alu {
+                    sources |= writer.reads();
+                }
+            }
+        }
+        sources.contains(Reg::SP)
     }
 
     fn outside_memory(&self) -> String {

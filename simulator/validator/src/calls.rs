@@ -75,6 +75,8 @@ impl Validator {
         } else if let Some(call) = self.calls.last_mut() {
             call.has_switched_stack = true;
             self.stack_pointer_before_switch = earlier;
+        } else {
+            self.stack_remainder = None;
         }
     }
 
@@ -105,12 +107,9 @@ impl Validator {
         {
             return Ok(());
         }
-        if !self.stack_pointer.is_multiple_of(8) {
-            let message = format!(
-                "$sp is {:#010x} at this call; it must always be a multiple of 8",
-                self.stack_pointer
-            );
-            return Err(machine.fault("stack-pointer", jump.address, message));
+        let remainder = *self.stack_remainder.get_or_insert(self.stack_pointer % 8);
+        if self.stack_pointer % 8 != remainder {
+            return Err(misaligned_stack(machine, jump, remainder));
         }
         if self.calls.len() == DEEPEST {
             self.calls.drain(..DEEPEST / 2);
@@ -220,6 +219,17 @@ impl Validator {
         );
         machine.fault("return-address", jump.address, message)
     }
+}
+
+#[cold]
+fn misaligned_stack(machine: &mut Machine, jump: Jump, remainder: u32) -> Stop {
+    let rule = match remainder {
+        0 => "always be a multiple of 8",
+        _ => "differ by a multiple of 8 from what it was at the program's first call",
+    };
+    let message =
+        format!("$sp is {:#010x} at this call; it must {rule}", machine.registers[Reg::SP]);
+    machine.fault("stack-pointer", jump.address, message)
 }
 
 #[cold]

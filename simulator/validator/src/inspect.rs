@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use cpu0_image::{Image, SymbolKind};
-use cpu0_isa::{Class, Instruction, Op, Opcodes, Reg};
+use cpu0_isa::{Class, END_OF_CODE, Instruction, Op, Opcodes, Reg};
 use cpu0_machine::Machine;
 use rustc_hash::FxHashSet;
 
@@ -145,7 +145,8 @@ impl<'a> Inspection<'a> {
     }
 
     fn decode(&mut self, address: u32) -> Option<Instruction> {
-        let word = self.image.word(address)?;
+        // Only the run can tell whether the last call of a file returns.
+        let word = self.image.word(address).filter(|&word| word != END_OF_CODE)?;
         let opcodes = self.machine.config().opcodes;
         let Some(instruction) = Instruction::decode(word, opcodes) else {
             let hint = match opcodes {
@@ -153,7 +154,7 @@ impl<'a> Inspection<'a> {
                     "; opcode 0x10 was `cmp` before 2022, so try --opcodes=legacy"
                 }
                 Opcodes::Legacy if Instruction::decode(word, Opcodes::Current).is_some() => {
-                    " of the legacy table; try without --opcodes=legacy"
+                    " of the legacy table; try --opcodes=current"
                 }
                 _ => "",
             };

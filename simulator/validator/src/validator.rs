@@ -31,6 +31,9 @@ pub struct Validator {
     pending: Option<Jump>,
     pub(crate) stack_pointer: u32,
     pub(crate) stack_pointer_before_switch: u32,
+    /// `$sp` modulo 8 at every call. Start-up code that chooses a stack, as the book's does with
+    /// 0x6ffc, also chooses this, by its next call.
+    pub(crate) stack_remainder: Option<u32>,
     /// Those of the machine's first findings. The later ones were made with the present `calls`.
     pub(crate) backtraces: Vec<Vec<u32>>,
     /// Where the symbols are.
@@ -59,6 +62,7 @@ impl Validator {
             pending: None,
             stack_pointer: machine.registers[Reg::SP],
             stack_pointer_before_switch: 0,
+            stack_remainder: (!machine.config().bare).then_some(0),
             backtraces: Vec::new(),
             entries: image.symbols.iter().map(|symbol| symbol.address).collect(),
             allocator: allocator_code(image),

@@ -16,7 +16,7 @@ const SCHEMA: u32 = 1;
 pub struct Summary {
     schema: u32,
     pub(crate) outcome: &'static str,
-    pub(crate) exit_code: u8,
+    pub exit_code: u8,
     /// Which limit was met.
     limit: Option<&'static str>,
     pub(crate) model: String,

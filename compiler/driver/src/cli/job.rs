@@ -235,6 +235,11 @@ impl Invocation {
     fn write_hex(&self, compiler: &mut Compiler, inputs: &[Input]) -> Result<()> {
         let executable = compiler.link(inputs)?;
         let image = executable.to_hex().map_err(|error| compiler.error(error))?;
+        if compiler.options.opcodes == cpu0_isa::Opcodes::Legacy
+            && executable.address_of("__cpu0_halt").is_some()
+        {
+            compiler.messages += &compiler.painter().warning("the runtime needs 16 MiB and the console at 0xff000000, which the core before 2022 lacks; run this image with `cpu0sim --opcodes=legacy --memory=16M`");
+        }
         let output = self.arguments.product.output.as_deref();
         self.write(compiler, output, image.as_bytes())?;
         match output.filter(|&path| path != Path::new("-") && !files::is_stream(path)) {

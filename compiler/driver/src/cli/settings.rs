@@ -96,19 +96,20 @@ pub(super) fn options(arguments: &Arguments, matches: &ArgMatches) -> Result<Opt
     // What the simulator is told about the machine holds for the code too.
     let simulator = simulator_options(&product.simulator).join(" ").replace('=', " ");
     let legacy = simulator.contains("--opcodes legacy").then_some(cpu0_isa::Opcodes::Legacy);
+    let lacks_delay_slots = match &target.delay_slots {
+        Some(state) => state == "off",
+        None => simulator.contains("--delay-slots off"),
+    };
+    // Whoever calls one function of an object may well have no delay slots yet.
+    let may_lack_delay_slots =
+        target.delay_slots.is_none() && product.call.is_some() && optimiser.level == Level::O0;
     let mut options = Options {
         cpu: target.cpu,
         endian: target.little.then_some(Endian::Little).or(target.big.then_some(Endian::Big)),
         opcodes: target.opcodes.or(legacy).unwrap_or_default(),
         position_independent: target.relocation_model.as_deref() == Some("pic"),
-        empty_delay_slots: match &target.delay_slots {
-            Some(state) => state == "off",
-            // Whoever calls one function of an object may well have no delay slots yet.
-            None => {
-                simulator.contains("--delay-slots off")
-                    || product.call.is_some() && optimiser.level == Level::O0
-            }
-        },
+        empty_delay_slots: lacks_delay_slots || may_lack_delay_slots,
+        lacks_delay_slots,
         preprocessor: preprocessor(arguments, matches)?,
         optimiser: optimiser_options(arguments)?,
         print_after: reports.print_after.clone(),
@@ -140,14 +141,13 @@ pub(super) fn options(arguments: &Arguments, matches: &ArgMatches) -> Result<Opt
     Ok(options)
 }
 
-/// The options of `-Wsim`. A comma that no dash follows belongs to a value.
+/// The options of `-Wsim`. A comma that no option follows belongs to a value.
 pub(super) fn simulator_options(lists: &[String]) -> Vec<String> {
     let mut options: Vec<String> = Vec::new();
     for word in lists.iter().flat_map(|list| list.split(',')) {
+        let is_option = matches!(word.as_bytes(), [b'-', next, ..] if !next.is_ascii_digit());
         match options.last_mut() {
-            Some(last) if !word.starts_with('-') && last.contains('=') => {
-                *last += &format!(",{word}")
-            }
+            Some(last) if !is_option && last.contains('=') => *last += &format!(",{word}"),
             _ => options.push(word.to_owned()),
         }
     }

@@ -48,6 +48,8 @@ pub(crate) struct Builder {
     opcodes: Opcodes,
     pub(super) cursor: SectionCursor,
     temporaries: u32,
+    /// The place of the latest instruction's delay slot, if it has one.
+    delay_slot: Option<(usize, u32)>,
 }
 
 impl Builder {
@@ -74,6 +76,7 @@ impl Builder {
             opcodes: options.opcodes,
             cursor: SectionCursor::default(),
             temporaries: 0,
+            delay_slot: None,
         }
     }
 
@@ -252,7 +255,13 @@ impl Builder {
         }
         let align = &mut self.object.sections[section].align;
         *align = (*align).max(4);
-        self.repeat(&self.object.endian.word_bytes(word), 1)
+        self.delay_slot = instruction.op.has_delay_slot().then_some((section, offset + 4));
+        self.append(&self.object.endian.word_bytes(word), 1)
+    }
+
+    /// Whether the next instruction would fill a delay slot.
+    pub fn is_at_delay_slot(&mut self) -> bool {
+        Some(self.here()) == self.delay_slot
     }
 
     pub fn integer(&mut self, size: u8, value: u64) -> Result<(), String> {

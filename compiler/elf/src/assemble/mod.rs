@@ -10,7 +10,7 @@ mod sections;
 mod symbols;
 
 use crate::parse::Parser;
-use crate::{Errors, Item, Names, Object, Unit};
+use crate::{Error, Errors, Item, Names, Object, Unit};
 use cpu0_isa::{Cpu, Endian, Opcodes};
 
 pub(crate) use builder::Builder;
@@ -21,6 +21,9 @@ pub(crate) use symbols::Definition;
 /// Finds the file that `.include` or `.incbin` names. It is given that name and the including
 /// file's, and returns the path and the contents, or the cause of its failure.
 pub type FileLoader<'a> = &'a (dyn Fn(&str, &str) -> Result<(String, Vec<u8>), String> + Sync);
+
+/// Is told of each statement that assembles, but hardly to what its author meant.
+pub type WarningHandler<'a> = &'a (dyn Fn(Error) + Sync);
 
 /// The machine to assemble for.
 #[derive(Clone, Copy, Default)]
@@ -34,12 +37,13 @@ pub struct AssemblerOptions<'a> {
     pub debug: bool,
     /// Without this, `.include` and `.incbin` are errors.
     pub files: Option<FileLoader<'a>>,
+    pub warn: Option<WarningHandler<'a>>,
 }
 
 /// Assembles what a code generator built. `name` is for errors.
 pub fn assemble(name: &str, unit: &Unit, options: &AssemblerOptions<'_>) -> Result<Object, Errors> {
     let mut builder = Builder::new(name, unit.names.clone(), options);
-    let mut parser = Parser::new(options.files);
+    let mut parser = Parser::new(options);
     for item in &unit.items {
         if let Item::Text(text) = item {
             parser.run(&mut builder, &text.origin, text.line, text.source.as_bytes());
@@ -62,7 +66,7 @@ pub fn assemble_text(
 ) -> Result<Object, Errors> {
     let mut builder = Builder::new(name, Names::default(), options);
     builder.own_lines = options.debug.then(Default::default);
-    let mut parser = Parser::new(options.files);
+    let mut parser = Parser::new(options);
     parser.run(&mut builder, name, 1, source);
     parser.finish(&mut builder);
     builder.finish()

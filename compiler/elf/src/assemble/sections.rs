@@ -78,8 +78,16 @@ impl Builder {
         result
     }
 
-    /// Appends `count` copies of `bytes`.
+    /// Appends `count` copies of `bytes`, as data.
     pub fn repeat(&mut self, bytes: &[u8], count: u64) -> Result<(), String> {
+        let (index, _) = self.here();
+        let section = &mut self.object.sections[index];
+        section.holds_data |= section.kind == SectionKind::Code && !bytes.is_empty() && count > 0;
+        self.append(bytes, count)
+    }
+
+    /// Likewise, as instructions or padding.
+    pub(super) fn append(&mut self, bytes: &[u8], count: u64) -> Result<(), String> {
         let (index, offset) = self.here();
         let section = &mut self.object.sections[index];
         let length = count.saturating_mul(bytes.len() as u64);
@@ -115,7 +123,7 @@ impl Builder {
         let section = &mut self.object.sections[index];
         section.align = section.align.max(bytes);
         let gap = offset.next_multiple_of(bytes) - offset;
-        if gap <= most { self.repeat(&[padding], gap.into()) } else { Ok(()) }
+        if gap <= most { self.append(&[padding], gap.into()) } else { Ok(()) }
     }
 }
 

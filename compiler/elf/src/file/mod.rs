@@ -74,13 +74,18 @@ pub(crate) struct Section {
     pub bytes: Vec<u8>,
     /// In the order of their offsets.
     pub relocations: Vec<Relocation>,
+    /// Whether it is code with data among the instructions.
+    pub holds_data: bool,
 }
 
 impl Section {
+    /// The bit of `sh_flags` for `holds_data`, from those that ELF leaves to the processor.
+    pub const FLAG_HOLDS_DATA: u32 = 0x1000_0000;
+
     pub fn new(name: impl Into<String>, kind: SectionKind) -> Section {
         let align = if kind == SectionKind::Code { 4 } else { 1 };
         let (bytes, relocations) = Default::default();
-        Section { name: name.into(), kind, align, size: 0, bytes, relocations }
+        Section { name: name.into(), kind, align, size: 0, bytes, relocations, holds_data: false }
     }
 }
 

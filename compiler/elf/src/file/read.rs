@@ -139,6 +139,7 @@ impl Reader<'_> {
                 return Err(Refusal(format!("section {} is compressed", section.name)));
             }
             section.align = section.align.max(alignment(header.sh_addralign(order))?);
+            section.holds_data = header.sh_flags(order) & Section::FLAG_HOLDS_DATA != 0;
             section.size = header.sh_size(order);
             section.bytes = header.data(order, self.bytes)?.to_vec();
             total += section.bytes.len();

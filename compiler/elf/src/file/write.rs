@@ -89,10 +89,15 @@ impl Object {
         writer.write_null_section_header();
         for (number, section) in self.sections.iter().enumerate() {
             let (index, name, offset, relocation_name) = placed[number];
+            let mut header =
+                section_header(&section.name, section.kind, section.size, section.align);
+            if section.holds_data {
+                header.sh_flags |= u64::from(super::Section::FLAG_HOLDS_DATA);
+            }
             writer.write_section_header(&SectionHeader {
                 name: Some(name),
                 sh_offset: offset as u64,
-                ..section_header(&section.name, section.kind, section.size, section.align)
+                ..header
             });
             if let Some(name) = relocation_name {
                 let (at, count) = (relocation_offsets[number], section.relocations.len());

@@ -9,7 +9,7 @@ use super::tables::Tables;
 use crate::file::{Home, LARGEST_CONTENTS, LARGEST_SIZE, Section, in_family};
 use crate::relocation::{Kind, read_word};
 use crate::{Error, GP_DISPLACEMENT, SectionKind};
-use cpu0_isa::Op;
+use cpu0_isa::{Instruction, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) const VECTORS: &str = ".vectors";
@@ -72,6 +72,8 @@ pub(super) struct Output {
     pub name: String,
     pub kind: SectionKind,
     pub members: Vec<SectionId>,
+    /// The addresses of the words that keep control from running from one member into the next.
+    pub barriers: Vec<u32>,
     /// For a section that is not loaded, 0.
     pub address: u32,
     pub size: u32,
@@ -116,9 +118,17 @@ impl Layout {
             next = start;
             for &id in &output.members {
                 let section = program.section(id);
+                // Whatever it holds, the code at which the machine starts must stay where it is.
+                if section.holds_data && next > 0 && output.name != VECTORS {
+                    next = next.max(LOWEST_DATA);
+                }
                 next = next.next_multiple_of(alignment(section).into());
                 self.places.insert(id, (number, next as u32));
                 next += u64::from(section.size);
+                if output.members.last() != Some(&id) && is_open_ended(program, section) {
+                    output.barriers.push(next as u32);
+                    next += 4;
+                }
                 let limit = if output.kind == SectionKind::Zeros {
                     LARGEST_SIZE - 7
                 } else {
@@ -190,6 +200,7 @@ fn gather(program: &Program) -> Vec<Output> {
                 name: name.to_owned(),
                 kind,
                 members: Vec::new(),
+                barriers: Vec::new(),
                 address: 0,
                 size: 0,
                 align: 1,
@@ -250,6 +261,19 @@ fn adds_offsets_with_ori(program: &Program) -> bool {
             is_ori(read_word(&section.bytes, relocation.offset, program.options.endian))
         })
     })
+}
+
+/// Whether this is a file's plain `.text`, and control may run off its end.
+fn is_open_ended(program: &Program, section: &Section) -> bool {
+    let ends_in_jump = |distance| {
+        let word = |offset| read_word(&section.bytes, offset, program.options.endian);
+        let last = section.size.checked_sub(distance).map(word);
+        let last = last.and_then(|word| Instruction::decode(word, program.options.opcodes));
+        last.is_some_and(|last| matches!(last.op, Op::Jr | Op::Jmp))
+    };
+    let is_plain_code = section.name == ".text" && section.kind == SectionKind::Code;
+    let has_only_words = !section.holds_data && section.size > 0 && section.size.is_multiple_of(4);
+    is_plain_code && has_only_words && !ends_in_jump(4) && !ends_in_jump(8)
 }
 
 pub(super) fn is_ori(word: u32) -> bool {

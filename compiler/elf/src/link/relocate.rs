@@ -10,7 +10,7 @@ use crate::relocation::{Kind, Relocation, adjusted_high, fits_signed, patch, rea
 use crate::{
     Binding, Convention, Culprit, Error, Errors, GP_DISPLACEMENT, SectionKind, SymbolType,
 };
-use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC};
+use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_LEGACY, ELF_FLAG_PIC, END_OF_CODE, Opcodes};
 use rustc_hash::FxHashSet;
 
 /// What debugging information holds for an address in a dropped section. 0 is a real address.
@@ -42,9 +42,11 @@ pub(super) fn build(
     let options = program.options;
     let inherited =
         program.objects.iter().fold(0, |flags, object| flags | object.flags) & ELF_FLAG_PIC;
+    let cpu = if options.cpu == Cpu::Cpu032I { ELF_FLAG_CPU032I } else { 0 };
+    let opcodes = if options.opcodes == Opcodes::Legacy { ELF_FLAG_LEGACY } else { 0 };
     Ok(Executable {
         endian: options.endian,
-        flags: inherited | if options.cpu == Cpu::Cpu032I { ELF_FLAG_CPU032I } else { 0 },
+        flags: inherited | cpu | opcodes,
         entry: program.lookup(ENTRY).and_then(|entry| layout.address(program, entry)).unwrap_or(0),
         sections,
         symbols: relocator.symbols(),
@@ -63,6 +65,10 @@ impl Relocator<'_> {
                 let copy = &mut bytes[(start - address) as usize..][..contents.len()];
                 copy.copy_from_slice(contents);
                 self.relocate(id, start, copy);
+            }
+            let word = self.program.options.endian.word_bytes(END_OF_CODE);
+            for barrier in &output.barriers {
+                bytes[(barrier - address) as usize..][..4].copy_from_slice(&word);
             }
         }
         if output.name == Convention::SECTION && kind == SectionKind::Note {

@@ -114,6 +114,9 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn register(&mut self) -> Parsed<Reg> {
+        if self.clone().word().is_some_and(|word| word.eq_ignore_ascii_case("$ra")) {
+            return Err(self.fault("Cpu0 has no register `$ra`; did you mean `$lr`?"));
+        }
         self.try_register().ok_or_else(|| self.expected("a register such as `$2` or `$sp`"))
     }
 

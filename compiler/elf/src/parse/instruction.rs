@@ -137,6 +137,11 @@ impl Line<'_, '_> {
     }
 
     fn load_halves(&mut self, ra: Reg, value: Expr) -> Parsed {
+        if self.builder.is_at_delay_slot() {
+            self.warn(
+                "this expands to several instructions, and only the first is in the delay slot",
+            );
+        }
         let high = Instruction { ra, ..Instruction::new(Op::Lui) };
         let low = Instruction { ra, rb: ra, ..Instruction::new(Op::Ori) };
         self.push(Item::Symbolic(high, Some(Operator::High), value.clone()))?;
@@ -163,13 +168,11 @@ impl Line<'_, '_> {
 
 fn syntax(mnemonic: &str, operands: &[Operand]) -> String {
     let names = operands.iter().map(|operand| match operand {
-        Operand::Ra => "$ra",
-        Operand::Rb => "$rb",
-        Operand::Rc => "$rc",
+        Operand::Ra | Operand::Rb | Operand::Rc => "register",
         Operand::StatusWord => "$sw",
         Operand::CoRa | Operand::CoRb => "$c0",
         Operand::Immediate => "number",
-        Operand::Address => "offset($rb)",
+        Operand::Address => "offset(register)",
         Operand::Target => "label",
     });
     format!("{mnemonic} {}", names.collect::<Vec<_>>().join(", ")).trim_end().to_owned()

@@ -11,8 +11,10 @@ mod expression;
 mod instruction;
 mod source;
 
-use crate::assemble::{Builder, Definition, FileLoader, SectionState};
-use crate::{Item, Symbol};
+use crate::assemble::{
+    AssemblerOptions, Builder, Definition, FileLoader, SectionState, WarningHandler,
+};
+use crate::{Error, Item, Symbol};
 use condition::Condition;
 use cpu0_isa::Op;
 use cursor::{Cursor, Parsed};
@@ -27,6 +29,7 @@ pub(crate) use source::Origin;
 #[derive(Default)]
 pub(crate) struct Parser<'files> {
     files: Option<FileLoader<'files>>,
+    warn: Option<WarningHandler<'files>>,
     frames: Vec<Frame>,
     conditions: Vec<Condition>,
     recording: Option<Recording>,
@@ -47,8 +50,8 @@ struct Line<'a, 'files> {
 }
 
 impl<'files> Parser<'files> {
-    pub fn new(files: Option<FileLoader<'files>>) -> Parser<'files> {
-        Parser { files, ..Parser::default() }
+    pub fn new(options: &AssemblerOptions<'files>) -> Parser<'files> {
+        Parser { files: options.files, warn: options.warn, ..Parser::default() }
     }
 
     pub fn run(&mut self, builder: &mut Builder, file: &str, first_line: u32, text: &[u8]) {
@@ -169,6 +172,12 @@ impl Line<'_, '_> {
 
     fn push(&mut self, item: Item) -> Parsed {
         Ok(self.builder.push(&item)?)
+    }
+
+    fn warn(&self, message: &str) {
+        if let (Some(warn), Some(origin)) = (self.parser.warn, &self.builder.origin) {
+            warn(Error { place: Some(origin.place()), ..Error::new(message) });
+        }
     }
 
     fn is_defined(&self, symbol: Symbol) -> bool {

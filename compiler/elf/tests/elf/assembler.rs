@@ -108,7 +108,7 @@ fn errors_give_the_place_and_the_cause() {
         ("nop\n  lw $2, 0($3)", "test.s:2:3: unknown instruction `lw`; did you mean `ld`?"),
         (
             "addu $2, $3, 4",
-            "1:14: expected a register such as `$2` or `$sp`, found `4`; the form is `addu $ra, $rb, $rc`",
+            "1:14: expected a register such as `$2` or `$sp`, found `4`; the form is `addu register, register, register`",
         ),
         ("addu $2, $3, $16", "found `$16`"),
         ("addiu $2, $3, $4", "1:15: expected a number or a label"),

@@ -25,9 +25,15 @@ use types::Ty;
 /// How deeply types and constants may nest.
 const DEEPEST_NESTING: u32 = 200;
 
-/// Translates the text of a file of this name, for a target with this byte order. Instructions get
-/// their lines in that file as their locations.
-pub fn read(text: &[u8], file_name: &str, little_endian: bool) -> Result<Module, ParseError> {
+/// Translates the text of a file of this name, for a target with this byte order, or else with the
+/// file's own. Instructions get their lines in that file as their locations.
+pub fn read(
+    text: &[u8],
+    file_name: &str,
+    little_endian: Option<bool>,
+) -> Result<Module, ParseError> {
+    let is_order_given = little_endian.is_some();
+    let little_endian = little_endian.unwrap_or(false);
     let module = Module { little_endian, files: vec![file_name.to_owned()], ..Module::default() };
     let (symbols, origins, type_definitions, types, attribute_groups) = Default::default();
     let (tokens, body) = (Tokens::new(text)?, Body::scratch());
@@ -40,6 +46,7 @@ pub fn read(text: &[u8], file_name: &str, little_endian: bool) -> Result<Module,
         type_definitions,
         types,
         attribute_groups,
+        is_order_given,
         wide_integer_align: 8,
         double_align: 8,
         depth: 0,
@@ -73,6 +80,8 @@ struct Reader<'a> {
     type_definitions: FxHashMap<&'a [u8], usize>,
     types: FxHashMap<usize, Ty>,
     attribute_groups: FxHashMap<&'a str, Vec<&'a str>>,
+    /// Whether the data layout must agree with the module's byte order, rather than set it.
+    is_order_given: bool,
     wide_integer_align: u32,
     double_align: u32,
     depth: u32,
@@ -171,7 +180,9 @@ impl<'a> Reader<'a> {
         if field("p:").or(field("p0:")) != Some(32) {
             return token.error("this file is for a target with 64-bit pointers; give clang --target=mips-linux-gnu -msoft-float");
         }
-        match (layout.split('-').any(|part| part == "E"), self.module.little_endian) {
+        let is_big_endian = layout.split('-').any(|part| part == "E");
+        match (is_big_endian, self.module.little_endian) {
+            _ if !self.is_order_given => self.module.little_endian = !is_big_endian,
             (true, true) => {
                 return token.error("this file is for a big-endian target; compile it with -EB");
             }

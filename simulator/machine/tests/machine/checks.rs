@@ -35,6 +35,11 @@ fn each_finding_has_its_place_and_spares_its_neighbour() {
             "fault stack-overflow 8",
             "addiu $sp, $sp, -8",
         ),
+        (
+            "ori $3, $0, 0x7000; subu $2, $sp, $3; addu $sp, $0, $2",
+            "fault stack-overflow 8",
+            "addu $3, $sp, $0; ori $2, $0, 0x1080; addu $sp, $0, $2; addu $sp, $3, $0",
+        ),
         ("nop; ret $lr; nop", "fault wild-halt 4", "nop"),
         ("lh $2, 0x1001($0)", "warning misaligned 0", "lh $2, 0x1002($0)"),
         ("sltiu $2, $3, 0x8000", "warning sltiu-immediate 0", "sltiu $2, $3, 0x7fff"),
