@@ -156,6 +156,8 @@ fn a_program_may_do_without_the_runtime() {
     let folder = Folder::with(&[("bare.S", source)]);
     folder.cc("-nostdlib bare.S --run").exits(7);
     folder.cc("bare.S --run").exits(7);
+    folder.write("exits.s", ".globl _start\n_start: li $sp, 0x8000; jsub exit; li $4, 9");
+    folder.cc("exits.s --run").exits(9);
     folder.write("start.s", "start: li $sp, 0x8000; li $4, 4; li $lr, -1; jmp twice");
     folder.write("twice.c", TWICE);
     folder.cc("-c twice.c").succeeds();

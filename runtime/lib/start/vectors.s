@@ -1,5 +1,5 @@
-# The four vectors, the reset code and the halt: what C cannot say. The delay slots stay empty, so
-# that this also runs on a core without them.
+# The four vectors and the reset code: what C cannot say. The delay slots stay empty, so that
+# this also runs on a core without them.
 
 	.section .vectors, "ax", @progbits
 	.globl	_start
@@ -22,15 +22,3 @@ $trap:
 	jsub	__cpu0_halt
 	nop
 	.size	_start, . - _start
-
-	.text
-
-# void __cpu0_halt(int status). The machine halts when it comes to a negative address.
-	.globl	__cpu0_halt
-	.type	__cpu0_halt, @function
-__cpu0_halt:
-	addiu	$lr, $zero, -1
-	addu	$2, $4, $zero
-	ret	$lr
-	nop
-	.size	__cpu0_halt, . - __cpu0_halt

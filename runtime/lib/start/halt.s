@@ -1,0 +1,13 @@
+# The halt stands apart from the vectors, so that a program with its own `_start` can call `exit`.
+
+	.text
+
+# void __cpu0_halt(int status). The machine halts when it comes to a negative address.
+	.globl	__cpu0_halt
+	.type	__cpu0_halt, @function
+__cpu0_halt:
+	addiu	$lr, $zero, -1
+	addu	$2, $4, $zero
+	ret	$lr
+	nop
+	.size	__cpu0_halt, . - __cpu0_halt
