@@ -200,23 +200,28 @@ impl Selector<'_> {
     /// What is known about an access of `size` bytes.
     fn memory(&self, address: Value, access: Access, size: u32) -> Memory {
         let root = self.survey.root(address);
-        let (object, extent) = match self.source[root] {
-            Ir::Slot(slot) => (Object::Local(slot), self.source.slots[slot].size),
+        let (object, extent, align) = match self.source[root] {
+            Ir::Slot(slot) => {
+                let data = &self.source.slots[slot];
+                (Object::Local(slot), data.size, data.align)
+            }
             Ir::Global(symbol) => {
                 let data = &self.context.module.symbols[symbol];
                 match data.as_variable().filter(|_| data.linkage != Linkage::Weak) {
                     Some(variable) if variable.constant && !access.volatile => {
-                        (Object::Unchanging, variable.size)
+                        (Object::Unchanging, variable.size, variable.align)
                     }
-                    Some(variable) => (Object::Global(symbol), variable.size),
-                    None => (Object::Anything, 0),
+                    Some(variable) => (Object::Global(symbol), variable.size, variable.align),
+                    None => (Object::Anything, 0, 1),
                 }
             }
-            _ => (Object::Behind(root), 0),
+            _ => (Object::Behind(root), 0, 1),
         };
         let valid = match self.lowered(address) {
             Lowered::Fixed(fixed) => {
-                u64::from(fixed.addend() as u32) + u64::from(size) <= extent.into()
+                let offset = fixed.addend() as u32;
+                u64::from(offset) + u64::from(size) <= extent.into()
+                    && (align | offset).is_multiple_of(size)
             }
             _ => false,
         };

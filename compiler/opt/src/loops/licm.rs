@@ -79,6 +79,7 @@ fn hoist(
     let aliases = Aliases::new(function, symbols, &nest.cfg);
     let frequencies = Frequencies::new(function, symbols, &nest.cfg, &nest.loops);
     let loops = nest.loops.clone();
+    let mut speculated = Vec::new();
     for id in loops.innermost_first() {
         let Some(preheader) = nest.preheader(id) else { continue };
         let judge = Judge::new(function, symbols, &aliases, &nest, id);
@@ -91,10 +92,18 @@ fn hoist(
                 if moves {
                     function.insert_before_terminator(preheader, instruction);
                     nest.homes[instruction] = Some(preheader);
+                    speculated
+                        .extend((!judge.certain.contains(instruction)).then_some(instruction));
                 }
                 !moves
             });
             function[block] = instructions;
+        }
+    }
+    // A class is a promise only where the program makes the access.
+    for instruction in speculated {
+        if let Op::Load { access, .. } = &mut function[instruction] {
+            access.class = 0;
         }
     }
 }

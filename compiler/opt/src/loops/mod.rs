@@ -18,7 +18,7 @@ pub(crate) mod unroll_pairs;
 
 use std::rc::Rc;
 
-use cpu0_ir::analysis::{Analyses, Cfg, DominatorTree, LoopForest, defining_blocks};
+use cpu0_ir::analysis::{Analyses, Cfg, DominatorTree, EdgeKind, LoopForest, defining_blocks};
 use cpu0_ir::{Block, Effects, Function, Loop, Op, Symbols, Table, Value};
 
 /// The loops of a function, as they were when a pass began.
@@ -86,7 +86,16 @@ impl Nest {
         let ends = self.loops.latches(id, &self.cfg).into_iter().chain(exiting);
         let last =
             ends.reduce(|first, second| self.dominators.nearest_common_dominator(first, second));
+        // Up to the first inner cycle, whatever runs earlier is listed earlier. That cycle may never end.
+        let closes_cycle = |&block: &Block| {
+            let retreats = |&from| self.cfg.edge_kind(from, block) == EdgeKind::Retreating;
+            block != self.loops.header(id) && self.cfg.predecessors(block).iter().any(retreats)
+        };
+        let horizon = self.loops.blocks(id).iter().copied().find(closes_cycle);
         self.instructions(function, id)
+            .take_while(|&(block, _)| {
+                horizon.is_none_or(|horizon| self.cfg.position(block) <= self.cfg.position(horizon))
+            })
             .take_while(|&(_, value)| !is_observable(function, symbols, value))
             .filter(|&(block, _)| last.is_some_and(|last| self.dominators.dominates(block, last)))
             .map(|(_, value)| value)

@@ -112,7 +112,7 @@ impl Search<'_> {
         let access = if self.nest.certain_to_run(function, symbols, id).contains(store) {
             access
         } else {
-            // If the store never runs, what is loaded and put back may be of any class.
+            // If the store never runs, what is put back may be of any class.
             self.is_writable(address, ty, access).then_some(Access { class: 0, ..access })?
         };
         Some(Location { id, place, ty, access, users })
@@ -145,7 +145,8 @@ fn promote(
         let (home, stand_in) =
             ((builder.offset(place.base, place.offset as u32), access), (stand_in, plain));
         let (from, to) = if is_entry { (home, stand_in) } else { (stand_in, home) };
-        let value = builder.load(ty, from.0, from.1);
+        // Until the first store, the memory may hold another class.
+        let value = builder.load(ty, from.0, Access { class: 0, ..from.1 });
         builder.store(to.0, value, to.1);
         function[block].extend(terminator);
     };

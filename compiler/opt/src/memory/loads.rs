@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use cpu0_ir::analysis::{Aliases, Cfg, LoopForest, Overlap, Place, defining_blocks};
+use cpu0_ir::analysis::{Aliases, Cfg, LoopForest, Origin, Overlap, Place, defining_blocks};
 use cpu0_ir::{Block, Builder, Function, Op, Replacements, Symbols, Table, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -122,8 +122,12 @@ impl Forwarder<'_, '_> {
                 let Some(place) = self.aliases.place_written(self.function, instruction) else {
                     return;
                 };
-                // The store is needed after any write to its bytes, of whatever class.
+                // The store is needed after any write to its bytes, of whatever class. One of no
+                // class may also be what lets allocated memory be read as another type.
+                let has_one_type = matches!(place.origin, Origin::Local(object) | Origin::Global(object)
+                    if !matches!(self.function[object], Op::Allocate { .. }));
                 if self.note_neighbourhood(place)
+                    && (access.class != 0 || has_one_type)
                     && matches!(self.function[value], Op::Load { access: read, .. } if read.class == access.class)
                     && self.scan(
                         block,
@@ -165,11 +169,7 @@ impl Forwarder<'_, '_> {
             self.budget = left;
             let (stored, access) = match function[instruction] {
                 Op::Load { access, .. } => {
-                    // A load of another class may have been moved above the store that this one sees.
-                    let same = |read: Place| {
-                        (read.class == 0 || read.class == place.class)
-                            && self.aliases.overlap(&read, place) == Overlap::Exact
-                    };
+                    let same = |read: Place| self.aliases.overlap(&read, place) == Overlap::Exact;
                     if !access.volatile
                         && self.aliases.place_read(function, instruction).is_some_and(same)
                     {

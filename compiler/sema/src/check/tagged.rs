@@ -283,6 +283,7 @@ impl Checker<'_> {
         let enumeration = self.program.types.enumeration_mut(id);
         enumeration.underlying = underlying.or(Some(Integer { rank: Rank::LongLong, signed }));
         enumeration.enumerators = enumerators;
+        enumeration.may_alias = attributes.may_alias;
         enumeration.span = span;
         ty
     }

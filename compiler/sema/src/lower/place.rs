@@ -6,6 +6,9 @@ use super::function::Lowerer;
 use crate::tree::{Expr, ExprId, ExprKind, InitializerId, Part};
 use crate::types::{BitField, Type};
 
+/// How many additions to an array's address still keep what is known of the array.
+const MOST_OFFSETS: usize = 16;
+
 /// An address, and what is known about reaching it.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
@@ -105,10 +108,8 @@ impl Lowerer<'_, '_> {
     fn target(&mut self, pointer: ExprId, ty: Type) -> Place {
         let place = match self.program[pointer].kind {
             ExprKind::Address(object) => self.place(object),
-            ExprKind::Offset(start, bytes)
-                if let ExprKind::Address(array) = self.program[start].kind =>
-            {
-                let array = self.place(array);
+            ExprKind::Offset(start, bytes) if self.starts_at_object(start) => {
+                let array = self.target(start, ty);
                 match self.program.constant(bytes) {
                     Some(offset) => self.part(array, offset as u32, None),
                     None => {
@@ -128,6 +129,16 @@ impl Lowerer<'_, '_> {
             _ => Place::new(self.value(pointer), self.types.align_of(ty)),
         };
         self.typed(place, ty)
+    }
+
+    /// Whether a pointer is the address of an object, plus a few offsets.
+    fn starts_at_object(&self, pointer: ExprId) -> bool {
+        let start = |&pointer: &ExprId| match self.program[pointer].kind {
+            ExprKind::Offset(start, _) => Some(start),
+            _ => None,
+        };
+        let mut starts = std::iter::successors(Some(pointer), start).take(MOST_OFFSETS);
+        starts.any(|start| matches!(self.program[start].kind, ExprKind::Address(_)))
     }
 
     /// Builds the value of a structure in a place that nothing else refers to yet.

@@ -66,6 +66,7 @@ impl Types {
     pub fn alias_class(&self, ty: Type) -> u8 {
         match self.machine(ty) {
             _ if ty.may_alias => 0,
+            _ if matches!(self.kind(ty), Kind::Enum(id) if self.enumeration(id).may_alias) => 0,
             ir::Type::Void | ir::Type::I1 | ir::Type::I8 => 0,
             ir::Type::I16 => 1,
             ir::Type::I32 => 2,

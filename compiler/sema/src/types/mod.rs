@@ -65,6 +65,7 @@ pub(crate) struct Enum {
     /// The compatible integer type (6.7.2.2p4), once the list is closed.
     pub underlying: Option<Integer>,
     pub enumerators: Vec<(Name, i128)>,
+    pub may_alias: bool,
 }
 
 id_type!(EnumId);
@@ -169,7 +170,13 @@ impl Types {
     }
 
     pub fn new_enum(&mut self, tag: Option<Name>, span: Span) -> Type {
-        self.enums.push(Enum { tag, span, underlying: None, enumerators: Vec::new() });
+        self.enums.push(Enum {
+            tag,
+            span,
+            underlying: None,
+            enumerators: Vec::new(),
+            may_alias: false,
+        });
         self.intern(Kind::Enum(EnumId::new(self.enums.len() - 1)))
     }
 
