@@ -78,7 +78,15 @@ fn what_cannot_be_read_is_refused_with_its_place() {
 fn the_data_layout_sets_the_byte_order_if_no_option_does() {
     let text = "target datalayout = \"e-p:32:32\"\n@x = global i32 7\ndefine i32 @main() {\n\
         %b = load i8, ptr @x\n%r = zext i8 %b to i32\nret i32 %r\n}\n";
-    Folder::with(&[("a.ll", text)]).cc("a.ll --run").exits(7);
+    let folder = Folder::with(&[
+        ("a.ll", text),
+        ("apart.ll", &text.replace("global i32 7", "external global i32")),
+        ("x.c", "int x = 7;"),
+        ("big.ll", "target datalayout = \"E-p:32:32\"\n"),
+    ]);
+    folder.cc("a.ll --run").exits(7);
+    folder.cc("x.c apart.ll --run").exits(7);
+    folder.cc("a.ll big.ll").exits(1).says("big.ll:1:");
 }
 
 #[test]

@@ -39,6 +39,8 @@ static void ranges(void) {
     CHECK(chained[1] == 8 && chained[2] == 8);
     int grid[2][2] = {[0 ... 1][0 ... 1] = x++, [0][0] = 0};
     CHECK(grid[0][0] == 0 && grid[0][1] == 4 && grid[1][1] == 4 && x == 5);
+    struct { int key, pair[2]; } rows[2] = {[0 ... 1] = {1, {[0 ... 1] = x++}}};
+    CHECK(rows[0].pair[0] == 5 && rows[1].pair[1] == 5 && x == 6);
     CHECK(switched[0].all.t == 7 && switched[1].all.t == 0 && switched[1].first == 1);
     CHECK(kept[0].all.q == 5 && kept[1].all.p == 0 && kept[2].all.p == 0 && kept[1].all.t == 7);
     CHECK(memcmp(around.bytes, "\0\3\3", 4) == 0);
@@ -54,7 +56,16 @@ static void constant_locals(void) {
     CHECK(result == 3);
 }
 
+int *const changing = (int[]){1, 2};
+
+static void written_literals(void) {
+    changing[0] = 5;
+    int many[17] = {changing[0], 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+    CHECK(many[0] == 5);
+}
+
 int main(void) {
+    written_literals();
     overriding();
     ranges();
     constant_locals();

@@ -59,9 +59,11 @@ impl Compiler {
         self.options.endian = self.options.endian.or(parts.binaries().next().map(Object::endian));
         let module =
             |compiler: &mut Compiler, input: &Input| Ok((input.name(), compiler.to_ir(input)?));
-        parts.modules = self.in_parallel(of(|input| input.language == Language::Ir), module)?;
+        // One after another, so that each is held to the order of the first.
+        let ir = of(is_ir).map(|input| module(self, input));
+        parts.modules = crate::error::gather(ir)?;
 
-        let is_source = |input: &Input| input.language.has_ir() && input.language != Language::Ir;
+        let is_source = |input: &Input| input.language.has_ir() && !is_ir(input);
         let modules = self.in_parallel(of(is_source), module);
         let is_assembly =
             |input: &Input| !input.language.has_ir() && input.language != Language::Binary;
@@ -187,6 +189,10 @@ fn joined(modules: &[(String, Module)]) -> Option<Module> {
             && weak.contains(&*data.name)
     });
     (!has_turned_strong).then_some(joined)
+}
+
+fn is_ir(input: &Input) -> bool {
+    matches!(input.language, Language::Ir | Language::Llvm)
 }
 
 fn is_archive(input: &Input) -> bool {

@@ -1,6 +1,6 @@
 //! Small questions about instructions that several passes ask.
 
-use cpu0_ir::{BinaryOp, Block, CastOp, Function, Id, Op, Symbols, Table, Type, Value};
+use cpu0_ir::{BinaryOp, Block, CastOp, Effects, Function, Id, Op, Symbols, Table, Type, Value};
 
 /// Whether a function calls one like `setjmp`. Its CFG then lacks the edges of the second return.
 pub(crate) fn calls_returns_twice(function: &Function, symbols: &Symbols) -> bool {
@@ -97,4 +97,17 @@ pub(crate) fn put_on_edge(function: &mut Function, from: Block, to: Block, code:
     let is_only_edge = matches!(function[function.terminator(from)], Op::Jump(_));
     let block = if is_only_edge { from } else { function.split_edge(from, to) };
     code.iter().for_each(|&value| function.insert_before_terminator(block, value));
+}
+
+/// Whether an instruction may do input or output, or never come back.
+pub(crate) fn is_observable(function: &Function, symbols: &Symbols, instruction: Value) -> bool {
+    match function[instruction] {
+        Op::Call(_) => function.call_attributes(symbols, instruction).effects == Effects::Any,
+        Op::Load { access, .. }
+        | Op::Store { access, .. }
+        | Op::Copy { access, .. }
+        | Op::Fill { access, .. } => access.volatile,
+        Op::Assembly(_) => true,
+        _ => false,
+    }
 }

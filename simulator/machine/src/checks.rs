@@ -104,6 +104,17 @@ impl Machine {
         Stop::Exit(self.registers[Reg::V0] as u8)
     }
 
+    /// What to add after "is no instruction", if the word is one in the other opcode table.
+    pub fn opcode_table_hint(&self, word: u32) -> Option<&'static str> {
+        match self.config.opcodes {
+            Opcodes::Current => (Op::from_opcode((word >> 24) as u8, Opcodes::Legacy)
+                == Some(Op::Cmp))
+            .then_some("; opcode 0x10 was `cmp` before 2022, so try --opcodes=legacy"),
+            Opcodes::Legacy => Instruction::decode(word, Opcodes::Current)
+                .map(|_| " of the legacy table; try --opcodes=current"),
+        }
+    }
+
     fn illegal_instruction(&mut self, word: u32) -> Stop {
         if word == END_OF_CODE {
             let last = self.describe(self.pc.wrapping_sub(4));
@@ -112,19 +123,12 @@ impl Machine {
             return self.fault("illegal-instruction", self.pc, message);
         }
         let mut message = format!("the word {word:#010x} is no instruction");
-        let opcode = (word >> 24) as u8;
-        match self.config.opcodes {
-            Opcodes::Current if Op::from_opcode(opcode, Opcodes::Legacy) == Some(Op::Cmp) => {
-                message += "; opcode 0x10 was `cmp` before 2022, so try --opcodes=legacy";
-            }
-            Opcodes::Legacy if Instruction::decode(word, Opcodes::Current).is_some() => {
-                message += " of the legacy table; try --opcodes=current";
-            }
-            _ if word == u32::MAX => message += "; nothing was loaded or stored here",
-            _ if self.image.elf.is_none() && self.instructions() == 0 => {
-                message += &format!("; is the image {}-endian? See --endian", self.memory.endian());
-            }
-            _ => {}
+        if let Some(hint) = self.opcode_table_hint(word) {
+            message += hint;
+        } else if word == u32::MAX {
+            message += "; nothing was loaded or stored here";
+        } else if self.image.elf.is_none() && self.instructions() == 0 {
+            message += &format!("; is the image {}-endian? See --endian", self.memory.endian());
         }
         let is_code = |segment: &cpu0_image::Segment| {
             segment.is_executable && segment.range().contains(&self.pc)

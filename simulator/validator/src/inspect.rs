@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use cpu0_image::{Image, SymbolKind};
-use cpu0_isa::{Class, END_OF_CODE, Instruction, Op, Opcodes, Reg};
+use cpu0_isa::{Class, END_OF_CODE, Instruction, Op, Reg};
 use cpu0_machine::Machine;
 use rustc_hash::FxHashSet;
 
@@ -149,15 +149,7 @@ impl<'a> Inspection<'a> {
         let word = self.image.word(address).filter(|&word| word != END_OF_CODE)?;
         let opcodes = self.machine.config().opcodes;
         let Some(instruction) = Instruction::decode(word, opcodes) else {
-            let hint = match opcodes {
-                Opcodes::Current if Instruction::decode(word, Opcodes::Legacy).is_some() => {
-                    "; opcode 0x10 was `cmp` before 2022, so try --opcodes=legacy"
-                }
-                Opcodes::Legacy if Instruction::decode(word, Opcodes::Current).is_some() => {
-                    " of the legacy table; try --opcodes=current"
-                }
-                _ => "",
-            };
+            let hint = self.machine.opcode_table_hint(word).unwrap_or_default();
             let message =
                 format!("control can reach the word {word:#010x}, which is no instruction{hint}");
             self.faults.insert(address, ("illegal-instruction", message));

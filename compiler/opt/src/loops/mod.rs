@@ -19,7 +19,9 @@ pub(crate) mod unroll_pairs;
 use std::rc::Rc;
 
 use cpu0_ir::analysis::{Analyses, Cfg, DominatorTree, EdgeKind, LoopForest, defining_blocks};
-use cpu0_ir::{Block, Effects, Function, Loop, Op, Symbols, Table, Value};
+use cpu0_ir::{Block, Function, Loop, Op, Symbols, Table, Value};
+
+use crate::support::is_observable;
 
 /// The loops of a function, as they were when a pass began.
 struct Nest {
@@ -100,19 +102,6 @@ impl Nest {
             .filter(|&(block, _)| last.is_some_and(|last| self.dominators.dominates(block, last)))
             .map(|(_, value)| value)
             .collect()
-    }
-}
-
-/// Whether an instruction may do input or output, or never come back.
-fn is_observable(function: &Function, symbols: &Symbols, instruction: Value) -> bool {
-    match function[instruction] {
-        Op::Call(_) => function.call_attributes(symbols, instruction).effects == Effects::Any,
-        Op::Load { access, .. }
-        | Op::Store { access, .. }
-        | Op::Copy { access, .. }
-        | Op::Fill { access, .. } => access.volatile,
-        Op::Assembly(_) => true,
-        _ => false,
     }
 }
 

@@ -124,12 +124,16 @@ impl Checker<'_> {
         let Constant { base, bits: offset } = self.evaluate_address(object)?;
         let global = &self.program.globals[base?];
         let element = self.types().innermost_element(global.ty);
-        let is_fixed = matches!(global.origin, Origin::Text | Origin::CompoundLiteral)
+        // The program may write a compound literal, but not before it starts.
+        let is_fixed = global.origin == Origin::Text
+            || global.origin == Origin::CompoundLiteral && self.in_static_initializer
             || element.is_const() && !global.attributes.weak;
         let is_inside = offset + self.types().size_of(self.type_of(object))?
             <= self.types().size_of(global.ty)?;
         match &global.contents {
-            Contents::Data(image) if is_fixed && is_inside && !element.is_volatile() => {
+            Contents::Data(image)
+                if is_fixed && is_inside && !self.types().has_volatile_part(global.ty) =>
+            {
                 Some((image, offset as u32))
             }
             _ => None,

@@ -6,7 +6,7 @@
 use cpu0_syntax::ast::{self, Designator, Id, List};
 
 use super::Checker;
-use super::parts::Parts;
+use super::parts::{Mark, Parts};
 use crate::types::{BitField, Kind, Length, MAX_OBJECT_SIZE, Type};
 
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ pub(super) struct Repeat {
     pub others: u64,
     pub stride: u32,
     /// Where the steps that initialise the last element start among the [`Parts`].
-    pub first_step: usize,
+    pub start: Mark,
 }
 
 impl Checker<'_> {
@@ -147,7 +147,7 @@ impl Checker<'_> {
                     repeats.push(Repeat {
                         others: last - first,
                         stride: self.types().bytes(self.current(*level)?.ty),
-                        first_step: parts.len(),
+                        start: parts.mark(),
                     });
                 }
             }

@@ -24,7 +24,6 @@ impl Checker<'_> {
     pub(super) fn initialize_global(&mut self, global: GlobalId, initializer: ast::Initializer) {
         let was_static = std::mem::replace(&mut self.in_static_initializer, true);
         let (ty, initializer) = self.initializer(self.program.globals[global].ty, initializer);
-        self.in_static_initializer = was_static;
         let image = self.image(&initializer.parts).unwrap_or_else(|value| {
             let hint = self.depends_on_call(value).then_some(
                 "no function is called before 'main', not even one of <math.h>; write the value out, or assign it in a function",
@@ -35,6 +34,7 @@ impl Checker<'_> {
             ).maybe_hint(hint);
             Vec::new()
         });
+        self.in_static_initializer = was_static;
         self.program.globals[global].ty = ty;
         self.program.globals[global].initialized_size = initializer.end();
         self.program.globals[global].contents = Contents::Data(image);
@@ -276,12 +276,12 @@ impl Checker<'_> {
             && !self.in_static_initializer
         {
             let distance = repeats.iter().map(|repeat| repeat.others as u32 * repeat.stride).sum();
-            parts.share_values(outermost.first_step, distance, |value| {
+            parts.share_values(outermost.start, distance, |value| {
                 if self.is_string(value) { (None, value) } else { self.share(value) }
             });
         }
         for repeat in repeats.iter().rev() {
-            if !parts.repeat(repeat.first_step, repeat.others, repeat.stride) {
+            if !parts.repeat(repeat.start, repeat.others, repeat.stride) {
                 self.error(span, format!("this initialiser sets more than {MAX_PARTS} values"));
                 return;
             }

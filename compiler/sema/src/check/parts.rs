@@ -27,6 +27,13 @@ enum Step {
     },
 }
 
+/// A moment in the collection of [`Parts`].
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    step: usize,
+    setup: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Parts {
     steps: Vec<Step>,
@@ -39,8 +46,8 @@ pub(super) struct Parts {
 }
 
 impl Parts {
-    pub fn len(&self) -> usize {
-        self.steps.len()
+    pub fn mark(&self) -> Mark {
+        Mark { step: self.steps.len(), setup: self.setups.len() }
     }
 
     pub fn add(&mut self, part: Part) {
@@ -66,11 +73,13 @@ impl Parts {
     /// of its part that lies `distance` bytes earlier.
     pub fn share_values(
         &mut self,
-        first: usize,
+        first: Mark,
         distance: u32,
         mut share: impl FnMut(ExprId) -> (Option<ExprId>, ExprId),
     ) {
-        for step in &mut self.steps[first..] {
+        // What inner ranges share is needed as much earlier.
+        self.setups[first.setup..].iter_mut().for_each(|setup| setup.offset -= distance);
+        for step in &mut self.steps[first.step..] {
             if let Step::Set(part) = step {
                 let (effect, value) = share(part.value);
                 let offset = part.offset - distance;
@@ -82,9 +91,9 @@ impl Parts {
 
     /// Puts `count` copies of the steps from `first` on before them, `stride` bytes apart.
     /// Returns false if that would make too many.
-    pub fn repeat(&mut self, first: usize, count: u64, stride: u32) -> bool {
-        let last_element = self.steps.split_off(first);
-        if first as u64 + last_element.len() as u64 * (count + 1) > MAX_PARTS {
+    pub fn repeat(&mut self, first: Mark, count: u64, stride: u32) -> bool {
+        let last_element = self.steps.split_off(first.step);
+        if first.step as u64 + last_element.len() as u64 * (count + 1) > MAX_PARTS {
             return false;
         }
         for distance in (0..=count as u32)
@@ -116,7 +125,7 @@ impl Checker<'_> {
             steps.into_iter().filter_map(part).collect()
         };
         setups.sort_by_key(|setup| setup.offset);
-        Initializer { prelude: Vec::new(), setups, parts }
+        Initializer { setups, parts }
     }
 
     /// What is left of the parts after every step, by rising offset.

@@ -4,7 +4,7 @@ use cpu0_syntax::ast::{self, Designator, Id, List};
 use cpu0_syntax::{Name, Span};
 
 use super::{Checker, suggest};
-use crate::tree::{ExprId, ExprKind, Origin};
+use crate::tree::{ExprId, ExprKind, Origin, Setup};
 use crate::types::{Kind, Type};
 
 impl Checker<'_> {
@@ -147,7 +147,8 @@ impl Checker<'_> {
         }
         let local = self.hidden_local(ty, span);
         let initializer = self.initialize_local(local, initializer);
-        self.program.initializers[initializer].prelude.splice(..0, lengths);
+        let lengths = lengths.into_iter().map(|effect| Setup { offset: 0, effect });
+        self.program.initializers[initializer].setups.splice(..0, lengths);
         self.node(
             ExprKind::CompoundLiteral(local, initializer),
             self.program.locals[local].ty,

@@ -279,9 +279,6 @@ impl Lowerer<'_, '_> {
     /// Zeroes what the parts leave out (C11 6.7.9p19), then stores the parts.
     pub(super) fn initialize(&mut self, place: Place, ty: Type, initializer: InitializerId) {
         let initializer = &self.program.initializers[initializer];
-        for &effect in &initializer.prelude {
-            self.discard(effect);
-        }
         let size = self.types.bytes(ty);
         let parts = initializer.parts.iter().filter(|part| part.bits.is_none());
         if parts.map(|part| part.size).sum::<u32>() < size {

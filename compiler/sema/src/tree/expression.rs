@@ -100,14 +100,12 @@ pub(crate) struct Arguments {
 /// The initial value of an object: disjoint parts by rising offset, and zeros elsewhere.
 #[derive(Debug, Default)]
 pub(crate) struct Initializer {
-    /// Evaluated first, for their effects.
-    pub prelude: Vec<ExprId>,
     /// By rising offset.
     pub setups: Vec<Setup>,
     pub parts: Vec<Part>,
 }
 
-/// Computes a value that several parts share, after the parts below `offset` and before the rest.
+/// Computes a length, or a value that several parts share, after the parts below `offset` and before the rest.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Setup {
     pub offset: u32,
