@@ -79,7 +79,8 @@ fn csmith_programs_print_what_gcc_says() {
     let cache = tempfile::tempdir().unwrap();
     let csmith = Csmith { cache: cache.path().to_owned(), headers: "/usr/include/csmith".into() };
     let mut passed = 0;
-    for seed in 1..=30 {
+    // The last seed's first program dies of a misaligned access under the oracle.
+    for seed in (1..=30).chain([5016]) {
         match csmith.trial(&Compiler::new(CPU0CC), seed, &levels(&BIG_ENDIAN, seed as usize)) {
             Verdict::Passed => passed += 1,
             Verdict::Slow => {}

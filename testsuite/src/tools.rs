@@ -9,6 +9,11 @@ use std::process::{Command, Output, Stdio};
 const COMPILER_LIMIT: u32 = 120;
 const ORACLE_LIMIT: u32 = 1;
 
+/// As Linux numbers them.
+const SIGBUS: i32 = 7;
+const SIGKILL: i32 = 9;
+const SIGXCPU: i32 = 24;
+
 /// The options of one compilation, such as `-O2`.
 pub type Options = Vec<String>;
 
@@ -53,9 +58,17 @@ impl Compiler {
     }
 }
 
-/// What a C program prints when gcc compiles it for big-endian MIPS, which has our type sizes.
-/// `None` if it does not finish within a second.
-pub fn oracle(source: &Path, options: &[String]) -> Result<Option<String>, String> {
+/// What becomes of a program under the oracle.
+pub enum Answer {
+    Printed(String),
+    /// It does not finish within a second.
+    Slow,
+    /// It makes a misaligned access, which MIPS refuses.
+    Misaligned,
+}
+
+/// Runs a C program as gcc compiles it for big-endian MIPS, which has our type sizes.
+pub fn oracle(source: &Path, options: &[String]) -> Result<Answer, String> {
     let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
     let executable = folder.path().join("oracle");
     let mut gcc = Command::new("mips-linux-gnu-gcc");
@@ -72,18 +85,20 @@ pub fn oracle(source: &Path, options: &[String]) -> Result<Option<String>, Strin
         .args(["-L", "/usr/mips-linux-gnu"])
         .arg(&executable)
         .output();
-    if run.as_ref().is_ok_and(ran_out_of_time) {
-        return Ok(None);
+    match &run {
+        Ok(output) if ran_out_of_time(output) => Ok(Answer::Slow),
+        Ok(output) if signal(output) == Some(SIGBUS) => Ok(Answer::Misaligned),
+        _ => printed(run).map(Answer::Printed).map_err(|error| format!("qemu-mips: {error}")),
     }
-    printed(run).map(Some).map_err(|error| format!("qemu-mips: {error}"))
 }
 
 /// The program that Csmith makes of a seed.
-pub fn csmith(seed: u64) -> Result<String, String> {
+pub fn csmith(seed: u64, options: &[&str]) -> Result<String, String> {
     // It leaves a file in its working folder.
     let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
     let output = Command::new("csmith")
         .args(["--seed", &seed.to_string()])
+        .args(options)
         .current_dir(folder.path())
         .output();
     printed(output).map_err(|error| format!("csmith: {error}"))
@@ -99,16 +114,18 @@ fn limited(program: impl AsRef<OsStr>, seconds: u32) -> Command {
     command
 }
 
-#[cfg(unix)]
 fn ran_out_of_time(output: &Output) -> bool {
-    const SIGKILL: i32 = 9;
-    const SIGXCPU: i32 = 24;
-    matches!(std::os::unix::process::ExitStatusExt::signal(&output.status), Some(SIGKILL | SIGXCPU))
+    matches!(signal(output), Some(SIGKILL | SIGXCPU))
+}
+
+#[cfg(unix)]
+fn signal(output: &Output) -> Option<i32> {
+    std::os::unix::process::ExitStatusExt::signal(&output.status)
 }
 
 #[cfg(not(unix))]
-fn ran_out_of_time(_: &Output) -> bool {
-    false
+fn signal(_: &Output) -> Option<i32> {
+    None
 }
 
 /// The standard output of a process that succeeded, or else its complaint.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Failure, Verdict, differs};
-use crate::tools::{self, Compiler, Options};
+use crate::tools::{self, Answer, Compiler, Options};
 
 /// Where Csmith's programs and their results are kept.
 pub struct Csmith {
@@ -63,8 +63,14 @@ fn prepare(seed: u64, source: &Path, include: &str) -> Result<Option<String>, St
             .and_then(|()| fs::rename(&unfinished, path))
             .map_err(|error| format!("{}: {error}", path.display()))
     };
-    write(source, &tools::csmith(seed)?)?;
-    let printed = tools::oracle(source, &[include.to_owned()])?;
-    write(if printed.is_some() { &expected } else { &slow }, printed.as_deref().unwrap_or(""))?;
-    Ok(printed)
+    // A program that is misaligned there has no defined result, so the seed makes another.
+    for options in [&[][..], &["--no-packed-struct"]] {
+        write(source, &tools::csmith(seed, options)?)?;
+        match tools::oracle(source, &[include.to_owned()])? {
+            Answer::Printed(text) => return write(&expected, &text).map(|()| Some(text)),
+            Answer::Slow => return write(&slow, "").map(|()| None),
+            Answer::Misaligned => {}
+        }
+    }
+    Err("the oracle makes a misaligned access even without packed structs".to_owned())
 }

@@ -6,7 +6,7 @@ use proptest::strategy::ValueTree;
 
 use super::{Failure, Verdict, differs};
 use crate::outline::{Dice, Outline};
-use crate::tools::{self, Compiler, Options};
+use crate::tools::{self, Answer, Compiler, Options};
 use crate::{c, ir};
 
 const MOST_SHRINKING_STEPS: usize = 300;
@@ -84,9 +84,11 @@ fn expected(
         Judge::Interpreter => compiler
             .interpret(source, options)
             .map_err(|error| format!("the interpreter failed: {error}")),
-        Judge::Gcc => {
-            tools::oracle(source, &[])?.ok_or_else(|| "the oracle did not finish".to_owned())
-        }
+        Judge::Gcc => match tools::oracle(source, &[])? {
+            Answer::Printed(text) => Ok(text),
+            Answer::Slow => Err("the oracle did not finish".to_owned()),
+            Answer::Misaligned => Err("the oracle made a misaligned access".to_owned()),
+        },
     }
 }
 
