@@ -111,3 +111,9 @@ pub(crate) fn is_observable(function: &Function, symbols: &Symbols, instruction:
         _ => false,
     }
 }
+
+/// Whether a later instruction of the block should stay after this one. A fault must not come before
+/// output, and a value would have to be saved across a call.
+pub(crate) fn holds_back(function: &Function, symbols: &Symbols, instruction: Value) -> bool {
+    matches!(function[instruction], Op::Call(_)) || is_observable(function, symbols, instruction)
+}

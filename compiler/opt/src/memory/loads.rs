@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aggregates::extract;
 use crate::manager::Context;
-use crate::support::{is_observable, put_on_edge};
+use crate::support::{holds_back, put_on_edge};
 
 /// The accesses and edges that one search may look at.
 const BUDGET: u32 = 120;
@@ -298,11 +298,8 @@ impl Forwarder<'_, '_> {
     ) -> Option<Value> {
         let Op::Load { access, .. } = self.function[load] else { return None };
         let mut earlier = self.function[block].iter().take_while(|&&value| value != load);
-        let may_leave = earlier.any(|&value| {
-            matches!(self.function[value], Op::Call(_))
-                || is_observable(self.function, self.context.symbols, value)
-        });
-        if may_leave || self.cfg.position(from) >= self.cfg.position(block) {
+        let is_held = earlier.any(|&value| holds_back(self.function, self.context.symbols, value));
+        if is_held || self.cfg.position(from) >= self.cfg.position(block) {
             return None;
         }
         let (place, ty) = (self.translate(place, block, from)?, self.function.ty(load));

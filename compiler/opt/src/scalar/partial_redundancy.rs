@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use crate::manager::Context;
 use crate::memory::promote;
-use crate::support::{is_observable, put_on_edge, speculation_cost};
+use crate::support::{holds_back, put_on_edge, speculation_cost};
 
 /// The most expressions to solve for, which keeps the sets small in a huge function.
 const DOMAIN_LIMIT: usize = 400;
@@ -96,8 +96,7 @@ fn find(
     for &block in cfg.reverse_postorder() {
         let mut is_barred = false;
         for &instruction in &function[block] {
-            is_barred |= matches!(function[instruction], Op::Call(_))
-                || is_observable(function, symbols, instruction);
+            is_barred |= holds_back(function, symbols, instruction);
             let Some(expression) = problem
                 .representative(instruction)
                 .filter(|_| is_worth_keeping(function, instruction))
@@ -111,7 +110,6 @@ fn find(
             let predecessors = cfg.predecessors(block);
             let mut lacking = predecessors.iter().filter(lacks).copied();
             let is_slow = speculation_cost(function, instruction).is_none_or(|cost| cost > 2);
-            // A fault must not come before output, and a value would have to be saved across a call.
             let is_redundant = !is_barred
                 && function[instruction]
                     .operands()
