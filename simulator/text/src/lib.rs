@@ -1,0 +1,68 @@
+//! Text as people save and mistype it. Every kind of input is read through [`decode`], so no lexer
+//! knows of byte-order marks or carriage returns.
+
+use std::io::Read;
+
+/// A text file's bytes without a byte-order mark, UTF-16 as UTF-8, and `\n` for each end of line.
+/// Other bytes stay as they are, since a literal in Latin-1 means its own bytes.
+///
+/// ```
+/// assert_eq!(cpu0_text::decode(b"\xff\xfea\0\r\0\n\0\xe9\0"), "a\né".as_bytes());
+/// assert_eq!(cpu0_text::decode(b"\xef\xbb\xbfa\rb\r\n\xe9"), b"a\nb\n\xe9");
+/// ```
+pub fn decode(file: &[u8]) -> Vec<u8> {
+    let mut text = Vec::with_capacity(file.len() + 1);
+    let mut reader = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(file);
+    reader.read_to_end(&mut text).expect("reading from memory cannot fail");
+    if text.contains(&b'\r') {
+        text.dedup_by(|byte, before| {
+            let is_pair = (*before, *byte) == (b'\r', b'\n');
+            *before = if *before == b'\r' { b'\n' } else { *before };
+            is_pair
+        });
+        if let Some(last @ b'\r') = text.last_mut() {
+            *last = b'\n';
+        }
+    }
+    text
+}
+
+/// [`decode`], for text in which no byte outside UTF-8 has a meaning.
+pub fn decode_lossy(file: &[u8]) -> String {
+    String::from_utf8_lossy(&decode(file)).into_owned()
+}
+
+/// Keeps a file's control characters from steering the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\t' && c != '\n', "?")
+}
+
+/// The candidate that a misspelled word was most likely meant to be: it differs only in case, or by
+/// one slip of the finger for every three letters and three at most. The first in alphabetical order wins a tie.
+///
+/// ```
+/// assert_eq!(cpu0_text::closest("pritnf", ["puts", "printf"]), Some("printf"));
+/// assert_eq!(cpu0_text::closest("x", ["y"]), None);
+/// ```
+pub fn closest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    let (word, allowed) = (word.to_lowercase(), (word.len() / 3).min(3));
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.as_ref().len().abs_diff(word.len()) <= allowed)
+        .map(|candidate| {
+            (strsim::osa_distance(&word, &candidate.as_ref().to_lowercase()), candidate)
+        })
+        .filter(|&(slips, _)| slips <= allowed)
+        .min_by(|one, other| (one.0, one.1.as_ref()).cmp(&(other.0, other.1.as_ref())))
+        .map(|(_, candidate)| candidate)
+}
+
+/// The end of a message that names the [`closest`] candidate, or nothing.
+pub fn did_you_mean<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> String {
+    closest(word, candidates)
+        .map(|it| format!("; did you mean '{}'?", it.as_ref()))
+        .unwrap_or_default()
+}
