@@ -2,11 +2,42 @@
 
 use crate::error::{Result, suggestion};
 use crate::program::Parts;
-use crate::{Call, Compiler, Input, Options};
+use crate::{Compiler, Input, Options};
 use cpu0_ir::{Linkage, Parameter, Signature, Type};
 
 /// What the start-up code calls in place of `main`.
 pub(crate) const CALLER: &str = "__cpu0_call";
+
+/// A function to call in place of `main`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub symbol: String,
+    pub arguments: Vec<i64>,
+}
+
+impl std::str::FromStr for Call {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Call, String> {
+        let integer = |word: &str| {
+            let (sign, digits) = word.strip_prefix('-').map_or((1, word), |digits| (-1, digits));
+            let magnitude = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
+                Some(hexadecimal) => u64::from_str_radix(hexadecimal, 16),
+                None => digits.parse(),
+            };
+            magnitude
+                .map(|magnitude| (magnitude as i64).wrapping_mul(sign))
+                .map_err(|_| format!("'{word}' is not an integer"))
+        };
+        let mut words = text.split(',').map(str::trim);
+        let symbol = words
+            .next()
+            .filter(|symbol| !symbol.is_empty())
+            .ok_or("expected a function's name")?
+            .to_owned();
+        Ok(Call { symbol, arguments: words.map(integer).collect::<std::result::Result<_, _>>()? })
+    }
+}
 
 impl Compiler {
     pub(crate) fn add_caller(&mut self, parts: &mut Parts) -> Result<()> {

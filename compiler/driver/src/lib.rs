@@ -24,9 +24,10 @@ mod program;
 mod runtime;
 mod statistics;
 
+pub use call::Call;
 pub use cli::main;
 pub use compiler::Compiler;
 pub use error::{Error, Result};
 pub use input::{Input, Language};
-pub use options::{Call, Options};
+pub use options::Options;
 pub use statistics::Statistics;

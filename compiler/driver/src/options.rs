@@ -1,5 +1,6 @@
 //! Everything that bears on how inputs are compiled and linked.
 
+use crate::Call;
 use cpu0_codegen::Goal;
 use cpu0_isa::{Cpu, Endian, Opcodes};
 use cpu0_opt::{Level, Tune};
@@ -43,13 +44,6 @@ pub struct Options {
     pub call: Option<Call>,
     /// Use colour in messages.
     pub colour: bool,
-}
-
-/// A function to call in place of `main`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Call {
-    pub symbol: String,
-    pub arguments: Vec<i64>,
 }
 
 impl Options {

@@ -77,7 +77,7 @@ pub(super) struct Product {
     pub simulator: Vec<String>,
     /// In place of main, call this function with these integers and print its result. Runs at once
     /// unless -o is given
-    #[arg(long, value_name = "SYMBOL,ARG,...", value_parser = super::settings::parse_call, conflicts_with_all = ["objects", "assembly", "preprocess"])]
+    #[arg(long, value_name = "SYMBOL,ARG,...", conflicts_with_all = ["objects", "assembly", "preprocess"])]
     pub call: Option<crate::Call>,
     /// Run the optimised IR on the IR interpreter
     #[arg(long, conflicts_with_all = ["objects", "assembly", "preprocess", "emit", "run", "output"])]

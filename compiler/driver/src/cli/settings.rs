@@ -2,7 +2,7 @@
 
 use super::arguments::Arguments;
 use crate::error::suggestion;
-use crate::{Call, Language, Options};
+use crate::{Language, Options};
 use clap::{ArgMatches, ColorChoice};
 use cpu0_isa::Endian;
 use cpu0_opt::{Level, Tune};
@@ -317,24 +317,4 @@ pub(super) fn parse_level(level: &str) -> Result<Level, String> {
         ("s" | "z", _) => Level::Os,
         _ => return Err("expected 0, 1, 2, 3 or s".to_owned()),
     })
-}
-
-pub(super) fn parse_call(text: &str) -> Result<Call, String> {
-    let integer = |word: &str| {
-        let (sign, digits) = word.strip_prefix('-').map_or((1, word), |digits| (-1, digits));
-        let magnitude = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
-            Some(hexadecimal) => u64::from_str_radix(hexadecimal, 16),
-            None => digits.parse(),
-        };
-        magnitude
-            .map(|magnitude| (magnitude as i64).wrapping_mul(sign))
-            .map_err(|_| format!("'{word}' is not an integer"))
-    };
-    let mut words = text.split(',').map(str::trim);
-    let symbol = words
-        .next()
-        .filter(|symbol| !symbol.is_empty())
-        .ok_or("expected a function's name")?
-        .to_owned();
-    Ok(Call { symbol, arguments: words.map(integer).collect::<Result<_, _>>()? })
 }
