@@ -40,6 +40,10 @@ pub struct Options {
     pub opcodes: Opcodes,
     /// Put a `nop` into every delay slot, so that the code also runs on a core without them.
     pub empty_delay_slots: bool,
+    /// Turn no call into a jump, so that every caller shows in a backtrace.
+    pub no_sibling_calls: bool,
+    /// Give every function a frame, with `$fp` as its base.
+    pub frame_pointer: bool,
     pub allocator: Algorithm,
     /// How many registers the allocator may use, from [`FEWEST_REGISTERS`] to [`MOST_REGISTERS`].
     /// `None` offers all.

@@ -95,7 +95,7 @@ pub struct FrameNeeds {
     pub local_offsets: Table<Slot, Option<u32>>,
     pub local_size: u32,
     pub spill_count: u32,
-    /// `$sp` moves, so `$fp` is the frame's base.
+    /// `$sp` may move, so `$fp` is the frame's base.
     pub is_dynamic: bool,
 }
 

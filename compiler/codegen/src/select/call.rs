@@ -162,7 +162,8 @@ impl Selector<'_> {
             Ir::Jump(target) => self.returned_by(target),
             _ => None,
         };
-        if self.goal() == Goal::Plain || returned != Some(None) && returned != Some(Some(value)) {
+        let is_wanted = self.goal() != Goal::Plain && !self.context.options.no_sibling_calls;
+        if !is_wanted || returned != Some(None) && returned != Some(Some(value)) {
             return false;
         }
         let is_scalar = |parameter: &Parameter| matches!(parameter, Parameter::Scalar(_));

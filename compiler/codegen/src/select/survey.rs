@@ -54,7 +54,7 @@ impl Survey {
         let mut survey = Survey {
             uses: Table::filled(function.values.len(), Uses::default()),
             home: Table::filled(function.values.len(), function.entry()),
-            frame: FrameNeeds::default(),
+            frame: FrameNeeds { is_dynamic: context.options.frame_pointer, ..Default::default() },
             overaligned: Vec::new(),
             returns_twice: false,
             high_products: FxHashMap::default(),

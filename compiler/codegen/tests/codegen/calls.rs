@@ -84,6 +84,16 @@ fn a_tail_call_is_a_jump_unless_the_frame_is_needed() {
     };
     assert_eq!(code_of("f", &text("%p"), &fast()), ["jmp g"]);
     assert!(mnemonics(&text("$s"), &fast()).contains("jsub"));
+    let code = code_of("f", &text("%p"), &Options { no_sibling_calls: true, ..fast() });
+    assert!(code.contains(&"bal g".to_string()) || code.contains(&"jsub g".to_string()));
+}
+
+#[test]
+fn even_a_leaf_keeps_a_frame_pointer_on_request() {
+    let text = "define i32 @main() {\nentry:\nret i32 7\n}";
+    let options = Options { frame_pointer: true, ..fast() };
+    assert!(code_of("main", text, &options).iter().any(|line| line.contains(" $fp, $sp")));
+    assert_eq!(crate::support::simulate(&crate::support::module(text), &options), 7);
 }
 
 #[test]
