@@ -19,15 +19,15 @@ mod module;
 mod op;
 mod operator;
 mod repair;
-mod set;
 pub mod text;
 mod verify;
 
 pub use builder::Builder;
+pub use cpu0_ids::{Id, Set, Table};
 pub use edit::Replacements;
 pub use function::{BlockData, Function, Location, SlotData, ValueData};
 pub use helper::Helper;
-pub use id::{Block, Id, Loop, Slot, Symbol, Table, Value};
+pub use id::{Block, Loop, Slot, Symbol, Value};
 pub use link::{LinkError, link};
 pub use module::{
     Attributes, Effects, Inlining, Linkage, Module, Parameter, Piece, Signature, SymbolData,
@@ -36,5 +36,4 @@ pub use module::{
 pub use op::{Access, Assembly, AssemblyOperand, Call, Op, Switch};
 pub use operator::{BinaryOp, CastOp, Predicate, Type, UnaryOp};
 pub use repair::SsaRepair;
-pub use set::Set;
 pub use verify::{VerifyError, verify, verify_function};

@@ -3,8 +3,8 @@
 //! Only reachable blocks take part: an unreachable block is nobody's predecessor. Two branches
 //! from one block to another make one edge.
 
-use super::lists::Lists;
 use crate::{Block, Function, Id, Table};
+use cpu0_ids::Lists;
 
 const UNREACHED: u32 = u32::MAX;
 

@@ -1,7 +1,7 @@
 //! Where each value is defined, and which instructions use it.
 
-use super::lists::Lists;
 use crate::{Block, Function, Table, Value};
+use cpu0_ids::Lists;
 
 /// The block and the users of each value, as they were when this was computed.
 #[derive(Clone, Debug)]

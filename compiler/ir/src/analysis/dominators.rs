@@ -7,9 +7,9 @@
 
 use std::sync::OnceLock;
 
-use super::lists::Lists;
 use super::{Cfg, EdgeKind};
 use crate::{Block, Table};
+use cpu0_ids::Lists;
 
 const NONE: u32 = u32::MAX;
 

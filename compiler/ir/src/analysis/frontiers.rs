@@ -5,9 +5,9 @@
 //! other definitions there (Cytron, Ferrante, Rosen, Wegman and Zadeck). On the reversed graph,
 //! the frontier of a block is the set of branches that it is control dependent on.
 
-use super::lists::Lists;
 use super::{Cfg, DominatorTree};
 use crate::{Block, Table};
+use cpu0_ids::Lists;
 
 /// The dominance frontier of each block.
 #[derive(Clone, Debug)]

@@ -9,7 +9,6 @@ mod def_use;
 mod dominators;
 mod frequencies;
 mod frontiers;
-mod lists;
 mod live_blocks;
 mod liveness;
 mod loops;
