@@ -1,12 +1,11 @@
 //! Counts the spills, reloads and copies that a program executes.
 
 use std::error::Error;
-use std::io;
 use std::sync::Arc;
 
 use cpu0_codegen::{Goal, Overhead};
 use cpu0_driver::{Compiler, Input, Options};
-use cpu0_machine::{Config, Image, Machine, Observer, Step, Stop, System};
+use cpu0_machine::{Captured, Config, Image, Machine, Observer, Step, Stop};
 
 /// What one run executed. The first three leave out the library, and saving registers for a caller.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,17 +54,11 @@ impl Marked {
         Ok(Self { image: Arc::new(image), overheads })
     }
 
-    /// Runs the program, which must succeed, in an empty folder.
+    /// Runs the program, which must succeed.
     pub fn run(&self, input: &[u8]) -> Result<Counts, Box<dyn Error>> {
         let mut machine = Machine::new(self.image.clone(), &Config::default())
             .map_err(|error| error.to_string())?;
-        let folder = tempfile::tempdir()?;
-        let mut host = System::new(
-            Box::new(io::Cursor::new(input.to_vec())),
-            Box::new(io::sink()),
-            Box::new(io::stderr()),
-        );
-        host.grant(folder.path())?;
+        let mut host = Captured::with_input(input);
         let mut counter = Counter { overheads: &self.overheads, counts: Counts::default() };
         match machine.run_observed(&mut host, &mut counter, u64::MAX).exit_code() {
             0 => Ok(Counts { cycles: machine.cycles(), ..counter.counts }),

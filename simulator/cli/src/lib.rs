@@ -8,6 +8,7 @@ mod options;
 mod places;
 mod results;
 mod session;
+mod system;
 mod terminal;
 mod watchers;
 

@@ -9,12 +9,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use cpu0_image::Image;
-use cpu0_machine::{Errno, Host, Machine, Stop, System};
+use cpu0_machine::{Errno, Host, Machine, Stop};
 use cpu0_validator::Validator;
 use cpu0_views::{Explained, grouped};
 
 use crate::options::{Check, Options};
 use crate::results::Results;
+use crate::system::System;
 use crate::terminal::{Terminal, say};
 use crate::watchers::Watchers;
 use crate::{Failure, debugging, load, places};

@@ -8,10 +8,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use cpu0_machine::{Machine, System};
+use cpu0_machine::Machine;
 use cpu0_views::grouped;
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::system::System;
 
 /// Progress appears once the terminal has been silent for this long.
 const PATIENCE: Duration = Duration::from_secs(1);

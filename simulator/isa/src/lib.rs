@@ -4,11 +4,13 @@
 //! [`Op`], so a fact about an instruction is stated once. What an instruction computes is the
 //! simulator's business, and is not here.
 
+mod costs;
 mod instruction;
 mod op;
 mod register;
 mod target;
 
+pub use costs::Costs;
 pub use instruction::Instruction;
 pub use op::{Class, Form, Op, Operand};
 pub use register::{CoReg, Reg, RegSet, status};

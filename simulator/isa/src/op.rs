@@ -307,12 +307,7 @@ impl Op {
     /// result may do so.
     #[inline]
     pub const fn latency(self) -> u32 {
-        match self.class() {
-            Class::Load => 2,
-            Class::Multiply => 17,
-            Class::Divide => 38,
-            _ => 1,
-        }
+        crate::Costs::PIPELINE.latency(self)
     }
 
     /// How many bytes a load or a store moves.

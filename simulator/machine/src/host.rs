@@ -74,12 +74,18 @@ pub trait Host {
     }
 }
 
-/// A host whose streams are in memory.
+/// A host whose streams are in memory, and which has no files: the one for embedders and tests.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Captured {
     pub input: VecDeque<u8>,
     pub output: Vec<u8>,
     pub errors: Vec<u8>,
+}
+
+impl Captured {
+    pub fn with_input(input: &[u8]) -> Captured {
+        Captured { input: input.to_vec().into(), ..Captured::default() }
+    }
 }
 
 impl Host for Captured {

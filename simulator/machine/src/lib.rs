@@ -26,7 +26,6 @@ mod machine;
 mod memory;
 mod observer;
 mod services;
-mod system;
 #[cfg_attr(not(all(unix, target_arch = "x86_64")), path = "no_translator.rs")]
 mod translator;
 
@@ -43,7 +42,6 @@ pub use machine::{Machine, Registers};
 pub use memory::Memory;
 pub use observer::{Access, Observer, Step};
 pub use services::{Request, Service};
-pub use system::System;
 
 /// What came of [`run`].
 #[derive(Clone, Debug)]
@@ -61,7 +59,7 @@ pub struct Run {
 /// Runs an ELF executable to its end, with `input` as its standard input and no files.
 pub fn run(executable: &[u8], config: &Config, input: &[u8]) -> Result<Run, LoadError> {
     let mut machine = Machine::new(Arc::new(Image::from_elf(executable)?), config)?;
-    let mut host = Captured { input: input.to_vec().into(), ..Captured::default() };
+    let mut host = Captured::with_input(input);
     let stop = machine.run_to_end(&mut host);
     Ok(Run {
         stop,

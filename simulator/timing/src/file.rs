@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
+use cpu0_isa::Costs;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -180,18 +181,14 @@ fn check_second_level(model: &Model, table: &Spanned<CacheTable>) -> Result<(), 
 
 fn pipeline(table: &PipelineTable) -> Result<PipelineModel, Complaint> {
     let classic = PipelineModel::default();
-    let latency = |key, value: &Option<Number>, default: u8| {
-        optional(key, value, LATENCIES, default.into()).map(|cycles| cycles as u8)
-    };
+    let latency = |key, value: &Option<Number>, default| optional(key, value, LATENCIES, default);
     Ok(PipelineModel {
         forwarding: table.forwarding.unwrap_or(classic.forwarding),
-        load_latency: latency("load_latency", &table.load_latency, classic.load_latency)?,
-        multiply_latency: latency(
-            "multiply_latency",
-            &table.multiply_latency,
-            classic.multiply_latency,
-        )?,
-        divide_latency: latency("divide_latency", &table.divide_latency, classic.divide_latency)?,
+        costs: Costs {
+            load: latency("load_latency", &table.load_latency, classic.costs.load)?,
+            multiply: latency("multiply_latency", &table.multiply_latency, classic.costs.multiply)?,
+            divide: latency("divide_latency", &table.divide_latency, classic.costs.divide)?,
+        },
         branch_stage: table.branch_stage,
     })
 }

@@ -1,6 +1,6 @@
 //! The description of a machine. Its defaults are the classic five-stage pipeline.
 
-use cpu0_isa::Op;
+use cpu0_isa::Costs;
 use serde::Deserialize;
 
 /// A machine's timing. One built in code must respect the limits that [`Model::parse`] checks.
@@ -25,14 +25,10 @@ pub enum Organisation {
     Multicycle,
 }
 
-/// A latency counts from the cycle in which the producer enters EX to the one in which a reader
-/// may, given forwarding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PipelineModel {
     pub forwarding: bool,
-    pub load_latency: u8,
-    pub multiply_latency: u8,
-    pub divide_latency: u8,
+    pub costs: Costs,
     pub branch_stage: BranchStage,
 }
 
@@ -118,9 +114,7 @@ impl Default for PipelineModel {
     fn default() -> PipelineModel {
         PipelineModel {
             forwarding: true,
-            load_latency: Op::Ld.latency() as u8,
-            multiply_latency: Op::Mul.latency() as u8,
-            divide_latency: Op::Div.latency() as u8,
+            costs: Costs::PIPELINE,
             branch_stage: BranchStage::default(),
         }
     }
@@ -182,13 +176,13 @@ impl Model {
         const FILL_AND_JUMP: u64 = 12;
         // One fetch, and a misaligned access to two lines.
         const ACCESSES: u64 = 3;
-        let PipelineModel { load_latency, multiply_latency, divide_latency, .. } = self.pipeline;
+        let Costs { load, multiply, divide } = self.pipeline.costs;
         let misses: u64 = [self.instruction_cache, self.data_cache, self.second_level_cache]
             .iter()
             .flatten()
             .map(|cache| u64::from(cache.miss_penalty + cache.write_penalty))
             .sum();
-        let latency = load_latency.max(multiply_latency).max(divide_latency);
+        let latency = load.max(multiply).max(divide);
         FILL_AND_JUMP + u64::from(latency) + ACCESSES * misses
     }
 }

@@ -280,12 +280,12 @@ impl Pipeline {
     }
 
     fn latency(&self, class: Class) -> u32 {
-        u32::from(match class {
-            Class::Load => self.model.load_latency,
-            Class::Multiply => self.model.multiply_latency,
-            Class::Divide => self.model.divide_latency,
+        match class {
+            Class::Load => self.model.costs.load,
+            Class::Multiply => self.model.costs.multiply,
+            Class::Divide => self.model.costs.divide,
             _ => 1,
-        })
+        }
     }
 
     /// The age from which a reader that enters EX has found the result in the register file.

@@ -126,11 +126,12 @@ impl Scoreboard {
     pub fn demand(&self, instruction: Instruction) -> Demand {
         let PipelineModel { forwarding, branch_stage, .. } = self.pipeline;
         let op = instruction.op;
-        let (latency, cause) = match op.class() {
-            Class::Load => (self.pipeline.load_latency, Cause::LoadUse),
-            Class::Multiply => (self.pipeline.multiply_latency, Cause::Multiply),
-            Class::Divide => (self.pipeline.divide_latency, Cause::Divide),
-            _ => (1, Cause::Data),
+        let latency = self.pipeline.costs.latency(op) as u8;
+        let cause = match op.class() {
+            Class::Load => Cause::LoadUse,
+            Class::Multiply => Cause::Multiply,
+            Class::Divide => Cause::Divide,
+            _ => Cause::Data,
         };
         // The register file is written in the first half of WB and read in the second half of ID.
         let through_register_file = match cause {

@@ -122,17 +122,13 @@ fn phrase() -> impl Strategy<Value = Vec<Instruction>> {
 
 fn pipeline() -> impl Strategy<Value = PipelineModel> {
     use BranchStage::*;
-    let latency = || prop_oneof![9 => 1..6u8, 1 => 1..=200u8];
+    let latency = || prop_oneof![9 => 1..6u32, 1 => 1..=200u32];
     let stage = select(&[Decode, EarlyExecute, Execute, Memory][..]);
     (any::<bool>(), latency(), latency(), latency(), stage).prop_map(
-        |(forwarding, load_latency, multiply_latency, divide_latency, branch_stage)| {
-            PipelineModel {
-                forwarding,
-                load_latency,
-                multiply_latency,
-                divide_latency,
-                branch_stage,
-            }
+        |(forwarding, load, multiply, divide, branch_stage)| PipelineModel {
+            forwarding,
+            costs: cpu0_isa::Costs { load, multiply, divide },
+            branch_stage,
         },
     )
 }
@@ -238,7 +234,7 @@ impl Observer for ClockByClock {
 fn run_in_pieces(case: &Case, mut piece: impl FnMut(&mut Machine, &mut Captured) -> Stop) -> Ran {
     let config = Config { engine: Engine::Eager, ..case.config.clone() };
     let mut machine = Machine::new(Arc::new(case.image()), &config).unwrap();
-    let mut host = Captured { input: b"input".to_vec().into(), ..Captured::default() };
+    let mut host = Captured::with_input(b"input");
     loop {
         match piece(&mut machine, &mut host) {
             Stop::Paused => machine = machine.clone(),

@@ -1,8 +1,6 @@
-//! The host interface, from the program's side and from the world's.
+//! The host interface, from the program's side.
 
-use std::io::{self, SeekFrom};
-
-use cpu0_machine::{Config, Errno, Host, Limit, Limits, OpenFlags, Stop, System};
+use cpu0_machine::{Config, Errno, Limit, Limits, Stop};
 
 use crate::support::{Ran, run_with, small};
 
@@ -59,57 +57,4 @@ fn output_stops_exactly_at_its_limit() {
     let cut = request([4, 1, 0x1000, 8], &limited(7));
     assert_eq!((cut.stop, cut.host.output.len()), (Stop::Limit(Limit::Output), 7));
     assert_eq!(request([4, 1, 0x1000, 8], &limited(8)).stop, Stop::Exit(8));
-}
-
-const READ: OpenFlags = OpenFlags {
-    read: true,
-    write: false,
-    create: false,
-    truncate: false,
-    append: false,
-    exclusive: false,
-};
-const CREATE: OpenFlags = OpenFlags { write: true, create: true, ..READ };
-
-fn system_in(folder: &std::path::Path) -> System {
-    let mut system = System::new(Box::new(io::empty()), Box::new(io::sink()), Box::new(io::sink()));
-    system.grant(folder).unwrap();
-    system
-}
-
-#[test]
-fn files_are_written_read_renamed_and_removed() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut system = system_in(folder.path());
-    let file = system.open(b"a", CREATE).unwrap();
-    system.write(file, b"abcdef").unwrap();
-    assert_eq!(system.seek(file, SeekFrom::End(-2)), Ok(4));
-    let mut buffer = [0; 3];
-    assert_eq!((system.read(file, &mut buffer), &buffer), (Ok(2), b"ef\0"));
-    assert_eq!((system.close(file), system.close(file)), (Ok(()), Err(Errno::BadDescriptor)));
-    assert_eq!(system.open(b"a", OpenFlags { exclusive: true, ..CREATE }), Err(Errno::Exists));
-    system.rename(b"a", b"b").unwrap();
-    assert_eq!(std::fs::read(folder.path().join("b")).unwrap(), b"abcdef");
-    let file = system.open(b"b", READ).unwrap();
-    assert_eq!(system.write(file, b"x"), Err(Errno::BadDescriptor));
-    assert_eq!((system.remove(b"b"), system.open(b"b", READ)), (Ok(()), Err(Errno::NotFound)));
-}
-
-#[cfg(unix)]
-#[test]
-fn no_path_leads_out_of_the_folder() {
-    let outer = tempfile::tempdir().unwrap();
-    let (inner, outside) = (outer.path().join("inner"), outer.path().join("outside"));
-    std::fs::create_dir(&inner).unwrap();
-    std::fs::write(&outside, "kept").unwrap();
-    std::fs::write(inner.join("own"), "").unwrap();
-    std::os::unix::fs::symlink("..", inner.join("up")).unwrap();
-    let mut system = system_in(&inner);
-    for path in ["../outside", "up/outside", outside.to_str().unwrap()].map(str::as_bytes) {
-        assert_eq!(system.open(path, READ), Err(Errno::Denied));
-        assert_eq!(system.open(path, CREATE), Err(Errno::Denied));
-        assert_eq!(system.rename(b"own", path), Err(Errno::Denied));
-        assert_eq!(system.remove(path), Err(Errno::Denied));
-    }
-    assert_eq!(std::fs::read_to_string(outside).unwrap(), "kept");
 }

@@ -115,7 +115,7 @@ pub fn run_image(image: Image, config: &Config) -> Ran {
     let [interpreted, others @ ..] = ENGINES.map(|engine| {
         let mut machine =
             Machine::new(image.clone(), &Config { engine, ..config.clone() }).unwrap();
-        let mut host = Captured { input: b"input".to_vec().into(), ..Captured::default() };
+        let mut host = Captured::with_input(b"input");
         let stop = machine.run_to_end(&mut host);
         Ran { machine, host, stop }
     });

@@ -7,8 +7,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use cap_std::fs::{Dir, File, OpenOptions};
-
-use crate::{Errno, Host, OpenFlags};
+use cpu0_machine::{Errno, Host, OpenFlags};
 
 const FIRST_FILE: u32 = 3;
 const MOST_FILES: usize = 256;
@@ -132,4 +131,63 @@ fn to_path(bytes: &[u8]) -> Result<&Path, Errno> {
 #[cfg(not(unix))]
 fn to_path(bytes: &[u8]) -> Result<&Path, Errno> {
     str::from_utf8(bytes).map(Path::new).map_err(|_| Errno::Invalid)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const READ: OpenFlags = OpenFlags {
+        read: true,
+        write: false,
+        create: false,
+        truncate: false,
+        append: false,
+        exclusive: false,
+    };
+    const CREATE: OpenFlags = OpenFlags { write: true, create: true, ..READ };
+
+    fn system_in(folder: &Path) -> System {
+        let mut system =
+            System::new(Box::new(io::empty()), Box::new(io::sink()), Box::new(io::sink()));
+        system.grant(folder).unwrap();
+        system
+    }
+
+    #[test]
+    fn files_are_written_read_renamed_and_removed() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut system = system_in(folder.path());
+        let file = system.open(b"a", CREATE).unwrap();
+        system.write(file, b"abcdef").unwrap();
+        assert_eq!(system.seek(file, SeekFrom::End(-2)), Ok(4));
+        let mut buffer = [0; 3];
+        assert_eq!((system.read(file, &mut buffer), &buffer), (Ok(2), b"ef\0"));
+        assert_eq!((system.close(file), system.close(file)), (Ok(()), Err(Errno::BadDescriptor)));
+        assert_eq!(system.open(b"a", OpenFlags { exclusive: true, ..CREATE }), Err(Errno::Exists));
+        system.rename(b"a", b"b").unwrap();
+        assert_eq!(std::fs::read(folder.path().join("b")).unwrap(), b"abcdef");
+        let file = system.open(b"b", READ).unwrap();
+        assert_eq!(system.write(file, b"x"), Err(Errno::BadDescriptor));
+        assert_eq!((system.remove(b"b"), system.open(b"b", READ)), (Ok(()), Err(Errno::NotFound)));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn no_path_leads_out_of_the_folder() {
+        let outer = tempfile::tempdir().unwrap();
+        let (inner, outside) = (outer.path().join("inner"), outer.path().join("outside"));
+        std::fs::create_dir(&inner).unwrap();
+        std::fs::write(&outside, "kept").unwrap();
+        std::fs::write(inner.join("own"), "").unwrap();
+        std::os::unix::fs::symlink("..", inner.join("up")).unwrap();
+        let mut system = system_in(&inner);
+        for path in ["../outside", "up/outside", outside.to_str().unwrap()].map(str::as_bytes) {
+            assert_eq!(system.open(path, READ), Err(Errno::Denied));
+            assert_eq!(system.open(path, CREATE), Err(Errno::Denied));
+            assert_eq!(system.rename(b"own", path), Err(Errno::Denied));
+            assert_eq!(system.remove(path), Err(Errno::Denied));
+        }
+        assert_eq!(std::fs::read_to_string(outside).unwrap(), "kept");
+    }
 }
