@@ -5,6 +5,7 @@ mod command_line;
 mod debugger;
 mod dwarf;
 mod explain;
+mod grading;
 mod guide;
 mod linking;
 mod llvm;

@@ -74,7 +74,7 @@ fn a_grader_sets_inputs_and_reads_results() {
     folder.sim("a.out --set=bias=300").exits(2).says("does not fit");
     folder.sim("a.out --set=table=1,2,3,4").exits(2).says("room for 12");
     folder.sim("a.out --dump=nothing").exits(2).says("no symbol `nothing`");
-    folder.sim("a.out --json=a.out").exits(2).says("destroy the program");
+    folder.sim("a.out --json=a.out").exits(2).says("it is an input");
     folder.sim("a.out --json=missing/result.json").exits(2).says("missing/result.json");
 }
 
@@ -246,7 +246,7 @@ fn the_profile_matches_a_count_on_paper() {
     assert!(folder.text("folded").contains(";main;twice;leaf 9\n"));
     let callgrind = folder.text("callgrind");
     let call = callgrind.split_once("cfn=twice\ncalls=3 ").unwrap().1.lines().nth(1).unwrap();
-    assert!(call.ends_with(" 66 15"), "{call}");
+    assert!(call.ends_with(" 66 15 0 0 0"), "{call}");
 }
 
 #[test]

@@ -1,51 +1,55 @@
 //! `--debug` and `--gdb`: the debugger's way to the terminal, to a file of commands and to a port.
 
+use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
-use std::time::Duration;
 
 use cpu0_debugger::{GDB_SETTINGS, Prompt, Timeline, serve_gdb};
 use cpu0_machine::{Errno, Host};
 use cpu0_views::Sources;
 
+use crate::alarm::{Alarm, TICK};
+use crate::failure::Failure;
+use crate::load;
 use crate::options::Options;
-use crate::terminal::{Terminal, say, show};
-use crate::{Failure, load};
+use crate::terminal::{say, show};
 
 const PROMPT: &str = "(cpu0) ";
 const LONGEST_COMMAND: usize = 1 << 16;
-const LARGEST_SCRIPT: u64 = 16 << 20;
 
 /// Lets the user move through the run, until they have seen enough.
 pub fn debug(
     timeline: &mut Timeline,
     program: &Path,
-    terminal: &Terminal,
+    script: &str,
+    alarm: &Alarm,
     options: &Options,
 ) -> Result<(), Failure> {
     timeline.findings().iter().for_each(say);
-    let is_interrupted = || terminal.take_interrupt();
+    let is_interrupted = || alarm.take();
     if let Some(port) = options.gdb {
         return serve(timeline, program, port, &is_interrupted)
             .map_err(|error| Failure::usage(format!("--gdb={port}: {error}")));
     }
     let mut prompt = Prompt::new(timeline, Sources::new(load::read_source), &is_interrupted);
     match &options.debug {
-        Some(Some(script)) => follow_script(&mut prompt, script),
+        Some(Some(path)) => follow_script(&mut prompt, path, script, alarm),
         _ => {
-            converse(&mut prompt, terminal);
+            converse(&mut prompt, alarm);
             Ok(())
         }
     }
 }
 
 /// A wrong command ends a script, since the later ones count on it.
-fn follow_script(prompt: &mut Prompt, path: &Path) -> Result<(), Failure> {
-    let bytes =
-        load::read_at_most(path, LARGEST_SCRIPT).map_err(|error| Failure::file(path, &error))?;
-    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
-    let lines = (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim));
+fn follow_script(
+    prompt: &mut Prompt,
+    path: &Path,
+    script: &str,
+    alarm: &Alarm,
+) -> Result<(), Failure> {
+    let lines = (1..).zip(script.lines().map(str::trim));
     for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
         show(format_args!("{PROMPT}{line}\n"));
         let reply = prompt.obey(line);
@@ -53,28 +57,32 @@ fn follow_script(prompt: &mut Prompt, path: &Path) -> Result<(), Failure> {
             reply
                 .map_err(|cause| Failure::usage(format!("{}:{number}: {cause}", path.display())))?,
         );
-        if prompt.has_quit() {
+        if prompt.has_quit() || alarm.verdict().is_some() {
             break;
         }
     }
     Ok(())
 }
 
-fn converse(prompt: &mut Prompt, terminal: &Terminal) {
+fn converse(prompt: &mut Prompt, alarm: &Alarm) {
     let is_typed = io::stdin().is_terminal();
     if is_typed {
         say("stopped at reset; try `break main` and `run`, or `help`");
     }
-    while !prompt.has_quit() {
+    let mut lines = VecDeque::new();
+    while !prompt.has_quit() && alarm.verdict().is_none() {
         show(PROMPT);
-        let line = match read_line(prompt.timeline().host()) {
-            Ok(Some(line)) => line,
-            Err(Errno::Interrupted) if terminal.take_interrupt() => {
-                show("\n");
-                continue;
+        if lines.is_empty() {
+            match read_lines(prompt.timeline().host()) {
+                Ok(text) => lines.extend(text.lines().map(String::from)),
+                Err(Errno::Interrupted) if alarm.take() => {
+                    show("\n");
+                    continue;
+                }
+                Err(_) => {}
             }
-            _ => return show("\n"),
-        };
+        }
+        let Some(line) = lines.pop_front() else { return show("\n") };
         if !is_typed {
             show(format_args!("{}\n", line.trim()));
         }
@@ -82,18 +90,18 @@ fn converse(prompt: &mut Prompt, terminal: &Terminal) {
     }
 }
 
-/// Reads byte by byte, so that what follows the line is left for the program.
-fn read_line(host: &mut dyn Host) -> Result<Option<String>, Errno> {
-    let (mut line, mut byte) = (Vec::new(), [0]);
-    while byte != *b"\n" && host.read(0, &mut byte)? == 1 {
-        line.push(byte[0]);
-        if line.len() > LONGEST_COMMAND {
+/// Reads byte by byte to a line feed, so that what follows is left for the program. UTF-16, whose
+/// mark starts with a byte that UTF-8 lacks, cannot be cut so and is read to its end.
+fn read_lines(host: &mut dyn Host) -> Result<String, Errno> {
+    let (mut text, mut byte) = (Vec::new(), [0]);
+    while !matches!(text[..], [b'\n'] | [..0xfe, .., b'\n']) && host.read(0, &mut byte)? == 1 {
+        text.push(byte[0]);
+        if text.len() > LONGEST_COMMAND {
             say(format!("a command may have {LONGEST_COMMAND} bytes"));
-            return Ok(None);
+            return Err(Errno::Invalid);
         }
     }
-    let text = String::from_utf8_lossy(&line);
-    Ok((!line.is_empty()).then(|| text.trim_start_matches('\u{feff}').into()))
+    Ok(cpu0_text::decode_lossy(&text))
 }
 
 /// The protocol has no authentication, so it is offered to this computer alone.
@@ -107,7 +115,9 @@ fn serve(
     let address = listener.local_addr()?;
     let settings: String =
         GDB_SETTINGS.iter().map(|setting| format!(" -iex '{setting}'")).collect();
-    let file = timeline.machine().image().elf.as_ref().map(|_| format!(" {}", program.display()));
+    let name = program.to_string_lossy();
+    let name = shlex::try_quote(&name).expect("a path has no zero byte");
+    let file = timeline.machine().image().elf.as_ref().map(|_| format!(" {name}"));
     let file =
         file.unwrap_or_else(|| format!(" -iex 'set endian {}'", timeline.machine().image().endian));
     say(format!(
@@ -118,7 +128,7 @@ fn serve(
         match listener.accept() {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => match is_interrupted() {
                 true => return Ok(()),
-                false => std::thread::sleep(Duration::from_millis(50)),
+                false => std::thread::sleep(TICK),
             },
             accepted => break accepted?.0,
         }

@@ -1,25 +1,48 @@
 //! From the files that the user names to an image and a configuration.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use cpu0_image::{Image, Listing, LoadError, is_elf};
 use cpu0_isa::Endian;
 use cpu0_machine::{Config, Engine, Limits, Model};
 
-use crate::Failure;
+use crate::failure::Failure;
 use crate::options::{Check, EngineChoice, Options, Switch};
+use crate::outputs::has_extension;
 
 const LARGEST_PROGRAM: u64 = 512 << 20;
 const LARGEST_SETTINGS: u64 = 1 << 20;
+const LARGEST_SCRIPT: u64 = 16 << 20;
 const LARGEST_SOURCE: u64 = 32 << 20;
 const SOURCE_EXTENSIONS: [&str; 11] =
     ["c", "h", "i", "inc", "def", "s", "cc", "cpp", "hpp", "ll", "ir"];
 
+/// What the options name, other than the program.
+pub struct Inputs {
+    pub model: Model,
+    /// The commands of `--debug=FILE`.
+    pub script: String,
+}
+
+impl Inputs {
+    pub fn read(options: &Options) -> Result<Inputs, Failure> {
+        if let Some(folder) = &options.dir {
+            folder.read_dir().map_err(|error| Failure::file(folder, &error))?;
+        }
+        let script = options.debug.iter().flatten().map(|path| read_text(path, LARGEST_SCRIPT));
+        Ok(Inputs { model: model(options)?, script: script.collect::<Result<_, _>>()? })
+    }
+}
+
+fn read_text(path: &Path, limit: u64) -> Result<String, Failure> {
+    let bytes = cpu0_files::read(path, limit).map_err(|error| Failure::file(path, &error))?;
+    Ok(cpu0_text::decode_lossy(&bytes))
+}
+
 pub fn read_program(path: &Path) -> Result<Vec<u8>, Failure> {
-    read_at_most(path, LARGEST_PROGRAM)
-        .map_err(|error| Failure::load(path, &LoadError::new(error.to_string())))
+    cpu0_files::read(path, LARGEST_PROGRAM)
+        .map_err(|error| Failure::load(path, &LoadError::new(cpu0_files::cause(&error))))
 }
 
 /// Reads a file that debugging information names. That information is the program's own word,
@@ -27,20 +50,7 @@ pub fn read_program(path: &Path) -> Result<Vec<u8>, Failure> {
 pub fn read_source(path: &str) -> Option<Vec<u8>> {
     let path = Path::new(path);
     let is_source = SOURCE_EXTENSIONS.iter().any(|extension| has_extension(path, extension));
-    (is_source && path.is_file()).then(|| read_at_most(path, LARGEST_SOURCE).ok())?
-}
-
-pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit {
-        return Err(io::Error::other(format!("the file is larger than {} MiB", limit >> 20)));
-    }
-    Ok(bytes)
-}
-
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+    (is_source && path.is_file()).then(|| cpu0_files::read(path, LARGEST_SOURCE).ok())?
 }
 
 pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Result<Image, Failure> {
@@ -49,11 +59,12 @@ pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Result<Image, Fail
     }
     let mut image = Image::from_elf(bytes).map_err(|error| Failure::load(path, &error))?;
     image.symbols.set_readable_names(cpu0_validator::demangle);
-    if let Some(endian) = options.endian.filter(|&endian| endian != image.endian) {
-        let (path, actual) = (path.display(), image.endian);
-        return Err(Failure::usage(format!("--endian={endian}, but {path} is {actual}-endian")));
-    }
-    Ok(image)
+    require_endian(path, image.endian, options).map(|()| image)
+}
+
+fn require_endian(path: &Path, actual: Endian, options: &Options) -> Result<(), Failure> {
+    let Some(endian) = options.endian.filter(|&endian| endian != actual) else { return Ok(()) };
+    Err(Failure::usage(format!("--endian={endian}, but {} is {actual}-endian", path.display())))
 }
 
 pub fn listing(path: &Path, bytes: &[u8], options: &Options) -> Result<Listing, Failure> {
@@ -62,7 +73,7 @@ pub fn listing(path: &Path, bytes: &[u8], options: &Options) -> Result<Listing, 
     }
     let mut listing = Listing::of_elf(bytes).map_err(|error| Failure::load(path, &error))?;
     listing.set_readable_names(cpu0_validator::demangle);
-    Ok(listing)
+    require_endian(path, listing.endian, options).map(|()| listing)
 }
 
 /// Whatever reads as a hex image is one, but only a `.hex` file is told what is wrong with it.
@@ -83,15 +94,20 @@ fn hex_image(path: &Path, text: &[u8], options: &Options) -> Result<Image, Failu
 
 fn configured_endian(image: &Path) -> Result<Endian, Failure> {
     let path = image.with_file_name("cpu0.config");
-    match read_at_most(&path, LARGEST_SETTINGS) {
+    match cpu0_files::read(&path, LARGEST_SETTINGS) {
         Ok(text) => Image::endian_from_config(&text),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Endian::default()),
-        Err(error) => Err(LoadError::new(error.to_string())),
+        Err(error) => Err(LoadError::new(cpu0_files::cause(&error))),
     }
     .map_err(|error| Failure::load(&path, &error))
 }
 
-pub fn config(path: &Path, image: &Image, options: &Options) -> Result<Config, Failure> {
+pub fn config(
+    path: &Path,
+    image: &Image,
+    options: &Options,
+    model: &Model,
+) -> Result<Config, Failure> {
     let bare = options.bare || image.elf.is_none();
     if bare && (options.dir.is_some() || !options.arguments.is_empty()) {
         return Err(Failure::usage("the bare machine gives a program no arguments and no files"));
@@ -99,13 +115,13 @@ pub fn config(path: &Path, image: &Image, options: &Options) -> Result<Config, F
     let arguments = options.arguments.iter().map(AsRef::as_ref);
     let arguments = std::iter::once(path.as_os_str()).chain(arguments);
     Ok(Config {
-        model: model(options)?,
+        model: model.clone(),
         cpu: options.mcpu,
         opcodes: options.opcodes.unwrap_or(image.opcodes),
         memory_size: options.memory,
         bare,
         interrupts: options.interrupts,
-        delay_slots: options.delay_slots == Switch::On,
+        delay_slots: options.delay_slots != Some(Switch::Off),
         checks: options.check != Check::None,
         strict: options.strict,
         heap_events: options.check == Check::All,
@@ -129,11 +145,10 @@ fn model(options: &Options) -> Result<Model, Failure> {
     if let Some(preset) = path.to_str().and_then(Model::preset) {
         return Ok(preset);
     }
-    let shown = path.display();
-    let bytes = read_at_most(path, LARGEST_SETTINGS).map_err(|error| {
-        Failure::usage(format!("{shown}: {error}; the presets are {}", Model::PRESETS.join(", ")))
+    let text = read_text(path, LARGEST_SETTINGS).map_err(|Failure { message, .. }| {
+        Failure::usage(format!("{message}; the presets are {}", Model::PRESETS.join(", ")))
     })?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    Model::parse(&name, &String::from_utf8_lossy(&bytes))
-        .map_err(|error| Failure::usage(format!("{shown}:{error}")))
+    Model::parse(&name, &text)
+        .map_err(|error| Failure::usage(format!("{}:{error}", path.display())))
 }

@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum, ValueHint};
 use cpu0_isa::{Cpu, Endian, Opcodes};
-use cpu0_timing::parse_size;
+use cpu0_timing::{Model, Organisation, parse_size};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -66,9 +67,9 @@ pub struct Options {
     #[arg(long, help_heading = MACHINE)]
     pub interrupts: bool,
 
-    /// With off, every jump takes effect at once
-    #[arg(long, help_heading = MACHINE, value_name = "SWITCH", default_value = "on")]
-    pub delay_slots: Switch,
+    /// With off, every jump takes effect at once [default: on]
+    #[arg(long, help_heading = MACHINE, value_name = "SWITCH")]
+    pub delay_slots: Option<Switch>,
 
     /// The size of memory, at most 2G [default: 16M]
     #[arg(long, help_heading = MACHINE, value_name = "SIZE", value_parser = memory_size)]
@@ -124,7 +125,7 @@ pub struct Options {
     pub report_cycle: Option<u64>,
 
     /// List an object, an executable or an image on standard output, and run nothing
-    #[arg(long, help_heading = WATCHING)]
+    #[arg(long, help_heading = WATCHING, conflicts_with_all = FORWARDS_ONLY, conflicts_with_all = OF_A_RUN)]
     pub disassemble: bool,
 
     /// How much to validate; all adds the calling convention, undefined values and the heap
@@ -145,7 +146,7 @@ pub struct Options {
         conflicts_with_all = FORWARDS_ONLY)]
     pub gdb: Option<u16>,
 
-    /// Write the result as JSON, on a fault or at a limit too
+    /// Write the result as JSON, however the run ends, and if it cannot start
     #[arg(long, help_heading = GRADING, value_name = "FILE")]
     pub json: Option<PathBuf>,
 
@@ -164,6 +165,10 @@ pub struct Options {
     /// Start no instruction once this many cycles have passed
     #[arg(long, help_heading = GRADING, value_name = "N", value_parser = count)]
     pub max_cycles: Option<u64>,
+
+    /// Stop after this much real time, such as 2.5, even while waiting for input or output
+    #[arg(long, help_heading = GRADING, value_name = "SECONDS", value_parser = seconds)]
+    pub max_seconds: Option<Duration>,
 
     /// Stop when the program writes more than this, to streams and files together
     #[arg(long, help_heading = GRADING, value_name = "SIZE", value_parser = parse_size)]
@@ -200,6 +205,24 @@ const FORWARDS_ONLY: [&str; 8] = [
     "report",
 ];
 
+/// The others that ask for more than a listing can give.
+const OF_A_RUN: [&str; 14] = [
+    "arguments",
+    "stats",
+    "check",
+    "strict",
+    "debug",
+    "gdb",
+    "json",
+    "set",
+    "dump",
+    "max_instructions",
+    "max_cycles",
+    "max_seconds",
+    "max_output",
+    "dir",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Switch {
     On,
@@ -226,8 +249,24 @@ pub enum Check {
 }
 
 impl Options {
+    /// Refuses the values that make no sense together.
+    pub(crate) fn check(&self, model: &Model) -> Result<(), &'static str> {
+        let draws = self.trace == Some(TraceKind::Pipeline) || self.report_cycle.is_some();
+        if draws && model.organisation != Organisation::Pipeline {
+            Err("the multicycle model has no pipeline to draw")
+        } else if self.strict && self.check == Check::None {
+            Err("--strict makes faults of warnings, and with --check=none there are none")
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn is_debugged(&self) -> bool {
+        self.debug.is_some() || self.gdb.is_some()
+    }
+
     /// Any option about the trace asks for one.
-    pub fn trace_kind(&self) -> Option<TraceKind> {
+    pub(crate) fn trace_kind(&self) -> Option<TraceKind> {
         let is_implied = self.trace_file.is_some()
             || self.trace_cycles.is_some()
             || !self.trace_function.is_empty();
@@ -249,6 +288,11 @@ fn count(text: &str) -> Result<u64, String> {
     let scale = exponent.parse().ok().and_then(|exponent| 10u64.checked_pow(exponent));
     let count = scale.and_then(|scale| digits.parse::<u64>().ok()?.checked_mul(scale));
     count.ok_or_else(|| format!("`{text}` is not a count such as 1000000 or 1e6"))
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a time above 0, such as 10 or 0.5".into())
 }
 
 fn cycle_range(text: &str) -> Result<RangeInclusive<u64>, String> {

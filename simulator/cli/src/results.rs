@@ -5,30 +5,31 @@ use std::path::Path;
 use cpu0_machine::{Machine, Stop};
 use cpu0_views::{Dump, Explained, Report, Sources, Summary};
 
-use crate::destination::Destination;
+use crate::failure::Failure;
+use crate::load;
 use crate::options::Options;
+use crate::outputs::{Claimed, write};
 use crate::places::Region;
 use crate::terminal::show;
 use crate::watchers::Watchers;
-use crate::{Failure, load};
 
 /// The results that the options ask for, checked before the run.
 pub struct Results {
     title: String,
     stats: bool,
     profile: bool,
-    json: Option<Destination>,
-    callgrind: Option<Destination>,
-    folded: Option<Destination>,
-    report: Option<Destination>,
+    files: Claimed,
     report_functions: Vec<String>,
     dumps: Vec<(String, Region)>,
 }
 
 impl Results {
-    pub fn new(program: &Path, machine: &Machine, options: &Options) -> Result<Results, Failure> {
-        let destination =
-            |path: Option<&Path>| path.map(|path| Destination::new(path, program)).transpose();
+    pub fn new(
+        program: &Path,
+        machine: &Machine,
+        options: &Options,
+        files: &Claimed,
+    ) -> Result<Results, Failure> {
         let dumps = options.dump.iter().map(|text| match Region::to_dump(text, machine) {
             Ok(region) => Ok((text.clone(), region)),
             Err(cause) => Err(Failure::usage(format!("--dump={text}: {cause}"))),
@@ -37,11 +38,8 @@ impl Results {
             title: program.file_name().unwrap_or_default().to_string_lossy().into(),
             stats: options.stats,
             profile: options.profile,
-            callgrind: destination(options.callgrind.as_deref())?,
-            folded: destination(options.folded.as_deref())?,
-            report: destination(options.report.as_deref())?,
+            files: files.clone(),
             report_functions: options.report_function.clone(),
-            json: destination(options.json.as_deref())?,
             dumps: dumps.collect::<Result<_, _>>()?,
         })
     }
@@ -59,7 +57,7 @@ impl Results {
         summary.findings = findings;
         for (name, region) in &self.dumps {
             let dump = Dump::new(machine, region.address, region.size()).expect("it was checked");
-            if self.json.is_none() {
+            if self.files.json.is_none() {
                 show(format_args!("{name}:\n{dump}"));
             }
             summary.dumps.insert(name.clone(), dump);
@@ -68,13 +66,7 @@ impl Results {
             show(&summary);
         }
         self.deliver_profile(machine, &mut summary, watchers)?;
-        if let Some(json) = &self.json {
-            json.write(|out| {
-                serde_json::to_writer_pretty(&mut *out, &summary)?;
-                writeln!(out)
-            })?;
-        }
-        Ok(())
+        self.files.record(&summary)
     }
 
     fn deliver_profile(
@@ -85,17 +77,13 @@ impl Results {
     ) -> Result<(), Failure> {
         let Some(profiler) = watchers.profiler else { return Ok(()) };
         let profile = profiler.finish(machine.image());
-        if let Some(callgrind) = &self.callgrind {
-            callgrind.write(|out| profile.write_callgrind(out))?;
-        }
-        if let Some(folded) = &self.folded {
-            folded.write(|out| profile.write_folded(out))?;
-        }
-        if let Some((destination, recorder)) = self.report.as_ref().zip(watchers.recorder) {
+        write(&self.files.callgrind, |out| profile.write_callgrind(out))?;
+        write(&self.files.folded, |out| profile.write_folded(out))?;
+        if let Some(recorder) = watchers.recorder {
             let (title, functions) = (&self.title, &self.report_functions);
             let report = Report { title, machine, summary, profile: &profile, functions };
             let page = report.render(recorder, &mut Sources::new(load::read_source));
-            destination.write(|out| out.write_all(page.as_bytes()))?;
+            write(&self.files.report, |out| out.write_all(page.as_bytes()))?;
         }
         if self.profile {
             show(format_args!("{}{profile}", if self.stats { "\n" } else { "" }));

@@ -1,7 +1,7 @@
 //! One run, from the loaded image to the results.
 //!
 //! The machine runs in short spells. Between them the session prints new findings, shows progress
-//! and looks for Ctrl-C.
+//! and looks at the alarm.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -13,16 +13,20 @@ use cpu0_machine::{Errno, Host, Machine, Stop};
 use cpu0_validator::Validator;
 use cpu0_views::{Explained, grouped};
 
+use crate::alarm::Alarm;
+use crate::failure::Failure;
+use crate::load::{self, Inputs};
 use crate::options::{Check, Options};
+use crate::outputs::Claimed;
 use crate::results::Results;
 use crate::system::System;
 use crate::terminal::{Terminal, say};
 use crate::watchers::Watchers;
-use crate::{Failure, debugging, load, places};
+use crate::{debugging, places};
 
 /// Instructions in a spell: a few hundredths of a second, with observers and without.
 const WATCHED_SPELL: u64 = 1 << 16;
-const SPELL: u64 = 1 << 24;
+const SPELL: u64 = 1 << 22;
 /// More warnings of one kind than this go only into the JSON and the report.
 const WARNINGS_SHOWN: usize = 5;
 
@@ -30,6 +34,7 @@ struct Session {
     machine: Machine,
     system: System,
     terminal: Terminal,
+    alarm: Alarm,
     watchers: Watchers,
     validator: Option<Validator>,
     findings: Vec<Explained>,
@@ -39,8 +44,15 @@ struct Session {
 }
 
 /// Runs `image`, and gives the exit status.
-pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failure> {
-    let config = load::config(program, &image, options)?;
+pub fn run(
+    program: &Path,
+    image: Image,
+    options: &Options,
+    inputs: &Inputs,
+    files: &Claimed,
+    alarm: &Alarm,
+) -> Result<u8, Failure> {
+    let config = load::config(program, &image, options, &inputs.model)?;
     let mut machine =
         Machine::new(Arc::new(image), &config).map_err(|error| Failure::load(program, &error))?;
     let validator = (options.check == Check::All).then(|| Validator::new(&machine));
@@ -51,20 +63,20 @@ pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failur
         validator.iter_mut().for_each(|validator| validator.define(preset.clone()));
     }
     cpu0_validator::inspect(&mut machine);
-    let results = Results::new(program, &machine, options)?;
-    let is_debugged = options.debug.is_some() || options.gdb.is_some();
-    let terminal = Terminal::new(is_debugged);
+    let results = Results::new(program, &machine, options, files)?;
+    let terminal = Terminal::new(alarm.clone());
     let mut system = terminal.system();
     if let Some(folder) = &options.dir {
         system.grant(folder).map_err(|error| Failure::file(folder, &error))?;
     }
-    let watchers = Watchers::new(program, &machine, options, &terminal)?;
-    if is_debugged {
+    let watchers = Watchers::new(files.trace.as_ref(), &machine, options, &terminal)?;
+    if options.is_debugged() {
         let mut timeline = cpu0_debugger::Timeline::new(machine, validator, &mut system);
-        debugging::debug(&mut timeline, program, &terminal, options)?;
+        debugging::debug(&mut timeline, program, &inputs.script, alarm, options)?;
+        alarm.heed();
         let (machine, findings) = (timeline.machine(), timeline.findings().to_vec());
-        let stop = machine.ended().unwrap_or(Stop::Paused);
-        let status = machine.ended().map_or(0, Stop::exit_code);
+        let stop = machine.ended().or(alarm.verdict());
+        let (stop, status) = (stop.unwrap_or(Stop::Paused), stop.map_or(0, Stop::exit_code));
         results.deliver(machine, stop, status, findings, watchers)?;
         return Ok(status);
     }
@@ -73,6 +85,7 @@ pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failur
         machine,
         system,
         terminal,
+        alarm: alarm.clone(),
         watchers,
         validator,
         findings,
@@ -81,7 +94,14 @@ pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failur
     };
 
     let stop = session.run_to_end();
+    alarm.heed();
     session.tell_end(stop);
+    if let Some(error) = session.trace_result.err()
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        let name = options.trace_file.as_deref().unwrap_or(Path::new("the trace"));
+        return Err(Failure::write(name, &error));
+    }
     results.deliver(
         &session.machine,
         stop,
@@ -89,8 +109,6 @@ pub fn run(program: &Path, image: Image, options: &Options) -> Result<u8, Failur
         session.findings,
         session.watchers,
     )?;
-    let trace_name = options.trace_file.as_deref().unwrap_or(Path::new("the trace"));
-    Failure::unless_pipe_closed(trace_name, session.trace_result)?;
     Ok(stop.exit_code())
 }
 
@@ -104,7 +122,8 @@ impl Session {
                 (_, Err(Errno::BrokenPipe)) => stop = Stop::OutputClosed,
                 (_, Err(_)) => stop = Stop::OutputFailed,
             }
-            let has_ended = stop != Stop::Paused || self.terminal.take_interrupt();
+            let ending = Some(stop).filter(|&stop| stop != Stop::Paused).or(self.alarm.verdict());
+            let (has_ended, stop) = (ending.is_some(), ending.unwrap_or(stop));
             self.trace_result = self.watchers.flush(has_ended);
             self.tell_findings();
             match &self.trace_result {

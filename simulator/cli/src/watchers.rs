@@ -1,17 +1,17 @@
 //! The observers that the options ask for.
 
-use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use cpu0_files::Output;
+use cpu0_image::{Symbol, SymbolKind};
 use cpu0_machine::{Machine, Observer, Step, Stop};
-use cpu0_timing::Organisation;
 use cpu0_views::{PipelineTrace, Profiler, Recorder, Sources, Trace, TraceFilter};
 
-use crate::destination::refuse_to_overwrite;
+use crate::failure::Failure;
+use crate::load;
 use crate::options::{Options, TraceKind};
 use crate::terminal::{Terminal, buffered};
-use crate::{Failure, load};
 
 /// Those that only look on.
 pub struct Watchers {
@@ -23,7 +23,7 @@ pub struct Watchers {
 
 impl Watchers {
     pub fn new(
-        program: &Path,
+        trace_file: Option<&Output>,
         machine: &Machine,
         options: &Options,
         terminal: &Terminal,
@@ -39,14 +39,9 @@ impl Watchers {
             recorder: options.report.is_some().then(|| Recorder::new(options.report_cycle)),
         };
         let Some(kind) = options.trace_kind() else { return Ok(watchers) };
-        if kind == TraceKind::Pipeline
-            && machine.config().model.organisation != Organisation::Pipeline
-        {
-            return Err(Failure::usage("the multicycle model has no pipeline to draw"));
-        }
         let cycles = options.trace_cycles.clone().unwrap_or(0..=u64::MAX);
         let filter = TraceFilter { functions: options.trace_function.clone(), cycles };
-        let out = trace_stream(program, options, terminal)?;
+        let out = trace_stream(trace_file, terminal)?;
         match kind {
             TraceKind::Pipeline => {
                 watchers.diagram = Some(PipelineTrace::new(out, filter, machine))
@@ -84,25 +79,27 @@ impl Observer for Watchers {
 }
 
 fn require_functions(option: &str, names: &[String], machine: &Machine) -> Result<(), Failure> {
-    match names.iter().find(|name| machine.image().symbols.named(name).is_none()) {
-        Some(name) => {
-            Err(Failure::usage(format!("{option}: the program has no `{name}`; was it inlined?")))
-        }
-        None => Ok(()),
-    }
+    let symbols = &machine.image().symbols;
+    let functions = symbols.iter().filter(|symbol| {
+        matches!(symbol.kind, SymbolKind::Function | SymbolKind::Label)
+            && symbols.locate(symbol.address).is_some_and(|place| place.offset == 0)
+    });
+    let functions = Vec::from_iter(functions);
+    let is_unknown = |name: &&String| !functions.iter().any(|symbol| symbol.is_called(name));
+    let Some(name) = names.iter().find(is_unknown) else { return Ok(()) };
+    let hint = cpu0_text::did_you_mean(name, functions.into_iter().map(Symbol::shown));
+    let hint = if hint.is_empty() { "; was it inlined?" } else { &hint };
+    Err(Failure::usage(format!("{option}: the program has no function `{name}`{hint}")))
 }
 
-fn trace_stream(
-    program: &Path,
-    options: &Options,
-    terminal: &Terminal,
-) -> Result<Box<dyn Write>, Failure> {
-    let Some(path) = &options.trace_file else {
-        return Ok(buffered(terminal.shared(io::stderr()), io::stderr().is_terminal()));
-    };
-    if path == Path::new("-") {
-        return Ok(buffered(terminal.shared(io::stdout()), io::stdout().is_terminal()));
-    }
-    refuse_to_overwrite(path, program)?;
-    Ok(buffered(File::create(path).map_err(|error| Failure::file(path, &error))?, false))
+fn trace_stream(file: Option<&Output>, terminal: &Terminal) -> Result<Box<dyn Write>, Failure> {
+    Ok(match file {
+        None => buffered(terminal.shared(io::stderr()), io::stderr().is_terminal()),
+        Some(file) if file.path == Path::new("-") => {
+            buffered(terminal.shared(io::stdout()), io::stdout().is_terminal())
+        }
+        Some(file) => {
+            buffered(file.open().map_err(|error| Failure::write(&file.path, &error))?, false)
+        }
+    })
 }

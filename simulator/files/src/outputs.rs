@@ -37,6 +37,12 @@ impl Outputs {
         self.inputs.extend(input.canonicalize());
     }
 
+    /// Notes the files that the shell has put behind the standard streams.
+    pub fn protect_streams(&mut self) {
+        self.protect(Path::new("/dev/stdin"));
+        self.claimed.extend(["/dev/stdout", "/dev/stderr"].iter().flat_map(fs::canonicalize));
+    }
+
     /// Finds out now, and not after a long run, whether `path` may be written. `-` is standard
     /// output. `own_suffixes` are those that a source of the output's own kind has, such as `s`.
     pub fn claim(&mut self, path: &Path, own_suffixes: &[&str]) -> io::Result<Output> {
@@ -63,6 +69,19 @@ impl Outputs {
 }
 
 impl Output {
+    pub fn standard() -> Output {
+        Output { path: "-".into(), file: None }
+    }
+
+    /// Empties an old file. Where there is none, it finds out whether one could be made.
+    pub fn clear(&self) -> io::Result<()> {
+        let Some(file) = &self.file else { return Ok(()) };
+        crate::without_signals(|| match file.exists() {
+            true => crate::replace(file, |_| Ok(())),
+            false => fs::File::create_new(file).and_then(|_| fs::remove_file(file)),
+        })
+    }
+
     /// Whether it is `-`, a device or a pipe, which can be written but not replaced.
     pub fn is_stream(&self) -> bool {
         self.file.is_none()

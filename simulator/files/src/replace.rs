@@ -1,7 +1,7 @@
 //! Replacing a file whole or not at all: a draft is written beside it, and then renamed.
 //!
-//! Signals wait while a draft exists. A signal goes to any thread that does not hold it back, so only
-//! the main thread may write, and every other thread must be started [`without_signals`].
+//! Signals wait while a draft exists. A signal goes to any thread that does not hold it back, so every
+//! other thread must be started [`without_signals`], and may write only if the main one is stuck.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};

@@ -29,11 +29,8 @@ impl Image {
 /// Consecutive bytes, and the address of the first.
 type Run = (u32, Vec<u8>);
 
-fn read_runs(text: &[u8]) -> Result<Vec<Run>, LoadError> {
-    if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
-        return Err(LoadError::new("the file is in UTF-16; save it as UTF-8 or ASCII"));
-    }
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+fn read_runs(file: &[u8]) -> Result<Vec<Run>, LoadError> {
+    let text = &cpu0_text::decode(file)[..];
     let mut runs: Vec<Run> = Vec::new();
     let mut address = 0;
     let mut rest = text;
@@ -42,9 +39,7 @@ fn read_runs(text: &[u8]) -> Result<Vec<Run>, LoadError> {
         let complain = |cause: String| error_at(text, text.len() - rest.len(), cause);
         let length = match rest {
             [] | [END_OF_FILE] => return Ok(runs),
-            [b'/', b'/', ..] => {
-                rest.iter().position(|&byte| is_line_end(byte)).unwrap_or(rest.len())
-            }
+            [b'/', b'/', ..] => rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len()),
             [b'/', b'*', inside @ ..] => match inside.windows(2).position(|pair| pair == b"*/") {
                 Some(length) => length + 4,
                 None => return Err(complain("this comment is never closed".into())),
@@ -86,10 +81,6 @@ fn read_runs(text: &[u8]) -> Result<Vec<Run>, LoadError> {
 
 /// What some Windows tools leave at the end of a text file.
 const END_OF_FILE: u8 = 0x1a;
-
-fn is_line_end(byte: u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
-}
 
 /// The text up to the next space or comment; at least one byte, if there is one.
 fn token(text: &[u8]) -> &[u8] {

@@ -18,7 +18,7 @@ use crate::{Image, LoadError, Symbol, SymbolKind, Symbols};
 /// The code of an object, an executable or a hex image.
 pub struct Listing {
     title: String,
-    endian: Endian,
+    pub endian: Endian,
     /// The table that the file is marked for.
     pub opcodes: Opcodes,
     sections: Vec<Section>,

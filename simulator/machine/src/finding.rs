@@ -23,6 +23,8 @@ pub enum Limit {
     Instructions,
     Cycles,
     Output,
+    /// Of real time. The machine has no such clock, so this is for whoever drives it.
+    Seconds,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +66,7 @@ impl Limit {
             Limit::Instructions => "instructions",
             Limit::Cycles => "cycles",
             Limit::Output => "output",
+            Limit::Seconds => "seconds",
         }
     }
 }

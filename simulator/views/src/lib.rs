@@ -11,7 +11,7 @@ pub use finding::{Explained, Frame};
 pub use profile::{Profile, Profiler};
 pub use report::{Recorder, Report};
 pub use sources::Sources;
-pub use summary::{Dump, Summary};
+pub use summary::{Dump, SCHEMA, Summary};
 pub use trace::{PipelineTrace, Trace, TraceFilter};
 
 /// A count with its thousands set off by commas.

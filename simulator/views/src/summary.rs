@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use crate::{Explained, Profile, grouped, percent};
 
-const SCHEMA: u32 = 1;
+/// The version of the JSON.
+pub const SCHEMA: u32 = 1;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {

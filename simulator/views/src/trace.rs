@@ -35,10 +35,9 @@ impl TraceFilter {
 
     fn admits(&self, image: &Image, address: u32, cycle: u64) -> bool {
         let is_named = || {
-            image
-                .symbols
-                .locate(address)
-                .is_some_and(|place| self.functions.iter().any(|name| place.symbol.is_called(name)))
+            let place = image.symbols.locate(address).into_iter();
+            let mut names = place.flat_map(|place| image.symbols.at(place.symbol.address));
+            names.any(|symbol| self.functions.iter().any(|name| symbol.is_called(name)))
         };
         self.cycles.contains(&cycle) && (self.functions.is_empty() || is_named())
     }

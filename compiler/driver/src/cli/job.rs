@@ -4,7 +4,7 @@ use super::arguments::{Arguments, Form};
 use super::{Invocation, Mode, STANDARD_INPUT, inspect, settings, streams};
 use crate::error::{Result, cause, gather};
 use crate::{Compiler, Input, Language, files};
-use std::ffi::OsString;
+use cpu0_sim_cli::{Simulation, Switch};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -73,31 +73,24 @@ impl Invocation {
     }
 
     /// Runs the program, if that was asked.
-    pub(super) fn conclude(&self, finale: Finale, compiler: &Compiler) -> ExitCode {
+    pub(super) fn conclude(
+        &self,
+        finale: Finale,
+        compiler: &Compiler,
+        simulation: Option<Simulation>,
+    ) -> ExitCode {
         let Arguments { product, program_arguments, .. } = &self.arguments;
         let name = product.output.as_deref().unwrap_or(Path::new("a.out"));
-        let mut options = settings::simulator_options(&product.simulator);
+        let options = settings::simulator_options(&product.simulator);
         match finale {
             Finale::Nothing => ExitCode::SUCCESS,
             Finale::Simulate(executable) => {
-                let target = &self.arguments.target;
-                let machine = [
-                    ("--opcodes", target.opcodes.map(|table| table.to_string())),
-                    ("--delay-slots", target.delay_slots.clone()),
-                ];
-                for (option, value) in machine {
-                    let is_given = options.iter().any(|given| given.starts_with(option));
-                    options.extend(
-                        value.filter(|_| !is_given).map(|value| format!("{option}={value}")),
-                    );
-                }
-                let options: Vec<_> = options.into_iter().map(OsString::from).collect();
-                cpu0_sim_cli::run_executable(
-                    &name.to_string_lossy(),
-                    &executable,
-                    &options,
-                    program_arguments,
-                )
+                let mut simulation = simulation.expect("the mode is to run");
+                let (target, options) = (&self.arguments.target, &mut simulation.options);
+                let has_no_slots = target.delay_slots.as_deref() == Some("off");
+                options.opcodes = options.opcodes.or(target.opcodes);
+                options.delay_slots = options.delay_slots.or(has_no_slots.then_some(Switch::Off));
+                simulation.run(name, executable, program_arguments)
             }
             Finale::Interpret(module) => {
                 let arguments = [&[name.into()], &program_arguments[..]].concat();

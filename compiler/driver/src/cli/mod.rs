@@ -94,21 +94,38 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Err(refusal) => return refuse(refusal),
     };
     let mut compiler = Compiler::new(options);
+    let mut simulation = None;
     let outcome = if let Some(text) = invocation.description(&compiler.options) {
         invocation.write(&compiler, None, &text).map(|()| job::Finale::Nothing)
     } else if let Err(message) = invocation.check() {
         return refuse(Refusal::Wrong(message));
     } else {
+        if invocation.mode == Mode::Run {
+            let words = settings::simulator_options(&invocation.arguments.product.simulator);
+            let words = Vec::from_iter(words.into_iter().map(OsString::from));
+            let mut outputs = cpu0_files::Outputs::default();
+            invocation.files.iter().for_each(|(input, _)| outputs.protect(input));
+            match cpu0_sim_cli::Simulation::new(&words, &mut outputs) {
+                Ok(prepared) => simulation.insert(prepared).begin(),
+                Err(complaint) => {
+                    if complaint.use_stderr() {
+                        cpu0_sim_cli::record_wrong_call(&words, &complaint.to_string());
+                    }
+                    return refuse(Refusal::Clap(complaint));
+                }
+            }
+        }
         invocation.compile(&mut compiler)
     };
     say(&compiler.messages);
     match outcome {
         Ok(finale) => {
             invocation.report(&compiler);
-            invocation.conclude(finale, &compiler)
+            invocation.conclude(finale, &compiler, simulation)
         }
         Err(error) => {
             say(&error.text);
+            simulation.inspect(|simulation| simulation.record_failed_build(&error.text));
             ExitCode::from(INPUT_ERROR)
         }
     }

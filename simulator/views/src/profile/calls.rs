@@ -11,6 +11,8 @@ use cpu0_isa::{Class, Op};
 use cpu0_timing::Transfer;
 use rustc_hash::FxHashMap;
 
+use super::cost::Cost;
+
 /// Past either limit a chain of calls is folded: see [`Calls::chain`].
 const LONGEST_CHAIN: u32 = 48;
 const MOST_CHAINS: usize = 1 << 18;
@@ -19,13 +21,6 @@ const DEEPEST_STACK: usize = 1 << 21;
 
 /// A function, by its address.
 pub type Function = u32;
-
-/// A moment of the run, or the time between two.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Time {
-    pub instructions: u64,
-    pub cycles: u64,
-}
 
 /// Calls from one place to one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,7 +33,7 @@ pub struct Edge {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Inclusive {
     pub calls: u64,
-    pub time: Time,
+    pub cost: Cost,
     /// The cycles of those calls that were not inside another call of the same function.
     pub outermost_cycles: u64,
 }
@@ -60,7 +55,7 @@ struct Activation {
     /// Whether it returns on behalf of the activation below it.
     is_tail: bool,
     stack_pointer: u32,
-    entered: Time,
+    entered: Cost,
 }
 
 /// Control has come to `address` from the instruction at `from`, by `transfer` or by running on.
@@ -71,7 +66,7 @@ pub struct Arrival {
     /// The function whose symbol covers the address.
     pub function: Option<Function>,
     pub stack_pointer: u32,
-    pub now: Time,
+    pub now: Cost,
 }
 
 pub struct Calls {
@@ -93,7 +88,7 @@ impl Calls {
             return_address: None,
             is_tail: false,
             stack_pointer: u32::MAX,
-            entered: Time::default(),
+            entered: Cost::default(),
         };
         Calls {
             stack: vec![root],
@@ -143,7 +138,7 @@ impl Calls {
     }
 
     /// Ends the calls that are still open.
-    pub fn finish(mut self, now: Time) -> (BTreeMap<Edge, Inclusive>, Vec<Chain>) {
+    pub fn finish(mut self, now: Cost) -> (BTreeMap<Edge, Inclusive>, Vec<Chain>) {
         self.unwind_to(1, now);
         (self.edges.into_iter().collect(), self.chains)
     }
@@ -185,17 +180,16 @@ impl Calls {
         self.stack.push(activation);
     }
 
-    fn unwind_to(&mut self, length: usize, now: Time) {
+    fn unwind_to(&mut self, length: usize, now: Cost) {
         for ended in self.stack.drain(length.clamp(1, self.stack.len())..).rev() {
-            let cycles = now.cycles - ended.entered.cycles;
+            let cost = now.since(&ended.entered);
             let remaining = self.active.get_mut(&ended.function).expect("it was counted");
             *remaining -= 1;
             let inclusive =
                 self.edges.entry(ended.edge.expect("only the root has no caller")).or_default();
             inclusive.calls += 1;
-            inclusive.time.cycles += cycles;
-            inclusive.time.instructions += now.instructions - ended.entered.instructions;
-            inclusive.outermost_cycles += if *remaining == 0 { cycles } else { 0 };
+            inclusive.cost.add(&cost);
+            inclusive.outermost_cycles += if *remaining == 0 { cost.cycles } else { 0 };
         }
     }
 

@@ -110,11 +110,7 @@ impl Profile {
                     let (callee_file, callee_line) = source(callee);
                     writeln!(out, "cfl={}\ncfn={}", one_line(callee_file), self.name(callee))?;
                     writeln!(out, "calls={} {callee:#x} {callee_line}", inclusive.calls)?;
-                    writeln!(
-                        out,
-                        "{pc:#x} {line} {} {}",
-                        inclusive.time.cycles, inclusive.time.instructions
-                    )?;
+                    writeln!(out, "{pc:#x} {line} {}", events(inclusive.cost))?;
                 }
             }
         }

@@ -4,6 +4,7 @@
 //! instruction that waited, and the profile adds up to the total exactly.
 
 mod calls;
+mod cost;
 mod formats;
 
 use std::cmp::Reverse;
@@ -18,13 +19,15 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 pub(crate) use calls::Chain;
-use calls::{Arrival, Calls, Edge, Function, Inclusive, Time};
+use calls::{Arrival, Calls, Edge, Function, Inclusive};
+pub(crate) use cost::Cost;
 
 /// Watches a run from its reset.
 pub struct Profiler {
     sites: FxHashMap<u32, Site>,
     calls: Calls,
-    now: Time,
+    /// The cost of the run so far.
+    now: Cost,
     previous_address: u32,
     previous_stack_pointer: u32,
     /// A transfer that was taken, and whose target has not been reached.
@@ -39,16 +42,6 @@ struct Site {
     /// The function in which it first ran.
     function: Option<Function>,
     cost: Cost,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(crate) struct Cost {
-    pub cycles: u64,
-    pub instructions: u64,
-    /// Fetches, and loads and stores, that lost cycles to a cache.
-    pub fetch_stalls: u64,
-    pub data_stalls: u64,
-    pub mispredictions: u64,
 }
 
 /// Serialised, it is the `profile` of the JSON; displayed, a table of the costliest places.
@@ -115,7 +108,7 @@ impl Profiler {
         Profiler {
             sites: FxHashMap::default(),
             calls: Calls::new(machine.pc(), &machine.image().symbols),
-            now: Time::default(),
+            now: Cost::default(),
             previous_address: machine.pc(),
             previous_stack_pointer: machine.registers[Reg::SP],
             transfer: None,
@@ -164,11 +157,10 @@ impl Observer for Profiler {
                 now: self.now,
             });
         }
-        let now = Time { instructions: machine.instructions(), cycles: machine.cycles() };
-        let cycles = now.cycles - self.now.cycles;
+        let cycles = machine.cycles() - self.now.cycles;
         self.calls.charge(cycles);
         site.function.get_or_insert(self.calls.current());
-        site.cost.add(&Cost {
+        let cost = Cost {
             cycles,
             instructions: 1,
             fetch_stalls: u64::from(step.fetch_penalty != Default::default()),
@@ -176,22 +168,13 @@ impl Observer for Profiler {
             mispredictions: u64::from(
                 step.redirect.is_some_and(|turn| turn.cause == Cause::Misprediction),
             ),
-        });
+        };
+        site.cost.add(&cost);
+        self.now.add(&cost);
         self.transfer = step.transfer.filter(|transfer| transfer.taken).or(self.transfer);
-        (self.now, self.previous_address) = (now, address);
+        self.previous_address = address;
         self.previous_stack_pointer = machine.registers[Reg::SP];
         Ok(())
-    }
-}
-
-impl Cost {
-    #[inline]
-    pub fn add(&mut self, other: &Cost) {
-        self.cycles += other.cycles;
-        self.instructions += other.instructions;
-        self.fetch_stalls += other.fetch_stalls;
-        self.data_stalls += other.data_stalls;
-        self.mispredictions += other.mispredictions;
     }
 }
 

@@ -1,0 +1,157 @@
+//! One call of the simulator, from its words to its exit status.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::thread;
+
+use anstyle::AnsiColor;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
+use cpu0_files::Outputs;
+
+use crate::alarm::{Alarm, TICK};
+use crate::failure::Failure;
+use crate::load::{self, Inputs};
+use crate::options::{Options, Switch};
+use crate::outputs::{self, Claimed, record_wrong_call};
+use crate::session;
+use crate::terminal::say;
+
+/// Runs `cpu0sim` with these arguments, the first of which is its own name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let words = Vec::from_iter(arguments);
+    let options = match Options::try_parse_from(&words) {
+        Ok(options) => options,
+        Err(complaint_or_help) => {
+            if complaint_or_help.use_stderr() {
+                let text = complaint_or_help.to_string();
+                let complaint = text.split("\n\n").next().unwrap_or_default();
+                record_wrong_call(&words, complaint.trim_start_matches("error: "));
+            }
+            // A reader of the help may stop early.
+            let _ = complaint_or_help.print();
+            return (complaint_or_help.exit_code() as u8).into();
+        }
+    };
+    let Some(path) = options.program.clone() else {
+        return conclude(print_documentation(&options));
+    };
+    match Simulation::with(options, &mut Outputs::default()) {
+        Ok(simulation) => simulation.carry_out(&path, || load::read_program(&path)),
+        Err(failure) => {
+            record_wrong_call(&words, &failure.message);
+            conclude(Err(failure))
+        }
+    }
+}
+
+/// A run whose options have been found right, as far as that can be told without the program.
+///
+/// A compiler makes one before it builds, calls [`begin`](Self::begin) once its own call is right
+/// too, and then either [`run`](Self::run) or [`record_failed_build`](Self::record_failed_build).
+/// After any wrong call, that of [`new`](Self::new) included, it calls [`record_wrong_call`].
+pub struct Simulation {
+    /// The caller may fill in `opcodes` and `delay_slots`.
+    pub options: Options,
+    inputs: Inputs,
+    files: Claimed,
+}
+
+impl Simulation {
+    /// Reads options as `cpu0sim` takes them, but with no program, and claims their outputs. It
+    /// writes nothing. The error is a complaint, or the help that was asked for.
+    pub fn new(words: &[OsString], outputs: &mut Outputs) -> Result<Simulation, clap::Error> {
+        let line = [&["cpu0sim".into(), "PROGRAM".into()], words].concat();
+        let options = Options { program: None, ..Options::try_parse_from(line)? };
+        Simulation::with(options, outputs)
+            .map_err(|failure| clap::Error::raw(ErrorKind::ValueValidation, failure.message + "\n"))
+    }
+
+    fn with(options: Options, outputs: &mut Outputs) -> Result<Simulation, Failure> {
+        let inputs = Inputs::read(&options)?;
+        options.check(&inputs.model).map_err(Failure::usage)?;
+        Ok(Simulation { files: Claimed::new(&options, outputs)?, options, inputs })
+    }
+
+    /// Empties the outputs, so that no earlier run's pass for this one's if the build is killed.
+    pub fn begin(&self) {
+        // A failure comes again when the program is run.
+        let _ = self.files.clear();
+    }
+
+    /// Puts the compiler's messages into the JSON, with status 1.
+    pub fn record_failed_build(&self, messages: &str) {
+        let plain = anstream::adapter::strip_str(messages).to_string();
+        conclude(self.files.record(&Failure::build(plain.trim_end())).map(|()| 0));
+    }
+
+    /// Runs an executable that is in memory, as `cpu0sim OPTIONS NAME -- ARGUMENTS` would.
+    pub fn run(mut self, name: &Path, executable: Vec<u8>, arguments: &[OsString]) -> ExitCode {
+        self.options.arguments.extend_from_slice(arguments);
+        self.carry_out(name, || Ok(executable))
+    }
+
+    fn carry_out(&self, path: &Path, read: impl FnOnce() -> Result<Vec<u8>, Failure>) -> ExitCode {
+        let Simulation { options, inputs, files } = self;
+        if options.disassemble {
+            return conclude(read().and_then(|bytes| disassemble(path, &bytes, options)));
+        }
+        let alarm = self.set_alarm();
+        let outcome = files.clear().and_then(|()| {
+            let image = load::image(path, &read()?, options)?;
+            session::run(path, image, options, inputs, files, &alarm)
+        });
+        if let Err(failure) = &outcome {
+            // The first failure is the one to tell.
+            let _ = files.record(failure);
+        }
+        conclude(outcome)
+    }
+
+    fn set_alarm(&self) -> Alarm {
+        let files = self.files.clone();
+        let alarm = Alarm::set(self.options.max_seconds, move |stop| {
+            let failure = Failure::blocked(stop);
+            let _ = files.record_in_file(&failure);
+            // Standard error may be the very stream that is blocked, so nobody waits for this.
+            let _ = thread::Builder::new().spawn(|| say(failure.message));
+            thread::sleep(TICK);
+        });
+        if self.options.is_debugged() {
+            alarm.pause_on_ctrl_c()
+        } else {
+            alarm.end_on_signals()
+        }
+        alarm
+    }
+}
+
+fn conclude(outcome: Result<u8, Failure>) -> ExitCode {
+    ExitCode::from(outcome.unwrap_or_else(|Failure { exit_code, message, .. }| {
+        let label = AnsiColor::Red.on_default().bold();
+        say(format_args!("{label}error{label:#}: {}", cpu0_text::printable(&message)));
+        exit_code
+    }))
+}
+
+fn disassemble(path: &Path, bytes: &[u8], options: &Options) -> Result<u8, Failure> {
+    let listing = load::listing(path, bytes, options)?;
+    let opcodes = options.opcodes.unwrap_or(listing.opcodes);
+    print(|out| listing.write(out, opcodes, options.delay_slots != Some(Switch::Off)))
+}
+
+fn print_documentation(options: &Options) -> Result<u8, Failure> {
+    let mut command = Options::command();
+    let Some(shell) = options.completions else {
+        return print(|out| clap_mangen::Man::new(command).render(out));
+    };
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "cpu0sim", &mut script);
+    print(|out| out.write_all(&script))
+}
+
+fn print(contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<u8, Failure> {
+    outputs::write(&Some(cpu0_files::Output::standard()), contents).map(|()| 0)
+}
