@@ -17,5 +17,6 @@ mod random_programs;
 mod real;
 mod report;
 mod simulator;
+mod stored_source;
 mod support;
 mod validator;

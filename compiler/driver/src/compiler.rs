@@ -65,22 +65,28 @@ impl Compiler {
 
     /// The object of any input but an archive.
     pub fn to_object(&mut self, input: &Input) -> Result<Object> {
+        let (debug, mut originals) = (self.options.debug, Vec::new());
         let text = match input.language {
             Language::Binary => {
                 return Object::from_elf(&input.name(), &input.contents)
                     .map_err(|error| self.painter().elf_errors(error));
             }
             Language::Assembly => &input.contents,
-            Language::AssemblyWithMacros => {
-                &self.preprocess_to(input, |tokens| tokens.to_text(true))?
-            }
+            Language::AssemblyWithMacros => &self.preprocess_to(input, |tokens| {
+                originals = if debug { tokens.sources.texts() } else { Vec::new() };
+                tokens.to_text(true)
+            })?,
             Language::C | Language::Ir | Language::Llvm => {
                 let module = self.to_optimised_ir(input)?;
                 let unit = self.to_assembly(&module)?;
                 return self.assemble(&input.name(), &unit);
             }
         };
-        self.with_assembler(|options| cpu0_elf::assemble_text(&input.name(), text, options))
+        let prefix_map = &self.options.debug_prefix_map.clone();
+        self.with_assembler(|&options| {
+            let options = AssemblerOptions { originals: &originals, prefix_map, ..options };
+            cpu0_elf::assemble_text(&input.name(), text, &options)
+        })
     }
 
     /// [`Compiler::to_ir`], then [`Compiler::optimise`].
@@ -107,9 +113,10 @@ impl Compiler {
                 }
             })?;
         if options.debug {
-            let detail = self.options.debug_detail();
+            let (detail, prefix_map) =
+                (self.options.debug_detail(), self.options.debug_prefix_map.clone());
             self.timed("debugging information", || {
-                cpu0_dwarf::describe(module, &mut output, detail)
+                cpu0_dwarf::describe(module, &mut output, detail, &prefix_map)
             });
         }
         let counters = output
@@ -140,6 +147,7 @@ impl Compiler {
             debug: self.options.debug,
             files: Some(&|name, includer| find_included(name, includer, &folders)),
             warn: Some(&|warning| _ = sender.send(warning)),
+            ..AssemblerOptions::default()
         };
         let (object, painter) = (self.timed("assembler", || work(&options)), self.painter());
         // The assembler warns only of delay slots.

@@ -32,6 +32,8 @@ pub struct Options {
     pub registers: Option<usize>,
     /// Write debugging information.
     pub debug: bool,
+    /// Old and new prefixes of the files' names in it. The last pair that fits decides.
+    pub debug_prefix_map: Vec<(String, String)>,
     /// Compile each file apart, even when linking.
     pub separate_compilation: bool,
     pub no_standard_headers: bool,

@@ -22,6 +22,7 @@ const STACK_ALIGNMENT: u32 = 8;
 /// The entries, and the symbols that their addresses are numbered by.
 pub fn build(
     module: &Module,
+    name: &str,
     functions: &[Extent],
     names: &mut Names,
     detail: Detail,
@@ -42,7 +43,7 @@ pub fn build(
         files: module.files.iter().map(String::as_str).zip(1..).collect(),
         statics: variables.iter().map(|&(source, name)| (source.entity() as _, name)).collect(),
     };
-    tree.describe_unit(functions);
+    tree.describe_unit(name, functions);
     for (extent, function) in functions.iter().zip(&module.functions) {
         tree.add_function(extent, function, detail);
     }
@@ -85,9 +86,9 @@ impl<'a> Tree<'a> {
 
     /// There is no `DW_AT_producer`: gdb, which must take Cpu0 for ARM, trusts the line table to
     /// show the end of a prologue only if the producer is gcc, clang or nameless.
-    fn describe_unit(&mut self, functions: &[Extent]) {
+    fn describe_unit(&mut self, name: &str, functions: &[Extent]) {
         let root = self.out.root();
-        self.set(root, gimli::DW_AT_name, text(&self.module.files[0]));
+        self.set(root, gimli::DW_AT_name, text(name));
         self.set(root, gimli::DW_AT_language, Value::Language(gimli::DW_LANG_C11));
         let pieces: Vec<_> = functions.iter().map(|code| (code.start, code.frame.end)).collect();
         if !pieces.is_empty() {

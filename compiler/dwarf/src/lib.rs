@@ -2,12 +2,14 @@
 //!
 //! The sections become ordinary items of the assembly unit, with labels wherever an address is
 //! meant. So `-S` shows them, and assembling that text gives the object of `-c`. The line table is
-//! not made here: the assembler builds it from `.file` and `.loc`.
+//! not made here: the assembler builds it from `.file` and `.loc`. The text of those files goes
+//! into a section of our own, so that the simulator need open none.
 
 mod entries;
 mod extents;
 mod frames;
 mod sections;
+mod sources;
 mod types;
 
 use cpu0_codegen::Output;
@@ -25,13 +27,22 @@ pub enum Detail {
 
 /// Appends the description of `module` to its assembly, which was generated with
 /// [`cpu0_codegen::Options::debug`].
-pub fn describe(module: &Module, output: &mut Output, detail: Detail) {
+pub fn describe(
+    module: &Module,
+    output: &mut Output,
+    detail: Detail,
+    prefix_map: &[(String, String)],
+) {
     let Output { unit, frames, .. } = output;
     let endian = if module.little_endian { RunTimeEndian::Little } else { RunTimeEndian::Big };
     let functions = extents::mark(module, unit, frames, detail);
     if !module.files.is_empty() {
-        let (mut dwarf, symbols) = entries::build(module, &functions, &mut unit.names, detail);
+        let name = cpu0_elf::mapped_path(&module.files[0], prefix_map);
+        let (mut dwarf, symbols) =
+            entries::build(module, &name, &functions, &mut unit.names, detail);
         sections::append(&mut dwarf, &symbols, endian, unit);
+        sources::rename(unit, prefix_map);
+        sources::append(module, unit);
     }
     frames::append(&functions, unit);
 }

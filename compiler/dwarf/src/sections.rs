@@ -25,7 +25,7 @@ fn open(id: SectionId, unit: &mut Unit) {
 }
 
 /// The linker joins the sections of all objects, so an offset into one needs a label too.
-fn start_of(id: SectionId, unit: &mut Unit) -> Symbol {
+pub fn start_of(id: SectionId, unit: &mut Unit) -> Symbol {
     unit.names.intern(&id.name().replace('.', ".L"))
 }
 

@@ -15,6 +15,7 @@ mod file;
 mod link;
 mod parse;
 mod print;
+mod records;
 mod relocation;
 mod unit;
 
@@ -24,6 +25,7 @@ pub use expr::{BinaryOp, Expr};
 pub use file::{Archive, Object};
 pub use link::{Executable, Library, LinkOptions, link};
 pub use parse::text_size_bound;
+pub use records::{SOURCES_SECTION, mapped_path, source_record};
 pub use unit::{
     Binding, Convention, Item, Names, Operator, Section, SectionKind, Symbol, SymbolType, Text,
     Unit,

@@ -8,7 +8,9 @@
 
 use std::sync::Arc;
 
-use crate::{Location, Slot};
+use rustc_hash::FxHashSet;
+
+use crate::{Location, Module, Slot};
 
 /// The entity in the source that a symbol defines.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,11 +28,22 @@ impl Source {
     }
 }
 
+impl Module {
+    /// The translation units that its symbols come from, each once.
+    pub fn source_units(&self) -> Vec<&Unit> {
+        let mut seen = FxHashSet::default();
+        let units = self.symbols.values().filter_map(|data| Some(&data.source.as_ref()?.unit));
+        units.filter(|unit| seen.insert(Arc::as_ptr(unit))).map(Arc::as_ref).collect()
+    }
+}
+
 /// One translation unit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Unit {
     /// The files that its locations refer to.
     pub files: Vec<String>,
+    /// Under `-g`, the name and text of each of those that was read, and not merely named.
+    pub texts: Vec<(String, Vec<u8>)>,
     /// Every type that an entity or a variable has. They may refer to each other in cycles.
     pub types: Vec<SourceType>,
     /// The functions and static variables that it defines.

@@ -5,6 +5,7 @@
 //! a macro takes a range of the upper half as long as the macro's body, so a position there knows both
 //! where its token was spelled and where the macro was called. Arguments keep their own positions.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::text::Text;
@@ -120,6 +121,33 @@ impl SourceMap {
             }
             None => Location { file: &inclusion.name, line: index as u32 + 1, column },
         })
+    }
+
+    /// The name and text of each file that was read, with every line at the number that
+    /// [`SourceMap::location`] gives it. A number that `#line` gives to different lines has none.
+    pub fn texts(&self) -> Vec<(String, Vec<u8>)> {
+        const LAST_LINE: u32 = 1 << 22;
+        let mut files: BTreeMap<&str, BTreeMap<u32, &[u8]>> =
+            self.inclusions.iter().map(|read| (&*read.name, BTreeMap::new())).collect();
+        for Inclusion { text, start, .. } in &self.inclusions {
+            for index in 0..text.line_index(text.bytes().len()) {
+                let range = text.line_range(index);
+                if let Some(place) = self.location(Position(start + range.start as u32))
+                    && let Some(lines) =
+                        files.get_mut(place.file).filter(|_| place.line <= LAST_LINE)
+                {
+                    let line = &text.bytes()[range];
+                    let known = lines.entry(place.line).or_insert(line);
+                    *known = if *known == line { line } else { b"" };
+                }
+            }
+        }
+        let join = |lines: BTreeMap<u32, &[u8]>| {
+            let numbers = 1..=lines.keys().next_back().copied().unwrap_or(0);
+            let lines = numbers.map(|number| lines.get(&number).copied().unwrap_or_default());
+            lines.flat_map(|line| line.iter().chain(b"\n")).copied().collect()
+        };
+        files.into_iter().map(|(name, lines)| (name.to_owned(), join(lines))).collect()
     }
 
     /// Whether the token at a position was spelled in a system header, or in one of its macros.

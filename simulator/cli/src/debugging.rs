@@ -7,11 +7,9 @@ use std::path::Path;
 
 use cpu0_debugger::{GDB_SETTINGS, Prompt, Timeline, serve_gdb};
 use cpu0_machine::{Errno, Host};
-use cpu0_views::Sources;
 
 use crate::alarm::{Alarm, TICK};
 use crate::failure::Failure;
-use crate::load;
 use crate::options::Options;
 use crate::terminal::{say, show};
 
@@ -32,7 +30,7 @@ pub fn debug(
         return serve(timeline, program, port, &is_interrupted)
             .map_err(|error| Failure::usage(format!("--gdb={port}: {error}")));
     }
-    let mut prompt = Prompt::new(timeline, Sources::new(load::read_source), &is_interrupted);
+    let mut prompt = Prompt::new(timeline, &is_interrupted);
     match &options.debug {
         Some(Some(path)) => follow_script(&mut prompt, path, script, alarm),
         _ => {

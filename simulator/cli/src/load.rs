@@ -14,9 +14,8 @@ use crate::outputs::has_extension;
 const LARGEST_PROGRAM: u64 = 512 << 20;
 const LARGEST_SETTINGS: u64 = 1 << 20;
 const LARGEST_SCRIPT: u64 = 16 << 20;
-const LARGEST_SOURCE: u64 = 32 << 20;
-const SOURCE_EXTENSIONS: [&str; 11] =
-    ["c", "h", "i", "inc", "def", "s", "cc", "cpp", "hpp", "ll", "ir"];
+/// Of all the files under `--source-dir` together.
+const LARGEST_SOURCES: u64 = 64 << 20;
 
 /// What the options name, other than the program.
 pub struct Inputs {
@@ -45,12 +44,18 @@ pub fn read_program(path: &Path) -> Result<Vec<u8>, Failure> {
         .map_err(|error| Failure::load(path, &LoadError::new(cpu0_files::cause(&error))))
 }
 
-/// Reads a file that debugging information names. That information is the program's own word,
-/// so only what looks like a source file is opened.
-pub fn read_source(path: &str) -> Option<Vec<u8>> {
-    let path = Path::new(path);
-    let is_source = SOURCE_EXTENSIONS.iter().any(|extension| has_extension(path, extension));
-    (is_source && path.is_file()).then(|| cpu0_files::read(path, LARGEST_SOURCE).ok())?
+/// Reads the source that the executable only names. The names are the program's own word, so no
+/// `..`, absolute path or link may lead out of the folder.
+fn supply_sources(image: &mut Image, folder: &Path) -> io::Result<()> {
+    let confined = cap_std::fs::Dir::open_ambient_dir(folder, cap_std::ambient_authority())?;
+    let (whole_path, mut allowance) = (folder.canonicalize()?, LARGEST_SOURCES);
+    image.lines.supply_texts(|name| {
+        let path = Path::new(name).strip_prefix(&whole_path).unwrap_or(Path::new(name));
+        let size = confined.metadata(path).ok().filter(|it| it.is_file())?.len();
+        allowance = allowance.checked_sub(size)?;
+        cpu0_files::read_to_end(confined.open(path).ok()?, size).ok()
+    });
+    Ok(())
 }
 
 pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Result<Image, Failure> {
@@ -59,6 +64,9 @@ pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Result<Image, Fail
     }
     let mut image = Image::from_elf(bytes).map_err(|error| Failure::load(path, &error))?;
     image.symbols.set_readable_names(cpu0_validator::demangle);
+    if let Some(folder) = &options.source_dir {
+        supply_sources(&mut image, folder).map_err(|error| Failure::file(folder, &error))?;
+    }
     require_endian(path, image.endian, options).map(|()| image)
 }
 

@@ -179,6 +179,10 @@ pub struct Options {
         conflicts_with = "bare")]
     pub dir: Option<PathBuf>,
 
+    /// The one folder in which to look for source that the executable names but does not hold
+    #[arg(long, help_heading = GRADING, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub source_dir: Option<PathBuf>,
+
     /// Print completions for a shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
     pub completions: Option<clap_complete::Shell>,

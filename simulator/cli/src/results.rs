@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use cpu0_machine::{Machine, Stop};
-use cpu0_views::{Dump, Explained, Report, Sources, Summary};
+use cpu0_views::{Dump, Explained, Report, Summary};
 
 use crate::failure::Failure;
-use crate::load;
 use crate::options::Options;
 use crate::outputs::{Claimed, write};
 use crate::places::Region;
@@ -82,7 +81,7 @@ impl Results {
         if let Some(recorder) = watchers.recorder {
             let (title, functions) = (&self.title, &self.report_functions);
             let report = Report { title, machine, summary, profile: &profile, functions };
-            let page = report.render(recorder, &mut Sources::new(load::read_source));
+            let page = report.render(recorder);
             write(&self.files.report, |out| out.write_all(page.as_bytes()))?;
         }
         if self.profile {

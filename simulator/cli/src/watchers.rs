@@ -6,10 +6,9 @@ use std::path::Path;
 use cpu0_files::Output;
 use cpu0_image::{Symbol, SymbolKind};
 use cpu0_machine::{Machine, Observer, Step, Stop};
-use cpu0_views::{PipelineTrace, Profiler, Recorder, Sources, Trace, TraceFilter};
+use cpu0_views::{PipelineTrace, Profiler, Recorder, Trace, TraceFilter};
 
 use crate::failure::Failure;
-use crate::load;
 use crate::options::{Options, TraceKind};
 use crate::terminal::{Terminal, buffered};
 
@@ -47,7 +46,7 @@ impl Watchers {
                 watchers.diagram = Some(PipelineTrace::new(out, filter, machine))
             }
             TraceKind::Instructions => {
-                watchers.trace = Some(Trace::new(out, filter, Sources::new(load::read_source)));
+                watchers.trace = Some(Trace::new(out, filter));
             }
         }
         Ok(watchers)

@@ -1,9 +1,10 @@
-//! Reads DWARF's line programs into a [`LineTable`].
+//! Reads DWARF's line programs into a [`LineTable`], with the text that `cpu0cc -g` stores.
 //!
 //! The programs are taken one after another from `.debug_line`, and not through the compilation
 //! units, since assembly has a line program and no unit. Lines are a courtesy, so damage to them
 //! does not keep a program from running: what can be read is kept.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cpu0_isa::Endian;
@@ -13,6 +14,7 @@ use gimli::{
 use object::read::elf::SectionHeader;
 
 use crate::elf::{File, printable};
+use crate::lines::Text;
 use crate::{ADDRESS_LIMIT, Image, LineTable, SourceLine};
 
 type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;
@@ -42,15 +44,55 @@ impl<'a> File<'a> {
         let section = |name| self.section(name).unwrap_or_default();
         let strings = Strings { general: section(".debug_str"), lines: section(".debug_line_str") };
         let programs = DebugLine::new(section(".debug_line"), endian);
-        let (mut rows, mut offset) = (Vec::new(), 0);
+        let mut stored = self.stored_sources();
+        let (mut rows, mut texts, mut offset) = (Vec::new(), BTreeMap::new(), 0);
         while let Ok(program) = programs.program(DebugLineOffset(offset), 4, None, None) {
             let header = program.header();
+            let mut paths = strings.paths(header);
+            for (number, path) in paths.iter_mut().enumerate() {
+                if let Some((path, text)) = path.as_mut().zip(stored.remove(&(offset, number))) {
+                    file_text(path, Text::new(text), &mut texts);
+                }
+            }
             offset += usize::from(header.format().initial_length_size()) + header.unit_length();
-            let paths = strings.paths(header);
             read_rows(program, &paths, &mut rows);
         }
-        LineTable::new(rows)
+        LineTable::new(rows, texts)
     }
+
+    /// By the offset of a line program, and a file's number in that.
+    fn stored_sources(&self) -> BTreeMap<(usize, usize), &'a [u8]> {
+        let records = self.records(".debug_cpu0_sources").filter_map(|(table, [heading, text])| {
+            let number = str::from_utf8(heading).ok()?.strip_prefix("1 ")?.parse().ok()?;
+            Some(((table as usize, number), text))
+        });
+        records.collect()
+    }
+
+    /// The records of one of our own sections: each is an address and `N` strings.
+    pub(crate) fn records<const N: usize>(
+        &self,
+        name: &str,
+    ) -> impl Iterator<Item = (u32, [&'a [u8]; N])> {
+        let (mut rest, endian) = (self.section(name).unwrap_or_default(), self.endian());
+        std::iter::from_fn(move || {
+            let address = endian.word(*rest.split_off(..4)?.first_chunk()?);
+            let mut strings = [rest; N];
+            for string in &mut strings {
+                *string = rest.split_off(..rest.iter().position(|&byte| byte == 0)?)?;
+                rest = &rest[1..];
+            }
+            Some((address, strings))
+        })
+    }
+}
+
+/// Files of one name may come from several folders or moments. A later one that differs is renamed.
+fn file_text(path: &mut Arc<str>, text: Text, texts: &mut BTreeMap<Arc<str>, Text>) {
+    if texts.get(path).is_some_and(|known| *known != text) {
+        *path = format!("({})/{path}", texts.len() + 1).into();
+    }
+    texts.insert(path.clone(), text);
 }
 
 /// Appends the sequences that are complete, and that describe code which the linker kept.

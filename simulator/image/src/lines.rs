@@ -1,11 +1,12 @@
-//! From an address to the line of source that it was compiled from.
+//! From an address to the line of source that it was compiled from, and to that line's text.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceLine {
-    /// A path by which the file can be opened, as far as the executable knows.
+    /// The executable's own word, which must not be trusted to name a file that may be opened.
     pub file: Arc<str>,
     /// Counted from 1.
     pub line: u32,
@@ -15,13 +16,53 @@ pub struct SourceLine {
 #[derive(Clone, Debug, Default)]
 pub struct LineTable {
     rows: Vec<(u32, Option<SourceLine>)>,
+    texts: BTreeMap<Arc<str>, Text>,
+}
+
+/// A source file, with no control character but tabs and line ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Text {
+    contents: String,
+    line_ends: Vec<u32>,
+}
+
+impl Text {
+    pub fn new(file: &[u8]) -> Text {
+        let is_harmful = |c: char| c.is_control() && c != '\t' && c != '\n';
+        let mut contents = cpu0_text::decode_lossy(file).replace(is_harmful, " ");
+        contents.extend((!contents.ends_with('\n')).then_some('\n'));
+        let line_ends = contents.match_indices('\n').map(|(end, _)| end as u32).collect();
+        Text { contents, line_ends }
+    }
 }
 
 impl LineTable {
     /// A row without a line ends a sequence. Of rows at one address, the last with a line holds.
-    pub fn new(mut rows: Vec<(u32, Option<SourceLine>)>) -> LineTable {
+    pub(crate) fn new(
+        mut rows: Vec<(u32, Option<SourceLine>)>,
+        texts: BTreeMap<Arc<str>, Text>,
+    ) -> LineTable {
         rows.sort_by_key(|(address, line)| (*address, line.is_some()));
-        LineTable { rows }
+        LineTable { rows, texts }
+    }
+
+    /// The text of a line, if the executable holds its file or that has been supplied.
+    pub fn text(&self, place: &SourceLine) -> Option<&str> {
+        let Text { contents, line_ends } = self.texts.get(&place.file)?;
+        let end = *line_ends.get(place.line.checked_sub(1)? as usize)?;
+        contents[..end as usize].rsplit('\n').next()
+    }
+
+    /// Asks `read` for each file that the executable names but does not hold.
+    pub fn supply_texts(&mut self, mut read: impl FnMut(&str) -> Option<Vec<u8>>) {
+        let names: BTreeSet<_> = self.rows().map(|(_, line)| line.file.clone()).collect();
+        for name in names {
+            if !self.texts.contains_key(&name)
+                && let Some(file) = read(&name)
+            {
+                self.texts.insert(name, Text::new(&file));
+            }
+        }
     }
 
     pub fn at(&self, address: u32) -> Option<&SourceLine> {

@@ -3,14 +3,12 @@
 mod finding;
 mod profile;
 mod report;
-mod sources;
 mod summary;
 mod trace;
 
 pub use finding::{Explained, Frame};
 pub use profile::{Profile, Profiler};
 pub use report::{Recorder, Report};
-pub use sources::Sources;
 pub use summary::{Dump, SCHEMA, Summary};
 pub use trace::{PipelineTrace, Trace, TraceFilter};
 

@@ -12,8 +12,6 @@ use cpu0_machine::{Access, Machine, Observer, Step, Stop};
 use cpu0_timing::diagram;
 use cpu0_timing::reference::{Passage, Pipeline, Work};
 
-use crate::Sources;
-
 /// Instructions to a page of the stage diagram.
 const PAGE: usize = 10;
 
@@ -71,15 +69,14 @@ impl Sink {
 pub struct Trace {
     sink: Sink,
     filter: TraceFilter,
-    sources: Sources,
     shown_source: Option<SourceLine>,
     line: String,
 }
 
 impl Trace {
-    pub fn new(out: Box<dyn Write>, filter: TraceFilter, sources: Sources) -> Trace {
+    pub fn new(out: Box<dyn Write>, filter: TraceFilter) -> Trace {
         let sink = Sink { out, error: None };
-        Trace { sink, filter, sources, shown_source: None, line: String::new() }
+        Trace { sink, filter, shown_source: None, line: String::new() }
     }
 
     /// How many instructions may run now without being shown to this.
@@ -98,7 +95,7 @@ impl Trace {
         line.clear();
         let source = image.lines.at(step.address);
         if let Some(source) = source.filter(|_| source != self.shown_source.as_ref()) {
-            writeln!(line, "# {source}: {}", self.sources.text(source).unwrap_or("").trim())?;
+            writeln!(line, "# {source}: {}", image.lines.text(source).unwrap_or("").trim())?;
             self.shown_source = Some(source.clone());
         }
         write!(line, "{:>8}  {:08x}  ", machine.cycles(), step.address)?;

@@ -1,7 +1,10 @@
 //! Turns `.file` and `.loc` into a DWARF 4 line program, with one sequence a section.
+//!
+//! The table of a text's own lines comes with that text. A file that is only named is never read.
 
-use super::Builder;
-use crate::{Expr, Item, SectionKind};
+use super::{AssemblerOptions, Builder};
+use crate::parse::line_marker;
+use crate::{Expr, Item, SOURCES_SECTION, SectionKind, mapped_path, source_record};
 use std::collections::BTreeMap;
 
 const MOST_FILES: u32 = 1 << 16;
@@ -32,15 +35,24 @@ pub(super) struct LineTable {
     files: BTreeMap<u32, String>,
     numbers: BTreeMap<String, u32>,
     rows: BTreeMap<usize, Vec<Row>>,
+    /// The files that were read, by name.
+    texts: BTreeMap<String, Vec<u8>>,
+    prefix_map: Vec<(String, String)>,
 }
 
 impl LineTable {
+    /// A table for the lines of the assembly text itself.
+    pub fn of_text(options: &AssemblerOptions<'_>) -> LineTable {
+        let texts = options.originals.iter().cloned().collect();
+        LineTable { texts, prefix_map: options.prefix_map.to_vec(), ..LineTable::default() }
+    }
+
     pub fn add_file(&mut self, number: u32, path: &str) -> Result<(), String> {
         if number > MOST_FILES {
             return Err(format!("file numbers go up to {MOST_FILES}"));
         }
         self.numbers.insert(path.to_owned(), number);
-        self.files.insert(number, path.replace('\0', ""));
+        self.files.insert(number, mapped_path(path, &self.prefix_map).replace('\0', ""));
         Ok(())
     }
 
@@ -125,6 +137,15 @@ impl LineTable {
 }
 
 impl Builder {
+    /// Notes a file that has been read. One with line markers is not what its rows count lines in.
+    pub fn keep_source(&mut self, name: &str, file: &[u8]) {
+        let Some(lines) = &mut self.own_lines else { return };
+        let text = cpu0_text::decode(file);
+        if !text.split(|&byte| byte == b'\n').any(|line| line_marker(line).is_some()) {
+            lines.texts.entry(name.to_owned()).or_insert(text);
+        }
+    }
+
     pub(super) fn write_line_table(&mut self) -> Result<(), String> {
         let own = self.own_lines.take().filter(|_| self.lines.files.is_empty());
         let table = own.unwrap_or_else(|| std::mem::take(&mut self.lines));
@@ -147,8 +168,21 @@ impl Builder {
         let number = |size, value: usize| Item::Integer(size, Expr::Number(value as i64));
         let opening =
             [number(4, length), number(2, 4), number(4, header.len()), Item::Bytes(header)];
+        let mut records = Vec::new();
         self.aside(".debug_line", SectionKind::Note, |builder| {
+            let here = builder.here();
+            for (name, text) in &table.texts {
+                if let Some(&number) = table.numbers.get(name) {
+                    records.extend(source_record(builder.label_at(here), number, text));
+                }
+            }
             opening.iter().chain(&program).try_for_each(|item| builder.push(item))
+        })?;
+        if records.is_empty() {
+            return Ok(());
+        }
+        self.aside(SOURCES_SECTION, SectionKind::Note, |builder| {
+            records.iter().try_for_each(|item| builder.push(item))
         })
     }
 }

@@ -33,8 +33,12 @@ pub struct AssemblerOptions<'a> {
     pub opcodes: Opcodes,
     /// Marks the object as position-independent. One that uses the GOT is marked in any case.
     pub position_independent: bool,
-    /// Give text that has no `.file` and `.loc` a line table of its own lines.
+    /// Give text that has no `.file` and `.loc` a line table of its own lines, and store them.
     pub debug: bool,
+    /// The names and texts of the files that a preprocessor made the text from.
+    pub originals: &'a [(String, Vec<u8>)],
+    /// For the names of those lines' files: see [`crate::mapped_path`].
+    pub prefix_map: &'a [(String, String)],
     /// Without this, `.include` and `.incbin` are errors.
     pub files: Option<FileLoader<'a>>,
     pub warn: Option<WarningHandler<'a>>,
@@ -65,7 +69,8 @@ pub fn assemble_text(
     options: &AssemblerOptions<'_>,
 ) -> Result<Object, Errors> {
     let mut builder = Builder::new(name, Names::default(), options);
-    builder.own_lines = options.debug.then(Default::default);
+    builder.own_lines = options.debug.then(|| line_table::LineTable::of_text(options));
+    builder.keep_source(name, source);
     let mut parser = Parser::new(options);
     parser.run(&mut builder, name, 1, source);
     parser.finish(&mut builder);

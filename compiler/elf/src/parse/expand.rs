@@ -315,6 +315,7 @@ impl Line<'_, '_> {
     fn include(&mut self) -> Parsed {
         let (path, bytes) = self.load_file()?;
         self.parser.charge(bytes.len() as u64 + 1024)?;
+        self.builder.keep_source(&path, &bytes);
         let (statements, in_comment) = source::split(&path, 1, &bytes);
         self.parser.push_frame(statements.into(), 0, false);
         if in_comment { Err(format!("{path} ends inside a comment").into()) } else { Ok(()) }

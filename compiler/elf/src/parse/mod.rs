@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use source::Statement;
 use std::rc::Rc;
 
-pub(crate) use source::Origin;
+pub(crate) use source::{Origin, line_marker};
 
 /// What lasts from one statement to the next, and from one `asm` statement's text to the next.
 #[derive(Default)]

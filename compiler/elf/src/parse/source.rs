@@ -52,7 +52,7 @@ pub(super) fn split(file: &str, first_line: u32, source: &[u8]) -> (Vec<Rc<State
 }
 
 /// Reads the preprocessor's `# 12 "file"`.
-fn line_marker(line: &[u8]) -> Option<(u32, String)> {
+pub(crate) fn line_marker(line: &[u8]) -> Option<(u32, String)> {
     let rest = str::from_utf8(line.strip_prefix(b"# ")?).ok()?;
     let (number, rest) = rest.split_once(" \"")?;
     let (file, flags) = rest.rsplit_once('"')?;

@@ -48,7 +48,9 @@ impl Unit<'_> {
             describer.description.types[index] = describer.source_type(ty);
         }
         let description = describer.description;
-        let unit = Arc::new(debug::Unit { files: self.module.files.clone(), ..description });
+        let mut texts = if self.options.debug { self.sources.texts() } else { Vec::new() };
+        texts.retain(|(name, _)| self.files.contains_key(name.as_str()));
+        let unit = Arc::new(debug::Unit { files: self.module.files.clone(), texts, ..description });
         self.module.functions = bodies;
         for (entity, &(_, symbol)) in named.iter().enumerate() {
             self.module.symbols[symbol].source =

@@ -212,8 +212,7 @@ impl MonitorCmd for Server<'_, '_> {
         let line = String::from_utf8_lossy(line);
         let reply =
             match line.split([' ', '/']).next().is_some_and(|name| MONITORED.contains(&name)) {
-                true => Prompt::new(self.timeline, cpu0_views::Sources::new(|_| None), &|| false)
-                    .obey(&line),
+                true => Prompt::new(self.timeline, &|| false).obey(&line),
                 false => Err(format!("the monitor's commands are {}", MONITORED.join(", "))),
             };
         out.write_raw(reply.unwrap_or_else(|cause| cause + "\n").as_bytes());

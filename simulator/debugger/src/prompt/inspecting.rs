@@ -106,7 +106,7 @@ impl Prompt<'_, '_> {
     }
 
     /// The selected frame's line of source, and its instruction if that is wanted or all there is.
-    pub(super) fn describe_position(&mut self, shows_code: bool) -> String {
+    pub(super) fn describe_position(&self, shows_code: bool) -> String {
         let pc = self.context().frame.pc;
         let line = self.timeline.machine().image().lines.at(pc).cloned();
         let source =
@@ -115,8 +115,9 @@ impl Prompt<'_, '_> {
         source.into_iter().chain(code).collect()
     }
 
-    fn source_row(&mut self, line: &SourceLine, is_current: bool) -> Option<String> {
-        let row = format!("{} {:>4}  {}", marker(is_current), line.line, self.sources.text(line)?);
+    fn source_row(&self, line: &SourceLine, is_current: bool) -> Option<String> {
+        let text = self.timeline.machine().image().lines.text(line)?;
+        let row = format!("{} {:>4}  {text}", marker(is_current), line.line);
         Some(format!("{}\n", row.trim_end()))
     }
 
@@ -132,7 +133,7 @@ impl Prompt<'_, '_> {
         ))
     }
 
-    pub(super) fn list(&mut self, place: &str) -> Result<String> {
+    pub(super) fn list(&self, place: &str) -> Result<String> {
         let image = self.timeline.machine().image().clone();
         let here = image.lines.at(self.context().frame.pc);
         let place = if place.is_empty() && here.is_none() && self.timeline.time() == 0 {
@@ -149,7 +150,13 @@ impl Prompt<'_, '_> {
         let lines = numbers.map(|line| SourceLine { line, file: centre.file.clone() });
         let text: String =
             lines.filter_map(|line| self.source_row(&line, Some(&line) == here)).collect();
-        if text.is_empty() { Err(format!("cannot read {centre}")) } else { Ok(text) }
+        if text.is_empty() {
+            Err(format!(
+                "the executable does not hold the text of {centre}; name its folder with --source-dir"
+            ))
+        } else {
+            Ok(text)
+        }
     }
 
     /// A whole function if one is named, and else the instructions around the place.

@@ -8,8 +8,6 @@ mod stopping;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use cpu0_views::Sources;
-
 use crate::expression::{Context, Object, Result, Value, parse};
 use crate::source::Program;
 use crate::timeline::{Points, Timeline};
@@ -18,7 +16,6 @@ use crate::timeline::{Points, Timeline};
 pub struct Prompt<'a, 'h> {
     timeline: &'a mut Timeline<'h>,
     program: Rc<Program>,
-    sources: Sources,
     is_interrupted: &'a dyn Fn() -> bool,
     points: Points,
     /// What the user has been told of each point, by its number.
@@ -38,15 +35,10 @@ struct Note {
 
 impl<'a, 'h> Prompt<'a, 'h> {
     /// `is_interrupted` is asked while the program runs, and stops it.
-    pub fn new(
-        timeline: &'a mut Timeline<'h>,
-        sources: Sources,
-        is_interrupted: &'a dyn Fn() -> bool,
-    ) -> Self {
+    pub fn new(timeline: &'a mut Timeline<'h>, is_interrupted: &'a dyn Fn() -> bool) -> Self {
         Prompt {
             program: Rc::new(Program::read(timeline.machine().image())),
             timeline,
-            sources,
             is_interrupted,
             points: Points::default(),
             notes: BTreeMap::new(),

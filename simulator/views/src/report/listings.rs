@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use cpu0_image::SourceLine;
+use cpu0_image::{LineTable, SourceLine};
 use serde::Serialize;
 
 use crate::profile::{Cost, FunctionCost};
-use crate::{Profile, Sources, percent};
+use crate::{Profile, percent};
 
 /// Of a function with more instructions than this, only the costliest are listed.
 const MOST_ROWS: usize = 4000;
@@ -37,11 +37,7 @@ struct Row {
     file: Option<String>,
 }
 
-pub fn listing<'a>(
-    function: &'a FunctionCost,
-    profile: &Profile,
-    sources: &mut Sources,
-) -> Listing<'a> {
+pub fn listing<'a>(function: &'a FunctionCost, profile: &Profile) -> Listing<'a> {
     let own =
         profile.costliest(|cost| cost.cycles).filter(|each| each.function == function.address);
     let mut instructions: Vec<_> = own.collect();
@@ -68,16 +64,16 @@ pub fn listing<'a>(
     Listing {
         function,
         assembly: assembly.collect(),
-        source: source_rows(&lines, sources),
+        source: source_rows(&lines, &profile.image.lines),
         left_out,
     }
 }
 
-fn source_rows(lines: &BTreeMap<&SourceLine, Cost>, sources: &mut Sources) -> Vec<Row> {
+fn source_rows(lines: &BTreeMap<&SourceLine, Cost>, table: &LineTable) -> Vec<Row> {
     let hottest = lines.values().map(|cost| cost.cycles).max().unwrap_or(0);
-    let mut row = |file: &SourceLine, number, cost: Cost, line_key| Row {
+    let row = |file: &SourceLine, number, cost: Cost, line_key| Row {
         number,
-        text: sources.text(&SourceLine { line: number, ..file.clone() }).unwrap_or_default().into(),
+        text: table.text(&SourceLine { line: number, ..file.clone() }).unwrap_or_default().into(),
         cost,
         heat: percent(cost.cycles, hottest),
         line_key,

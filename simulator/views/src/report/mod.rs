@@ -14,7 +14,7 @@ use minijinja::{Environment, UndefinedBehavior, context};
 pub use recorder::Recorder;
 
 use crate::summary::ranked;
-use crate::{Frame, Profile, Sources, Summary, grouped, percent};
+use crate::{Frame, Profile, Summary, grouped, percent};
 
 /// How many of the costliest functions are annotated, unless others are asked for.
 const LISTINGS: usize = 12;
@@ -33,7 +33,7 @@ pub struct Report<'a> {
 }
 
 impl Report<'_> {
-    pub fn render(&self, mut recorder: Recorder, sources: &mut Sources) -> String {
+    pub fn render(&self, mut recorder: Recorder) -> String {
         let Report { title, machine, summary, profile, .. } = *self;
         recorder.finish(machine);
         let model = &machine.config().model;
@@ -63,7 +63,7 @@ impl Report<'_> {
             diagram => diagram.filter(|_| model.organisation == Organisation::Pipeline),
             functions => profile.functions[..profile.functions.len().min(MOST_FUNCTIONS)],
             function_count => profile.functions.len(),
-            listings => Vec::from_iter(listings.map(|each| listings::listing(each, profile, sources))),
+            listings => Vec::from_iter(listings.map(|each| listings::listing(each, profile))),
             cache_places => Vec::from_iter(cache_places.map(|each| (Frame::at(each.pc, &profile.image), each))),
         };
         let environment = environment().expect("the templates are well formed");
