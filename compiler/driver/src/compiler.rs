@@ -34,7 +34,7 @@ impl Compiler {
     /// The IR of a C or IR file, before any optimisation.
     pub fn to_ir(&mut self, input: &Input) -> Result<Module> {
         match input.language {
-            Language::C => self.on_deep_stack(|compiler| compiler.translate(input)),
+            Language::C => self.translate(input),
             Language::Ir | Language::Llvm => self.read_ir(input),
             _ => Err(self.error(format_args!("{} is neither C nor IR", input.name()))),
         }
@@ -163,11 +163,9 @@ impl Compiler {
         input: &Input,
         make: impl FnOnce(&Preprocessed) -> T + Send,
     ) -> Result<T> {
-        self.on_deep_stack(|compiler| {
-            let mut tokens = compiler.preprocess(input);
-            compiler.report(std::mem::take(&mut tokens.diagnostics), &tokens.sources)?;
-            Ok(make(&tokens))
-        })
+        let mut tokens = self.preprocess(input);
+        self.report(std::mem::take(&mut tokens.diagnostics), &tokens.sources)?;
+        Ok(make(&tokens))
     }
 
     fn preprocess(&mut self, input: &Input) -> Preprocessed {
@@ -245,24 +243,6 @@ impl Compiler {
             ))),
             _ => Ok(module),
         }
-    }
-
-    /// The front end recurses as deeply as the program nests, so it gets a thread with the stack
-    /// for that. Pages that it does not touch cost nothing.
-    fn on_deep_stack<T: Send>(
-        &mut self,
-        work: impl FnOnce(&mut Compiler) -> Result<T> + Send,
-    ) -> Result<T> {
-        let painter = self.painter();
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new()
-                .stack_size(cpu0_sema::STACK_SIZE)
-                .spawn_scoped(scope, || work(self));
-            let thread = thread.map_err(|error| {
-                painter.error(format_args!("cannot start a thread: {}", cause(&error)))
-            })?;
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
     }
 
     /// Does the work for each item in parallel. Messages come in the order of the items.

@@ -32,10 +32,7 @@ mod warnings;
 
 use cpu0_ir::Module;
 use cpu0_syntax::ast::Ast;
-use cpu0_syntax::{Diagnostic, SourceMap, Standard, WarningOptions};
-
-/// The stack that a thread needs to [`translate`] the most deeply nested program that is accepted.
-pub const STACK_SIZE: usize = 256 << 20;
+use cpu0_syntax::{Diagnostic, SourceMap, Standard, WarningOptions, with_stack};
 
 /// What the command line says about the meaning of a program.
 #[derive(Clone, Debug, Default)]
@@ -64,11 +61,12 @@ pub struct Translation {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Checks a translation unit, and lowers it if it has no error. Needs a stack of [`STACK_SIZE`].
+/// Checks a translation unit, and lowers it if it has no error.
 pub fn translate(ast: &Ast, sources: &SourceMap, options: &Options) -> Translation {
-    let (program, mut diagnostics) = check::check(ast, options);
-    let module =
-        program.map(|program| lower::lower(&program, ast, sources, options, &mut diagnostics));
+    let (program, mut diagnostics) = with_stack(|| check::check(ast, options));
+    let module = program.map(|program| {
+        with_stack(|| lower::lower(&program, ast, sources, options, &mut diagnostics))
+    });
     Translation {
         module: module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
         diagnostics,

@@ -15,13 +15,13 @@ mod options;
 mod parser;
 mod preprocessor;
 mod source;
-mod suggest;
 mod text;
 mod token;
 
 use std::path::{Path, PathBuf};
 
 pub use diagnostic::{Diagnostic, Note, Severity, Warning, WarningLevel, WarningOptions};
+pub use limits::with_stack;
 pub use names::{Name, Names};
 pub use options::{Files, MacroOption, Options, Standard};
 pub use source::{Location, Position, SourceMap, Span};

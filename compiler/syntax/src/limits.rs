@@ -15,3 +15,10 @@ pub const TOKENS: usize = 20_000_000;
 pub const NESTING: usize = 1024;
 /// Errors of one stage, after which it stops.
 pub const ERRORS: usize = 20;
+
+/// Runs one step of a recursion that is as deep as the program nests. Where the thread's stack is
+/// nearly used up, the step runs on a new piece, so the front end needs no special thread.
+#[inline]
+pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, step)
+}

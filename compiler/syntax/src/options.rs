@@ -47,6 +47,9 @@ pub struct Options {
     pub system_folders: Vec<PathBuf>,
     /// `-include`.
     pub forced_includes: Vec<PathBuf>,
+    /// `-fmacro-prefix-map=OLD=NEW`, in the order of the command line: in `__FILE__` and
+    /// `__BASE_FILE__`, the last `OLD` that starts the name is replaced by its `NEW`.
+    pub prefix_map: Vec<(String, String)>,
     pub standard: Standard,
     /// `-std=cNN` and not `gnuNN`: trigraphs work, and `asm` and `typeof` are plain identifiers.
     pub strict: bool,

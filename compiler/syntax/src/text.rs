@@ -18,8 +18,7 @@ pub(crate) struct Text {
 
 impl Text {
     pub fn new(raw: Vec<u8>, trigraphs: bool) -> Text {
-        let mut bytes = without_byte_order_mark(raw);
-        unify_line_ends(&mut bytes);
+        let mut bytes = cpu0_text::decode(&raw);
         if trigraphs {
             bytes = replace_trigraphs(&bytes);
         }
@@ -59,33 +58,6 @@ impl Text {
             starts
         })
     }
-}
-
-/// Drops the mark of UTF-8, and converts UTF-16, which Windows tools write, to UTF-8.
-fn without_byte_order_mark(mut raw: Vec<u8>) -> Vec<u8> {
-    let unit: fn([u8; 2]) -> u16 = match raw[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        [0xef, 0xbb, 0xbf, ..] => return raw.split_off(3),
-        _ => return raw,
-    };
-    let units: Vec<u16> = raw[2..].as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-    String::from_utf16_lossy(&units).into_bytes()
-}
-
-fn unify_line_ends(bytes: &mut Vec<u8>) {
-    if memchr(b'\r', bytes).is_none() {
-        return;
-    }
-    let mut after_return = false;
-    bytes.retain_mut(|byte| {
-        let keep = !(after_return && *byte == b'\n');
-        after_return = *byte == b'\r';
-        if after_return {
-            *byte = b'\n';
-        }
-        keep
-    });
 }
 
 fn replace_trigraphs(bytes: &[u8]) -> Vec<u8> {

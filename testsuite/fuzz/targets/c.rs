@@ -15,9 +15,4 @@ fn translate(text: &[u8]) {
     }
 }
 
-libfuzzer_sys::fuzz_target!(|text: &[u8]| {
-    std::thread::scope(|scope| {
-        let deep = std::thread::Builder::new().stack_size(cpu0_sema::STACK_SIZE);
-        deep.spawn_scoped(scope, || translate(text)).expect("a thread starts");
-    });
-});
+libfuzzer_sys::fuzz_target!(|text: &[u8]| translate(text));

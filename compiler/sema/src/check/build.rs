@@ -3,7 +3,7 @@
 //! So an arithmetic constant expression (C11 6.6) is simply a node that came out as a constant.
 
 use cpu0_ir::{BinaryOp, Predicate, UnaryOp, fold};
-use cpu0_syntax::Span;
+use cpu0_syntax::{Span, with_stack};
 
 use super::Checker;
 use crate::tree::{Expr, ExprId, ExprKind, Local, LocalId};
@@ -265,7 +265,7 @@ impl Checker<'_> {
             // Only a prototype can ask this, and nothing in a prototype is evaluated.
             Length::Unknown | Length::Unspecified => self.node(ExprKind::Operand, Type::SIZE, span),
         };
-        let element = self.size_expression(element, span);
+        let element = with_stack(|| self.size_expression(element, span));
         self.binary_node(BinaryOp::Mul, count, element, span)
     }
 }

@@ -4,6 +4,7 @@
 //! arithmetic on addresses and, as gcc allows, the reading of objects that never change.
 
 use cpu0_ir::{BinaryOp, Predicate, fold};
+use cpu0_syntax::with_stack;
 
 use super::Checker;
 use crate::tree::{Contents, Datum, ExprId, ExprKind, GlobalId, Image, LocalId, Origin, Part};
@@ -182,7 +183,7 @@ impl Checker<'_> {
             ExprKind::Global(global) => Some(Constant { base: Some(global), bits: 0 }),
             ExprKind::Dereference(pointer) => self.evaluate(pointer),
             ExprKind::Member { base, offset, bits: None } => {
-                Some(self.evaluate_address(base)?.plus(offset.into()))
+                Some(with_stack(|| self.evaluate_address(base))?.plus(offset.into()))
             }
             _ => None,
         }
@@ -201,78 +202,84 @@ impl Checker<'_> {
 
     /// The value of a scalar expression, if it is known before the program runs.
     pub(super) fn evaluate(&self, value: ExprId) -> Option<Constant> {
-        let ty = self.type_of(value);
-        let machine = |expr| self.types().machine(self.type_of(expr));
-        let truth = |truth: bool| Constant::number(truth.into());
-        Some(match self.kind_of(value) {
-            ExprKind::Constant(bits) => Constant::number(bits),
-            ExprKind::Address(object) => {
-                // Inside a function a compound literal is automatic: only its value is a constant.
-                let is_literal =
-                    |global| self.program.globals[global].origin == Origin::CompoundLiteral;
-                self.evaluate_address(object).filter(|address| {
-                    self.function.is_none() || !address.base.is_some_and(is_literal)
-                })?
-            }
-            ExprKind::Load(object) if let ExprKind::Local(local) = self.kind_of(object) => {
-                *self.constant_locals.get(&local)?
-            }
-            ExprKind::Load(object) => {
-                let (image, offset) = self.unchanging(object)?;
-                self.read(image, offset, self.types().bytes(ty))?
-            }
-            ExprKind::Convert(operand) if ty.is(Type::BOOL) => truth(self.evaluate_truth(operand)?),
-            ExprKind::Convert(operand) if !ty.is_void() => match self.evaluate(operand)? {
-                Constant { base: None, bits } => {
-                    Constant::number(self.types().convert_bits(bits, self.type_of(operand), ty))
+        with_stack(|| {
+            let ty = self.type_of(value);
+            let machine = |expr| self.types().machine(self.type_of(expr));
+            let truth = |truth: bool| Constant::number(truth.into());
+            Some(match self.kind_of(value) {
+                ExprKind::Constant(bits) => Constant::number(bits),
+                ExprKind::Address(object) => {
+                    // Inside a function a compound literal is automatic: only its value is a constant.
+                    let is_literal =
+                        |global| self.program.globals[global].origin == Origin::CompoundLiteral;
+                    self.evaluate_address(object).filter(|address| {
+                        self.function.is_none() || !address.base.is_some_and(is_literal)
+                    })?
                 }
-                address => (machine(value).bits() == 32 && !machine(value).is_float())
-                    .then_some(address)?,
-            },
-            ExprKind::Offset(pointer, bytes) => {
-                self.evaluate(pointer)?.plus(self.evaluate(bytes)?.as_number()?)
-            }
-            ExprKind::Unary(op, operand) => Constant::number(fold::unary(
-                op,
-                machine(value),
-                self.evaluate(operand)?.as_number()?,
-            )),
-            ExprKind::Binary(op, left, right) => {
-                let (left, right) = (self.evaluate(left)?, self.evaluate(right)?);
-                let base = match (op, left.base, right.base) {
-                    (_, None, None) => None,
-                    (BinaryOp::Add | BinaryOp::Sub, base, None) | (BinaryOp::Add, None, base) => {
-                        base
-                    }
-                    (BinaryOp::Sub, a, b) if a == b => None,
-                    _ => return None,
-                };
-                Constant { base, bits: fold::binary(op, machine(value), left.bits, right.bits)? }
-            }
-            ExprKind::Compare(predicate, left, right) => {
-                match (self.evaluate(left)?, self.evaluate(right)?) {
-                    (a, b) if a.base == b.base => {
-                        truth(fold::compare(predicate, machine(left), a.bits, b.bits))
-                    }
-                    (_, Constant { base: None, bits: 0 })
-                        if matches!(predicate, Predicate::Equal | Predicate::NotEqual) =>
-                    {
-                        truth(self.evaluate_truth(left)? == (predicate == Predicate::NotEqual))
-                    }
-                    _ => return None,
+                ExprKind::Load(object) if let ExprKind::Local(local) = self.kind_of(object) => {
+                    *self.constant_locals.get(&local)?
                 }
-            }
-            ExprKind::Not(operand) => truth(!self.evaluate_truth(operand)?),
-            ExprKind::And(left, right) => {
-                truth(self.evaluate_truth(left)? && self.evaluate_truth(right)?)
-            }
-            ExprKind::Or(left, right) => {
-                truth(self.evaluate_truth(left)? || self.evaluate_truth(right)?)
-            }
-            ExprKind::Conditional { condition, then, otherwise } => {
-                self.evaluate(if self.evaluate_truth(condition)? { then } else { otherwise })?
-            }
-            _ => return None,
+                ExprKind::Load(object) => {
+                    let (image, offset) = self.unchanging(object)?;
+                    self.read(image, offset, self.types().bytes(ty))?
+                }
+                ExprKind::Convert(operand) if ty.is(Type::BOOL) => {
+                    truth(self.evaluate_truth(operand)?)
+                }
+                ExprKind::Convert(operand) if !ty.is_void() => match self.evaluate(operand)? {
+                    Constant { base: None, bits } => {
+                        Constant::number(self.types().convert_bits(bits, self.type_of(operand), ty))
+                    }
+                    address => (machine(value).bits() == 32 && !machine(value).is_float())
+                        .then_some(address)?,
+                },
+                ExprKind::Offset(pointer, bytes) => {
+                    self.evaluate(pointer)?.plus(self.evaluate(bytes)?.as_number()?)
+                }
+                ExprKind::Unary(op, operand) => Constant::number(fold::unary(
+                    op,
+                    machine(value),
+                    self.evaluate(operand)?.as_number()?,
+                )),
+                ExprKind::Binary(op, left, right) => {
+                    let (left, right) = (self.evaluate(left)?, self.evaluate(right)?);
+                    let base = match (op, left.base, right.base) {
+                        (_, None, None) => None,
+                        (BinaryOp::Add | BinaryOp::Sub, base, None)
+                        | (BinaryOp::Add, None, base) => base,
+                        (BinaryOp::Sub, a, b) if a == b => None,
+                        _ => return None,
+                    };
+                    Constant {
+                        base,
+                        bits: fold::binary(op, machine(value), left.bits, right.bits)?,
+                    }
+                }
+                ExprKind::Compare(predicate, left, right) => {
+                    match (self.evaluate(left)?, self.evaluate(right)?) {
+                        (a, b) if a.base == b.base => {
+                            truth(fold::compare(predicate, machine(left), a.bits, b.bits))
+                        }
+                        (_, Constant { base: None, bits: 0 })
+                            if matches!(predicate, Predicate::Equal | Predicate::NotEqual) =>
+                        {
+                            truth(self.evaluate_truth(left)? == (predicate == Predicate::NotEqual))
+                        }
+                        _ => return None,
+                    }
+                }
+                ExprKind::Not(operand) => truth(!self.evaluate_truth(operand)?),
+                ExprKind::And(left, right) => {
+                    truth(self.evaluate_truth(left)? && self.evaluate_truth(right)?)
+                }
+                ExprKind::Or(left, right) => {
+                    truth(self.evaluate_truth(left)? || self.evaluate_truth(right)?)
+                }
+                ExprKind::Conditional { condition, then, otherwise } => {
+                    self.evaluate(if self.evaluate_truth(condition)? { then } else { otherwise })?
+                }
+                _ => return None,
+            })
         })
     }
 }

@@ -143,9 +143,7 @@ impl Checker<'_> {
             return Some(format!("add '#include <{header}>'"));
         }
         let candidates = self.ordinary.names().map(|name| self.text(name));
-        let similar = (self.diagnostics.len() < MAX_SEARCHES)
-            .then(|| suggest::closest(name, candidates))??;
-        Some(format!("did you mean '{similar}'?"))
+        (self.diagnostics.len() < MAX_SEARCHES).then(|| suggest::similar(name, candidates))?
     }
 
     /// A static array of these code units and a zero (6.4.5p6).

@@ -4,8 +4,8 @@
 //! Each value becomes a [`Part`] at a byte offset, so the cost follows the length of the
 //! initialiser and not the size of the object.
 
-use cpu0_syntax::Span;
 use cpu0_syntax::ast::{self, Id};
+use cpu0_syntax::{Span, with_stack};
 
 use super::Checker;
 use super::assignment::Purpose;
@@ -42,7 +42,7 @@ impl Checker<'_> {
 
     /// Whether some arithmetic takes the result of a call.
     fn depends_on_call(&self, value: ExprId) -> bool {
-        match self.kind_of(value) {
+        with_stack(|| match self.kind_of(value) {
             ExprKind::Call { .. } => true,
             ExprKind::Convert(operand) | ExprKind::Unary(_, operand) => {
                 self.depends_on_call(operand)
@@ -51,7 +51,7 @@ impl Checker<'_> {
                 self.depends_on_call(left) || self.depends_on_call(right)
             }
             _ => false,
-        }
+        })
     }
 
     pub(super) fn initialize_local(

@@ -224,8 +224,7 @@ impl Checker<'_> {
                         .iter()
                         .filter(|other| other.definition.is_some())
                         .map(|other| self.text(other.name));
-                    let hint = suggest::closest(name, defined)
-                        .map(|similar| format!("did you mean '{similar}'?"));
+                    let hint = suggest::similar(name, defined);
                     self.error(span, format!("the label '{name}' is not defined in this function"))
                         .maybe_hint(hint);
                     self.program.labels[label.label].guard = None;

@@ -34,7 +34,7 @@ mod suggest;
 mod tagged;
 
 use cpu0_syntax::ast::{self, Ast};
-use cpu0_syntax::{Diagnostic, Name, Note, Span, Warning};
+use cpu0_syntax::{Diagnostic, Name, Note, Span, Warning, with_stack};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
@@ -159,7 +159,7 @@ impl<'a> Checker<'a> {
             return None;
         }
         self.depth += 1;
-        let result = check(self);
+        let result = with_stack(|| check(self));
         self.depth -= 1;
         Some(result)
     }

@@ -112,8 +112,7 @@ impl Checker<'_> {
             && self.require_complete(ty, span, || format!("the object with the member '{text}'"))
         {
             let names = self.types().as_record(ty).into_iter().flat_map(|record| record.names());
-            let hint = suggest::closest(text, names.map(|name| self.text(name)))
-                .map(|name| format!("did you mean '{name}'?"));
+            let hint = suggest::similar(text, names.map(|name| self.text(name)));
             self.error(
                 span,
                 format!("{} has no member named '{text}'", self.spell(ty.unqualified())),

@@ -1,22 +1,13 @@
 //! Hints for names that are not declared: a similar name, or the header that declares it.
 
-/// The candidate that is fewest edits away from `wanted`, if it is close enough to be a slip.
-pub(super) fn closest<'a>(
+/// A hint that names the candidate of which `wanted` may be a slip. Reserved names are left out.
+pub(super) fn similar<'a>(
     wanted: &str,
     candidates: impl Iterator<Item = &'a str>,
-) -> Option<&'a str> {
-    let tolerance = (wanted.len() / 3).min(3);
-    candidates
-        .filter(|&candidate| {
-            candidate != wanted && candidate.len().abs_diff(wanted.len()) <= tolerance
-        })
-        .filter(|candidate| wanted.starts_with("__") || !candidate.starts_with("__"))
-        .map(|candidate| {
-            (strsim::osa_distance(&wanted.to_lowercase(), &candidate.to_lowercase()), candidate)
-        })
-        .filter(|&(distance, _)| distance <= tolerance)
-        .min()
-        .map(|(_, candidate)| candidate)
+) -> Option<String> {
+    let candidates = candidates
+        .filter(|&name| name != wanted && (wanted.starts_with("__") || !name.starts_with("__")));
+    cpu0_text::closest(wanted, candidates).map(|name| format!("did you mean '{name}'?"))
 }
 
 /// The names that beginners most often use without their header.

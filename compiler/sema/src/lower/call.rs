@@ -113,11 +113,9 @@ impl Lowerer<'_, '_> {
     /// What a pointer points to, as bytes. A pointer to a structure is trusted to be aligned, but
     /// not one to a scalar: `memcpy` is how programs read those from odd addresses.
     fn bytes_at(&mut self, pointer: ExprId) -> Place {
+        let pointer = self.program.uncast(pointer);
         let Expr { kind, ty, .. } = self.program[pointer];
         match kind {
-            ExprKind::Convert(inner) if self.types.is_pointer(self.program[inner].ty) => {
-                self.bytes_at(inner)
-            }
             ExprKind::Address(object)
                 if !matches!(self.program[object].kind, ExprKind::Dereference(_)) =>
             {

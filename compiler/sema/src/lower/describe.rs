@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cpu0_ir::debug::{self, Encoding, Entity, Scope, SourceType, Storage, TypeIndex, Visibility};
 use cpu0_ir::{Function, Op, Symbol};
-use cpu0_syntax::{Name, Span};
+use cpu0_syntax::{Name, Span, with_stack};
 use rustc_hash::FxHashMap;
 
 use super::Unit;
@@ -12,6 +12,10 @@ use crate::tree::{
     Contents, Definition, GlobalId, LocalId, Loop, Origin, Stmt, StmtId, StmtKind, Switch,
 };
 use crate::types::{Kind, Length, Qualifiers, Record, Type};
+
+/// Readers of the description recurse over its scopes, so a block with this many levels of them
+/// inside it gives its variables to the block around it.
+const MAX_SCOPE_HEIGHT: u32 = 256;
 
 struct Describer<'a, 'u> {
     unit: &'u mut Unit<'a>,
@@ -89,7 +93,7 @@ impl Describer<'_, '_> {
             definition.parameters.iter().filter_map(|&(local, _)| self.local(local, function)),
         );
         if let StmtKind::Block(statements) = &self.unit.program.statements[definition.body].kind {
-            statements.iter().for_each(|&statement| self.collect(statement, function, &mut scope));
+            self.collect(statements, function, &mut scope);
         }
         scope
     }
@@ -102,36 +106,44 @@ impl Describer<'_, '_> {
         }
     }
 
-    /// Adds what a statement declares to a scope. A block without variables is no scope.
-    fn collect(&mut self, statement: StmtId, function: &Function, scope: &mut Scope) {
+    /// Adds what some statements declare to a scope, and returns how many levels of scopes that
+    /// makes. A block without variables is no scope.
+    fn collect(&mut self, statements: &[StmtId], function: &Function, scope: &mut Scope) -> u32 {
+        let heights = statements
+            .iter()
+            .map(|&statement| with_stack(|| self.collect_one(statement, function, scope)));
+        heights.max().unwrap_or(0)
+    }
+
+    fn collect_one(&mut self, statement: StmtId, function: &Function, scope: &mut Scope) -> u32 {
         let Stmt { kind, span } = &self.unit.program.statements[statement];
         match *kind {
             StmtKind::Block(ref statements) => {
                 let (first_variable, first_scope) = (scope.variables.len(), scope.scopes.len());
-                statements.iter().for_each(|&statement| self.collect(statement, function, scope));
-                if scope.variables.len() > first_variable {
-                    let (variables, scopes) = (
-                        scope.variables.split_off(first_variable),
-                        scope.scopes.split_off(first_scope),
-                    );
-                    scope.scopes.push(Scope { variables, scopes, ..self.scope(*span) });
+                let height = self.collect(statements, function, scope);
+                if scope.variables.len() == first_variable || height == MAX_SCOPE_HEIGHT {
+                    return height;
                 }
+                let variables = scope.variables.split_off(first_variable);
+                let scopes = scope.scopes.split_off(first_scope);
+                scope.scopes.push(Scope { variables, scopes, ..self.scope(*span) });
+                return height + 1;
             }
             StmtKind::Declare(local, _) | StmtKind::DeclareArray(local, _) => {
                 scope.variables.extend(self.local(local, function))
             }
             StmtKind::DeclareStatic(global) => scope.variables.extend(self.static_local(global)),
-            StmtKind::If { then, otherwise, .. } => {
-                [then]
-                    .into_iter()
-                    .chain(otherwise)
-                    .for_each(|arm| self.collect(arm, function, scope));
+            StmtKind::If { then, otherwise: Some(otherwise), .. } => {
+                return self.collect(&[then, otherwise], function, scope);
             }
-            StmtKind::Loop(Loop { body, .. }) | StmtKind::Switch(Switch { body, .. }) => {
-                self.collect(body, function, scope)
+            StmtKind::If { then: body, .. }
+            | StmtKind::Loop(Loop { body, .. })
+            | StmtKind::Switch(Switch { body, .. }) => {
+                return self.collect(&[body], function, scope);
             }
             _ => {}
         }
+        0
     }
 
     fn local(&mut self, id: LocalId, function: &Function) -> Option<debug::Variable> {

@@ -2,6 +2,7 @@
 //! turns `&&`, `||` and `!` into pure control flow.
 
 use cpu0_ir::{self as ir, Block, CastOp, Op, Predicate, Value};
+use cpu0_syntax::with_stack;
 
 use super::function::Lowerer;
 use crate::tree::{Expr, ExprId, ExprKind};
@@ -10,97 +11,101 @@ use crate::types::Type;
 impl Lowerer<'_, '_> {
     /// Evaluates an expression of any type for its effects.
     pub(super) fn discard(&mut self, expr: ExprId) {
-        let Expr { kind, ty, .. } = self.program[expr];
-        match kind {
-            ExprKind::Convert(operand) => self.discard(operand),
-            ExprKind::Comma(first, second) => {
-                self.discard(first);
-                self.discard(second);
+        with_stack(|| {
+            let Expr { kind, ty, .. } = self.program[expr];
+            match kind {
+                ExprKind::Convert(operand) => self.discard(operand),
+                ExprKind::Comma(first, second) => {
+                    self.discard(first);
+                    self.discard(second);
+                }
+                ExprKind::Conditional { condition, then, otherwise } => {
+                    _ = self.choose(condition, [then, otherwise], Self::discard)
+                }
+                ExprKind::Statement(block) => self.statement(block),
+                ExprKind::Unreachable => self.terminate(Op::Unreachable),
+                // `(void)x` only silences a warning, and `x` may be uninitialised.
+                ExprKind::Load(object) if !self.program[object].ty.is_volatile() => {
+                    _ = self.place(object)
+                }
+                _ if self.types.is_record(ty) => _ = self.place(expr),
+                _ => _ = self.value(expr),
             }
-            ExprKind::Conditional { condition, then, otherwise } => {
-                _ = self.choose(condition, [then, otherwise], Self::discard)
-            }
-            ExprKind::Statement(block) => self.statement(block),
-            ExprKind::Unreachable => self.terminate(Op::Unreachable),
-            // `(void)x` only silences a warning, and `x` may be uninitialised.
-            ExprKind::Load(object) if !self.program[object].ty.is_volatile() => {
-                _ = self.place(object)
-            }
-            _ if self.types.is_record(ty) => _ = self.place(expr),
-            _ => _ = self.value(expr),
-        }
+        })
     }
 
     pub(super) fn value(&mut self, expr: ExprId) -> Value {
-        let Expr { kind, ty, .. } = self.program[expr];
-        match kind {
-            ExprKind::Constant(bits) => self.builder.constant(self.types.machine(ty), bits),
-            ExprKind::Load(object) => {
-                let place = self.place(object);
-                self.read(object, place)
+        with_stack(|| {
+            let Expr { kind, ty, .. } = self.program[expr];
+            match kind {
+                ExprKind::Constant(bits) => self.builder.constant(self.types.machine(ty), bits),
+                ExprKind::Load(object) => {
+                    let place = self.place(object);
+                    self.read(object, place)
+                }
+                ExprKind::Address(object) => self.place(object).address,
+                ExprKind::Convert(operand) if ty.is(Type::BOOL) => {
+                    let truth = self.truth(operand);
+                    self.builder.cast(CastOp::ZeroExtend, truth, ir::Type::I8)
+                }
+                ExprKind::Convert(operand) => {
+                    let value = self.value(operand);
+                    self.convert(value, self.program[operand].ty, ty)
+                }
+                ExprKind::Reinterpret(operand) => {
+                    let value = self.value(operand);
+                    self.builder.cast(CastOp::Bitcast, value, self.types.machine(ty))
+                }
+                ExprKind::Unary(op, operand) => {
+                    let operand = self.value(operand);
+                    self.builder.unary(op, operand)
+                }
+                ExprKind::Binary(op, left, right) => {
+                    let (left, right) = (self.value(left), self.value(right));
+                    self.builder.binary(op, left, right)
+                }
+                ExprKind::Offset(pointer, bytes) => {
+                    let (pointer, bytes) = (self.value(pointer), self.value(bytes));
+                    self.builder.ptr_add(pointer, bytes)
+                }
+                ExprKind::Compare(..)
+                | ExprKind::Not(_)
+                | ExprKind::And(..)
+                | ExprKind::Or(..)
+                | ExprKind::Overflow { .. } => {
+                    let truth = self.truth(expr);
+                    self.builder.cast(CastOp::ZeroExtend, truth, self.types.machine(ty))
+                }
+                ExprKind::Conditional { condition, then, otherwise } => {
+                    let incoming = self.choose(condition, [then, otherwise], Self::value);
+                    self.builder.emit(Op::Phi(incoming.to_vec()), self.types.machine(ty))
+                }
+                ExprKind::Comma(effect, value) => {
+                    self.discard(effect);
+                    self.value(value)
+                }
+                ExprKind::Assign { target, value } => {
+                    let (value, place) = (self.value(value), self.place(target));
+                    self.store(place, self.program[target].ty, value)
+                }
+                ExprKind::Update { target, operand, result, yields_old } => {
+                    self.update(target, operand, result, yields_old)
+                }
+                ExprKind::OldValue => self.update.expect("it stands inside an update").0,
+                ExprKind::Operand => self.update.expect("it stands inside an update").1,
+                ExprKind::Call { .. } => self.call(expr, None),
+                ExprKind::VariadicStart => self.builder.emit(Op::VariadicStart, ir::Type::Ptr),
+                ExprKind::VariadicNext(list) => {
+                    let place = self.next_argument(list, ty);
+                    self.load(place, ty)
+                }
+                ExprKind::Allocate(size) => {
+                    let size = self.value(size);
+                    self.builder.emit(Op::Allocate { size, align: 8 }, ir::Type::Ptr)
+                }
+                _ => unreachable!("{kind:?} has no scalar value"),
             }
-            ExprKind::Address(object) => self.place(object).address,
-            ExprKind::Convert(operand) if ty.is(Type::BOOL) => {
-                let truth = self.truth(operand);
-                self.builder.cast(CastOp::ZeroExtend, truth, ir::Type::I8)
-            }
-            ExprKind::Convert(operand) => {
-                let value = self.value(operand);
-                self.convert(value, self.program[operand].ty, ty)
-            }
-            ExprKind::Reinterpret(operand) => {
-                let value = self.value(operand);
-                self.builder.cast(CastOp::Bitcast, value, self.types.machine(ty))
-            }
-            ExprKind::Unary(op, operand) => {
-                let operand = self.value(operand);
-                self.builder.unary(op, operand)
-            }
-            ExprKind::Binary(op, left, right) => {
-                let (left, right) = (self.value(left), self.value(right));
-                self.builder.binary(op, left, right)
-            }
-            ExprKind::Offset(pointer, bytes) => {
-                let (pointer, bytes) = (self.value(pointer), self.value(bytes));
-                self.builder.ptr_add(pointer, bytes)
-            }
-            ExprKind::Compare(..)
-            | ExprKind::Not(_)
-            | ExprKind::And(..)
-            | ExprKind::Or(..)
-            | ExprKind::Overflow { .. } => {
-                let truth = self.truth(expr);
-                self.builder.cast(CastOp::ZeroExtend, truth, self.types.machine(ty))
-            }
-            ExprKind::Conditional { condition, then, otherwise } => {
-                let incoming = self.choose(condition, [then, otherwise], Self::value);
-                self.builder.emit(Op::Phi(incoming.to_vec()), self.types.machine(ty))
-            }
-            ExprKind::Comma(effect, value) => {
-                self.discard(effect);
-                self.value(value)
-            }
-            ExprKind::Assign { target, value } => {
-                let (value, place) = (self.value(value), self.place(target));
-                self.store(place, self.program[target].ty, value)
-            }
-            ExprKind::Update { target, operand, result, yields_old } => {
-                self.update(target, operand, result, yields_old)
-            }
-            ExprKind::OldValue => self.update.expect("it stands inside an update").0,
-            ExprKind::Operand => self.update.expect("it stands inside an update").1,
-            ExprKind::Call { .. } => self.call(expr, None),
-            ExprKind::VariadicStart => self.builder.emit(Op::VariadicStart, ir::Type::Ptr),
-            ExprKind::VariadicNext(list) => {
-                let place = self.next_argument(list, ty);
-                self.load(place, ty)
-            }
-            ExprKind::Allocate(size) => {
-                let size = self.value(size);
-                self.builder.emit(Op::Allocate { size, align: 8 }, ir::Type::Ptr)
-            }
-            _ => unreachable!("{kind:?} has no scalar value"),
-        }
+        })
     }
 
     /// No call in the operand may come between the load and the store (C11 6.5.16.2p3).
@@ -140,7 +145,7 @@ impl Lowerer<'_, '_> {
 
     /// Whether a scalar is not zero, as an `i1`.
     fn truth(&mut self, expr: ExprId) -> Value {
-        match self.program[expr].kind {
+        with_stack(|| match self.program[expr].kind {
             ExprKind::Compare(predicate, left, right) => {
                 let (left, right) = (self.value(left), self.value(right));
                 self.builder.compare(predicate, left, right)
@@ -158,7 +163,7 @@ impl Lowerer<'_, '_> {
                 let value = self.value(expr);
                 self.compare_with_zero(value, false)
             }
-        }
+        })
     }
 
     /// The truth of `left && right` or, if true is `decisive`, of `left || right`.
@@ -207,45 +212,47 @@ impl Lowerer<'_, '_> {
 
     /// Ends the current block, going to one of two by the truth of a scalar.
     pub(super) fn branch(&mut self, condition: ExprId, if_true: Block, if_false: Block) {
-        let Expr { kind, ty, .. } = self.program[condition];
-        match kind {
-            ExprKind::Constant(bits) if !self.types.is_floating(ty) => {
-                self.jump(if bits != 0 { if_true } else { if_false })
-            }
-            _ if self.program.points_to_text(condition) => self.jump(if_true),
-            ExprKind::Not(operand) => self.branch(operand, if_false, if_true),
-            ExprKind::Convert(operand) if self.keeps_truth(self.program[operand].ty, ty) => {
-                self.branch(operand, if_true, if_false)
-            }
-            ExprKind::And(left, right) => {
-                let undecided = self.new_block("and.right");
-                self.branch(left, undecided, if_false);
-                self.begin(undecided);
-                self.branch(right, if_true, if_false);
-            }
-            ExprKind::Or(left, right) => {
-                let undecided = self.new_block("or.right");
-                self.branch(left, if_true, undecided);
-                self.begin(undecided);
-                self.branch(right, if_true, if_false);
-            }
-            ExprKind::Conditional { condition, then, otherwise } => {
-                let blocks = ["choice.true", "choice.false"].map(|name| self.new_block(name));
-                self.branch(condition, blocks[0], blocks[1]);
-                for (block, arm) in blocks.into_iter().zip([then, otherwise]) {
-                    self.begin(block);
-                    self.branch(arm, if_true, if_false);
+        with_stack(|| {
+            let Expr { kind, ty, .. } = self.program[condition];
+            match kind {
+                ExprKind::Constant(bits) if !self.types.is_floating(ty) => {
+                    self.jump(if bits != 0 { if_true } else { if_false })
+                }
+                _ if self.program.points_to_text(condition) => self.jump(if_true),
+                ExprKind::Not(operand) => self.branch(operand, if_false, if_true),
+                ExprKind::Convert(operand) if self.keeps_truth(self.program[operand].ty, ty) => {
+                    self.branch(operand, if_true, if_false)
+                }
+                ExprKind::And(left, right) => {
+                    let undecided = self.new_block("and.right");
+                    self.branch(left, undecided, if_false);
+                    self.begin(undecided);
+                    self.branch(right, if_true, if_false);
+                }
+                ExprKind::Or(left, right) => {
+                    let undecided = self.new_block("or.right");
+                    self.branch(left, if_true, undecided);
+                    self.begin(undecided);
+                    self.branch(right, if_true, if_false);
+                }
+                ExprKind::Conditional { condition, then, otherwise } => {
+                    let blocks = ["choice.true", "choice.false"].map(|name| self.new_block(name));
+                    self.branch(condition, blocks[0], blocks[1]);
+                    for (block, arm) in blocks.into_iter().zip([then, otherwise]) {
+                        self.begin(block);
+                        self.branch(arm, if_true, if_false);
+                    }
+                }
+                ExprKind::Comma(effect, value) => {
+                    self.discard(effect);
+                    self.branch(value, if_true, if_false);
+                }
+                _ => {
+                    let condition = self.truth(condition);
+                    self.terminate(Op::Branch { condition, if_true, if_false });
                 }
             }
-            ExprKind::Comma(effect, value) => {
-                self.discard(effect);
-                self.branch(value, if_true, if_false);
-            }
-            _ => {
-                let condition = self.truth(condition);
-                self.terminate(Op::Branch { condition, if_true, if_false });
-            }
-        }
+        })
     }
 
     /// Whether a conversion turns only zero into zero.

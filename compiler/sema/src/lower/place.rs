@@ -1,13 +1,11 @@
 //! Objects in memory: where an lvalue is, and how it is read, written and initialised.
 
 use cpu0_ir::{self as ir, Access, BinaryOp, Op, Value};
+use cpu0_syntax::with_stack;
 
 use super::function::Lowerer;
 use crate::tree::{Expr, ExprId, ExprKind, InitializerId, Part};
 use crate::types::{BitField, Type};
-
-/// How many additions to an array's address still keep what is known of the array.
-const MOST_OFFSETS: usize = 16;
 
 /// An address, and what is known about reaching it.
 #[derive(Clone, Copy)]
@@ -53,46 +51,48 @@ impl Lowerer<'_, '_> {
 
     /// Where an lvalue is. The value of a structure is also always somewhere in memory.
     pub(super) fn place(&mut self, expr: ExprId) -> Place {
-        let Expr { kind, ty, .. } = self.program[expr];
-        match kind {
-            ExprKind::Local(local) => self.local(local),
-            ExprKind::Global(global) => {
-                let symbol = self.unit.symbol(global);
-                let address = self.builder.function.global(symbol);
-                let mut place = self.place_at(address, ty);
-                if let Some(variable) = self.unit.module.symbols[symbol].as_variable() {
-                    place.align = variable.align;
+        with_stack(|| {
+            let Expr { kind, ty, .. } = self.program[expr];
+            match kind {
+                ExprKind::Local(local) => self.local(local),
+                ExprKind::Global(global) => {
+                    let symbol = self.unit.symbol(global);
+                    let address = self.builder.function.global(symbol);
+                    let mut place = self.place_at(address, ty);
+                    if let Some(variable) = self.unit.module.symbols[symbol].as_variable() {
+                        place.align = variable.align;
+                    }
+                    place
                 }
-                place
+                ExprKind::Dereference(pointer) => self.target(pointer, ty),
+                ExprKind::Member { base, offset, bits } => {
+                    let base = self.place(base);
+                    let member = self.part(base, offset, bits);
+                    self.typed(member, ty)
+                }
+                ExprKind::CompoundLiteral(local, initializer) => {
+                    let place = self.local(local);
+                    self.initialize(place, ty, initializer);
+                    place
+                }
+                ExprKind::Load(object) => self.whole(object),
+                ExprKind::Comma(effect, value) => {
+                    self.discard(effect);
+                    self.place(value)
+                }
+                ExprKind::Assign { target, value } => {
+                    let (source, target) = (self.place(value), self.whole(target));
+                    self.copy(target, source, self.types.bytes(ty));
+                    Place { is_volatile: false, ..if target.is_volatile { source } else { target } }
+                }
+                ExprKind::VariadicNext(list) => self.next_argument(list, ty),
+                _ => {
+                    let temporary = self.temporary(ty);
+                    self.evaluate_into(temporary, expr);
+                    self.typed(temporary, ty)
+                }
             }
-            ExprKind::Dereference(pointer) => self.target(pointer, ty),
-            ExprKind::Member { base, offset, bits } => {
-                let base = self.place(base);
-                let member = self.part(base, offset, bits);
-                self.typed(member, ty)
-            }
-            ExprKind::CompoundLiteral(local, initializer) => {
-                let place = self.local(local);
-                self.initialize(place, ty, initializer);
-                place
-            }
-            ExprKind::Load(object) => self.whole(object),
-            ExprKind::Comma(effect, value) => {
-                self.discard(effect);
-                self.place(value)
-            }
-            ExprKind::Assign { target, value } => {
-                let (source, target) = (self.place(value), self.whole(target));
-                self.copy(target, source, self.types.bytes(ty));
-                Place { is_volatile: false, ..if target.is_volatile { source } else { target } }
-            }
-            ExprKind::VariadicNext(list) => self.next_argument(list, ty),
-            _ => {
-                let temporary = self.temporary(ty);
-                self.evaluate_into(temporary, expr);
-                self.typed(temporary, ty)
-            }
-        }
+        })
     }
 
     /// The place of a structure that is copied whole, with any volatile members that it has.
@@ -106,58 +106,49 @@ impl Lowerer<'_, '_> {
 
     /// What a pointer points to. An element of an array inherits what is known of the array.
     fn target(&mut self, pointer: ExprId, ty: Type) -> Place {
-        let place = match self.program[pointer].kind {
-            ExprKind::Address(object) => self.place(object),
-            ExprKind::Offset(start, bytes) if self.starts_at_object(start) => {
-                let array = self.target(start, ty);
-                match self.program.constant(bytes) {
-                    Some(offset) => self.part(array, offset as u32, None),
-                    None => {
-                        let bytes = self.value(bytes);
-                        let stride = self
-                            .types
-                            .size_of(ty)
-                            .map_or(self.types.align_of(ty), |size| size as u32);
-                        Place {
-                            address: self.builder.ptr_add(array.address, bytes),
-                            align: 1 << (array.align | stride).trailing_zeros(),
-                            ..array
-                        }
-                    }
-                }
+        let (mut start, mut offsets) = (pointer, Vec::new());
+        while let ExprKind::Offset(base, bytes) = self.program[start].kind {
+            start = base;
+            offsets.push(bytes);
+        }
+        let ExprKind::Address(object) = self.program[start].kind else {
+            let address = self.value(pointer);
+            return self.place_at(address, ty);
+        };
+        let mut place = self.place(object);
+        for bytes in offsets.into_iter().rev() {
+            if let Some(offset) = self.program.constant(bytes) {
+                place = self.part(place, offset as u32, None);
+            } else {
+                let bytes = self.value(bytes);
+                let stride =
+                    self.types.size_of(ty).map_or(self.types.align_of(ty), |size| size as u32);
+                place.address = self.builder.ptr_add(place.address, bytes);
+                place.align = 1 << (place.align | stride).trailing_zeros();
             }
-            _ => Place::new(self.value(pointer), self.types.align_of(ty)),
-        };
+        }
         self.typed(place, ty)
-    }
-
-    /// Whether a pointer is the address of an object, plus a few offsets.
-    fn starts_at_object(&self, pointer: ExprId) -> bool {
-        let start = |&pointer: &ExprId| match self.program[pointer].kind {
-            ExprKind::Offset(start, _) => Some(start),
-            _ => None,
-        };
-        let mut starts = std::iter::successors(Some(pointer), start).take(MOST_OFFSETS);
-        starts.any(|start| matches!(self.program[start].kind, ExprKind::Address(_)))
     }
 
     /// Builds the value of a structure in a place that nothing else refers to yet.
     pub(super) fn evaluate_into(&mut self, place: Place, expr: ExprId) {
-        let Expr { kind, ty, .. } = self.program[expr];
-        match kind {
-            ExprKind::Call { .. } if place.align >= self.types.align_of(ty) => {
-                _ = self.call(expr, Some(place.address))
+        with_stack(|| {
+            let Expr { kind, ty, .. } = self.program[expr];
+            match kind {
+                ExprKind::Call { .. } if place.align >= self.types.align_of(ty) => {
+                    _ = self.call(expr, Some(place.address))
+                }
+                ExprKind::Conditional { condition, then, otherwise } => {
+                    self.choose(condition, [then, otherwise], |this, arm| {
+                        this.evaluate_into(place, arm)
+                    });
+                }
+                _ => {
+                    let source = self.place(expr);
+                    self.copy(place, source, self.types.bytes(ty));
+                }
             }
-            ExprKind::Conditional { condition, then, otherwise } => {
-                self.choose(condition, [then, otherwise], |this, arm| {
-                    this.evaluate_into(place, arm)
-                });
-            }
-            _ => {
-                let source = self.place(expr);
-                self.copy(place, source, self.types.bytes(ty));
-            }
-        }
+        })
     }
 
     pub(super) fn copy(&mut self, to: Place, from: Place, size: u32) {

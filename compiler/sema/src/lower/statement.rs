@@ -1,6 +1,7 @@
 //! Statements, as blocks and branches.
 
 use cpu0_ir::{self as ir, BinaryOp, Block, Op, Predicate, Value};
+use cpu0_syntax::with_stack;
 
 use super::function::Lowerer;
 use crate::tree::{
@@ -13,37 +14,39 @@ const MAX_LISTED_RANGE: u64 = 256;
 
 impl Lowerer<'_, '_> {
     pub(super) fn statement(&mut self, statement: StmtId) {
-        let Stmt { kind, span } = &self.program.statements[statement];
-        if !matches!(kind, StmtKind::Block(_) | StmtKind::Declare(_, None)) {
-            self.locate(*span);
-        }
-        match *kind {
-            StmtKind::Block(ref statements) => {
-                let outside = self.guard;
-                statements.iter().for_each(|&statement| self.statement(statement));
-                self.leave_guards(outside, false);
-                self.guard = outside;
+        with_stack(|| {
+            let Stmt { kind, span } = &self.program.statements[statement];
+            if !matches!(kind, StmtKind::Block(_) | StmtKind::Declare(_, None)) {
+                self.locate(*span);
             }
-            StmtKind::Expr(expr) => self.discard(expr),
-            StmtKind::Declare(local, initializer) => self.declare(local, initializer),
-            StmtKind::DeclareArray(local, size) => self.allocate_array(local, size),
-            StmtKind::DeclareStatic(_) => {}
-            StmtKind::Enter(guard) => self.enter_guard(guard),
-            StmtKind::If { condition, then, otherwise } => {
-                self.if_statement(condition, then, otherwise)
+            match *kind {
+                StmtKind::Block(ref statements) => {
+                    let outside = self.guard;
+                    statements.iter().for_each(|&statement| self.statement(statement));
+                    self.leave_guards(outside, false);
+                    self.guard = outside;
+                }
+                StmtKind::Expr(expr) => self.discard(expr),
+                StmtKind::Declare(local, initializer) => self.declare(local, initializer),
+                StmtKind::DeclareArray(local, size) => self.allocate_array(local, size),
+                StmtKind::DeclareStatic(_) => {}
+                StmtKind::Enter(guard) => self.enter_guard(guard),
+                StmtKind::If { condition, then, otherwise } => {
+                    self.if_statement(condition, then, otherwise)
+                }
+                StmtKind::Loop(ref iteration) => self.iteration(iteration),
+                StmtKind::Switch(ref switch) => self.switch(switch),
+                StmtKind::Label(label) => self.begin_label(label),
+                StmtKind::Goto(label) => {
+                    self.leave_guards(self.program.labels[label].guard, false);
+                    let target = self.label_block(label);
+                    self.jump(target);
+                }
+                StmtKind::ComputedGoto(number) => self.computed_goto(number),
+                StmtKind::Return(value) => self.return_statement(value),
+                StmtKind::Asm(ref asm) => self.assembly(asm),
             }
-            StmtKind::Loop(ref iteration) => self.iteration(iteration),
-            StmtKind::Switch(ref switch) => self.switch(switch),
-            StmtKind::Label(label) => self.begin_label(label),
-            StmtKind::Goto(label) => {
-                self.leave_guards(self.program.labels[label].guard, false);
-                let target = self.label_block(label);
-                self.jump(target);
-            }
-            StmtKind::ComputedGoto(number) => self.computed_goto(number),
-            StmtKind::Return(value) => self.return_statement(value),
-            StmtKind::Asm(ref asm) => self.assembly(asm),
-        }
+        })
     }
 
     fn begin_label(&mut self, label: LabelId) {

@@ -61,18 +61,21 @@ impl Program {
         Some(bits)
     }
 
+    /// A pointer as it was before any conversions from other pointer types.
+    pub fn uncast(&self, mut pointer: ExprId) -> ExprId {
+        while let ExprKind::Convert(inner) = self[pointer].kind
+            && self.types.is_pointer(self[inner].ty)
+        {
+            pointer = inner;
+        }
+        pointer
+    }
+
     /// The function or object whose address an expression is, conversions apart.
     pub fn addressed_global(&self, pointer: ExprId) -> Option<GlobalId> {
-        match self[pointer].kind {
-            ExprKind::Convert(inner) if self.types.is_pointer(self[inner].ty) => {
-                self.addressed_global(inner)
-            }
-            ExprKind::Address(object) => match self[object].kind {
-                ExprKind::Global(global) => Some(global),
-                _ => None,
-            },
-            _ => None,
-        }
+        let ExprKind::Address(object) = self[self.uncast(pointer)].kind else { return None };
+        let ExprKind::Global(global) = self[object].kind else { return None };
+        Some(global)
     }
 
     /// Whether an expression points to a string literal, and so is not null.

@@ -1,6 +1,7 @@
 //! Compatible types and their composite (C11 6.2.7).
 
 use cpu0_ir::Id;
+use cpu0_syntax::with_stack;
 
 use super::{Kind, Length, Signature, Type, Types};
 
@@ -13,7 +14,7 @@ impl Types {
 
     /// Compatibility, the outermost qualifiers apart.
     pub fn compatible_unqualified(&self, a: Type, b: Type) -> bool {
-        match (self.kind(a), self.kind(b)) {
+        with_stack(|| match (self.kind(a), self.kind(b)) {
             _ if a.is(b) => true,
             (Kind::Error, _) | (_, Kind::Error) => true,
             (Kind::Enum(_), Kind::Integer(_)) => {
@@ -27,7 +28,7 @@ impl Types {
                 self.compatible_signatures(&self.signatures[a.index()], &self.signatures[b.index()])
             }
             _ => false,
-        }
+        })
     }
 
     /// 6.7.6.3p15.
@@ -57,32 +58,34 @@ impl Types {
 
     /// The type that says all that either of two compatible types says (6.2.7p3).
     pub fn composite(&mut self, a: Type, b: Type) -> Type {
-        let merged = match (self.kind(a), self.kind(b)) {
-            _ if a.is(b) => a,
-            (Kind::Pointer(a), Kind::Pointer(b)) => {
-                let target = self.composite(a, b);
-                self.pointer_to(target)
-            }
-            (Kind::Array(a, m), Kind::Array(b, n)) => {
-                let element = self.composite(a, b);
-                let length = match (m, n) {
-                    (Length::Unknown | Length::Unspecified, _) | (_, Length::Fixed(_)) => n,
-                    _ => m,
-                };
-                self.array_of(element, length)
-            }
-            (Kind::Function(a), Kind::Function(b)) => {
-                let (a, b) =
-                    (self.signatures[a.index()].clone(), self.signatures[b.index()].clone());
-                let (mut merged, other) = if a.has_prototype { (a, b) } else { (b, a) };
-                merged.result = self.composite(merged.result, other.result);
-                for (parameter, &other) in merged.parameters.iter_mut().zip(&other.parameters) {
-                    *parameter = self.composite(*parameter, other);
+        with_stack(|| {
+            let merged = match (self.kind(a), self.kind(b)) {
+                _ if a.is(b) => a,
+                (Kind::Pointer(a), Kind::Pointer(b)) => {
+                    let target = self.composite(a, b);
+                    self.pointer_to(target)
                 }
-                self.function(merged)
-            }
-            _ => a,
-        };
-        Type { index: merged.index, ..a }
+                (Kind::Array(a, m), Kind::Array(b, n)) => {
+                    let element = self.composite(a, b);
+                    let length = match (m, n) {
+                        (Length::Unknown | Length::Unspecified, _) | (_, Length::Fixed(_)) => n,
+                        _ => m,
+                    };
+                    self.array_of(element, length)
+                }
+                (Kind::Function(a), Kind::Function(b)) => {
+                    let (a, b) =
+                        (self.signatures[a.index()].clone(), self.signatures[b.index()].clone());
+                    let (mut merged, other) = if a.has_prototype { (a, b) } else { (b, a) };
+                    merged.result = self.composite(merged.result, other.result);
+                    for (parameter, &other) in merged.parameters.iter_mut().zip(&other.parameters) {
+                        *parameter = self.composite(*parameter, other);
+                    }
+                    self.function(merged)
+                }
+                _ => a,
+            };
+            Type { index: merged.index, ..a }
+        })
     }
 }

@@ -12,7 +12,7 @@ mod machine;
 mod record;
 
 use cpu0_ir::Id;
-use cpu0_syntax::{Name, Span};
+use cpu0_syntax::{Name, Span, with_stack};
 use rustc_hash::FxHashMap;
 
 use crate::tree::LocalId;
@@ -184,7 +184,7 @@ impl Types {
         match self.kind(ty) {
             _ if qualifiers == Qualifiers::NONE => ty,
             Kind::Array(element, length) => {
-                let element = self.qualified(element, qualifiers);
+                let element = with_stack(|| self.qualified(element, qualifiers));
                 Type { index: self.array_of(element, length).index, ..ty }
             }
             Kind::Function(_) => ty,
@@ -195,7 +195,7 @@ impl Types {
     /// Like [`Type::unqualified`], but also strips the elements of an array.
     pub fn stripped(&mut self, ty: Type) -> Type {
         let Kind::Array(element, length) = self.kind(ty) else { return ty.unqualified() };
-        let element = self.stripped(element);
+        let element = with_stack(|| self.stripped(element));
         self.array_of(element, length)
     }
 
@@ -323,7 +323,7 @@ impl Types {
     pub fn align_of(&self, ty: Type) -> u32 {
         match self.kind(ty) {
             _ if ty.alignment != 0 => 1 << (ty.alignment - 1),
-            Kind::Array(element, _) => self.align_of(element),
+            Kind::Array(element, _) => with_stack(|| self.align_of(element)),
             Kind::Record(id) => self.record(id).alignment,
             Kind::Function(_) => 4,
             _ => self.bytes(ty).max(1),

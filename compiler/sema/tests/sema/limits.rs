@@ -1,6 +1,6 @@
 use cpu0_ir::Piece;
 
-use crate::{function, lower, translate};
+use crate::{Options, function, lower, lower_with, translate};
 
 fn assert_refused(source: &str, message: &str) {
     let translation = translate(source, &Default::default());
@@ -29,6 +29,34 @@ fn chains_just_within_the_limit_fit_the_stack() {
             function(&lower(&format!("int f(int a) {{ {body} }}")), "f").instruction_count()
                 > length
         );
+    }
+}
+
+#[test]
+fn every_kind_of_nesting_fits_an_ordinary_thread() {
+    let nest = |open: &str, middle: &str, close: &str, depth| {
+        format!("{}{middle}{}", open.repeat(depth), close.repeat(depth))
+    };
+    let (stars, brackets) = ("*".repeat(19_000), "[1]".repeat(19_000));
+    let sources = [
+        format!("void f(void) {{ {} }}", nest("{ int a;", "", "}", 49_000)),
+        format!("const int a = 1; int b = a{};", "+a".repeat(49_000)),
+        format!(
+            "struct s {{ struct s *p; }} *p; void *f(void) {{ return p{}; }}",
+            "->p".repeat(49_000)
+        ),
+        format!("struct s {{ int x; }} s; void f(int a) {{ s = {}s; }}", "a?s:".repeat(49_000)),
+        format!(
+            "void f(int a) {{ if ({}a) {}; }}",
+            "!".repeat(49_000),
+            nest("({", "a", ";})", 24_000)
+        ),
+        format!("int a = {};", nest("{", "1", "}", 49_000)),
+        format!("extern int ({stars}p)[]; int ({stars}p)[2];"),
+        format!("typedef int t{brackets}; const t a; void *f(void) {{ return (void *)&a; }}"),
+    ];
+    for source in sources {
+        lower_with(&source, &Options { debug: true, ..Options::default() });
     }
 }
 

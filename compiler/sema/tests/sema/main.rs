@@ -10,7 +10,7 @@ use std::io;
 use std::path::Path;
 
 use cpu0_ir::{Function, Module};
-use cpu0_sema::{Options, STACK_SIZE, Translation};
+use cpu0_sema::{Options, Translation};
 
 struct NoFiles;
 
@@ -21,24 +21,10 @@ impl cpu0_syntax::Files for NoFiles {
 }
 
 fn translate(source: &str, options: &Options) -> Translation {
-    let run = || {
-        let parsed = cpu0_syntax::preprocess(
-            Path::new("test.c"),
-            source.into(),
-            &Default::default(),
-            &NoFiles,
-        )
-        .parse();
-        cpu0_sema::translate(&parsed.ast.expect("the source parses"), &parsed.sources, options)
-    };
-    std::thread::scope(|scope| {
-        std::thread::Builder::new()
-            .stack_size(STACK_SIZE)
-            .spawn_scoped(scope, run)
-            .unwrap()
-            .join()
-            .unwrap()
-    })
+    let parsed =
+        cpu0_syntax::preprocess(Path::new("test.c"), source.into(), &Default::default(), &NoFiles)
+            .parse();
+    cpu0_sema::translate(&parsed.ast.expect("the source parses"), &parsed.sources, options)
 }
 
 fn lower_with(source: &str, options: &Options) -> Module {

@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use super::terminal::{Keyword, Terminal, everyday_keywords};
 use super::{Checkpoint, Failure, Parser};
-use crate::suggest::closest;
 use crate::token::{Kind, Token, flag};
 use crate::{Name, Span};
 
@@ -98,7 +97,8 @@ impl Parser {
         let mut repairs = Vec::new();
         let suspects = self.suspect_names(failure.index);
         for &index in &suspects {
-            let keyword = closest(&self.ast[self.tokens[index].name], everyday_keywords());
+            let keyword =
+                cpu0_text::closest(&self.ast[self.tokens[index].name], everyday_keywords());
             repairs.extend(keyword.map(|keyword| Repair::Misspelled(index, keyword)));
         }
         let could_be_type = |&index: &usize| !self.follows_type(index);

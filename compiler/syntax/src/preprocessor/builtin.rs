@@ -53,9 +53,9 @@ impl Preprocessor<'_> {
     #[inline(never)]
     pub(super) fn expand_builtin(&mut self, builtin: Builtin, word: Token) -> Token {
         let file = match builtin {
-            Builtin::File => self.file_name(word.span),
+            Builtin::File => &self.remapped(self.file_name(word.span)),
             Builtin::FileName => self.file_name(word.span).rsplit('/').next().unwrap_or_default(),
-            Builtin::BaseFile => &self.open_files[0].source.path.to_string_lossy(),
+            Builtin::BaseFile => &self.remapped(&self.open_files[0].source.path.to_string_lossy()),
             _ => {
                 let value = self.builtin_value(builtin, word).unwrap_or_else(|diagnostic| {
                     self.report(diagnostic);
@@ -67,6 +67,11 @@ impl Preprocessor<'_> {
         let string = string_literal(file);
         self.charge(string.len(), word.span);
         self.in_place_of(word, Kind::String, &string)
+    }
+
+    fn remapped(&self, file: &str) -> String {
+        let replace = |(old, new): &(String, String)| Some(new.clone() + file.strip_prefix(old)?);
+        self.options.prefix_map.iter().rev().find_map(replace).unwrap_or_else(|| file.to_owned())
     }
 
     pub(super) fn number(&mut self, word: Token, value: u32) -> Token {

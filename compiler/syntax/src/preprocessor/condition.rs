@@ -181,7 +181,7 @@ impl Evaluator<'_> {
             return Err(Diagnostic::error(self.tokens[0].span, message).into());
         }
         self.depth += 1;
-        let value = rule(self, live);
+        let value = limits::with_stack(|| rule(self, live));
         self.depth -= 1;
         value
     }

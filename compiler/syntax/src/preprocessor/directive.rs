@@ -2,7 +2,6 @@
 
 use super::Preprocessor;
 use crate::source::Renumbering;
-use crate::suggest::closest;
 use crate::token::{Kind, Token, flag, spell};
 use crate::{Diagnostic, Name, Span, Warning, WarningLevel, literal};
 
@@ -119,7 +118,7 @@ impl Preprocessor<'_> {
     fn unknown_directive(&self, word: Token) -> Diagnostic {
         let spelling = String::from_utf8_lossy(word.spelling(&self.names));
         let error = Diagnostic::error(word.span, format!("unknown directive '#{spelling}'"));
-        match closest(&spelling, DIRECTIVES.iter().copied()) {
+        match cpu0_text::closest(&spelling, DIRECTIVES.iter().copied()) {
             Some(known) => error.with_hint(format!("did you mean '#{known}'?")),
             None => error,
         }

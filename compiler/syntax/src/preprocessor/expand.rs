@@ -90,12 +90,13 @@ impl Preprocessor<'_> {
         self.pending.push(Token::new(Kind::End, Name::EMPTY, span));
         self.pending.extend(tokens.iter().rev());
         let mut expanded = Vec::new();
-        loop {
-            match self.next_expanded() {
-                Token { kind: Kind::End, .. } => break,
-                token => expanded.push(token),
+        limits::with_stack(|| {
+            while let token = self.next_expanded()
+                && token.kind != Kind::End
+            {
+                expanded.push(token);
             }
-        }
+        });
         self.pending.pop();
         self.carried_spacing = outer_spacing;
         self.nesting -= 1;

@@ -11,7 +11,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::conditional::Conditional;
 use super::{Preprocessor, predefined};
 use crate::lexer::Lexer;
-use crate::suggest::closest;
 use crate::text::Text;
 use crate::token::{Kind, Token, spell};
 use crate::{Dependency, Diagnostic, Name, Position, Span, limits};
@@ -145,7 +144,7 @@ impl Preprocessor<'_> {
         let (options, file) = (self.options, self.file());
         let inside_system = file.is_system;
         let resume = file.next_folder.filter(|_| next);
-        let is_absolute = Path::new(&header.name).is_absolute();
+        let is_absolute = Path::new(&header.name).has_root();
         if is_absolute || (!header.angled && resume.is_none()) {
             let beside = file.source.path.parent().unwrap_or(Path::new("")).join(&header.name);
             if let Some(source) = self.load(beside, header.span)? {
@@ -249,7 +248,7 @@ impl Preprocessor<'_> {
 
 fn not_found(header: &Header) -> Diagnostic {
     let error = Diagnostic::error(header.span, format!("cannot find the file '{}'", header.name));
-    let hint = match closest(&header.name, STANDARD_HEADERS.split(' ')) {
+    let hint = match cpu0_text::closest(&header.name, STANDARD_HEADERS.split(' ')) {
         Some(standard) if header.angled && standard != header.name => {
             format!("did you mean <{standard}>?")
         }
