@@ -5,5 +5,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    cpu0_driver::main(std::env::args_os())
+    cpu0_cli::main(std::env::args_os())
 }

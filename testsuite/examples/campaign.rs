@@ -82,7 +82,7 @@ fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
 
 fn main() -> ExitCode {
     if env::args_os().nth(1).is_some_and(|first| first == AS_COMPILER) {
-        return cpu0_driver::main(env::args_os().skip(1));
+        return cpu0_cli::main(env::args_os().skip(1));
     }
     match Campaign::parse().run() {
         Ok(true) => ExitCode::SUCCESS,

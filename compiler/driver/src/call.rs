@@ -1,9 +1,10 @@
 //! `--call`: a small C function takes the place of `main`, calls the symbol and prints its result.
 
-use crate::error::{Result, suggestion};
+use crate::error::{Error, Result};
 use crate::program::Parts;
 use crate::{Compiler, Input, Options};
 use cpu0_ir::{Linkage, Parameter, Signature, Type};
+use cpu0_text::did_you_mean;
 
 /// What the start-up code calls in place of `main`.
 pub(crate) const CALLER: &str = "__cpu0_call";
@@ -42,7 +43,7 @@ impl std::str::FromStr for Call {
 impl Compiler {
     pub(crate) fn add_caller(&mut self, parts: &mut Parts) -> Result<()> {
         let Some(call) = &self.options.call else { return Ok(()) };
-        let symbol = find_symbol(&call.symbol, parts).map_err(|message| self.error(message))?;
+        let symbol = find_symbol(&call.symbol, parts).map_err(Error::new)?;
         // Nothing says what a function in an object takes, so that gets and gives plain integers.
         let signature = expose(&symbol, parts).unwrap_or_else(|| Signature {
             parameters: call
@@ -53,14 +54,9 @@ impl Compiler {
             result: Type::I32,
             variadic: false,
         });
-        let source =
-            caller_source(call, &symbol, &signature).map_err(|message| self.error(message))?;
-        let options = Options {
-            endian: self.options.endian,
-            colour: self.options.colour,
-            ..Options::default()
-        };
-        let module = Compiler::new(options).to_ir(&Input::new("<--call>.c", source))?;
+        let source = caller_source(call, &symbol, &signature).map_err(Error::new)?;
+        let options = Options { endian: self.options.endian, ..Options::default() };
+        let module = self.fresh(options).to_ir(&Input::new("<--call>.c", source))?;
         parts.modules.push(("--call".to_owned(), module));
         Ok(())
     }
@@ -88,7 +84,7 @@ fn find_symbol(name: &str, parts: &Parts) -> std::result::Result<String, String>
         [] if cpu0_runtime::source_defining(name).is_some() => Ok(name.to_owned()),
         [] => Err(format!(
             "--call: no input exports a function '{name}'{}",
-            suggestion(name, defined)
+            did_you_mean(name, defined)
         )),
         ref several => {
             Err(format!("--call: '{name}' is overloaded; choose among {}", several.join(", ")))

@@ -1,34 +1,59 @@
 //! The stages that one input goes through: text, IR, optimised IR, assembly, object.
 
-use crate::error::{Error, Painter, Result, cause, gather};
-use crate::files::{self, Disk};
+use crate::error::{Error, Result, elf_message, gather, place_in_line, place_in_module};
+use crate::host::{BUILT_IN_FOLDER, Host, WithHeaders};
 use crate::{Input, Language, Options, Statistics};
 use cpu0_elf::{AssemblerOptions, Object, Unit};
 use cpu0_ir::Module;
 use cpu0_isa::Endian;
 use cpu0_opt::{Event, Moment};
-use cpu0_syntax::{Dependency, Diagnostic, Preprocessed, SourceMap};
+use cpu0_syntax::{Dependency, Diagnostic, Message, Preprocessed, Severity, SourceMap};
 use rayon::prelude::*;
 use std::fmt::Write;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 /// The compiler, with what it has to say so far. Each method runs one stage or several.
-#[derive(Debug)]
 pub struct Compiler {
     pub options: Options,
-    /// Warnings and requested listings, as whole lines. Errors are returned instead.
-    pub messages: String,
+    /// Errors are returned instead.
+    pub warnings: Vec<Message>,
+    /// The IR that [`Options::print_after`] asks for.
+    pub listings: String,
     pub statistics: Statistics,
-    /// Each preprocessed input, with the files on disk that it included.
-    pub(crate) dependencies: Vec<(PathBuf, Vec<Dependency>)>,
+    /// Each preprocessed input, with the host's files that it included.
+    pub dependencies: Vec<(PathBuf, Vec<Dependency>)>,
+    pub(crate) host: Arc<dyn Host>,
+}
+
+/// What to make of a preprocessed file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Preprocess {
+    WithLineMarkers,
+    Plain,
+    ListMacros,
 }
 
 impl Compiler {
-    pub fn new(options: Options) -> Compiler {
-        let (messages, statistics, dependencies) = Default::default();
-        Compiler { options, messages, statistics, dependencies }
+    pub fn with_host(options: Options, host: Arc<dyn Host>) -> Compiler {
+        let (warnings, listings, statistics, dependencies) = Default::default();
+        Compiler { options, warnings, listings, statistics, dependencies, host }
+    }
+
+    /// A compiler on the same host that has nothing to say yet.
+    pub fn fresh(&self, options: Options) -> Compiler {
+        Compiler::with_host(options, self.host.clone())
+    }
+
+    /// The text of any input after the C preprocessor.
+    pub fn preprocess(&mut self, input: &Input, product: Preprocess) -> Result<Vec<u8>> {
+        let tokens = self.checked_tokens(input)?;
+        Ok(match product {
+            Preprocess::ListMacros => tokens.macro_definitions(),
+            _ => tokens.to_text(product == Preprocess::WithLineMarkers),
+        })
     }
 
     /// The IR of a C or IR file, before any optimisation.
@@ -36,22 +61,28 @@ impl Compiler {
         match input.language {
             Language::C => self.translate(input),
             Language::Ir | Language::Llvm => self.read_ir(input),
-            _ => Err(self.error(format_args!("{} is neither C nor IR", input.name()))),
+            _ => Err(Error::new(format_args!("{} is neither C nor IR", input.name()))),
         }
     }
 
     /// Runs the passes that the options ask for. Unless they say to stop before that, the module
     /// ends up legal for the back end.
     pub fn optimise(&mut self, module: &mut Module) -> Result<()> {
-        let Compiler { options, messages, .. } = self;
+        self.optimise_with(module, &self.options.optimiser.clone())
+    }
+
+    pub(crate) fn optimise_with(
+        &mut self,
+        module: &mut Module,
+        optimiser: &cpu0_opt::Options,
+    ) -> Result<()> {
+        let Compiler { options, listings, .. } = self;
         let outcome = if options.print_after.is_empty() {
-            cpu0_opt::optimise(module, &options.optimiser)
+            cpu0_opt::optimise(module, optimiser)
         } else {
-            cpu0_opt::optimise_observed(module, &options.optimiser, |event| {
-                show(event, options, messages)
-            })
+            cpu0_opt::optimise_observed(module, optimiser, |event| show(event, options, listings))
         };
-        let report = outcome.map_err(|error| self.error(error))?;
+        let report = outcome.map_err(Error::new)?;
         let mut counters = report.counters;
         counters.insert(("optimiser", "rewrites"), report.rewrites);
         self.statistics.absorb(Statistics { counters, timings: report.timings });
@@ -67,15 +98,13 @@ impl Compiler {
     pub fn to_object(&mut self, input: &Input) -> Result<Object> {
         let (debug, mut originals) = (self.options.debug, Vec::new());
         let text = match input.language {
-            Language::Binary => {
-                return Object::from_elf(&input.name(), &input.contents)
-                    .map_err(|error| self.painter().elf_errors(error));
-            }
+            Language::Binary => return Ok(Object::from_elf(&input.name(), &input.contents)?),
             Language::Assembly => &input.contents,
-            Language::AssemblyWithMacros => &self.preprocess_to(input, |tokens| {
+            Language::AssemblyWithMacros => {
+                let tokens = self.checked_tokens(input)?;
                 originals = if debug { tokens.sources.texts() } else { Vec::new() };
-                tokens.to_text(true)
-            })?,
+                &tokens.to_text(true)
+            }
             Language::C | Language::Ir | Language::Llvm => {
                 let module = self.to_optimised_ir(input)?;
                 let unit = self.to_assembly(&module)?;
@@ -103,14 +132,8 @@ impl Compiler {
     ) -> Result<cpu0_codegen::Output> {
         let mut output =
             self.timed("back end", || cpu0_codegen::compile(module, options)).map_err(|error| {
-                let cpu0_ir::Location { file, line, column } = error.location;
-                let message = format!("in function '{}': {}", error.function, error.message);
-                match module.files.get(usize::from(file)).filter(|_| line != 0) {
-                    Some(file) => {
-                        self.painter().error_at(&format!("{file}:{line}:{column}"), message)
-                    }
-                    None => self.error(message),
-                }
+                let text = format!("in function '{}': {}", error.function, error.message);
+                Error::at(place_in_module(module, error.location), text)
             })?;
         if options.debug {
             let (detail, prefix_map) =
@@ -137,7 +160,8 @@ impl Compiler {
         &mut self,
         work: impl FnOnce(&AssemblerOptions<'_>) -> std::result::Result<Object, cpu0_elf::Errors>,
     ) -> Result<Object> {
-        let folders = self.options.preprocessor.include_folders.clone();
+        let (host, folders) =
+            (self.host.clone(), self.options.preprocessor.include_folders.clone());
         let (sender, warnings) = mpsc::channel();
         let options = AssemblerOptions {
             cpu: self.options.cpu,
@@ -145,44 +169,44 @@ impl Compiler {
             opcodes: self.options.opcodes,
             position_independent: self.options.position_independent,
             debug: self.options.debug,
-            files: Some(&|name, includer| find_included(name, includer, &folders)),
+            files: Some(&|name, includer| find_included(&*host, name, includer, &folders)),
             warn: Some(&|warning| _ = sender.send(warning)),
             ..AssemblerOptions::default()
         };
-        let (object, painter) = (self.timed("assembler", || work(&options)), self.painter());
+        let object = self.timed("assembler", || work(&options));
         // The assembler warns only of delay slots.
         if !self.options.warnings.silent && !self.options.lacks_delay_slots {
-            self.messages.extend(warnings.try_iter().map(|warning| painter.elf_warning(&warning)));
+            self.warnings.extend(warnings.try_iter().map(|it| elf_message(Severity::Warning, it)));
         }
-        object.map_err(|errors| painter.elf_errors(errors))
+        Ok(object?)
     }
 
-    /// Preprocesses the input, and makes something of its tokens.
-    pub(crate) fn preprocess_to<T: Send>(
-        &mut self,
-        input: &Input,
-        make: impl FnOnce(&Preprocessed) -> T + Send,
-    ) -> Result<T> {
-        let mut tokens = self.preprocess(input);
-        self.report(std::mem::take(&mut tokens.diagnostics), &tokens.sources)?;
-        Ok(make(&tokens))
+    fn checked_tokens(&mut self, input: &Input) -> Result<Preprocessed> {
+        let mut tokens = self.tokens(input);
+        self.report(std::mem::take(&mut tokens.diagnostics), &tokens.sources).map(|()| tokens)
     }
 
-    fn preprocess(&mut self, input: &Input) -> Preprocessed {
-        let options = self.options.for_preprocessor(input.language == Language::AssemblyWithMacros);
+    fn tokens(&mut self, input: &Input) -> Preprocessed {
+        let is_assembly =
+            matches!(input.language, Language::Assembly | Language::AssemblyWithMacros);
+        let (host, mut options) = (self.host.clone(), self.options.for_preprocessor(is_assembly));
+        options.timestamp = host.seconds_since_1970();
         let tokens = self.timed("preprocessor", || {
-            cpu0_syntax::preprocess(&input.path, input.contents.clone(), &options, &Disk)
+            cpu0_syntax::preprocess(
+                &input.path,
+                input.contents.clone(),
+                &options,
+                &WithHeaders(&*host),
+            )
         });
-        let on_disk = tokens
-            .dependencies
-            .iter()
-            .filter(|file| !file.path.starts_with(files::BUILT_IN_FOLDER));
-        self.dependencies.push((input.path.clone(), on_disk.cloned().collect()));
+        let of_host =
+            tokens.dependencies.iter().filter(|file| !file.path.starts_with(BUILT_IN_FOLDER));
+        self.dependencies.push((input.path.clone(), of_host.cloned().collect()));
         tokens
     }
 
     fn translate(&mut self, input: &Input) -> Result<Module> {
-        let tokens = self.preprocess(input);
+        let tokens = self.tokens(input);
         let mut parsed = self.timed("parser", || tokens.parse());
         let options = self.options.for_checker();
         let module = parsed.ast.as_ref().and_then(|ast| {
@@ -196,7 +220,7 @@ impl Compiler {
         let module = module.expect("a stage that fails reports an error");
         if self.options.optimiser.verify_each {
             cpu0_ir::verify(&module).map_err(|error| {
-                self.error(format_args!("the front end made malformed IR: {error}"))
+                Error::new(format_args!("the front end made malformed IR: {error}"))
             })?;
         }
         Ok(module)
@@ -205,14 +229,11 @@ impl Compiler {
     /// Keeps the warnings that are wanted, or fails with them and the errors.
     fn report(&mut self, diagnostics: Vec<Diagnostic>, sources: &SourceMap) -> Result<()> {
         let diagnostics = self.options.warnings.filter(diagnostics, sources);
-        let text: String = diagnostics
-            .iter()
-            .map(|diagnostic| diagnostic.render(sources, self.options.colour))
-            .collect();
+        let messages = Vec::from_iter(diagnostics.iter().map(|it| it.resolve(sources)));
         if diagnostics.iter().any(Diagnostic::is_error) {
-            return Err(Error { text });
+            return Err(Error { messages });
         }
-        self.messages += &text;
+        self.warnings.extend(messages);
         Ok(())
     }
 
@@ -223,21 +244,15 @@ impl Compiler {
             _ => cpu0_ir::text::parse(&input.contents),
         };
         let module = self.timed("parser", parse).map_err(|error| {
-            let line = input
-                .contents
-                .split(|&byte| byte == b'\n')
-                .nth((error.line as usize).saturating_sub(1));
-            let line = String::from_utf8_lossy(line.unwrap_or_default().trim_ascii_end());
-            self.painter().error_in_line(
-                &input.name(),
-                [error.line, error.column],
-                &line,
-                &error.message,
-            )
+            let text = cpu0_text::decode_lossy(&input.contents);
+            let line =
+                text.lines().nth((error.line as usize).saturating_sub(1)).unwrap_or_default();
+            let place = place_in_line(input.name(), [error.line, error.column], line.trim_end());
+            Error::at(Some(place), error.message)
         })?;
         let endian = if module.little_endian { Endian::Little } else { Endian::Big };
         match self.options.endian.replace(endian) {
-            Some(wanted) if wanted != endian => Err(self.error(format_args!(
+            Some(wanted) if wanted != endian => Err(Error::new(format_args!(
                 "{} is {endian}-endian, but the program is {wanted}-endian",
                 input.name()
             ))),
@@ -246,13 +261,13 @@ impl Compiler {
     }
 
     /// Does the work for each item in parallel. Messages come in the order of the items.
-    pub(crate) fn in_parallel<I: Send, T: Send>(
+    pub fn in_parallel<I: Send, T: Send>(
         &mut self,
         items: impl IntoIterator<Item = I>,
         work: impl Fn(&mut Compiler, I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let job = |item| {
-            let mut compiler = Compiler::new(self.options.clone());
+            let mut compiler = self.fresh(self.options.clone());
             (work(&mut compiler, item), compiler)
         };
         let items = Vec::from_iter(items);
@@ -262,7 +277,8 @@ impl Compiler {
         };
         gather(done.into_iter().map(|(result, mut compiler)| {
             self.options.endian = self.options.endian.or(compiler.options.endian);
-            self.messages += &compiler.messages;
+            self.warnings.append(&mut compiler.warnings);
+            self.listings += &compiler.listings;
             self.statistics.absorb(compiler.statistics);
             self.dependencies.append(&mut compiler.dependencies);
             result
@@ -275,53 +291,41 @@ impl Compiler {
         *self.statistics.timings.entry(stage).or_default() += start.elapsed();
         result
     }
-
-    pub(crate) fn painter(&self) -> Painter {
-        Painter { colour: self.options.colour }
-    }
-
-    pub(crate) fn error(&self, message: impl std::fmt::Display) -> Error {
-        self.painter().error(message)
-    }
 }
 
 /// Lists the IR if `--print-after` asks for it now.
-fn show(event: Event<'_>, options: &Options, messages: &mut String) {
+fn show(event: Event<'_>, options: &Options, listings: &mut String) {
     let Event { pass, moment: Moment::After { changed }, module, function } = event else { return };
     if !options.print_after.iter().any(|name| name == pass.name || name == "all") {
         return;
     }
-    let is_wanted = |function: &&cpu0_ir::Function| {
-        options.functions.is_empty()
-            || options.functions.iter().any(|name| name == module.name_of(function))
-    };
-    let print = |function| cpu0_ir::text::Printer::new(&module.symbols, function).function();
-    let text: String = match function {
+    let text = match function {
         None if options.functions.is_empty() => cpu0_ir::text::print(module),
-        None => module.functions.iter().filter(is_wanted).map(print).collect(),
-        Some(_) => function.into_iter().filter(is_wanted).map(print).collect(),
+        None => options.chosen_functions(module, &module.functions),
+        Some(function) => options.chosen_functions(module, std::slice::from_ref(function)),
     };
     if !text.is_empty() {
         let note = if changed { "" } else { " (no change)" };
-        _ = writeln!(messages, "; *** after {}{note} ***\n{}\n", pass.name, text.trim());
+        _ = writeln!(listings, "; *** after {}{note} ***\n{}\n", pass.name, text.trim());
     }
 }
 
 /// The file of an `.include` or `.incbin`: beside the includer, here, or in a folder of `-I`.
 fn find_included(
+    host: &dyn Host,
     name: &str,
     includer: &str,
     folders: &[PathBuf],
 ) -> std::result::Result<(String, Vec<u8>), String> {
     let nearby = [Path::new(includer).parent().unwrap_or(Path::new("")), Path::new("")];
-    let mut paths = nearby
-        .into_iter()
-        .chain(folders.iter().map(PathBuf::as_path))
-        .map(|folder| folder.join(name));
-    let path = paths
-        .find(|path| path.exists())
-        .ok_or_else(|| format!("cannot find the file \"{name}\""))?;
-    let contents = files::read_included(&path)
-        .map_err(|error| format!("cannot read {}: {}", path.display(), cause(&error)))?;
-    Ok((path.display().to_string(), contents))
+    for folder in nearby.into_iter().chain(folders.iter().map(PathBuf::as_path)) {
+        let path = folder.join(name);
+        match host.read(&path) {
+            Ok(contents) => return Ok((path.display().to_string(), contents)),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+            Err(error) => return Err(format!("cannot read {}: {error}", path.display())),
+        }
+    }
+    Err(format!("cannot find the file \"{name}\""))
 }

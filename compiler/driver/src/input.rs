@@ -1,7 +1,9 @@
 //! What there is to compile.
 
-use crate::error::{Painter, Result, cause};
 use std::path::{Path, PathBuf};
+
+/// The most bytes that a file may have.
+pub const LARGEST_FILE: u64 = 256 << 20;
 
 /// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,26 +57,7 @@ impl Input {
         Input { language: Language::of(&path), path, contents: contents.into() }
     }
 
-    pub fn read(path: impl Into<PathBuf>) -> Result<Input> {
-        Input::read_with(path.into(), Painter { colour: false })
-    }
-
-    pub(crate) fn read_with(path: PathBuf, painter: Painter) -> Result<Input> {
-        match crate::files::read(&path) {
-            Ok(contents) => Ok(Input::new(path, contents)),
-            Err(error) => Err(painter.error(format_args!(
-                "cannot read {}: {}",
-                path.display(),
-                cause(&error)
-            ))),
-        }
-    }
-
-    pub(crate) fn is_header(&self) -> bool {
-        self.path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("h"))
-    }
-
-    pub(crate) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         self.path.display().to_string()
     }
 }

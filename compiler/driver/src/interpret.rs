@@ -1,6 +1,6 @@
 //! A whole program as IR, for the IR interpreter.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::runtime::Runtime;
 use crate::{Compiler, Input};
 use cpu0_ir::{Helper, Linkage, Module};
@@ -13,7 +13,7 @@ impl Compiler {
     /// At `-O0` the IR is not legalised either, so it is exactly what the front end made.
     pub fn link_ir(&mut self, inputs: &[Input]) -> Result<Module> {
         if let Some(input) = inputs.iter().find(|input| !input.language.has_ir()) {
-            return Err(self.error(format_args!(
+            return Err(Error::new(format_args!(
                 "{} is machine code, which the IR interpreter cannot run",
                 input.name()
             )));
@@ -27,11 +27,11 @@ impl Compiler {
             compiler.optimise(&mut module).map(|()| module)
         })?;
         self.add_library(&mut modules)?;
-        cpu0_ir::link(modules).map_err(|error| self.error(error))
+        cpu0_ir::link(modules).map_err(Error::new)
     }
 
     fn add_library(&mut self, modules: &mut Vec<Module>) -> Result<()> {
-        let runtime = Runtime::new(&self.options);
+        let runtime = Runtime::new(self);
         let mut defined = FxHashSet::default();
         let mut wanted =
             Vec::from_iter((!self.options.no_startup).then(|| "__cpu0_start".to_owned()));
@@ -58,7 +58,7 @@ impl Compiler {
                 .iter()
                 .any(|module| module.functions.iter().any(|body| module.name_of(body) == "main"))
         {
-            return Err(self.error(
+            return Err(Error::new(
                 "undefined symbol `main`: a program needs one, or `--call` to start elsewhere",
             ));
         }

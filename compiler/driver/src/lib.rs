@@ -1,22 +1,31 @@
-//! `cpu0cc`: the command line, and the whole compiler as a library.
+//! The compiler's engine: bytes and typed options in, values out.
 //!
-//! ```text
-//! let mut compiler = Compiler::new(Options::from_flags(["-O2", "-EL"])?);
-//! let input = Input::new("answer.c", "int main(void) { return 42; }");
-//! let module = compiler.to_ir(&input)?;         // to look at, or to run a pass on
-//! let elf = compiler.link(&[input])?.to_elf();  // with the runtime, ready to simulate
+//! ```
+//! use std::sync::Arc;
+//! use cpu0_driver::{Compiler, Input, MemoryFiles, Options};
+//!
+//! let files = MemoryFiles::from_iter([("answer.h", "#define ANSWER 42")]);
+//! let mut compiler = Compiler::with_host(Options::from_flags(["-O2"])?, Arc::new(files));
+//! let input = Input::new("a.c", "#include \"answer.h\"\nint main(void) { return ANSWER; }");
+//! assert!(compiler.link(&[input])?.to_elf().starts_with(b"\x7fELF"));
+//!
+//! let error = compiler.to_ir(&Input::new("b.c", "int x = ;")).unwrap_err();
+//! assert_eq!(error.messages[0].place.as_ref().map(|at| (at.line, at.column)), Some((1, 9)));
+//! # Ok::<(), cpu0_driver::Error>(())
 //! ```
 //!
 //! `compiler` takes one input through the stages, and `program` takes several to an executable,
-//! with the files of the `runtime` that it reaches. `cli` is the only part that prints.
+//! with the files of the `runtime` that it reaches. Whatever else they need, a [`Host`] supplies.
+//! Only `disk` reaches outside, for callers who want that; nothing in here calls it.
 
-mod cache;
 mod call;
-mod cli;
 mod compiler;
+mod disk;
 mod error;
-mod files;
+pub mod flags;
+mod host;
 mod input;
+mod inspect;
 mod interpret;
 mod near;
 mod options;
@@ -25,9 +34,12 @@ mod runtime;
 mod statistics;
 
 pub use call::Call;
-pub use cli::main;
-pub use compiler::Compiler;
-pub use error::{Error, Result};
-pub use input::{Input, Language};
+pub use compiler::{Compiler, Preprocess};
+pub use cpu0_syntax::{Dependency, Message, Place, Severity};
+pub use disk::Disk;
+pub use error::{Error, Result, gather};
+pub use host::{Host, MemoryFiles};
+pub use input::{Input, LARGEST_FILE, Language};
+pub use inspect::Notation;
 pub use options::Options;
 pub use statistics::Statistics;

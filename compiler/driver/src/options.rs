@@ -2,6 +2,7 @@
 
 use crate::Call;
 use cpu0_codegen::Goal;
+use cpu0_ir::{Function, Module};
 use cpu0_isa::{Cpu, Endian, Opcodes};
 use cpu0_opt::{Level, Tune};
 
@@ -28,6 +29,9 @@ pub struct Options {
     pub print_after: Vec<String>,
     /// The functions to show, where IR is shown. An empty list stands for all.
     pub functions: Vec<String>,
+    /// Turn no call into a jump.
+    pub no_sibling_calls: bool,
+    pub frame_pointer: bool,
     pub allocator: cpu0_regalloc::Algorithm,
     pub registers: Option<usize>,
     /// Write debugging information.
@@ -44,13 +48,22 @@ pub struct Options {
     pub keep_unreachable: bool,
     pub strip: bool,
     pub call: Option<Call>,
-    /// Use colour in messages.
-    pub colour: bool,
 }
 
 impl Options {
     pub(crate) fn byte_order(&self) -> Endian {
         self.endian.unwrap_or_default()
+    }
+
+    /// Whether [`Options::functions`] asks for this one.
+    pub(crate) fn shows(&self, function: &str) -> bool {
+        self.functions.is_empty() || self.functions.iter().any(|name| name == function)
+    }
+
+    /// The IR of those among `functions` that are asked for.
+    pub(crate) fn chosen_functions(&self, module: &Module, functions: &[Function]) -> String {
+        let chosen = functions.iter().filter(|body| self.shows(module.name_of(body)));
+        chosen.map(|body| cpu0_ir::text::Printer::new(&module.symbols, body).function()).collect()
     }
 
     pub(crate) fn for_preprocessor(&self, assembler: bool) -> cpu0_syntax::Options {
@@ -64,7 +77,7 @@ impl Options {
             ..self.preprocessor.clone()
         };
         if !self.no_standard_headers {
-            options.system_folders.push(crate::files::BUILT_IN_FOLDER.into());
+            options.system_folders.push(crate::host::BUILT_IN_FOLDER.into());
         }
         options.system_folders.extend_from_slice(&self.last_folders);
         options
@@ -92,6 +105,8 @@ impl Options {
             position_independent: self.position_independent,
             opcodes: self.opcodes,
             empty_delay_slots: self.empty_delay_slots,
+            no_sibling_calls: self.no_sibling_calls,
+            frame_pointer: self.frame_pointer,
             allocator: self.allocator,
             registers: self.registers,
             verify: self.optimiser.verify_each,

@@ -4,11 +4,11 @@
 //! that module can name becomes internal, so that it may be inlined away or given a convention of
 //! its own. Variables stay external: a grader may set or read them by name.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, elf_message, place_in_module};
 use crate::runtime::Runtime;
-use crate::{Compiler, Input, Language};
+use crate::{Compiler, Input, Language, Message, Place, Severity};
 use cpu0_elf::{Archive, Culprit, Executable, Object};
-use cpu0_ir::{Linkage, Location, Module, Op, Value};
+use cpu0_ir::{Linkage, Module, Op, Value};
 use cpu0_opt::Level;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -47,10 +47,8 @@ impl Compiler {
         let mut parts = Parts::default();
 
         // Objects and IR have a byte order, which the other inputs then follow.
-        let painter = self.painter();
         parts.archives = self.in_parallel(of(is_archive), |_, input| {
-            Archive::parse(&input.name(), &input.contents)
-                .map_err(|error| painter.elf_errors(error))
+            Ok(Archive::parse(&input.name(), &input.contents)?)
         })?;
         let is_object = |input: &Input| input.language == Language::Binary && !is_archive(input);
         parts.objects = self.in_parallel(of(is_object), |compiler, input| {
@@ -110,14 +108,12 @@ impl Compiler {
             if let Some(Culprit::Undefined { name, hint }) = error.culprit.as_deref()
                 && let Some(place) = modules.iter().find_map(|module| first_use(module, name))
             {
-                return self
-                    .painter()
-                    .error_at(&place, format_args!("undefined symbol `{name}`{hint}"))
-                    .text;
+                let text = format!("undefined symbol `{name}`{hint}");
+                return Message::new(Severity::Error, Some(place), text);
             }
-            self.painter().elf_errors(error).text
+            elf_message(Severity::Error, error)
         };
-        Error { text: errors.into_iter().map(render).collect() }
+        Error { messages: errors.into_iter().map(render).collect() }
     }
 
     /// Links the objects of the modules with the other parts.
@@ -127,7 +123,7 @@ impl Compiler {
         parts: &Parts,
     ) -> std::result::Result<Executable, cpu0_elf::Errors> {
         let objects = [parts.objects.clone(), compiled].concat();
-        let (runtime, options) = (Runtime::new(&self.options), self.options.for_linker());
+        let (runtime, options) = (Runtime::new(self), self.options.for_linker());
         self.timed("linker and runtime", || {
             cpu0_elf::link(&objects, &parts.archives, &|names| runtime.objects(names), &options)
         })
@@ -200,17 +196,15 @@ fn is_archive(input: &Input) -> bool {
 }
 
 /// The file, line and column of an instruction that names the external symbol.
-fn first_use(module: &Module, name: &str) -> Option<String> {
+fn first_use(module: &Module, name: &str) -> Option<Place> {
     let symbol =
         module.find(name).filter(|&symbol| module.symbols[symbol].linkage != Linkage::Internal)?;
     module.functions.iter().find_map(|body| {
         let names_it = |&value: &Value| {
             body[value].operands().iter().any(|&operand| body[operand] == Op::Global(symbol))
         };
-        let mut locations =
-            body.instructions().filter(names_it).map(|value| body.values[value].location);
-        let Location { file, line, column } = locations.find(|location| location.line != 0)?;
-        Some(format!("{}:{line}:{column}", module.files.get(usize::from(file))?))
+        let mut users = body.instructions().filter(names_it);
+        users.find_map(|value| place_in_module(module, body.values[value].location))
     })
 }
 

@@ -1,11 +1,10 @@
 //! The embedded C library, compiled on demand.
 //!
-//! An object is looked for in this process, then in the user's cache, and only then compiled.
+//! An object is looked for in this process, then among those that the host has kept, and only then compiled.
 
-use crate::cache;
 use crate::call::CALLER;
 use crate::error::Result;
-use crate::{Compiler, Input, Options};
+use crate::{Compiler, Host, Input, MemoryFiles, Options};
 use cpu0_elf::Object;
 use cpu0_ir::Module;
 use cpu0_runtime::File;
@@ -21,13 +20,15 @@ static COMPILED: LazyLock<Mutex<FxHashMap<String, Arc<Object>>>> = LazyLock::new
 pub(crate) struct Runtime {
     /// What it is compiled with, whatever the program is.
     options: Options,
+    host: Arc<dyn Host>,
     with_startup: bool,
     with_library: bool,
     replaces_main: bool,
 }
 
 impl Runtime {
-    pub fn new(program: &Options) -> Runtime {
+    pub fn new(compiler: &Compiler) -> Runtime {
+        let program = &compiler.options;
         let mut options = Options {
             cpu: program.cpu,
             endian: Some(program.byte_order()),
@@ -43,6 +44,7 @@ impl Runtime {
         options.language.no_strict_aliasing = true;
         Runtime {
             options,
+            host: compiler.host.clone(),
             with_startup: !program.no_startup,
             with_library: !program.no_library,
             replaces_main: program.call.is_some(),
@@ -93,7 +95,7 @@ impl Runtime {
         let key = self.key(file);
         let known = COMPILED.lock().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
         known.or_else(|| {
-            let object = Object::from_elf(&input(file).name(), &cache::read(&key)?).ok()?;
+            let object = Object::from_elf(&input(file).name(), &self.host.kept(&key)?).ok()?;
             Some(remember(key, object))
         })
     }
@@ -102,7 +104,7 @@ impl Runtime {
         let input = input(file);
         let bytes = self.compiler(file).to_object(&input)?.to_elf();
         let key = self.key(file);
-        cache::write(&key, &bytes);
+        self.host.keep(&key, &bytes);
         // By way of the bytes, so that a cold cache gives the same program as a warm one.
         Ok(remember(key, Object::from_elf(&input.name(), &bytes).expect("we read what we write")))
     }
@@ -112,7 +114,7 @@ impl Runtime {
         if self.renames_main_in(file) {
             options.preprocessor.macros.push(MacroOption::Define(format!("main={CALLER}")));
         }
-        Compiler::new(options)
+        Compiler::with_host(options, Arc::new(MemoryFiles::default()))
     }
 
     fn renames_main_in(&self, file: &File) -> bool {

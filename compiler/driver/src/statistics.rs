@@ -23,7 +23,7 @@ impl Statistics {
         }
     }
 
-    pub(crate) fn counters_as_text(&self) -> String {
+    pub fn counters_as_text(&self) -> String {
         let mut text = String::new();
         for ((stage, name), count) in &self.counters {
             _ = writeln!(text, "{count:>10}  {stage:<20} {name}");
@@ -32,7 +32,7 @@ impl Statistics {
     }
 
     /// The slowest first.
-    pub(crate) fn timings_as_text(&self) -> String {
+    pub fn timings_as_text(&self) -> String {
         let total: Duration = self.timings.values().sum();
         let mut rows: Vec<_> = self.timings.iter().map(|(&name, &time)| (name, time)).collect();
         rows.sort_by_key(|row| std::cmp::Reverse(row.1));
@@ -44,18 +44,17 @@ impl Statistics {
         text
     }
 
-    pub(crate) fn as_json(&self, with_counters: bool, with_timings: bool) -> String {
-        let mut json = serde_json::json!({ "schema": 1 });
-        if with_counters {
-            json["counters"] = serde_json::json!({});
-            for (&(stage, name), &count) in &self.counters {
-                json["counters"][stage][name] = count.into();
-            }
+    /// By stage, and then by name.
+    pub fn counters_as_json(&self) -> serde_json::Value {
+        let mut json = serde_json::json!({});
+        for ((stage, name), &count) in &self.counters {
+            json[stage][name] = count.into();
         }
-        if with_timings {
-            json["seconds"] =
-                self.timings.iter().map(|(&name, time)| (name, time.as_secs_f64())).collect();
-        }
-        format!("{json:#}\n")
+        json
+    }
+
+    /// In seconds.
+    pub fn timings_as_json(&self) -> serde_json::Value {
+        self.timings.iter().map(|(name, time)| (name.to_string(), time.as_secs_f64())).collect()
     }
 }

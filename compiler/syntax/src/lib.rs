@@ -20,7 +20,9 @@ mod token;
 
 use std::path::{Path, PathBuf};
 
-pub use diagnostic::{Diagnostic, Note, Severity, Warning, WarningLevel, WarningOptions};
+pub use diagnostic::{
+    Diagnostic, Message, Note, Place, Severity, Warning, WarningLevel, WarningOptions,
+};
 pub use limits::with_stack;
 pub use names::{Name, Names};
 pub use options::{Files, MacroOption, Options, Standard};

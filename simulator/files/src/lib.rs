@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use outputs::{Output, Outputs};
+pub use outputs::{Output, Outputs, is_stream};
 pub use replace::{exit, replace, without_signals};
 
 /// Reads a file of up to `limit` bytes.

@@ -110,7 +110,8 @@ impl Output {
     }
 }
 
-fn is_stream(path: &Path) -> bool {
+/// Whether the path is `-`, a device or a pipe, which can be written but not replaced.
+pub fn is_stream(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/stderr"].iter().any(|name| path == Path::new(name))
         || path.starts_with("/dev/fd")
         || fs::metadata(path).is_ok_and(|entry| !entry.is_file() && !entry.is_dir())

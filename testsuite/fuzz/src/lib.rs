@@ -32,7 +32,7 @@ pub fn preprocess(text: &[u8]) -> Preprocessed {
 
 pub fn render(diagnostics: &[Diagnostic], sources: &SourceMap) {
     for diagnostic in diagnostics.iter().take(3) {
-        assert!(!diagnostic.render(sources, false).is_empty());
+        assert!(!diagnostic.resolve(sources).to_string().is_empty());
     }
 }
 

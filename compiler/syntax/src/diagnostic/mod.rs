@@ -1,19 +1,15 @@
 //! Errors and warnings as values. A stage reports all that it finds; [`WarningOptions`] then chooses
-//! what the user sees, and [`Diagnostic::render`] writes it out.
+//! what the user sees, and [`Diagnostic::resolve`] makes a [`Message`] of it.
 
+mod message;
 mod options;
-mod render;
+mod resolve;
 
+pub use message::{Message, Place, Severity};
 pub use options::WarningOptions;
 pub(crate) use options::{WarningPragma, WarningPragmaKind};
 
 use crate::Span;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Severity {
-    Warning,
-    Error,
-}
 
 /// Which option turns a warning on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -96,7 +96,7 @@ main.c:1:19: note: expanded from macro 'INNER'
  1 | #define INNER 1 + ]
    |                   ^
 ";
-    assert_eq!(parsed.diagnostics[0].render(&parsed.sources, false), expected);
+    assert_eq!(parsed.diagnostics[0].resolve(&parsed.sources).to_string(), expected);
 }
 
 #[test]

@@ -109,7 +109,7 @@ proptest! {
         let unit = run(fragments.join(" "));
         prop_assert!(unit.to_text(true).ends_with(b"\n"));
         let parsed = unit.parse();
-        let shown: String = parsed.diagnostics.iter().map(|entry| entry.render(&parsed.sources, false)).collect();
+        let shown: String = parsed.diagnostics.iter().map(|entry| entry.resolve(&parsed.sources).to_string()).collect();
         prop_assert_eq!(parsed.ast.is_none(), shown.contains("error: "));
     }
 }

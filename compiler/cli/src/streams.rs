@@ -1,9 +1,11 @@
 //! `--interpret`: the IR interpreter on this process's streams.
 
+use crate::Failure;
 use cpu0_ir::Module;
 use cpu0_ir::interpret::{Host, Limits, Machine, Stop};
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::process::ExitCode;
 
 /// The statuses of cpu0sim.
 const LIMIT: u8 = 124;
@@ -15,26 +17,18 @@ const BROKEN_PIPE: i32 = 141;
 pub(super) fn run(
     module: &Module,
     arguments: &[OsString],
-    limits: Limits,
-) -> Result<u8, (u8, Stop)> {
+    most_steps: Option<u64>,
+) -> Result<ExitCode, Failure> {
+    let mut limits = Limits::default();
+    limits.steps = most_steps.unwrap_or(limits.steps);
     let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_encoded_bytes()).collect();
     let mut host = Streams { little_endian: module.little_endian, output: io::stdout().lock() };
     let outcome =
         Machine::new(module, &mut host, limits).and_then(|mut machine| machine.run(&arguments));
     _ = host.output.flush();
-    outcome
-        .map(|status| status as u8)
-        .map_err(|stop| (if stop == Stop::Limit { LIMIT } else { FAULT }, stop))
-}
-
-/// The limits among the options of `-Wsim`, which are all that the interpreter shares.
-pub(super) fn limits(options: &[String]) -> Result<Limits, String> {
-    let mut limits = Limits::default();
-    for option in options {
-        let steps = option.strip_prefix("--max-instructions=").and_then(|count| count.parse().ok());
-        limits.steps = steps.ok_or_else(|| format!("of the simulator's options, --interpret takes only --max-instructions=N, not '{option}'"))?;
-    }
-    Ok(limits)
+    outcome.map(|status| ExitCode::from(status as u8)).map_err(|stop| {
+        Failure(if stop == Stop::Limit { LIMIT } else { FAULT }, cpu0_driver::Error::new(stop))
+    })
 }
 
 /// A host with the standard streams and a clock, but no files.

@@ -15,13 +15,7 @@ const FOLDER_PREFIX: &str = "runtime-";
 static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     let program = env::current_exe().ok()?;
     let metadata = fs::metadata(&program).ok()?;
-    let build = (
-        env!("CARGO_PKG_VERSION"),
-        cpu0_runtime::FINGERPRINT,
-        program,
-        metadata.len(),
-        metadata.modified().ok()?,
-    );
+    let build = (env!("CARGO_PKG_VERSION"), program, metadata.len(), metadata.modified().ok()?);
     Some(root()?.join(format!("{FOLDER_PREFIX}{:016x}", hash(&build))))
 });
 
@@ -47,7 +41,8 @@ pub(crate) fn write(key: &str, bytes: &[u8]) {
     if !folder.exists() && fs::create_dir_all(folder).is_ok() {
         folder.parent().map(remove_old_builds);
     }
-    _ = crate::files::write(&folder.join(key), &[bytes, &hash(&bytes).to_le_bytes()].concat());
+    let checked = [bytes, &hash(&bytes).to_le_bytes()].concat();
+    _ = cpu0_files::replace(&folder.join(key), |out| out.write_all(&checked));
 }
 
 fn remove_old_builds(root: &Path) -> Option<()> {

@@ -1,0 +1,58 @@
+//! Reading the files and libraries that a command line names.
+
+use crate::STANDARD_INPUT;
+use crate::invocation::{Invocation, Source};
+use cpu0_driver::{Error, Input, LARGEST_FILE, Language, Result, gather};
+use cpu0_files::cause;
+use std::io;
+use std::path::Path;
+
+/// The libraries that are part of the runtime, or that have no meaning without an operating system.
+const BUILT_IN_LIBRARIES: [&str; 6] = ["c", "m", "gcc", "dl", "rt", "pthread"];
+
+impl Invocation {
+    pub(crate) fn read_inputs(&self) -> Result<Vec<Input>> {
+        gather(self.sources.iter().filter_map(|source| match source {
+            Source::File(path, language) => Some(read(path, *language)),
+            Source::Library(name) => self.read_library(name),
+        }))
+    }
+
+    fn read_library(&self, name: &str) -> Option<Result<Input>> {
+        let file = name.strip_prefix(':').map_or_else(|| format!("lib{name}.a"), str::to_owned);
+        let mut paths = self.arguments.library_folders.iter().map(|folder| folder.join(&file));
+        match paths.find(|path| path.is_file()) {
+            Some(path) => Some(read(&path, Some(Language::Binary))),
+            None if BUILT_IN_LIBRARIES.contains(&name) => None,
+            None => Some(Err(Error::new(format!(
+                "cannot find -l{name}: no folder given with -L holds {file}"
+            )))),
+        }
+    }
+
+    /// Whether the input is a header, and `-x` has not said otherwise.
+    pub(crate) fn is_header(&self, input: &Input) -> bool {
+        input.path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("h"))
+            && self
+                .sources
+                .iter()
+                .any(|it| matches!(it, Source::File(path, None) if *path == input.path))
+    }
+}
+
+fn read(path: &Path, language: Option<Language>) -> Result<Input> {
+    let (path, contents) = match path == Path::new("-") {
+        true => (Path::new(STANDARD_INPUT), cpu0_files::read_to_end(io::stdin(), LARGEST_FILE)),
+        false => (path, cpu0_files::read(path, LARGEST_FILE)),
+    };
+    let name = path.display();
+    let contents =
+        contents.map_err(|it| Error::new(format!("cannot read {name}: {}", cause(&it))))?;
+    let suffix = path.extension().unwrap_or_default();
+    if language.is_none() && ["cpp", "cc", "cxx"].iter().any(|known| suffix == *known) {
+        return Err(Error::new(format!(
+            "{name}: C++ is not supported; if this is plain C, put -x c before it"
+        )));
+    }
+    Ok(Input { path: path.into(), language: language.unwrap_or(Language::of(path)), contents })
+}

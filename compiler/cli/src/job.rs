@@ -1,0 +1,242 @@
+//! Has the engine make what one command line asks for. Nothing is written here.
+
+use crate::STANDARD_INPUT;
+use crate::arguments::Form;
+use crate::invocation::{Invocation, Mode};
+use crate::products::{self, Product};
+use cpu0_driver::{
+    Compiler, Error, Input, Language, Message, Notation, Preprocess, Result, Severity, gather,
+};
+use cpu0_isa::{Endian, Opcodes};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// What is left to do once the products are written.
+pub(crate) enum Finale {
+    Nothing,
+    Simulate(Vec<u8>),
+    Interpret(cpu0_ir::Module),
+}
+
+pub(crate) struct Job<'a> {
+    pub invocation: &'a Invocation,
+    pub compiler: Compiler,
+    /// These are to be written even if the job then fails.
+    pub products: Vec<Product>,
+}
+
+impl Job<'_> {
+    pub fn run(&mut self, inputs: Vec<Input>) -> Result<Finale> {
+        let Invocation { arguments, mode, .. } = self.invocation;
+        let output = arguments.product.output.as_deref();
+        let (inputs, had_headers) = self.without_headers(inputs)?;
+        if inputs.is_empty() && had_headers && !matches!(mode, Mode::Run | Mode::Interpret) {
+            return Ok(Finale::Nothing);
+        }
+        self.explain(&inputs)?;
+        let mut finale = Finale::Nothing;
+        match mode {
+            Mode::Assembly | Mode::Objects => return self.compile_each(&inputs).map(|()| finale),
+            Mode::Rules | Mode::Preprocess => self.preprocess(&inputs)?,
+            Mode::Check => {
+                let sources = self.usable(&inputs, Language::has_ir);
+                self.compiler.in_parallel(sources, |it, input| it.to_ir(input).map(drop))?;
+            }
+            Mode::Explain => self.count(&inputs)?,
+            Mode::Print => {
+                let request = arguments.reports.request().expect("the mode says so");
+                self.products.push(Product::new(output, self.compiler.print(&inputs, request)?));
+                self.count(&inputs)?;
+            }
+            Mode::Emit(form) => self.emit(&inputs, *form)?,
+            Mode::Link => {
+                let executable = self.compiler.link(&inputs)?.to_elf();
+                self.products.push(Product::new(output.or(Some(Path::new("a.out"))), executable));
+            }
+            Mode::Run => {
+                let executable = self.compiler.link(&inputs)?.to_elf();
+                self.products.extend(output.map(|_| Product::new(output, executable.clone())));
+                finale = Finale::Simulate(executable);
+            }
+            Mode::Interpret => finale = Finale::Interpret(self.compiler.link_ir(&inputs)?),
+        }
+        self.products.extend(rules_beside(self.invocation, &self.compiler));
+        Ok(finale)
+    }
+
+    /// Where code is to be made, a header is only checked. Also says whether there was one.
+    fn without_headers(&mut self, inputs: Vec<Input>) -> Result<(Vec<Input>, bool)> {
+        let mode = self.invocation.mode;
+        let makes_code = mode.links() || matches!(mode, Mode::Objects | Mode::Assembly);
+        let (headers, others): (Vec<_>, _) =
+            inputs.into_iter().partition(|input| makes_code && self.invocation.is_header(input));
+        self.compiler.in_parallel(&headers, |compiler, header| compiler.to_ir(header).map(drop))?;
+        Ok((others, !headers.is_empty()))
+    }
+
+    /// Makes the page of `--explain`, if that was asked.
+    fn explain(&mut self, inputs: &[Input]) -> Result<()> {
+        let Some(path) = &self.invocation.arguments.reports.explain else { return Ok(()) };
+        let sources = Vec::from_iter(inputs.iter().filter(|it| it.language.has_ir()).cloned());
+        let page = if self.invocation.mode == Mode::Explain || sources.is_empty() {
+            self.compiler.explain(inputs)?
+        } else {
+            // The rest of the job compiles the sources again, and has the warnings to give.
+            self.compiler.fresh(self.compiler.options.clone()).explain(&sources)?
+        };
+        self.products.push(Product::new(Some(path), page));
+        Ok(())
+    }
+
+    /// `--print` and `--explain` watch a compilation of their own, so what other reports ask for
+    /// comes from a plain one.
+    fn count(&mut self, inputs: &[Input]) -> Result<()> {
+        let (arguments, options) = (&self.invocation.arguments, &self.compiler.options);
+        if arguments.flags.optimiser.stats
+            || arguments.reports.time_passes
+            || !options.print_after.is_empty()
+        {
+            let mut plain = self.compiler.fresh(options.clone());
+            let mut module = plain.to_joined_ir(inputs)?;
+            plain.optimise(&mut module)?;
+            plain.to_assembly(&module)?;
+            (self.compiler.statistics, self.compiler.listings) = (plain.statistics, plain.listings);
+        }
+        Ok(())
+    }
+
+    fn preprocess(&mut self, inputs: &[Input]) -> Result<()> {
+        let Invocation { arguments, mode, .. } = self.invocation;
+        let (product, rules) = (&arguments.product, &arguments.rules);
+        let wanted = match (product.list_macros, product.no_line_markers) {
+            (true, _) => Preprocess::ListMacros,
+            (false, true) => Preprocess::Plain,
+            (false, false) => Preprocess::WithLineMarkers,
+        };
+        let texts = self.compiler.in_parallel(inputs, |it, input| it.preprocess(input, wanted))?;
+        let rule = |(source, headers): &(PathBuf, Vec<_>)| {
+            rules.rule_for(&here(source, "o"), source, headers)
+        };
+        self.products.push(match mode {
+            Mode::Rules => {
+                let text = Vec::from_iter(self.compiler.dependencies.iter().flat_map(rule));
+                Product::new(rules.file.as_deref().or(product.output.as_deref()), text)
+            }
+            _ => {
+                let is_assembly =
+                    inputs.iter().all(|it| it.language == Language::AssemblyWithMacros);
+                let kinds: &[_] = if is_assembly { &["s", "i"] } else { &["i"] };
+                Product::new(product.output.as_deref(), texts.concat()).of_kind(kinds)
+            }
+        });
+        Ok(())
+    }
+
+    /// `-S` and `-c`. As with gcc, one file's errors do not cost the others their products.
+    fn compile_each(&mut self, inputs: &[Input]) -> Result<()> {
+        let invocation = self.invocation;
+        let is_object = invocation.mode == Mode::Objects;
+        let sources =
+            self.usable(inputs, |it| if is_object { it != Language::Binary } else { it.has_ir() });
+        let results = self
+            .compiler
+            .in_parallel(sources, |compiler, input| Ok(compile_one(invocation, compiler, input)))?;
+        gather(results.into_iter().map(|result| result.map(|made| self.products.extend(made))))
+            .map(drop)
+    }
+
+    fn emit(&mut self, inputs: &[Input], form: Form) -> Result<()> {
+        let (notation, kinds): (_, &[_]) = match form {
+            Form::Ir => (Notation::Ir, &["ir"]),
+            Form::Gsa => (Notation::GatedSsa, &[]),
+            Form::Llvm => (Notation::Llvm, &["ll"]),
+            Form::Mir => (Notation::MachineIr, &[]),
+            Form::Hex => return self.emit_hex(inputs),
+        };
+        let output = self.invocation.arguments.product.output.as_deref();
+        self.products
+            .push(Product::new(output, self.compiler.emit(inputs, notation)?).of_kind(kinds));
+        Ok(())
+    }
+
+    fn emit_hex(&mut self, inputs: &[Input]) -> Result<()> {
+        let executable = self.compiler.link(inputs)?;
+        let image = executable.to_hex().map_err(Error::new)?;
+        if self.compiler.options.opcodes == Opcodes::Legacy
+            && executable.address_of("__cpu0_halt").is_some()
+        {
+            self.warn("the runtime needs 16 MiB and the console at 0xff000000, which the core before 2022 lacks; run this image with `cpu0sim --opcodes=legacy --memory=16M`");
+        }
+        let output = self.invocation.arguments.product.output.as_deref();
+        match output.filter(|path| !cpu0_files::is_stream(path)) {
+            Some(path) => self.products.extend(products::hex_config(path, executable.endian())?),
+            None if executable.endian() == Endian::Little => {
+                self.warn("a little-endian image needs its cpu0.config, which is written only beside an -o file");
+            }
+            None => {}
+        }
+        self.products.push(Product::new(output, image));
+        Ok(())
+    }
+
+    /// The inputs that a stage has use for. The others draw a warning.
+    fn usable<'a>(
+        &mut self,
+        inputs: &'a [Input],
+        is_usable: impl Fn(Language) -> bool,
+    ) -> Vec<&'a Input> {
+        let (usable, unused): (Vec<_>, _) = inputs.iter().partition(|it| is_usable(it.language));
+        for input in unused {
+            self.warn(&format!("{} is not used, because nothing is linked", input.name()));
+        }
+        usable
+    }
+
+    fn warn(&mut self, text: &str) {
+        self.compiler.warnings.push(Message::new(Severity::Warning, None, text));
+    }
+}
+
+/// The object or the assembly of one input, and its rule for make.
+fn compile_one(
+    invocation: &Invocation,
+    compiler: &mut Compiler,
+    input: &Input,
+) -> Result<Vec<Product>> {
+    let output = invocation.arguments.product.output.as_deref();
+    let product = if invocation.mode == Mode::Objects {
+        Product::new(output.or(Some(&here(&input.path, "o"))), compiler.to_object(input)?.to_elf())
+    } else {
+        let module = compiler.to_optimised_ir(input)?;
+        let text = compiler.to_assembly(&module)?.to_string();
+        let product =
+            Product::new(output.or(Some(&here(&input.path, "s"))), text).of_kind(&["s", "asm"]);
+        if output.is_none() {
+            products::refuse_handwritten(&product)?;
+        }
+        product
+    };
+    Ok(std::iter::once(product).chain(rules_beside(invocation, compiler)).collect())
+}
+
+/// The `.d` files of `-MD`, for all that this compiler has preprocessed.
+fn rules_beside(invocation: &Invocation, compiler: &Compiler) -> Vec<Product> {
+    let (rules, output) = (&invocation.arguments.rules, &invocation.arguments.product.output);
+    let mut files = BTreeMap::<_, Vec<u8>>::new();
+    let are_wanted = rules.are_beside() && invocation.mode != Mode::Rules;
+    for (source, headers) in compiler.dependencies.iter().filter(|_| are_wanted) {
+        let target = output
+            .clone()
+            .filter(|it| !cpu0_files::is_stream(it))
+            .unwrap_or_else(|| here(source, "o"));
+        let file = rules.file.clone().unwrap_or_else(|| target.with_extension("d"));
+        files.entry(file).or_default().extend(rules.rule_for(&target, source, headers));
+    }
+    files.into_iter().map(|(file, text)| Product::new(Some(&file), text)).collect()
+}
+
+/// The product of `source` in the current folder.
+fn here(source: &Path, suffix: &str) -> PathBuf {
+    let name = if source == Path::new(STANDARD_INPUT) { Path::new("-") } else { source };
+    Path::new(name.file_name().unwrap_or_default()).with_extension(suffix)
+}

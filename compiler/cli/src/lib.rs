@@ -1,0 +1,173 @@
+//! The command line of cpu0cc: a thin front that gives the engine, `cpu0-driver`, its files, threads
+//! and options, and writes what comes back.
+//!
+//! `invocation` says what is asked for, `job` has it made, and `products` writes it.
+
+mod arguments;
+mod cache;
+mod host;
+mod inputs;
+mod invocation;
+mod job;
+mod manual;
+mod products;
+mod responses;
+mod rules;
+mod running;
+mod streams;
+mod terminal;
+mod threads;
+
+use arguments::{Arguments, Format};
+use clap::{ColorChoice, FromArgMatches};
+use cpu0_driver::{Compiler, Error, Options, Statistics};
+use cpu0_files::Outputs;
+use invocation::{Invocation, Mode, Source};
+use job::{Finale, Job};
+use products::Product;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use terminal::Terminal;
+
+/// The name of the input `-`.
+const STANDARD_INPUT: &str = "<stdin>";
+
+const INPUT_ERROR: u8 = 1;
+const WRONG_CALL: u8 = 2;
+
+/// Why the command ends early, and with which status.
+struct Failure(u8, Error);
+
+impl Failure {
+    fn wrong_call(cause: impl ToString) -> Failure {
+        Failure(WRONG_CALL, Error::new(cause))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure(INPUT_ERROR, error)
+    }
+}
+
+/// Runs `cpu0cc` with these arguments, the first of which is its own name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let mut words = Vec::from_iter(arguments.into_iter().skip(1));
+    let mut terminal = Terminal { colour: ColorChoice::Auto, most_errors: 0 };
+    let mut outputs = Outputs::default();
+    let expanded = responses::expand(&words, &mut outputs).map_err(Failure::wrong_call);
+    let outcome = expanded.and_then(|expanded| {
+        words = expanded;
+        obey(&words, &mut outputs, &mut terminal)
+    });
+    outcome.unwrap_or_else(|Failure(status, error)| {
+        terminal.tell(&error.messages);
+        if status == WRONG_CALL {
+            cpu0_sim_cli::record_wrong_call(
+                &running::simulator_words(&words),
+                &error.messages[0].text,
+            );
+        }
+        status.into()
+    })
+}
+
+fn obey(
+    words: &[OsString],
+    outputs: &mut Outputs,
+    terminal: &mut Terminal,
+) -> Result<ExitCode, Failure> {
+    let (invocation, mut options) = understand(words).map_err(Failure::wrong_call)?;
+    let Arguments { product, reports, program_arguments, .. } = &invocation.arguments;
+    *terminal = Terminal { colour: reports.color, most_errors: reports.most_errors };
+    if let Some(text) = manual::description(&invocation, &options) {
+        products::write(&[Product::new(product.output.as_deref(), text)], outputs)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    invocation.check().map_err(Failure::wrong_call)?;
+    for source in &invocation.sources {
+        if let Source::File(path, _) = source {
+            outputs.protect(if path == Path::new("-") { Path::new("/dev/stdin") } else { path });
+        }
+    }
+    if !matches!(invocation.mode, Mode::Run | Mode::Interpret) {
+        return build(&invocation, options, outputs, terminal).map(|_| ExitCode::SUCCESS);
+    }
+
+    let simulation =
+        running::prepare(&invocation, &running::simulator_words(words), &mut options, outputs)?;
+    // The simulator is about to empty its outputs, so none of ours may be among them.
+    for path in product.output.iter().chain(&reports.explain) {
+        products::claim(&Product::new(Some(path), []), &mut outputs.clone())
+            .map_err(|it| Failure(WRONG_CALL, it))?;
+    }
+    simulation.begin();
+    let finale = build(&invocation, options, outputs, terminal)
+        .inspect_err(|failure| simulation.record_failed_build(&failure.1.to_string()))?;
+    let name = product.output.as_deref().unwrap_or(Path::new("a.out"));
+    match finale {
+        Finale::Nothing => Ok(ExitCode::SUCCESS),
+        Finale::Simulate(executable) => Ok(simulation.run(name, executable, program_arguments)),
+        Finale::Interpret(module) => {
+            let arguments = [&[name.into()], &program_arguments[..]].concat();
+            streams::run(&module, &arguments, simulation.options.max_instructions)
+        }
+    }
+}
+
+fn understand(words: &[OsString]) -> Result<(Invocation, Options), String> {
+    let matches = cpu0_driver::flags::parse(Arguments::rules(), words.to_vec())?;
+    let arguments = Arguments::from_arg_matches(&matches).map_err(|error| error.to_string())?;
+    let mut options = arguments.flags.options(&matches)?;
+    options.optimiser.time = arguments.reports.time_passes;
+    if let Some(request) = arguments.reports.request() {
+        request.check(&options.optimiser).map_err(|error| error.to_string())?;
+    }
+    Ok((Invocation::new(arguments, &matches), options))
+}
+
+/// Compiles, tells the warnings and reports, and writes the products.
+fn build(
+    invocation: &Invocation,
+    options: Options,
+    outputs: &mut Outputs,
+    terminal: &Terminal,
+) -> Result<Finale, Failure> {
+    if invocation.arguments.reports.verbose {
+        terminal.say(manual::version());
+    }
+    let host = Arc::new(host::Computer::new().map_err(Failure::wrong_call)?);
+    let inputs = invocation.read_inputs()?;
+    inputs.iter().for_each(|input| outputs.protect(&input.path));
+    let compiler = Compiler::with_host(options, host.clone());
+    let mut job = Job { invocation, compiler, products: Vec::new() };
+    let finale = threads::with_threads(|| job.run(inputs));
+    terminal.tell(&job.compiler.warnings);
+    terminal.say(&job.compiler.listings);
+    host.fill_cache();
+    host.files_read().iter().for_each(|path| outputs.protect(path));
+    let written = products::write(&job.products, outputs).map(|()| Finale::Nothing);
+    let finale = cpu0_driver::gather([finale, written])?.swap_remove(0);
+    report(&invocation.arguments, &job.compiler.statistics, terminal);
+    Ok(finale)
+}
+
+/// `--stats` and `--time-passes`.
+fn report(
+    Arguments { flags, reports, .. }: &Arguments,
+    statistics: &Statistics,
+    terminal: &Terminal,
+) {
+    let (counts, times) = (flags.optimiser.stats, reports.time_passes);
+    if reports.format == Format::Json && (counts || times) {
+        let mut json = serde_json::Map::from_iter([("schema".into(), 1.into())]);
+        json.extend(counts.then(|| ("counters".into(), statistics.counters_as_json())));
+        json.extend(times.then(|| ("seconds".into(), statistics.timings_as_json())));
+        terminal.say(format_args!("{:#}\n", serde_json::Value::Object(json)));
+    } else {
+        counts.then(|| terminal.say(statistics.counters_as_text()));
+        times.then(|| terminal.say(statistics.timings_as_text()));
+    }
+}

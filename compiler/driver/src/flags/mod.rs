@@ -1,0 +1,156 @@
+//! From flags in gcc's style to [`Options`]. The command line adds its own flags to these.
+
+mod arguments;
+mod features;
+mod spelling;
+
+pub use arguments::Flags;
+pub use spelling::{last_one_wins, parse, respell, with_one_dash};
+
+use crate::{Error, Options};
+use clap::{ArgMatches, Args, Command, FromArgMatches};
+use cpu0_isa::Endian;
+use cpu0_opt::{Level, Tune};
+use cpu0_regalloc::Algorithm;
+use cpu0_syntax::{MacroOption, Standard};
+use cpu0_text::did_you_mean;
+use std::ffi::OsString;
+
+impl Options {
+    /// The options that these flags of `cpu0cc` give, such as `["-O2", "-EL"]`. Flags that name inputs
+    /// or outputs are refused.
+    pub fn from_flags<T: Into<OsString>>(
+        flags: impl IntoIterator<Item = T>,
+    ) -> Result<Options, Error> {
+        let rules = last_one_wins(Flags::augment_args(Command::new("cpu0cc")), &["call"]);
+        let matches =
+            parse(rules, flags.into_iter().map(Into::into).collect()).map_err(Error::new)?;
+        Flags::from_arg_matches(&matches).map_err(Error::new)?.options(&matches).map_err(Error::new)
+    }
+}
+
+impl Flags {
+    /// The matches give the order of flags that undo each other.
+    pub fn options(&self, matches: &ArgMatches) -> Result<Options, String> {
+        let Flags { target, language, optimiser, linker, .. } = self;
+        let lacks_delay_slots = target.delay_slots.as_deref() == Some("off");
+        // Whoever calls one function of an object may well have no delay slots yet.
+        let may_lack_delay_slots =
+            target.delay_slots.is_none() && linker.call.is_some() && optimiser.level == Level::O0;
+        let mut options = Options {
+            cpu: target.cpu,
+            endian: target.little.then_some(Endian::Little).or(target.big.then_some(Endian::Big)),
+            opcodes: target.opcodes.unwrap_or_default(),
+            empty_delay_slots: lacks_delay_slots || may_lack_delay_slots,
+            lacks_delay_slots,
+            preprocessor: preprocessor(self, matches)?,
+            optimiser: optimiser_options(self),
+            print_after: optimiser.print_after.clone(),
+            functions: optimiser.function.clone(),
+            allocator: match &*optimiser.regalloc {
+                "fifo" => Algorithm::Fifo,
+                "priority" => Algorithm::Priority,
+                _ => Algorithm::Greedy,
+            },
+            registers: optimiser.registers.map(usize::from),
+            debug: target.debug,
+            no_standard_headers: self.preprocessor.no_standard_headers,
+            last_folders: self.preprocessor.last_folders.clone(),
+            no_startup: linker.no_runtime || linker.no_startup,
+            no_library: linker.no_runtime,
+            strip: linker.strip,
+            call: linker.call.clone(),
+            ..Options::default()
+        };
+        options.warnings.silent = language.silent;
+        language.warnings.iter().for_each(|warning| options.warnings.apply(warning));
+        let mut features = Vec::from_iter(
+            positions(matches, "features").zip(language.features.iter().map(String::as_str)),
+        );
+        let model =
+            target.relocation_model.iter().map(|it| if it == "pic" { "pic" } else { "no-pic" });
+        features.extend(positions(matches, "relocation_model").zip(model));
+        features.sort_unstable();
+        features.iter().try_for_each(|(_, feature)| features::apply(feature, &mut options))?;
+        features::apply_to_linker(&linker.options, &mut options)?;
+        options.optimiser.disabled.extend_from_slice(&optimiser.disable_pass);
+        check_passes(&options)?;
+        if options.call.is_some() && options.no_startup {
+            return Err("--call needs the start-up code and the C library".to_owned());
+        }
+        Ok(options)
+    }
+}
+
+fn positions<'a>(matches: &'a ArgMatches, flag: &str) -> impl Iterator<Item = usize> + 'a {
+    matches.indices_of(flag).into_iter().flatten()
+}
+
+fn preprocessor(arguments: &Flags, matches: &ArgMatches) -> Result<cpu0_syntax::Options, String> {
+    let given = &arguments.preprocessor;
+    let defines =
+        positions(matches, "defines").zip(given.defines.iter().cloned().map(MacroOption::Define));
+    let undefines = positions(matches, "undefines")
+        .zip(given.undefines.iter().cloned().map(MacroOption::Undefine));
+    let mut macros: Vec<_> = defines.chain(undefines).collect();
+    macros.sort_by_key(|entry| entry.0);
+    let (standard, strict) =
+        arguments.language.standard.as_deref().map(parse_standard).transpose()?.unwrap_or_default();
+    Ok(cpu0_syntax::Options {
+        macros: macros.into_iter().map(|entry| entry.1).collect(),
+        quote_folders: given.quote_folders.clone(),
+        include_folders: given.include_folders.clone(),
+        system_folders: given.system_folders.clone(),
+        forced_includes: given.forced_includes.clone(),
+        standard,
+        strict,
+        ..cpu0_syntax::Options::default()
+    })
+}
+
+/// The edition, and whether it is without GNU's keywords.
+fn parse_standard(name: &str) -> Result<(Standard, bool), String> {
+    let year = ["gnu", "c", "iso9899:"].iter().find_map(|prefix| name.strip_prefix(prefix));
+    let standard = match year.unwrap_or_default() {
+        "89" | "90" | "1990" | "199409" => Standard::C89,
+        "99" | "9x" | "1999" => Standard::C99,
+        "11" | "1x" | "2011" => Standard::C11,
+        "17" | "18" | "2017" | "2018" => Standard::C17,
+        _ => {
+            return Err(format!(
+                "'-std={name}' is not supported; the choices are c89, c99, c11 and c17, and the same with gnu"
+            ));
+        }
+    };
+    Ok((standard, !name.starts_with("gnu")))
+}
+
+fn optimiser_options(Flags { optimiser, target, .. }: &Flags) -> cpu0_opt::Options {
+    let named = |names: &Vec<String>| names.iter().filter(|it| !it.is_empty()).cloned().collect();
+    cpu0_opt::Options {
+        level: optimiser.level,
+        tune: if target.tune == "multicycle" { Tune::Multicycle } else { Tune::Pipeline },
+        passes: optimiser.passes.as_ref().map(named),
+        fuel: optimiser.fuel,
+        verify_each: optimiser.verify_each,
+        count: optimiser.stats,
+        ..cpu0_opt::Options::default()
+    }
+}
+
+/// Each pass that is named must exist, and each that is to be shown must run.
+fn check_passes(Options { optimiser, print_after, .. }: &Options) -> Result<(), String> {
+    let mut printed = print_after.iter().filter(|&name| name != "all");
+    for name in optimiser.passes.iter().flatten().chain(&optimiser.disabled).chain(printed.clone())
+    {
+        cpu0_opt::find_pass(name).map_err(|error| {
+            let advice = did_you_mean(name, cpu0_opt::PASSES.iter().map(|pass| pass.name));
+            format!("{error}{}", if advice.is_empty() { "; see --list-passes" } else { &advice })
+        })?;
+    }
+    let schedule = cpu0_opt::schedule(optimiser).map_err(|error| error.to_string())?;
+    match printed.find(|&name| schedule.iter().all(|pass| pass.name != name)) {
+        Some(name) => Err(format!("these options do not run the pass '{name}'; see --list-passes")),
+        None => Ok(()),
+    }
+}
