@@ -192,3 +192,23 @@ fn the_json_of_an_abandoned_run_has_the_status_of_the_simulator() {
     assert_eq!(result["outcome"], "interrupted");
     assert_eq!(result["exit_code"], 0);
 }
+
+#[test]
+fn a_move_back_with_a_count_ends_where_as_many_single_ones_do() {
+    let source = "int sum;\nvoid add(int n) {\n  for (int i = 0; i < n; i++)\n    sum += i;\n}\n\
+                  int main(void) {\n  for (int n = 0; n < 90; n++) {\n    add(n);\n    sum ^= n;\n  }\n}\n";
+    let folder = built(source, "");
+    for (setup, step) in
+        [("", "rsi"), ("", "rni"), ("", "rs"), ("", "rn"), ("break 9", "rc"), ("watch sum", "rc")]
+    {
+        let start = format!("delete; break 9 if n == 88; run; delete; {setup}");
+        let singles = format!("{step}; ").repeat(70);
+        let commands =
+            format!("{start}; registers; {step} 70; registers; {start}; {singles}registers");
+        let outcome = debug(&folder, "", &commands, "").succeeds();
+        let [before, counted, single] = replies(&outcome, "registers")[..] else {
+            panic!("{outcome:?}")
+        };
+        assert!(counted == single && counted != before, "{step}: {counted}{single}");
+    }
+}

@@ -16,10 +16,11 @@ const OTHER_RESULTS: [&str; 4] = ["r.html", "r.trace", "r.grind", "r.folded"];
 /// It spins, waits for input or writes for ever, by the number of its arguments.
 const PROGRAM: &str = r#"#include <stdio.h>
     int count;
+    char block[4096];
     int main(int argc, char **argv) {
         if (argc == 2) for (puts("started"), fflush(stdout);;) {}
         if (argc == 3) return getchar();
-        if (argc == 4) for (;;) fwrite(main, 1, 4096, stdout);
+        if (argc == 4) for (;;) fwrite(block, 1, 4096, stdout);
         return count;
     }"#;
 

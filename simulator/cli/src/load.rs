@@ -26,7 +26,7 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn read(options: &Options) -> Result<Inputs, Failure> {
-        if let Some(folder) = &options.dir {
+        for folder in options.dir.iter().chain(&options.source_dir) {
             folder.read_dir().map_err(|error| Failure::file(folder, &error))?;
         }
         let script = options.debug.iter().flatten().map(|path| read_text(path, LARGEST_SCRIPT));

@@ -210,7 +210,7 @@ const FORWARDS_ONLY: [&str; 8] = [
 ];
 
 /// The others that ask for more than a listing can give.
-const OF_A_RUN: [&str; 14] = [
+const OF_A_RUN: [&str; 15] = [
     "arguments",
     "stats",
     "check",
@@ -225,6 +225,7 @@ const OF_A_RUN: [&str; 14] = [
     "max_seconds",
     "max_output",
     "dir",
+    "source_dir",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

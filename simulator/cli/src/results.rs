@@ -9,7 +9,7 @@ use crate::failure::Failure;
 use crate::options::Options;
 use crate::outputs::{Claimed, write};
 use crate::places::Region;
-use crate::terminal::show;
+use crate::terminal::{say, show};
 use crate::watchers::Watchers;
 
 /// The results that the options ask for, checked before the run.
@@ -19,6 +19,7 @@ pub struct Results {
     profile: bool,
     files: Claimed,
     report_functions: Vec<String>,
+    report_cycle: Option<u64>,
     dumps: Vec<(String, Region)>,
 }
 
@@ -39,6 +40,7 @@ impl Results {
             profile: options.profile,
             files: files.clone(),
             report_functions: options.report_function.clone(),
+            report_cycle: options.report_cycle,
             dumps: dumps.collect::<Result<_, _>>()?,
         })
     }
@@ -81,6 +83,7 @@ impl Results {
         if let Some(recorder) = watchers.recorder {
             let (title, functions) = (&self.title, &self.report_functions);
             let report = Report { title, machine, summary, profile: &profile, functions };
+            report.omissions(self.report_cycle).for_each(say);
             let page = report.render(recorder);
             write(&self.files.report, |out| out.write_all(page.as_bytes()))?;
         }

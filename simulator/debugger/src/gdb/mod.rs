@@ -16,7 +16,7 @@ use gdbstub::stub::run_blocking::{self, BlockingEventLoop, WaitForStopReasonErro
 use gdbstub::stub::{DisconnectReason, GdbStub, SingleThreadStopReason};
 use gdbstub::target::ext::base::reverse_exec::ReplayLogPosition;
 
-use crate::timeline::{Course, Event, Moment, Points, Timeline};
+use crate::timeline::{Course, Direction, Event, Points, Stride, Timeline};
 
 type StopReason = SingleThreadStopReason<u32>;
 
@@ -35,7 +35,7 @@ pub fn serve_gdb(
     let mut server = Server {
         timeline,
         points: Points::default(),
-        order: Order::default(),
+        order: Default::default(),
         tell,
         is_interrupted,
     };
@@ -51,30 +51,21 @@ pub fn serve_gdb(
 struct Server<'a, 'h> {
     timeline: &'a mut Timeline<'h>,
     points: Points,
-    order: Order,
+    /// How gdb has asked the program to move.
+    order: (Direction, Stride),
     tell: &'a dyn Fn(&Explained),
     is_interrupted: &'a dyn Fn() -> bool,
-}
-
-/// How gdb has asked the program to move.
-#[derive(Clone, Copy, Default)]
-struct Order {
-    is_single: bool,
-    is_backwards: bool,
 }
 
 impl Server<'_, '_> {
     /// Warnings are told, but do not stop the program.
     fn travel(&mut self, is_interrupted: &dyn Fn() -> bool) -> Event {
-        let Order { is_single, is_backwards } = self.order;
-        let course = Course { goal: &|_: Moment| is_single, points: &self.points, is_interrupted };
-        if is_backwards {
-            return self.timeline.retreat(&course);
-        }
+        let ((direction, stride), course) =
+            (self.order, Course { points: &self.points, is_interrupted });
         loop {
             let known = self.timeline.findings().len();
-            let event = self.timeline.advance(&course);
-            self.timeline.findings()[known..].iter().for_each(self.tell);
+            let event = self.timeline.travel(direction, stride, 1, &course);
+            self.timeline.findings().iter().skip(known).for_each(self.tell);
             if event != Event::Warning {
                 return event;
             }
@@ -84,7 +75,9 @@ impl Server<'_, '_> {
     fn stop_reason(&mut self, event: Event, had_ended: bool) -> StopReason {
         match event {
             Event::Arrived | Event::Warning => StopReason::DoneStep,
-            Event::Breakpoint(_) if self.order.is_single => StopReason::DoneStep,
+            Event::Breakpoint(_) if matches!(self.order.1, Stride::Instruction) => {
+                StopReason::DoneStep
+            }
             Event::Breakpoint(_) => StopReason::SwBreak(()),
             Event::Watchpoint(number) => self.watch_reason(number),
             Event::StartOfHistory => {
@@ -100,7 +93,7 @@ impl Server<'_, '_> {
     /// An ARM stops short of a watched access, and gdb then steps over it. So undo that step.
     fn watch_reason(&mut self, number: u32) -> StopReason {
         let time = self.timeline.time();
-        self.timeline.go_to(if self.order.is_backwards { time + 1 } else { time - 1 });
+        self.timeline.go_to(if self.order.0 == Direction::Backwards { time + 1 } else { time - 1 });
         let point = self.points.watchpoints.iter().find(|point| point.number == number);
         let point = point.expect("it has just been hit");
         StopReason::Watch { tid: (), kind: target::kind(point.trigger), addr: point.memory.start }

@@ -19,10 +19,10 @@ use gdbstub::target::ext::breakpoints::{
 use gdbstub::target::ext::monitor_cmd::{ConsoleOutput, MonitorCmd, MonitorCmdOps};
 use gdbstub::target::{Target, TargetError, TargetResult};
 
+use super::Server;
 use super::architecture::{self, ARM_STATUS, Cpu0, RegisterFile};
-use super::{Order, Server};
 use crate::Prompt;
-use crate::timeline::{Breakpoint, Trigger, Watchpoint};
+use crate::timeline::{Breakpoint, Direction, Stride, Trigger, Watchpoint};
 
 /// The prompt's commands that gdb's `monitor` offers: those that gdb gets wrong by itself.
 const MONITORED: [&str; 4] = ["disassemble", "registers", "backtrace", "x"];
@@ -111,7 +111,7 @@ impl SingleThreadBase for Server<'_, '_> {
 
 impl SingleThreadResume for Server<'_, '_> {
     fn resume(&mut self, _: Option<Signal>) -> Result<(), Infallible> {
-        self.order = Order { is_single: false, is_backwards: false };
+        self.order = (Direction::Forwards, Stride::All);
         Ok(())
     }
 
@@ -130,21 +130,21 @@ impl SingleThreadResume for Server<'_, '_> {
 
 impl SingleThreadSingleStep for Server<'_, '_> {
     fn step(&mut self, _: Option<Signal>) -> Result<(), Infallible> {
-        self.order = Order { is_single: true, is_backwards: false };
+        self.order = (Direction::Forwards, Stride::Instruction);
         Ok(())
     }
 }
 
 impl ReverseStep<()> for Server<'_, '_> {
     fn reverse_step(&mut self, (): ()) -> Result<(), Infallible> {
-        self.order = Order { is_single: true, is_backwards: true };
+        self.order = (Direction::Backwards, Stride::Instruction);
         Ok(())
     }
 }
 
 impl ReverseCont<()> for Server<'_, '_> {
     fn reverse_cont(&mut self) -> Result<(), Infallible> {
-        self.order = Order { is_single: false, is_backwards: true };
+        self.order = (Direction::Backwards, Stride::All);
         Ok(())
     }
 }

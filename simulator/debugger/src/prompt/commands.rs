@@ -1,10 +1,9 @@
 //! The table of commands, which is also the help.
 
 use super::Prompt;
-use super::moving::Direction::{Backwards, Forwards};
-use super::moving::Stride;
 use crate::expression::Result;
-use crate::timeline::Trigger;
+use crate::timeline::Direction::{Backwards, Forwards};
+use crate::timeline::{Stride, Trigger};
 
 type Action = fn(&mut Prompt, &str) -> Result<String>;
 

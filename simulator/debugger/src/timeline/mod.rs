@@ -2,12 +2,13 @@
 //!
 //! Time is the number of instructions that have run. The machine is deterministic but for what the
 //! host tells it, so any earlier state can be rebuilt from a snapshot and the journal of the host's
-//! replies. To find the latest moment at which something held, the stretches between snapshots are
-//! replayed from the last to the first (Boothe, "Efficient algorithms for bidirectional debugging").
+//! replies.
 
 mod calls;
 mod journal;
+mod past;
 mod points;
+mod strides;
 
 use cpu0_machine::{Host, Machine, Observer, Request, Service, Step, Stop};
 use cpu0_validator::{Preset, Validator};
@@ -18,14 +19,13 @@ pub use calls::{Frame, Moment};
 use journal::{Journal, Mark};
 use points::Touch;
 pub use points::{Breakpoint, Points, Trigger, Watchpoint};
+pub use strides::{Direction, Stride};
 
 /// Instructions from one snapshot to the next, which replay in a few hundredths of a second.
 const SNAPSHOT_INTERVAL: u64 = 1 << 21;
 /// The snapshots together hold about this much of the machine's memory.
 const SNAPSHOT_BYTES: usize = 256 << 20;
-const SNAPSHOT_COUNT: std::ops::RangeInclusive<usize> = 2..=32;
-/// Most searches end within this many instructions, and testing is dearer than replaying.
-const FIRST_REACH: u64 = 1 << 12;
+const SNAPSHOT_COUNT: std::ops::RangeInclusive<usize> = 3..=32;
 const LONGEST_BACKTRACE: usize = 64;
 
 /// Why a move ended.
@@ -42,9 +42,33 @@ pub enum Event {
     Interrupted,
 }
 
-/// Where a move is to end.
+/// As much of a moment as a stride goes by.
+#[derive(Clone, Copy)]
+struct Footprint {
+    time: u64,
+    pc: u32,
+    /// The number of calls under way.
+    depth: usize,
+    is_delay_slot: bool,
+    /// What stops a walk backwards here.
+    event: Option<Event>,
+}
+
+impl Footprint {
+    #[inline]
+    fn of(Moment { machine, calls, .. }: Moment) -> Footprint {
+        Footprint {
+            time: machine.instructions(),
+            pc: machine.pc(),
+            depth: calls.len(),
+            is_delay_slot: machine.after_delay_slot().is_some(),
+            event: None,
+        }
+    }
+}
+
+/// What may cut a move short.
 pub struct Course<'a> {
-    pub goal: &'a dyn Fn(Moment) -> bool,
     pub points: &'a Points,
     /// Asked a few dozen times a second.
     pub is_interrupted: &'a dyn Fn() -> bool,
@@ -99,13 +123,15 @@ impl<'h> Timeline<'h> {
         self.state.machine.instructions()
     }
 
-    /// Runs at least one instruction, and on until the course says to stop.
-    pub(crate) fn advance(&mut self, course: &Course) -> Event {
+    /// Runs at least one instruction, and on to the goal or until the course says to stop.
+    fn advance(&mut self, goal: &dyn Fn(Footprint) -> bool, course: &Course) -> Event {
         let known = self.state.findings.len();
         loop {
             let mut event = None;
             let stop = self.run(u64::MAX, &mut |moment, touch| {
-                event = course.watched(moment, touch).or_else(|| course.reached(moment));
+                event = (course.points.watchpoint_of(touch, moment))
+                    .or_else(|| course.points.breakpoint_at(moment))
+                    .or_else(|| goal(Footprint::of(moment)).then_some(Event::Arrived));
                 event.is_some()
             });
             match (stop, event) {
@@ -115,39 +141,6 @@ impl<'h> Timeline<'h> {
                 (Stop::Paused, _) => {}
                 (stop, _) => return Event::Ended(stop),
             }
-        }
-    }
-
-    /// Goes back to the latest earlier moment at which the course says to stop.
-    pub(crate) fn retreat(&mut self, course: &Course) -> Event {
-        let (mut end, mut reach) = (self.time(), FIRST_REACH);
-        loop {
-            let Some(index) = self.snapshots_before(end).checked_sub(1) else {
-                self.restore(0);
-                return Event::StartOfHistory;
-            };
-            self.restore(index);
-            // Old snapshots lie far apart, so replay to near the end, leaving new ones on the way.
-            let last_due = (end - 1) / SNAPSHOT_INTERVAL * SNAPSHOT_INTERVAL;
-            self.replay_to(end.saturating_sub(reach).max(last_due), &mut |_, _| false);
-            if (course.is_interrupted)() {
-                self.go_to(end);
-                return Event::Interrupted;
-            }
-            let start = self.time();
-            let mut latest = course.reached(self.now()).map(|event| (start, event));
-            self.replay_to(end, &mut |moment, touch| {
-                let time = moment.machine.instructions();
-                let access = course.watched(moment, touch).map(|event| (time - 1, event));
-                let arrival = course.reached(moment).filter(|_| time < end);
-                latest = arrival.map(|event| (time, event)).or(access).or(latest);
-                false
-            });
-            if let Some((time, event)) = latest {
-                self.go_to(time);
-                return event;
-            }
-            (end, reach) = (start, SNAPSHOT_INTERVAL);
         }
     }
 
@@ -240,17 +233,6 @@ impl State {
             };
             self.findings.push(Explained::new(finding, &sites, machine.image()));
         }
-    }
-}
-
-impl Course<'_> {
-    fn reached(&self, moment: Moment) -> Option<Event> {
-        let breakpoint = self.points.breakpoint_at(moment).map(Event::Breakpoint);
-        breakpoint.or_else(|| (self.goal)(moment).then_some(Event::Arrived))
-    }
-
-    fn watched(&self, moment: Moment, touch: Option<Touch>) -> Option<Event> {
-        self.points.watchpoint_of(touch?, moment).map(Event::Watchpoint)
     }
 }
 

@@ -72,6 +72,25 @@ impl Report<'_> {
         rendered.expect("the template is given all that it uses")
     }
 
+    /// A sentence for each function, or the diagram's first `cycle`, that the run did not reach.
+    pub fn omissions(&self, cycle: Option<u64>) -> impl Iterator<Item = String> {
+        let has_run = |name: &&String| {
+            let mut symbols = self
+                .profile
+                .functions
+                .iter()
+                .flat_map(|it| self.profile.image.symbols.at(it.address));
+            symbols.any(|symbol| symbol.is_called(name))
+        };
+        let idle = self.functions.iter().filter(move |name| !has_run(name));
+        let late = cycle.filter(|&cycle| cycle > self.summary.cycles);
+        (idle.map(|name| format!("`{name}` never ran, so the report has no listing of it"))).chain(
+            late.map(|cycle| {
+                format!("the run ended before cycle {cycle}, so the diagram shows its end")
+            }),
+        )
+    }
+
     /// The addresses of the functions that get a listing.
     fn annotated(&self) -> Vec<u32> {
         let symbols = &self.profile.image.symbols;
