@@ -20,6 +20,9 @@ use crate::module::Context;
 use crate::virtual_code::Shape;
 use crate::{Error, Goal, MOST_REGISTERS, Statistics};
 
+/// The allocator often walks the loops around a block, so deeper ones count as part of their parent.
+const DEEPEST_LOOP: u32 = 32;
+
 /// Replaces every virtual register by a physical one. Returns the allocator's account of that, if
 /// listings are wanted.
 pub fn allocate(
@@ -102,7 +105,8 @@ fn describe(function: &Function, shape: &Shape, goal: Goal) -> (regalloc::Functi
     let mut loops = vec![None; shape.loops.len()];
     for id in shape.loops.innermost_first().rev() {
         let parent = shape.loops.parent(id).and_then(|parent| loops[parent.index()]);
-        loops[id.index()] = Some(problem.add_loop(parent));
+        let is_too_deep = shape.loops.depth_of(shape.loops.header(id)) > DEEPEST_LOOP;
+        loops[id.index()] = if is_too_deep { parent } else { Some(problem.add_loop(parent)) };
     }
     let mut numbers = Table::filled(function.blocks.len(), regalloc::Block(0));
     for (number, &block) in function.order.iter().enumerate() {

@@ -10,7 +10,7 @@ use crate::intervals::State;
 use crate::report::Reason;
 
 pub(crate) fn run(state: &mut State) -> Result<(), TooFewRegisters> {
-    let mut queue: VecDeque<_> = state.ids().collect();
+    let mut queue = VecDeque::from(state.waiting());
     queue.make_contiguous().sort_by_key(|&id| state[id].range[0].start);
     while let Some(id) = queue.pop_front() {
         if let Some((register, reason)) = state.free_register(id) {

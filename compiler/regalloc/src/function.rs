@@ -4,6 +4,10 @@ use std::ops::Range;
 
 use crate::{Register, RegisterSet};
 
+/// The steps that finding live ranges may take: far more than ordinary functions need.
+const LEAST_LIVENESS_ALLOWANCE: usize = 100_000;
+const LIVENESS_ALLOWANCE_PER_INSTRUCTION: usize = 48;
+
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
         $(#[$doc])*
@@ -129,6 +133,7 @@ pub struct Function {
     /// The function calls `setjmp` or the like, so a value may be wanted again after what looks
     /// like its last use, and no two variables may share a slot.
     pub returns_twice: bool,
+    pub(crate) liveness_allowance: usize,
     variable_count: u32,
     blocks: Vec<BlockData>,
     instructions: Vec<InstructionData>,
@@ -141,7 +146,11 @@ pub struct Function {
 impl Function {
     /// An empty function whose variables are numbered below `variable_count`.
     pub fn new(variable_count: usize) -> Self {
-        Self { variable_count: variable_count as u32, ..Self::default() }
+        Self {
+            variable_count: variable_count as u32,
+            liveness_allowance: LEAST_LIVENESS_ALLOWANCE,
+            ..Self::default()
+        }
     }
 
     /// Declares a loop, after the one that encloses it. Loops only steer heuristics.
@@ -200,6 +209,7 @@ impl Function {
     fn append(&mut self, kind: Kind, operands: &[Operand], clobbers: RegisterSet) -> Instruction {
         let start = self.operands.len() as u32;
         self.operands.extend_from_slice(operands);
+        self.liveness_allowance += LIVENESS_ALLOWANCE_PER_INSTRUCTION;
         let block = self.open_block();
         self.instructions.push(InstructionData {
             operands: start..self.operands.len() as u32,

@@ -36,6 +36,8 @@ pub(crate) struct Interval {
     pub range: LiveRange,
     /// The interval that this one was cut from.
     pub parent: Option<IntervalId>,
+    /// How many cuts lie between the whole web and this.
+    pub depth: u32,
     /// The price of the loads and stores if it were spilled.
     pub cost: f32,
     /// That price for each instruction of its length: how well it uses a register.
@@ -93,7 +95,7 @@ impl<'a> State<'a> {
         webs: &'a Webs,
         machine: &'a Machine,
         keep_decisions: bool,
-    ) -> Self {
+    ) -> Result<Self, TooFewRegisters> {
         let matrix = Matrix::new(flow.function, machine.allocatable());
         let untouched = machine.costly - matrix.destroyed;
         let decisions = keep_decisions.then(Vec::new);
@@ -102,7 +104,19 @@ impl<'a> State<'a> {
         for web in webs.iter() {
             state.add(web, webs.range(web).clone(), None);
         }
-        state
+        for id in state.ids() {
+            if webs.is_homebound(state[id].web) {
+                state.spill(id, Reason::TooLong)?;
+            }
+        }
+        Ok(state)
+    }
+
+    /// The intervals that an allocator starts with: the whole webs, and the operands of homebound ones.
+    pub fn waiting(&self) -> Vec<IntervalId> {
+        let is_spilled =
+            |interval: &Interval| interval.parent.is_none() && self.webs.is_homebound(interval.web);
+        self.ids().filter(|&id| !is_spilled(&self[id])).collect()
     }
 
     pub fn ids(&self) -> impl Iterator<Item = IntervalId> + use<> {
@@ -124,6 +138,7 @@ impl<'a> State<'a> {
             web,
             range,
             parent,
+            depth: parent.map_or(0, |parent| self[parent].depth + 1),
             cost,
             weight,
             is_minimal,

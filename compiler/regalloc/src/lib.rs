@@ -105,7 +105,7 @@ fn run<T>(
 ) -> Result<(Allocation, T), TooFewRegisters> {
     let flow = Flow::new(function);
     let webs = Webs::new(&flow);
-    let mut state = State::new(&flow, &webs, machine, keep_decisions);
+    let mut state = State::new(&flow, &webs, machine, keep_decisions)?;
     match algorithm {
         Algorithm::Fifo => fifo::run(&mut state)?,
         Algorithm::Priority => priority::run(&mut state)?,

@@ -3,11 +3,19 @@
 //! One variable at a time, walk backwards from each use until a definition. No block holds a set,
 //! so the work is the size of the answer, and a variable that stays in one block costs next to
 //! nothing.
+//!
+//! That answer is itself too large where thousands of values cross thousands of blocks. So the walks
+//! share an allowance, and a variable that would overdraw it gets no range: it will live in memory.
 
 use crate::collections::Groups;
 use crate::flow::Flow;
 use crate::position::{LiveRange, Point, Segment};
 use crate::{Block, Edge, Instruction};
+
+/// The steps that a variable may take for each of its events, even when the allowance is spent.
+const STEPS_PER_EVENT: usize = 16;
+/// A long range is work for the allocator even within one block, so this many points count as a step.
+const POINTS_PER_STEP: usize = 32;
 
 /// Something that happens to a variable.
 #[derive(Clone, Copy)]
@@ -20,12 +28,14 @@ pub(crate) enum Event {
     Arrive(Edge),
 }
 
-/// `events` holds each variable's reads and writes in the order of the function.
-pub(crate) fn live_ranges(flow: &Flow, events: &Groups<Event>) -> Vec<LiveRange> {
+/// `events` holds each variable's reads and writes in the order of the function. The answer
+/// is `None` for a variable whose range is too large to find.
+pub(crate) fn live_ranges(flow: &Flow, events: &Groups<Event>) -> Vec<Option<LiveRange>> {
     let function = flow.function;
     let mut explorer = Explorer {
         flow,
         variable: 0,
+        steps_left: function.liveness_allowance,
         last_write: vec![(usize::MAX, 0); function.block_count()],
         live_in: vec![usize::MAX; function.block_count()],
         live_out: vec![usize::MAX; function.block_count()],
@@ -42,6 +52,7 @@ pub(crate) fn live_ranges(flow: &Flow, events: &Groups<Event>) -> Vec<LiveRange>
 struct Explorer<'a> {
     flow: &'a Flow<'a>,
     variable: usize,
+    steps_left: usize,
     last_write: Vec<(usize, Point)>,
     live_in: Vec<usize>,
     live_out: Vec<usize>,
@@ -52,8 +63,11 @@ struct Explorer<'a> {
 }
 
 impl Explorer<'_> {
-    fn explore(&mut self, variable: usize, events: &[Event]) -> LiveRange {
+    fn explore(&mut self, variable: usize, events: &[Event]) -> Option<LiveRange> {
         self.variable = variable;
+        self.steps_left += STEPS_PER_EVENT * events.len();
+        self.pending.clear();
+        self.segments.clear();
         // A value that nothing reads needs a place only if an instruction itself writes it.
         let needs_place = events.iter().any(|event| match event {
             Event::Read(_) => true,
@@ -61,7 +75,7 @@ impl Explorer<'_> {
             Event::Arrive(_) => false,
         });
         if !needs_place {
-            return LiveRange::default();
+            return Some(LiveRange::default());
         }
         for &event in events {
             match event {
@@ -78,18 +92,30 @@ impl Explorer<'_> {
             }
         }
         while let Some(block) = self.pending.pop() {
+            self.spend(self.flow.edges_into(block).len())?;
             for &edge in self.flow.edges_into(block) {
                 let source = self.flow.function.source(edge);
                 if self.arrives[edge.index()] != variable
                     && self.live_out[source.index()] != variable
                 {
                     self.live_out[source.index()] = variable;
+                    // Splitting will look at the block's other edges too.
+                    self.spend(self.flow.function.edges_from(source).len() - 1)?;
                     self.extend_to(source, self.flow.points_of(source).end);
                 }
             }
         }
         self.segments.sort_unstable();
-        self.segments.drain(..).collect()
+        let range: LiveRange = self.segments.iter().copied().collect();
+        self.spend(range.size() as usize / POINTS_PER_STEP)?;
+        Some(range)
+    }
+
+    /// Fails if the allowance is too small, and then leaves nothing of it.
+    fn spend(&mut self, steps: usize) -> Option<()> {
+        let left = self.steps_left.checked_sub(steps);
+        self.steps_left = left.unwrap_or(0);
+        left.map(|_| ())
     }
 
     /// Makes the variable live from its latest write in the block, or else from the block's start.

@@ -11,7 +11,7 @@ pub(crate) fn run(state: &mut State) -> Result<(), TooFewRegisters> {
     let degrees = degrees(state);
     let priorities: Vec<f64> =
         state.ids().map(|id| references(state, id) / degrees[id.index()] as f64).collect();
-    let mut stack: Vec<_> = state.ids().collect();
+    let mut stack = state.waiting();
     stack.sort_by(|first, second| priorities[first.index()].total_cmp(&priorities[second.index()]));
     while let Some(id) = stack.pop() {
         if let Some((register, reason)) = state.free_register(id) {

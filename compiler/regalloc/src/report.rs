@@ -98,6 +98,7 @@ pub enum Reason {
     AroundConflicts { register: Register, price: f32, otherwise: f32 },
     AroundLoops { price: f32, otherwise: f32 },
     EffortSpent,
+    TooLong,
     Room { register: Register },
 }
 
@@ -180,6 +181,7 @@ impl Decision {
                 format!("separating its loops costs {price:.2}, and anything else {otherwise:.2}")
             }
             Reason::Room { register } => format!("{} stayed free in between", name(register)),
+            Reason::TooLong => "too many values live as long as this to follow them all".to_owned(),
             Reason::EffortSpent => {
                 "the function has used up its allowance for splitting".to_owned()
             }

@@ -128,6 +128,11 @@ impl Finder<'_> {
                 );
             }
         }
+        if self.webs.is_homebound(web) {
+            let results =
+                self.webs.mentions(web).iter().filter(|m| m.writes() && m.needs_register());
+            return results.for_each(|result| self.store(web, Site::After(result.points.end - 1)));
+        }
         // Nothing happens to the web in a block where it has no register.
         let held = locations.held(web);
         let blocks: LiveRange =

@@ -3,6 +3,9 @@
 //! A web is a set of coalesced variables, and is named by one of them. It holds one value at a
 //! time. Wherever it has no register it is *at home*: in its spill slot or, if it is a constant,
 //! nowhere at all, since it can be computed again.
+//!
+//! A web whose live range was too large to find is *homebound*. It counts as live everywhere, so it
+//! shares its slot with nothing, and it has a register only at its operands.
 
 use crate::coalesce;
 use crate::collections::{Groups, UnionFind};
@@ -34,6 +37,7 @@ impl Constant {
 pub(crate) struct Webs {
     names: Vec<Variable>,
     ranges: Vec<LiveRange>,
+    is_homebound: Vec<bool>,
     constants: Vec<Option<Constant>>,
     /// In order. The definition of a constant is not among them, since it can move.
     mentions: Groups<Mention>,
@@ -53,14 +57,19 @@ impl Webs {
             }
         }
         let mut sets = coalesce::merge_equal_values(function, &definitions);
-        let mut ranges = live_ranges(flow, &events(flow, &names(&mut sets, count), &constants));
+        let found = live_ranges(flow, &events(flow, &names(&mut sets, count), &constants));
+        let is_homebound: Vec<bool> = found.iter().map(Option::is_none).collect();
+        let everywhere =
+            || [Segment::new(0, 4 * function.instruction_count() as u32)].into_iter().collect();
+        let mut ranges: Vec<_> =
+            found.into_iter().map(|range| range.unwrap_or_else(everywhere)).collect();
         // After a second return, a slot must still hold the value that it held at the first.
         if !function.returns_twice {
             coalesce::merge_disjoint(flow, &mut sets, &mut ranges, |web| constants[web].is_some());
         }
         let names = names(&mut sets, count);
         let mentions = mentions(flow, &names, &constants);
-        Self { names, ranges, constants, mentions }
+        Self { names, ranges, is_homebound, constants, mentions }
     }
 
     /// The web of a variable.
@@ -75,6 +84,10 @@ impl Webs {
 
     pub fn range(&self, web: Variable) -> &LiveRange {
         &self.ranges[web.index()]
+    }
+
+    pub fn is_homebound(&self, web: Variable) -> bool {
+        self.is_homebound[web.index()]
     }
 
     pub fn constant(&self, web: Variable) -> Option<Constant> {

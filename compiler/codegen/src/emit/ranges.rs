@@ -14,6 +14,9 @@ use crate::{Goal, Options};
 /// What assembly text of unknown length is allowed: enough to make every branch across it long.
 const UNKNOWN_LENGTH: u32 = 0x8000;
 
+/// Each round may push just one more branch out of reach. After this many, all become long.
+const MOST_ROUNDS: u32 = 16;
+
 /// How a block's terminator gets to its first successor.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
@@ -31,7 +34,9 @@ pub fn settle_ranges(function: &Function, options: &Options) -> Table<Block, Rea
     let bodies: Vec<i64> =
         function.order.iter().map(|&block| body_bytes(function, block, options.goal)).collect();
     let mut starts = Table::filled(function.blocks.len(), 0);
+    let mut rounds = 0;
     loop {
+        rounds += 1;
         let mut address = 0;
         for (position, &block) in function.order.iter().enumerate() {
             starts[block] = address;
@@ -44,8 +49,11 @@ pub fn settle_ranges(function: &Function, options: &Options) -> Table<Block, Rea
         for (&block, body) in function.order.iter().zip(&bodies) {
             let data = &function.blocks[block];
             let Some(&target) = data.successors.first() else { continue };
-            let needed =
-                needed_reach(data.terminator.opcode, starts[target] - (starts[block] + body + 4));
+            let mut distance = starts[target] - (starts[block] + body + 4);
+            if rounds > MOST_ROUNDS && distance.abs() <= 0x8000 {
+                distance = 0x8000;
+            }
+            let needed = needed_reach(data.terminator.opcode, distance);
             has_grown |= needed > reaches[block];
             reaches[block] = reaches[block].max(needed);
         }

@@ -384,8 +384,9 @@ impl Filler<'_> {
             };
             for (&successor, op) in data.successors.iter().zip([op, opposite_branch(op)]) {
                 let keeps_flags =
-                    !slot.into_iter().chain(&blocks[successor].instructions).any(sets_flags);
-                sure[successor] = (self.predecessors[successor] == 1 && keeps_flags).then_some(op);
+                    || !slot.into_iter().chain(&blocks[successor].instructions).any(sets_flags);
+                sure[successor] =
+                    (self.predecessors[successor] == 1 && keeps_flags()).then_some(op);
             }
         }
         sure

@@ -71,7 +71,7 @@ impl Stages {
     fn of(function: &Function, block: Block) -> Option<Stages> {
         let data = &function.blocks[block];
         if !matches!(data.terminator.opcode, Opcode::Branch(_))
-            || data.instructions.len() > LONGEST_BODY
+            || data.instructions.len().max(data.parameters.len()) > LONGEST_BODY
         {
             return None;
         }

@@ -2,6 +2,7 @@
 
 use cpu0_codegen::{Goal, Options};
 use cpu0_isa::Cpu;
+use cpu0_regalloc::report::Reason;
 
 use crate::support::{assert_returns, compile, fast, module, options, simulate};
 
@@ -92,4 +93,30 @@ fn a_frame_beyond_the_limit_is_refused() {
         "define void @f() {\n$a = slot 1500000000 align 4\nentry:\nstore i32 0, $a\nret void\n}",
     );
     assert!(cpu0_codegen::compile(&module, &fast()).unwrap_err().message.contains("1 GiB"));
+}
+
+/// Every value crosses every later block, which is more than the allocator will follow.
+#[test]
+fn hundreds_of_values_may_cross_hundreds_of_blocks() {
+    let count = 500;
+    let step = |n: i32| {
+        format!(
+            "b{n}:\n%x{n} = load i32 @one volatile\n%c{n} = cmp eq i32 %x{n}, {}\nbr %c{n}, t{n}, j{n}
+            t{n}:\n%y{n} = load i32 @one volatile\n%z{n} = add i32 %y{n}, 2\njump j{n}
+            j{n}:\n%v{n} = phi i32 [%x{n}, b{n}], [%z{n}, t{n}]\njump b{}\n",
+            n % 2,
+            n + 1
+        )
+    };
+    let steps: String = (0..count).map(step).collect();
+    let sums: String =
+        (0..count).map(|n| format!("%s{} = add i32 %s{n}, %v{n}\n", n + 1)).collect();
+    let module = module(&format!(
+        "global @one size 4 align 4 = {{3: \"\\01\"}}\ndefine i32 @main() {{\n{steps}b{count}:\n%s0 = load i32 @one volatile\n{sums}ret i32 %s{count}\n}}"
+    ));
+    let options = Options { listings: true, verify: false, ..fast() };
+    assert_eq!(simulate(&module, &options), 2 * count + 1);
+    let output = cpu0_codegen::compile(&module, &options).unwrap();
+    let decisions = &output.listings[0].allocation.decisions;
+    assert!(decisions.iter().any(|decision| decision.reason == Reason::TooLong));
 }

@@ -31,6 +31,11 @@ use crate::{Register, TooFewRegisters};
 /// spilled, so that time stays linear even where thousands of values cross thousands of blocks.
 const EFFORT_PER_INSTRUCTION: usize = 24;
 const LEAST_EFFORT: usize = 5000;
+/// Instructions beyond this many earn an eighth as much.
+const LARGE_FUNCTION: usize = 20_000;
+/// Each eviction of a long piece leads to another split of nearly all of it. So a piece stays where
+/// it is once its extent, times the cuts that made it, exceeds this many points.
+const MOST_REWORK: u64 = 300_000;
 /// The parts of a split around loops have yet to find registers, so it must promise this many
 /// times less than a split that is certain.
 const LOOP_SPLIT_MARGIN: f32 = 1.5;
@@ -58,7 +63,7 @@ pub(crate) fn run(state: &mut State) -> Result<(), TooFewRegisters> {
         last_generation: 0,
         effort,
     };
-    for id in greedy.state.ids() {
+    for id in greedy.state.waiting() {
         greedy.admit(id);
     }
     greedy.locals.sort_unstable_by_key(|&local| Reverse(local));
@@ -90,7 +95,9 @@ struct Effort(usize);
 
 impl Effort {
     fn new(state: &State) -> Self {
-        Self(LEAST_EFFORT + EFFORT_PER_INSTRUCTION * state.flow.function.instruction_count())
+        let count = state.flow.function.instruction_count();
+        let earning = count.min(LARGE_FUNCTION) + count.saturating_sub(LARGE_FUNCTION) / 8;
+        Self(LEAST_EFFORT + EFFORT_PER_INSTRUCTION * earning)
     }
 
     /// Pays for a close look at an interval, if anything is left.
@@ -160,7 +167,7 @@ impl Greedy<'_, '_> {
         if self.take_free_register(id) {
             return;
         }
-        let may_evict = |victim| self.state.outweighs(id, victim) && self.is_later(id, victim);
+        let may_evict = |victim| self.state.outweighs(id, victim) && self.may_displace(id, victim);
         match evict::cheapest(self.state, id, self.state[id].cost, may_evict) {
             // Whether to open a costly register can be judged only against the best split.
             Some(eviction) if !self.state.untouched.contains(eviction.register) => {
@@ -187,7 +194,7 @@ impl Greedy<'_, '_> {
         let around_conflicts =
             split::around_conflicts(state, id, &graph).filter(|(_, split)| !split.parts.is_empty());
         let own_price = around_conflicts.as_ref().map_or(interval.cost, |(_, split)| split.price);
-        let may_evict = |victim| !state[victim].is_minimal && self.is_later(id, victim);
+        let may_evict = |victim| !state[victim].is_minimal && self.may_displace(id, victim);
         let eviction = evict::cheapest(state, id, own_price, may_evict);
         let best_price = eviction.as_ref().map_or(own_price, |eviction| eviction.price);
         let around_loops = split::around_loops(state, &graph)
@@ -253,8 +260,11 @@ impl Greedy<'_, '_> {
         self.generations.get(id.index()).copied().unwrap_or(0)
     }
 
-    fn is_later(&self, id: IntervalId, victim: IntervalId) -> bool {
-        self.generation(id) == 0 || self.generation(id) > self.generation(victim)
+    /// The limits on eviction that make the allocator end, and soon.
+    fn may_displace(&self, id: IntervalId, victim: IntervalId) -> bool {
+        let is_later = self.generation(id) == 0 || self.generation(id) > self.generation(victim);
+        let victim = &self.state[victim];
+        is_later && u64::from(victim.depth) * u64::from(victim.range.extent().len()) <= MOST_REWORK
     }
 
     fn evict(

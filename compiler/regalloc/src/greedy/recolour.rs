@@ -9,6 +9,8 @@ const ROUNDS: usize = 2;
 const MOST_DISPLACED: usize = 3;
 /// A large interval is not moved for the sake of a small one: it would be examined too often.
 const LARGEST_DISPLACED: usize = 64;
+/// The same for one that is seldom mentioned, by its extent in points.
+const LONGEST_DISPLACED: u32 = 1 << 16;
 
 pub(super) fn run(state: &mut State) {
     let mut unhappy: Vec<_> = state.ids().collect();
@@ -38,6 +40,7 @@ fn try_register(state: &mut State, id: IntervalId, wanted: Register, gain: f32) 
         state[other].range.len()
             + state.webs.mentions_in(state[other].web, state[other].range.extent()).len()
             <= LARGEST_DISPLACED
+            && state[other].range.extent().len() <= LONGEST_DISPLACED
             && (state[other].parent.is_none()
                 || state[other].range.size() as usize <= 16 * LARGEST_DISPLACED)
     };

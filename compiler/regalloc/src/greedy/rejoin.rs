@@ -24,7 +24,8 @@ pub(super) fn run(state: &mut State, mut effort: Effort) {
         return;
     }
     let pieces = Groups::new(state.flow.function.variable_count(), &pieces);
-    let wholes: Vec<_> = state.ids().filter(|&id| state[id].parent.is_none()).collect();
+    let wholes: Vec<_> =
+        state.waiting().into_iter().filter(|&id| state[id].parent.is_none()).collect();
     for whole in wholes {
         let mut pieces = pieces.get(state[whole].web.index()).to_vec();
         let mut tried = Vec::new();

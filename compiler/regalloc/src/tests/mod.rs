@@ -35,9 +35,10 @@ proptest! {
     #![proptest_config(config(1500))]
 
     #[test]
-    fn every_allocator_satisfies_the_checker(plan in random::plan(), count in 4..10_u8, preserved in 0..3_u8) {
+    fn every_allocator_satisfies_the_checker(plan in random::plan(), count in 4..10_u8, preserved in 0..3_u8, allowance in prop::option::weighted(0.3, 0..50_usize)) {
         let (machine, clobbers) = machine(count, preserved);
-        let function = plan.build(clobbers);
+        let mut function = plan.build(clobbers);
+        function.liveness_allowance = allowance.unwrap_or(function.liveness_allowance);
         for algorithm in ALGORITHMS {
             let (allocation, report) = allocate_with_report(&function, &machine, algorithm).unwrap();
             prop_assert_eq!(check(&function, &machine, &allocation), Ok(()), "{:?}", algorithm);
