@@ -19,4 +19,5 @@ mod report;
 mod simulator;
 mod stored_source;
 mod support;
+mod true_types;
 mod validator;

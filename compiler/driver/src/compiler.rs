@@ -3,6 +3,7 @@
 use crate::error::{Error, Result, elf_message, gather, place_in_line, place_in_module};
 use crate::host::{BUILT_IN_FOLDER, Host, WithHeaders};
 use crate::{Input, Language, Options, Statistics};
+use cpu0_dwarf::Audience;
 use cpu0_elf::{AssemblerOptions, Object, Unit};
 use cpu0_ir::Module;
 use cpu0_isa::Endian;
@@ -142,6 +143,8 @@ impl Compiler {
                 cpu0_dwarf::describe(module, &mut output, detail, &prefix_map)
             });
         }
+        let audience = if self.options.strip { Audience::Exported } else { Audience::All };
+        cpu0_dwarf::record_types(module, &mut output.unit, audience);
         let counters = output
             .statistics
             .entries()

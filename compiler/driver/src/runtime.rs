@@ -34,6 +34,8 @@ impl Runtime {
             endian: Some(program.byte_order()),
             opcodes: program.opcodes,
             empty_delay_slots: program.empty_delay_slots,
+            // The names of its own variables must not compete with the program's.
+            strip: true,
             ..Options::default()
         };
         options.optimiser.level = cpu0_opt::Level::O2;

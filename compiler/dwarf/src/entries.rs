@@ -2,6 +2,8 @@
 //!
 //! A module that was joined from several files is still one unit, since it has one line table.
 
+use std::collections::BTreeSet;
+
 use cpu0_elf::{Names, Symbol};
 use cpu0_ir::debug::{self, Entity, Scope, Source, SourceType, Storage, Visibility};
 use cpu0_ir::{Function, Location, Module, Slot, argument_offsets};
@@ -15,6 +17,7 @@ use rustc_hash::FxHashMap;
 use crate::Detail;
 use crate::extents::Extent;
 use crate::types::{Types, text};
+use crate::variables::{StaticVariable, static_variables};
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 4 };
 const STACK_ALIGNMENT: u32 = 8;
@@ -28,28 +31,23 @@ pub fn build(
     detail: Detail,
 ) -> (DwarfUnit, Vec<Symbol>) {
     let mut dwarf = DwarfUnit::new(ENCODING);
-    let defined = module.symbols.values().filter(|data| {
-        detail == Detail::Variables
-            && data.as_variable().is_some_and(|variable| variable.contents.is_some())
-    });
-    let variables: Vec<_> = defined
-        .filter_map(|data| Some((data.source.as_ref()?, names.intern(&data.name))))
-        .collect();
+    let variables = static_variables(module);
+    let statics =
+        variables.iter().filter_map(|it| Some((it.entity as _, names.intern(&it.symbol?.name))));
     let mut tree = Tree {
         module,
         out: &mut dwarf.unit,
         types: Types::default(),
         symbols: Vec::new(),
         files: module.files.iter().map(String::as_str).zip(1..).collect(),
-        statics: variables.iter().map(|&(source, name)| (source.entity() as _, name)).collect(),
+        statics: statics.collect(),
     };
     tree.describe_unit(name, functions);
     for (extent, function) in functions.iter().zip(&module.functions) {
-        tree.add_function(extent, function, detail);
+        let entry = tree.add_function(extent, function, detail);
+        tree.add_held_globals(entry, function, names);
     }
-    for &(source, name) in &variables {
-        tree.add_global(source, name);
-    }
+    variables.iter().for_each(|variable| tree.add_global(variable));
     let Tree { types, symbols, out, .. } = tree;
     types.finish(out);
     (dwarf, symbols)
@@ -65,9 +63,8 @@ struct Tree<'a> {
     statics: FxHashMap<*const Entity, Symbol>,
 }
 
-/// A function whose variables are being described.
+/// A function whose variables are still where the front end put them.
 struct Owner<'a> {
-    unit: &'a debug::Unit,
     function: &'a Function,
     extent: &'a Extent<'a>,
     /// Of each parameter, from the canonical frame address.
@@ -140,29 +137,48 @@ impl<'a> Tree<'a> {
         entry
     }
 
-    fn declare_entity(&mut self, tag: DwTag, source: &Source) -> UnitEntryId {
-        let entity = source.entity();
-        let entry =
-            self.declare(self.out.root(), tag, &entity.name, (&source.unit, entity.location));
+    fn declare_entity(&mut self, tag: DwTag, unit: &debug::Unit, entity: &Entity) -> UnitEntryId {
+        let entry = self.declare(self.out.root(), tag, &entity.name, (unit, entity.location));
         if entity.visibility == Visibility::Program {
             self.set(entry, gimli::DW_AT_external, Value::FlagPresent);
         }
         entry
     }
 
-    fn add_global(&mut self, source: &'a Source, symbol: Symbol) {
-        if source.entity().visibility != Visibility::Scope {
-            let entry = self.declare_entity(gimli::DW_TAG_variable, source);
-            self.types.give(self.out, entry, &source.unit, source.entity().ty);
-            let location = self.static_location(symbol);
+    fn add_global(&mut self, &StaticVariable { unit, entity, .. }: &StaticVariable<'a>) {
+        if entity.visibility != Visibility::Scope {
+            let entry = self.declare_entity(gimli::DW_TAG_variable, unit, entity);
+            self.types.give(self.out, entry, unit, entity.ty);
+            if let Some(location) = self.static_location(entity) {
+                self.set(entry, gimli::DW_AT_location, Value::Exprloc(location));
+            }
+        }
+    }
+
+    /// A variable without a name stands for each global that a loop of the function keeps in a
+    /// register. DWARF has no word for that, and other debuggers pass over such an entry.
+    fn add_held_globals(&mut self, parent: UnitEntryId, function: &Function, names: &mut Names) {
+        let held =
+            function.slots.values().filter_map(|slot| slot.name.strip_prefix(debug::STAND_IN));
+        for name in BTreeSet::from_iter(held) {
+            let entry = self.out.add(parent, gimli::DW_TAG_variable);
+            let location = self.symbol_location(names.intern(name));
+            self.set(entry, gimli::DW_AT_artificial, Value::FlagPresent);
             self.set(entry, gimli::DW_AT_location, Value::Exprloc(location));
         }
     }
 
-    fn add_function(&mut self, extent: &'a Extent, function: &'a Function, detail: Detail) {
+    fn add_function(
+        &mut self,
+        extent: &'a Extent,
+        function: &'a Function,
+        detail: Detail,
+    ) -> UnitEntryId {
         let data = &self.module.symbols[function.symbol];
         let entry = match &data.source {
-            Some(source) => self.declare_entity(gimli::DW_TAG_subprogram, source),
+            Some(source) => {
+                self.declare_entity(gimli::DW_TAG_subprogram, &source.unit, source.entity())
+            }
             None => {
                 let entry = self.out.add(self.out.root(), gimli::DW_TAG_subprogram);
                 self.set(entry, gimli::DW_AT_name, text(&data.name));
@@ -174,14 +190,28 @@ impl<'a> Tree<'a> {
         base.op(gimli::DW_OP_call_frame_cfa);
         self.set(entry, gimli::DW_AT_frame_base, Value::Exprloc(base));
         // The optimiser may drop even a function's result, so its type is not told then.
-        let Some(source) = data.source.as_ref().filter(|_| detail == Detail::Variables) else {
-            return;
-        };
+        let owner = data.source.as_ref().filter(|_| detail == Detail::Variables).map(|source| {
+            let parameters = function.signature(&self.module.symbols).parameters.iter().copied();
+            let owner =
+                Owner { function, extent, parameter_offsets: argument_offsets(parameters).0 };
+            self.add_prototype(entry, source, &owner);
+            owner
+        });
+        let mut blocks = Vec::new();
+        for block in &extent.blocks {
+            let parent = block.parent.map_or(entry, |parent| blocks[parent]);
+            let inner = self.out.add(parent, gimli::DW_TAG_lexical_block);
+            self.place(inner, &block.pieces);
+            self.add_variables(inner, block.unit, block.scope, owner.as_ref());
+            blocks.push(inner);
+        }
+        entry
+    }
+
+    /// Adds the type of the result, the parameters, and the variables beside them.
+    fn add_prototype(&mut self, entry: UnitEntryId, source: &'a Source, owner: &Owner) {
         let (unit, entity) = (&*source.unit, source.entity());
-        let parameters = function.signature(&self.module.symbols).parameters.iter().copied();
-        let owner =
-            Owner { unit, function, extent, parameter_offsets: argument_offsets(parameters).0 };
-        entity.body.iter().for_each(|body| self.add_variables(entry, body, &owner));
+        entity.body.iter().for_each(|body| self.add_variables(entry, unit, body, Some(owner)));
         if let SourceType::Function { result, ref parameters, variadic } = unit.types[entity.ty] {
             self.types.give(self.out, entry, unit, result);
             self.set(entry, gimli::DW_AT_prototyped, Value::Flag(parameters.is_some()));
@@ -189,53 +219,58 @@ impl<'a> Tree<'a> {
                 self.out.add(entry, gimli::DW_TAG_unspecified_parameters);
             }
         }
-        let mut blocks = Vec::new();
-        for block in &extent.blocks {
-            let parent = block.parent.map_or(entry, |parent| blocks[parent]);
-            let inner = self.out.add(parent, gimli::DW_TAG_lexical_block);
-            self.place(inner, &block.pieces);
-            self.add_variables(inner, block.scope, &owner);
-            blocks.push(inner);
-        }
     }
 
-    fn add_variables(&mut self, parent: UnitEntryId, scope: &Scope, owner: &Owner<'a>) {
+    /// Without an `owner`, only the static variables have a place.
+    fn add_variables(
+        &mut self,
+        parent: UnitEntryId,
+        unit: &'a debug::Unit,
+        scope: &Scope,
+        owner: Option<&Owner>,
+    ) {
         for variable in &scope.variables {
-            let tag = match variable.is_parameter {
+            let tag = match variable.is_parameter && owner.is_some() {
                 true => gimli::DW_TAG_formal_parameter,
                 false => gimli::DW_TAG_variable,
             };
-            let entry = self.declare(parent, tag, &variable.name, (owner.unit, variable.location));
-            self.types.give(self.out, entry, owner.unit, variable.ty);
-            if let Some(location) = self.location(variable.storage, owner) {
+            let entry = self.declare(parent, tag, &variable.name, (unit, variable.location));
+            self.types.give(self.out, entry, unit, variable.ty);
+            if let Some(location) = self.location(variable.storage, unit, owner) {
                 self.set(entry, gimli::DW_AT_location, Value::Exprloc(location));
             }
         }
     }
 
     /// A program for DWARF's stack machine that computes the variable's address.
-    fn location(&mut self, storage: Storage, owner: &Owner) -> Option<Expression> {
+    fn location(
+        &mut self,
+        storage: Storage,
+        unit: &debug::Unit,
+        owner: Option<&Owner>,
+    ) -> Option<Expression> {
         match storage {
-            Storage::Slot(slot) => slot_location(slot, owner),
+            Storage::Slot(slot) => slot_location(slot, owner?),
             Storage::BehindSlot(slot) => {
-                let mut location = slot_location(slot, owner)?;
+                let mut location = slot_location(slot, owner?)?;
                 location.op_deref();
                 Some(location)
             }
             Storage::Parameter(position) => {
                 let mut location = Expression::new();
-                location.op_fbreg((*owner.parameter_offsets.get(position as usize)?).into());
+                location.op_fbreg((*owner?.parameter_offsets.get(position as usize)?).into());
                 Some(location)
             }
-            Storage::Static(entity) => {
-                let symbol =
-                    *self.statics.get(&std::ptr::from_ref(&owner.unit.entities[entity]))?;
-                Some(self.static_location(symbol))
-            }
+            Storage::Static(entity) => self.static_location(&unit.entities[entity]),
         }
     }
 
-    fn static_location(&mut self, symbol: Symbol) -> Expression {
+    fn static_location(&mut self, entity: &Entity) -> Option<Expression> {
+        let symbol = *self.statics.get(&std::ptr::from_ref(entity))?;
+        Some(self.symbol_location(symbol))
+    }
+
+    fn symbol_location(&mut self, symbol: Symbol) -> Expression {
         let mut location = Expression::new();
         location.op_addr(self.address(symbol));
         location

@@ -2,10 +2,15 @@
 //!
 //! The front end gives a scope as a stretch of source text, and the back end gives each instruction
 //! its place in that text. A scope's code may be in several pieces, as the blocks of a loop are.
+//!
+//! Optimised code mixes the lines of several functions. There the body of each is a scope as well,
+//! so that a variable which is gone still hides a global of its name.
+
+use std::collections::BTreeMap;
 
 use cpu0_codegen::FrameDescription;
 use cpu0_elf::{Item, Names, Symbol, Unit};
-use cpu0_ir::debug::{Scope, Source};
+use cpu0_ir::debug::{self, Scope, Source};
 use cpu0_ir::{Location, Module};
 use rustc_hash::FxHashMap;
 
@@ -24,6 +29,7 @@ pub struct Extent<'a> {
 }
 
 pub struct Block<'a> {
+    pub unit: &'a debug::Unit,
     pub scope: &'a Scope,
     /// An index into [`Extent::blocks`], or `None` for the function's outermost scope.
     pub parent: Option<usize>,
@@ -40,6 +46,7 @@ pub fn mark<'a>(
     let mut items = std::mem::take(&mut unit.items).into_iter();
     let mut labels = Labels { names: &mut unit.names, items: &mut unit.items, count: 0 };
     let files = module.files.iter().map(String::as_str).zip(1..).collect();
+    let bodies = Bodies::of(module);
     let mut extents = Vec::new();
     for frame in frames {
         for item in items.by_ref() {
@@ -58,12 +65,18 @@ pub fn mark<'a>(
             if matches!(item, Item::Location { .. }) && heading.take().as_ref() == Some(&item) {
                 continue;
             }
-            if let (&Item::Location { file, line, column }, Some(source), Detail::Variables) =
-                (&item, source, detail)
-                && let Some(path) =
-                    scopes_at(source, &module.files[file as usize - 1], line, column)
-            {
-                walk.move_to(&path, frame.end, &mut labels);
+            if let Item::Location { file, line, column } = item {
+                let place = (&*module.files[file as usize - 1], line, column);
+                if detail == Detail::Functions {
+                    if let Some(origin) = bodies.around(place) {
+                        let path = scopes_at(origin, place).unwrap_or_default();
+                        walk.move_to(&origin.unit, &path, frame.end, &mut labels);
+                    }
+                } else if let Some((source, path)) =
+                    source.and_then(|it| Some((it, scopes_at(it, place)?)))
+                {
+                    walk.move_to(&source.unit, &path[1..], frame.end, &mut labels);
+                }
             }
             labels.items.push(item);
         }
@@ -82,8 +95,31 @@ fn heading(source: &Source, files: &FxHashMap<&str, u32>) -> Option<Item> {
     Some(Item::Location { file, line, column: column.into() })
 }
 
-/// The inner scopes that hold a place, the outermost first. `None` if it is in another file.
-fn scopes_at<'a>(source: &'a Source, file: &str, line: u32, column: u32) -> Option<Vec<&'a Scope>> {
+/// A file, a line and a column.
+type Place<'a> = (&'a str, u32, u32);
+
+/// The functions of the source, inlined or not, by where they start.
+struct Bodies<'a>(BTreeMap<Place<'a>, &'a Source>);
+
+impl<'a> Bodies<'a> {
+    fn of(module: &'a Module) -> Bodies<'a> {
+        let start = |source: &'a Source| {
+            let Location { file, line, column } = source.entity().body.as_ref()?.start;
+            Some((
+                (source.unit.files.get(usize::from(file))?.as_str(), line, column.into()),
+                source,
+            ))
+        };
+        Bodies(module.symbols.values().filter_map(|data| start(data.source.as_ref()?)).collect())
+    }
+
+    fn around(&self, place: Place<'a>) -> Option<&'a Source> {
+        self.0.range(..=place).next_back().map(|(_, &source)| source)
+    }
+}
+
+/// The scopes that hold a place, from the function's body inwards. `None` if it is in another file.
+fn scopes_at<'a>(source: &'a Source, (file, line, column): Place) -> Option<Vec<&'a Scope>> {
     let body = source.entity().body.as_ref()?;
     let key = |location: Location| (location.line, u32::from(location.column));
     let inner = |outer: &&'a Scope| {
@@ -91,7 +127,7 @@ fn scopes_at<'a>(source: &'a Source, file: &str, line: u32, column: u32) -> Opti
         outer.scopes.get(position).filter(|scope| key(scope.start) <= (line, column))
     };
     (source.unit.files.get(usize::from(body.start.file))? == file)
-        .then(|| std::iter::successors(Some(body), inner).skip(1).take(DEEPEST_SCOPE).collect())
+        .then(|| std::iter::successors(Some(body), inner).take(1 + DEEPEST_SCOPE).collect())
 }
 
 struct Labels<'a> {
@@ -120,7 +156,13 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     /// A piece reaches to the function's `end` until the code is seen to leave it.
-    fn move_to(&mut self, path: &[&'a Scope], end: Symbol, labels: &mut Labels) {
+    fn move_to(
+        &mut self,
+        unit: &'a debug::Unit,
+        path: &[&'a Scope],
+        end: Symbol,
+        labels: &mut Labels,
+    ) {
         let is_same =
             |&(&open, &scope): &(&usize, &&Scope)| std::ptr::eq(self.blocks[open].scope, scope);
         let shared = self.open.iter().zip(path).take_while(is_same).count();
@@ -134,6 +176,7 @@ impl<'a> Walk<'a> {
         for &scope in &path[shared..] {
             let number = *self.numbers.entry(scope).or_insert_with(|| {
                 self.blocks.push(Block {
+                    unit,
                     scope,
                     parent: self.open.last().copied(),
                     pieces: vec![],

@@ -4,24 +4,30 @@
 //! meant. So `-S` shows them, and assembling that text gives the object of `-c`. The line table is
 //! not made here: the assembler builds it from `.file` and `.loc`. The text of those files goes
 //! into a section of our own, so that the simulator need open none.
+//!
+//! With `-g` or without, [`record_types`] adds the types of the globals in brief.
 
+mod brief;
 mod entries;
 mod extents;
 mod frames;
 mod sections;
 mod sources;
 mod types;
+mod variables;
 
 use cpu0_codegen::Output;
 use cpu0_ir::Module;
 use gimli::RunTimeEndian;
 
+pub use brief::{Audience, function_type, record_types};
+
 /// How much there is to tell about the functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
-    /// Their names, extents and frames. This stays true however they were optimised.
+    /// Their names, extents, frames and scopes. This stays true however they were optimised.
     Functions,
-    /// Also their scopes and variables, which must still be where the front end put them.
+    /// Also their types, and the places of their variables, which must still be where the front end put them.
     Variables,
 }
 

@@ -159,7 +159,7 @@ fn tag(ty: &SourceType) -> Option<DwTag> {
 fn dwarf_encoding(encoding: Encoding) -> DwAte {
     match encoding {
         Encoding::Boolean => gimli::DW_ATE_boolean,
-        Encoding::Signed => gimli::DW_ATE_signed,
+        Encoding::Signed | Encoding::Signless => gimli::DW_ATE_signed,
         Encoding::Unsigned => gimli::DW_ATE_unsigned,
         Encoding::SignedCharacter => gimli::DW_ATE_signed_char,
         Encoding::UnsignedCharacter => gimli::DW_ATE_unsigned_char,

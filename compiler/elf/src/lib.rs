@@ -25,7 +25,7 @@ pub use expr::{BinaryOp, Expr};
 pub use file::{Archive, Object};
 pub use link::{Executable, Library, LinkOptions, link};
 pub use parse::text_size_bound;
-pub use records::{SOURCES_SECTION, mapped_path, source_record};
+pub use records::{SOURCES_SECTION, TYPES_SECTION, mapped_path, source_record, type_record};
 pub use unit::{
     Binding, Convention, Item, Names, Operator, Section, SectionKind, Symbol, SymbolType, Text,
     Unit,

@@ -3,10 +3,34 @@
 //! Each is a row of records, so the linker has only to join them. A record is an address and some
 //! strings, of which the first opens with the format's version.
 
-use crate::{Expr, Item, Symbol};
+use crate::{Expr, Item, Object, Symbol};
+
+/// The section that gives the types of variables and functions, with `-g` or without.
+pub const TYPES_SECTION: &str = ".cpu0.types";
 
 /// The section that holds the text of the source. By its name, `-s` strips it.
 pub const SOURCES_SECTION: &str = ".debug_cpu0_sources";
+
+/// The record of a `variable`, a `constant` or a `function`. What was optimised away has no symbol.
+pub fn type_record(symbol: Option<Symbol>, kind: &str, ty: &str, name: &str) -> [Item; 2] {
+    let description = format!("1 {kind} {ty} {}\0", name.replace('\0', ""));
+    [Item::Integer(4, symbol.map_or(Expr::Number(-1), Expr::from)), Item::Bytes(description.into())]
+}
+
+impl Object {
+    /// The type that its records give a function, such as `double(int32_t,pointer)`.
+    pub fn function_type(&self, name: &str) -> Option<&str> {
+        let section = self.sections.iter().find(|section| section.name == TYPES_SECTION)?;
+        let mut rest = &section.bytes[..];
+        let mut descriptions = std::iter::from_fn(|| {
+            let description = std::ffi::CStr::from_bytes_until_nul(rest.get(4..)?).ok()?;
+            rest = &rest[4 + description.count_bytes() + 1..];
+            description.to_str().ok()
+        });
+        descriptions
+            .find_map(|it| it.strip_prefix("1 function ")?.strip_suffix(name)?.strip_suffix(' '))
+    }
+}
 
 /// The record of the file that has `number` in the line program at `table`.
 pub fn source_record(table: Symbol, number: u32, text: &[u8]) -> Vec<Item> {

@@ -1,4 +1,5 @@
-//! What a debugger needs to know about the source: its types, functions and variables.
+//! What a debugger or a grader needs to know about the source: its types, functions and variables.
+//! Without `-g` there are only names and types.
 //!
 //! A front end describes each translation unit once, and the description never changes. Symbols
 //! point into it through [`crate::SymbolData::source`], so it survives linking and the renumbering
@@ -11,6 +12,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::{Location, Module, Slot};
+
+/// A slot that holds a part of a global while a loop runs is named so, and then as the global is.
+pub const STAND_IN: &str = "kept.";
 
 /// The entity in the source that a symbol defines.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +50,7 @@ pub struct Unit {
     pub texts: Vec<(String, Vec<u8>)>,
     /// Every type that an entity or a variable has. They may refer to each other in cycles.
     pub types: Vec<SourceType>,
-    /// The functions and static variables that it defines.
+    /// The functions and static variables that it defines. An unused one may have no symbol.
     pub entities: Vec<Entity>,
 }
 
@@ -87,6 +91,8 @@ pub enum Encoding {
     Signed,
     /// An integer that is never negative.
     Unsigned,
+    /// An integer whose sign the source does not tell.
+    Signless,
     /// A signed byte, best shown as a character.
     SignedCharacter,
     /// An unsigned byte, best shown as a character.

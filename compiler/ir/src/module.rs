@@ -38,7 +38,7 @@ pub struct SymbolData {
     /// It is a variable whose address never leaves a function that names it, so no pointer that
     /// was loaded, passed or returned can reach it.
     pub confined: bool,
-    /// Under `-g`, what it defines in the source.
+    /// What it defines in the source.
     pub source: Option<crate::debug::Source>,
     /// What it is.
     pub kind: SymbolKind,

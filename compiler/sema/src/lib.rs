@@ -47,7 +47,7 @@ pub struct Options {
     pub common: bool,
     /// `-ffreestanding` or `-fno-builtin`: the names of the C library mean nothing special.
     pub freestanding: bool,
-    /// `-g`: describe the types and variables of the source.
+    /// `-g`: describe the scopes and local variables of the source too, and keep its text.
     pub debug: bool,
     /// The `-W` options. They filter nothing here, but spare the search for warnings that are off.
     pub warnings: WarningOptions,

@@ -150,12 +150,12 @@ pub struct Options {
     #[arg(long, help_heading = GRADING, value_name = "FILE")]
     pub json: Option<PathBuf>,
 
-    /// Preset a register or a global, as in a0=5, count=-1 or table=1,2,3; may be repeated
+    /// Preset a register or a global, as in a0=5, count=-1, table=1,2,3 or scale:double=2.5; may be repeated
     #[arg(long, help_heading = GRADING, value_name = "PLACE=VALUE")]
     pub set: Vec<String>,
 
     /// Put memory into the JSON at the end, or without --json print it; may be repeated
-    #[arg(long, help_heading = GRADING, value_name = "SYMBOL[:BYTES]")]
+    #[arg(long, help_heading = GRADING, value_name = "SYMBOL[:BYTES|:TYPE]")]
     pub dump: Vec<String>,
 
     /// Stop after this many instructions

@@ -1,70 +1,125 @@
 //! `--set` and `--dump`: registers and memory, by the names that a grader knows them by.
 
-use cpu0_image::SymbolKind;
-use cpu0_isa::{Endian, Reg, RegSet};
+use cpu0_image::{Element, Image, Shape, SymbolKind, Variable};
+use cpu0_isa::{Reg, RegSet};
 use cpu0_machine::Machine;
+use cpu0_text::Number;
 use cpu0_validator::Preset;
+use cpu0_views::Dump;
 
-/// A piece of memory: `NAME`, `NAME+OFFSET` or `ADDRESS`, then perhaps `:BYTES`.
-#[derive(Clone, Copy)]
-pub struct Region {
-    pub address: u32,
-    /// What is left of the symbol from the address on, if it has a size.
-    extent: Option<u32>,
-    /// What may be set: the extent, or for a symbol without a size, all before the next one.
-    room: Option<u32>,
-    /// The size that was asked for.
+/// A piece of memory: `NAME`, `NAME+OFFSET` or `ADDRESS`, then perhaps `:TYPE` or `:BYTES`.
+struct Place<'a> {
+    /// Without the colon and what follows it.
+    text: &'a str,
+    address: u32,
+    variable: Option<Variable<'a>>,
+    ty: Option<Element>,
     bytes: Option<u32>,
 }
 
-impl Region {
-    fn parse(text: &str, machine: &Machine) -> Result<Region, String> {
-        let unsigned = |text: &str| {
-            integer(text)
-                .and_then(|number| u32::try_from(number).ok())
-                .ok_or(format!("`{text}` is not a number"))
+impl<'a> Place<'a> {
+    fn parse(text: &'a str, image: &'a Image) -> Result<Place<'a>, String> {
+        let (text, ty, bytes) = match text.rsplit_once(':').filter(|(rest, _)| !rest.ends_with(':'))
+        {
+            None => (text, None, None),
+            Some((text, suffix)) => match (Element::named(suffix), unsigned(suffix)) {
+                (None, None) => {
+                    return Err(format!(
+                        "`{suffix}` is neither a size nor a type such as short, uint32_t or double"
+                    ));
+                }
+                (ty, bytes) => (text, ty, bytes),
+            },
         };
-        let (place, bytes) = match text.rsplit_once(':').filter(|(rest, _)| !rest.ends_with(':')) {
-            Some((place, bytes)) => (place, Some(unsigned(bytes)?)),
-            None => (text, None),
-        };
-        if let Ok(address) = unsigned(place) {
-            return Ok(Region { address, extent: None, room: None, bytes });
+        if let Some(address) = unsigned(text) {
+            return Ok(Place { text, address, variable: None, ty, bytes });
         }
-        let (name, offset) = place.rsplit_once('+').unwrap_or((place, "0"));
-        let offset = unsigned(offset)?;
-        let symbol = machine.image().symbols.named(name).ok_or_else(|| {
-            format!("the program has no symbol `{name}`; the linker drops those that nothing uses, and the optimiser folds constants")
-        })?;
-        let extent = (symbol.size > 0).then(|| symbol.size.saturating_sub(offset));
-        let address = symbol.address.saturating_add(offset);
-        let gap = machine.image().room_at(address).filter(|_| symbol.kind != SymbolKind::Absolute);
-        Ok(Region { address, extent, room: extent.or(gap), bytes })
+        let (name, offset) = text.rsplit_once('+').unwrap_or((text, "0"));
+        let offset = unsigned(offset).ok_or_else(|| format!("`{offset}` is not a number"))?;
+        let variable = image.variable_named(name)?;
+        let address = variable.symbol.address.saturating_add(offset);
+        Ok(Place { text, address, variable: Some(variable), ty, bytes })
     }
 
+    /// What is left of the symbol from the address on, if it has a size.
+    fn extent(&self) -> Option<u32> {
+        let symbol = self.variable.as_ref()?.symbol;
+        (symbol.size > 0).then(|| symbol.size.saturating_sub(self.address - symbol.address))
+    }
+
+    /// What may be set: the extent, or for a symbol without a size, all before the next one.
+    fn room(&self, image: &Image) -> Option<u32> {
+        let is_address = self.variable.as_ref()?.symbol.kind != SymbolKind::Absolute;
+        self.extent().or_else(|| image.room_at(self.address).filter(|_| is_address))
+    }
+
+    /// The type that was stated, or else the variable's own, if an element starts at the address.
+    fn element(&self) -> Option<Element> {
+        self.ty.or_else(|| {
+            let Variable { symbol, shape, .. } = self.variable.as_ref()?;
+            shape.element().filter(|it| (self.address - symbol.address).is_multiple_of(it.size))
+        })
+    }
+
+    /// The type in which to write `count` values.
+    fn element_to_set(&self, count: usize, image: &Image) -> Result<Element, String> {
+        if let Some(bytes) = self.bytes {
+            return Element::of_size(bytes).ok_or("a value takes 1, 2, 4 or 8 bytes".into());
+        }
+        let is_untyped = self.variable.as_ref().is_none_or(|it| it.shape == Shape::Label);
+        // Eight bytes before the next symbol may well be a word and its padding.
+        let small = self.extent().or(self.room(image).filter(|&room| room < 4));
+        let filling = small.filter(|_| count == 1).and_then(Element::of_size);
+        self.element().or(is_untyped.then(|| filling.unwrap_or(Element::WORD))).ok_or_else(|| {
+            format!(
+                "no one type is known there; state it, as in {0}:int, {0}:short or {0}:double",
+                self.text
+            )
+        })
+    }
+}
+
+/// The memory that `--dump` is to show.
+#[derive(Clone, Copy)]
+pub struct Region {
+    address: u32,
+    size: u32,
+    element: Option<Element>,
+}
+
+impl Region {
     /// The region that `--dump=text` names, which lies in memory.
     pub fn to_dump(text: &str, machine: &Machine) -> Result<Region, String> {
-        let region = Region::parse(text, machine)?;
-        match machine.memory().contains(region.address, region.size()) {
-            true => Ok(region),
-            false => Err("that lies outside the memory".into()),
+        let place = Place::parse(text, machine.image())?;
+        let (address, element) = (place.address, place.element());
+        let size = place.bytes.or(place.extent()).unwrap_or(element.unwrap_or(Element::WORD).size);
+        if !machine.memory().contains(address, size) {
+            return Err("that lies outside the memory".into());
         }
+        // Beyond the symbol lie other types.
+        let is_inside =
+            place.ty.is_some() || place.room(machine.image()).is_some_and(|room| size <= room);
+        Ok(Region {
+            address,
+            size,
+            element: element.filter(|it| is_inside && size.is_multiple_of(it.size)),
+        })
     }
 
-    pub fn size(self) -> u32 {
-        self.bytes.or(self.extent).unwrap_or(4)
+    pub fn dump(self, machine: &Machine) -> Dump {
+        Dump::new(machine, self.address, self.size, self.element).expect("it lies in memory")
     }
 }
 
 /// Carries out `--set=assignment`, and says what that has set.
 pub fn set(assignment: &str, machine: &mut Machine) -> Result<Preset, String> {
     let (place, values) = assignment.split_once('=').ok_or("expected PLACE=VALUE")?;
-    let values = values.split(',').map(|text| value(text.trim(), machine));
+    let values = values.split(',').map(|text| value(text.trim(), machine.image()));
     let values = values.collect::<Result<Vec<_>, _>>()?;
     let place = place.trim();
-    match register(place).filter(|_| machine.image().symbols.named(place).is_none()) {
+    match register(place).filter(|_| !machine.image().knows(place)) {
         Some(register) => set_register(register, &values, machine),
-        None => set_memory(Region::parse(place, machine)?, &values, machine),
+        None => set_memory(place, &values, machine),
     }
 }
 
@@ -91,11 +146,12 @@ fn register(name: &str) -> Option<Register> {
 
 fn set_register(
     register: Register,
-    values: &[i128],
+    values: &[Number],
     machine: &mut Machine,
 ) -> Result<Preset, String> {
     let &[value] = values else { return Err("a register takes one value".into()) };
-    let word = fitted(value, 4)? as u32;
+    let endian = machine.memory().endian();
+    let word = endian.word(Element::WORD.encode(value, endian)?.try_into().expect("it is a word"));
     match register {
         Register::General(Reg::ZERO) => return Err("$zero is always 0".into()),
         Register::General(general) => machine.registers.set(general, word),
@@ -111,50 +167,35 @@ fn set_register(
     }))
 }
 
-/// A single value fills a small symbol. Otherwise each takes a word, unless `:BYTES` says.
-fn set_memory(region: Region, values: &[i128], machine: &mut Machine) -> Result<Preset, String> {
-    // Eight bytes before the next symbol may well be a word and its padding.
-    let size = region.extent.or(region.room.filter(|&room| room < 4));
-    let whole = size.filter(|size| values.len() == 1 && matches!(size, 1 | 2 | 8));
-    let width = region.bytes.or(whole).unwrap_or(4) as usize;
-    if !matches!(width, 1 | 2 | 4 | 8) {
-        return Err("a value takes 1, 2, 4 or 8 bytes".into());
+fn set_memory(text: &str, values: &[Number], machine: &mut Machine) -> Result<Preset, String> {
+    let image = machine.image();
+    let place = Place::parse(text, image)?;
+    if place.variable.as_ref().is_some_and(|variable| variable.is_constant) {
+        return Err(format!(
+            "`{}` is never written, so the code may have its value built in; make it a global that is \
+             neither `static` nor `const`",
+            place.text
+        ));
     }
-    let mut bytes = Vec::new();
-    for &value in values {
-        let value = fitted(value, width)?;
-        match machine.memory().endian() {
-            Endian::Big => bytes.extend(&value.to_be_bytes()[8 - width..]),
-            Endian::Little => bytes.extend(&value.to_le_bytes()[..width]),
-        }
-    }
-    if let Some(room) = region.room.filter(|&room| bytes.len() > room as usize) {
+    let element = place.element_to_set(values.len(), image)?;
+    let bytes = values.iter().map(|&value| element.encode(value, image.endian));
+    let (address, bytes) = (place.address, bytes.collect::<Result<Vec<_>, _>>()?.concat());
+    if let Some(room) = place.room(image).filter(|&room| bytes.len() > room as usize) {
         return Err(format!("that is {} bytes, and the symbol has room for {room}", bytes.len()));
     }
-    machine.write_memory(region.address, &bytes).ok_or("that lies outside the memory")?;
-    Ok(Preset::Memory(region.address..region.address + bytes.len() as u32))
+    machine.write_memory(address, &bytes).ok_or("that lies outside the memory")?;
+    Ok(Preset::Memory(address..address + bytes.len() as u32))
 }
 
-/// The bits of a value that fits `width` bytes, as a signed or as an unsigned number.
-fn fitted(value: i128, width: usize) -> Result<u64, String> {
-    let fits = (-1 << (8 * width - 1)..1 << (8 * width)).contains(&value);
-    if fits { Ok(value as u64) } else { Err(format!("{value} does not fit {width} byte(s)")) }
+/// A symbol stands for its address.
+fn value(text: &str, image: &Image) -> Result<Number, String> {
+    if image.knows(text) {
+        return Ok(Number::Integer(image.variable_named(text)?.symbol.address.into()));
+    }
+    cpu0_text::number(text).ok_or_else(|| format!("`{text}` is neither a number nor a symbol"))
 }
 
-fn value(text: &str, machine: &Machine) -> Result<i128, String> {
-    let address = || machine.image().symbols.named(text).map(|symbol| symbol.address.into());
-    integer(text)
-        .or_else(address)
-        .ok_or_else(|| format!("`{text}` is neither an integer nor a symbol"))
-}
-
-fn integer(text: &str) -> Option<i128> {
-    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
-    let digits = digits.to_ascii_lowercase();
-    let (radix, digits) = match digits.split_at_checked(2) {
-        Some(("0x", rest)) => (16, rest),
-        Some(("0b", rest)) => (2, rest),
-        _ => (10, digits.as_str()),
-    };
-    Some(sign * i128::from(u64::from_str_radix(digits, radix).ok()?))
+fn unsigned(text: &str) -> Option<u32> {
+    let Number::Integer(integer) = cpu0_text::number(text)? else { return None };
+    integer.try_into().ok()
 }

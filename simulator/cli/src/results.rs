@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use cpu0_machine::{Machine, Stop};
-use cpu0_views::{Dump, Explained, Report, Summary};
+use cpu0_views::{Explained, Report, Summary};
 
 use crate::failure::Failure;
 use crate::options::Options;
@@ -57,7 +57,7 @@ impl Results {
         summary.exit_code = status;
         summary.findings = findings;
         for (name, region) in &self.dumps {
-            let dump = Dump::new(machine, region.address, region.size()).expect("it was checked");
+            let dump = region.dump(machine);
             if self.files.json.is_none() {
                 show(format_args!("{name}:\n{dump}"));
             }

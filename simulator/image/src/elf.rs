@@ -102,6 +102,7 @@ impl<'a> File<'a> {
             segments,
             symbols: Symbols::new(symbols),
             lines: self.lines(),
+            declarations: self.declarations(),
             elf: Some(self.bytes.to_vec()),
         })
     }

@@ -3,20 +3,24 @@
 //! Nothing here reads the file system or runs an instruction.
 
 mod dwarf;
+mod element;
 mod elf;
 mod hex;
 mod lines;
 mod listing;
 mod symbols;
+mod variables;
 
 use std::fmt;
 use std::ops::Range;
 
 use cpu0_isa::{Cpu, Endian, Opcodes};
 
+pub use element::{Element, Meaning};
 pub use lines::{LineTable, SourceLine};
 pub use listing::{Listing, disassemble};
 pub use symbols::{Location, Symbol, SymbolKind, Symbols};
+pub use variables::{Shape, Variable};
 
 /// The machine halts at a negative address, so no memory can lie at or above this one.
 pub const ADDRESS_LIMIT: u32 = 1 << 31;
@@ -34,6 +38,7 @@ pub struct Image {
     pub segments: Vec<Segment>,
     pub symbols: Symbols,
     pub lines: LineTable,
+    declarations: Vec<variables::Declaration>,
     /// The whole ELF file, for those who read its other sections. A hex image has none.
     pub elf: Option<Vec<u8>>,
 }
@@ -80,6 +85,7 @@ impl Image {
             segments: runs.into_iter().filter(|run| !run.1.is_empty()).map(segment).collect(),
             symbols: Symbols::default(),
             lines: LineTable::default(),
+            declarations: Vec::new(),
             elf: None,
         }
     }

@@ -66,3 +66,27 @@ pub fn did_you_mean<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Ite
         .map(|it| format!("; did you mean '{}'?", it.as_ref()))
         .unwrap_or_default()
 }
+
+/// A number from a command line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    /// Its magnitude fits 64 bits.
+    Integer(i128),
+    Float(f64),
+}
+
+/// Reads `-12`, `0x1f`, `0b101`, `2.5e3`, `inf` or `nan`. What is too large is no number.
+pub fn number(text: &str) -> Option<Number> {
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    let digits = digits.to_ascii_lowercase();
+    let (radix, digits) = match digits.split_at_checked(2) {
+        Some(("0x", rest)) => (16, rest),
+        Some(("0b", rest)) => (2, rest),
+        _ if digits.contains(['.', 'e', 'n']) => {
+            let is_held = |float: &f64| float.is_finite() || digits.contains('n');
+            return text.parse().ok().filter(is_held).map(Number::Float);
+        }
+        _ => (10, digits.as_str()),
+    };
+    Some(Number::Integer(sign * i128::from(u64::from_str_radix(digits, radix).ok()?)))
+}

@@ -1,15 +1,17 @@
 //! What people and scripts get to see of a run. Nothing here opens a file or changes a machine.
 
+mod dump;
 mod finding;
 mod profile;
 mod report;
 mod summary;
 mod trace;
 
+pub use dump::Dump;
 pub use finding::{Explained, Frame};
 pub use profile::{Profile, Profiler};
 pub use report::{Recorder, Report};
-pub use summary::{Dump, SCHEMA, Summary};
+pub use summary::{SCHEMA, Summary};
 pub use trace::{PipelineTrace, Trace, TraceFilter};
 
 /// A count with its thousands set off by commas.

@@ -8,7 +8,7 @@ use cpu0_machine::{Machine, Stop};
 use cpu0_timing::{CacheCounters, Cause, Counters};
 use serde::Serialize;
 
-use crate::{Explained, Profile, grouped, percent};
+use crate::{Dump, Explained, Profile, grouped, percent};
 
 /// The version of the JSON.
 pub const SCHEMA: u32 = 1;
@@ -61,15 +61,6 @@ pub(crate) struct Cache {
     pub read_misses: u64,
     pub write_misses: u64,
     pub write_backs: u64,
-}
-
-/// A piece of memory at the end of a run.
-#[derive(Clone, Debug, Serialize)]
-pub struct Dump {
-    address: u32,
-    bytes: Vec<u8>,
-    /// The whole words among the bytes, in the program's byte order.
-    words: Vec<u32>,
 }
 
 impl Summary {
@@ -196,27 +187,6 @@ impl fmt::Display for Summary {
             if cache.write_backs > 0 {
                 part(f, "write-backs", cache.write_backs, accesses)?;
             }
-        }
-        Ok(())
-    }
-}
-
-impl Dump {
-    /// Fails if the bytes are not all in memory.
-    pub fn new(machine: &Machine, address: u32, size: u32) -> Option<Dump> {
-        let bytes = machine.memory().read(address, size)?;
-        let endian = machine.memory().endian();
-        let words = bytes.as_chunks().0.iter().map(|&word| endian.word(word)).collect();
-        Some(Dump { address, bytes, words })
-    }
-}
-
-impl fmt::Display for Dump {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (row, address) in self.bytes.chunks(16).zip((self.address..).step_by(16)) {
-            write!(f, "  {address:08x} ")?;
-            row.iter().try_for_each(|byte| write!(f, " {byte:02x}"))?;
-            writeln!(f)?;
         }
         Ok(())
     }

@@ -132,7 +132,7 @@ pub struct Optimiser {
 
 #[derive(Args, Debug)]
 pub struct Linker {
-    /// In place of main, call this function with these integers and print its result. Runs at once
+    /// In place of main, call this function with these numbers and "strings" and print its result. SYMBOL may be a C prototype. Runs at once
     /// unless -o is given
     #[arg(long, value_name = "SYMBOL,ARG,...")]
     pub call: Option<Call>,

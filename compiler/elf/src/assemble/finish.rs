@@ -132,7 +132,7 @@ impl Builder {
     }
 
     /// Whether the symbol stays out of the symbol table.
-    fn is_private(&self, symbol: Symbol) -> bool {
+    pub fn is_private(&self, symbol: Symbol) -> bool {
         let has_private_name = matches!(symbol, Symbol::Block { .. }) || {
             let name = self.names.text(symbol);
             name.starts_with('$') || name.starts_with(".L")

@@ -9,6 +9,7 @@ mod directive;
 mod expand;
 mod expression;
 mod instruction;
+mod label_types;
 mod source;
 
 use crate::assemble::{
@@ -30,6 +31,7 @@ pub(crate) use source::{Origin, line_marker};
 pub(crate) struct Parser<'files> {
     files: Option<FileLoader<'files>>,
     warn: Option<WarningHandler<'files>>,
+    label_types: label_types::LabelTypes,
     frames: Vec<Frame>,
     conditions: Vec<Condition>,
     recording: Option<Recording>,
@@ -75,8 +77,11 @@ impl<'files> Parser<'files> {
         }
     }
 
-    /// Reports what was left open.
+    /// Records the labels' types, and reports what was left open.
     pub fn finish(self, builder: &mut Builder) {
+        if let Err(message) = self.label_types.write(builder) {
+            builder.report(message);
+        }
         if let Some(recording) = self.recording {
             let closer = recording.brackets().1;
             builder.origin = recording.origin;
@@ -147,6 +152,7 @@ impl Line<'_, '_> {
         } else if let Some(result) = self.expansion(name) {
             result
         } else if name.starts_with('.') {
+            self.parser.label_types.note(name, self.builder);
             self.directive(name)
         } else {
             self.instruction(name)
@@ -163,6 +169,7 @@ impl Line<'_, '_> {
                 self.numbered_label(number, instance)
             }
         };
+        self.parser.label_types.latest_label = Some(symbol);
         self.push(Item::Label(symbol))
     }
 

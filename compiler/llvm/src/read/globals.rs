@@ -69,7 +69,12 @@ impl<'a> Reader<'a> {
             constant: prefix.has(&["constant"]),
             contents,
         };
-        self.define(name, prefix.linkage(), section, SymbolKind::Variable(variable)).map(drop)
+        let is_named = variable.contents.is_some() && !prefix.has(&["private"]);
+        let symbol =
+            self.define(name, prefix.linkage(), section, SymbolKind::Variable(variable))?;
+        let data = &mut self.module.symbols[symbol];
+        data.source = super::describe::describe(data, &ty).filter(|_| is_named);
+        Ok(())
     }
 
     fn define(

@@ -7,6 +7,7 @@
 mod arithmetic;
 mod body;
 mod calls;
+mod describe;
 mod globals;
 mod intrinsics;
 mod memory;

@@ -49,7 +49,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     locations.retain(|_| context.spend("promoted"));
     let mut landings = BTreeMap::new();
     for location in &locations {
-        promote(function, &nest, location, &mut landings);
+        promote(function, symbols, &nest, location, &mut landings);
     }
     !locations.is_empty()
 }
@@ -131,12 +131,17 @@ impl Search<'_> {
 /// `landings` holds the block that has been put on each exit edge.
 fn promote(
     function: &mut Function,
+    symbols: &Symbols,
     nest: &Nest,
     location: &Location,
     landings: &mut BTreeMap<(Block, Block), Block>,
 ) {
     let Location { id, place, ty, access, ref users } = *location;
-    let slot = function.add_slot(ty.bytes(), ty.bytes(), "kept");
+    let name = match function[place.base] {
+        Op::Global(symbol) => format!("{}{}", cpu0_ir::debug::STAND_IN, symbols[symbol].name),
+        _ => "kept".to_owned(),
+    };
+    let slot = function.add_slot(ty.bytes(), ty.bytes(), &name);
     let (stand_in, plain) = (function.slot_address(slot), Access::natural(ty));
     let source_location = function.location_of(users[0]);
     let transfer = |function: &mut Function, block: Block, is_entry: bool| {

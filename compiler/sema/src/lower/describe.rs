@@ -1,4 +1,5 @@
-//! Under `-g`, describes the types, functions and variables of the source for a debugger.
+//! Describes the functions and static variables of the source, with their types. Under `-g` it
+//! also tells where they stand, and what the functions declare.
 
 use std::sync::Arc;
 
@@ -34,8 +35,13 @@ impl Unit<'_> {
             matches!(program.globals[global].origin, Origin::Linked | Origin::StaticLocal)
         };
         let named: Vec<_> = defined.iter().copied().filter(is_named).collect();
-        let entities =
+        let entities: FxHashMap<_, _> =
             named.iter().enumerate().map(|(index, &(global, _))| (global, index)).collect();
+        let unused = program.globals.iter().filter(|(id, global)| {
+            let is_data = matches!(global.contents, Contents::Tentative | Contents::Data(_));
+            is_data && global.origin == Origin::Linked && !entities.contains_key(id)
+        });
+        let unused: Vec<_> = unused.map(|(id, _)| id).collect();
         let (functions, bodies) =
             (self.module.bodies(), std::mem::take(&mut self.module.functions));
         let mut describer = Describer {
@@ -48,6 +54,7 @@ impl Unit<'_> {
         for &(global, symbol) in &named {
             describer.entity(global, functions[symbol].map(|position| &bodies[position]));
         }
+        unused.into_iter().for_each(|global| describer.entity(global, None));
         while let Some((ty, index)) = describer.undescribed.pop() {
             describer.description.types[index] = describer.source_type(ty);
         }
@@ -72,15 +79,16 @@ impl Describer<'_, '_> {
             _ => Visibility::Program,
         };
         let body = match (&global.contents, function) {
-            (Contents::Code(definition), Some(function)) => {
+            (Contents::Code(definition), Some(function)) if self.unit.options.debug => {
                 Some(self.body(definition, function, global.span))
             }
             _ => None,
         };
+        let location = self.unit.options.debug.then(|| self.unit.location(global.span));
         let entity = Entity {
             name: global.name.clone(),
             ty: self.index(global.ty),
-            location: self.unit.location(global.span),
+            location: location.unwrap_or_default(),
             visibility,
             body,
         };

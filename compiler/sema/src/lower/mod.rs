@@ -83,9 +83,7 @@ pub(crate) fn lower(
         program.globals[*global].definition().map(|definition| definition.body)
     });
     unit.module.functions = functions.into_iter().map(|(_, function)| function).collect();
-    if options.debug {
-        unit.describe(&defined);
-    }
+    unit.describe(&defined);
     unit.module
 }
 

@@ -18,8 +18,11 @@ fn names(scope: &Scope) -> Vec<&str> {
 }
 
 #[test]
-fn nothing_is_described_unless_asked_for() {
-    assert!(lower(SOURCE).symbols.values().all(|symbol| symbol.source.is_none()));
+fn only_names_and_types_are_described_unless_more_is_asked_for() {
+    let module = lower(SOURCE);
+    let [unit] = module.source_units()[..] else { panic!("there is one unit") };
+    assert_eq!(unit.entities.len(), 3);
+    assert!(unit.texts.is_empty() && unit.entities.iter().all(|entity| entity.body.is_none()));
 }
 
 #[test]

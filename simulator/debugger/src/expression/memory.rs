@@ -37,6 +37,14 @@ impl Context<'_> {
 
     /// The bytes that lie from the object's address on once `value` is assigned to it.
     pub fn assigned(&self, object: Object, value: Scalar) -> Result<Vec<u8>> {
+        let image = self.moment.machine.image();
+        if image
+            .symbols
+            .locate(object.address)
+            .is_some_and(|at| image.variable(at.symbol).is_constant)
+        {
+            return Err("that is never written, so the code may have its value built in".into());
+        }
         let Field { whole, size, shift, width } = self.field(object)?;
         let bits = match self.program.types.plain(object.ty) {
             Type::Base { encoding: Encoding::Float, size: 4, .. } => {

@@ -13,7 +13,7 @@ use cpu0_isa::{Reg, RegSet};
 use cpu0_machine::Machine;
 use cpu0_validator::Preset;
 
-use crate::source::{Bits, Member, Program, Type, TypeId, Variable};
+use crate::source::{Bits, Member, Program, Type, TypeId, Variable, prologue};
 use crate::timeline::{Frame, Moment};
 pub use parse::{Expression, parse};
 pub use show::Radix;
@@ -112,6 +112,14 @@ impl Context<'_> {
             Expression::Member(record, name) => {
                 Value::Object(self.member(self.evaluate(record)?, name)?)
             }
+            Expression::Index(array, index) => {
+                let (array, index) = (self.typed(scalar(array)?)?, self.typed(scalar(index)?)?);
+                let sum = operators::binary("+", array, index, &self.program.types)?;
+                if !matches!(sum, Scalar::Pointer { .. }) {
+                    return Err("`[]` needs an array or a pointer, and an integer".into());
+                }
+                Value::Object(self.pointee(sum)?)
+            }
             Expression::Unary("*", pointer) => Value::Object(self.pointee(scalar(pointer)?)?),
             Expression::Unary("&", operand) => match self.evaluate(operand)? {
                 Value::Object(Object { ty, address, bits: None }) => {
@@ -141,42 +149,73 @@ impl Context<'_> {
 
     /// A variable, an enumerator, or failing those a symbol: a label stands for its address.
     pub fn named(&self, name: &str) -> Result<Value> {
-        if let Some(variable) = self.program.variable(name, self.frame.pc) {
-            return self.object(variable).map(Value::Object);
+        let (image, pc) = (self.moment.machine.image(), self.frame.pc);
+        match self.program.variables(name, pc, image.lines.at(pc).map_or("", |line| &line.file))[..]
+        {
+            [] => {}
+            [variable] => return self.object(variable).map(Value::Object),
+            ref several => {
+                let files: Vec<_> = several.iter().map(|variable| variable.file.as_str()).collect();
+                return Err(format!("`{name}` could be that of {}", files.join(" or of ")));
+            }
         }
         if let Some(value) = self.program.types.enumerator(name) {
             return Ok(Value::Scalar(Scalar::Integer(value)));
         }
-        let Some(symbol) = self.moment.machine.image().symbols.named(name) else {
-            let function = self.program.function_at(self.frame.pc);
-            let is_described = function.is_some_and(|function| !function.variables.is_empty());
+        if !image.knows(name) {
+            let is_described = self.program.function_at(pc).is_some();
             let hint = if is_described { "" } else { "; local variables need -g and -O0" };
             return Err(format!("there is no `{name}` here{hint}"));
-        };
-        let address = symbol.address;
-        Ok(match symbol.kind {
-            SymbolKind::Object if symbol.size == 4 => {
-                Value::Object(Object { ty: TypeId::WORD, address, bits: None })
-            }
-            _ => Value::Scalar(Scalar::Pointer { target: TypeId::VOID, address }),
+        }
+        let address = image.variable_named(name)?.symbol.address;
+        Ok(match self.program.outlines.get(&address).and_then(|outline| outline.whole) {
+            Some(ty) => Value::Object(Object { ty, address, bits: None }),
+            None => Value::Scalar(Scalar::Pointer { target: TypeId::VOID, address }),
         })
     }
 
+    /// Fails where memory does not hold the variable's present value.
     pub fn object(&self, variable: &Variable) -> Result<Object> {
+        let (name, pc) = (&variable.name, self.frame.pc);
+        if variable.lies_in_frame() && prologue(self.moment.machine.image(), pc).contains(&pc) {
+            return Err(format!("`{name}` is not in its place until the prologue has run"));
+        }
         let address = self.program.address_of(variable, &self.frame, self.moment);
-        let address =
-            address.ok_or_else(|| format!("`{}` has no place in memory", variable.name))?;
+        let address = address.ok_or_else(|| format!("`{name}` has been optimised away"))?;
+        if let Some(function) = self.program.holder_of(address, self.moment) {
+            return Err(format!(
+                "`{name}` has been optimised into a register in this loop of `{}`",
+                function.name
+            ));
+        }
         Ok(Object { ty: variable.ty, address, bits: None })
     }
 
-    /// An address without a type points at a word.
-    fn pointee(&self, pointer: Scalar) -> Result<Object> {
-        let ty = match pointer {
-            Scalar::Pointer { target, .. }
-                if !matches!(self.program.types.plain(target), Type::Void) =>
-            {
-                target
+    /// Gives a pointer without a type that of the data at its address. Unless that is a variable,
+    /// it is taken to be words.
+    fn typed(&self, pointer: Scalar) -> Result<Scalar> {
+        let Scalar::Pointer { target, address } = pointer else { return Ok(pointer) };
+        if !matches!(self.program.types.plain(target), Type::Void) {
+            return Ok(pointer);
+        }
+        let symbol = self.moment.machine.image().symbols.locate(address).map(|at| at.symbol);
+        let outline = symbol.and_then(|symbol| self.program.outlines.get(&symbol.address));
+        let target = match symbol.filter(|symbol| symbol.kind == SymbolKind::Object) {
+            Some(variable) if outline.is_none_or(|outline| outline.whole.is_none()) => {
+                return Err(format!(
+                    "the type of `{}` is not known; compile it with -g, or see its bytes with `x`",
+                    variable.shown()
+                ));
             }
+            _ => outline.map_or(TypeId::WORD, |outline| outline.element),
+        };
+        Ok(Scalar::Pointer { target, address })
+    }
+
+    /// A plain number points at a word.
+    fn pointee(&self, pointer: Scalar) -> Result<Object> {
+        let ty = match self.typed(pointer)? {
+            Scalar::Pointer { target, .. } => target,
             _ => TypeId::WORD,
         };
         Ok(Object { ty, address: pointer.address()?, bits: None })

@@ -1,4 +1,4 @@
-//! Reads an expression by precedence climbing. `a[i]` becomes `*(a + i)`, and `->` becomes `.`.
+//! Reads an expression by precedence climbing. `->` becomes `.`.
 
 use super::{Register, Result, Scalar};
 
@@ -18,6 +18,7 @@ pub enum Expression {
     Register(Register),
     Name(String),
     Member(Box<Expression>, String),
+    Index(Box<Expression>, Box<Expression>),
     Unary(&'static str, Box<Expression>),
     Binary(&'static str, Box<Expression>, Box<Expression>),
 }
@@ -90,9 +91,8 @@ impl<'a> Parser<'a> {
         let mut operand = self.primary()?;
         loop {
             if self.take("[") {
-                let sum = Expression::Binary("+", operand.into(), self.binary(1)?.into());
+                operand = Expression::Index(operand.into(), self.binary(1)?.into());
                 self.close("]")?;
-                operand = Expression::Unary("*", sum.into());
             } else if self.take(".") || self.take("->") {
                 self.grow()?;
                 operand = match self.word() {

@@ -7,7 +7,7 @@ use cpu0_views::grouped;
 
 use super::{Prompt, count};
 use crate::expression::{Radix, Result, Scalar, Value};
-use crate::source::{Type, prologue};
+use crate::source::Type;
 
 const USUAL_FRAMES: usize = 32;
 /// Lines or instructions on either side of the one in question.
@@ -95,10 +95,9 @@ impl Prompt<'_, '_> {
         else {
             return cpu0_views::Frame::at(pc, image).to_string();
         };
-        let are_placed = !prologue(image, pc).contains(&pc);
         let parameters = function.variables.iter().filter(|it| it.is_parameter).map(|parameter| {
             let is_brief = !matches!(self.program.types.plain(parameter.ty), Type::Record { .. });
-            let object = context.object(parameter).ok().filter(|_| is_brief && are_placed);
+            let object = context.object(parameter).ok().filter(|_| is_brief);
             let value = object.and_then(|it| context.show(Value::Object(it), Radix::Natural).ok());
             format!("{} = {}", parameter.name, value.as_deref().unwrap_or("..."))
         });

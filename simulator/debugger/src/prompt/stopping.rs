@@ -25,7 +25,7 @@ impl Prompt<'_, '_> {
             let has_variables = |&address: &u32| {
                 self.program
                     .function_at(address)
-                    .is_some_and(|function| !function.variables.is_empty())
+                    .is_some_and(|function| function.has_frame_variables())
             };
             for address in addresses.iter_mut().filter(|address| has_variables(address)) {
                 *address = prologue(image, *address).end.max(*address);

@@ -3,10 +3,11 @@
 mod read;
 mod types;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use cpu0_image::{Image, SymbolKind};
-use cpu0_isa::Reg;
+use cpu0_isa::{Class, Reg};
 use gimli::{EndianSlice, EvaluationResult, RunTimeEndian};
 
 use crate::timeline::{Frame, Moment};
@@ -14,6 +15,8 @@ pub use types::{Bits, Encoding, Member, Type, TypeId, Types};
 
 /// A DWARF expression may loop, so it gets only this many steps.
 const LONGEST_EVALUATION: u32 = 1000;
+/// Only so many of the innermost frames are searched for a global that lies in a register.
+const HOLDING_FRAMES: usize = 1000;
 
 #[derive(Default)]
 pub struct Program {
@@ -21,6 +24,14 @@ pub struct Program {
     /// By address.
     pub functions: Vec<Function>,
     pub globals: Vec<Variable>,
+    /// What is known without DWARF, by the symbol's address.
+    pub outlines: BTreeMap<u32, Outline>,
+}
+
+/// The type of each scalar at a symbol, and that of the whole if it is no more than an array.
+pub struct Outline {
+    pub element: TypeId,
+    pub whole: Option<TypeId>,
 }
 
 pub struct Function {
@@ -32,13 +43,18 @@ pub struct Function {
     pub frame_base: Option<Locator>,
     /// Those of an inner scope come after those that they hide.
     pub variables: Vec<Variable>,
+    /// The globals that it keeps in registers while a loop runs.
+    pub held: Vec<Locator>,
 }
 
 pub struct Variable {
     pub name: String,
     pub ty: TypeId,
     pub unit: usize,
+    /// The file that declares it.
+    pub file: String,
     pub is_parameter: bool,
+    pub is_external: bool,
     /// The code in which it is visible, unless that is all of its function or program.
     pub scope: Option<std::rc::Rc<[Range<u32>]>>,
     pub location: Option<Locator>,
@@ -71,18 +87,69 @@ impl Program {
             .filter(is_visible)
     }
 
-    /// What `name` means at `address`. A `static` of another file is the last resort.
-    pub fn variable(&self, name: &str, address: u32) -> Option<&Variable> {
+    /// What `name` means at `address`, which is code of `file`: a local variable, a global of this
+    /// file or unit, an external one, or the only `static` of another file. More than one is a tie.
+    pub fn variables(&self, name: &str, address: u32, file: &str) -> Vec<&Variable> {
+        if let Some(local) = self.locals(address).rfind(|variable| variable.name == name) {
+            return vec![local];
+        }
         let unit = self.function_at(address).map(|function| function.unit);
-        let globals = self.globals.iter().filter(|variable| variable.name == name);
-        let local = self.locals(address).rfind(|variable| variable.name == name);
-        local.or_else(|| globals.min_by_key(|variable| Some(variable.unit) != unit))
+        let is_near = |variable: &Variable| Some(variable.unit) == unit;
+        let mut found: Vec<_> = self.globals.iter().filter(|it| it.name == name).collect();
+        let mut prefer = |is_better: &dyn Fn(&Variable) -> bool| {
+            if found.iter().any(|variable| is_better(variable)) {
+                found.retain(|variable| is_better(variable));
+            }
+        };
+        prefer(&is_near);
+        prefer(&|variable| is_near(variable) && variable.file == file);
+        // A unit may be many files joined, and a header's `static` belongs to one that is not known.
+        prefer(&|variable| {
+            variable.is_external || is_near(variable) && variable.file.ends_with(".h")
+        });
+        found.dedup_by(|one, other| one.is_external && other.is_external);
+        found
+    }
+
+    /// The function, if any, in whose loop the present value of the global at `address` lies in a
+    /// register.
+    pub fn holder_of(&self, address: u32, moment: Moment) -> Option<&Function> {
+        (0..HOLDING_FRAMES).map_while(|number| moment.frame(number)).find_map(|frame| {
+            let function = self.function_at(frame.pc)?;
+            let holds = |held: &Locator| held.evaluate(None, &frame, moment) == Some(address);
+            (function.held.iter().any(holds) && function.has_loop_around(frame.pc, moment))
+                .then_some(function)
+        })
     }
 
     pub fn address_of(&self, variable: &Variable, frame: &Frame, moment: Moment) -> Option<u32> {
         let base = self.function_at(frame.pc).and_then(|function| function.frame_base.as_ref());
         let base = base.and_then(|base| base.evaluate(None, frame, moment));
         variable.location.as_ref()?.evaluate(base, frame, moment)
+    }
+}
+
+impl Function {
+    /// Whether it has variables in its frame, as only unoptimised code does.
+    pub fn has_frame_variables(&self) -> bool {
+        self.variables.iter().any(Variable::lies_in_frame)
+    }
+
+    /// Whether a later branch, or the one in whose delay slot `address` lies, leads back over it.
+    fn has_loop_around(&self, address: u32, moment: Moment) -> bool {
+        (address.saturating_sub(4)..self.code.end).step_by(4).any(|site| {
+            let branch =
+                moment.machine.instruction_at(site).filter(|it| it.op.class() != Class::Call);
+            branch
+                .and_then(|it| it.target(site))
+                .is_some_and(|target| (self.code.start..=address).contains(&target))
+        })
+    }
+}
+
+impl Variable {
+    pub fn lies_in_frame(&self) -> bool {
+        self.location.as_ref().is_some_and(|it| it.bytes.first() != Some(&gimli::DW_OP_addr.0))
     }
 }
 

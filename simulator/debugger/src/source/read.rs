@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use cpu0_image::{ADDRESS_LIMIT, Image};
+use cpu0_image::{ADDRESS_LIMIT, Image, Shape, SymbolKind};
 use cpu0_isa::Endian;
 use gimli::{AttributeValue, DwAt, EndianSlice, RunTimeEndian};
 
-use super::{Bits, Encoding, Function, Locator, Member, Program, Type, TypeId, Variable};
+use super::{Bits, Encoding, Function, Locator, Member, Outline, Program, Type, TypeId, Variable};
 
 type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;
 
@@ -40,7 +40,28 @@ impl Program {
             program.read_unit(unit.unit_ref(&dwarf), number, endian);
         }
         program.functions.sort_by_key(|function| function.code.start);
+        program.read_outlines(image);
         program
+    }
+
+    fn read_outlines(&mut self, image: &Image) {
+        for symbol in image
+            .symbols
+            .iter()
+            .filter(|it| matches!(it.kind, SymbolKind::Object | SymbolKind::Label))
+        {
+            let shape = image.variable(symbol).shape;
+            let Some(element) = shape.element() else { continue };
+            let whole = match shape {
+                Shape::Array(_, lengths) => Some(self.types.add_array(element, &lengths)),
+                _ if symbol.kind == SymbolKind::Object && symbol.size == element.size => {
+                    Some(self.types.add_array(element, &[]))
+                }
+                _ => None,
+            };
+            let element = self.types.add_array(element, &[]);
+            self.outlines.insert(symbol.address, Outline { element, whole });
+        }
     }
 
     fn read_unit(&mut self, unit: gimli::UnitRef<Bytes>, number: usize, endian: RunTimeEndian) {
@@ -71,7 +92,10 @@ impl Program {
                 return Some(Parent::Code(Some(entry.code().into())));
             }
             (gimli::DW_TAG_variable, Parent::Unit) => {
-                self.globals.push(entry.as_variable(None).filter(|it| it.location.is_some())?);
+                self.globals.push(entry.as_variable(None)?);
+            }
+            (gimli::DW_TAG_variable, Parent::Code(None)) if entry.name().is_empty() => {
+                self.functions.last_mut()?.held.push(entry.locator(gimli::DW_AT_location)?);
             }
             (gimli::DW_TAG_variable | gimli::DW_TAG_formal_parameter, Parent::Code(scope)) => {
                 self.functions.last_mut()?.variables.push(entry.as_variable(scope.clone())?);
@@ -129,9 +153,20 @@ impl<'a> Entry<'_, 'a> {
         self.value(name)?.udata_value()?.try_into().ok()
     }
 
-    /// It is made harmless to a terminal.
     fn name(&self) -> String {
-        let name = self.value(gimli::DW_AT_name).and_then(|name| self.unit.attr_string(name).ok());
+        self.text(self.value(gimli::DW_AT_name))
+    }
+
+    fn file(&self) -> String {
+        let header = self.unit.line_program.as_ref().map(|program| program.header());
+        let file =
+            self.number(gimli::DW_AT_decl_file).and_then(|number| header?.file(number.into()));
+        self.text(file.map(|file| file.path_name()))
+    }
+
+    /// It is made harmless to a terminal.
+    fn text(&self, string: Option<AttributeValue<Bytes<'a>>>) -> String {
+        let name = string.and_then(|name| self.unit.attr_string(name).ok());
         let bytes = name.map(|name| &name.slice()[..name.len().min(LONGEST_NAME)]);
         String::from_utf8_lossy(bytes.unwrap_or_default()).replace(char::is_control, "\u{fffd}")
     }
@@ -171,12 +206,16 @@ impl<'a> Entry<'_, 'a> {
             unit: self.unit_number,
             frame_base: self.locator(gimli::DW_AT_frame_base),
             variables: Vec::new(),
+            held: Vec::new(),
         })
     }
 
     fn as_variable(&self, scope: Option<Rc<[Range<u32>]>>) -> Option<Variable> {
+        let is_defined = self.value(gimli::DW_AT_declaration).is_none();
         Some(Variable {
-            name: Some(self.name()).filter(|name| !name.is_empty())?,
+            name: Some(self.name()).filter(|name| is_defined && !name.is_empty())?,
+            file: self.file(),
+            is_external: self.value(gimli::DW_AT_external).is_some(),
             ty: self.ty(),
             unit: self.unit_number,
             is_parameter: self.raw.tag() == gimli::DW_TAG_formal_parameter,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use cpu0_image::{Element, Meaning};
+
 /// How many qualifiers, aliases and dimensions a type may have.
 const DEEPEST: usize = 64;
 
@@ -86,6 +88,31 @@ impl Default for Types {
 }
 
 impl Types {
+    /// Adds an element, or an array of those, that DWARF does not describe.
+    pub(super) fn add_array(&mut self, element: Element, lengths: &[u32]) -> TypeId {
+        let Element { name, size, meaning } = element;
+        let base = |encoding| Type::Base { name: name.into(), size, encoding };
+        let element = self.add(match meaning {
+            Meaning::Pointer => Type::Pointer(TypeId::VOID),
+            Meaning::Boolean => base(Encoding::Boolean),
+            Meaning::Float => base(Encoding::Float),
+            Meaning::Signed | Meaning::Unsigned if size == 1 => {
+                base(Encoding::Character { is_signed: meaning == Meaning::Signed })
+            }
+            _ => base(Encoding::Integer { is_signed: meaning != Meaning::Unsigned }),
+        });
+        lengths
+            .iter()
+            .rfold(element, |element, &count| self.add(Type::Array { element, count: Some(count) }))
+    }
+
+    /// Its id lies beyond any offset.
+    fn add(&mut self, ty: Type) -> TypeId {
+        let id = TypeId(usize::MAX - self.0.len());
+        self.0.insert(id, ty);
+        id
+    }
+
     fn get(&self, id: TypeId) -> &Type {
         self.0.get(&id).unwrap_or(&Type::Void)
     }

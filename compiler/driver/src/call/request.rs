@@ -1,0 +1,92 @@
+//! What the user asks for: `FUNCTION,ARGUMENT,…`.
+
+use std::str::FromStr;
+
+/// A function to call in place of `main`, which is parsed from text such as `gcd,12,18` or
+/// `double scale(double, const char *),2.5,"up"`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub(super) name: String,
+    /// The function's declaration in C, if the user gave it.
+    pub(super) prototype: Option<String>,
+    pub(super) arguments: Vec<Argument>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Argument {
+    Integer(i128),
+    Float(f64),
+    /// These two are literals of C, with their quotes.
+    Character(String),
+    String(String),
+}
+
+impl FromStr for Call {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Call, String> {
+        let parts = split(text)?;
+        let (name, prototype) = match parts[0].split_once('(') {
+            Some((start, _)) => {
+                let mut words = start.trim_end().rsplit([' ', '*']);
+                let (name, result) = (words.next().unwrap_or_default(), words.next());
+                result
+                    .ok_or(format!("expected the result's type too, as in 'int {}'", parts[0]))?;
+                (name, Some(parts[0].to_owned()))
+            }
+            None => (parts[0], None),
+        };
+        if name.is_empty() {
+            return Err("expected a function's name".into());
+        }
+        let arguments = parts[1..].iter().map(|part| part.parse()).collect::<Result<_, _>>()?;
+        Ok(Call { name: name.to_owned(), prototype, arguments })
+    }
+}
+
+/// Cuts at the commas that are neither in brackets nor in quotes.
+fn split(text: &str) -> Result<Vec<&str>, String> {
+    let (mut parts, mut start, mut depth, mut at) = (Vec::new(), 0, 0u32, 0);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        match byte {
+            b'"' | b'\'' => at += literal_length(&text[at..]).ok_or("a quote is not closed")? - 1,
+            b'(' => depth += 1,
+            b')' => depth = depth.saturating_sub(1),
+            b',' if depth == 0 => {
+                parts.push(text[std::mem::replace(&mut start, at + 1)..at].trim())
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    parts.push(text[start..].trim());
+    Ok(parts)
+}
+
+/// `text` starts with a quote.
+fn literal_length(text: &str) -> Option<usize> {
+    let (bytes, mut at) = (text.as_bytes(), 1);
+    while *bytes.get(at)? != bytes[0] {
+        at += if bytes[at] == b'\\' { 2 } else { 1 };
+    }
+    Some(at + 1)
+}
+
+impl FromStr for Argument {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Argument, String> {
+        if word.starts_with(['"', '\'']) && literal_length(word) == Some(word.len()) {
+            let literal =
+                if word.starts_with('"') { Argument::String } else { Argument::Character };
+            return Ok(literal(word.replace('\n', "\\n")));
+        }
+        cpu0_text::number(word).map(|number| match number {
+            cpu0_text::Number::Integer(integer) => Argument::Integer(integer),
+            cpu0_text::Number::Float(float) => Argument::Float(float),
+        }).ok_or_else(|| {
+            format!("'{word}' is not an integer of 64 bits, a floating number, a 'character' or a \"string\"; \
+                     a shell needs quotes around the quotes")
+        })
+    }
+}
