@@ -13,7 +13,7 @@ const FUNCTIONS: &str = "unsigned big(void) { return 4000000000u; }
     int flag(_Bool b) { return b; }
     int narrow(unsigned char u, short s) { return u + s; }
     unsigned long long most(unsigned long long n) { return n; }
-    double mix(float a, long long b, double c) { return a + b + c; }
+    double mix(float a, long long b, double c) { return c + a + b; }
     unsigned old(c, f) char c; float f; { return -(unsigned)(c + f); }
     int blank(char *s, char c) { int n = 0; for (; *s; s++) if (*s == c) *s = ' ', n++; return n; }
     struct pair { int a, b; } pair(int a) { return (struct pair){a, a}; }";

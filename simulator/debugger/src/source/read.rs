@@ -159,8 +159,12 @@ impl<'a> Entry<'_, 'a> {
 
     fn file(&self) -> String {
         let header = self.unit.line_program.as_ref().map(|program| program.header());
-        let file =
-            self.number(gimli::DW_AT_decl_file).and_then(|number| header?.file(number.into()));
+        let file = match self.value(gimli::DW_AT_decl_file) {
+            Some(AttributeValue::FileIndex(number)) => {
+                header.and_then(|header| header.file(number))
+            }
+            _ => None,
+        };
         self.text(file.map(|file| file.path_name()))
     }
 
