@@ -158,7 +158,7 @@ fn wrong_commands_get_their_cause_and_end_a_script() {
         let script = format!("\u{feff}# A comment\r\nHelp\r\n{command}\r\nrun");
         debug(&folder, "", &script, "").exits(2).says("script:3: ").says(cause);
     }
-    folder.sim("a.out --debug --trace").exits(2);
+    folder.sim("a.out --debug --trace=pipeline").exits(2);
     folder.sim("a.out --debug=missing").exits(2).says("missing");
 }
 
@@ -211,4 +211,24 @@ fn a_move_back_with_a_count_ends_where_as_many_single_ones_do() {
         };
         assert!(counted == single && counted != before, "{step}: {counted}{single}");
     }
+}
+
+#[test]
+fn traces_and_profiles_follow_the_debugger_back_in_time() {
+    let folder = built(ECHO, "");
+    let outputs = "--machine=cached --trace-file=trace --callgrind=profile --report=page";
+    let results = |names: &[&str]| Vec::from_iter(names.iter().map(|name| folder.text(name)));
+    let plain = |options: &str| {
+        run(&mut folder.command(CPU0SIM, &format!("a.out {outputs} {options}")), b"abc");
+    };
+    plain("");
+    let whole = results(&["trace", "profile", "page"]);
+    debug(&folder, outputs, "stepi 200; reverse-stepi 50; continue; run", "abc").prints("abc");
+    assert!(results(&["trace", "profile", "page"]) == whole);
+
+    plain("--max-instructions=150");
+    let start = results(&["profile"]);
+    debug(&folder, outputs, "stepi 200; reverse-stepi 50", "abc").succeeds();
+    assert!(results(&["profile"]) == start);
+    assert!(results(&["profile"])[0] != whole[1]);
 }

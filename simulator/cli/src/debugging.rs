@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 
-use cpu0_debugger::{GDB_SETTINGS, Prompt, Timeline, serve_gdb};
-use cpu0_machine::{Errno, Host};
+use cpu0_debugger::{GDB_SETTINGS, Prompt, serve_gdb};
+use cpu0_sim::{Errno, Host, Run};
 
 use crate::alarm::{Alarm, TICK};
 use crate::failure::Failure;
@@ -18,19 +18,20 @@ const LONGEST_COMMAND: usize = 1 << 16;
 
 /// Lets the user move through the run, until they have seen enough.
 pub fn debug(
-    timeline: &mut Timeline,
+    run: &mut Run,
+    host: &mut dyn Host,
     program: &Path,
     script: &str,
     alarm: &Alarm,
     options: &Options,
 ) -> Result<(), Failure> {
-    timeline.findings().iter().for_each(say);
+    run.findings().iter().for_each(say);
     let is_interrupted = || alarm.take();
     if let Some(port) = options.gdb {
-        return serve(timeline, program, port, &is_interrupted)
+        return serve(run, host, program, port, &is_interrupted)
             .map_err(|error| Failure::usage(format!("--gdb={port}: {error}")));
     }
-    let mut prompt = Prompt::new(timeline, &is_interrupted);
+    let mut prompt = Prompt::new(run, host, &is_interrupted);
     match &options.debug {
         Some(Some(path)) => follow_script(&mut prompt, path, script, alarm),
         _ => {
@@ -71,7 +72,7 @@ fn converse(prompt: &mut Prompt, alarm: &Alarm) {
     while !prompt.has_quit() && alarm.verdict().is_none() {
         show(PROMPT);
         if lines.is_empty() {
-            match read_lines(prompt.timeline().host()) {
+            match read_lines(prompt.host()) {
                 Ok(text) => lines.extend(text.lines().map(String::from)),
                 Err(Errno::Interrupted) if alarm.take() => {
                     show("\n");
@@ -104,7 +105,8 @@ fn read_lines(host: &mut dyn Host) -> Result<String, Errno> {
 
 /// The protocol has no authentication, so it is offered to this computer alone.
 fn serve(
-    timeline: &mut Timeline,
+    run: &mut Run,
+    host: &mut dyn Host,
     program: &Path,
     port: u16,
     is_interrupted: &dyn Fn() -> bool,
@@ -115,9 +117,9 @@ fn serve(
         GDB_SETTINGS.iter().map(|setting| format!(" -iex '{setting}'")).collect();
     let name = program.to_string_lossy();
     let name = shlex::try_quote(&name).expect("a path has no zero byte");
-    let file = timeline.machine().image().elf.as_ref().map(|_| format!(" {name}"));
+    let file = run.machine().image().elf.as_ref().map(|_| format!(" {name}"));
     let file =
-        file.unwrap_or_else(|| format!(" -iex 'set endian {}'", timeline.machine().image().endian));
+        file.unwrap_or_else(|| format!(" -iex 'set endian {}'", run.machine().image().endian));
     say(format!(
         "waiting for gdb on {address}\n  gdb-multiarch{settings}{file} -ex 'target remote {address}'"
     ));
@@ -133,5 +135,5 @@ fn serve(
     };
     drop(listener);
     connection.set_nonblocking(false)?;
-    serve_gdb(timeline, connection, &|finding| say(finding), is_interrupted)
+    serve_gdb(run, host, connection, &|finding| say(finding), is_interrupted)
 }

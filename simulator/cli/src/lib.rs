@@ -7,13 +7,10 @@ mod failure;
 mod load;
 mod options;
 mod outputs;
-mod places;
-mod results;
 mod session;
 mod simulation;
 mod system;
 mod terminal;
-mod watchers;
 
 pub use options::{Options, Switch};
 pub use outputs::record_wrong_call;

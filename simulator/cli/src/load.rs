@@ -62,8 +62,7 @@ pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Result<Image, Fail
     if !is_elf(bytes) {
         return hex_image(path, bytes, options);
     }
-    let mut image = Image::from_elf(bytes).map_err(|error| Failure::load(path, &error))?;
-    image.symbols.set_readable_names(cpu0_validator::demangle);
+    let mut image = cpu0_sim::load(bytes).map_err(|error| Failure::load(path, &error))?;
     if let Some(folder) = &options.source_dir {
         supply_sources(&mut image, folder).map_err(|error| Failure::file(folder, &error))?;
     }
@@ -132,7 +131,7 @@ pub fn config(
         delay_slots: options.delay_slots != Some(Switch::Off),
         checks: options.check != Check::None,
         strict: options.strict,
-        heap_events: options.check == Check::All,
+        heap_events: false,
         engine: match options.engine {
             EngineChoice::Auto => Engine::Auto,
             EngineChoice::Interpreter => Engine::Interpreter,

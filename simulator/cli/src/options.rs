@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum, ValueHint};
 use cpu0_isa::{Cpu, Endian, Opcodes};
+use cpu0_sim::TraceStyle;
 use cpu0_timing::{Model, Organisation, parse_size};
 
 const EXAMPLES: &str = "\
@@ -125,7 +126,7 @@ pub struct Options {
     pub report_cycle: Option<u64>,
 
     /// List an object, an executable or an image on standard output, and run nothing
-    #[arg(long, help_heading = WATCHING, conflicts_with_all = FORWARDS_ONLY, conflicts_with_all = OF_A_RUN)]
+    #[arg(long, help_heading = WATCHING, conflicts_with_all = OF_A_RUN)]
     pub disassemble: bool,
 
     /// How much to validate; all adds the calling convention, undefined values and the heap
@@ -137,13 +138,11 @@ pub struct Options {
     pub strict: bool,
 
     /// Debug at a prompt, which can also step backwards; or obey the commands in this file
-    #[arg(long, help_heading = CHECKING, value_name = "FILE", require_equals = true,
-        conflicts_with_all = FORWARDS_ONLY)]
+    #[arg(long, help_heading = CHECKING, value_name = "FILE", require_equals = true)]
     pub debug: Option<Option<PathBuf>>,
 
     /// Wait for gdb-multiarch on this port of 127.0.0.1; 0 picks a free one
-    #[arg(long, help_heading = CHECKING, value_name = "PORT", conflicts_with = "debug",
-        conflicts_with_all = FORWARDS_ONLY)]
+    #[arg(long, help_heading = CHECKING, value_name = "PORT", conflicts_with = "debug")]
     pub gdb: Option<u16>,
 
     /// Write the result as JSON, however the run ends, and if it cannot start
@@ -197,8 +196,8 @@ const WATCHING: &str = "Watching a run";
 const CHECKING: &str = "Checking and debugging";
 const GRADING: &str = "Scripts and limits";
 
-/// The options that record each instruction once, and so cannot follow a debugger back in time.
-const FORWARDS_ONLY: [&str; 8] = [
+/// The options that ask for more than a listing can give.
+const OF_A_RUN: [&str; 23] = [
     "trace",
     "trace_file",
     "trace_function",
@@ -207,10 +206,6 @@ const FORWARDS_ONLY: [&str; 8] = [
     "callgrind",
     "folded",
     "report",
-];
-
-/// The others that ask for more than a listing can give.
-const OF_A_RUN: [&str; 15] = [
     "arguments",
     "stats",
     "check",
@@ -259,6 +254,8 @@ impl Options {
         let draws = self.trace == Some(TraceKind::Pipeline) || self.report_cycle.is_some();
         if draws && model.organisation != Organisation::Pipeline {
             Err("the multicycle model has no pipeline to draw")
+        } else if self.trace == Some(TraceKind::Pipeline) && self.is_debugged() {
+            Err("a stage diagram cannot follow a debugger back in time; --trace and --report can")
         } else if self.strict && self.check == Check::None {
             Err("--strict makes faults of warnings, and with --check=none there are none")
         } else {
@@ -271,11 +268,14 @@ impl Options {
     }
 
     /// Any option about the trace asks for one.
-    pub(crate) fn trace_kind(&self) -> Option<TraceKind> {
+    pub(crate) fn trace_style(&self) -> Option<TraceStyle> {
         let is_implied = self.trace_file.is_some()
             || self.trace_cycles.is_some()
             || !self.trace_function.is_empty();
-        self.trace.or(is_implied.then_some(TraceKind::Instructions))
+        match self.trace {
+            Some(TraceKind::Pipeline) => Some(TraceStyle::Pipeline),
+            kind => (kind.is_some() || is_implied).then_some(TraceStyle::Instructions),
+        }
     }
 }
 

@@ -16,7 +16,7 @@ use crate::failure::Failure;
 use crate::load::{self, Inputs};
 use crate::options::{Options, Switch};
 use crate::outputs::{self, Claimed, record_wrong_call};
-use crate::session;
+use crate::session::Session;
 use crate::terminal::say;
 
 /// Runs `cpu0sim` with these arguments, the first of which is its own name.
@@ -101,7 +101,7 @@ impl Simulation {
         let alarm = self.set_alarm();
         let outcome = files.clear().and_then(|()| {
             let image = load::image(path, &read()?, options)?;
-            session::run(path, image, options, inputs, files, &alarm)
+            Session { program: path, options, inputs, files, alarm: &alarm }.run(image)
         });
         if let Err(failure) = &outcome {
             // The first failure is the one to tell.

@@ -11,7 +11,6 @@ use cpu0_views::grouped;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::alarm::Alarm;
-
 use crate::system::System;
 
 /// Progress appears once the terminal has been silent for this long.

@@ -103,6 +103,24 @@ impl Image {
         Some(next.map_or(u32::MAX, |next| next.address).min(segment.range().end) - address)
     }
 
+    /// The code of the function at `address` that runs before its first statement, while its
+    /// parameters are not yet in their places. By convention that is its first row in the line table.
+    pub fn prologue(&self, address: u32) -> Range<u32> {
+        let symbol = self.symbols.locate(address).map(|location| location.symbol);
+        let Some(symbol) = symbol.filter(|symbol| symbol.kind == SymbolKind::Function) else {
+            return address..address;
+        };
+        let start = symbol.address;
+        let is_assembly =
+            |line: &SourceLine| line.file.ends_with(".s") || line.file.ends_with(".S");
+        let is_compiled = self.lines.at(start).is_some_and(|line| !is_assembly(line));
+        let second = self
+            .lines
+            .second_row_from(start)
+            .filter(|&row| is_compiled && row - start < symbol.size);
+        start..second.unwrap_or(start)
+    }
+
     /// The word that the file gives for `address`.
     pub fn word(&self, address: u32) -> Option<u32> {
         let after = self.segments.partition_point(|segment| segment.address <= address);

@@ -12,7 +12,7 @@ pub struct Penalty {
     pub second_level: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct CacheCounters {
     pub reads: u64,
     pub writes: u64,
@@ -21,6 +21,7 @@ pub struct CacheCounters {
     /// Dirty lines that were evicted.
     pub write_backs: u64,
     /// The cycles lost to this cache.
+    #[serde(skip)]
     pub stall_cycles: u64,
 }
 

@@ -10,9 +10,9 @@ mod trace;
 pub use dump::Dump;
 pub use finding::{Explained, Frame};
 pub use profile::{Profile, Profiler};
-pub use report::{Recorder, Report};
+pub use report::{Recorder, Report, ReportOptions};
 pub use summary::{SCHEMA, Summary};
-pub use trace::{PipelineTrace, Trace, TraceFilter};
+pub use trace::{Trace, TraceFilter, TraceStyle};
 
 /// A count with its thousands set off by commas.
 pub fn grouped(count: u64) -> String {

@@ -32,7 +32,7 @@ pub struct Summary {
     /// By mnemonic, for those that ran.
     operations: BTreeMap<&'static str, u64>,
     pub(crate) branches: Branches,
-    pub(crate) caches: BTreeMap<&'static str, Cache>,
+    pub(crate) caches: BTreeMap<&'static str, CacheCounters>,
     pc: u32,
     registers: [u32; 16],
     hi: u32,
@@ -52,15 +52,6 @@ pub(crate) struct Branches {
     pub taken: u64,
     pub mispredicted: u64,
     pub unpredicted_targets: u64,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Cache {
-    pub reads: u64,
-    pub writes: u64,
-    pub read_misses: u64,
-    pub write_misses: u64,
-    pub write_backs: u64,
 }
 
 impl Summary {
@@ -100,7 +91,7 @@ impl Summary {
                 unpredicted_targets: counters.unpredicted_targets,
             },
             mix,
-            caches: caches.map(|(cause, counters)| (cause.name(), counters.into())).collect(),
+            caches: caches.map(|(cause, counters)| (cause.name(), counters)).collect(),
             pc: machine.pc(),
             registers: machine.registers.general(),
             hi: machine.registers.hi,
@@ -143,13 +134,6 @@ pub(crate) fn ranked(counts: &BTreeMap<&'static str, u64>) -> Vec<(&'static str,
     ranked.retain(|&(_, count)| count > 0);
     ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     ranked
-}
-
-impl From<CacheCounters> for Cache {
-    fn from(counters: CacheCounters) -> Cache {
-        let CacheCounters { reads, writes, read_misses, write_misses, write_backs, .. } = counters;
-        Cache { reads, writes, read_misses, write_misses, write_backs }
-    }
 }
 
 impl fmt::Display for Summary {

@@ -11,10 +11,9 @@ mod show;
 use cpu0_image::SymbolKind;
 use cpu0_isa::{Reg, RegSet};
 use cpu0_machine::Machine;
-use cpu0_validator::Preset;
+use cpu0_sim::{Frame, Moment, Preset};
 
-use crate::source::{Bits, Member, Program, Type, TypeId, Variable, prologue};
-use crate::timeline::{Frame, Moment};
+use crate::source::{Bits, Member, Program, Type, TypeId, Variable};
 pub use parse::{Expression, parse};
 pub use show::Radix;
 
@@ -177,7 +176,7 @@ impl Context<'_> {
     /// Fails where memory does not hold the variable's present value.
     pub fn object(&self, variable: &Variable) -> Result<Object> {
         let (name, pc) = (&variable.name, self.frame.pc);
-        if variable.lies_in_frame() && prologue(self.moment.machine.image(), pc).contains(&pc) {
+        if variable.lies_in_frame() && self.moment.machine.image().prologue(pc).contains(&pc) {
             return Err(format!("`{name}` is not in its place until the prologue has run"));
         }
         let address = self.program.address_of(variable, &self.frame, self.moment);

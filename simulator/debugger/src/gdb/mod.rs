@@ -3,10 +3,10 @@
 mod architecture;
 mod target;
 
+use std::cell::RefCell;
 use std::convert::Infallible;
 use std::io;
 use std::marker::PhantomData;
-use std::net::TcpStream;
 
 use cpu0_machine::Stop;
 use cpu0_views::Explained;
@@ -16,7 +16,7 @@ use gdbstub::stub::run_blocking::{self, BlockingEventLoop, WaitForStopReasonErro
 use gdbstub::stub::{DisconnectReason, GdbStub, SingleThreadStopReason};
 use gdbstub::target::ext::base::reverse_exec::ReplayLogPosition;
 
-use crate::timeline::{Course, Direction, Event, Points, Stride, Timeline};
+use cpu0_sim::{Course, Direction, Event, Host, Points, Run, Stride};
 
 type StopReason = SingleThreadStopReason<u32>;
 
@@ -26,20 +26,22 @@ pub const GDB_SETTINGS: [&str; 3] =
 
 /// Obeys the gdb at the other end of `connection` until it leaves or the program exits. If gdb
 /// detaches, the program runs on to its end. `tell` gets each finding as it is made.
-pub fn serve_gdb(
-    timeline: &mut Timeline,
-    connection: TcpStream,
+pub fn serve_gdb<C: ConnectionExt<Error = io::Error>>(
+    run: &mut Run,
+    host: &mut dyn Host,
+    connection: C,
     tell: &dyn Fn(&Explained),
     is_interrupted: &dyn Fn() -> bool,
 ) -> io::Result<()> {
     let mut server = Server {
-        timeline,
+        run,
+        host,
         points: Points::default(),
         order: Default::default(),
         tell,
         is_interrupted,
     };
-    let outcome = GdbStub::new(connection).run_blocking::<EventLoop>(&mut server);
+    let outcome = GdbStub::new(connection).run_blocking::<EventLoop<C>>(&mut server);
     if outcome.map_err(|error| io::Error::other(error.to_string()))? == DisconnectReason::Disconnect
     {
         (server.points, server.order) = Default::default();
@@ -48,8 +50,9 @@ pub fn serve_gdb(
     Ok(())
 }
 
-struct Server<'a, 'h> {
-    timeline: &'a mut Timeline<'h>,
+struct Server<'a> {
+    run: &'a mut Run,
+    host: &'a mut dyn Host,
     points: Points,
     /// How gdb has asked the program to move.
     order: (Direction, Stride),
@@ -57,15 +60,15 @@ struct Server<'a, 'h> {
     is_interrupted: &'a dyn Fn() -> bool,
 }
 
-impl Server<'_, '_> {
+impl Server<'_> {
     /// Warnings are told, but do not stop the program.
     fn travel(&mut self, is_interrupted: &dyn Fn() -> bool) -> Event {
-        let ((direction, stride), course) =
-            (self.order, Course { points: &self.points, is_interrupted });
+        let ((direction, stride), points) = (self.order, &self.points);
+        let course = Course { direction, stride, times: 1, points, is_interrupted };
         loop {
-            let known = self.timeline.findings().len();
-            let event = self.timeline.travel(direction, stride, 1, &course);
-            self.timeline.findings().iter().skip(known).for_each(self.tell);
+            let known = self.run.findings().len();
+            let event = self.run.travel(self.host, &course);
+            self.run.findings().iter().skip(known).for_each(self.tell);
             if event != Event::Warning {
                 return event;
             }
@@ -92,15 +95,15 @@ impl Server<'_, '_> {
 
     /// An ARM stops short of a watched access, and gdb then steps over it. So undo that step.
     fn watch_reason(&mut self, number: u32) -> StopReason {
-        let time = self.timeline.time();
-        self.timeline.go_to(if self.order.0 == Direction::Backwards { time + 1 } else { time - 1 });
+        let time = self.run.time();
+        self.run.go_to(if self.order.0 == Direction::Backwards { time + 1 } else { time - 1 });
         let point = self.points.watchpoints.iter().find(|point| point.number == number);
         let point = point.expect("it has just been hit");
         StopReason::Watch { tid: (), kind: target::kind(point.trigger), addr: point.memory.start }
     }
 
     fn signal(&self, stop: Stop) -> Signal {
-        match (stop, self.timeline.findings().last().map(|finding| finding.kind)) {
+        match (stop, self.run.findings().last().map(|finding| finding.kind)) {
             (Stop::Fault, Some("divide-by-zero")) => Signal::SIGFPE,
             (Stop::Fault, Some("illegal-instruction" | "wrong-cpu" | "branch-in-delay-slot")) => {
                 Signal::SIGILL
@@ -112,37 +115,33 @@ impl Server<'_, '_> {
     }
 }
 
-struct EventLoop<'a, 'h>(PhantomData<Server<'a, 'h>>);
+struct EventLoop<'a, C>(PhantomData<(Server<'a>, C)>);
 
-impl<'a, 'h> BlockingEventLoop for EventLoop<'a, 'h> {
-    type Target = Server<'a, 'h>;
-    type Connection = TcpStream;
+impl<'a, C: ConnectionExt<Error = io::Error>> BlockingEventLoop for EventLoop<'a, C> {
+    type Target = Server<'a>;
+    type Connection = C;
     type StopReason = StopReason;
 
     fn wait_for_stop_reason(
-        server: &mut Server<'a, 'h>,
-        connection: &mut TcpStream,
+        server: &mut Server<'a>,
+        connection: &mut C,
     ) -> Result<run_blocking::Event<StopReason>, WaitForStopReasonError<Infallible, io::Error>>
     {
         let (had_ended, is_interrupted) =
-            (server.timeline.machine().ended().is_some(), server.is_interrupted);
-        let event = server.travel(&|| has_news(connection) || is_interrupted());
-        if event == Event::Interrupted && has_news(connection) {
+            (server.run.machine().ended().is_some(), server.is_interrupted);
+        let connection = RefCell::new(connection);
+        // gdb has sent something, or has gone.
+        let has_news = || !matches!(connection.borrow_mut().peek(), Ok(None));
+        let event = server.travel(&|| has_news() || is_interrupted());
+        if event == Event::Interrupted && has_news() {
             let byte =
-                ConnectionExt::read(connection).map_err(WaitForStopReasonError::Connection)?;
+                connection.into_inner().read().map_err(WaitForStopReasonError::Connection)?;
             return Ok(run_blocking::Event::IncomingData(byte));
         }
         Ok(run_blocking::Event::TargetStopped(server.stop_reason(event, had_ended)))
     }
 
-    fn on_interrupt(_: &mut Server<'a, 'h>) -> Result<Option<StopReason>, Infallible> {
+    fn on_interrupt(_: &mut Server<'a>) -> Result<Option<StopReason>, Infallible> {
         Ok(Some(StopReason::Signal(Signal::SIGINT)))
     }
-}
-
-/// Whether a read would not block, because gdb has sent something or has gone.
-fn has_news(connection: &TcpStream) -> bool {
-    let peeked = connection.set_nonblocking(true).and_then(|()| connection.peek(&mut [0]));
-    let is_quiet = peeked.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
-    connection.set_nonblocking(false).is_err() || !is_quiet
 }

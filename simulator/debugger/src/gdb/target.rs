@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use cpu0_validator::Preset;
+use cpu0_sim::Preset;
 use gdbstub::common::Signal;
 use gdbstub::target::ext::base::BaseOps;
 use gdbstub::target::ext::base::reverse_exec::{
@@ -22,7 +22,7 @@ use gdbstub::target::{Target, TargetError, TargetResult};
 use super::Server;
 use super::architecture::{self, ARM_STATUS, Cpu0, RegisterFile};
 use crate::Prompt;
-use crate::timeline::{Breakpoint, Direction, Stride, Trigger, Watchpoint};
+use cpu0_sim::{Breakpoint, Direction, Stride, Trigger, Watchpoint};
 
 /// The prompt's commands that gdb's `monitor` offers: those that gdb gets wrong by itself.
 const MONITORED: [&str; 4] = ["disassemble", "registers", "backtrace", "x"];
@@ -43,7 +43,7 @@ fn trigger(kind: WatchKind) -> Trigger {
     }
 }
 
-impl Target for Server<'_, '_> {
+impl Target for Server<'_> {
     type Arch = Cpu0;
     type Error = Infallible;
 
@@ -60,9 +60,9 @@ impl Target for Server<'_, '_> {
     }
 }
 
-impl SingleThreadBase for Server<'_, '_> {
+impl SingleThreadBase for Server<'_> {
     fn read_registers(&mut self, file: &mut RegisterFile) -> TargetResult<(), Self> {
-        let machine = self.timeline.machine();
+        let machine = self.run.machine();
         for (word, register) in file.words.iter_mut().zip(architecture::registers()) {
             let value = register.map_or(ARM_STATUS, |register| register.read(machine));
             *word = machine.image().endian.word_bytes(value);
@@ -73,7 +73,7 @@ impl SingleThreadBase for Server<'_, '_> {
 
     /// Only what differs is written, since two of the registers are there twice.
     fn write_registers(&mut self, file: &RegisterFile) -> TargetResult<(), Self> {
-        let machine = self.timeline.machine();
+        let machine = self.run.machine();
         let values = file.words.map(|word| machine.image().endian.word(word));
         let pairs = architecture::registers()
             .zip(values)
@@ -81,7 +81,7 @@ impl SingleThreadBase for Server<'_, '_> {
         let changes: Vec<_> =
             pairs.filter(|(register, value)| register.read(machine) != *value).collect();
         for (register, value) in changes {
-            if !self.timeline.edit(|machine| Some(register.write(machine, value))) {
+            if !self.run.edit(|machine| Some(register.write(machine, value))) {
                 return Err(TargetError::NonFatal);
             }
         }
@@ -89,7 +89,7 @@ impl SingleThreadBase for Server<'_, '_> {
     }
 
     fn read_addrs(&mut self, start: u32, buffer: &mut [u8]) -> TargetResult<usize, Self> {
-        let memory = self.timeline.machine().memory();
+        let memory = self.run.machine().memory();
         let length = memory.size().saturating_sub(start).min(buffer.len() as u32);
         let bytes =
             memory.read(start, length).filter(|_| length > 0).ok_or(TargetError::NonFatal)?;
@@ -100,7 +100,7 @@ impl SingleThreadBase for Server<'_, '_> {
     fn write_addrs(&mut self, start: u32, bytes: &[u8]) -> TargetResult<(), Self> {
         let written = Preset::Memory(start..start.saturating_add(bytes.len() as u32));
         let is_done = bytes.is_empty()
-            || self.timeline.edit(|machine| machine.write_memory(start, bytes).map(|()| written));
+            || self.run.edit(|machine| machine.write_memory(start, bytes).map(|()| written));
         if is_done { Ok(()) } else { Err(TargetError::NonFatal) }
     }
 
@@ -109,7 +109,7 @@ impl SingleThreadBase for Server<'_, '_> {
     }
 }
 
-impl SingleThreadResume for Server<'_, '_> {
+impl SingleThreadResume for Server<'_> {
     fn resume(&mut self, _: Option<Signal>) -> Result<(), Infallible> {
         self.order = (Direction::Forwards, Stride::All);
         Ok(())
@@ -128,28 +128,28 @@ impl SingleThreadResume for Server<'_, '_> {
     }
 }
 
-impl SingleThreadSingleStep for Server<'_, '_> {
+impl SingleThreadSingleStep for Server<'_> {
     fn step(&mut self, _: Option<Signal>) -> Result<(), Infallible> {
         self.order = (Direction::Forwards, Stride::Instruction);
         Ok(())
     }
 }
 
-impl ReverseStep<()> for Server<'_, '_> {
+impl ReverseStep<()> for Server<'_> {
     fn reverse_step(&mut self, (): ()) -> Result<(), Infallible> {
         self.order = (Direction::Backwards, Stride::Instruction);
         Ok(())
     }
 }
 
-impl ReverseCont<()> for Server<'_, '_> {
+impl ReverseCont<()> for Server<'_> {
     fn reverse_cont(&mut self) -> Result<(), Infallible> {
         self.order = (Direction::Backwards, Stride::All);
         Ok(())
     }
 }
 
-impl Breakpoints for Server<'_, '_> {
+impl Breakpoints for Server<'_> {
     fn support_sw_breakpoint(&mut self) -> Option<SwBreakpointOps<'_, Self>> {
         Some(self)
     }
@@ -159,7 +159,7 @@ impl Breakpoints for Server<'_, '_> {
     }
 }
 
-impl SwBreakpoint for Server<'_, '_> {
+impl SwBreakpoint for Server<'_> {
     fn add_sw_breakpoint(&mut self, address: u32, _: usize) -> TargetResult<bool, Self> {
         self.points.breakpoints.push(Breakpoint {
             number: 0,
@@ -175,7 +175,7 @@ impl SwBreakpoint for Server<'_, '_> {
     }
 }
 
-impl HwWatchpoint for Server<'_, '_> {
+impl HwWatchpoint for Server<'_> {
     fn add_hw_watchpoint(
         &mut self,
         start: u32,
@@ -203,7 +203,7 @@ impl HwWatchpoint for Server<'_, '_> {
     }
 }
 
-impl MonitorCmd for Server<'_, '_> {
+impl MonitorCmd for Server<'_> {
     fn handle_monitor_cmd(
         &mut self,
         line: &[u8],
@@ -212,7 +212,7 @@ impl MonitorCmd for Server<'_, '_> {
         let line = String::from_utf8_lossy(line);
         let reply =
             match line.split([' ', '/']).next().is_some_and(|name| MONITORED.contains(&name)) {
-                true => Prompt::new(self.timeline, &|| false).obey(&line),
+                true => Prompt::new(self.run, self.host, &|| false).obey(&line),
                 false => Err(format!("the monitor's commands are {}", MONITORED.join(", "))),
             };
         out.write_raw(reply.unwrap_or_else(|cause| cause + "\n").as_bytes());

@@ -2,8 +2,8 @@
 
 use super::Prompt;
 use crate::expression::Result;
-use crate::timeline::Direction::{Backwards, Forwards};
-use crate::timeline::{Stride, Trigger};
+use cpu0_sim::Direction::{Backwards, Forwards};
+use cpu0_sim::{Stride, Trigger};
 
 type Action = fn(&mut Prompt, &str) -> Result<String>;
 
@@ -28,7 +28,7 @@ const fn command(
 
 #[rustfmt::skip]
 pub const MOVING: &[Command] = &[
-    command("run", &["r"], "", "Run from the start of history", |it, _| it.run()),
+    command("run", &["r"], "", "Run from the start of history", |it, _| it.restart()),
     command("continue", &["c"], "[N]", "Run until something stops the program", |it, n| it.travel(Forwards, Stride::All, n)),
     command("step", &["s"], "[N]", "To the next line, entering calls", |it, n| it.travel(Forwards, Stride::Line, n)),
     command("next", &["n"], "[N]", "To the next line, over calls", |it, n| it.travel(Forwards, Stride::LineOver, n)),

@@ -2,7 +2,7 @@
 
 use cpu0_image::{SourceLine, disassemble};
 use cpu0_isa::{Reg, status};
-use cpu0_validator::Preset;
+use cpu0_sim::Preset;
 use cpu0_views::grouped;
 
 use super::{Prompt, count};
@@ -15,7 +15,7 @@ const SURROUNDINGS: u32 = 5;
 const MOST_UNITS: usize = 1 << 16;
 const BYTES_A_ROW: usize = 16;
 
-impl Prompt<'_, '_> {
+impl Prompt<'_> {
     pub(super) fn print(&self, text: &str) -> Result<String> {
         let (radix, text) = match text.strip_prefix("/x") {
             Some(rest) => (Radix::Hexadecimal, rest.trim()),
@@ -55,18 +55,18 @@ impl Prompt<'_, '_> {
     pub(super) fn assign(&mut self, text: &str) -> Result<String> {
         let text = text.strip_prefix("var ").unwrap_or(text);
         let (name, value) = text.split_once('=').ok_or("expected `set TARGET = EXPR`")?;
-        if self.timeline.machine().ended().is_some() {
+        if self.run.machine().ended().is_some() {
             return Err("the program has ended; go back first".into());
         }
         let value = self.context().scalar(self.evaluate(value)?)?;
         match self.evaluate(name)? {
             Value::Register(register) => {
-                self.timeline.edit(|machine| Some(register.write(machine, value.integer() as u32)))
+                self.run.edit(|machine| Some(register.write(machine, value.integer() as u32)))
             }
             Value::Object(object) => {
                 let (bytes, start) = (self.context().assigned(object, value)?, object.address);
                 let written = Preset::Memory(start..start + bytes.len() as u32);
-                self.timeline.edit(|machine| machine.write_memory(start, &bytes).map(|()| written))
+                self.run.edit(|machine| machine.write_memory(start, &bytes).map(|()| written))
             }
             Value::Scalar(_) => return Err(format!("`{}` cannot be changed", name.trim())),
         };
@@ -74,7 +74,7 @@ impl Prompt<'_, '_> {
     }
 
     pub(super) fn backtrace(&self, limit: &str) -> Result<String> {
-        let frames = self.timeline.now().calls.len() + 1;
+        let frames = self.run.now().calls.len() + 1;
         let shown = frames.min(count(limit, USUAL_FRAMES)?);
         let lines = (0..shown).map(|number| format!("#{number} {}\n", self.describe_frame(number)));
         let more = (frames > shown).then(|| format!("and {} more\n", frames - shown));
@@ -90,7 +90,7 @@ impl Prompt<'_, '_> {
     /// As in `add(a = 1, b = 2) at x.c:3`.
     pub(super) fn describe_frame(&self, number: usize) -> String {
         let context = self.context_of(number).expect("the frame exists");
-        let (image, pc) = (self.timeline.machine().image(), context.frame.pc);
+        let (image, pc) = (self.run.machine().image(), context.frame.pc);
         let (Some(function), Some(line)) = (self.program.function_at(pc), image.lines.at(pc))
         else {
             return cpu0_views::Frame::at(pc, image).to_string();
@@ -107,7 +107,7 @@ impl Prompt<'_, '_> {
     /// The selected frame's line of source, and its instruction if that is wanted or all there is.
     pub(super) fn describe_position(&self, shows_code: bool) -> String {
         let pc = self.context().frame.pc;
-        let line = self.timeline.machine().image().lines.at(pc).cloned();
+        let line = self.run.machine().image().lines.at(pc).cloned();
         let source =
             line.map(|line| self.source_row(&line, true).unwrap_or_else(|| format!("=> {line}\n")));
         let code = (shows_code || source.is_none()).then(|| self.code_row(pc)).flatten();
@@ -115,13 +115,13 @@ impl Prompt<'_, '_> {
     }
 
     fn source_row(&self, line: &SourceLine, is_current: bool) -> Option<String> {
-        let text = self.timeline.machine().image().lines.text(line)?;
+        let text = self.run.machine().image().lines.text(line)?;
         let row = format!("{} {:>4}  {text}", marker(is_current), line.line);
         Some(format!("{}\n", row.trim_end()))
     }
 
     fn code_row(&self, address: u32) -> Option<String> {
-        let machine = self.timeline.machine();
+        let machine = self.run.machine();
         let (word, symbols) = (machine.memory().word(address)?, &machine.image().symbols);
         let code = machine.instruction_at(address).map(|it| disassemble(it, address, symbols));
         let code = code.unwrap_or_else(|| format!(".word {word:#010x}"));
@@ -133,13 +133,10 @@ impl Prompt<'_, '_> {
     }
 
     pub(super) fn list(&self, place: &str) -> Result<String> {
-        let image = self.timeline.machine().image().clone();
+        let image = self.run.machine().image().clone();
         let here = image.lines.at(self.context().frame.pc);
-        let place = if place.is_empty() && here.is_none() && self.timeline.time() == 0 {
-            "main"
-        } else {
-            place
-        };
+        let place =
+            if place.is_empty() && here.is_none() && self.run.time() == 0 { "main" } else { place };
         let centre = image
             .lines
             .at(self.addresses(place)?[0])
@@ -161,7 +158,7 @@ impl Prompt<'_, '_> {
     /// A whole function if one is named, and else the instructions around the place.
     pub(super) fn disassemble(&self, place: &str) -> Result<String> {
         let address = self.addresses(place)?[0];
-        let symbol = self.timeline.machine().image().symbols.locate(address).map(|at| at.symbol);
+        let symbol = self.run.machine().image().symbols.locate(address).map(|at| at.symbol);
         let (start, rows) = match symbol {
             Some(symbol) if symbol.is_called(place) && symbol.size > 0 => {
                 (address, symbol.size / 4)
@@ -181,7 +178,7 @@ impl Prompt<'_, '_> {
     }
 
     pub(super) fn registers(&self) -> String {
-        let machine = self.timeline.machine();
+        let machine = self.run.machine();
         let registers = &machine.registers;
         let general = Reg::all().map(|register| (register.name(), registers[register]));
         let others = [
@@ -231,7 +228,7 @@ impl Prompt<'_, '_> {
             }
             _ => return Err(format!("`{letters}` is no format; there are w, h, b, s and i")),
         };
-        let memory = self.timeline.machine().memory();
+        let memory = self.run.machine().memory();
         let unit = |address| match size {
             1 => memory.load::<1>(address),
             2 => memory.load::<2>(address),

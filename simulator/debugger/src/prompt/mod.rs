@@ -10,11 +10,12 @@ use std::rc::Rc;
 
 use crate::expression::{Context, Object, Result, Value, parse};
 use crate::source::Program;
-use crate::timeline::{Points, Timeline};
+use cpu0_sim::{Host, Points, Run};
 
 /// A session with one program.
-pub struct Prompt<'a, 'h> {
-    timeline: &'a mut Timeline<'h>,
+pub struct Prompt<'a> {
+    run: &'a mut Run,
+    host: &'a mut dyn Host,
     program: Rc<Program>,
     is_interrupted: &'a dyn Fn() -> bool,
     points: Points,
@@ -33,12 +34,17 @@ struct Note {
     watched: Option<Object>,
 }
 
-impl<'a, 'h> Prompt<'a, 'h> {
+impl<'a> Prompt<'a> {
     /// `is_interrupted` is asked while the program runs, and stops it.
-    pub fn new(timeline: &'a mut Timeline<'h>, is_interrupted: &'a dyn Fn() -> bool) -> Self {
+    pub fn new(
+        run: &'a mut Run,
+        host: &'a mut dyn Host,
+        is_interrupted: &'a dyn Fn() -> bool,
+    ) -> Self {
         Prompt {
-            program: Rc::new(Program::read(timeline.machine().image())),
-            timeline,
+            program: Rc::new(Program::read(run.machine().image())),
+            run,
+            host,
             is_interrupted,
             points: Points::default(),
             notes: BTreeMap::new(),
@@ -49,9 +55,9 @@ impl<'a, 'h> Prompt<'a, 'h> {
         }
     }
 
-    /// The run that is being debugged.
-    pub fn timeline(&mut self) -> &mut Timeline<'h> {
-        self.timeline
+    /// The program's host, through which the commands may come too.
+    pub fn host(&mut self) -> &mut dyn Host {
+        self.host
     }
 
     /// Whether the user has asked to leave.
@@ -87,7 +93,7 @@ impl<'a, 'h> Prompt<'a, 'h> {
     }
 
     fn context_of(&self, frame: usize) -> Option<Context<'_>> {
-        let moment = self.timeline.now();
+        let moment = self.run.now();
         Some(Context { program: &self.program, moment, frame: moment.frame(frame)? })
     }
 

@@ -4,12 +4,12 @@ use cpu0_machine::Stop;
 
 use super::{Prompt, count};
 use crate::expression::{Radix, Result, Value};
-use crate::timeline::Direction::{self, Backwards, Forwards};
-use crate::timeline::{Course, Event, Moment, Stride};
+use cpu0_sim::Direction::{self, Backwards, Forwards};
+use cpu0_sim::{Course, Event, Moment, Stride};
 
-impl Prompt<'_, '_> {
-    pub(super) fn run(&mut self) -> Result<String> {
-        self.timeline.go_to(0);
+impl Prompt<'_> {
+    pub(super) fn restart(&mut self) -> Result<String> {
+        self.run.go_to(0);
         self.travel(Forwards, Stride::All, "")
     }
 
@@ -21,20 +21,26 @@ impl Prompt<'_, '_> {
     ) -> Result<String> {
         let times = count(times, 1)?;
         let is_by_line = matches!(stride, Stride::Line | Stride::LineOver);
-        if is_by_line && self.timeline.machine().image().lines.rows().next().is_none() {
+        if is_by_line && self.run.machine().image().lines.rows().next().is_none() {
             return Err("the program has no line table; compile it with -g, or use `stepi`".into());
         }
-        if direction == Forwards && self.timeline.machine().ended().is_some() {
+        if direction == Forwards && self.run.machine().ended().is_some() {
             return Err(
                 "the program has ended; go back with a `reverse-` command, or `run` again".into()
             );
         }
-        let (known, departure) = (self.timeline.findings().len(), self.activation());
+        let (known, departure) = (self.run.findings().len(), self.activation());
         self.selected = 0;
-        let course = Course { points: &self.points, is_interrupted: self.is_interrupted };
-        let event = self.timeline.travel(direction, stride, times, &course);
+        let course = Course {
+            direction,
+            stride,
+            times,
+            points: &self.points,
+            is_interrupted: self.is_interrupted,
+        };
+        let event = self.run.travel(self.host, &course);
 
-        let new = self.timeline.findings().iter().skip(known);
+        let new = self.run.findings().iter().skip(known);
         let mut text: String = new.map(|finding| format!("{finding}\n")).collect();
         text += &self.describe_event(event, direction);
         if let Event::Ended(Stop::Exit(_)) = event {
@@ -69,7 +75,7 @@ impl Prompt<'_, '_> {
     }
 
     fn activation(&self) -> (Option<u32>, usize) {
-        let Moment { machine, calls, .. } = self.timeline.now();
+        let Moment { machine, calls, .. } = self.run.now();
         (machine.image().symbols.locate(machine.pc()).map(|at| at.symbol.address), calls.len())
     }
 
@@ -94,10 +100,10 @@ impl Prompt<'_, '_> {
 
     /// This looks at the moment on the other side of the access, and comes back.
     fn describe_access(&mut self, number: u32, direction: Direction) -> String {
-        let (now, watched) = (self.timeline.time(), self.notes[&number].watched);
+        let (now, watched) = (self.run.time(), self.notes[&number].watched);
         let beyond = if direction == Forwards { now - 1 } else { now + 1 };
         let [left, reached] = [beyond, now].map(|time| {
-            self.timeline.go_to(time);
+            self.run.go_to(time);
             let show = |object| self.context().show(Value::Object(object), Radix::Natural).ok();
             watched.and_then(show).unwrap_or_default()
         });

@@ -8,15 +8,15 @@ use cpu0_isa::Reg;
 
 use super::{Note, Prompt, count};
 use crate::expression::{Context, Expression, Object, Radix, Result, Value, parse};
-use crate::source::{Program, TypeId, prologue};
-use crate::timeline::{Breakpoint, Moment, Trigger, Watchpoint};
+use crate::source::{Program, TypeId};
+use cpu0_sim::{Breakpoint, Moment, Trigger, Watchpoint};
 
-impl Prompt<'_, '_> {
+impl Prompt<'_> {
     pub(super) fn add_breakpoint(&mut self, text: &str) -> Result<String> {
         let spaced = format!(" {text}");
         let (place, condition) = spaced.split_once(" if ").unwrap_or((text, ""));
         let mut addresses = self.addresses(place.trim())?;
-        let image = self.timeline.machine().image();
+        let image = self.run.machine().image();
         let is_function =
             image.symbols.named(place.trim()).is_some_and(|it| it.kind == SymbolKind::Function);
         if !place.contains('*') && !place.trim().starts_with("0x") && !place.trim().is_empty() {
@@ -28,7 +28,7 @@ impl Prompt<'_, '_> {
                     .is_some_and(|function| function.has_frame_variables())
             };
             for address in addresses.iter_mut().filter(|address| has_variables(address)) {
-                *address = prologue(image, *address).end.max(*address);
+                *address = image.prologue(*address).end.max(*address);
             }
         }
         let places: Vec<_> =
@@ -123,12 +123,12 @@ impl Prompt<'_, '_> {
         if place.starts_with('*') || place.starts_with("0x") {
             let address = self.address(place.strip_prefix('*').unwrap_or(place))?;
             let is_code =
-                address.is_multiple_of(4) && self.timeline.machine().memory().contains(address, 4);
+                address.is_multiple_of(4) && self.run.machine().memory().contains(address, 4);
             return is_code
                 .then(|| vec![address])
                 .ok_or(format!("no instruction can lie at {address:#x}"));
         }
-        let symbols = self.timeline.machine().image().symbols.iter().filter(|symbol| {
+        let symbols = self.run.machine().image().symbols.iter().filter(|symbol| {
             matches!(symbol.kind, SymbolKind::Function | SymbolKind::Label)
                 && (symbol.is_called(place) || symbol.shown().split('(').next() == Some(place))
         });
@@ -148,7 +148,7 @@ impl Prompt<'_, '_> {
     /// In each function that has code of the line, the first of it. A line without code stands for
     /// the next that has some.
     fn addresses_of_line(&self, file: &str, wanted: u32) -> Result<Vec<u32>> {
-        let image = self.timeline.machine().image();
+        let image = self.run.machine().image();
         let here = image.lines.at(self.context().frame.pc);
         let main = || image.lines.at(image.symbols.named("main")?.address);
         let usual = here.or_else(main).or_else(|| Some(image.lines.rows().next()?.1));

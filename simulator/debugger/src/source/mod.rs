@@ -6,11 +6,10 @@ mod types;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use cpu0_image::{Image, SymbolKind};
 use cpu0_isa::{Class, Reg};
+use cpu0_sim::{Frame, Moment};
 use gimli::{EndianSlice, EvaluationResult, RunTimeEndian};
 
-use crate::timeline::{Frame, Moment};
 pub use types::{Bits, Encoding, Member, Type, TypeId, Types};
 
 /// A DWARF expression may loop, so it gets only this many steps.
@@ -195,20 +194,4 @@ impl Locator {
             _ => None,
         }
     }
-}
-
-/// The code of the function at `address` that runs before its first statement, while its
-/// parameters are not yet in their places. By convention that is its first row in the line table.
-pub fn prologue(image: &Image, address: u32) -> Range<u32> {
-    let symbol = image.symbols.locate(address).map(|location| location.symbol);
-    let Some(symbol) = symbol.filter(|symbol| symbol.kind == SymbolKind::Function) else {
-        return address..address;
-    };
-    let start = symbol.address;
-    let is_assembly =
-        |line: &cpu0_image::SourceLine| line.file.ends_with(".s") || line.file.ends_with(".S");
-    let is_compiled = image.lines.at(start).is_some_and(|line| !is_assembly(line));
-    let second =
-        image.lines.second_row_from(start).filter(|&row| is_compiled && row - start < symbol.size);
-    start..second.unwrap_or(start)
 }

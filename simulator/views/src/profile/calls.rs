@@ -47,6 +47,7 @@ pub struct Chain {
     pub self_cycles: u64,
 }
 
+#[derive(Clone)]
 struct Activation {
     function: Function,
     edge: Option<Edge>,
@@ -69,6 +70,7 @@ pub struct Arrival {
     pub now: Cost,
 }
 
+#[derive(Clone)]
 pub struct Calls {
     stack: Vec<Activation>,
     /// How many activations each function has.

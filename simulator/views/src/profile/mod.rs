@@ -23,6 +23,7 @@ use calls::{Arrival, Calls, Edge, Function, Inclusive};
 pub(crate) use cost::Cost;
 
 /// Watches a run from its reset.
+#[derive(Clone)]
 pub struct Profiler {
     sites: FxHashMap<u32, Site>,
     calls: Calls,
@@ -35,6 +36,7 @@ pub struct Profiler {
 }
 
 /// An address that has been executed.
+#[derive(Clone)]
 struct Site {
     instruction: Instruction,
     /// The function whose symbol covers it.

@@ -22,23 +22,36 @@ const MOST_FUNCTIONS: usize = 300;
 const MOST_FINDINGS: usize = 100;
 const CACHE_PLACES: usize = 8;
 
-pub struct Report<'a> {
+/// What a report is to show.
+#[derive(Clone, Debug, Default)]
+pub struct ReportOptions {
     /// The program's name.
-    pub title: &'a str,
-    pub machine: &'a Machine,
-    pub summary: &'a Summary,
-    pub profile: &'a Profile,
+    pub title: String,
     /// The functions to annotate; none means the costliest.
-    pub functions: &'a [String],
+    pub functions: Vec<String>,
+    /// Where the diagram starts; none means at a sample of the costliest code.
+    pub cycle: Option<u64>,
 }
 
-impl Report<'_> {
-    pub fn render(&self, mut recorder: Recorder) -> String {
-        let Report { title, machine, summary, profile, .. } = *self;
+pub struct Report {
+    /// In HTML.
+    pub page: String,
+    /// A sentence for each function or cycle that was asked for, and that the run did not reach.
+    pub omissions: Vec<String>,
+}
+
+impl Report {
+    pub fn new(
+        options: &ReportOptions,
+        machine: &Machine,
+        summary: &Summary,
+        profile: &Profile,
+        mut recorder: Recorder,
+    ) -> Report {
         recorder.finish(machine);
         let model = &machine.config().model;
         let diagram = charts::diagram(&recorder.windows, profile, model.pipeline);
-        let annotated = self.annotated();
+        let annotated = options.annotated(profile);
         let listings =
             profile.functions.iter().filter(|function| annotated.contains(&function.address));
         let mut causes = vec![("issuing", summary.instructions)];
@@ -50,7 +63,7 @@ impl Report<'_> {
         let findings =
             findings.chain(summary.findings.iter().filter(|finding| !finding.is_fault()));
         let page = context! {
-            title,
+            title => options.title,
             summary,
             causes,
             annotated,
@@ -69,42 +82,35 @@ impl Report<'_> {
         let environment = environment().expect("the templates are well formed");
         let rendered =
             environment.get_template("report.html").and_then(|template| template.render(page));
-        rendered.expect("the template is given all that it uses")
+        let page = rendered.expect("the template is given all that it uses");
+        Report { page, omissions: options.omissions(profile) }
     }
+}
 
-    /// A sentence for each function, or the diagram's first `cycle`, that the run did not reach.
-    pub fn omissions(&self, cycle: Option<u64>) -> impl Iterator<Item = String> {
-        let has_run = |name: &&String| {
-            let mut symbols = self
-                .profile
-                .functions
-                .iter()
-                .flat_map(|it| self.profile.image.symbols.at(it.address));
-            symbols.any(|symbol| symbol.is_called(name))
-        };
-        let idle = self.functions.iter().filter(move |name| !has_run(name));
-        let late = cycle.filter(|&cycle| cycle > self.summary.cycles);
-        (idle.map(|name| format!("`{name}` never ran, so the report has no listing of it"))).chain(
-            late.map(|cycle| {
-                format!("the run ended before cycle {cycle}, so the diagram shows its end")
-            }),
-        )
-    }
-
+impl ReportOptions {
     /// The addresses of the functions that get a listing.
-    fn annotated(&self) -> Vec<u32> {
-        let symbols = &self.profile.image.symbols;
-        let is_wanted = |address| {
-            symbols
-                .at(address)
-                .any(|symbol| self.functions.iter().any(|name| symbol.is_called(name)))
-        };
-        let addresses = self.profile.functions.iter().map(|function| function.address);
-        match self.functions {
-            [] => addresses.take(LISTINGS).collect(),
-            _ => addresses.filter(|&address| is_wanted(address)).collect(),
+    fn annotated(&self, profile: &Profile) -> Vec<u32> {
+        match &self.functions[..] {
+            [] => profile.functions.iter().map(|it| it.address).take(LISTINGS).collect(),
+            names => names.iter().flat_map(|name| functions_called(name, profile)).collect(),
         }
     }
+
+    fn omissions(&self, profile: &Profile) -> Vec<String> {
+        let idle = self.functions.iter().filter(|name| functions_called(name, profile).is_empty());
+        let idle =
+            idle.map(|name| format!("`{name}` never ran, so the report has no listing of it"));
+        let late = self.cycle.filter(|&cycle| cycle > profile.cycles);
+        let late =
+            late.map(|it| format!("the run ended before cycle {it}, so the diagram shows its end"));
+        idle.chain(late).collect()
+    }
+}
+
+/// The addresses of the functions of that name that have run.
+fn functions_called(name: &str, profile: &Profile) -> Vec<u32> {
+    let is_called = |&address: &u32| profile.image.symbols.at(address).any(|it| it.is_called(name));
+    profile.functions.iter().map(|function| function.address).filter(is_called).collect()
 }
 
 /// A template whose name ends in `.html` escapes every value.

@@ -12,6 +12,7 @@ pub const WINDOW: usize = 16;
 const MOST_SAMPLES: usize = 160;
 
 /// Keeps a timeline of the stalls, and some short windows of instructions to choose a diagram from.
+#[derive(Clone)]
 pub struct Recorder {
     recent: VecDeque<Work>,
     /// The cycle from which a window was asked for, until it has begun.
@@ -24,6 +25,7 @@ pub struct Recorder {
     pub(super) samples: Vec<Sample>,
 }
 
+#[derive(Clone)]
 pub(super) struct Window {
     works: Vec<Work>,
     /// The cycle in which the last of them finished.

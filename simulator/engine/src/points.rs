@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cpu0_machine::Access;
 
-use super::{Event, Frame, Moment};
+use crate::calls::{Frame, Moment};
 
 #[derive(Default)]
 pub struct Points {
@@ -37,7 +37,7 @@ pub enum Trigger {
 
 /// Memory that an instruction read or wrote, or had the host write.
 #[derive(Clone, Copy)]
-pub struct Touch {
+pub(crate) struct Touch {
     pub address: u32,
     pub size: u32,
     pub is_store: bool,
@@ -50,16 +50,15 @@ impl From<Access> for Touch {
 }
 
 impl Points {
-    pub(super) fn breakpoint_at(&self, moment: Moment) -> Option<Event> {
+    pub(crate) fn breakpoint_at(&self, moment: Moment) -> Option<u32> {
         let is_hit = |point: &&Breakpoint| {
             point.addresses.contains(&moment.machine.pc())
                 && point.condition.as_ref().is_none_or(|holds| holds(moment))
         };
-        self.breakpoints.iter().find(is_hit).map(|point| Event::Breakpoint(point.number))
+        self.breakpoints.iter().find(is_hit).map(|point| point.number)
     }
 
-    pub(super) fn watchpoint_of(&self, touch: Option<Touch>, moment: Moment) -> Option<Event> {
-        let touch = touch?;
+    pub(crate) fn watchpoint_of(&self, touch: Touch, moment: Moment) -> Option<u32> {
         let ignored = if touch.is_store { Trigger::Read } else { Trigger::Write };
         let is_hit = |point: &&Watchpoint| {
             point.trigger != ignored
@@ -67,6 +66,6 @@ impl Points {
                 && point.memory.start < touch.address.saturating_add(touch.size)
                 && point.owner.is_none_or(|frame| moment.has(&frame))
         };
-        self.watchpoints.iter().find(is_hit).map(|point| Event::Watchpoint(point.number))
+        self.watchpoints.iter().find(is_hit).map(|point| point.number)
     }
 }

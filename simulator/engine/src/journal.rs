@@ -14,8 +14,8 @@ pub struct Mark {
     reads: usize,
 }
 
-pub struct Journal<'h> {
-    host: &'h mut dyn Host,
+#[derive(Default)]
+pub struct Journal {
     replies: Vec<Result<u32, Errno>>,
     /// The descriptor and the bytes of each read that succeeded.
     reads: Vec<(u32, Vec<u8>)>,
@@ -24,16 +24,13 @@ pub struct Journal<'h> {
     unread: VecDeque<u8>,
 }
 
-impl<'h> Journal<'h> {
-    pub fn new(host: &'h mut dyn Host) -> Self {
-        let (replies, reads, position, unread) = Default::default();
-        Journal { host, replies, reads, position, unread }
-    }
+/// The host, as a run sees it through the journal.
+pub struct Journaled<'a> {
+    pub journal: &'a mut Journal,
+    pub host: &'a mut dyn Host,
+}
 
-    pub fn host(&mut self) -> &mut dyn Host {
-        self.host
-    }
-
+impl Journal {
     pub fn mark(&self) -> Mark {
         self.position
     }
@@ -50,37 +47,41 @@ impl<'h> Journal<'h> {
         self.replies.clear();
         self.position = Mark::default();
     }
+}
 
+impl Journaled<'_> {
     /// The recorded reply, or else that of `ask`.
     fn reply(&mut self, ask: impl FnOnce(&mut Self) -> Result<u32, Errno>) -> Result<u32, Errno> {
-        if self.position.replies == self.replies.len() {
+        let index = self.journal.position.replies;
+        if index == self.journal.replies.len() {
             match ask(self) {
                 // The instruction has not run, and will ask again.
                 Err(Errno::Interrupted) => return Err(Errno::Interrupted),
-                reply => self.replies.push(reply),
+                reply => self.journal.replies.push(reply),
             }
         }
-        self.position.replies += 1;
-        self.replies[self.position.replies - 1]
+        self.journal.position.replies += 1;
+        self.journal.replies[index]
     }
 
     fn done(&mut self, ask: impl FnOnce(&mut dyn Host) -> Result<(), Errno>) -> Result<(), Errno> {
-        self.reply(|journal| ask(journal.host).map(|()| 0)).map(drop)
+        self.reply(|it| ask(it.host).map(|()| 0)).map(drop)
     }
 }
 
-impl Host for Journal<'_> {
+impl Host for Journaled<'_> {
     fn read(&mut self, descriptor: u32, buffer: &mut [u8]) -> Result<u32, Errno> {
-        let count = self.reply(|journal| {
+        let count = self.reply(|Journaled { journal, host }| {
             let count = match descriptor {
                 STANDARD_INPUT if !journal.unread.is_empty() => journal.unread.read(buffer)? as u32,
-                _ => journal.host.read(descriptor, buffer)?,
+                _ => host.read(descriptor, buffer)?,
             };
             journal.reads.push((descriptor, buffer[..count as usize].to_vec()));
             Ok(count)
         })?;
-        buffer[..count as usize].copy_from_slice(&self.reads[self.position.reads].1);
-        self.position.reads += 1;
+        buffer[..count as usize]
+            .copy_from_slice(&self.journal.reads[self.journal.position.reads].1);
+        self.journal.position.reads += 1;
         Ok(count)
     }
 
@@ -89,7 +90,7 @@ impl Host for Journal<'_> {
     }
 
     fn open(&mut self, path: &[u8], flags: OpenFlags) -> Result<u32, Errno> {
-        self.reply(|journal| journal.host.open(path, flags))
+        self.reply(|it| it.host.open(path, flags))
     }
 
     fn close(&mut self, descriptor: u32) -> Result<(), Errno> {
@@ -97,7 +98,7 @@ impl Host for Journal<'_> {
     }
 
     fn seek(&mut self, descriptor: u32, position: SeekFrom) -> Result<u32, Errno> {
-        self.reply(|journal| journal.host.seek(descriptor, position))
+        self.reply(|it| it.host.seek(descriptor, position))
     }
 
     fn remove(&mut self, path: &[u8]) -> Result<(), Errno> {

@@ -1,77 +1,72 @@
 //! The ways to move through a run. Each is a condition on the moment at which to stop.
 
 use cpu0_image::{Image, SourceLine};
+use cpu0_machine::{Host, Stop};
 
-use super::past::Past;
-use super::{Course, Event, Footprint, Frame, Timeline};
-use crate::source::prologue;
+use crate::course::{Course, Direction, Event, Stride};
+use crate::past::{Footprint, Past};
+use crate::timeline::Timeline;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Direction {
-    #[default]
-    Forwards,
-    Backwards,
-}
-
-/// How far a move goes, unless something stops it sooner.
-#[derive(Clone, Copy, Default)]
-pub enum Stride {
-    Instruction,
-    /// Likewise, but a call with all that it does is one.
-    InstructionOver,
-    /// To the start of another line of source.
-    Line,
-    LineOver,
-    /// To the return of this activation, or back to its call.
-    Out(Frame),
-    /// To a breakpoint or a watchpoint.
-    #[default]
-    All,
-}
-
-impl Timeline<'_> {
-    /// Makes that many strides, and says why the last has ended.
-    pub(crate) fn travel(
-        &mut self,
-        direction: Direction,
-        stride: Stride,
-        times: usize,
-        course: &Course,
-    ) -> Event {
-        let image = self.machine().image().clone();
-        let mut here = Footprint::of(self.now());
-        if direction == Direction::Forwards {
-            return stride.repeat(times, course, || {
-                let from = Footprint::of(self.now());
-                self.advance(&stride.goal(from, &image), course)
-            });
-        }
-        let mut past = Past::new(self, course);
-        let event = stride.repeat(times, course, || {
-            here = stride.back(here, &mut past, &image);
-            here.event.unwrap_or(Event::Arrived)
+/// Makes the course's strides, and says why the last has ended.
+pub fn travel(timeline: &mut Timeline, host: &mut dyn Host, course: &Course) -> Event {
+    let (image, stride) = (timeline.state.machine.image().clone(), course.stride);
+    if course.direction == Direction::Forwards {
+        return repeat(course, || {
+            let goal = stride.goal(Footprint::of(timeline.state.now()), &image);
+            advance(timeline, host, course, goal)
         });
-        self.go_to(here.time);
-        event
+    }
+    let mut here = Footprint::of(timeline.state.now());
+    let mut past = Past::new(timeline, course);
+    let event = repeat(course, || {
+        here = stride.back(here, &mut past, &image);
+        here.event.unwrap_or(Event::Arrived)
+    });
+    timeline.go_to(here.time);
+    event
+}
+
+fn repeat(course: &Course, mut stride: impl FnMut() -> Event) -> Event {
+    for left in (0..course.times).rev() {
+        match (stride(), course.stride) {
+            (Event::Arrived, _) | (Event::Breakpoint(_) | Event::Watchpoint(_), Stride::All)
+                if left > 0 => {}
+            (event, _) => return event,
+        }
+        if (course.is_interrupted)() {
+            return Event::Interrupted;
+        }
+    }
+    Event::Arrived
+}
+
+/// Runs at least one instruction, and on to the goal or until something stops the run.
+fn advance(
+    timeline: &mut Timeline,
+    host: &mut dyn Host,
+    course: &Course,
+    goal: impl Fn(Footprint) -> bool,
+) -> Event {
+    let known = timeline.state.findings.len();
+    loop {
+        let mut event = None;
+        let stop = timeline.run(host, u64::MAX, &mut |moment, touch| {
+            event = (course.watchpoint(touch, moment))
+                .or_else(|| course.breakpoint(moment))
+                .or_else(|| goal(Footprint::of(moment)).then_some(Event::Arrived));
+            event.is_some()
+        });
+        match (stop, event) {
+            (Stop::Paused, Some(event)) => return event,
+            (Stop::Paused, _) if timeline.state.findings.len() > known => return Event::Warning,
+            (Stop::Paused, _) if (course.is_interrupted)() => return Event::Interrupted,
+            (Stop::Paused, _) => {}
+            (stop, _) => return Event::Ended(stop),
+        }
     }
 }
 
 impl Stride {
-    fn repeat(self, times: usize, course: &Course, mut once: impl FnMut() -> Event) -> Event {
-        for left in (0..times).rev() {
-            match (once(), self) {
-                (Event::Arrived, _)
-                | (Event::Breakpoint(_) | Event::Watchpoint(_), Stride::All)
-                    if left > 0 => {}
-                (event, _) => return event,
-            }
-            if (course.is_interrupted)() {
-                return Event::Interrupted;
-            }
-        }
-        Event::Arrived
-    }
-
     /// The depth of calls beyond which a stride from there does not stop.
     fn deepest(self, from: Footprint, image: &Image) -> usize {
         match self {
@@ -142,5 +137,5 @@ impl Stride {
 /// prologue, nor between a jump and its delay slot.
 fn statement(at: Footprint, image: &Image) -> Option<(&SourceLine, usize)> {
     let line = image.lines.at(at.pc).filter(|_| !at.is_delay_slot)?;
-    (!prologue(image, at.pc).contains(&at.pc)).then_some((line, at.depth))
+    (!image.prologue(at.pc).contains(&at.pc)).then_some((line, at.depth))
 }

@@ -4,14 +4,41 @@
 //! instruction, and any number of moves then walk back over those. The stretches grow, since most
 //! walks are short (Boothe, "Efficient algorithms for bidirectional debugging").
 
-use super::{Course, Event, Footprint, Moment, SNAPSHOT_INTERVAL, Timeline};
+use crate::calls::Moment;
+use crate::course::{Course, Event};
+use crate::timeline::{SNAPSHOT_INTERVAL, Timeline};
 
 const FIRST_STRETCH: u64 = 1 << 12;
 const GROWTH: u64 = 16;
 
+/// As much of a moment as a stride goes by.
+#[derive(Clone, Copy)]
+pub struct Footprint {
+    pub time: u64,
+    pub pc: u32,
+    /// The number of calls under way.
+    pub depth: usize,
+    pub is_delay_slot: bool,
+    /// What stops a walk backwards here.
+    pub event: Option<Event>,
+}
+
+impl Footprint {
+    #[inline]
+    pub fn of(Moment { machine, calls, .. }: Moment) -> Footprint {
+        Footprint {
+            time: machine.instructions(),
+            pc: machine.pc(),
+            depth: calls.len(),
+            is_delay_slot: machine.after_delay_slot().is_some(),
+            event: None,
+        }
+    }
+}
+
 /// It leaves the timeline at no particular time.
-pub struct Past<'a, 'h> {
-    timeline: &'a mut Timeline<'h>,
+pub struct Past<'a> {
+    timeline: &'a mut Timeline,
     course: &'a Course<'a>,
     /// Those that are still to be walked over, the latest last.
     trail: Vec<Footprint>,
@@ -20,9 +47,9 @@ pub struct Past<'a, 'h> {
     stretch: u64,
 }
 
-impl<'a, 'h> Past<'a, 'h> {
-    pub fn new(timeline: &'a mut Timeline<'h>, course: &'a Course<'a>) -> Self {
-        let earliest = Footprint::of(timeline.now());
+impl<'a> Past<'a> {
+    pub fn new(timeline: &'a mut Timeline, course: &'a Course<'a>) -> Self {
+        let earliest = Footprint::of(timeline.state.now());
         Past { timeline, course, trail: Vec::new(), earliest, stretch: FIRST_STRETCH }
     }
 
@@ -58,14 +85,14 @@ impl<'a, 'h> Past<'a, 'h> {
         timeline.take_snapshot();
 
         let arrival = |moment: Moment| Footprint {
-            event: course.points.breakpoint_at(moment),
+            event: course.breakpoint(moment),
             ..Footprint::of(moment)
         };
-        trail.push(arrival(timeline.now()));
+        trail.push(arrival(timeline.state.now()));
         timeline.replay_to(end, &mut |moment, touch| {
             // Going backwards, a watchpoint stops the run before the access.
             let before = trail.last_mut().expect("the start is there");
-            before.event = course.points.watchpoint_of(touch, moment).or(before.event);
+            before.event = course.watchpoint(touch, moment).or(before.event);
             trail.extend((moment.machine.instructions() < end).then(|| arrival(moment)));
             false
         });

@@ -1,0 +1,92 @@
+//! What is chosen before a run, and why a run may not start.
+
+use std::fmt;
+
+use cpu0_image::{Image, LoadError, Symbol, SymbolKind};
+use cpu0_machine::Config;
+use cpu0_timing::Organisation;
+use cpu0_views::{ReportOptions, Trace, TraceStyle};
+
+/// Start from [`Options::of`].
+pub struct Options {
+    /// The processor, its timing, the default checks, the limits and the program's arguments.
+    pub machine: Config,
+    /// Whether to check the calling convention, undefined values and the heap, as `--check=all` does.
+    pub validate: bool,
+    /// Whether to follow calls and keep the past, as a debugger needs. Such a run is interpreted.
+    pub is_reversible: bool,
+    /// Each as `--set` takes it, such as `count=3`.
+    pub presets: Vec<String>,
+    /// The memory to put into the summary, each as `--dump` takes it.
+    pub dumps: Vec<String>,
+    pub trace: Option<Trace>,
+    pub profile: bool,
+    /// A report implies a profile.
+    pub report: Option<ReportOptions>,
+}
+
+/// Why a run cannot start.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    Load(LoadError),
+    /// An option does not suit the program, or another option.
+    Option(String),
+}
+
+impl Options {
+    /// What `cpu0sim` does with this program when it is given no option.
+    pub fn of(image: &Image) -> Options {
+        Options {
+            machine: Config {
+                opcodes: image.opcodes,
+                bare: image.elf.is_none(),
+                ..Config::default()
+            },
+            validate: false,
+            is_reversible: false,
+            presets: Vec::new(),
+            dumps: Vec::new(),
+            trace: None,
+            profile: false,
+            report: None,
+        }
+    }
+
+    pub(crate) fn check(&self, image: &Image) -> Result<(), String> {
+        if let Some(report) = &self.report {
+            require_functions("--report-function", &report.functions, image)?;
+        }
+        let Some(trace) = &self.trace else { return Ok(()) };
+        let has_pipeline = self.machine.model.organisation == Organisation::Pipeline;
+        if trace.style() == TraceStyle::Pipeline && (self.is_reversible || !has_pipeline) {
+            return Err(
+                "a stage diagram needs a pipeline, and a run that only goes forwards".into()
+            );
+        }
+        require_functions("--trace-function", &trace.filter().functions, image)
+    }
+}
+
+fn require_functions(option: &str, names: &[String], image: &Image) -> Result<(), String> {
+    let functions = image.symbols.iter().filter(|symbol| {
+        matches!(symbol.kind, SymbolKind::Function | SymbolKind::Label)
+            && image.symbols.locate(symbol.address).is_some_and(|place| place.offset == 0)
+    });
+    let functions = Vec::from_iter(functions);
+    let is_unknown = |name: &&String| !functions.iter().any(|symbol| symbol.is_called(name));
+    let Some(name) = names.iter().find(is_unknown) else { return Ok(()) };
+    let hint = cpu0_text::did_you_mean(name, functions.into_iter().map(Symbol::shown));
+    let hint = if hint.is_empty() { "; was it inlined?" } else { &hint };
+    Err(format!("{option}: the program has no function `{name}`{hint}"))
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Error::Load(error) => error.fmt(f),
+            Error::Option(message) => f.write_str(message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

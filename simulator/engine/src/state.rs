@@ -1,0 +1,131 @@
+//! All that changes as a program runs, so that a clone of it is a snapshot; and how it runs on.
+//!
+//! The interpreter is compiled once for each set of observers, and the translator takes none. So
+//! each spell is given only the observers that need to see it.
+
+use cpu0_machine::{Host, Machine, Observer, Request, Service, Step, Stop};
+use cpu0_validator::{Preset, Validator};
+use cpu0_views::{Explained, Profiler, Recorder, Trace};
+
+use crate::calls::{CallStack, Moment};
+use crate::points::Touch;
+
+/// Instructions in a spell, which takes a few hundredths of a second.
+const SPELL: u64 = 1 << 22;
+const VALIDATED_SPELL: u64 = 1 << 20;
+const WATCHED_SPELL: u64 = 1 << 16;
+const LONGEST_BACKTRACE: usize = 64;
+
+#[derive(Clone)]
+pub struct State {
+    pub machine: Machine,
+    pub validator: Option<Validator>,
+    pub calls: CallStack,
+    pub profiler: Option<Profiler>,
+    pub recorder: Option<Recorder>,
+    /// One for each of the machine's findings.
+    pub findings: Vec<Explained>,
+}
+
+/// Sees the moment after each instruction, and the memory that it touched. `true` pauses the run.
+pub type Probe<'a> = dyn FnMut(Moment, Option<Touch>) -> bool + 'a;
+
+impl State {
+    pub fn now(&self) -> Moment<'_> {
+        self.calls.moment(&self.machine)
+    }
+
+    /// Runs for a spell as fast as the observers allow, and follows no calls.
+    pub fn hurry(&mut self, host: &mut dyn Host, trace: &mut Option<Trace>) -> Stop {
+        let State { machine, validator, profiler, recorder, .. } = self;
+        let untraced = trace.as_ref().map_or(u64::MAX, |trace| trace.unwatched(machine));
+        let unwatched = if profiler.is_some() { 0 } else { untraced };
+        let mut watchers = (trace, (profiler, recorder));
+        let stop = match (validator, unwatched) {
+            (None, 0) => machine.run_observed(host, &mut watchers, WATCHED_SPELL),
+            (None, _) => machine.run(host, unwatched.min(SPELL)),
+            (Some(validator), 0) => {
+                machine.run_observed(host, &mut (watchers, validator), WATCHED_SPELL)
+            }
+            (Some(validator), _) => validator.run(machine, host, unwatched.min(VALIDATED_SPELL)),
+        };
+        self.explain_findings(Backtrace::Unwound);
+        stop
+    }
+
+    /// Runs at most `budget` instructions, follows their calls, and shows each to `probe`.
+    pub fn follow(
+        &mut self,
+        host: &mut dyn Host,
+        trace: &mut Option<Trace>,
+        budget: u64,
+        probe: &mut Probe,
+    ) -> Stop {
+        let State { machine, validator, calls, profiler, recorder, .. } = self;
+        let follower = Follower { calls, probe, filled: None };
+        let stop = match (trace, profiler) {
+            (None, None) => machine.run_observed(host, &mut (follower, validator), budget),
+            watchers => machine.run_observed(
+                host,
+                &mut ((follower, validator), (watchers, recorder)),
+                budget,
+            ),
+        };
+        self.explain_findings(Backtrace::Followed);
+        stop
+    }
+
+    /// Tells the validator of a value that came from outside.
+    pub fn define(&mut self, preset: Preset) {
+        if let Some(validator) = &mut self.validator {
+            validator.define(preset);
+        }
+    }
+
+    pub fn explain_findings(&mut self, backtrace: Backtrace) {
+        let machine = &self.machine;
+        for (index, finding) in machine.findings().iter().enumerate().skip(self.findings.len()) {
+            let followed = self.calls.all().iter().rev().map(|call| call.site);
+            let sites = match (&self.validator, backtrace) {
+                (Some(validator), _) => validator.backtrace(machine, index),
+                (None, Backtrace::Followed) => followed.take(LONGEST_BACKTRACE).collect(),
+                (None, Backtrace::Unwound) => cpu0_validator::unwind(machine, finding),
+            };
+            self.findings.push(Explained::new(finding, &sites, machine.image()));
+        }
+    }
+}
+
+/// Where the calls that led to a finding are learnt from, if there is no validator to know them.
+#[derive(Clone, Copy)]
+pub enum Backtrace {
+    Followed,
+    Unwound,
+}
+
+struct Follower<'a, 'p> {
+    calls: &'a mut CallStack,
+    probe: &'a mut Probe<'p>,
+    /// The buffer that the host has read into during this instruction.
+    filled: Option<Touch>,
+}
+
+impl Observer for Follower<'_, '_> {
+    fn served(&mut self, _: &mut Machine, request: &Request) -> Result<(), Stop> {
+        if request.service == Service::Read && request.result > 0 {
+            let (address, size) = (request.arguments[1], request.result as u32);
+            self.filled = Some(Touch { address, size, is_store: true });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+        self.calls.follow(machine, step);
+        let touch = self.filled.take().or(step.access.map(Touch::from));
+        match (self.probe)(self.calls.moment(machine), touch) {
+            true => Err(Stop::Paused),
+            false => Ok(()),
+        }
+    }
+}
