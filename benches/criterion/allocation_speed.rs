@@ -1,29 +1,29 @@
 //! How fast each register allocator is, as functions grow longer and as more values are alive.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use cpu0_regalloc::{
-    Algorithm, Block, Function, Machine, Operand, Register, RegisterSet, Role, Variable, allocate,
-};
+use cpu0_regalloc::{Algorithm, Block, Function, Machine, Operand, Reg, RegSet, Role, Variable};
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 
-const ALGORITHMS: [(&str, Algorithm); 3] =
-    [("fifo", Algorithm::Fifo), ("priority", Algorithm::Priority), ("greedy", Algorithm::Greedy)];
-const PRESERVED: RegisterSet = RegisterSet(0b111 << 10);
 const STEPS_PER_LOOP: u32 = 15;
 const INSTRUCTIONS_PER_LOOP: u32 = STEPS_PER_LOOP + 5;
+
+fn registers(numbers: RangeInclusive<u8>) -> RegSet {
+    numbers.map(Reg::new).collect()
+}
 
 /// A row of loops, each with a rare call, through all of which `pressure` values stay alive.
 fn workload(instructions: u32, pressure: u32) -> Function {
     let mut function = Function::new(pressure as usize);
     let operand = |number: u32, role| Operand::new(Variable(number % pressure), role);
     let end_block = |function: &mut Function, targets: &[u32]| {
-        function.push(&[], RegisterSet::EMPTY);
+        function.push(&[], RegSet::EMPTY);
         targets.iter().for_each(|&target| _ = function.add_edge(Block(target), []));
     };
     function.start_block(1.0, None);
     (0..pressure)
-        .for_each(|number| _ = function.push(&[operand(number, Role::Def)], RegisterSet::EMPTY));
+        .for_each(|number| _ = function.push(&[operand(number, Role::Def)], RegSet::EMPTY));
     end_block(&mut function, &[1]);
     for index in 0..instructions / INSTRUCTIONS_PER_LOOP {
         let body = Some(function.add_loop(None));
@@ -35,12 +35,11 @@ fn workload(instructions: u32, pressure: u32) -> Function {
                 operand(nearby(0), Role::Use),
                 operand(nearby(3), Role::Use),
             ];
-            function.push(&operands, RegisterSet::EMPTY);
+            function.push(&operands, RegSet::EMPTY);
         }
         end_block(&mut function, &[header + 1, header + 2]);
         function.start_block(0.5, body);
-        function
-            .push(&[operand(index, Role::FixedUse(Register(0)))], RegisterSet(0x1fff) - PRESERVED);
+        function.push(&[operand(index, Role::FixedUse(Reg::AT))], registers(1..=10));
         end_block(&mut function, &[header + 2]);
         function.start_block(16.0, body);
         end_block(&mut function, &[header, header + 3]);
@@ -49,15 +48,18 @@ fn workload(instructions: u32, pressure: u32) -> Function {
     }
     function.start_block(1.0, None);
     (0..pressure)
-        .for_each(|number| _ = function.push(&[operand(number, Role::Use)], RegisterSet::EMPTY));
+        .for_each(|number| _ = function.push(&[operand(number, Role::Use)], RegSet::EMPTY));
     end_block(&mut function, &[]);
     function
 }
 
 /// Each case is its label, its instructions and its pressure.
 fn measure(criterion: &mut Criterion, name: &str, cases: &[(u32, u32, u32)]) {
-    let machine =
-        Machine { order: (0..13).map(Register).collect(), costly: PRESERVED, first_use_cost: 2.0 };
+    let machine = Machine {
+        order: (1..=13).map(Reg::new).collect(),
+        costly: registers(11..=13),
+        first_use_cost: 2.0,
+    };
     let mut group = criterion.benchmark_group(name);
     group
         .sample_size(10)
@@ -66,10 +68,10 @@ fn measure(criterion: &mut Criterion, name: &str, cases: &[(u32, u32, u32)]) {
     for &(label, instructions, pressure) in cases {
         let function = workload(instructions, pressure);
         group.throughput(Throughput::Elements(instructions.into()));
-        for (name, algorithm) in ALGORITHMS {
-            group.bench_function(BenchmarkId::new(name, label), |bencher| {
+        for algorithm in Algorithm::built_in() {
+            group.bench_function(BenchmarkId::new(algorithm.name(), label), |bencher| {
                 bencher.iter(|| {
-                    allocate(&function, &machine, algorithm).expect("13 registers are enough")
+                    algorithm.allocate(&function, &machine, None).expect("13 registers are enough")
                 });
             });
         }

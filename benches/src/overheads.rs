@@ -29,7 +29,7 @@ impl Marked {
         let back_end = cpu0_codegen::Options {
             cpu: options.cpu,
             goal: Goal::Pipeline,
-            allocator: options.allocator,
+            allocator: options.allocator.clone(),
             registers: options.registers,
             listings: true,
             ..cpu0_codegen::Options::default()

@@ -11,6 +11,7 @@ mod linking;
 mod llvm;
 mod llvm_notation;
 mod mutations;
+mod own_allocator;
 mod own_pass;
 mod printers;
 mod random_programs;

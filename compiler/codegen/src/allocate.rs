@@ -5,16 +5,14 @@
 
 use cpu0_elf::Operator;
 use cpu0_ir::Location;
-use cpu0_isa::Op;
-use cpu0_regalloc::{
-    self as regalloc, Allocation, Edit, Machine, Operand, RegisterSet, Role, Variable,
-};
+use cpu0_isa::{Op, RegSet};
+use cpu0_regalloc::{self as regalloc, Allocation, Edit, Machine, Operand, Report, Role, Variable};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::convention::{ALLOCATION_ORDER, CALLEE_SAVED};
+use crate::convention::{ALLOCATION_ORDER, PRESERVED};
 use crate::mir::{
-    Area, Block, Function, Id, Immediate, Instruction, Object, Opcode, Register, Registers, Table,
+    Area, Block, Function, Id, Immediate, Instruction, Object, Opcode, Register, Table,
 };
 use crate::module::Context;
 use crate::virtual_code::Shape;
@@ -30,31 +28,23 @@ pub fn allocate(
     function: &mut Function,
     shape: &Shape,
     statistics: &mut Statistics,
-) -> Result<Option<regalloc::Report>, Error> {
+) -> Result<Option<Report>, Error> {
     let options = context.options;
     let (problem, constants) = describe(function, shape, options.goal);
-    let fail = |message: String| context.error(function.symbol, Location::default(), message);
-    let (allocation, report) = loop {
-        let reserves_at = function.frame.is_large() || function.jumps_far;
-        let machine = machine(context, function, reserves_at);
-        let answer = if options.listings {
-            regalloc::allocate_with_report(&problem, &machine, options.allocator)
-                .map(|(a, report)| (a, Some(report)))
-        } else {
-            regalloc::allocate(&problem, &machine, options.allocator)
-                .map(|allocation| (allocation, None))
-        };
-        let answer = answer
-            .map_err(|_| fail("an instruction needs more registers than are on offer".into()))?;
+    let mut report = options.listings.then(Report::default);
+    let allocation = loop {
+        let machine = machine(context, function);
+        let blame = |error| failure(context, function, error);
+        let allocation =
+            options.allocator.allocate(&problem, &machine, report.as_mut()).map_err(blame)?;
         if options.verify {
-            regalloc::check(&problem, &machine, &answer.0).map_err(|fault| {
-                fail(format!("internal error: the allocation is wrong: {fault}"))
-            })?;
+            regalloc::check(&problem, &machine, &allocation).map_err(blame)?;
         }
-        // Spills may make the frame so large that `$at` is needed after all.
-        function.frame.spill_count = answer.0.slot_count() as u32;
-        if reserves_at || !function.frame.is_large() {
-            break answer;
+        // Spills may make the frame so large that `$at` is needed after all, and then we start again.
+        let had_at = !function.frame.is_large() && !function.jumps_far;
+        function.frame.spill_count = allocation.slot_count() as u32;
+        if !(had_at && function.frame.is_large()) {
+            break allocation;
         }
     };
     let base = function.frame.base();
@@ -67,32 +57,39 @@ fn variable(register: Register) -> Variable {
     Variable((register.index() - Register::PHYSICAL) as u32)
 }
 
-fn offered(register: Register) -> regalloc::Register {
-    regalloc::Register(register.index() as u8)
+/// Names the allocator, and shows the instruction as `--print=intervals` does.
+fn failure(context: &Context, function: &Function, error: regalloc::Error) -> Error {
+    let mut message = format!("register allocator `{}`: {error}", context.options.allocator.name());
+    let mut code = function.order.iter().flat_map(|&block| function.blocks[block].code());
+    let culprit = error.instruction.and_then(|at| code.nth(at.index()));
+    if let Some(instruction) = culprit {
+        message += &format!(", `{}`", function.display(instruction, &context.module.symbols));
+    }
+    context.error(
+        function.symbol,
+        culprit.map_or_else(Location::default, |it| it.location),
+        message,
+    )
 }
 
-fn physical(register: regalloc::Register) -> Register {
-    Register::new(register.0.into())
-}
-
-fn machine(context: &Context, function: &Function, reserves_at: bool) -> Machine {
+fn machine(context: &Context, function: &Function) -> Machine {
     // What the entry block's calls destroy has to be saved in any case.
     let entry = &function.blocks[crate::mir::entry()].instructions;
     let saved_anyway =
-        entry.iter().fold(Registers::NONE, |all, instruction| all | instruction.writes());
+        entry.iter().fold(RegSet::EMPTY, |all, instruction| all | instruction.writes());
     let is_reserved = |register| match register {
-        Register::AT => reserves_at,
+        Register::AT => function.frame.is_large() || function.jumps_far,
         Register::LR => function.jumps_far,
         _ => register == function.frame.base(),
     };
     let usable = ALLOCATION_ORDER.into_iter().filter(|&register| !is_reserved(register));
-    let costly = (CALLEE_SAVED | Registers::of(Register::LR)) - saved_anyway;
+    let costly = PRESERVED - saved_anyway;
     Machine {
         order: usable
             .take(context.options.registers.unwrap_or(MOST_REGISTERS))
-            .map(offered)
+            .map(Register::field)
             .collect(),
-        costly: RegisterSet(costly.general().into()),
+        costly,
         first_use_cost: 2.0,
     }
 }
@@ -129,11 +126,12 @@ fn describe(function: &Function, shape: &Shape, goal: Goal) -> (regalloc::Functi
                     *instruction,
                 );
             } else {
-                let clobbers = instruction.site().map_or(0, |site| site.writes.general());
-                let is_entry = matches!(instruction.opcode, Opcode::Entry(_));
+                // The entry only receives its registers.
+                let site =
+                    instruction.site().filter(|_| !matches!(instruction.opcode, Opcode::Entry(_)));
                 problem.push(
                     &operands(function, instruction),
-                    RegisterSet(if is_entry { 0 } else { clobbers.into() }),
+                    site.map_or(RegSet::EMPTY, |site| site.writes),
                 );
             }
         }
@@ -166,9 +164,9 @@ fn operands(function: &Function, instruction: &Instruction) -> SmallVec<[Operand
     if let Some(site) = instruction.site() {
         let bindings = &function.bindings[site.bindings as usize];
         let inputs =
-            bindings.inputs.iter().map(|&(value, at)| operand(value, Role::FixedUse(offered(at))));
+            bindings.inputs.iter().map(|&(value, at)| operand(value, Role::FixedUse(at.field())));
         let outputs =
-            bindings.outputs.iter().map(|&(value, at)| operand(value, Role::FixedDef(offered(at))));
+            bindings.outputs.iter().map(|&(value, at)| operand(value, Role::FixedDef(at.field())));
         return inputs.chain(outputs).collect();
     }
     let [first, second, old] = instruction.operands;
@@ -253,7 +251,7 @@ impl Rewriter<'_> {
             [first, second, &mut instruction.result].into_iter().filter(|field| field.is_virtual());
         fields
             .zip(self.allocation.registers(self.problem, id))
-            .for_each(|(field, &to)| *field = physical(to));
+            .for_each(|(field, &to)| *field = Register::of(to));
         if old.is_virtual() {
             *old = instruction.result;
         }
@@ -269,11 +267,11 @@ impl Rewriter<'_> {
             match edit {
                 Edit::Move { to, from } => {
                     self.statistics.copies += 1;
-                    code.push(Instruction::copy(physical(to), physical(from)));
+                    code.push(Instruction::copy(Register::of(to), Register::of(from)));
                 }
                 Edit::Swap(first, second) => {
                     self.statistics.copies += 2;
-                    let (first, second) = (physical(first), physical(second));
+                    let (first, second) = (Register::of(first), Register::of(second));
                     code.extend(
                         [first, second, first]
                             .map(|to| Instruction::binary(Op::Xor, to, first, second)),
@@ -282,17 +280,22 @@ impl Rewriter<'_> {
                 Edit::Spill { to, from } => {
                     self.statistics.spills += 1;
                     let (offset, object) = place(to);
-                    code.push(Instruction::store_word(physical(from), self.base, offset, object));
+                    code.push(Instruction::store_word(
+                        Register::of(from),
+                        self.base,
+                        offset,
+                        object,
+                    ));
                 }
                 Edit::Reload { to, from } => {
                     self.statistics.reloads += 1;
                     let (offset, object) = place(from);
-                    code.push(Instruction::load_word(physical(to), self.base, offset, object));
+                    code.push(Instruction::load_word(Register::of(to), self.base, offset, object));
                 }
                 Edit::Rematerialise { to, constant } => {
                     self.statistics.rematerialisations += 1;
                     self.expand(
-                        Instruction { result: physical(to), ..self.constants[&constant] },
+                        Instruction { result: Register::of(to), ..self.constants[&constant] },
                         code,
                     );
                 }

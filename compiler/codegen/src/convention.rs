@@ -5,9 +5,10 @@
 //! registers it changes.
 
 use cpu0_ir::{Function, Linkage, Module, Op, Parameter, Piece, Symbol, Table, argument_offsets};
+use cpu0_isa::RegSet;
 use rustc_hash::FxHashSet;
 
-use crate::mir::{Register, Registers};
+use crate::mir::Register;
 use crate::{Goal, MOST_REGISTERS, Options};
 
 const fn numbered<const N: usize>(numbers: [usize; N]) -> [Register; N] {
@@ -20,18 +21,25 @@ const fn numbered<const N: usize>(numbers: [usize; N]) -> [Register; N] {
     registers
 }
 
+const fn set_of(registers: &[Register]) -> RegSet {
+    match registers {
+        [first, rest @ ..] => first.set().with(set_of(rest)),
+        [] => RegSet::EMPTY,
+    }
+}
+
 /// The registers that can be allocated, most preferred first.
 pub const ALLOCATION_ORDER: [Register; MOST_REGISTERS] =
     numbered([7, 8, 6, 1, 11, 3, 2, 5, 4, 9, 10, 12, 14]);
 pub const RESULTS: [Register; 2] = numbered([2, 3]);
 const STANDARD_ARGUMENTS: [Register; 2] = numbered([4, 5]);
 const PRIVATE_ARGUMENTS: [Register; 7] = numbered([4, 5, 7, 8, 6, 3, 2]);
-pub const CALLEE_SAVED: Registers = Registers::from_list(&numbered([9, 10, 12]));
+pub const CALLEE_SAVED: RegSet = set_of(&numbered([9, 10, 12]));
+/// What a function that writes them must restore before it returns.
+pub const PRESERVED: RegSet = CALLEE_SAVED.with(Register::LR.set());
 /// What even the call of an empty function destroys.
-pub const ALWAYS_CLOBBERED: Registers =
-    Registers::from_list(&[Register::LR, Register::FLAGS, Register::HI_LO]);
-const STANDARD_CLOBBERS: Registers =
-    Registers::from_list(&numbered([1, 2, 3, 4, 5, 6, 7, 8, 11, 14, 15, 16]));
+pub const ALWAYS_CLOBBERED: RegSet = set_of(&[Register::LR, Register::FLAGS, Register::HI_LO]);
+const STANDARD_CLOBBERS: RegSet = set_of(&numbered([1, 2, 3, 4, 5, 6, 7, 8, 11, 14, 15, 16]));
 /// The bytes at the bottom of its frame that every caller leaves for the callee.
 pub const HOME_AREA: u32 = 8;
 
@@ -39,7 +47,7 @@ pub const HOME_AREA: u32 = 8;
 #[derive(Clone, Copy, Debug)]
 pub struct Convention {
     pub is_private: bool,
-    pub clobbers: Registers,
+    pub clobbers: RegSet,
 }
 
 /// Where one word of the argument block travels.

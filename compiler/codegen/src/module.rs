@@ -6,10 +6,11 @@
 
 use cpu0_elf::{Item, Operator, SectionKind, Text};
 use cpu0_ir::{Location, Module, Symbol, Table};
+use cpu0_isa::RegSet;
 use rayon::prelude::*;
 
 use crate::convention::{self, Convention};
-use crate::mir::{Immediate, Registers, Target};
+use crate::mir::{Immediate, Register, Target};
 use crate::pipeline::{Compiled, compile_function};
 use crate::{Error, Options, Output, emit};
 
@@ -117,11 +118,12 @@ fn append(context: &Context, symbol: Symbol, function: Compiled, output: &mut Ou
     if convention.is_private {
         let signature = context.module.symbols[symbol].signature().expect("it has a body");
         let (_, size) = convention.lay_out(signature.parameters.iter().copied());
-        let arguments: Registers =
-            convention.argument_registers().iter().copied().take(size as usize / 4).collect();
+        let arguments = convention.argument_registers().iter().take(size as usize / 4);
+        // The record leaves out the flags, HI and LO, which no call preserves.
+        let general = |set: RegSet| (set - Register::FLAGS.set()).bits() as u16;
         let record = cpu0_elf::Convention {
-            arguments: arguments.general(),
-            clobbers: convention.clobbers.general(),
+            arguments: general(arguments.map(|register| register.field()).collect()),
+            clobbers: general(convention.clobbers),
         };
         output.unit.items.push(Item::Convention(context.names[symbol], record));
         output.statistics.private_conventions += 1;

@@ -1,10 +1,11 @@
 //! The way of one function from IR to assembly.
 
 use cpu0_elf::Item;
+use cpu0_isa::RegSet;
 
 use crate::convention::{ALWAYS_CLOBBERED, CALLEE_SAVED};
 use crate::emit::{Emitted, FrameDescription, emit_function};
-use crate::mir::{Function, Register, Registers, Slotted};
+use crate::mir::{Function, Register, Slotted};
 use crate::module::Context;
 use crate::virtual_code::{self, Shape};
 use crate::{Error, Goal, Listing, Statistics, allocate, physical, schedule, select};
@@ -18,7 +19,7 @@ const COLD: f32 = 0.02;
 pub struct Compiled {
     pub items: Vec<Item>,
     /// The registers that a call of it may change.
-    pub clobbers: Registers,
+    pub clobbers: RegSet,
     pub statistics: Statistics,
     pub frame: Option<FrameDescription>,
     pub listing: Option<Listing>,
@@ -114,13 +115,13 @@ fn arrange_blocks(function: &mut Function, goal: Goal, statistics: &mut Statisti
     physical::settle_branches(function);
 }
 
-fn clobbers(function: &Function) -> Registers {
-    let scratch = if function.jumps_far { Registers::of(Register::AT) } else { Registers::NONE };
+fn clobbers(function: &Function) -> RegSet {
+    let scratch = if function.jumps_far { Register::AT.set() } else { RegSet::EMPTY };
     let mut written = ALWAYS_CLOBBERED | scratch;
     for &block in &function.order {
         let data = &function.blocks[block];
         let slot = if let Slotted::Own(slot) = &data.slot { Some(slot) } else { None };
         data.code().chain(slot).for_each(|instruction| written |= instruction.writes());
     }
-    written - CALLEE_SAVED - Registers::of(Register::SP)
+    written - CALLEE_SAVED - Register::SP.set()
 }

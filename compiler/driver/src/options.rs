@@ -107,7 +107,7 @@ impl Options {
             empty_delay_slots: self.empty_delay_slots,
             no_sibling_calls: self.no_sibling_calls,
             frame_pointer: self.frame_pointer,
-            allocator: self.allocator,
+            allocator: self.allocator.clone(),
             registers: self.registers,
             verify: self.optimiser.verify_each,
             debug: self.debug,

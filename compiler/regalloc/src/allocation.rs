@@ -1,31 +1,47 @@
 //! The allocator's answer: a register for every operand, and the code to insert.
 
-use std::ops::Range;
+use cpu0_ids::{Lists, Table};
+use cpu0_isa::Reg;
 
-use crate::locations::Location;
-use crate::moves::Move;
-use crate::{Edge, Function, Instruction, Register, RegisterSet, Slot};
+use crate::function::Function;
+use crate::ids::{Edge, Instruction, Slot};
+
+/// A place that holds a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Location {
+    Register(Reg),
+    Slot(Slot),
+    /// The value is to be had by repeating this instruction.
+    Constant(Instruction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Move {
+    pub to: Location,
+    pub from: Location,
+}
 
 /// Code to insert. None of it needs a scratch register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edit {
     Move {
-        to: Register,
-        from: Register,
+        to: Reg,
+        from: Reg,
     },
     /// Exchanges two different registers; three exclusive ors will do.
-    Swap(Register, Register),
+    Swap(Reg, Reg),
     Spill {
         to: Slot,
-        from: Register,
+        from: Reg,
     },
     Reload {
-        to: Register,
+        to: Reg,
         from: Slot,
     },
     /// Repeats an instruction of [`Function::push_constant`], with its result in `to`.
     Rematerialise {
-        to: Register,
+        to: Reg,
         constant: Instruction,
     },
 }
@@ -53,50 +69,38 @@ impl Edit {
 /// For each instruction, emit [`before`](Self::before) and then, unless it
 /// [`is_deleted`](Self::is_deleted), the instruction with its [`registers`](Self::registers).
 /// Where [`on_edge`](Self::on_edge) is not empty, give the edge a block of its own.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Allocation {
-    pub(crate) registers: Vec<Register>,
-    pub(crate) deleted: Vec<bool>,
-    pub(crate) edits: Vec<Edit>,
-    /// Ranges of `edits`, by instruction and by edge.
-    pub(crate) before: Vec<Range<u32>>,
-    pub(crate) on_edge: Vec<Range<u32>>,
+    pub(crate) registers: Vec<Reg>,
+    pub(crate) deleted: Table<Instruction, bool>,
+    pub(crate) before: Lists<Instruction, Edit>,
+    pub(crate) on_edge: Lists<Edge, Edit>,
     pub(crate) slot_count: u32,
-    pub(crate) written: RegisterSet,
 }
 
 impl Allocation {
     /// The registers of an instruction that is not deleted, one for each operand.
-    pub fn registers(&self, function: &Function, instruction: Instruction) -> &[Register] {
+    pub fn registers(&self, function: &Function, instruction: Instruction) -> &[Reg] {
         &self.registers[function.operand_range(instruction)]
     }
 
-    /// True of every copy, and of constants that are computed elsewhere instead.
+    /// True of constants that are computed elsewhere instead.
     pub fn is_deleted(&self, instruction: Instruction) -> bool {
-        self.deleted[instruction.index()]
+        self.deleted[instruction]
     }
 
     /// The code that runs just before an instruction, even a deleted one.
     pub fn before(&self, instruction: Instruction) -> &[Edit] {
-        self.slice(&self.before[instruction.index()])
+        self.before.get(instruction)
     }
 
     /// The code that belongs to an edge and fits in neither of its blocks.
     pub fn on_edge(&self, edge: Edge) -> &[Edit] {
-        self.slice(&self.on_edge[edge.index()])
+        self.on_edge.get(edge)
     }
 
     /// Slots are numbered below this.
     pub fn slot_count(&self) -> usize {
         self.slot_count as usize
-    }
-
-    /// Every register that an operand or an edit writes. Clobbers are not included.
-    pub fn written_registers(&self) -> RegisterSet {
-        self.written
-    }
-
-    fn slice(&self, range: &Range<u32>) -> &[Edit] {
-        &self.edits[range.start as usize..range.end as usize]
     }
 }

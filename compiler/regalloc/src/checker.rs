@@ -6,41 +6,17 @@
 //! allocators: it knows nothing of liveness, webs or intervals.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
-use crate::function::Kind;
-use crate::locations::Location;
-use crate::moves::Move;
-use crate::{
-    Allocation, Block, Edit, Function, Instruction, Machine, Register, RegisterSet, Role, Variable,
-};
+use cpu0_ids::Table;
+use cpu0_isa::RegSet;
 
-/// What is wrong with an allocation.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct CheckError {
-    /// The faulty instruction, or the one next to the faulty edit.
-    pub instruction: Instruction,
-    pub problem: String,
-}
-
-impl fmt::Display for CheckError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            out,
-            "wrong register allocation at instruction {}: {}",
-            self.instruction.0, self.problem
-        )
-    }
-}
-
-impl std::error::Error for CheckError {}
+use crate::allocation::{Allocation, Edit, Location, Move};
+use crate::error::Error;
+use crate::function::{Function, Machine, Role};
+use crate::ids::{Block, Instruction, Variable};
 
 /// Proves that every use sees the right value on every path, and that every constraint is met.
-pub fn check(
-    function: &Function,
-    machine: &Machine,
-    allocation: &Allocation,
-) -> Result<(), CheckError> {
+pub fn check(function: &Function, machine: &Machine, allocation: &Allocation) -> Result<(), Error> {
     let checker = Checker {
         function,
         allocation,
@@ -50,31 +26,27 @@ pub fn check(
     for instruction in function.instructions() {
         checker
             .check_constraints(instruction)
-            .map_err(|problem| CheckError { instruction, problem })?;
+            .map_err(|message| Error::at(instruction, message))?;
     }
 
     // Facts only ever shrink, so a use that fails on the way would fail at the fixed point too.
-    let mut on_entry: Vec<Option<Facts>> = vec![None; function.block_count()];
-    let mut pending = BTreeSet::new();
-    if let Some(entry) = on_entry.first_mut() {
-        *entry = Some(Facts::default());
-        pending.insert(Block(0));
-    }
+    let mut on_entry: Table<Block, Option<Facts>> = Table::filled(function.block_count(), None);
+    let mut pending: BTreeSet<Block> = function.blocks().take(1).collect();
     let mut last = Block(0);
     while let Some(block) = pending.range(last..).next().or(pending.first()).copied() {
         pending.remove(&block);
         last = block;
-        let mut facts = on_entry[block.index()].clone().unwrap_or_default();
+        let mut facts = on_entry[block].clone().unwrap_or_default();
         for instruction in function.instructions_of(block) {
             checker
                 .run(instruction, &mut facts)
-                .map_err(|problem| CheckError { instruction, problem })?;
+                .map_err(|message| Error::at(instruction, message))?;
         }
         for edge in function.edges_from(block) {
             let mut facts = facts.clone();
             allocation.on_edge(edge).iter().for_each(|&edit| checker.apply(edit, &mut facts));
             checker.copy(function.copies(edge), &mut facts);
-            if facts.meet_into(&mut on_entry[function.target(edge).index()]) {
+            if facts.meet_into(&mut on_entry[function.target(edge)]) {
                 pending.insert(function.target(edge));
             }
         }
@@ -83,20 +55,19 @@ pub fn check(
 }
 
 /// For each variable, its only definition, if that is a constant.
-fn constants(function: &Function) -> Vec<Option<Instruction>> {
-    let mut constants = vec![None; function.variable_count()];
-    let mut is_defined = vec![false; function.variable_count()];
+fn constants(function: &Function) -> Table<Variable, Option<Instruction>> {
+    let mut constants = Table::filled(function.variable_count(), None);
+    let mut is_defined = Table::filled(function.variable_count(), false);
     for at in function.instructions() {
         for variable in function.operands(at).iter().filter_map(|operand| operand.written()) {
-            let is_first = !std::mem::replace(&mut is_defined[variable.index()], true);
-            constants[variable.index()] =
-                (is_first && matches!(function.kind(at), Kind::Constant { .. })).then_some(at);
+            let is_first = !std::mem::replace(&mut is_defined[variable], true);
+            constants[variable] = (is_first && function.as_constant(at).is_some()).then_some(at);
         }
     }
     function
         .edges()
         .flat_map(|edge| function.copies(edge))
-        .for_each(|copy| constants[copy.0.index()] = None);
+        .for_each(|copy| constants[copy.0] = None);
     constants
 }
 
@@ -121,26 +92,20 @@ impl Facts {
 struct Checker<'a> {
     function: &'a Function,
     allocation: &'a Allocation,
-    allocatable: RegisterSet,
-    constants: Vec<Option<Instruction>>,
+    allocatable: RegSet,
+    constants: Table<Variable, Option<Instruction>>,
 }
 
 impl Checker<'_> {
     /// The variable that always has the value of this instruction, if there is one.
     fn constant_result(&self, instruction: Instruction) -> Option<Variable> {
-        let result = || self.function.operands(instruction)[0].variable;
-        matches!(self.function.kind(instruction), Kind::Constant { .. })
-            .then(result)
-            .filter(|result| self.constants[result.index()].is_some())
+        let (result, _) = self.function.as_constant(instruction)?;
+        self.constants[result].map(|_| result)
     }
 
     fn run(&self, instruction: Instruction, facts: &mut Facts) -> Result<(), String> {
         let operands = self.function.operands(instruction);
         self.allocation.before(instruction).iter().for_each(|&edit| self.apply(edit, facts));
-        if self.function.kind(instruction) == Kind::Copy {
-            self.copy(&[(operands[0].variable, operands[1].variable)], facts);
-            return Ok(());
-        }
         let registers = self.allocation.registers(self.function, instruction);
         if self.constant_result(instruction).is_some() {
             if !self.allocation.is_deleted(instruction) {
@@ -152,12 +117,12 @@ impl Checker<'_> {
             if let Some(variable) = operand.read()
                 && !facts.0.contains(&(Location::Register(register), variable))
             {
-                return Err(format!("r{} does not hold v{} on every path", register.0, variable.0));
+                return Err(format!("on some path, {register} does not hold v{}", variable.0));
             }
         }
         self.function
             .clobbers(instruction)
-            .iter()
+            .registers()
             .for_each(|register| facts.overwrite(Location::Register(register)));
         for (operand, &register) in operands.iter().zip(registers) {
             if let Some(variable) = operand.written() {
@@ -185,9 +150,7 @@ impl Checker<'_> {
         let mut gained = Vec::new();
         for &(to, from) in copies {
             gained.extend(facts.0.iter().filter(|fact| fact.1 == from).map(|fact| (fact.0, to)));
-            gained.extend(
-                self.constants[from.index()].map(|constant| (Location::Constant(constant), to)),
-            );
+            gained.extend(self.constants[from].map(|constant| (Location::Constant(constant), to)));
         }
         facts.0.retain(|fact| copies.iter().all(|copy| copy.0 != fact.1));
         facts.0.extend(gained);
@@ -214,64 +177,36 @@ impl Checker<'_> {
                 .try_for_each(|transfer| self.check_destination(transfer.to, writable))?;
         }
 
-        let must_stay =
-            function.kind(instruction) != Kind::Copy && self.constant_result(instruction).is_none();
-        match allocation.is_deleted(instruction) {
-            true if must_stay => return Err("it is deleted".into()),
-            true => return Ok(()),
-            false if function.kind(instruction) == Kind::Copy => {
-                return Err("a copy is kept".into());
-            }
-            false => {}
+        if allocation.is_deleted(instruction) {
+            let constant = self.constant_result(instruction);
+            return constant.map(|_| ()).ok_or("more than a constant is deleted".into());
         }
         let registers = allocation.registers(function, instruction);
-        for (index, (operand, &register)) in operands.iter().zip(registers).enumerate() {
-            let mut sharers = (0..operands.len())
-                .filter(|&other| other != index && registers[other] == register)
-                .map(|other| operands[other]);
-            let is_clobbered = function.clobbers(instruction).contains(register);
+        let mut written = RegSet::EMPTY;
+        for (operand, &register) in operands.iter().zip(registers) {
             let is_allowed = match operand.role {
-                Role::FixedUse(fixed) => register == fixed,
-                Role::FixedDef(fixed) => register == fixed,
-                _ if !self.allocatable.contains(register) => false,
-                Role::Use => true,
+                Role::FixedUse(fixed) | Role::FixedDef(fixed) => register == fixed,
+                Role::Use => self.allocatable.contains(register),
                 Role::Def | Role::TiedDef(_) => {
-                    !is_clobbered && sharers.all(|other| other.written().is_none())
+                    (self.allocatable - function.clobbers(instruction)).contains(register)
                 }
-                Role::EarlyDef => !is_clobbered && sharers.next().is_none(),
             };
-            if !is_allowed {
-                return Err(format!(
-                    "operand {index} ({:?}) may not be in r{}",
-                    operand.role, register.0
-                ));
+            let is_result = operand.written().is_some();
+            if !is_allowed || is_result && written.contains(register) {
+                return Err(format!("v{} may not be in {register}", operand.variable.0));
             }
-            if operand.written().is_some() {
-                self.check_destination(
-                    Location::Register(register),
-                    [register].into_iter().collect(),
-                )?;
-            }
+            written |= if is_result { RegSet::of(register) } else { RegSet::EMPTY };
         }
         Ok(())
     }
 
-    fn check_destination(
-        &self,
-        destination: Location,
-        writable: RegisterSet,
-    ) -> Result<(), String> {
+    fn check_destination(&self, destination: Location, writable: RegSet) -> Result<(), String> {
         match destination {
-            Location::Register(Register(number)) if !writable.contains(Register(number)) => {
-                Err(format!("an edit writes the reserved r{number}"))
+            Location::Register(register) if !writable.contains(register) => {
+                Err(format!("an edit writes the reserved {register}"))
             }
-            Location::Register(register)
-                if !self.allocation.written_registers().contains(register) =>
-            {
-                Err(format!("r{} is written but not declared", register.0))
-            }
-            Location::Slot(slot) if slot.index() >= self.allocation.slot_count() => {
-                Err(format!("slot {} does not exist", slot.0))
+            Location::Slot(slot) if slot.0 >= self.allocation.slot_count => {
+                Err(format!("an edit writes slot {}, which does not exist,", slot.0))
             }
             _ => Ok(()),
         }

@@ -4,10 +4,15 @@
 //! which fills many paths. What the last one reaches is the near side of the cheapest cut, and of
 //! all such cuts the one closest to `NEAR`.
 
-pub(crate) type Node = u32;
+use cpu0_ids::Table;
 
-pub(crate) const NEAR: Node = 0;
-pub(crate) const FAR: Node = 1;
+cpu0_ids::ids! { pub(crate) struct Node; }
+
+/// A yes or no for each node.
+pub(crate) type Marks = Table<Node, bool>;
+
+pub(crate) const NEAR: Node = Node(0);
+pub(crate) const FAR: Node = Node(1);
 
 const NO_ARC: u32 = u32::MAX;
 /// Capacities are whole numbers, so that a full arc is exactly full.
@@ -24,10 +29,10 @@ struct Arc {
 }
 
 pub(crate) struct Network {
-    first_arc: Vec<u32>,
+    first_arc: Table<Node, u32>,
     arcs: Vec<Arc>,
     /// The nodes that count as `FAR` itself.
-    pinned: Vec<bool>,
+    pinned: Marks,
 }
 
 struct Frame {
@@ -38,10 +43,10 @@ struct Frame {
 
 impl Network {
     pub fn new(node_count: usize) -> Self {
-        let mut pinned = vec![false; node_count];
-        pinned[FAR as usize] = true;
+        let mut pinned = Table::filled(node_count, false);
+        pinned[FAR] = true;
         Self {
-            first_arc: vec![NO_ARC; node_count],
+            first_arc: Table::filled(node_count, NO_ARC),
             arcs: Vec::with_capacity(3 * node_count),
             pinned,
         }
@@ -51,35 +56,27 @@ impl Network {
     pub fn connect(&mut self, from: Node, to: Node, price: f32) {
         let capacity = ((price * UNITS_PER_INSTRUCTION) as u64).clamp(1, LARGEST_CAPACITY);
         for (from, to, room) in [(from, to, capacity), (to, from, 0)] {
-            let next =
-                std::mem::replace(&mut self.first_arc[from as usize], self.arcs.len() as u32);
+            let next = std::mem::replace(&mut self.first_arc[from], self.arcs.len() as u32);
             self.arcs.push(Arc { to, next, room });
         }
     }
 
     /// Keeps a node on the far side at any price.
     pub fn pin(&mut self, node: Node) {
-        self.pinned[node as usize] = true;
+        self.pinned[node] = true;
     }
 
     /// Which nodes are on the near side, and the price of the cut.
-    pub fn solve(mut self) -> (Vec<bool>, f32) {
+    pub fn solve(mut self) -> (Marks, f32) {
         let mut steps = STEPS_PER_ARC * self.arcs.len();
-        let mut cursors = Vec::new();
-        let mut near = Vec::new();
         let mut stack = Vec::new();
-        loop {
-            cursors.clone_from(&self.first_arc);
-            near.clear();
-            near.resize(cursors.len(), false);
-            if self.search(&mut cursors, &mut near, &mut stack, &mut steps) == 0 {
-                break;
+        let near = loop {
+            let mut closed = Table::filled(self.pinned.len(), false);
+            if self.search(&mut closed, &mut stack, &mut steps) == 0 {
+                break closed;
             }
-        }
-        let crossing = self
-            .arcs
-            .chunks(2)
-            .filter(|pair| near[pair[1].to as usize] && !near[pair[0].to as usize]);
+        };
+        let crossing = self.arcs.chunks(2).filter(|pair| near[pair[1].to] && !near[pair[0].to]);
         let price = crossing.map(|pair| (pair[0].room + pair[1].room) as f32).sum::<f32>()
             / UNITS_PER_INSTRUCTION;
         (near, price)
@@ -87,32 +84,27 @@ impl Network {
 
     /// Sends what one search can, and returns how much. It leaves `closed` the nodes that could not
     /// pass on all they were offered. Once out of steps it sends nothing, and only explores.
-    fn search(
-        &mut self,
-        cursors: &mut [u32],
-        closed: &mut [bool],
-        stack: &mut Vec<Frame>,
-        steps: &mut usize,
-    ) -> u64 {
+    fn search(&mut self, closed: &mut Marks, stack: &mut Vec<Frame>, steps: &mut usize) -> u64 {
+        let mut cursors = self.first_arc.clone();
         let mut top = Frame { node: NEAR, left: u64::MAX, sent: 0 };
-        closed[NEAR as usize] = true;
+        closed[NEAR] = true;
         loop {
             *steps = steps.saturating_sub(1);
-            let cursor = &mut cursors[top.node as usize];
+            let cursor = &mut cursors[top.node];
             let amount = if top.left == 0 || *cursor == NO_ARC {
-                closed[top.node as usize] = top.left > 0;
+                closed[top.node] = top.left > 0;
                 let Some(parent) = stack.pop() else { return top.sent };
                 std::mem::replace(&mut top, parent).sent
             } else {
                 let Arc { to, next, room } = self.arcs[*cursor as usize];
-                let pinned = self.pinned[to as usize];
-                if room == 0 || closed[to as usize] || pinned && *steps == 0 {
+                let pinned = self.pinned[to];
+                if room == 0 || closed[to] || pinned && *steps == 0 {
                     *cursor = next;
                     continue;
                 }
                 let offer = room.min(top.left);
                 if !pinned {
-                    closed[to as usize] = true;
+                    closed[to] = true;
                     stack.push(std::mem::replace(
                         &mut top,
                         Frame { node: to, left: offer, sent: 0 },
@@ -121,7 +113,7 @@ impl Network {
                 }
                 offer
             };
-            let arc = cursors[top.node as usize] as usize;
+            let arc = cursors[top.node] as usize;
             self.arcs[arc].room -= amount;
             self.arcs[arc ^ 1].room += amount;
             top.left -= amount;
@@ -143,14 +135,14 @@ mod tests {
         #[test]
         fn no_cut_is_cheaper(arcs in prop::collection::vec((0..NODES, 0..NODES, 1..20_u8), 0..24)) {
             let mut network = Network::new(NODES as usize);
-            arcs.iter().for_each(|&(from, to, price)| network.connect(from, to, price.into()));
+            arcs.iter().for_each(|&(from, to, price)| network.connect(Node(from), Node(to), price.into()));
             let (near, price) = network.solve();
-            let price_of = |is_near: &dyn Fn(Node) -> bool| -> u32 {
+            let price_of = |is_near: &dyn Fn(u32) -> bool| -> u32 {
                 arcs.iter().filter(|arc| is_near(arc.0) && !is_near(arc.1)).map(|arc| u32::from(arc.2)).sum()
             };
-            let sides = (0..1_u32 << NODES).filter(|side| side >> NEAR & 1 == 1 && side >> FAR & 1 == 0);
+            let sides = (0..1_u32 << NODES).filter(|side| side >> NEAR.0 & 1 == 1 && side >> FAR.0 & 1 == 0);
             let cheapest = sides.map(|side| price_of(&|node| side >> node & 1 == 1)).min().unwrap();
-            prop_assert_eq!(price_of(&|node| near[node as usize]), cheapest);
+            prop_assert_eq!(price_of(&|node| near[Node(node)]), cheapest);
             prop_assert_eq!(price, cheapest as f32);
         }
     }

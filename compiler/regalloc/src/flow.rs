@@ -2,9 +2,11 @@
 //!
 //! Every price is in executed instructions for each run of the function.
 
-use crate::collections::Groups;
+use cpu0_ids::{Lists, Table};
+
+use crate::function::Function;
+use crate::ids::{Block, Edge, Instruction, Loop};
 use crate::position::{Point, Segment};
-use crate::{Block, Edge, Function, Instruction, Loop};
 
 /// What an instruction costs by merely existing. It settles ties in favour of less code.
 const SIZE_PRICE: f32 = 0.02;
@@ -13,10 +15,10 @@ const CRITICAL_EDGE_FACTOR: f32 = 1.5;
 
 pub(crate) struct Flow<'a> {
     pub function: &'a Function,
-    predecessors: Groups<Edge>,
-    block_points: Vec<Segment>,
-    edges: Vec<EdgeFacts>,
-    loops: Vec<LoopFacts>,
+    predecessors: Lists<Block, Edge>,
+    block_points: Table<Block, Segment>,
+    edges: Table<Edge, EdgeFacts>,
+    loops: Table<Loop, LoopFacts>,
 }
 
 struct EdgeFacts {
@@ -37,9 +39,8 @@ pub(crate) struct LoopFacts {
 
 impl<'a> Flow<'a> {
     pub fn new(function: &'a Function) -> Self {
-        let arrivals: Vec<_> =
-            function.edges().map(|edge| (function.target(edge).0, edge)).collect();
-        let predecessors = Groups::new(function.block_count(), &arrivals);
+        let arrivals: Vec<_> = function.edges().map(|edge| (function.target(edge), edge)).collect();
+        let predecessors = Lists::from_pairs(function.block_count(), &arrivals);
         let points_of = |block| {
             Segment::new(
                 function.first_of(block).gap_point(),
@@ -47,8 +48,13 @@ impl<'a> Flow<'a> {
             )
         };
         let block_points = function.blocks().map(points_of).collect();
-        let mut flow =
-            Self { function, predecessors, block_points, edges: Vec::new(), loops: Vec::new() };
+        let mut flow = Self {
+            function,
+            predecessors,
+            block_points,
+            edges: Table::default(),
+            loops: Table::default(),
+        };
         flow.measure_edges();
         flow.measure_loops();
         flow
@@ -82,8 +88,8 @@ impl<'a> Flow<'a> {
 
     fn measure_loops(&mut self) {
         let function = self.function;
-        for index in 0..function.loop_count() {
-            let depth = self.depth(function.parent_loop(Loop(index as u32))) + 1;
+        for id in function.loops() {
+            let depth = self.depth(function.parent_loop(id)) + 1;
             self.loops.push(LoopFacts {
                 extent: Segment::new(Point::MAX, 0),
                 entry_price: 0.0,
@@ -93,7 +99,7 @@ impl<'a> Flow<'a> {
         for block in function.blocks() {
             let points = self.points_of(block);
             for around in function.loops_around(block) {
-                let extent = &mut self.loops[around.index()].extent;
+                let extent = &mut self.loops[around].extent;
                 *extent = Segment::new(extent.start.min(points.start), points.end);
             }
         }
@@ -104,13 +110,13 @@ impl<'a> Flow<'a> {
             for entered in
                 function.loops_around(target).take_while(|&around| Some(around) != common)
             {
-                self.loops[entered.index()].entry_price += self.edge_price(edge);
+                self.loops[entered].entry_price += self.edge_price(edge);
             }
         }
     }
 
     pub fn edges_into(&self, block: Block) -> &[Edge] {
-        self.predecessors.get(block.index())
+        self.predecessors.get(block)
     }
 
     pub fn is_join(&self, block: Block) -> bool {
@@ -118,7 +124,7 @@ impl<'a> Flow<'a> {
     }
 
     pub fn points_of(&self, block: Block) -> Segment {
-        self.block_points[block.index()]
+        self.block_points[block]
     }
 
     pub fn block_at(&self, point: Point) -> Block {
@@ -141,7 +147,7 @@ impl<'a> Flow<'a> {
 
     /// The last point before an edge, and the first one after it.
     pub fn ends_of(&self, edge: Edge) -> (Point, Point) {
-        self.edges[edge.index()].ends
+        self.edges[edge].ends
     }
 
     /// The price of one instruction in a block.
@@ -154,16 +160,16 @@ impl<'a> Flow<'a> {
     }
 
     pub fn edge_frequency(&self, edge: Edge) -> f32 {
-        self.edges[edge.index()].frequency
+        self.edges[edge].frequency
     }
 
     /// The price of one instruction on an edge.
     pub fn edge_price(&self, edge: Edge) -> f32 {
-        self.edges[edge.index()].price
+        self.edges[edge].price
     }
 
     pub fn facts(&self, of: Loop) -> LoopFacts {
-        self.loops[of.index()]
+        self.loops[of]
     }
 
     pub fn depth(&self, of: Option<Loop>) -> u32 {

@@ -1,40 +1,34 @@
-//! The allocator's view of a function: blocks of instructions that are nothing but operand lists.
+//! What is to be allocated: blocks of instructions that are nothing but operand lists, and the
+//! registers on offer.
 
 use std::ops::Range;
 
-use crate::{Register, RegisterSet};
+use cpu0_ids::{Id, Table};
+use cpu0_isa::{Reg, RegSet};
+
+use crate::ids::{Block, Edge, Instruction, Loop, Variable};
 
 /// The steps that finding live ranges may take: far more than ordinary functions need.
 const LEAST_LIVENESS_ALLOWANCE: usize = 100_000;
 const LIVENESS_ALLOWANCE_PER_INSTRUCTION: usize = 48;
 
-macro_rules! ids {
-    ($($(#[$doc:meta])* $name:ident;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
-        pub struct $name(pub u32);
-
-        impl $name {
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
+/// The registers on offer for one function.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    /// The registers that may be allocated, most preferred first. Fixed operands and clobbers may
+    /// name others too.
+    pub order: Vec<Reg>,
+    /// Those that the function must save and restore if it writes them.
+    pub costly: RegSet,
+    /// The price of the first use of a costly register, in executed instructions, on the scale of
+    /// the block frequencies: usually twice the frequency of the entry block.
+    pub first_use_cost: f32,
 }
 
-ids! {
-    /// A virtual register of one word. The client numbers them, densely.
-    Variable;
-    /// A block, numbered in the order of [`Function::start_block`]. Block 0 is the entry.
-    Block;
-    /// An instruction, numbered through the whole function in the order in which they were added.
-    Instruction;
-    /// A control-flow edge, numbered in the order of [`Function::add_edge`].
-    Edge;
-    /// A loop, numbered in the order of [`Function::add_loop`].
-    Loop;
-    /// A word of the frame for spilled values.
-    Slot;
+impl Machine {
+    pub(crate) fn allocatable(&self) -> RegSet {
+        self.order.iter().copied().collect()
+    }
 }
 
 /// What an instruction does with an operand, and which register that may be.
@@ -43,15 +37,12 @@ pub enum Role {
     /// Read from any register.
     Use,
     /// Read from this register.
-    FixedUse(Register),
+    FixedUse(Reg),
     /// Written after all reading, so it may share the register of a use. It is never given a
     /// register that the instruction clobbers.
     Def,
-    /// Written while uses are still to be read, so it shares with none. Also serves as a scratch
-    /// register.
-    EarlyDef,
     /// Written to this register, which may be among the clobbers.
-    FixedDef(Register),
+    FixedDef(Reg),
     /// Modified in place: the register holds the given variable before the instruction, and the
     /// operand's own afterwards. The given variable needs no operand of its own, and may live on.
     TiedDef(Variable),
@@ -74,7 +65,7 @@ impl Operand {
         match self.role {
             Role::Use | Role::FixedUse(_) => Some(self.variable),
             Role::TiedDef(input) => Some(input),
-            Role::Def | Role::EarlyDef | Role::FixedDef(_) => None,
+            Role::Def | Role::FixedDef(_) => None,
         }
     }
 
@@ -84,22 +75,12 @@ impl Operand {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Kind {
-    Ordinary,
-    /// Its operands are the destination and the source.
-    Copy,
-    /// Its one operand is its result.
-    Constant {
-        cost: f32,
-    },
-}
-
 #[derive(Clone, Debug)]
 struct InstructionData {
     operands: Range<u32>,
-    clobbers: RegisterSet,
-    kind: Kind,
+    clobbers: RegSet,
+    /// For a constant, whose one operand is its result: the price of repeating it.
+    constant_cost: Option<f32>,
     block: Block,
 }
 
@@ -125,8 +106,7 @@ struct EdgeData {
 ///   in registers, all together, with [`Role::FixedDef`].
 /// - A variable is defined on every path to each of its uses. It may have many definitions, but
 ///   SSA form gives the best code.
-/// - An instruction does not read the variable of its [`Role::EarlyDef`], nor that of its
-///   [`Role::TiedDef`] unless that is tied to itself.
+/// - An instruction does not read the variable of its [`Role::TiedDef`], unless that is tied to itself.
 /// - Any order of blocks is correct. One that keeps each loop together is allocated fastest.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
@@ -135,12 +115,12 @@ pub struct Function {
     pub returns_twice: bool,
     pub(crate) liveness_allowance: usize,
     variable_count: u32,
-    blocks: Vec<BlockData>,
-    instructions: Vec<InstructionData>,
+    blocks: Table<Block, BlockData>,
+    instructions: Table<Instruction, InstructionData>,
     operands: Vec<Operand>,
-    edges: Vec<EdgeData>,
+    edges: Table<Edge, EdgeData>,
     copies: Vec<(Variable, Variable)>,
-    loop_parents: Vec<Option<Loop>>,
+    loop_parents: Table<Loop, Option<Loop>>,
 }
 
 impl Function {
@@ -156,8 +136,7 @@ impl Function {
     /// Declares a loop, after the one that encloses it. Loops only steer heuristics.
     pub fn add_loop(&mut self, parent: Option<Loop>) -> Loop {
         assert!(parent.is_none_or(|parent| parent.index() < self.loop_parents.len()));
-        self.loop_parents.push(parent);
-        Loop(self.loop_parents.len() as u32 - 1)
+        self.loop_parents.push(parent)
     }
 
     /// Opens the next block, which runs `frequency` times for each run of the entry block.
@@ -169,26 +148,19 @@ impl Function {
             // Sums of costs must stay finite, and no block may look free.
             frequency: if frequency > 1e-6 { frequency.min(1e12) } else { 1e-6 },
             innermost_loop,
-        });
-        Block(self.blocks.len() as u32 - 1)
+        })
     }
 
     /// Appends an instruction that destroys `clobbers` after it has read its uses.
-    pub fn push(&mut self, operands: &[Operand], clobbers: RegisterSet) -> Instruction {
-        self.append(Kind::Ordinary, operands, clobbers)
-    }
-
-    /// Appends a copy. It is always deleted: where a move is needed, one appears among the edits.
-    pub fn push_copy(&mut self, to: Variable, from: Variable) -> Instruction {
-        let operands = [Operand::new(to, Role::Def), Operand::new(from, Role::Use)];
-        self.append(Kind::Copy, &operands, RegisterSet::EMPTY)
+    pub fn push(&mut self, operands: &[Operand], clobbers: RegSet) -> Instruction {
+        self.append(None, operands, clobbers)
     }
 
     /// Appends an instruction that may be repeated anywhere, at the price of `cost` instructions,
     /// or deleted: it reads no variable, touches only the register of its result, and always gives
     /// the same value. Numbers, addresses and loads of unchanging memory qualify.
     pub fn push_constant(&mut self, result: Variable, cost: f32) -> Instruction {
-        self.append(Kind::Constant { cost }, &[Operand::new(result, Role::Def)], RegisterSet::EMPTY)
+        self.append(Some(cost), &[Operand::new(result, Role::Def)], RegSet::EMPTY)
     }
 
     /// Adds an edge from the open block. `copies` are the phis of `to`, as (result, argument)
@@ -201,24 +173,27 @@ impl Function {
         let start = self.copies.len() as u32;
         self.copies.extend(copies);
         let from = self.open_block();
-        self.edges.push(EdgeData { from, to, copies: start..self.copies.len() as u32 });
-        self.blocks[from.index()].edges.end += 1;
-        Edge(self.edges.len() as u32 - 1)
+        self.blocks[from].edges.end += 1;
+        self.edges.push(EdgeData { from, to, copies: start..self.copies.len() as u32 })
     }
 
-    fn append(&mut self, kind: Kind, operands: &[Operand], clobbers: RegisterSet) -> Instruction {
+    fn append(
+        &mut self,
+        constant_cost: Option<f32>,
+        operands: &[Operand],
+        clobbers: RegSet,
+    ) -> Instruction {
         let start = self.operands.len() as u32;
         self.operands.extend_from_slice(operands);
         self.liveness_allowance += LIVENESS_ALLOWANCE_PER_INSTRUCTION;
         let block = self.open_block();
+        self.blocks[block].instructions.end += 1;
         self.instructions.push(InstructionData {
             operands: start..self.operands.len() as u32,
             clobbers,
-            kind,
+            constant_cost,
             block,
-        });
-        self.blocks[block.index()].instructions.end += 1;
-        Instruction(self.instructions.len() as u32 - 1)
+        })
     }
 
     fn open_block(&self) -> Block {
@@ -247,16 +222,16 @@ impl Function {
         self.operands.len()
     }
 
-    pub(crate) fn loop_count(&self) -> usize {
-        self.loop_parents.len()
+    pub(crate) fn loops(&self) -> impl Iterator<Item = Loop> + use<> {
+        self.loop_parents.keys()
     }
 
     pub(crate) fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + use<> {
-        (0..self.blocks.len() as u32).map(Block)
+        self.blocks.keys()
     }
 
     pub(crate) fn instructions(&self) -> impl DoubleEndedIterator<Item = Instruction> + use<> {
-        (0..self.instructions.len() as u32).map(Instruction)
+        self.instructions.keys()
     }
 
     pub(crate) fn edges(&self) -> impl ExactSizeIterator<Item = Edge> + Clone + use<> {
@@ -267,31 +242,31 @@ impl Function {
         &self,
         block: Block,
     ) -> impl DoubleEndedIterator<Item = Instruction> + use<> {
-        self.blocks[block.index()].instructions.clone().map(Instruction)
+        self.blocks[block].instructions.clone().map(Instruction)
     }
 
     pub(crate) fn first_of(&self, block: Block) -> Instruction {
-        Instruction(self.blocks[block.index()].instructions.start)
+        Instruction(self.blocks[block].instructions.start)
     }
 
     pub(crate) fn terminator_of(&self, block: Block) -> Instruction {
-        Instruction(self.blocks[block.index()].instructions.end - 1)
+        Instruction(self.blocks[block].instructions.end - 1)
     }
 
     pub(crate) fn edges_from(&self, block: Block) -> impl ExactSizeIterator<Item = Edge> + use<> {
-        self.blocks[block.index()].edges.clone().map(Edge)
+        self.blocks[block].edges.clone().map(Edge)
     }
 
     pub(crate) fn frequency(&self, block: Block) -> f32 {
-        self.blocks[block.index()].frequency
+        self.blocks[block].frequency
     }
 
     pub(crate) fn innermost_loop(&self, block: Block) -> Option<Loop> {
-        self.blocks[block.index()].innermost_loop
+        self.blocks[block].innermost_loop
     }
 
     pub(crate) fn parent_loop(&self, inner: Loop) -> Option<Loop> {
-        self.loop_parents[inner.index()]
+        self.loop_parents[inner]
     }
 
     /// The loops around a block, innermost first.
@@ -300,20 +275,22 @@ impl Function {
     }
 
     pub(crate) fn block_of(&self, instruction: Instruction) -> Block {
-        self.instructions[instruction.index()].block
+        self.instructions[instruction].block
     }
 
-    pub(crate) fn kind(&self, instruction: Instruction) -> Kind {
-        self.instructions[instruction.index()].kind
+    /// The result of a constant, and the price of repeating it.
+    pub(crate) fn as_constant(&self, instruction: Instruction) -> Option<(Variable, f32)> {
+        let cost = self.instructions[instruction].constant_cost?;
+        Some((self.operands(instruction)[0].variable, cost))
     }
 
-    pub(crate) fn clobbers(&self, instruction: Instruction) -> RegisterSet {
-        self.instructions[instruction.index()].clobbers
+    pub(crate) fn clobbers(&self, instruction: Instruction) -> RegSet {
+        self.instructions[instruction].clobbers
     }
 
     /// Where the instruction's operands lie among those of the whole function.
     pub(crate) fn operand_range(&self, instruction: Instruction) -> Range<usize> {
-        widen(&self.instructions[instruction.index()].operands)
+        widen(&self.instructions[instruction].operands)
     }
 
     pub(crate) fn operands(&self, instruction: Instruction) -> &[Operand] {
@@ -321,14 +298,14 @@ impl Function {
     }
 
     pub(crate) fn source(&self, edge: Edge) -> Block {
-        self.edges[edge.index()].from
+        self.edges[edge].from
     }
 
     pub(crate) fn target(&self, edge: Edge) -> Block {
-        self.edges[edge.index()].to
+        self.edges[edge].to
     }
 
     pub(crate) fn copies(&self, edge: Edge) -> &[(Variable, Variable)] {
-        &self.copies[widen(&self.edges[edge.index()].copies)]
+        &self.copies[widen(&self.edges[edge].copies)]
     }
 }

@@ -7,10 +7,11 @@
 //! That answer is itself too large where thousands of values cross thousands of blocks. So the walks
 //! share an allowance, and a variable that would overdraw it gets no range: it will live in memory.
 
-use crate::collections::Groups;
+use cpu0_ids::{Lists, Table};
+
 use crate::flow::Flow;
+use crate::ids::{Block, Edge, Instruction, Variable};
 use crate::position::{LiveRange, Point, Segment};
-use crate::{Block, Edge, Instruction};
 
 /// The steps that a variable may take for each of its events, even when the allowance is spent.
 const STEPS_PER_EVENT: usize = 16;
@@ -30,40 +31,43 @@ pub(crate) enum Event {
 
 /// `events` holds each variable's reads and writes in the order of the function. The answer
 /// is `None` for a variable whose range is too large to find.
-pub(crate) fn live_ranges(flow: &Flow, events: &Groups<Event>) -> Vec<Option<LiveRange>> {
+pub(crate) fn live_ranges(
+    flow: &Flow,
+    events: &Lists<Variable, Event>,
+) -> Table<Variable, Option<LiveRange>> {
+    const NOBODY: Variable = Variable(u32::MAX);
     let function = flow.function;
     let mut explorer = Explorer {
         flow,
-        variable: 0,
+        variable: NOBODY,
         steps_left: function.liveness_allowance,
-        last_write: vec![(usize::MAX, 0); function.block_count()],
-        live_in: vec![usize::MAX; function.block_count()],
-        live_out: vec![usize::MAX; function.block_count()],
-        arrives: vec![usize::MAX; function.edges().len()],
+        last_write: Table::filled(function.block_count(), (NOBODY, 0)),
+        live_in: Table::filled(function.block_count(), NOBODY),
+        live_out: Table::filled(function.block_count(), NOBODY),
+        arrives: Table::filled(function.edges().len(), NOBODY),
         pending: Vec::new(),
         segments: Vec::new(),
     };
-    (0..function.variable_count())
-        .map(|variable| explorer.explore(variable, events.get(variable)))
-        .collect()
+    let variables = (0..function.variable_count() as u32).map(Variable);
+    variables.map(|variable| explorer.explore(variable, events.get(variable))).collect()
 }
 
 /// The tables are stamped with the variable that they speak of, and so are never cleared.
 struct Explorer<'a> {
     flow: &'a Flow<'a>,
-    variable: usize,
+    variable: Variable,
     steps_left: usize,
-    last_write: Vec<(usize, Point)>,
-    live_in: Vec<usize>,
-    live_out: Vec<usize>,
-    arrives: Vec<usize>,
+    last_write: Table<Block, (Variable, Point)>,
+    live_in: Table<Block, Variable>,
+    live_out: Table<Block, Variable>,
+    arrives: Table<Edge, Variable>,
     /// Blocks that the variable enters alive, whose predecessors are still to be visited.
     pending: Vec<Block>,
     segments: Vec<Segment>,
 }
 
 impl Explorer<'_> {
-    fn explore(&mut self, variable: usize, events: &[Event]) -> Option<LiveRange> {
+    fn explore(&mut self, variable: Variable, events: &[Event]) -> Option<LiveRange> {
         self.variable = variable;
         self.steps_left += STEPS_PER_EVENT * events.len();
         self.pending.clear();
@@ -81,12 +85,11 @@ impl Explorer<'_> {
             match event {
                 Event::Read(point) => self.extend_to(self.flow.block_at(point), point + 1),
                 Event::Write(points) => {
-                    self.last_write[self.flow.block_at(points.start).index()] =
-                        (variable, points.start);
+                    self.last_write[self.flow.block_at(points.start)] = (variable, points.start);
                     self.segments.push(points);
                 }
                 Event::Arrive(edge) => {
-                    self.arrives[edge.index()] = variable;
+                    self.arrives[edge] = variable;
                     self.segments.push(Segment::point(self.flow.ends_of(edge).1));
                 }
             }
@@ -95,10 +98,8 @@ impl Explorer<'_> {
             self.spend(self.flow.edges_into(block).len())?;
             for &edge in self.flow.edges_into(block) {
                 let source = self.flow.function.source(edge);
-                if self.arrives[edge.index()] != variable
-                    && self.live_out[source.index()] != variable
-                {
-                    self.live_out[source.index()] = variable;
+                if self.arrives[edge] != variable && self.live_out[source] != variable {
+                    self.live_out[source] = variable;
                     // Splitting will look at the block's other edges too.
                     self.spend(self.flow.function.edges_from(source).len() - 1)?;
                     self.extend_to(source, self.flow.points_of(source).end);
@@ -120,12 +121,10 @@ impl Explorer<'_> {
 
     /// Makes the variable live from its latest write in the block, or else from the block's start.
     fn extend_to(&mut self, block: Block, end: Point) {
-        let start = match self.last_write[block.index()] {
+        let start = match self.last_write[block] {
             (variable, point) if variable == self.variable => point,
             _ => {
-                if std::mem::replace(&mut self.live_in[block.index()], self.variable)
-                    != self.variable
-                {
+                if std::mem::replace(&mut self.live_in[block], self.variable) != self.variable {
                     self.pending.push(block);
                 }
                 self.flow.points_of(block).start

@@ -3,45 +3,42 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::collections::Groups;
-use crate::intervals::State;
-use crate::position::{LiveRange, Point, Segment};
-use crate::webs::Webs;
-use crate::{Instruction, Register, Slot, Variable};
+use cpu0_ids::{Lists, Table};
+use cpu0_isa::Reg;
 
-/// A place that holds a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Location {
-    Register(Register),
-    Slot(Slot),
-    /// The value is to be had by repeating this instruction.
-    Constant(Instruction),
-}
+use crate::allocation::Location;
+use crate::ids::{Slot, Variable};
+use crate::position::{LiveRange, Point, Segment};
+use crate::problem::Problem;
+use crate::webs::Webs;
 
 pub(crate) struct Locations<'a> {
     webs: &'a Webs,
     /// For each web, in order.
-    stays: Groups<(Segment, Register)>,
-    slots: Vec<Option<Slot>>,
+    stays: Lists<Variable, (Segment, Reg)>,
+    slots: Table<Variable, Option<Slot>>,
     pub slot_count: u32,
 }
 
 impl<'a> Locations<'a> {
-    pub fn new(state: &State<'a>) -> Self {
-        let (webs, function) = (state.webs, state.flow.function);
-        let mut stays = Vec::with_capacity(state.intervals.len());
-        for interval in &state.intervals {
+    pub fn new(problem: &Problem<'a>) -> Self {
+        let (webs, function) = (problem.webs, problem.flow.function);
+        let mut stays = Vec::with_capacity(problem.intervals.len());
+        for interval in problem.intervals.values() {
             if let Some(register) = interval.register {
                 stays.extend(
-                    interval.range.iter().map(|&segment| (interval.web.0, (segment, register))),
+                    interval.range.iter().map(|&segment| (interval.web, (segment, register))),
                 );
             }
         }
-        let mut stays = Groups::new(function.variable_count(), &stays);
-        webs.iter().for_each(|web| stays.get_mut(web.index()).sort_unstable());
-        let mut locations =
-            Self { webs, stays, slots: vec![None; function.variable_count()], slot_count: 0 };
+        let mut stays = Lists::from_pairs(function.variable_count(), &stays);
+        webs.iter().for_each(|web| stays.get_mut(web).sort_unstable());
+        let mut locations = Self {
+            webs,
+            stays,
+            slots: Table::filled(function.variable_count(), None),
+            slot_count: 0,
+        };
         locations.assign_slots(!function.returns_twice);
         locations
     }
@@ -68,13 +65,13 @@ impl<'a> Locations<'a> {
                 }
             };
             in_use.push(Reverse((extent.end, slot)));
-            self.slots[web.index()] = Some(slot);
+            self.slots[web] = Some(slot);
         }
     }
 
     /// The web's stays in registers, in order.
-    pub fn stays(&self, web: Variable) -> &[(Segment, Register)] {
-        self.stays.get(web.index())
+    pub fn stays(&self, web: Variable) -> &[(Segment, Reg)] {
+        self.stays.get(web)
     }
 
     /// Where the web has a register.
@@ -83,7 +80,7 @@ impl<'a> Locations<'a> {
     }
 
     pub fn slot(&self, web: Variable) -> Option<Slot> {
-        self.slots[web.index()]
+        self.slots[web]
     }
 
     pub fn home(&self, web: Variable) -> Option<Location> {
@@ -92,7 +89,7 @@ impl<'a> Locations<'a> {
         constant.or(self.slot(web).map(Location::Slot))
     }
 
-    pub fn register(&self, web: Variable, point: Point) -> Option<Register> {
+    pub fn register(&self, web: Variable, point: Point) -> Option<Reg> {
         let stays = self.stays(web);
         stays
             .get(stays.partition_point(|stay| stay.0.end <= point))

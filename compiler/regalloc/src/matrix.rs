@@ -3,9 +3,11 @@
 //! A bit for each point answers "is it free?" 64 points at a time; a table beside it names the
 //! holder.
 
-use crate::intervals::IntervalId;
+use cpu0_isa::{Reg, RegSet};
+
+use crate::function::{Function, Role};
+use crate::ids::IntervalId;
 use crate::position::{Point, Segment};
-use crate::{Function, Register, RegisterSet, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Holder {
@@ -22,30 +24,26 @@ struct Row {
 }
 
 pub(crate) struct Matrix {
-    rows: [Row; Register::LIMIT],
-    registers: RegisterSet,
+    rows: [Row; 16],
+    registers: RegSet,
     point_count: usize,
     /// The registers that the instructions destroy, whatever the allocation.
-    pub destroyed: RegisterSet,
+    pub destroyed: RegSet,
 }
 
 impl Matrix {
     /// A matrix for `registers` that holds only the function's clobbers and fixed operands.
-    pub fn new(function: &Function, registers: RegisterSet) -> Self {
+    pub fn new(function: &Function, registers: RegSet) -> Self {
         let point_count = 4 * function.instruction_count();
-        let mut matrix = Self {
-            rows: Default::default(),
-            registers,
-            point_count,
-            destroyed: RegisterSet::EMPTY,
-        };
-        for register in registers.iter() {
+        let mut matrix =
+            Self { rows: Default::default(), registers, point_count, destroyed: RegSet::EMPTY };
+        for register in registers.registers() {
             matrix.rows[register.index()].busy = vec![0; point_count / 64 + 1];
         }
         for instruction in function.instructions() {
             let clobbers = function.clobbers(instruction);
             (clobbers & registers)
-                .iter()
+                .registers()
                 .for_each(|register| matrix.reserve(register, instruction.clobber_point()));
             matrix.destroyed |= clobbers;
             for operand in function.operands(instruction) {
@@ -59,13 +57,13 @@ impl Matrix {
         matrix
     }
 
-    fn reserve(&mut self, register: Register, point: Point) {
+    fn reserve(&mut self, register: Reg, point: Point) {
         if self.registers.contains(register) {
             self.rows[register.index()].busy[point as usize / 64] |= 1 << (point % 64);
         }
     }
 
-    pub fn occupy(&mut self, register: Register, range: &[Segment], interval: IntervalId) {
+    pub fn occupy(&mut self, register: Reg, range: &[Segment], interval: IntervalId) {
         let row = &mut self.rows[register.index()];
         if row.holders.is_empty() {
             row.holders = vec![0; self.point_count];
@@ -76,7 +74,7 @@ impl Matrix {
         }
     }
 
-    pub fn release(&mut self, register: Register, range: &[Segment]) {
+    pub fn release(&mut self, register: Reg, range: &[Segment]) {
         let row = &mut self.rows[register.index()];
         for &segment in range {
             words(segment).for_each(|(word, mask)| row.busy[word] &= !mask);
@@ -84,7 +82,7 @@ impl Matrix {
     }
 
     /// The first point of `segment` at which the register is taken.
-    pub fn first_busy(&self, register: Register, segment: Segment) -> Option<Point> {
+    pub fn first_busy(&self, register: Reg, segment: Segment) -> Option<Point> {
         let busy = &self.rows[register.index()].busy;
         let mut point = segment.start;
         while point < segment.end {
@@ -97,11 +95,11 @@ impl Matrix {
         None
     }
 
-    pub fn is_free(&self, register: Register, range: &[Segment]) -> bool {
+    pub fn is_free(&self, register: Reg, range: &[Segment]) -> bool {
         range.iter().all(|&segment| self.first_busy(register, segment).is_none())
     }
 
-    pub fn holder(&self, register: Register, point: Point) -> Option<Holder> {
+    pub fn holder(&self, register: Reg, point: Point) -> Option<Holder> {
         let row = &self.rows[register.index()];
         (row.busy[point as usize / 64] >> (point % 64) & 1 != 0).then(|| {
             match row.holders.get(point as usize) {
@@ -111,8 +109,11 @@ impl Matrix {
         })
     }
 
-    pub fn busy_at(&self, point: Point) -> RegisterSet {
-        self.registers.iter().filter(|&register| self.holder(register, point).is_some()).collect()
+    pub fn busy_at(&self, point: Point) -> RegSet {
+        self.registers
+            .registers()
+            .filter(|&register| self.holder(register, point).is_some())
+            .collect()
     }
 }
 

@@ -1,12 +1,15 @@
 //! Mentions: the places where a value is read or written, seen from the value's side.
 //!
-//! An instruction's own operand *needs* a register. Everything else is a move in disguise (copies,
-//! phis, fixed and tied operands): it works from memory too, and is free if both ends agree.
+//! An instruction's own operand *needs* a register. Everything else is a move in disguise (phis,
+//! fixed and tied operands): it works from memory too, and is free if both ends agree.
+
+use cpu0_ids::Table;
+use cpu0_isa::Reg;
 
 use crate::flow::Flow;
-use crate::function::Kind;
+use crate::function::{Operand, Role};
+use crate::ids::{Edge, Instruction, Variable};
 use crate::position::{Point, Segment};
-use crate::{Edge, Instruction, Register, Role, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
@@ -21,7 +24,7 @@ pub(crate) enum Access {
 /// The other end of a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Partner {
-    Register(Register),
+    Register(Reg),
     Variable(Variable, Point),
 }
 
@@ -55,7 +58,7 @@ impl Mention {
 /// move between two variables of one name is no mention at all.
 pub(crate) fn for_each_mention(
     flow: &Flow,
-    name: &[Variable],
+    name: &Table<Variable, Variable>,
     visit: impl FnMut(Variable, Mention),
 ) {
     let function = flow.function;
@@ -67,7 +70,11 @@ pub(crate) fn for_each_mention(
             scanner.price = flow.edge_price(edge);
             let (before, after) = flow.ends_of(edge);
             for &(to, from) in function.copies(edge) {
-                scanner.copy((to, after), (from, before), Access::Arrive(edge));
+                let (to, from) = (name[to], name[from]);
+                if to != from {
+                    scanner.moved(from, before, Access::Read, Partner::Variable(to, after));
+                    scanner.moved(to, after, Access::Arrive(edge), Partner::Variable(from, before));
+                }
             }
         }
     }
@@ -75,7 +82,7 @@ pub(crate) fn for_each_mention(
 
 struct Scanner<'a, F> {
     flow: &'a Flow<'a>,
-    name: &'a [Variable],
+    name: &'a Table<Variable, Variable>,
     price: f32,
     visit: F,
 }
@@ -84,13 +91,6 @@ impl<F: FnMut(Variable, Mention)> Scanner<'_, F> {
     fn instruction(&mut self, at: Instruction) {
         let operands = self.flow.function.operands(at);
         let (gap, read, end) = (at.gap_point(), at.read_point(), at.end_point());
-        if self.flow.function.kind(at) == Kind::Copy {
-            return self.copy(
-                (operands[0].variable, read),
-                (operands[1].variable, gap),
-                Access::Write,
-            );
-        }
         // Three rounds keep the mentions of each variable in order: before, reading, writing.
         for operand in operands {
             match operand.role {
@@ -102,14 +102,14 @@ impl<F: FnMut(Variable, Mention)> Scanner<'_, F> {
                         input,
                         gap,
                         Access::Read,
-                        Partner::Variable(self.name[operand.variable.index()], read),
+                        Partner::Variable(self.name[operand.variable], read),
                     );
                 }
                 _ => {}
             }
         }
         for (index, operand) in operands.iter().enumerate() {
-            let covers = |(other_index, other): (usize, &crate::Operand)| {
+            let covers = |(other_index, other): (usize, &Operand)| {
                 self.same(other.variable, operand.variable)
                     && (matches!(other.role, Role::TiedDef(_))
                         || other.role == Role::Use && other_index < index)
@@ -124,9 +124,7 @@ impl<F: FnMut(Variable, Mention)> Scanner<'_, F> {
                 Role::TiedDef(input) if self.same(input, variable) => {
                     self.needed(variable, Segment::new(read, end), Access::Modify)
                 }
-                Role::TiedDef(_) | Role::EarlyDef => {
-                    self.needed(variable, Segment::new(read, end), Access::Write)
-                }
+                Role::TiedDef(_) => self.needed(variable, Segment::new(read, end), Access::Write),
                 Role::Def => {
                     self.needed(variable, Segment::new(at.clobber_point(), end), Access::Write)
                 }
@@ -139,19 +137,7 @@ impl<F: FnMut(Variable, Mention)> Scanner<'_, F> {
     }
 
     fn same(&self, first: Variable, second: Variable) -> bool {
-        self.name[first.index()] == self.name[second.index()]
-    }
-
-    fn copy(&mut self, to: (Variable, Point), from: (Variable, Point), access: Access) {
-        if !self.same(to.0, from.0) {
-            self.moved(
-                from.0,
-                from.1,
-                Access::Read,
-                Partner::Variable(self.name[to.0.index()], to.1),
-            );
-            self.moved(to.0, to.1, access, Partner::Variable(self.name[from.0.index()], from.1));
-        }
+        self.name[first] == self.name[second]
     }
 
     fn moved(&mut self, variable: Variable, point: Point, access: Access, partner: Partner) {
@@ -161,12 +147,12 @@ impl<F: FnMut(Variable, Mention)> Scanner<'_, F> {
             partner: Some(partner),
             price: self.price,
         };
-        (self.visit)(self.name[variable.index()], mention);
+        (self.visit)(self.name[variable], mention);
     }
 
     fn needed(&mut self, variable: Variable, points: Segment, access: Access) {
         (self.visit)(
-            self.name[variable.index()],
+            self.name[variable],
             Mention { points, access, partner: None, price: self.price },
         );
     }

@@ -3,24 +3,19 @@
 //! A move is *ready* when no other still needs the old value of its destination. When none is
 //! ready, the rest form cycles; each is broken by setting one value aside.
 
+use cpu0_isa::{Reg, RegSet};
 use smallvec::SmallVec;
 
-use crate::locations::Location;
-use crate::{Edit, Register, RegisterSet, Slot};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Move {
-    pub to: Location,
-    pub from: Location,
-}
+use crate::allocation::{Edit, Location, Move};
+use crate::ids::Slot;
 
 /// What a parallel copy may use besides its own locations.
 #[derive(Clone, Copy)]
 pub(crate) struct Scratch {
     /// Registers that hold nothing, before or after.
-    pub idle: RegisterSet,
+    pub idle: RegSet,
     /// A register to save, use and restore if none is idle.
-    pub borrowed: Register,
+    pub borrowed: Reg,
     /// This slot and the next are unused.
     pub spare_slots: Slot,
 }
@@ -81,7 +76,7 @@ impl Sequencer<'_> {
 
     fn make_ready(&mut self, index: usize) {
         if let Location::Register(register) = self.moves[index].to {
-            self.scratch.idle.insert(register);
+            self.scratch.idle |= RegSet::of(register);
         }
         self.ready.push(index);
     }
@@ -109,9 +104,9 @@ impl Sequencer<'_> {
             Location::Register(register) => Some(register),
             _ => None,
         });
-        let idle = self.scratch.idle.iter().next();
+        let idle = self.scratch.idle.registers().next();
         if idle.is_none()
-            && let Some(registers) = registers.collect::<Option<SmallVec<[Register; 8]>>>()
+            && let Some(registers) = registers.collect::<Option<SmallVec<[Reg; 8]>>>()
         {
             self.edits.extend(registers.windows(2).map(|pair| Edit::Swap(pair[0], pair[1])));
             cycle.iter().for_each(|&index| self.moves[index].from = self.moves[index].to);
@@ -123,19 +118,19 @@ impl Sequencer<'_> {
         self.moves[cycle[cycle.len() - 1]].from = aside;
         self.make_ready(first);
         self.drain();
-        idle.into_iter().for_each(|register| self.scratch.idle.insert(register));
+        self.scratch.idle |= idle.into_iter().collect();
     }
 
     fn emit(&mut self, to: Location, from: Location) {
         match (to, from) {
             (Location::Register(to), _) => {
-                self.scratch.idle.remove(to);
+                self.scratch.idle = self.scratch.idle - RegSet::of(to);
                 self.edits.push(fetch(to, from));
             }
             (Location::Slot(to), Location::Register(from)) => {
                 self.edits.push(Edit::Spill { to, from })
             }
-            (Location::Slot(to), _) => match self.scratch.idle.iter().next() {
+            (Location::Slot(to), _) => match self.scratch.idle.registers().next() {
                 Some(via) => self.edits.extend([fetch(via, from), Edit::Spill { to, from: via }]),
                 None => {
                     let Scratch { borrowed: via, spare_slots: refuge, .. } = self.scratch;
@@ -151,7 +146,7 @@ impl Sequencer<'_> {
     }
 }
 
-fn fetch(to: Register, from: Location) -> Edit {
+fn fetch(to: Reg, from: Location) -> Edit {
     match from {
         Location::Register(from) => Edit::Move { to, from },
         Location::Slot(from) => Edit::Reload { to, from },
@@ -171,7 +166,7 @@ mod tests {
     /// Four registers, four slots, and a constant.
     fn location(number: u8) -> Location {
         match number {
-            0..4 => Location::Register(Register(number)),
+            0..4 => Location::Register(Reg::new(number + 1)),
             4..8 => Location::Slot(Slot(u32::from(number) - 4)),
             _ => Location::Constant(Instruction(0)),
         }
@@ -187,9 +182,9 @@ mod tests {
     proptest! {
         #![proptest_config(crate::tests::config(4000))]
         #[test]
-        fn every_destination_gets_the_old_value_of_its_source(sources in sources(), idle in 0..4_u32) {
+        fn every_destination_gets_the_old_value_of_its_source(sources in sources(), idle in 0..3_u8) {
             let moves: Vec<_> = (0..).zip(sources).map(|(to, from)| Move { to: location(to), from: location(from) }).collect();
-            let scratch = Scratch { idle: RegisterSet(idle << 4), borrowed: Register(0), spare_slots: Slot(4) };
+            let scratch = Scratch { idle: (5..5 + idle).map(Reg::new).collect(), borrowed: Reg::new(1), spare_slots: Slot(4) };
             let mut edits = Vec::new();
             sequence(&moves, || scratch, &mut edits);
 

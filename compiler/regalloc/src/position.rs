@@ -5,7 +5,7 @@
 //! | Point | Name | What happens |
 //! |---|---|---|
 //! | `4i` | gap | Values wait for the instruction; a block's live-in values start here |
-//! | `4i + 1` | read | Operands are read, and early results written |
+//! | `4i + 1` | read | Operands are read, and tied results taken over |
 //! | `4i + 2` | clobber | Clobbered registers are lost, and ordinary results written |
 //! | `4i + 3` | write | Results appear in fixed registers |
 //!
@@ -14,7 +14,7 @@
 
 use smallvec::SmallVec;
 
-use crate::Instruction;
+use crate::ids::Instruction;
 
 /// A slot index: a place in the function, finer than an instruction.
 pub type Point = u32;
@@ -77,12 +77,18 @@ impl Segment {
 
 /// A live range with holes: segments in order, none touching the next.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct LiveRange(SmallVec<[Segment; 2]>);
+pub struct LiveRange(SmallVec<[Segment; 2]>);
 
 impl std::ops::Deref for LiveRange {
     type Target = [Segment];
     fn deref(&self) -> &[Segment] {
         &self.0
+    }
+}
+
+impl From<Segment> for LiveRange {
+    fn from(segment: Segment) -> Self {
+        std::iter::once(segment).collect()
     }
 }
 
@@ -97,7 +103,7 @@ impl FromIterator<Segment> for LiveRange {
 
 impl LiveRange {
     /// Adds a segment that starts no earlier than the last one.
-    pub fn push(&mut self, segment: Segment) {
+    pub(crate) fn push(&mut self, segment: Segment) {
         match self.0.last_mut() {
             _ if segment.is_empty() => {}
             Some(last) if segment.start <= last.end => {
@@ -108,12 +114,12 @@ impl LiveRange {
         }
     }
 
-    pub fn from_unsorted(mut segments: Vec<Segment>) -> Self {
+    pub(crate) fn from_unsorted(mut segments: Vec<Segment>) -> Self {
         segments.sort_unstable();
         segments.into_iter().collect()
     }
 
-    pub fn union<'a>(ranges: impl IntoIterator<Item = &'a Self>) -> Self {
+    pub(crate) fn union<'a>(ranges: impl IntoIterator<Item = &'a Self>) -> Self {
         Self::from_unsorted(ranges.into_iter().flat_map(|range| range.iter().copied()).collect())
     }
 
@@ -128,7 +134,7 @@ impl LiveRange {
     }
 
     /// The first segment that ends after `point`.
-    pub fn reaching(&self, point: Point) -> Option<Segment> {
+    pub(crate) fn reaching(&self, point: Point) -> Option<Segment> {
         self.get(self.partition_point(|segment| segment.end <= point)).copied()
     }
 
@@ -136,11 +142,12 @@ impl LiveRange {
         self.covers(Segment::point(point))
     }
 
-    pub fn covers(&self, part: Segment) -> bool {
+    pub(crate) fn covers(&self, part: Segment) -> bool {
         part.is_empty()
             || self.reaching(part.start).is_some_and(|found| found.intersection(part) == part)
     }
 
+    /// Whether the two have a point in common, and so cannot share a register.
     pub fn overlaps(&self, other: &Self) -> bool {
         let (short, long) = if self.len() < other.len() { (self, other) } else { (other, self) };
         short.iter().any(|segment| {
@@ -149,7 +156,7 @@ impl LiveRange {
     }
 
     /// Adds the points of a range that does not overlap this one.
-    pub fn absorb(&mut self, mut other: Self) {
+    pub(crate) fn absorb(&mut self, mut other: Self) {
         if other.len() > self.len() {
             std::mem::swap(self, &mut other);
         }
@@ -169,7 +176,7 @@ impl LiveRange {
     }
 
     /// The points that are also in `bounds`.
-    pub fn within(&self, bounds: &Self) -> Self {
+    pub(crate) fn within(&self, bounds: &Self) -> Self {
         let clip = |&bound: &Segment| {
             let rest = &self[self.partition_point(|segment| segment.end <= bound.start)..];
             rest.iter()
@@ -180,7 +187,7 @@ impl LiveRange {
     }
 
     /// The points that are not in `part`, which must be a subset.
-    pub fn without(&self, part: &Self) -> Self {
+    pub(crate) fn without(&self, part: &Self) -> Self {
         let mut rest = Self::default();
         let mut removed = part.iter().peekable();
         for segment in self.iter() {

@@ -1,52 +1,83 @@
 //! The `priority` allocator: colouring in order of spill cost (after Chow and Hennessy, 1984).
 //!
-//! An interval's priority is `(definitions + uses) × 10^depth / degree`. Each in turn takes a free
-//! register or is spilled. Only the minimal intervals that a spill leaves may evict.
+//! An interval's priority is `(definitions + uses) × 10^depth / degree`: what a register would save
+//! it, over the number of others that would then have to do without. Each in turn takes a free
+//! register or is spilled. Only the *minimal* intervals, which a spill leaves at each operand, may
+//! evict, since an instruction cannot do without them.
+//!
+//! With two registers, `b` and `c` are served before `a`, which is mentioned least:
+//!
+//! ```text
+//! a = op           $1 = op
+//!                  slot0 = $1
+//! b = op           $1 = op
+//! c = op b         $2 = op $1
+//! op b c           op $1 $2
+//! op b c           op $1 $2
+//!                  $1 = slot0
+//! op a             op $1
+//! ```
 
-use crate::TooFewRegisters;
-use crate::intervals::{IntervalId, State};
-use crate::report::Reason;
+use crate::allocator::Allocator;
+use crate::decision::Reason;
+use crate::error::Error;
+use crate::ids::IntervalId;
+use crate::position::Segment;
+use crate::problem::Problem;
 
-pub(crate) fn run(state: &mut State) -> Result<(), TooFewRegisters> {
-    let degrees = degrees(state);
-    let priorities: Vec<f64> =
-        state.ids().map(|id| references(state, id) / degrees[id.index()] as f64).collect();
-    let mut stack = state.waiting();
-    stack.sort_by(|first, second| priorities[first.index()].total_cmp(&priorities[second.index()]));
-    while let Some(id) = stack.pop() {
-        if let Some((register, reason)) = state.free_register(id) {
-            state.assign(id, register, reason);
-        } else if state[id].is_minimal
-            && let Some((register, victims)) = state.lighter_holders(id)
-        {
-            victims.iter().for_each(|&victim| state.evict(victim, id, Reason::Lighter));
-            stack.extend(victims);
-            state.assign(id, register, Reason::Vacated);
-        } else {
-            stack.extend(state.spill(id, Reason::NoRegister)?);
-        }
+pub(crate) struct Priority;
+
+impl Allocator for Priority {
+    fn name(&self) -> &str {
+        "priority"
     }
-    Ok(())
+
+    fn allocate(&self, problem: &mut Problem) -> Result<(), Error> {
+        let mut stack = by_rising_priority(problem);
+        while let Some(id) = stack.pop() {
+            if let Some((register, reason)) = problem.free_register(id) {
+                problem.assign(id, register, reason)?;
+            } else if problem[id].is_minimal
+                && let Some((register, victims)) = problem.lighter_holders(id)
+            {
+                for victim in victims {
+                    problem.evict(victim, id, Reason::Lighter)?;
+                    stack.push(victim);
+                }
+                problem.assign(id, register, Reason::Vacated)?;
+            } else {
+                stack.extend(problem.spill(id, Reason::NoRegister)?);
+            }
+        }
+        Ok(())
+    }
 }
 
-/// Definitions and uses, each counted ten times over for every loop around it.
-fn references(state: &State, id: IntervalId) -> f64 {
-    let flow = state.flow;
-    let depth = |point| flow.depth(flow.function.innermost_loop(flow.block_at(point)));
-    state.mentions(id).map(|mention| 10_f64.powi(depth(mention.points.start) as i32)).sum()
+fn by_rising_priority(problem: &Problem) -> Vec<IntervalId> {
+    let intervals = problem.waiting();
+    let degree = degrees(problem, &intervals);
+    let priority = |id| {
+        let references = problem.loop_depths(id).map(|depth| 10_f64.powi(depth as i32));
+        references.sum::<f64>() / degree(id) as f64
+    };
+    let mut ranking: Vec<_> = intervals.iter().map(|&id| (priority(id), id)).collect();
+    ranking.sort_by(|first, second| first.0.total_cmp(&second.0));
+    ranking.into_iter().map(|(_, id)| id).collect()
 }
 
-/// How many segments overlap each interval, its own included. Those that start before a segment
-/// ends, less those that end before it starts, are counted without building a graph.
-fn degrees(state: &State) -> Vec<usize> {
-    let segments = state.intervals.iter().flat_map(|interval| interval.range.iter());
+/// How many segments overlap each interval, its own included.
+///
+/// This stands for the degree in the interference graph, and needs no graph: the segments that
+/// overlap one are those that start before it ends, less those that end before it starts.
+fn degrees(problem: &Problem, intervals: &[IntervalId]) -> impl Fn(IntervalId) -> usize {
+    let segments = intervals.iter().flat_map(|&id| problem[id].range.iter());
     let (mut starts, mut ends): (Vec<_>, Vec<_>) =
         segments.map(|segment| (segment.start, segment.end)).unzip();
     starts.sort_unstable();
     ends.sort_unstable();
-    let overlapping = |own: &crate::Segment| {
+    let overlapping = move |own: &Segment| {
         starts.partition_point(|&start| start < own.end)
             - ends.partition_point(|&end| end <= own.start)
     };
-    state.intervals.iter().map(|interval| interval.range.iter().map(overlapping).sum()).collect()
+    move |id| problem[id].range.iter().map(&overlapping).sum()
 }

@@ -1,120 +1,118 @@
 //! Turns assigned intervals into an [`Allocation`]: a register for each operand, and each parallel
 //! copy as edits in the best place.
 
-use std::ops::Range;
+use cpu0_ids::{Lists, Table};
+use cpu0_isa::{Reg, RegSet};
 
-use crate::collections::Groups;
-use crate::function::Kind;
-use crate::intervals::State;
-use crate::locations::{Location, Locations};
-use crate::moves::{self, Move, Scratch};
+use crate::allocation::{Allocation, Edit, Location, Move};
+use crate::function::Role;
+use crate::ids::{Block, Edge, Instruction, Slot};
+use crate::locations::Locations;
+use crate::moves::{self, Scratch};
 use crate::position::Point;
+use crate::problem::Problem;
 use crate::transfers::{self, Moment};
-use crate::{Allocation, Block, Edge, Edit, Instruction, Register, RegisterSet, Role, Slot};
 
 /// The cost of the jump that ends a block made for an edge.
 const JUMP_COST: f32 = 2.0;
 
-pub(crate) fn resolve(state: &State, locations: &Locations) -> Allocation {
-    let function = state.flow.function;
-    let mut allocation = Allocation { slot_count: locations.slot_count, ..Allocation::default() };
-    assign_operands(state, locations, &mut allocation);
-
-    let (inline, on_edges) = sequence_all(state, locations);
-    let mut placed: Vec<(u32, Edit)> = Vec::new();
-    let mut at_ends = Vec::new();
-    let mut apart = Vec::new();
+pub(crate) fn resolve(problem: &Problem, locations: &Locations) -> Allocation {
+    let function = problem.flow.function;
+    let (inline, on_edges) = sequence_all(problem, locations);
+    // An edge's code goes to the end of its source, to the start of its target, or between them.
+    let (mut at_ends, mut at_starts, mut between) = (Vec::new(), Vec::new(), Vec::new());
     for block in function.blocks() {
-        let hoisted = edge_to_hoist(state, locations, &on_edges, block);
+        let hoisted = edge_to_hoist(problem, locations, &on_edges, block);
         for edge in function.edges_from(block) {
             let target = function.target(edge);
-            let (list, key) = if hoisted == Some(edge) {
-                (&mut at_ends, function.terminator_of(block).0)
-            } else if state.flow.is_join(target) {
-                (&mut apart, edge.0)
-            } else {
-                (&mut placed, function.first_of(target).0)
-            };
-            list.extend(on_edges.get(edge.index()).iter().map(|&edit| (key, edit)));
+            for &edit in on_edges.get(edge) {
+                if hoisted == Some(edge) {
+                    at_ends.push((function.terminator_of(block), edit));
+                } else if problem.flow.is_join(target) {
+                    between.push((edge, edit));
+                } else {
+                    at_starts.push((function.first_of(target), edit));
+                }
+            }
         }
     }
-    placed.extend(inline.into_iter().chain(at_ends));
-    allocation.before = append(&mut allocation.edits, function.instruction_count(), &placed);
-    allocation.on_edge = append(&mut allocation.edits, function.edges().len(), &apart);
-
-    for Move { to, .. } in allocation.edits.iter().flat_map(|edit| edit.transfers()) {
-        match to {
-            Location::Register(register) => allocation.written.insert(register),
-            Location::Slot(slot) => allocation.slot_count = allocation.slot_count.max(slot.0 + 1),
-            Location::Constant(_) => {}
-        }
+    let before = [at_starts, inline, at_ends].concat();
+    // Breaking a cycle of moves may have taken spare slots.
+    let edits = before.iter().map(|entry| entry.1).chain(between.iter().map(|entry| entry.1));
+    let slot_count = edits.fold(locations.slot_count, |count, edit| match edit {
+        Edit::Spill { to, .. } => count.max(to.0 + 1),
+        _ => count,
+    });
+    let (registers, deleted) = assign_operands(problem, locations);
+    Allocation {
+        registers,
+        deleted,
+        before: Lists::from_pairs(function.instruction_count(), &before),
+        on_edge: Lists::from_pairs(function.edges().len(), &between),
+        slot_count,
     }
-    allocation
 }
 
-fn assign_operands(state: &State, locations: &Locations, allocation: &mut Allocation) {
-    let (function, webs) = (state.flow.function, state.webs);
-    allocation.registers.reserve(function.operand_count());
+/// The register of each operand; and which instructions go, being constants that got no register.
+fn assign_operands(
+    problem: &Problem,
+    locations: &Locations,
+) -> (Vec<Reg>, Table<Instruction, bool>) {
+    let function = problem.flow.function;
+    let (mut registers, mut deleted) =
+        (Vec::with_capacity(function.operand_count()), Table::default());
     for at in function.instructions() {
-        let operands = function.operands(at);
-        let is_deleted = match function.kind(at) {
-            Kind::Ordinary => false,
-            Kind::Copy => true,
-            Kind::Constant { .. } => {
-                locations.register(webs.of(operands[0].variable), at.write_point()).is_none()
-            }
-        };
-        allocation.deleted.push(is_deleted);
-        for operand in operands {
-            let register_at = |point| {
-                locations
-                    .register(webs.of(operand.variable), point)
-                    .expect("an operand has a register")
-            };
+        let mut is_deleted = false;
+        for operand in function.operands(at) {
+            let web = problem.webs.of(operand.variable);
             let register = match operand.role {
-                _ if is_deleted => Register(0),
-                Role::FixedUse(register) | Role::FixedDef(register) => register,
-                Role::Use => register_at(at.read_point()),
-                Role::Def | Role::EarlyDef | Role::TiedDef(_) => register_at(at.write_point()),
+                Role::FixedUse(register) | Role::FixedDef(register) => Some(register),
+                Role::Use => locations.register(web, at.read_point()),
+                Role::Def | Role::TiedDef(_) => locations.register(web, at.write_point()),
             };
-            allocation.registers.push(register);
-            if !is_deleted && operand.written().is_some() {
-                allocation.written.insert(register);
-            }
+            is_deleted = register.is_none();
+            assert!(!is_deleted || function.as_constant(at).is_some(), "an operand has a register");
+            registers.push(register.unwrap_or(Reg::ZERO));
         }
+        deleted.push(is_deleted);
     }
+    (registers, deleted)
 }
 
 /// The edits inside blocks, each with the instruction that it precedes, and those of each edge.
-fn sequence_all(state: &State, locations: &Locations) -> (Vec<(u32, Edit)>, Groups<Edit>) {
+fn sequence_all(
+    problem: &Problem,
+    locations: &Locations,
+) -> (Vec<(Instruction, Edit)>, Lists<Edge, Edit>) {
     let (mut inline, mut on_edges, mut edits) = (Vec::new(), Vec::new(), Vec::new());
     let mut parallel = Vec::new();
-    for group in transfers::find(state.flow, state.webs, locations)
-        .chunk_by(|first, second| first.0 == second.0)
-    {
-        let (list, key, (before, after)) = match group[0].0 {
-            Moment::Point(point, _) => {
-                (&mut inline, Instruction::at(point + 1).0, (point.saturating_sub(1), point))
-            }
-            Moment::Edge(edge, _) => (&mut on_edges, edge.0, state.flow.ends_of(edge)),
-        };
+    let transfers = transfers::find(problem.flow, problem.webs, locations);
+    for group in transfers.chunk_by(|first, second| first.0 == second.0) {
         parallel.clear();
         parallel.extend(group.iter().map(|transfer| transfer.1));
-        moves::sequence(&parallel, || scratch(state, locations, before, after), &mut edits);
-        list.extend(edits.drain(..).map(|edit| (key, edit)));
+        let mut sequence = |(before, after)| {
+            moves::sequence(&parallel, || scratch(problem, locations, before, after), &mut edits)
+        };
+        match group[0].0 {
+            Moment::Point(point, _) => {
+                sequence((point.saturating_sub(1), point));
+                inline.extend(edits.drain(..).map(|edit| (Instruction::at(point + 1), edit)));
+            }
+            Moment::Edge(edge, _) => {
+                sequence(problem.flow.ends_of(edge));
+                on_edges.extend(edits.drain(..).map(|edit| (edge, edit)));
+            }
+        }
     }
-    (inline, Groups::new(state.flow.function.edges().len(), &on_edges))
+    (inline, Lists::from_pairs(problem.flow.function.edges().len(), &on_edges))
 }
 
-fn scratch(state: &State, locations: &Locations, before: Point, after: Point) -> Scratch {
-    let usable = state.machine.allocatable() - state.untouched;
+fn scratch(problem: &Problem, locations: &Locations, before: Point, after: Point) -> Scratch {
+    let usable = problem.machine.allocatable() - problem.untouched;
+    let any = usable.registers().chain(problem.machine.allocatable().registers()).next();
     Scratch {
-        idle: usable - state.matrix.busy_at(before) - state.matrix.busy_at(after),
-        borrowed: usable
-            .iter()
-            .chain(state.machine.allocatable().iter())
-            .next()
-            .unwrap_or(Register(0)),
+        idle: usable - problem.matrix.busy_at(before) - problem.matrix.busy_at(after),
+        borrowed: any.unwrap_or(Reg::ZERO),
         spare_slots: Slot(locations.slot_count),
     }
 }
@@ -124,39 +122,40 @@ fn scratch(state: &State, locations: &Locations, before: Point, after: Point) ->
 /// That is so for a block's only edge. It is also so for a frequent critical edge, such as the back
 /// edge of a loop, if the other way does not mind the edits: they then need no block and no jump.
 fn edge_to_hoist(
-    state: &State,
+    problem: &Problem,
     locations: &Locations,
-    on_edges: &Groups<Edit>,
+    on_edges: &Lists<Edge, Edit>,
     block: Block,
 ) -> Option<Edge> {
-    let (flow, function) = (state.flow, state.flow.function);
+    let (flow, function) = (problem.flow, problem.flow.function);
     let edges = || function.edges_from(block);
     if edges().len() > 2 {
         return None;
     }
     let gain = |edge: Edge| {
         // The first edit may well end up in the branch's delay slot.
-        let wasted = on_edges.get(edge.index()).len() as f32 - 0.75;
+        let wasted = on_edges.get(edge).len() as f32 - 0.75;
         JUMP_COST * flow.edge_frequency(edge)
             - wasted * (function.frequency(block) - flow.edge_frequency(edge))
     };
     let is_possible = |&edge: &Edge| {
-        let edits = Effects::of(on_edges.get(edge.index()));
+        let edits = Effects::of(on_edges.get(edge));
         let terminator = function.terminator_of(block);
         let clobbers = function.clobbers(terminator);
         let read = function.operands(terminator).iter().filter_map(|operand| match operand.role {
             Role::FixedUse(register) => Some(register),
-            _ => locations.register(state.webs.of(operand.variable), terminator.read_point()),
+            _ => locations.register(problem.webs.of(operand.variable), terminator.read_point()),
         });
-        let mut needed = read.collect::<RegisterSet>() | clobbers;
+        let mut needed = read.collect::<RegSet>() | clobbers;
         for other in edges().filter(|&other| other != edge) {
-            let others = Effects::of(on_edges.get(other.index()));
-            needed |= (state.matrix.busy_at(flow.ends_of(other).1) - others.written) | others.read;
+            let others = Effects::of(on_edges.get(other));
+            needed |=
+                (problem.matrix.busy_at(flow.ends_of(other).1) - others.written) | others.read;
         }
         (edits.written & needed).is_empty() && (edges().len() == 1 || !edits.writes_slot)
     };
     let is_wanted = |&edge: &Edge| {
-        !on_edges.get(edge.index()).is_empty()
+        !on_edges.get(edge).is_empty()
             && (edges().len() == 1 || flow.is_join(function.target(edge)) && gain(edge) > 0.0)
     };
     edges()
@@ -167,8 +166,8 @@ fn edge_to_hoist(
 
 #[derive(Default)]
 struct Effects {
-    read: RegisterSet,
-    written: RegisterSet,
+    read: RegSet,
+    written: RegSet,
     writes_slot: bool,
 }
 
@@ -177,24 +176,13 @@ impl Effects {
         let mut effects = Self::default();
         for Move { to, from } in edits.iter().flat_map(|edit| edit.transfers()) {
             if let Location::Register(register) = from {
-                effects.read.insert(register);
+                effects.read |= RegSet::of(register);
             }
             match to {
-                Location::Register(register) => effects.written.insert(register),
+                Location::Register(register) => effects.written |= RegSet::of(register),
                 _ => effects.writes_slot = true,
             }
         }
         effects
     }
-}
-
-/// Appends keyed edits in order of their keys, and returns the range of each key.
-fn append(edits: &mut Vec<Edit>, key_count: usize, keyed: &[(u32, Edit)]) -> Vec<Range<u32>> {
-    let groups = Groups::new(key_count, keyed);
-    let range_of = |key| {
-        let start = edits.len() as u32;
-        edits.extend_from_slice(groups.get(key));
-        start..edits.len() as u32
-    };
-    (0..key_count).map(range_of).collect()
 }

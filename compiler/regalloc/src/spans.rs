@@ -2,12 +2,14 @@
 //!
 //! Each span has two nodes, for its start and its end, on which a [cut](crate::cut) can decide.
 
+use cpu0_ids::Id;
+
 use crate::cut::Node;
 use crate::flow::Flow;
+use crate::ids::{Block, Edge, Variable};
 use crate::mention::Mention;
 use crate::position::{Point, Segment};
 use crate::webs::Webs;
-use crate::{Block, Edge, Variable};
 
 pub(crate) struct Span<'a> {
     pub block: Block,
@@ -22,7 +24,7 @@ pub(crate) struct Span<'a> {
 
 impl Span<'_> {
     pub fn exit(&self) -> Node {
-        self.entry + 1
+        Node(self.entry.0 + 1)
     }
 }
 
@@ -71,7 +73,7 @@ impl<'a> SpanGraph<'a> {
                 price: flow.price(block),
                 starts_block: points.start == whole.start,
                 ends_block: points.end == whole.end,
-                entry: 2 * number,
+                entry: Node(2 * number),
             }
         });
         let mut graph = Self { web, spans: spans.collect(), links: Vec::new() };
@@ -112,7 +114,7 @@ impl<'a> SpanGraph<'a> {
 
     /// Most edges are short, so the search starts with the neighbours of `near`.
     fn span_at(&self, point: Point, near: &Span) -> Option<&Span<'a>> {
-        let own = near.entry as usize / 2 - 1;
+        let own = near.entry.index() / 2 - 1;
         let neighbours = &self.spans[own.saturating_sub(2)..self.spans.len().min(own + 3)];
         let is_close = (neighbours[0].points.start..neighbours[neighbours.len() - 1].points.end)
             .contains(&point);
@@ -123,7 +125,7 @@ impl<'a> SpanGraph<'a> {
     }
 
     pub fn span_of(&self, node: Node) -> &Span<'a> {
-        &self.spans[node as usize / 2 - 1]
+        &self.spans[node.index() / 2 - 1]
     }
 
     /// The two ends of a cut are counted too.

@@ -4,8 +4,8 @@
 //! cheapest such set of stores is a minimum cut. So a value that is defined once is stored at most
 //! once on any path, and a counter that a loop changes is stored only on the way to its rare call.
 
-use crate::Edge;
-use crate::cut::{FAR, NEAR, Network, Node};
+use crate::cut::{FAR, Marks, NEAR, Network, Node};
+use crate::ids::Edge;
 use crate::position::{LiveRange, Point, Segment};
 use crate::spans::{Passage, Span, SpanGraph};
 
@@ -20,7 +20,7 @@ pub(crate) struct Stores {
     pub sites: Vec<Site>,
     pub price: f32,
     /// For each node, whether the value gets there before it has been stored.
-    pub unsaved: Vec<bool>,
+    pub unsaved: Marks,
 }
 
 /// `held` is where the value has a register.
@@ -38,10 +38,7 @@ pub(crate) fn place(graph: &SpanGraph, held: &LiveRange) -> Stores {
         options.add(from, to, link.price, Site::On(link.edge));
     }
     let (unsaved, price) = options.network.solve();
-    let chosen = options
-        .sites
-        .iter()
-        .filter(|&&(from, to, _)| unsaved[from as usize] && !unsaved[to as usize]);
+    let chosen = options.sites.iter().filter(|&&(from, to, _)| unsaved[from] && !unsaved[to]);
     Stores { sites: chosen.map(|option| option.2).collect(), price, unsaved }
 }
 

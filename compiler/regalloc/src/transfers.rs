@@ -1,16 +1,16 @@
 //! Finds every move that an allocation implies: those that the function asked for, those between
 //! the parts of a split web, and the stores that fill the slots.
 
+use crate::allocation::{Location, Move};
 use crate::flow::Flow;
-use crate::function::Kind;
-use crate::locations::{Location, Locations};
+use crate::function::Role;
+use crate::ids::{Edge, Instruction, Variable};
+use crate::locations::Locations;
 use crate::mention::Access;
-use crate::moves::Move;
 use crate::position::{LiveRange, Point, Segment};
 use crate::spans::{Passage, SpanGraph};
 use crate::stores::{self, Site};
 use crate::webs::{Constant, Webs};
-use crate::{Edge, Instruction, Role, Variable};
 
 /// When a move happens. All the moves of one moment form a parallel copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,9 +73,6 @@ impl Finder<'_> {
         let operands = self.flow.function.operands(at);
         let (gap, read, end) = (at.gap_point(), at.read_point(), at.end_point());
         let before = Moment::Point(read, Phase::Arrange);
-        if self.flow.function.kind(at) == Kind::Copy {
-            return self.copy(before, (operands[0].variable, read), (operands[1].variable, gap));
-        }
         for operand in operands {
             let web = self.webs.of(operand.variable);
             match operand.role {
@@ -90,7 +87,7 @@ impl Finder<'_> {
                         Some(Location::Register(register)),
                     );
                 }
-                Role::Use | Role::Def | Role::EarlyDef => {}
+                Role::Use | Role::Def => {}
             }
         }
     }

@@ -7,14 +7,15 @@
 //! A web whose live range was too large to find is *homebound*. It counts as live everywhere, so it
 //! shares its slot with nothing, and it has a register only at its operands.
 
-use crate::coalesce;
-use crate::collections::{Groups, UnionFind};
+use cpu0_ids::{Lists, Table};
+
+use crate::coalesce::coalesce;
 use crate::flow::Flow;
-use crate::function::Kind;
+use crate::function::Function;
+use crate::ids::{Edge, Instruction, Variable};
 use crate::liveness::{Event, live_ranges};
 use crate::mention::{Access, Mention, for_each_mention};
 use crate::position::{LiveRange, Segment};
-use crate::{Edge, Instruction, Variable};
 
 /// A load costs more than a move or a store, since its user may have to wait for it.
 const LOAD_COST: f32 = 1.25;
@@ -35,67 +36,57 @@ impl Constant {
 }
 
 pub(crate) struct Webs {
-    names: Vec<Variable>,
-    ranges: Vec<LiveRange>,
-    is_homebound: Vec<bool>,
-    constants: Vec<Option<Constant>>,
+    names: Table<Variable, Variable>,
+    ranges: Table<Variable, LiveRange>,
+    is_homebound: Table<Variable, bool>,
+    constants: Constants,
     /// In order. The definition of a constant is not among them, since it can move.
-    mentions: Groups<Mention>,
+    mentions: Lists<Variable, Mention>,
 }
+
+type Constants = Table<Variable, Option<Constant>>;
 
 impl Webs {
     pub fn new(flow: &Flow) -> Self {
         let function = flow.function;
-        let count = function.variable_count();
-        let definitions = coalesce::count_definitions(function);
-        let mut constants = vec![None; count];
-        for instruction in function.instructions() {
-            if let Kind::Constant { cost } = function.kind(instruction) {
-                let result = function.operands(instruction)[0].variable.index();
-                constants[result] =
-                    (definitions[result] == 1).then_some(Constant { instruction, cost });
-            }
-        }
-        let mut sets = coalesce::merge_equal_values(function, &definitions);
-        let found = live_ranges(flow, &events(flow, &names(&mut sets, count), &constants));
-        let is_homebound: Vec<bool> = found.iter().map(Option::is_none).collect();
-        let everywhere =
-            || [Segment::new(0, 4 * function.instruction_count() as u32)].into_iter().collect();
-        let mut ranges: Vec<_> =
+        let constants = constants(function);
+        let found = live_ranges(flow, &events(flow, &constants));
+        let is_homebound = found.values().map(Option::is_none).collect();
+        let everywhere = || Segment::new(0, 4 * function.instruction_count() as u32).into();
+        let mut ranges: Table<_, _> =
             found.into_iter().map(|range| range.unwrap_or_else(everywhere)).collect();
         // After a second return, a slot must still hold the value that it held at the first.
-        if !function.returns_twice {
-            coalesce::merge_disjoint(flow, &mut sets, &mut ranges, |web| constants[web].is_some());
-        }
-        let names = names(&mut sets, count);
+        let stays_apart = |web| function.returns_twice || constants[web].is_some();
+        let mut sets = coalesce(flow, &mut ranges, stays_apart);
+        let names = ranges.keys().map(|variable| sets.find(variable)).collect();
         let mentions = mentions(flow, &names, &constants);
         Self { names, ranges, is_homebound, constants, mentions }
     }
 
     /// The web of a variable.
     pub fn of(&self, variable: Variable) -> Variable {
-        self.names[variable.index()]
+        self.names[variable]
     }
 
     /// Every web that is live somewhere.
     pub fn iter(&self) -> impl Iterator<Item = Variable> {
-        (0..self.names.len() as u32).map(Variable).filter(|&web| !self.range(web).is_empty())
+        self.names.keys().filter(|&web| !self.range(web).is_empty())
     }
 
     pub fn range(&self, web: Variable) -> &LiveRange {
-        &self.ranges[web.index()]
+        &self.ranges[web]
     }
 
     pub fn is_homebound(&self, web: Variable) -> bool {
-        self.is_homebound[web.index()]
+        self.is_homebound[web]
     }
 
     pub fn constant(&self, web: Variable) -> Option<Constant> {
-        self.constants[web.index()]
+        self.constants[web]
     }
 
     pub fn mentions(&self, web: Variable) -> &[Mention] {
-        self.mentions.get(web.index())
+        self.mentions.get(web)
     }
 
     /// The mentions that start within `points`.
@@ -146,8 +137,23 @@ impl Webs {
     }
 }
 
-fn names(sets: &mut UnionFind, count: usize) -> Vec<Variable> {
-    (0..count).map(|variable| Variable(sets.find(variable) as u32)).collect()
+/// The variables whose only definition is a constant.
+fn constants(function: &Function) -> Constants {
+    let mut definitions = Table::filled(function.variable_count(), 0);
+    let operands = function.instructions().flat_map(|at| function.operands(at));
+    let phis = function.edges().flat_map(|edge| function.copies(edge)).map(|&(result, _)| result);
+    operands
+        .filter_map(|operand| operand.written())
+        .chain(phis)
+        .for_each(|variable| definitions[variable] += 1);
+    let mut constants = Table::filled(function.variable_count(), None);
+    for instruction in function.instructions() {
+        if let Some((result, cost)) = function.as_constant(instruction) {
+            constants[result] =
+                (definitions[result] == 1).then_some(Constant { instruction, cost });
+        }
+    }
+    constants
 }
 
 /// A move from a cheap constant computes it afresh, and so does not keep it alive.
@@ -155,43 +161,47 @@ fn is_recomputed(constant: Option<Constant>, mention: &Mention) -> bool {
     constant.is_some_and(Constant::is_cheap) && !mention.needs_register()
 }
 
-fn events(flow: &Flow, names: &[Variable], constants: &[Option<Constant>]) -> Groups<Event> {
+fn events(flow: &Flow, constants: &Constants) -> Lists<Variable, Event> {
     let mut events = Vec::with_capacity(flow.function.operand_count());
-    for_each_mention(flow, names, |variable, mention| {
-        let (points, constant) = (mention.points, constants[variable.index()]);
+    for_each_mention(flow, &constants.keys().collect(), |variable, mention| {
+        let (points, constant) = (mention.points, constants[variable]);
         match mention.access {
             _ if is_recomputed(constant, &mention) => {}
-            Access::Read => events.push((variable.0, Event::Read(points.start))),
+            Access::Read => events.push((variable, Event::Read(points.start))),
             // Nothing is written unless it is wanted.
             Access::Write if constant.is_some() => {
-                events.push((variable.0, Event::Write(Segment::point(points.start))))
+                events.push((variable, Event::Write(Segment::point(points.start))))
             }
-            Access::Write => events.push((variable.0, Event::Write(points))),
+            Access::Write => events.push((variable, Event::Write(points))),
             Access::Modify => events
-                .extend([Event::Read(points.start), Event::Write(points)].map(|e| (variable.0, e))),
-            Access::Arrive(edge) => events.push((variable.0, Event::Arrive(edge))),
+                .extend([Event::Read(points.start), Event::Write(points)].map(|e| (variable, e))),
+            Access::Arrive(edge) => events.push((variable, Event::Arrive(edge))),
         }
     });
-    Groups::new(names.len(), &events)
+    Lists::from_pairs(constants.len(), &events)
 }
 
-fn mentions(flow: &Flow, names: &[Variable], constants: &[Option<Constant>]) -> Groups<Mention> {
+fn mentions(
+    flow: &Flow,
+    names: &Table<Variable, Variable>,
+    constants: &Constants,
+) -> Lists<Variable, Mention> {
     let mut all = Vec::with_capacity(flow.function.operand_count());
     let mut phi_results = Vec::new();
     for_each_mention(flow, names, |web, mention| {
-        let constant = constants[web.index()];
+        let constant = constants[web];
         if !(is_recomputed(constant, &mention) || constant.is_some() && mention.writes()) {
-            all.push((web.0, mention));
+            all.push((web, mention));
         }
         if matches!(mention.access, Access::Arrive(_)) {
             phi_results.push(web);
         }
     });
-    let mut mentions = Groups::new(names.len(), &all);
+    let mut mentions = Lists::from_pairs(names.len(), &all);
     phi_results.sort_unstable();
     phi_results.dedup();
     for web in phi_results {
-        mentions.get_mut(web.index()).sort_by_key(order);
+        mentions.get_mut(web).sort_by_key(order);
     }
     mentions
 }

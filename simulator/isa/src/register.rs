@@ -1,10 +1,10 @@
 //! Registers, their names, and sets of them.
 
 use std::fmt;
-use std::ops::{BitAnd, BitOr, BitOrAssign};
+use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 /// One of the sixteen general registers.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 pub struct Reg(u8);
 
 /// How LLVM prints each register.
@@ -168,6 +168,11 @@ impl RegSet {
     }
 
     #[inline]
+    pub const fn with(self, other: RegSet) -> RegSet {
+        RegSet(self.0 | other.0)
+    }
+
+    #[inline]
     pub const fn without(self, other: RegSet) -> RegSet {
         RegSet(self.0 & !other.0)
     }
@@ -183,6 +188,11 @@ impl RegSet {
         })
     }
 
+    /// The general registers among the members, in rising order.
+    pub fn registers(self) -> impl Iterator<Item = Reg> {
+        self.indices().take_while(|&index| index < 16).map(|index| Reg(index as u8))
+    }
+
     /// The printed name of member `index`.
     pub const fn member_name(index: usize) -> &'static str {
         match index {
@@ -191,6 +201,21 @@ impl RegSet {
             18 => "$epc",
             _ => PRINTED[index],
         }
+    }
+}
+
+impl FromIterator<Reg> for RegSet {
+    fn from_iter<I: IntoIterator<Item = Reg>>(registers: I) -> RegSet {
+        registers.into_iter().map(RegSet::of).fold(RegSet::EMPTY, BitOr::bitor)
+    }
+}
+
+impl Sub for RegSet {
+    type Output = RegSet;
+
+    #[inline]
+    fn sub(self, other: RegSet) -> RegSet {
+        self.without(other)
     }
 }
 

@@ -5,11 +5,9 @@
 //! the control flow.
 
 use cpu0_elf::Symbol;
-use cpu0_isa::Reg;
+use cpu0_isa::{Reg, RegSet};
 
-use crate::mir::{
-    Block, Function, Instruction, Object, Register, Registers, Slotted, Table, entry,
-};
+use crate::mir::{Block, Function, Instruction, Object, Register, Slotted, Table, entry};
 use crate::physical::Frame;
 
 /// How to find a function's frame. Its *canonical address* is the value of `$sp` on entry.
@@ -42,14 +40,14 @@ pub struct FrameRow {
 pub(super) struct State {
     has_frame: bool,
     uses_frame_pointer: bool,
-    saved: Registers,
+    saved: RegSet,
 }
 
 impl State {
     pub fn after(mut self, instruction: &Instruction) -> State {
         let Object::Saved(number) = instruction.memory.object else { return self };
         match Register::new(number.into()) {
-            register if instruction.is_store() => self.saved |= Registers::of(register),
+            register if instruction.is_store() => self.saved |= register.set(),
             _ if instruction.is_load() => {}
             Register::SP => self = State { has_frame: !self.has_frame, ..State::default() },
             _ => self.uses_frame_pointer = instruction.result == Register::FP,
@@ -58,7 +56,7 @@ impl State {
     }
 
     pub fn row(self, label: Symbol, frame: &Frame) -> FrameRow {
-        let saved = frame.saves().filter(|save| self.saved.contains(save.0));
+        let saved = frame.saves().filter(|save| save.0.is_in(self.saved));
         FrameRow {
             label,
             base: if self.uses_frame_pointer { Reg::FP } else { Reg::SP },

@@ -5,9 +5,9 @@
 
 use cpu0_elf::Operator;
 use cpu0_ir::{Location, Slot, Symbol};
-use cpu0_isa::{Class, Op, Reg};
+use cpu0_isa::{Class, Op, Reg, RegSet};
 
-use super::{Memory, Object, Register, Registers};
+use super::{Memory, Object, Register};
 
 /// What an instruction does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,9 +46,9 @@ pub enum Opcode {
 pub struct Site {
     /// Until allocation, its entry in [`super::Function::bindings`].
     pub bindings: u32,
-    pub reads: Registers,
+    pub reads: RegSet,
     /// Results and clobbers alike.
-    pub writes: Registers,
+    pub writes: RegSet,
 }
 
 /// Something whose address the linker decides.
@@ -299,14 +299,14 @@ impl Instruction {
     }
 
     /// The physical registers that it reads.
-    pub fn reads(&self) -> Registers {
-        let [first, second, third] = self.operands.map(Registers::of);
-        first | second | third | self.site().map_or(Registers::NONE, |site| site.reads)
+    pub fn reads(&self) -> RegSet {
+        let [first, second, third] = self.operands.map(Register::set);
+        first | second | third | self.site().map_or(RegSet::EMPTY, |site| site.reads)
     }
 
     /// The physical registers that it may change.
-    pub fn writes(&self) -> Registers {
-        Registers::of(self.result) | self.site().map_or(Registers::NONE, |site| site.writes)
+    pub fn writes(&self) -> RegSet {
+        self.result.set() | self.site().map_or(RegSet::EMPTY, |site| site.writes)
     }
 
     /// Whether the two assemble alike.

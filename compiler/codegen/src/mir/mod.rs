@@ -19,7 +19,7 @@ pub use instruction::{
     Area, Immediate, Instruction, Opcode, Site, Target, fits_signed, fits_unsigned, opposite_branch,
 };
 pub use memory::{Memory, Object};
-pub use register::{Register, Registers};
+pub use register::Register;
 
 /// The block where every function starts. No edge leads to it.
 pub fn entry() -> Block {

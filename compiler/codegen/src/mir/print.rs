@@ -35,7 +35,8 @@ impl Function {
         lines
     }
 
-    fn display(&self, instruction: &Instruction, symbols: &Symbols) -> impl Display {
+    /// One instruction, without its successors.
+    pub fn display(&self, instruction: &Instruction, symbols: &Symbols) -> impl Display {
         from_fn(move |f| {
             if instruction.result != Register::ZERO {
                 write!(f, "{} = ", instruction.result)?;

@@ -1,9 +1,8 @@
-//! Physical and virtual registers, and sets of physical ones.
+//! Physical and virtual registers.
 
 use std::fmt;
-use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
-use cpu0_isa::Reg;
+use cpu0_isa::{Reg, RegSet};
 
 /// One of the sixteen general registers, the pair HI and LO, or a virtual register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +39,20 @@ impl Register {
         self.index() >= Register::PHYSICAL
     }
 
+    /// The set of just this register, which is empty for `$zero` and for a virtual one. HI stands
+    /// for both HI and LO.
+    pub const fn set(self) -> RegSet {
+        match self.0 {
+            number @ 0..16 => RegSet::of(Reg::new(number as u8)),
+            16 => RegSet::HI,
+            _ => RegSet::EMPTY,
+        }
+    }
+
+    pub fn is_in(self, set: RegSet) -> bool {
+        set.intersects(self.set())
+    }
+
     /// What an instruction's field holds for a physical register. None names HI or LO.
     pub fn field(self) -> Reg {
         if self == Register::HI_LO { Reg::ZERO } else { Reg::new(self.0 as u8) }
@@ -55,87 +68,5 @@ impl fmt::Display for Register {
             }
             register => f.write_str(register.field().name()),
         }
-    }
-}
-
-/// A set of physical registers. `$zero` is never a member.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Registers(u32);
-
-impl Registers {
-    pub const NONE: Registers = Registers(0);
-
-    /// The set of one register, or the empty set for `$zero` and for a virtual one.
-    pub const fn of(register: Register) -> Registers {
-        let is_physical = register.0 < Register::PHYSICAL as u32;
-        Registers(if is_physical { 1 << register.0 & !1 } else { 0 })
-    }
-
-    pub const fn from_list(mut list: &[Register]) -> Registers {
-        let mut bits = 0;
-        while let [first, rest @ ..] = list {
-            bits |= Registers::of(*first).0;
-            list = rest;
-        }
-        Registers(bits)
-    }
-
-    /// Bit *n* stands for general register *n*. The flags, HI and LO are left out.
-    pub fn general(self) -> u16 {
-        self.0 as u16 & 0x7fff
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    pub fn contains(self, register: Register) -> bool {
-        self.intersects(Registers::of(register))
-    }
-
-    pub fn intersects(self, other: Registers) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    /// The members, lowest first.
-    pub fn iter(mut self) -> impl Iterator<Item = Register> {
-        std::iter::from_fn(move || {
-            let lowest = (self.0 != 0).then(|| Register(self.0.trailing_zeros()))?;
-            self.0 &= self.0 - 1;
-            Some(lowest)
-        })
-    }
-}
-
-impl FromIterator<Register> for Registers {
-    fn from_iter<I: IntoIterator<Item = Register>>(registers: I) -> Registers {
-        registers.into_iter().map(Registers::of).fold(Registers::NONE, BitOr::bitor)
-    }
-}
-
-impl BitOr for Registers {
-    type Output = Registers;
-    fn bitor(self, other: Registers) -> Registers {
-        Registers(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Registers {
-    fn bitor_assign(&mut self, other: Registers) {
-        self.0 |= other.0;
-    }
-}
-
-impl BitAnd for Registers {
-    type Output = Registers;
-    fn bitand(self, other: Registers) -> Registers {
-        Registers(self.0 & other.0)
-    }
-}
-
-impl Sub for Registers {
-    type Output = Registers;
-    fn sub(self, other: Registers) -> Registers {
-        Registers(self.0 & !other.0)
     }
 }

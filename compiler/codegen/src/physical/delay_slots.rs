@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::liveness::Liveness;
 use crate::mir::{
-    Block, BlockData, Function, Instruction, Opcode, Register, Registers, Slotted, Table, entry,
+    Block, BlockData, Function, Instruction, Opcode, Register, Slotted, Table, entry,
     opposite_branch,
 };
 use crate::schedule::stalls;
@@ -60,8 +60,9 @@ pub fn fill_delay_slots(function: &mut Function, options: &Options) {
 
 /// Whether the instruction may run after a transfer has read its operands and written its link.
 fn can_follow(instruction: &Instruction, transfer: &Instruction) -> bool {
-    let link = Registers::of(Register::LR);
-    let target = Registers::from_list(&transfer.awaited());
+    let link = Register::LR.set();
+    let [first, second, _] = transfer.awaited();
+    let target = first.set() | second.set();
     let is_call = matches!(transfer.opcode, Opcode::Call(_));
     !(instruction.writes().intersects(target)
         || is_call && (instruction.reads() | instruction.writes()).intersects(link))
@@ -374,7 +375,7 @@ impl Filler<'_> {
     fn settled_flags(&self, placed: &[Block]) -> Table<Block, Option<Op>> {
         let blocks = &self.function.blocks;
         let mut sure = Table::filled(blocks.len(), None);
-        let sets_flags = |instruction: &Instruction| instruction.writes().contains(Register::FLAGS);
+        let sets_flags = |instruction: &Instruction| Register::FLAGS.is_in(instruction.writes());
         for data in placed.iter().map(|&block| &blocks[block]) {
             let Opcode::Branch(op) = data.terminator.opcode else { continue };
             let slot = match &data.slot {

@@ -5,15 +5,15 @@
 //! had after the prologue. Nothing is ever kept below `$sp`.
 
 use cpu0_ir::Location;
-use cpu0_isa::Op;
+use cpu0_isa::{Op, RegSet};
 use rustc_hash::FxHashMap;
 
 use super::shrink_wrap::framed_blocks;
-use crate::convention::CALLEE_SAVED;
+use crate::convention::PRESERVED;
 
 use crate::mir::{
     Area, Block, FrameNeeds, Function, Immediate, Instruction, Memory, Object, Opcode, Register,
-    Registers, Table, entry, fits_signed,
+    Table, entry, fits_signed,
 };
 use crate::{Goal, Statistics};
 
@@ -21,7 +21,7 @@ use crate::{Goal, Statistics};
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
     pub size: u32,
-    pub saved: Registers,
+    pub saved: RegSet,
     saves_start: u32,
     spills_start: u32,
     pub locals_start: u32,
@@ -77,13 +77,12 @@ impl Frame {
     fn new(function: &Function) -> Frame {
         let needs = &function.frame;
         let code = function.order.iter().flat_map(|&block| &function.blocks[block].instructions);
-        let written = code.fold(Registers::of(needs.base()), |written, instruction| {
-            written | instruction.writes()
-        });
-        let link = if function.jumps_far { Registers::of(Register::LR) } else { Registers::NONE };
-        let saved = link | written & (CALLEE_SAVED | Registers::of(Register::LR));
+        let written =
+            code.fold(needs.base().set(), |written, instruction| written | instruction.writes());
+        let link = if function.jumps_far { Register::LR.set() } else { RegSet::EMPTY };
+        let saved = link | written & PRESERVED;
         let saves_start = needs.outgoing.next_multiple_of(8);
-        let spills_start = saves_start + 4 * saved.iter().count() as u32;
+        let spills_start = saves_start + 4 * saved.registers().count() as u32;
         let locals_start = (spills_start + 4 * needs.spill_count).next_multiple_of(8);
         let size = locals_start + needs.local_size.next_multiple_of(8);
         Frame { size, saved, saves_start, spills_start, locals_start, is_dynamic: needs.is_dynamic }
@@ -91,11 +90,9 @@ impl Frame {
 
     /// Each saved register with its offset. `$lr` is first, as the return is waiting for it.
     pub fn saves(&self) -> impl Iterator<Item = (Register, u32)> {
-        let link = Registers::of(Register::LR);
-        (self.saved & link)
-            .iter()
-            .chain((self.saved - link).iter())
-            .zip((self.saves_start..).step_by(4))
+        let link = Register::LR.set();
+        let registers = (self.saved & link).registers().chain((self.saved - link).registers());
+        registers.map(Register::of).zip((self.saves_start..).step_by(4))
     }
 
     fn prologue(&self, location: Location) -> Vec<Instruction> {
@@ -138,7 +135,7 @@ impl Frame {
     ) {
         let data = &mut function.blocks[block];
         let Some(site) = data.terminator.site_mut() else { return };
-        site.reads |= CALLEE_SAVED | Registers::of(Register::LR);
+        site.reads |= PRESERVED;
         let (terminator, frequency) = (data.terminator, data.frequency);
         let epilogue = self.epilogue(terminator.location).filter(|_| is_framed);
         if goal == Goal::Plain || matches!(terminator.opcode, Opcode::TailCall(_)) {

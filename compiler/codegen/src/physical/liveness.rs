@@ -1,21 +1,23 @@
 //! Which physical registers are live where. A set is one word, so this is cheap to redo.
 
-use crate::mir::{Block, BlockData, Function, Instruction, Register, Registers, Table};
+use cpu0_isa::RegSet;
+
+use crate::mir::{Block, BlockData, Function, Instruction, Register, Table};
 
 /// The registers that are live on entry to each block.
 pub struct Liveness {
-    pub on_entry: Table<Block, Registers>,
+    pub on_entry: Table<Block, RegSet>,
     /// The stack pointer and the frame's base.
-    always: Registers,
+    always: RegSet,
 }
 
 impl Liveness {
     /// Delay slots must still be empty.
     pub fn new(function: &Function) -> Liveness {
-        let always = Registers::from_list(&[Register::SP, function.frame.base()]);
+        let always = Register::SP.set() | function.frame.base().set();
         let mut liveness =
             Liveness { on_entry: Table::filled(function.blocks.len(), always), always };
-        let mut written = Table::filled(function.blocks.len(), Registers::NONE);
+        let mut written = Table::filled(function.blocks.len(), RegSet::EMPTY);
         for &block in &function.order {
             for instruction in function.blocks[block].code() {
                 liveness.on_entry[block] |= instruction.reads() - written[block];
@@ -36,14 +38,14 @@ impl Liveness {
         liveness
     }
 
-    pub fn before_terminator(&self, block: &BlockData) -> Registers {
+    pub fn before_terminator(&self, block: &BlockData) -> RegSet {
         let after =
             block.successors.iter().fold(self.always, |live, &next| live | self.on_entry[next]);
         self.before(&block.terminator, after)
     }
 
     /// What is live before an instruction, given what is live after it.
-    pub fn before(&self, instruction: &Instruction, after: Registers) -> Registers {
+    pub fn before(&self, instruction: &Instruction, after: RegSet) -> RegSet {
         (after - instruction.writes()) | instruction.reads() | self.always
     }
 }

@@ -93,10 +93,7 @@ impl Contents {
             *instruction = Instruction::copy(instruction.result, holder).at(instruction.location);
         }
         let Some(value) = self.result_of(instruction, numbering) else {
-            instruction
-                .writes()
-                .iter()
-                .for_each(|register| self.values[register.index()] = numbering.fresh());
+            instruction.writes().indices().for_each(|index| self.values[index] = numbering.fresh());
             return true;
         };
         let source = instruction.copied().filter(|&source| source != Register::SP);
@@ -142,10 +139,10 @@ fn remove_dead(function: &mut Function) {
         let mut kept = code.len();
         for index in (0..code.len()).rev() {
             let instruction = code[index];
-            let is_dead = !instruction.has_effects() && !live.contains(instruction.result);
+            let is_dead = !instruction.has_effects() && !instruction.result.is_in(live);
             let last_copy = instruction
                 .copied()
-                .filter(|&source| !live.contains(source) && !instruction.has_effects());
+                .filter(|&source| !source.is_in(live) && !instruction.has_effects());
             if is_dead
                 || last_copy
                     .is_some_and(|source| redirect(&mut code[..index], source, instruction.result))
@@ -167,7 +164,7 @@ fn redirect(code: &mut [Instruction], old: Register, new: Register) -> bool {
         instruction.site().is_some()
             || instruction.result == old
             || instruction.result == new
-            || instruction.reads().contains(new)
+            || new.is_in(instruction.reads())
     };
     let Some(distance) = code.iter().rev().take(WINDOW).position(is_involved) else { return false };
     let (definition, readers) = code.split_at_mut(code.len() - distance);

@@ -4,10 +4,9 @@
 //! reached from one that needs a frame, and a prologue goes on each edge into them. No such edge
 //! can be taken twice.
 
-use crate::convention::CALLEE_SAVED;
+use crate::convention::PRESERVED;
 use crate::mir::{
-    Area, Block, BlockData, Function, Immediate, Instruction, Opcode, Register, Registers, Table,
-    entry,
+    Area, Block, BlockData, Function, Immediate, Instruction, Opcode, Register, Table, entry,
 };
 
 /// The paths that do without a frame must be this likely, for each extra copy of the prologue.
@@ -56,8 +55,8 @@ pub fn framed_blocks(
 fn needs_frame(instruction: &Instruction) -> bool {
     let reaches_arguments = matches!(instruction.immediate, Immediate::Frame(Area::Incoming, _));
     instruction.site().is_some()
-        || instruction.writes().intersects(CALLEE_SAVED | Registers::of(Register::LR))
-        || instruction.reads().contains(Register::SP) && !reaches_arguments
+        || instruction.writes().intersects(PRESERVED)
+        || Register::SP.is_in(instruction.reads()) && !reaches_arguments
 }
 
 fn leaves(block: &BlockData) -> bool {

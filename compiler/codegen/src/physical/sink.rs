@@ -4,7 +4,7 @@
 //! other path, so that it can do without a frame.
 
 use super::liveness::Liveness;
-use crate::mir::{Block, Function, Instruction, Object, Opcode, Registers, Table};
+use crate::mir::{Block, Function, Instruction, Object, Opcode, Table};
 
 /// How many instructions before a branch are considered.
 const WINDOW: usize = 24;
@@ -42,7 +42,7 @@ pub fn sink_instructions(function: &mut Function) {
                 if is_spill {
                     reloads_ahead[successor]
                 } else {
-                    liveness.on_entry[successor].contains(instruction.result)
+                    instruction.result.is_in(liveness.on_entry[successor])
                 }
             };
             let target = match (needs(first), needs(second)) {
@@ -58,7 +58,7 @@ pub fn sink_instructions(function: &mut Function) {
                 code.remove(index);
                 function.blocks[target].instructions.insert(0, instruction);
                 let live = &mut liveness.on_entry[target];
-                *live = (*live - Registers::of(instruction.result)) | instruction.reads();
+                *live = (*live - instruction.result.set()) | instruction.reads();
             }
         }
         function.blocks[block].instructions = code;

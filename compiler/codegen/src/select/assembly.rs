@@ -9,30 +9,29 @@ use cpu0_isa::Reg;
 use super::{Lowered, Selector};
 use crate::Error;
 use crate::convention::ALLOCATION_ORDER;
-use crate::mir::{Bindings, Immediate, Instruction, Object, Opcode, Register, Registers, Target};
+use crate::mir::{Bindings, Immediate, Instruction, Object, Opcode, Register, Target};
 
 impl Selector<'_> {
     pub(super) fn assembly(&mut self, assembly: &Assembly) -> Result<(), Error> {
-        let mut clobbers = Registers::from_list(&[Register::FLAGS, Register::HI_LO]);
+        let mut clobbers = Register::FLAGS.set() | Register::HI_LO.set();
         for name in &assembly.clobbers {
             if !["memory", "cc", "hi", "lo"]
                 .contains(&name.trim_start_matches('$').to_lowercase().as_str())
             {
-                clobbers |= Registers::of(self.named_register(name)?);
+                clobbers |= self.named_register(name)?.set();
             }
         }
-        if clobbers.intersects(Registers::from_list(&[Register::SP, self.function.frame.base()])) {
+        if clobbers.intersects(Register::SP.set() | self.function.frame.base().set()) {
             return Err(self.error("`asm` cannot clobber the stack pointer or the frame pointer"));
         }
         // `$at` may be wanted for reaching into a large frame.
-        let mut taken =
-            clobbers | Registers::from_list(&[Register::AT, self.function.frame.base()]);
+        let mut taken = clobbers | Register::AT.set() | self.function.frame.base().set();
         for operand in &assembly.operands {
             if let AssemblyOperand::Register { fixed: Some(name), .. } = operand {
-                taken |= Registers::of(self.named_register(name)?);
+                taken |= self.named_register(name)?.set();
             }
         }
-        let mut free = ALLOCATION_ORDER.into_iter().filter(|&register| !taken.contains(register));
+        let mut free = ALLOCATION_ORDER.into_iter().filter(|&register| !register.is_in(taken));
         let mut bindings = Bindings::default();
         let mut stores = Vec::new();
         let mut texts = Vec::new();

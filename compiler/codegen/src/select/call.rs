@@ -5,7 +5,7 @@
 //! for a struct that starts in registers. So `memcpy` and the arithmetic helpers never do.
 
 use cpu0_ir::{Call, Op as Ir, Parameter, Predicate, Type, Value};
-use cpu0_isa::Op;
+use cpu0_isa::{Op, RegSet};
 
 use super::compare::{Comparison, Side};
 use super::memory::{store, unsigned_load};
@@ -14,17 +14,16 @@ use super::{Lowered, Selector};
 use crate::Goal;
 use crate::convention::{Convention, HOME_AREA, Place, RESULTS};
 use crate::mir::{
-    Area, Bindings, Immediate, Instruction, Memory, Object, Opcode, Register, Registers, Site,
-    Target,
+    Area, Bindings, Immediate, Instruction, Memory, Object, Opcode, Register, Site, Target,
 };
 
 /// A struct argument of more pieces than this is copied by a loop.
 const MOST_UNROLLED_PIECES: u32 = 16;
 
 impl Selector<'_> {
-    pub(super) fn site(&mut self, bindings: Bindings, clobbers: Registers) -> Site {
-        let reads = bindings.inputs.iter().map(|input| input.1).collect();
-        let writes = clobbers | bindings.outputs.iter().map(|output| output.1).collect();
+    pub(super) fn site(&mut self, bindings: Bindings, clobbers: RegSet) -> Site {
+        let reads = bindings.inputs.iter().map(|input| input.1.field()).collect();
+        let writes = clobbers | bindings.outputs.iter().map(|output| output.1.field()).collect();
         self.function.bindings.push(bindings);
         Site { bindings: self.function.bindings.len() as u32 - 1, reads, writes }
     }
@@ -85,7 +84,7 @@ impl Selector<'_> {
         if signature.variadic {
             self.store_to_home_area(&mut bindings, size..HOME_AREA);
         }
-        let entry = Opcode::Entry(self.site(bindings, Registers::NONE));
+        let entry = Opcode::Entry(self.site(bindings, RegSet::EMPTY));
         self.function.blocks[self.block].instructions[0].opcode = entry;
         for &(value, slot) in &self.survey.overaligned {
             let start = self.materialise(Immediate::Frame(Area::Local(slot), 0), true);
@@ -132,7 +131,7 @@ impl Selector<'_> {
                 bindings.inputs.push((self.virtualised(word), physical));
             }
         }
-        let site = self.site(bindings, Registers::NONE);
+        let site = self.site(bindings, RegSet::EMPTY);
         self.terminate(Instruction::new(Opcode::Return(site)), &[]);
     }
 
@@ -184,7 +183,7 @@ impl Selector<'_> {
         let outgoing = frame.outgoing;
         let (bindings, immediate) = self.pass_arguments(call);
         self.function.frame.outgoing = outgoing;
-        let site = self.site(bindings, convention.clobbers - Registers::of(Register::LR));
+        let site = self.site(bindings, convention.clobbers - Register::LR.set());
         self.terminate(Instruction { immediate, ..Instruction::new(Opcode::TailCall(site)) }, &[]);
         true
     }

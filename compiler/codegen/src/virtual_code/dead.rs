@@ -3,7 +3,7 @@
 //! One backward sweep is enough: a definition precedes its uses in reverse postorder, and the
 //! arguments of jumps, which are the exception, are all taken to be needed.
 
-use crate::mir::{Function, Opcode, Register, Registers};
+use crate::mir::{Function, Opcode, Register};
 
 pub fn remove_dead_code(function: &mut Function) {
     let mut needed = vec![false; function.register_count];
@@ -18,11 +18,9 @@ pub fn remove_dead_code(function: &mut Function) {
         for index in (0..instructions.len()).rev() {
             let instruction = instructions[index];
             let result = instruction.result;
-            if instruction.has_effects()
-                || needed[result.index()]
-                || needed_physical.contains(result)
+            if instruction.has_effects() || needed[result.index()] || result.is_in(needed_physical)
             {
-                needed_physical = (needed_physical - Registers::of(result)) | instruction.reads();
+                needed_physical = (needed_physical - result.set()) | instruction.reads();
                 function.for_each_input(&instruction, |input| needed[input.index()] = true);
                 kept -= 1;
                 instructions[kept] = instruction;

@@ -2,7 +2,7 @@
 
 use cpu0_codegen::{Goal, Options};
 use cpu0_isa::Cpu;
-use cpu0_regalloc::report::Reason;
+use cpu0_regalloc::Reason;
 
 use crate::support::{assert_returns, compile, fast, module, options, simulate};
 

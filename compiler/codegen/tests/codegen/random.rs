@@ -355,8 +355,8 @@ fn vary(options: &mut Options, choice: u64) {
         1 => options.opcodes = Opcodes::Legacy,
         2 => options.empty_delay_slots = true,
         3 => options.registers = Some(cpu0_codegen::FEWEST_REGISTERS),
-        4 => options.allocator = Algorithm::Fifo,
-        5 => options.allocator = Algorithm::Priority,
+        4 => options.allocator = Algorithm::named("fifo").unwrap(),
+        5 => options.allocator = Algorithm::named("priority").unwrap(),
         6 | 7 => (options.near, options.near_tables) = (["memory".to_string()].into(), true),
         8 => options.debug = true,
         _ => {}

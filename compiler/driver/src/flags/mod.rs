@@ -47,11 +47,7 @@ impl Flags {
             optimiser: optimiser_options(self),
             print_after: optimiser.print_after.clone(),
             functions: optimiser.function.clone(),
-            allocator: match &*optimiser.regalloc {
-                "fifo" => Algorithm::Fifo,
-                "priority" => Algorithm::Priority,
-                _ => Algorithm::Greedy,
-            },
+            allocator: Algorithm::named(&optimiser.regalloc).unwrap_or_default(),
             registers: optimiser.registers.map(usize::from),
             debug: target.debug,
             no_standard_headers: self.preprocessor.no_standard_headers,

@@ -58,7 +58,7 @@ impl Chart {
         let mut bars = Vec::new();
         for interval in &intervals {
             let (kind, register) = match reports[interval.id].location {
-                Some(Location::Register(register)) => ("register", register.0),
+                Some(Location::Register(register)) => ("register", register.number()),
                 _ if interval.parent.is_some() => continue,
                 Some(Location::Slot(_)) => ("spilled", 0),
                 Some(Location::Constant(_)) => ("recomputed", 0),

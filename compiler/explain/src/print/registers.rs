@@ -1,8 +1,7 @@
 //! The views of register allocation, from the allocator's own report.
 
 use cpu0_codegen::Listing;
-use cpu0_regalloc::report::{Decision, IntervalReport};
-use cpu0_regalloc::{Location, Register, Segment};
+use cpu0_regalloc::{Decision, IntervalReport, Location, Segment};
 use serde::Serialize;
 
 use super::View;
@@ -37,10 +36,6 @@ pub(crate) struct Interval {
     pub location: Option<String>,
 }
 
-fn register_name(register: Register) -> String {
-    cpu0_isa::Reg::new(register.0).name().to_owned()
-}
-
 impl Interval {
     fn all(listing: &Listing) -> Vec<Interval> {
         let mut intervals: Vec<Interval> = Vec::new();
@@ -51,7 +46,7 @@ impl Interval {
                 None => report.variables.iter().map(|each| format!("v{}", each.0)).collect(),
             };
             let location = location.map(|location| match location {
-                Location::Register(register) => register_name(register),
+                Location::Register(register) => register.to_string(),
                 Location::Slot(slot) => format!("spill{}", slot.0),
                 Location::Constant(_) => "recomputed".to_owned(),
             });
@@ -129,10 +124,11 @@ pub(crate) struct Described {
 
 impl Decisions {
     pub fn new(listing: &Listing) -> Self {
-        let decisions = listing.allocation.decisions.iter().map(|decision| Described {
-            decision: decision.clone(),
-            text: decision.describe(register_name),
-        });
+        let decisions = listing
+            .allocation
+            .decisions
+            .iter()
+            .map(|decision| Described { decision: decision.clone(), text: decision.to_string() });
         Decisions { decisions: decisions.collect(), intervals: Interval::all(listing) }
     }
 }

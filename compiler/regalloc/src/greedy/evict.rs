@@ -4,34 +4,36 @@
 //! *there*. A value that merely passes through a loop is cheap to evict from it, however hot it is
 //! elsewhere.
 
-use crate::Register;
-use crate::intervals::{IntervalId, Intervals, State};
+use cpu0_isa::Reg;
+
+use crate::ids::IntervalId;
 use crate::position::{Point, Segment};
+use crate::problem::{Intervals, Problem};
 
 /// The number of mentions that are added up before the rest is extrapolated.
 const SAMPLE: usize = 32;
 
 pub(super) struct Eviction {
-    pub register: Register,
+    pub register: Reg,
     pub victims: Intervals,
     pub price: f32,
 }
 
 /// The cheapest way to clear a register for `id`, if any costs less than `limit`.
 pub(super) fn cheapest(
-    state: &State,
+    problem: &Problem,
     id: IntervalId,
     limit: f32,
     may_evict: impl Fn(IntervalId) -> bool,
 ) -> Option<Eviction> {
-    let hints = state.hints(id);
+    let hints = problem.hints(id);
     let mut best: Option<Eviction> = None;
-    for &register in &state.machine.order {
+    for &register in &problem.machine.order {
         let limit = best.as_ref().map_or(limit, |best| best.price);
-        let mut price = state.opening_price(register) - hints.gain(register);
-        let victims = state.conflicts(id, register, |victim, point| {
+        let mut price = problem.opening_price(register) - hints.gain(register);
+        let victims = problem.conflicts(id, register, |victim, point| {
             may_evict(victim) && {
-                price += displacement_price(state, victim, id, point);
+                price += displacement_price(problem, victim, id, point);
                 price < limit
             }
         });
@@ -44,14 +46,14 @@ pub(super) fn cheapest(
 
 /// An estimate of what `victim` will pay for making way for `intruder`, which it meets at `point`.
 fn displacement_price(
-    state: &State,
+    problem: &Problem,
     victim: IntervalId,
     intruder: IntervalId,
     point: Point,
 ) -> f32 {
-    let (flow, webs, victim) = (state.flow, state.webs, &state[victim]);
+    let (flow, webs, victim) = (problem.flow, problem.webs, &problem[victim]);
     let (web, extent) = (victim.web, victim.range.extent());
-    let shared = state[intruder].range.extent().intersection(extent);
+    let shared = problem[intruder].range.extent().intersection(extent);
     // A result of the instruction at `point` may have started a little earlier.
     let inside = webs.mentions_in(web, Segment::new(shared.start.saturating_sub(1), shared.end));
     let inside =
@@ -59,7 +61,7 @@ fn displacement_price(
     let sample = &inside[..inside.len().min(SAMPLE)];
     let sampled: f32 = sample.iter().map(|mention| webs.spill_price(web, mention)).sum();
     let inside_price = sampled * inside.len() as f32 / sample.len().max(1) as f32;
-    if state[intruder].is_minimal && inside.iter().any(|mention| mention.needs_register()) {
+    if problem[intruder].is_minimal && inside.iter().any(|mention| mention.needs_register()) {
         // It would only come back for another register at the same instruction.
         return 8.0 * (victim.cost + inside_price);
     }

@@ -1,9 +1,11 @@
 //! A last pass that removes moves: an interval changes to a register that a hint asks for, if that
 //! is free or its holders can go elsewhere for less than is gained.
 
-use crate::Register;
-use crate::intervals::{IntervalId, State};
-use crate::report::{Action, Reason};
+use cpu0_isa::Reg;
+
+use crate::decision::{Action, Reason};
+use crate::ids::IntervalId;
+use crate::problem::Problem;
 
 const ROUNDS: usize = 2;
 const MOST_DISPLACED: usize = 3;
@@ -12,18 +14,18 @@ const LARGEST_DISPLACED: usize = 64;
 /// The same for one that is seldom mentioned, by its extent in points.
 const LONGEST_DISPLACED: u32 = 1 << 16;
 
-pub(super) fn run(state: &mut State) {
-    let mut unhappy: Vec<_> = state.ids().collect();
+pub(super) fn run(problem: &mut Problem) {
+    let mut unhappy: Vec<_> = problem.ids().collect();
     for _ in 0..ROUNDS {
-        unhappy.retain(|&id| !improve(state, id));
+        unhappy.retain(|&id| !improve(problem, id));
     }
 }
 
 /// Returns whether the interval has nothing left to wish for.
-fn improve(state: &mut State, id: IntervalId) -> bool {
-    let Some(current) = state[id].register else { return true };
-    let hints = state.hints(id);
-    let usable = state.machine.allocatable() - state.untouched;
+fn improve(problem: &mut Problem, id: IntervalId) -> bool {
+    let Some(current) = problem[id].register else { return true };
+    let hints = problem.hints(id);
+    let usable = problem.machine.allocatable() - problem.untouched;
     let mut better: Vec<_> = hints
         .iter()
         .filter(|&(register, gain)| usable.contains(register) && gain > hints.gain(current))
@@ -31,33 +33,33 @@ fn improve(state: &mut State, id: IntervalId) -> bool {
     better.sort_by(|first, second| second.1.total_cmp(&first.1));
     better
         .into_iter()
-        .any(|(register, gain)| try_register(state, id, register, gain - hints.gain(current)))
+        .any(|(register, gain)| try_register(problem, id, register, gain - hints.gain(current)))
         || hints.iter().all(|(register, _)| register == current)
 }
 
-fn try_register(state: &mut State, id: IntervalId, wanted: Register, gain: f32) -> bool {
+fn try_register(problem: &mut Problem, id: IntervalId, wanted: Reg, gain: f32) -> bool {
     let is_small = |other: IntervalId, _| {
-        state[other].range.len()
-            + state.webs.mentions_in(state[other].web, state[other].range.extent()).len()
+        problem[other].range.len()
+            + problem.webs.mentions_in(problem[other].web, problem[other].range.extent()).len()
             <= LARGEST_DISPLACED
-            && state[other].range.extent().len() <= LONGEST_DISPLACED
-            && (state[other].parent.is_none()
-                || state[other].range.size() as usize <= 16 * LARGEST_DISPLACED)
+            && problem[other].range.extent().len() <= LONGEST_DISPLACED
+            && (problem[other].parent.is_none()
+                || problem[other].range.size() as usize <= 16 * LARGEST_DISPLACED)
     };
     let Some(displaced) =
-        state.conflicts(id, wanted, is_small).filter(|found| found.len() <= MOST_DISPLACED)
+        problem.conflicts(id, wanted, is_small).filter(|found| found.len() <= MOST_DISPLACED)
     else {
         return false;
     };
     let mut saving =
-        gain - displaced.iter().map(|&other| state.hints(other).gain(wanted)).sum::<f32>();
-    let previous = state.release(id);
-    displaced.iter().for_each(|&other| _ = state.release(other));
-    state.occupy(id, wanted);
-    let all_placed = displaced.iter().all(|&other| match state.free_register(other) {
-        Some((register, _)) if !state.untouched.contains(register) => {
-            saving += state.hints(other).gain(register);
-            state.occupy(other, register);
+        gain - displaced.iter().map(|&other| problem.hints(other).gain(wanted)).sum::<f32>();
+    let previous = problem.release(id);
+    displaced.iter().for_each(|&other| _ = problem.release(other));
+    problem.occupy(id, wanted);
+    let all_placed = displaced.iter().all(|&other| match problem.free_register(other) {
+        Some((register, _)) if !problem.untouched.contains(register) => {
+            saving += problem.hints(other).gain(register);
+            problem.occupy(other, register);
             true
         }
         _ => false,
@@ -65,18 +67,18 @@ fn try_register(state: &mut State, id: IntervalId, wanted: Register, gain: f32) 
     let moved = || displaced.iter().copied().chain([id]);
     if all_placed && saving > 0.0 {
         for interval in moved() {
-            let register = state[interval].register.expect("all were placed");
-            state.record(interval, Reason::Hinted { saving }, || Action::Reassign { register });
+            let register = problem[interval].register.expect("all were placed");
+            problem.record(interval, Reason::Hinted { saving }, || Action::Reassign { register });
         }
         return true;
     }
     for interval in moved() {
-        if state[interval].register.is_some() {
-            state.release(interval);
+        if problem[interval].register.is_some() {
+            problem.release(interval);
         }
     }
     moved().for_each(|interval| {
-        state.occupy(interval, if interval == id { previous } else { wanted })
+        problem.occupy(interval, if interval == id { previous } else { wanted })
     });
     false
 }

@@ -5,13 +5,15 @@
 //! elimination (Cai and Xue, 2003). It keeps them out of hot loops, and moves them next to rare
 //! calls. Of equal cuts we take the one nearest the uses, which occupies the register least.
 
-use crate::collections::{Groups, UnionFind};
-use crate::cut::{FAR, NEAR, Network, Node};
+use cpu0_ids::{Lists, Table, UnionFind};
+
+use crate::cut::{FAR, Marks, NEAR, Network, Node};
+use crate::ids::Instruction;
 use crate::mention::{Access, Mention};
 use crate::position::{LiveRange, Segment};
 use crate::spans::{Passage, Span, SpanGraph};
+use crate::stores;
 use crate::webs::Webs;
-use crate::{Instruction, stores};
 
 /// Where the value is, at some point of a walk through a span.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +29,7 @@ pub(super) struct Region<'a, F> {
     graph: &'a SpanGraph<'a>,
     is_free: F,
     /// For each node, whether a use wants the value in the register there.
-    wanted: Vec<bool>,
+    wanted: Marks,
     /// For each span, where the value is at its end if nothing reloads it.
     at_end: Vec<Place>,
     /// The price of the reloads.
@@ -39,7 +41,7 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
         let mut region = Self {
             graph,
             is_free,
-            wanted: Vec::new(),
+            wanted: Table::default(),
             at_end: Vec::with_capacity(graph.spans.len()),
             price: 0.0,
         };
@@ -115,24 +117,20 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
     ///
     /// The region also takes in the way from each definition to the best place for its store, as
     /// far as that needs no further reload.
-    pub fn parts(&self, needs_stores: bool) -> (Vec<LiveRange>, f32) {
-        if !needs_stores {
+    pub fn parts(&self, webs: &Webs) -> (Vec<LiveRange>, f32) {
+        // A constant is never stored.
+        if webs.constant(self.graph.web).is_some() {
             return (self.components(&self.points(&self.wanted)), 0.0);
         }
         let steps = self.steps();
         let possible = self.without_further_reloads(&steps);
         let stores = stores::place(self.graph, &self.points(&possible));
-        let mut held: Vec<bool> = self
-            .wanted
-            .iter()
-            .zip(&stores.unsaved)
-            .map(|(wanted, unsaved)| wanted | unsaved)
-            .collect();
-        let added = (2..held.len() as Node)
-            .filter(|&node| held[node as usize] && !self.wanted[node as usize])
-            .collect();
+        let mut held: Marks =
+            self.wanted.iter().map(|(node, wanted)| wanted | stores.unsaved[node]).collect();
+        // The two ends of the cut are no places.
+        let added = held.keys().skip(2).filter(|&node| held[node] && !self.wanted[node]).collect();
         let backwards: Vec<_> = steps.iter().map(|&(from, to)| (to, from)).collect();
-        spread(&mut held, added, &backwards, |node| possible[node as usize]);
+        spread(&mut held, added, &backwards, |node| possible[node]);
         (self.components(&self.points(&held)), stores.price)
     }
 
@@ -152,7 +150,7 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
     }
 
     /// The largest set of nodes that the same reloads can serve.
-    fn without_further_reloads(&self, steps: &[(Node, Node)]) -> Vec<bool> {
+    fn without_further_reloads(&self, steps: &[(Node, Node)]) -> Marks {
         let mut seeds = Vec::new();
         for (span, &at_end) in self.graph.spans.iter().zip(&self.at_end) {
             if !span.starts_block || !(self.is_free)(Segment::point(span.points.start)) {
@@ -166,20 +164,19 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
             Passage::Enters { to } => Some(to),
             _ => None,
         }));
-        seeds.retain(|&node| !self.wanted[node as usize]);
-        let mut at_home = vec![false; self.wanted.len()];
-        seeds.iter().for_each(|&node| at_home[node as usize] = true);
-        spread(&mut at_home, seeds, steps, |node| !self.wanted[node as usize]);
+        seeds.retain(|&node| !self.wanted[node]);
+        let mut at_home = Table::filled(self.wanted.len(), false);
+        seeds.iter().for_each(|&node| at_home[node] = true);
+        spread(&mut at_home, seeds, steps, |node| !self.wanted[node]);
         at_home.into_iter().map(|at_home| !at_home).collect()
     }
 
     /// The points at which the value is in the register, given that it is at the `held` nodes.
-    fn points(&self, held: &[bool]) -> LiveRange {
+    fn points(&self, held: &Marks) -> LiveRange {
         let mut points = Vec::new();
         for span in &self.graph.spans {
-            let is_held = |place| {
-                place == Place::Register || place == Place::AsOnEntry && held[span.entry as usize]
-            };
+            let is_held =
+                |place| place == Place::Register || place == Place::AsOnEntry && held[span.entry];
             let mut reached = span.points.start;
             if span.starts_block
                 && is_held(Place::AsOnEntry)
@@ -196,9 +193,9 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
                 }
                 reached = mention.points.start;
             });
-            if held[span.exit() as usize] && is_held(at_end) {
+            if held[span.exit()] && is_held(at_end) {
                 points.push(Segment::new(reached, span.points.end));
-            } else if held[span.exit() as usize] && self.can_reload_at_end(span) {
+            } else if held[span.exit()] && self.can_reload_at_end(span) {
                 points.push(from_terminator(span));
             }
         }
@@ -207,8 +204,9 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
 
     fn components(&self, points: &LiveRange) -> Vec<LiveRange> {
         // Neighbours in the layout need not be neighbours in the CFG, so cut at every span.
-        let mut pieces = Vec::new();
-        let mut piece_at = vec![None; self.graph.node_count()];
+        cpu0_ids::ids! { struct Piece; }
+        let mut pieces = Table::<Piece, Segment>::default();
+        let mut piece_at = Table::filled(self.graph.node_count(), None);
         let mut next = 0;
         for span in &self.graph.spans {
             next += points[next..]
@@ -219,30 +217,26 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
                 points[next..].iter().take_while(|segment| segment.start < span.points.end)
             {
                 let piece = segment.intersection(span.points);
+                let id = pieces.push(piece);
                 if piece.start == span.points.start {
-                    piece_at[span.entry as usize] = Some(pieces.len());
+                    piece_at[span.entry] = Some(id);
                 }
                 if piece.end == span.points.end {
-                    piece_at[span.exit() as usize] = Some(pieces.len());
+                    piece_at[span.exit()] = Some(id);
                 }
-                pieces.push(piece);
             }
         }
         let mut sets = UnionFind::new(pieces.len());
         for link in &self.graph.links {
             if let Passage::Within { from, to } = link.passage
-                && let (Some(from), Some(to)) = (piece_at[from as usize], piece_at[to as usize])
+                && let (Some(from), Some(to)) = (piece_at[from], piece_at[to])
             {
                 sets.merge(to, from);
             }
         }
-        let mut components = vec![LiveRange::default(); pieces.len()];
-        pieces
-            .iter()
-            .enumerate()
-            .for_each(|(index, &piece)| components[sets.find(index)].push(piece));
-        components.retain(|component| !component.is_empty());
-        components
+        let mut components = Table::filled(pieces.len(), LiveRange::default());
+        pieces.iter().for_each(|(id, &piece)| components[sets.find(id)].push(piece));
+        components.into_iter().filter(|component| !component.is_empty()).collect()
     }
 }
 
@@ -253,7 +247,7 @@ fn from_terminator(span: &Span) -> Segment {
 
 /// Marks what can be reached from `pending` along `steps`, through nodes that are `open`.
 fn spread(
-    marked: &mut [bool],
+    marked: &mut Marks,
     mut pending: Vec<Node>,
     steps: &[(Node, Node)],
     open: impl Fn(Node) -> bool,
@@ -261,10 +255,10 @@ fn spread(
     if pending.is_empty() || steps.is_empty() {
         return;
     }
-    let successors = Groups::new(marked.len(), steps);
+    let successors = Lists::from_pairs(marked.len(), steps);
     while let Some(node) = pending.pop() {
-        for &next in successors.get(node as usize) {
-            if open(next) && !std::mem::replace(&mut marked[next as usize], true) {
+        for &next in successors.get(node) {
+            if open(next) && !std::mem::replace(&mut marked[next], true) {
                 pending.push(next);
             }
         }

@@ -4,11 +4,13 @@
 
 use std::collections::BTreeMap;
 
+use cpu0_isa::Reg;
+
 use super::region::Region;
-use crate::intervals::{IntervalId, State};
+use crate::ids::{IntervalId, Loop, Variable};
 use crate::position::{LiveRange, Segment};
+use crate::problem::Problem;
 use crate::spans::SpanGraph;
-use crate::{Loop, Register, Variable};
 
 /// How many of the most promising registers are tried. Trying all gave no better code.
 const CANDIDATES: usize = 2;
@@ -22,36 +24,35 @@ pub(super) struct Split {
 /// The interval's region for the register in which it needs the fewest reloads: the parts between
 /// the calls, and between the other intervals, that take the register.
 pub(super) fn around_conflicts(
-    state: &State,
+    problem: &Problem,
     id: IntervalId,
     graph: &SpanGraph,
-) -> Option<(Register, Split)> {
-    let mut best: Option<(Register, f32, Region<_>)> = None;
-    for register in candidates(state, graph) {
-        let region = Region::new(state.webs, graph, move |points| {
-            state.matrix.first_busy(register, points).is_none()
+) -> Option<(Reg, Split)> {
+    let mut best: Option<(Reg, f32, Region<_>)> = None;
+    for register in candidates(problem, graph) {
+        let region = Region::new(problem.webs, graph, move |points| {
+            problem.matrix.first_busy(register, points).is_none()
         });
-        let price = region.price + state.opening_price(register);
+        let price = region.price + problem.opening_price(register);
         if best.as_ref().is_none_or(|best| price < best.1) {
             best = Some((register, price, region));
         }
     }
     let (register, price, region) = best?;
-    let web = state[id].web;
-    let (mut parts, store_price) = region.parts(state.webs.constant(web).is_none());
+    let (mut parts, store_price) = region.parts(problem.webs);
     // A definition that finds the register taken is stored at once.
-    let homeless = state
+    let homeless = problem
         .mentions(id)
-        .filter(|mention| mention.writes() && !state.matrix.is_free(register, &[mention.points]));
+        .filter(|mention| mention.writes() && !problem.matrix.is_free(register, &[mention.points]));
     let price = price + store_price + homeless.map(|mention| mention.price).sum::<f32>();
-    parts.retain(|part| saves_something(state, web, part));
+    parts.retain(|part| saves_something(problem, graph.web, part));
     Some((register, Split { price, parts }))
 }
 
 /// The registers that seem to be least in the interval's way.
-fn candidates(state: &State, graph: &SpanGraph) -> impl Iterator<Item = Register> {
+fn candidates(problem: &Problem, graph: &SpanGraph) -> impl Iterator<Item = Reg> {
     let harm = |register| {
-        let is_free = |points| state.matrix.first_busy(register, points).is_none();
+        let is_free = |points| problem.matrix.first_busy(register, points).is_none();
         let disturbed = graph.spans.iter().filter(|span| !is_free(span.points)).map(|span| {
             let mut reached = span.points.start;
             let cut_off = span.mentions.iter().filter(|mention| {
@@ -67,10 +68,10 @@ fn candidates(state: &State, graph: &SpanGraph) -> impl Iterator<Item = Register
                 span.price * (1 + cut_off.count()) as f32
             }
         });
-        disturbed.sum::<f32>() + state.opening_price(register)
+        disturbed.sum::<f32>() + problem.opening_price(register)
     };
     let mut ranking: Vec<_> =
-        state.machine.order.iter().map(|&register| (harm(register), register)).collect();
+        problem.machine.order.iter().map(|&register| (harm(register), register)).collect();
     ranking.sort_by(|first, second| first.0.total_cmp(&second.0));
     // Registers that score alike mostly meet the very same calls.
     ranking.dedup_by_key(|entry| entry.0);
@@ -78,29 +79,29 @@ fn candidates(state: &State, graph: &SpanGraph) -> impl Iterator<Item = Register
 }
 
 /// A part with one mention in one block does no better than a spill.
-fn saves_something(state: &State, web: Variable, part: &LiveRange) -> bool {
-    state.webs.mentions_of(web, part).nth(1).is_some() || !state.flow.is_local(part.extent())
+fn saves_something(problem: &Problem, web: Variable, part: &LiveRange) -> bool {
+    problem.webs.mentions_of(web, part).nth(1).is_some() || !problem.flow.is_local(part.extent())
 }
 
 /// The parts of `range` in which a register would be of use, if one were free throughout.
-pub(super) fn useful_parts(state: &State, web: Variable, range: &LiveRange) -> Split {
-    if state.webs.mentions_of(web, range).next().is_none() {
+pub(super) fn useful_parts(problem: &Problem, web: Variable, range: &LiveRange) -> Split {
+    if problem.webs.mentions_of(web, range).next().is_none() {
         return Split { price: 0.0, parts: Vec::new() };
     }
-    let graph = SpanGraph::new(state.flow, state.webs, web, range);
-    let region = Region::new(state.webs, &graph, |_| true);
-    let (mut parts, store_price) = region.parts(state.webs.constant(web).is_none());
+    let graph = SpanGraph::new(problem.flow, problem.webs, web, range);
+    let region = Region::new(problem.webs, &graph, |_| true);
+    let (mut parts, store_price) = region.parts(problem.webs);
     parts.retain(|part| {
-        saves_something(state, web, part)
-            || state.webs.mentions_of(web, part).any(|m| m.needs_register())
+        saves_something(problem, web, part)
+            || problem.webs.mentions_of(web, part).any(|m| m.needs_register())
     });
     Split { price: region.price + store_price, parts }
 }
 
 /// Separates the outermost loops within the interval from each other and from the rest. The part
 /// in a loop that uses the value is dense, and may win a register that the whole could not.
-pub(super) fn around_loops(state: &State, graph: &SpanGraph) -> Option<Split> {
-    let (flow, function) = (state.flow, state.flow.function);
+pub(super) fn around_loops(problem: &Problem, graph: &SpanGraph) -> Option<Split> {
+    let (flow, function) = (problem.flow, problem.flow.function);
     let innermost = graph.spans.iter().map(|span| function.innermost_loop(span.block));
     let common = innermost.reduce(|first, second| flow.common_loop(first, second))?;
     let mut groups: BTreeMap<Option<Loop>, Vec<Segment>> = BTreeMap::new();
@@ -114,7 +115,7 @@ pub(super) fn around_loops(state: &State, graph: &SpanGraph) -> Option<Split> {
     is_used_in_loop.then(|| {
         let mut whole = Split { price: 0.0, parts: Vec::new() };
         for group in groups.into_values() {
-            let split = useful_parts(state, graph.web, &group.into_iter().collect());
+            let split = useful_parts(problem, graph.web, &group.into_iter().collect());
             whole.price += split.price;
             whole.parts.extend(split.parts);
         }

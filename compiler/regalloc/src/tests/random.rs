@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::{only, register};
 use crate::*;
 
 /// The values that are alive throughout. A step names them by number, modulo their count.
@@ -10,9 +11,9 @@ type Name = usize;
 #[derive(Clone, Debug)]
 enum Step {
     Compute(Name, Name, Name),
-    Early(Name, Name, Name),
+
     Tied(Name, Name, Name),
-    Copy(Name, Name),
+
     Constant(Name, bool),
     Store(Name, Name),
     /// A result, two arguments and the callee's address.
@@ -46,9 +47,7 @@ pub(super) fn plan() -> impl Strategy<Value = Plan> {
     let name = || 0..16_usize;
     let step = prop_oneof![
         4 => (name(), name(), name()).prop_map(|(a, b, c)| Step::Compute(a, b, c)),
-        1 => (name(), name(), name()).prop_map(|(a, b, c)| Step::Early(a, b, c)),
         2 => (name(), name(), name()).prop_map(|(a, b, c)| Step::Tied(a, b, c)),
-        2 => (name(), name()).prop_map(|(a, b)| Step::Copy(a, b)),
         2 => (name(), any::<bool>()).prop_map(|(a, cheap)| Step::Constant(a, cheap)),
         3 => (name(), name()).prop_map(|(a, b)| Step::Store(a, b)),
         1 => (name(), name(), name(), name()).prop_map(|(a, b, c, d)| Step::Call(a, b, c, d)),
@@ -83,11 +82,11 @@ struct Builder<'a> {
     function: Function,
     current: Vec<Variable>,
     next_variable: u32,
-    call_clobbers: RegisterSet,
+    call_clobbers: RegSet,
 }
 
 impl Plan {
-    pub fn build(&self, call_clobbers: RegisterSet) -> Function {
+    pub fn build(&self, call_clobbers: RegSet) -> Function {
         let phis = self.names * (self.blocks.len() + 1);
         let mut function = Function::new(phis + 24 * self.blocks.len());
         function.returns_twice = self.returns_twice;
@@ -133,14 +132,14 @@ impl Plan {
 impl Builder<'_> {
     fn define_all(&mut self) {
         let parameters = [0, 1].map(|index| {
-            Operand::new(self.current[index], Role::FixedDef(Register(index as u8 + 1)))
+            Operand::new(self.current[index], Role::FixedDef(register(index as u8 + 1)))
         });
-        self.function.push(&parameters, RegisterSet::EMPTY);
+        self.function.push(&parameters, RegSet::EMPTY);
         for (name, &variable) in self.current.iter().enumerate().skip(2) {
             match name % 4 {
                 0 => self.function.push_constant(variable, 1.0),
                 1 => self.function.push_constant(variable, 2.0),
-                _ => self.function.push(&[Operand::new(variable, Role::Def)], RegisterSet::EMPTY),
+                _ => self.function.push(&[Operand::new(variable, Role::Def)], RegSet::EMPTY),
             };
         }
     }
@@ -170,32 +169,24 @@ impl Builder<'_> {
         variable
     }
 
-    fn push(&mut self, uses: &[Operand], result: Name, role: Role, clobbers: RegisterSet) {
+    fn push(&mut self, uses: &[Operand], result: Name, role: Role, clobbers: RegSet) {
         let result = self.define(result);
-        let is_early =
-            role == Role::EarlyDef || matches!(role, Role::TiedDef(input) if input != result);
+        let is_early = matches!(role, Role::TiedDef(input) if input != result);
         let variable = if is_early && !self.plan.is_ssa { self.fresh() } else { result };
         self.function.push(&[&[Operand::new(variable, role)], uses].concat(), clobbers);
         if variable != result {
-            self.function.push_copy(result, variable);
+            self.function.push(&[Operand::new(result, Role::TiedDef(variable))], RegSet::EMPTY);
         }
     }
 
     fn step(&mut self, step: &Step) {
-        let none = RegisterSet::EMPTY;
+        let none = RegSet::EMPTY;
         match *step {
             Step::Compute(to, left, right) => {
                 self.push(&[self.read(left), self.read(right)], to, Role::Def, none)
             }
-            Step::Early(to, left, right) => {
-                self.push(&[self.read(left), self.read(right)], to, Role::EarlyDef, RegisterSet(2))
-            }
             Step::Tied(to, input, other) => {
                 self.push(&[self.read(other)], to, Role::TiedDef(self.get(input)), none)
-            }
-            Step::Copy(to, from) => {
-                let (from, to) = (self.get(from), self.define(to));
-                self.function.push_copy(to, from);
             }
             Step::Constant(to, is_cheap) => {
                 let to = self.define(to);
@@ -205,14 +196,13 @@ impl Builder<'_> {
                 _ = self.function.push(&[self.read(value), self.read(address)], none)
             }
             Step::Call(to, first, second, callee) => {
-                let argument = |name, register| {
-                    Operand::new(self.get(name), Role::FixedUse(Register(register)))
-                };
+                let argument =
+                    |name, at| Operand::new(self.get(name), Role::FixedUse(register(at)));
                 let uses = [argument(first, 1), argument(second, 12), self.read(callee)];
-                self.push(&uses, to, Role::FixedDef(Register(0)), self.call_clobbers);
+                self.push(&uses, to, Role::FixedDef(register(0)), self.call_clobbers);
             }
             Step::Fixed(to, from) => {
-                self.push(&[self.read(from)], to, Role::FixedDef(Register(13)), RegisterSet(1))
+                self.push(&[self.read(from)], to, Role::FixedDef(register(13)), only(0))
             }
         }
     }
@@ -220,7 +210,7 @@ impl Builder<'_> {
     fn terminate(&mut self, index: usize, block: &BlockPlan) {
         let plan = self.plan;
         let tested: Vec<_> = block.tested.iter().map(|&name| self.read(name)).collect();
-        self.function.push(&tested, RegisterSet(u32::from(block.rotation == 3)));
+        self.function.push(&tested, if block.rotation == 3 { only(0) } else { RegSet::EMPTY });
         let others = block.targets.iter().map(|target| 1 + target % (plan.blocks.len() - 1));
         for target in (index + 1..plan.blocks.len()).take(1).chain(others) {
             // Rotated names make the phis swap values, and so make cycles of moves.

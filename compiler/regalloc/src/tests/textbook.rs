@@ -1,9 +1,9 @@
 //! Small functions whose best allocation is known, and damaged allocations for the checker.
 
-use super::{ALGORITHMS, machine};
+use super::{machine, register};
 use crate::*;
 
-const NONE: RegisterSet = RegisterSet::EMPTY;
+const NONE: RegSet = RegSet::EMPTY;
 
 fn def(variable: u32) -> Operand {
     Operand::new(Variable(variable), Role::Def)
@@ -24,7 +24,7 @@ fn end(function: &mut Function, edges: &[(u32, &[(u32, u32)])]) {
 }
 
 fn checked(function: &Function, machine: &Machine, algorithm: Algorithm) -> Allocation {
-    let allocation = allocate(function, machine, algorithm).unwrap();
+    let allocation = algorithm.allocate(function, machine, None).unwrap();
     check(function, machine, &allocation).unwrap();
     allocation
 }
@@ -39,7 +39,7 @@ fn edits_in(function: &Function, allocation: &Allocation, block: u32) -> Vec<Edi
 }
 
 /// `for (i = …; …; i++) if (rare) call();`
-fn loop_with_rare_call(clobbers: RegisterSet) -> Function {
+fn loop_with_rare_call(clobbers: RegSet) -> Function {
     let mut function = Function::new(3);
     let body = Some(function.add_loop(None));
     function.start_block(1.0, None);
@@ -58,27 +58,29 @@ fn loop_with_rare_call(clobbers: RegisterSet) -> Function {
     function
 }
 
+fn all_edits(function: &Function, allocation: &Allocation) -> Vec<Edit> {
+    function.blocks().flat_map(|block| edits_in(function, allocation, block.0)).collect()
+}
+
 #[test]
 fn a_counter_is_saved_only_around_the_rare_call() {
     let (machine, clobbers) = machine(4, 0);
     let function = loop_with_rare_call(clobbers);
-    let allocation = checked(&function, &machine, Algorithm::Greedy);
+    let allocation = checked(&function, &machine, Algorithm::default());
     assert!(matches!(
         edits_in(&function, &allocation, 2)[..],
         [Edit::Spill { .. }, Edit::Reload { .. }]
     ));
-    assert_eq!(allocation.edits.len(), 2);
+    assert_eq!(all_edits(&function, &allocation).len(), 2);
 }
 
 #[test]
 fn a_costly_register_is_opened_only_if_that_pays() {
     let (mut machine, clobbers) = machine(4, 1);
     let function = loop_with_rare_call(clobbers);
-    assert_eq!(checked(&function, &machine, Algorithm::Greedy).edits, []);
+    assert_eq!(all_edits(&function, &checked(&function, &machine, Algorithm::default())), []);
     machine.first_use_cost = 10.0;
-    assert!(
-        !checked(&function, &machine, Algorithm::Greedy).written_registers().contains(Register(3))
-    );
+    assert!(!checked(&function, &machine, Algorithm::default()).registers.contains(&register(3)));
 }
 
 #[test]
@@ -99,7 +101,7 @@ fn two_loops_take_turns_with_the_registers() {
     function.start_block(1.0, None);
     (0..8).for_each(|variable| _ = function.push(&[read(variable)], NONE));
     end(&mut function, &[]);
-    let allocation = checked(&function, &machine, Algorithm::Greedy);
+    let allocation = checked(&function, &machine, Algorithm::default());
     assert_eq!(edits_in(&function, &allocation, 1), []);
     assert_eq!(edits_in(&function, &allocation, 3), []);
 }
@@ -116,13 +118,13 @@ fn a_constant_is_recomputed_and_slots_are_shared() {
         function.push(&[read(variable), read(2)], NONE);
     }
     end(&mut function, &[]);
-    for algorithm in ALGORITHMS {
+    for algorithm in Algorithm::built_in() {
         let allocation = checked(&function, &machine, algorithm);
         assert!(allocation.is_deleted(constant));
         assert_eq!(allocation.slot_count(), 1);
     }
     function.returns_twice = true;
-    assert_eq!(checked(&function, &machine, Algorithm::Greedy).slot_count(), 2);
+    assert_eq!(checked(&function, &machine, Algorithm::default()).slot_count(), 2);
 }
 
 #[test]
@@ -130,16 +132,15 @@ fn hints_leave_no_move_between_fixed_registers() {
     let (machine, clobbers) = machine(6, 0);
     let mut function = Function::new(3);
     function.start_block(1.0, None);
-    function.push(&[Operand::new(Variable(0), Role::FixedDef(Register(3)))], NONE);
-    function.push_copy(Variable(1), Variable(0));
-    function.push(&[def(2), read(1)], NONE);
+    function.push(&[Operand::new(Variable(0), Role::FixedDef(register(3)))], NONE);
+    function.push(&[def(2), read(0)], NONE);
     function.push(
         &[(0, 3), (2, 4)]
-            .map(|(from, to)| Operand::new(Variable(from), Role::FixedUse(Register(to)))),
+            .map(|(from, to)| Operand::new(Variable(from), Role::FixedUse(register(to)))),
         clobbers,
     );
-    for algorithm in ALGORITHMS {
-        assert_eq!(checked(&function, &machine, algorithm).edits, []);
+    for algorithm in Algorithm::built_in() {
+        assert_eq!(all_edits(&function, &checked(&function, &machine, algorithm)), []);
     }
 }
 
@@ -150,11 +151,9 @@ fn too_many_operands_are_an_error() {
     function.start_block(1.0, None);
     (0..3).for_each(|variable| _ = function.push(&[def(variable)], NONE));
     let instruction = function.push(&[read(0), read(1), read(2)], NONE);
-    for algorithm in ALGORITHMS {
-        assert_eq!(
-            allocate(&function, &machine, algorithm).err(),
-            Some(TooFewRegisters { instruction })
-        );
+    for algorithm in Algorithm::built_in() {
+        let error = algorithm.allocate(&function, &machine, None).unwrap_err();
+        assert_eq!(error, Error::at(instruction, "too few registers are on offer".into()));
     }
 }
 
@@ -162,15 +161,17 @@ fn too_many_operands_are_an_error() {
 fn the_checker_rejects_each_kind_of_damage() {
     let (machine, clobbers) = machine(4, 0);
     let function = loop_with_rare_call(clobbers);
-    let sound = checked(&function, &machine, Algorithm::Greedy);
-    let harmless = Edit::Move { to: Register(0), from: Register(0) };
+    let sound = checked(&function, &machine, Algorithm::default());
+    let harmless = Edit::Move { to: register(0), from: register(0) };
+    let places: Vec<_> =
+        function.instructions().filter(|&at| !sound.before(at).is_empty()).collect();
     let damages: [&dyn Fn(&mut Allocation); 6] = [
-        &|allocation| allocation.edits[0] = harmless,
-        &|allocation| allocation.edits[1] = harmless,
-        &|allocation| allocation.registers[2] = Register(3),
-        &|allocation| allocation.deleted[0] = true,
+        &|allocation| allocation.before.get_mut(places[0])[0] = harmless,
+        &|allocation| allocation.before.get_mut(places[1])[0] = harmless,
+        &|allocation| allocation.registers[2] = register(3),
+        &|allocation| allocation.deleted[Instruction(0)] = true,
         &|allocation| allocation.slot_count = 0,
-        &|allocation| allocation.written = NONE,
+        &|allocation| allocation.registers[0] = register(9),
     ];
     for (index, damage) in damages.iter().enumerate() {
         let mut allocation = sound.clone();
