@@ -7,6 +7,7 @@ mod dwarf;
 mod explain;
 mod grading;
 mod guide;
+mod host;
 mod linking;
 mod llvm;
 mod llvm_notation;

@@ -14,4 +14,4 @@ int __chunk_resize(void *memory, size_t size); /* In place; 0 if that cannot be 
 /* lib/heap/guarded.c */
 void *__guarded_allocate(size_t alignment, size_t size);
 void __guarded_free(void *memory);
-size_t __guarded_size(void *memory);
+void *__guarded_reallocate(void *memory, size_t size);

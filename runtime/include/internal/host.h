@@ -26,6 +26,7 @@ enum service {
     EVENT_ALLOCATED = 16,
     EVENT_FREED,
     EVENT_BOOKKEEPING,
+    EVENT_RESIZED,
 };
 
 enum open_flag {

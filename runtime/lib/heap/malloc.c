@@ -40,9 +40,11 @@ void *realloc(void *memory, size_t size) {
         free(memory);
         return NULL;
     }
-    if (!GUARDED && __chunk_resize(memory, size))
+    if (GUARDED)
+        return reported(__guarded_reallocate(memory, size));
+    if (__chunk_resize(memory, size))
         return memory;
-    size_t old_size = GUARDED ? __guarded_size(memory) : __chunk_capacity(memory);
+    size_t old_size = __chunk_capacity(memory);
     void *moved = malloc(size);
     if (moved) {
         memcpy(moved, memory, size < old_size ? size : old_size);

@@ -36,6 +36,10 @@ impl Session<'_> {
         let Session { program, options, inputs, alarm, .. } = *self;
         let terminal = Terminal::new(alarm.clone());
         let mut system = terminal.system();
+        // A program that went back in the debugger's own input would repeat its commands.
+        if options.debug != Some(None) {
+            system.allow_seeking();
+        }
         if let Some(folder) = &options.dir {
             system.grant(folder).map_err(|error| Failure::file(folder, &error))?;
         }

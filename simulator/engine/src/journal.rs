@@ -109,6 +109,14 @@ impl Host for Journaled<'_> {
         self.done(|host| host.rename(from, to))
     }
 
+    fn hole(&mut self, descriptor: u32) -> u32 {
+        self.reply(|journal| Ok(journal.host.hole(descriptor))).unwrap_or(0)
+    }
+
+    fn exists(&mut self, path: &[u8]) -> bool {
+        self.reply(|journal| Ok(journal.host.exists(path).into())) == Ok(1)
+    }
+
     fn flush(&mut self) -> Result<(), Errno> {
         self.host.flush()
     }

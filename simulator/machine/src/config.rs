@@ -44,7 +44,8 @@ pub enum Engine {
 pub struct Limits {
     pub instructions: u64,
     pub cycles: u64,
-    /// Bytes written to streams and files together. The write that would pass this is cut short.
+    /// The room that streams and files may take together: the bytes written, the holes left before
+    /// them, and a block for each file past the first few. The write that would pass it is cut short.
     pub output: u64,
 }
 

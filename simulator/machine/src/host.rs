@@ -18,6 +18,8 @@ pub enum Errno {
     IsADirectory = 21,
     Invalid = 22,
     TooManyFiles = 24,
+    /// The limit on output is reached. The program never sees this: the run ends instead.
+    OverLimit = 27,
     NoSpace = 28,
     CannotSeek = 29,
     /// Nobody reads the stream. The program never sees this: the run ends instead.
@@ -66,6 +68,15 @@ pub trait Host {
 
     fn rename(&mut self, from: &[u8], to: &[u8]) -> Result<(), Errno> {
         Err(Errno::Denied)
+    }
+
+    /// How far past the end of its file the next write would land.
+    fn hole(&mut self, descriptor: u32) -> u32 {
+        0
+    }
+
+    fn exists(&mut self, path: &[u8]) -> bool {
+        false
     }
 
     /// Passes on whatever output has been held back.

@@ -25,6 +25,7 @@ mod layout;
 mod machine;
 mod memory;
 mod observer;
+mod room;
 mod services;
 #[cfg_attr(not(all(unix, target_arch = "x86_64")), path = "no_translator.rs")]
 mod translator;

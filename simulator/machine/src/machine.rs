@@ -9,6 +9,7 @@ use cpu0_isa::{Cpu, Instruction, Reg, status};
 use cpu0_timing::Timing;
 
 use crate::code::Code;
+use crate::room::Room;
 use crate::translator::Translations;
 use crate::{Config, Finding, Layout, Memory, Request, Severity, Stop};
 
@@ -69,7 +70,7 @@ pub struct Machine {
     pub(crate) plain_stores_from: u32,
     /// The interpreter looks up from its work once this many instructions have run.
     pub(crate) deadline: u64,
-    pub(crate) bytes_written: u64,
+    pub(crate) room: Room,
     /// The latest request that was served.
     pub(crate) served: Option<Request>,
     pub(crate) findings: Vec<Finding>,
@@ -90,17 +91,14 @@ impl Machine {
         if size > ADDRESS_LIMIT {
             return Err(LoadError::new("memory can be 2 GiB at most"));
         }
-        if !Memory::is_available(size) {
-            return Err(LoadError::new(format!(
-                "the host cannot spare {size} bytes; see --memory"
-            )));
-        }
+        let mut memory = Memory::new(size, image.endian).ok_or_else(|| {
+            LoadError::new(format!("the host cannot spare {size} bytes; see --memory"))
+        })?;
         let too_small = || {
             LoadError::new(format!(
                 "the program needs {needed} bytes of memory and there are {size}; see --memory"
             ))
         };
-        let mut memory = Memory::new(size, image.endian);
         for segment in &image.segments {
             let filled = segment.bytes.len() as u32;
             memory.write(segment.address, &segment.bytes).ok_or_else(too_small)?;
@@ -121,7 +119,7 @@ impl Machine {
             translations: Translations::default(),
             plain_stores_from: layout.writable_from(),
             deadline: 0,
-            bytes_written: 0,
+            room: Room::new(config.limits.output),
             served: None,
             findings: Vec::new(),
             warned: BTreeSet::new(),

@@ -15,15 +15,9 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub(crate) fn new(size: u32, endian: Endian) -> Memory {
-        Memory { complemented: vec![0; size as usize], endian }
-    }
-
-    /// Tries a large allocation out, since a failure of the real one aborts the process.
-    pub(crate) fn is_available(size: u32) -> bool {
-        const LARGE: u32 = 64 << 20;
-        let mut trial = Vec::<u8>::new();
-        size < LARGE || std::hint::black_box(&mut trial).try_reserve_exact(size as usize).is_ok()
+    /// Fails if the host cannot spare the room.
+    pub(crate) fn new(size: u32, endian: Endian) -> Option<Memory> {
+        Some(Memory { complemented: bytemuck::try_zeroed_vec(size as usize).ok()?, endian })
     }
 
     pub fn size(&self) -> u32 {
@@ -104,7 +98,7 @@ fn span(address: u32, length: usize) -> Range<usize> {
 impl Clone for Memory {
     fn clone(&self) -> Memory {
         const PAGE: usize = 4096;
-        let mut copy = Memory::new(self.size(), self.endian);
+        let mut copy = Memory { complemented: vec![0; self.complemented.len()], ..*self };
         for (to, from) in copy.complemented.chunks_mut(PAGE).zip(self.complemented.chunks(PAGE)) {
             if from != &[0; PAGE][..from.len()] {
                 to.copy_from_slice(from);

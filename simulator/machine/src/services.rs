@@ -1,5 +1,5 @@
 //! The machine's side of the host interface: it moves requests and buffers between the program's
-//! memory and a [`Host`], and enforces the limit on output.
+//! memory and a [`Host`].
 
 use std::io::SeekFrom;
 
@@ -26,6 +26,7 @@ pub enum Service {
     Allocated,
     Freed,
     Bookkeeping,
+    Resized,
     Unknown,
 }
 
@@ -55,23 +56,8 @@ impl Service {
             16 => Service::Allocated,
             17 => Service::Freed,
             18 => Service::Bookkeeping,
+            19 => Service::Resized,
             _ => Service::Unknown,
-        }
-    }
-}
-
-/// A request either fails for the program to see, or stops the run.
-enum Failure {
-    Error(Errno),
-    Stop(Stop),
-}
-
-impl From<Errno> for Failure {
-    fn from(error: Errno) -> Failure {
-        match error {
-            Errno::BrokenPipe => Failure::Stop(Stop::OutputClosed),
-            Errno::Interrupted => Failure::Stop(Stop::Paused),
-            _ => Failure::Error(error),
         }
     }
 }
@@ -109,10 +95,9 @@ impl Machine {
 
     /// Writes to the console.
     pub(crate) fn print(&mut self, bytes: &[u8], host: &mut dyn Host) -> Result<(), Stop> {
-        self.write_within_limit(1, bytes, host).map_err(|failure| match failure {
-            Failure::Stop(stop) => stop,
-            Failure::Error(_) => Stop::OutputFailed,
-        })
+        self.room
+            .write(host, 1, bytes)
+            .map_err(|error| stop_for(error).unwrap_or(Stop::OutputFailed))
     }
 
     /// Serves the request at `address`.
@@ -126,8 +111,7 @@ impl Machine {
         let (service, arguments) = (Service::numbered(field(0)), [4, 8, 12].map(field));
         let result = match self.carry_out(service, arguments, host) {
             Ok(result) => result as i32,
-            Err(Failure::Error(error)) => -(error as i32),
-            Err(Failure::Stop(stop)) => return Err(stop),
+            Err(error) => stop_for(error).map_or(Ok(-(error as i32)), Err)?,
         };
         self.write_memory(address + RESULT, &self.memory.endian().word_bytes(result as u32));
         self.served = Some(Request { address, service, arguments, result });
@@ -139,9 +123,9 @@ impl Machine {
         service: Service,
         [a, b, c]: [u32; 3],
         host: &mut dyn Host,
-    ) -> Result<u32, Failure> {
+    ) -> Result<u32, Errno> {
         match service {
-            Service::Open => return Ok(host.open(&self.path(a)?, open_flags(b)?)?),
+            Service::Open => return self.room.open(host, &self.path(a)?, open_flags(b)?),
             Service::Close => host.close(a)?,
             Service::Read => {
                 self.require_writable(b, c)?;
@@ -153,37 +137,22 @@ impl Machine {
             Service::Write => {
                 let bytes =
                     self.memory.read(b, c).filter(|_| c == 0 || b >= self.layout.null_limit);
-                self.write_within_limit(a, &bytes.ok_or(Errno::BadAddress)?, host)?;
+                self.room.write(host, a, &bytes.ok_or(Errno::BadAddress)?)?;
                 return Ok(c);
             }
-            Service::Seek => return Ok(host.seek(a, seek_position(b as i32, c)?)?),
-            Service::Remove => host.remove(&self.path(a)?)?,
-            Service::Rename => host.rename(&self.path(a)?, &self.path(b)?)?,
+            Service::Seek => return host.seek(a, seek_position(b as i32, c)?),
+            Service::Remove => self.room.remove(host, &self.path(a)?)?,
+            Service::Rename => self.room.rename(host, &self.path(a)?, &self.path(b)?)?,
             Service::Cycles => {
                 self.require_writable(a, 8)?;
                 let halves = [self.cycles() as u32, (self.cycles() >> 32) as u32];
                 let halves = halves.map(|half| self.memory.endian().word_bytes(half));
                 self.write_memory(a, halves.as_flattened());
             }
-            Service::Allocated | Service::Freed | Service::Bookkeeping => {}
-            Service::Unknown => return Err(Errno::UnknownService.into()),
+            Service::Allocated | Service::Freed | Service::Bookkeeping | Service::Resized => {}
+            Service::Unknown => return Err(Errno::UnknownService),
         }
         Ok(0)
-    }
-
-    fn write_within_limit(
-        &mut self,
-        descriptor: u32,
-        bytes: &[u8],
-        host: &mut dyn Host,
-    ) -> Result<(), Failure> {
-        let allowed = (self.config.limits.output - self.bytes_written).min(bytes.len() as u64);
-        host.write(descriptor, &bytes[..allowed as usize])?;
-        self.bytes_written += allowed;
-        if allowed < bytes.len() as u64 {
-            return Err(Failure::Stop(Stop::Limit(Limit::Output)));
-        }
-        Ok(())
     }
 
     fn may_write(&self, address: u32, length: u32) -> bool {
@@ -199,6 +168,16 @@ impl Machine {
     fn path(&self, address: u32) -> Result<Vec<u8>, Errno> {
         let path = self.memory.string(address, LONGEST_PATH);
         path.filter(|_| address >= self.layout.null_limit).ok_or(Errno::BadAddress)
+    }
+}
+
+/// Some errors stop the run, where the others are for the program to see.
+fn stop_for(error: Errno) -> Option<Stop> {
+    match error {
+        Errno::Interrupted => Some(Stop::Paused),
+        Errno::OverLimit => Some(Stop::Limit(Limit::Output)),
+        Errno::BrokenPipe => Some(Stop::OutputClosed),
+        _ => None,
     }
 }
 

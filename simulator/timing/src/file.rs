@@ -32,9 +32,8 @@ impl fmt::Display for ModelError {
 impl std::error::Error for ModelError {}
 
 impl Model {
-    /// Reads a machine file. The model is called `name` unless the file names it.
+    /// Reads the decoded text of a machine file. The model is called `name` unless the file names it.
     pub fn parse(name: &str, text: &str) -> Result<Model, ModelError> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         read(name, text).map_err(|(span, message)| {
             let before = &text[..text.floor_char_boundary(span.start)];
             let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);

@@ -183,9 +183,6 @@ fn a_wrong_machine_file_is_told_its_line() {
 }
 
 #[test]
-fn a_file_saved_on_windows_is_the_same_machine() {
-    let text = include_str!("../presets/cached.toml");
-    let saved = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
-    assert_eq!(Model::parse("cached", &saved).ok(), Model::preset("cached"));
+fn the_presets_are_valid() {
     assert!(Model::PRESETS.iter().all(|name| Model::preset(name).is_some()));
 }

@@ -2,12 +2,16 @@
 //! Valgrind to detect undefined value errors with bit-precision" (2005).
 //!
 //! Each rule gives the bits of the result that the undefined bits of the operands could change.
-//! None misses a bit. All but those for products and undefined shift counts add none either, which
-//! is what lets a bit-field be tested, or a padded struct be compared field by field, in a word
-//! that is otherwise undefined.
+//! None misses a bit. Those for sums, logic and comparisons add none either, which is what lets a
+//! bit-field be tested, or a padded struct be compared field by field, in a word that is otherwise
+//! undefined.
+//!
+//! Products and quotients are bounded by the least and the greatest values of their operands. That
+//! is enough for an optimiser's `(word >> 20) / 10`, which it turns into `word / (10 << 20)` and
+//! that into a product: the padding below the field changes only bits that are shifted out.
 
 /// A word, and which of its bits are undefined.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Bits {
     pub value: u32,
     pub undefined: u32,
@@ -28,6 +32,15 @@ impl Bits {
 
     fn most(self) -> u32 {
         self.value | self.undefined
+    }
+
+    /// The least and the greatest value that it may have.
+    pub fn bounds(self) -> [u64; 2] {
+        [self.least(), self.most()].map(u64::from)
+    }
+
+    pub fn signed_bounds(self) -> [i64; 2] {
+        self.signed().bounds().map(|bound| bound as i64 - (1 << 31))
     }
 
     pub fn is_surely_zero(self) -> bool {
@@ -66,7 +79,35 @@ pub fn multiply(a: Bits, b: Bits) -> u32 {
     let spoiled = |a: Bits, b: Bits| {
         u32::MAX.unbounded_shl(a.undefined.trailing_zeros() + b.most().trailing_zeros())
     };
-    spoiled(a, b) | spoiled(b, a)
+    (spoiled(a, b) | spoiled(b, a)) & long_product(a.bounds(), b.bounds()) as u32
+}
+
+/// Of a 64-bit product, given the bounds of its factors. It lies between those of the corners.
+pub fn long_product<T: Into<i128>>(first: [T; 2], second: [T; 2]) -> u64 {
+    let ([a, b], [c, d]) = (first.map(T::into), second.map(T::into));
+    let corners = [a * c, a * d, b * c, b * d].map(|corner| corner as u64);
+    corners.iter().fold(0, |undefined, &corner| undefined | between(corners[0], corner))
+}
+
+/// Of an unsigned quotient, given the bounds of its operands.
+pub fn quotient([least, most]: [u64; 2], [least_divisor, most_divisor]: [u64; 2]) -> u64 {
+    if least_divisor == 0 { u64::MAX } else { between(least / most_divisor, most / least_divisor) }
+}
+
+/// Of an unsigned remainder, which by a power of two only masks.
+pub fn remainder([least, most]: [u64; 2], [divisor, most_divisor]: [u64; 2]) -> u64 {
+    let is_mask = divisor == most_divisor && divisor.is_power_of_two();
+    if is_mask { (least ^ most) & (divisor - 1) } else { u64::MAX }
+}
+
+/// Of a value between two others: all bits but the leading ones that they share.
+fn between(one: u64, other: u64) -> u64 {
+    u64::MAX.unbounded_shr((one ^ other).leading_zeros())
+}
+
+/// Whether the sum may or may not carry out of the word.
+pub fn carry_is_open(a: Bits, b: Bits) -> bool {
+    a.least().overflowing_add(b.least()).1 != a.most().overflowing_add(b.most()).1
 }
 
 pub fn and(a: Bits, b: Bits) -> u32 {
@@ -87,7 +128,7 @@ pub fn shift(a: Bits, count: Bits, operation: impl Fn(u32, u32) -> u32) -> u32 {
 }
 
 pub fn leading_zeros(a: Bits) -> u32 {
-    if a.least().leading_zeros() == a.most().leading_zeros() { 0 } else { 63 }
+    between(a.least().leading_zeros().into(), a.most().leading_zeros().into()) as u32
 }
 
 /// Of a choice between `a` and `b` that is itself undefined.
@@ -165,10 +206,21 @@ mod tests {
             prop_assert_eq!(leading_zeros(a) != 0, varying(a, b, |x, _| x.leading_zeros()) != 0);
             prop_assert_eq!(varying(a, b, u32::wrapping_mul) & !multiply(a, b), 0);
             prop_assert_eq!(varying(a, b, u32::unbounded_shr) & !shift(a, b, u32::unbounded_shr), 0);
+            prop_assert_eq!(varying(a, b, |x, _| x.leading_zeros()) & !leading_zeros(a), 0);
+            let high = |product: u64| (product >> 32) as u32;
+            let unsigned = varying(a, b, |x, y| high(u64::from(x) * u64::from(y)));
+            prop_assert_eq!(unsigned & !high(long_product(a.bounds(), b.bounds())), 0);
+            let signed = varying(a, b, |x, y| high((x as i32 as i64 * y as i32 as i64) as u64));
+            prop_assert_eq!(signed & !high(long_product(a.signed_bounds(), b.signed_bounds())), 0);
+            let quotients = varying(a, b, |x, y| x.checked_div(y).unwrap_or(!x));
+            prop_assert_eq!(quotients & !quotient(a.bounds(), b.bounds()) as u32, 0);
+            let remainders = varying(a, b, |x, y| x.checked_rem(y).unwrap_or(!x));
+            prop_assert_eq!(remainders & !remainder(a.bounds(), b.bounds()) as u32, 0);
 
             let varies = |test: fn(u32, u32) -> bool| varying(a, b, |x, y| test(x, y).into()) != 0;
             prop_assert_eq!(compare(a, b).leave_open(Outcomes::LESS), varies(|x, y| x < y));
             prop_assert_eq!(compare(a, b).leave_open(Outcomes::EQUAL), varies(|x, y| x == y));
+            prop_assert_eq!(carry_is_open(a, b), varies(|x, y| x.wrapping_add(y) < x));
             let signed = compare(a.signed(), b.signed());
             prop_assert_eq!(signed.leave_open(Outcomes::GREATER), varies(|x, y| x as i32 > y as i32));
         }

@@ -170,7 +170,9 @@ impl Validator {
         // Of `rc` and the immediate an instruction has one at most, and the other reads as 0.
         let (b, mut c) = (self.bits(machine, rb), self.bits(machine, rc));
         c.value |= immediate as u32;
-        let is_less = |b, c| u32::from(bits::compare(b, c).leave_open(Outcomes::LESS));
+        let is_less = |outcomes: Outcomes| u32::from(outcomes.leave_open(Outcomes::LESS));
+        // A rotation looks only at the sign of its count, and at the low five bits.
+        let turn = Bits { undefined: c.undefined & 0x8000_001f, ..c };
         let undefined = match op {
             Op::Xor | Op::Subu | Op::Sub | Op::Slt | Op::Sltu if rb == rc => 0,
             Op::Addiu | Op::Addu | Op::Add => bits::add(b, c),
@@ -181,18 +183,43 @@ impl Validator {
             Op::Xor | Op::Xori => b.undefined | c.undefined,
             Op::Clz => bits::leading_zeros(b),
             Op::Clo => bits::leading_zeros(b.complement()),
-            Op::Rol | Op::Rolv => bits::shift(b, c, u32::rotate_left),
-            Op::Ror | Op::Rorv => bits::shift(b, c, u32::rotate_right),
+            Op::Rol | Op::Rolv => bits::shift(b, turn, u32::rotate_left),
+            Op::Ror | Op::Rorv => bits::shift(b, turn, u32::rotate_right),
             Op::Shl | Op::Shlv => bits::shift(b, c, u32::unbounded_shl),
             Op::Shr | Op::Shrv => bits::shift(b, c, u32::unbounded_shr),
             Op::Sra | Op::Srav => {
                 bits::shift(b, c, |word, count| (word as i32).unbounded_shr(count) as u32)
             }
-            Op::Slt | Op::Slti => is_less(b.signed(), c.signed()),
-            Op::Sltu | Op::Sltiu => is_less(b, c),
+            Op::Slt | Op::Slti => is_less(bits::compare(b.signed(), c.signed())),
+            Op::Sltiu => is_less(bits::compare(b, c)),
+            Op::Sltu => is_less(self.compare_unsigned(machine, rb, rc)),
             _ => unreachable!("`{instruction}` is no arithmetic on a register"),
         };
         self.registers.set(ra.index(), self.merged(rb, rc).with_bits(undefined));
+        // An addition of `$zero` is a move.
+        if op == Op::Addu && rb != Reg::ZERO && rc != Reg::ZERO {
+            self.registers.addends[ra.index()] = [b, c];
+        }
+    }
+
+    /// With no carry flag, a 64-bit addition asks whether the low sum is less than one of its
+    /// addends. The two share their undefined bits, so the answer may be sure though their ranges
+    /// overlap, as when 0 is added to a bit-field.
+    fn compare_unsigned(&self, machine: &Machine, first: Reg, second: Reg) -> Outcomes {
+        let (sum, other) = (self.bits(machine, first), self.bits(machine, second));
+        let outcomes = bits::compare(sum, other);
+        let [a, b] = self.registers.addends[first.index()];
+        let is_sum =
+            sum == Bits { value: a.value.wrapping_add(b.value), undefined: bits::add(a, b) };
+        if is_sum && [a, b].contains(&other) && !bits::carry_is_open(a, b) {
+            let less = sum.value < other.value;
+            return Outcomes {
+                less,
+                equal: outcomes.equal && !less,
+                greater: outcomes.greater && !less,
+            };
+        }
+        outcomes
     }
 
     #[inline(never)]
@@ -213,14 +240,18 @@ impl Validator {
     #[inline(never)]
     fn spoil_hi_lo(&mut self, machine: &Machine, Instruction { op, ra, rb, .. }: Instruction) {
         let (a, b) = (self.bits(machine, ra), self.bits(machine, rb));
+        let product = |whole: u64| (whole >> 32, bits::multiply(a, b).into());
         let (high, low) = match op {
-            Op::Div | Op::Divu => (u32::MAX, u32::MAX),
-            _ if a.is_surely_zero() || b.is_surely_zero() => (0, 0),
-            _ => (u32::MAX, bits::multiply(a, b)),
+            Op::Mult => product(bits::long_product(a.signed_bounds(), b.signed_bounds())),
+            Op::Multu => product(bits::long_product(a.bounds(), b.bounds())),
+            Op::Divu => {
+                (bits::remainder(a.bounds(), b.bounds()), bits::quotient(a.bounds(), b.bounds()))
+            }
+            _ => (u64::MAX, u64::MAX),
         };
         let doubt = self.merged(ra, rb);
-        self.registers.set(HI, doubt.with_bits(high));
-        self.registers.set(LO, doubt.with_bits(low));
+        self.registers.set(HI, doubt.with_bits(high as u32));
+        self.registers.set(LO, doubt.with_bits(low as u32));
     }
 
     #[inline(never)]
@@ -229,7 +260,7 @@ impl Validator {
         let outcomes = match op {
             _ if rb == rc => Outcomes::EQUAL,
             Op::Cmp => bits::compare(b.signed(), c.signed()),
-            _ => bits::compare(b, c),
+            _ => self.compare_unsigned(machine, rb, rc),
         };
         let flag = |bit, test| if outcomes.leave_open(test) { bit } else { 0 };
         let kept = self.registers.get(SW).bits & !FLAGS;

@@ -1,7 +1,8 @@
 //! The blocks of the heap, as the allocator's events tell of them.
 //!
-//! A flag for each byte answers the one question that every load and store asks. The map of blocks
-//! serves only the events and the messages.
+//! A table of pages answers the one question that every load and store asks: is this byte live?
+//! Only a page in which a block starts or ends needs a flag for each byte, so a large block costs
+//! little more than a small one. The map of blocks serves only the events and the messages.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,6 +10,15 @@ use std::ops::Range;
 use cpu0_machine::{Machine, Stop};
 
 use crate::place;
+
+const PAGE: usize = 4096;
+
+/// Which bytes of a page lie in a live block.
+#[derive(Clone, Debug)]
+enum Page {
+    Uniform(bool),
+    Mixed(Box<[bool; PAGE]>),
+}
 
 #[derive(Clone, Debug)]
 pub struct Block {
@@ -21,8 +31,9 @@ pub struct Block {
 #[derive(Clone, Debug)]
 pub struct Heap {
     start: u32,
-    /// For each byte from `start` to the end of the heap, whether it lies in a live block.
-    live: Vec<bool>,
+    size: u32,
+    /// From `start` to the end of the heap.
+    pages: Vec<Page>,
     /// By address. A freed block stays until its place is taken. No two overlap.
     pub blocks: BTreeMap<u32, Block>,
     /// Whether the allocator is working on its own records.
@@ -31,27 +42,35 @@ pub struct Heap {
 
 impl Heap {
     pub fn new(start: u32) -> Heap {
-        Heap { start, live: Vec::new(), blocks: BTreeMap::new(), is_bookkeeping: false }
+        Heap { start, size: 0, pages: Vec::new(), blocks: BTreeMap::new(), is_bookkeeping: false }
     }
 
     pub fn holds(&self, address: u32) -> bool {
-        (address.wrapping_sub(self.start) as usize) < self.live.len()
+        address.wrapping_sub(self.start) < self.size
     }
 
     /// Of an access of a word at most, which cannot span the gap between two blocks.
     #[inline(always)]
     pub fn allows(&self, address: u32, size: u32) -> bool {
-        let first = address.wrapping_sub(self.start) as usize;
-        self.live.get(first).is_none_or(|&is_live| {
-            is_live && self.live.get(first + size as usize - 1) == Some(&true)
-                || self.is_bookkeeping
-        })
+        !self.holds(address)
+            || self.is_live(address) && self.is_live(address + size - 1)
+            || self.is_bookkeeping
+    }
+
+    #[inline(always)]
+    fn is_live(&self, address: u32) -> bool {
+        let offset = (address - self.start) as usize;
+        match self.pages.get(offset / PAGE) {
+            Some(Page::Mixed(flags)) => flags[offset % PAGE],
+            page => matches!(page, Some(Page::Uniform(true))),
+        }
     }
 
     /// Follows the end of the heap, which only grows.
     pub fn grow(&mut self, machine: &Machine) {
         let end = machine.stack_limit().unwrap_or(0).min(machine.memory().size());
-        self.live.resize(self.live.len().max(end.saturating_sub(self.start) as usize), false);
+        self.size = self.size.max(end.saturating_sub(self.start));
+        self.pages.resize((self.size as usize).div_ceil(PAGE), Page::Uniform(false));
     }
 
     pub fn allocate(&mut self, address: u32, block: Block) {
@@ -65,14 +84,14 @@ impl Heap {
         self.blocks.insert(address, block);
     }
 
-    /// Ends the life of the block at `address`, or says why there is none.
-    pub fn free(&mut self, machine: &Machine, address: u32, site: u32) -> Result<(), String> {
+    /// Ends the life of the block at `address` and gives its size, or says why there is none.
+    pub fn free(&mut self, machine: &Machine, address: u32, site: u32) -> Result<u32, String> {
         match self.blocks.get_mut(&address) {
             Some(block @ Block { freed_at: None, .. }) => {
                 block.freed_at = Some(site);
-                let end = address.saturating_add(block.size);
-                self.mark(address..end, false);
-                Ok(())
+                let size = block.size;
+                self.mark(address..address.saturating_add(size), false);
+                Ok(size)
             }
             Some(block) => Err(format!(
                 "this frees {}; a block may be freed only once",
@@ -87,8 +106,21 @@ impl Heap {
 
     fn mark(&mut self, range: Range<u32>, is_live: bool) {
         let [first, end] = [range.start, range.end]
-            .map(|address| (address.saturating_sub(self.start) as usize).min(self.live.len()));
-        self.live[first..end].fill(is_live);
+            .map(|address| address.saturating_sub(self.start).min(self.size) as usize);
+        for (number, page) in
+            self.pages.iter_mut().enumerate().take(end.div_ceil(PAGE)).skip(first / PAGE)
+        {
+            let part = first.saturating_sub(number * PAGE)..(end - number * PAGE).min(PAGE);
+            match page {
+                _ if part.len() == PAGE => *page = Page::Uniform(is_live),
+                Page::Mixed(flags) => flags[part].fill(is_live),
+                Page::Uniform(rest) => {
+                    let mut flags = Box::new([*rest; PAGE]);
+                    flags[part].fill(is_live);
+                    *page = Page::Mixed(flags);
+                }
+            }
+        }
     }
 
     /// The fault of the instruction at `pc`, whose `action` touches a byte that is not live.

@@ -4,10 +4,11 @@
 //! variable that was never set, and then not use it. The branches inside `__muldf3` are no business
 //! of that program's. So a helper gets its operands as defined, and its result is undefined instead.
 
-use cpu0_isa::Reg;
+use cpu0_isa::{Endian, Reg};
 use cpu0_machine::Machine;
 
 use crate::Validator;
+use crate::bits::{self, Bits};
 use crate::shadow::Doubt;
 
 /// If this is libgcc's name for such a helper, how many words its operands take.
@@ -37,18 +38,42 @@ pub fn operand_words(name: &str) -> Option<u32> {
 }
 
 impl Validator {
-    /// Defines the first `words` of a call's arguments, and gives what was undefined among them.
+    /// Defines the first `words` of the arguments of the helper at `pc`, and gives what was
+    /// undefined among them, if that could change its result.
     pub(crate) fn take_operands(&mut self, machine: &Machine, words: u32) -> Doubt {
-        let mut doubt = Doubt::NONE;
-        for register in [Reg::A0, Reg::A1].into_iter().take(words as usize) {
-            doubt = doubt.merge(self.registers.get(register.index()));
-            self.registers.define(register.index());
+        let (mut doubt, mut operands) = (Doubt::NONE, [Bits::default(); 4]);
+        for (word, operand) in (0..words).zip(&mut operands) {
+            let (value, taken) = self.take_argument(machine, word);
+            *operand = Bits { value, undefined: taken.bits };
+            doubt = doubt.merge(taken);
         }
-        for word in 2..words {
-            let address = machine.registers[Reg::SP].wrapping_add(4 * word);
-            doubt = doubt.merge(self.memory.load(address, 4));
-            self.memory.store(address, 4, Doubt::NONE);
-        }
-        doubt
+        if doubt.bits != 0 && divides_surely(machine, operands) { Doubt::NONE } else { doubt }
     }
+
+    fn take_argument(&mut self, machine: &Machine, word: u32) -> (u32, Doubt) {
+        if let Some(&register) = [Reg::A0, Reg::A1].get(word as usize) {
+            let doubt = self.registers.get(register.index());
+            self.registers.define(register.index());
+            return (machine.registers[register], doubt);
+        }
+        let address = machine.registers[Reg::SP].wrapping_add(4 * word);
+        let doubt = self.memory.load(address, 4);
+        self.memory.store(address, 4, Doubt::NONE);
+        (machine.memory().word(address).unwrap_or(0), doubt)
+    }
+}
+
+/// Whether the helper at `pc` is an unsigned long division whose result no undefined bit changes.
+#[cold]
+fn divides_surely(machine: &Machine, [a, b, c, d]: [Bits; 4]) -> bool {
+    let bounds = |first: Bits, second: Bits| {
+        let is_big = machine.memory().endian() == Endian::Big;
+        let (high, low) = if is_big { (first, second) } else { (second, first) };
+        [0, 1].map(|end| high.bounds()[end] << 32 | low.bounds()[end])
+    };
+    machine.image().symbols.at(machine.pc()).any(|symbol| match &*symbol.name {
+        "__udivdi3" => bits::quotient(bounds(a, b), bounds(c, d)) == 0,
+        "__umoddi3" => bits::remainder(bounds(a, b), bounds(c, d)) == 0,
+        _ => false,
+    })
 }

@@ -11,10 +11,11 @@ use crate::heap::Block;
 
 /// The functions that allocate and free for their caller. A finding names the outermost call of
 /// one, since that is the line which the programmer wrote.
-const ALLOCATOR: [&str; 11] = [
+const ALLOCATOR: [&str; 12] = [
     "__cpu0_service",
     "__guarded_allocate",
     "__guarded_free",
+    "__guarded_reallocate",
     "aligned_alloc",
     "calloc",
     "free",
@@ -63,13 +64,12 @@ impl Validator {
                 [a, b].into_iter().try_for_each(|path| self.require_path(machine, path))?
             }
             Service::Cycles => self.memory.define(span(a, 8)),
-            Service::Allocated => {
-                let allocated_by =
-                    self.calls_of_allocator(machine).take(CALLS_OF_A_BLOCK).collect();
-                self.heap.allocate(a, Block { size: b, allocated_by, freed_at: None });
-                self.memory.forget(span(a, b));
+            Service::Allocated => self.allocate(machine, a, b, 0),
+            Service::Freed => _ = self.free(machine, a)?,
+            Service::Resized => {
+                let earlier_size = self.free(machine, a)?;
+                self.allocate(machine, a, b, earlier_size);
             }
-            Service::Freed => self.free(machine, a)?,
             Service::Bookkeeping => {
                 self.heap.is_bookkeeping = a != 0;
                 self.heap.grow(machine);
@@ -79,7 +79,15 @@ impl Validator {
         Ok(())
     }
 
-    fn free(&mut self, machine: &mut Machine, address: u32) -> Result<(), Stop> {
+    /// Starts the life of a block, whose first `kept` bytes stay as they are.
+    fn allocate(&mut self, machine: &Machine, address: u32, size: u32, kept: u32) {
+        let allocated_by = self.calls_of_allocator(machine).take(CALLS_OF_A_BLOCK).collect();
+        self.heap.allocate(address, Block { size, allocated_by, freed_at: None });
+        self.memory.forget(address.saturating_add(kept)..address.saturating_add(size));
+    }
+
+    /// Gives the size that the block had.
+    fn free(&mut self, machine: &mut Machine, address: u32) -> Result<u32, Stop> {
         let site = self.calls_of_allocator(machine).next().expect("there is always `pc`");
         self.heap.free(machine, address, site).map_err(|message| {
             self.note_backtraces(machine);
@@ -147,7 +155,7 @@ fn argument_count(service: Service) -> u32 {
         | Service::Cycles
         | Service::Freed
         | Service::Bookkeeping => 1,
-        Service::Open | Service::Rename | Service::Allocated => 2,
+        Service::Open | Service::Rename | Service::Allocated | Service::Resized => 2,
         Service::Read | Service::Write | Service::Seek => 3,
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use cpu0_isa::{Endian, RegSet, status};
 
-use crate::bits::Outcomes;
+use crate::bits::{Bits, Outcomes};
 
 /// Members of a [`RegSet`], as indices.
 pub const SW: usize = 15;
@@ -100,6 +100,8 @@ pub struct ShadowRegisters {
     /// If the flags come straight from a comparison of undefined values, how that could have gone.
     /// This says more than the flags do: `a <= b` may be sure where neither `<` nor `==` is.
     pub comparison: Option<Outcomes>,
+    /// For each general register, the operands of the latest addition that left it undefined.
+    pub addends: [[Bits; 2]; 16],
 }
 
 impl ShadowRegisters {
@@ -107,7 +109,7 @@ impl ShadowRegisters {
         let unset = |member| Doubt { bits: u32::MAX, origin: Origin::new(Cause::Reset, member, 0) };
         let mut members = std::array::from_fn(unset);
         members[0] = Doubt::NONE;
-        ShadowRegisters { members, comparison: None }
+        ShadowRegisters { members, comparison: None, addends: Default::default() }
     }
 
     #[inline(always)]
@@ -152,13 +154,14 @@ pub struct ShadowMemory {
 }
 
 impl ShadowMemory {
-    pub fn new(size: u32, endian: Endian) -> ShadowMemory {
+    /// Fails if the host cannot spare the room.
+    pub fn new(size: u32, endian: Endian) -> Option<ShadowMemory> {
         let words = size.div_ceil(4) as usize;
-        ShadowMemory {
-            words: vec![[0; 2]; words],
+        Some(ShadowMemory {
+            words: bytemuck::try_zeroed_vec(words).ok()?,
             is_written: vec![false; words.div_ceil(PAGE_WORDS)],
             endian,
-        }
+        })
     }
 
     /// Of 1, 2 or 4 bytes. Outside memory nothing is undefined.
@@ -272,7 +275,7 @@ mod tests {
             endian in prop_oneof![Just(Endian::Big), Just(Endian::Little)],
             steps in prop::collection::vec((0..5u32, 0..SIZE - 4, any::<u32>()), 1..12),
         ) {
-            let (mut memory, mut bytes) = (ShadowMemory::new(SIZE, endian), [0xff; SIZE as usize]);
+            let (mut memory, mut bytes) = (ShadowMemory::new(SIZE, endian).unwrap(), [0xff; SIZE as usize]);
             for (kind, address, number) in steps {
                 let (start, end) = (address as usize, SIZE.min(address + number % SIZE));
                 match kind {

@@ -50,12 +50,17 @@ pub enum Preset {
 }
 
 impl Validator {
-    /// Fails if the executable's record of private conventions is corrupt.
+    /// Fails if the executable's record of private conventions is corrupt, or the host lacks the
+    /// room for the shadow memory.
     pub fn new(machine: &Machine) -> Result<Validator, LoadError> {
         let (image, size) = (machine.image(), machine.memory().size());
         let mut validator = Validator {
             registers: ShadowRegisters::at_reset(),
-            memory: ShadowMemory::new(size, image.endian),
+            memory: ShadowMemory::new(size, image.endian).ok_or_else(|| {
+                LoadError::new(format!(
+                    "the host cannot spare the room to check {size} bytes of memory; see --memory"
+                ))
+            })?,
             heap: Heap::new(machine.layout().heap_start.unwrap_or(image.end())),
             conventions: Conventions::of(image)?,
             calls: Vec::new(),

@@ -54,6 +54,15 @@ pub(super) fn binary(
     }
     match op {
         BinaryOp::SignedDiv | BinaryOp::SignedRem => right = spread_sign(builder, right, bits),
+        // LLVM turns `(word >> 20) / 10` into `word / (10 << 20)`. Shifting first again keeps the
+        // padding of a bit-field out of a long division, where the validator could not follow it.
+        BinaryOp::UnsignedDiv if bits > 32 => {
+            let divisor = builder.function.as_constant(right).unwrap_or(1);
+            if let zeros @ 1..64 = divisor.trailing_zeros() {
+                left = builder.binary_constant(BinaryOp::LogicalShr, left, zeros.into());
+                right = builder.constant(Type::I64, divisor >> zeros);
+            }
+        }
         _ if op.is_shift() => {
             right = match builder.function.as_constant(right) {
                 Some(count) => builder.word(count as u32),

@@ -2,12 +2,18 @@
 //!
 //! Every path is resolved by `cap-std` inside the folder, which refuses `..`, absolute paths and
 //! links wherever they would lead out of it.
+//!
+//! A standard stream can seek if it is redirected from or to a regular file.
+
+mod redirection;
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use cap_std::fs::{Dir, File, OpenOptions};
 use cpu0_machine::{Errno, Host, OpenFlags};
+
+use redirection::Redirection;
 
 const FIRST_FILE: u32 = 3;
 const MOST_FILES: usize = 256;
@@ -16,6 +22,8 @@ pub struct System {
     input: Box<dyn Read>,
     output: Box<dyn Write>,
     errors: Box<dyn Write>,
+    /// By descriptor, the regular files behind those three.
+    redirections: [Option<Redirection>; 3],
     folder: Option<Dir>,
     /// By descriptor, from [`FIRST_FILE`].
     files: Vec<Option<(File, OpenFlags)>>,
@@ -24,7 +32,19 @@ pub struct System {
 impl System {
     /// `output` may be buffered: it is flushed before either of the other streams is used.
     pub fn new(input: Box<dyn Read>, output: Box<dyn Write>, errors: Box<dyn Write>) -> System {
-        System { input, output, errors, folder: None, files: Vec::new() }
+        System {
+            input,
+            output,
+            errors,
+            redirections: Default::default(),
+            folder: None,
+            files: Vec::new(),
+        }
+    }
+
+    /// Lets the program seek on those of the process's own streams that are regular files.
+    pub fn allow_seeking(&mut self) {
+        self.redirections = Redirection::of_standard_streams();
     }
 
     /// Lets the program use the files in `folder`.
@@ -39,6 +59,11 @@ impl System {
 
     fn entry(&mut self, descriptor: u32) -> Option<&mut Option<(File, OpenFlags)>> {
         self.files.get_mut(descriptor.checked_sub(FIRST_FILE)? as usize)
+    }
+
+    /// The file of an output stream, if the program has sought away from where that stands.
+    fn displaced(&mut self, descriptor: u32) -> Option<&mut Redirection> {
+        self.redirections[descriptor as usize].as_mut().filter(|file| file.is_displaced())
     }
 
     fn file(&mut self, descriptor: u32, allows: fn(OpenFlags) -> bool) -> Result<&mut File, Errno> {
@@ -62,6 +87,7 @@ impl Host for System {
 
     fn write(&mut self, descriptor: u32, bytes: &[u8]) -> Result<(), Errno> {
         match descriptor {
+            1 | 2 if let Some(file) = self.displaced(descriptor) => file.write_in_place(bytes)?,
             1 => self.output.write_all(bytes)?,
             2 => self.output.flush().and_then(|()| self.errors.write_all(bytes))?,
             _ => self.file(descriptor, |flags| flags.write || flags.append)?.write_all(bytes)?,
@@ -90,17 +116,14 @@ impl Host for System {
     }
 
     fn seek(&mut self, descriptor: u32, position: SeekFrom) -> Result<u32, Errno> {
-        if descriptor < FIRST_FILE {
-            return Err(Errno::CannotSeek);
+        if descriptor >= FIRST_FILE {
+            return seek_within_reach(self.file(descriptor, |_| true)?, position);
         }
-        let file = self.file(descriptor, |_| true)?;
-        let earlier = file.stream_position()?;
-        match i32::try_from(file.seek(position)?) {
-            Ok(position) => Ok(position as u32),
-            Err(_) => {
-                file.seek(SeekFrom::Start(earlier))?;
-                Err(Errno::Invalid)
-            }
+        self.flush()?;
+        let file = self.redirections[descriptor as usize].as_mut().ok_or(Errno::CannotSeek)?;
+        match descriptor {
+            0 => seek_within_reach(&mut file.file, position),
+            _ => seek_within_reach(file, position),
         }
     }
 
@@ -118,8 +141,38 @@ impl Host for System {
         Ok(folder.rename(to_path(from)?, folder, to_path(to)?)?)
     }
 
+    fn hole(&mut self, descriptor: u32) -> u32 {
+        let hole = match self.entry(descriptor) {
+            Some(Some((file, flags))) if !flags.append => (file.stream_position())
+                .and_then(|position| Ok(position.saturating_sub(file.metadata()?.len()))),
+            None if descriptor < FIRST_FILE => {
+                self.displaced(descriptor).map_or(Ok(0), |file| file.hole())
+            }
+            _ => Ok(0),
+        };
+        hole.map_or(0, |hole| hole.try_into().unwrap_or(u32::MAX))
+    }
+
+    fn exists(&mut self, path: &[u8]) -> bool {
+        self.folder
+            .as_ref()
+            .is_some_and(|folder| to_path(path).is_ok_and(|path| folder.exists(path)))
+    }
+
     fn flush(&mut self) -> Result<(), Errno> {
         Ok(self.output.flush()?)
+    }
+}
+
+/// Refuses a position that the program's `long` could not hold.
+fn seek_within_reach(file: &mut dyn Seek, position: SeekFrom) -> Result<u32, Errno> {
+    let earlier = file.stream_position()?;
+    match i32::try_from(file.seek(position)?) {
+        Ok(position) => Ok(position as u32),
+        Err(_) => {
+            file.seek(SeekFrom::Start(earlier))?;
+            Err(Errno::Invalid)
+        }
     }
 }
 
