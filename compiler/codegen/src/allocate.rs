@@ -10,13 +10,15 @@ use cpu0_regalloc::{self as regalloc, Allocation, Edit, Machine, Operand, Report
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::context::Context;
 use crate::convention::{ALLOCATION_ORDER, PRESERVED};
+use crate::error::Error;
 use crate::mir::{
-    Area, Block, Function, Id, Immediate, Instruction, Object, Opcode, Register, Table,
+    Area, BlockData, Function, Id, Immediate, Instruction, Object, Opcode, Register, Shape, Table,
+    entry,
 };
-use crate::module::Context;
-use crate::virtual_code::Shape;
-use crate::{Error, Goal, MOST_REGISTERS, Statistics};
+use crate::options::{Goal, MOST_REGISTERS};
+use crate::statistics::Statistics;
 
 /// The allocator often walks the loops around a block, so deeper ones count as part of their parent.
 const DEEPEST_LOOP: u32 = 32;
@@ -74,7 +76,7 @@ fn failure(context: &Context, function: &Function, error: regalloc::Error) -> Er
 
 fn machine(context: &Context, function: &Function) -> Machine {
     // What the entry block's calls destroy has to be saved in any case.
-    let entry = &function.blocks[crate::mir::entry()].instructions;
+    let entry = &function.blocks[entry()].instructions;
     let saved_anyway =
         entry.iter().fold(RegSet::EMPTY, |all, instruction| all | instruction.writes());
     let is_reserved = |register| match register {
@@ -152,7 +154,7 @@ fn cost_to_repeat(instruction: &Instruction) -> Option<f32> {
         && instruction.memory.object == Object::Unchanging
         && matches!(instruction.immediate, Immediate::Frame(Area::Incoming, _));
     match instruction.opcode {
-        Opcode::Constant { .. } => Some(instruction.immediate.cost() as f32),
+        Opcode::Constant(_) => Some(instruction.immediate.cost() as f32),
         _ => is_argument.then_some(1.0),
     }
 }
@@ -204,41 +206,24 @@ impl Rewriter<'_> {
             }
             data.terminator = code.pop().expect("a terminator is never deleted");
             (data.instructions, data.parameters, data.arguments) = (code, Vec::new(), Vec::new());
+            // An edge that has code gets a block of its own.
             let mut detours = FxHashMap::default();
             for (position, edge) in (0..data.successors.len()).zip(&mut edges) {
-                if !self.allocation.on_edge(edge).is_empty() {
-                    let detour = self.detour(function, block, position, edge);
-                    detours.insert(function.blocks[block].successors[position], detour);
+                let edits = self.allocation.on_edge(edge);
+                if !edits.is_empty() {
+                    let data = &function.blocks[block];
+                    let mut detour = BlockData::new(data.frequency * data.chance_of(position));
+                    self.insert(edits, data.terminator.location, &mut detour.instructions);
+                    detour.end_with_jump(data.successors[position]);
+                    detours.insert(data.successors[position], function.blocks.push(detour));
                 }
             }
             if !detours.is_empty() {
-                function.map_successors(block, |target| {
-                    detours.get(&target).copied().unwrap_or(target)
-                });
+                function.map_successors(block, |to| detours.get(&to).copied().unwrap_or(to));
             }
         }
         function.bindings.clear();
         function.reorder();
-    }
-
-    /// A block for the code of an edge.
-    fn detour(
-        &mut self,
-        function: &mut Function,
-        from: Block,
-        position: usize,
-        edge: regalloc::Edge,
-    ) -> Block {
-        let data = &function.blocks[from];
-        let (target, location) = (data.successors[position], data.terminator.location);
-        let detour = function.add_block(data.frequency * data.chance_of(position));
-        self.insert(
-            self.allocation.on_edge(edge),
-            location,
-            &mut function.blocks[detour].instructions,
-        );
-        function.blocks[detour].end_with_jump(target);
-        detour
     }
 
     fn assigned(&self, mut instruction: Instruction, id: regalloc::Instruction) -> Instruction {
@@ -306,27 +291,21 @@ impl Rewriter<'_> {
 
     /// Appends the instruction, or for a constant the real ones that make it.
     fn expand(&self, instruction: Instruction, code: &mut Vec<Instruction>) {
-        if !matches!(instruction.opcode, Opcode::Constant { .. }) {
+        if !matches!(instruction.opcode, Opcode::Constant(_)) {
             return code.push(instruction);
         }
         let Instruction { result, immediate, location, .. } = instruction;
-        let step =
-            |op, from, immediate| Instruction::unary(op, result, from, immediate).at(location);
+        let step = |op, from, part| Instruction::unary(op, result, from, part).at(location);
         match immediate {
             Immediate::Number(number) => {
                 code.extend(Instruction::load_number(result, number).map(|part| part.at(location)))
             }
             Immediate::Frame(..) => code.push(step(Op::Addiu, self.base, immediate)),
-            Immediate::Address(_, _, Some(Operator::Near)) => {
-                code.push(step(Op::Addiu, Register::ZERO, immediate))
-            }
-            Immediate::Address(_, _, Some(_)) => {
-                code.push(step(Op::Lui, Register::ZERO, immediate))
-            }
-            Immediate::Address(target, addend, None) => {
+            Immediate::Address(target, addend, operator) => {
                 let part = |operator| Immediate::Address(target, addend, Some(operator));
-                code.push(step(Op::Lui, Register::ZERO, part(Operator::High)));
-                code.push(step(Op::Ori, result, part(Operator::Low)));
+                let op = if operator == Some(Operator::Near) { Op::Addiu } else { Op::Lui };
+                code.push(step(op, Register::ZERO, part(operator.unwrap_or(Operator::High))));
+                code.extend(operator.is_none().then(|| step(Op::Ori, result, part(Operator::Low))));
             }
         }
     }

@@ -9,13 +9,13 @@ use cpu0_isa::RegSet;
 use rustc_hash::FxHashSet;
 
 use crate::mir::Register;
-use crate::{Goal, MOST_REGISTERS, Options};
+use crate::options::{Goal, MOST_REGISTERS, Options};
 
-const fn numbered<const N: usize>(numbers: [usize; N]) -> [Register; N] {
+const fn numbered<const N: usize>(numbers: [u32; N]) -> [Register; N] {
     let mut registers = [Register::ZERO; N];
     let mut position = 0;
     while position < N {
-        registers[position] = Register::new(numbers[position]);
+        registers[position] = Register(numbers[position]);
         position += 1;
     }
     registers

@@ -4,67 +4,23 @@
 //! callees first. Conventions change only between waves, so the output is the same whatever the
 //! threads do. Within a recursion, a callee that is not yet compiled has the standard clobbers.
 
-use cpu0_elf::{Item, Operator, SectionKind, Text};
-use cpu0_ir::{Location, Module, Symbol, Table};
+use cpu0_elf::{Item, SectionKind, Text};
+use cpu0_ir::{Module, Symbol};
 use cpu0_isa::RegSet;
 use rayon::prelude::*;
 
-use crate::convention::{self, Convention};
-use crate::mir::{Immediate, Register, Target};
+use crate::context::Context;
+use crate::emit;
+use crate::error::Error;
+use crate::mir::Register;
+use crate::options::Options;
+use crate::output::Output;
 use crate::pipeline::{Compiled, compile_function};
-use crate::{Error, Options, Output, emit};
-
-/// A near variable of up to this size is near throughout; a larger one only around its start.
-const WHOLLY_NEAR: u32 = 16 << 10;
-const NEAR_ADDENDS: std::ops::Range<i32> = -0x4000..1024;
-
-/// What all the functions of a module share.
-pub struct Context<'a> {
-    pub module: &'a Module,
-    pub options: &'a Options,
-    pub conventions: Table<Symbol, Convention>,
-    pub names: Table<Symbol, cpu0_elf::Symbol>,
-    /// `_gp_disp`
-    pub got_distance: cpu0_elf::Symbol,
-    is_near: Table<Symbol, bool>,
-}
-
-impl Context<'_> {
-    pub fn error(&self, function: Symbol, location: Location, message: impl Into<String>) -> Error {
-        Error {
-            function: self.module.symbols[function].name.clone(),
-            location,
-            message: message.into(),
-        }
-    }
-
-    /// The address as one 16-bit field, if it is expected to fit.
-    pub fn near(&self, target: Target, addend: i32) -> Option<Immediate> {
-        let fits = match target {
-            Target::Symbol(symbol) => {
-                let size =
-                    self.module.symbols[symbol].as_variable().map_or(0, |variable| variable.size);
-                let is_inside = size <= WHOLLY_NEAR && addend as u32 <= size;
-                self.is_near[symbol] && (is_inside || NEAR_ADDENDS.contains(&addend))
-            }
-            Target::Table(_) => self.options.near_tables && !self.options.position_independent,
-        };
-        fits.then_some(Immediate::Address(target, addend, Some(Operator::Near)))
-    }
-}
 
 /// Compiles a legalised module.
 pub fn compile(module: &Module, options: &Options) -> Result<Output, Error> {
     let mut output = Output::default();
-    let is_near = |name: &String| !options.position_independent && options.near.contains(name);
-    let mut context = Context {
-        module,
-        options,
-        conventions: convention::assign(module, options),
-        names: module.symbols.values().map(|data| output.unit.names.intern(&data.name)).collect(),
-        got_distance: output.unit.names.intern("_gp_disp"),
-        is_near: module.symbols.values().map(|data| is_near(&data.name)).collect(),
-    };
+    let mut context = Context::new(module, options, &mut output.unit.names);
     let mut compiled: Vec<Option<Compiled>> = module.functions.iter().map(|_| None).collect();
     for wave in waves(&context) {
         let results: Vec<_> =

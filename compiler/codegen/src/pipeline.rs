@@ -3,12 +3,16 @@
 use cpu0_elf::Item;
 use cpu0_isa::RegSet;
 
+use crate::context::Context;
 use crate::convention::{ALWAYS_CLOBBERED, CALLEE_SAVED};
 use crate::emit::{Emitted, FrameDescription, emit_function};
-use crate::mir::{Function, Register, Slotted};
-use crate::module::Context;
-use crate::virtual_code::{self, Shape};
-use crate::{Error, Goal, Listing, Statistics, allocate, physical, schedule, select};
+use crate::error::Error;
+use crate::mir::{Function, Register, Shape};
+use crate::options::Goal;
+use crate::output::Listing;
+use crate::statistics::Statistics;
+use crate::virtual_code::{self};
+use crate::{allocate, physical, schedule, select};
 
 /// Frames are addressed by signed 32-bit offsets.
 const LARGEST_FRAME: u64 = 0x7fff_0000;
@@ -102,15 +106,14 @@ fn improve_virtual(function: &mut Function, goal: Goal, statistics: &mut Statist
 /// Decides the order of the blocks, and which of them to copy or to share.
 fn arrange_blocks(function: &mut Function, goal: Goal, statistics: &mut Statistics) {
     if goal != Goal::Plain {
-        let for_size = goal == Goal::Size;
         statistics.deleted_jumps += physical::simplify_jumps(function);
         statistics.merged_instructions +=
-            physical::merge_tails(function, if for_size { f32::MAX } else { COLD });
+            physical::merge_tails(function, if goal == Goal::Size { f32::MAX } else { COLD });
         physical::simplify_jumps(function);
-        physical::place_blocks(function, for_size);
+        physical::place_blocks(function, goal);
         statistics.deleted_jumps += physical::duplicate_tails(function, goal);
         physical::simplify_jumps(function);
-        physical::place_blocks(function, for_size);
+        physical::place_blocks(function, goal);
     }
     physical::settle_branches(function);
 }
@@ -120,8 +123,8 @@ fn clobbers(function: &Function) -> RegSet {
     let mut written = ALWAYS_CLOBBERED | scratch;
     for &block in &function.order {
         let data = &function.blocks[block];
-        let slot = if let Slotted::Own(slot) = &data.slot { Some(slot) } else { None };
-        data.code().chain(slot).for_each(|instruction| written |= instruction.writes());
+
+        data.code().chain(data.filler()).for_each(|instruction| written |= instruction.writes());
     }
     written - CALLEE_SAVED - Register::SP.set()
 }

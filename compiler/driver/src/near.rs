@@ -7,16 +7,12 @@
 use crate::Compiler;
 use crate::error::Result;
 use crate::program::Parts;
+use cpu0_codegen::near::{LARGEST_WHOLLY_NEAR, LIMIT, USUAL_OFFSET};
 use cpu0_elf::{Culprit, Executable, Object};
 use cpu0_ir::{Linkage, Module, Variable};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-const LIMIT: u64 = 32 << 10;
-/// How far into a variable the first guess expects constant offsets to go.
-const USUAL_OFFSET: u64 = 1024;
-/// The code generator keeps to that in a variable that is larger than this.
-const LARGEST_WHOLLY_NEAR: u64 = 16 << 10;
 /// How much the code may grow once fewer data are near.
 const MARGIN: u64 = 1024;
 
@@ -81,7 +77,7 @@ impl Compiler {
 impl Guess {
     /// Lays the variables out as the linker will, after `start` bytes of other things. Those of up
     /// to `reach` bytes must fit whole.
-    fn new(module: &Module, start: u64, reach: u64) -> Guess {
+    fn new(module: &Module, start: u64, reach: u32) -> Guess {
         let mut variables: Vec<_> = module
             .symbols
             .values()
@@ -89,15 +85,15 @@ impl Guess {
             .collect();
         variables.retain(|(_, variable)| variable.contents.is_some());
         variables.sort_by_key(|(_, variable)| (region(variable), variable.size));
-        let mut guess = Guess { jump_tables: start + MARGIN < LIMIT, ..Guess::default() };
+        let mut guess = Guess { jump_tables: start + MARGIN < LIMIT.into(), ..Guess::default() };
         let mut next = start;
         for (symbol, variable) in variables {
             let (address, size) =
                 (next.next_multiple_of(variable.align.into()), u64::from(variable.size));
             next = address + size;
             let is_placed_here = symbol.section.is_none() && symbol.linkage != Linkage::Weak;
-            if is_placed_here && address + (if size <= reach { size } else { USUAL_OFFSET }) < LIMIT
-            {
+            let used = if variable.size <= reach { variable.size } else { USUAL_OFFSET };
+            if is_placed_here && address + u64::from(used) < LIMIT.into() {
                 guess.addresses.insert(symbol.name.clone(), address);
             }
         }

@@ -3,7 +3,7 @@
 use cpu0_elf::{Binding, Expr, Item, SectionKind, SymbolType};
 use cpu0_ir::{Linkage, Piece, Symbol, Variable};
 
-use crate::module::Context;
+use crate::context::Context;
 
 /// Opens the definition of a symbol in a section of its own, which the linker can drop.
 pub fn open_definition(

@@ -7,7 +7,7 @@
 use cpu0_elf::Symbol;
 use cpu0_isa::{Reg, RegSet};
 
-use crate::mir::{Block, Function, Instruction, Object, Register, Slotted, Table, entry};
+use crate::mir::{Block, Function, Id, Instruction, Object, Register, Table, entry};
 use crate::physical::Frame;
 
 /// How to find a function's frame. Its *canonical address* is the value of `$sp` on entry.
@@ -75,8 +75,8 @@ pub(super) fn states_on_entry(function: &Function) -> Table<Block, Option<State>
         if states[block].is_none() {
             states[block] = Some(state);
             let data = &function.blocks[block];
-            let slot = if let Slotted::Own(slot) = &data.slot { Some(slot) } else { None };
-            let at_end = data.instructions.iter().chain(slot).fold(state, State::after);
+
+            let at_end = data.instructions.iter().chain(data.filler()).fold(state, State::after);
             pending.extend(data.successors.iter().map(|&successor| (successor, at_end)));
         }
     }

@@ -2,7 +2,7 @@
 
 mod data;
 mod frames;
-mod ranges;
+mod long_branches;
 mod transfers;
 
 use std::collections::BTreeSet;
@@ -14,15 +14,14 @@ use cpu0_isa::Op;
 pub use data::emit_variables;
 pub use frames::{FrameDescription, FrameRow};
 
+use crate::context::Context;
 use crate::mir::{
-    Block, Function, Id, Immediate, Instruction, Object, Opcode, Register, Table, Target,
+    Block, Function, Id, Immediate, Instruction, Object, Opcode, Register, Table, Target, entry,
 };
-use crate::module::Context;
 use crate::physical::Frame;
-use crate::{Overhead, Statistics};
+use crate::statistics::Statistics;
 use frames::State;
-use ranges::Reach;
-use transfers::call_form;
+use long_branches::{Reach, call_form};
 
 /// A function as assembly, and what the options ask to be told about it.
 pub struct Emitted {
@@ -40,7 +39,7 @@ pub fn emit_function(
     number: u32,
     statistics: &mut Statistics,
 ) -> Option<Emitted> {
-    let reaches = ranges::settle_ranges(function, context.options);
+    let reaches = long_branches::expand(function, context.options);
     if !function.jumps_far && reaches.values().any(|&reach| reach == Reach::Far) {
         return None;
     }
@@ -69,6 +68,14 @@ pub fn emit_function(
     emitter.items.push(Item::End(context.names[function.symbol]));
     emitter.emit_tables();
     Some(Emitted { items: emitter.items, frame: description, overheads: emitter.overheads })
+}
+
+/// A kind of instruction that better allocation might have avoided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overhead {
+    Spill,
+    Reload,
+    Copy,
 }
 
 fn overhead(instruction: &Instruction) -> Option<Overhead> {
@@ -163,7 +170,7 @@ impl Emitter<'_> {
     }
 
     fn emit_got_address(&mut self) {
-        let location = self.function.blocks[crate::mir::entry()]
+        let location = self.function.blocks[entry()]
             .code()
             .next()
             .map_or_else(Location::default, |first| first.location);

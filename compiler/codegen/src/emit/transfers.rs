@@ -5,20 +5,8 @@ use cpu0_ir::Location;
 use cpu0_isa::{Class, Instruction as Fields, Op, Reg};
 
 use super::Emitter;
-use super::ranges::Reach;
-use crate::Goal;
+use super::long_branches::Reach;
 use crate::mir::{Block, Id, Immediate, Instruction, Opcode, Register, Slotted, opposite_branch};
-
-/// The instruction for the call at `index`, and whether a `nop` must follow it. With nothing for
-/// its slot, `bal` does the work of `jsub` and `nop` in one word.
-pub fn call_form(code: &[Instruction], index: usize, goal: Goal) -> (Op, bool) {
-    let is_filled = code.get(index + 1).is_some_and(|next| next.in_slot);
-    match code[index].is_indirect() {
-        true => (Op::Jalr, !is_filled),
-        false if goal != Goal::Plain && !is_filled => (Op::Bal, false),
-        false => (Op::Jsub, !is_filled),
-    }
-}
 
 impl Emitter<'_> {
     pub(super) fn emit_call(&mut self, call: &Instruction, (op, needs_nop): (Op, bool)) {
@@ -45,10 +33,12 @@ impl Emitter<'_> {
                 self.emit_transfer(op, terminator, first);
                 self.emit_slot(data.slot);
             }
+            // A branch that is always taken needs no opposite: its slot runs, and then a jump.
             (Opcode::Always(_), _) => {
                 self.emit_slot(data.slot);
                 self.emit_jump(terminator, first, reach);
             }
+            // The long form. The next block no longer follows the branch, and cannot be its slot.
             (Opcode::Branch(op), _) => {
                 let beyond = self.new_label();
                 self.emit_transfer(opposite_branch(op), terminator, beyond);

@@ -5,9 +5,10 @@
 
 use cpu0_elf::Operator;
 use cpu0_ir::{Location, Slot, Symbol};
-use cpu0_isa::{Class, Op, Reg, RegSet};
+use cpu0_isa::{Class, Costs, Form, Op, Reg, RegSet};
 
-use super::{Memory, Object, Register};
+use super::memory::{Memory, Object};
+use super::register::Register;
 
 /// What an instruction does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,11 +16,8 @@ pub enum Opcode {
     /// One real instruction. A load or store has its base first, and a store its value second. A
     /// conditional move has the new value, the condition, and the old value.
     Machine(Op),
-    /// Puts the immediate into the result, in as many instructions as that takes. One that is not
-    /// `shared` is made for a single use, which would otherwise need a copy of it.
-    Constant {
-        shared: bool,
-    },
+    /// Puts the immediate into the result, in as many instructions as that takes.
+    Constant(Sharing),
     /// Defines the parameters that arrive in registers. It opens the entry block.
     Entry(Site),
     /// Calls the immediate if that is a symbol, and otherwise `$t9`.
@@ -39,6 +37,14 @@ pub enum Opcode {
     /// Like a call, but the callee returns to our caller.
     TailCall(Site),
     Unreachable,
+}
+
+/// Whether a constant's register may serve other users too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sharing {
+    Shared,
+    /// Its one user takes the register over, as an argument does, and would have to copy a shared one.
+    Own,
 }
 
 /// A place where values must be in particular registers.
@@ -268,7 +274,7 @@ impl Instruction {
     /// Whether it must stay even if nothing reads its result.
     pub fn has_effects(&self) -> bool {
         match self.opcode {
-            Opcode::Constant { .. } => false,
+            Opcode::Constant(_) => false,
             Opcode::Machine(_) => {
                 self.is_store() || self.memory.volatile || self.result == Register::SP
             }
@@ -284,7 +290,7 @@ impl Instruction {
     /// The cycles until its result can be read.
     pub fn latency(&self) -> u32 {
         match self.opcode {
-            Opcode::Machine(op) => op.latency(),
+            Opcode::Machine(op) => Costs::PIPELINE.latency(op),
             _ => 1,
         }
     }
@@ -309,10 +315,9 @@ impl Instruction {
         self.result.set() | self.site().map_or(RegSet::EMPTY, |site| site.writes)
     }
 
-    /// Whether the two assemble alike.
-    pub fn is_same_code(&self, other: &Instruction) -> bool {
+    /// All that decides how it assembles.
+    pub fn code(&self) -> (Opcode, Register, [Register; 3], Immediate) {
         (self.opcode, self.result, self.operands, self.immediate)
-            == (other.opcode, other.result, other.operands, other.immediate)
     }
 
     /// Whether the order of the two matters, going by physical registers and by what memory they
@@ -357,12 +362,13 @@ impl Instruction {
     pub fn encoding(&self, op: Op) -> cpu0_isa::Instruction {
         let [first, second, _] = self.operands.map(Register::field);
         let result = self.result.field();
-        let (ra, rb, rc) = match op {
-            Op::St | Op::Sb | Op::Sh => (second, first, Reg::ZERO),
-            Op::Mult | Op::Multu | Op::Div | Op::Divu | Op::Beq | Op::Bne | Op::Jr => {
+        // `ra` is the first register written in assembly, which is the result if a field holds that.
+        let (ra, rb, rc) = match (op.form(), op.class()) {
+            (Form::FlagJump, _) => return cpu0_isa::Instruction::new(op),
+            (_, Class::Store) => (second, first, Reg::ZERO),
+            (Form::Branch, _) | (Form::Two, Class::Multiply | Class::Divide) => {
                 (first, second, Reg::ZERO)
             }
-            _ if op.class() == Class::Branch => return cpu0_isa::Instruction::new(op),
             _ => (result, first, second),
         };
         cpu0_isa::Instruction { ra, rb, rc, ..cpu0_isa::Instruction::new(op) }

@@ -2,11 +2,19 @@
 
 use std::fmt::{self, Display, Formatter, from_fn};
 
-use cpu0_ir::{Location, Symbols};
+use cpu0_ir::{Block, Id, Location, Symbols};
 use cpu0_isa::{Form, Op};
 
-use super::{Area, Block, Function, Id, Immediate, Instruction, Opcode, Register, Slotted, Target};
-use crate::Line;
+use super::function::{Function, Slotted};
+use super::instruction::{Area, Immediate, Instruction, Opcode, Target};
+use super::register::Register;
+
+/// A label, or an indented instruction, of the machine IR.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub text: String,
+    pub location: Location,
+}
 
 impl Function {
     /// One line for each label and each instruction.
@@ -46,7 +54,7 @@ impl Function {
                 (Opcode::Machine(op) | Opcode::Branch(op) | Opcode::Always(op), _) => {
                     write_machine(f, op, instruction, &immediate)
                 }
-                (Opcode::Constant { .. }, _) => write!(f, "constant {immediate}"),
+                (Opcode::Constant(_), _) => write!(f, "constant {immediate}"),
                 (Opcode::Entry(_), _) => f.write_str("entry"),
                 (Opcode::Call(_), Immediate::Number(_)) => f.write_str("call $t9"),
                 (Opcode::Call(_), _) => write!(f, "call {immediate}"),

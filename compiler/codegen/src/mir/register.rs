@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use cpu0_ids::Id;
 use cpu0_isa::{Reg, RegSet};
 
-/// One of the sixteen general registers, the pair HI and LO, or a virtual register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Register(u32);
+cpu0_ids::ids! {
+    /// One of the sixteen general registers, the pair HI and LO, or a virtual register.
+    pub struct Register;
+}
 
 impl Register {
     pub const ZERO: Register = Register::of(Reg::ZERO);
@@ -25,14 +27,6 @@ impl Register {
 
     pub const fn of(reg: Reg) -> Register {
         Register(reg.number() as u32)
-    }
-
-    pub const fn new(index: usize) -> Register {
-        Register(index as u32)
-    }
-
-    pub fn index(self) -> usize {
-        self.0 as usize
     }
 
     pub fn is_virtual(self) -> bool {

@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::shrink_wrap::framed_blocks;
 use crate::convention::PRESERVED;
-
 use crate::mir::{
-    Area, Block, FrameNeeds, Function, Immediate, Instruction, Memory, Object, Opcode, Register,
-    Table, entry, fits_signed,
+    Area, Block, FrameNeeds, Function, Id, Immediate, Instruction, Memory, Object, Opcode,
+    Register, Table, entry, fits_signed,
 };
-use crate::{Goal, Statistics};
+use crate::options::Goal;
+use crate::statistics::Statistics;
 
 /// The layout of a frame, in offsets from its base.
 #[derive(Clone, Copy, Debug)]
@@ -36,9 +36,8 @@ pub fn build_frame(
     statistics: &mut Statistics,
 ) -> Frame {
     let frame = Frame::new(function);
-    let wrapped = (goal != Goal::Plain && frame.size > 0)
-        .then(|| framed_blocks(function, goal != Goal::Size))
-        .flatten();
+    let wrapped =
+        (goal != Goal::Plain && frame.size > 0).then(|| framed_blocks(function, goal)).flatten();
     let whole = || (Table::filled(function.blocks.len(), true), Vec::new());
     let is_wrapped = wrapped.is_some();
     let (framed, entrances) = wrapped.unwrap_or_else(whole);

@@ -8,8 +8,7 @@ pub fn simplify_jumps(function: &mut Function) -> u64 {
     bypass_empty_blocks(function);
     function.reorder();
     let predecessors = function.predecessor_counts();
-    for position in 0..function.order.len() {
-        let block = function.order[position];
+    for block in function.order.clone() {
         while let Some(next) = function.blocks[block]
             .jump_target()
             .filter(|&next| predecessors[next] == 1 && next != block)

@@ -5,14 +5,15 @@
 //! its rarer edge; so either of its edges is worth only the rarer one's frequency.
 
 use crate::mir::{Block, Function, Opcode, Table, opposite_branch};
+use crate::options::Goal;
 
 /// Puts the blocks, which must be in reverse postorder, into address order.
-pub fn place_blocks(function: &mut Function, for_size: bool) {
+pub fn place_blocks(function: &mut Function, goal: Goal) {
     let mut next: Table<Block, Option<Block>> = Table::filled(function.blocks.len(), None);
     let mut is_head = Table::filled(function.blocks.len(), true);
     // For the first and the last block of a chain, the block at its other end.
     let mut other_end: Table<Block, Block> = function.blocks.keys().collect();
-    for (_, from, to) in edges_by_worth(function, for_size) {
+    for (_, from, to) in edges_by_worth(function, goal) {
         if next[from].is_none() && is_head[to] && other_end[from] != to {
             (next[from], is_head[to]) = (Some(to), false);
             let (head, tail) = (other_end[from], other_end[to]);
@@ -24,13 +25,13 @@ pub fn place_blocks(function: &mut Function, for_size: bool) {
         heads.flat_map(|&head| std::iter::successors(Some(head), |&block| next[block])).collect();
 }
 
-fn edges_by_worth(function: &Function, for_size: bool) -> Vec<(f32, Block, Block)> {
+fn edges_by_worth(function: &Function, goal: Goal) -> Vec<(f32, Block, Block)> {
     let predecessors = function.predecessor_counts();
     let mut edges = Vec::new();
     for &block in &function.order {
         let data = &function.blocks[block];
         let frequency = |share: f32| {
-            if for_size {
+            if goal == Goal::Size {
                 1.0 + (data.frequency * share).min(100.0) / 1e4
             } else {
                 data.frequency * share

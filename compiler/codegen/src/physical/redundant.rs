@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::liveness::Liveness;
-use crate::mir::{Function, Immediate, Instruction, Object, Register, Table};
+use crate::mir::{Function, Id, Immediate, Instruction, Object, Register, Table};
 
 const REMEMBERED_SLOTS: usize = 8;
 /// The value number of the number 0.

@@ -8,16 +8,14 @@ use crate::convention::PRESERVED;
 use crate::mir::{
     Area, Block, BlockData, Function, Immediate, Instruction, Opcode, Register, Table, entry,
 };
+use crate::options::Goal;
 
 /// The paths that do without a frame must be this likely, for each extra copy of the prologue.
 const LIKELIHOOD_PER_PROLOGUE: f32 = 0.07;
 
 /// For each block, whether the frame exists there; and the framed blocks that others lead to.
 /// `None` if the whole function may as well be framed.
-pub fn framed_blocks(
-    function: &Function,
-    may_grow: bool,
-) -> Option<(Table<Block, bool>, Vec<Block>)> {
+pub fn framed_blocks(function: &Function, goal: Goal) -> Option<(Table<Block, bool>, Vec<Block>)> {
     let mut framed = Table::filled(function.blocks.len(), false);
     let mut pending = function.order.clone();
     pending.retain(|&block| function.blocks[block].instructions.iter().any(needs_frame));
@@ -47,7 +45,7 @@ pub fn framed_blocks(
     let likelihood: f32 = exits.map(|data| data.frequency).sum();
     let extra_prologues = entrances.len().saturating_sub(1);
     let pays = likelihood > LIKELIHOOD_PER_PROLOGUE * extra_prologues as f32
-        && (may_grow || extra_prologues == 0);
+        && (goal != Goal::Size || extra_prologues == 0);
     (pays && !framed[entry()] && !function.frame.is_dynamic).then_some((framed, entrances))
 }
 

@@ -1,10 +1,11 @@
 //! Two opposite trades: copying a short block to save the jump to it, and sharing the common end of
 //! several blocks to save its bytes.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
-use crate::Goal;
 use crate::mir::{Block, BlockData, Function, Instruction, Opcode};
+use crate::options::Goal;
 
 /// Replaces jumps that placement could not remove by a copy of their target, where that is short
 /// and the jump frequent. Returns how many.
@@ -80,29 +81,26 @@ pub fn merge_tails(function: &mut Function, hottest: f32) -> u64 {
             Opcode::Jump | Opcode::TailCall(_) | Opcode::Unreachable | Opcode::Branch(_)
         );
         if is_mergeable && data.frequency <= hottest {
-            by_exit.add((code_of(&data.terminator), data.successors.clone()), block);
+            let exit = (data.terminator.code(), data.successors.clone());
+            by_exit.entry(exit).or_default().push(block);
         }
     }
-    let mut pending = by_exit.groups;
+    let mut pending: Vec<_> = by_exit.into_values().collect();
     let mut saved = 0;
     while let Some(group) = pending.pop() {
         let mut by_last = Groups::default();
         for block in group {
             if let Some(last) = function.blocks[block].instructions.last() {
-                by_last.add(code_of(last), block);
+                by_last.entry(last.code()).or_default().push(block);
             }
         }
-        for group in by_last.groups.into_iter().filter(|group| group.len() > 1) {
+        for group in by_last.into_values().filter(|group| group.len() > 1) {
             saved += share_tail(function, &group) * (group.len() as u64 - 1);
             pending.push(group);
         }
     }
     function.reorder();
     saved
-}
-
-fn code_of(instruction: &Instruction) -> impl std::hash::Hash + Eq + use<> {
-    (instruction.opcode, instruction.result, instruction.operands, instruction.immediate)
 }
 
 /// Moves the longest common end of the blocks into a new one, and returns its length.
@@ -119,7 +117,7 @@ fn share_tail(function: &mut Function, group: &[Block]) -> u64 {
             function.blocks[block]
                 .instructions
                 .last()
-                .is_some_and(|last| last.is_same_code(&shared))
+                .is_some_and(|last| last.code() == shared.code())
         };
         if !group.iter().all(ends_alike) {
             break;
@@ -139,21 +137,4 @@ fn share_tail(function: &mut Function, group: &[Block]) -> u64 {
 }
 
 /// Blocks grouped by a key, in the order of first appearance.
-struct Groups<K> {
-    positions: FxHashMap<K, usize>,
-    groups: Vec<Vec<Block>>,
-}
-
-impl<K> Default for Groups<K> {
-    fn default() -> Self {
-        Groups { positions: FxHashMap::default(), groups: Vec::new() }
-    }
-}
-
-impl<K: std::hash::Hash + Eq> Groups<K> {
-    fn add(&mut self, key: K, block: Block) {
-        let position = *self.positions.entry(key).or_insert(self.groups.len());
-        self.groups.resize_with(self.groups.len().max(position + 1), Vec::new);
-        self.groups[position].push(block);
-    }
-}
+type Groups<K> = IndexMap<K, Vec<Block>, FxBuildHasher>;

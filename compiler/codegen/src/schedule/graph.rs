@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::mir::{Immediate, Instruction, Register};
+use crate::mir::{Id, Immediate, Instruction, Register, Table};
 
 /// The most that steps may move one register within a run, if accesses are to pass them.
 const MOST_DRIFT: i32 = 256;
@@ -12,8 +12,8 @@ const MOST_DRIFT: i32 = 256;
 #[derive(Clone, Default)]
 pub struct Node {
     /// Those that must come later, each with the cycles that it must wait.
-    pub successors: SmallVec<[(u16, u8); 6]>,
-    pub predecessor_count: u16,
+    pub successors: SmallVec<[(usize, u32); 4]>,
+    pub predecessor_count: usize,
     /// For an access that may pass the steps of its base: what they had added when it ran.
     pub drift: Option<i32>,
 }
@@ -21,22 +21,22 @@ pub struct Node {
 /// What has happened to one register so far.
 #[derive(Default)]
 struct History {
-    writer: Option<u16>,
+    writer: Option<usize>,
     /// The last writer that was not a step. Accesses with the same one compare by their offsets.
-    origin: Option<u16>,
+    origin: Option<usize>,
     /// What the steps since then have added.
     drift: i32,
     /// The sum of their magnitudes.
     travel: i32,
-    readers: SmallVec<[u16; 4]>,
+    readers: SmallVec<[usize; 4]>,
     /// The accesses that may pass steps, which only another kind of writer must wait for.
-    passers: SmallVec<[u16; 4]>,
+    passers: SmallVec<[usize; 4]>,
 }
 
 /// Where a load or store goes: a base register as some instruction left it, and an offset.
 #[derive(Clone, Copy)]
 struct Place {
-    base: (Register, Option<u16>),
+    base: (Register, Option<usize>),
     offset: Immediate,
     size: i32,
 }
@@ -55,19 +55,18 @@ struct Builder<'a> {
     nodes: Vec<Node>,
     registers: FxHashMap<Register, History>,
     /// The accesses and the changes of `$sp` so far.
-    accesses: Vec<(u16, Option<Place>)>,
+    accesses: Vec<(usize, Option<Place>)>,
 }
 
 /// `replaced` maps a virtual register to one whose earlier readers its definition should follow.
-pub fn build(code: &[Instruction], replaced: &[Register]) -> Vec<Node> {
+pub fn build(code: &[Instruction], replaced: &Table<Register, Register>) -> Vec<Node> {
     let nodes = vec![Node::default(); code.len()];
     let mut builder =
         Builder { code, nodes, registers: FxHashMap::default(), accesses: Vec::new() };
     for (index, instruction) in code.iter().enumerate() {
-        let index = index as u16;
         builder.order_in_memory(index, instruction);
         builder.read_operands(index, instruction);
-        if let Some(old) = replaced.get(instruction.result.index()) {
+        if let Some(old) = replaced.get(instruction.result) {
             let readers = builder.registers.get(old).map(|history| history.readers.clone());
             readers.into_iter().flatten().for_each(|reader| builder.order(reader, index, 1));
         }
@@ -77,20 +76,20 @@ pub fn build(code: &[Instruction], replaced: &[Register]) -> Vec<Node> {
 }
 
 impl Builder<'_> {
-    fn order(&mut self, first: u16, second: u16, latency: u32) {
+    fn order(&mut self, first: usize, second: usize, latency: u32) {
         if first != second {
-            self.nodes[usize::from(first)].successors.push((second, latency as u8));
-            self.nodes[usize::from(second)].predecessor_count += 1;
+            self.nodes[first].successors.push((second, latency));
+            self.nodes[second].predecessor_count += 1;
         }
     }
 
-    fn wait_for(&mut self, producer: Option<u16>, consumer: u16) {
+    fn wait_for(&mut self, producer: Option<usize>, consumer: usize) {
         if let Some(producer) = producer {
-            self.order(producer, consumer, self.code[usize::from(producer)].latency());
+            self.order(producer, consumer, self.code[producer].latency());
         }
     }
 
-    fn order_in_memory(&mut self, index: u16, instruction: &Instruction) {
+    fn order_in_memory(&mut self, index: usize, instruction: &Instruction) {
         let size = instruction.op().and_then(|op| op.access_size());
         if size.is_none() && instruction.result != Register::SP {
             return;
@@ -103,7 +102,7 @@ impl Builder<'_> {
         });
         for position in 0..self.accesses.len() {
             let (earlier, earlier_place) = self.accesses[position];
-            let other = &self.code[usize::from(earlier)];
+            let other = &self.code[earlier];
             let are_apart = || {
                 !instruction.memory.volatile
                     && place
@@ -117,7 +116,7 @@ impl Builder<'_> {
         self.accesses.push((index, place));
     }
 
-    fn read_operands(&mut self, index: u16, instruction: &Instruction) {
+    fn read_operands(&mut self, index: usize, instruction: &Instruction) {
         for operand in instruction.operands.into_iter().filter(|&operand| operand != Register::ZERO)
         {
             let can_pass = !operand.is_virtual()
@@ -128,7 +127,7 @@ impl Builder<'_> {
             let history = self.registers.entry(operand).or_default();
             let producer = if can_pass {
                 history.passers.push(index);
-                self.nodes[usize::from(index)].drift = Some(history.drift);
+                self.nodes[index].drift = Some(history.drift);
                 history.origin
             } else {
                 history.readers.push(index);
@@ -138,7 +137,7 @@ impl Builder<'_> {
         }
     }
 
-    fn write_result(&mut self, index: u16, instruction: &Instruction) {
+    fn write_result(&mut self, index: usize, instruction: &Instruction) {
         if instruction.result == Register::ZERO {
             return;
         }
@@ -158,21 +157,19 @@ impl Builder<'_> {
         earlier.into_iter().for_each(|reader| self.order(reader, index, 1));
         // A write waits for an unfinished multiplication that has the same destination.
         match writer {
-            Some(writer) if !self.code[usize::from(writer)].uses_multiplier() => {
-                self.order(writer, index, 1)
-            }
+            Some(writer) if !self.code[writer].uses_multiplier() => self.order(writer, index, 1),
             _ => self.wait_for(writer, index),
         }
     }
 }
 
 /// The instructions in the given order, with new offsets for the accesses that passed a step.
-pub fn rearranged(code: &[Instruction], nodes: &[Node], order: &[u16]) -> Vec<Instruction> {
+pub fn rearranged(code: &[Instruction], nodes: &[Node], order: &[usize]) -> Vec<Instruction> {
     let mut drift = [0; Register::PHYSICAL];
     let mut travel = [0; Register::PHYSICAL];
-    let place = |&index: &u16| {
-        let mut instruction = code[usize::from(index)];
-        if let Some(expected) = nodes[usize::from(index)].drift {
+    let place = |&index: &usize| {
+        let mut instruction = code[index];
+        if let Some(expected) = nodes[index].drift {
             let addend =
                 instruction.immediate.addend() + expected - drift[instruction.operands[0].index()];
             instruction.immediate = instruction.immediate.with_addend(addend);

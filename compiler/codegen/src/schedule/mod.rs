@@ -1,5 +1,5 @@
-//! List scheduling for the pipeline, where a load takes 2 cycles, a multiplication 17 and a
-//! division 38, and the last two share one unit that is not pipelined.
+//! List scheduling for the pipeline, where loads, multiplications and divisions take the cycles
+//! that [`Costs`] gives, and the last two share one unit that is not pipelined.
 //!
 //! It runs twice. Before allocation it keeps the source's order, which needs few registers, except
 //! to start the multiplier early and to fill a stall. After allocation registers are settled, so it
@@ -10,11 +10,10 @@ mod pressure;
 
 use std::cmp::Reverse;
 
-use cpu0_isa::Op;
+use cpu0_isa::Costs;
 use rustc_hash::FxHashMap;
 
-use crate::mir::{Block, Function, Instruction, Register};
-use crate::virtual_code::Shape;
+use crate::mir::{Block, Function, Id, Instruction, Register, Shape, Table};
 use graph::Node;
 use pressure::Pressure;
 
@@ -26,12 +25,11 @@ const LONGEST_RUN: usize = 160;
 pub fn before_allocation(
     function: &mut Function,
     shape: &Shape,
-    replaced: &[Register],
+    replaced: &Table<Register, Register>,
     pending: &FxHashMap<Block, Register>,
 ) {
     let mut pressure = Pressure::new(function, shape);
-    for position in 0..function.order.len() {
-        let block = function.order[position];
+    for block in function.order.clone() {
         if function.blocks[block].instructions.iter().all(|instruction| instruction.latency() == 1)
         {
             continue;
@@ -40,10 +38,10 @@ pub fn before_allocation(
         let mut code = std::mem::take(&mut function.blocks[block].instructions);
         for_each_run(&mut code, &function.blocks[block].terminator, |run, end| {
             let nodes = graph::build(run, replaced);
-            let order = frugal_order(run, &nodes, pending.get(&block), &mut pressure);
+            let order = frugal_order(function, run, &nodes, pending.get(&block), &mut pressure);
             run.copy_from_slice(&graph::rearranged(run, &nodes, &order));
             if end.site().is_some() {
-                pressure.pass_site(function, end);
+                pressure.pass(function, end);
             }
         });
         function.blocks[block].instructions = code;
@@ -54,11 +52,11 @@ pub fn after_allocation(function: &mut Function) {
     for &block in &function.order {
         let data = &mut function.blocks[block];
         for_each_run(&mut data.instructions, &data.terminator, |run, end| {
-            let before = stalls(run.iter().chain([end]));
+            let before = count_stalls(run.iter().chain([end]));
             if before > 0 && run.len() > 1 {
-                let nodes = graph::build(run, &[]);
+                let nodes = graph::build(run, &Table::default());
                 let scheduled = graph::rearranged(run, &nodes, &critical_order(run, &nodes, end));
-                if stalls(scheduled.iter().chain([end])) < before {
+                if count_stalls(scheduled.iter().chain([end])) < before {
                     run.copy_from_slice(&scheduled);
                 }
             }
@@ -67,7 +65,7 @@ pub fn after_allocation(function: &mut Function) {
 }
 
 /// The cycles that code on physical registers spends waiting.
-pub fn stalls<'a>(code: impl IntoIterator<Item = &'a Instruction>) -> u32 {
+pub fn count_stalls<'a>(code: impl IntoIterator<Item = &'a Instruction>) -> u32 {
     let mut ready = [0; Register::PHYSICAL];
     let (mut cycle, mut lost, mut multiplier_free) = (0, 0, 0);
     for instruction in code {
@@ -115,113 +113,105 @@ fn for_each_run(
 struct Issuer<'a> {
     code: &'a [Instruction],
     nodes: &'a [Node],
-    waiting_for: Vec<u16>,
+    waiting_for: Vec<usize>,
     earliest: Vec<u32>,
-    ready: Vec<u16>,
-    order: Vec<u16>,
+    ready: Vec<usize>,
+    order: Vec<usize>,
     cycle: u32,
     multiplier_free: u32,
 }
 
 impl<'a> Issuer<'a> {
     fn new(code: &'a [Instruction], nodes: &'a [Node]) -> Self {
-        let waiting_for: Vec<u16> = nodes.iter().map(|node| node.predecessor_count).collect();
-        let ready =
-            (0..nodes.len() as u16).filter(|&index| waiting_for[usize::from(index)] == 0).collect();
+        let waiting_for: Vec<usize> = nodes.iter().map(|node| node.predecessor_count).collect();
+        let ready = (0..nodes.len()).filter(|&index| waiting_for[index] == 0).collect();
         let (earliest, order) = (vec![0; nodes.len()], Vec::with_capacity(nodes.len()));
         Issuer { code, nodes, waiting_for, earliest, ready, order, cycle: 0, multiplier_free: 0 }
     }
 
     /// The cycle in which a ready node would start.
-    fn start(&self, index: u16) -> u32 {
-        let unit_free =
-            if self.code[usize::from(index)].uses_multiplier() { self.multiplier_free } else { 0 };
-        self.cycle.max(self.earliest[usize::from(index)]).max(unit_free)
+    fn start(&self, index: usize) -> u32 {
+        let unit_free = if self.code[index].uses_multiplier() { self.multiplier_free } else { 0 };
+        self.cycle.max(self.earliest[index]).max(unit_free)
     }
 
-    fn issue(&mut self, index: u16) {
-        let (start, instruction) = (self.start(index), &self.code[usize::from(index)]);
+    fn issue(&mut self, index: usize) {
+        let (start, instruction) = (self.start(index), &self.code[index]);
         if instruction.uses_multiplier() {
             self.multiplier_free = start + instruction.latency();
         }
         self.cycle = start + 1;
         self.ready.retain(|&other| other != index);
         self.order.push(index);
-        for &(successor, latency) in &self.nodes[usize::from(index)].successors {
-            let later = usize::from(successor);
-            self.earliest[later] = self.earliest[later].max(start + u32::from(latency));
+        for &(later, latency) in &self.nodes[index].successors {
+            self.earliest[later] = self.earliest[later].max(start + latency);
             self.waiting_for[later] -= 1;
             if self.waiting_for[later] == 0 {
-                self.ready.push(successor);
+                self.ready.push(later);
             }
         }
     }
 }
 
-fn critical_order(code: &[Instruction], nodes: &[Node], end: &Instruction) -> Vec<u16> {
+/// Always issues what can start soonest, and of those the one with the longest path to the end.
+fn critical_order(code: &[Instruction], nodes: &[Node], end: &Instruction) -> Vec<usize> {
     let mut heights = vec![0; nodes.len()];
     for index in (0..nodes.len()).rev() {
         let instruction = &code[index];
         let is_awaited =
             end.awaited().contains(&instruction.result) || instruction.uses_multiplier();
         let own = if is_awaited { instruction.latency() } else { 0 };
-        let through =
-            |&(later, latency): &(u16, u8)| heights[usize::from(later)] + u32::from(latency);
+        let through = |&(later, latency): &(usize, u32)| heights[later] + latency;
         heights[index] = nodes[index].successors.iter().map(through).fold(own, u32::max);
     }
     let mut issuer = Issuer::new(code, nodes);
     while let Some(&next) = issuer
         .ready
         .iter()
-        .min_by_key(|&&index| (issuer.start(index), Reverse(heights[usize::from(index)]), index))
+        .min_by_key(|&&index| (issuer.start(index), Reverse(heights[index]), index))
     {
         issuer.issue(next);
     }
     issuer.order
 }
 
+/// The source's order, except to start a product early or to fill a stall, while registers last.
 fn frugal_order(
+    function: &Function,
     code: &[Instruction],
     nodes: &[Node],
     pending: Option<&Register>,
     pressure: &mut Pressure,
-) -> Vec<u16> {
+) -> Vec<usize> {
     // For each node, the first multiplication or division that cannot start without it.
-    let mut feeds = vec![u16::MAX; nodes.len()];
+    let mut feeds = vec![usize::MAX; nodes.len()];
     for index in (0..nodes.len()).rev() {
-        let own = if code[index].uses_multiplier() { index as u16 } else { u16::MAX };
-        feeds[index] = nodes[index]
-            .successors
-            .iter()
-            .map(|later| feeds[usize::from(later.0)])
-            .fold(own, u16::min);
+        let own = if code[index].uses_multiplier() { index } else { usize::MAX };
+        feeds[index] =
+            nodes[index].successors.iter().map(|later| feeds[later.0]).fold(own, usize::min);
     }
     let mut issuer = Issuer::new(code, nodes);
     for (earliest, instruction) in
         issuer.earliest.iter_mut().zip(code).take_while(|node| !node.1.uses_multiplier())
     {
         if pending.is_some_and(|product| instruction.operands.contains(product)) {
-            *earliest = Op::Mul.latency();
+            *earliest = Costs::PIPELINE.multiply;
         }
     }
     while let Some(&oldest) = issuer.ready.iter().min() {
-        let next_product = issuer
-            .ready
-            .iter()
-            .map(|&index| feeds[usize::from(index)])
-            .min()
-            .filter(|&node| node != u16::MAX);
+        let next_product =
+            issuer.ready.iter().map(|&index| feeds[index]).min().filter(|&node| node != usize::MAX);
         let mut next = oldest;
         if next_product.is_some() || issuer.start(oldest) > issuer.cycle {
-            let is_urgent = |index: u16| Some(feeds[usize::from(index)]) == next_product;
+            let is_urgent = |index: usize| Some(feeds[index]) == next_product;
             let affordable = issuer.ready.iter().copied().filter(|&index| {
-                index == oldest || pressure.allows(&code[usize::from(index)], is_urgent(index))
+                index == oldest || pressure.allows(&code[index], is_urgent(index))
             });
             next = affordable
                 .min_by_key(|&index| (issuer.start(index), !is_urgent(index), index))
                 .unwrap_or(oldest);
         }
-        pressure.pass(&code[usize::from(next)]);
+        pressure.pass(function, &code[next]);
         issuer.issue(next);
     }
     issuer.order

@@ -4,11 +4,13 @@ use cpu0_ir::{BinaryOp, Op as Ir, Type, Value};
 use cpu0_isa::Op;
 
 use super::Selector;
-use super::narrow::Extension;
+use super::bits::Extension;
 use crate::mir::{Immediate, Instruction, Register, fits_signed, fits_unsigned};
+use crate::options::Goal;
 
 impl Selector<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Register {
+        // Only the right operand can be an immediate.
         let swapped = op.is_commutative() && self.number(left).is_some();
         let (left, right) = if swapped { (right, left) } else { (left, right) };
         let result = match op {
@@ -26,7 +28,7 @@ impl Selector<'_> {
             BinaryOp::UnsignedRem => self.double_result(Op::Divu, left, right).1,
             BinaryOp::And => self.and(left, right),
             BinaryOp::Or => self.bitwise(Op::Or, Op::Ori, left, right),
-            BinaryOp::Xor if self.number(right) == Some(-1) && !self.is_legacy() => {
+            BinaryOp::Xor if self.number(right) == Some(-1) && self.has(Op::Nor) => {
                 self.complement(left)
             }
             BinaryOp::Xor => self.bitwise(Op::Xor, Op::Xori, left, right),
@@ -74,6 +76,7 @@ impl Selector<'_> {
             return self.bitwise(Op::And, Op::Andi, left, right);
         };
         let operand = self.word(left);
+        // The mask may clear only bits that are known to be clear.
         if mask.trailing_ones() >= self.bits_of(operand).unsigned {
             return operand;
         }
@@ -98,6 +101,7 @@ impl Selector<'_> {
         }
     }
 
+    /// `nor` covers the `or` below a complement too.
     fn complement(&mut self, operand: Value) -> Register {
         let (left, right) = match self.source[operand] {
             Ir::Binary(BinaryOp::Or, left, right)
@@ -195,6 +199,7 @@ impl Selector<'_> {
     }
 
     fn multiply(&mut self, left: Value, right: Value) -> Register {
+        // If the block also wants the high half, one `mult` gives both.
         let key = (self.source_block, left.min(right), left.max(right));
         if let (Some(&signed), Type::I32) =
             (self.survey.high_products.get(&key), self.source.ty(left))
@@ -221,7 +226,7 @@ impl Selector<'_> {
     fn double_result(&mut self, op: Op, left: Value, right: Value) -> (Register, Register) {
         if let Some(&(block, low, high)) = self.double_results.get(&(op, left, right))
             && self.dominators.dominates(block, self.source_block)
-            && self.goal() != crate::Goal::Plain
+            && self.goal() != Goal::Plain
         {
             return (low, high);
         }

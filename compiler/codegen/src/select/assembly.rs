@@ -7,8 +7,8 @@ use cpu0_ir::{Assembly, AssemblyOperand, BinaryOp, CastOp, Id, Op as Ir, Value};
 use cpu0_isa::Reg;
 
 use super::{Lowered, Selector};
-use crate::Error;
 use crate::convention::ALLOCATION_ORDER;
+use crate::error::Error;
 use crate::mir::{Bindings, Immediate, Instruction, Object, Opcode, Register, Target};
 
 impl Selector<'_> {

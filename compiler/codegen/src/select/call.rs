@@ -7,15 +7,15 @@
 use cpu0_ir::{Call, Op as Ir, Parameter, Predicate, Type, Value};
 use cpu0_isa::{Op, RegSet};
 
+use super::bits::Bits;
 use super::compare::{Comparison, Side};
 use super::memory::{store, unsigned_load};
-use super::narrow::Bits;
-use super::{Lowered, Selector};
-use crate::Goal;
+use super::{Half, Lowered, Selector};
 use crate::convention::{Convention, HOME_AREA, Place, RESULTS};
 use crate::mir::{
-    Area, Bindings, Immediate, Instruction, Memory, Object, Opcode, Register, Site, Target,
+    Area, Bindings, Immediate, Instruction, Memory, Object, Opcode, Register, Sharing, Site, Target,
 };
+use crate::options::Goal;
 
 /// A struct argument of more pieces than this is copied by a loop.
 const MOST_UNROLLED_PIECES: u32 = 16;
@@ -35,15 +35,16 @@ impl Selector<'_> {
         register
     }
 
-    /// Whether the high half of a 64-bit value is the word at this position in memory.
-    fn is_high_half(&self, ty: Type, position: usize) -> bool {
-        ty.bytes() == 8 && (position == 0) != self.context.module.little_endian
+    /// Which half of a value is the word at this position in memory.
+    fn half_at(&self, ty: Type, position: usize) -> Half {
+        let is_high = ty.bytes() == 8 && (position == 0) != self.context.module.little_endian;
+        if is_high { Half::High } else { Half::Low }
     }
 
     /// The value that these words, in memory order, make up.
     fn value_of_words(&self, ty: Type, words: &[Register]) -> Lowered {
         match *words {
-            [high, low] if self.is_high_half(ty, 0) => Lowered::Pair(low, high),
+            [high, low] if self.half_at(ty, 0) == Half::High => Lowered::Pair(low, high),
             [low, high] => Lowered::Pair(low, high),
             [word] => Lowered::Word(word),
             _ => Lowered::Word(Register::ZERO),
@@ -51,8 +52,8 @@ impl Selector<'_> {
     }
 
     /// The word at this position in a value's memory image.
-    fn word_at(&mut self, value: Value, position: usize, shared: bool) -> Register {
-        self.half(value, self.is_high_half(self.source.ty(value), position), shared)
+    fn word_at(&mut self, value: Value, position: usize, sharing: Sharing) -> Register {
+        self.half(value, self.half_at(self.source.ty(value), position), sharing)
     }
 
     pub(super) fn receive_parameters(&mut self) {
@@ -61,6 +62,7 @@ impl Selector<'_> {
         let (offsets, size) = convention.lay_out(signature.parameters.iter().copied());
         self.function.frame.incoming = convention.stack_bytes(size);
         let mut bindings = Bindings::default();
+        // This holds the place of the entry instruction, whose bindings are not known yet.
         self.push(Instruction::new(Opcode::Unreachable));
         if self.context.options.position_independent {
             self.got = self.bind_output(&mut bindings, Register::GP);
@@ -87,7 +89,7 @@ impl Selector<'_> {
         let entry = Opcode::Entry(self.site(bindings, RegSet::EMPTY));
         self.function.blocks[self.block].instructions[0].opcode = entry;
         for &(value, slot) in &self.survey.overaligned {
-            let start = self.materialise(Immediate::Frame(Area::Local(slot), 0), true);
+            let start = self.materialise(Immediate::Frame(Area::Local(slot), 0), Sharing::Shared);
             self.values[value] = Lowered::Word(self.round_up(start, self.source.slots[slot].align));
         }
     }
@@ -127,7 +129,7 @@ impl Selector<'_> {
         if let Some(value) = result.filter(|&value| self.source[value] != Ir::Undef) {
             for (position, &physical) in result_registers(self.source.ty(value)).iter().enumerate()
             {
-                let word = self.word_at(value, position, false);
+                let word = self.word_at(value, position, Sharing::Own);
                 bindings.inputs.push((self.virtualised(word), physical));
             }
         }
@@ -205,11 +207,9 @@ impl Selector<'_> {
                 Parameter::Scalar(ty) => {
                     for position in 0..ty.bytes().div_ceil(4) {
                         let place = convention.place(offset + 4 * position);
-                        let word = self.word_at(
-                            value,
-                            position as usize,
-                            matches!(place, Place::Stack(_)),
-                        );
+                        let is_stored = matches!(place, Place::Stack(_));
+                        let sharing = if is_stored { Sharing::Shared } else { Sharing::Own };
+                        let word = self.word_at(value, position as usize, sharing);
                         self.pass(&mut bindings, word, place);
                     }
                 }

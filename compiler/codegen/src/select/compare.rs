@@ -4,10 +4,10 @@
 //! cpu032II branches on equality directly, and has `slti` to spare a register for a constant.
 
 use cpu0_ir::{BinaryOp, Op as Ir, Predicate, Value};
-use cpu0_isa::{Cpu, Op, Opcodes, status};
+use cpu0_isa::{Op, status};
 
 use super::Selector;
-use super::narrow::{Bits, Extension};
+use super::bits::{Bits, Extension};
 use crate::mir::{Block, Instruction, Opcode, Register, fits_signed, fits_unsigned};
 
 /// The right side of a comparison.
@@ -59,13 +59,15 @@ struct Test {
 }
 
 impl Selector<'_> {
-    fn has_set_less(&self) -> bool {
-        self.context.options.cpu >= Cpu::Cpu032II
+    /// Whether the target has this operation.
+    pub(super) fn has(&self, op: Op) -> bool {
+        let options = self.context.options;
+        op.cpu() <= options.cpu && op.opcode_in(options.opcodes).is_some()
     }
 
-    /// The old opcode table has no `nor` and no `cmpu`, and its `cmp` is sure only of equality.
-    pub(super) fn is_legacy(&self) -> bool {
-        self.context.options.opcodes == Opcodes::Legacy
+    /// A core that lacks `cmpu` also has a `cmp` that is sure only of equality.
+    fn flags_tell_order(&self) -> bool {
+        self.has(Op::Cmpu)
     }
 
     fn comparison(&mut self, predicate: Predicate, left: Value, right: Value) -> Comparison {
@@ -87,6 +89,7 @@ impl Selector<'_> {
 
     /// The comparison that an `i1` stands for: the one that computed it, if that is worth fusing.
     fn condition(&mut self, mut value: Value) -> Comparison {
+        // `xor c, 1` is the IR's negation, and costs nothing if the test is turned round instead.
         let mut inverted = false;
         while let Ir::Binary(BinaryOp::Xor, inner, one) = self.source[value]
             && self.number(one) == Some(1)
@@ -94,6 +97,8 @@ impl Selector<'_> {
         {
             (value, inverted) = (inner, !inverted);
         }
+        // To repeat a comparison here keeps its operands alive, so it must be near, or have no other
+        // user, or be a test for zero, whose operand is as good as its result.
         let comparison = match self.source[value] {
             Ir::Compare(predicate, left, right)
                 if self.survey.home[value] == self.source_block
@@ -119,7 +124,7 @@ impl Selector<'_> {
     /// set means different things to the core and to LLVM, so it does not count.
     fn set_less_immediate(&self, is_signed: bool, right: Side) -> Option<(Op, i32)> {
         match right {
-            Side::Number(n) if self.has_set_less() && fits_signed(n) && (is_signed || n >= 0) => {
+            Side::Number(n) if self.has(Op::Slti) && fits_signed(n) && (is_signed || n >= 0) => {
                 Some((if is_signed { Op::Slti } else { Op::Sltiu }, n))
             }
             _ => None,
@@ -131,8 +136,9 @@ impl Selector<'_> {
         self.push(Instruction::binary(op, Register::FLAGS, left, right));
     }
 
-    /// `left < right`, as 0 or 1.
-    fn less(&mut self, is_signed: bool, left: Register, right: Side) -> Register {
+    /// `left < right`, as 0 or 1. It is signed if `order` is.
+    fn less(&mut self, order: Predicate, left: Register, right: Side) -> Register {
+        let is_signed = order.is_signed();
         if let (true, Side::Number(0)) = (is_signed, right) {
             return self.immediate(Op::Shr, left, 31);
         }
@@ -140,10 +146,10 @@ impl Selector<'_> {
             return self.immediate(op, left, number);
         }
         let right = self.side(right);
-        if self.has_set_less() {
+        if self.has(Op::Slt) {
             return self.three(if is_signed { Op::Slt } else { Op::Sltu }, left, right);
         }
-        if self.is_legacy() {
+        if !self.flags_tell_order() {
             // The sign of the difference, unless the operands' signs differ: then one of those.
             let difference = self.three(Op::Subu, left, right);
             let signs_differ = self.three(Op::Xor, left, right);
@@ -156,9 +162,9 @@ impl Selector<'_> {
         self.immediate(Op::Andi, Register::FLAGS, status::NEGATIVE as i32)
     }
 
+    /// Computes a register that is zero exactly if the comparison holds, or exactly if it fails.
     fn test(&mut self, Comparison { predicate, left, right }: Comparison) -> Test {
         use Predicate::*;
-        let is_signed = predicate.is_signed();
         let register = match (predicate, right) {
             (Equal | NotEqual, Side::Number(n)) if fits_unsigned(n) => {
                 self.immediate(Op::Xori, left, n)
@@ -169,11 +175,11 @@ impl Selector<'_> {
                 self.three(Op::Xor, left, right)
             }
             (SignedLess | UnsignedLess | SignedGreaterEqual | UnsignedGreaterEqual, _) => {
-                self.less(is_signed, left, right)
+                self.less(predicate, left, right)
             }
             _ => {
                 let right = self.side(right);
-                self.less(is_signed, right, Side::Register(left))
+                self.less(predicate, right, Side::Register(left))
             }
         };
         let holds_if_zero = matches!(
@@ -189,15 +195,22 @@ impl Selector<'_> {
         if let (Predicate::SignedGreaterEqual, Side::Number(1)) =
             (comparison.predicate, comparison.right)
         {
-            return self.less(true, Register::ZERO, Side::Register(comparison.left));
+            return self.less(
+                Predicate::SignedLess,
+                Register::ZERO,
+                Side::Register(comparison.left),
+            );
         }
         let Test { register, holds_if_zero } = self.test(comparison);
         match (self.bits_of(register).unsigned <= 1, holds_if_zero) {
             (true, false) => register,
             (true, true) => self.immediate(Op::Xori, register, 1),
-            (false, false) => self.less(false, Register::ZERO, Side::Register(register)),
-            (false, true) if self.has_set_less() => self.immediate(Op::Sltiu, register, 1),
+            (false, false) => {
+                self.less(Predicate::UnsignedLess, Register::ZERO, Side::Register(register))
+            }
+            (false, true) if self.has(Op::Sltiu) => self.immediate(Op::Sltiu, register, 1),
             (false, true) => {
+                // Only 0 has 32 leading zeros, and only 32 has bit 5 set.
                 let zeros = self.three(Op::Clz, register, Register::ZERO);
                 self.immediate(Op::Shr, zeros, 5)
             }
@@ -214,6 +227,8 @@ impl Selector<'_> {
     ) -> Register {
         let comparison = self.condition(condition);
         let test = self.test(comparison);
+        // Best is a phi that this select feeds again, or a value with no other use. Worst is 0,
+        // which `$zero` supplies to the other arm for nothing.
         let expendability = |arm: Value| match (self.number(arm), &self.source[arm]) {
             (Some(0), _) => 0,
             (None, Ir::Phi(_)) if self.survey.uses[value].by_phi => 5,
@@ -230,7 +245,7 @@ impl Selector<'_> {
         let operands = [moved, test.register, kept];
         let result = self.define(Instruction { operands, ..Instruction::new(Opcode::Machine(op)) });
         if self.source.ty(value).bits() == 1 {
-            self.bits[result.index()] = Bits::of_extended(self.source.ty(value), Extension::Zero);
+            self.bits[result] = Bits::of_extended(self.source.ty(value), Extension::Zero);
         }
         result
     }
@@ -259,7 +274,7 @@ impl Selector<'_> {
         probability: f32,
     ) {
         use Predicate::*;
-        if self.is_legacy() && !matches!(comparison.predicate, Equal | NotEqual) {
+        if !self.flags_tell_order() && !matches!(comparison.predicate, Equal | NotEqual) {
             let test = self.test(comparison);
             let predicate = if test.holds_if_zero { Equal } else { NotEqual };
             return self.branch_on(
@@ -269,6 +284,7 @@ impl Selector<'_> {
             );
         }
         let Comparison { mut predicate, left, mut right } = comparison;
+        // `x < 1` is `x <= 0`, and 0 needs no register of its own.
         if let (SignedLess | SignedGreaterEqual, Side::Number(1)) = (predicate, right) {
             predicate = if predicate == SignedLess { SignedLessEqual } else { SignedGreater };
             right = Side::Number(0);
@@ -278,8 +294,9 @@ impl Selector<'_> {
             predicate,
             SignedLess | UnsignedLess | SignedGreaterEqual | UnsignedGreaterEqual
         );
+        // The cheapest form that the target has: one branch; `slti` and a branch; or `cmp` and a jump.
         let (op, first, second) = match predicate {
-            Equal | NotEqual if self.has_set_less() => {
+            Equal | NotEqual if self.has(Op::Beq) => {
                 (if predicate == Equal { Op::Beq } else { Op::Bne }, left, self.side(right))
             }
             _ if is_canonical && self.set_less_immediate(is_signed, right).is_some() => {

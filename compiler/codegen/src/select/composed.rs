@@ -4,10 +4,8 @@
 //! laid out like the constant one, does both: the loads are dropped, and yield their offsets.
 
 use cpu0_ir::fold::{self, Loaded};
-use cpu0_ir::{Block, CastOp, Function, Module, Op, Switch, Symbol, Table, Type, Value};
+use cpu0_ir::{Block, CastOp, Function, Module, Op, Switch, Symbol, Type, Value};
 use rustc_hash::FxHashMap;
-
-use super::survey::Uses;
 
 const MOST_ENTRIES: u32 = 1024;
 
@@ -21,7 +19,7 @@ pub struct ComposedSwitch {
 pub fn compose(
     module: &Module,
     function: &Function,
-    uses: &Table<Value, Uses>,
+    use_count: impl Fn(Value) -> u32,
     switch: &Switch,
 ) -> Option<ComposedSwitch> {
     let (mut table, mut loads) = (None, Vec::new());
@@ -29,7 +27,7 @@ pub fn compose(
     // With one use each, these values form a tree, and nobody else sees what they hold.
     while let Some(value) = pending.pop() {
         match function[value] {
-            _ if uses[value].count != 1 || function.ty(value).bits() != 32 => return None,
+            _ if use_count(value) != 1 || function.ty(value).bits() != 32 => return None,
             Op::Cast(CastOp::Bitcast, inner) => pending.push(inner),
             Op::Phi(ref incoming) => pending.extend(incoming.iter().map(|entry| entry.1)),
             Op::Load { address, access } if !access.volatile => {

@@ -8,11 +8,12 @@ use cpu0_elf::Operator;
 use cpu0_ir::{Access, Linkage, Op as Ir, Type, Value};
 use cpu0_isa::Op;
 
-use super::narrow::Extension;
-use super::survey::STACK_ALIGNMENT;
+use super::bits::Extension;
+use super::survey::{STACK_ALIGNMENT, Uses};
 use super::{Lowered, Selector};
 use crate::mir::{
-    Area, Immediate, Instruction, Memory, Object, Register, Target, VARIADIC_REACH, fits_signed,
+    Area, Immediate, Instruction, Memory, Object, Register, Sharing, Target, VARIADIC_REACH,
+    fits_signed,
 };
 
 /// Locals beyond this offset are reached through a register of their own.
@@ -28,11 +29,8 @@ impl Selector<'_> {
                 return Lowered::Fixed(address.with_addend(address.addend().wrapping_add(number)));
             }
             (Lowered::Fixed(address), None) => {
-                let is_only_accessed = uses.accesses == uses.count;
-                let is_only_a_base = uses.accesses + uses.displacements == uses.count;
                 let index = self.word(offset);
-                let (base, displacement) =
-                    self.split_indexed(address, is_only_accessed, is_only_a_base);
+                let (base, displacement) = self.split_indexed(address, uses);
                 (self.three(Op::Addu, index, base), displacement)
             }
             // A pointer's next value replaces it, so accesses had better not keep the old one alive.
@@ -87,13 +85,11 @@ impl Selector<'_> {
         place.abs() <= FARTHEST_DIRECT_LOCAL && place <= end.into()
     }
 
-    /// Splits a fixed address, to which an index is about to be added.
-    pub(super) fn split_indexed(
-        &mut self,
-        address: Immediate,
-        is_only_accessed: bool,
-        is_only_a_base: bool,
-    ) -> (Register, Immediate) {
+    /// Splits a fixed address, to which an index is about to be added. `uses` are those of the sum.
+    fn split_indexed(&mut self, address: Immediate, uses: Uses) -> (Register, Immediate) {
+        // What goes into the offset is free for an access, but costs any other user an `addiu`.
+        let is_only_accessed = uses.accesses == uses.count;
+        let is_only_a_base = uses.accesses + uses.displacements == uses.count;
         match address {
             Immediate::Address(target, addend, _) => match self.context.near(target, addend) {
                 Some(near) => (Register::ZERO, near),
@@ -101,10 +97,10 @@ impl Selector<'_> {
                     self.halves(target, addend, 1)
                 }
                 None if is_only_a_base => self.base_and_offset(address),
-                None => (self.materialise(address, true), Immediate::ZERO),
+                None => (self.materialise(address, Sharing::Shared), Immediate::ZERO),
             },
             _ if is_only_a_base || !self.is_in_loop() => self.split(address),
-            _ => (self.materialise(address, true), Immediate::ZERO),
+            _ => (self.materialise(address, Sharing::Shared), Immediate::ZERO),
         }
     }
 
@@ -151,13 +147,16 @@ impl Selector<'_> {
     fn halves(&mut self, target: Target, addend: i32, unit: u32) -> (Register, Immediate) {
         let high =
             Immediate::Address(target, addend & -(unit as i32), Some(Operator::HighAdjusted));
-        (self.materialise(high, true), Immediate::Address(target, addend, Some(Operator::Low)))
+        (
+            self.materialise(high, Sharing::Shared),
+            Immediate::Address(target, addend, Some(Operator::Low)),
+        )
     }
 
     fn base_and_offset(&mut self, address: Immediate) -> (Register, Immediate) {
         let low = i32::from(address.addend() as i16);
         let base = address.with_addend(address.addend().wrapping_sub(low));
-        (self.materialise(base, true), Immediate::Number(low))
+        (self.materialise(base, Sharing::Shared), Immediate::Number(low))
     }
 
     /// The base and the offset with which to reach `distance` bytes beyond a pointer.
@@ -200,31 +199,19 @@ impl Selector<'_> {
     /// What is known about an access of `size` bytes.
     fn memory(&self, address: Value, access: Access, size: u32) -> Memory {
         let root = self.survey.root(address);
-        let (object, extent, align) = match self.source[root] {
-            Ir::Slot(slot) => {
-                let data = &self.source.slots[slot];
-                (Object::Local(slot), data.size, data.align)
-            }
-            Ir::Global(symbol) => {
-                let data = &self.context.module.symbols[symbol];
-                match data.as_variable().filter(|_| data.linkage != Linkage::Weak) {
-                    Some(variable) if variable.constant && !access.volatile => {
-                        (Object::Unchanging, variable.size, variable.align)
-                    }
-                    Some(variable) => (Object::Global(symbol), variable.size, variable.align),
-                    None => (Object::Anything, 0, 1),
-                }
-            }
-            _ => (Object::Behind(root), 0, 1),
+        let symbols = &self.context.module.symbols;
+        let object = match self.source[root] {
+            Ir::Slot(slot) => Object::Local(slot),
+            Ir::Global(symbol) => match symbols[symbol].as_variable() {
+                _ if symbols[symbol].linkage == Linkage::Weak => Object::Anything,
+                Some(variable) if variable.constant && !access.volatile => Object::Unchanging,
+                Some(_) => Object::Global(symbol),
+                None => Object::Anything,
+            },
+            _ => Object::Behind(root),
         };
-        let valid = match self.lowered(address) {
-            Lowered::Fixed(fixed) => {
-                let offset = fixed.addend() as u32;
-                u64::from(offset) + u64::from(size) <= extent.into()
-                    && (align | offset).is_multiple_of(size)
-            }
-            _ => false,
-        };
+        let valid = matches!(self.lowered(address), Lowered::Fixed(_))
+            && self.source.is_dereferenceable(symbols, address, size, size);
         Memory { object, class: access.class, volatile: access.volatile, valid }
     }
 

@@ -1,12 +1,34 @@
-//! Instruction selection: from legalised IR to machine IR in SSA form.
+//! Instruction selection: from legalised IR to machine IR in SSA form, on virtual registers.
 //!
-//! Blocks are visited in reverse postorder, so an operand is lowered before its users. A user may
-//! look through its operand, as a branch does through a comparison, and need not ask whether anyone
-//! else wants it: every IR instruction gets its code, and [`crate::virtual_code`] removes what
-//! turns out dead or repeated.
+//! ```text
+//! %p = ptradd %a, 8
+//! %x = load i32 %p           v2 = ld 8(v0)
+//! %y = mul i32 %x, 5         v3 = shl v2, 2
+//!                            v4 = addu v3, v2
+//! %c = cmp slt i32 %y, 10    v6 = slti v4, 10
+//! br %c, yes, no             bne v6, $zero -> b1, b2
+//! ```
+//!
+//! The method is macro expansion, with patterns found by looking back at operands:
+//!
+//! 1. `survey` counts each value's uses, and lays out the locals.
+//! 2. [`Selector::select_instruction`] expands each IR instruction by its own rule. Blocks go in
+//!    reverse postorder, so an operand is [`Lowered`] before its users are.
+//! 3. A rule may cover its operand's instruction too, as a tile covers several nodes of a tree. Above,
+//!    the load takes the addition into its offset, and the branch takes in the comparison.
+//! 4. What was covered has its own code all the same, for any other user: above, `v1 = addiu v0, 8`
+//!    and a first `slti`, in `v5`. If there is none, [`crate::virtual_code`] removes it. So no rule
+//!    needs to know what the others chose.
+//!
+//! A constant gets no code until a user wants it in a register, since most fit an immediate field.
+//! Phis become parameters of their blocks, and jumps pass the arguments.
+//!
+//! The rules are in `arithmetic` and `multiply`, `memory`, `compare` and `switch`, `call`, and
+//! `assembly`; `narrow` deals with values of fewer than 32 bits.
 
 mod arithmetic;
 mod assembly;
+mod bits;
 mod call;
 mod compare;
 mod composed;
@@ -21,10 +43,13 @@ use cpu0_ir::{self as ir, CastOp, Location, Op as Ir, Type, Value};
 use cpu0_isa::Op;
 use rustc_hash::FxHashMap;
 
-use crate::mir::{Block, Function, Immediate, Instruction, Opcode, Register, Table, Target};
-use crate::module::Context;
-use crate::{Error, Goal};
-use narrow::{Bits, Extension};
+use crate::context::Context;
+use crate::error::Error;
+use crate::mir::{
+    Area, Block, Function, Immediate, Instruction, Opcode, Register, Sharing, Table, Target,
+};
+use crate::options::Goal;
+use bits::{Bits, Extension};
 use survey::Survey;
 
 /// Selects the instructions of one function.
@@ -59,7 +84,7 @@ pub fn select(context: &Context, source: &ir::Function) -> Result<Function, Erro
         block: source.entry(),
         location: source.location,
         values: Table::filled(source.values.len(), Lowered::Word(Register::ZERO)),
-        bits: vec![Bits::UNKNOWN; Register::PHYSICAL],
+        bits: Table::filled(Register::PHYSICAL, Bits::UNKNOWN),
         double_results: FxHashMap::default(),
         got: Register::ZERO,
     };
@@ -88,6 +113,13 @@ enum Lowered {
     },
 }
 
+/// One word of a 64-bit value.
+#[derive(Clone, Copy, PartialEq)]
+enum Half {
+    Low,
+    High,
+}
+
 struct Selector<'a> {
     context: &'a Context<'a>,
     source: &'a ir::Function,
@@ -103,7 +135,7 @@ struct Selector<'a> {
     location: Location,
     values: Table<Value, Lowered>,
     /// What is known of each register's upper bits.
-    bits: Vec<Bits>,
+    bits: Table<Register, Bits>,
     /// For a multiplication or division: the block that has done it, and its LO and HI.
     double_results: FxHashMap<(Op, Value, Value), (Block, Register, Register)>,
     /// The address of the GOT, in position-independent code.
@@ -111,6 +143,7 @@ struct Selector<'a> {
 }
 
 impl Selector<'_> {
+    /// Makes the blocks and their parameters first, since a jump may come before its target.
     fn declare_blocks(&mut self, cfg: &Cfg) {
         for block in self.source.blocks.keys() {
             self.function.add_block(self.frequencies.of(block));
@@ -131,6 +164,7 @@ impl Selector<'_> {
         self.function.blocks[block].instructions.reserve(instructions.len() * 3 / 2);
         for (position, &value) in instructions.iter().enumerate() {
             self.location = self.source.location_of(value);
+            // A tail call covers the terminator too.
             if position + 2 == instructions.len() && self.try_tail_call(value) {
                 break;
             }
@@ -139,6 +173,7 @@ impl Selector<'_> {
         Ok(())
     }
 
+    /// Appends the code of one IR instruction, and notes what stands for its result.
     fn select_instruction(&mut self, value: Value) -> Result<(), Error> {
         let ty = self.source.ty(value);
         if !survey::is_legal(self.source, value) {
@@ -194,11 +229,12 @@ impl Selector<'_> {
         match op {
             CastOp::ZeroExtend => Lowered::Word(self.extended(operand, Extension::Zero)),
             CastOp::SignExtend => Lowered::Word(self.extended(operand, Extension::Sign)),
-            CastOp::High => Lowered::Word(self.half(operand, true, true)),
+            CastOp::High => Lowered::Word(self.half(operand, Half::High, Sharing::Shared)),
             CastOp::Truncate => {
-                let word = self.half(operand, false, true);
+                let word = self.half(operand, Half::Low, Sharing::Shared);
                 Lowered::Word(self.normalise(word, ty))
             }
+            // `half` looks through such a cast, so this register is never read.
             _ if from.bits() == 64 => Lowered::Word(Register::ZERO),
             _ => self.lowered(operand),
         }
@@ -245,6 +281,7 @@ impl Selector<'_> {
 
     fn edge_frequency(&self, target: Block) -> f32 {
         let successors = self.frequencies.successors(self.source_block);
+        // Looking up each edge of a large switch would take quadratic time.
         let probability = match successors.len() {
             0..=16 => self.frequencies.probability(self.source_block, target),
             many => 1.0 / many as f32,
@@ -258,6 +295,7 @@ impl Selector<'_> {
         block.successors = successors.into();
     }
 
+    /// Constants and addresses stand in no block, and are lowered on demand.
     fn lowered(&self, value: Value) -> Lowered {
         match self.source[value] {
             Ir::Const(bits) => Lowered::Fixed(Immediate::Number(match self.source.ty(value) {
@@ -269,7 +307,7 @@ impl Selector<'_> {
                 Lowered::Fixed(Immediate::Address(Target::Symbol(symbol), 0, None))
             }
             Ir::Slot(slot) if self.source.slots[slot].align <= survey::STACK_ALIGNMENT => {
-                Lowered::Fixed(Immediate::Frame(crate::mir::Area::Local(slot), 0))
+                Lowered::Fixed(Immediate::Frame(Area::Local(slot), 0))
             }
             _ => self.values[value],
         }
@@ -282,44 +320,48 @@ impl Selector<'_> {
 
     /// A register that holds the value. Above a narrow type's width, its bits may be anything.
     fn word(&mut self, value: Value) -> Register {
-        self.word_with(value, true)
+        self.word_with(value, Sharing::Shared)
     }
 
     /// The same, for a use that takes a register over, and would have to copy a shared constant.
     fn own_word(&mut self, value: Value) -> Register {
-        self.word_with(value, false)
+        self.word_with(value, Sharing::Own)
     }
 
-    fn word_with(&mut self, value: Value, shared: bool) -> Register {
+    fn word_with(&mut self, value: Value, sharing: Sharing) -> Register {
         match self.lowered(value) {
             Lowered::Word(word) | Lowered::Pair(word, _) | Lowered::Sum { whole: word, .. } => word,
-            Lowered::Fixed(immediate) => self.materialise(immediate, shared),
+            Lowered::Fixed(immediate) => self.materialise(immediate, sharing),
         }
     }
 
     /// The low or the high word of a value. A value of one word is its own low half.
-    fn half(&mut self, mut value: Value, is_high: bool, shared: bool) -> Register {
+    fn half(&mut self, mut value: Value, half: Half, sharing: Sharing) -> Register {
         while let (Ir::Cast(CastOp::Bitcast, inner), 64) =
             (&self.source[value], self.source.ty(value).bits())
         {
             value = *inner;
         }
-        match (&self.source[value], self.lowered(value), is_high) {
-            (&Ir::Join(low, high), ..) => self.word_with(if is_high { high } else { low }, shared),
-            (&Ir::Const(bits), _, true) => {
-                self.materialise(Immediate::Number((bits >> 32) as i32), shared)
+        match (&self.source[value], self.lowered(value), half) {
+            (&Ir::Join(low, high), ..) => {
+                self.word_with(if half == Half::High { high } else { low }, sharing)
             }
-            (_, Lowered::Pair(_, high), true) => high,
-            _ => self.word_with(value, shared),
+            (&Ir::Const(bits), _, Half::High) => {
+                self.materialise(Immediate::Number((bits >> 32) as i32), sharing)
+            }
+            (_, Lowered::Pair(_, high), Half::High) => high,
+            _ => self.word_with(value, sharing),
         }
     }
 
     fn constant(&mut self, number: i32) -> Register {
-        self.materialise(Immediate::Number(number), true)
+        self.materialise(Immediate::Number(number), Sharing::Shared)
     }
 
-    fn materialise(&mut self, immediate: Immediate, shared: bool) -> Register {
-        if immediate == Immediate::ZERO && shared {
+    /// Puts a number or an address into a register. The real instructions are chosen only after
+    /// allocation, so that it can be moved or repeated as one.
+    fn materialise(&mut self, immediate: Immediate, sharing: Sharing) -> Register {
+        if immediate == Immediate::ZERO && sharing == Sharing::Shared {
             return Register::ZERO;
         }
         let immediate = match immediate {
@@ -331,7 +373,8 @@ impl Selector<'_> {
             }
             _ => immediate,
         };
-        let opcode = Opcode::Constant { shared: shared || immediate.cost() > 1 };
+        // A copy is cheaper than two instructions.
+        let opcode = Opcode::Constant(if immediate.cost() > 1 { Sharing::Shared } else { sharing });
         self.define(Instruction { immediate, ..Instruction::new(opcode) })
     }
 
@@ -339,12 +382,12 @@ impl Selector<'_> {
     fn virtualised(&mut self, register: Register) -> Register {
         match register {
             _ if register.is_virtual() => register,
-            Register::ZERO => self.materialise(Immediate::ZERO, false),
+            Register::ZERO => self.materialise(Immediate::ZERO, Sharing::Own),
             _ => self.three(Op::Addu, register, Register::ZERO),
         }
     }
 
-    /// `op result, left, right`
+    /// `op result, left, right`, unless that would be a mere copy.
     fn three(&mut self, op: Op, left: Register, right: Register) -> Register {
         match (op, left, right) {
             (Op::Addu, same, Register::ZERO) if same.is_virtual() => same,
@@ -352,7 +395,7 @@ impl Selector<'_> {
         }
     }
 
-    /// `op result, operand, number`
+    /// `op result, operand, number`, unless that would change nothing.
     fn immediate(&mut self, op: Op, operand: Register, number: i32) -> Register {
         let is_identity = number == 0 && !matches!(op, Op::Andi | Op::Slti | Op::Sltiu);
         if is_identity {

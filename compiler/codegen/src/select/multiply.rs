@@ -4,16 +4,17 @@
 //! An odd factor is a smaller one shifted, plus or minus 1; or a smaller one times `2^k ± 1`. Each
 //! such step costs two instructions. Iterative deepening finds the fewest steps within a budget.
 
-use cpu0_isa::Op;
+use cpu0_isa::{Costs, Op};
 use smallvec::SmallVec;
 
 use super::Selector;
-use crate::Goal;
 use crate::mir::{Immediate, Register};
+use crate::options::Goal;
 
-/// `mul` takes 17 cycles, but the scheduler may find work for some of them, and it is shorter.
-const PIPELINE_BUDGET_IN_LOOPS: u32 = 13;
-const PIPELINE_BUDGET: u32 = 7;
+/// The instructions that may replace a `mul`: fewer than its cycles, since the scheduler may find work
+/// for some of those, and it is shorter.
+const PIPELINE_BUDGET_IN_LOOPS: u32 = Costs::PIPELINE.multiply - 4;
+const PIPELINE_BUDGET: u32 = PIPELINE_BUDGET_IN_LOOPS.div_ceil(2);
 
 /// Shifts the product so far, and combines it with itself as it was or with the multiplicand.
 #[derive(Clone, Copy, Debug)]

@@ -8,76 +8,12 @@ use cpu0_ir::{Type, Value};
 use cpu0_isa::Op;
 
 use super::Selector;
-use crate::mir::{Immediate, Instruction, Opcode, Register};
-
-/// What the bits above a narrow value are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extension {
-    Any,
-    Zero,
-    Sign,
-}
-
-/// The fewest bits that are known to hold a register's content, as an unsigned and as a signed
-/// number.
-#[derive(Clone, Copy, Debug)]
-pub struct Bits {
-    pub unsigned: u32,
-    signed: u32,
-}
-
-impl Bits {
-    pub const UNKNOWN: Bits = Bits { unsigned: 32, signed: 32 };
-
-    fn unsigned(width: u32) -> Bits {
-        Bits { unsigned: width.min(32), signed: (width + 1).min(32) }
-    }
-
-    fn signed(width: u32) -> Bits {
-        Bits { unsigned: 32, signed: width.clamp(1, 32) }
-    }
-
-    fn of_number(number: i32) -> Bits {
-        match number {
-            0.. => Bits::unsigned(32 - number.leading_zeros()),
-            _ => Bits::signed(33 - number.leading_ones()),
-        }
-    }
-
-    pub fn of_extended(ty: Type, extension: Extension) -> Bits {
-        match (ty, extension) {
-            (Type::I1, _) | (_, Extension::Zero) => Bits::unsigned(ty.bits()),
-            (_, Extension::Sign) => Bits::signed(ty.bits()),
-            (_, Extension::Any) => Bits::UNKNOWN,
-        }
-    }
-
-    /// What holds of either of two values, and of any bitwise mixture of them.
-    fn widest(self, other: Bits) -> Bits {
-        Bits { unsigned: self.unsigned.max(other.unsigned), signed: self.signed.max(other.signed) }
-    }
-
-    fn masked(self, other: Bits) -> Bits {
-        let by_zeros = Bits::unsigned(self.unsigned.min(other.unsigned));
-        Bits { signed: by_zeros.signed.min(self.widest(other).signed), ..by_zeros }
-    }
-
-    fn grown(self, count: u32) -> Bits {
-        Bits { unsigned: (self.unsigned + count).min(32), signed: (self.signed + count).min(32) }
-    }
-
-    fn is_extended(self, width: u32, extension: Extension) -> bool {
-        match extension {
-            Extension::Any => true,
-            Extension::Zero => self.unsigned <= width,
-            Extension::Sign => self.signed <= width,
-        }
-    }
-}
+use super::bits::{Bits, Extension};
+use crate::mir::{Immediate, Instruction, Opcode, Register, Sharing};
 
 impl Selector<'_> {
     pub(super) fn bits_of(&self, register: Register) -> Bits {
-        if register == Register::ZERO { Bits::unsigned(0) } else { self.bits[register.index()] }
+        if register == Register::ZERO { Bits::unsigned(0) } else { self.bits[register] }
     }
 
     /// What is known of an instruction's result.
@@ -88,7 +24,7 @@ impl Selector<'_> {
         let [left, right, old] = instruction.operands.map(|operand| self.bits_of(operand));
         let (constant, count) = (Bits::of_number(number), number as u32);
         let op = match instruction.opcode {
-            Opcode::Constant { .. } => return constant,
+            Opcode::Constant(_) => return constant,
             Opcode::Machine(op) => op,
             _ => return Bits::UNKNOWN,
         };
@@ -164,7 +100,7 @@ impl Selector<'_> {
     pub(super) fn phi_argument(&mut self, phi: Value, value: Value) -> Register {
         let extension = self.merged_extension(phi);
         let word = match self.extended_number(value, extension) {
-            Some(number) => self.materialise(Immediate::Number(number), false),
+            Some(number) => self.materialise(Immediate::Number(number), Sharing::Own),
             None if extension == Extension::Any => self.own_word(value),
             None => self.extended(value, extension),
         };

@@ -4,11 +4,12 @@ use cpu0_ir::analysis::Cfg;
 use cpu0_ir::{BinaryOp, Block, CastOp, Function, Op, Slot, Symbol, Table, Type, UnaryOp, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bits::Extension;
 use super::composed::compose;
-use super::narrow::Extension;
+use crate::context::Context;
+use crate::error::Error;
 use crate::mir::FrameNeeds;
-use crate::module::Context;
-use crate::{Error, Goal};
+use crate::options::Goal;
 
 pub const STACK_ALIGNMENT: u32 = 8;
 /// The most bytes of local variables in one function.
@@ -199,7 +200,8 @@ impl Survey {
     fn compose_switches(&mut self, context: &Context, function: &Function, cfg: &Cfg) {
         for &block in cfg.reverse_postorder() {
             if let Op::Switch(switch) = &function[function.terminator(block)]
-                && let Some(composed) = compose(context.module, function, &self.uses, switch)
+                && let Some(composed) =
+                    compose(context.module, function, |it| self.uses[it].count, switch)
             {
                 self.table_offsets.extend(composed.loads);
                 self.composed_tables.insert(block, composed.entries);

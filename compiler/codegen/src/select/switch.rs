@@ -8,10 +8,10 @@ use cpu0_isa::Op;
 use rustc_hash::FxHashMap;
 
 use super::Selector;
+use super::bits::Extension;
 use super::compare::Comparison;
-use super::narrow::Extension;
-use crate::Goal;
-use crate::mir::{Block, Immediate, Instruction, Object, Opcode, Register, Target};
+use crate::mir::{Block, Immediate, Instruction, Object, Opcode, Register, Sharing, Target};
+use crate::options::Goal;
 
 /// Fewer runs than this are tested one after another.
 const FEWEST_FOR_TREE: usize = 5;
@@ -209,7 +209,10 @@ impl Selector<'_> {
                 (self.address_from_got(table, 0), Immediate::ZERO)
             }
             Some(near) => (Register::ZERO, near),
-            None => (self.materialise(part(Operator::HighAdjusted), true), part(Operator::Low)),
+            None => (
+                self.materialise(part(Operator::HighAdjusted), Sharing::Shared),
+                part(Operator::Low),
+            ),
         };
         let address = self.three(Op::Addu, scaled, base);
         let entry = self.define(Instruction::load_word(

@@ -6,8 +6,7 @@
 use cpu0_ir::{Id, Loop};
 use rustc_hash::FxHashMap;
 
-use super::Shape;
-use crate::mir::{Block, Function, Immediate, Instruction, Opcode, Register};
+use crate::mir::{Block, Function, Immediate, Instruction, Opcode, Register, Shape, Sharing};
 
 /// More could not stay in registers anyway, and would only slow the allocator down.
 const MOST_PER_LOOP: usize = 10;
@@ -23,7 +22,7 @@ pub fn hoist_constants(function: &mut Function, shape: &Shape) -> u64 {
             own_blocks[id.index()].push(block);
         }
     }
-    let mut names: Vec<Register> = (0..function.register_count).map(Register::new).collect();
+    let mut names = function.own_names();
     let mut renamed = Vec::new();
     let mut hoisted = 0;
     for id in shape.loops.innermost_first() {
@@ -31,14 +30,14 @@ pub fn hoist_constants(function: &mut Function, shape: &Shape) -> u64 {
     }
     // A later renaming may apply to the result of an earlier one.
     for &(old, new) in renamed.iter().rev() {
-        names[old.index()] = names[new.index()];
+        names[old] = names[new];
     }
     function.rename_inputs(&names);
     hoisted
 }
 
 fn is_candidate(instruction: &Instruction) -> bool {
-    instruction.opcode == Opcode::Constant { shared: true } || instruction.is_got_load()
+    instruction.opcode == Opcode::Constant(Sharing::Shared) || instruction.is_got_load()
 }
 
 fn hoist_from(

@@ -3,32 +3,28 @@
 //! One backward sweep is enough: a definition precedes its uses in reverse postorder, and the
 //! arguments of jumps, which are the exception, are all taken to be needed.
 
-use crate::mir::{Function, Opcode, Register};
+use crate::mir::{Function, Opcode, Register, Table};
 
 pub fn remove_dead_code(function: &mut Function) {
-    let mut needed = vec![false; function.register_count];
-    for position in (0..function.order.len()).rev() {
-        let block = function.order[position];
+    let mut needed = Table::filled(function.register_count, false);
+    for block in function.order.clone().into_iter().rev() {
         let mut instructions = std::mem::take(&mut function.blocks[block].instructions);
         let data = &function.blocks[block];
-        data.arguments.iter().for_each(|argument| needed[argument.index()] = true);
-        function.for_each_input(&data.terminator, |input| needed[input.index()] = true);
+        data.arguments.iter().for_each(|&argument| needed[argument] = true);
+        function.inputs(&data.terminator).for_each(|input| needed[input] = true);
         let mut needed_physical = data.terminator.reads();
         let mut kept = instructions.len();
         for index in (0..instructions.len()).rev() {
             let instruction = instructions[index];
             let result = instruction.result;
-            if instruction.has_effects() || needed[result.index()] || result.is_in(needed_physical)
-            {
+            if instruction.has_effects() || needed[result] || result.is_in(needed_physical) {
                 needed_physical = (needed_physical - result.set()) | instruction.reads();
-                function.for_each_input(&instruction, |input| needed[input.index()] = true);
+                function.inputs(&instruction).for_each(|input| needed[input] = true);
                 kept -= 1;
                 instructions[kept] = instruction;
             }
             if let Opcode::Entry(site) | Opcode::Call(site) = instruction.opcode {
-                function.bindings[site.bindings as usize]
-                    .outputs
-                    .retain(|output| needed[output.0.index()]);
+                function.bindings[site.bindings as usize].outputs.retain(|output| needed[output.0]);
             }
         }
         instructions.drain(..kept);
@@ -39,13 +35,12 @@ pub fn remove_dead_code(function: &mut Function) {
 }
 
 /// How many times each register is read.
-pub fn use_counts(function: &Function) -> Vec<u32> {
-    let mut counts = vec![0; function.register_count];
+pub fn use_counts(function: &Function) -> Table<Register, u32> {
+    let mut counts = Table::filled(function.register_count, 0);
     for &block in &function.order {
         let data = &function.blocks[block];
-        let mut count = |register: Register| counts[register.index()] += 1;
-        data.code().for_each(|instruction| function.for_each_input(instruction, &mut count));
-        data.arguments.iter().copied().for_each(count);
+        let inputs = data.code().flat_map(|instruction| function.inputs(instruction));
+        inputs.chain(data.arguments.iter().copied()).for_each(|register| counts[register] += 1);
     }
     counts
 }

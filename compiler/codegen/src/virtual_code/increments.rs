@@ -5,10 +5,10 @@
 //! the old value after it reads the new one where an offset can make up the difference:
 //! `load -4(next)`.
 
+use cpu0_ids::UnionFind;
 use cpu0_isa::Op;
 
-use super::Shape;
-use crate::mir::{Block, Function, Immediate, Instruction, Register};
+use crate::mir::{Block, Function, Immediate, Instruction, Register, Shape, Table};
 
 /// How far a step moves at most, which keeps the pass linear.
 const WINDOW: usize = 256;
@@ -16,13 +16,12 @@ const WINDOW: usize = 256;
 const LONGEST_CHAIN: usize = 8;
 
 /// Returns, for each register, the one whose place it should take, or `$zero`.
-pub fn delay_increments(function: &mut Function, shape: &Shape) -> Vec<Register> {
+pub fn delay_increments(function: &mut Function, shape: &Shape) -> Table<Register, Register> {
     let replaced = find_replaced(function, shape);
-    for position in 0..function.order.len() {
-        let block = function.order[position];
+    for block in function.order.clone() {
         let mut code = std::mem::take(&mut function.blocks[block].instructions);
         for index in (0..code.len()).rev() {
-            let (step, old) = (code[index], replaced[code[index].result.index()]);
+            let (step, old) = (code[index], replaced[code[index].result]);
             let is_plain = |operand: &Register| operand.is_virtual() || *operand == Register::ZERO;
             if old != Register::ZERO
                 && step.op().is_some()
@@ -41,18 +40,18 @@ pub fn delay_increments(function: &mut Function, shape: &Shape) -> Vec<Register>
 
 /// A value replaces an operand with which it meets at some parameter; or else the parameter of the
 /// loop that it goes round.
-fn find_replaced(function: &Function, shape: &Shape) -> Vec<Register> {
-    let mut replaced = vec![Register::ZERO; function.register_count];
-    let mut webs = Webs((0..function.register_count).map(Register::new).collect());
+fn find_replaced(function: &Function, shape: &Shape) -> Table<Register, Register> {
+    let mut replaced = Table::filled(function.register_count, Register::ZERO);
+    let mut webs = UnionFind::new(function.register_count);
     for &block in &function.order {
         let data = &function.blocks[block];
         let Some(target) = data.jump_target() else { continue };
         for (&argument, &parameter) in
             data.arguments.iter().zip(&function.blocks[target].parameters)
         {
-            webs.join(argument, parameter);
+            webs.merge(argument, parameter);
             if shape.dominators.dominates(target, block) {
-                replaced[argument.index()] = parameter;
+                replaced[argument] = parameter;
             }
         }
     }
@@ -60,69 +59,43 @@ fn find_replaced(function: &Function, shape: &Shape) -> Vec<Register> {
     {
         let (result, operand) = (instruction.result, instruction.operands[0]);
         if result.is_virtual() && operand.is_virtual() && webs.find(result) == webs.find(operand) {
-            replaced[result.index()] = operand;
+            replaced[result] = operand;
         }
     }
     replaced
 }
 
-/// Disjoint sets of registers.
-struct Webs(Vec<Register>);
-
-impl Webs {
-    fn find(&mut self, mut register: Register) -> Register {
-        while self.0[register.index()] != register {
-            let grandparent = self.0[self.0[register.index()].index()];
-            self.0[register.index()] = grandparent;
-            register = grandparent;
-        }
-        register
-    }
-
-    fn join(&mut self, first: Register, second: Register) {
-        let (first, second) = (self.find(first), self.find(second));
-        self.0[first.index()] = second;
-    }
-}
-
 /// `code` opens with the instruction that computes the next value of `old`.
 fn delay(function: &Function, code: &mut [Instruction], old: Register) {
-    let reads = |instruction: &Instruction, register| {
-        let mut found = false;
-        function.for_each_input(instruction, |input| found |= input == register);
-        found
-    };
+    let reads = |other: &Instruction, register| function.inputs(other).any(|it| it == register);
     let first_use =
         code.iter().position(|other| reads(other, code[0].result)).unwrap_or(code.len());
     let position = code[..first_use].iter().rposition(|other| reads(other, old)).unwrap_or(0);
     code[..=position].rotate_left(1);
 }
 
-fn rebase_readers(function: &mut Function, shape: &Shape, replaced: &[Register]) {
+fn rebase_readers(function: &mut Function, shape: &Shape, replaced: &Table<Register, Register>) {
     // For each register: a step from it, with that step's block and distance.
-    let mut steps: Vec<Option<(Register, Block, i32)>> = vec![None; function.register_count];
+    let mut steps: Table<Register, Option<(Register, Block, i32)>> =
+        Table::filled(function.register_count, None);
     for &block in shape.dominators.preorder() {
-        let step_from = |steps: &[Option<(Register, Block, i32)>], old: Register| {
-            steps[old.index()].filter(|step| shape.dominators.dominates(step.1, block))
-        };
         for instruction in &mut function.blocks[block].instructions {
             let has_offset = instruction.accesses_memory() || instruction.op() == Some(Op::Addiu);
             if !has_offset || matches!(instruction.immediate, Immediate::Frame(..)) {
                 continue;
             }
-            let is_step = replaced[instruction.result.index()] == instruction.operands[0];
+            let is_step = replaced[instruction.result] == instruction.operands[0];
             for _ in 0..LONGEST_CHAIN {
-                let Some((new, _, distance)) = step_from(&steps, instruction.operands[0]) else {
-                    break;
-                };
+                let step = steps[instruction.operands[0]];
+                let step = step.filter(|step| shape.dominators.dominates(step.1, block));
+                let Some((new, _, distance)) = step else { break };
                 let Some(offset) = instruction.immediate.displaced(-distance) else { break };
                 (instruction.operands[0], instruction.immediate) = (new, offset);
             }
             if let Some(distance) =
                 instruction.increment().filter(|_| is_step && instruction.operands[0].is_virtual())
             {
-                steps[instruction.operands[0].index()] =
-                    Some((instruction.result, block, distance));
+                steps[instruction.operands[0]] = Some((instruction.result, block, distance));
             }
         }
     }

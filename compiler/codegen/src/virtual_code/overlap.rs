@@ -7,8 +7,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::use_counts;
-use crate::mir::{Block, Function, Instruction, Opcode, Register};
+use super::dead::use_counts;
+use crate::mir::{Block, Function, Instruction, Opcode, Register, Table};
 
 const LONGEST_BODY: usize = 48;
 /// How many values may go from a head to its tail, besides those that go round the loop anyway.
@@ -18,8 +18,8 @@ const MOST_HANDED_OVER: usize = 3;
 pub fn overlap_rounds(function: &mut Function) -> FxHashMap<Block, Register> {
     let mut pending = FxHashMap::default();
     let mut uses = None;
-    for position in 0..function.order.len() {
-        if let Some(stages) = Stages::of(function, function.order[position]) {
+    for block in function.order.clone() {
+        if let Some(stages) = Stages::of(function, block) {
             let uses = uses.get_or_insert_with(|| use_counts(function));
             pending.extend([stages.rebuild(function, uses)]);
         }
@@ -169,7 +169,7 @@ impl Stages {
 
     /// The loop's block keeps the first head. The last tail keeps the original registers, which
     /// the code after the loop knows.
-    fn rebuild(self, function: &mut Function, uses: &[u32]) -> (Block, Register) {
+    fn rebuild(self, function: &mut Function, uses: &Table<Register, u32>) -> (Block, Register) {
         let original = function.blocks[self.block].clone();
         let uses_within = |value: Register| {
             let operands = original.code().flat_map(|instruction| &instruction.operands);
@@ -182,7 +182,7 @@ impl Stages {
             .collect();
         let to_drain: Vec<_> = self
             .early_values()
-            .filter(|&value| for_tail.contains(&value) || uses[value.index()] > uses_within(value))
+            .filter(|&value| for_tail.contains(&value) || uses[value] > uses_within(value))
             .collect();
         let again = original.chance_of(self.again);
         let entries = original.frequency * (1.0 - again);

@@ -6,12 +6,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Shape;
-use crate::mir::{Function, Instruction, Opcode, Register, Table};
+use crate::mir::{Function, Instruction, Opcode, Register, Shape, Sharing, Table};
 
 pub fn remove_repeated(function: &mut Function, shape: &Shape) {
     let base = function.frame.base();
-    let mut names: Vec<Register> = (0..function.register_count).map(Register::new).collect();
+    let mut names = function.own_names();
     let mut known = FxHashMap::default();
     let mut epoch_at_end = Table::filled(function.blocks.len(), None);
     let mut epochs = 0u32..;
@@ -27,14 +26,14 @@ pub fn remove_repeated(function: &mut Function, shape: &Shape) {
             if !is_expression(instruction, base) {
                 return true;
             }
-            let operands = instruction.operands.map(|operand| names[operand.index()]);
+            let operands = instruction.operands.map(|operand| names[operand]);
             let here = (instruction.result, block, epoch);
             let earlier =
                 known.entry((instruction.opcode, operands, instruction.immediate)).or_insert(here);
             if earlier.2 != epoch || !shape.dominators.dominates(earlier.1, block) {
                 *earlier = here;
             }
-            names[instruction.result.index()] = earlier.0;
+            names[instruction.result] = earlier.0;
             earlier.0 == instruction.result
         });
         epoch_at_end[block] = epoch;
@@ -47,7 +46,7 @@ fn is_expression(instruction: &Instruction, frame_base: Register) -> bool {
     let is_steady =
         |operand: &Register| operand.is_virtual() || [Register::ZERO, frame_base].contains(operand);
     match instruction.opcode {
-        Opcode::Constant { shared } => shared,
+        Opcode::Constant(sharing) => sharing == Sharing::Shared,
         Opcode::Machine(_) => {
             instruction.result.is_virtual()
                 && (!instruction.accesses_memory() || instruction.is_got_load())

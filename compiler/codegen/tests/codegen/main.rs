@@ -8,3 +8,4 @@ mod loops;
 mod random;
 mod selection;
 mod support;
+mod textbook;
