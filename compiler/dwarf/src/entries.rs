@@ -14,8 +14,7 @@ use gimli::write::{
 use gimli::{DwAt, DwTag, Encoding, Format};
 use rustc_hash::FxHashMap;
 
-use crate::Detail;
-use crate::extents::Extent;
+use crate::extents::{Detail, Extent};
 use crate::types::{Types, text};
 use crate::variables::{StaticVariable, static_variables};
 

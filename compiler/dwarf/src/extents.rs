@@ -14,10 +14,17 @@ use cpu0_ir::debug::{self, Scope, Source};
 use cpu0_ir::{Location, Module};
 use rustc_hash::FxHashMap;
 
-use crate::Detail;
-
 /// Scopes that lie deeper are left out, since DWARF's readers and writers recurse through them.
 const DEEPEST_SCOPE: usize = 200;
+
+/// How much there is to tell about the functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Their names, extents, frames and scopes. This stays true however they were optimised.
+    Functions,
+    /// Also their types, and the places of their variables, which must still be where the front end put them.
+    Variables,
+}
 
 /// Where a function's code lies.
 pub struct Extent<'a> {

@@ -21,15 +21,7 @@ use cpu0_ir::Module;
 use gimli::RunTimeEndian;
 
 pub use brief::{Audience, function_type, record_types};
-
-/// How much there is to tell about the functions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Detail {
-    /// Their names, extents, frames and scopes. This stays true however they were optimised.
-    Functions,
-    /// Also their types, and the places of their variables, which must still be where the front end put them.
-    Variables,
-}
+pub use extents::Detail;
 
 /// Appends the description of `module` to its assembly, which was generated with
 /// [`cpu0_codegen::Options::debug`].

@@ -79,7 +79,7 @@ pub fn listing(path: &Path, bytes: &[u8], options: &Options) -> Result<Listing, 
         return Ok(Listing::of_image(&hex_image(path, bytes, options)?));
     }
     let mut listing = Listing::of_elf(bytes).map_err(|error| Failure::load(path, &error))?;
-    listing.set_readable_names(cpu0_validator::demangle);
+    listing.set_readable_names(cpu0_text::demangle);
     require_endian(path, listing.endian, options).map(|()| listing)
 }
 

@@ -1,24 +1,8 @@
-//! The calls that are under way, learnt by watching them happen.
-//!
-//! The debugger sees every instruction from reset on, so it needs no unwind tables, and its
-//! backtraces hold for any compiler's code and for a smashed stack. A tail call reuses its frame.
+//! The calls that are under way, as the frames that a debugger moves among.
 
-use cpu0_isa::{Class, Instruction, Op, Reg};
+pub use cpu0_calls::Call;
+use cpu0_calls::CallStack;
 use cpu0_machine::{Machine, Step};
-
-/// Beyond this many calls, which only code that never returns makes, the older half is forgotten.
-const DEEPEST: usize = 1 << 22;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Call {
-    /// The address of the call instruction.
-    pub site: u32,
-    pub return_address: u32,
-    /// `$sp` on entry to the callee, which is DWARF's canonical frame address.
-    pub stack_pointer: u32,
-    /// When the callee was entered. This tells one activation from another.
-    pub time: u64,
-}
 
 /// The machine between two instructions.
 #[derive(Clone, Copy)]
@@ -53,7 +37,7 @@ impl Moment<'_> {
     pub fn has_looped(&self) -> bool {
         let Moment { machine, calls, previous } = *self;
         previous >= machine.pc()
-            && function_at(machine, previous) == function_at(machine, machine.pc())
+            && machine.image().function_at(previous) == machine.image().function_at(machine.pc())
             && calls.last().is_none_or(|call| call.time != machine.instructions())
     }
 
@@ -63,75 +47,26 @@ impl Moment<'_> {
     }
 }
 
-#[derive(Clone, Default)]
-pub struct CallStack {
-    calls: Vec<Call>,
-    /// A call or a `jr`, with its address, that takes effect after its delay slot.
-    pending: Option<(u32, Instruction)>,
+/// What a [`Moment`] needs to know of the past.
+#[derive(Clone)]
+pub struct Trail {
+    pub stack: CallStack,
     previous: u32,
 }
 
-impl CallStack {
-    pub fn all(&self) -> &[Call] {
-        &self.calls
+impl Trail {
+    pub fn new(machine: &Machine) -> Trail {
+        Trail { stack: CallStack::new(machine), previous: 0 }
     }
 
     #[inline]
     pub fn moment<'a>(&'a self, machine: &'a Machine) -> Moment<'a> {
-        Moment { machine, calls: &self.calls, previous: self.previous }
+        Moment { machine, calls: self.stack.all(), previous: self.previous }
     }
 
     #[inline]
     pub fn follow(&mut self, machine: &Machine, step: &Step) {
         self.previous = step.address;
-        let op = step.instruction.op;
-        if step.transfer.is_some() && (op == Op::Jr || op.class() == Class::Call) {
-            self.pending = Some((step.address, step.instruction));
-        }
-        if machine.after_delay_slot().is_none()
-            && let Some((site, instruction)) = self.pending.take()
-        {
-            let target = if step.interrupted { machine.registers.epc } else { machine.pc() };
-            match instruction.op {
-                Op::Jr => self.leave(machine, site, target),
-                // Position-independent code learns its own address so.
-                Op::Bal
-                    if matches!(instruction.immediate, 0 | 4)
-                        && !starts_symbol(machine, target) => {}
-                _ => self.enter(machine, site, step.address.wrapping_add(4)),
-            }
-        }
+        self.stack.follow(machine, step);
     }
-
-    fn enter(&mut self, machine: &Machine, site: u32, return_address: u32) {
-        if self.calls.len() == DEEPEST {
-            self.calls.drain(..DEEPEST / 2);
-        }
-        let (stack_pointer, time) = (machine.registers[Reg::SP], machine.instructions());
-        self.calls.push(Call { site, return_address, stack_pointer, time });
-    }
-
-    /// A `jr` may be a return, a `longjmp`, a tail call or a jump through a table.
-    fn leave(&mut self, machine: &Machine, site: u32, target: u32) {
-        if self.calls.pop_if(|call| call.return_address == target).is_some() {
-            return;
-        }
-        let stack_pointer = machine.registers[Reg::SP];
-        while self.calls.pop_if(|call| call.stack_pointer < stack_pointer).is_some() {}
-        let function = |address| function_at(machine, address);
-        self.calls.pop_if(|call| {
-            call.stack_pointer == stack_pointer
-                && function(target) == function(call.site)
-                && function(target) != function(site)
-                && !starts_symbol(machine, target)
-        });
-    }
-}
-
-fn function_at(machine: &Machine, address: u32) -> Option<u32> {
-    Some(machine.image().symbols.locate(address)?.symbol.address)
-}
-
-fn starts_symbol(machine: &Machine, address: u32) -> bool {
-    machine.image().symbols.locate(address).is_some_and(|location| location.offset == 0)
 }

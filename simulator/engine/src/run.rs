@@ -8,7 +8,7 @@ use cpu0_machine::{Errno, Host, Machine, Stop};
 use cpu0_validator::{Preset, Validator};
 use cpu0_views::{Explained, Profile, Profiler, Recorder, Report, ReportOptions, Summary};
 
-use crate::calls::Moment;
+use crate::calls::{Moment, Trail};
 use crate::course::{Course, Event};
 use crate::options::{Error, Options};
 use crate::places::{self, Region};
@@ -48,11 +48,11 @@ impl Run {
         });
         let (dumps, report) = (dumps.collect::<Result<_, _>>()?, options.report);
         let mut state = State {
+            calls: Trail::new(&machine),
             profiler: (options.profile || report.is_some()).then(|| Profiler::new(&machine)),
             recorder: report.as_ref().map(|report| Recorder::new(report.cycle)),
             machine,
             validator,
-            calls: Default::default(),
             findings: Vec::new(),
         };
         state.explain_findings(Backtrace::Followed);

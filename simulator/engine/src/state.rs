@@ -7,7 +7,7 @@ use cpu0_machine::{Host, Machine, Observer, Request, Service, Step, Stop};
 use cpu0_validator::{Preset, Validator};
 use cpu0_views::{Explained, Profiler, Recorder, Trace};
 
-use crate::calls::{CallStack, Moment};
+use crate::calls::{Moment, Trail};
 use crate::points::Touch;
 
 /// Instructions in a spell, which takes a few hundredths of a second.
@@ -20,7 +20,7 @@ const LONGEST_BACKTRACE: usize = 64;
 pub struct State {
     pub machine: Machine,
     pub validator: Option<Validator>,
-    pub calls: CallStack,
+    pub calls: Trail,
     pub profiler: Option<Profiler>,
     pub recorder: Option<Recorder>,
     /// One for each of the machine's findings.
@@ -85,7 +85,7 @@ impl State {
     pub fn explain_findings(&mut self, backtrace: Backtrace) {
         let machine = &self.machine;
         for (index, finding) in machine.findings().iter().enumerate().skip(self.findings.len()) {
-            let followed = self.calls.all().iter().rev().map(|call| call.site);
+            let followed = self.calls.stack.sites();
             let sites = match (&self.validator, backtrace) {
                 (Some(validator), _) => validator.backtrace(machine, index),
                 (None, Backtrace::Followed) => followed.take(LONGEST_BACKTRACE).collect(),
@@ -104,7 +104,7 @@ pub enum Backtrace {
 }
 
 struct Follower<'a, 'p> {
-    calls: &'a mut CallStack,
+    calls: &'a mut Trail,
     probe: &'a mut Probe<'p>,
     /// The buffer that the host has read into during this instruction.
     filled: Option<Touch>,

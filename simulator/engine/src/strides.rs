@@ -97,7 +97,9 @@ impl Stride {
         let is_goal = |at: Footprint| match self {
             _ if at.depth > deepest => false,
             Stride::Line | Stride::LineOver => statement(at, image).is_some(),
-            Stride::Out(frame) => frame.call.is_some_and(|call| call.site == at.pc),
+            Stride::Out(frame) => {
+                frame.call.is_some_and(|call| call.site == at.pc || call.is_interrupt)
+            }
             Stride::All => false,
             _ => true,
         };

@@ -121,6 +121,11 @@ impl Image {
         start..second.unwrap_or(start)
     }
 
+    /// The address of the function, or else of the label, that holds `address`.
+    pub fn function_at(&self, address: u32) -> Option<u32> {
+        self.symbols.locate(address).map(|location| location.symbol.address)
+    }
+
     /// The word that the file gives for `address`.
     pub fn word(&self, address: u32) -> Option<u32> {
         let after = self.segments.partition_point(|segment| segment.address <= address);

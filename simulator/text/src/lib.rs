@@ -90,3 +90,19 @@ pub fn number(text: &str) -> Option<Number> {
     };
     Some(Number::Integer(sign * i128::from(u64::from_str_radix(digits, radix).ok()?)))
 }
+
+/// The C++ name that `symbol` stands for, if it is a mangled one.
+pub fn demangle(symbol: &str) -> Option<String> {
+    // Substitutions let a short symbol stand for a name of any length.
+    struct Bounded(String);
+    impl std::fmt::Write for Bounded {
+        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+            self.0.push_str(text);
+            if self.0.len() <= 4096 { Ok(()) } else { Err(std::fmt::Error) }
+        }
+    }
+    let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok())??;
+    let mut name = Bounded(String::new());
+    parsed.structured_demangle(&mut name, &Default::default()).ok()?;
+    Some(name.0)
+}

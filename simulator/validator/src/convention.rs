@@ -3,8 +3,6 @@
 
 use cpu0_image::{Image, LoadError};
 use cpu0_isa::{Reg, RegSet};
-use object::read::elf::{FileHeader, SectionHeader};
-use object::{Endianness, elf};
 use rustc_hash::FxHashMap;
 
 use crate::helpers::operand_words;
@@ -68,10 +66,10 @@ impl Convention {
 
 impl Conventions {
     pub fn of(image: &Image) -> Result<Conventions, LoadError> {
-        let Some(file) = &image.elf else {
+        if image.elf.is_none() {
             return Ok(Conventions { special: FxHashMap::default(), usual: Convention::common() });
-        };
-        let (records, rest) = section(file)?.as_chunks::<8>();
+        }
+        let (records, rest) = image.section(SECTION).unwrap_or_default().as_chunks::<8>();
         if !rest.is_empty() {
             return Err(LoadError::new(format!("the section {SECTION} ends within a record")));
         }
@@ -94,13 +92,6 @@ impl Conventions {
     pub fn of_function(&self, address: u32) -> &Convention {
         self.special.get(&address).unwrap_or(&self.usual)
     }
-}
-
-fn section(file: &[u8]) -> object::Result<&[u8]> {
-    let header = elf::FileHeader32::<Endianness>::parse(file)?;
-    let order = header.endian()?;
-    let found = header.sections(order, file)?.section_by_name(order, SECTION.as_bytes());
-    found.map_or(Ok(&[]), |(_, section)| section.data(order, file))
 }
 
 fn set(registers: impl IntoIterator<Item = Reg>) -> RegSet {

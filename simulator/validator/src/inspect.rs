@@ -8,13 +8,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use cpu0_calls::only_reads_pc;
 use cpu0_image::{Image, SymbolKind};
 use cpu0_isa::{Class, END_OF_CODE, Instruction, Op, Reg};
 use cpu0_machine::Machine;
 use rustc_hash::FxHashSet;
-
-use crate::calls::only_reads_pc;
-use crate::function_at;
 
 /// One fault of a kind is reported for each function, and this many in all.
 const MOST_FAULTS: usize = 10;
@@ -32,7 +30,7 @@ pub fn inspect(machine: &mut Machine) {
     let mut seen = BTreeSet::new();
     let faults = Inspection::new(machine).faults().into_iter();
     let firsts =
-        faults.filter(|(address, (kind, _))| seen.insert((function_at(&image, *address), *kind)));
+        faults.filter(|(address, (kind, _))| seen.insert((image.function_at(*address), *kind)));
     for (address, (kind, message)) in firsts.take(MOST_FAULTS) {
         machine.fault(kind, address, message);
     }
@@ -140,7 +138,7 @@ impl<'a> Inspection<'a> {
     /// A call into the middle of a function is a way to step over data and learn its address.
     fn may_return(&self, callee: Option<u32>) -> bool {
         callee.is_none_or(|callee| {
-            function_at(self.image, callee) == Some(callee) && !self.never_return.contains(&callee)
+            self.image.function_at(callee) == Some(callee) && !self.never_return.contains(&callee)
         })
     }
 

@@ -31,22 +31,6 @@ pub use validator::{Preset, Validator};
 /// A backtrace holds at most this many calls, the innermost.
 const LONGEST_BACKTRACE: usize = 64;
 
-/// The C++ name that `symbol` stands for, if it is a mangled one.
-pub fn demangle(symbol: &str) -> Option<String> {
-    // Substitutions let a short symbol stand for a name of any length.
-    struct Bounded(String);
-    impl std::fmt::Write for Bounded {
-        fn write_str(&mut self, text: &str) -> std::fmt::Result {
-            self.0.push_str(text);
-            if self.0.len() <= 4096 { Ok(()) } else { Err(std::fmt::Error) }
-        }
-    }
-    let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok())??;
-    let mut name = Bounded(String::new());
-    parsed.structured_demangle(&mut name, &Default::default()).ok()?;
-    Some(name.0)
-}
-
 /// An address of code as a message names it: `main+0x14 (x.c:3)`.
 fn place(image: &Image, address: u32) -> String {
     let name = match image.symbols.locate(address) {
@@ -57,9 +41,4 @@ fn place(image: &Image, address: u32) -> String {
         Some(line) => format!("{name} ({line})"),
         None => name,
     }
-}
-
-/// The address of the function, or else of the label, that holds `address`.
-fn function_at(image: &Image, address: u32) -> Option<u32> {
-    image.symbols.locate(address).map(|location| location.symbol.address)
 }

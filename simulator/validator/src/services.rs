@@ -99,13 +99,12 @@ impl Validator {
 
     /// The call that entered the allocator, and then those that led to it.
     fn calls_of_allocator(&self, machine: &Machine) -> impl Iterator<Item = u32> {
-        let places =
-            std::iter::once(machine.pc()).chain(self.calls.iter().rev().map(|call| call.site));
+        let places = std::iter::once(machine.pc()).chain(self.calls.sites());
         let is_inside = |place| self.allocator.iter().any(|code| code.contains(&place));
         let inner = places.clone().take(ALLOCATOR_DEPTH).zip(1..);
         let depth =
             inner.filter(|&(place, _)| is_inside(place)).last().map_or(0, |(_, depth)| depth);
-        places.skip(self.calls.len().min(depth))
+        places.skip(self.calls.all().len().min(depth))
     }
 
     fn require_path(&self, machine: &mut Machine, address: u32) -> Result<(), Stop> {

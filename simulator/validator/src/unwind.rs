@@ -8,13 +8,13 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use cpu0_calls::{call_before, only_reads_pc};
 use cpu0_image::{Symbol, SymbolKind};
 use cpu0_isa::{Class, Instruction, Op, Reg};
 use cpu0_machine::{Finding, Machine};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::LONGEST_BACKTRACE;
-use crate::calls::{call_before, only_reads_pc};
 
 /// The registers that an outer frame needs for its own unwinding.
 const RECOVERED: [Reg; 2] = [Reg::LR, Reg::FP];

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use cpu0_calls::{Call, CallStack};
 use cpu0_image::LoadError;
-use cpu0_isa::{Class, Instruction, Op, Reg, RegSet};
+use cpu0_isa::{Instruction, Reg, RegSet};
 use cpu0_machine::{Host, Machine, Observer, Request, Step, Stop};
-use rustc_hash::FxHashSet;
 
 use crate::LONGEST_BACKTRACE;
-use crate::calls::{Call, Jump};
+use crate::calls::Promise;
 use crate::convention::Conventions;
 use crate::heap::Heap;
 use crate::services::allocator_code;
@@ -25,19 +25,12 @@ pub struct Validator {
     pub(crate) memory: ShadowMemory,
     pub(crate) heap: Heap,
     pub(crate) conventions: Conventions,
-    /// The outermost first.
-    pub(crate) calls: Vec<Call>,
-    /// The call or `jr` whose delay slot is running.
-    pending: Option<Jump>,
-    pub(crate) stack_pointer: u32,
-    pub(crate) stack_pointer_before_switch: u32,
+    pub(crate) calls: CallStack<Promise>,
     /// `$sp` modulo 8 at every call. Start-up code that chooses a stack, as the book's does with
     /// 0x6ffc, also chooses this, by its next call.
     pub(crate) stack_remainder: Option<u32>,
     /// Those of the machine's first findings. The later ones were made with the present `calls`.
     pub(crate) backtraces: Vec<Vec<u32>>,
-    /// Where the symbols are.
-    pub(crate) entries: FxHashSet<u32>,
     pub(crate) allocator: Vec<Range<u32>>,
     pub(crate) image_end: u32,
 }
@@ -63,13 +56,9 @@ impl Validator {
             })?,
             heap: Heap::new(machine.layout().heap_start.unwrap_or(image.end())),
             conventions: Conventions::of(image)?,
-            calls: Vec::new(),
-            pending: None,
-            stack_pointer: machine.registers[Reg::SP],
-            stack_pointer_before_switch: 0,
+            calls: CallStack::new(machine),
             stack_remainder: (!machine.config().bare).then_some(0),
             backtraces: Vec::new(),
-            entries: image.symbols.iter().map(|symbol| symbol.address).collect(),
             allocator: allocator_code(image),
             image_end: image.end(),
         };
@@ -104,17 +93,11 @@ impl Validator {
     pub fn backtrace(&self, machine: &Machine, index: usize) -> Vec<u32> {
         self.backtraces.get(index).cloned().unwrap_or_else(|| {
             // A call to a bad address is under way by the time that the machine objects to it.
-            let has_led_astray = |call: &Call| {
+            let has_led_astray = |call: &Call<Promise>| {
                 call.site == machine.findings()[index].pc && call.callee == machine.pc()
             };
-            let skipped = usize::from(self.calls.last().is_some_and(has_led_astray));
-            self.calls
-                .iter()
-                .rev()
-                .skip(skipped)
-                .take(LONGEST_BACKTRACE)
-                .map(|call| call.site)
-                .collect()
+            let skipped = usize::from(self.calls.all().last().is_some_and(has_led_astray));
+            self.calls.sites().skip(skipped).take(LONGEST_BACKTRACE).collect()
         })
     }
 
@@ -135,30 +118,15 @@ impl Observer for Validator {
 
     #[inline(always)]
     fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
-        let instruction = step.instruction;
-        // A `longjmp` may load the value that `$sp` already has.
-        let loads_sp = instruction.ra == Reg::SP && instruction.op == Op::Ld;
-        if machine.registers[Reg::SP] != self.stack_pointer || loads_sp {
-            self.follow_stack_pointer(machine, instruction);
+        if let Some(change) = self.calls.watch_stack_pointer(machine, step.instruction) {
+            self.follow_stack_pointer(machine, change);
+        }
+        if let Some(jump) = self.calls.arrival(machine, step) {
+            self.arrive(machine, jump)?;
         }
         if step.interrupted {
             self.registers.define(EPC);
-        }
-        if let Some(transfer) = step.transfer {
-            if instruction.op == Op::Jr || instruction.op.class() == Class::Call {
-                let next = step.address.wrapping_add(if transfer.has_delay_slot { 8 } else { 4 });
-                let jump =
-                    Jump { address: step.address, instruction, target: transfer.target, next };
-                if !transfer.has_delay_slot {
-                    return self.arrive(machine, jump);
-                }
-                self.pending = Some(jump);
-            }
-        } else if step.in_delay_slot
-            && let Some(jump) = self.pending.take()
-            && machine.ended().is_none()
-        {
-            return self.arrive(machine, jump);
+            self.enter_interrupt(machine);
         }
         Ok(())
     }

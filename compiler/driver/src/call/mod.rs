@@ -129,10 +129,7 @@ fn agree(known: &str, stated: &str) -> bool {
 
 /// The name and the parameters of a C++ function.
 fn demangled(symbol: &str) -> Option<(String, String)> {
-    // Substitutions let a longer symbol stand for a name that fills the memory.
-    const LONGEST_SYMBOL: usize = 128;
-    let symbol = Some(symbol).filter(|it| it.starts_with("_Z") && it.len() <= LONGEST_SYMBOL)?;
-    let text = cpp_demangle::Symbol::new(symbol).ok()?.demangle(&Default::default()).ok()?;
+    let text = cpu0_text::demangle(symbol)?;
     let (name, parameters) = text.strip_suffix(')')?.split_once('(')?;
     Some((name.to_owned(), parameters.to_owned()))
 }

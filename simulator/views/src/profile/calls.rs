@@ -1,14 +1,13 @@
-//! Follows calls and returns with a shadow stack, and keeps what each call and each chain cost.
+//! What each call and each chain of calls cost.
 //!
-//! The machine has no notion of a function, so this goes by where control arrives. A linking jump
-//! is a call, and a jump to the address that it linked is its return. Any other way into another
-//! function is a `longjmp` if it lands inside one that is active, and else a tail call.
+//! The shadow call stack says where calls start and end. A profile also shows a function that was
+//! reached by a tail call, or by running on into it, as called from the one before. So one call may
+//! have several *activations*, which all end with it.
 
 use std::collections::BTreeMap;
 
-use cpu0_image::Symbols;
-use cpu0_isa::{Class, Op};
-use cpu0_timing::Transfer;
+use cpu0_calls::{CallStack, Meaning};
+use cpu0_machine::{Machine, Step};
 use rustc_hash::FxHashMap;
 
 use super::cost::Cost;
@@ -16,7 +15,7 @@ use super::cost::Cost;
 /// Past either limit a chain of calls is folded: see [`Calls::chain`].
 const LONGEST_CHAIN: u32 = 48;
 const MOST_CHAINS: usize = 1 << 18;
-/// A program that calls without ever returning must not fill the host's memory.
+/// Past this many activations, a new one takes the place of the latest.
 const DEEPEST_STACK: usize = 1 << 21;
 
 /// A function, by its address.
@@ -52,26 +51,13 @@ struct Activation {
     function: Function,
     edge: Option<Edge>,
     chain: usize,
-    return_address: Option<u32>,
-    /// Whether it returns on behalf of the activation below it.
-    is_tail: bool,
-    stack_pointer: u32,
     entered: Cost,
-}
-
-/// Control has come to `address` from the instruction at `from`, by `transfer` or by running on.
-pub struct Arrival {
-    pub address: u32,
-    pub from: u32,
-    pub transfer: Option<Transfer>,
-    /// The function whose symbol covers the address.
-    pub function: Option<Function>,
-    pub stack_pointer: u32,
-    pub now: Cost,
 }
 
 #[derive(Clone)]
 pub struct Calls {
+    /// A call notes how many activations there were before it.
+    shadow: CallStack<usize>,
     stack: Vec<Activation>,
     /// How many activations each function has.
     active: FxHashMap<Function, u32>,
@@ -81,18 +67,11 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn new(entry: u32, symbols: &Symbols) -> Calls {
-        let function = symbols.locate(entry).map_or(entry, |place| place.symbol.address);
-        let root = Activation {
-            function,
-            edge: None,
-            chain: 0,
-            return_address: None,
-            is_tail: false,
-            stack_pointer: u32::MAX,
-            entered: Cost::default(),
-        };
+    pub fn new(machine: &Machine) -> Calls {
+        let function = function_at(machine, machine.pc());
+        let root = Activation { function, edge: None, chain: 0, entered: Cost::default() };
         Calls {
+            shadow: CallStack::new(machine),
             stack: vec![root],
             active: [(function, 1)].into_iter().collect(),
             edges: FxHashMap::default(),
@@ -112,30 +91,32 @@ impl Calls {
         self.chains[chain].self_cycles += cycles;
     }
 
-    pub fn arrive(&mut self, arrival: &Arrival) {
-        let function = arrival.function.unwrap_or(self.current());
-        let is_at_start = arrival.function == Some(arrival.address);
-        // `bal` also serves to read `$pc` in a long branch.
-        let is_call = |transfer: &Transfer| match transfer.instruction.op {
-            Op::Bal => is_at_start || function != self.current(),
-            op => op.class() == Class::Call,
-        };
-        if let Some(call) = arrival.transfer.filter(is_call) {
-            let return_address = call.address.wrapping_add(if call.has_delay_slot { 8 } else { 4 });
-            return self.push(
-                arrival.function.unwrap_or(arrival.address),
-                Some(return_address),
-                arrival,
-            );
-        }
-        let is_indirect = arrival.transfer.is_some_and(|jump| jump.instruction.op == Op::Jr);
-        if is_indirect && self.top().return_address == Some(arrival.address) {
-            self.unwind_to(self.stack.len() - self.tail_callers().count() - 1, arrival.now);
-        } else if function != self.current() {
-            match self.resumed(function, is_at_start, arrival.stack_pointer) {
-                Some(index) => self.unwind_to(index + 1, arrival.now),
-                None => self.push(function, None, arrival),
+    /// Starts and ends the calls that a step does. `now` includes its cost.
+    #[inline]
+    pub fn follow(&mut self, machine: &Machine, step: &Step, now: Cost) {
+        self.shadow.watch_stack_pointer(machine, step.instruction);
+        if let Some(jump) = self.shadow.arrival(machine, step) {
+            let meaning = self.shadow.classify(machine, jump);
+            if meaning == Meaning::Call {
+                self.shadow.enter(machine, jump, self.stack.len());
+                self.push(function_at(machine, jump.target), jump.address, now);
+            } else if let Some(call) = self.shadow.leave(meaning) {
+                self.unwind_to(call.note, now);
             }
+        }
+        if step.interrupted {
+            self.shadow.enter_interrupt(machine, self.stack.len());
+            self.push(function_at(machine, machine.pc()), machine.registers.epc, now);
+        }
+    }
+
+    /// Control has passed from `site` to another function without a call. Going back to one that
+    /// the present call has been through keeps a cycle of tail calls from growing the stack.
+    pub fn pass_on(&mut self, function: Function, site: u32, now: Cost) {
+        let first = self.shadow.all().last().map_or(0, |call| call.note);
+        match (first..self.stack.len()).rfind(|&index| self.stack[index].function == function) {
+            Some(index) => self.unwind_to(index + 1, now),
+            None => self.push(function, site, now),
         }
     }
 
@@ -149,34 +130,13 @@ impl Calls {
         self.stack.last().expect("the root is never popped")
     }
 
-    /// The indices of the activations for which the top one will return, from the top down.
-    fn tail_callers(&self) -> impl Iterator<Item = usize> {
-        (0..self.stack.len() - 1).rev().take_while(|&index| self.stack[index + 1].is_tail)
-    }
-
-    /// The activation that a plain jump into `function` goes back to, if any. Going back in a
-    /// cycle of tail calls keeps the stack from growing.
-    fn resumed(&self, function: Function, is_at_start: bool, stack_pointer: u32) -> Option<usize> {
-        self.active.get(&function).filter(|&&count| count > 0)?;
-        if is_at_start {
-            return self.tail_callers().find(|&index| self.stack[index].function == function);
-        }
-        self.stack
-            .iter()
-            .rposition(|held| held.function == function && held.stack_pointer >= stack_pointer)
-    }
-
-    /// Without a `return_address` this is a tail call.
-    fn push(&mut self, function: Function, return_address: Option<u32>, arrival: &Arrival) {
-        self.unwind_to(DEEPEST_STACK, arrival.now);
+    fn push(&mut self, function: Function, site: u32, now: Cost) {
+        self.unwind_to(DEEPEST_STACK, now);
         let activation = Activation {
             function,
-            edge: Some(Edge { caller: self.current(), site: arrival.from, callee: function }),
+            edge: Some(Edge { caller: self.current(), site, callee: function }),
             chain: self.chain(self.top().chain, function),
-            return_address: return_address.or(self.top().return_address),
-            is_tail: return_address.is_none(),
-            stack_pointer: arrival.stack_pointer,
-            entered: arrival.now,
+            entered: now,
         };
         *self.active.entry(function).or_default() += 1;
         self.stack.push(activation);
@@ -213,4 +173,9 @@ impl Calls {
         self.children.insert((parent, function), chain);
         chain
     }
+}
+
+/// Code without a symbol is known by the address at which it was entered.
+fn function_at(machine: &Machine, address: u32) -> Function {
+    machine.image().function_at(address).unwrap_or(address)
 }

@@ -12,14 +12,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cpu0_image::{Image, disassemble};
-use cpu0_isa::{Instruction, Reg};
+use cpu0_isa::Instruction;
 use cpu0_machine::{Machine, Observer, Step, Stop};
-use cpu0_timing::{Cause, Transfer};
+use cpu0_timing::Cause;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 pub(crate) use calls::Chain;
-use calls::{Arrival, Calls, Edge, Function, Inclusive};
+use calls::{Calls, Edge, Function, Inclusive};
 pub(crate) use cost::Cost;
 
 /// Watches a run from its reset.
@@ -29,10 +29,8 @@ pub struct Profiler {
     calls: Calls,
     /// The cost of the run so far.
     now: Cost,
+    /// The latest instruction that was not in a delay slot.
     previous_address: u32,
-    previous_stack_pointer: u32,
-    /// A transfer that was taken, and whose target has not been reached.
-    transfer: Option<Transfer>,
 }
 
 /// An address that has been executed.
@@ -109,11 +107,9 @@ impl Profiler {
     pub fn new(machine: &Machine) -> Profiler {
         Profiler {
             sites: FxHashMap::default(),
-            calls: Calls::new(machine.pc(), &machine.image().symbols),
+            calls: Calls::new(machine),
             now: Cost::default(),
             previous_address: machine.pc(),
-            previous_stack_pointer: machine.registers[Reg::SP],
-            transfer: None,
         }
     }
 
@@ -144,20 +140,14 @@ impl Observer for Profiler {
     fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
         let Step { address, instruction, .. } = *step;
         let site = self.sites.entry(address).or_insert_with(|| {
-            let symbol = machine.image().symbols.locate(address).map(|place| place.symbol.address);
+            let symbol = machine.image().function_at(address);
             Site { instruction, symbol, function: None, cost: Cost::default() }
         });
-        let has_left = site.symbol.is_some_and(|function| function != self.calls.current());
-        if !step.in_delay_slot && (self.transfer.is_some() || has_left) {
-            let transfer = self.transfer.take();
-            self.calls.arrive(&Arrival {
-                address,
-                from: transfer.map_or(self.previous_address, |transfer| transfer.address),
-                transfer,
-                function: site.symbol,
-                stack_pointer: self.previous_stack_pointer,
-                now: self.now,
-            });
+        if !step.in_delay_slot {
+            let previous = std::mem::replace(&mut self.previous_address, address);
+            if let Some(function) = site.symbol.filter(|&it| it != self.calls.current()) {
+                self.calls.pass_on(function, previous, self.now);
+            }
         }
         let cycles = machine.cycles() - self.now.cycles;
         self.calls.charge(cycles);
@@ -173,9 +163,7 @@ impl Observer for Profiler {
         };
         site.cost.add(&cost);
         self.now.add(&cost);
-        self.transfer = step.transfer.filter(|transfer| transfer.taken).or(self.transfer);
-        self.previous_address = address;
-        self.previous_stack_pointer = machine.registers[Reg::SP];
+        self.calls.follow(machine, step, self.now);
         Ok(())
     }
 }
