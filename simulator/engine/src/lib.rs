@@ -38,6 +38,7 @@ mod options;
 mod past;
 mod places;
 mod points;
+mod register;
 mod run;
 mod state;
 mod strides;
@@ -54,6 +55,7 @@ pub use calls::{Call, Frame, Moment};
 pub use course::{Course, Direction, Event, Stride};
 pub use options::{Error, Options};
 pub use points::{Breakpoint, Points, Trigger, Watchpoint};
+pub use register::Register;
 pub use run::Run;
 
 /// Reads an ELF executable. For a hex image there is [`Image::from_hex`].

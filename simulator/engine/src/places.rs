@@ -1,11 +1,13 @@
 //! `--set` and `--dump`: registers and memory, by the names that a grader knows them by.
 
 use cpu0_image::{Element, Image, Shape, SymbolKind, Variable};
-use cpu0_isa::{Reg, RegSet};
+use cpu0_isa::Reg;
 use cpu0_machine::Machine;
 use cpu0_text::Number;
 use cpu0_validator::Preset;
 use cpu0_views::Dump;
+
+use crate::register::Register;
 
 /// A piece of memory: `NAME`, `NAME+OFFSET` or `ADDRESS`, then perhaps `:TYPE` or `:BYTES`.
 struct Place<'a> {
@@ -117,30 +119,9 @@ pub fn set(assignment: &str, machine: &mut Machine) -> Result<Preset, String> {
     let values = values.split(',').map(|text| value(text.trim(), machine.image()));
     let values = values.collect::<Result<Vec<_>, _>>()?;
     let place = place.trim();
-    match register(place).filter(|_| !machine.image().knows(place)) {
+    match Register::named(place).filter(|_| !machine.image().knows(place)) {
         Some(register) => set_register(register, &values, machine),
         None => set_memory(place, &values, machine),
-    }
-}
-
-enum Register {
-    General(Reg),
-    Hi,
-    Lo,
-    Pc,
-}
-
-/// A shell makes `$` awkward, so `a0`, `4` and `r4` will do for `$4`.
-fn register(name: &str) -> Option<Register> {
-    let name = name.strip_prefix('$').unwrap_or(name).to_ascii_lowercase();
-    match name.as_str() {
-        "hi" => Some(Register::Hi),
-        "lo" => Some(Register::Lo),
-        "pc" => Some(Register::Pc),
-        _ => {
-            let number = name.strip_prefix('r').filter(|rest| rest.parse::<u8>().is_ok());
-            Reg::from_name(number.unwrap_or(&name)).map(Register::General)
-        }
     }
 }
 
@@ -152,19 +133,10 @@ fn set_register(
     let &[value] = values else { return Err("a register takes one value".into()) };
     let endian = machine.memory().endian();
     let word = endian.word(Element::WORD.encode(value, endian)?.try_into().expect("it is a word"));
-    match register {
-        Register::General(Reg::ZERO) => return Err("$zero is always 0".into()),
-        Register::General(general) => machine.registers.set(general, word),
-        Register::Hi => machine.registers.hi = word,
-        Register::Lo => machine.registers.lo = word,
-        Register::Pc => machine.set_pc(word),
+    if register == Register::General(Reg::ZERO) {
+        return Err("$zero is always 0".into());
     }
-    Ok(Preset::Registers(match register {
-        Register::General(general) => RegSet::of(general),
-        Register::Hi => RegSet::HI,
-        Register::Lo => RegSet::LO,
-        Register::Pc => RegSet::EMPTY,
-    }))
+    Ok(register.write(machine, word))
 }
 
 fn set_memory(text: &str, values: &[Number], machine: &mut Machine) -> Result<Preset, String> {

@@ -7,49 +7,15 @@ mod memory;
 mod operators;
 mod parse;
 mod show;
+mod value;
 
 use cpu0_image::SymbolKind;
-use cpu0_isa::{Reg, RegSet};
-use cpu0_machine::Machine;
-use cpu0_sim::{Frame, Moment, Preset};
+use cpu0_sim::{Frame, Moment};
 
-use crate::source::{Bits, Member, Program, Type, TypeId, Variable};
+use crate::source::{Program, Type, TypeId, Variable};
 pub use parse::{Expression, parse};
 pub use show::Radix;
-
-/// The error is a sentence for the user.
-pub type Result<T> = std::result::Result<T, String>;
-
-#[derive(Clone, Copy)]
-pub enum Value {
-    Object(Object),
-    Register(Register),
-    Scalar(Scalar),
-}
-
-/// Something in memory, which has not been read yet.
-#[derive(Clone, Copy)]
-pub struct Object {
-    pub ty: TypeId,
-    pub address: u32,
-    pub bits: Option<Bits>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Scalar {
-    Integer(i128),
-    Float(f64),
-    Pointer { target: TypeId, address: u32 },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Register {
-    General(Reg),
-    Pc,
-    Hi,
-    Lo,
-    Epc,
-}
+pub use value::{Object, Result, Scalar, Value};
 
 /// What names mean: a frame at some moment.
 #[derive(Clone, Copy)]
@@ -57,48 +23,6 @@ pub struct Context<'a> {
     pub program: &'a Program,
     pub moment: Moment<'a>,
     pub frame: Frame,
-}
-
-impl Register {
-    fn named(name: &str) -> Option<Register> {
-        Some(match name.to_ascii_lowercase().as_str() {
-            "$pc" => Register::Pc,
-            "$hi" => Register::Hi,
-            "$lo" => Register::Lo,
-            "$epc" => Register::Epc,
-            _ => Register::General(Reg::from_name(name)?),
-        })
-    }
-
-    pub fn read(self, machine: &Machine) -> u32 {
-        match self {
-            Register::General(register) => machine.registers[register],
-            Register::Pc => machine.pc(),
-            Register::Hi => machine.registers.hi,
-            Register::Lo => machine.registers.lo,
-            Register::Epc => machine.registers.epc,
-        }
-    }
-
-    /// Says what now has a value, for the validator.
-    pub fn write(self, machine: &mut Machine, value: u32) -> Preset {
-        let registers = &mut machine.registers;
-        let (word, written) = match self {
-            Register::Hi => (&mut registers.hi, RegSet::HI),
-            Register::Lo => (&mut registers.lo, RegSet::LO),
-            Register::Epc => (&mut registers.epc, RegSet::EPC),
-            Register::General(register) => {
-                registers.set(register, value);
-                return Preset::Registers(RegSet::of(register));
-            }
-            Register::Pc => {
-                machine.set_pc(value);
-                return Preset::Registers(RegSet::EMPTY);
-            }
-        };
-        *word = value;
-        Preset::Registers(written)
-    }
 }
 
 impl Context<'_> {
@@ -243,15 +167,5 @@ impl Context<'_> {
             }
         }
         Err(format!("`{}` has no member `{name}`", types.spell(record.ty, "")))
-    }
-}
-
-impl Object {
-    fn part(self, member: &Member) -> Object {
-        Object {
-            ty: member.ty,
-            address: self.address.wrapping_add(member.offset),
-            bits: member.bits,
-        }
     }
 }

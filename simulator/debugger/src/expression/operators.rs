@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Result, Scalar};
+use super::value::{Result, Scalar};
 use crate::source::Types;
 
 impl Scalar {

@@ -1,6 +1,8 @@
 //! Reads an expression by precedence climbing. `->` becomes `.`.
 
-use super::{Register, Result, Scalar};
+use cpu0_sim::Register;
+
+use super::value::{Result, Scalar};
 
 /// An expression may have this many operands and operators, which also bounds its depth.
 const LARGEST: usize = 256;

@@ -8,7 +8,7 @@
 use cpu0_isa::Reg;
 use gdbstub::arch::{Arch, Registers};
 
-use crate::expression::Register;
+use cpu0_sim::Register;
 
 /// ARM's status register: user mode, and not Thumb.
 pub const ARM_STATUS: u32 = 0x10;
