@@ -214,6 +214,8 @@ fn the_debugger_shows_no_number_for_what_is_optimised_away() {
         let reply = last_reply(&folder, commands);
         assert!(reply.contains(expected), "{commands}: {reply}");
     }
+    folder.cc("-O2 a.c b.c").succeeds();
+    assert!(last_reply(&folder, "rwatch port; run; continue 5; print total").contains("register"));
 }
 
 #[test]

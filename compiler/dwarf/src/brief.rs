@@ -1,6 +1,8 @@
 //! The types of variables and functions in a word each, for `--set`, `--dump`, `--call` and a
 //! debugger that has no DWARF. `docs/abi.md` gives the notation.
 
+use std::collections::BTreeSet;
+
 use cpu0_elf::{Item, SectionKind, TYPES_SECTION, Unit, type_record};
 use cpu0_ir::debug::{self, Encoding, SourceType, TypeIndex};
 use cpu0_ir::{Linkage, Module, Parameter, SymbolData, Type};
@@ -48,7 +50,10 @@ pub fn record_types(module: &Module, unit: &mut Unit, audience: Audience) {
             add(Some(data), access(data), "unknown", &data.name);
         }
     }
-    for data in module.functions.iter().map(|body| &module.symbols[body.symbol]) {
+    for body in &module.functions {
+        let data = &module.symbols[body.symbol];
+        let held = body.slots.values().filter_map(|slot| slot.name.strip_prefix(debug::STAND_IN));
+        BTreeSet::from_iter(held).into_iter().for_each(|name| add(Some(data), "holds", "-", name));
         if let Some(ty) = function_type(data).filter(|_| is_exported(data) && data.name != "main") {
             add(Some(data), "function", &ty, &data.name);
         }

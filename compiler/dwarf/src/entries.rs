@@ -2,8 +2,6 @@
 //!
 //! A module that was joined from several files is still one unit, since it has one line table.
 
-use std::collections::BTreeSet;
-
 use cpu0_elf::{Names, Symbol};
 use cpu0_ir::debug::{self, Entity, Scope, Source, SourceType, Storage, Visibility};
 use cpu0_ir::{Function, Location, Module, Slot, argument_offsets};
@@ -43,8 +41,7 @@ pub fn build(
     };
     tree.describe_unit(name, functions);
     for (extent, function) in functions.iter().zip(&module.functions) {
-        let entry = tree.add_function(extent, function, detail);
-        tree.add_held_globals(entry, function, names);
+        tree.add_function(extent, function, detail);
     }
     variables.iter().for_each(|variable| tree.add_global(variable));
     let Tree { types, symbols, out, .. } = tree;
@@ -154,25 +151,7 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// A variable without a name stands for each global that a loop of the function keeps in a
-    /// register. DWARF has no word for that, and other debuggers pass over such an entry.
-    fn add_held_globals(&mut self, parent: UnitEntryId, function: &Function, names: &mut Names) {
-        let held =
-            function.slots.values().filter_map(|slot| slot.name.strip_prefix(debug::STAND_IN));
-        for name in BTreeSet::from_iter(held) {
-            let entry = self.out.add(parent, gimli::DW_TAG_variable);
-            let location = self.symbol_location(names.intern(name));
-            self.set(entry, gimli::DW_AT_artificial, Value::FlagPresent);
-            self.set(entry, gimli::DW_AT_location, Value::Exprloc(location));
-        }
-    }
-
-    fn add_function(
-        &mut self,
-        extent: &'a Extent,
-        function: &'a Function,
-        detail: Detail,
-    ) -> UnitEntryId {
+    fn add_function(&mut self, extent: &'a Extent, function: &'a Function, detail: Detail) {
         let data = &self.module.symbols[function.symbol];
         let entry = match &data.source {
             Some(source) => {
@@ -204,7 +183,6 @@ impl<'a> Tree<'a> {
             self.add_variables(inner, block.unit, block.scope, owner.as_ref());
             blocks.push(inner);
         }
-        entry
     }
 
     /// Adds the type of the result, the parameters, and the variables beside them.
@@ -266,13 +244,9 @@ impl<'a> Tree<'a> {
 
     fn static_location(&mut self, entity: &Entity) -> Option<Expression> {
         let symbol = *self.statics.get(&std::ptr::from_ref(entity))?;
-        Some(self.symbol_location(symbol))
-    }
-
-    fn symbol_location(&mut self, symbol: Symbol) -> Expression {
         let mut location = Expression::new();
         location.op_addr(self.address(symbol));
-        location
+        Some(location)
     }
 }
 

@@ -11,7 +11,7 @@ pub const TYPES_SECTION: &str = ".cpu0.types";
 /// The section that holds the text of the source. By its name, `-s` strips it.
 pub const SOURCES_SECTION: &str = ".debug_cpu0_sources";
 
-/// The record of a `variable`, a `constant` or a `function`. What was optimised away has no symbol.
+/// A record of [`TYPES_SECTION`]. What was optimised away has no symbol.
 pub fn type_record(symbol: Option<Symbol>, kind: &str, ty: &str, name: &str) -> [Item; 2] {
     let description = format!("1 {kind} {ty} {}\0", name.replace('\0', ""));
     [Item::Integer(4, symbol.map_or(Expr::Number(-1), Expr::from)), Item::Bytes(description.into())]

@@ -7,6 +7,8 @@ use std::collections::BTreeSet;
 use crate::elf::{File, printable};
 use crate::{Element, Image, Symbol, SymbolKind};
 
+const SECTION: &str = ".cpu0.types";
+
 /// What a symbol names.
 #[derive(Clone, Debug)]
 pub struct Variable<'a> {
@@ -41,7 +43,7 @@ pub(crate) struct Declaration {
 impl File<'_> {
     /// In order of address.
     pub(crate) fn declarations(&self) -> Vec<Declaration> {
-        let records = self.records(".cpu0.types");
+        let records = self.records(SECTION);
         let mut all: Vec<_> =
             records.filter_map(|(address, [text])| Declaration::parse(address, text)).collect();
         all.sort_by_key(|declaration| declaration.address);
@@ -80,6 +82,18 @@ impl Image {
     /// Whether the program has, or had before it was optimised, something of that name.
     pub fn knows(&self, name: &str) -> bool {
         self.symbols.named(name).is_some() || self.declarations.iter().any(|it| it.name == name)
+    }
+
+    /// The address of each function that keeps a global in a register while a loop runs, with the
+    /// name of that global's symbol.
+    pub fn held_globals(&self) -> Vec<(u32, String)> {
+        let file = self.elf.as_ref().and_then(|bytes| File::parse(bytes).ok());
+        let records = file.iter().flat_map(|file| file.records(SECTION));
+        records
+            .filter_map(|(function, [text])| {
+                Some((function, printable(text.strip_prefix(b"1 holds - ")?)))
+            })
+            .collect()
     }
 
     /// The global of that name or, failing that, the only static one. The error is a sentence.

@@ -9,7 +9,7 @@ mod parse;
 mod show;
 mod value;
 
-use cpu0_image::SymbolKind;
+use cpu0_image::{Symbol, SymbolKind};
 use cpu0_sim::{Frame, Moment};
 
 use crate::source::{Program, Type, TypeId, Variable};
@@ -92,7 +92,7 @@ impl Context<'_> {
         }
         let address = image.variable_named(name)?.symbol.address;
         Ok(match self.program.outlines.get(&address).and_then(|outline| outline.whole) {
-            Some(ty) => Value::Object(Object { ty, address, bits: None }),
+            Some(ty) => Value::Object(self.up_to_date(name, ty, address)?),
             None => Value::Scalar(Scalar::Pointer { target: TypeId::VOID, address }),
         })
     }
@@ -105,13 +105,16 @@ impl Context<'_> {
         }
         let address = self.program.address_of(variable, &self.frame, self.moment);
         let address = address.ok_or_else(|| format!("`{name}` has been optimised away"))?;
-        if let Some(function) = self.program.holder_of(address, self.moment) {
-            return Err(format!(
-                "`{name}` has been optimised into a register in this loop of `{}`",
-                function.name
-            ));
+        self.up_to_date(name, variable.ty, address)
+    }
+
+    fn up_to_date(&self, name: &str, ty: TypeId, address: u32) -> Result<Object> {
+        match self.program.holder_of(address, self.moment).map(Symbol::shown) {
+            Some(holder) => Err(format!(
+                "`{name}` has been optimised into a register in this loop of `{holder}`"
+            )),
+            None => Ok(Object { ty, address, bits: None }),
         }
-        Ok(Object { ty: variable.ty, address, bits: None })
     }
 
     /// Gives a pointer without a type that of the data at its address. Unless that is a variable,

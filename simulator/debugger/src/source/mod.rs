@@ -6,7 +6,9 @@ mod types;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use cpu0_image::Symbol;
 use cpu0_isa::{Class, Reg};
+use cpu0_machine::Machine;
 use cpu0_sim::{Frame, Moment};
 use gimli::{EndianSlice, EvaluationResult, RunTimeEndian};
 
@@ -25,6 +27,8 @@ pub struct Program {
     pub globals: Vec<Variable>,
     /// What is known without DWARF, by the symbol's address.
     pub outlines: BTreeMap<u32, Outline>,
+    /// See [`cpu0_image::Image::held_globals`].
+    held_globals: Vec<(u32, String)>,
 }
 
 /// The type of each scalar at a symbol, and that of the whole if it is no more than an array.
@@ -42,8 +46,6 @@ pub struct Function {
     pub frame_base: Option<Locator>,
     /// Those of an inner scope come after those that they hide.
     pub variables: Vec<Variable>,
-    /// The globals that it keeps in registers while a loop runs.
-    pub held: Vec<Locator>,
 }
 
 pub struct Variable {
@@ -112,12 +114,15 @@ impl Program {
 
     /// The function, if any, in whose loop the present value of the global at `address` lies in a
     /// register.
-    pub fn holder_of(&self, address: u32, moment: Moment) -> Option<&Function> {
-        (0..HOLDING_FRAMES).map_while(|number| moment.frame(number)).find_map(|frame| {
-            let function = self.function_at(frame.pc)?;
-            let holds = |held: &Locator| held.evaluate(None, &frame, moment) == Some(address);
-            (function.held.iter().any(holds) && function.has_loop_around(frame.pc, moment))
-                .then_some(function)
+    pub fn holder_of<'a>(&self, address: u32, moment: Moment<'a>) -> Option<&'a Symbol> {
+        let symbols = &moment.machine.image().symbols;
+        let held = self
+            .held_globals
+            .iter()
+            .filter(|(_, name)| symbols.at(address).any(|it| it.name == *name));
+        held.filter_map(|&(start, _)| Some(symbols.locate(start)?.symbol)).find(|function| {
+            let mut frames = (0..HOLDING_FRAMES).map_while(|number| moment.frame(number));
+            frames.any(|frame| is_in_loop(function, frame.pc, moment.machine))
         })
     }
 
@@ -133,17 +138,17 @@ impl Function {
     pub fn has_frame_variables(&self) -> bool {
         self.variables.iter().any(Variable::lies_in_frame)
     }
+}
 
-    /// Whether a later branch, or the one in whose delay slot `address` lies, leads back over it.
-    fn has_loop_around(&self, address: u32, moment: Moment) -> bool {
-        (address.saturating_sub(4)..self.code.end).step_by(4).any(|site| {
-            let branch =
-                moment.machine.instruction_at(site).filter(|it| it.op.class() != Class::Call);
-            branch
-                .and_then(|it| it.target(site))
-                .is_some_and(|target| (self.code.start..=address).contains(&target))
-        })
-    }
+/// Whether a later branch of the function, or the one in whose delay slot `address` lies, leads
+/// back over it.
+fn is_in_loop(function: &Symbol, address: u32, machine: &Machine) -> bool {
+    let code = function.address..function.address.saturating_add(function.size);
+    let leads_back = |site| {
+        let branch = machine.instruction_at(site).filter(|it| it.op.class() != Class::Call);
+        branch.and_then(|it| it.target(site)).is_some_and(|to| (code.start..=address).contains(&to))
+    };
+    code.contains(&address) && (address.saturating_sub(4)..code.end).step_by(4).any(leads_back)
 }
 
 impl Variable {

@@ -33,7 +33,7 @@ impl Program {
             let bytes = image.section(id.name()).unwrap_or_default();
             Ok::<_, std::convert::Infallible>(EndianSlice::new(bytes, endian))
         });
-        let mut program = Program::default();
+        let mut program = Program { held_globals: image.held_globals(), ..Program::default() };
         let mut headers = dwarf.units();
         let units = std::iter::from_fn(|| dwarf.unit(headers.next().ok()??).ok());
         for (number, unit) in units.enumerate() {
@@ -93,9 +93,6 @@ impl Program {
             }
             (gimli::DW_TAG_variable, Parent::Unit) => {
                 self.globals.push(entry.as_variable(None)?);
-            }
-            (gimli::DW_TAG_variable, Parent::Code(None)) if entry.name().is_empty() => {
-                self.functions.last_mut()?.held.push(entry.locator(gimli::DW_AT_location)?);
             }
             (gimli::DW_TAG_variable | gimli::DW_TAG_formal_parameter, Parent::Code(scope)) => {
                 self.functions.last_mut()?.variables.push(entry.as_variable(scope.clone())?);
@@ -210,7 +207,6 @@ impl<'a> Entry<'_, 'a> {
             unit: self.unit_number,
             frame_base: self.locator(gimli::DW_AT_frame_base),
             variables: Vec::new(),
-            held: Vec::new(),
         })
     }
 
