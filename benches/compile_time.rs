@@ -110,24 +110,55 @@ fn program(functions: usize, pieces: usize) -> String {
         + &(0..functions).map(function).collect::<String>()
 }
 
+/// Functions that tempt a compiler to take quadratic time: a name, the smaller size, and the body.
+/// In a body, each `<…>` is repeated that many times, with the number of the repeat for `#`. In
+/// `<-…>` the numbers fall.
+#[rustfmt::skip]
+const SHAPES: &[(&str, usize, &str)] = &[
+    ("A repeated test", 1500, "<s = h(s); if (a) h(#);>"),
+    ("A local for each case", 200, "<int v# = 0;> while ((a = h(a))) switch (a) { <case #: v# = h(v#); break;> } <s = s * 3 + v#;>"),
+    ("A clean-up ladder", 1000, "<int v# = h(#); if (!v#) goto e#;> return 0; <-h(v#); e#:>"),
+    ("Double loops", 100, "<for (int i = 0; i != a; i++) for (int j = 0; j != a; j++) A[i] += B[j] * #;>"),
+    ("Live locals", 1000, "<int v# = 0; if (h(#)) v# = h(a);> <s = s * 3 + v#;>"),
+    ("Live results of loops", 300, "<int v# = 0; for (int i = 0; i != a; i++) v# += A[i] ^ #;> <s = s * 3 + v#;>"),
+    ("One way out for errors", 300, "<int v# = 0;> <if (!(v# = h(a))) goto out;> out: <s = s * 3 + v#;>"),
+    ("A nest of loops", 500, "<l#: s += h(a * #);> <-if (h(s)) goto l#;>"),
+    ("A switch after a switch", 1000, "switch (a) { <case #: h(#); s = #; break;> } switch (s) { <case #: h(-#); break;> }"),
+];
+
+fn shaped(body: &str, size: usize) -> String {
+    let mut text = "int h(int), A[100], B[100]; int f(int a) { int s = 0;\n".to_owned();
+    for (position, part) in body.split(['<', '>']).enumerate() {
+        let repeat = |number: usize| match part.strip_prefix('-') {
+            Some(part) => part.replace('#', &(size - 1 - number).to_string()) + "\n",
+            None => part.replace('#', &number.to_string()) + "\n",
+        };
+        text.extend((0..if position % 2 == 0 { 1 } else { size }).map(repeat));
+    }
+    text + "return s; }\n"
+}
+
 fn growth() {
     println!(
-        "| Ten times as much | Level | Seconds | Time grows | Memory grows |\n|---|---|--:|--:|--:|"
+        "| Ten times as much | Level | Processor seconds | Time grows | Memory grows |\n|---|---|--:|--:|--:|"
     );
-    for (what, sizes) in [
-        ("500 to 5,000 functions", [(500, 2), (5000, 2)]),
-        ("One function, 900 to 9,000 lines", [(1, 300), (1, 3000)]),
-    ] {
+    let ordinary = [
+        ("500 to 5,000 functions", [program(500, 2), program(5000, 2)]),
+        ("One function, 900 to 9,000 lines", [program(1, 300), program(1, 3000)]),
+    ];
+    let shapes =
+        SHAPES.iter().map(|&(what, size, body)| (what, [size, 10 * size].map(|n| shaped(body, n))));
+    for (what, sources) in ordinary.into_iter().chain(shapes) {
         for level in ["-O0", "-O2"] {
-            let [small, large] = sizes.map(|(functions, pieces)| {
-                fs::write(scratch("grown.c"), program(functions, pieces))
-                    .expect("the build folder is writable");
+            let [small, large] = sources.each_ref().map(|source| {
+                fs::write(scratch("grown.c"), source).expect("the build folder is writable");
                 measure(CPU0CC, level, &scratch("grown.c"), 3)
             });
-            let (time, memory) = (large.seconds / small.seconds, large.mebibytes / small.mebibytes);
+            let (before, after) = (small.processor_seconds, large.processor_seconds);
             println!(
-                "| {what} | `{level}` | {:.3} to {:.3} | {time:.1} | {memory:.1} |",
-                small.seconds, large.seconds
+                "| {what} | `{level}` | {before:.3} to {after:.3} | {:.1} | {:.1} |",
+                after / before,
+                large.mebibytes / small.mebibytes
             );
         }
     }

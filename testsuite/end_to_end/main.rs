@@ -3,6 +3,7 @@
 mod call_stack;
 mod code_shape;
 mod command_line;
+mod crowded_functions;
 mod debugger;
 mod dwarf;
 mod explain;

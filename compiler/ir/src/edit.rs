@@ -1,7 +1,7 @@
 //! The edits that passes share: replacing values, and changing edges while phis stay right.
 
 use crate::analysis::Cfg;
-use crate::{Block, Function, Id, Op, Table, Type, Value};
+use crate::{Block, Builder, Function, Id, Location, Op, Table, Type, Value};
 
 /// A set of "use this value in place of that one" decisions, applied to a function in one sweep.
 ///
@@ -84,6 +84,32 @@ impl Function {
     pub fn insert_before_terminator(&mut self, block: Block, value: Value) {
         let position = self[block].len() - 1;
         self[block].insert(position, value);
+    }
+
+    /// Lets `build` emit instructions just before a block's terminator, with its location.
+    pub fn build_before_terminator<T>(
+        &mut self,
+        block: Block,
+        build: impl FnOnce(&mut Builder) -> T,
+    ) -> T {
+        let terminator = self.terminator(block);
+        self[block].pop();
+        let location = self.location_of(terminator);
+        let result = build(&mut Builder { function: self, block, location });
+        self[block].push(terminator);
+        result
+    }
+
+    /// Lets `build` emit instructions that stand in no block yet, and returns them with its result.
+    pub fn build_detached<T>(
+        &mut self,
+        location: Location,
+        build: impl FnOnce(&mut Builder) -> T,
+    ) -> (T, Vec<Value>) {
+        let block = self.entry();
+        let length = self[block].len();
+        let result = build(&mut Builder { function: self, block, location });
+        (result, self[block].split_off(length))
     }
 
     /// A new phi at the top of a block.

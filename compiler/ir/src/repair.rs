@@ -3,19 +3,30 @@
 //! An instruction and its copies are the definitions of one variable. Each use of the original
 //! must see the definition that ran last, so this is SSA construction once more: phis go on the
 //! iterated frontier of the definitions, and a use takes the nearest definition or phi above it
-//! in the dominator tree. A phi is made only when a use asks for it.
+//! in the dominator tree. A phi is made only when a use asks for it. A variable that
+//! [`PhiPlacement`] has no budget for goes through a stack slot instead.
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::analysis::{Cfg, DefUse, DominatorTree, Frontiers, LiveBlocks};
-use crate::{Block, Function, Op, Value};
+use crate::analysis::{Cfg, DominatorTree, PhiPlacement, defining_blocks};
+use crate::{Access, Block, CastOp, Function, Op, Table, Type, Value};
 
 /// Instructions that have been copied, and whose users still name only the original.
 #[derive(Clone, Debug, Default)]
 pub struct SsaRepair {
     copies: BTreeMap<Value, Vec<Value>>,
+}
+
+/// A use of an original that may have to see another definition.
+#[derive(Clone, Copy)]
+struct Use {
+    user: Value,
+    /// Where it reads: in the user's block, or for a phi at the end of a predecessor.
+    block: Block,
+    /// The position of the entry, if the user is a phi.
+    entry: Option<usize>,
 }
 
 impl SsaRepair {
@@ -30,99 +41,129 @@ impl SsaRepair {
     pub fn apply(self, function: &mut Function) {
         let cfg = Cfg::new(function);
         function.remove_unreachable_blocks(&cfg);
-        let dominators = DominatorTree::new(&cfg);
-        let frontiers = Frontiers::new(&cfg, &dominators);
-        let mut placement = frontiers.placement();
-        let mut liveness = LiveBlocks::new(&cfg);
-        let def_use = DefUse::new(function);
-        for (original, copies) in self.copies {
-            let home = def_use.block_of(original);
-            let is_local =
-                |&user: &Value| def_use.block_of(user) == home && !function[user].is_phi();
-            let mut users = def_use.users(original).to_vec();
-            users.retain(|user| !is_local(user));
-            users.dedup();
-            if users.is_empty() {
-                continue;
-            }
-            let placed = |value| Some((def_use.block_of(value)?, value));
-            let definitions: Vec<_> =
-                copies.into_iter().chain([original]).filter_map(placed).collect();
-            let blocks: Vec<Block> = definitions.iter().map(|definition| definition.0).collect();
-            let users: Vec<_> = users.into_iter().filter_map(placed).collect();
-            let at_end = definitions.into_iter().collect();
-            let is_live =
-                liveness.find(&blocks, &exposed_uses(function, original, &users, &at_end));
+        let (dominators, homes) = (DominatorTree::new(&cfg), defining_blocks(function));
+        let mut placement = PhiPlacement::new(function, &cfg, &dominators);
+        let mut reloads = BTreeMap::new();
+        for (original, uses) in self.uses(function, &homes) {
+            let all = self.copies[&original].iter().chain([&original]);
+            let definitions: BTreeMap<Block, Value> =
+                all.filter_map(|&value| Some((homes[value]?, value))).collect();
+            let is_exposed = |it: &&Use| it.entry.is_none() || !definitions.contains_key(&it.block);
+            let exposed = Vec::from_iter(uses.iter().filter(is_exposed).map(|it| it.block));
+            let phis = placement.pruned(&Vec::from_iter(definitions.keys().copied()), &exposed);
+            let at_entry = match phis {
+                Some(_) => FxHashMap::default(),
+                None => through_memory(function, original, &definitions, &exposed, &mut reloads),
+            };
             let mut variable = Variable {
                 original,
-                cfg: &cfg,
                 dominators: &dominators,
-                joins: placement.blocks(&blocks, is_live).into_iter().collect(),
-                at_end,
-                at_entry: FxHashMap::default(),
+                joins: phis.unwrap_or_default(),
+                definitions,
+                at_entry,
                 empty_phis: Vec::new(),
             };
-            for (block, user) in users {
-                variable.rewrite(function, block, user);
-            }
-            variable.fill_phis(function);
+            uses.into_iter().for_each(|it| variable.rewrite(function, it));
+            variable.fill_phis(function, &cfg);
         }
+        for (block, code) in reloads {
+            let start = function.phis(block).len();
+            function[block].splice(start..start, code);
+        }
+    }
+
+    /// The uses of each original. One in the original's own block is right as it is, unless a phi's.
+    fn uses(
+        &self,
+        function: &Function,
+        homes: &Table<Value, Option<Block>>,
+    ) -> BTreeMap<Value, Vec<Use>> {
+        let mut is_original = Table::filled(function.values.len(), false);
+        self.copies.keys().for_each(|&original| is_original[original] = true);
+        let mut uses: BTreeMap<Value, Vec<Use>> = BTreeMap::new();
+        for block in function.live_blocks() {
+            for &user in &function[block] {
+                let mut note = |value: Value, block, entry: Option<usize>| {
+                    if is_original[value] && (entry.is_some() || homes[value] != Some(block)) {
+                        uses.entry(value).or_default().push(Use { user, block, entry });
+                    }
+                };
+                match &function[user] {
+                    Op::Phi(incoming) => (incoming.iter().enumerate())
+                        .for_each(|(entry, &(from, value))| note(value, from, Some(entry))),
+                    op => op.for_each_operand(|value| note(value, block, None)),
+                }
+            }
+        }
+        uses
     }
 }
 
-/// The blocks that need the value on entry. A phi reads at the end of its predecessor.
-fn exposed_uses(
-    function: &Function,
+/// Stores each definition to a new slot, and gives its value at the top of each block of `readers`.
+/// The loads are left in `reloads`, to go after the phis.
+fn through_memory(
+    function: &mut Function,
     original: Value,
-    users: &[(Block, Value)],
-    definitions: &FxHashMap<Block, Value>,
-) -> Vec<Block> {
-    let mut blocks = Vec::new();
-    for &(block, user) in users {
-        match &function[user] {
-            Op::Phi(incoming) => blocks.extend(
-                incoming
-                    .iter()
-                    .filter(|(from, value)| *value == original && !definitions.contains_key(from))
-                    .map(|entry| entry.0),
-            ),
-            _ => blocks.push(block),
-        }
+    definitions: &BTreeMap<Block, Value>,
+    readers: &[Block],
+    reloads: &mut BTreeMap<Block, Vec<Value>>,
+) -> FxHashMap<Block, Value> {
+    let (ty, location) = (function.ty(original), function.location_of(original));
+    // Memory holds no single bits.
+    let stored = if ty == Type::I1 { Type::I32 } else { ty };
+    let slot = function.add_slot(stored.bytes(), stored.bytes(), "");
+    let (address, access) = (function.slot_address(slot), Access::natural(stored));
+    for (&block, &definition) in definitions {
+        function.build_before_terminator(block, |builder| {
+            let value = builder.cast(CastOp::ZeroExtend, definition, stored);
+            builder.store(address, value, access);
+        });
     }
-    blocks
+    let mut values = FxHashMap::default();
+    for &block in readers {
+        values.entry(block).or_insert_with(|| {
+            let (value, code) = function.build_detached(location, |builder| {
+                let loaded = builder.load(stored, address, access);
+                builder.cast(CastOp::Truncate, loaded, ty)
+            });
+            reloads.entry(block).or_default().extend(code);
+            value
+        });
+    }
+    values
 }
 
 struct Variable<'a> {
     original: Value,
-    cfg: &'a Cfg,
     dominators: &'a DominatorTree,
-    /// The blocks where definitions meet.
-    joins: FxHashSet<Block>,
-    at_end: FxHashMap<Block, Value>,
+    /// The blocks where definitions meet, by rising id.
+    joins: Vec<Block>,
+    definitions: BTreeMap<Block, Value>,
+    /// The value at the top of each block, as far as it is known.
     at_entry: FxHashMap<Block, Value>,
     empty_phis: Vec<(Block, Value)>,
 }
 
 impl Variable<'_> {
-    fn rewrite(&mut self, function: &mut Function, block: Block, user: Value) {
-        let original = self.original;
-        if let Op::Phi(incoming) = &mut function[user] {
-            let mut incoming = std::mem::take(incoming);
-            for (from, value) in incoming.iter_mut().filter(|entry| entry.1 == original) {
-                *value = self.value_at_end(function, *from);
+    fn rewrite(&mut self, function: &mut Function, Use { user, block, entry }: Use) {
+        let reaching = match entry {
+            Some(_) => self.value_at_end(function, block),
+            None => self.value_at_entry(function, block),
+        };
+        match (&mut function[user], entry) {
+            (Op::Phi(incoming), Some(entry)) => incoming[entry].1 = reaching,
+            (op, _) => {
+                op.map_operands(|value| if value == self.original { reaching } else { value })
             }
-            function[user] = Op::Phi(incoming);
-        } else {
-            let reaching = self.value_at_entry(function, block);
-            function[user]
-                .map_operands(|operand| if operand == original { reaching } else { operand });
         }
     }
 
     fn value_at_end(&mut self, function: &mut Function, block: Block) -> Value {
-        self.at_end.get(&block).copied().unwrap_or_else(|| self.value_at_entry(function, block))
+        let definition = self.definitions.get(&block).copied();
+        definition.unwrap_or_else(|| self.value_at_entry(function, block))
     }
 
+    /// Climbs the dominator tree to the nearest phi or definition.
     fn value_at_entry(&mut self, function: &mut Function, mut block: Block) -> Value {
         let ty = function.ty(self.original);
         let mut path = Vec::new();
@@ -131,14 +172,14 @@ impl Variable<'_> {
                 break known;
             }
             path.push(block);
-            if self.joins.contains(&block) {
+            if self.joins.binary_search(&block).is_ok() {
                 let phi = function.add_phi(block, ty, Vec::new());
                 function.copy_name(self.original, phi);
                 self.empty_phis.push((block, phi));
                 break phi;
             }
             let Some(parent) = self.dominators.parent(block) else { break function.undef(ty) };
-            if let Some(&definition) = self.at_end.get(&parent) {
+            if let Some(&definition) = self.definitions.get(&parent) {
                 break definition;
             }
             block = parent;
@@ -147,9 +188,9 @@ impl Variable<'_> {
         value
     }
 
-    fn fill_phis(&mut self, function: &mut Function) {
+    fn fill_phis(&mut self, function: &mut Function, cfg: &Cfg) {
         while let Some((block, phi)) = self.empty_phis.pop() {
-            let predecessors = self.cfg.predecessors(block).iter();
+            let predecessors = cfg.predecessors(block).iter();
             let incoming = predecessors.map(|&from| (from, self.value_at_end(function, from)));
             function[phi] = Op::Phi(incoming.collect());
         }

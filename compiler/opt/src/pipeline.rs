@@ -1,6 +1,6 @@
 //! The table of passes, and the schedule that a set of options asks for.
 
-use crate::Analysis::{Dominators, Frontiers, Loops};
+use crate::Analysis::{Dominators, Loops};
 use crate::manager::Pass;
 use crate::{
     Error, Options, control, interprocedural, legalise, levels, loops, memory, rewrite, scalar,
@@ -12,7 +12,7 @@ pub(crate) const LEGALISE: &str = "legalise";
 /// Every pass.
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
-    Pass::function("promote", memory::promote::run, "Turn stack slots into SSA values").needing(&[Dominators, Frontiers]).preserving_cfg(),
+    Pass::function("promote", memory::promote::run, "Turn stack slots into SSA values").needing(&[Dominators]).preserving_cfg(),
     Pass::function("sroa", memory::aggregates::run, "Split structs and small arrays into scalars").preserving_cfg().early(),
     Pass::function("simplify", rewrite::simplify, "Fold constants, and apply identities and strength reduction").preserving_cfg(),
     Pass::function("ranges", rewrite::propagate_ranges, "Simplify with the ranges and conditions that branches reveal").needing(&[Dominators]).preserving_cfg(),

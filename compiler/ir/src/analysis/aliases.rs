@@ -16,6 +16,9 @@ use rustc_hash::FxHashSet;
 use super::Cfg;
 use crate::{Access, Effects, Function, Op, Parameter, Symbols, Table, Value};
 
+/// A chain of phis may need a sweep for each link. After this many, all phis lose their origins.
+const MOST_SWEEPS: u32 = 16;
+
 /// Where the pointers of a function come from, and which objects escape. It stays true while
 /// instructions are moved, deleted or added, as long as no further address escapes.
 #[derive(Clone, Debug)]
@@ -302,10 +305,12 @@ fn find_origins(function: &Function, symbols: &Symbols, cfg: &Cfg) -> Table<Valu
     let derived: Vec<Value> =
         instructions.copied().filter(|&value| origins[value].is_none()).collect();
     let merge = |first, second| if first == second { first } else { Origin::Escaped };
-    let mut changed = true;
+    let (mut changed, mut sweeps) = (true, 0);
     while std::mem::take(&mut changed) {
+        sweeps += 1;
         for &value in &derived {
             let origin = match &function[value] {
+                Op::Phi(_) if sweeps > MOST_SWEEPS => Some(Origin::Escaped),
                 Op::PtrAdd(base, _) => origins[*base],
                 Op::Select(_, first, second) => {
                     [first, second].iter().filter_map(|&&arm| origins[arm]).reduce(merge)

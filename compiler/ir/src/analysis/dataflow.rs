@@ -5,6 +5,8 @@
 //! on the reversed graph. A block that has not been visited yet counts as the top of the lattice,
 //! so the result is the greatest fixed point and a client need not spell "everything" out.
 
+use std::collections::BTreeSet;
+
 use super::Cfg;
 use crate::{Block, Function, Table, Value};
 
@@ -58,18 +60,22 @@ pub fn solve_observed<P: Problem>(
     let graph = reversed.as_ref().unwrap_or(cfg);
     let mut solution =
         Solution { direction: P::DIRECTION, facts: Table::filled(cfg.block_count(), None) };
-    let mut is_stale = Table::filled(graph.block_count(), true);
-    let blocks = || graph.reverse_postorder().iter().filter(|&&block| cfg.is_reachable(block));
-    while blocks().any(|&block| is_stale[block]) {
-        for &block in blocks() {
-            if !std::mem::replace(&mut is_stale[block], false) {
-                continue;
-            }
-            let input = solution.inflow(problem, graph, block);
+    // The work list holds the blocks whose input may have changed, by their place in the order.
+    let order = graph.reverse_postorder();
+    let mut work_list: BTreeSet<usize> =
+        (0..order.len()).filter(|&position| cfg.is_reachable(order[position])).collect();
+    while !work_list.is_empty() {
+        // One sweep. What a retreating edge changes has to wait for the next.
+        let mut reached = 0;
+        while let Some(&position) = work_list.range(reached..).next() {
+            work_list.remove(&position);
+            reached = position + 1;
+            let block = order[position];
+            let input = solution.meet_over_sources(problem, graph, block);
             let mut output = input.clone();
             in_flow_order::<P>(&function[block], |value| problem.transfer(value, &mut output));
             if solution.facts[block].as_ref().is_none_or(|old| old.1 != output) {
-                graph.successors(block).iter().for_each(|&next| is_stale[next] = true);
+                work_list.extend(graph.successors(block).iter().map(|&next| graph.position(next)));
             }
             solution.facts[block] = Some((input, output));
         }
@@ -87,7 +93,12 @@ fn in_flow_order<P: Problem>(instructions: &[Value], visit: impl FnMut(Value)) {
 
 impl<Fact: Clone> Solution<Fact> {
     /// The meet over the sources of a block that have been visited.
-    fn inflow<P: Problem<Fact = Fact>>(&self, problem: &P, graph: &Cfg, block: Block) -> Fact {
+    fn meet_over_sources<P: Problem<Fact = Fact>>(
+        &self,
+        problem: &P,
+        graph: &Cfg,
+        block: Block,
+    ) -> Fact {
         let arriving = graph.predecessors(block).iter().filter_map(|&source| {
             // The reversed graph's entry stands for leaving the function, and is no block.
             let Some(facts) = self.facts.get(source) else { return Some(problem.boundary()) };

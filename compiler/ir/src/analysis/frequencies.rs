@@ -39,7 +39,10 @@ impl Frequencies {
         let mut frequencies =
             Frequencies { blocks: Table::filled(cfg.block_count(), 0.0), probabilities };
         let mut rounds = Table::filled(cfg.block_count(), 1.0);
-        for id in loops.innermost_first() {
+        // The guess for a loop that is too deep a nest to work through.
+        loops.innermost_first().for_each(|id| rounds[loops.header(id)] = 1.0 / LOOP_EXIT);
+        for id in loops.shallow() {
+            rounds[loops.header(id)] = 1.0;
             let again = frequencies.propagate(cfg, loops.blocks(id), &rounds);
             rounds[loops.header(id)] = 1.0 / (1.0 - again).max(1.0 / MOST_ROUNDS);
         }

@@ -7,8 +7,13 @@
 //! Headers are visited innermost first. A backward walk from the latches claims blocks, and steps
 //! over each inner loop at its header, so the time is nearly linear.
 
+use std::sync::OnceLock;
+
 use super::{Cfg, DominatorTree};
 use crate::{Block, Id, Loop, Table};
+
+/// The most levels of loops in a nest that counts as shallow.
+const MOST_LEVELS: u32 = 24;
 
 /// The loops of a function, and how they nest.
 #[derive(Clone, Debug)]
@@ -22,10 +27,23 @@ struct LoopData {
     header: Block,
     parent: Option<Loop>,
     children: Vec<Loop>,
+    /// The number of loops around it, and the most levels of loops within it, both with itself.
     depth: u32,
+    levels: u32,
     /// The loops inside this one have the ids from this one up to its own.
     first_descendant: Loop,
-    blocks: Vec<Block>,
+    /// The blocks that are in no loop inside it, each after its position in reverse postorder.
+    own_blocks: Vec<(usize, Block)>,
+    /// Listed only when asked for: in a deep nest, these lists together are quadratic.
+    blocks: OnceLock<Vec<Block>>,
+}
+
+impl LoopData {
+    fn new(header: Block, first_descendant: Loop) -> LoopData {
+        let (parent, children, own_blocks, blocks) = Default::default();
+        let (depth, levels) = (1, 1);
+        LoopData { header, parent, children, depth, levels, first_descendant, own_blocks, blocks }
+    }
 }
 
 impl LoopForest {
@@ -45,11 +63,9 @@ impl LoopForest {
             }
         }
         forest.renumber_in_postorder();
-        for &block in cfg.reverse_postorder() {
-            let mut enclosing = forest.innermost[block];
-            while let Some(id) = enclosing {
-                forest.loops[id].blocks.push(block);
-                enclosing = forest.loops[id].parent;
+        for (position, &block) in cfg.reverse_postorder().iter().enumerate() {
+            if let Some(id) = forest.innermost[block] {
+                forest.loops[id].own_blocks.push((position, block));
             }
         }
         forest
@@ -63,16 +79,7 @@ impl LoopForest {
         mut pending: Vec<Block>,
         outermost: &mut Table<Loop, Loop>,
     ) {
-        let id = Loop::new(self.loops.len());
-        let (children, blocks) = (Vec::new(), Vec::new());
-        self.loops.push(LoopData {
-            header,
-            parent: None,
-            children,
-            depth: 1,
-            first_descendant: id,
-            blocks,
-        });
+        let id = self.loops.push(LoopData::new(header, Loop::new(0)));
         outermost.push(id);
         self.innermost[header] = Some(id);
         while let Some(block) = pending.pop() {
@@ -87,7 +94,7 @@ impl LoopForest {
             if inner != id {
                 outermost[inner] = id;
                 self.loops[inner].parent = Some(id);
-                self.loops[id].children.push(inner);
+                self.loops[id].levels = self.loops[id].levels.max(self.loops[inner].levels + 1);
                 pending.extend(cfg.predecessors(self.loops[inner].header));
             }
         }
@@ -112,15 +119,20 @@ impl LoopForest {
             renamed[id] = Loop::new(first + size[id] - 1);
             let parent = data.parent.map(|parent| renamed[parent]);
             let depth = parent.map_or(1, |parent| loops[parent].depth + 1);
-            let (children, first_descendant) = (Vec::new(), Loop::new(first));
             loops[renamed[id]] =
-                LoopData { parent, depth, children, first_descendant, ..data.clone() };
+                LoopData { parent, depth, first_descendant: Loop::new(first), ..data.clone() };
             if let Some(parent) = parent {
                 loops[parent].children.push(renamed[id]);
             }
         }
         self.loops = loops;
         self.innermost.values_mut().flatten().for_each(|id| *id = renamed[*id]);
+    }
+
+    /// Every loop but the outer ones of a nest far deeper than people write, innermost first. To
+    /// read all the blocks of each takes linear time.
+    pub fn shallow(&self) -> impl DoubleEndedIterator<Item = Loop> {
+        self.innermost_first().filter(|&id| self.loops[id].levels <= MOST_LEVELS)
     }
 
     /// Every loop, each before the one around it.
@@ -179,7 +191,17 @@ impl LoopForest {
 
     /// Its blocks and those of the loops inside it, in reverse postorder, so the header first.
     pub fn blocks(&self, id: Loop) -> &[Block] {
-        &self.loops[id].blocks
+        self.loops[id].blocks.get_or_init(|| {
+            let nest = (self.loops[id].first_descendant.index()..=id.index()).map(Loop::new);
+            let mut blocks = Vec::from_iter(nest.flat_map(|inner| &self.loops[inner].own_blocks));
+            blocks.sort();
+            blocks.into_iter().map(|entry| entry.1).collect()
+        })
+    }
+
+    /// Those of its blocks that are in no loop inside it, in the same order.
+    pub fn own_blocks(&self, id: Loop) -> impl Iterator<Item = Block> {
+        self.loops[id].own_blocks.iter().map(|entry| entry.1)
     }
 
     /// The sources of its back edges.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cpu0_ir::analysis::{Cfg, DominatorTree, Frontiers, LoopForest};
+use cpu0_ir::analysis::{Cfg, DominatorTree, Frontiers, LoopForest, PhiPlacement};
 use cpu0_ir::{Block, Id};
 use proptest::prelude::*;
 
@@ -92,16 +92,25 @@ proptest! {
     }
 
     #[test]
-    fn phis_go_on_the_iterated_frontier(graph in graphs(), chosen in any::<u16>()) {
+    fn phis_go_on_the_iterated_frontier(graph in graphs(), chosen in any::<u16>(), read in any::<u16>()) {
         let cfg = cfg_of(&graph);
         let definitions: Nodes = (0..graph.len()).filter(|node| chosen >> node & 1 == 1).collect();
         let mut expected = Nodes::new();
         for _ in 0..graph.len() {
             expected = definitions.union(&expected).flat_map(|&node| frontier(&graph, node)).collect();
         }
-        let blocks: Vec<Block> = definitions.into_iter().map(Block::new).collect();
-        let placed = Frontiers::new(&cfg, &DominatorTree::new(&cfg)).placement().blocks(&blocks, |_| true);
-        prop_assert_eq!(nodes(&placed), expected);
+        let uses: Nodes = reach(&graph, 0, None).into_iter().filter(|node| read >> node & 1 == 1).collect();
+        let mut live = uses.clone();
+        for _ in 0..graph.len() {
+            let passes_on = |node: &usize| !definitions.contains(node) && graph[*node].iter().any(|next| live.contains(next));
+            live = (0..graph.len()).filter(passes_on).chain(uses.iter().copied()).collect();
+        }
+        let [definitions, uses] = [definitions, uses].map(|set| Vec::from_iter(set.into_iter().map(Block::new)));
+        let module = cpu0_ir::text::parse("define void @f() {\nentry:\n  ret void\n}").unwrap();
+        let dominators = DominatorTree::new(&cfg);
+        let mut placement = PhiPlacement::new(&module.functions[0], &cfg, &dominators);
+        prop_assert_eq!(nodes(&placement.pruned(&definitions, &uses).unwrap()), &expected & &live);
+        prop_assert_eq!(nodes(&placement.iterated_frontier(&definitions)), expected);
     }
 
     #[test]

@@ -18,6 +18,9 @@ use crate::interprocedural::inline::size_of;
 use crate::manager::Context;
 use crate::support::{PhiInputs, chosen_target};
 
+/// Each copy reads all the entries of the block's phis and all its cases, so there must be a limit.
+const MOST_PREDECESSORS: usize = 500;
+
 /// What a copy of a block is for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Purpose {
@@ -48,7 +51,7 @@ fn is_candidate(function: &Function, cfg: &Cfg, block: Block, level: Level) -> b
     let body = function[block].split_last().map_or(&[][..], |split| split.1);
     let predecessors = cfg.predecessors(block);
     cfg.successors(block).len() > 1
-        && predecessors.len() > 1
+        && (2..=MOST_PREDECESSORS).contains(&predecessors.len())
         && predecessors.iter().all(|&from| cfg.position(from) < cfg.position(block))
         && body.len() < 32
         && body.iter().map(|&value| size_of(function, value)).sum::<u32>() < limit

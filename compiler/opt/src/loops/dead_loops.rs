@@ -17,7 +17,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let def_use = std::cell::LazyCell::new(|| DefUse::new(function));
     let mut ends = Table::<Loop, bool>::filled(nest.loops.len(), false);
     let mut dead = Vec::new();
-    for id in nest.loops.innermost_first() {
+    for id in nest.loops.shallow() {
         let is_inert = |(_, value): (Block, cpu0_ir::Value)| {
             function[value].is_terminator()
                 || !function.has_side_effects(context.symbols, value)

@@ -80,10 +80,10 @@ fn hoist(
     let frequencies = Frequencies::new(function, symbols, &nest.cfg, &nest.loops);
     let loops = nest.loops.clone();
     let mut speculated = Vec::new();
-    for id in loops.innermost_first() {
+    for id in loops.shallow() {
         let Some(preheader) = nest.preheader(id) else { continue };
         let judge = Judge::new(function, symbols, &aliases, &nest, id);
-        for &block in loops.blocks(id).iter().filter(|&&block| loops.loop_of(block) == Some(id)) {
+        for block in loops.own_blocks(id) {
             let is_rare = frequencies.of(block) < frequencies.of(preheader);
             let mut instructions = std::mem::take(&mut function[block]);
             instructions.retain(|&instruction| {

@@ -45,7 +45,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let mut search =
         Search { function, symbols, nest: &nest, aliases, frequencies, claimed: Set::default() };
     let mut locations: Vec<Location> =
-        nest.loops.innermost_first().rev().flat_map(|id| search.locations(id)).collect();
+        nest.loops.shallow().rev().flat_map(|id| search.locations(id)).collect();
     locations.retain(|_| context.spend("promoted"));
     let mut landings = BTreeMap::new();
     for location in &locations {

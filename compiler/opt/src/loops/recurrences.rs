@@ -46,12 +46,7 @@ impl<'a> Recurrences<'a> {
     pub(super) fn new(function: &Function, nest: &'a Nest, shape: Shape) -> Self {
         let mut all =
             Recurrences { nest, shape, variables: Vec::new(), known: FxHashMap::default() };
-        for &block in nest
-            .loops
-            .blocks(shape.id)
-            .iter()
-            .filter(|&&block| nest.loops.loop_of(block) == Some(shape.id))
-        {
+        for block in nest.loops.own_blocks(shape.id) {
             for &value in function[block]
                 .iter()
                 .filter(|&&value| matches!(function.ty(value), Type::I32 | Type::Ptr))

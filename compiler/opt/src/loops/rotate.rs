@@ -17,7 +17,7 @@ const LARGEST_HEADER: usize = 14;
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let Some(nest) = Nest::new(function, context.analyses) else { return false };
     let plans: Vec<_> =
-        nest.loops.innermost_first().filter_map(|id| plan(function, context, &nest, id)).collect();
+        nest.loops.shallow().filter_map(|id| plan(function, context, &nest, id)).collect();
     let mut duplicator = Duplicator::default();
     for [preheader, header, body] in plans {
         if context.spend("rotated") {

@@ -71,11 +71,8 @@ fn unroll_each(
     factor_of: impl Fn(&Candidate) -> Option<usize>,
 ) -> bool {
     let Some(nest) = Nest::new(function, context.analyses) else { return false };
-    let candidates: Vec<Candidate> = nest
-        .loops
-        .innermost_first()
-        .filter_map(|id| candidate(function, context, &nest, id))
-        .collect();
+    let candidates: Vec<Candidate> =
+        nest.loops.shallow().filter_map(|id| candidate(function, context, &nest, id)).collect();
     let (mut duplicator, mut changed) = (Duplicator::default(), false);
     for candidate in candidates {
         if let Some(factor) = factor_of(&candidate)

@@ -27,7 +27,7 @@ struct Plan {
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let Some(nest) = Nest::new(function, context.analyses) else { return false };
     let plans: Vec<Plan> =
-        nest.loops.innermost_first().filter_map(|id| plan(function, context, &nest, id)).collect();
+        nest.loops.shallow().filter_map(|id| plan(function, context, &nest, id)).collect();
     let mut duplicator = Duplicator::default();
     for plan in plans {
         if context.spend("unrolled") {

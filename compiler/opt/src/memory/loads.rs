@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cpu0_ir::analysis::{Aliases, Cfg, LoopForest, Origin, Overlap, Place, defining_blocks};
-use cpu0_ir::{Block, Builder, Function, Op, Replacements, Symbols, Table, Type, Value};
+use cpu0_ir::{Block, Builder, Function, Op, Replacements, Set, Symbols, Table, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aggregates::extract;
@@ -37,6 +37,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
         visited: FxHashSet::default(),
         function,
         context,
+        unhindered: Set::default(),
         ends: Vec::new(),
         budget: 0,
         replacements: Replacements::default(),
@@ -49,6 +50,12 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
             let value = pass.function[block][position];
             pass.replacements.update(&mut pass.function[value]);
         }
+        pass.unhindered = pass.function[block]
+            .iter()
+            .copied()
+            .take_while(|&value| !holds_back(pass.function, pass.context.symbols, value))
+            .filter(|&value| matches!(pass.function[value], Op::Load { .. }))
+            .collect();
         (0..pass.accesses[block].len()).for_each(|position| pass.visit(block, position));
     }
     pass.finish()
@@ -83,6 +90,8 @@ struct Forwarder<'a, 'b> {
     /// The doublewords that have been accessed, by base and number; `None` for a fill.
     visited: FxHashSet<(Value, Option<i32>)>,
     loops: Rc<LoopForest>,
+    /// The loads of the present block that nothing before them holds back.
+    unhindered: Set<Value>,
     ends: Vec<End>,
     budget: u32,
     replacements: Replacements,
@@ -297,9 +306,7 @@ impl Forwarder<'_, '_> {
         block: Block,
     ) -> Option<Value> {
         let Op::Load { access, .. } = self.function[load] else { return None };
-        let mut earlier = self.function[block].iter().take_while(|&&value| value != load);
-        let is_held = earlier.any(|&value| holds_back(self.function, self.context.symbols, value));
-        if is_held || self.cfg.position(from) >= self.cfg.position(block) {
+        if !self.unhindered.contains(load) || self.cfg.position(from) >= self.cfg.position(block) {
             return None;
         }
         let (place, ty) = (self.translate(place, block, from)?, self.function.ty(load));
@@ -366,10 +373,7 @@ impl Forwarder<'_, '_> {
         origin: Value,
         build: impl FnOnce(&mut Builder) -> Value,
     ) -> (Value, Vec<Value>) {
-        let (block, location) = (self.function.entry(), self.function.location_of(origin));
-        let length = self.function[block].len();
-        let value = build(&mut Builder { function: self.function, block, location });
-        let code = self.function[block].split_off(length);
+        let (value, code) = self.function.build_detached(self.function.location_of(origin), build);
         self.homes.grow(self.function.values.len(), None);
         for &instruction in &code {
             self.homes[instruction] = self.homes[origin];

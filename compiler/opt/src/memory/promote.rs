@@ -1,11 +1,14 @@
-//! Turns stack slots into SSA values (Cytron, Ferrante, Rosen, Wegman and Zadeck).
+//! SSA construction: turns stack slots into SSA values (Cytron, Ferrante, Rosen, Wegman and Zadeck).
 //!
-//! A slot that is only loaded and stored, with one type, is a *variable*. Its stores are its
-//! definitions, and they meet on their iterated dominance frontier. A phi goes in each block of
-//! that frontier where the variable is live. A walk down the dominator tree then hands each load
-//! the latest definition. Leaves the CFG unchanged.
+//! 1. *Find the variables*: the slots that are only loaded and stored, with one type. A store is a
+//!    definition, and a load is a use.
+//! 2. *Place the phis*: definitions meet on their iterated dominance frontier, and a phi goes in
+//!    each block of it where the variable is live. [`PhiPlacement`] finds those.
+//! 3. *Rename*: a walk down the dominator tree hands each use the latest definition.
+//!
+//! Leaves the CFG unchanged.
 
-use cpu0_ir::analysis::{Analyses, Cfg, DominatorTree, LiveBlocks};
+use cpu0_ir::analysis::{Cfg, DominatorTree, PhiPlacement};
 use cpu0_ir::{Block, Function, Op, Replacements, Slot, Table, Type, Value};
 
 use crate::manager::Context;
@@ -15,8 +18,6 @@ use crate::manager::Context;
 pub struct PromotedSlot {
     /// The slot.
     pub slot: Slot,
-    /// The type of all its loads and stores.
-    pub ty: Type,
     /// The blocks that store to it.
     pub definitions: Vec<Block>,
     /// The iterated dominance frontier of those.
@@ -27,46 +28,61 @@ pub struct PromotedSlot {
 
 /// Where the pass `promote` puts phis in this function, variable by variable.
 pub fn phi_placement(function: &Function) -> Vec<PromotedSlot> {
-    place_phis(function, &mut Analyses::default())
+    let cfg = Cfg::new(function);
+    let dominators = DominatorTree::new(&cfg);
+    let mut variables = find_variables(function, &cfg);
+    place_phis(function, &cfg, &dominators, &mut variables);
+    let mut placement = PhiPlacement::new(function, &cfg, &dominators);
+    let describe = |Variable { slot, definitions, phis, .. }| {
+        let frontier = placement.iterated_frontier(&definitions);
+        PromotedSlot { slot, definitions, frontier, phis }
+    };
+    variables.into_iter().map(describe).collect()
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
-    let mut variables = place_phis(function, context.analyses);
-    variables.retain(|_| context.spend("slots"));
-    if !variables.is_empty() {
-        let (cfg, dominators) =
-            (context.analyses.cfg(function), context.analyses.dominators(function));
-        rename(function, &cfg, &dominators, &variables);
+    let cfg = context.analyses.cfg(function);
+    let mut variables = find_variables(function, &cfg);
+    if variables.is_empty() {
+        return false;
     }
+    let dominators = context.analyses.dominators(function);
+    place_phis(function, &cfg, &dominators, &mut variables);
+    variables.retain(|_| context.spend("slots"));
+    rename(function, &cfg, &dominators, &variables);
     !variables.is_empty()
 }
 
-/// How one slot is used.
-#[derive(Clone, Default)]
-struct Usage {
-    ty: Option<Type>,
-    stays_in_memory: bool,
+#[derive(Clone)]
+struct Variable {
+    slot: Slot,
+    ty: Type,
+    /// The blocks that store to it.
     definitions: Vec<Block>,
-    /// The blocks that load it before they store to it.
+    /// The blocks that load it before they store to it, and so use a value from elsewhere.
     exposed_uses: Vec<Block>,
+    /// The blocks that need a phi for it.
+    phis: Vec<Block>,
 }
 
 fn slot_at(function: &Function, address: Value) -> Option<Slot> {
     if let Op::Slot(slot) = function[address] { Some(slot) } else { None }
 }
 
-fn find_usage(function: &Function, cfg: &Cfg) -> Table<Slot, Usage> {
-    let mut usage = Table::filled(function.slots.len(), Usage::default());
+fn find_variables(function: &Function, cfg: &Cfg) -> Vec<Variable> {
+    let mut variables: Table<Slot, Option<Variable>> = Table::filled(function.slots.len(), None);
+    let mut stays_in_memory = Table::filled(function.slots.len(), false);
     for &block in cfg.reverse_postorder() {
-        for &value in &function[block] {
+        for &instruction in &function[block] {
+            // Whatever gets hold of a slot's address may read or write it out of our sight.
             let mut escape = |operand| {
-                slot_at(function, operand)
-                    .into_iter()
-                    .for_each(|slot| usage[slot].stays_in_memory = true)
+                if let Some(slot) = slot_at(function, operand) {
+                    stays_in_memory[slot] = true;
+                }
             };
-            let (address, ty, stores) = match function[value] {
+            let (address, ty, is_store) = match function[instruction] {
                 Op::Load { address, access } if !access.volatile => {
-                    (address, function.ty(value), false)
+                    (address, function.ty(instruction), false)
                 }
                 Op::Store { address, value, access } if !access.volatile => {
                     escape(value);
@@ -78,60 +94,57 @@ fn find_usage(function: &Function, cfg: &Cfg) -> Table<Slot, Usage> {
                 }
             };
             let Some(slot) = slot_at(function, address) else { continue };
-            let usage = &mut usage[slot];
-            usage.stays_in_memory |= *usage.ty.get_or_insert(ty) != ty;
-            let is_defined_here = usage.definitions.last() == Some(&block);
-            let blocks = if stores { &mut usage.definitions } else { &mut usage.exposed_uses };
-            if !is_defined_here && blocks.last() != Some(&block) {
-                blocks.push(block);
+            let variable = variables[slot].get_or_insert_with(|| {
+                let (definitions, exposed_uses, phis) = Default::default();
+                Variable { slot, ty, definitions, exposed_uses, phis }
+            });
+            stays_in_memory[slot] |= variable.ty != ty;
+            // Once the block has stored to it, no further access in the block tells us anything.
+            if variable.definitions.last() == Some(&block) {
+                continue;
+            }
+            if is_store {
+                variable.definitions.push(block);
+            } else if variable.exposed_uses.last() != Some(&block) {
+                variable.exposed_uses.push(block);
             }
         }
     }
-    usage
+    variables.into_iter().flatten().filter(|variable| !stays_in_memory[variable.slot]).collect()
 }
 
-fn place_phis(function: &Function, analyses: &mut Analyses) -> Vec<PromotedSlot> {
-    let cfg = analyses.cfg(function);
-    let usage = find_usage(function, &cfg);
-    if usage.values().all(|usage| usage.stays_in_memory || usage.ty.is_none()) {
-        return Vec::new();
-    }
-    let (dominators, frontiers) = (analyses.dominators(function), analyses.frontiers(function));
-    let mut placement = frontiers.placement();
-    let mut liveness = LiveBlocks::new(&cfg);
-    let mut variables = Vec::new();
-    for (slot, usage) in usage.keys().zip(usage) {
-        let (Some(ty), false) = (usage.ty, usage.stays_in_memory) else { continue };
-        let frontier = placement.blocks(&usage.definitions, |_| true);
-        let mut phis = Vec::new();
-        // Most variables are assigned once, before all their uses, and need no search.
-        let is_single = |&[only]: &[Block; 1]| {
-            usage
-                .exposed_uses
-                .iter()
-                .all(|&block| block != only && dominators.dominates(only, block))
-        };
-        if !frontier.is_empty() && !usage.definitions[..].try_into().is_ok_and(is_single) {
-            let is_live = liveness.find(&usage.definitions, &usage.exposed_uses);
-            phis.extend(frontier.iter().filter(|&&block| is_live(block)));
-        }
-        variables.push(PromotedSlot { slot, ty, definitions: usage.definitions, frontier, phis });
-    }
-    variables
-}
-
-fn rename(
-    function: &mut Function,
+/// Fills in the blocks of each variable's phis, and drops the variables that would cost too much.
+fn place_phis(
+    function: &Function,
     cfg: &Cfg,
     dominators: &DominatorTree,
-    variables: &[PromotedSlot],
+    variables: &mut Vec<Variable>,
 ) {
-    // The latest definition of each variable; `None` for the other slots.
-    let mut current: Table<Slot, Option<Value>> = Table::filled(function.slots.len(), None);
-    let mut phis: Table<Block, Vec<(Slot, Value)>> =
-        Table::filled(function.blocks.len(), Vec::new());
+    let mut placement = PhiPlacement::new(function, cfg, dominators);
+    variables.retain_mut(|variable| {
+        if variable.one_definition_dominates_every_use(dominators) {
+            return true; // No two definitions meet, so no phi is needed.
+        }
+        let phis = placement.pruned(&variable.definitions, &variable.exposed_uses);
+        phis.map(|phis| variable.phis = phis).is_some()
+    });
+}
+
+impl Variable {
+    /// A shortcut: most variables are assigned once, before all their uses.
+    fn one_definition_dominates_every_use(&self, dominators: &DominatorTree) -> bool {
+        let [only] = self.definitions[..] else { return false };
+        self.exposed_uses.iter().all(|&block| block != only && dominators.dominates(only, block))
+    }
+}
+
+/// Makes the phis, deletes the loads and stores, and gives each use its definition.
+fn rename(function: &mut Function, cfg: &Cfg, dominators: &DominatorTree, variables: &[Variable]) {
+    let mut stacks = Stacks { tops: Table::filled(function.slots.len(), None), below: Vec::new() };
+    let mut phis = Table::<Block, Vec<(Slot, Value)>>::filled(function.blocks.len(), Vec::new());
     for variable in variables {
-        current[variable.slot] = Some(function.undef(variable.ty));
+        // A load that no store reaches reads an uninitialised variable.
+        stacks.tops[variable.slot] = Some(function.undef(variable.ty));
         for &block in &variable.phis {
             let phi = function.create(Op::Phi(Vec::new()), variable.ty, Default::default());
             name_after(function, phi, variable.slot);
@@ -139,41 +152,60 @@ fn rename(
         }
     }
     let mut replacements = Replacements::default();
-    // The definitions that were hidden on the way here, each with the depth of its hider.
-    let mut hidden: Vec<(u32, Slot, Option<Value>)> = Vec::new();
+    // The lecture recurses down the tree. Its preorder is the same walk, and needs no deep stack.
     for &block in dominators.preorder() {
         let depth = dominators.depth(block);
-        while let Some((_, slot, definition)) = hidden.pop_if(|entry| entry.0 >= depth) {
-            current[slot] = definition;
-        }
+        stacks.pop_from(depth);
         let mut kept = Vec::with_capacity(phis[block].len() + function[block].len() / 2);
         for &(slot, phi) in &phis[block] {
-            hidden.push((depth, slot, current[slot].replace(phi)));
+            stacks.push(depth, slot, phi);
             kept.push(phi);
         }
-        for value in std::mem::take(&mut function[block]) {
-            let variable =
-                |address| slot_at(function, address).and_then(|slot| Some((slot, current[slot]?)));
-            match function[value] {
-                Op::Load { address, .. } if let Some((_, definition)) = variable(address) => {
-                    replacements.replace(value, definition)
+        for instruction in std::mem::take(&mut function[block]) {
+            let variable_at =
+                |address| slot_at(function, address).and_then(|it| Some((it, stacks.tops[it]?)));
+            match function[instruction] {
+                Op::Load { address, .. } if let Some((_, latest)) = variable_at(address) => {
+                    replacements.replace(instruction, latest)
                 }
-                Op::Store { address, value, .. } if let Some((slot, _)) = variable(address) => {
+                Op::Store { address, value, .. } if let Some((slot, _)) = variable_at(address) => {
                     let stored = replacements.resolve(value);
                     name_after(function, stored, slot);
-                    hidden.push((depth, slot, current[slot].replace(stored)));
+                    stacks.push(depth, slot, stored);
                 }
-                _ => kept.push(value),
+                _ => kept.push(instruction),
             }
         }
         function[block] = kept;
+        // A phi uses its operand at the end of the predecessor, which is where we are.
         for &(slot, phi) in cfg.successors(block).iter().flat_map(|&successor| &phis[successor]) {
-            if let (Op::Phi(incoming), Some(definition)) = (&mut function[phi], current[slot]) {
-                incoming.push((block, definition));
+            if let (Op::Phi(incoming), Some(latest)) = (&mut function[phi], stacks.tops[slot]) {
+                incoming.push((block, latest));
             }
         }
     }
     replacements.apply(function);
+}
+
+/// For each variable, the stack of its definitions on the way down the dominator tree.
+struct Stacks {
+    /// The latest definition of each variable; `None` for the other slots.
+    tops: Table<Slot, Option<Value>>,
+    /// The rest of all the stacks: what each push covered, with the depth of the block that pushed.
+    below: Vec<(u32, Slot, Option<Value>)>,
+}
+
+impl Stacks {
+    fn push(&mut self, depth: u32, slot: Slot, definition: Value) {
+        self.below.push((depth, slot, self.tops[slot].replace(definition)));
+    }
+
+    /// Pops what blocks at this depth or deeper have pushed: the walk has left their subtrees.
+    fn pop_from(&mut self, depth: u32) {
+        while let Some((_, slot, covered)) = self.below.pop_if(|entry| entry.0 >= depth) {
+            self.tops[slot] = covered;
+        }
+    }
 }
 
 /// Lets a reader of the IR recognise the variable.

@@ -36,7 +36,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
                 Some(known.map_or(from, |other| dominators.nearest_common_dominator(from, other)));
         }
     }
-    let mut changed = false;
+    // An instruction may sink past one branch after another, but not every one past all of them.
+    let (mut moves, most_moves) = (0, function.instruction_count());
     for &block in cfg.reverse_postorder().iter().filter(|&&block| cfg.successors(block).len() > 1) {
         let mut kept = std::mem::take(&mut function[block]);
         let mut memory_changes = false;
@@ -71,16 +72,17 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
                 needs_register && liveness.at_entry(arm).is_none_or(|live| !live.contains(operand))
             };
             if function[value].operands().into_iter().filter(is_extended).count() <= 1
+                && moves < most_moves
                 && context.spend("sunk")
             {
                 let position = function.phis(arm).len();
                 function[arm].insert(position, value);
                 homes[value] = Some(arm);
-                changed = true;
+                moves += 1;
             }
         }
         kept.retain(|&value| homes[value] == Some(block));
         function[block] = kept;
     }
-    changed
+    moves > 0
 }

@@ -12,7 +12,7 @@
 mod families;
 
 use cpu0_ir::analysis::{DefUse, Frequencies};
-use cpu0_ir::{BinaryOp, Block, Builder, Function, Op, Predicate, Type, Value};
+use cpu0_ir::{BinaryOp, Function, Op, Predicate, Type, Value};
 
 use super::linear::Linear;
 use super::recurrences::{Recurrence, Recurrences};
@@ -29,7 +29,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let def_use = DefUse::new(function);
     let frequencies = Frequencies::new(function, context.symbols, &nest.cfg, &nest.loops);
     let mut changed = false;
-    for shape in nest.loops.innermost_first().rev().filter_map(|id| nest.shape(id)) {
+    for shape in nest.loops.shallow().rev().filter_map(|id| nest.shape(id)) {
         let recurrences = Recurrences::new(function, &nest, shape);
         if !recurrences.variables.is_empty() && context.spend("loops") {
             let survey =
@@ -110,8 +110,8 @@ impl Plan {
             self.families.iter().map(|family| give_phi(function, recurrences, family)).collect();
         let Some(test) = self.test else { return };
         let (predicate, next, limit) = if let Some((count, watched)) = &self.new_test {
-            let rounds =
-                before_terminator(function, shape.preheader, |builder| count.emit(builder, &test));
+            let rounds = function
+                .build_before_terminator(shape.preheader, |builder| count.emit(builder, &test));
             let (recurrence, next) = match *watched {
                 Some(position) => (self.families[position].recurrence.clone(), stepped[position]),
                 None => count_down(function, shape, &rounds),
@@ -137,25 +137,12 @@ impl Plan {
                 test.limit,
             )
         };
-        let condition = before_terminator(function, shape.latch, |builder| {
+        let condition = function.build_before_terminator(shape.latch, |builder| {
             builder.compare(predicate, next, limit)
         });
         let terminator = function.terminator(shape.latch);
         function[terminator] = Op::Branch { condition, if_true: shape.header, if_false: test.exit };
     }
-}
-
-fn before_terminator<T>(
-    function: &mut Function,
-    block: Block,
-    emit: impl FnOnce(&mut Builder) -> T,
-) -> T {
-    let terminator = function.terminator(block);
-    function[block].pop();
-    let location = function.location_of(terminator);
-    let result = emit(&mut Builder { function, block, location });
-    function[block].push(terminator);
-    result
 }
 
 fn sum(function: &Function, base: Value, addend: Value) -> Op {
@@ -187,13 +174,13 @@ fn step_at_latch(
     recurrence: &Recurrence,
 ) -> Value {
     let (ty, known_start) = (function.ty(phi), function.incoming(phi, shape.preheader));
-    let (start, step) = before_terminator(function, shape.preheader, |builder| {
+    let (start, step) = function.build_before_terminator(shape.preheader, |builder| {
         (
             known_start.unwrap_or_else(|| recurrence.start.emit(builder, ty)),
             recurrence.step.emit(builder, Type::I32),
         )
     });
-    let next = before_terminator(function, shape.latch, |builder| {
+    let next = function.build_before_terminator(shape.latch, |builder| {
         builder.emit(sum(builder.function, phi, step), ty)
     });
     function[phi] = Op::Phi(vec![(shape.preheader, start), (shape.latch, next)]);
@@ -219,7 +206,7 @@ fn final_value(
     let end = recurrence.start.plus(recurrence.step.constant, rounds);
     let is_pointer = |term: &&((Value, Option<Value>), i32)| function.ty(term.0.0) == Type::Ptr;
     let keeps_its_object = end.terms.iter().filter(is_pointer).count() <= 1;
-    before_terminator(function, shape.preheader, |builder| {
+    function.build_before_terminator(shape.preheader, |builder| {
         if keeps_its_object || ty != Type::Ptr {
             return end.emit(builder, ty);
         }
