@@ -66,9 +66,10 @@ fn levels(criterion: &mut Criterion) {
 /// Each pass where `-O2` runs it, so that it sees the code that it sees in practice.
 fn passes(criterion: &mut Criterion) {
     let (modules, options) = (lowered(), compiler("-O2").options.optimiser);
-    let scheduled = cpu0_opt::schedule(&options).expect("the passes exist");
-    for pass in
-        cpu0_opt::PASSES.iter().filter(|pass| scheduled.iter().any(|other| other.name == pass.name))
+    let scheduled = options.schedule().expect("the passes exist");
+    for pass in cpu0_opt::passes::all()
+        .iter()
+        .filter(|pass| scheduled.iter().any(|other| other.name == pass.name))
     {
         criterion.bench_function(&format!("pass/{}", pass.name), |bencher| {
             bencher.iter_custom(|iterations| {

@@ -13,11 +13,11 @@ fn main() -> Outcome<()> {
         programs.par_iter().map(|program| program.cost(flags)).collect::<Outcome<Vec<Cost>>>()
     };
     let with_all = measure(&flags)?;
-    let scheduled = cpu0_opt::schedule(&Options::from_flags(flags.split_whitespace())?.optimiser)?;
+    let scheduled = Options::from_flags(flags.split_whitespace())?.optimiser.schedule()?;
     let is_optional =
         |name: &&str| *name != "legalise" && scheduled.iter().any(|pass| pass.name == *name);
     println!("| Without | Cycles | Bytes | Hit hardest |\n|---|--:|--:|---|");
-    for name in cpu0_opt::PASSES.iter().map(|pass| pass.name).filter(is_optional) {
+    for name in cpu0_opt::passes::all().iter().map(|pass| pass.name.as_str()).filter(is_optional) {
         let without = measure(&format!("{flags} --disable-pass={name}"))?;
         let ratios = |of: fn(&Cost) -> u64| {
             without

@@ -5,9 +5,9 @@
 use std::collections::BTreeMap;
 
 use cpu0_driver::{Compiler, Input, Options};
-use cpu0_ir::analysis::Cfg;
 use cpu0_ir::analysis::dataflow::{Direction, Problem, solve};
 use cpu0_ir::{Function, Op, Replacements, Slot, Symbols, Type, Value};
+use cpu0_opt::{Context, Pass, Position};
 
 /// The analysis: which slots hold the same constant, whatever path was taken?
 struct KnownSlots<'a> {
@@ -41,10 +41,10 @@ impl Problem for KnownSlots<'_> {
     }
 }
 
-/// The pass: replaces each load of a known slot by its constant, and says how many there were.
-fn propagate(function: &mut Function, symbols: &Symbols) -> usize {
-    let problem = KnownSlots { function, symbols };
-    let solution = solve(&problem, function, &Cfg::new(function));
+/// The pass: replaces each load of a known slot by its constant, and says whether there was any.
+fn propagate(function: &mut Function, context: &mut Context) -> bool {
+    let problem = KnownSlots { function, symbols: context.symbols };
+    let solution = solve(&problem, function, &context.analyses.cfg(function));
     let mut loads = Vec::new();
     for block in function.live_blocks() {
         solution.replay(&problem, function, block, |instruction, known| {
@@ -53,6 +53,7 @@ fn propagate(function: &mut Function, symbols: &Symbols) -> usize {
                 && let Some(&(ty, bits)) = known.get(&slot)
                 && ty == function.ty(instruction)
                 && !access.volatile
+                && context.spend("loads")
             {
                 loads.push((instruction, ty, bits));
             }
@@ -63,19 +64,18 @@ fn propagate(function: &mut Function, symbols: &Symbols) -> usize {
         replacements.replace(load, function.constant(ty, bits));
     }
     replacements.apply(function);
-    loads.len()
+    !loads.is_empty()
 }
 
-/// The IR of a C file after the pass, under a comment for each function.
+/// The IR of a C file after the pass, under its statistics as comments. The manager verifies it.
 pub fn run(path: &str) -> Result<String, Box<dyn std::error::Error>> {
-    let mut module = Compiler::new(Options::default()).to_ir(&Input::read(path)?)?;
-    let mut comments = String::new();
-    for function in &mut module.functions {
-        let count = propagate(function, &module.symbols);
-        let name = &module.symbols[function.symbol].name;
-        comments += &format!("; loads replaced in {name}: {count}\n");
-    }
-    cpu0_ir::verify(&module)?;
+    let mut options = Options::from_flags(["-O0", "--stats"])?;
+    options.optimiser.add_pass(Position::First, Pass::function("known-slots", propagate));
+    options.optimiser.stop_before_legalise = true;
+    let mut compiler = Compiler::new(options);
+    let module = compiler.to_optimised_ir(&Input::read(path)?)?;
+    let statistics = compiler.statistics.counters_as_text();
+    let comments: String = statistics.lines().map(|line| format!(";{line}\n")).collect();
     Ok(comments + &cpu0_ir::text::print(&module))
 }
 

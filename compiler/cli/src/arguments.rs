@@ -151,7 +151,7 @@ pub(crate) struct Reports {
     #[arg(long, value_name = "NAME", value_parser = topic_parser(), conflicts_with_all = ["preprocess", "emit", "run", "call", "interpret"])]
     pub print: Option<Topic>,
     /// Print it after this pass, after its Nth run with PASS:N, or at the input or the end
-    #[arg(long, value_name = "PASS", value_parser = parse_point, requires = "print")]
+    #[arg(long, value_name = "PASS", requires = "print")]
     pub at: Option<Point>,
     /// Print each iteration of a dataflow analysis too
     #[arg(long, requires = "print")]
@@ -218,7 +218,7 @@ impl Reports {
             Format::Json => cpu0_explain::Format::Json,
             Format::Dot => cpu0_explain::Format::Dot,
         };
-        Some(Request { topic: self.print?, at: self.at, format, iterations: self.iterations })
+        Some(Request { topic: self.print?, at: self.at.clone(), format, iterations: self.iterations })
     }
 }
 
@@ -227,9 +227,4 @@ fn topic_parser() -> impl TypedValueParser<Value = Topic> {
     PossibleValuesParser::new(names).map(|name| {
         *Topic::ALL.iter().find(|topic| topic.name() == name).expect("it is a possible value")
     })
-}
-
-fn parse_point(text: &str) -> Result<Point, String> {
-    let names = cpu0_opt::PASSES.iter().map(|pass| pass.name).chain(["input", "end"]);
-    text.parse().map_err(|error| format!("{error}{}", cpu0_text::did_you_mean(text, names)))
 }

@@ -29,6 +29,8 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::LazyLock;
+use std::time::Instant;
 use terminal::Terminal;
 
 /// The name of the input `-`.
@@ -121,7 +123,10 @@ fn understand(words: &[OsString]) -> Result<(Invocation, Options), String> {
     let matches = cpu0_driver::flags::parse(Arguments::rules(), words.to_vec())?;
     let arguments = Arguments::from_arg_matches(&matches).map_err(|error| error.to_string())?;
     let mut options = arguments.flags.options(&matches)?;
-    options.optimiser.time = arguments.reports.time_passes;
+    if arguments.reports.time_passes {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        options.optimiser.clock = Some(|| START.elapsed());
+    }
     if let Some(request) = arguments.reports.request() {
         request.check(&options.optimiser).map_err(|error| error.to_string())?;
     }

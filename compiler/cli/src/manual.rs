@@ -59,13 +59,13 @@ fn completions(shell: Shell) -> Vec<u8> {
 }
 
 fn passes(options: &cpu0_opt::Options) -> String {
-    let width = cpu0_opt::PASSES.iter().map(|pass| pass.name.len()).max().unwrap_or(0);
+    let known = options.known_passes();
+    let width = known.iter().map(|pass| pass.name.len()).max().unwrap_or(0);
     let mut text = String::new();
-    for pass in cpu0_opt::PASSES {
+    for pass in known {
         _ = writeln!(text, "{:width$}  {}", pass.name, pass.summary);
     }
-    let schedule: Vec<_> =
-        cpu0_opt::schedule(options).into_iter().flatten().map(|pass| pass.name).collect();
+    let schedule: Vec<_> = options.schedule().into_iter().flatten().map(|pass| pass.name).collect();
     _ = writeln!(text, "\nAt -{:?}: {}", options.level, schedule.join(","));
     text
 }

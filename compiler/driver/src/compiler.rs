@@ -14,7 +14,6 @@ use std::fmt::Write;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
-use std::time::Instant;
 
 /// The compiler, with what it has to say so far. Each method runs one stage or several.
 pub struct Compiler {
@@ -85,7 +84,7 @@ impl Compiler {
         };
         let report = outcome.map_err(Error::new)?;
         let mut counters = report.counters;
-        counters.insert(("optimiser", "rewrites"), report.rewrites);
+        counters.insert(("optimiser".into(), "rewrites"), report.rewrites);
         self.statistics.absorb(Statistics { counters, timings: report.timings });
         Ok(())
     }
@@ -149,7 +148,7 @@ impl Compiler {
             .statistics
             .entries()
             .into_iter()
-            .map(|(name, count)| (("codegen", name), count))
+            .map(|(name, count)| (("codegen".into(), name), count))
             .collect();
         self.statistics.absorb(Statistics { counters, ..Statistics::default() });
         Ok(output)
@@ -289,17 +288,19 @@ impl Compiler {
     }
 
     pub(crate) fn timed<T>(&mut self, stage: &'static str, work: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
-        let result = work();
-        *self.statistics.timings.entry(stage).or_default() += start.elapsed();
+        let Some(now) = self.options.optimiser.clock else { return work() };
+        let (start, result) = (now(), work());
+        *self.statistics.timings.entry(stage.into()).or_default() += now().saturating_sub(start);
         result
     }
 }
 
 /// Lists the IR if `--print-after` asks for it now.
 fn show(event: Event<'_>, options: &Options, listings: &mut String) {
-    let Event { pass, moment: Moment::After { changed }, module, function } = event else { return };
-    if !options.print_after.iter().any(|name| name == pass.name || name == "all") {
+    let Event { pass, moment: Moment::After { changed }, module, function, .. } = event else {
+        return;
+    };
+    if !options.print_after.iter().any(|name| *name == pass.name || name == "all") {
         return;
     }
     let text = match function {

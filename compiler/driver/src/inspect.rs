@@ -28,7 +28,7 @@ impl Compiler {
         options.stop_before_legalise = notation != Notation::MachineIr;
         if notation == Notation::GatedSsa && options.level == cpu0_opt::Level::O0 {
             // While variables live in slots there is no phi to gate.
-            options.passes.get_or_insert_with(|| vec!["promote".to_owned()]);
+            options.passes.get_or_insert_with(|| vec![cpu0_opt::passes::promote()]);
         }
         self.optimise_with(&mut module, &options)?;
         let names = function_names(&module);

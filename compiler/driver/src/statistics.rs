@@ -8,9 +8,9 @@ use std::time::Duration;
 #[derive(Clone, Debug, Default)]
 pub struct Statistics {
     /// By stage or pass, and then by what is counted: `("licm", "hoisted")`.
-    pub counters: BTreeMap<(&'static str, &'static str), u64>,
-    /// By stage or pass, summed over all threads.
-    pub timings: BTreeMap<&'static str, Duration>,
+    pub counters: BTreeMap<(String, &'static str), u64>,
+    /// By stage or pass, summed over all threads. Empty unless the optimiser's options have a clock.
+    pub timings: BTreeMap<String, Duration>,
 }
 
 impl Statistics {
@@ -34,7 +34,7 @@ impl Statistics {
     /// The slowest first.
     pub fn timings_as_text(&self) -> String {
         let total: Duration = self.timings.values().sum();
-        let mut rows: Vec<_> = self.timings.iter().map(|(&name, &time)| (name, time)).collect();
+        let mut rows: Vec<_> = self.timings.iter().map(|(name, &time)| (&**name, time)).collect();
         rows.sort_by_key(|row| std::cmp::Reverse(row.1));
         let mut text = String::new();
         for (name, time) in rows.into_iter().chain([("total", total)]) {

@@ -44,11 +44,6 @@ pub enum Error {
     NoFunction(String),
     /// The optimiser has deleted this function by the point that is asked for.
     Deleted(String),
-    /// The options do not run this pass that often.
-    NotScheduled {
-        pass: &'static str,
-        runs: usize,
-    },
     /// DOT is asked of something that is no graph.
     NoGraph(Topic),
     /// Iterations are asked of something that has none to show.
@@ -67,12 +62,6 @@ impl fmt::Display for Error {
                 out,
                 "the optimiser has inlined or deleted '{name}' by then; try -fno-inline, or an earlier --at"
             ),
-            Error::NotScheduled { pass, runs: 0 } => {
-                write!(out, "these options do not run the pass '{pass}'; see --list-passes")
-            }
-            Error::NotScheduled { pass, runs } => {
-                write!(out, "the last run of the pass '{pass}' is {pass}:{runs}; see --list-passes")
-            }
             Error::NoGraph(topic) => {
                 write!(out, "'{}' is not a graph; its formats are text and json", topic.name())
             }

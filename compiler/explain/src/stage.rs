@@ -6,22 +6,19 @@
 use std::fmt;
 use std::str::FromStr;
 
-use cpu0_ir::{Module, Symbol};
-use cpu0_opt::{Event, Level, Moment, Options, Pass};
-use rustc_hash::FxHashMap;
+use cpu0_ir::Module;
+use cpu0_opt::passes::{self, LEGALISE};
+use cpu0_opt::{Level, Moment, Options, Pass, position_of};
 
 use crate::{Error, Topic};
 
-const PROMOTE: &str = "promote";
-const LEGALISE: &str = "legalise";
-
 /// A point in the schedule, written `input`, `end`, `PASS` or `PASS:N`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Point {
     /// Before any pass.
     Input,
     /// After a run of a pass. The first is run 1.
-    After { pass: &'static str, run: usize },
+    After { pass: String, run: usize },
     /// After the last pass, as the back end gets it.
     End,
 }
@@ -36,7 +33,7 @@ impl FromStr for Point {
             _ => {}
         }
         let (name, run) = text.split_once(':').unwrap_or((text, "1"));
-        let pass = cpu0_opt::find_pass(name).map_err(|error| error.to_string())?.name;
+        let pass = name.to_owned();
         let run = run.parse().ok().filter(|&run| run > 0);
         Ok(Point::After { pass, run: run.ok_or("the runs of a pass are numbered from 1")? })
     }
@@ -55,9 +52,9 @@ impl fmt::Display for Point {
 
 impl Point {
     /// The point that is reached when these passes have run.
-    pub(crate) fn after(passes: &[&'static Pass]) -> Point {
+    pub(crate) fn after(passes: &[Pass]) -> Point {
         passes.last().map_or(Point::Input, |last| Point::After {
-            pass: last.name,
+            pass: last.name.clone(),
             run: passes.iter().filter(|pass| pass.name == last.name).count(),
         })
     }
@@ -66,32 +63,38 @@ impl Point {
 /// A schedule, and how many of its passes run before the IR is looked at.
 pub(crate) struct Stage {
     options: Options,
-    schedule: Vec<&'static Pass>,
+    schedule: Vec<Pass>,
     count: usize,
 }
 
 impl Stage {
     /// The stage at `point`, or else the one at which the topic has most to say.
-    pub fn choose(topic: Topic, point: Option<Point>, options: &Options) -> Result<Stage, Error> {
+    pub fn choose(topic: Topic, point: Option<&Point>, options: &Options) -> Result<Stage, Error> {
         let mut options = options.clone();
-        if options.level == Level::O0 && options.passes.is_none() {
-            let passes = passes_without_a_level(topic, point);
-            options.passes = Some(passes.into_iter().map(str::to_owned).collect());
-        }
-        let schedule = cpu0_opt::schedule(&options)?;
-        let runs_of = |name| {
-            Vec::from_iter((0..schedule.len()).filter(|&position| schedule[position].name == name))
+        let named = match point {
+            Some(Point::After { pass, .. }) => Some(find_pass(pass, &options)?),
+            _ => None,
         };
-        let first_run_of = |name| runs_of(name).first().copied();
+        if options.level == Level::O0 && options.passes.is_none() {
+            // `-O0` runs no optional pass, so those that the question needs are run for it.
+            let scheduled = options.schedule()?;
+            options.passes = Some(match named {
+                Some(pass) if pass.name == "promote" => vec![pass],
+                Some(pass) if position_of(&scheduled, &pass.name, 1).is_err() => {
+                    vec![passes::promote(), pass]
+                }
+                None if point.is_none() && topic.needs_promotion() => vec![passes::promote()],
+                _ => Vec::new(),
+            });
+        }
+        let schedule = options.schedule()?;
+        let first_run_of = |name| position_of(&schedule, name, 1).ok();
         let count = match point {
             Some(Point::Input) => 0,
             Some(Point::End) => schedule.len(),
+            // The account of a run starts from what that run was given.
             Some(Point::After { pass, run }) => {
-                let runs = runs_of(pass);
-                let position = runs.get(run.wrapping_sub(1));
-                let position = position.ok_or(Error::NotScheduled { pass, runs: runs.len() })?;
-                // The account of a run starts from what that run was given.
-                position + usize::from(topic.pass() != Some(pass))
+                position_of(&schedule, pass, *run)? + usize::from(topic.pass() != Some(pass))
             }
             None if topic.is_of_back_end() => schedule.len(),
             None => (topic.spoiler().and_then(first_run_of))
@@ -111,8 +114,8 @@ impl Stage {
             return Ok(module);
         }
         let mut copy = None;
-        observe(&mut module, &self.options, |count, event| {
-            if count != self.count {
+        cpu0_opt::optimise_observed(&mut module, &self.options, |event| {
+            if event.moment == Moment::Before || event.step + 1 != self.count {
                 return;
             }
             let (copy, bodies) =
@@ -130,51 +133,23 @@ impl Stage {
     /// Makes a module of this stage fit for the back end.
     pub fn legalise(&self, module: &mut Module) -> Result<(), Error> {
         let is_legal = self.schedule[..self.count].iter().any(|pass| pass.name == LEGALISE);
-        if is_legal { Ok(()) } else { self.run(LEGALISE, module) }
+        if is_legal { Ok(()) } else { self.run(passes::legalise(), module) }
     }
 
     /// Runs one more pass.
-    pub fn run(&self, pass: &str, module: &mut Module) -> Result<(), Error> {
-        let passes = Some(vec![pass.to_owned()]);
-        let options = Options { passes, stop_before_legalise: true, ..self.options.clone() };
-        cpu0_opt::optimise(module, &options)?;
+    pub fn run(&self, pass: Pass, module: &mut Module) -> Result<(), Error> {
+        let (Options { level, tune, .. }, passes) = (&self.options, Some(vec![pass]));
+        let alone = Options { passes, stop_before_legalise: true, ..Options::default() };
+        cpu0_opt::optimise(module, &Options { level: *level, tune: *tune, ..alone })?;
         Ok(())
     }
 }
 
-/// `-O0` runs no optional pass, so those that the question needs are run for it.
-fn passes_without_a_level(topic: Topic, point: Option<Point>) -> Vec<&'static str> {
-    match point {
-        Some(Point::After { pass: PROMOTE, .. }) => vec![PROMOTE],
-        Some(Point::After { pass, .. }) if pass != LEGALISE => vec![PROMOTE, pass],
-        None if topic.needs_promotion() => vec![PROMOTE],
-        _ => Vec::new(),
-    }
-}
-
-/// Optimises a module. After each pass, `observer` also hears how many passes of the schedule the
-/// function, or the whole module, has been through.
-pub(crate) fn observe(
-    module: &mut Module,
-    options: &Options,
-    mut observer: impl FnMut(usize, Event),
-) -> Result<(), Error> {
-    let schedule = cpu0_opt::schedule(options)?;
-    // Functions go their own pace between two passes over the module.
-    let (mut done_by_all, mut done_since) = (0, FxHashMap::<Symbol, usize>::default());
-    cpu0_opt::optimise_observed(module, options, |event| match (event.moment, event.function) {
-        (Moment::Before, _) => {}
-        (_, Some(function)) => {
-            let done = done_since.entry(function.symbol).or_default();
-            *done += 1;
-            observer(done_by_all + *done, event);
-        }
-        (_, None) => {
-            let rest = schedule[done_by_all..].iter();
-            done_by_all += 1 + rest.take_while(|pass| !pass.is_module_pass()).count();
-            done_since.clear();
-            observer(done_by_all, event);
-        }
-    })?;
-    Ok(())
+/// What was meant for a point need not be a pass, so the advice knows the other points too.
+fn find_pass(name: &str, options: &Options) -> Result<Pass, cpu0_opt::Error> {
+    options.find_pass(name).map_err(|_| {
+        let passes = options.known_passes().into_iter().map(|pass| pass.name);
+        let advice = cpu0_text::did_you_mean(name, passes.chain(["input".into(), "end".into()]));
+        cpu0_opt::Error::UnknownPass { name: name.to_owned(), advice }
+    })
 }

@@ -4,55 +4,58 @@
 //! removes what became useless, and `simplify-cfg` the branches and blocks. Listing those often
 //! costs little, since the manager skips a pass that found nothing until something changes.
 
-use crate::Level::{self, O0, O1, O2, O3, Os};
+use crate::goal::Level::{self, O0, O1, O2, O3, Os};
+use crate::pass::Pass;
+use crate::passes::*;
+
+type Stage = &'static [fn() -> Pass];
 
 const ALL: &[Level] = &[O0, O1, O2, O3, Os];
 const OPTIMISING: &[Level] = &[O1, O2, O3, Os];
 const THOROUGH: &[Level] = &[O2, O3, Os];
 const FOR_SPEED: &[Level] = &[O2, O3];
 
-const ACROSS_FUNCTIONS: &str = "library dead-symbols constant-slots arguments globals effects";
-const SCALARISE: &str = "simplify dce sroa dce promote widen simplify";
-const SCALAR: &str =
-    "sccp thread simplify-cfg ranges gvn loads widen stores dce hoist simplify-cfg";
-const SELECT: &str = "selects simplify-cfg simplify dce";
+const ACROSS_FUNCTIONS: Stage =
+    &[library, dead_symbols, constant_slots, arguments, globals, effects];
+const SCALARISE: Stage = &[simplify, dce, sroa, dce, promote, widen, simplify];
+const SCALAR: Stage =
+    &[sccp, thread, simplify_cfg, ranges, gvn, loads, widen, stores, dce, hoist, simplify_cfg];
+const SELECT: Stage = &[selects, simplify_cfg, simplify, dce];
 
 /// Each row holds some passes, and the levels that run them.
-const STAGES: &[(&[Level], &str)] = &[
+#[rustfmt::skip]
+const STAGES: &[(&[Level], Stage)] = &[
     // Make SSA values of what the front end left in memory.
-    (OPTIMISING, "simplify-cfg promote"),
+    (OPTIMISING, &[simplify_cfg, promote]),
     (OPTIMISING, SCALARISE),
-    (OPTIMISING, "dce simplify-cfg"),
+    (OPTIMISING, &[dce, simplify_cfg]),
     (OPTIMISING, ACROSS_FUNCTIONS),
     // Each function goes through all of this before its callers look at it.
-    (OPTIMISING, "inline simplify-cfg"),
+    (OPTIMISING, &[inline, simplify_cfg]),
     (OPTIMISING, SCALARISE),
-    (OPTIMISING, "gvn loads simplify dce simplify-cfg tail-recursion"),
+    (OPTIMISING, &[gvn, loads, simplify, dce, simplify_cfg, tail_recursion]),
     (OPTIMISING, SCALAR),
     (OPTIMISING, SELECT),
     // Loops, while their operations are still those of the source.
     (THOROUGH, ACROSS_FUNCTIONS),
-    (
-        THOROUGH,
-        "switch-tables rotate simplify simplify-cfg reassociate licm promote-memory promote",
-    ),
-    (THOROUGH, "dead-loops unroll-fully simplify-cfg"),
+    (THOROUGH, &[switch_tables, rotate, simplify, simplify_cfg, reassociate, licm, promote_memory, promote]),
+    (THOROUGH, &[dead_loops, unroll_fully, simplify_cfg]),
     (THOROUGH, SCALARISE),
-    (THOROUGH, "gvn dce simplify-cfg"),
+    (THOROUGH, &[gvn, dce, simplify_cfg]),
     (THOROUGH, SCALAR),
     (THOROUGH, SELECT),
     // Down to what the machine has.
-    (OPTIMISING, "dead-symbols divisions gvn pre simplify dce licm"),
-    (ALL, "legalise"),
-    (OPTIMISING, "simplify gvn loads stores simplify dce simplify-cfg"),
+    (OPTIMISING, &[dead_symbols, divisions, gvn, pre, simplify, dce, licm]),
+    (ALL, &[legalise]),
+    (OPTIMISING, &[simplify, gvn, loads, stores, simplify, dce, simplify_cfg]),
     // Loops again, now that their cost can be counted.
-    (FOR_SPEED, "unroll simplify-cfg simplify dce"),
-    (THOROUGH, "licm induction simplify gvn dce licm simplify-cfg sink"),
-    (FOR_SPEED, "unroll-pairs simplify-cfg simplify dce"),
+    (FOR_SPEED, &[unroll, simplify_cfg, simplify, dce]),
+    (THOROUGH, &[licm, induction, simplify, gvn, dce, licm, simplify_cfg, sink]),
+    (FOR_SPEED, &[unroll_pairs, simplify_cfg, simplify, dce]),
 ];
 
-/// The names of the passes that a level runs.
-pub(crate) fn passes(level: Level) -> Vec<&'static str> {
+/// The passes that a level runs.
+pub(crate) fn passes_at(level: Level) -> Vec<Pass> {
     let stages = STAGES.iter().filter(|stage| stage.0.contains(&level));
-    stages.flat_map(|stage| stage.1.split_whitespace()).collect()
+    stages.flat_map(|stage| stage.1).map(|pass| pass()).collect()
 }

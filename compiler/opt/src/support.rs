@@ -1,31 +1,6 @@
 //! Small questions about instructions that several passes ask.
 
-use cpu0_ir::{BinaryOp, Block, CastOp, Effects, Function, Id, Op, Symbols, Table, Type, Value};
-
-/// Whether a function calls one like `setjmp`. Its CFG then lacks the edges of the second return.
-pub(crate) fn calls_returns_twice(function: &Function, symbols: &Symbols) -> bool {
-    let mut callees = function.instructions().filter_map(|value| function.direct_callee(value));
-    callees.any(|callee| symbols[callee].attributes().returns_twice)
-}
-
-/// Roughly the cycles that an expression takes; `None` for what may fault or is no expression.
-pub(crate) fn speculation_cost(function: &Function, value: Value) -> Option<u32> {
-    let op = &function[value];
-    let mut floats = function.ty(value).is_float();
-    op.for_each_operand(|operand| floats |= function.ty(operand).is_float());
-    let cost = match *op {
-        Op::Binary(op, ..) if op.is_division() => return None,
-        Op::Select(..) => 2,
-        Op::Cast(CastOp::Truncate | CastOp::Bitcast | CastOp::High, _) | Op::Join(..) => 0,
-        _ if floats && op.is_expression() => 50,
-        Op::Binary(BinaryOp::Mul, _, factor) if function.as_constant(factor).is_some() => 3,
-        Op::Binary(BinaryOp::Mul | BinaryOp::MulHighSigned | BinaryOp::MulHighUnsigned, ..) => 17,
-        Op::Unary(..) => 10,
-        _ if op.is_expression() => 1,
-        _ => return None,
-    };
-    Some(if function.ty(value) == Type::I64 { cost * 3 } else { cost })
-}
+use cpu0_ir::{Block, Effects, Function, Id, Op, Symbols, Table, Value};
 
 /// One entry of one phi.
 #[derive(Clone, Copy)]

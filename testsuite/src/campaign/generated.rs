@@ -146,8 +146,6 @@ pub fn unusual_options(seed: u64) -> Options {
 
 /// A random order of passes, with repeats.
 pub fn random_passes(seed: u64) -> Vec<String> {
-    let mut dice = Dice(seed);
-    (0..=dice.below(12))
-        .map(|_| cpu0_opt::PASSES[dice.below(cpu0_opt::PASSES.len())].name.to_owned())
-        .collect()
+    let (mut dice, passes) = (Dice(seed), cpu0_opt::passes::all());
+    (0..=dice.below(12)).map(|_| passes[dice.below(passes.len())].name.clone()).collect()
 }

@@ -2,7 +2,7 @@
 
 use cpu0_ir::interpret::{Limits, Machine};
 use cpu0_ir::{Module, text};
-use cpu0_opt::{Level, Options, PASSES};
+use cpu0_opt::{Level, Options, passes};
 use cpu0_testsuite::campaign::generated::random_passes;
 use cpu0_testsuite::ir;
 use cpu0_testsuite::outline::{Outline, seeded};
@@ -48,7 +48,8 @@ fn keeps_its_meaning(
     Ok(())
 }
 
-fn only(passes: Vec<String>) -> Options {
+fn only(names: Vec<String>) -> Options {
+    let passes = names.iter().map(|name| Options::default().find_pass(name).unwrap()).collect();
     Options {
         level: Level::O2,
         passes: Some(passes),
@@ -62,7 +63,7 @@ proptest! {
 
     #[test]
     fn each_pass_alone_keeps_the_meaning(outline in Outline::strategy()) {
-        keeps_its_meaning(&module(&outline), PASSES.iter().map(|pass| only(vec![pass.name.to_owned()])))?;
+        keeps_its_meaning(&module(&outline), passes::all().into_iter().map(|pass| only(vec![pass.name])))?;
     }
 
     #[test]

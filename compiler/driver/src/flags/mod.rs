@@ -13,7 +13,6 @@ use cpu0_isa::Endian;
 use cpu0_opt::{Level, Tune};
 use cpu0_regalloc::Algorithm;
 use cpu0_syntax::{MacroOption, Standard};
-use cpu0_text::did_you_mean;
 use std::ffi::OsString;
 
 impl Options {
@@ -44,7 +43,7 @@ impl Flags {
             empty_delay_slots: lacks_delay_slots || may_lack_delay_slots,
             lacks_delay_slots,
             preprocessor: preprocessor(self, matches)?,
-            optimiser: optimiser_options(self),
+            optimiser: optimiser_options(self).map_err(|error| error.to_string())?,
             print_after: optimiser.print_after.clone(),
             functions: optimiser.function.clone(),
             allocator: Algorithm::named(&optimiser.regalloc).unwrap_or_default(),
@@ -70,7 +69,7 @@ impl Flags {
         features.iter().try_for_each(|(_, feature)| features::apply(feature, &mut options))?;
         features::apply_to_linker(&linker.options, &mut options)?;
         options.optimiser.disabled.extend_from_slice(&optimiser.disable_pass);
-        check_passes(&options)?;
+        check_passes(&options).map_err(|error| error.to_string())?;
         if options.call.is_some() && options.no_startup {
             return Err("--call needs the start-up code and the C library".to_owned());
         }
@@ -121,32 +120,26 @@ fn parse_standard(name: &str) -> Result<(Standard, bool), String> {
     Ok((standard, !name.starts_with("gnu")))
 }
 
-fn optimiser_options(Flags { optimiser, target, .. }: &Flags) -> cpu0_opt::Options {
-    let named = |names: &Vec<String>| names.iter().filter(|it| !it.is_empty()).cloned().collect();
-    cpu0_opt::Options {
+fn optimiser_options(flags: &Flags) -> Result<cpu0_opt::Options, cpu0_opt::Error> {
+    let Flags { optimiser, target, .. } = flags;
+    let options = cpu0_opt::Options {
         level: optimiser.level,
         tune: if target.tune == "multicycle" { Tune::Multicycle } else { Tune::Pipeline },
-        passes: optimiser.passes.as_ref().map(named),
         fuel: optimiser.fuel,
         verify_each: optimiser.verify_each,
         count: optimiser.stats,
         ..cpu0_opt::Options::default()
-    }
+    };
+    let Some(names) = &optimiser.passes else { return Ok(options) };
+    let passes = names.iter().filter(|name| !name.is_empty()).map(|name| options.find_pass(name));
+    Ok(cpu0_opt::Options { passes: Some(passes.collect::<Result<_, _>>()?), ..options })
 }
 
 /// Each pass that is named must exist, and each that is to be shown must run.
-fn check_passes(Options { optimiser, print_after, .. }: &Options) -> Result<(), String> {
-    let mut printed = print_after.iter().filter(|&name| name != "all");
-    for name in optimiser.passes.iter().flatten().chain(&optimiser.disabled).chain(printed.clone())
-    {
-        cpu0_opt::find_pass(name).map_err(|error| {
-            let advice = did_you_mean(name, cpu0_opt::PASSES.iter().map(|pass| pass.name));
-            format!("{error}{}", if advice.is_empty() { "; see --list-passes" } else { &advice })
-        })?;
+fn check_passes(Options { optimiser, print_after, .. }: &Options) -> Result<(), cpu0_opt::Error> {
+    let schedule = optimiser.schedule()?;
+    for name in print_after.iter().filter(|&name| name != "all") {
+        optimiser.find_pass(name).and(cpu0_opt::position_of(&schedule, name, 1))?;
     }
-    let schedule = cpu0_opt::schedule(optimiser).map_err(|error| error.to_string())?;
-    match printed.find(|&name| schedule.iter().all(|pass| pass.name != name)) {
-        Some(name) => Err(format!("these options do not run the pass '{name}'; see --list-passes")),
-        None => Ok(()),
-    }
+    Ok(())
 }

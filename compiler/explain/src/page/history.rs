@@ -46,7 +46,7 @@ pub(super) struct History {
 #[derive(Serialize)]
 struct Step {
     pass: String,
-    summary: &'static str,
+    summary: String,
     lines: Vec<Text>,
     /// The key of each line's source line.
     keys: Vec<Text>,
@@ -106,13 +106,7 @@ impl<K, V: Serialize> Serialize for Pool<K, V> {
 
 impl History {
     /// Adds a step, if the function reads differently than it did.
-    pub fn record(
-        &mut self,
-        point: Point,
-        summary: &'static str,
-        symbols: &Symbols,
-        function: &Function,
-    ) {
+    pub fn record(&mut self, point: &Point, summary: &str, symbols: &Symbols, function: &Function) {
         let subject = Subject::new(symbols, function);
         let text = subject.printer.function();
         let lines = Vec::from_iter(text.lines().map(|line| self.text(line.to_owned())));
@@ -136,7 +130,7 @@ impl History {
         let pass = point.to_string();
         self.steps.push(Step {
             pass,
-            summary,
+            summary: summary.to_owned(),
             lines,
             keys,
             added,
@@ -149,7 +143,7 @@ impl History {
     }
 
     /// Notes that the module no longer holds the function.
-    pub fn end(&mut self, point: Point) {
+    pub fn end(&mut self, point: &Point) {
         self.deleted_by.get_or_insert_with(|| point.to_string());
     }
 

@@ -12,7 +12,7 @@ use cpu0_ir::{Location, Module};
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Point, Settings, stage};
+use crate::{Error, Point, Settings};
 use history::History;
 
 /// Unless functions are asked for, the page shows at most so many, with so many instructions.
@@ -83,27 +83,28 @@ fn follow(
     names: &[String],
     settings: Settings,
 ) -> Result<(Vec<History>, usize), Error> {
-    let schedule = cpu0_opt::schedule(settings.optimiser)?;
+    let schedule = settings.optimiser.schedule()?;
     let positions: FxHashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
     let mut histories = Vec::from_iter(names.iter().map(|_| History::default()));
     let mut record = |count: usize, module: &Module, only: Option<&cpu0_ir::Function>| {
         let point = Point::after(&schedule[..count]);
-        let summary = schedule[..count].last().map_or("What the front end made", |it| it.summary);
+        let summary = schedule[..count].last().map_or("What the front end made", |it| &it.summary);
         let mut is_gone = vec![only.is_none(); names.len()];
         for function in only.map_or(&module.functions[..], std::slice::from_ref) {
             if let Some(&position) = positions.get(module.name_of(function)) {
-                histories[position].record(point, summary, &module.symbols, function);
+                histories[position].record(&point, summary, &module.symbols, function);
                 is_gone[position] = false;
             }
         }
         let gone = histories.iter_mut().zip(is_gone).filter(|entry| entry.1);
-        gone.for_each(|(history, _)| history.end(point));
+        gone.for_each(|(history, _)| history.end(&point));
     };
     record(0, module, None);
-    stage::observe(module, settings.optimiser, |count, event| {
-        let is_idle = event.moment == cpu0_opt::Moment::After { changed: false };
-        if !is_idle || event.function.is_none() {
-            record(count, event.module, event.function);
+    cpu0_opt::optimise_observed(module, settings.optimiser, |event| {
+        if let cpu0_opt::Moment::After { changed } = event.moment
+            && (changed || event.function.is_none())
+        {
+            record(event.step + 1, event.module, event.function);
         }
     })?;
     Ok((histories, schedule.len()))

@@ -32,7 +32,7 @@ pub enum Format {
 }
 
 /// What to print.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Request {
     pub topic: Topic,
     /// `None` is the point at which the topic has most to say.
@@ -54,7 +54,7 @@ impl Request {
         } else if self.iterations && (!self.topic.is_dataflow() || self.format == Format::Dot) {
             Err(Error::NoIterations)
         } else {
-            Stage::choose(self.topic, self.at, optimiser)
+            Stage::choose(self.topic, self.at.as_ref(), optimiser)
         }
     }
 }
@@ -77,7 +77,7 @@ pub fn print(module: Module, request: Request, settings: Settings) -> Result<Str
     let mut module = stage.reach(module)?;
     settings.missing_from(&module).map(Error::Deleted).map_or(Ok(()), Err)?;
     if topic == Topic::Licm {
-        stage.run("preheaders", &mut module)?;
+        stage.run(cpu0_opt::passes::preheaders(), &mut module)?;
     } else if topic.is_of_back_end() {
         stage.legalise(&mut module)?;
     }

@@ -3,6 +3,7 @@
 mod aliases;
 mod available;
 mod cache;
+mod call_graph;
 mod cfg;
 pub mod dataflow;
 mod def_use;
@@ -17,6 +18,7 @@ mod reaching;
 pub use aliases::{Aliases, Origin, Overlap, Place};
 pub use available::AvailableExpressions;
 pub use cache::Analyses;
+pub use call_graph::CallGraph;
 pub use cfg::{Cfg, EdgeKind};
 pub use def_use::{DefUse, defining_blocks, use_counts};
 pub use dominators::DominatorTree;

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use cpu0_ir::analysis::{Cfg, use_counts};
 use cpu0_ir::{Block, Function, Op, Table, Value};
 
-use crate::manager::Context;
+use crate::context::Context;
 
 /// For each predecessor of a block, the inputs of its phis in order.
 type Inputs = BTreeMap<Block, Vec<Value>>;

@@ -9,9 +9,10 @@ use cpu0_ir::analysis::Cfg;
 use cpu0_ir::{BinaryOp, Block, Builder, Function, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
-use crate::manager::Context;
+use crate::context::Context;
+use crate::cost::speculation_cost;
 use crate::rewrite::tests_merge;
-use crate::support::{PhiInputs, speculation_cost};
+use crate::support::PhiInputs;
 
 /// The most that both arms and their conditional moves may cost, in cycles.
 const BUDGET: u32 = 2;

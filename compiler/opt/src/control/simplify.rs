@@ -8,7 +8,7 @@ use cpu0_ir::{Block, Function, Op, Predicate, Replacements, Table, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::forwarding::bypass_empty_blocks;
-use crate::manager::Context;
+use crate::context::Context;
 use crate::support::chosen_target;
 
 const ROUNDS: usize = 3;

@@ -6,8 +6,8 @@ use cpu0_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::context::ModuleContext;
 use crate::interprocedural::Constants;
-use crate::manager::ModuleContext;
 use crate::support::PhiInputs;
 
 const FEWEST_CASES: usize = 4;

@@ -8,8 +8,8 @@ use cpu0_ir::BinaryOp::{self, Add, And, Mul, Or, Xor};
 use cpu0_ir::analysis::use_counts;
 use cpu0_ir::{Block, Function, Linkage, Op, Parameter, Replacements, Table, Type, Value};
 
-use crate::interprocedural::call_fits;
-use crate::manager::Context;
+use crate::calls::call_fits;
+use crate::context::Context;
 
 struct TailCall {
     block: Block,
@@ -47,7 +47,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
         matches!(&function[tail.call], Op::Call(call) if call_fits(call, function.ty(tail.call), signature))
             && tail.accumulation.is_none_or(|found| Some(found.0) == operator)
     });
-    let converts = !calls.is_empty() && context.spend_on_many("calls", calls.len());
+    let converts = !calls.is_empty() && context.meter.spend_on_many("calls", calls.len());
     if converts {
         make_loop(function, &calls, operator.map(|op| (op, signature.result)));
     }

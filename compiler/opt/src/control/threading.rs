@@ -12,10 +12,10 @@ use cpu0_ir::analysis::Cfg;
 use cpu0_ir::{Block, Function, Op, SsaRepair, Table, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Level;
+use crate::context::Context;
+use crate::cost::code_size;
 use crate::facts::Knowledge;
-use crate::interprocedural::inline::size_of;
-use crate::manager::Context;
+use crate::goal::Level;
 use crate::support::{PhiInputs, chosen_target};
 
 /// Each copy reads all the entries of the block's phis and all its cases, so there must be a limit.
@@ -54,7 +54,7 @@ fn is_candidate(function: &Function, cfg: &Cfg, block: Block, level: Level) -> b
         && (2..=MOST_PREDECESSORS).contains(&predecessors.len())
         && predecessors.iter().all(|&from| cfg.position(from) < cfg.position(block))
         && body.len() < 32
-        && body.iter().map(|&value| size_of(function, value)).sum::<u32>() < limit
+        && body.iter().map(|&value| code_size(function, value)).sum::<u32>() < limit
         && !body
             .iter()
             .any(|&value| matches!(function[value], Op::Assembly(_) | Op::Allocate { .. }))
@@ -66,7 +66,7 @@ fn plan(function: &Function, cfg: &Cfg, context: &mut Context) -> Plan {
         .reverse_postorder()
         .iter()
         .copied()
-        .filter(|&block| is_candidate(function, cfg, block, context.options.level))
+        .filter(|&block| is_candidate(function, cfg, block, context.goal.level))
         .collect();
     if candidates.is_empty() {
         return plan;

@@ -10,8 +10,8 @@ use cpu0_ir::{
     Table, Type, Value,
 };
 
-use super::references::References;
-use crate::manager::ModuleContext;
+use crate::calls::References;
+use crate::context::ModuleContext;
 
 /// The largest struct that is passed as words.
 const LARGEST_SPLIT: u32 = 16;

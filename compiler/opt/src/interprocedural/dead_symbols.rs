@@ -4,8 +4,8 @@
 
 use cpu0_ir::{Linkage, Module, Op, Symbol, SymbolKind};
 
-use super::references::{addresses_in, visible_outside};
-use crate::manager::ModuleContext;
+use crate::calls::{addresses_in, visible_outside};
+use crate::context::ModuleContext;
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
     let bodies = module.bodies();

@@ -6,12 +6,12 @@
 use cpu0_ir::analysis::Cfg;
 use cpu0_ir::{Effects, Function, Linkage, Module, Op, Parameter, SymbolKind, Symbols, Value};
 
-use super::CallOrder;
-use crate::manager::ModuleContext;
+use crate::calls::CallOrder;
+use crate::context::ModuleContext;
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
     let mut changed = false;
-    for &position in CallOrder::new(module).waves().iter().flatten() {
+    for &position in CallOrder::new(module).waves.iter().flatten() {
         let function = &module.functions[position];
         let data = &module.symbols[function.symbol];
         let old = data.attributes();

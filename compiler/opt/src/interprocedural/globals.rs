@@ -4,8 +4,8 @@
 use cpu0_ir::analysis::{Aliases, Cfg, Origin};
 use cpu0_ir::{Function, Module, Op, Parameter, Symbol, SymbolKind, Symbols, Table, Value};
 
-use super::references::{addresses_in, visible_outside};
-use crate::manager::ModuleContext;
+use crate::calls::{addresses_in, visible_outside};
+use crate::context::ModuleContext;
 
 /// A larger variable of zeros stays where it takes no room in the executable.
 const LARGEST_CONSTANT_OF_ZEROS: u32 = 16;

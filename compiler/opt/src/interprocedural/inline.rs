@@ -4,13 +4,14 @@
 //! if it is small for what the call costs and how often it is likely to run, or if this is its
 //! only call and the original can then be deleted.
 
-use cpu0_ir::{Block, Function, Inlining, Linkage, Op, Replacements, Symbol, Type, Value};
+use cpu0_ir::{Block, Function, Inlining, Linkage, Op, Replacements, Symbol, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::references::call_fits;
 use super::splice::splice;
-use crate::Level;
-use crate::manager::Context;
+use crate::calls::call_fits;
+use crate::context::Context;
+use crate::cost::code_size;
+use crate::goal::Level;
 
 /// No function grows beyond this size but for `always_inline`.
 const CALLER_LIMIT: u32 = 6000;
@@ -72,8 +73,11 @@ fn choose<'a>(function: &Function, context: &mut Context<'a>) -> FxHashMap<Value
     let loops = context.analyses.loops(function);
     let mut summaries: FxHashMap<Symbol, Summary> = FxHashMap::default();
     let mut size = function.instruction_count() as u32;
-    let mut frame_room =
-        if callees.may_recurse(function.symbol) { RECURSIVE_FRAME_LIMIT } else { FRAME_LIMIT };
+    let mut frame_room = if callees.order.is_recursive(function.symbol) {
+        RECURSIVE_FRAME_LIMIT
+    } else {
+        FRAME_LIMIT
+    };
     for block in function.live_blocks() {
         for &value in &function[block] {
             let (Some(symbol), Op::Call(call)) = (function.direct_callee(value), &function[value])
@@ -89,8 +93,8 @@ fn choose<'a>(function: &Function, context: &mut Context<'a>) -> FxHashMap<Value
             {
                 continue;
             }
-            let is_only_call = callees.references().are_all_calls(symbol)
-                && callees.references().calls(symbol) == 1;
+            let is_only_call = callees.order.references.are_all_calls(symbol)
+                && callees.order.references.calls(symbol) == 1;
             let is_cold = function[function.terminator(block)] == Op::Unreachable;
             let constants = call
                 .arguments
@@ -106,7 +110,7 @@ fn choose<'a>(function: &Function, context: &mut Context<'a>) -> FxHashMap<Value
             let limit = if is_only_call {
                 ONLY_CALL_LIMIT
             } else {
-                site.size_limit(context.options.level, summary, data.attributes().inlining)
+                site.size_limit(context.goal.level, summary, data.attributes().inlining)
             };
             let is_wanted = match data.attributes().inlining {
                 Inlining::Never => false,
@@ -164,7 +168,7 @@ fn summarise(body: &Function, context: &Context) -> Summary {
         );
         summary.can_move &= !body.call_attributes(context.symbols, value).returns_twice;
         summary.is_slow |= matches!(op, Op::Call(_));
-        summary.size += size_of(body, value);
+        summary.size += code_size(body, value);
         op.for_each_operand(|operand| {
             if let Op::Slot(slot) = body[operand]
                 && slots.insert(slot)
@@ -174,23 +178,4 @@ fn summarise(body: &Function, context: &Context) -> Summary {
         });
     }
     summary
-}
-
-/// Roughly the number of machine instructions that an instruction becomes.
-pub(crate) fn size_of(function: &Function, value: Value) -> u32 {
-    let size = match &function[value] {
-        Op::Phi(_) | Op::Jump(_) | Op::Return(_) | Op::Unreachable | Op::Cast(..) => 0,
-        &Op::PtrAdd(_, offset) if function.as_constant(offset).is_some() => 0,
-        Op::Call(call) => 2 + call.arguments.len() as u32,
-        Op::Switch(switch) => 4 + switch.cases.len() as u32,
-        Op::Assembly(assembly) => assembly.template.lines().count() as u32,
-        Op::Copy { .. } | Op::Fill { .. } => 6,
-        Op::Select(..) => 2,
-        _ => 1,
-    };
-    match function.ty(value) {
-        Type::I64 => size * 3,
-        Type::F32 | Type::F64 => size * 4,
-        _ => size,
-    }
 }

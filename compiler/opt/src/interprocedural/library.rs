@@ -11,7 +11,7 @@ use cpu0_ir::{
 };
 
 use super::Constants;
-use crate::manager::ModuleContext;
+use crate::context::ModuleContext;
 
 /// The functions that only read memory.
 const READERS: &[&str] = &[
@@ -20,7 +20,7 @@ const READERS: &[&str] = &[
 ];
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
-    if context.options.freestanding {
+    if context.goal.freestanding {
         return false;
     }
     let bodies = module.bodies();

@@ -18,17 +18,19 @@ mod words;
 use cpu0_ir::analysis::Cfg;
 use cpu0_ir::{Builder, Function, Module, Replacements, Value};
 
-use crate::Level;
-use crate::manager::ModuleContext;
+use crate::context::ModuleContext;
+use crate::goal::Level;
 use library::Library;
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
     let mut changed = floats::soften_signatures(&mut module.symbols);
     let mut library = Library::new(&mut module.symbols);
-    let is_for_speed = matches!(context.options.level, Level::O2 | Level::O3);
+    let is_for_speed = matches!(context.goal.level, Level::O2 | Level::O3);
     for function in &mut module.functions {
         changed |= floats::soften(function, &mut library);
-        changed |= wide::split(function, &mut library, module.little_endian, is_for_speed);
+        if !context.legal || !wide::is_split(function) {
+            changed |= wide::split(function, &mut library, module.little_endian, is_for_speed);
+        }
         changed |= bits::expand(function);
         changed |= memory::expand(function, &mut library, module.little_endian, is_for_speed);
     }

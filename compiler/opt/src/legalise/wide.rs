@@ -36,6 +36,16 @@ pub(super) fn split(
     true
 }
 
+/// Whether all that is left of `i64`s is what [`split`] leaves, so that to do it again is a waste.
+pub(super) fn is_split(function: &Function) -> bool {
+    let is_wide = |&value: &Value| function.ty(value) == Type::I64;
+    function.instructions().all(|value| match function[value] {
+        Op::Call(_) | Op::Return(_) | Op::Join(..) => true,
+        Op::Cast(CastOp::Truncate | CastOp::High, _) if function.ty(value) == Type::I32 => true,
+        ref op => !is_wide(&value) && !op.operands().iter().any(is_wide),
+    })
+}
+
 struct Splitter<'a, 'b> {
     library: &'a mut Library<'b>,
     little_endian: bool,

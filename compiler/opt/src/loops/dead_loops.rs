@@ -10,7 +10,7 @@ use super::Nest;
 use super::recurrences::Recurrences;
 use super::trip_count::LatchTest;
 use super::unroll::decide;
-use crate::manager::Context;
+use crate::context::Context;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let Some(nest) = Nest::new(function, context.analyses) else { return false };

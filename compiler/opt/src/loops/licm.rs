@@ -12,7 +12,7 @@ use cpu0_ir::analysis::{Aliases, Analyses, Frequencies};
 use cpu0_ir::{Block, Effects, Function, Loop, Op, Parameter, Set, Symbols, Value};
 
 use super::Nest;
-use crate::manager::Context;
+use crate::context::Context;
 
 /// A loop that writes memory in more places than this is not searched for those that matter.
 const MOST_WRITERS: usize = 200;

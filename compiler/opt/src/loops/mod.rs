@@ -19,7 +19,7 @@ pub(crate) mod unroll_pairs;
 use std::rc::Rc;
 
 use cpu0_ir::analysis::{Analyses, Cfg, DominatorTree, EdgeKind, LoopForest, defining_blocks};
-use cpu0_ir::{Block, Function, Loop, Op, Symbols, Table, Value};
+use cpu0_ir::{Block, Function, Loop, Symbols, Table, Value};
 
 use crate::support::is_observable;
 
@@ -102,23 +102,5 @@ impl Nest {
             .filter(|&(block, _)| last.is_some_and(|last| self.dominators.dominates(block, last)))
             .map(|(_, value)| value)
             .collect()
-    }
-}
-
-/// Roughly how many machine instructions an instruction becomes.
-fn size_of(function: &Function, instruction: Value) -> usize {
-    use cpu0_ir::{CastOp, Type};
-    let is_wide = |ty: Type| ty.bits() == 64 || ty.is_float();
-    match &function[instruction] {
-        Op::Phi(_)
-        | Op::Jump(_)
-        | Op::Cast(CastOp::Truncate | CastOp::Bitcast | CastOp::High, _) => 0,
-        Op::PtrAdd(_, offset) if function.as_constant(*offset).is_some() => 0,
-        Op::Call(call) => 2 + call.arguments.len(),
-        Op::Switch(switch) => 4 + switch.cases.len(),
-        Op::Copy { .. } | Op::Fill { .. } | Op::Assembly(_) => 6,
-        Op::Binary(op, ..) if op.is_division() || is_wide(function.ty(instruction)) => 4,
-        Op::Select(..) => 2,
-        _ => 1,
     }
 }

@@ -4,7 +4,7 @@
 use cpu0_ir::{Block, Function, Op, Type};
 use rustc_hash::FxHashSet;
 
-use crate::manager::Context;
+use crate::context::Context;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let (cfg, loops) = (context.analyses.cfg(function), context.analyses.loops(function));

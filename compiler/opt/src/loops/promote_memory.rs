@@ -11,7 +11,7 @@ use cpu0_ir::analysis::{Aliases, Frequencies, Place};
 use cpu0_ir::{Access, Block, Builder, Function, Loop, Op, Set, Symbols, Type, Value};
 
 use super::Nest;
-use crate::manager::Context;
+use crate::context::Context;
 
 /// More than this many locations in one loop would only be spilled again.
 const MOST_LOCATIONS: usize = 5;

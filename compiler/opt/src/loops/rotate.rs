@@ -6,10 +6,11 @@
 
 use cpu0_ir::{Block, Function, Loop, Op, Value, fold};
 
+use super::Nest;
 use super::duplicate::{Duplicator, divert, is_copyable};
-use super::{Nest, size_of};
-use crate::Level;
-use crate::manager::Context;
+use crate::context::Context;
+use crate::cost::size_in_loop;
+use crate::goal::Level;
 
 /// The largest header that is copied.
 const LARGEST_HEADER: usize = 14;
@@ -52,8 +53,8 @@ fn plan(function: &Function, context: &Context, nest: &Nest, id: Loop) -> Option
     {
         return None;
     }
-    let size: usize = function[header].iter().map(|&value| size_of(function, value)).sum();
-    let is_worthwhile = match context.options.level {
+    let size: usize = function[header].iter().map(|&value| size_in_loop(function, value)).sum();
+    let is_worthwhile = match context.goal.level {
         Level::Os => size <= 2 && is_decided_on_entry(function, condition, preheader),
         _ => size <= LARGEST_HEADER,
     };

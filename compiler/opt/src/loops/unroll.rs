@@ -10,9 +10,10 @@ use cpu0_ir::{BinaryOp, Block, Function, Loop, Op, Set, Symbols, Value};
 use super::duplicate::{Duplicator, divert, is_copyable};
 use super::recurrences::Recurrences;
 use super::trip_count::LatchTest;
-use super::{Nest, Shape, size_of};
-use crate::Level;
-use crate::manager::Context;
+use super::{Nest, Shape};
+use crate::context::Context;
+use crate::cost::size_in_loop;
+use crate::goal::Level;
 
 /// The instructions that go away with each test: the step, the comparison and the branch.
 const OVERHEAD: usize = 3;
@@ -37,7 +38,7 @@ struct Candidate {
 }
 
 pub(crate) fn run_fully(function: &mut Function, context: &mut Context) -> bool {
-    let budget = match context.options.level {
+    let budget = match context.goal.level {
         Level::O3 => 240,
         Level::Os => 0,
         _ => 72,
@@ -54,7 +55,7 @@ pub(crate) fn run_fully(function: &mut Function, context: &mut Context) -> bool 
 }
 
 pub(crate) fn run_partly(function: &mut Function, context: &mut Context) -> bool {
-    let budget = if context.options.level == Level::O3 { 96 } else { 44 };
+    let budget = if context.goal.level == Level::O3 { 96 } else { 44 };
     unroll_each(function, context, |candidate| {
         let budget = if candidate.handovers >= 2 { 3 * budget } else { budget };
         let fits = |&factor: &usize| {
@@ -103,7 +104,7 @@ fn candidate(function: &Function, context: &Context, nest: &Nest, id: Loop) -> O
         instructions
             .iter()
             .filter(|&&value| all || !folded.contains(value))
-            .map(|&value| size_of(function, value))
+            .map(|&value| size_in_loop(function, value))
             .sum()
     };
     let has_call = instructions.iter().any(|&value| matches!(function[value], Op::Call(_)));

@@ -12,9 +12,10 @@ use super::linear::Linear;
 use super::recurrences::Recurrences;
 use super::trip_count::LatchTest;
 use super::unroll::decide;
-use super::{Nest, Shape, size_of};
-use crate::Level;
-use crate::manager::Context;
+use super::{Nest, Shape};
+use crate::context::Context;
+use crate::cost::size_in_loop;
+use crate::goal::Level;
 
 struct Plan {
     shape: Shape,
@@ -40,11 +41,11 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
 fn plan(function: &Function, context: &Context, nest: &Nest, id: Loop) -> Option<Plan> {
     let shape = nest.shape(id).filter(|shape| shape.header == shape.latch)?;
     let body = &function[shape.header];
-    let largest = if context.options.level == Level::O3 { 24 } else { 12 };
+    let largest = if context.goal.level == Level::O3 { 24 } else { 12 };
     let is_plain = |&value: &_| {
         is_copyable(function, context.symbols, value) && !matches!(function[value], Op::Call(_))
     };
-    if body.iter().map(|&value| size_of(function, value)).sum::<usize>() > largest
+    if body.iter().map(|&value| size_in_loop(function, value)).sum::<usize>() > largest
         || !body.iter().all(is_plain)
     {
         return None;

@@ -12,7 +12,7 @@ use cpu0_ir::{
 };
 
 use super::copies;
-use crate::manager::Context;
+use crate::context::Context;
 
 /// A larger copy or fill is better left whole.
 const LARGEST_COPY: u64 = 64;

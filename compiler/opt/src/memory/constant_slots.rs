@@ -10,8 +10,8 @@ use cpu0_ir::fold::{self, Loaded};
 use cpu0_ir::{Block, Function, Module, Op, Piece, Replacements, Symbols, Type, Value};
 use rustc_hash::FxHashSet;
 
+use crate::context::ModuleContext;
 use crate::interprocedural::Constants;
-use crate::manager::ModuleContext;
 
 /// A larger slot may be mostly zeros, which would then take room in the executable.
 const LARGEST_TABLE: u32 = 4096;

@@ -6,7 +6,7 @@
 use cpu0_ir::{Builder, Function, Op, Slot, Type, Value};
 
 use super::aggregates::{Survey, locate};
-use crate::manager::Context;
+use crate::context::Context;
 
 /// A copy or fill, with those of its sides that lie in a surveyed slot.
 struct Transfer {

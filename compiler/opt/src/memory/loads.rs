@@ -13,7 +13,7 @@ use cpu0_ir::{Block, Builder, Function, Op, Replacements, Set, Symbols, Table, T
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aggregates::extract;
-use crate::manager::Context;
+use crate::context::Context;
 use crate::support::{holds_back, put_on_edge};
 
 /// The accesses and edges that one search may look at.
@@ -106,7 +106,7 @@ impl Forwarder<'_, '_> {
         let instruction = self.accesses[block][position];
         self.budget = BUDGET;
         match self.function[instruction] {
-            Op::Load { access, .. } if !access.volatile && self.context.has_fuel() => {
+            Op::Load { access, .. } if !access.volatile && self.context.meter.has_fuel() => {
                 let Some(place) = self.aliases.place_read(self.function, instruction) else {
                     return;
                 };

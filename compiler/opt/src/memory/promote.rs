@@ -11,7 +11,7 @@
 use cpu0_ir::analysis::{Cfg, DominatorTree, PhiPlacement};
 use cpu0_ir::{Block, Function, Op, Replacements, Slot, Table, Type, Value};
 
-use crate::manager::Context;
+use crate::context::Context;
 
 /// A slot that can become SSA values, and the steps to the places of its phis.
 #[derive(Clone, Debug, PartialEq, Eq)]

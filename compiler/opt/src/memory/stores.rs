@@ -8,7 +8,7 @@ use cpu0_ir::analysis::{Aliases, Cfg, Origin, Place, defining_blocks};
 use cpu0_ir::{Block, Function, Op, Parameter, Symbols, Table, Value};
 use rustc_hash::FxHashSet;
 
-use crate::manager::Context;
+use crate::context::Context;
 
 /// The instructions and edges that one search may look at.
 const BUDGET: u32 = 80;

@@ -1,4 +1,4 @@
-//! Rules for division, which takes 38 cycles where a multiplication takes 17 and a shift one.
+//! Rules for division, which takes over twice as long as a multiplication, and far longer than a shift.
 //!
 //! To divide by a constant `d` is to multiply by a little over `2^s / d` and shift right by `s`
 //! (Granlund and Montgomery). With the factor `m`, rounded up, each unit of the dividend adds an
@@ -131,7 +131,7 @@ impl Rewriter<'_, '_> {
             self.binary_constant(ArithmeticShr, dividend, shift)
         } else if size.is_power_of_two() {
             let is_longer =
-                is_remainder && facts.ty == Type::I32 && self.context.options.counts_instructions();
+                is_remainder && facts.ty == Type::I32 && self.context.goal.counts_instructions();
             let bias = (self.reduces_divisions && !is_longer)
                 .then(|| self.rounding_bias(dividend, shift))?;
             let biased = self.binary(Add, dividend, bias);
@@ -154,7 +154,7 @@ impl Rewriter<'_, '_> {
     fn multiplies_instead(&self, is_remainder: bool, dividend: Value, divisor: u64) -> bool {
         self.reduces_divisions
             && self.ty(dividend) == Type::I32
-            && !self.context.options.counts_instructions()
+            && !self.context.goal.counts_instructions()
             && (!is_remainder || signed_digits(divisor) <= MOST_DIVISOR_DIGITS)
     }
 

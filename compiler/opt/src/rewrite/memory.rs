@@ -78,7 +78,7 @@ impl Rewriter<'_, '_> {
     fn decide_terminator(&mut self, terminator: Value) {
         let decider = self.function[terminator].operands()[0];
         if let (None, Some(bits)) = (self.bits(decider), self.facts(decider).as_constant())
-            && self.context.has_fuel()
+            && self.context.meter.has_fuel()
         {
             let constant = self.constant(self.ty(decider), bits);
             self.function[terminator].map_operands(|_| constant);

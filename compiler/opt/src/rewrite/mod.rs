@@ -22,8 +22,8 @@ use cpu0_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::context::Context;
 use crate::facts::{Facts, Knowledge, facts_of_phis};
-use crate::manager::Context;
 pub(crate) use compare::tests_merge;
 
 /// How many rules may be at work inside one another. This bounds the work on one instruction.
@@ -107,7 +107,7 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             self.replacements.update(&mut self.function[value]);
             self.location = self.function.location_of(value);
             match self.function[value] {
-                _ if !self.context.has_fuel() => self.emitted.push(value),
+                _ if !self.context.meter.has_fuel() => self.emitted.push(value),
                 Op::Phi(_) => self.rewrite_phi(value),
                 ref op if op.is_expression() => self.rewrite_expression(value),
                 _ => self.rewrite_statement(value),

@@ -8,7 +8,7 @@ use cpu0_ir::analysis::DefUse;
 use cpu0_ir::{Block, Function, Op, Replacements, Table, Value, fold};
 use rustc_hash::FxHashSet;
 
-use crate::manager::Context;
+use crate::context::Context;
 use crate::support::chosen_target;
 
 /// A value only ever moves down this list.

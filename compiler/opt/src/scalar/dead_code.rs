@@ -5,7 +5,7 @@
 
 use cpu0_ir::{Function, Table, Value};
 
-use crate::manager::Context;
+use crate::context::Context;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let mut needed = Table::filled(function.values.len(), false);
@@ -25,7 +25,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     }
     // The dead use one another, so they go all together or not at all.
     let dead = function.instructions().filter(|&value| !needed[value]).count();
-    let sweeps = dead > 0 && context.spend_on_many("instructions", dead);
+    let sweeps = dead > 0 && context.meter.spend_on_many("instructions", dead);
     if sweeps {
         function.retain_instructions(|value| needed[value]);
     }

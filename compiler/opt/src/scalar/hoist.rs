@@ -5,7 +5,7 @@
 
 use cpu0_ir::{Block, Function, Op, Replacements, Symbols, Value};
 
-use crate::manager::Context;
+use crate::context::Context;
 
 /// How far into each arm to look. From further in, a value would hold its register too long.
 const REACH: usize = 12;

@@ -12,9 +12,10 @@ use cpu0_ir::analysis::{Aliases, AvailableExpressions, Cfg, defining_blocks};
 use cpu0_ir::{Access, Block, Builder, Function, Op, Symbols, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::manager::Context;
+use crate::context::Context;
+use crate::cost::speculation_cost;
 use crate::memory::promote;
-use crate::support::{holds_back, put_on_edge, speculation_cost};
+use crate::support::{holds_back, put_on_edge};
 
 /// The most expressions to solve for, which keeps the sets small in a huge function.
 const DOMAIN_LIMIT: usize = 400;

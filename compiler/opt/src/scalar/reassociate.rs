@@ -5,7 +5,7 @@ use cpu0_ir::BinaryOp::{Add, And, Mul, Or, Xor};
 use cpu0_ir::analysis::{defining_blocks, use_counts};
 use cpu0_ir::{Function, Op, Value};
 
-use crate::manager::Context;
+use crate::context::Context;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let loops = context.analyses.loops(function);

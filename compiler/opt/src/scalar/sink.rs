@@ -8,7 +8,7 @@ use cpu0_ir::analysis::dataflow::solve;
 use cpu0_ir::analysis::{DefUse, Liveness, defining_blocks};
 use cpu0_ir::{Block, Function, Op, Table, Value};
 
-use crate::manager::Context;
+use crate::context::Context;
 use crate::support::PhiInputs;
 
 /// Live sets can grow with the square of a function, so the largest are left alone.

@@ -11,7 +11,7 @@ use cpu0_ir::analysis::defining_blocks;
 use cpu0_ir::{Block, Effects, Function, Op, Parameter, Replacements, Symbols, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::manager::Context;
+use crate::context::Context;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let dominators = context.analyses.dominators(function);

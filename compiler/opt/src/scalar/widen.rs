@@ -6,7 +6,7 @@
 
 use cpu0_ir::{CastOp, Function, Op, Table, Type, Value};
 
-use crate::manager::Context;
+use crate::context::Context;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let is_narrow = |value: Value| {

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use cpu0_ir::interpret::{Limits, Machine, Stop};
 use cpu0_ir::{Linkage, Module, Parameter, Type, text};
-use cpu0_opt::{Level, Options, PASSES, optimise};
+use cpu0_opt::{Level, Options, optimise, passes};
 
 use crate::support::options_for;
 
@@ -148,12 +148,13 @@ fn passes_keep_the_meaning_at_any_fuel_and_level() {
 
 #[test]
 fn every_pass_is_at_some_level_and_in_the_manual() {
-    let scheduled = cpu0_opt::schedule(&Options { level: Level::O2, ..Options::default() })
+    let scheduled = Options { level: Level::O2, ..Options::default() }
+        .schedule()
         .expect("the level's passes exist");
     let manual =
         std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/passes.md"))
             .expect("the manual exists");
-    for pass in PASSES {
+    for pass in passes::all() {
         assert!(scheduled.iter().any(|other| other.name == pass.name), "-O2 lacks {}", pass.name);
         assert!(
             manual.contains(&format!("| `{}` |", pass.name)),

@@ -3,18 +3,11 @@
 use cpu0_ir::analysis::Analyses;
 use cpu0_ir::interpret::{Limits, Machine, Stop};
 use cpu0_ir::{Module, Predicate, text};
-use cpu0_opt::{Level, Options, Verdict, hoist_invariants, optimise};
+use cpu0_opt::{Verdict, hoist_invariants, optimise};
 
 fn after(source: &str, passes: &str) -> Module {
     let mut module = text::parse(source).unwrap_or_else(|error| panic!("{error}\n{source}"));
-    let passes = Some(passes.split_whitespace().map(String::from).collect());
-    let options = Options {
-        level: Level::O2,
-        passes,
-        verify_each: true,
-        stop_before_legalise: true,
-        ..Options::default()
-    };
+    let options = crate::support::options_for(passes);
     optimise(&mut module, &options).unwrap_or_else(|error| panic!("{error}\n{source}"));
     module
 }

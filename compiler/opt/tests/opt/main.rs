@@ -5,5 +5,6 @@ mod files;
 mod legalise;
 mod library;
 mod loops;
+mod own_passes;
 mod rewrites;
 mod support;

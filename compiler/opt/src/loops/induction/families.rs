@@ -4,7 +4,8 @@ use cpu0_ir::analysis::{DefUse, Frequencies};
 use cpu0_ir::{BinaryOp, Function, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::Options;
+use crate::cost::{CONSTANT_MULTIPLICATION, MULTIPLICATION};
+use crate::goal::Goal;
 use crate::loops::recurrences::{Recurrence, Recurrences};
 use crate::loops::trip_count::{LatchTest, TripCount};
 
@@ -73,7 +74,7 @@ impl Survey<'_> {
     pub(super) fn families(
         &self,
         function: &Function,
-        options: &Options,
+        goal: Goal,
         test: Option<LatchTest>,
     ) -> Vec<Family> {
         let mut families: Vec<Family> = Vec::new();
@@ -83,7 +84,7 @@ impl Survey<'_> {
             let (op, ty) = (&function[value], function.ty(value));
             let inherited: f32 =
                 op.operands().iter().filter_map(|operand| costs.get(operand)).sum();
-            let cost = if op.is_phi() { 0.0 } else { inherited + own_cost(function, op, options) };
+            let cost = if op.is_phi() { 0.0 } else { inherited + own_cost(function, op, goal) };
             costs.insert(value, cost);
             let is_real_use = |&user: &Value| {
                 self.recurrences.get(user).is_none() && test.is_none_or(|test| test.compare != user)
@@ -133,13 +134,13 @@ impl Survey<'_> {
 
 /// The cycles of one step of a derivation. Adding a constant is free, since a member needs that
 /// either way.
-fn own_cost(function: &Function, op: &Op, options: &Options) -> f32 {
+fn own_cost(function: &Function, op: &Op, goal: Goal) -> f32 {
     let constant = op.operands().last().and_then(|&operand| function.as_constant(operand));
     match (op, constant) {
         (Op::PtrAdd(..) | Op::Binary(BinaryOp::Add | BinaryOp::Sub, ..), Some(_)) => 0.0,
-        (Op::Binary(BinaryOp::Mul, ..), _) if options.counts_instructions() => 2.0,
-        (Op::Binary(BinaryOp::Mul, ..), Some(_)) => 3.0,
-        (Op::Binary(BinaryOp::Mul, ..), None) => 17.0,
+        (Op::Binary(BinaryOp::Mul, ..), _) if goal.counts_instructions() => 2.0,
+        (Op::Binary(BinaryOp::Mul, ..), Some(_)) => CONSTANT_MULTIPLICATION as f32,
+        (Op::Binary(BinaryOp::Mul, ..), None) => MULTIPLICATION as f32,
         _ => 1.0,
     }
 }

@@ -18,7 +18,7 @@ use super::linear::Linear;
 use super::recurrences::{Recurrence, Recurrences};
 use super::trip_count::{LatchTest, TripCount};
 use super::{Nest, Shape, is_observable};
-use crate::manager::Context;
+use crate::context::Context;
 use families::{Family, Survey};
 
 /// Each new phi holds a register for the whole loop.
@@ -57,14 +57,14 @@ impl Plan {
         let test = LatchTest::new(function, survey.recurrences).filter(is_only_for_branch);
         let count = test.and_then(|test| test.trip_count(function, survey.recurrences));
         let mut families =
-            survey.families(function, context.options, test.filter(|_| count.is_some()));
+            survey.families(function, context.goal, test.filter(|_| count.is_some()));
 
         let instructions = || nest.instructions(function, shape.id).map(|(_, value)| value);
         let is_crowded = !nest.loops.children(shape.id).is_empty()
             || instructions().any(|value| matches!(function[value], Op::Call(_)));
         // In a crowded loop a phi lives on the stack: a load, the addition and a store.
         let upkeep =
-            if is_crowded || context.options.level == crate::Level::Os { 3.0 } else { 1.0 };
+            if is_crowded || context.goal.level == crate::goal::Level::Os { 3.0 } else { 1.0 };
         let runs_to_its_end = nest.loops.exits(shape.id, &nest.cfg).len() == 1
             && !instructions().any(|value| is_observable(function, context.symbols, value));
         let can_count = |family: &Family| {

@@ -68,7 +68,7 @@ pub(crate) fn call_fits(call: &Call, result: Type, signature: &Signature) -> boo
 }
 
 /// The symbols whose addresses are among a variable's initial contents.
-pub(super) fn addresses_in(data: &SymbolData) -> impl Iterator<Item = Symbol> {
+pub(crate) fn addresses_in(data: &SymbolData) -> impl Iterator<Item = Symbol> {
     let contents = data.as_variable().and_then(|variable| variable.contents.as_ref());
     contents.into_iter().flatten().filter_map(|(_, piece)| match piece {
         Piece::Address(symbol, _) => Some(*symbol),
@@ -77,7 +77,7 @@ pub(super) fn addresses_in(data: &SymbolData) -> impl Iterator<Item = Symbol> {
 }
 
 /// The symbols that other objects or assembly text may use.
-pub(super) fn visible_outside(module: &Module) -> Table<Symbol, bool> {
+pub(crate) fn visible_outside(module: &Module) -> Table<Symbol, bool> {
     let inline =
         module.functions.iter().flat_map(|function| function.values.values()).filter_map(|data| {
             match &data.op {
