@@ -63,8 +63,7 @@ fn propagate(function: &mut Function, context: &mut Context) -> bool {
     for &(load, ty, bits) in &loads {
         replacements.replace(load, function.constant(ty, bits));
     }
-    replacements.apply(function);
-    !loads.is_empty()
+    replacements.apply(function)
 }
 
 /// The IR of a C file after the pass, under its statistics as comments. The manager verifies it.

@@ -218,7 +218,12 @@ impl Reports {
             Format::Json => cpu0_explain::Format::Json,
             Format::Dot => cpu0_explain::Format::Dot,
         };
-        Some(Request { topic: self.print?, at: self.at.clone(), format, iterations: self.iterations })
+        Some(Request {
+            topic: self.print?,
+            at: self.at.clone(),
+            format,
+            iterations: self.iterations,
+        })
     }
 }
 

@@ -48,10 +48,11 @@ impl Replacements {
         self.replacement.is_empty()
     }
 
-    /// Deletes the replaced instructions, and updates the operands of all the others.
-    pub fn apply(mut self, function: &mut Function) {
+    /// Deletes the replaced instructions, and updates the operands of all the others. Says whether
+    /// anything was replaced.
+    pub fn apply(mut self, function: &mut Function) -> bool {
         if self.is_empty() {
-            return;
+            return false;
         }
         self.shorten_chains();
         for block in function.blocks.values_mut() {
@@ -60,6 +61,7 @@ impl Replacements {
                 self.update(&mut function.values[value].op);
             }
         }
+        true
     }
 
     fn shorten_chains(&mut self) {
@@ -77,6 +79,18 @@ impl Function {
     pub fn retain_instructions(&mut self, mut keep: impl FnMut(Value) -> bool) {
         for block in self.blocks.values_mut() {
             block.instructions.retain(|&value| keep(value));
+        }
+    }
+
+    /// Empties each block, and shows `rebuild` its instructions in turn, with a builder that has the
+    /// instruction's location. What `rebuild` does not [`Builder::place`] again is deleted.
+    pub fn rebuild_blocks(&mut self, mut rebuild: impl FnMut(&mut Builder, Value)) {
+        for block in self.blocks.keys() {
+            let room = Vec::with_capacity(self[block].len());
+            for value in std::mem::replace(&mut self[block], room) {
+                let location = self.location_of(value);
+                rebuild(&mut Builder { function: self, block, location }, value);
+            }
         }
     }
 
@@ -143,6 +157,14 @@ impl Function {
     pub fn rename_incoming(&mut self, block: Block, old: Block, new: Block) {
         self.edit_phis(block, |incoming| {
             incoming.iter_mut().filter(|entry| entry.0 == old).for_each(|entry| entry.0 = new);
+        });
+    }
+
+    /// Tells the phis of `block` that `new` leads to it too, with the values that `old` brings.
+    pub fn copy_incoming(&mut self, block: Block, old: Block, new: Block) {
+        self.edit_phis(block, |incoming| {
+            incoming
+                .extend(incoming.iter().find(|entry| entry.0 == old).map(|entry| (new, entry.1)));
         });
     }
 

@@ -1,6 +1,6 @@
 //! Small questions about instructions that several passes ask.
 
-use cpu0_ir::{Block, Effects, Function, Id, Op, Symbols, Table, Value};
+use cpu0_ir::{Block, Effects, Function, Id, Op, Parameter, Symbols, Table, Value};
 
 /// One entry of one phi.
 #[derive(Clone, Copy)]
@@ -74,16 +74,27 @@ pub(crate) fn put_on_edge(function: &mut Function, from: Block, to: Block, code:
     code.iter().for_each(|&value| function.insert_before_terminator(block, value));
 }
 
+/// Whether it is a volatile access to memory.
+pub(crate) fn is_volatile(op: &Op) -> bool {
+    use Op::{Copy, Fill, Load, Store};
+    matches!(op, Load { access, .. } | Store { access, .. } | Copy { access, .. } | Fill { access, .. }
+        if access.volatile)
+}
+
+/// The effects of a call, counting that it reads the memory that it passes by value.
+pub(crate) fn memory_effects(function: &Function, symbols: &Symbols, call: Value) -> Effects {
+    let passes_memory = matches!(&function[call], Op::Call(call)
+        if call.arguments.iter().any(|argument| matches!(argument.0, Parameter::ByValue { .. })));
+    let least = if passes_memory { Effects::Reads } else { Effects::None };
+    function.call_attributes(symbols, call).effects.max(least)
+}
+
 /// Whether an instruction may do input or output, or never come back.
 pub(crate) fn is_observable(function: &Function, symbols: &Symbols, instruction: Value) -> bool {
     match function[instruction] {
         Op::Call(_) => function.call_attributes(symbols, instruction).effects == Effects::Any,
-        Op::Load { access, .. }
-        | Op::Store { access, .. }
-        | Op::Copy { access, .. }
-        | Op::Fill { access, .. } => access.volatile,
         Op::Assembly(_) => true,
-        _ => false,
+        ref op => is_volatile(op),
     }
 }
 

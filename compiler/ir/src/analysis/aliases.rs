@@ -136,7 +136,12 @@ impl Aliases {
 
     /// Whether this is the function's own memory, and no other code can know its address.
     pub fn is_private(&self, origin: Origin) -> bool {
-        matches!(origin, Origin::Local(object) if !self.escaped.contains(&object))
+        matches!(origin, Origin::Local(object) if !self.escapes(object))
+    }
+
+    /// Whether the function lets the address of an object, such as a global, out of its sight.
+    pub fn escapes(&self, object: Value) -> bool {
+        self.escaped.contains(&object)
     }
 
     /// The `size` bytes at `address`.
@@ -204,9 +209,9 @@ impl Aliases {
         use Origin::*;
         match (first, second) {
             (Unknown, _) | (_, Unknown) | (Escaped, Escaped) => true,
-            (Escaped, Local(object)) | (Local(object), Escaped) => self.escaped.contains(&object),
+            (Escaped, Local(object)) | (Local(object), Escaped) => self.escapes(object),
             (Escaped, Global(object)) | (Global(object), Escaped) => {
-                !self.confined.contains(&object) || self.escaped.contains(&object)
+                !self.confined.contains(&object) || self.escapes(object)
             }
             _ => first == second,
         }

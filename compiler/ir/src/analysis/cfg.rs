@@ -139,6 +139,11 @@ impl Cfg {
         self.visits[block].reverse_postorder as usize
     }
 
+    /// Whether a retreating edge leads to `block`, as one does to the header of a loop.
+    pub fn closes_cycle(&self, block: Block) -> bool {
+        self.predecessors(block).iter().any(|&from| self.position(from) >= self.position(block))
+    }
+
     /// Classifies the edge from `from` to `to`.
     pub fn edge_kind(&self, from: Block, to: Block) -> EdgeKind {
         let (source, target) = (self.visits[from], self.visits[to]);

@@ -1,9 +1,44 @@
 //! The one solver of dataflow problems: Kildall's iteration, in Kam and Ullman's order.
 //!
-//! A client states a [`Problem`]. The solver sweeps the blocks in reverse postorder, revisiting
-//! only those whose inputs changed, until nothing does. A backward problem is the same iteration
-//! on the reversed graph. A block that has not been visited yet counts as the top of the lattice,
-//! so the result is the greatest fixed point and a client need not spell "everything" out.
+//! A client states a [`Problem`]: a kind of *fact*, a *meet* and a *transfer function*. The solver
+//! then finds facts that satisfy these equations, for every block:
+//!
+//! ```text
+//! input(block)  = meet of output(source), over the sources of block
+//! output(block) = transfer(block, input(block))
+//! ```
+//!
+//! The sources are a block's predecessors in a forward problem. A backward problem is the same
+//! iteration on the reversed graph. Whenever an output changes, the blocks that it flows into go on
+//! a *work list*, until that is empty. They are taken in reverse postorder, so that one *sweep*
+//! carries a fact along every edge but the retreating ones.
+//!
+//! A block that has not been visited yet counts as the top of the lattice, which no meet notices.
+//! So the result is the greatest fixed point, and a client need not spell "everything" out.
+//!
+//! ```
+//! use cpu0_ir::analysis::{Cfg, Liveness, dataflow::solve};
+//!
+//! let module = cpu0_ir::text::parse(
+//!     "define i32 @f(i32 %a, i32 %b) {
+//!      entry:
+//!        jump head
+//!      head:
+//!        %more = cmp slt i32 %a, 0
+//!        br %more, body, exit
+//!      body:
+//!        jump head
+//!      exit:
+//!        ret i32 %b
+//!      }",
+//! )
+//! .unwrap();
+//! let function = &module.functions[0];
+//! let body = function.live_blocks().find(|&it| function.blocks[it].name == "body").unwrap();
+//! let solution = solve(&Liveness::new(function), function, &Cfg::new(function));
+//! // The body uses neither `%a` nor `%b`, but both are live in it, by way of the back edge.
+//! assert!(solution.at_entry(body).unwrap().iter().eq(function.parameters.clone()));
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -72,8 +107,7 @@ pub fn solve_observed<P: Problem>(
             reached = position + 1;
             let block = order[position];
             let input = solution.meet_over_sources(problem, graph, block);
-            let mut output = input.clone();
-            in_flow_order::<P>(&function[block], |value| problem.transfer(value, &mut output));
+            let output = transfer_block(problem, &function[block], input.clone(), |_, _| {});
             if solution.facts[block].as_ref().is_none_or(|old| old.1 != output) {
                 work_list.extend(graph.successors(block).iter().map(|&next| graph.position(next)));
             }
@@ -84,11 +118,23 @@ pub fn solve_observed<P: Problem>(
     solution
 }
 
-fn in_flow_order<P: Problem>(instructions: &[Value], visit: impl FnMut(Value)) {
+/// The transfer function of a block: those of its instructions, one after another in the problem's
+/// direction. `visit` is shown each instruction with the fact that flows into it.
+fn transfer_block<P: Problem>(
+    problem: &P,
+    instructions: &[Value],
+    mut fact: P::Fact,
+    mut visit: impl FnMut(Value, &P::Fact),
+) -> P::Fact {
+    let step = |&instruction: &Value| {
+        visit(instruction, &fact);
+        problem.transfer(instruction, &mut fact);
+    };
     match P::DIRECTION {
-        Direction::Forward => instructions.iter().copied().for_each(visit),
-        Direction::Backward => instructions.iter().rev().copied().for_each(visit),
+        Direction::Forward => instructions.iter().for_each(step),
+        Direction::Backward => instructions.iter().rev().for_each(step),
     }
+    fact
 }
 
 impl<Fact: Clone> Solution<Fact> {
@@ -135,13 +181,10 @@ impl<Fact: Clone> Solution<Fact> {
         problem: &P,
         function: &Function,
         block: Block,
-        mut visit: impl FnMut(Value, &Fact),
+        visit: impl FnMut(Value, &Fact),
     ) {
-        let Some(Some((input, _))) = self.facts.get(block) else { return };
-        let mut fact = input.clone();
-        in_flow_order::<P>(&function[block], |value| {
-            visit(value, &fact);
-            problem.transfer(value, &mut fact);
-        });
+        if let Some(Some((input, _))) = self.facts.get(block) {
+            transfer_block(problem, &function[block], input.clone(), visit);
+        }
     }
 }

@@ -46,7 +46,7 @@ struct Bypasser<'a> {
 
 impl Bypasser<'_> {
     fn absorb_predecessors(&mut self, target: Block, context: &mut Context) -> bool {
-        let is_header = self.is_header(target);
+        let is_header = self.cfg.closes_cycle(target);
         let mut pending: Vec<Block> = self
             .cfg
             .predecessors(target)
@@ -83,20 +83,13 @@ impl Bypasser<'_> {
         changed
     }
 
-    fn is_header(&self, block: Block) -> bool {
-        self.cfg
-            .predecessors(block)
-            .iter()
-            .any(|&from| self.cfg.position(from) >= self.cfg.position(block))
-    }
-
     fn is_empty(&self, block: Block) -> bool {
         let function = &*self.function;
         matches!(function[function.terminator(block)], Op::Jump(_))
             && function.phis(block).len() + 1 == function[block].len()
             && self.targets[block].is_none()
             && block != function.entry()
-            && !self.is_header(block)
+            && !self.cfg.closes_cycle(block)
     }
 
     fn inputs(&self, block: Block) -> Inputs {

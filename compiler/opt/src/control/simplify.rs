@@ -152,8 +152,7 @@ fn join_straight_runs(function: &mut Function, cfg: &Cfg, context: &mut Context)
             joined = true;
         }
     }
-    let changed = joined || !replacements.is_empty();
-    replacements.apply(function);
+    let changed = replacements.apply(function) || joined;
     if joined {
         for &block in cfg.reverse_postorder() {
             function.edit_phis(block, |incoming| {

@@ -52,7 +52,7 @@ fn is_candidate(function: &Function, cfg: &Cfg, block: Block, level: Level) -> b
     let predecessors = cfg.predecessors(block);
     cfg.successors(block).len() > 1
         && (2..=MOST_PREDECESSORS).contains(&predecessors.len())
-        && predecessors.iter().all(|&from| cfg.position(from) < cfg.position(block))
+        && !cfg.closes_cycle(block)
         && body.len() < 32
         && body.iter().map(|&value| code_size(function, value)).sum::<u32>() < limit
         && !body
@@ -151,10 +151,7 @@ fn duplicate(
         }
     }
     for target in function[function.terminator(copy)].targets() {
-        function.edit_phis(target, |incoming| {
-            let input = incoming.iter().find(|entry| entry.0 == block).map(|entry| (copy, entry.1));
-            incoming.extend(input);
-        });
+        function.copy_incoming(target, block, copy);
     }
     predecessors.iter().for_each(|&from| function.retarget(from, block, copy));
 }

@@ -61,8 +61,7 @@ struct Solver<'a> {
 impl Solver<'_> {
     fn interpret(&mut self, block: Block) {
         let Solver { function, cfg, .. } = *self;
-        let closes_cycle =
-            cfg.predecessors(block).iter().any(|&from| cfg.position(from) >= cfg.position(block));
+        let closes_cycle = cfg.closes_cycle(block);
         for &value in function[block].iter().filter(|&&value| function.ty(value).is_integer()) {
             let ty = function.ty(value);
             let facts = if !function[value].is_phi() {

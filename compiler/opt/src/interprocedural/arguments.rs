@@ -174,26 +174,18 @@ fn change_body(function: &mut Function, signature: &mut Signature, change: &Chan
 }
 
 fn change_calls(function: &mut Function, changes: &Table<Symbol, Option<Change>>) {
-    for block in function.blocks.keys() {
-        let change_at =
-            |function: &Function, value| changes[function.direct_callee(value)?].as_ref();
-        if function[block].iter().all(|&value| change_at(function, value).is_none()) {
-            continue;
+    function.rebuild_blocks(|builder, value| {
+        if let Some(change) =
+            builder.function.direct_callee(value).and_then(|it| changes[it].as_ref())
+        {
+            change_call(builder, value, change);
         }
-        let instructions = std::mem::take(&mut function[block]);
-        let mut builder = Builder::new(function, block);
-        for value in instructions {
-            if let Some(change) = change_at(builder.function, value) {
-                change_call(&mut builder, value, change);
-            }
-            builder.place(value);
-        }
-    }
+        builder.place(value);
+    });
 }
 
 fn change_call(builder: &mut Builder, value: Value, change: &Change) {
     let Op::Call(mut call) = builder.function[value].clone() else { return };
-    builder.location = builder.function.location_of(value);
     for (argument, fate) in
         std::mem::take(&mut call.arguments).into_iter().zip(change.fates.iter().flatten())
     {

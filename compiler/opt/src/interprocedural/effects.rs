@@ -4,10 +4,11 @@
 //! hold no cycle and no recursion.
 
 use cpu0_ir::analysis::Cfg;
-use cpu0_ir::{Effects, Function, Linkage, Module, Op, Parameter, SymbolKind, Symbols, Value};
+use cpu0_ir::{Effects, Function, Linkage, Module, Op, SymbolKind, Symbols, Value};
 
 use crate::calls::CallOrder;
 use crate::context::ModuleContext;
+use crate::support::{is_volatile, memory_effects};
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
     let mut changed = false;
@@ -42,10 +43,11 @@ fn effects_of(function: &Function, symbols: &Symbols) -> Effects {
         }
     }
     let cfg = Cfg::new(function);
-    let goes_back = |&block| {
-        cfg.successors(block).iter().any(|&next| cfg.position(next) <= cfg.position(block))
-    };
-    if cfg.reverse_postorder().iter().any(goes_back) { Effects::Any } else { effects }
+    if cfg.reverse_postorder().iter().any(|&block| cfg.closes_cycle(block)) {
+        Effects::Any
+    } else {
+        effects
+    }
 }
 
 fn effects_of_instruction(function: &Function, symbols: &Symbols, value: Value) -> Effects {
@@ -57,14 +59,7 @@ fn effects_of_instruction(function: &Function, symbols: &Symbols, value: Value) 
         }
     };
     match function[value] {
-        Op::Load { access, .. }
-        | Op::Store { access, .. }
-        | Op::Copy { access, .. }
-        | Op::Fill { access, .. }
-            if access.volatile =>
-        {
-            Effects::Any
-        }
+        ref op if is_volatile(op) => Effects::Any,
         Op::Load { address, .. } => unless_local(address, Effects::Reads),
         Op::Store { address, .. } | Op::Fill { destination: address, .. } => {
             unless_local(address, Effects::Any)
@@ -72,17 +67,7 @@ fn effects_of_instruction(function: &Function, symbols: &Symbols, value: Value) 
         Op::Copy { destination, source, .. } => {
             unless_local(destination, Effects::Any).max(unless_local(source, Effects::Reads))
         }
-        Op::Call(ref call) => {
-            let copies = call
-                .arguments
-                .iter()
-                .any(|argument| matches!(argument.0, Parameter::ByValue { .. }));
-            function.call_attributes(symbols, value).effects.max(if copies {
-                Effects::Reads
-            } else {
-                Effects::None
-            })
-        }
+        Op::Call(_) => memory_effects(function, symbols, value),
         Op::Assembly(_) | Op::Unreachable => Effects::Any,
         _ => Effects::None,
     }

@@ -2,10 +2,11 @@
 //! then reach, and those of them that are never written, which are constants.
 
 use cpu0_ir::analysis::{Aliases, Cfg, Origin};
-use cpu0_ir::{Function, Module, Op, Parameter, Symbol, SymbolKind, Symbols, Table, Value};
+use cpu0_ir::{Function, Module, Op, Symbol, SymbolKind, Symbols, Table, Value};
 
 use crate::calls::{addresses_in, visible_outside};
 use crate::context::ModuleContext;
+use crate::support::is_volatile;
 
 /// A larger variable of zeros stays where it takes no room in the executable.
 const LARGEST_CONSTANT_OF_ZEROS: u32 = 16;
@@ -61,39 +62,19 @@ fn note_uses(function: &Function, symbols: &Symbols, uses: &mut Table<Symbol, Us
             uses[symbol] = uses[symbol].max(how);
         }
     };
+    for object in function.values.keys().filter(|&value| aliases.escapes(value)) {
+        note(object, Use::Escapes);
+    }
     for &value in cfg.reverse_postorder().iter().flat_map(|&block| &function[block]) {
-        match function[value] {
-            Op::Load { address: read, access } | Op::Copy { source: read, access, .. }
-                if access.volatile =>
-            {
-                note(read, Use::Written)
-            }
-            _ => {}
+        // Something else may write what is read as volatile.
+        let volatile =
+            aliases.place_read(function, value).filter(|_| is_volatile(&function[value]));
+        for place in aliases.place_written(function, value).into_iter().chain(volatile) {
+            note(place.base, Use::Written);
         }
-        match function[value] {
-            Op::Load { .. } | Op::Compare(..) => {}
-            Op::Copy { destination, .. } | Op::Fill { destination, .. } => {
-                note(destination, Use::Written)
-            }
-            Op::Store { address, value, .. } => {
-                note(address, Use::Written);
-                note(value, Use::Escapes);
-            }
-            Op::Call(ref call) => {
-                let scalars = call
-                    .arguments
-                    .iter()
-                    .filter(|argument| matches!(argument.0, Parameter::Scalar(_)));
-                scalars
-                    .map(|argument| argument.1)
-                    .chain([call.callee])
-                    .for_each(|pointer| note(pointer, Use::Escapes));
-            }
-            ref op => op.for_each_operand(|operand| {
-                if aliases.origin(function, operand) != aliases.origin(function, value) {
-                    note(operand, Use::Escapes);
-                }
-            }),
+        // Calling a variable, by way of a cast, runs its bytes.
+        if let Op::Call(call) = &function[value] {
+            note(call.callee, Use::Escapes);
         }
     }
 }

@@ -9,6 +9,7 @@ use cpu0_ir::{
     Access, BinaryOp, Builder, Effects, Function, Linkage, Module, Op, Parameter, Piece, Predicate,
     Replacements, Signature, Symbol, SymbolData, SymbolKind, Symbols, Table, Type, Value,
 };
+use rustc_hash::FxHashMap;
 
 use super::Constants;
 use crate::context::ModuleContext;
@@ -30,7 +31,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
     let mut folder = Folder {
         is_library: module.symbols.iter().map(is_library).collect(),
         symbols: &mut module.symbols,
-        found: Vec::new(),
+        printers: FxHashMap::default(),
         constants: Constants::default(),
     };
     let mut changed = folder.mark_readers(context);
@@ -44,8 +45,8 @@ struct Folder<'a> {
     symbols: &'a mut Symbols,
     is_library: Table<Symbol, bool>,
     constants: Constants,
-    /// The answers of [`Folder::printer`].
-    found: Vec<(&'static str, Option<Symbol>)>,
+    /// The symbols that [`Folder::printer`] has looked up.
+    printers: FxHashMap<&'static str, Symbol>,
 }
 
 impl Folder<'_> {
@@ -66,36 +67,23 @@ impl Folder<'_> {
     }
 
     fn fold_calls(&mut self, function: &mut Function, context: &mut ModuleContext) -> bool {
-        let mut replacements = Replacements::default();
-        let mut uses = None;
-        for block in function.blocks.keys() {
-            let callee = |function: &Function, folder: &Self, value| {
-                function.direct_callee(value).filter(|&symbol| folder.is_library[symbol])
-            };
-            if function[block].iter().all(|&value| callee(function, self, value).is_none()) {
-                continue;
-            }
-            let uses = uses.get_or_insert_with(|| use_counts(function));
-            let instructions = std::mem::take(&mut function[block]);
-            let mut builder = Builder::new(function, block);
-            for value in instructions {
-                builder.location = builder.function.location_of(value);
-                let symbol =
-                    callee(builder.function, self, value).filter(|_| context.meter.has_fuel());
-                match symbol
-                    .and_then(|symbol| self.fold(&mut builder, symbol, value, uses[value] > 0))
-                {
-                    Some(result) => {
-                        context.spend("calls");
-                        replacements.replace(value, result);
-                    }
-                    None => builder.place(value),
-                }
-            }
+        let calls_library = |it| function.direct_callee(it).is_some_and(|it| self.is_library[it]);
+        if !function.instructions().any(calls_library) {
+            return false;
         }
-        let changed = !replacements.is_empty();
-        replacements.apply(function);
-        changed
+        let (uses, mut replacements) = (use_counts(function), Replacements::default());
+        function.rebuild_blocks(|builder, value| {
+            let callee = builder.function.direct_callee(value);
+            let callee = callee.filter(|&it| self.is_library[it] && context.meter.has_fuel());
+            match callee.and_then(|callee| self.fold(builder, callee, value, uses[value] > 0)) {
+                Some(result) => {
+                    context.spend("calls");
+                    replacements.replace(value, result);
+                }
+                None => builder.place(value),
+            }
+        });
+        replacements.apply(function)
     }
 
     /// Emits something cheaper than the call, and returns its result.
@@ -171,23 +159,16 @@ impl Folder<'_> {
 
     /// The library's function of that name, unless the program has its own.
     fn printer(&mut self, name: &'static str, parameter: Type) -> Option<Symbol> {
-        if let Some(found) = self.found.iter().find(|found| found.0 == name) {
-            return found.1;
-        }
-        let symbol =
-            self.symbols.keys().find(|&symbol| self.symbols[symbol].name == name).unwrap_or_else(
-                || {
-                    let signature = Signature {
-                        parameters: vec![Parameter::Scalar(parameter)],
-                        result: Type::I32,
-                        variadic: false,
-                    };
-                    self.is_library.push(true);
-                    self.symbols.push(SymbolData::function(name, Linkage::External, signature))
-                },
-            );
-        self.found.push((name, self.is_library[symbol].then_some(symbol)));
-        self.printer(name, parameter)
+        let Folder { symbols, is_library, printers, .. } = self;
+        let symbol = *printers.entry(name).or_insert_with(|| {
+            symbols.keys().find(|&symbol| symbols[symbol].name == name).unwrap_or_else(|| {
+                let parameters = vec![Parameter::Scalar(parameter)];
+                let signature = Signature { parameters, result: Type::I32, variadic: false };
+                is_library.push(true);
+                symbols.push(SymbolData::function(name, Linkage::External, signature))
+            })
+        });
+        is_library[symbol].then_some(symbol)
     }
 
     fn add_string(&mut self, text: &[u8]) -> Symbol {
@@ -205,12 +186,8 @@ fn string_at(function: &Function, symbols: &Symbols, address: Value) -> Option<V
     let variable = symbols[symbol].as_fixed_constant()?;
     let mut text = Vec::new();
     while text.len() < LONGEST {
-        match fold::load(
-            variable,
-            (offset as u32).checked_add(text.len() as u32)?,
-            Type::I8,
-            false,
-        )? {
+        let position = (offset as u32).checked_add(text.len() as u32)?;
+        match fold::load(variable, position, Type::I8, false)? {
             Loaded::Bits(0) => return Some(text),
             Loaded::Bits(byte) => text.push(byte as u8),
             Loaded::Address(..) => return None,

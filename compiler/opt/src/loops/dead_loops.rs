@@ -4,9 +4,9 @@
 //! passes to sweep up. Needs rotated loops with preheaders.
 
 use cpu0_ir::analysis::DefUse;
-use cpu0_ir::{Block, Function, Loop, Op, Table};
+use cpu0_ir::{Block, Function, Loop, Op, Table, Value};
 
-use super::Nest;
+use super::nest::{Nest, Shape};
 use super::recurrences::Recurrences;
 use super::trip_count::LatchTest;
 use super::unroll::decide;
@@ -18,7 +18,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let mut ends = Table::<Loop, bool>::filled(nest.loops.len(), false);
     let mut dead = Vec::new();
     for id in nest.loops.shallow() {
-        let is_inert = |(_, value): (Block, cpu0_ir::Value)| {
+        let is_inert = |(_, value): (Block, Value)| {
             function[value].is_terminator()
                 || !function.has_side_effects(context.symbols, value)
                     && !matches!(function[value], Op::Allocate { .. })
@@ -45,7 +45,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
 }
 
 /// The loop's test, if it has a count and every cycle inside it is a loop.
-fn counted_test(function: &Function, nest: &Nest, id: Loop) -> Option<(super::Shape, LatchTest)> {
+fn counted_test(function: &Function, nest: &Nest, id: Loop) -> Option<(Shape, LatchTest)> {
     let recurrences = Recurrences::new(function, nest, nest.shape(id)?);
     let test = LatchTest::new(function, &recurrences)?;
     test.trip_count(function, &recurrences)?;

@@ -3,7 +3,7 @@
 //! A copy uses the copies of what its own block defines. Every other use goes on naming the
 //! original, and [`SsaRepair`] later finds the definition that reaches it.
 
-use cpu0_ir::{Block, Function, Op, Replacements, SsaRepair, Value};
+use cpu0_ir::{Block, Function, Op, Replacements, SsaRepair, Symbols, Value};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -40,14 +40,7 @@ impl Duplicator {
             for target in targets {
                 match copies.get(&target) {
                     Some(&inner) if target != region[0] => function.retarget(copy, target, inner),
-                    _ => function.edit_phis(target, |incoming| {
-                        incoming.extend(
-                            incoming
-                                .iter()
-                                .find(|entry| entry.0 == block)
-                                .map(|entry| (copy, entry.1)),
-                        );
-                    }),
+                    _ => function.copy_incoming(target, block, copy),
                 }
             }
         }
@@ -104,11 +97,7 @@ pub(super) fn divert(function: &mut Function, from: Block, original: Block, copy
 }
 
 /// Whether an instruction may stand in two places. Assembly text may define a label.
-pub(super) fn is_copyable(
-    function: &Function,
-    symbols: &cpu0_ir::Symbols,
-    instruction: Value,
-) -> bool {
+pub(super) fn is_copyable(function: &Function, symbols: &Symbols, instruction: Value) -> bool {
     !matches!(function[instruction], Op::Assembly(_))
         && !function.call_attributes(symbols, instruction).returns_twice
 }

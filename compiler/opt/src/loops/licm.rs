@@ -1,18 +1,45 @@
 //! Loop-invariant code motion: computes in the preheader what is the same in every round.
 //!
-//! An instruction is invariant if each operand is a constant, an argument, defined outside the
-//! loop, or itself hoisted. Reverse postorder meets definitions before their uses, so one sweep
-//! reaches that fixed point and hoists in dependency order. Inner loops go first, so an
-//! instruction can climb a whole nest.
+//! ```text
+//! ; before                                 | ; after licm
+//! define void @f(ptr %p, i32 %a, i32 %b) { | define void @f(ptr %p, i32 %a, i32 %b) {
+//! entry:                                   | entry:
+//!   jump loop                              |   %sum = add i32 %a, %b
+//! loop:                                    |   %limit = mul i32 %sum, 3
+//!   %old = load i32 %p                     |   jump loop
+//!   %sum = add i32 %a, %b                  | loop:
+//!   %limit = mul i32 %sum, 3               |   %old = load i32 %p
+//!   %more = cmp slt i32 %old, %limit       |   %more = cmp slt i32 %old, %limit
+//!   br %more, body, exit                   |   br %more, body, exit
+//! body:                                    | body:
+//!   %step = sdiv i32 %a, %b                |   %step = sdiv i32 %a, %b
+//!   %new = add i32 %old, %step             |   %new = add i32 %old, %step
+//!   store i32 %new, %p                     |   store i32 %new, %p
+//!   jump loop                              |   jump loop
+//! exit:                                    | exit:
+//!   ret void                               |   ret void
+//! }                                        | }
+//! ```
 //!
-//! What can fault moves only if it would have run anyway, and a load only if nothing in the loop
-//! can write to its memory. Needs preheaders, and leaves the CFG unchanged.
+//! An instruction is hoisted if it passes three tests, which [`Judge::verdict`] makes in turn:
+//!
+//! 1. It is *invariant*: each operand is a constant, an argument, defined outside the loop, or itself
+//!    hoisted. For a load, nothing in the loop may write to its memory either.
+//! 2. It is *safe* in the preheader: it has no side effect, and either cannot fault or would have run
+//!    anyway. The division above must stay, since the branch may be what keeps it from faulting.
+//! 3. It is *profitable*: its block runs at least as often as the preheader.
+//!
+//! The lecture repeats the first test until nothing changes. Reverse postorder meets definitions
+//! before their uses, so one sweep reaches that fixed point, and hoists in dependency order. Inner
+//! loops go first, so an instruction can climb a whole nest. Needs preheaders, and leaves the CFG
+//! unchanged.
 
 use cpu0_ir::analysis::{Aliases, Analyses, Frequencies};
-use cpu0_ir::{Block, Effects, Function, Loop, Op, Parameter, Set, Symbols, Value};
+use cpu0_ir::{Block, Effects, Function, Loop, Op, Set, Symbols, Value};
 
-use super::Nest;
+use super::nest::Nest;
 use crate::context::Context;
+use crate::support::memory_effects;
 
 /// A loop that writes memory in more places than this is not searched for those that matter.
 const MOST_WRITERS: usize = 200;
@@ -68,7 +95,7 @@ pub fn hoist_invariants(function: &mut Function, symbols: &Symbols) -> Vec<Decis
     decisions
 }
 
-/// `confirm` hears each decision, and says whether the instruction does move.
+/// The pass itself, which `--print=licm` shares. `confirm` hears each decision, and says whether the instruction does move.
 fn hoist(
     function: &mut Function,
     symbols: &Symbols,
@@ -82,7 +109,10 @@ fn hoist(
     let mut speculated = Vec::new();
     for id in loops.shallow() {
         let Some(preheader) = nest.preheader(id) else { continue };
-        let judge = Judge::new(function, symbols, &aliases, &nest, id);
+        let instructions = nest.instructions(function, id).map(|(_, value)| value);
+        let writers = instructions.filter(|&it| function.writes_memory(symbols, it)).collect();
+        let certain = nest.certain_to_run(function, symbols, id);
+        let judge = Judge { symbols, aliases: &aliases, id, writers, certain };
         for block in loops.own_blocks(id) {
             let is_rare = frequencies.of(block) < frequencies.of(preheader);
             let mut instructions = std::mem::take(&mut function[block]);
@@ -100,7 +130,8 @@ fn hoist(
             function[block] = instructions;
         }
     }
-    // A class is a promise only where the program makes the access.
+    // A load's type class promises that it reads no other type, but only where the program makes
+    // that access. One that might not have run must give its class up.
     for instruction in speculated {
         if let Op::Load { access, .. } = &mut function[instruction] {
             access.class = 0;
@@ -113,24 +144,13 @@ struct Judge<'a> {
     symbols: &'a Symbols,
     aliases: &'a Aliases,
     id: Loop,
+    /// The instructions of the loop that may write to memory.
     writers: Vec<Value>,
+    /// Those that are sure to run once it is entered.
     certain: Set<Value>,
 }
 
-impl<'a> Judge<'a> {
-    fn new(
-        function: &Function,
-        symbols: &'a Symbols,
-        aliases: &'a Aliases,
-        nest: &Nest,
-        id: Loop,
-    ) -> Self {
-        let instructions = nest.instructions(function, id).map(|(_, value)| value);
-        let writers =
-            instructions.filter(|&value| function.writes_memory(symbols, value)).collect();
-        Judge { symbols, aliases, id, writers, certain: nest.certain_to_run(function, symbols, id) }
-    }
-
+impl Judge<'_> {
     fn verdict(
         &self,
         function: &Function,
@@ -165,13 +185,8 @@ impl<'a> Judge<'a> {
     /// An instruction of the loop that may write what this one reads.
     fn clobberer(&self, function: &Function, instruction: Value) -> Option<Value> {
         let mut writers = self.writers.iter().copied();
-        if let Op::Call(call) = &function[instruction] {
-            let copies = call
-                .arguments
-                .iter()
-                .any(|argument| matches!(argument.0, Parameter::ByValue { .. }));
-            let reads = copies
-                || function.call_attributes(self.symbols, instruction).effects != Effects::None;
+        if let Op::Call(_) = function[instruction] {
+            let reads = memory_effects(function, self.symbols, instruction) != Effects::None;
             return writers.next().filter(|_| reads);
         }
         let place = self.aliases.place_read(function, instruction)?;

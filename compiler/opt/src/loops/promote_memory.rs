@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use cpu0_ir::analysis::{Aliases, Frequencies, Place};
 use cpu0_ir::{Access, Block, Builder, Function, Loop, Op, Set, Symbols, Type, Value};
 
-use super::Nest;
+use super::nest::Nest;
 use crate::context::Context;
 
 /// More than this many locations in one loop would only be spilled again.
@@ -143,24 +143,23 @@ fn promote(
     };
     let slot = function.add_slot(ty.bytes(), ty.bytes(), &name);
     let (stand_in, plain) = (function.slot_address(slot), Access::natural(ty));
-    let source_location = function.location_of(users[0]);
-    let transfer = |function: &mut Function, block: Block, is_entry: bool| {
-        let terminator = function[block].pop();
-        let mut builder = Builder { function, block, location: source_location };
-        let (home, stand_in) =
-            ((builder.offset(place.base, place.offset as u32), access), (stand_in, plain));
-        let (from, to) = if is_entry { (home, stand_in) } else { (stand_in, home) };
-        // Until the first store, the memory may hold another class.
-        let value = builder.load(ty, from.0, Access { class: 0, ..from.1 });
-        builder.store(to.0, value, to.1);
-        function[block].extend(terminator);
-    };
+    let home = |builder: &mut Builder| builder.offset(place.base, place.offset as u32);
     if let Some(preheader) = nest.preheader(id) {
-        transfer(function, preheader, true);
+        function.build_before_terminator(preheader, |builder| {
+            builder.location = builder.function.location_of(users[0]);
+            // Until the first store, the memory may hold another class.
+            let address = home(builder);
+            let value = builder.load(ty, address, Access { class: 0, ..access });
+            builder.store(stand_in, value, plain);
+        });
     }
     for (from, to) in nest.loops.exits(id, &nest.cfg) {
         let landing = *landings.entry((from, to)).or_insert_with(|| function.split_edge(from, to));
-        transfer(function, landing, false);
+        function.build_before_terminator(landing, |builder| {
+            builder.location = builder.function.location_of(users[0]);
+            let (address, value) = (home(builder), builder.load(ty, stand_in, plain));
+            builder.store(address, value, access);
+        });
     }
     for &user in users {
         if let Op::Load { address, access } | Op::Store { address, access, .. } =

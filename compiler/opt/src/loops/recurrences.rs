@@ -8,7 +8,7 @@ use cpu0_ir::{BinaryOp, Function, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::linear::Linear;
-use super::{Nest, Shape};
+use super::nest::{Nest, Shape};
 
 /// The most additions between a basic induction variable and its next value.
 const LONGEST_CYCLE: usize = 32;
@@ -47,10 +47,8 @@ impl<'a> Recurrences<'a> {
         let mut all =
             Recurrences { nest, shape, variables: Vec::new(), known: FxHashMap::default() };
         for block in nest.loops.own_blocks(shape.id) {
-            for &value in function[block]
-                .iter()
-                .filter(|&&value| matches!(function.ty(value), Type::I32 | Type::Ptr))
-            {
+            let is_word = |&&value: &&Value| matches!(function.ty(value), Type::I32 | Type::Ptr);
+            for &value in function[block].iter().filter(is_word) {
                 let found = if block == shape.header && function[value].is_phi() {
                     all.basic(function, value)
                 } else {
@@ -75,7 +73,7 @@ impl<'a> Recurrences<'a> {
         self.nest.is_invariant(self.shape.id, value)
     }
 
-    /// Follows the value that comes round the loop back to the phi.
+    /// Follows the value that comes round the loop back to the phi, and adds up the step on the way.
     fn basic(&self, function: &Function, phi: Value) -> Option<Recurrence> {
         let mut value = function.incoming(phi, self.shape.latch)?;
         let mut step = Linear::default();
@@ -97,15 +95,14 @@ impl<'a> Recurrences<'a> {
             };
             step = step.plus(sign, &Linear::of(function, addend));
             if value == phi {
-                return Some(Recurrence {
-                    start: Linear::of(function, function.incoming(phi, self.shape.preheader)?),
-                    step,
-                });
+                let start = Linear::of(function, function.incoming(phi, self.shape.preheader)?);
+                return Some(Recurrence { start, step });
             }
         }
         None
     }
 
+    /// Works out `start + k * step` for an operator from those of its operands.
     fn derived(&self, function: &Function, value: Value) -> Option<Recurrence> {
         let (op, left, right) = match function[value] {
             Op::Binary(BinaryOp::Mul, left, right) if self.is_invariant(left) => {
@@ -115,6 +112,7 @@ impl<'a> Recurrences<'a> {
             Op::PtrAdd(left, right) => (BinaryOp::Add, left, right),
             _ => return None,
         };
+        // One operand must be an induction variable. An invariant is one whose step is zero.
         self.get(left).or(self.get(right))?;
         let operand = |value| match self.get(value) {
             Some(known) => Some(known.clone()),

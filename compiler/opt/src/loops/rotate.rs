@@ -6,8 +6,8 @@
 
 use cpu0_ir::{Block, Function, Loop, Op, Value, fold};
 
-use super::Nest;
 use super::duplicate::{Duplicator, divert, is_copyable};
+use super::nest::Nest;
 use crate::context::Context;
 use crate::cost::size_in_loop;
 use crate::goal::Level;

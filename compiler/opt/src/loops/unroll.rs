@@ -8,9 +8,9 @@
 use cpu0_ir::{BinaryOp, Block, Function, Loop, Op, Set, Symbols, Value};
 
 use super::duplicate::{Duplicator, divert, is_copyable};
+use super::nest::{Nest, Shape};
 use super::recurrences::Recurrences;
 use super::trip_count::LatchTest;
-use super::{Nest, Shape};
 use crate::context::Context;
 use crate::cost::size_in_loop;
 use crate::goal::Level;

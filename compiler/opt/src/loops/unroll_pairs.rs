@@ -9,10 +9,10 @@ use cpu0_ir::{BinaryOp, Block, Builder, Function, Loop, Op, Predicate, Type};
 
 use super::duplicate::{Duplicator, divert, is_copyable};
 use super::linear::Linear;
+use super::nest::{Nest, Shape};
 use super::recurrences::Recurrences;
 use super::trip_count::LatchTest;
 use super::unroll::decide;
-use super::{Nest, Shape};
 use crate::context::Context;
 use crate::cost::size_in_loop;
 use crate::goal::Level;
@@ -80,10 +80,6 @@ fn unroll(function: &mut Function, duplicator: &mut Duplicator, plan: &Plan) {
     let parity = builder.binary_constant(BinaryOp::And, distance, plan.step.into());
     let is_odd = builder.compare_constant(Predicate::NotEqual, parity, 0);
     builder.branch(is_odd, to_odd, header);
-    function.edit_phis(header, |incoming| {
-        incoming.extend(
-            incoming.iter().find(|entry| entry.0 == to_odd).map(|entry| (preheader, entry.1)),
-        )
-    });
+    function.copy_incoming(header, to_odd, preheader);
     divert(function, to_odd, header, odd);
 }

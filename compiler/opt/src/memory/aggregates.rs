@@ -131,40 +131,29 @@ fn new_part(function: &mut Function, whole: Slot, offset: u32, ty: Type) -> Part
 
 fn redirect_accesses(function: &mut Function, parts: &Table<Slot, Vec<Part>>, little_endian: bool) {
     let mut replacements = Replacements::default();
-    for block in function.blocks.keys() {
-        let instructions = std::mem::take(&mut function[block]);
-        let mut builder = Builder::new(function, block);
-        for value in instructions {
-            let function = &*builder.function;
-            let part_at = |address, ty: Type| {
-                let (slot, offset) = locate(function, address)?;
-                let parts = parts.get(slot)?;
-                let part = *parts[..parts.partition_point(|part| part.offset <= offset)].last()?;
-                let before = offset - part.offset;
-                Some((
-                    part,
-                    8 * if little_endian { before } else { part.ty.bytes() - ty.bytes() - before },
-                ))
-            };
-            builder.location = function.location_of(value);
-            match function[value] {
-                Op::Load { address, .. }
-                    if let Some((part, shift)) = part_at(address, function.ty(value)) =>
-                {
-                    let ty = function.ty(value);
-                    let whole = builder.load(part.ty, part.address, Access::natural(part.ty));
-                    replacements.replace(value, extract(&mut builder, whole, shift, ty));
-                }
-                Op::Store { address, value, .. }
-                    if let Some((part, shift)) = part_at(address, function.ty(value)) =>
-                {
-                    let whole = insert(&mut builder, part, shift, value);
-                    builder.store(part.address, whole, Access::natural(part.ty));
-                }
-                _ => builder.place(value),
+    function.rebuild_blocks(|builder, value| {
+        let function = &*builder.function;
+        let part_at = |address, ty: Type| {
+            let (slot, offset) = locate(function, address)?;
+            let parts = parts.get(slot)?;
+            let part = *parts[..parts.partition_point(|part| part.offset <= offset)].last()?;
+            Some((part, shift_of_part(part.ty, offset - part.offset, ty, little_endian)))
+        };
+        let ty = function.ty(value);
+        match function[value] {
+            Op::Load { address, .. } if let Some((part, shift)) = part_at(address, ty) => {
+                let whole = builder.load(part.ty, part.address, Access::natural(part.ty));
+                replacements.replace(value, extract(builder, whole, shift, ty));
             }
+            Op::Store { address, value, .. }
+                if let Some((part, shift)) = part_at(address, function.ty(value)) =>
+            {
+                let whole = insert(builder, part, shift, value);
+                builder.store(part.address, whole, Access::natural(part.ty));
+            }
+            _ => builder.place(value),
         }
-    }
+    });
     replacements.apply(function);
 }
 
@@ -174,6 +163,11 @@ fn integer_like(ty: Type) -> Type {
 
 fn to_integer(builder: &mut Builder, value: Value) -> Value {
     builder.cast(CastOp::Bitcast, value, integer_like(builder.function.ty(value)))
+}
+
+/// How many bits of a `whole` lie below the `part` that is `offset` bytes into it in memory.
+pub(super) fn shift_of_part(whole: Type, offset: u32, part: Type, little_endian: bool) -> u32 {
+    8 * if little_endian { offset } else { whole.bytes() - part.bytes() - offset }
 }
 
 /// The `ty` that lies in `whole` from bit `shift` upwards.

@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 
 use crate::context::ModuleContext;
 use crate::interprocedural::Constants;
+use crate::support::is_volatile;
 
 /// A larger slot may be mostly zeros, which would then take room in the executable.
 const LARGEST_TABLE: u32 = 4096;
@@ -81,14 +82,13 @@ fn fillings(function: &Function, symbols: &Symbols) -> BTreeMap<Value, Filling> 
     for &block in cfg.reverse_postorder() {
         for &value in function[block].iter().filter(|&&value| !function[value].is_expression()) {
             let writes = aliases.place_written(function, value).is_some();
-            let is_volatile = matches!(function[value], Op::Load { access, .. } | Op::Store { access, .. } | Op::Copy { access, .. } | Op::Fill { access, .. } if access.volatile);
             // The address that is written is the first operand.
             for (position, operand) in function[value].operands().into_iter().enumerate() {
                 let origin @ Origin::Local(object) = aliases.origin(function, operand) else {
                     continue;
                 };
                 let filling = fillings.entry(object).or_default();
-                filling.is_spoiled |= is_volatile || !aliases.is_private(origin);
+                filling.is_spoiled |= is_volatile(&function[value]) || !aliases.is_private(origin);
                 if writes && position == 0 {
                     filling.is_spoiled |=
                         filling.is_closed || *filling.block.get_or_insert(block) != block;
@@ -142,17 +142,9 @@ impl Image {
                 let (size, mut step) = (function.as_constant(size)? as u32, 0);
                 while step < size {
                     // A byte cannot be read out of an address.
-                    let read = |ty| {
-                        Some((
-                            ty,
-                            fold::load(
-                                variable,
-                                (start as u32).checked_add(step)?,
-                                ty,
-                                self.little_endian,
-                            )?,
-                        ))
-                    };
+                    let (from, little_endian) =
+                        ((start as u32).checked_add(step)?, self.little_endian);
+                    let read = |ty| Some((ty, fold::load(variable, from, ty, little_endian)?));
                     let (ty, loaded) = read(Type::I8).or_else(|| read(Type::Ptr))?;
                     self.put(offset + step, ty, loaded)?;
                     step += ty.bytes();

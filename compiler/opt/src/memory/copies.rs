@@ -31,22 +31,16 @@ pub(super) fn expand(function: &mut Function, slots: &mut Survey, context: &mut 
     }
     let mut pending = transfers.iter().peekable();
     let mut changed = false;
-    for block in function.blocks.keys() {
-        let instructions = std::mem::take(&mut function[block]);
-        let mut builder = Builder::new(function, block);
-        for value in instructions {
-            match pending.next_if(|transfer| transfer.instruction == value) {
-                Some(transfer) if context.spend("copies") => {
-                    let pieces = transfer.cut(slots);
-                    transfer.note(slots, &pieces);
-                    emit(&mut builder, value, &pieces);
-                    changed = true;
-                }
-                // Without fuel for this copy, there is none for splitting its slot either.
-                _ => builder.place(value),
-            }
+    function.rebuild_blocks(|builder, value| match pending.next_if(|it| it.instruction == value) {
+        Some(transfer) if context.spend("copies") => {
+            let pieces = transfer.cut(slots);
+            transfer.note(slots, &pieces);
+            emit(builder, value, &pieces);
+            changed = true;
         }
-    }
+        // Without fuel for this copy, there is none for splitting its slot either.
+        _ => builder.place(value),
+    });
     changed
 }
 
@@ -123,7 +117,6 @@ impl Transfer {
 }
 
 fn emit(builder: &mut Builder, transfer: Value, pieces: &[Piece]) {
-    builder.location = builder.function.location_of(transfer);
     for &Piece { offset, ty, .. } in pieces {
         let (destination, value, access) = match builder.function[transfer] {
             Op::Copy { destination, source, access, .. } => {

@@ -1,5 +1,22 @@
 //! SSA construction: turns stack slots into SSA values (Cytron, Ferrante, Rosen, Wegman and Zadeck).
 //!
+//! ```text
+//! ; before                        | ; after promote
+//! define i32 @f(i32 %a) {         | define i32 @f(i32 %a) {
+//!   $x = slot 4 align 4           | entry:
+//! entry:                          |   %negative = cmp slt i32 %a, 0
+//!   store i32 %a, $x              |   br %negative, clear, join
+//!   %negative = cmp slt i32 %a, 0 | clear:
+//!   br %negative, clear, join     |   jump join
+//! clear:                          | join:
+//!   store i32 0, $x               |   %x = phi i32 [%a, entry], [0, clear]
+//!   jump join                     |   ret i32 %x
+//! join:                           | }
+//!   %result = load i32 $x         |
+//!   ret i32 %result               |
+//! }                               |
+//! ```
+//!
 //! 1. *Find the variables*: the slots that are only loaded and stored, with one type. A store is a
 //!    definition, and a load is a use.
 //! 2. *Place the phis*: definitions meet on their iterated dominance frontier, and a phi goes in

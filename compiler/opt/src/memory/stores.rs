@@ -9,6 +9,7 @@ use cpu0_ir::{Block, Function, Op, Parameter, Symbols, Table, Value};
 use rustc_hash::FxHashSet;
 
 use crate::context::Context;
+use crate::support::is_volatile;
 
 /// The instructions and edges that one search may look at.
 const BUDGET: u32 = 80;
@@ -32,16 +33,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let mut dead = FxHashSet::default();
     for (block, statements) in search.statements.iter() {
         for (position, &store) in statements.iter().enumerate() {
-            let (Op::Store { access, .. } | Op::Copy { access, .. } | Op::Fill { access, .. }) =
-                function[store]
-            else {
-                continue;
-            };
-            let Some(place) =
-                search.aliases.place_written(function, store).filter(|_| !access.volatile)
-            else {
-                continue;
-            };
+            let written = search.aliases.place_written(function, store);
+            let Some(place) = written.filter(|_| !is_volatile(&function[store])) else { continue };
             let is_never_read = matches!(place.origin, Origin::Local(object) if !read.contains(&object))
                 && search.aliases.is_private(place.origin);
             if (is_never_read || search.is_dead(place, block, position + 1))

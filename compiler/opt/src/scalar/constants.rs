@@ -39,9 +39,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
             replacements.replace(value, function.constant(function.ty(value), bits));
         }
     }
-    let changed = !replacements.is_empty();
-    replacements.apply(function);
-    changed
+    replacements.apply(function)
 }
 
 struct Solver<'a> {

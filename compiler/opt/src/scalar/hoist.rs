@@ -37,9 +37,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
             }
         }
     }
-    let changed = !replacements.is_empty();
-    replacements.apply(function);
-    changed
+    replacements.apply(function)
 }
 
 /// The expressions and loads that a block runs before its first side effect.

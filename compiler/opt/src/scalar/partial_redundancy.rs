@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use cpu0_ir::analysis::dataflow::solve;
 use cpu0_ir::analysis::{Aliases, AvailableExpressions, Cfg, defining_blocks};
-use cpu0_ir::{Access, Block, Builder, Function, Op, Symbols, Type, Value};
+use cpu0_ir::{Access, Block, Function, Op, Symbols, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
@@ -54,18 +54,12 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
             on_edges.entry((from, block)).or_default().extend([value, store]);
         }
     }
-    for block in function.blocks.keys() {
-        let instructions = std::mem::take(&mut function[block]);
-        let mut builder = Builder::new(function, block);
-        for value in instructions {
-            builder.place(value);
-            if let Some(&address) =
-                representatives.get(&value).and_then(|expression| variables.get(expression))
-            {
-                builder.store(address, value, Access::natural(builder.function.ty(value)));
-            }
+    function.rebuild_blocks(|builder, value| {
+        builder.place(value);
+        if let Some(&address) = representatives.get(&value).and_then(|it| variables.get(it)) {
+            builder.store(address, value, Access::natural(builder.function.ty(value)));
         }
-    }
+    });
     on_edges.into_iter().for_each(|((from, to), code)| put_on_edge(function, from, to, &code));
     context.analyses.invalidate();
     promote::run(function, context);
@@ -109,29 +103,23 @@ fn find(
                 solution.at_exit(from).is_none_or(|available| !available.contains(expression))
             };
             let predecessors = cfg.predecessors(block);
-            let mut lacking = predecessors.iter().filter(lacks).copied();
-            let is_slow = speculation_cost(function, instruction).is_none_or(|cost| cost > 2);
-            let is_redundant = !is_barred
-                && function[instruction]
-                    .operands()
-                    .iter()
-                    .all(|&operand| homes[operand] != Some(block))
-                && match (lacking.clone().next(), lacking.nth(1)) {
-                    (None, _) => !predecessors.is_empty(),
-                    (Some(from), None) => {
-                        // A new block on the edge may cost a jump.
-                        let pays = cfg.successors(from).len() == 1 || is_slow;
-                        pays && predecessors.len() > 1 && cfg.position(from) < cfg.position(block)
-                    }
-                    _ => false,
-                };
-            if is_redundant {
-                redundancies.push(Redundancy {
-                    instruction,
-                    block,
-                    lacking: predecessors.iter().find(lacks).copied(),
-                });
+            let is_computed_here = |&operand: &Value| homes[operand] == Some(block);
+            if is_barred || function[instruction].operands().iter().any(is_computed_here) {
+                continue;
             }
+            let mut without = predecessors.iter().filter(lacks).copied();
+            let lacking = without.next();
+            let is_redundant = match (lacking, without.next()) {
+                (None, _) => !predecessors.is_empty(),
+                (Some(from), None) => {
+                    // A new block on the edge may cost a jump.
+                    let is_slow = speculation_cost(function, instruction).is_none_or(|it| it > 2);
+                    let pays = cfg.successors(from).len() == 1 || is_slow;
+                    pays && predecessors.len() > 1 && cfg.position(from) < cfg.position(block)
+                }
+                _ => false,
+            };
+            redundancies.extend(is_redundant.then_some(Redundancy { instruction, block, lacking }));
         }
     }
     (redundancies, representatives)

@@ -1,59 +1,77 @@
-//! Value numbering over the dominator tree: what a dominating instruction has computed is not
-//! computed again.
+//! Global value numbering over the dominator tree: what a dominating instruction has computed is
+//! not computed again (Briggs, Cooper and Simpson).
 //!
-//! In SSA a value's id is its number, so two expressions are equal if they are spelled the same
-//! once their operands are replaced. In the tree's preorder, an instruction that does not dominate
-//! the present block dominates no later one either, so one table without scopes is enough.
-
-use std::collections::hash_map::Entry;
+//! ```text
+//! ; before                          | ; after gvn
+//! define i32 @f(i32 %a, i32 %b) {   | define i32 @f(i32 %a, i32 %b) {
+//! entry:                            | entry:
+//!   %sum = add i32 %a, %b           |   %sum = add i32 %a, %b
+//!   %square = mul i32 %sum, %sum    |   %square = mul i32 %sum, %sum
+//!   jump next                       |   jump next
+//! next:                             | next:
+//!   %again = add i32 %b, %a         |   %result = or i32 %square, %square
+//!   %same = mul i32 %again, %sum    |   ret i32 %result
+//!   %result = or i32 %square, %same | }
+//!   ret i32 %result                 |
+//! }                                 |
+//! ```
+//!
+//! Equal values get equal *numbers*. In SSA, the first instruction to compute a value can serve as
+//! its number. So, for each instruction on the way down the dominator tree:
+//!
+//! 1. Replace its operands by their numbers.
+//! 2. Bring it to a *canonical form*, so that `a + b` and `b + a` are spelled the same.
+//! 3. Look that up in the table. If a dominating instruction has it, this one is *redundant*, and
+//!    takes that one's number. Otherwise it goes into the table, as a number of its own.
+//!
+//! Loads are left to the pass `loads`, which knows what may change memory. Leaves the CFG unchanged.
 
 use cpu0_ir::analysis::defining_blocks;
-use cpu0_ir::{Block, Effects, Function, Op, Parameter, Replacements, Symbols, Type, Value};
+use cpu0_ir::{Block, Effects, Function, Op, Replacements, Symbols, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
+use crate::support::memory_effects;
+
+/// An operation on value numbers, with its type. A phi is equal only to one of the same block.
+type Expression = (Op, Type, Option<Block>);
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
-    let dominators = context.analyses.dominators(function);
-    let blocks = defining_blocks(function);
-    let mut known: FxHashMap<(Op, Type, Option<Block>), Value> = FxHashMap::default();
-    known.reserve(function.instruction_count() / 2);
-    let mut replacements = Replacements::default();
+    let (dominators, homes) = (context.analyses.dominators(function), defining_blocks(function));
+    let mut table: FxHashMap<Expression, Value> = FxHashMap::default();
+    table.reserve(function.instruction_count() / 2);
+    let mut numbers = Replacements::default();
     for &block in dominators.preorder() {
         let dominates =
-            |value: Value| blocks[value].is_none_or(|home| dominators.dominates(home, block));
+            |value: Value| homes[value].is_none_or(|home| dominators.dominates(home, block));
         for position in 0..function[block].len() {
             let value = function[block][position];
-            replacements.update(&mut function[value]);
-            let Some(spelling) = spelling(function, context.symbols, value) else { continue };
-            let only_input = only_defined_input(function, value)
-                .filter(|&input| blocks[input] != Some(block) && dominates(input));
-            // Phis are equal only within one block.
-            let equal = only_input.or_else(|| {
-                match known.entry((
-                    spelling,
-                    function.ty(value),
-                    function[value].is_phi().then_some(block),
-                )) {
-                    Entry::Occupied(entry) if dominates(*entry.get()) => Some(*entry.get()),
-                    entry => {
-                        entry.insert_entry(value);
-                        None
+            numbers.update(&mut function[value]);
+            let Some(op) = canonical_form(function, context.symbols, value) else { continue };
+            let number = match only_defined_input(function, value) {
+                // A phi that merges nothing is that input, if it is at hand on every path.
+                Some(input) if homes[input] != Some(block) && dominates(input) => input,
+                _ => {
+                    let phi_block = op.is_phi().then_some(block);
+                    let known = table.entry((op, function.ty(value), phi_block)).or_insert(value);
+                    // The lecture drops a block's entries when the walk leaves its subtree. We drop
+                    // one when we meet it: in preorder, what does not dominate us never will again.
+                    if !dominates(*known) {
+                        *known = value;
                     }
+                    *known
                 }
-            });
-            if let Some(equal) = equal.filter(|_| context.spend("redundant")) {
-                replacements.replace(value, equal);
+            };
+            if number != value && context.spend("redundant") {
+                numbers.replace(value, number);
             }
         }
     }
-    let changed = !replacements.is_empty();
-    replacements.apply(function);
-    changed
+    numbers.apply(function)
 }
 
 /// One spelling for all the ways to write a computation; `None` if its result can vary.
-fn spelling(function: &Function, symbols: &Symbols, value: Value) -> Option<Op> {
+fn canonical_form(function: &Function, symbols: &Symbols, value: Value) -> Option<Op> {
     Some(match function[value] {
         Op::Binary(op, left, right) if op.is_commutative() && right < left => {
             Op::Binary(op, right, left)
@@ -66,13 +84,8 @@ fn spelling(function: &Function, symbols: &Symbols, value: Value) -> Option<Op> 
             incoming.sort_unstable();
             Op::Phi(incoming)
         }
-        Op::Call(ref call) => {
-            let passes_memory = call
-                .arguments
-                .iter()
-                .any(|argument| matches!(argument.0, Parameter::ByValue { .. }));
-            (function.call_attributes(symbols, value).effects == Effects::None && !passes_memory)
-                .then(|| function[value].clone())?
+        Op::Call(_) if memory_effects(function, symbols, value) == Effects::None => {
+            function[value].clone()
         }
         ref op => op.is_expression().then(|| op.clone())?,
     })

@@ -1,5 +1,6 @@
 //! The optimiser against the IR interpreter.
 
+mod examples;
 mod expressions;
 mod files;
 mod legalise;

@@ -30,17 +30,17 @@ pub(super) struct Family {
 }
 
 impl Family {
-    fn new(recurrence: &Recurrence, ty: Type, phi: Option<Value>) -> Family {
-        Family {
-            recurrence: recurrence.clone(),
-            ty,
-            phi,
-            members: Vec::new(),
-            saving: 0.0,
-            walks_memory: false,
-        }
+    /// Whether it has a phi already.
+    pub(super) fn is_basic(&self) -> bool {
+        self.phi.is_some()
     }
 
+    /// Whether it is needed for more than deriving other families and testing for the exit.
+    pub(super) fn is_used(&self) -> bool {
+        !self.members.is_empty()
+    }
+
+    /// Whether a variable is this family's phi plus a small constant.
     fn admits(&self, other: &Recurrence, ty: Type) -> bool {
         let Recurrence { start, step } = &self.recurrence;
         let is_near =
@@ -78,55 +78,55 @@ impl Survey<'_> {
         test: Option<LatchTest>,
     ) -> Vec<Family> {
         let mut families: Vec<Family> = Vec::new();
+        // The cycles that it takes to derive each variable from the basic ones.
         let mut costs: FxHashMap<Value, f32> = FxHashMap::default();
         for &value in &self.recurrences.variables {
             let Some(recurrence) = self.recurrences.get(value) else { continue };
             let (op, ty) = (&function[value], function.ty(value));
-            let inherited: f32 =
-                op.operands().iter().filter_map(|operand| costs.get(operand)).sum();
+            let inherited: f32 = op.operands().iter().filter_map(|it| costs.get(it)).sum();
             let cost = if op.is_phi() { 0.0 } else { inherited + own_cost(function, op, goal) };
             costs.insert(value, cost);
             let is_real_use = |&user: &Value| {
                 self.recurrences.get(user).is_none() && test.is_none_or(|test| test.compare != user)
             };
             let is_used = self.def_use.users(value).iter().any(is_real_use);
-            let known =
-                families.iter().position(|family| !op.is_phi() && family.admits(recurrence, ty));
-            if known.is_none() && (op.is_phi() || is_used) && families.len() < MOST_FAMILIES {
-                families.push(Family::new(recurrence, ty, op.is_phi().then_some(value)));
-            } else if known.is_none() {
-                continue;
-            }
+            // Each basic variable founds a family. So does a derived one that is used, and fits none.
+            let phi = op.is_phi().then_some(value);
+            let position = match families.iter().position(|it| it.admits(recurrence, ty)) {
+                Some(position) if phi.is_none() => position,
+                _ if (phi.is_some() || is_used) && families.len() < MOST_FAMILIES => {
+                    let (recurrence, members) = (recurrence.clone(), Vec::new());
+                    families.push(Family {
+                        recurrence,
+                        ty,
+                        phi,
+                        members,
+                        saving: 0.0,
+                        walks_memory: false,
+                    });
+                    families.len() - 1
+                }
+                _ => continue,
+            };
             if is_used {
-                let position = known.unwrap_or(families.len() - 1);
-                self.enrol(
-                    function,
-                    &mut families[position],
-                    value,
-                    recurrence.start.constant,
-                    cost,
-                );
+                families[position].members.push((value, recurrence.start.constant));
+                self.weigh(function, &mut families[position], value, cost);
             }
         }
         families
     }
 
-    fn enrol(
-        &self,
-        function: &Function,
-        family: &mut Family,
-        value: Value,
-        constant: i32,
-        cost: f32,
-    ) {
+    fn weigh(&self, function: &Function, family: &mut Family, member: Value, cost: f32) {
         let Recurrences { nest, shape, .. } = *self.recurrences;
-        let home = self.def_use.block_of(value).unwrap_or(shape.header);
-        family.members.push((value, constant));
-        family.saving =
-            family.saving.max(cost * self.frequencies.of(home) / self.frequencies.of(shape.header));
-        family.walks_memory |= self.def_use.users(value).iter().any(|&user| {
-            let runs_each_round = |block| nest.loops.contains(shape.id, block) && nest.dominators.dominates(block, shape.latch);
-            matches!(function[user], Op::Load { address, .. } | Op::Store { address, .. } if address == value)
+        let home = self.def_use.block_of(member).unwrap_or(shape.header);
+        // Members share most of their derivation, so the dearest one stands for them all.
+        let saving = cost * self.frequencies.of(home) / self.frequencies.of(shape.header);
+        family.saving = family.saving.max(saving);
+        let runs_each_round = |block| {
+            nest.loops.contains(shape.id, block) && nest.dominators.dominates(block, shape.latch)
+        };
+        family.walks_memory |= self.def_use.users(member).iter().any(|&user| {
+            matches!(function[user], Op::Load { address, .. } | Op::Store { address, .. } if address == member)
                 && self.def_use.block_of(user).is_some_and(runs_each_round)
         });
     }

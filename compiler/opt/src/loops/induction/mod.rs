@@ -1,148 +1,122 @@
-//! Strength reduction of induction variables, and replacement of the exit test.
+//! Strength reduction of induction variables, and linear-function test replacement.
+//!
+//! ```text
+//! ; before                                 | ; after induction simplify dce
+//! define void @clear(ptr %a) {             | define void @clear(ptr %a) {
+//! entry:                                   | entry:
+//!   jump loop                              |   %19 = ptradd %a, 400
+//! loop:                                    |   jump loop
+//!   %i = phi i32 [0, entry], [%next, loop] | loop:
+//!   %offset = shl i32 %i, 2                |   %14 = phi ptr [%a, entry], [%16, loop]
+//!   %p = ptradd %a, %offset                |   store i32 0, %14
+//!   store i32 0, %p                        |   %16 = ptradd %14, 4
+//!   %next = add i32 %i, 1                  |   %20 = cmp ne ptr %16, %19
+//!   %more = cmp slt i32 %next, 100         |   br %20, loop, exit
+//!   br %more, loop, exit                   | exit:
+//! exit:                                    |   ret void
+//!   ret void                               | }
+//! }                                        |
+//! ```
 //!
 //! Cpu0 addresses memory as a register plus a constant, so `a[i]` costs a shift and an addition in
-//! every round, where a pointer that walks the array costs one addition. The induction variables
-//! that the loop really uses are sorted into *families* that differ only by constants. A family
-//! gets a phi of its own if that saves more than its upkeep. The exit test then becomes `!=`, which
-//! is one `bne`, on a family that lives anyway, so that a mere counter dies.
+//! every round, where a pointer that walks the array costs one addition. For each loop:
+//!
+//! 1. *Find the induction variables* ([`Recurrences`]). Above, `%i` is a basic one, and `%offset`
+//!    and `%p` are derived: in round `k`, `%p` is `%a + 4 * k`.
+//! 2. *Sort them into families* that differ only by constants, such as `&a[i]` and `&a[i + 1]`, and
+//!    so can share one register ([`Survey::families`]).
+//! 3. *Choose* the families that save more than a phi of their own costs ([`choose`]).
+//! 4. *Reduce their strength*: each gets a phi and one addition a round ([`reduce_strength`]).
+//! 5. *Replace the exit test* by `!=`, which is one `bne`, on a family that lives anyway
+//!    ([`replace_test`]). A mere counter then dies.
 //!
 //! Outer loops go first, so whatever is new is invariant in the loops that remain. Needs rotated
 //! loops with preheaders, and leaves the CFG unchanged, with dead code to be swept.
 
+mod choice;
 mod families;
 
 use cpu0_ir::analysis::{DefUse, Frequencies};
 use cpu0_ir::{BinaryOp, Function, Op, Predicate, Type, Value};
 
 use super::linear::Linear;
+use super::nest::{Nest, Shape};
 use super::recurrences::{Recurrence, Recurrences};
 use super::trip_count::{LatchTest, TripCount};
-use super::{Nest, Shape, is_observable};
 use crate::context::Context;
+use choice::choose;
 use families::{Family, Survey};
-
-/// Each new phi holds a register for the whole loop.
-const MOST_NEW_PHIS: usize = 5;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let Some(nest) = Nest::new(function, context.analyses) else { return false };
-    let def_use = DefUse::new(function);
-    let frequencies = Frequencies::new(function, context.symbols, &nest.cfg, &nest.loops);
+    let def_use = &DefUse::new(function);
+    let frequencies = &Frequencies::new(function, context.symbols, &nest.cfg, &nest.loops);
     let mut changed = false;
     for shape in nest.loops.shallow().rev().filter_map(|id| nest.shape(id)) {
-        let recurrences = Recurrences::new(function, &nest, shape);
+        let recurrences = &Recurrences::new(function, &nest, shape);
         if !recurrences.variables.is_empty() && context.spend("loops") {
-            let survey =
-                Survey { recurrences: &recurrences, def_use: &def_use, frequencies: &frequencies };
-            Plan::new(function, context, &survey).apply(function, &recurrences);
+            improve_loop(function, context, &Survey { recurrences, def_use, frequencies });
             changed = true;
         }
     }
     changed
 }
 
-/// What is to be done to one loop.
-struct Plan {
-    /// The families that will have a phi.
-    families: Vec<Family>,
-    test: Option<LatchTest>,
-    /// The count, and the position of the family that the new exit test is to watch.
-    new_test: Option<(TripCount, Option<usize>)>,
+fn improve_loop(function: &mut Function, context: &Context, survey: &Survey) {
+    let Survey { recurrences, def_use, .. } = *survey;
+    let shape = recurrences.shape;
+    let is_only_for_branch = |test: &LatchTest| def_use.users(test.compare).len() == 1;
+    let test = LatchTest::new(function, recurrences).filter(is_only_for_branch);
+    let count = test.and_then(|test| test.trip_count(function, recurrences));
+    let families = survey.families(function, context.goal, test.filter(|_| count.is_some()));
+    let choice = choose(function, context, recurrences, families, count.as_ref());
+    let variables =
+        Vec::from_iter(choice.families.iter().map(|it| reduce_strength(function, shape, it)));
+    match (test, count.filter(|_| choice.replaces_test)) {
+        (Some(test), Some(count)) => {
+            let watched = choice.watched.map(|position| &variables[position]);
+            replace_test(function, shape, &test, &count, watched);
+        }
+        (Some(test), None) => keep_test(function, recurrences, &test, &variables),
+        (None, _) => {}
+    }
 }
 
-impl Plan {
-    fn new(function: &Function, context: &Context, survey: &Survey) -> Plan {
-        let Recurrences { nest, shape, .. } = *survey.recurrences;
-        let is_only_for_branch = |test: &LatchTest| survey.def_use.users(test.compare).len() == 1;
-        let test = LatchTest::new(function, survey.recurrences).filter(is_only_for_branch);
-        let count = test.and_then(|test| test.trip_count(function, survey.recurrences));
-        let mut families =
-            survey.families(function, context.goal, test.filter(|_| count.is_some()));
+/// An induction variable that has a phi.
+struct Variable {
+    recurrence: Recurrence,
+    /// Its value for the next round, which the latch computes.
+    next: Value,
+}
 
-        let instructions = || nest.instructions(function, shape.id).map(|(_, value)| value);
-        let is_crowded = !nest.loops.children(shape.id).is_empty()
-            || instructions().any(|value| matches!(function[value], Op::Call(_)));
-        // In a crowded loop a phi lives on the stack: a load, the addition and a store.
-        let upkeep =
-            if is_crowded || context.goal.level == crate::goal::Level::Os { 3.0 } else { 1.0 };
-        let runs_to_its_end = nest.loops.exits(shape.id, &nest.cfg).len() == 1
-            && !instructions().any(|value| is_observable(function, context.symbols, value));
-        let can_count = |family: &Family| {
-            count.as_ref().is_some_and(|count| family.can_count(count, runs_to_its_end))
-        };
-
-        families.sort_by(|first, second| second.saving.total_cmp(&first.saving));
-        let derived = || families.iter().filter(|family| family.phi.is_none());
-        let has_idle_counter =
-            families.iter().any(|family| family.phi.is_some() && family.members.is_empty());
-        let loss: f32 = derived().map(|family| (upkeep - family.saving).max(0.0)).sum();
-        let frees_counter = has_idle_counter
-            && loss < upkeep
-            && derived().count() <= MOST_NEW_PHIS
-            && families.iter().any(|family| !family.members.is_empty() && can_count(family));
-        let (all, mut room) = (families.len(), MOST_NEW_PHIS);
-        families.retain(|family| {
-            let gains_phi =
-                family.phi.is_none() && room > 0 && (frees_counter || family.saving > upkeep + 0.1);
-            room -= usize::from(gains_phi);
-            family.phi.is_some() || gains_phi
-        });
-
-        // A family that was passed over still depends on the basic variables, so those live too.
-        let lives = |family: &Family| {
-            !family.members.is_empty() || families.len() < all && family.phi.is_some()
-        };
-        let watched = (0..families.len())
-            .filter(|&position| lives(&families[position]) && can_count(&families[position]));
-        let watched = watched
-            .min_by_key(|&position| families[position].recurrence.step.constant.unsigned_abs());
-        let is_cheap = |count: &TripCount| count.is_guarded() || frees_counter && !is_crowded;
-        Plan {
-            new_test: count.clone().filter(is_cheap).map(|count| (count, watched)),
-            families,
-            test,
-        }
+/// Gives a family its phi, and makes each member that phi plus a constant.
+fn reduce_strength(function: &mut Function, shape: Shape, family: &Family) -> Variable {
+    let phi = family.phi.unwrap_or_else(|| function.add_phi(shape.header, family.ty, Vec::new()));
+    for &(member, constant) in family.members.iter().filter(|member| member.0 != phi) {
+        let distance = constant.wrapping_sub(family.recurrence.start.constant);
+        let distance = function.constant(Type::I32, distance as u64);
+        function[member] = sum(function, phi, distance);
     }
+    start_and_step(function, shape, phi, family.recurrence.clone())
+}
 
-    fn apply(self, function: &mut Function, recurrences: &Recurrences) {
-        let shape = recurrences.shape;
-        let stepped: Vec<_> =
-            self.families.iter().map(|family| give_phi(function, recurrences, family)).collect();
-        let Some(test) = self.test else { return };
-        let (predicate, next, limit) = if let Some((count, watched)) = &self.new_test {
-            let rounds = function
-                .build_before_terminator(shape.preheader, |builder| count.emit(builder, &test));
-            let (recurrence, next) = match *watched {
-                Some(position) => (self.families[position].recurrence.clone(), stepped[position]),
-                None => count_down(function, shape, &rounds),
-            };
-            (
-                Predicate::NotEqual,
-                next,
-                final_value(function, shape, &recurrence, &rounds, function.ty(next)),
-            )
-        } else {
-            let counter = recurrences.get(test.counter);
-            let is_next = |family: &Family| {
-                let Recurrence { start, step } = &family.recurrence;
-                counter == Some(&Recurrence { start: start.plus(1, step), step: step.clone() })
-                    && family.ty == function.ty(test.counter)
-            };
-            (
-                test.predicate,
-                self.families
-                    .iter()
-                    .position(is_next)
-                    .map_or(test.counter, |position| stepped[position]),
-                test.limit,
-            )
-        };
-        let condition = function.build_before_terminator(shape.latch, |builder| {
-            builder.compare(predicate, next, limit)
-        });
-        let terminator = function.terminator(shape.latch);
-        function[terminator] = Op::Branch { condition, if_true: shape.header, if_false: test.exit };
-    }
+/// Starts a phi in the preheader and steps it in the latch. The step comes last in the round, so
+/// that the old and the new value can share a register.
+fn start_and_step(
+    function: &mut Function,
+    shape: Shape,
+    phi: Value,
+    recurrence: Recurrence,
+) -> Variable {
+    let (ty, known_start) = (function.ty(phi), function.incoming(phi, shape.preheader));
+    let (start, step) = function.build_before_terminator(shape.preheader, |builder| {
+        let start = known_start.unwrap_or_else(|| recurrence.start.emit(builder, ty));
+        (start, recurrence.step.emit(builder, Type::I32))
+    });
+    let op = sum(function, phi, step);
+    let next = function.build_before_terminator(shape.latch, |builder| builder.emit(op, ty));
+    function[phi] = Op::Phi(vec![(shape.preheader, start), (shape.latch, next)]);
+    Variable { recurrence, next }
 }
 
 fn sum(function: &Function, base: Value, addend: Value) -> Op {
@@ -153,67 +127,74 @@ fn sum(function: &Function, base: Value, addend: Value) -> Op {
     }
 }
 
-/// Makes each member of a family its phi plus a constant, and returns the phi's next value.
-fn give_phi(function: &mut Function, recurrences: &Recurrences, family: &Family) -> Value {
-    let phi = family
-        .phi
-        .unwrap_or_else(|| function.add_phi(recurrences.shape.header, family.ty, Vec::new()));
-    for &(member, constant) in family.members.iter().filter(|member| member.0 != phi) {
-        let distance = function
-            .constant(Type::I32, constant.wrapping_sub(family.recurrence.start.constant) as u64);
-        function[member] = sum(function, phi, distance);
-    }
-    step_at_latch(function, recurrences.shape, phi, &family.recurrence)
-}
-
-/// The step comes last in the round, so that the old and the new value can share a register.
-fn step_at_latch(
+/// Makes the loop go round until the watched variable has its final value. Where there is none to
+/// watch, a new one counts down to zero, and so needs no register for its limit.
+fn replace_test(
     function: &mut Function,
     shape: Shape,
-    phi: Value,
-    recurrence: &Recurrence,
-) -> Value {
-    let (ty, known_start) = (function.ty(phi), function.incoming(phi, shape.preheader));
-    let (start, step) = function.build_before_terminator(shape.preheader, |builder| {
-        (
-            known_start.unwrap_or_else(|| recurrence.start.emit(builder, ty)),
-            recurrence.step.emit(builder, Type::I32),
-        )
-    });
-    let next = function.build_before_terminator(shape.latch, |builder| {
-        builder.emit(sum(builder.function, phi, step), ty)
-    });
-    function[phi] = Op::Phi(vec![(shape.preheader, start), (shape.latch, next)]);
-    next
+    test: &LatchTest,
+    count: &TripCount,
+    watched: Option<&Variable>,
+) {
+    let rounds = function.build_before_terminator(shape.preheader, |it| count.emit(it, test));
+    let watched = match watched {
+        Some(variable) => variable,
+        None => {
+            let phi = function.add_phi(shape.header, Type::I32, Vec::new());
+            let countdown = Recurrence { start: rounds.clone(), step: Linear::constant(-1) };
+            &start_and_step(function, shape, phi, countdown)
+        }
+    };
+    let (counter, limit) = (watched.next, final_value(function, shape, watched, &rounds));
+    set_test(
+        function,
+        shape,
+        LatchTest { counter, predicate: Predicate::NotEqual, limit, ..*test },
+    );
 }
 
-/// A new counter that ends at zero, and so needs no register for its limit.
-fn count_down(function: &mut Function, shape: Shape, rounds: &Linear) -> (Recurrence, Value) {
-    let recurrence = Recurrence { start: rounds.clone(), step: Linear::constant(-1) };
-    let phi = function.add_phi(shape.header, Type::I32, Vec::new());
-    let next = step_at_latch(function, shape, phi, &recurrence);
-    (recurrence, next)
-}
-
-/// What a variable with a constant step is after so many rounds.
+/// `start + rounds * step`, computed in the preheader.
 fn final_value(
     function: &mut Function,
     shape: Shape,
-    recurrence: &Recurrence,
+    variable: &Variable,
     rounds: &Linear,
-    ty: Type,
 ) -> Value {
-    let end = recurrence.start.plus(recurrence.step.constant, rounds);
-    let is_pointer = |term: &&((Value, Option<Value>), i32)| function.ty(term.0.0) == Type::Ptr;
-    let keeps_its_object = end.terms.iter().filter(is_pointer).count() <= 1;
+    let (Recurrence { start, step }, ty) = (&variable.recurrence, function.ty(variable.next));
+    let end = start.plus(step.constant, rounds);
+    let pointers =
+        end.terms.iter().filter(|((value, _), _)| function.ty(*value) == Type::Ptr).count();
     function.build_before_terminator(shape.preheader, |builder| {
-        if keeps_its_object || ty != Type::Ptr {
+        if ty != Type::Ptr || pointers <= 1 {
             return end.emit(builder, ty);
         }
-        let (start, distance) = (
-            recurrence.start.emit(builder, ty),
-            rounds.scaled(recurrence.step.constant).emit(builder, Type::I32),
-        );
+        // A pointer must be derived from its own object, and not from another pointer of the sum.
+        let start = start.emit(builder, ty);
+        let distance = rounds.scaled(step.constant).emit(builder, Type::I32);
         builder.ptr_add(start, distance)
     })
+}
+
+/// Leaves the test's meaning alone, but lets it use a step that the latch now computes anyway.
+fn keep_test(
+    function: &mut Function,
+    recurrences: &Recurrences,
+    test: &LatchTest,
+    variables: &[Variable],
+) {
+    let is_counter = |Variable { recurrence: Recurrence { start, step }, next }: &&Variable| {
+        let stepped = Recurrence { start: start.plus(1, step), step: step.clone() };
+        recurrences.get(test.counter) == Some(&stepped)
+            && function.ty(*next) == function.ty(test.counter)
+    };
+    let counter = variables.iter().find(is_counter).map_or(test.counter, |variable| variable.next);
+    set_test(function, recurrences.shape, LatchTest { counter, ..*test });
+}
+
+fn set_test(function: &mut Function, shape: Shape, test: LatchTest) {
+    let condition = function.build_before_terminator(shape.latch, |builder| {
+        builder.compare(test.predicate, test.counter, test.limit)
+    });
+    let terminator = function.terminator(shape.latch);
+    function[terminator] = Op::Branch { condition, if_true: shape.header, if_false: test.exit };
 }
