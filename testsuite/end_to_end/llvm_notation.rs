@@ -123,8 +123,9 @@ fn our_facts(text: &str) -> Facts {
     for function in &module.functions {
         let (printer, mut analyses) =
             (Printer::new(&module.symbols, function), Analyses::default());
-        let (tree, frontiers, loops) =
-            (analyses.dominators(function), analyses.frontiers(function), analyses.loops(function));
+        let (tree, cfg, loops) =
+            (analyses.dominators(function), analyses.cfg(function), analyses.loops(function));
+        let frontiers = cpu0_ir::analysis::Frontiers::new(&cfg, &tree);
         for &block in tree.preorder() {
             let headed = loops
                 .loop_of(block)

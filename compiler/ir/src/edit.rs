@@ -140,6 +140,13 @@ impl Function {
         }
     }
 
+    /// Appends to `block` an instruction with the type, place and name of `original`, that does `op`.
+    pub fn append_like(&mut self, block: Block, original: Value, op: Op) -> Value {
+        let value = self.append(block, op, self.ty(original), self.location_of(original));
+        self.copy_name(original, value);
+        value
+    }
+
     /// Lets `edit` change the incoming values of each phi of a block.
     pub fn edit_phis(&mut self, block: Block, mut edit: impl FnMut(&mut Vec<(Block, Value)>)) {
         for &value in &self.blocks[block].instructions {

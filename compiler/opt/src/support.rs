@@ -1,6 +1,6 @@
 //! Small questions about instructions that several passes ask.
 
-use cpu0_ir::{Block, Effects, Function, Id, Op, Parameter, Symbols, Table, Value};
+use cpu0_ir::{Block, Effects, Function, Id, Op, Parameter, Symbols, Table, Type, Value};
 
 /// One entry of one phi.
 #[derive(Clone, Copy)]
@@ -48,6 +48,20 @@ impl PhiInputs {
         let inputs = self.from(from);
         let start = |block: usize| inputs.partition_point(|input| input.block.index() < block);
         &inputs[start(to.index())..start(to.index() + 1)]
+    }
+
+    /// Makes the entries for an edge name another predecessor.
+    pub(crate) fn hand_over(
+        &self,
+        function: &mut Function,
+        (from, to): (Block, Block),
+        new: Block,
+    ) {
+        for input in self.on_edge(from, to) {
+            if let Op::Phi(incoming) = &mut function[input.phi] {
+                incoming[input.position].0 = new;
+            }
+        }
     }
 
     /// Whether some phi passes the test.
@@ -102,4 +116,15 @@ pub(crate) fn is_observable(function: &Function, symbols: &Symbols, instruction:
 /// output, and a value would have to be saved across a call.
 pub(crate) fn holds_back(function: &Function, symbols: &Symbols, instruction: Value) -> bool {
     matches!(function[instruction], Op::Call(_)) || is_observable(function, symbols, instruction)
+}
+
+/// How many bits of a `whole` lie below the `part` that is `offset` bytes into it in memory.
+pub(crate) fn shift_of_part(whole: Type, offset: u32, part: Type, little_endian: bool) -> u32 {
+    8 * if little_endian { offset } else { whole.bytes() - part.bytes() - offset }
+}
+
+/// The bytes of a number as they lie in memory.
+pub(crate) fn bytes_of(ty: Type, bits: u64, little_endian: bool) -> Vec<u8> {
+    let byte = |offset| (bits >> shift_of_part(ty, offset, Type::I8, little_endian)) as u8;
+    (0..ty.bytes()).map(byte).collect()
 }

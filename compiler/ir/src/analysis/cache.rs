@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Cfg, DominatorTree, Frontiers, LoopForest};
+use super::{Cfg, DominatorTree, LoopForest};
 use crate::Function;
 
 /// What is known about one function's CFG. Results are shared, so a pass can hold one while it
@@ -11,7 +11,6 @@ use crate::Function;
 pub struct Analyses {
     cfg: Option<Rc<Cfg>>,
     dominators: Option<Rc<DominatorTree>>,
-    frontiers: Option<Rc<Frontiers>>,
     loops: Option<Rc<LoopForest>>,
 }
 
@@ -25,12 +24,6 @@ impl Analyses {
     pub fn dominators(&mut self, function: &Function) -> Rc<DominatorTree> {
         let cfg = self.cfg(function);
         self.dominators.get_or_insert_with(|| Rc::new(DominatorTree::new(&cfg))).clone()
-    }
-
-    /// The dominance frontiers.
-    pub fn frontiers(&mut self, function: &Function) -> Rc<Frontiers> {
-        let (cfg, dominators) = (self.cfg(function), self.dominators(function));
-        self.frontiers.get_or_insert_with(|| Rc::new(Frontiers::new(&cfg, &dominators))).clone()
     }
 
     /// The loop forest.

@@ -56,15 +56,13 @@ impl Cfg {
 
     /// Any graph of `count` nodes, given its distinct edges.
     pub fn from_edges(count: usize, entry: Block, mut edges: Vec<(Block, Block)>) -> Cfg {
+        let unvisited = Visit { parent: None, preorder: UNREACHED, reverse_postorder: UNREACHED };
         let mut cfg = Cfg {
             successors: Lists::from_pairs(count, &edges),
             predecessors: Lists::from_pairs(0, &[]),
             preorder: Vec::with_capacity(count),
             reverse_postorder: Vec::with_capacity(count),
-            visits: Table::filled(
-                count,
-                Visit { parent: None, preorder: UNREACHED, reverse_postorder: UNREACHED },
-            ),
+            visits: Table::filled(count, unvisited),
         };
         cfg.search(entry);
         edges.retain(|edge| cfg.is_reachable(edge.0));

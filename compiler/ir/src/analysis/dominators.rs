@@ -41,10 +41,8 @@ impl DominatorTree {
             |block| cfg.preorder()[dominators[cfg.preorder_number(block) as usize] as usize];
         let edges: Vec<_> = order[1..].iter().map(|&block| (parent_of(block), block)).collect();
 
-        let mut nodes = Table::filled(
-            cfg.block_count(),
-            Node { parent: None, depth: 0, number: NONE, size: 1 },
-        );
+        let unnumbered = Node { parent: None, depth: 0, number: NONE, size: 1 };
+        let mut nodes = Table::filled(cfg.block_count(), unnumbered);
         for &(parent, block) in edges.iter().rev() {
             nodes[block].parent = Some(parent);
             nodes[parent].size += nodes[block].size;
@@ -117,9 +115,8 @@ impl DominatorTree {
         let mut rows: Vec<Vec<u32>> = vec![self.preorder.iter().map(parent_number).collect()];
         for level in 0..self.preorder.len().ilog2() as usize {
             let row = &rows[level];
-            rows.push(
-                row.iter().zip(&row[1 << level..]).map(|(left, right)| *left.min(right)).collect(),
-            );
+            let pairs = row.iter().zip(&row[1 << level..]);
+            rows.push(pairs.map(|(left, right)| *left.min(right)).collect());
         }
         rows
     }
@@ -141,7 +138,8 @@ impl DominatorTree {
 /// Blocks go by their numbers in the depth-first search here, in the result too.
 fn immediate_dominators(cfg: &Cfg) -> Vec<u32> {
     let count = cfg.preorder().len();
-    let mut forest = Forest::new(count);
+    let [best, semidominator] = [(); 2].map(|()| Vec::from_iter(0..count as u32));
+    let mut forest = Forest { ancestor: vec![NONE; count], best, semidominator, path: Vec::new() };
     let mut dominator = vec![0; count];
     // For each block, a linked list of the blocks whose semidominator it is.
     let (mut bucket, mut next_in_bucket) = (vec![NONE; count], vec![NONE; count]);
@@ -183,16 +181,6 @@ struct Forest {
 }
 
 impl Forest {
-    fn new(count: usize) -> Forest {
-        let identity: Vec<u32> = (0..count as u32).collect();
-        Forest {
-            ancestor: vec![NONE; count],
-            best: identity.clone(),
-            semidominator: identity,
-            path: Vec::new(),
-        }
-    }
-
     /// The block with the least semidominator between `start` and the root of its tree.
     fn evaluate(&mut self, start: u32) -> u32 {
         let mut node = start as usize;

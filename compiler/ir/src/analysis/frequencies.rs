@@ -16,7 +16,7 @@ const UNUSUAL: f32 = 0.6;
 const MOST_ROUNDS: f32 = 64.0;
 const HIGHEST_FREQUENCY: f32 = 1e12;
 
-/// The estimated frequency of each block and edge.
+/// The estimated frequency of each block, and the probability of each edge.
 #[derive(Clone, Debug)]
 pub struct Frequencies {
     blocks: Table<Block, f32>,
@@ -83,11 +83,6 @@ impl Frequencies {
     /// The probability that `from` goes on to `to`.
     pub fn probability(&self, from: Block, to: Block) -> f32 {
         self.successors(from).iter().find(|edge| edge.0 == to).map_or(0.0, |edge| edge.1)
-    }
-
-    /// How often an edge is taken in one call.
-    pub fn of_edge(&self, from: Block, to: Block) -> f32 {
-        self.of(from) * self.probability(from, to)
     }
 }
 

@@ -11,9 +11,7 @@ use cpu0_ids::Lists;
 
 /// The dominance frontier of each block.
 #[derive(Clone, Debug)]
-pub struct Frontiers {
-    frontiers: Lists<Block, Block>,
-}
+pub struct Frontiers(Lists<Block, Block>);
 
 impl Frontiers {
     /// Walks up the tree from each predecessor of each join, as Cooper, Harvey and Kennedy do.
@@ -32,11 +30,11 @@ impl Frontiers {
                 }
             }
         }
-        Frontiers { frontiers: Lists::from_pairs(cfg.block_count(), &pairs) }
+        Frontiers(Lists::from_pairs(cfg.block_count(), &pairs))
     }
 
     /// The frontier of a block, in reverse postorder.
     pub fn of(&self, block: Block) -> &[Block] {
-        self.frontiers.get(block)
+        self.0.get(block)
     }
 }

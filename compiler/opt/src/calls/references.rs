@@ -78,16 +78,9 @@ pub(crate) fn addresses_in(data: &SymbolData) -> impl Iterator<Item = Symbol> {
 
 /// The symbols that other objects or assembly text may use.
 pub(crate) fn visible_outside(module: &Module) -> Table<Symbol, bool> {
-    let inline =
-        module.functions.iter().flat_map(|function| function.values.values()).filter_map(|data| {
-            match &data.op {
-                Op::Assembly(assembly) => Some(&assembly.template),
-                _ => None,
-            }
-        });
     let is_separator = |character: char| !character.is_alphanumeric() && !"_.$".contains(character);
     let words: rustc_hash::FxHashSet<&str> =
-        module.assembly.iter().chain(inline).flat_map(|text| text.split(is_separator)).collect();
+        module.assembly_texts().flat_map(|text| text.split(is_separator)).collect();
     let is_visible = |data: &SymbolData| {
         data.linkage != Linkage::Internal || data.keep || words.contains(data.name.as_str())
     };

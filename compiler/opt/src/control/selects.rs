@@ -108,11 +108,7 @@ impl Converter<'_> {
         }
         // The entries of the other side go with its block, which nothing reaches now.
         if second.0 == head {
-            for input in self.inputs.on_edge(head, join) {
-                if let Op::Phi(incoming) = &mut builder.function[input.phi] {
-                    incoming[input.position].0 = first.0;
-                }
-            }
+            self.inputs.hand_over(builder.function, (head, join), first.0);
         }
         builder.jump(join);
         self.touched.extend([head, first.0, second.0]);
@@ -174,11 +170,7 @@ impl Converter<'_> {
     fn skip_edge(&mut self, head: Block, shared: Block, next: Block) {
         let orphan = self.function.add_block("orphan");
         self.function.append(orphan, Op::Jump(shared), Type::Void, Default::default());
-        for input in self.inputs.on_edge(head, shared) {
-            if let Op::Phi(incoming) = &mut self.function[input.phi] {
-                incoming[input.position].0 = orphan;
-            }
-        }
+        self.inputs.hand_over(self.function, (head, shared), orphan);
         let terminator = self.function.terminator(head);
         self.function[terminator] = Op::Jump(next);
     }

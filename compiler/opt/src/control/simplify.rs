@@ -114,13 +114,9 @@ fn fold_terminator(function: &mut Function, block: Block, context: &mut Context)
     function[terminator] = match simpler {
         Op::Switch(switch) if switch.cases.is_empty() => Op::Jump(switch.default),
         Op::Switch(switch) if let [(bits, if_true)] = switch.cases[..] => {
-            let case = function.constant(function.ty(switch.value), bits);
-            let condition = function.create(
-                Op::Compare(Predicate::Equal, switch.value, case),
-                Type::I1,
-                function.location_of(terminator),
-            );
-            function.insert_before_terminator(block, condition);
+            let condition = function.build_before_terminator(block, |builder| {
+                builder.compare_constant(Predicate::Equal, switch.value, bits)
+            });
             Op::Branch { condition, if_true, if_false: switch.default }
         }
         other => other,

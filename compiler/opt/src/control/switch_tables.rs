@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::context::ModuleContext;
 use crate::interprocedural::Constants;
-use crate::support::PhiInputs;
+use crate::support::{PhiInputs, bytes_of};
 
 const FEWEST_CASES: usize = 4;
 
@@ -82,12 +82,8 @@ impl Lookup {
         let can_look_up = |(phi, values): &(Value, Vec<Value>)| {
             is_uniform(values) || function.ty(*phi) != Type::I1 && values.iter().all(is_constant)
         };
-        (!columns.is_empty() && columns.iter().all(can_look_up)).then_some(Lookup {
-            block,
-            join,
-            first,
-            columns,
-        })
+        let is_lookup = !columns.is_empty() && columns.iter().all(can_look_up);
+        is_lookup.then_some(Lookup { block, join, first, columns })
     }
 
     fn build(&self, function: &mut Function, tables: &mut Tables) {
@@ -98,11 +94,8 @@ impl Lookup {
         let (inside, location) = (function.add_block("lookup"), function.location_of(terminator));
         let mut builder = Builder { function, block: self.block, location };
         let index = builder.binary_constant(BinaryOp::Sub, switch.value, self.first as u64);
-        let is_inside = builder.compare_constant(
-            Predicate::UnsignedLess,
-            index,
-            self.columns[0].1.len() as u64,
-        );
+        let count = self.columns[0].1.len() as u64;
+        let is_inside = builder.compare_constant(Predicate::UnsignedLess, index, count);
         builder.branch(is_inside, inside, switch.default);
         builder.block = inside;
         for (phi, values) in &self.columns {
@@ -147,17 +140,11 @@ impl Tables<'_> {
         };
         let entry = [Type::I8, Type::I16].into_iter().find(fits).unwrap_or(ty);
         let size = entry.bytes();
+        let bytes =
+            |value| bytes_of(entry, function.as_constant(value).unwrap_or(0), self.little_endian);
         let piece = |&value: &Value| match function[value] {
             Op::Global(symbol) => Piece::Address(symbol, 0),
-            _ => {
-                let mut bytes = function.as_constant(value).unwrap_or(0).to_le_bytes()
-                    [..size as usize]
-                    .to_vec();
-                if !self.little_endian {
-                    bytes.reverse();
-                }
-                Piece::Bytes(bytes)
-            }
+            _ => Piece::Bytes(bytes(value)),
         };
         let pieces = (0..).step_by(size as usize).zip(values.iter().map(piece)).collect();
         let table =

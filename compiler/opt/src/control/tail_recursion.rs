@@ -151,12 +151,8 @@ fn apply_at_returns(function: &mut Function, op: BinaryOp, accumulator: Value) {
     for block in function.live_blocks().collect::<Vec<_>>() {
         let terminator = function.terminator(block);
         if let Op::Return(Some(result)) = function[terminator] {
-            let total = function.create(
-                Op::Binary(op, accumulator, result),
-                function.ty(result),
-                function.location_of(terminator),
-            );
-            function.insert_before_terminator(block, total);
+            let total =
+                function.build_before_terminator(block, |it| it.binary(op, accumulator, result));
             function[terminator] = Op::Return(Some(total));
         }
     }

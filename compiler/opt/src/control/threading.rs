@@ -142,10 +142,8 @@ fn duplicate(
                 op
             }
         };
-        let value =
-            function.append(copy, op, function.ty(original), function.location_of(original));
+        let value = function.append_like(copy, original, op);
         if function.ty(original) != Type::Void {
-            function.copy_name(original, value);
             copies.insert(original, value);
             repair.add_copy(original, value);
         }

@@ -171,40 +171,32 @@ impl Knowledge {
         }
         self.log.push(Undo::Facts(value, old));
         self.define(value, new);
+        let (ty, depth) = (new.ty, depth - 1);
         match function[value] {
             Op::Compare(predicate, left, right) if !predicate.is_float() => {
-                let holds = if new.ones == 1 { Some(predicate) } else { predicate.inverse() };
-                holds
-                    .into_iter()
-                    .for_each(|predicate| self.relate(function, predicate, left, right, depth - 1));
+                if let Some(holds) =
+                    if new.ones == 1 { Some(predicate) } else { predicate.inverse() }
+                {
+                    self.relate(function, holds, left, right, depth);
+                }
             }
             Op::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
                 let (zeros, ones) =
                     if op == BinaryOp::And { (0, new.ones) } else { (new.zeros, 0) };
                 for operand in [left, right] {
-                    self.narrow(
-                        function,
-                        operand,
-                        Facts::with_bits(new.ty, zeros, ones),
-                        depth - 1,
-                    );
+                    self.narrow(function, operand, Facts::with_bits(ty, zeros, ones), depth);
                 }
                 if let (BinaryOp::And, Some(mask)) = (op, function.as_constant(right)) {
-                    self.narrow(
-                        function,
-                        left,
-                        Facts::with_bits(new.ty, new.zeros & mask, 0),
-                        depth - 1,
-                    );
+                    self.narrow(function, left, Facts::with_bits(ty, new.zeros & mask, 0), depth);
                 }
             }
             Op::Binary(BinaryOp::Add, left, right) if function.as_constant(right).is_some() => {
                 let before = transfer::binary(BinaryOp::Sub, new, self.of(function, right));
-                self.narrow(function, left, before, depth - 1);
+                self.narrow(function, left, before, depth);
             }
             Op::Cast(CastOp::ZeroExtend | CastOp::SignExtend, operand) => {
                 let before = transfer::cast(CastOp::Truncate, new, function.ty(operand));
-                self.narrow(function, operand, before, depth - 1);
+                self.narrow(function, operand, before, depth);
             }
             _ => {}
         }

@@ -4,15 +4,16 @@ use cpu0_ir::{
     Builder, Effects, Helper, Linkage, Parameter, Signature, Symbol, SymbolData, SymbolKind,
     Symbols, Type, Value,
 };
+use rustc_hash::FxHashMap;
 
 pub(super) struct Library<'a> {
     symbols: &'a mut Symbols,
-    known: Vec<(&'static str, Symbol)>,
+    known: FxHashMap<&'static str, Symbol>,
 }
 
 impl<'a> Library<'a> {
     pub(super) fn new(symbols: &'a mut Symbols) -> Self {
-        Library { symbols, known: Vec::new() }
+        Library { symbols, known: FxHashMap::default() }
     }
 
     /// Calls the helper that does an operation. Floats go in and come out as integers.
@@ -25,13 +26,8 @@ impl<'a> Library<'a> {
         let (name, _) = Helper::all()
             .find(|entry| entry.1 == helper)
             .expect("each such operation has a helper");
-        self.call(
-            builder,
-            name,
-            arguments,
-            super::floats::softened(helper.signature().result),
-            Effects::None,
-        )
+        let result = super::floats::softened(helper.signature().result);
+        self.call(builder, name, arguments, result, Effects::None)
     }
 
     /// Calls `memcpy` or `memset`.
@@ -52,47 +48,32 @@ impl<'a> Library<'a> {
         result: Type,
         effects: Effects,
     ) -> Value {
-        let symbol = self
-            .known
-            .iter()
-            .find(|entry| entry.0 == name)
-            .map(|entry| entry.1)
-            .unwrap_or_else(|| {
-                let parameters = arguments
-                    .iter()
-                    .map(|&value| Parameter::Scalar(builder.function.ty(value)))
-                    .collect();
-                let symbol =
-                    self.declare(name, Signature { parameters, result, variadic: false }, effects);
-                self.known.push((name, symbol));
-                symbol
-            });
+        let symbol = *self.known.entry(name).or_insert_with(|| {
+            let parameter = |&value: &Value| Parameter::Scalar(builder.function.ty(value));
+            let parameters = arguments.iter().map(parameter).collect();
+            declare(self.symbols, name, Signature { parameters, result, variadic: false }, effects)
+        });
         let callee = builder.function.global(symbol);
         builder.call(callee, arguments, result)
     }
+}
 
-    fn declare(&mut self, name: &str, signature: Signature, effects: Effects) -> Symbol {
-        if let Some(symbol) = self.symbols.keys().find(|&symbol| self.symbols[symbol].name == name)
-        {
-            if self.symbols[symbol].linkage != Linkage::Internal {
-                return symbol;
-            }
-            // The program's static function of this name may do anything, and must step aside.
-            while self
-                .symbols
-                .values()
-                .filter(|data| data.name == self.symbols[symbol].name)
-                .count()
-                > 1
-                || self.symbols[symbol].name == name
-            {
-                self.symbols[symbol].name += ".static";
-            }
+fn declare(symbols: &mut Symbols, name: &str, signature: Signature, effects: Effects) -> Symbol {
+    let find = |name: &str| symbols.keys().find(|&symbol| symbols[symbol].name == name);
+    if let Some(symbol) = find(name) {
+        if symbols[symbol].linkage != Linkage::Internal {
+            return symbol;
         }
-        let mut data = SymbolData::function(name, Linkage::External, signature);
-        if let SymbolKind::Function(_, attributes) = &mut data.kind {
-            attributes.effects = effects;
+        // The program's static function of this name may do anything, and must step aside.
+        let mut other_name = name.to_owned();
+        while find(&other_name).is_some() {
+            other_name += ".static";
         }
-        self.symbols.push(data)
+        symbols[symbol].name = other_name;
     }
+    let mut data = SymbolData::function(name, Linkage::External, signature);
+    if let SymbolKind::Function(_, attributes) = &mut data.kind {
+        attributes.effects = effects;
+    }
+    symbols.push(data)
 }

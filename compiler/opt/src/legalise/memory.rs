@@ -6,6 +6,7 @@
 use cpu0_ir::{Access, BinaryOp, Builder, CastOp, Function, Op, Type, Value};
 
 use super::{Library, Outcome, rewrite};
+use crate::support::shift_of_part;
 
 /// The most instructions that may stand in for a call, when speed counts and when size does.
 const FAST_EXPANSION: usize = 24;
@@ -27,13 +28,8 @@ pub(super) fn expand(
         match builder.function[value] {
             _ if !is_illegal(builder.function, value) => return Outcome::Keep,
             Op::Load { address, access } => {
-                return Outcome::Replace(load(
-                    builder,
-                    builder.function.ty(value),
-                    address,
-                    access,
-                    little_endian,
-                ));
+                let ty = builder.function.ty(value);
+                return Outcome::Replace(load(builder, ty, address, access, little_endian));
             }
             Op::Store { address, value, access } => {
                 store(builder, address, value, access, little_endian)
@@ -141,44 +137,27 @@ fn store_piece(builder: &mut Builder, base: Value, offset: u32, value: Value, ac
     builder.store(address, value, access.at_offset(offset));
 }
 
-/// The position of a piece's least significant bit within the whole value.
-fn bit_position(whole: Type, (offset, piece): (u32, Type), little_endian: bool) -> u64 {
-    8 * u64::from(if little_endian { offset } else { whole.bytes() - offset - piece.bytes() })
-}
-
-fn load(
-    builder: &mut Builder,
-    ty: Type,
-    address: Value,
-    access: Access,
-    little_endian: bool,
-) -> Value {
+fn load(builder: &mut Builder, ty: Type, address: Value, access: Access, little: bool) -> Value {
     let mut word = None;
-    for piece in cut(ty.bytes(), access) {
-        let part = load_piece(builder, piece.1, address, piece.0, access);
+    for (offset, piece) in cut(ty.bytes(), access) {
+        let part = load_piece(builder, piece, address, offset, access);
         let part = builder.resize(part, Type::I32, false);
-        let part =
-            builder.binary_constant(BinaryOp::Shl, part, bit_position(ty, piece, little_endian));
+        let shift = shift_of_part(ty, offset, piece, little).into();
+        let part = builder.binary_constant(BinaryOp::Shl, part, shift);
         word = Some(word.map_or(part, |word| builder.binary(BinaryOp::Or, word, part)));
     }
     let word = word.expect("a value has at least one piece");
     builder.cast(if ty == Type::Ptr { CastOp::Bitcast } else { CastOp::Truncate }, word, ty)
 }
 
-fn store(builder: &mut Builder, address: Value, value: Value, access: Access, little_endian: bool) {
+fn store(builder: &mut Builder, address: Value, value: Value, access: Access, little: bool) {
     let ty = builder.function.ty(value);
-    let word = builder.cast(
-        if ty == Type::Ptr { CastOp::Bitcast } else { CastOp::ZeroExtend },
-        value,
-        Type::I32,
-    );
-    for piece in cut(ty.bytes(), access) {
-        let part = builder.binary_constant(
-            BinaryOp::LogicalShr,
-            word,
-            bit_position(ty, piece, little_endian),
-        );
-        let part = builder.resize(part, piece.1, false);
-        store_piece(builder, address, piece.0, part, access);
+    let to_word = if ty == Type::Ptr { CastOp::Bitcast } else { CastOp::ZeroExtend };
+    let word = builder.cast(to_word, value, Type::I32);
+    for (offset, piece) in cut(ty.bytes(), access) {
+        let shift = shift_of_part(ty, offset, piece, little).into();
+        let part = builder.binary_constant(BinaryOp::LogicalShr, word, shift);
+        let part = builder.resize(part, piece, false);
+        store_piece(builder, address, offset, part, access);
     }
 }

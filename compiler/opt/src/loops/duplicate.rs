@@ -55,13 +55,7 @@ impl Duplicator {
             if !op.is_phi() {
                 op.map_operands(|operand| copies.get(&operand).copied().unwrap_or(operand));
             }
-            let copy = function.append(
-                new_block,
-                op,
-                function.ty(original),
-                function.location_of(original),
-            );
-            function.copy_name(original, copy);
+            let copy = function.append_like(new_block, original, op);
             copies.insert(original, copy);
             self.repair.add_copy(original, copy);
         }

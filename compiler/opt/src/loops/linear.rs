@@ -21,6 +21,10 @@ impl Linear {
         Linear { terms: Vec::new(), constant }
     }
 
+    fn atom(atom: Atom) -> Linear {
+        Linear { terms: vec![(atom, 1)], constant: 0 }
+    }
+
     /// An `i32` or `ptr`, less any constant that has been added to it.
     pub(super) fn of(function: &Function, value: Value) -> Linear {
         let (base, constant) = match function[value] {
@@ -69,17 +73,11 @@ impl Linear {
 
     /// `self * value`, unless that needs a product of three values.
     pub(super) fn times(&self, value: Value) -> Option<Linear> {
-        let mut product =
-            Linear { terms: vec![((value, None), 1)], constant: 0 }.scaled(self.constant);
+        let mut product = Linear::atom((value, None)).scaled(self.constant);
         for &(atom, coefficient) in &self.terms {
             let (factor, None) = atom else { return None };
-            product = product.plus(
-                coefficient,
-                &Linear {
-                    terms: vec![((factor.min(value), Some(factor.max(value))), 1)],
-                    constant: 0,
-                },
-            );
+            let both = (factor.min(value), Some(factor.max(value)));
+            product = product.plus(coefficient, &Linear::atom(both));
         }
         Some(product)
     }

@@ -11,12 +11,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let mut changed = false;
     for id in loops.innermost_first().filter(|&id| loops.preheader(id, &cfg).is_none()) {
         let header = loops.header(id);
-        let entries: Vec<Block> = cfg
-            .predecessors(header)
-            .iter()
-            .copied()
-            .filter(|&block| !loops.contains(id, block))
-            .collect();
+        let mut entries = cfg.predecessors(header).to_vec();
+        entries.retain(|&block| !loops.contains(id, block));
         add_preheader(function, header, &entries);
         changed = true;
     }
@@ -32,22 +28,12 @@ fn add_preheader(function: &mut Function, header: Block, entries: &[Block]) {
             incoming.iter().partition(|entry| is_entry.contains(&entry.0));
         let mut initial = outside[0].1;
         if outside.iter().any(|entry| entry.1 != initial) {
-            initial = function.append(
-                preheader,
-                Op::Phi(outside),
-                function.ty(phi),
-                function.location_of(phi),
-            );
-            function.copy_name(phi, initial);
+            initial = function.append_like(preheader, phi, Op::Phi(outside));
         }
         inside.insert(0, (preheader, initial));
         function[phi] = Op::Phi(inside);
     }
-    function.append(
-        preheader,
-        Op::Jump(header),
-        Type::Void,
-        function.location_of(function.terminator(entries[0])),
-    );
+    let location = function.location_of(function.terminator(entries[0]));
+    function.append(preheader, Op::Jump(header), Type::Void, location);
     entries.iter().for_each(|&entry| function.retarget(entry, header, preheader));
 }

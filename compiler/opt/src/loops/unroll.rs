@@ -79,13 +79,8 @@ fn unroll_each(
         if let Some(factor) = factor_of(&candidate)
             && context.spend("unrolled")
         {
-            unroll(
-                function,
-                &mut duplicator,
-                nest.loops.blocks(candidate.shape.id),
-                &candidate,
-                factor,
-            );
+            let blocks = nest.loops.blocks(candidate.shape.id);
+            unroll(function, &mut duplicator, blocks, &candidate, factor);
             changed = true;
         }
     }

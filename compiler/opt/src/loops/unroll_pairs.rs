@@ -59,12 +59,8 @@ fn plan(function: &Function, context: &Context, nest: &Nest, id: Loop) -> Option
         .as_constant()
         .filter(|step| step.unsigned_abs().is_power_of_two() && *step != i32::MIN)?;
     let distance = Linear::of(function, test.limit).plus(-1, &counter.start).offset(step);
-    distance.as_constant().is_none().then_some(Plan {
-        shape,
-        exit: test.exit,
-        distance,
-        step: step.unsigned_abs(),
-    })
+    let (exit, step) = (test.exit, step.unsigned_abs());
+    distance.as_constant().is_none().then_some(Plan { shape, exit, distance, step })
 }
 
 fn unroll(function: &mut Function, duplicator: &mut Duplicator, plan: &Plan) {

@@ -13,6 +13,7 @@ use cpu0_ir::{
 
 use super::copies;
 use crate::context::Context;
+use crate::support::shift_of_part;
 
 /// A larger copy or fill is better left whole.
 const LARGEST_COPY: u64 = 64;
@@ -163,11 +164,6 @@ fn integer_like(ty: Type) -> Type {
 
 fn to_integer(builder: &mut Builder, value: Value) -> Value {
     builder.cast(CastOp::Bitcast, value, integer_like(builder.function.ty(value)))
-}
-
-/// How many bits of a `whole` lie below the `part` that is `offset` bytes into it in memory.
-pub(super) fn shift_of_part(whole: Type, offset: u32, part: Type, little_endian: bool) -> u32 {
-    8 * if little_endian { offset } else { whole.bytes() - part.bytes() - offset }
 }
 
 /// The `ty` that lies in `whole` from bit `shift` upwards.

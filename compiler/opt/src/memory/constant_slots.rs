@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use crate::context::ModuleContext;
 use crate::interprocedural::Constants;
-use crate::support::is_volatile;
+use crate::support::{bytes_of, is_volatile};
 
 /// A larger slot may be mostly zeros, which would then take room in the executable.
 const LARGEST_TABLE: u32 = 4096;
@@ -36,23 +36,14 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
         for (address, filling) in fillings(function, &module.symbols) {
             let Op::Slot(slot) = function[address] else { continue };
             let (size, align) = (function.slots[slot].size, function.slots[slot].align);
-            if filling.is_spoiled
-                || filling.writes.is_empty()
-                || !(1..=LARGEST_TABLE).contains(&size)
-            {
+            let is_table = !filling.is_spoiled && !filling.writes.is_empty();
+            if !is_table || !(1..=LARGEST_TABLE).contains(&size) {
                 continue;
             }
-            let mut image = Image {
-                bytes: vec![0; size as usize],
-                addresses: BTreeMap::new(),
-                little_endian: module.little_endian,
-            };
-            if filling
-                .writes
-                .iter()
-                .all(|&write| image.write(function, &module.symbols, address, write).is_some())
-                && context.spend("slots")
-            {
+            let (bytes, little_endian) = (vec![0; size as usize], module.little_endian);
+            let mut image = Image { bytes, addresses: BTreeMap::new(), little_endian };
+            let write = |&write: &Value| image.write(function, &module.symbols, address, write);
+            if filling.writes.iter().try_for_each(write).is_some() && context.spend("slots") {
                 let table =
                     constants.add(&mut module.symbols, "table", size, align, image.into_pieces());
                 replacements.replace(address, function.global(table));
@@ -166,10 +157,7 @@ impl Image {
                 self.addresses.insert(offset, Piece::Address(symbol, addend));
                 return offset.is_multiple_of(4).then_some(());
             }
-            Loaded::Bits(bits) if self.little_endian => {
-                bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()])
-            }
-            Loaded::Bits(bits) => bytes.copy_from_slice(&bits.to_be_bytes()[8 - bytes.len()..]),
+            Loaded::Bits(bits) => bytes.copy_from_slice(&bytes_of(ty, bits, self.little_endian)),
         }
         Some(())
     }

@@ -24,12 +24,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
                 regroup(function, value, varies, |inner| uses[inner] == 1)
                 && context.spend("regrouped")
             {
-                let invariant = function.append(
-                    block,
-                    invariant,
-                    function.ty(value),
-                    function.location_of(value),
-                );
+                let (ty, location) = (function.ty(value), function.location_of(value));
+                let invariant = function.append(block, invariant, ty, location);
                 // It will be hoisted, so what uses it may count on that.
                 homes.push(None);
                 uses.push(1);

@@ -36,9 +36,9 @@ use cpu0_ir::analysis::{Aliases, Origin, Place, defining_blocks};
 use cpu0_ir::{Block, Builder, Function, Op, Replacements, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::aggregates::{extract, shift_of_part};
+use super::aggregates::extract;
 use crate::context::Context;
-use crate::support::{holds_back, put_on_edge};
+use crate::support::{holds_back, put_on_edge, shift_of_part};
 use search::{Memory, Paths, Scan, Search, Source};
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
