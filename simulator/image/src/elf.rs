@@ -1,6 +1,6 @@
 //! Reads ELF files, trusting none of their numbers.
 
-use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_LEGACY, ELF_MACHINE, Endian, Opcodes};
+use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_MACHINE, Endian, Opcodes};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{Endianness, elf};
 
@@ -77,10 +77,7 @@ impl<'a> File<'a> {
     }
 
     pub fn opcodes(&self) -> Opcodes {
-        match self.header.e_flags(self.order) & ELF_FLAG_LEGACY {
-            0 => Opcodes::Current,
-            _ => Opcodes::Legacy,
-        }
+        Opcodes::from_elf_flags(self.header.e_flags(self.order))
     }
 
     fn image(&self) -> Result<Image, LoadError> {

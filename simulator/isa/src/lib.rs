@@ -5,15 +5,16 @@
 //! simulator's business, and is not here.
 
 mod costs;
+mod encoding;
+mod form;
 mod instruction;
 mod op;
 mod register;
 mod target;
 
 pub use costs::Costs;
+pub use form::{Form, Operand};
 pub use instruction::Instruction;
-pub use op::{Class, Form, Op, Operand};
+pub use op::{Class, Op};
 pub use register::{CoReg, Reg, RegSet, status};
-pub use target::{
-    Cpu, ELF_FLAG_CPU032I, ELF_FLAG_LEGACY, ELF_FLAG_PIC, ELF_MACHINE, END_OF_CODE, Endian, Opcodes,
-};
+pub use target::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, ELF_MACHINE, END_OF_CODE, Endian, Opcodes};

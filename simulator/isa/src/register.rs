@@ -256,7 +256,6 @@ pub mod status {
     pub const INTERRUPTS_ENABLED: u32 = 1 << 9;
     pub const SOURCES_ENABLED: u32 = 7 << 10;
     pub const INTERRUPT_REQUESTED: u32 = 1 << 13;
-    pub const SOURCES_REQUESTED: u32 = 7 << 14;
     /// The request of source 0, which an overflowing `add` or `sub` raises.
     pub const SOFTWARE_REQUEST: u32 = 1 << 14;
     /// The value after reset.

@@ -9,8 +9,6 @@ pub const ELF_MACHINE: u16 = 999;
 pub const ELF_FLAG_PIC: u32 = 0x2;
 /// The bit of `e_flags` that marks code which needs only cpu032I.
 pub const ELF_FLAG_CPU032I: u32 = 0x100;
-/// The bit of `e_flags` that marks an executable for the legacy opcode table.
-pub const ELF_FLAG_LEGACY: u32 = 0x200;
 /// The word that the linker puts where control would run from one file's code into another's. It
 /// is an instruction in neither table.
 pub const END_OF_CODE: u32 = 0xffff_0e0d;
@@ -33,7 +31,7 @@ pub enum Endian {
     Little,
 }
 
-/// Which numbering of the opcodes is in use. Nothing in an ELF header tells them apart.
+/// Which numbering of the opcodes is in use. Only our own linker marks it in an ELF header.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Opcodes {
     #[default]

@@ -1,6 +1,6 @@
 //! The table against words that LLVM's assembler produced, and against the CPU's definition.
 
-use cpu0_isa::{Instruction, Op, Opcodes, Reg, RegSet};
+use cpu0_isa::{Class, Form, Instruction, Op, Opcodes, Reg, RegSet};
 
 const ENCODINGS: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/../../testsuite/vectors/encodings.tsv");
@@ -36,7 +36,9 @@ fn llvm_encodings_decode_print_and_encode() {
 
 #[test]
 fn the_legacy_table_renumbers_compares_and_shifts() {
-    let legacy = |opcode| Op::from_opcode(opcode, Opcodes::Legacy).map_or("-", Op::name);
+    let legacy = |opcode: u32| {
+        Instruction::decode(opcode << 24, Opcodes::Legacy).map_or("-", Instruction::mnemonic)
+    };
     let row: Vec<_> = (0x1b..=0x25).chain([0x10, 0x2a, 0x2b]).map(legacy).collect();
     assert_eq!(row.join(" "), "rol ror sra shl shr srav shlv shrv rolv rorv - cmp - -");
     assert_eq!(Instruction::new(Op::Nor).encode_in(Opcodes::Legacy), None);
@@ -70,6 +72,17 @@ fn reads_and_writes() {
         let instruction = decode(word);
         assert_eq!(names(instruction.reads()), reads, "{instruction}");
         assert_eq!(names(instruction.writes()), writes, "{instruction}");
+    }
+}
+
+/// A new row that fails here would be timed or checked wrongly.
+#[test]
+fn each_row_agrees_with_its_form_and_class() {
+    for &op in Op::ALL {
+        let moves_memory = matches!(op.class(), Class::Load | Class::Store);
+        assert_eq!(op.form() == Form::Memory, moves_memory, "{op:?}");
+        assert_eq!(op.access_size().is_some(), moves_memory, "{op:?}");
+        assert!(Instruction::new(op).transfers_control() || !op.has_delay_slot(), "{op:?}");
     }
 }
 

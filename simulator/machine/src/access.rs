@@ -1,8 +1,8 @@
 //! Loads and stores: a short path for the usual ones, and a long one for checks and devices.
 
-use cpu0_isa::{Endian, Reg};
+use cpu0_isa::{Class, Endian, Reg};
 
-use crate::{CONSOLE, Host, Machine, SERVICE_PORT, Stop};
+use crate::{Host, Machine, SERVICE_PORT, Stop};
 
 /// Where a load or a store went, and the bytes that it moved.
 #[derive(Clone, Copy, Default)]
@@ -21,10 +21,10 @@ impl Machine {
     ) -> Result<Moved, Stop> {
         let size = SIZE as u32;
         let Some(value) = self.memory.load::<SIZE>(address) else {
-            return Err(self.bad_address(address, size, false));
+            return Err(self.bad_address(address, size, Class::Load));
         };
         if address < self.layout.null_limit || !address.is_multiple_of(size) {
-            self.check_access(address, size, false)?;
+            self.check_access(address, size, Class::Load)?;
         }
         self.registers.set(register, extend(value));
         Ok(Moved { address, value })
@@ -50,7 +50,7 @@ impl Machine {
     #[cold]
     fn prepare_unusual_store(&mut self, address: u32, size: u32) -> Result<(), Stop> {
         if self.memory.contains(address, size) {
-            self.check_access(address, size, true)?;
+            self.check_access(address, size, Class::Store)?;
             self.forget_code(address, size);
         }
         Ok(())
@@ -67,8 +67,8 @@ impl Machine {
         if address == SERVICE_PORT && size == 4 && !self.config.bare {
             return self.serve(value, host);
         }
-        if address != CONSOLE && Some(address) != self.layout.legacy_console {
-            return Err(self.bad_address(address, size, true));
+        if !self.layout.is_console(address) {
+            return Err(self.bad_address(address, size, Class::Store));
         }
         let bytes = match self.memory.endian() {
             Endian::Big => value.to_le_bytes(),

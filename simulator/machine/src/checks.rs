@@ -1,6 +1,6 @@
 //! The default checks, and what they say.
 
-use cpu0_isa::{Class, END_OF_CODE, Form, Instruction, Op, Opcodes, Reg, RegSet, status};
+use cpu0_isa::{Class, END_OF_CODE, Instruction, Op, Reg, RegSet, status};
 
 use crate::code::Decoded;
 use crate::{CONSOLE, Machine, SERVICE_PORT, Stop};
@@ -17,21 +17,6 @@ const LOOK_BACK: u32 = 32;
 pub(crate) fn requests_interrupt(word: u32) -> bool {
     const BOTH: u32 = status::INTERRUPTS_ENABLED | status::INTERRUPT_REQUESTED;
     word & BOTH == BOTH && word & word >> 4 & status::SOURCES_ENABLED != 0
-}
-
-/// Whether `instruction` may make the stack deeper. Loading `$sp`, or building a constant in it,
-/// moves to another stack instead.
-pub(crate) fn may_grow_stack(instruction: Instruction) -> bool {
-    let shrinks =
-        instruction.op == Op::Addiu && instruction.rb == Reg::SP && instruction.immediate >= 0;
-    let switches =
-        instruction.op.class() != Class::Alu || matches!(instruction.op, Op::Lui | Op::Ori);
-    instruction.writes().contains(Reg::SP) && !shrinks && !switches
-}
-
-/// Whether `instruction` may change more of `$sw` than a comparison does.
-pub(crate) fn may_change_modes(instruction: Instruction) -> bool {
-    instruction.writes().contains(Reg::SW) && instruction.op.form() != Form::Compare
 }
 
 pub(crate) fn has_doubtful_immediate(instruction: Instruction) -> bool {
@@ -104,17 +89,6 @@ impl Machine {
         Stop::Exit(self.registers[Reg::V0] as u8)
     }
 
-    /// What to add after "is no instruction", if the word is one in the other opcode table.
-    pub fn opcode_table_hint(&self, word: u32) -> Option<&'static str> {
-        match self.config.opcodes {
-            Opcodes::Current => (Op::from_opcode((word >> 24) as u8, Opcodes::Legacy)
-                == Some(Op::Cmp))
-            .then_some("; opcode 0x10 was `cmp` before 2022, so try --opcodes=legacy"),
-            Opcodes::Legacy => Instruction::decode(word, Opcodes::Current)
-                .map(|_| " of the legacy table; try --opcodes=current"),
-        }
-    }
-
     fn illegal_instruction(&mut self, word: u32) -> Stop {
         if word == END_OF_CODE {
             let last = self.describe(self.pc.wrapping_sub(4));
@@ -123,7 +97,7 @@ impl Machine {
             return self.fault("illegal-instruction", self.pc, message);
         }
         let mut message = format!("the word {word:#010x} is no instruction");
-        if let Some(hint) = self.opcode_table_hint(word) {
+        if let Some(hint) = self.config.opcodes.hint(word) {
             message += hint;
         } else if word == u32::MAX {
             message += "; nothing was loaded or stored here";
@@ -156,14 +130,14 @@ impl Machine {
     }
 
     #[cold]
-    pub(crate) fn bad_address(&mut self, address: u32, size: u32, is_store: bool) -> Stop {
+    pub(crate) fn bad_address(&mut self, address: u32, size: u32, class: Class) -> Stop {
         let place = match address {
             CONSOLE => "the console, which takes only stores".into(),
             SERVICE_PORT if self.config.bare => "the service port, which --bare leaves out".into(),
             SERVICE_PORT => "the service port, which takes only a stored word".into(),
             _ => self.outside_memory(),
         };
-        let message = format!("{} at {address:#010x}, {place}", access_name(size, is_store));
+        let message = format!("{} at {address:#010x}, {place}", access_name(size, class));
         self.fault("bad-address", self.pc, message)
     }
 
@@ -173,17 +147,17 @@ impl Machine {
         &mut self,
         address: u32,
         size: u32,
-        is_store: bool,
+        class: Class,
     ) -> Result<(), Stop> {
         let access = |machine: &Machine| {
-            format!("{} at {}", access_name(size, is_store), machine.describe(address))
+            format!("{} at {}", access_name(size, class), machine.describe(address))
         };
         if address < self.layout.null_limit {
-            let access = access_name(size, is_store);
+            let access = access_name(size, class);
             let message = format!("{access} at {address:#010x}, through a null pointer");
             return Err(self.fault("null-access", self.pc, message));
         }
-        if is_store && self.layout.is_read_only(address, size) {
+        if class == Class::Store && self.layout.is_read_only(address, size) {
             let message = format!("{}, which holds code or constants", access(self));
             return Err(self.fault("read-only-write", self.pc, message));
         }
@@ -267,6 +241,6 @@ impl Machine {
     }
 }
 
-fn access_name(size: u32, is_store: bool) -> String {
-    format!("a {size}-byte {}", if is_store { "store" } else { "load" })
+fn access_name(size: u32, class: Class) -> String {
+    format!("a {size}-byte {}", if class == Class::Store { "store" } else { "load" })
 }

@@ -7,11 +7,10 @@
 //! where they lie and still change the machine. A write to code therefore only leaves a note, and
 //! ends the interpreter's stretch.
 
-use cpu0_isa::{Class, Instruction};
+use cpu0_isa::{Class, Form, Instruction, Op, Reg};
 use cpu0_timing::Demand;
 
 use crate::Machine;
-use crate::checks::{may_change_modes, may_grow_stack};
 
 /// Beyond this the table would take more room than it is worth.
 const LARGEST: u32 = 64 << 20;
@@ -121,4 +120,19 @@ impl Machine {
             }
         }
     }
+}
+
+/// Whether `instruction` may make the stack deeper. Loading `$sp`, or building a constant in it,
+/// moves to another stack instead.
+fn may_grow_stack(instruction: Instruction) -> bool {
+    let shrinks =
+        instruction.op == Op::Addiu && instruction.rb == Reg::SP && instruction.immediate >= 0;
+    let switches =
+        instruction.op.class() != Class::Alu || matches!(instruction.op, Op::Lui | Op::Ori);
+    instruction.writes().contains(Reg::SP) && !shrinks && !switches
+}
+
+/// Whether `instruction` may change more of `$sw` than a comparison does.
+fn may_change_modes(instruction: Instruction) -> bool {
+    instruction.writes().contains(Reg::SW) && instruction.op.form() != Form::Compare
 }

@@ -49,6 +49,13 @@ pub struct Limits {
     pub output: u64,
 }
 
+impl Config {
+    /// To choose the legacy table and no size of memory is to choose the core that had that table.
+    pub(crate) fn memory_of_old_core(&self) -> Option<u32> {
+        (self.opcodes == Opcodes::Legacy && self.memory_size.is_none()).then_some(512 << 10)
+    }
+}
+
 impl Default for Config {
     fn default() -> Config {
         Config {

@@ -1,6 +1,6 @@
 //! What each instruction does. Timing, delay slots and most checks are elsewhere.
 
-use cpu0_isa::{CoReg, Instruction, Op, Opcodes, Reg, status};
+use cpu0_isa::{CoReg, Instruction, Op, Reg, status};
 
 use crate::access::Moved;
 use crate::{Host, Machine, Stop};
@@ -43,20 +43,9 @@ impl Machine {
             Op::Add => self.note_overflow((b as i32).overflowing_add(c() as i32)),
             Op::Sub => self.note_overflow((b as i32).overflowing_sub(c() as i32)),
             Op::Mul => b.wrapping_mul(c()),
-            Op::Movz => {
-                if c() == 0 {
-                    b
-                } else {
-                    a()
-                }
-            }
-            Op::Movn => {
-                if c() != 0 {
-                    b
-                } else {
-                    a()
-                }
-            }
+            Op::Movz if c() == 0 => b,
+            Op::Movn if c() != 0 => b,
+            Op::Movz | Op::Movn => a(),
             Op::Lui => immediate << 16,
             Op::Andi => b & immediate,
             Op::Ori => b | immediate,
@@ -84,9 +73,7 @@ impl Machine {
             Op::Sltiu => u32::from(b < immediate),
             Op::Slt => u32::from((b as i32) < c() as i32),
             Op::Sltu => u32::from(b < c()),
-            Op::Cmp if self.config.opcodes == Opcodes::Legacy => {
-                self.compared((b.wrapping_sub(c()) as i32) < 0, b == c())
-            }
+            Op::OldCmp => self.compared((b.wrapping_sub(c()) as i32) < 0, b == c()),
             Op::Cmp => self.compared((b as i32) < c() as i32, b == c()),
             Op::Cmpu => self.compared(b < c(), b == c()),
 
@@ -106,7 +93,14 @@ impl Machine {
             Op::Mfc0 => self.coprocessor(*rb),
             Op::Mtc0 => return self.set_epc(b),
             Op::C0mov => return self.set_epc(self.coprocessor(*rb)),
-            _ => unreachable!("a transfer of control is resolved, not executed"),
+
+            // These are named so that a new row of the table does not compile without its effect.
+            Op::Jeq | Op::Jne | Op::Jlt | Op::Jgt | Op::Jle | Op::Jge => {
+                unreachable!("see `resolve`")
+            }
+            Op::Beq | Op::Bne | Op::Jmp | Op::Jr | Op::Bal | Op::Jsub | Op::Jalr => {
+                unreachable!("see `resolve`")
+            }
         };
         self.registers.set(*ra, result);
         Ok(Moved::default())

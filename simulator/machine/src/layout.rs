@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use cpu0_image::Image;
-use cpu0_isa::Opcodes;
 
 use crate::Config;
 
@@ -11,16 +10,14 @@ pub const CONSOLE: u32 = 0xff00_0000;
 pub const SERVICE_PORT: u32 = 0xff00_0010;
 
 const MEMORY_SIZE: u32 = 16 << 20;
-/// The core of the editions before 2022 has its console just above its memory.
-const LEGACY_MEMORY_SIZE: u32 = 0x8_0000;
 const NULL_PAGE: u32 = 256;
 
 /// With the checks off, or for a hex image, the parts that only checks need are empty.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
     pub memory_size: u32,
-    /// A second address of the console, on the old core.
-    pub legacy_console: Option<u32>,
+    /// The old core has its console just above its memory.
+    second_console: Option<u32>,
     /// An access below this address is through a null pointer.
     pub null_limit: u32,
     /// In order of address.
@@ -38,12 +35,11 @@ impl Layout {
         let symbol = |name| image.symbols.named(name);
         let halt =
             symbol("__cpu0_halt").map(|halt| halt.address..halt.address.saturating_add(halt.size));
-        let is_old_core =
-            config.opcodes == Opcodes::Legacy && halt.is_none() && config.memory_size.is_none();
-        let default_size = if is_old_core { LEGACY_MEMORY_SIZE } else { MEMORY_SIZE };
+        // Our runtime needs the newer memory and console, whatever the opcodes.
+        let old_memory = config.memory_of_old_core().filter(|_| halt.is_none());
         let unchecked = Layout {
-            memory_size: config.memory_size.unwrap_or(default_size),
-            legacy_console: is_old_core.then_some(LEGACY_MEMORY_SIZE),
+            memory_size: config.memory_size.or(old_memory).unwrap_or(MEMORY_SIZE),
+            second_console: old_memory,
             ..Layout::default()
         };
         if !config.checks || image.elf.is_none() {
@@ -64,8 +60,12 @@ impl Layout {
         }
     }
 
+    pub fn is_console(&self, address: u32) -> bool {
+        address == CONSOLE || Some(address) == self.second_console
+    }
+
     /// Whether any of `length` bytes from `address` is read-only.
-    pub fn is_read_only(&self, address: u32, length: u32) -> bool {
+    pub(crate) fn is_read_only(&self, address: u32, length: u32) -> bool {
         let next = self.read_only.partition_point(|range| range.end <= address);
         self.read_only.get(next).is_some_and(|range| range.start < address.saturating_add(length))
     }

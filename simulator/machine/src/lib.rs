@@ -5,7 +5,8 @@
 //! - `checks` holds the default checks. An [`Observer`] may watch every instruction and add more;
 //!   the interpreter is compiled once for each observer, so a hook that is not used costs nothing.
 //! - `translator` runs hot code as host code, and hands whatever is unusual to the interpreter.
-//! - `services` is the machine's side of the host interface, and a [`Host`] is the world's.
+//! - `services` is the machine's side of the host interface, and a [`Host`] is the world's;
+//!   `room` holds the program to its limit on output.
 //!
 //! A [`Machine`] holds the whole state of a run and nothing of the world, so a clone is a
 //! snapshot. To merely run a program and see its output, call [`run`].

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use cpu0_isa::Op;
+use cpu0_isa::{Class, Op};
 
 /// Why a cycle was lost. A cycle with several causes goes to the first of them here.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +40,16 @@ impl Cause {
         Cause::SecondLevelCache,
         Cause::Multicycle,
     ];
+
+    /// What it is called to wait for an operation of this class.
+    pub(crate) fn waiting_for(class: Class) -> Cause {
+        match class {
+            Class::Load => Cause::LoadUse,
+            Class::Multiply => Cause::Multiply,
+            Class::Divide => Cause::Divide,
+            _ => Cause::Data,
+        }
+    }
 
     /// The name in statistics and in JSON.
     pub const fn name(self) -> &'static str {
@@ -125,18 +135,5 @@ impl Default for Counters {
             mispredicted: 0,
             unpredicted_targets: 0,
         }
-    }
-}
-
-impl Counters {
-    /// Adds the counts of a path that ran `times` times.
-    pub fn add_times(&mut self, other: &Counters, times: u64) {
-        self.stalls.add_times(&other.stalls, times);
-        for (sum, count) in self.mix.iter_mut().zip(other.mix) {
-            *sum += count * times;
-        }
-        self.taken += other.taken * times;
-        self.mispredicted += other.mispredicted * times;
-        self.unpredicted_targets += other.unpredicted_targets * times;
     }
 }

@@ -1,11 +1,46 @@
-//! The five stages, clock by clock, written for clarity and sharing no logic with the scoreboard.
+//! The five stages, clock by clock, as the lecture draws them (Hennessy and Patterson, appendix C).
+//! This is written for clarity; the scoreboard gets the same cycles faster, by other means.
 //!
-//! It is fed the instructions that really ran, so a wrong path shows only as the cycles in which
-//! nothing useful is fetched. For each instruction it gives a [`Passage`], a row of the diagram.
+//! An instruction moves through fetch (IF), decode (ID), execute (EX), memory (MEM) and write-back
+//! (WB), one stage a clock, unless a *hazard* holds it back:
+//!
+//! | Hazard | It waits in | Until | Asked by |
+//! |---|---|---|---|
+//! | Data: read after write | ID | The result that it reads can reach it | `has_data_hazard` |
+//! | Data: write after write | ID | A slower write to its register is done | `has_output_hazard` |
+//! | Structural | ID | The multiplier, which also divides, is free | `has_structural_hazard` |
+//! | Control | Unfetched | A jump has got far enough to say where to fetch | `has_control_hazard` |
+//!
+//! While it waits, so do those behind it, and a *bubble* enters EX in its place. Here the `addu`
+//! needs what the `ld` has only after MEM. It loses one cycle, and then gets the value forwarded
+//! from the latch between MEM and WB:
+//!
+//! ```
+//! # use cpu0_isa::{Instruction, Op, Reg};
+//! # use cpu0_timing::reference::{Pipeline, Work};
+//! # use cpu0_timing::{PipelineModel, diagram};
+//! let load = Instruction { ra: Reg::V0, rb: Reg::A0, ..Instruction::new(Op::Ld) };
+//! let add = Instruction { ra: Reg::V1, rb: Reg::V0, ..Instruction::new(Op::Addu) };
+//! let mut pipeline = Pipeline::new(PipelineModel::default());
+//! pipeline.feed(Work::plain(load));
+//! pipeline.feed(Work::plain(add));
+//! pipeline.drain();
+//! let rows: Vec<_> = std::iter::from_fn(|| pipeline.take_finished()).collect();
+//! assert_eq!(diagram::page(&rows, &|row| row.work.instruction.to_string()), "\
+//! cycle 1             1   2   3   4   5   6   7
+//! ld $2, 0($4)        IF  ID  EX  MEM WB
+//! addu $3, $2, $zero      IF  ID  --  EX  MEM WB   load-use stall 1 for $2; $2 from MEM/WB
+//! ");
+//! ```
+//!
+//! Two things differ from the blackboard. The pipeline computes nothing: it is fed the instructions
+//! that really ran, so a wrongly fetched path shows only as cycles in which nothing is fetched. And
+//! a multiplication or division leaves EX after a clock like any other, while its unit works on in
+//! the background; only what needs the unit or the result waits for it.
 
 use std::collections::VecDeque;
 
-use cpu0_isa::{Class, Form, Instruction, RegSet};
+use cpu0_isa::{Class, Form, Instruction, Op, RegSet};
 
 use crate::{BranchStage, Cause, Penalty, PipelineModel, Redirect, Stalls};
 
@@ -23,7 +58,16 @@ pub struct Work {
     pub instruction: Instruction,
     pub fetch_penalty: Penalty,
     pub data_penalty: Penalty,
+    /// Of a jump that the fetch did not foresee: the stage that tells it where to go.
     pub redirect: Option<Redirect>,
+}
+
+impl Work {
+    /// An instruction that misses no cache and turns no fetch.
+    pub fn plain(instruction: Instruction) -> Work {
+        let (address, fetch_penalty, data_penalty, redirect) = Default::default();
+        Work { address, instruction, fetch_penalty, data_penalty, redirect }
+    }
 }
 
 /// An operand that bypassed the register file.
@@ -35,7 +79,7 @@ pub struct Forward {
     pub from: &'static str,
 }
 
-/// How one instruction went through the pipeline.
+/// How one instruction went through the pipeline: a row of the diagram.
 #[derive(Clone, Debug)]
 pub struct Passage {
     pub work: Work,
@@ -57,23 +101,25 @@ impl Passage {
 
 /// An instruction that has entered EX, for as long as its result may matter.
 struct Producer {
-    class: Class,
-    registers: RegSet,
-    /// Registers that a later instruction has written since.
-    superseded: RegSet,
-    /// Cycles since it entered EX.
+    op: Op,
+    writes: RegSet,
+    /// Those of `writes` that no later instruction has written since. A reader wants the latest.
+    supplies: RegSet,
+    /// Cycles since it entered EX: 1 in MEM, 2 in WB, and counting on after that.
     age: u32,
 }
 
 pub struct Pipeline {
     model: PipelineModel,
     cycle: u64,
-    waiting: VecDeque<Work>,
+    /// The instruction that has been fed, until it is fetched.
+    unfetched: Option<Work>,
+    /// What each stage holds. `None` is a bubble.
     stages: [Option<Passage>; 5],
     producers: Vec<Producer>,
-    /// Why the fetch last had to wait.
+    /// Why the fetch last had to wait, which is what an empty ID is blamed on.
     fetch_cause: Option<Cause>,
-    /// Bubbles that entered EX since the latest instruction did.
+    /// Bubbles that entered EX since the latest instruction did. The next one is charged for them.
     bubbles: Stalls,
     finished: VecDeque<Passage>,
 }
@@ -83,7 +129,7 @@ impl Pipeline {
         Pipeline {
             model,
             cycle: 0,
-            waiting: VecDeque::new(),
+            unfetched: None,
             stages: Default::default(),
             producers: Vec::new(),
             fetch_cause: None,
@@ -102,6 +148,7 @@ impl Pipeline {
             latest.iter().for_each(|&work| pipeline.feed(work));
             pipeline
         };
+        // A trial tells how long they take, and so in which cycle they must have started.
         let mut trial = replay(0);
         trial.drain();
         replay(cycles.saturating_sub(trial.cycle))
@@ -109,8 +156,8 @@ impl Pipeline {
 
     /// Runs the clock until `work` has been fetched.
     pub fn feed(&mut self, work: Work) {
-        self.waiting.push_back(work);
-        while !self.waiting.is_empty() {
+        self.unfetched = Some(work);
+        while self.unfetched.is_some() {
             self.tick();
         }
     }
@@ -138,14 +185,16 @@ impl Pipeline {
         for producer in &mut self.producers {
             producer.age += 1;
         }
+        // Past EX nothing stalls.
         self.finished.extend(self.stages[WRITE_BACK].take());
         self.advance(MEMORY);
         self.advance(EXECUTE);
-        self.issue();
+        self.issue_or_stall();
+        // An instruction that has stalled in ID holds up the one behind it, and that the fetch.
         if self.stages[DECODE].is_none() {
             self.advance(FETCH);
         }
-        if self.stages[FETCH].is_none() && self.knows_what_to_fetch() {
+        if self.stages[FETCH].is_none() && !self.has_control_hazard() {
             self.fetch();
         }
         self.freeze_for_misses();
@@ -159,7 +208,7 @@ impl Pipeline {
     }
 
     fn fetch(&mut self) {
-        self.stages[FETCH] = self.waiting.pop_front().map(|work| Passage {
+        self.stages[FETCH] = self.unfetched.take().map(|work| Passage {
             work,
             entered: [self.cycle; 5],
             stalls: Stalls::default(),
@@ -168,101 +217,130 @@ impl Pipeline {
         });
     }
 
-    /// Whether every jump in flight has got far enough to tell the fetch what comes next.
-    fn knows_what_to_fetch(&self) -> bool {
-        let in_flight = self.stages.iter().enumerate();
-        let in_flight = in_flight.filter_map(|(stage, held)| Some((stage, held.as_ref()?)));
-        in_flight.enumerate().all(|(younger_ones, (stage, passage))| {
-            let Some(redirect) = passage.work.redirect else { return true };
-            let known_from = match redirect.stage {
-                BranchStage::Decode | BranchStage::EarlyExecute => EXECUTE,
-                BranchStage::Execute => MEMORY,
-                BranchStage::Memory => WRITE_BACK,
-            };
-            stage >= known_from || redirect.after_delay_slot && younger_ones == 0
-        })
-    }
-
-    /// Moves the instruction in ID to EX, or sends a bubble in its place.
-    fn issue(&mut self) {
+    /// The hazard detection unit. It moves the instruction in ID to EX, or sends a bubble instead.
+    fn issue_or_stall(&mut self) {
         let Some(mut passage) = self.stages[DECODE].take() else {
+            // There is no cause while the pipeline first fills.
             if let Some(cause) = self.fetch_cause {
                 self.bubbles[cause] += 1;
             }
             return;
         };
         let instruction = passage.work.instruction;
-        let blocking: Vec<_> =
-            self.producers.iter().filter(|p| self.blocks(p, instruction)).collect();
-        if let Some(cause) = blocking.iter().map(|producer| producer.cause()).min() {
-            for producer in blocking {
-                passage.awaited |= producer.supplies(instruction.reads());
+        let in_the_way = self.producers.iter().filter(|producer| {
+            self.has_data_hazard(producer, instruction)
+                || self.has_output_hazard(producer, instruction)
+                || self.has_structural_hazard(producer, instruction)
+        });
+        let causes = in_the_way.map(|producer| {
+            passage.awaited |= producer.supplies & instruction.reads();
+            Cause::waiting_for(producer.op.class())
+        });
+        // A cycle lost for several causes is counted once, under the first in their order.
+        match causes.min() {
+            Some(cause) => {
+                self.bubbles[cause] += 1;
+                self.stages[DECODE] = Some(passage);
             }
-            self.bubbles[cause] += 1;
-            self.stages[DECODE] = Some(passage);
-            return;
+            None => self.issue(passage),
         }
+    }
+
+    fn issue(&mut self, mut passage: Passage) {
+        let instruction = passage.work.instruction;
         passage.entered[EXECUTE] = self.cycle;
         passage.stalls.add_times(&std::mem::take(&mut self.bubbles), 1);
         passage.forwards = self.forwards(instruction);
         self.fetch_cause = passage.work.redirect.map(|turn| turn.cause).or(self.fetch_cause);
         self.stages[EXECUTE] = Some(passage);
-        self.start_producing(instruction);
+
+        // A result that has reached the register file holds nobody up any more.
+        let model = &self.model;
+        self.producers.retain(|producer| producer.age < age_in_register_file(model, producer.op));
+        let writes = instruction.writes();
+        for producer in &mut self.producers {
+            producer.supplies = producer.supplies.without(writes);
+        }
+        self.producers.push(Producer { op: instruction.op, writes, supplies: writes, age: 0 });
     }
 
-    fn blocks(&self, producer: &Producer, instruction: Instruction) -> bool {
-        let uses_unit = |class| matches!(class, Class::Multiply | Class::Divide);
-        let unit_is_busy = uses_unit(producer.class) && producer.age < self.latency(producer.class);
-        let conflicts = uses_unit(instruction.op.class())
-            || producer.registers.intersects(instruction.writes());
+    /// Whether `reader` needs a result that could not reach it, were it to enter EX now.
+    fn has_data_hazard(&self, producer: &Producer, reader: Instruction) -> bool {
         let readable_at = match self.model.forwarding {
-            true => self.latency(producer.class) + u32::from(self.reads_in_decode(instruction)),
-            false => self.age_in_register_file(producer.class),
+            true => self.model.costs.latency(producer.op) + self.cycles_read_early(reader),
+            false => age_in_register_file(&self.model, producer.op),
         };
-        unit_is_busy && conflicts
-            || !producer.supplies(instruction.reads()).is_empty() && producer.age < readable_at
+        producer.supplies.intersects(reader.reads()) && producer.age < readable_at
     }
 
-    fn forwards(&self, instruction: Instruction) -> Vec<Forward> {
+    /// Whether `writer` would overtake a slow write to the same register, and be undone by it.
+    fn has_output_hazard(&self, producer: &Producer, writer: Instruction) -> bool {
+        self.occupies_multiplier(producer) && producer.writes.intersects(writer.writes())
+    }
+
+    /// Whether `instruction` needs the multiplier, which is not pipelined, while that is in use.
+    fn has_structural_hazard(&self, producer: &Producer, instruction: Instruction) -> bool {
+        self.occupies_multiplier(producer) && uses_multiplier(instruction.op)
+    }
+
+    fn occupies_multiplier(&self, producer: &Producer) -> bool {
+        uses_multiplier(producer.op) && producer.age < self.model.costs.latency(producer.op)
+    }
+
+    /// Whether a jump in flight has yet to tell the fetch what comes next.
+    fn has_control_hazard(&self) -> bool {
+        let youngest = self.stages.iter().position(Option::is_some);
+        self.stages.iter().enumerate().any(|(stage, held)| {
+            let Some(redirect) = held.as_ref().and_then(|passage| passage.work.redirect) else {
+                return false;
+            };
+            // What a stage finds out steers the fetch of the next clock, when the jump has moved
+            // on. The exception is the start of EX, which is in time for the same clock.
+            let known_from = match redirect.stage {
+                BranchStage::Decode | BranchStage::EarlyExecute => EXECUTE,
+                BranchStage::Execute => MEMORY,
+                BranchStage::Memory => WRITE_BACK,
+            };
+            // A delay slot runs wherever its jump leads, so it can be fetched at once.
+            let is_slot_next = redirect.after_delay_slot && youngest == Some(stage);
+            stage < known_from && !is_slot_next
+        })
+    }
+
+    /// The forwarding unit: which operands of `reader` are too new for the register file, and
+    /// where they come from. This only labels the diagram.
+    fn forwards(&self, reader: Instruction) -> Vec<Forward> {
         let mut forwards = Vec::new();
         for producer in &self.producers {
-            if producer.age >= self.age_in_register_file(producer.class) {
+            if producer.age >= age_in_register_file(&self.model, producer.op) {
                 continue;
             }
-            let age_when_read = producer.age - u32::from(self.reads_in_decode(instruction));
-            let from = match producer.class {
+            let age_when_read = producer.age - self.cycles_read_early(reader);
+            let from = match producer.op.class() {
                 Class::Multiply => "the multiplier",
                 Class::Divide => "the divider",
                 _ if age_when_read == 1 => "EX/MEM",
                 _ => "MEM/WB",
             };
-            let registers = producer.supplies(instruction.reads()).indices();
+            let registers = (producer.supplies & reader.reads()).indices();
             forwards.extend(registers.map(|register| Forward { register, from }));
         }
         forwards
     }
 
-    fn start_producing(&mut self, instruction: Instruction) {
-        let mut producers = std::mem::take(&mut self.producers);
-        producers.retain(|producer| producer.age < self.age_in_register_file(producer.class));
-        for producer in &mut producers {
-            producer.superseded |= instruction.writes();
-        }
-        producers.push(Producer {
-            class: instruction.op.class(),
-            registers: instruction.writes(),
-            superseded: RegSet::EMPTY,
-            age: 0,
-        });
-        self.producers = producers;
+    /// A branch that is resolved in ID needs its operands there, a cycle before it enters EX.
+    fn cycles_read_early(&self, reader: Instruction) -> u32 {
+        let tests_operands = reader.transfers_control() && reader.op.form() != Form::Jump;
+        u32::from(tests_operands && self.model.branch_stage == BranchStage::Decode)
     }
 
-    /// A cache that misses stops every stage, and the multiplier, until it has the line.
+    /// A cache that misses stops every stage, and the multiplier, until it has the line. So the
+    /// clock jumps ahead, and no producer ages.
     fn freeze_for_misses(&mut self) {
         let now = self.cycle;
         for (stage, cause) in [(FETCH, Cause::InstructionCache), (MEMORY, Cause::DataCache)] {
-            let Some(passage) = self.stages[stage].as_mut().filter(|p| p.entered[stage] == now)
-            else {
+            let has_just_arrived = |passage: &&mut Passage| passage.entered[stage] == now;
+            let Some(passage) = self.stages[stage].as_mut().filter(has_just_arrived) else {
                 continue;
             };
             let Work { fetch_penalty, data_penalty, .. } = passage.work;
@@ -272,44 +350,19 @@ impl Pipeline {
             self.cycle += u64::from(penalty.first_level + penalty.second_level);
         }
     }
-
-    fn reads_in_decode(&self, instruction: Instruction) -> bool {
-        self.model.branch_stage == BranchStage::Decode
-            && instruction.transfers_control()
-            && instruction.op.form() != Form::Jump
-    }
-
-    fn latency(&self, class: Class) -> u32 {
-        match class {
-            Class::Load => self.model.costs.load,
-            Class::Multiply => self.model.costs.multiply,
-            Class::Divide => self.model.costs.divide,
-            _ => 1,
-        }
-    }
-
-    /// The age from which a reader that enters EX has found the result in the register file.
-    fn age_in_register_file(&self, class: Class) -> u32 {
-        let write_back = match class {
-            Class::Load => self.latency(class).max(2),
-            _ => self.latency(class) + 1,
-        };
-        write_back + 1
-    }
 }
 
-impl Producer {
-    /// Those of `wanted` that must come from this instruction.
-    fn supplies(&self, wanted: RegSet) -> RegSet {
-        (self.registers & wanted).without(self.superseded)
-    }
+fn uses_multiplier(op: Op) -> bool {
+    matches!(op.class(), Class::Multiply | Class::Divide)
+}
 
-    fn cause(&self) -> Cause {
-        match self.class {
-            Class::Load => Cause::LoadUse,
-            Class::Multiply => Cause::Multiply,
-            Class::Divide => Cause::Divide,
-            _ => Cause::Data,
-        }
-    }
+/// How many cycles after `producer` a reader may enter EX without forwarding: 3 for `addu` or `ld`.
+fn age_in_register_file(model: &PipelineModel, producer: Op) -> u32 {
+    let latency = model.costs.latency(producer);
+    // A load's latency takes in its MEM stage. Any other result still has that to pass.
+    let age_in_write_back =
+        if producer.class() == Class::Load { latency.max(2) } else { latency + 1 };
+    // The file is written in the first half of a clock and read in the second, so the reader can
+    // be in ID while the producer is in WB. It enters EX a clock later.
+    age_in_write_back + 1
 }

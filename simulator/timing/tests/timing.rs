@@ -2,7 +2,7 @@
 
 use cpu0_isa::{Instruction, Op, Opcodes, Reg};
 use cpu0_timing::reference::{Pipeline, Work};
-use cpu0_timing::{Caches, Cause, Counters, Model, Penalty, Predictor, Timing, Transfer, diagram};
+use cpu0_timing::{Caches, Cause, Counters, Model, Predictor, Timing, Transfer, diagram};
 
 /// A machine file, with `;` for its line ends.
 fn machine(tables: &str) -> Model {
@@ -129,15 +129,7 @@ fn the_target_buffer_and_the_return_stack_save_cycles() {
 fn draw(tables: &str) -> String {
     let mut pipeline = Pipeline::new(machine(tables).pipeline);
     for word in [0x0123_0000, 0x1142_2000, 0x1154_0000] {
-        let instruction = Instruction::decode(word, Opcodes::Current).unwrap();
-        let (fetch_penalty, data_penalty) = (Penalty::default(), Penalty::default());
-        pipeline.feed(Work {
-            address: 0,
-            instruction,
-            fetch_penalty,
-            data_penalty,
-            redirect: None,
-        });
+        pipeline.feed(Work::plain(Instruction::decode(word, Opcodes::Current).unwrap()));
     }
     pipeline.drain();
     let rows: Vec<_> = std::iter::from_fn(|| pipeline.take_finished()).collect();

@@ -7,7 +7,7 @@
 
 use cpu0_isa::status::{NEGATIVE, ZERO};
 use cpu0_isa::{Class, CoReg, Instruction, Op, Reg, RegSet};
-use cpu0_machine::{CONSOLE, Machine, SERVICE_PORT, Stop};
+use cpu0_machine::{Machine, SERVICE_PORT, Stop};
 
 use crate::bits::{self, Bits, Outcomes};
 use crate::shadow::{Cause, Doubt, EPC, FLAGS, HI, LO, Origin, SW};
@@ -40,10 +40,10 @@ impl Validator {
                 self.registers.define(ra.index());
             }
 
-            Op::Cmp | Op::Cmpu if is_sure => {
+            Op::Cmp | Op::Cmpu | Op::OldCmp if is_sure => {
                 self.registers.set(SW, a.with_bits(a.bits & !FLAGS));
             }
-            Op::Cmp | Op::Cmpu => self.compare(machine, instruction),
+            Op::Cmp | Op::Cmpu | Op::OldCmp => self.compare(machine, instruction),
             Op::Jeq | Op::Jne | Op::Jlt | Op::Jgt | Op::Jle | Op::Jge => {
                 if self.registers.get(SW).bits & FLAGS != 0 {
                     self.check_flags(machine, op)?;
@@ -76,8 +76,31 @@ impl Validator {
 
             Op::Movz | Op::Movn if is_sure && a.bits == 0 => {}
             Op::Movz | Op::Movn => self.select(machine, instruction),
+            Op::Add | Op::Sub => self.compute(machine, instruction),
+            _ if !op.is_arithmetic() => self.follow_row(machine, instruction)?,
             _ if is_sure => self.registers.define(ra.index()),
             _ => self.compute(machine, instruction),
+        }
+        Ok(())
+    }
+
+    /// An instruction with no rule of its own goes by its row in the table: if any bit that it
+    /// reads is undefined, then so is all that it writes.
+    #[inline(never)]
+    fn follow_row(&mut self, machine: &mut Machine, instruction: Instruction) -> Result<(), Stop> {
+        let spread = |bits| if bits == 0 { 0 } else { u32::MAX };
+        let read = instruction.reads().indices().map(|member| self.registers.get(member));
+        let doubt = read.fold(Doubt::NONE, Doubt::merge);
+        match (instruction.op.class(), instruction.op.access_size()) {
+            (Class::Load, Some(size)) => return self.load(machine, instruction, size, spread),
+            (_, Some(size)) => self.store(machine, instruction, size)?,
+            _ if doubt.bits != 0 && instruction.transfers_control() => {
+                return Err(undefined(machine, "this branch", doubt));
+            }
+            _ => {}
+        }
+        for member in instruction.writes().indices() {
+            self.registers.set(member, doubt.with_bits(spread(doubt.bits)));
         }
         Ok(())
     }
@@ -113,7 +136,7 @@ impl Validator {
         let address = self.checked_address(machine, instruction, size)?;
         let doubt = self.registers.get(instruction.ra.index());
         if doubt.bits << (32 - 8 * size) != 0 {
-            if address == CONSOLE || Some(address) == machine.layout().legacy_console {
+            if machine.layout().is_console(address) {
                 return Err(undefined(machine, "this output", doubt));
             } else if address == SERVICE_PORT {
                 return Err(undefined(machine, "the address of this request", doubt));
@@ -163,7 +186,7 @@ impl Validator {
         self.registers.get(first.index()).merge(self.registers.get(second.index()))
     }
 
-    /// Arithmetic or logic with an undefined operand.
+    /// Arithmetic or logic, whose operands may be undefined.
     #[inline(never)]
     fn compute(&mut self, machine: &Machine, instruction: Instruction) {
         let Instruction { op, ra, rb, rc, immediate } = instruction;
@@ -193,7 +216,7 @@ impl Validator {
             Op::Slt | Op::Slti => is_less(bits::compare(b.signed(), c.signed())),
             Op::Sltiu => is_less(bits::compare(b, c)),
             Op::Sltu => is_less(self.compare_unsigned(machine, rb, rc)),
-            _ => unreachable!("`{instruction}` is no arithmetic on a register"),
+            _ => u32::MAX,
         };
         self.registers.set(ra.index(), self.merged(rb, rc).with_bits(undefined));
         // An addition of `$zero` is a move.
@@ -259,8 +282,8 @@ impl Validator {
         let (b, c) = (self.bits(machine, rb), self.bits(machine, rc));
         let outcomes = match op {
             _ if rb == rc => Outcomes::EQUAL,
-            Op::Cmp => bits::compare(b.signed(), c.signed()),
-            _ => self.compare_unsigned(machine, rb, rc),
+            Op::Cmpu => self.compare_unsigned(machine, rb, rc),
+            _ => bits::compare(b.signed(), c.signed()),
         };
         let flag = |bit, test| if outcomes.leave_open(test) { bit } else { 0 };
         let kept = self.registers.get(SW).bits & !FLAGS;

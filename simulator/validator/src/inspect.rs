@@ -147,7 +147,7 @@ impl<'a> Inspection<'a> {
         let word = self.image.word(address).filter(|&word| word != END_OF_CODE)?;
         let opcodes = self.machine.config().opcodes;
         let Some(instruction) = Instruction::decode(word, opcodes) else {
-            let hint = self.machine.opcode_table_hint(word).unwrap_or_default();
+            let hint = opcodes.hint(word).unwrap_or_default();
             let message =
                 format!("control can reach the word {word:#010x}, which is no instruction{hint}");
             self.faults.insert(address, ("illegal-instruction", message));

@@ -277,7 +277,7 @@ fn is_open_ended(program: &Program, section: &Section) -> bool {
 }
 
 pub(super) fn is_ori(word: u32) -> bool {
-    (word >> 24) as u8 == Op::Ori.opcode()
+    Instruction::decode(word, Default::default()).is_some_and(|decoded| decoded.op == Op::Ori)
 }
 
 /// People write `.data` and `.word` without `.align`, and expect the word to be aligned.

@@ -10,7 +10,7 @@ use crate::relocation::{Kind, Relocation, adjusted_high, fits_signed, patch, rea
 use crate::{
     Binding, Convention, Culprit, Error, Errors, GP_DISPLACEMENT, SectionKind, SymbolType,
 };
-use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_LEGACY, ELF_FLAG_PIC, END_OF_CODE, Opcodes};
+use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, END_OF_CODE};
 use rustc_hash::FxHashSet;
 
 /// What debugging information holds for an address in a dropped section. 0 is a real address.
@@ -43,7 +43,7 @@ pub(super) fn build(
     let inherited =
         program.objects.iter().fold(0, |flags, object| flags | object.flags) & ELF_FLAG_PIC;
     let cpu = if options.cpu == Cpu::Cpu032I { ELF_FLAG_CPU032I } else { 0 };
-    let opcodes = if options.opcodes == Opcodes::Legacy { ELF_FLAG_LEGACY } else { 0 };
+    let opcodes = options.opcodes.elf_flags();
     Ok(Executable {
         endian: options.endian,
         flags: inherited | cpu | opcodes,

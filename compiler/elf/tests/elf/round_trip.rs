@@ -28,11 +28,15 @@ fn address() -> impl Strategy<Value = Expr> {
 /// Items that keep the offset a multiple of 4.
 fn item() -> impl Strategy<Value = Item> {
     use Operator::*;
-    let instruction = (select(Op::ALL), any::<u32>()).prop_map(|(op, fields)| {
-        let decoded =
-            Instruction::decode(u32::from(op.opcode()) << 24 | fields >> 8, Opcodes::Current);
-        decoded.filter(|_| op != Op::Jalr).unwrap_or(Instruction::new(op))
-    });
+    let current = Op::ALL.iter().copied().filter(|op| op.opcode_in(Opcodes::Current).is_some());
+    let instruction =
+        (select(current.collect::<Vec<_>>()), any::<u32>()).prop_map(|(op, fields)| {
+            let decoded = Instruction::decode(
+                Instruction::new(op).encode() & 0xff00_0000 | fields >> 8,
+                Opcodes::Current,
+            );
+            decoded.filter(|_| op != Op::Jalr).unwrap_or(Instruction::new(op))
+        });
     let operator =
         select(&[High, HighAdjusted, Low, Near, Got, Call, GotHigh, GotLow, GpRelative][..]);
     let load = Instruction { ra: Reg::V0, rb: Reg::GP, ..Instruction::new(Op::Ld) };

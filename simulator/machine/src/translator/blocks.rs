@@ -20,7 +20,7 @@ use cpu0_timing::Hazards;
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
 
-use super::native::{Frame, Fuel, TARGETS, Target};
+use super::frame::{Frame, Fuel, TARGETS, Target};
 use super::plan::{Next, Plan, Step};
 use crate::{Machine, Registers};
 

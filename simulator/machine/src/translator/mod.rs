@@ -11,9 +11,10 @@
 //! changed anything, and the interpreter does it. Findings thus have one source.
 //!
 //! `plan` chooses a block's path and prices its exits; `blocks` and `operations` turn a plan into
-//! host code; `native` holds that code and calls it.
+//! host code; `native` holds that code and calls it, with a `frame`.
 
 mod blocks;
+mod frame;
 mod native;
 mod operations;
 mod plan;
@@ -24,7 +25,8 @@ use rustc_hash::FxHashMap;
 
 use crate::checks::requests_interrupt;
 use crate::{Engine, Host, Machine, Stop};
-use native::{Entry, Fuel, Native};
+use frame::Fuel;
+use native::{Entry, Native};
 use plan::{Exit, Next, Plan};
 
 /// Translating a block costs about as much as interpreting it this many times.

@@ -6,7 +6,7 @@
 // The assembler's macro converts every operand, whatever its type.
 #![allow(clippy::useless_conversion)]
 
-use cpu0_isa::{Class, Endian, Form, Instruction, Op, Opcodes, Reg, status};
+use cpu0_isa::{Class, Endian, Form, Instruction, Op, Reg, status};
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 
 use super::blocks::{Emitter, HI, Host, LO, RAX, RCX, SPARE, SW, pinned, x64};
@@ -20,7 +20,7 @@ impl Emitter<'_> {
         let out = pinned(ra).filter(|_| !is_checked).unwrap_or(RAX);
         match op {
             Op::Nop | Op::Sync => return,
-            Op::Cmp | Op::Cmpu => return self.compare(instruction),
+            Op::Cmp | Op::Cmpu | Op::OldCmp => return self.compare(instruction),
             Op::Mult | Op::Multu => return self.multiply(instruction),
             Op::Div | Op::Divu => return self.divide(instruction, bail),
             Op::Mthi | Op::Mtlo => {
@@ -141,10 +141,10 @@ impl Emitter<'_> {
         const _: () = assert!(status::NEGATIVE == 1 && status::ZERO == 2);
         let (b, c) = (self.read(rb, RAX), self.read(rc, RCX));
         x64!(self.code; cmp Rd(b), Rd(c));
-        match (op, self.machine.config.opcodes) {
-            (Op::Cmpu, _) => x64!(self.code; setb al),
-            (_, Opcodes::Current) => x64!(self.code; setl al),
-            (_, Opcodes::Legacy) => x64!(self.code; sets al),
+        match op {
+            Op::Cmp => x64!(self.code; setl al),
+            Op::Cmpu => x64!(self.code; setb al),
+            _ => x64!(self.code; sets al),
         }
         x64!(self.code
             ; sete cl

@@ -13,7 +13,7 @@ use crate::code::Decoded;
 
 /// No path through a block has more instructions, or takes more cycles, than these.
 pub const MOST_INSTRUCTIONS: u64 = 96;
-pub const MOST_CYCLES: u64 = 2047;
+const MOST_CYCLES: u64 = 2047;
 
 pub struct Plan {
     pub steps: Vec<Step>,
@@ -187,9 +187,6 @@ impl Planner<'_> {
     fn transfer(&mut self, path: &mut Path, address: u32, jump: Decoded) -> Option<(Next, bool)> {
         let instruction = jump.instruction;
         let Instruction { op, ra, rb, .. } = instruction;
-        if op == Op::Jalr && (ra != Reg::LR || rb == Reg::LR) {
-            return None;
-        }
         let has_delay_slot = jump.has_delay_slot;
         let slot =
             if has_delay_slot { Some(self.operation(path, address + 4, address)?) } else { None };
@@ -270,12 +267,25 @@ impl Planner<'_> {
                 machine.predecode(address, instruction);
             }
         }
-        let decoded = *machine.code.get(address)?;
-        match decoded.instruction {
-            Instruction { op: Op::Mfc0 | Op::Mtc0 | Op::C0mov, .. } => None,
-            // These write twice, so they could not bail out before their first write.
-            Instruction { op: Op::Add | Op::Sub | Op::Sc, ra: Reg::SW, .. } => None,
-            _ => Some(decoded),
-        }
+        machine.code.get(address).copied().filter(|decoded| has_host_code(decoded.instruction))
+    }
+}
+
+/// Whether the translator knows the instruction. A block ends before any other, which the
+/// interpreter then runs: so an instruction that is added to the table needs nothing here.
+fn has_host_code(instruction: Instruction) -> bool {
+    use Op::*;
+    match instruction.op {
+        // These write twice, so with `$sw` they could not bail out before their first write.
+        Add | Sub | Sc => instruction.ra != Reg::SW,
+        // A bail-out from the delay slot repeats the call, whose target must still be there.
+        Jalr => instruction.ra == Reg::LR && instruction.rb != Reg::LR,
+        Ld | Ll | Lh | Lhu | Lb | Lbu | St | Sh | Sb | Nop | Sync => true,
+        Addiu | Addu | Subu | Lui | Andi | Ori | Xori | And | Or | Xor | Nor | Clz | Clo => true,
+        Rol | Ror | Shl | Shr | Sra | Rolv | Rorv | Shlv | Shrv | Srav => true,
+        Slti | Sltiu | Slt | Sltu | Cmp | Cmpu | OldCmp | Movz | Movn => true,
+        Mul | Mult | Multu | Div | Divu | Mfhi | Mflo | Mthi | Mtlo => true,
+        Jeq | Jne | Jlt | Jgt | Jle | Jge | Beq | Bne | Jmp | Jr | Bal | Jsub => true,
+        _ => false,
     }
 }
