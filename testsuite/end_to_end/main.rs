@@ -10,6 +10,7 @@ mod explain;
 mod grading;
 mod guide;
 mod host;
+mod link_order;
 mod linking;
 mod llvm;
 mod llvm_notation;

@@ -8,7 +8,9 @@ use cpu0_elf::{AssemblerOptions, Object, Unit};
 use cpu0_ir::Module;
 use cpu0_isa::Endian;
 use cpu0_opt::{Event, Moment};
-use cpu0_syntax::{Dependency, Diagnostic, Message, Preprocessed, Severity, SourceMap};
+use cpu0_syntax::{
+    Dependency, Diagnostic, Message, Preprocessed, Severity, SourceMap, Warning, WarningLevel,
+};
 use rayon::prelude::*;
 use std::fmt::Write;
 use std::io::ErrorKind;
@@ -176,10 +178,17 @@ impl Compiler {
             ..AssemblerOptions::default()
         };
         let object = self.timed("assembler", || work(&options));
-        // The assembler warns only of delay slots.
-        if !self.options.warnings.silent && !self.options.lacks_delay_slots {
-            self.warnings.extend(warnings.try_iter().map(|it| elf_message(Severity::Warning, it)));
+        // The assembler warns only of what matters in delay slots.
+        let (wishes, warning) =
+            (&self.options.warnings, Warning::new("delay-slot", WarningLevel::Default));
+        let severity =
+            wishes.severity(warning).filter(|_| !wishes.silent && !self.options.lacks_delay_slots);
+        let messages =
+            Vec::from_iter(warnings.try_iter().filter_map(|it| Some(elf_message(severity?, it))));
+        if severity == Some(Severity::Error) && !messages.is_empty() && object.is_ok() {
+            return Err(Error { messages });
         }
+        self.warnings.extend(messages);
         Ok(object?)
     }
 

@@ -1,9 +1,11 @@
 //! A whole program as IR, for the IR interpreter.
 
 use crate::error::{Error, Result};
+use crate::join::symbols;
 use crate::runtime::Runtime;
 use crate::{Compiler, Input};
-use cpu0_ir::{Helper, Linkage, Module};
+use cpu0_elf::Placement;
+use cpu0_ir::{Helper, Linkage, Module, SymbolKind};
 use rustc_hash::FxHashSet;
 
 impl Compiler {
@@ -26,6 +28,7 @@ impl Compiler {
             options.stop_before_legalise |= options.level == cpu0_opt::Level::O0;
             compiler.optimise(&mut module).map(|()| module)
         })?;
+        rank_sections(&mut modules);
         self.add_library(&mut modules)?;
         cpu0_ir::link(modules).map_err(Error::new)
     }
@@ -38,7 +41,7 @@ impl Compiler {
         let mut seen = 0;
         while seen < modules.len() {
             for module in &modules[std::mem::replace(&mut seen, modules.len())..] {
-                for (symbol, is_defined) in module.symbols.values().zip(definitions(module)) {
+                for (symbol, is_defined) in symbols(module) {
                     match (symbol.linkage, is_defined) {
                         (Linkage::Internal, _) | (Linkage::Weak, false) => {}
                         (_, true) => _ = defined.insert(symbol.name.clone()),
@@ -71,20 +74,38 @@ fn is_built_in(name: &str) -> bool {
     ["memcpy", "memmove", "memset"].contains(&name) || Helper::from_name(name).is_some()
 }
 
-/// For each symbol, whether the module defines it.
-fn definitions(module: &Module) -> Vec<bool> {
-    let symbols = module.symbols.values().zip(module.bodies());
-    symbols
-        .map(|(symbol, body)| {
-            body.is_some()
-                || symbol.as_variable().is_some_and(|variable| variable.contents.is_some())
-        })
-        .collect()
+/// Tells the interpreter the order in which the linker would lay out the variables of named
+/// sections, by giving each the section `OUTPUT.RANK`.
+fn rank_sections(modules: &mut [Module]) {
+    let mut placed = Vec::new();
+    for (file, module) in modules.iter_mut().enumerate() {
+        for (index, symbol) in (0isize..).zip(module.symbols.values_mut()) {
+            let (Some(section), SymbolKind::Variable(variable)) =
+                (&mut symbol.section, &mut symbol.kind)
+            else {
+                continue;
+            };
+            let Placement { output, rank: (priority, name), is_reversed } = Placement::of(section);
+            if let Some(pieces) = variable.contents.as_mut().filter(|_| is_reversed) {
+                pieces.reverse();
+                pieces
+                    .iter_mut()
+                    .for_each(|(offset, piece)| *offset = variable.size - *offset - piece.size());
+            }
+            let rank = (priority, name.to_owned(), file, if is_reversed { -index } else { index });
+            *section = output.to_owned();
+            placed.push((rank, section));
+        }
+    }
+    placed.sort();
+    for (rank, (_, section)) in placed.into_iter().enumerate() {
+        *section += &format!(".{rank}");
+    }
 }
 
 /// Makes a library module's definitions weak, so that the program's own win.
 fn overridable(mut module: Module) -> Module {
-    let definitions = definitions(&module);
+    let definitions = Vec::from_iter(symbols(&module).map(|(_, is_defined)| is_defined));
     for (symbol, is_defined) in module.symbols.values_mut().zip(definitions) {
         if is_defined && symbol.linkage == Linkage::External {
             symbol.linkage = Linkage::Weak;

@@ -27,6 +27,7 @@ mod host;
 mod input;
 mod inspect;
 mod interpret;
+mod join;
 mod near;
 mod options;
 mod program;

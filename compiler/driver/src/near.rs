@@ -8,10 +8,9 @@ use crate::Compiler;
 use crate::error::Result;
 use crate::program::Parts;
 use cpu0_codegen::near::{LARGEST_WHOLLY_NEAR, LIMIT, USUAL_OFFSET};
-use cpu0_elf::{Culprit, Executable, Object};
+use cpu0_elf::{Culprit, Executable, Linkable};
 use cpu0_ir::{Linkage, Module, Variable};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 /// How much the code may grow once fewer data are near.
 const MARGIN: u64 = 1024;
@@ -34,8 +33,11 @@ impl Compiler {
     ) -> Result<Executable> {
         let instructions: usize =
             module.functions.iter().map(|body| body.instructions().count()).sum();
-        let code_size = 4 * instructions as u64
-            + parts.objects.iter().map(|object| Object::code_size(object)).sum::<u64>();
+        let named = parts.files().map(|file| match file {
+            Linkable::Object(object) => object.code_size(),
+            Linkable::Archive(_) => 0,
+        });
+        let code_size = 4 * instructions as u64 + named.sum::<u64>();
         let mut guess = Guess::new(module, code_size, USUAL_OFFSET);
         let mut may_correct = true;
         let counters = self.statistics.counters.clone();
@@ -48,7 +50,7 @@ impl Compiler {
             };
             let unit = self.generate(module, &options)?.unit;
             let object = self.assemble(name, &unit)?;
-            let errors = match self.link_objects(vec![Arc::new(object)], parts) {
+            let errors = match self.link_objects(vec![object], parts) {
                 Ok(executable) => return Ok(executable),
                 Err(errors) => errors,
             };

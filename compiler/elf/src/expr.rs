@@ -86,7 +86,7 @@ impl BinaryOp {
     }
 
     /// The result on numbers, or `None` for a division by zero. As in GNU as, a comparison that
-    /// holds gives -1.
+    /// holds gives -1, and `>>` shifts in zeros.
     pub(crate) fn apply(self, left: i64, right: i64) -> Option<i64> {
         let count = u32::try_from(right).unwrap_or(u32::MAX);
         Some(match self {
@@ -95,7 +95,7 @@ impl BinaryOp {
             BinaryOp::Divide => left.wrapping_div(right),
             BinaryOp::Remainder => left.wrapping_rem(right),
             BinaryOp::ShiftLeft => left.checked_shl(count).unwrap_or(0),
-            BinaryOp::ShiftRight => left >> count.min(63),
+            BinaryOp::ShiftRight => (left as u64).checked_shr(count).unwrap_or(0) as i64,
             BinaryOp::Or => left | right,
             BinaryOp::And => left & right,
             BinaryOp::Xor => left ^ right,

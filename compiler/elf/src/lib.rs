@@ -14,6 +14,7 @@ mod expr;
 mod file;
 mod link;
 mod parse;
+mod placement;
 mod print;
 mod records;
 mod relocation;
@@ -23,8 +24,9 @@ pub use assemble::{AssemblerOptions, FileLoader, WarningHandler, assemble, assem
 pub use error::{Culprit, Error, Errors, Place};
 pub use expr::{BinaryOp, Expr};
 pub use file::{Archive, Object};
-pub use link::{Executable, Library, LinkOptions, link};
+pub use link::{Executable, Library, LinkOptions, Linkable, link};
 pub use parse::text_size_bound;
+pub use placement::Placement;
 pub use records::{SOURCES_SECTION, TYPES_SECTION, mapped_path, source_record, type_record};
 pub use unit::{
     Binding, Convention, Item, Names, Operator, Section, SectionKind, Symbol, SymbolType, Text,

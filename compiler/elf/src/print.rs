@@ -7,7 +7,13 @@ use std::fmt::{self, Display, Formatter, Write, from_fn};
 
 impl Display for Unit {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut follows_text = false;
         for (index, item) in self.items.iter().enumerate() {
+            // Generated code fills its own delay slots, whatever mode the text has left behind.
+            follows_text |= matches!(item, Item::Text(_));
+            if item.is_instruction() && std::mem::take(&mut follows_text) {
+                f.write_str("\t.set\tnoreorder\n")?;
+            }
             if index > 0 && matches!(item, Item::Section(_)) {
                 f.write_char('\n')?;
             }

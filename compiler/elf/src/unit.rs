@@ -62,6 +62,22 @@ impl Names {
         Symbol::Named(id)
     }
 
+    /// A new private symbol that no text can name. Messages call it `shown`.
+    pub(crate) fn make_up(&mut self, shown: &str) -> Symbol {
+        self.texts.push(format!(".L{shown}\0").into());
+        Symbol::Named(self.texts.len() as u32 - 1)
+    }
+
+    /// Passes the symbol's name on to a new symbol, and makes the old one private.
+    pub(crate) fn renew(&mut self, symbol: Symbol) -> Symbol {
+        let Symbol::Named(old) = symbol else { return symbol };
+        let (name, new) = (self.texts[old as usize].clone(), self.texts.len() as u32);
+        self.make_up(&name);
+        self.texts.swap(old as usize, new as usize);
+        self.ids.insert(name, new);
+        Symbol::Named(new)
+    }
+
     /// The symbol's name, unquoted.
     pub fn text(&self, symbol: Symbol) -> std::borrow::Cow<'_, str> {
         match symbol {
@@ -148,6 +164,10 @@ impl Item {
     pub fn section(name: impl Into<String>, kind: SectionKind) -> Item {
         Item::Section(Box::new(Section { name: name.into(), kind }))
     }
+
+    pub(crate) fn is_instruction(&self) -> bool {
+        matches!(self, Item::Instruction(_) | Item::Symbolic(..))
+    }
 }
 
 /// What a section holds. The loaded kinds are in the order of an executable's memory.
@@ -179,7 +199,7 @@ pub enum SymbolType {
 /// Selects what of an address goes into a 16-bit field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
-    /// `%hi`: the high half, for `lui` followed by `ori`.
+    /// `%hi`: the high half, for `lui` followed by `ori`. In text, it also stands for the next.
     High,
     /// `%hi_adj`: the high half plus the carry that a sign-extended low half needs, for `lui`
     /// followed by a load, a store or `addiu`.

@@ -2,7 +2,8 @@
 #include <internal/host.h>
 
 typedef void (*procedure)(void);
-extern procedure __init_array_start[], __init_array_end[];
+/* The linker puts .init_array straight after .preinit_array, so one loop runs both. */
+extern procedure __preinit_array_start[], __init_array_end[];
 extern procedure __fini_array_start[], __fini_array_end[];
 
 extern int main(int argc, char **argv, char **envp);
@@ -29,7 +30,7 @@ _Noreturn void exit(int status) {
 }
 
 _Noreturn void __cpu0_start(void) {
-    for (unsigned long i = 0; i < count(__init_array_start, __init_array_end); i++)
-        __init_array_start[i]();
+    for (unsigned long i = 0; i < count(__preinit_array_start, __init_array_end); i++)
+        __preinit_array_start[i]();
     exit(main(__cpu0_host.argc, __cpu0_host.argv, empty_list));
 }

@@ -91,7 +91,7 @@ impl<'a> File<'a> {
             return Err(LoadError::new(cause));
         }
         let symbols = self.defined_symbols()?.into_iter().map(|(_, symbol)| symbol).collect();
-        Ok(Image {
+        let image = Image {
             endian: self.endian(),
             cpu: self.cpu(),
             opcodes: self.opcodes(),
@@ -101,7 +101,8 @@ impl<'a> File<'a> {
             lines: self.lines(),
             declarations: self.declarations(),
             elf: Some(self.bytes.to_vec()),
-        })
+        };
+        Ok(image.with_routines())
     }
 
     fn segments(&self) -> Result<Vec<Segment>, LoadError> {

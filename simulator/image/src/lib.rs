@@ -8,6 +8,7 @@ mod elf;
 mod hex;
 mod lines;
 mod listing;
+mod routines;
 mod symbols;
 mod variables;
 

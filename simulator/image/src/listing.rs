@@ -37,7 +37,7 @@ struct Section {
 pub fn disassemble(instruction: Instruction, address: u32, symbols: &Symbols) -> String {
     let Some(target) = instruction.target(address) else { return instruction.to_string() };
     let mut text = format!("{} ", instruction.mnemonic());
-    let written = match symbols.locate(target) {
+    let written = match symbols.locate_label(target) {
         Some(location) => instruction.write_operands(&mut text, &location),
         None => instruction.write_operands(&mut text, &format_args!("{target:#x}")),
     };
@@ -183,7 +183,7 @@ impl Section {
             .collect();
         let target = instruction.and_then(|instruction| instruction.target(address));
         if let Some(target) = target.filter(|_| relocations.is_empty()) {
-            notes.push(match self.symbols.locate(target) {
+            notes.push(match self.symbols.locate_label(target) {
                 Some(location) => format!("{target:08x} <{location}>"),
                 None => format!("{target:08x}"),
             });

@@ -1,5 +1,6 @@
 //! Names for addresses, and addresses for names.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +39,8 @@ pub struct Symbols {
     all: Vec<Symbol>,
     /// Indices of the symbols that own memory: all but absolute ones, and labels inside another.
     owners: Vec<usize>,
+    /// The end of the code, to which a last routine without a size reaches.
+    code_end: u32,
 }
 
 impl Symbol {
@@ -61,12 +64,30 @@ impl Symbols {
         all.sort_by_key(|symbol| (symbol.address, symbol.size > 0, symbol.kind, symbol.is_global));
         let mut owners: Vec<usize> = Vec::new();
         for (index, symbol) in all.iter().enumerate() {
-            let is_inner = owners.last().is_some_and(|&outer| all[outer].covers(symbol.address));
+            // Of two such labels at one address, the first names the routine and the second its loop.
+            let is_twin = |first: &Symbol| {
+                (first.address, first.kind, first.is_global)
+                    == (symbol.address, symbol.kind, symbol.is_global)
+            };
+            let outer = owners.last().map(|&outer| &all[outer]);
+            let is_inner =
+                outer.is_some_and(|outer| outer.covers(symbol.address) || is_twin(outer));
             if symbol.kind != SymbolKind::Absolute && (symbol.size > 0 || !is_inner) {
                 owners.push(index);
             }
         }
-        Symbols { all, owners }
+        Symbols { all, owners, code_end: 0 }
+    }
+
+    /// The symbols that own memory, in order of address.
+    pub(crate) fn owners(&self) -> impl Iterator<Item = &Symbol> {
+        self.owners.iter().map(|&index| &self.all[index])
+    }
+
+    /// Gives the memory of the labels at these addresses to the routines around them.
+    pub(crate) fn dissolve(&mut self, labels: &BTreeSet<u32>, code_end: u32) {
+        self.owners.retain(|&index| !labels.contains(&self.all[index].address));
+        self.code_end = code_end;
     }
 
     /// In order of address.
@@ -84,9 +105,17 @@ impl Symbols {
     pub fn locate(&self, address: u32) -> Option<Location<'_>> {
         let after = self.owners.partition_point(|&index| self.all[index].address <= address);
         let symbol = &self.all[*self.owners[..after].last()?];
-        let is_open_ended = symbol.size == 0 && after < self.owners.len();
+        let is_open_ended =
+            symbol.size == 0 && (after < self.owners.len() || address < self.code_end);
         (symbol.covers(address) || symbol.address == address || is_open_ended)
             .then(|| Location { symbol, offset: address - symbol.address })
+    }
+
+    /// Likewise, but a label inside a function stands for itself, as the target of a branch does.
+    pub fn locate_label(&self, address: u32) -> Option<Location<'_>> {
+        let inner = |outer: &Location<'_>| self.at(address).next().filter(|_| outer.offset > 0);
+        self.locate(address)
+            .map(|outer| inner(&outer).map_or(outer, |symbol| Location { symbol, offset: 0 }))
     }
 
     /// The symbols that start exactly at `address`.

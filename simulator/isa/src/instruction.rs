@@ -60,6 +60,15 @@ impl Instruction {
             || self.op.row().writes & marks::CO_RA != 0 && self.ra == CoReg::Pc.field()
     }
 
+    /// Whether control may go on after this and its delay slot, at once or when a call returns.
+    pub fn falls_through(self) -> bool {
+        match self.op.class() {
+            Class::Branch => self.op != Op::Beq || self.ra != self.rb,
+            Class::Call => true,
+            _ => !self.transfers_control(),
+        }
+    }
+
     /// Where a `$pc`-relative transfer leads, if it lies at `address`.
     #[inline]
     pub fn target(self, address: u32) -> Option<u32> {

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
 
-use cpu0_elf::{Archive, LinkOptions, Object};
+use cpu0_elf::{Archive, LinkOptions, Linkable, Object};
 use cpu0_image::{Image, Listing};
 use cpu0_isa::{Endian, Opcodes};
 use cpu0_syntax::{Diagnostic, Preprocessed, SourceMap};
@@ -46,9 +46,10 @@ pub fn link(objects: Vec<Object>, archives: &[Archive]) {
         cpu0_elf::assemble_text("library", text.as_bytes(), &options).ok().map(Arc::new)
     };
     let library = |names: &[&str]| Ok(names.iter().filter_map(define).collect());
-    let objects: Vec<_> = objects.into_iter().map(Arc::new).collect();
+    let archives = archives.iter().cloned().map(Linkable::Archive);
+    let files = Vec::from_iter(objects.into_iter().map(Linkable::from).chain(archives));
     let options = LinkOptions { endian, keep_everything: true, ..Default::default() };
-    if let Ok(executable) = cpu0_elf::link(&objects, archives, &library, &options) {
+    if let Ok(executable) = cpu0_elf::link(&files, &library, &options) {
         _ = Image::from_elf(&executable.to_elf());
     }
 }

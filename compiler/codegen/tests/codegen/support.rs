@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use cpu0_codegen::{Goal, Options, Output};
 use cpu0_elf::{AssemblerOptions, LinkOptions};
 use cpu0_ir::{Module, interpret};
@@ -86,9 +84,9 @@ pub fn simulate(module: &Module, options: &Options) -> i32 {
         cpu0_elf::assemble_text("start", START.as_bytes(), &start_target),
         cpu0_elf::assemble("test", &output.unit, &target),
     ];
-    let objects = objects.map(|object| Arc::new(object.unwrap()));
+    let objects = objects.map(|object| object.unwrap().into());
     let link_options = LinkOptions { cpu, endian, opcodes, ..LinkOptions::default() };
-    let executable = cpu0_elf::link(&objects, &[], &|_| Ok(Vec::new()), &link_options).unwrap();
+    let executable = cpu0_elf::link(&objects, &|_| Ok(Vec::new()), &link_options).unwrap();
     let mut config = Config {
         bare: true,
         opcodes,

@@ -10,7 +10,7 @@ use crate::parse::Origin;
 use crate::relocation::integer_bytes;
 use crate::unit::{Binding, Convention, Item, Names, Operator, SectionKind, Symbol, SymbolType};
 use crate::{Error, Errors, Expr};
-use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, Instruction, Op, Opcodes};
+use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, Endian, Instruction, Op, Opcodes};
 
 /// A value to fill in when all symbols are known.
 pub(super) struct Fixup {
@@ -45,9 +45,10 @@ pub(crate) struct Builder {
     pub(super) own_lines: Option<LineTable>,
     pub(super) errors: Errors,
     cpu: Cpu,
-    opcodes: Opcodes,
+    pub(super) opcodes: Opcodes,
     pub(super) cursor: SectionCursor,
-    temporaries: u32,
+    /// How many definitions there have been.
+    definitions: u32,
     /// The place of the latest instruction's delay slot, if it has one.
     delay_slot: Option<(usize, u32)>,
 }
@@ -75,7 +76,7 @@ impl Builder {
             cpu: options.cpu,
             opcodes: options.opcodes,
             cursor: SectionCursor::default(),
-            temporaries: 0,
+            definitions: 0,
             delay_slot: None,
         }
     }
@@ -98,10 +99,11 @@ impl Builder {
     /// Assembles any item but [`Item::Text`].
     pub fn push(&mut self, item: &Item) -> Result<(), String> {
         match *item {
-            Item::Section(ref section) => self.enter(&section.name, section.kind),
+            Item::Section(ref section) => self.enter(&section.name, section.kind, None),
             Item::Label(symbol) => {
                 let (section, offset) = self.here();
                 self.define(symbol, Definition::Label { section, offset })?;
+                self.cursor.fresh_labels.push(symbol);
             }
             Item::Instruction(instruction) => {
                 let immediate = checked_immediate(instruction.op, instruction.immediate.into())?;
@@ -117,7 +119,10 @@ impl Builder {
             Item::Integer(size, ref value) => {
                 self.placeholder(size, Field::Integer(size), value)?
             }
-            Item::GpWord(ref value) => self.placeholder(4, Field::GpWord, value)?,
+            Item::GpWord(ref value) => {
+                self.align_with_labels(4, 0, u32::MAX)?;
+                self.placeholder(4, Field::GpWord, value)?
+            }
             Item::Bytes(ref bytes) => self.repeat(bytes, 1)?,
             Item::Zeros(count) => self.repeat(&[0], count.into())?,
             Item::Align(bytes) => self.align(bytes, 0, u32::MAX)?,
@@ -165,8 +170,7 @@ impl Builder {
 
     /// A new private label at this place.
     pub fn label_at(&mut self, (section, offset): (usize, u32)) -> Symbol {
-        self.temporaries += 1;
-        let symbol = self.names.intern(&format!(".L\0{}", self.temporaries));
+        let symbol = self.names.make_up(".");
         self.symbols.entry(symbol).definition = Definition::Label { section, offset };
         symbol
     }
@@ -175,8 +179,7 @@ impl Builder {
     pub fn name(&self, symbol: Symbol) -> String {
         let text = self.names.text(symbol);
         match text.strip_prefix(".L").and_then(|rest| rest.split_once('\0')) {
-            Some(("", _)) => ".".to_owned(),
-            Some((number, _)) => format!("{number}f"),
+            Some((shown, _)) => shown.to_owned(),
             None => text.into_owned(),
         }
     }
@@ -209,7 +212,10 @@ impl Builder {
     }
 
     fn define(&mut self, symbol: Symbol, definition: Definition) -> Result<(), String> {
-        match (&mut self.symbols.entry(symbol).definition, definition) {
+        self.definitions += 1;
+        let entry = self.symbols.entry(symbol);
+        entry.order = self.definitions;
+        match (&mut entry.definition, definition) {
             (old @ Definition::Undefined, new)
             | (old @ Definition::Equated(_), new @ Definition::Equated(_)) => *old = new,
             (
@@ -264,18 +270,18 @@ impl Builder {
         Some(self.here()) == self.delay_slot
     }
 
-    pub fn integer(&mut self, size: u8, value: u64) -> Result<(), String> {
-        self.fill(size, value, 1)
+    pub fn endian(&self) -> Endian {
+        self.object.endian
     }
 
-    /// Appends `count` copies of an integer of at most 8 bytes.
-    pub fn fill(&mut self, size: u8, value: u64, count: u64) -> Result<(), String> {
+    /// Appends an integer of at most 8 bytes.
+    pub fn integer(&mut self, size: u8, value: u64) -> Result<(), String> {
         let mut bytes = [0; 8];
         bytes
             .iter_mut()
-            .zip(integer_bytes(value, size, self.object.endian))
+            .zip(integer_bytes(value, size, self.endian()))
             .for_each(|(to, byte)| *to = byte);
-        self.repeat(&bytes[..size.into()], count)
+        self.repeat(&bytes[..size.into()], 1)
     }
 
     fn placeholder(&mut self, size: u8, field: Field, value: &Expr) -> Result<(), String> {

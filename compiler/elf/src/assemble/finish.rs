@@ -24,6 +24,7 @@ impl Builder {
         if let Err(message) = self.write_line_table() {
             self.report(message);
         }
+        self.match_halves();
         // A name that is interned but never used must make no difference.
         let displacement = Expr::from(self.names.intern(GP_DISPLACEMENT));
         let loads_gp = self.fixups.iter().any(|fixup| fixup.value == displacement);
@@ -157,8 +158,10 @@ impl Builder {
             .into_iter()
             .filter_map(|symbol| Some((self.table_entry(symbol)?, symbol)))
             .collect();
-        listed
-            .sort_by(|(a, _), (b, _)| (a.home, a.value, &a.name).cmp(&(b.home, b.value, &b.name)));
+        // Of two labels at one address, the first names the routine and the second its loop.
+        listed.sort_by_cached_key(|(entry, symbol)| {
+            (entry.home, entry.value, self.symbols.entries[symbol].order, entry.name.clone())
+        });
         let numbers = listed.iter().enumerate().map(|(number, entry)| (entry.1, number)).collect();
         self.object.symbols = listed.into_iter().map(|entry| entry.0).collect();
         numbers

@@ -5,6 +5,7 @@
 
 mod builder;
 mod finish;
+mod halves;
 mod line_table;
 mod sections;
 mod symbols;
@@ -49,6 +50,9 @@ pub fn assemble(name: &str, unit: &Unit, options: &AssemblerOptions<'_>) -> Resu
     let mut builder = Builder::new(name, unit.names.clone(), options);
     let mut parser = Parser::new(options);
     for item in &unit.items {
+        if item.is_instruction() {
+            parser.modes.reorder = false;
+        }
         if let Item::Text(text) = item {
             parser.run(&mut builder, &text.origin, text.line, text.source.as_bytes());
         } else if let Err(message) = builder.push(item) {

@@ -1,17 +1,21 @@
 //! Which section is being filled, and the filling itself, within the limits on size.
 
 use super::Builder;
-use crate::SectionKind;
+use super::symbols::Definition;
 use crate::file::{LARGEST_ALIGNMENT, LARGEST_CONTENTS, LARGEST_SIZE, Section};
+use crate::{SectionKind, Symbol};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub(super) struct SectionCursor {
-    by_name: FxHashMap<String, usize>,
+    /// By name and group.
+    by_name: FxHashMap<(String, Option<String>), usize>,
     current: Option<usize>,
     previous: Option<usize>,
     /// The bytes in all sections.
     contents: u64,
+    /// The labels that nothing has followed yet.
+    pub fresh_labels: Vec<Symbol>,
 }
 
 /// The sections that `.popsection` returns to.
@@ -21,18 +25,19 @@ impl Builder {
     /// The current section and offset. Assembly starts in `.text`.
     pub fn here(&mut self) -> (usize, u32) {
         if self.cursor.current.is_none() {
-            self.enter(".text", SectionKind::Code);
+            self.enter(".text", SectionKind::Code, None);
         }
         let section = self.cursor.current.expect("a section was just entered");
         (section, self.object.sections[section].size)
     }
 
-    pub(super) fn enter(&mut self, name: &str, kind: SectionKind) {
+    pub fn enter(&mut self, name: &str, kind: SectionKind, group: Option<String>) {
         let sections = &mut self.object.sections;
-        let index = *self.cursor.by_name.entry(name.to_owned()).or_insert_with(|| {
-            sections.push(Section::new(name, kind));
-            sections.len() - 1
-        });
+        let index =
+            *self.cursor.by_name.entry((name.to_owned(), group.clone())).or_insert_with(|| {
+                sections.push(Section { group, ..Section::new(name, kind) });
+                sections.len() - 1
+            });
         // One section may be asked to hold constants and variables, or both zeros and data.
         let section = &mut sections[index];
         match (section.kind, kind) {
@@ -44,12 +49,15 @@ impl Builder {
             }
             _ => {}
         }
-        self.cursor.previous = self.cursor.current.replace(index);
+        self.restore_sections(SectionState(Some(index), self.cursor.current));
     }
 
     /// The kind that a section was given before.
     pub fn section_kind(&self, name: &str) -> Option<SectionKind> {
-        self.cursor.by_name.get(name).map(|&index| self.object.sections[index].kind)
+        self.cursor
+            .by_name
+            .get(&(name.to_owned(), None))
+            .map(|&index| self.object.sections[index].kind)
     }
 
     pub fn section_state(&self) -> SectionState {
@@ -58,10 +66,11 @@ impl Builder {
 
     pub fn restore_sections(&mut self, state: SectionState) {
         SectionState(self.cursor.current, self.cursor.previous) = state;
+        self.cursor.fresh_labels.clear();
     }
 
     pub fn enter_previous(&mut self) {
-        std::mem::swap(&mut self.cursor.current, &mut self.cursor.previous);
+        self.restore_sections(SectionState(self.cursor.previous, self.cursor.current));
     }
 
     /// Does some work in another section, and returns to this one.
@@ -72,7 +81,7 @@ impl Builder {
         work: impl FnOnce(&mut Builder) -> Result<(), String>,
     ) -> Result<(), String> {
         let state = self.section_state();
-        self.enter(name, kind);
+        self.enter(name, kind, None);
         let result = work(self);
         self.restore_sections(state);
         result
@@ -113,6 +122,7 @@ impl Builder {
             }
         }
         section.size += length as u32;
+        self.cursor.fresh_labels.clear();
         Ok(())
     }
 
@@ -123,7 +133,18 @@ impl Builder {
         let section = &mut self.object.sections[index];
         section.align = section.align.max(bytes);
         let gap = offset.next_multiple_of(bytes) - offset;
-        if gap <= most { self.append(&[padding], gap.into()) } else { Ok(()) }
+        self.append(&[padding], if gap <= most { gap.into() } else { 0 })
+    }
+
+    /// Likewise, but the labels just before move past the padding, to what they were meant to name.
+    pub fn align_with_labels(&mut self, bytes: u32, padding: u8, most: u32) -> Result<(), String> {
+        let labels = std::mem::take(&mut self.cursor.fresh_labels);
+        self.align(bytes, padding, most)?;
+        let (section, offset) = self.here();
+        for label in labels {
+            self.symbols.entry(label).definition = Definition::Label { section, offset };
+        }
+        Ok(())
     }
 }
 

@@ -29,6 +29,8 @@ pub(crate) struct Entry {
     pub binding: Option<Binding>,
     pub kind: Option<SymbolType>,
     pub size: u32,
+    /// Rises from one definition to the next.
+    pub order: u32,
 }
 
 /// A number, or a symbol that is not equated plus a number.
@@ -40,9 +42,12 @@ pub(crate) struct Value {
 
 impl From<Value> for Expr {
     fn from(value: Value) -> Expr {
-        match value.symbol {
-            Some(symbol) => Expr::Symbol(symbol, value.addend as i32),
-            None => Expr::Number(value.addend),
+        match (value.symbol, i32::try_from(value.addend)) {
+            (None, _) => Expr::Number(value.addend),
+            (Some(symbol), Ok(addend)) => Expr::Symbol(symbol, addend),
+            (Some(symbol), Err(_)) => {
+                Expr::binary(BinaryOp::Add, symbol.into(), Expr::Number(value.addend))
+            }
         }
     }
 }

@@ -6,6 +6,7 @@
 mod read;
 pub(crate) mod write;
 
+use crate::placement::{PLAIN, Placement};
 use crate::relocation::Relocation;
 use crate::unit::{Binding, SectionKind, SymbolType};
 use cpu0_isa::Endian;
@@ -49,13 +50,29 @@ impl Object {
 
     /// The names that it defines for other objects.
     pub fn defined_names(&self) -> impl Iterator<Item = &str> {
-        self.externals().filter(|symbol| symbol.home != Home::Undefined).map(|symbol| &*symbol.name)
+        self.definitions().map(|symbol| &*symbol.name)
+    }
+
+    /// The names that it defines or uses weakly.
+    pub fn weak_names(&self) -> impl Iterator<Item = &str> {
+        self.externals()
+            .filter(|symbol| symbol.binding == Binding::Weak)
+            .map(|symbol| &*symbol.name)
+    }
+
+    /// Whether it adds to a section that is linked whole, such as the table of constructors.
+    pub fn adds_to_a_table(&self) -> bool {
+        self.sections.iter().any(Section::is_part_of_a_whole)
     }
 
     /// The size of its code sections.
     pub fn code_size(&self) -> u64 {
         let code = self.sections.iter().filter(|section| section.kind == SectionKind::Code);
         code.map(|section| u64::from(section.size)).sum()
+    }
+
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &Symbol> {
+        self.externals().filter(|symbol| symbol.home != Home::Undefined)
     }
 
     pub(crate) fn externals(&self) -> impl Iterator<Item = &Symbol> {
@@ -76,16 +93,23 @@ pub(crate) struct Section {
     pub relocations: Vec<Relocation>,
     /// Whether it is code with data among the instructions.
     pub holds_data: bool,
+    /// The signature of its COMDAT group. Of the groups with one signature, the first is linked.
+    pub group: Option<String>,
 }
 
 impl Section {
     /// The bit of `sh_flags` for `holds_data`, from those that ELF leaves to the processor.
     pub const FLAG_HOLDS_DATA: u32 = 0x1000_0000;
 
+    /// Whether it is loaded, and of use only with the other sections of its name.
+    pub fn is_part_of_a_whole(&self) -> bool {
+        self.kind != SectionKind::Note && !PLAIN.contains(&Placement::of(&self.name).output)
+    }
+
     pub fn new(name: impl Into<String>, kind: SectionKind) -> Section {
         let align = if kind == SectionKind::Code { 4 } else { 1 };
-        let (bytes, relocations) = Default::default();
-        Section { name: name.into(), kind, align, size: 0, bytes, relocations, holds_data: false }
+        let (size, bytes, relocations, holds_data, group) = Default::default();
+        Section { name: name.into(), kind, align, size, bytes, relocations, holds_data, group }
     }
 }
 
@@ -116,9 +140,4 @@ impl Symbol {
         let (binding, kind) = (Binding::Local, SymbolType::None);
         Symbol { name: String::new(), binding, kind, home, value: 0, size: 0 }
     }
-}
-
-/// Whether `name` is `family` itself or `family.SUFFIX`.
-pub(crate) fn in_family(name: &str, family: &str) -> bool {
-    name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }

@@ -7,8 +7,9 @@ use crate::unit::{Binding, SectionKind, SymbolType};
 use cpu0_isa::{ELF_MACHINE, Endian};
 use object::read::archive::ArchiveFile;
 use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
-use object::{Endianness, elf};
+use object::{Endianness, SymbolIndex, elf};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 type Header = elf::FileHeader32<Endianness>;
 
@@ -36,7 +37,7 @@ impl Object {
 /// need not know Cpu0.
 #[derive(Clone, Debug)]
 pub struct Archive {
-    pub members: Vec<Object>,
+    pub members: Vec<Arc<Object>>,
 }
 
 impl Archive {
@@ -59,8 +60,8 @@ impl Archive {
             let member = member.map_err(refuse)?;
             let contents = member.data(bytes).map_err(refuse)?;
             if contents.starts_with(&elf::ELFMAG) {
-                members
-                    .push(Object::from_elf(&format!("{name}({})", text(member.name())), contents)?);
+                let name = format!("{name}({})", text(member.name()));
+                members.push(Arc::new(Object::from_elf(&name, contents)?));
             }
         }
         Ok(Archive { members })
@@ -86,8 +87,10 @@ fn read_object(name: &str, bytes: &[u8]) -> Result<Object, Refusal> {
     let mut reader =
         Reader { bytes, order, table, object, sections: Vec::new(), symbols: Vec::new() };
     reader.read_sections()?;
-    reader.read_symbols(table.symbols(order, bytes, elf::SHT_SYMTAB)?)?;
+    let symbols = table.symbols(order, bytes, elf::SHT_SYMTAB)?;
+    reader.read_symbols(symbols)?;
     for header in table.iter() {
+        reader.read_group(header, symbols)?;
         reader.read_relocations(header)?;
     }
     Ok(reader.object)
@@ -187,6 +190,29 @@ impl Reader<'_> {
             let (value, size) = (entry.st_value(order), entry.st_size(order));
             let value = if home == Home::Common { alignment(value)? } else { value };
             self.object.symbols.push(Symbol { name, binding, kind, home, value, size });
+        }
+        Ok(())
+    }
+
+    fn read_group(
+        &mut self,
+        header: &elf::SectionHeader32<Endianness>,
+        symbols: SymbolTable<'_, Header>,
+    ) -> Result<(), Refusal> {
+        let order = self.order;
+        let Some((elf::GRP_COMDAT, members)) = header.group(order, self.bytes)? else {
+            return Ok(());
+        };
+        let signature = symbols.symbol(SymbolIndex(header.sh_info(order) as usize))?;
+        let signature = text(symbols.symbol_name(order, signature)?);
+        for member in members {
+            let Some(&Some(index)) = self.sections.get(member.get(order) as usize) else {
+                continue;
+            };
+            let section = &mut self.object.sections[index];
+            // A section's own symbol has no name but the section's.
+            section.group =
+                Some(if signature.is_empty() { &section.name } else { &signature }.clone());
         }
         Ok(())
     }

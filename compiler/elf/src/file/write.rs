@@ -1,11 +1,13 @@
 //! Writes an object as ELF. Addends go into the relocations (RELA), so that the halves of an
 //! address need not stay in pairs once a scheduler has been at them.
 
-use super::{Home, Object, Symbol, in_family};
+use super::{Home, Object, Symbol};
+use crate::placement::in_family;
 use crate::unit::{Binding, SectionKind, SymbolType};
 use cpu0_isa::{ELF_MACHINE, Endian};
 use object::write::elf::{FileHeader, Rel, SectionHeader, SectionIndex, Sym, Writer};
 use object::{Endianness, elf};
+use std::collections::BTreeMap;
 
 impl Object {
     /// The object as an ELF file.
@@ -17,16 +19,25 @@ impl Object {
 
         // The writer takes two passes: everything is reserved, then written in the same order.
         writer.reserve_file_header();
+        let mut groups: BTreeMap<&str, Vec<SectionIndex>> = BTreeMap::new();
+        for signature in self.sections.iter().filter_map(|section| section.group.as_deref()) {
+            groups.entry(signature).or_default();
+        }
+        let group_indices = Vec::from_iter(groups.keys().map(|_| writer.reserve_section_index()));
         let mut placed = Vec::new();
         for (section, relocation_name) in self.sections.iter().zip(&relocation_names) {
             let index = writer.reserve_section_index();
+            let mut members = vec![index];
             let name = writer.add_section_name(section.name.as_bytes());
             let offset = writer.reserve(section.bytes.len(), 4);
             let relocation_name = (!section.relocations.is_empty()).then(|| {
-                writer.reserve_section_index();
+                members.push(writer.reserve_section_index());
                 writer.add_section_name(relocation_name.as_bytes())
             });
             placed.push((index, name, offset, relocation_name));
+            if let Some(signature) = &section.group {
+                groups.entry(signature).or_default().extend(members);
+            }
         }
 
         writer.reserve_null_symbol_index();
@@ -36,6 +47,16 @@ impl Object {
             let name = Some(writer.add_string(source.as_bytes()));
             let blank = symbol_entry(&Symbol::anonymous(Home::Absolute));
             entries.push(Sym { name, st_info: elf::STT_FILE, ..blank });
+        }
+        let mut group_headers = Vec::new();
+        for ((signature, members), index) in groups.iter().zip(group_indices) {
+            let symbol = writer.reserve_symbol_index(Some(index));
+            let name = Some(writer.add_string(signature.as_bytes()));
+            let blank = symbol_entry(&Symbol::anonymous(Home::Undefined));
+            entries.push(Sym { name, section: Some(index), ..blank });
+            let (name, offset) =
+                (writer.add_section_name(b".group"), writer.reserve_comdat(members.len()));
+            group_headers.push((name, symbol, offset, members.len()));
         }
         let mut order: Vec<_> = (0..self.symbols.len()).collect();
         order.sort_by_key(|&index| self.symbols[index].binding != Binding::Local);
@@ -71,6 +92,10 @@ impl Object {
             writer.write_align(4);
             writer.write(&section.bytes);
         }
+        for members in groups.values() {
+            writer.write_comdat_header();
+            members.iter().for_each(|&member| writer.write_comdat_entry(member));
+        }
         write_symbol_table(&mut writer, &entries);
         if !self.sections.is_empty() {
             writer.write_align_relocation();
@@ -87,10 +112,16 @@ impl Object {
         writer.write_shstrtab();
 
         writer.write_null_section_header();
+        for (name, symbol, offset, count) in group_headers {
+            writer.write_comdat_section_header(name, symbol_table, symbol, offset, count);
+        }
         for (number, section) in self.sections.iter().enumerate() {
             let (index, name, offset, relocation_name) = placed[number];
             let mut header =
                 section_header(&section.name, section.kind, section.size, section.align);
+            if section.group.is_some() {
+                header.sh_flags |= u64::from(elf::SHF_GROUP);
+            }
             if section.holds_data {
                 header.sh_flags |= u64::from(super::Section::FLAG_HOLDS_DATA);
             }
@@ -183,6 +214,7 @@ pub(crate) fn section_header(
     let sh_type = match kind {
         SectionKind::Zeros => elf::SHT_NOBITS,
         SectionKind::Note => elf::SHT_PROGBITS,
+        _ if name == ".preinit_array" => elf::SHT_PREINIT_ARRAY,
         _ if in_family(name, ".init_array") => elf::SHT_INIT_ARRAY,
         _ if in_family(name, ".fini_array") => elf::SHT_FINI_ARRAY,
         _ => elf::SHT_PROGBITS,

@@ -2,20 +2,17 @@
 //!
 //! Memory runs: the vectors, the other code, read-only data, data, zeros. Within each, sections
 //! keep the order of their objects, except that those reached by a 16-bit address or offset come
-//! first, the smallest leading, so that as many as possible are in reach.
+//! first, the smallest leading, so that as many as possible are in reach. The tables of
+//! constructors and destructors are always there, and follow each other without a gap.
 
 use super::resolve::{Program, SectionId, SymbolId};
 use super::tables::Tables;
-use crate::file::{Home, LARGEST_CONTENTS, LARGEST_SIZE, Section, in_family};
+use crate::file::{Home, LARGEST_CONTENTS, LARGEST_SIZE, Section};
+use crate::placement::{GOT, PLAIN, Placement, TABLES, VECTORS};
 use crate::relocation::{Kind, read_word};
 use crate::{Error, GP_DISPLACEMENT, SectionKind};
 use cpu0_isa::{Instruction, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-pub(super) const VECTORS: &str = ".vectors";
-pub(super) const GOT: &str = ".got";
-pub(super) const INIT_ARRAY: &str = ".init_array";
-pub(super) const FINI_ARRAY: &str = ".fini_array";
 
 /// No data lies below this, so that an access there is known to be through a null pointer.
 const LOWEST_DATA: u64 = 256;
@@ -38,34 +35,18 @@ impl Boundary<'_> {
             "_edata" | "__bss_start" => Boundary::End(SectionKind::Data),
             "_etext" => Boundary::End(SectionKind::Code),
             "_gp" | "__gnu_local_gp" | GP_DISPLACEMENT => Boundary::GotPointer,
-            "__init_array_start" => Boundary::Start(INIT_ARRAY),
-            "__init_array_end" => Boundary::Stop(INIT_ARRAY),
-            "__fini_array_start" => Boundary::Start(FINI_ARRAY),
-            "__fini_array_end" => Boundary::Stop(FINI_ARRAY),
+            "__preinit_array_start" => Boundary::Start(".preinit_array"),
+            "__preinit_array_end" => Boundary::Stop(".preinit_array"),
+            "__init_array_start" => Boundary::Start(".init_array"),
+            "__init_array_end" => Boundary::Stop(".init_array"),
+            "__fini_array_start" => Boundary::Start(".fini_array"),
+            "__fini_array_end" => Boundary::Stop(".fini_array"),
             _ => match name.strip_prefix("__start_") {
                 Some(section) => Boundary::Start(section),
                 None => Boundary::Stop(name.strip_prefix("__stop_")?),
             },
         })
     }
-}
-
-/// The executable's section that an object's section becomes a part of.
-pub(super) fn output_name(section: &Section) -> &str {
-    const FAMILIES: [(&str, &str); 10] = [
-        (".text", ".text"),
-        (".rodata", ".rodata"),
-        (".data", ".data"),
-        (".sdata", ".data"),
-        (".bss", ".bss"),
-        (".sbss", ".bss"),
-        (INIT_ARRAY, INIT_ARRAY),
-        (".ctors", INIT_ARRAY),
-        (FINI_ARRAY, FINI_ARRAY),
-        (".dtors", FINI_ARRAY),
-    ];
-    let family = FAMILIES.iter().find(|family| in_family(&section.name, family.0));
-    family.map_or(&section.name, |family| family.1)
 }
 
 pub(super) struct Output {
@@ -118,6 +99,12 @@ impl Layout {
             next = start;
             for &id in &output.members {
                 let section = program.section(id);
+                if TABLES.contains(&&*output.name) && !section.size.is_multiple_of(4) {
+                    return Err(Error::new(format!(
+                        "{}: section {} must hold whole addresses, of 4 bytes each",
+                        program.objects[id.object].name, section.name
+                    )));
+                }
                 // Whatever it holds, the code at which the machine starts must stay where it is.
                 if section.holds_data && next > 0 && output.name != VECTORS {
                     next = next.max(LOWEST_DATA);
@@ -164,15 +151,10 @@ impl Layout {
     pub fn boundary(&self, boundary: Boundary<'_>) -> u32 {
         let named = |name| self.outputs.iter().filter(move |output| output.name == name);
         let end = |output: &Output| output.address + output.size;
-        let absent = |name: &str| {
-            if name.starts_with('.') { self.boundary(Boundary::End(SectionKind::Data)) } else { 0 }
-        };
         match boundary {
             Boundary::GotPointer => self.gp,
-            Boundary::Start(name) => {
-                named(name).next().map_or_else(|| absent(name), |output| output.address)
-            }
-            Boundary::Stop(name) => named(name).next_back().map_or_else(|| absent(name), end),
+            Boundary::Start(name) => named(name).next().map_or(0, |output| output.address),
+            Boundary::Stop(name) => named(name).next_back().map_or(0, end),
             Boundary::End(kind) => {
                 let last = self.outputs.iter().rfind(|output| output.kind <= kind).map_or(0, end);
                 // The heap starts at `_end`.
@@ -182,30 +164,30 @@ impl Layout {
     }
 }
 
+impl Output {
+    fn new(name: &str, kind: SectionKind) -> Output {
+        let (members, barriers) = Default::default();
+        Output { name: name.to_owned(), kind, members, barriers, address: 0, size: 0, align: 1 }
+    }
+}
+
 /// Sorts the live sections into outputs.
 fn gather(program: &Program) -> Vec<Output> {
-    let mut numbers = FxHashMap::default();
-    let mut outputs = Vec::new();
+    let mut outputs = Vec::from(TABLES.map(|name| Output::new(name, SectionKind::Data)));
+    let mut numbers =
+        FxHashMap::from_iter(TABLES.map(|name| (name, SectionKind::Data)).into_iter().zip(0..));
     for id in program.live_sections() {
-        let (name, kind) = (output_name(program.section(id)), program.section(id).kind);
+        let section = program.section(id);
+        let (name, kind) = (Placement::of(&section.name).output, section.kind);
         // A section of the user's own naming stays in one piece, whatever its parts hold.
-        let is_custom_data = kind != SectionKind::Code
-            && kind != SectionKind::Note
-            && ![".rodata", ".bss"].contains(&name);
-        let number = *numbers
-            .entry((name, if is_custom_data { SectionKind::Data } else { kind }))
-            .or_insert(outputs.len());
-        if number == outputs.len() {
-            outputs.push(Output {
-                name: name.to_owned(),
-                kind,
-                members: Vec::new(),
-                barriers: Vec::new(),
-                address: 0,
-                size: 0,
-                align: 1,
-            });
-        }
+        let is_data = TABLES.contains(&name)
+            || !matches!(kind, SectionKind::Code | SectionKind::Note)
+                && ![".rodata", ".bss"].contains(&name);
+        let key = (name, if is_data { SectionKind::Data } else { kind });
+        let number = *numbers.entry(key).or_insert_with(|| {
+            outputs.push(Output::new(name, kind));
+            outputs.len() - 1
+        });
         let output = &mut outputs[number];
         output.kind = if output.kind == kind { kind } else { SectionKind::Data };
         output.members.push(id);
@@ -214,20 +196,19 @@ fn gather(program: &Program) -> Vec<Output> {
     let first = program.first_section();
     let near = near_sections(program);
     for output in &mut outputs {
-        let is_array = [INIT_ARRAY, FINI_ARRAY].contains(&&*output.name);
         output.members.sort_by_cached_key(|&id| {
             let section = program.section(id);
-            let priority = section.name.rsplit('.').next().and_then(|suffix| suffix.parse().ok());
-            let rank = if is_array { priority } else { near.contains(&id).then_some(section.size) };
-            (Some(id) != first, rank.unwrap_or(u32::MAX))
+            let size = if near.contains(&id) { section.size } else { u32::MAX };
+            (Some(id) != first, size, Placement::of(&section.name).rank)
         });
     }
     outputs.sort_by_key(|output| {
         let rank = match &*output.name {
             VECTORS | GOT => 0,
-            _ if output.members.first().copied() == first => 1,
-            ".text" | ".rodata" | ".data" | ".bss" => 2,
-            _ => 3,
+            name if TABLES.contains(&name) => 1,
+            _ if output.members.first().copied() == first => 2,
+            name if PLAIN.contains(&name) => 3,
+            _ => 4,
         };
         (output.kind, rank)
     });
@@ -247,7 +228,7 @@ fn near_sections(program: &Program) -> FxHashSet<SectionId> {
     targets
         .filter(|&id| {
             program.section(id).kind != SectionKind::Code
-                && output_name(program.section(id)).starts_with('.')
+                && !program.section(id).is_part_of_a_whole()
         })
         .collect()
 }
@@ -280,8 +261,12 @@ pub(super) fn is_ori(word: u32) -> bool {
     Instruction::decode(word, Default::default()).is_some_and(|decoded| decoded.op == Op::Ori)
 }
 
-/// People write `.data` and `.word` without `.align`, and expect the word to be aligned.
 fn alignment(section: &Section) -> u32 {
-    let is_plain = [".data", ".rodata", ".bss"].contains(&&*section.name);
-    section.align.max(if is_plain { 4 } else { 1 })
+    match Placement::of(&section.name).output {
+        // A gap in a table would be called.
+        output if TABLES.contains(&output) => 4,
+        // People write `.data` and `.space` without `.align`, and expect to store words there.
+        _ if PLAIN.contains(&&*section.name) => section.align.max(4),
+        _ => section.align,
+    }
 }

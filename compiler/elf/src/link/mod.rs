@@ -1,10 +1,11 @@
 //! The static linker.
 //!
-//! It works in four steps, one a module: bind each external name to a definition (`resolve`), find
-//! the sections that the program reaches (`reach`), give them addresses (`layout`), and copy and
-//! patch them (`relocate`). The GOT and the call stubs are sections of an object that the linker
-//! makes up (`tables`), so the later steps treat them like any other.
+//! It works in four steps, one a module: bind each external name to a definition (`resolve`, with
+//! `archives`), find the sections that the program reaches (`reach`), give them addresses
+//! (`layout`), and copy and patch them (`relocate`). The GOT and the call stubs are sections of an
+//! object that the linker makes up (`tables`), so the later steps treat them like any other.
 
+mod archives;
 mod executable;
 mod hex;
 mod layout;
@@ -32,22 +33,42 @@ pub struct LinkOptions {
     pub strip: bool,
 }
 
+/// A file of the command line.
+#[derive(Clone, Debug)]
+pub enum Linkable {
+    Object(Arc<Object>),
+    Archive(Archive),
+}
+
+impl Linkable {
+    pub fn objects(&self) -> &[Arc<Object>] {
+        match self {
+            Linkable::Object(object) => std::slice::from_ref(object),
+            Linkable::Archive(archive) => &archive.members,
+        }
+    }
+}
+
+impl From<Object> for Linkable {
+    fn from(object: Object) -> Linkable {
+        Linkable::Object(Arc::new(object))
+    }
+}
+
 /// The last resort for undefined symbols: given their names, it returns objects that define some
-/// of them. It is asked only about what the program reaches, and once about each name. The
-/// program's own definitions override its objects'.
+/// of them. It stands after all files, and the program's own definitions override its objects'.
 pub type Library<'a> = &'a dyn Fn(&[&str]) -> Result<Vec<Arc<Object>>, Errors>;
 
-/// Links the objects, with the archive members that they need, in whatever order they come.
+/// Links the files in their order, as GNU ld would.
 ///
 /// The entry point is `_start`, or else address 0.
 pub fn link(
-    objects: &[Arc<Object>],
-    archives: &[Archive],
+    files: &[Linkable],
     library: Library<'_>,
     options: &LinkOptions,
 ) -> Result<Executable, Errors> {
     let mut program = resolve::Program::new(*options);
-    program.load(objects, archives)?;
+    program.load(files, library)?;
     program.reach(library)?;
     let tables = tables::Tables::add_to(&mut program);
     let layout = layout::Layout::of(&program, &tables)?;

@@ -4,11 +4,12 @@
 //! still undefined, so it compiles only what is needed and can do that in parallel.
 
 use super::Library;
-use super::layout::{Boundary, FINI_ARRAY, INIT_ARRAY, VECTORS, output_name};
-use super::resolve::{ENTRY, Program, SectionId, SymbolId};
+use super::layout::Boundary;
+use super::resolve::{ENTRY, Program, Role, SectionId, SymbolId};
 use crate::error::MOST_ERRORS;
 use crate::file::Home;
-use crate::{Binding, Culprit, Error, Errors, SectionKind, SymbolType};
+use crate::placement::{TABLES, VECTORS};
+use crate::{Binding, Culprit, Error, Errors, Placement, SectionKind, SymbolType};
 use rustc_hash::FxHashSet;
 
 /// A mention of a symbol that has no definition yet.
@@ -23,16 +24,15 @@ struct Search {
     worklist: Vec<SectionId>,
     unresolved: Vec<Unresolved>,
     seen: FxHashSet<SymbolId>,
-    /// The names that the library was asked for, or whose sections were kept for their bounds.
+    /// The names that the library was asked for.
     handled: FxHashSet<String>,
 }
 
 impl Program {
     pub fn reach(&mut self, library: Library<'_>) -> Result<(), Errors> {
         let mut search = Search::default();
-        let mut sections = self.objects.iter().flat_map(|object| &object.sections);
-        if self.lookup(ENTRY).is_none() && !sections.any(|section| section.name == VECTORS) {
-            library(&[ENTRY])?.into_iter().for_each(|object| self.add(object, true));
+        if self.lookup(ENTRY).is_none() && !self.wholes.contains_key(VECTORS) {
+            library(&[ENTRY])?.into_iter().for_each(|object| self.add(object, Role::BuiltIn));
         }
         if let Some(section) = self.first_section() {
             self.mark(section, &mut search);
@@ -55,9 +55,10 @@ impl Program {
                 break;
             }
             search.handled.extend(wanted.iter().map(|&name| name.to_owned()));
-            library(&wanted)?.into_iter().for_each(|object| self.add(object, true));
+            library(&wanted)?.into_iter().for_each(|object| self.add(object, Role::BuiltIn));
         }
         self.report_undefined(&search);
+        self.refuse_unrun_code();
         self.keep_notes();
         self.check()
     }
@@ -76,18 +77,20 @@ impl Program {
     fn mark_roots(&mut self, number: usize, search: &mut Search) {
         let object = self.objects[number].clone();
         for id in self.sections_of(number) {
-            let section = self.section(id);
-            let is_root = [VECTORS, INIT_ARRAY, FINI_ARRAY].contains(&output_name(section));
-            if is_root || self.options.keep_everything && number < self.own {
+            let output = Placement::of(&self.section(id).name).output;
+            let is_kept = self.options.keep_everything && self.roles[number] != Role::BuiltIn;
+            if (output == VECTORS || TABLES.contains(&output) || is_kept) && !self.is_duplicate(id)
+            {
                 self.mark(id, search);
             }
         }
-        let is_users = number < self.named || number + 1 == self.own;
+        let is_users = self.roles[number] == Role::Named;
         for symbol in
             object.externals().filter(|symbol| is_users && symbol.kind != SymbolType::Function)
         {
             if let Home::Section(index) = symbol.home
                 && matches!(object.sections[index].kind, SectionKind::Data | SectionKind::Zeros)
+                && !self.is_duplicate(SectionId { object: number, index })
             {
                 self.mark(SectionId { object: number, index }, search);
             }
@@ -101,9 +104,17 @@ impl Program {
         }
     }
 
+    /// A program may walk a section of its own naming from a label in one file to a label in
+    /// another, so all of it stays if any does.
+    fn mark_whole(&mut self, output: &str, search: &mut Search) {
+        let parts = self.wholes.get_mut(output).map(std::mem::take);
+        parts.into_iter().flatten().for_each(|id| self.mark(id, search));
+    }
+
     fn propagate(&mut self, search: &mut Search) {
         while let Some(section) = search.worklist.pop() {
             let object = self.objects[section.object].clone();
+            self.mark_whole(Placement::of(&object.sections[section.index].name).output, search);
             for relocation in &object.sections[section.index].relocations {
                 let symbol = SymbolId { object: section.object, index: relocation.symbol };
                 if relocation.kind.is_thread_local() {
@@ -131,14 +142,11 @@ impl Program {
         }
         let name = symbol.name.clone();
         match Boundary::named(&name) {
-            Some(Boundary::Start(output) | Boundary::Stop(output)) => {
-                let all = (0..self.objects.len()).flat_map(|object| self.sections_of(object));
-                let members: Vec<_> =
-                    all.filter(|&id| output_name(self.section(id)) == output).collect();
-                if members.is_empty() && !output.starts_with('.') {
+            Some(Boundary::Start(output) | Boundary::Stop(output)) if !TABLES.contains(&output) => {
+                if self.wholes.contains_key(output) {
+                    self.mark_whole(output, search);
+                } else {
                     search.unresolved.push(mention);
-                } else if search.handled.insert(name.clone()) && !output.starts_with('.') {
-                    members.into_iter().for_each(|id| self.mark(id, search));
                 }
             }
             Some(_) => {}
@@ -189,11 +197,34 @@ impl Program {
                 .iter()
                 .any(|symbol| symbol.binding == Binding::Local && symbol.name == name)
         };
-        match self.objects[..self.own].iter().find(defines) {
+        match self
+            .objects
+            .iter()
+            .zip(&self.roles)
+            .filter(|part| *part.1 != Role::BuiltIn)
+            .map(|part| part.0)
+            .find(defines)
+        {
             Some(object) => {
                 format!("; {} has one, but it is `static` or lacks `.globl`", object.name)
             }
             None => String::new(),
+        }
+    }
+
+    /// Other systems' start-up code runs the sections `.init` and `.fini`, but ours does not.
+    fn refuse_unrun_code(&mut self) {
+        if self.lookup(ENTRY).is_none_or(|entry| self.roles[entry.object] != Role::BuiltIn) {
+            return;
+        }
+        for name in [".init", ".fini"] {
+            let mut parts = self.wholes.get(name).into_iter().flatten();
+            if let Some(id) = parts.find(|&&id| self.section(id).size > 0) {
+                let file = &self.objects[id.object].name;
+                self.report(format!(
+                    "{file}: nothing runs section {name}; put a function's address in {name}_array"
+                ));
+            }
         }
     }
 

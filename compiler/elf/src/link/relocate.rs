@@ -8,7 +8,8 @@ use crate::error::MOST_ERRORS;
 use crate::file::Home;
 use crate::relocation::{Kind, Relocation, adjusted_high, fits_signed, patch, read_word};
 use crate::{
-    Binding, Convention, Culprit, Error, Errors, GP_DISPLACEMENT, SectionKind, SymbolType,
+    Binding, Convention, Culprit, Error, Errors, GP_DISPLACEMENT, Placement, SectionKind,
+    SymbolType,
 };
 use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, END_OF_CODE};
 use rustc_hash::FxHashSet;
@@ -65,6 +66,9 @@ impl Relocator<'_> {
                 let copy = &mut bytes[(start - address) as usize..][..contents.len()];
                 copy.copy_from_slice(contents);
                 self.relocate(id, start, copy);
+                if Placement::of(&self.program.section(id).name).is_reversed {
+                    copy.as_chunks_mut::<4>().0.reverse();
+                }
             }
             let word = self.program.options.endian.word_bytes(END_OF_CODE);
             for barrier in &output.barriers {

@@ -1,11 +1,12 @@
 //! Binds each external name to one definition.
 //!
-//! A strong definition beats a common one, which beats a weak one. Two strong ones are an error.
+//! A strong definition beats a common one, which beats a weak one. Two strong ones are an error,
+//! and of two weak ones the first wins.
 
 use super::LinkOptions;
 use crate::error::MOST_ERRORS;
 use crate::file::{Home, Object, Section, Symbol};
-use crate::{Archive, Binding, Error, Errors, SectionKind, SymbolType};
+use crate::{Binding, Error, Errors, Placement, SectionKind, SymbolType};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,23 +25,36 @@ pub(super) struct SymbolId {
     pub index: usize,
 }
 
+/// How an object came into the program.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Named,
+    Member,
+    /// From the library or the linker itself. Names that are already defined stay as they are.
+    BuiltIn,
+}
+
 /// The objects of a program, and what is known about them.
+#[derive(Default)]
 pub(super) struct Program {
     pub options: LinkOptions,
     pub objects: Vec<Arc<Object>>,
-    /// How many of the objects were named by the user, and how many are not the library's.
-    pub named: usize,
-    pub own: usize,
+    pub roles: Vec<Role>,
     /// For each section of each object, whether the program reaches it.
     pub live: Vec<Vec<bool>>,
     definitions: FxHashMap<String, SymbolId>,
+    /// The names that some object needs.
+    pub wanted: FxHashSet<String>,
+    /// For each COMDAT signature, the object whose group is linked.
+    groups: FxHashMap<String, usize>,
+    /// The parts of each output that is linked whole, until it is reached.
+    pub wholes: FxHashMap<String, Vec<SectionId>>,
     pub errors: Errors,
 }
 
 impl Program {
     pub fn new(options: LinkOptions) -> Program {
-        let (objects, live, definitions, errors) = Default::default();
-        Program { options, objects, named: 0, own: 0, live, definitions, errors }
+        Program { options, ..Program::default() }
     }
 
     pub fn section(&self, id: SectionId) -> &Section {
@@ -115,17 +129,12 @@ impl Program {
         if self.errors.is_empty() { Ok(()) } else { Err(std::mem::take(&mut self.errors)) }
     }
 
-    pub fn load(&mut self, objects: &[Arc<Object>], archives: &[Archive]) -> Result<(), Errors> {
-        objects.iter().for_each(|object| self.add(object.clone(), false));
-        self.named = self.objects.len();
-        self.extract_members(archives);
-        self.allocate_commons();
-        self.own = self.objects.len();
-        self.check()
+    /// Whether an earlier object has the same COMDAT group.
+    pub fn is_duplicate(&self, id: SectionId) -> bool {
+        signature(self.section(id)).is_some_and(|signature| self.groups[signature] != id.object)
     }
 
-    /// Adds an object. If it `yields`, names that are already defined stay as they are.
-    pub fn add(&mut self, object: Arc<Object>, yields: bool) {
+    pub fn add(&mut self, object: Arc<Object>, role: Role) {
         let wanted = self.options.endian;
         if object.endian != wanted {
             self.report(format!(
@@ -136,61 +145,45 @@ impl Program {
         let number = self.objects.len();
         self.live.push(vec![false; object.sections.len()]);
         self.objects.push(object.clone());
-        for (index, symbol) in object.symbols.iter().enumerate() {
-            if symbol.binding == Binding::Local || symbol.home == Home::Undefined {
-                continue;
+        self.roles.push(role);
+        for (id, section) in self.sections_of(number).zip(&object.sections) {
+            if let Some(signature) = signature(section) {
+                self.groups.entry(signature.to_owned()).or_insert(number);
             }
-            let rival = self.lookup(&symbol.name);
-            match rival.map(|rival| (strength(self.symbol(rival)), rival.object)) {
-                Some(_) if yields => {}
-                Some((Strength::Strong, first)) if strength(symbol) == Strength::Strong => {
-                    let first = &self.objects[first].name;
-                    self.report(format!(
-                        "duplicate symbol `{}`: defined in {first} and again in {}",
-                        symbol.name, object.name
-                    ));
-                }
-                Some((known, _)) if known >= strength(symbol) => {}
-                _ => {
-                    _ = self
-                        .definitions
-                        .insert(symbol.name.clone(), SymbolId { object: number, index })
-                }
+            if section.is_part_of_a_whole() && !self.is_duplicate(id) {
+                let output = Placement::of(&section.name).output;
+                self.wholes.entry(output.to_owned()).or_default().push(id);
+            }
+        }
+        for (index, symbol) in object.symbols.iter().enumerate() {
+            let id = SymbolId { object: number, index };
+            match (symbol.binding, symbol.home) {
+                (Binding::Local, _) | (Binding::Weak, Home::Undefined) => {}
+                (_, Home::Undefined) if role == Role::BuiltIn => {}
+                (_, Home::Undefined) => _ = self.wanted.insert(symbol.name.clone()),
+                _ if self.home(id).is_some_and(|section| self.is_duplicate(section)) => {}
+                _ => self.define(id, symbol),
             }
         }
     }
 
-    /// Adds the first member that defines each name which is wanted, until none is.
-    fn extract_members(&mut self, archives: &[Archive]) {
-        let members: Vec<_> = archives.iter().flat_map(|archive| &archive.members).collect();
-        let mut providers = FxHashMap::default();
-        for (number, member) in members.iter().enumerate() {
-            member.defined_names().for_each(|name| _ = providers.entry(name).or_insert(number));
-        }
-        let mut taken = FxHashSet::default();
-        let mut want = |program: &mut Program, name: &str| {
-            if let (None, Some(&number)) = (program.lookup(name), providers.get(name))
-                && taken.insert(number)
-            {
-                program.add(Arc::new(members[number].clone()), false);
+    fn define(&mut self, id: SymbolId, symbol: &Symbol) {
+        match self.lookup(&symbol.name).map(|rival| (strength(self.symbol(rival)), rival.object)) {
+            Some(_) if self.roles[id.object] == Role::BuiltIn => {}
+            Some((Strength::Strong, first)) if strength(symbol) == Strength::Strong => {
+                let [first, second] = [first, id.object].map(|object| &self.objects[object].name);
+                self.report(format!(
+                    "duplicate symbol `{}`: defined in {first} and again in {second}",
+                    symbol.name
+                ));
             }
-        };
-        // The start-up code is not loaded yet, so ask on its behalf.
-        want(self, ENTRY);
-        want(self, "main");
-        let mut next = 0;
-        while let Some(object) = self.objects.get(next).cloned() {
-            for symbol in object.externals() {
-                if symbol.home == Home::Undefined && symbol.binding == Binding::Global {
-                    want(self, &symbol.name);
-                }
-            }
-            next += 1;
+            Some((known, _)) if known >= strength(symbol) => {}
+            _ => _ = self.definitions.insert(symbol.name.clone(), id),
         }
     }
 
     /// Gives each common symbol that has no strong definition the largest room that was asked.
-    fn allocate_commons(&mut self) {
+    pub fn allocate_commons(&mut self) {
         let mut commons = BTreeMap::new();
         for symbol in self.objects.iter().flat_map(|object| object.externals()) {
             let is_common = |symbol: &Symbol| symbol.home == Home::Common;
@@ -218,7 +211,7 @@ impl Program {
                 size,
             });
         }
-        self.add(Arc::new(object), false);
+        self.add(Arc::new(object), Role::Named);
     }
 
     pub fn blank_object(&self, name: &str) -> Object {
@@ -232,6 +225,11 @@ impl Program {
             symbols,
         }
     }
+}
+
+/// Before there were groups, a section's name could say that one copy of it is enough.
+fn signature(section: &Section) -> Option<&str> {
+    section.group.as_deref().or(section.name.starts_with(".gnu.linkonce.").then_some(&section.name))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

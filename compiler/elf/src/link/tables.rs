@@ -4,9 +4,9 @@
 //! calls of one go through a stub that loads it. The function is known by its first instruction,
 //! which takes the high half of `_gp_disp`.
 
-use super::layout::GOT;
-use super::resolve::{Program, SectionId, SymbolId};
+use super::resolve::{Program, Role, SectionId, SymbolId};
 use crate::file::{Home, Section, Symbol};
+use crate::placement::GOT;
 use crate::relocation::{Kind, Relocation};
 use crate::{Binding, GP_DISPLACEMENT, SectionKind, SymbolType};
 use cpu0_isa::{Instruction, Op, Reg};
@@ -71,7 +71,8 @@ impl Tables {
         };
         let entries: FxHashSet<_> = relocations()
             .filter(|&(id, relocation)| {
-                relocation.kind == Kind::HI16 && name(id, relocation) == GP_DISPLACEMENT
+                matches!(relocation.kind, Kind::HI16 | Kind::HI16_ADJ)
+                    && name(id, relocation) == GP_DISPLACEMENT
             })
             .map(|(id, relocation)| (id, relocation.offset))
             .collect();
@@ -107,7 +108,7 @@ impl Tables {
             SectionKind::Code,
             STUB_SIZE * stubs.len() as u32,
         ));
-        program.add(Arc::new(object), true);
+        program.add(Arc::new(object), Role::BuiltIn);
         // Even an empty GOT has an address.
         program.live[number] = vec![true, !stubs.is_empty()];
         let [got, stub_section] = [0, 1].map(|index| SectionId { object: number, index });

@@ -1,8 +1,8 @@
 //! Conditional assembly. Statements in a branch that is not taken are read only for their own
 //! conditions, to keep the nesting.
 
+use super::argument::{squeeze, unquoted};
 use super::cursor::Parsed;
-use super::expand::argument;
 use super::source::Origin;
 use super::{Line, Parser};
 
@@ -73,9 +73,16 @@ impl Line<'_, '_> {
                 self.is_defined(symbol) == (name == ".ifdef")
             }
             ".ifb" | ".ifnb" => self.cursor.take_rest().is_empty() == (name == ".ifb"),
-            ".ifc" | ".ifnc" | ".ifeqs" | ".ifnes" => {
-                let same = argument(&mut self.cursor) == argument(&mut self.cursor);
-                same == matches!(name, ".ifc" | ".ifeqs")
+            ".ifc" | ".ifnc" => {
+                let text = squeeze(self.cursor.take_rest());
+                let comma = unquoted(&text).find(|&at| text[at] == b',');
+                let comma = comma.ok_or("expected two texts with a comma between")?;
+                (text[..comma] == text[comma + 1..]) == (name == ".ifc")
+            }
+            ".ifeqs" | ".ifnes" => {
+                let first = self.cursor.string()?;
+                self.cursor.expect(",")?;
+                (first == self.cursor.string()?) == (name == ".ifeqs")
             }
             _ => return Err(format!("unknown directive `{name}`").into()),
         })

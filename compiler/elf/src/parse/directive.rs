@@ -1,15 +1,14 @@
 //! The directives that describe sections, symbols and data.
 
 use super::Line;
-use super::cursor::Parsed;
-use crate::assemble::leb128;
-use crate::file::in_family;
+use super::cursor::{Cursor, Parsed};
+use crate::assemble::{Definition, leb128};
+use crate::placement::{in_family, is_standard};
+use crate::relocation::integer_bytes;
 use crate::{Binding, Convention, Expr, Item, SectionKind, Symbol, SymbolType};
 
 /// Directives that compilers write, and that change nothing in a static program.
-const IGNORED: [&str; 17] = [
-    ".ent",
-    ".end",
+const IGNORED: [&str; 15] = [
     ".frame",
     ".mask",
     ".fmask",
@@ -27,17 +26,14 @@ const IGNORED: [&str; 17] = [
     ".insn",
 ];
 
-/// What `.set` alone switches. This assembler never reorders, and never uses `$at`.
-const MODES: [&str; 8] = ["reorder", "noreorder", "macro", "nomacro", "at", "noat", "push", "pop"];
-
 impl Line<'_, '_> {
     /// The rest of a directive. Its name is in lower case.
     pub(super) fn directive(&mut self, name: &str) -> Parsed {
         match name {
             ".text" | ".data" | ".bss" | ".rodata" | ".sdata" | ".sbss" => {
-                self.push(Item::section(name, kind_by_name(name)))
+                self.enter(name, kind_by_name(name), None)
             }
-            ".rdata" => self.push(Item::section(".rodata", SectionKind::ReadOnly)),
+            ".rdata" => self.enter(".rodata", SectionKind::ReadOnly, None),
             ".section" => self.section(),
             ".pushsection" => {
                 self.parser.section_stack.push(self.builder.section_state());
@@ -69,7 +65,19 @@ impl Line<'_, '_> {
                 Ok(())
             }
             ".comm" | ".lcomm" => self.common(name == ".lcomm"),
-            ".set" if self.names_mode() => self.ignore(),
+            ".ent" => {
+                let function = self.symbol()?;
+                self.ignore()?;
+                self.push(Item::Type(function, SymbolType::Function))
+            }
+            ".end" if self.cursor.at_end() => Ok(()),
+            ".end" => {
+                let function = self.symbol()?;
+                // As in GNU as, a function that has no label in this section gets no size.
+                _ = self.push(Item::End(function));
+                Ok(())
+            }
+            ".set" if !self.cursor.rest().contains(&b',') => self.set_mode(),
             ".set" | ".equ" | ".equiv" => {
                 let symbol = self.subject()?;
                 if name == ".equiv" && self.is_defined(symbol) {
@@ -88,15 +96,15 @@ impl Line<'_, '_> {
             }
 
             ".byte" => self.each_expression(|value| Item::Integer(1, value)),
-            ".2byte" | ".half" | ".hword" | ".short" => {
-                self.each_expression(|value| Item::Integer(2, value))
-            }
-            ".4byte" | ".word" | ".long" | ".int" => {
-                self.each_expression(|value| Item::Integer(4, value))
-            }
-            ".8byte" | ".dword" | ".quad" => self.each_expression(|value| Item::Integer(8, value)),
+            ".2byte" => self.each_expression(|value| Item::Integer(2, value)),
+            ".4byte" => self.each_expression(|value| Item::Integer(4, value)),
+            ".8byte" => self.each_expression(|value| Item::Integer(8, value)),
+            ".half" | ".hword" | ".short" => self.aligned(2)?.directive(".2byte"),
+            ".word" | ".long" | ".int" => self.aligned(4)?.directive(".4byte"),
+            ".dword" | ".quad" => self.aligned(8)?.directive(".8byte"),
             ".gpword" => self.each_expression(Item::GpWord),
-            ".float" | ".single" | ".double" => self.each(|line| line.float(name == ".double")),
+            ".float" | ".single" => self.aligned(4)?.each(|line| line.float(4)),
+            ".double" => self.aligned(8)?.each(|line| line.float(8)),
             ".uleb128" | ".sleb128" => self.each(|line| {
                 let value = line.number()?;
                 line.push(Item::Bytes(leb128(value, name == ".sleb128")))
@@ -114,7 +122,7 @@ impl Line<'_, '_> {
             }
             ".fill" => self.fill(),
             ".org" => self.advance_to(),
-            ".align" | ".p2align" | ".balign" => self.align(name != ".balign"),
+            ".align" | ".p2align" | ".balign" => self.align(name),
 
             ".cpload" => self.load_got_pointer(),
             ".cprestore" => self.save_got_pointer(),
@@ -140,9 +148,32 @@ impl Line<'_, '_> {
         Ok(())
     }
 
-    fn names_mode(&self) -> bool {
-        let mode = self.cursor.rest().trim_ascii();
-        MODES.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(mode))
+    fn set_mode(&mut self) -> Parsed {
+        let (start, parser) = (self.cursor, &mut *self.parser);
+        match &*self.cursor.word().unwrap_or_default().to_ascii_lowercase() {
+            mode @ ("reorder" | "noreorder") => parser.modes.reorder = mode == "reorder",
+            mode @ ("macro" | "nomacro") => parser.modes.no_macro = mode == "nomacro",
+            // No pseudo-instruction needs a register of its own.
+            "at" | "noat" => {}
+            "push" => parser.mode_stack.push(parser.modes),
+            "pop" => parser.modes = parser.mode_stack.pop().ok_or("no `.set push` is open")?,
+            _ => return Err(start.expected("`name, value` or a mode such as `noreorder`")),
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, name: &str, kind: SectionKind, group: Option<String>) -> Parsed {
+        self.parser.packs_data = false;
+        self.builder.enter(name, kind, group);
+        Ok(())
+    }
+
+    /// Pads before data of this size, as MIPS assemblers do.
+    fn aligned(&mut self, size: u32) -> Parsed<&mut Self> {
+        if !self.parser.packs_data {
+            self.builder.align_with_labels(size, 0, u32::MAX)?;
+        }
+        Ok(self)
     }
 
     /// A list, possibly empty, with commas between.
@@ -186,12 +217,24 @@ impl Line<'_, '_> {
         }
     }
 
-    pub(super) fn assign(&mut self, symbol: Symbol) -> Parsed {
+    pub(super) fn assign(&mut self, mut symbol: Symbol) -> Parsed {
         let value = self.expression()?;
+        // What has waited for the symbol keeps its first value, so the name moves to a new one.
+        let symbols = &mut self.builder.symbols;
+        if matches!(symbols.definition(symbol), Definition::Equated(_))
+            && self.parser.awaited.remove(&symbol)
+        {
+            let old = symbols.entry(symbol);
+            let (binding, kind) = (old.binding.take(), old.kind);
+            symbol = self.builder.names.renew(symbol);
+            let new = symbols.entry(symbol);
+            (new.binding, new.kind) = (binding, kind);
+        }
         self.push(Item::Set(symbol, value))
     }
 
-    /// `name [, "flags" [, @type ...]]`. Merging and groups only save room, and are not done.
+    /// `name [, "flags" [, @type [, entry size] [, group, comdat]]]`. Merging only saves room, and
+    /// is not done.
     fn section(&mut self) -> Parsed {
         let name = if self.cursor.peek() == Some(b'"') {
             self.cursor.name()?
@@ -205,6 +248,7 @@ impl Line<'_, '_> {
             String::from_utf8_lossy(&rest[..length]).into_owned()
         };
         let mut kind = self.builder.section_kind(&name).unwrap_or_else(|| kind_by_name(&name));
+        let mut group = None;
         if self.cursor.eat(",") {
             let flags = self.cursor.string()?;
             let rest = self.cursor.take_rest();
@@ -216,10 +260,15 @@ impl Line<'_, '_> {
                 [.., true] | [_, _, true, _] if is_zeros => SectionKind::Zeros,
                 [_, _, true, _] => SectionKind::Data,
                 [.., true] => SectionKind::ReadOnly,
+                _ if is_standard(&name) => kind,
                 _ => SectionKind::Note,
             };
+            let fields: Vec<_> = rest.split(|&byte| byte == b',').map(<[u8]>::trim_ascii).collect();
+            if let Some(pair) = fields.windows(2).find(|pair| pair[1] == b"comdat") {
+                group = Some(Cursor::new(pair[0]).name().map_err(|fault| fault.message)?);
+            }
         }
-        self.push(Item::section(name, kind))
+        self.enter(&name, kind, group)
     }
 
     fn bind(&mut self, binding: Binding) -> Parsed {
@@ -266,16 +315,22 @@ impl Line<'_, '_> {
         Ok(mask)
     }
 
-    fn float(&mut self, is_double: bool) -> Parsed {
+    fn float(&mut self, size: u8) -> Parsed {
         let start = self.cursor;
         let text = start.rest().split(|&byte| byte == b',').next().unwrap_or_default();
         self.cursor.advance(text.len());
         let text = String::from_utf8_lossy(text.trim_ascii());
-        let (size, bits) = match is_double {
-            true => (8, text.parse().map(f64::to_bits)),
-            false => (4, text.parse().map(|value: f32| value.to_bits().into())),
+        let parsed = match size {
+            4 => text.parse().map(|value: f32| (value.into(), value.to_bits().into())),
+            _ => text.parse().map(|value: f64| (value, value.to_bits())),
         };
-        Ok(self.builder.integer(size, bits.map_err(|_| start.expected("a decimal number"))?)?)
+        let (value, bits): (f64, u64) = parsed.map_err(|_| start.expected("a decimal number"))?;
+        if value.is_infinite() && text.contains(|c: char| c.is_ascii_digit()) {
+            return Err(start.fault(format!("{text} does not fit in {} bits", 8 * size)));
+        }
+        // Other assemblers set all the bits of a NaN but the sign.
+        let payload = if value.is_nan() { u64::MAX >> (65 - 8 * size) } else { 0 };
+        Ok(self.builder.integer(size, bits | payload)?)
     }
 
     /// `.incbin "file" [, skip [, count]]`
@@ -297,7 +352,11 @@ impl Line<'_, '_> {
         if size > 8 {
             return Err("`.fill` repeats at most 8 bytes".into());
         }
-        Ok(self.builder.fill(size, value as u64, count)?)
+        // As in other assemblers, the value takes the first four bytes, and any more are zeros.
+        let mut bytes =
+            Vec::from_iter(integer_bytes(value as u64, size.min(4), self.builder.endian()));
+        bytes.resize(size.into(), 0);
+        Ok(self.builder.repeat(&bytes, count)?)
     }
 
     /// `.org offset [, byte]`, where the offset is in this section.
@@ -315,13 +374,24 @@ impl Line<'_, '_> {
     }
 
     /// `amount [, padding [, most]]`. As on MIPS, `.align` takes an exponent.
-    fn align(&mut self, is_exponent: bool) -> Parsed {
+    fn align(&mut self, directive: &str) -> Parsed {
         let amount: u32 = self.bounded()?;
-        let bytes = if is_exponent { 1u32.checked_shl(amount) } else { Some(amount.max(1)) };
+        let bytes =
+            if directive == ".balign" { Some(amount.max(1)) } else { 1u32.checked_shl(amount) };
         let bytes = bytes.ok_or_else(|| format!("an alignment of 2^{amount} is too large"))?;
         let padding = self.optional(0, Self::byte)?;
-        let most = self.optional(u32::MAX, Self::bounded)?;
-        Ok(self.builder.align(bytes, padding, most)?)
+        let most = match self.optional(0, Self::bounded)? {
+            0 => u32::MAX,
+            most => most,
+        };
+        if directive != ".align" {
+            return Ok(self.builder.align(bytes, padding, most)?);
+        }
+        self.parser.packs_data = amount == 0;
+        if amount > 0 {
+            self.builder.align_with_labels(bytes, padding, most)?;
+        }
+        Ok(())
     }
 
     /// `.file "name"`, or `.file number ["folder"] "path" ...`.

@@ -2,8 +2,9 @@
 //!
 //! Each pushes a [`Frame`] of statements on the parser's stack, so nothing here recurses.
 
-use super::cursor::{Cursor, Parsed};
-use super::source::{self, Origin, Statement, quoted_length};
+use super::argument::{argument, squeeze};
+use super::cursor::{Cursor, Parsed, is_word_byte};
+use super::source::{self, Origin, Statement};
 use super::{Line, Parser};
 use std::rc::Rc;
 
@@ -35,7 +36,8 @@ pub(super) struct Frame {
     next: usize,
     /// How many more times to read it.
     repeats: u64,
-    is_macro: bool,
+    /// Whether `.exitm` leaves it: it is no file.
+    is_expansion: bool,
     /// The conditions that were open when it began.
     conditions: usize,
 }
@@ -65,12 +67,12 @@ impl Recording {
 }
 
 impl Parser<'_> {
-    pub(super) fn push_frame(&mut self, body: Body, repeats: u64, is_macro: bool) {
+    pub(super) fn push_frame(&mut self, body: Body, repeats: u64, is_expansion: bool) {
         self.frames.push(Frame {
             body,
             next: 0,
             repeats,
-            is_macro,
+            is_expansion,
             conditions: self.conditions.len(),
         });
     }
@@ -104,15 +106,14 @@ impl Parser<'_> {
         Err(message.into())
     }
 
-    /// A copy of `body` with `\name` replaced by its argument, `\@` by a serial number, and `\()`
+    /// A copy of `body` with `\name` replaced by its argument, `\@` by the macro's number, and `\()`
     /// by nothing.
     fn substitute(
         &mut self,
         body: &Body,
         arguments: &[(&str, &[u8])],
     ) -> Parsed<Vec<Rc<Statement>>> {
-        let serial = self.expansions.to_string();
-        self.expansions += 1;
+        let serial = self.invocations.to_string();
         self.charge(16)?;
         let mut copy = Vec::new();
         for statement in body.iter() {
@@ -120,10 +121,7 @@ impl Parser<'_> {
             let mut pieces = statement.text.split(|&byte| byte == b'\\');
             let mut text = pieces.next().unwrap_or_default().to_vec();
             for piece in pieces {
-                let length = piece
-                    .iter()
-                    .take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-                    .count();
+                let length = piece.iter().take_while(|&&byte| is_word_byte(byte)).count();
                 let argument =
                     arguments.iter().find(|argument| argument.0.as_bytes() == &piece[..length]);
                 let (replacement, rest): (&[u8], _) = match (argument, piece) {
@@ -136,7 +134,12 @@ impl Parser<'_> {
                 text.extend_from_slice(replacement);
                 text.extend_from_slice(rest);
             }
-            copy.push(Rc::new(Statement { text, file: statement.file.clone(), ..**statement }));
+            // A quoted argument may bring in further statements, or a comment.
+            if text.iter().any(|byte| b";#".contains(byte)) {
+                copy.extend(source::split(&statement.file, statement.line, &text).0);
+            } else {
+                copy.push(Rc::new(Statement { text, file: statement.file.clone(), ..**statement }));
+            }
         }
         Ok(copy)
     }
@@ -179,14 +182,14 @@ impl Line<'_, '_> {
                 self.parser.charge(
                     count.saturating_mul(body.iter().map(|statement| cost(statement)).sum()),
                 )?;
-                self.parser.push_frame(body, count - 1, false);
+                self.parser.push_frame(body, count - 1, true);
             }
             Purpose::Iterate(name, values) => {
                 let mut copies = Vec::new();
                 for value in &values {
                     copies.append(&mut self.parser.substitute(&body, &[(&name, value)])?);
                 }
-                self.parser.push_frame(copies.into(), 0, false);
+                self.parser.push_frame(copies.into(), 0, true);
             }
         }
         Ok(())
@@ -230,63 +233,46 @@ impl Line<'_, '_> {
             return Ok(Purpose::Repeat(self.bounded()?));
         }
         let name = self.cursor.name()?;
-        self.cursor.eat(",");
-        if directive == ".irpc" {
-            let characters = argument(&mut self.cursor);
-            return Ok(Purpose::Iterate(name, characters.iter().map(|&byte| vec![byte]).collect()));
-        }
-        if directive == ".irp" {
-            let mut values = vec![argument(&mut self.cursor).to_vec()];
-            while !self.cursor.at_end() {
-                values.push(argument(&mut self.cursor).to_vec());
+        let text = squeeze(self.cursor.take_rest());
+        let mut rest = Cursor::new(&text);
+        rest.eat(",");
+        let mut values = Vec::new();
+        while directive != ".macro" && !rest.at_end() {
+            match directive {
+                ".irp" => values.push(argument(&mut rest).to_vec()),
+                _ => values.extend(characters(rest.take_rest()).map(|byte| vec![byte])),
             }
+        }
+        if directive != ".macro" {
+            // Without values, the body is read once with an empty one.
+            values.resize(values.len().max(1), Vec::new());
             return Ok(Purpose::Iterate(name, values));
         }
         let name = name.to_ascii_lowercase();
         if self.parser.macros.contains_key(&name) {
             return Err(format!("the macro `{name}` is already defined").into());
         }
-        let mut parameters = Vec::new();
-        while !self.cursor.at_end() {
-            let mut parameter = Parameter { name: self.cursor.name()?, ..Parameter::default() };
-            parameter.is_required = self.cursor.eat(":req");
-            parameter.takes_rest = self.cursor.eat(":vararg");
-            if self.cursor.eat("=") {
-                parameter.default = argument(&mut self.cursor).to_vec();
-            } else {
-                self.cursor.eat(",");
-            }
-            parameters.push(parameter);
-            if parameters.len() > MOST_PARAMETERS {
-                return Err(format!("a macro may have at most {MOST_PARAMETERS} parameters").into());
-            }
-        }
-        Ok(Purpose::Macro(name, parameters))
+        Ok(Purpose::Macro(name, parameters(rest).map_err(|fault| fault.message)?))
     }
 
     fn invoke(&mut self, name: &str, definition: &Macro) -> Parsed {
         let parameters = &definition.parameters;
         let mut arguments: Vec<(&str, &[u8])> =
             parameters.iter().map(|parameter| (&*parameter.name, &*parameter.default)).collect();
-        let mut position = 0;
-        while !self.cursor.at_end() {
-            let mut ahead = self.cursor;
+        let text = squeeze(self.cursor.take_rest());
+        let (mut rest, mut position) = (Cursor::new(&text), 0);
+        while !rest.at_end() {
+            let mut ahead = rest;
             let keyword = ahead.word().filter(|_| !ahead.eat("==") && ahead.eat("="));
             if let Some(named) =
                 parameters.iter().position(|parameter| Some(&*parameter.name) == keyword)
             {
-                (position, self.cursor) = (named, ahead);
+                (position, rest) = (named, ahead);
             }
             let Some(parameter) = parameters.get(position) else {
-                return Err(self
-                    .cursor
-                    .fault(format!("too many arguments for the macro `{name}`")));
+                return Err(format!("too many arguments for the macro `{name}`").into());
             };
-            let value = if parameter.takes_rest {
-                self.cursor.take_rest()
-            } else {
-                argument(&mut self.cursor)
-            };
+            let value = if parameter.takes_rest { rest.take_rest() } else { argument(&mut rest) };
             if !value.is_empty() {
                 arguments[position].1 = value;
             }
@@ -299,14 +285,17 @@ impl Line<'_, '_> {
             return Err(format!("the macro `{name}` needs its argument `{}`", missing.name).into());
         }
         let body = self.parser.substitute(&definition.body, &arguments)?;
+        self.parser.invocations += 1;
         self.parser.push_frame(body.into(), 0, true);
         Ok(())
     }
 
     fn leave_macro(&mut self) -> Parsed {
         let frames = &mut self.parser.frames;
-        let innermost =
-            frames.iter().rposition(|frame| frame.is_macro).ok_or("this is outside any macro")?;
+        let innermost = frames
+            .iter()
+            .rposition(|frame| frame.is_expansion)
+            .ok_or("this is outside any macro")?;
         self.parser.conditions.truncate(frames[innermost].conditions);
         frames.truncate(innermost);
         Ok(())
@@ -331,35 +320,28 @@ impl Line<'_, '_> {
     }
 }
 
-/// One argument of a macro, without its quotes, and the comma after it. White space separates
-/// arguments too, except in brackets and around an operator.
-pub(super) fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
-    let is_operator = |byte: &u8| b"+-*/%|&^<>=".contains(byte);
-    let text = cursor.rest();
-    let (mut at, mut depth) = (0, 0u32);
-    while let Some(&byte) = text.get(at) {
-        let mut length = quoted_length(&text[at..]).unwrap_or(1);
-        match byte {
-            b'(' => depth += 1,
-            b')' => depth = depth.saturating_sub(1),
-            b',' if depth == 0 => break,
-            b' ' | b'\t' if depth == 0 => {
-                let after = text[at..].trim_ascii_start();
-                let is_infix = matches!(after, [first, b' ' | b'\t', ..] if is_operator(first))
-                    || matches!(after, [first, second, ..] if is_operator(first) && is_operator(second));
-                if !is_infix && !text[..at].last().is_some_and(is_operator) {
-                    break;
-                }
-                length = text.len() - at - after.len();
-            }
-            _ => {}
+/// `name[:req | :vararg][=default]`, any number of times.
+fn parameters(mut cursor: Cursor<'_>) -> Parsed<Vec<Parameter>> {
+    let mut parameters = Vec::new();
+    while !cursor.at_end() {
+        let mut parameter = Parameter { name: cursor.name()?, ..Parameter::default() };
+        parameter.is_required = cursor.eat(":req");
+        parameter.takes_rest = cursor.eat(":vararg");
+        if cursor.eat("=") {
+            parameter.default = argument(&mut cursor).to_vec();
+        } else {
+            cursor.eat(",");
         }
-        at += length;
+        parameters.push(parameter);
+        if parameters.len() > MOST_PARAMETERS {
+            return Err(format!("a macro may have at most {MOST_PARAMETERS} parameters").into());
+        }
     }
-    cursor.advance(at);
-    cursor.eat(",");
-    match text[..at].trim_ascii() {
-        [b'"', inner @ .., b'"'] => inner,
-        whole => whole,
-    }
+    Ok(parameters)
+}
+
+/// What `.irpc` goes through: a string's contents, or else all but blanks.
+fn characters(text: &[u8]) -> impl Iterator<Item = u8> {
+    let inner = text.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\""));
+    inner.unwrap_or(text).iter().copied().filter(move |&byte| inner.is_some() || byte != b' ')
 }

@@ -3,7 +3,6 @@
 
 use super::Line;
 use super::cursor::Parsed;
-use crate::assemble::Definition;
 use crate::{BinaryOp, Expr, Symbol};
 
 /// The most brackets, signs and operators on unknown values in one expression.
@@ -125,7 +124,7 @@ impl Line<'_, '_> {
 
     /// The symbol for one of the labels `number:`, counted from 1.
     pub(super) fn numbered_label(&mut self, number: u32, instance: u32) -> Symbol {
-        self.builder.names.intern(&format!(".L{number}\0{instance}"))
+        self.builder.names.intern(&format!(".L{number}f\0{instance}"))
     }
 
     fn reference(&mut self) -> Parsed<Expr> {
@@ -139,10 +138,10 @@ impl Line<'_, '_> {
             return Ok(self.builder.label_at(here).into());
         }
         let symbol = self.symbol().map_err(|_| start.expected("a number or a label"))?;
-        let symbols = &mut self.builder.symbols;
-        if let Definition::Equated(_) = symbols.definition(symbol) {
-            return Ok(symbols.evaluate(&symbol.into()).map_or(symbol.into(), Expr::from));
+        let value = self.builder.symbols.evaluate(&symbol.into()).map_or(symbol.into(), Expr::from);
+        if value == symbol.into() && self.builder.symbols.position(symbol).is_none() {
+            self.parser.awaited.insert(symbol);
         }
-        Ok(symbol.into())
+        Ok(value)
     }
 }

@@ -141,6 +141,8 @@ impl Line<'_, '_> {
             self.warn(
                 "this expands to several instructions, and only the first is in the delay slot",
             );
+        } else if self.parser.modes.no_macro {
+            self.warn("this expands to several instructions, in spite of `.set nomacro`");
         }
         let high = Instruction { ra, ..Instruction::new(Op::Lui) };
         let low = Instruction { ra, rb: ra, ..Instruction::new(Op::Ori) };
@@ -194,12 +196,7 @@ fn unknown_instruction(mnemonic: &str) -> Fault {
     ];
     let translation = FROM_MIPS.iter().find(|entry| entry.0 == mnemonic).map(|entry| entry.1);
     let known = Op::ALL.iter().map(|op| op.name()).chain(PSEUDO_INSTRUCTIONS).chain(["ret"]);
-    let similar = || {
-        known
-            .into_iter()
-            .find(|name| mnemonic.len() < 8 && strsim::osa_distance(name, mnemonic) == 1)
-    };
-    match translation.or_else(similar) {
+    match translation.or_else(|| cpu0_text::closest(mnemonic, known)) {
         Some(name) => format!("unknown instruction `{mnemonic}`; did you mean `{name}`?").into(),
         None => format!("unknown instruction `{mnemonic}`").into(),
     }

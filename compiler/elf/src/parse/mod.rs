@@ -3,6 +3,7 @@
 //! The parser works hand in hand with the builder because `.if`, `.rept` and `li` depend on the
 //! values that symbols have so far. It goes on after an error, at the next statement.
 
+mod argument;
 mod condition;
 mod cursor;
 mod directive;
@@ -17,10 +18,10 @@ use crate::assemble::{
 };
 use crate::{Error, Item, Symbol};
 use condition::Condition;
-use cpu0_isa::Op;
+use cpu0_isa::{Instruction, Op};
 use cursor::{Cursor, Parsed};
 use expand::{Frame, Macro, Recording};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use source::Statement;
 use std::rc::Rc;
 
@@ -36,12 +37,27 @@ pub(crate) struct Parser<'files> {
     conditions: Vec<Condition>,
     recording: Option<Recording>,
     macros: FxHashMap<String, Rc<Macro>>,
-    /// How many bodies have been copied, and how many bytes of text that and the like have made.
-    expansions: u64,
+    /// How many macros have been used, and how many bytes of text they and the like have made.
+    invocations: u64,
     expanded: u64,
     /// How often each numbered label has been passed.
     numbered_labels: FxHashMap<u32, u32>,
     section_stack: Vec<SectionState>,
+    /// The symbols that some expression still waits for.
+    awaited: FxHashSet<Symbol>,
+    pub modes: Modes,
+    mode_stack: Vec<Modes>,
+    /// Whether `.align 0` has stopped `.word` and its like from aligning themselves.
+    packs_data: bool,
+}
+
+/// What `.set` switches.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Modes {
+    /// The assembler fills each delay slot, with a `nop`.
+    pub reorder: bool,
+    /// A pseudo-instruction of several words draws a warning.
+    no_macro: bool,
 }
 
 /// The parser at work on one statement.
@@ -57,9 +73,6 @@ impl<'files> Parser<'files> {
     }
 
     pub fn run(&mut self, builder: &mut Builder, file: &str, first_line: u32, text: &[u8]) {
-        if text.starts_with(&[0xff, 0xfe]) || text.starts_with(&[0xfe, 0xff]) {
-            return builder.report("the file is in UTF-16; save it as UTF-8".into());
-        }
         let (statements, in_comment) = source::split(file, first_line, text);
         self.push_frame(statements.into(), 0, false);
         while let Some(statement) = self.next_statement().filter(|_| !builder.has_given_up()) {
@@ -155,7 +168,11 @@ impl Line<'_, '_> {
             self.parser.label_types.note(name, self.builder);
             self.directive(name)
         } else {
-            self.instruction(name)
+            self.instruction(name)?;
+            if self.parser.modes.reorder && self.builder.is_at_delay_slot() {
+                self.push(Item::Instruction(Instruction::NOP))?;
+            }
+            Ok(())
         }
     }
 

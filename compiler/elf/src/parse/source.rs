@@ -36,16 +36,12 @@ impl Origin {
 
 /// The statements of `source`, and whether it ends inside a comment.
 pub(super) fn split(file: &str, first_line: u32, source: &[u8]) -> (Vec<Rc<Statement>>, bool) {
-    let source = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
     let mut splitter =
         Splitter { file: file.into(), line: first_line, in_comment: false, statements: Vec::new() };
-    for line in source.split(|&byte| byte == b'\n') {
-        // A carriage return alone ends a line too.
-        for line in line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r') {
-            match line_marker(line).filter(|_| !splitter.in_comment) {
-                Some((number, file)) => (splitter.line, splitter.file) = (number, file.into()),
-                None => splitter.split_line(line),
-            }
+    for line in cpu0_text::decode(source).split(|&byte| byte == b'\n') {
+        match line_marker(line).filter(|_| !splitter.in_comment) {
+            Some((number, file)) => (splitter.line, splitter.file) = (number, file.into()),
+            None => splitter.split_line(line),
         }
     }
     (splitter.statements, splitter.in_comment)

@@ -51,7 +51,7 @@ fn different_spellings_give_the_same_bytes() {
         (".ascii \"a#;\\\"\\101\\x42\"; .asciz \"\"", ".byte 97,35,59,34,65,66,0"),
         (
             ".half 0x102; .quad -2; .float 1.5; .double -2",
-            ".byte 1,2; .word -1,-2,0x3fc00000,0xc0000000,0",
+            ".byte 1,2,0,0; .word 0,-1,-2,0x3fc00000,0,0xc0000000,0",
         ),
         (".uleb128 300; .sleb128 -129", ".byte 0xac,2,0xff,0x7e"),
         (
@@ -86,6 +86,24 @@ fn different_spellings_give_the_same_bytes() {
             ".macro down n; .ifeq \\n; .exitm; .endif; .byte \\n; down \\n-1; .endm; down 3",
             ".byte 3, 2, 1",
         ),
+        (".byte -1 >> 60, 1 >> 64", ".byte 15, 0"),
+        ("lui $2, %hi(0x18000); ld $2, %lo(0x18004)($2)", "lui $2, 2; ld $2, -32764($2)"),
+        (
+            ".set reorder; jsub 1f; .set push; .set noreorder; ret; 1: jmp 0; .set pop; jeq 0; jmp 0",
+            "jsub 8; nop; ret; jmp 0; jeq 0; nop; jmp 0",
+        ),
+        (
+            "a: .byte 1; b: .half b - a; .byte 2; c: .align 2; .byte c - a",
+            ".byte 1,0,0,2,2,0,0,0,8",
+        ),
+        (".byte 1; .2byte 2; .align 0; .word 3; .balign 4,9,0", ".byte 1,0,2,0,0,0,3,9"),
+        (".byte n; m = n + 5; n = 1; n = 2; .byte n, m", ".byte 1, 2, 6"),
+        ("n = b - a; n = n * 2; a: .byte n; b:", ".byte 2"),
+        ("n = later + 0x100000000; .quad n; later = 1", ".word 1, 1"),
+        (".fill 1, 6, 0x102; .float nan", ".byte 0,0,1,2,0,0; .word 0x7fffffff"),
+        (".macro m a, b=9; .byte \\a, \\b; .endm; m 3 -1; m \"1; .byte 2\"", ".byte 2,9,1,2,9"),
+        (".macro m; .byte \\@; .endm; m; .irp x,5; .byte \\x; .endr; m", ".byte 0, 5, 1"),
+        (".macro m; .rept 3; .byte 1; .exitm; .endr; .byte 2; .endm; m", ".byte 1, 2"),
         (".macro load size; l\\size\\()u $2, 0($3); .endm; load b", "lbu $2, 0($3)"),
     ] {
         assert_eq!(image(source), image(plain), "{source}");
@@ -98,6 +116,14 @@ fn comments_and_strings_may_be_in_any_encoding() {
         assemble_text("test.s", b"# caf\xe9\n.ascii \"\xe9\"", &AssemblerOptions::default())
             .unwrap();
     assert_eq!(link_objects([object]).unwrap().image(), [0xe9]);
+}
+
+#[test]
+fn a_file_may_be_in_utf_16() {
+    let units = "\u{feff}nop\r\n.ascii \"é\"".encode_utf16();
+    let source = Vec::from_iter(units.flat_map(u16::to_le_bytes));
+    let object = assemble_text("test.s", &source, &AssemblerOptions::default()).unwrap();
+    assert_eq!(object, assemble("nop\n.ascii \"é\""));
 }
 
 #[test]
@@ -133,6 +159,10 @@ fn errors_give_the_place_and_the_cause() {
         ("nop /* a", "inside a `/*` comment"),
         ("lui $2, %tp_hi(x)", "thread-local"),
         (".section .tdata,\"awT\",@progbits", "thread-local"),
+        (".set pop", "no `.set push`"),
+        (".set mips16", "1:6: expected `name, value` or a mode"),
+        (".float 1e50", "does not fit in 32 bits"),
+        ("lui $2, %hi(x); ld $3, %lo(x)($2); ori $2, $2, %lo(x)", "1:1: this high half may be"),
         (".wrod 1", "unknown directive `.wrod`"),
         (".if 1\nnop", "1:1: this has no `.endif`"),
         (".macro m\nnop", "1:1: this has no `.endm`"),

@@ -1,7 +1,7 @@
 //! Symbol resolution, layout and each kind of relocation, judged by running the result.
 
 use crate::{HALT, assemble, link_objects, status, text_of, try_link};
-use cpu0_elf::{Archive, LinkOptions, Object, SectionKind, link};
+use cpu0_elf::{Archive, LinkOptions, Linkable, Object, SectionKind, link};
 use std::cell::RefCell;
 use std::sync::Arc;
 
@@ -21,6 +21,14 @@ fn each_way_to_form_an_address_finds_it() {
     for code in [
         "la $3, value; ld $2, 0($3)",
         "lui $3, %hi_adj(value); ld $2, %lo(value)($3)",
+        "lui $3, %hi(value); ld $2, %lo(value)($3)",
+        "lui $3, %hi(value); addiu $3, $3, %lo(value); ld $2, 0($3)",
+        "lui $3, %hi_adj(value); ori $3, $3, %lo(value); ld $2, 0($3)",
+        "la $4, value; lui $3, %hi(value); addu $5, $0, $3; ld $2, %lo(value)($5); st $2, 0($4)",
+        "lui $3, %hi(value); lui $4, %hi(value); jmp 1f; ori $3, $3, %lo(value); 1: ori $4, $4, %lo(value); ld $2, %lo(value)($3); ld $3, 0($4); and $2, $2, $3",
+        "beqz $0, 1f; lui $3, %hi(value); ori $3, $3, %lo(value); 1: ld $2, %lo(value)($3)",
+        "li $sp, 0x7000; lui $3, %hi(value); st $3, 0($sp); ld $4, 0($sp); ld $2, %lo(value)($4)",
+        "la $gp, _gp; ld $3, %got(own)($gp); ld $2, %lo(own)($3); .data; .space 0x1c000; own: .word 42; .text",
         "la $3, value - 0x12345; li $4, 0x12345; addu $3, $3, $4; ld $2, 0($3)",
         "ld $3, %near(pointer)($zero); ld $2, 4($3); .section .rodata; pointer: .word value - 4; .text",
         "la $gp, _gp; ld $3, %got(value)($gp); ld $2, 0($3)",
@@ -53,6 +61,10 @@ fn a_direct_call_of_position_independent_code_sets_t9() {
             "{call}"
         );
     }
+    let as_on_mips = "lui $gp, %hi(_gp_disp); addiu $gp, $gp, %lo(_gp_disp); addu $gp, $gp, $t9";
+    let padded = callee.replace(".cpload $t9", as_on_mips)
+        + "; .rodata; pad: .space 0x8000; .text; .word pad";
+    assert_eq!(run(&[&format!("jsub f; nop; {HALT}"), &padded, FAR_DATA]), 42);
     let local = callee.replace(".globl f", "");
     assert_eq!(run(&[&format!("li $t9, 0x5000; jsub f; nop; {HALT}; {local}"), FAR_DATA]), 42);
 }
@@ -69,6 +81,7 @@ fn what_cannot_work_is_refused() {
         complaint(&["f: jmp g", "g: nop"])
             .contains("in `f`+0x0: undefined symbol `g`; test.s has one, but")
     );
+    assert!(complaint(&["nop; .section .ctors; .byte 1"]).contains("whole addresses"));
     assert!(complaint(&[FAR_DATA, FAR_DATA]).contains("duplicate symbol `value`"));
     assert!(complaint(&[".comm a, 0x7fff0000; .comm b, 0x7fff0000"]).contains("too large"));
 }
@@ -133,6 +146,64 @@ fn constructors_and_named_sections_have_bounds_and_an_order() {
     assert_eq!(image[word(8)..word(12)], [3, 5]);
 }
 
+/// The words between the two addresses with which the program opens.
+fn table(sources: &[&str]) -> Vec<u32> {
+    let image = try_link(sources).unwrap().image();
+    let words = Vec::from_iter(image.as_chunks().0.iter().map(|&word| u32::from_be_bytes(word)));
+    words[words[0] as usize / 4..words[1] as usize / 4].to_vec()
+}
+
+#[test]
+fn old_constructors_count_down_and_early_ones_come_first() {
+    let files = [
+        ".word __preinit_array_start, __init_array_end",
+        ".section .ctors; .word 7, 6; .section .init_array.300; .word 3; .data; .byte 1",
+        ".section .init_array; .align 4; .word 8; .section .ctors.65435; .word 2",
+        ".section .ctors.00001; .word 5, 4; .section .preinit_array,\"a\"; .4byte 1",
+    ];
+    assert_eq!(table(&files), [1, 2, 3, 4, 5, 6, 7, 8]);
+}
+
+#[test]
+fn a_named_section_stays_whole_and_in_order_but_for_repeated_groups() {
+    let grouped =
+        |value| format!(".section .list,\"aG\",@progbits,g,comdat; .globl g; g: .word {value}");
+    let files = [
+        ".word first, last; ld $2, near; .section .list; first: .word 1",
+        &grouped(2),
+        &grouped(9),
+        ".section .list; .globl near; near: .word 3",
+        ".section .list; .globl last; last:",
+    ];
+    assert_eq!(table(&files), [1, 2, 3]);
+    let object = assemble(&(grouped(1) + ", g"));
+    assert_eq!(Object::from_elf("test.s", &object.to_elf()).unwrap(), object);
+}
+
+#[test]
+fn an_archive_is_searched_where_it_stands() {
+    let value = |binding, number| format!(".data; {binding} x; x: .word {number}");
+    let object = |source: &str| Linkable::from(assemble(source));
+    let archive =
+        |source: &str| Linkable::Archive(Archive { members: vec![Arc::new(assemble(source))] });
+    let main = object(&format!(".globl _start; _start: la $3, x; ld $2, 0($3); {HALT}"));
+    let [one, two, weak] = [value(".globl", 1), value(".globl", 2), value(".weak", 3)];
+    let common = object(".comm x, 4");
+    for (files, in_library, expected) in [
+        (vec![archive(&one), main.clone(), archive(&two)], None, 2),
+        (vec![main.clone(), archive(&one), object(&weak)], None, 1),
+        (vec![main.clone(), object(&weak), archive(&one)], None, 3),
+        (vec![main.clone(), common.clone(), archive(&one)], None, 1),
+        (vec![main.clone(), common.clone(), archive(&weak)], None, 0),
+        (vec![archive(&one), main.clone(), common.clone()], None, 0),
+        (vec![archive(&one), archive(&two), main.clone()], None, 1),
+        (vec![archive(&one), main.clone()], Some(&two), 2),
+    ] {
+        let library = |_: &[&str]| Ok(Vec::from_iter(in_library.map(|it| Arc::new(assemble(it)))));
+        assert_eq!(status(&link(&files, &library, &LinkOptions::default()).unwrap()), expected);
+    }
+}
+
 #[test]
 fn conventions_of_dropped_functions_go_with_them() {
     let function = |name: &str, register: &str| {
@@ -176,7 +247,8 @@ fn archives_and_the_library_give_only_what_is_needed() {
         ".globl _start, main; .weak optional; _start: main: jmp a; .word optional; .section .text.dead; jmp dead",
     );
     let executable =
-        link(&[Arc::new(main)], &[archive], &library, &LinkOptions::default()).unwrap();
+        link(&[main.into(), Linkable::Archive(archive)], &library, &LinkOptions::default())
+            .unwrap();
     assert_eq!((status(&executable), executable.address_of("unwanted")), (9, None));
     assert_eq!(*asked.borrow(), ["c"]);
     assert!(Archive::parse("lib.a", &file[..file.len() - 9]).is_err());

@@ -1,11 +1,13 @@
 //! Tests of the assembler, the object format and the linker.
 
 mod assembler;
+mod gnu;
 mod linker;
 mod round_trip;
 
-use cpu0_elf::{AssemblerOptions, Errors, Executable, LinkOptions, Object, assemble_text, link};
-use std::sync::Arc;
+use cpu0_elf::{
+    AssemblerOptions, Errors, Executable, LinkOptions, Linkable, Object, assemble_text, link,
+};
 
 fn try_assemble(source: &str) -> Result<Object, Errors> {
     assemble_text("test.s", source.as_bytes(), &AssemblerOptions::default())
@@ -16,9 +18,9 @@ fn assemble(source: &str) -> Object {
 }
 
 fn link_objects(objects: impl IntoIterator<Item = Object>) -> Result<Executable, Errors> {
-    let objects: Vec<_> = objects.into_iter().map(Arc::new).collect();
-    let options = LinkOptions { endian: objects[0].endian(), ..LinkOptions::default() };
-    link(&objects, &[], &|_| Ok(Vec::new()), &options)
+    let files: Vec<_> = objects.into_iter().map(Linkable::from).collect();
+    let options = LinkOptions { endian: files[0].objects()[0].endian(), ..LinkOptions::default() };
+    link(&files, &|_| Ok(Vec::new()), &options)
 }
 
 fn try_link(sources: &[&str]) -> Result<Executable, Errors> {

@@ -38,7 +38,7 @@ fn item() -> impl Strategy<Value = Item> {
             decoded.filter(|_| op != Op::Jalr).unwrap_or(Instruction::new(op))
         });
     let operator =
-        select(&[High, HighAdjusted, Low, Near, Got, Call, GotHigh, GotLow, GpRelative][..]);
+        select(&[High, HighAdjusted, Near, Got, Call, GotHigh, GotLow, GpRelative][..]);
     let load = Instruction { ra: Reg::V0, rb: Reg::GP, ..Instruction::new(Op::Ld) };
     let kind = select(
         &[SectionKind::Code, SectionKind::ReadOnly, SectionKind::Data, SectionKind::Note][..],
@@ -46,6 +46,7 @@ fn item() -> impl Strategy<Value = Item> {
     prop_oneof![
         4 => instruction.prop_map(Item::Instruction),
         2 => (operator, address()).prop_map(move |(operator, value)| Item::Symbolic(load, Some(operator), value)),
+        1 => address().prop_map(|value| Item::Symbolic(Instruction::new(Op::Ori), Some(Low), value)),
         1 => symbol().prop_map(|target| Item::Symbolic(Instruction::new(Op::Jsub), None, target.into())),
         1 => address().prop_map(|value| Item::Integer(4, value)),
         1 => address().prop_map(Item::GpWord),

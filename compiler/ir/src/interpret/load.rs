@@ -1,14 +1,16 @@
 //! Gives each symbol an address, as the linker would: functions, then constants, then data.
 
+use std::collections::BTreeMap;
+
 use super::Stop;
 use super::memory::{FIRST_ADDRESS, Memory};
 use crate::{
-    Function, Id, Linkage, Module, Op, Piece, Slot, Symbol, SymbolData, Table, Value,
+    Function, Id, Linkage, Module, Op, Piece, Slot, Symbol, SymbolData, Table, Value, Variable,
     argument_offsets,
 };
 
-/// The tables of constructors and destructors: sections, each with the symbols for its two ends.
-const TABLES: [&str; 2] = ["init_array", "fini_array"];
+/// The sections of functions that run before and after `main`, in their order in memory.
+const TABLES: [&str; 3] = [".preinit_array", ".init_array", ".fini_array"];
 
 /// What stays the same while a module runs.
 pub(super) struct Program<'a> {
@@ -79,11 +81,11 @@ impl<'a> Program<'a> {
     }
 }
 
-/// The table that a variable belongs to, and its priority there.
-fn table_of(data: &SymbolData) -> Option<(&'static str, u32)> {
-    let section = data.section.as_ref()?.strip_prefix('.')?;
-    let priority = |rest: &str| rest.trim_start_matches('.').parse().unwrap_or(u32::MAX);
-    TABLES.iter().find_map(|&table| section.strip_prefix(table).map(|rest| (table, priority(rest))))
+/// The section that a variable belongs to, and its rank there: `NAME.7` has rank 7 in `NAME`.
+fn section_of(data: &SymbolData) -> Option<(&str, u32)> {
+    let section = data.section.as_deref()?;
+    let ranked = section.rsplit_once('.').and_then(|(name, rank)| Some((name, rank.parse().ok()?)));
+    Some(ranked.unwrap_or((section, u32::MAX)))
 }
 
 /// Returns the addresses, where the writable variables start, and where they end.
@@ -102,42 +104,50 @@ fn lay_out(module: &Module) -> (Table<Symbol, u32>, u64, u64) {
     let mut variables: Vec<_> = module
         .symbols
         .iter()
-        .filter_map(|(symbol, data)| Some((symbol, data.as_variable()?, table_of(data))))
+        .filter_map(|(symbol, data)| Some((symbol, data.as_variable()?, section_of(data))))
         .collect();
     variables.retain(|&(symbol, variable, _)| {
         variable.contents.is_some() || module.symbols[symbol].linkage == Linkage::Common
     });
-    variables.sort_by_key(|&(_, variable, table)| (!variable.constant && table.is_none(), table));
+    let is_writable =
+        |variable: &Variable, section: Option<_>| !variable.constant || section.is_some();
+    variables.sort_by_key(|&(_, variable, section)| {
+        let table = section.and_then(|(name, _)| TABLES.iter().position(|&table| table == name));
+        (is_writable(variable, section), table, section)
+    });
 
     let mut end = u64::from(FIRST_ADDRESS) + 4 * module.symbols.len() as u64;
     let mut data_start = end;
-    for &(symbol, variable, table) in &variables {
+    let mut bounds = BTreeMap::new();
+    for &(symbol, variable, section) in &variables {
         let start = end.next_multiple_of(variable.align.into());
         (addresses[symbol], end) = (start as u32, start + u64::from(variable.size));
-        if variable.constant || table.is_some() {
-            data_start = end;
+        match section {
+            Some((name, _)) => bounds.entry(name).or_insert((start, end)).1 = end,
+            None if variable.constant => data_start = end,
+            None => {}
         }
     }
-    end = end.next_multiple_of(8);
-    let mut marks = vec![("_end".to_owned(), end as u32)];
-    for name in TABLES {
-        let entries =
-            || variables.iter().filter(|entry| entry.2.is_some_and(|table| table.0 == name));
-        marks.push((
-            format!("__{name}_start"),
-            entries().next().map_or(0, |entry| addresses[entry.0]),
-        ));
-        marks.push((
-            format!("__{name}_end"),
-            entries().next_back().map_or(0, |entry| addresses[entry.0].wrapping_add(entry.1.size)),
-        ));
+    let mut marks = vec![("_end".to_owned(), end.next_multiple_of(8))];
+    for (name, &(start, stop)) in &bounds {
+        marks.extend([(format!("__start_{name}"), start), (format!("__stop_{name}"), stop)]);
+    }
+    // An empty table lies where the next one starts, since one loop runs the first two.
+    let mut next = end;
+    for name in TABLES.iter().rev() {
+        let (start, stop) = bounds.get(name).copied().unwrap_or((next, next));
+        marks.extend([
+            (format!("__{}_start", &name[1..]), start),
+            (format!("__{}_end", &name[1..]), stop),
+        ]);
+        next = start;
     }
     for (name, address) in marks {
         if let Some(symbol) = module.find(&name).filter(|&symbol| addresses[symbol] == 0) {
-            addresses[symbol] = address;
+            addresses[symbol] = address as u32;
         }
     }
-    (addresses, data_start, end)
+    (addresses, data_start, end.next_multiple_of(8))
 }
 
 impl<'a> Body<'a> {

@@ -72,7 +72,8 @@ impl WarningOptions {
         diagnostics
     }
 
-    fn severity(&self, warning: Warning) -> Option<Severity> {
+    /// What the command line makes of a warning, leaving `-w` aside.
+    pub fn severity(&self, warning: Warning) -> Option<Severity> {
         let setting =
             |map: &FxHashMap<String, bool>| names(warning).find_map(|name| map.get(name).copied());
         let enabled = setting(&self.enabled).unwrap_or(match warning.level {
