@@ -7,6 +7,7 @@ mod crowded_functions;
 mod debugger;
 mod dwarf;
 mod explain;
+mod front_end;
 mod grading;
 mod guide;
 mod host;

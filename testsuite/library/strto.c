@@ -45,6 +45,16 @@ int main(void) {
     GIVES(strtod("9007199254740993.0000000000000000000000001", &end), 0x1p53 + 2, "", 0);
     GIVES(strtof("16777217.0000000000001", &end), 16777218, "", 0); /* Rounding twice goes wrong. */
     GIVES(strtof("1e39", &end), HUGE_VALF, "", ERANGE);
+
+    /* Only a tiny result that is not exact has underflowed. */
+    GIVES(strtod("0x1p-1074", &end), 0x1p-1074, "", 0);
+    GIVES(strtod("0x1.8p-1074", &end), 0x1p-1073, "", ERANGE);
+    GIVES(strtod("0x1.fffffffffffffp-1023", &end), 0x1p-1022, "", ERANGE);
+    GIVES(strtod("0x1.fffffffffffff8p-1023", &end), 0x1p-1022, "", 0);
+    GIVES(strtof("0x1p-149", &end), 0x1p-149f, "", 0);
+    GIVES(strtof("1e-45", &end), 0x1p-149f, "", ERANGE);
+    errno = 0;
+    CHECK(expf(-740) == 0 && errno == ERANGE);
     CHECK(isnan(strtod("nan(a_1)x", &end)) && *end == 'x' && isnan(strtold("NaN(", &end)) &&
           *end == '(');
     CHECK(signbit(strtod("-0", NULL)));

@@ -42,6 +42,11 @@ impl<K: Id, V> Table<K, V> {
         self.entries.len()
     }
 
+    /// Forgets all but the first `count` entries. Their ids will be given out again.
+    pub fn truncate(&mut self, count: usize) {
+        self.entries.truncate(count);
+    }
+
     /// Whether there is no entry.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()

@@ -28,7 +28,6 @@ mod library;
 mod lower;
 mod tree;
 mod types;
-mod warnings;
 
 use cpu0_ir::Module;
 use cpu0_syntax::ast::Ast;
@@ -49,7 +48,7 @@ pub struct Options {
     pub freestanding: bool,
     /// `-g`: describe the scopes and local variables of the source too, and keep its text.
     pub debug: bool,
-    /// The `-W` options. They filter nothing here, but spare the search for warnings that are off.
+    /// The `-W` options. Warnings that are off are not looked for.
     pub warnings: WarningOptions,
 }
 
@@ -63,7 +62,8 @@ pub struct Translation {
 
 /// Checks a translation unit, and lowers it if it has no error.
 pub fn translate(ast: &Ast, sources: &SourceMap, options: &Options) -> Translation {
-    let (program, mut diagnostics) = with_stack(|| check::check(ast, options));
+    let options = &Options { warnings: options.warnings.with_pragmas(sources), ..*options };
+    let (program, mut diagnostics) = with_stack(|| check::check(ast, sources, options));
     let module = program.map(|program| {
         with_stack(|| lower::lower(&program, ast, sources, options, &mut diagnostics))
     });

@@ -24,6 +24,16 @@ pub fn has_feature(name: &str) -> bool {
     is_listed(FEATURES, without_underscores(name))
 }
 
+/// Whether an option of `#pragma GCC optimize` or of the attribute `optimize` changes what a program
+/// means. The others only tune gcc, and can be ignored.
+pub fn changes_meaning(option: &str) -> bool {
+    const OPTIONS: &str = "no-strict-aliasing no-optimize-sibling-calls pack-struct short-enums \
+        single-precision-constant stack-protector trapv";
+    OPTIONS
+        .split(' ')
+        .any(|known| option.contains(known) && !option.contains(&format!("no-{known}")))
+}
+
 /// `__packed__` is another way to write `packed`.
 pub fn without_underscores(name: &str) -> &str {
     name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")).unwrap_or(name)

@@ -21,8 +21,9 @@ mod token;
 use std::path::{Path, PathBuf};
 
 pub use diagnostic::{
-    Diagnostic, Message, Note, Place, Severity, Warning, WarningLevel, WarningOptions,
+    Diagnostic, Message, Note, Place, Severity, Warning, WarningOptions, warnings,
 };
+pub use features::changes_meaning;
 pub use limits::with_stack;
 pub use names::{Name, Names};
 pub use options::{Files, MacroOption, Options, Standard};

@@ -10,7 +10,7 @@ pub const SOURCE_BYTES: usize = 256 << 20;
 /// as a token.
 pub const EXPANDED_TOKENS: usize = 20_000_000;
 /// Tokens of the translation unit.
-pub const TOKENS: usize = 20_000_000;
+pub const TOKENS: usize = 25_000_000;
 /// Macro calls within the arguments of macro calls, and operators within operators in an `#if`.
 pub const NESTING: usize = 1024;
 /// Errors of one stage, after which it stops.

@@ -8,6 +8,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::text::Text;
 
 const FIRST_EXPANDED: u32 = 1 << 31;
@@ -106,6 +108,8 @@ pub struct SourceMap {
     expanded_length: u32,
     /// The `#pragma GCC diagnostic` directives, in the order read.
     pub(crate) warning_pragmas: Vec<crate::diagnostic::WarningPragma>,
+    /// Where the tokens start that an `__extension__` governs.
+    pub(crate) extensions: FxHashSet<Position>,
 }
 
 impl SourceMap {
@@ -148,6 +152,12 @@ impl SourceMap {
             lines.flat_map(|line| line.iter().chain(b"\n")).copied().collect()
         };
         files.into_iter().map(|(name, lines)| (name.to_owned(), join(lines))).collect()
+    }
+
+    /// The text from where the token at a position is spelled to the end of that file.
+    pub fn text_from(&self, position: Position) -> &[u8] {
+        self.find(self.spelling(position))
+            .map_or(&[], |(inclusion, offset)| &inclusion.text.bytes()[offset..])
     }
 
     /// Whether the token at a position was spelled in a system header, or in one of its macros.

@@ -128,13 +128,22 @@ static struct real read_real(struct reader *reader) {
     return real;
 }
 
+/* Whether a number underflows in a format with `precision` bits, whose least normal number is
+   2^least: it stays below that when rounded to all those bits, and a subnormal does not hold it. */
+static int underflows(struct real real, int precision, int least) {
+    int carries = real.integer >= ~0ULL << (63 - precision);
+    int lost_bits = least - (precision - 1) - real.scale;
+    return real.integer && real.scale + 63 + carries < least &&
+           (lost_bits >= 64 || real.integer << (64 - lost_bits));
+}
+
 double __read_double(struct reader *reader) {
     struct real real = read_real(reader);
     if (real.kind != FINITE)
         return as_double(double_with_sign(
             real.sign, real.kind == INFINITE ? DOUBLE_INFINITY : DOUBLE_INFINITY | DOUBLE_QUIET));
     double value = __round_to_double(real.sign, real.integer, real.scale);
-    if (real.integer && !double_is_normal(double_bits(value)))
+    if (double_is_infinite(double_bits(value)) || underflows(real, 53, -1022))
         errno = ERANGE;
     return value;
 }
@@ -144,7 +153,7 @@ float __read_float(struct reader *reader) {
     if (real.kind != FINITE)
         return as_float(real.sign | FLOAT_INFINITY | (real.kind == INFINITE ? 0 : FLOAT_QUIET));
     float value = __round_to_float(real.sign, real.integer, real.scale);
-    if (real.integer && !float_is_normal(float_bits(value)))
+    if (float_is_infinite(float_bits(value)) || underflows(real, 24, -126))
         errno = ERANGE;
     return value;
 }

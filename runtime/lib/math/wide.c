@@ -64,7 +64,8 @@ double __narrow(wide x) {
 
 float __narrow_float(double x) {
     u32 result = float_bits(x);
-    if (double_is_normal(double_bits(x)) && (float_is_zero(result) || float_is_infinite(result)))
+    if (float_is_zero(result) ? !double_is_zero(double_bits(x))
+                              : float_is_infinite(result) && double_is_finite(double_bits(x)))
         errno = ERANGE;
     return as_float(result);
 }

@@ -94,7 +94,12 @@ static FILE *create(const char *path, int descriptor, const char *mode) {
 }
 
 FILE *fopen(const char *path, const char *mode) { return create(path, -1, mode); }
-FILE *fdopen(int descriptor, const char *mode) { return create(NULL, descriptor, mode); }
+FILE *fdopen(int descriptor, const char *mode) {
+    /* Every open file can seek, but for the standard streams. */
+    if (descriptor > 2 && __cpu0_service(SERVICE_SEEK, descriptor, 0, SEEK_CUR) < 0)
+        return NULL;
+    return create(NULL, descriptor, mode);
+}
 
 FILE *freopen(const char *path, const char *mode, FILE *stream) {
     if (path) {

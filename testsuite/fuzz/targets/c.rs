@@ -7,7 +7,9 @@ fn translate(text: &[u8]) {
     cpu0_fuzz::render(&parsed.diagnostics, &parsed.sources);
     let Some(ast) = &parsed.ast else { return };
     let mut options = cpu0_sema::Options { debug: true, ..Default::default() };
-    options.warnings.apply("all");
+    for name in ["all", "pedantic", "conversion", "shadow"] {
+        options.warnings.apply(name).expect("we have this warning");
+    }
     let translation = cpu0_sema::translate(ast, &parsed.sources, &options);
     cpu0_fuzz::render(&translation.diagnostics, &parsed.sources);
     if let Some(module) = translation.module {

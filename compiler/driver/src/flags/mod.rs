@@ -58,7 +58,8 @@ impl Flags {
             ..Options::default()
         };
         options.warnings.silent = language.silent;
-        language.warnings.iter().for_each(|warning| options.warnings.apply(warning));
+        language.warnings.iter().try_for_each(|warning| options.warnings.apply(warning))?;
+options.warnings.unchecked()?;
         let mut features = Vec::from_iter(
             positions(matches, "features").zip(language.features.iter().map(String::as_str)),
         );

@@ -2,6 +2,7 @@
 
 use cpu0_syntax::Span;
 use cpu0_syntax::ast;
+use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::constant::Constant;
@@ -30,6 +31,16 @@ impl Checker<'_> {
         let mut operands = Vec::new();
         // For each operand as written, its position in `operands`: tied ones share a position.
         let mut positions = Vec::new();
+        let mut names = FxHashSet::default();
+        for name in self.ast[asm.outputs]
+            .iter()
+            .chain(&self.ast[asm.inputs])
+            .filter_map(|operand| operand.name)
+        {
+            if !names.insert(name.name) {
+                self.error(name.span, "two operands have this name");
+            }
+        }
         for output in &self.ast[asm.outputs] {
             positions.push(operands.len());
             operands.push(self.asm_output(asm, output)?);
@@ -39,9 +50,9 @@ impl Checker<'_> {
         }
         let template = match asm.extended {
             true => self.asm_template(asm, &positions)?,
-            false => self.string_text(asm.template).replace('%', "%%"),
+            false => self.ast.string_text(asm.template).replace('%', "%%"),
         };
-        let clobbers = self.ast[asm.clobbers].iter().map(|&name| self.string_text(name));
+        let clobbers = self.ast[asm.clobbers].iter().map(|&name| self.ast.string_text(name));
         Some(Asm {
             template,
             operands,
@@ -102,7 +113,8 @@ impl Checker<'_> {
     }
 
     fn asm_output(&mut self, asm: &ast::Asm, output: &ast::AsmOperand) -> Option<AsmOperand> {
-        let (text, span) = (self.string_text(output.constraint), self.ast[output.constraint].span);
+        let (text, span) =
+            (self.ast.string_text(output.constraint), self.ast[output.constraint].span);
         let Some(letters) = text.strip_prefix(['=', '+']) else {
             self.error(span, "the constraint of an output must start with '=' or '+'");
             return None;
@@ -131,7 +143,7 @@ impl Checker<'_> {
         operands: &mut Vec<AsmOperand>,
     ) -> Option<usize> {
         let span = self.ast[input.constraint].span;
-        let constraint = self.constraint(asm, &self.string_text(input.constraint), span)?;
+        let constraint = self.constraint(asm, &self.ast.string_text(input.constraint), span)?;
         let object = Some(self.expression(input.value)).filter(|&object| !self.is_wrong(object))?;
         let value = self.rvalue(object);
         if let Some(output) = constraint.tied {
@@ -200,6 +212,7 @@ impl Checker<'_> {
     /// The last resort for an operand.
     fn memory_operand(&mut self, constraint: &Constraint, object: ExprId) -> Option<AsmOperand> {
         if constraint.memory && self.is_lvalue(object) && self.bit_field_of(object).is_none() {
+            self.forbid_register(object);
             return Some(AsmOperand::Memory(object));
         }
         let problem = match constraint {
@@ -215,7 +228,7 @@ impl Checker<'_> {
 
     /// Replaces each reference to an operand by its position.
     fn asm_template(&mut self, asm: &ast::Asm, positions: &[usize]) -> Option<String> {
-        let written = self.string_text(asm.template);
+        let written = self.ast.string_text(asm.template);
         let (mut template, mut rest) = (String::new(), written.as_str());
         while let Some((before, after)) = rest.split_once('%') {
             template += before;

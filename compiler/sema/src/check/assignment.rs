@@ -1,12 +1,11 @@
 //! Assignment (C11 6.5.16), `++` and `--`, and the conversions that work "as if by assignment".
 
-use cpu0_syntax::Span;
 use cpu0_syntax::ast::{self, BinaryOp, Id};
+use cpu0_syntax::{Span, warnings};
 
 use super::Checker;
 use crate::tree::{Expr, ExprId, ExprKind};
 use crate::types::{Kind, Qualifiers, Type, spell_qualifiers};
-use crate::warnings;
 
 /// Why a value is converted, for messages.
 #[derive(Clone, Copy)]
@@ -125,9 +124,19 @@ impl Checker<'_> {
         let Expr { ty: from, span, .. } = self.program[value];
         let types = self.types();
         match (types.pointee(from), types.pointee(to)) {
+            (_, Some(target))
+                if !target.is_const() && self.program.points_to_text(value) && from.is(to) =>
+            {
+                self.warn(
+                    warnings::WRITE_STRINGS,
+                    span,
+                    "a pointer to a string literal should point to 'const'",
+                );
+            }
             _ if from.is(to) && !to.is_void() || from.is_error() || to.is_error() => {}
             _ if types.is_arithmetic(from) && types.is_arithmetic(to) => {
-                self.lint_constant_conversion(value, to)
+                self.lint_constant_conversion(value, to);
+                self.lint_conversion(value, to);
             }
             (Some(source), Some(target)) => {
                 self.check_pointer_conversion(value, source, target, to, purpose)
@@ -178,6 +187,7 @@ impl Checker<'_> {
         let rank = |ty| self.types().integer(ty).map(|integer| integer.rank);
         let (warning, problem) =
             if source.is_void() || target.is_void() || self.types().compatible(source, target) {
+                self.lint_function_pointer(value, to);
                 if lost == Qualifiers::NONE {
                     return;
                 }

@@ -3,23 +3,25 @@
 
 use cpu0_ir::{Effects, Inlining};
 use cpu0_syntax::ast::{self, Id, List};
+use cpu0_syntax::{Span, changes_meaning, warnings};
 
 use super::Checker;
 use super::format::{Family, Format};
 use crate::types::{Integer, Rank, Type};
-use crate::warnings;
 
 /// The alignment that suits every type.
 const LARGEST_ALIGNMENT: u32 = 8;
 const MAX_ALIGNMENT: i128 = 1 << 15;
 
-const UNSUPPORTED: &str = "alias constructor destructor ifunc interrupt naked scalar_storage_order \
-    transparent_union vector_size weakref ms_struct";
-
-const ADVISORY: &str = "access aligned alloc_align alloc_size artificial assume_aligned cdecl cold counted_by \
+const UNSUPPORTED: &str = "alias constructor copy destructor hardbool ifunc interrupt ms_struct naked no_reorder noinit \
+    patchable_function_entry persistent scalar_storage_order stack_protect symver transparent_union \
+    unavailable vector_size weakref zero_call_used_regs";
+const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold counted_by \
     designated_init error externally_visible fallthrough flatten format_arg gcc_struct hot leaf malloc \
     no_icf no_instrument_function no_sanitize no_sanitize_address no_sanitize_undefined no_stack_protector \
-    noclone nocommon nonnull nonstring noplt nothrow optimize returns_nonnull sentinel target visibility warning";
+    noclone nonnull nonstring noplt nothrow returns_nonnull sentinel target visibility warning";
+const SUPPORTED: &str = "aligned always_inline cleanup common const format gnu_inline may_alias mode nocommon \
+    noinline noreturn packed pure returns_twice section unused used warn_unused_result weak";
 
 /// All that the attributes of a declaration say.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,7 +30,8 @@ pub(crate) struct Attributes {
     pub alignment: Option<u32>,
     pub section: Option<Id<ast::StringLiteral>>,
     pub weak: bool,
-    pub common: bool,
+    /// From `common` or `nocommon`.
+    pub common: Option<bool>,
     pub used: bool,
     pub no_return: bool,
     pub returns_twice: bool,
@@ -49,9 +52,9 @@ impl Attributes {
     /// Adds what another declaration of the same function or object says.
     pub(super) fn merge(&mut self, other: &Attributes) {
         self.alignment = self.alignment.max(other.alignment);
-        self.section = other.section.or(self.section);
+        self.section = self.section.or(other.section);
         self.weak |= other.weak;
-        self.common |= other.common;
+        self.common = self.common.or(other.common);
         self.used |= other.used;
         self.no_return |= other.no_return;
         self.returns_twice |= other.returns_twice;
@@ -84,7 +87,7 @@ impl<'a> Checker<'a> {
             }
             ("always_inline", []) => into.inlining = Inlining::Always,
             ("cleanup", &[function]) => into.cleanup = Some(function),
-            ("common", []) => into.common = true,
+            ("common" | "nocommon", []) => into.common = Some(name == "common"),
             ("const", []) => into.effects = Effects::None,
             ("deprecated", _) => into.deprecated = true,
             ("format", &[family, string, first]) => {
@@ -95,6 +98,12 @@ impl<'a> Checker<'a> {
             ("mode", &[mode]) => into.mode = self.mode_attribute(mode),
             ("noinline" | "noipa", []) => into.inlining = Inlining::Never,
             ("noreturn", []) => into.no_return = true,
+            ("optimize", options) => {
+                let is_refused = |&option: &Id<ast::Expr>| matches!(self.ast[option].kind, ast::ExprKind::String(text) if changes_meaning(&self.ast.string_text(text)));
+                if options.iter().any(is_refused) {
+                    self.error(attribute.span, "this option cannot be set by an attribute");
+                }
+            }
             ("packed", []) => into.packed = true,
             ("pure", []) => into.effects = into.effects.min(Effects::Reads),
             ("returns_twice", []) => into.returns_twice = true,
@@ -108,11 +117,7 @@ impl<'a> Checker<'a> {
             ("used" | "retain", []) => into.used = true,
             ("warn_unused_result", []) => into.must_use = true,
             ("weak", []) => into.weak = true,
-            (
-                "aligned" | "cleanup" | "format" | "mode" | "noreturn" | "packed" | "section"
-                | "weak",
-                _,
-            ) => {
+            _ if is_in(SUPPORTED) => {
                 self.error(
                     attribute.span,
                     format!("wrong number of arguments for the attribute '{name}'"),
@@ -183,9 +188,20 @@ impl<'a> Checker<'a> {
         })
     }
 
+    /// For a declaration of something that the linker never sees.
+    pub(super) fn forbid_placement(&mut self, attributes: &Attributes, what: &str, span: Span) {
+        if attributes.section.is_some() {
+            self.error(span, format!("{what} cannot have a section"));
+        }
+    }
+
     /// The type that the `mode` attribute makes of an integer type.
-    pub(super) fn with_mode(&mut self, ty: Type, attributes: &Attributes) -> Type {
-        let (Some(rank), Some(integer)) = (attributes.mode, self.types().integer(ty)) else {
+    pub(super) fn with_mode(&mut self, ty: Type, attributes: &Attributes, span: Span) -> Type {
+        let Some(rank) = attributes.mode else { return ty };
+        let Some(integer) = self.types().integer(ty) else {
+            if !(ty.is_error() || self.types().is_pointer(ty) && rank == Rank::Int) {
+                self.error(span, format!("this mode cannot apply to {}", self.spell(ty)));
+            }
             return ty;
         };
         self.program.types.qualified(Integer { rank, ..integer }.ty(), ty.qualifiers)

@@ -9,7 +9,7 @@ use super::Checker;
 use super::assignment::Purpose;
 use crate::library;
 use crate::tree::{ExprId, ExprKind, GlobalId};
-use crate::types::{Integer, Rank, Type};
+use crate::types::{Integer, Kind, Rank, Type};
 
 /// Splits `clzll` into `clz` and the rank that its suffix stands for.
 fn split_rank<'a>(name: &'a str, stems: &[&str]) -> Option<(&'a str, Rank)> {
@@ -135,6 +135,10 @@ impl<'a> Checker<'a> {
         self.after(effects, value)
     }
 
+    pub(super) fn are_integers(&self, constants: &[ExprId]) -> bool {
+        constants.iter().all(|&constant| self.integer_of(constant).is_some())
+    }
+
     fn general_builtin(
         &mut self,
         name: &'a str,
@@ -148,7 +152,8 @@ impl<'a> Checker<'a> {
                 self.node(ExprKind::Allocate(size), Type::VOID_POINTER, span)
             }
             ("assume_aligned", &[pointer, ref rest @ ..])
-                if self.types().is_pointer(self.type_of(pointer)) =>
+                if self.types().is_pointer(self.type_of(pointer))
+                    && matches!(rest.len(), 1 | 2) =>
             {
                 let pointer = self.convert(pointer, Type::VOID_POINTER);
                 self.ignoring(rest, pointer)
@@ -163,11 +168,15 @@ impl<'a> Checker<'a> {
                 self.ignoring(&[expected], value)
             }
             // "Unknown" is always a true answer: the largest size for an upper bound, else zero.
-            ("object_size" | "dynamic_object_size", &[_, kind]) => {
+            ("object_size" | "dynamic_object_size", &[pointer, kind]) => {
+                self.types().pointee(self.type_of(pointer))?;
                 let size = if self.integer_of(kind)? & 2 == 0 { u64::MAX } else { 0 };
                 self.constant(size, Type::SIZE, span)
             }
-            ("prefetch", &[address, ..]) => self.convert(address, Type::VOID),
+            ("prefetch", &[address, ref hints @ ..]) if self.are_integers(hints) => {
+                self.types().representation(self.type_of(address))?;
+                self.convert(address, Type::VOID)
+            }
             ("strlen", &[string]) => {
                 let length = self.string_of(string)?.iter().position(|&byte| byte == 0)?;
                 self.constant(length as u64, Type::SIZE, span)
@@ -256,7 +265,8 @@ impl<'a> Checker<'a> {
         let target = self
             .types()
             .pointee(self.type_of(result))
-            .filter(|target| !target.is_const() && !target.is(Type::BOOL))?;
+            .filter(|target| !target.is_const() && !target.is(Type::BOOL))
+            .filter(|&target| !matches!(self.types().kind(target), Kind::Enum(_)))?;
         let are_integers = [self.type_of(left), self.type_of(right), target]
             .into_iter()
             .all(|ty| self.types().is_integer(ty));

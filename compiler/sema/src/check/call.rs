@@ -1,7 +1,7 @@
 //! Function calls (C11 6.5.2.2), and variadic arguments (7.16).
 
 use cpu0_syntax::ast::{self, Id};
-use cpu0_syntax::{Name, Span};
+use cpu0_syntax::{Name, Span, warnings};
 
 use super::Checker;
 use super::assignment::Purpose;
@@ -9,7 +9,6 @@ use super::scope::Meaning;
 use crate::library;
 use crate::tree::{Arguments, ExprId, ExprKind, GlobalId, Origin};
 use crate::types::{Signature, Type};
-use crate::warnings;
 
 impl<'a> Checker<'a> {
     pub(super) fn call(
@@ -38,7 +37,7 @@ impl<'a> Checker<'a> {
         let hint =
             self.hint_for_undeclared(text).unwrap_or_else(|| "declare it before this call".into());
         self.warn(
-            warnings::IMPLICIT_FUNCTION,
+            warnings::IMPLICIT_FUNCTION.required_if(!self.is_c89()),
             span,
             format!("implicit declaration of the function '{text}'"),
         )
@@ -52,7 +51,7 @@ impl<'a> Checker<'a> {
             has_prototype: false,
         };
         let global = self.assumed_function(text, known.unwrap_or(assumed), span);
-        self.ordinary.bind(name, Meaning::Global(global), span);
+        self.ordinary.bind(name, Meaning::Global(global, self.program.globals[global].ty), span);
     }
 
     /// The function of this name, which gets this signature if it has never been declared.

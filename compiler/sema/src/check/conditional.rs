@@ -1,12 +1,11 @@
 //! The conditional operator (C11 6.5.15), and GNU's `a ?: b`.
 
-use cpu0_syntax::Span;
 use cpu0_syntax::ast::{self, Id};
+use cpu0_syntax::{Span, warnings};
 
 use super::Checker;
 use crate::tree::ExprId;
 use crate::types::Type;
-use crate::warnings;
 
 impl Checker<'_> {
     pub(super) fn conditional(
@@ -54,7 +53,10 @@ impl Checker<'_> {
                 return Some(self.common_type(then, otherwise));
             }
             _ if a.is(b) => return Some(a),
-            _ if a.is_void() || b.is_void() => return Some(Type::VOID),
+            _ if a.is_void() || b.is_void() => {
+                self.extension(span, "'?:' with only one 'void' result");
+                return Some(Type::VOID);
+            }
             (Some(_), _) if self.is_null_constant(otherwise) => return Some(a),
             (_, Some(_)) if self.is_null_constant(then) => return Some(b),
             (Some(x), Some(y)) => {
@@ -65,6 +67,7 @@ impl Checker<'_> {
                 let target = self.program.types.qualified(target, qualifiers);
                 let pointer = self.program.types.pointer_to(target);
                 if agree || x.is_void() || y.is_void() {
+                    self.lint_function_pointer(then, b);
                     return Some(pointer);
                 }
                 (warnings::INCOMPATIBLE_POINTERS, pointer)

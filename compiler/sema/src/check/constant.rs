@@ -74,7 +74,7 @@ impl Checker<'_> {
         Some(())
     }
 
-    pub(super) fn append_scalar(&self, bytes: &mut Vec<u8>, bits: u64, size: u32) {
+    fn append_scalar(&self, bytes: &mut Vec<u8>, bits: u64, size: u32) {
         if self.options.little_endian {
             bytes.extend_from_slice(&bits.to_le_bytes()[..size as usize]);
         } else {

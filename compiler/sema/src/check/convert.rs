@@ -162,6 +162,11 @@ impl Checker<'_> {
         } else if from.is(to)
             || types.is_scalar(from) && types.is_scalar(to) && !mixes(from, to) && !mixes(to, from)
         {
+            if self.types().is_record(to) {
+                self.extension(span, "a cast to a structure or union");
+            }
+            self.lint_function_pointer(operand, to);
+            self.lint_cast(from, to, span);
             self.convert(operand, to)
         } else if types.as_record(to).is_some_and(|record| {
             record.is_union
@@ -169,6 +174,7 @@ impl Checker<'_> {
                     member.bits.is_none() && types.compatible_unqualified(member.ty, from)
                 })
         }) {
+            self.extension(span, "a cast to a structure or union");
             self.union_holding(operand, to.unqualified(), span)
         } else {
             self.invalid(span, format!("cannot cast {} to {}", self.spell(from), self.spell(to)))

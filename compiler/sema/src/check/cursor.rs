@@ -6,7 +6,7 @@
 use cpu0_syntax::ast::{self, Designator, Id, List};
 
 use super::Checker;
-use super::parts::{Mark, Parts};
+use super::parts::{Parts, Range, Step};
 use crate::types::{BitField, Kind, Length, MAX_OBJECT_SIZE, Type};
 
 #[derive(Clone, Copy)]
@@ -14,16 +14,10 @@ pub(super) struct Subobject {
     pub ty: Type,
     pub offset: u32,
     pub bits: Option<BitField>,
-    pub nesting: Nesting,
-}
-
-/// Only the outermost object can grow to hold the elements of its flexible array member.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Nesting {
-    Outermost,
-    Inner,
-    /// In the flexible array member of an inner structure.
-    WithoutRoom,
+    /// How many aggregates are around it.
+    pub depth: u32,
+    /// It lies in the flexible array member of an inner structure. Only the outermost object can grow.
+    pub lacks_room: bool,
 }
 
 /// An aggregate, and the position of its current element or member.
@@ -33,51 +27,32 @@ pub(super) struct Level {
     pub position: u64,
 }
 
-/// GNU's `[first ... last]`: the cursor is on the last element, which is copied to the others.
-pub(super) struct Repeat {
-    pub others: u64,
-    pub stride: u32,
-    /// Where the steps that initialise the last element start among the [`Parts`].
-    pub start: Mark,
-}
-
 impl Checker<'_> {
     /// The subobject at a level's position. A scalar in braces counts as its own only element.
     fn current(&self, level: Level) -> Option<Subobject> {
         let Level { aggregate, position } = level;
-        match self.types().kind(aggregate.ty) {
-            Kind::Array(_, Length::Fixed(count)) if position >= count.into() => None,
-            Kind::Array(ty, _) => {
-                let size = u64::from(self.types().bytes(ty));
-                let offset = u64::from(aggregate.offset) + position * size;
-                (offset + size <= MAX_OBJECT_SIZE).then_some(Subobject {
-                    ty,
-                    offset: offset as u32,
-                    bits: None,
-                    nesting: self.nesting_in(aggregate, ty),
-                })
+        let (ty, offset, bits) = match self.types().kind(aggregate.ty) {
+            Kind::Array(_, Length::Fixed(count)) if position >= count.into() => return None,
+            Kind::Array(element, _) => {
+                (element, position * u64::from(self.types().bytes(element)), None)
             }
             Kind::Record(id) => {
                 let member = self.types().record(id).members.get(position as usize)?;
-                Some(Subobject {
-                    ty: member.ty,
-                    offset: aggregate.offset.wrapping_add(member.offset),
-                    bits: member.bits,
-                    nesting: self.nesting_in(aggregate, member.ty),
-                })
+                (member.ty, member.offset.into(), member.bits)
             }
-            _ => (position == 0).then_some(aggregate),
-        }
-    }
-
-    /// The nesting of an element or member of this type.
-    fn nesting_in(&self, aggregate: Subobject, ty: Type) -> Nesting {
-        match (aggregate.nesting, self.types().kind(ty)) {
-            (Nesting::WithoutRoom, _) | (Nesting::Inner, Kind::Array(_, Length::Unknown)) => {
-                Nesting::WithoutRoom
-            }
-            _ => Nesting::Inner,
-        }
+            _ => return (position == 0).then_some(aggregate),
+        };
+        let offset = u64::from(aggregate.offset) + offset;
+        let is_flexible = matches!(self.types().kind(ty), Kind::Array(_, Length::Unknown));
+        let (depth, lacks_room) =
+            (aggregate.depth + 1, aggregate.lacks_room || is_flexible && aggregate.depth > 0);
+        (offset + u64::from(self.types().bytes(ty)) <= MAX_OBJECT_SIZE).then_some(Subobject {
+            ty,
+            offset: offset as u32,
+            bits,
+            depth,
+            lacks_room,
+        })
     }
 
     /// Moves past the current subobject. A union takes one initialiser only.
@@ -100,8 +75,7 @@ impl Checker<'_> {
             if let Some(next) = self.current(level) {
                 if self.types().as_record(level.aggregate.ty).is_some_and(|record| record.is_union)
                 {
-                    let Subobject { ty, offset, .. } = level.aggregate;
-                    parts.choose_member(ty, offset, level.position);
+                    self.take_step(parts, Step::Choose(level.aggregate, level.position));
                 }
                 return Some(next);
             }
@@ -113,14 +87,14 @@ impl Checker<'_> {
         }
     }
 
-    /// Moves the cursor to where the designators say (6.7.9p17-18). `None` after an error.
+    /// Moves the cursor to where the designators say (6.7.9p17-18). A range leaves it on its last
+    /// element, and stays open. `None` after an error.
     pub(super) fn designate(
         &mut self,
         cursor: &mut Vec<Level>,
         designators: List<Designator>,
         parts: &mut Parts,
-    ) -> Option<Vec<Repeat>> {
-        let mut repeats = Vec::new();
+    ) -> Option<()> {
         for (index, &designator) in self.ast[designators].iter().enumerate() {
             if index == 0 {
                 cursor.truncate(1);
@@ -144,15 +118,17 @@ impl Checker<'_> {
                         return None;
                     }
                     level.position = last;
-                    repeats.push(Repeat {
-                        others: last - first,
-                        stride: self.types().bytes(self.current(*level)?.ty),
-                        start: parts.mark(),
+                    self.extension(self.ast[written].span, "a range of elements");
+                    let stride = self.types().bytes(self.current(*level)?.ty);
+                    parts.ranges.push(Range {
+                        others: (last - first) as u32,
+                        stride,
+                        steps: Vec::new(),
                     });
                 }
             }
         }
-        Some(repeats)
+        Some(())
     }
 
     fn designate_member(

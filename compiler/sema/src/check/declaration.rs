@@ -2,22 +2,28 @@
 //! [`super::linkage`].
 
 use cpu0_syntax::ast::{self, Id, SpecifierKind, StorageClass};
-use cpu0_syntax::{Name, Span};
+use cpu0_syntax::{Name, Span, Standard, warnings};
 
 use super::Checker;
 use super::attribute::attributed_type;
 use super::declarator::{Declared, Parameters};
 use super::scope::Meaning;
 use super::specifier::Specifiers;
-use crate::tree::{Contents, ExprKind, GuardKind, Initializer, LocalId, Origin, Part, StmtKind};
+use crate::tree::{
+    Contents, ExprId, ExprKind, GuardKind, Initializer, LocalId, Origin, Part, StmtKind,
+};
 use crate::types::{Kind, Length, Type};
-use crate::warnings;
 
 impl Checker<'_> {
     pub(super) fn declaration(&mut self, declaration: &ast::Declaration) {
         let first_length = self.lengths.len();
-        let specifiers =
-            self.specifiers(declaration.specifiers, declaration.declarators.is_empty());
+        let specifiers = self.specifiers(
+            declaration.specifiers,
+            declaration.declarators.is_empty() && declaration.specifiers.len() == 1,
+        );
+        if specifiers.is_inferred && declaration.declarators.len() != 1 {
+            self.error(declaration.span, "'__auto_type' declares exactly one variable");
+        }
         if declaration.declarators.is_empty() {
             self.check_empty_declaration(declaration, &specifiers);
         }
@@ -44,8 +50,12 @@ impl Checker<'_> {
             _ => false,
         };
         let written = &self.ast[declaration.specifiers];
-        if specifiers.is_inline {
-            self.error(declaration.span, "'inline' needs a function to apply to");
+        let is_automatic =
+            matches!(specifiers.storage, Some(StorageClass::Auto | StorageClass::Register));
+        if specifiers.is_inline || specifiers.is_no_return {
+            self.error(declaration.span, "'inline' or '_Noreturn' needs a function to apply to");
+        } else if is_automatic && self.at_file_scope() {
+            self.error(declaration.span, "nothing outside a function can be 'auto' or 'register'");
         } else if !written.is_empty() && !written.iter().any(declares) {
             self.warn(
                 warnings::ODD_DECLARATION,
@@ -64,11 +74,11 @@ impl Checker<'_> {
         let Some(name) = declared.name else { return };
         let (text, span) = (self.text(name), declared.span);
         let is_function = self.types().is_function(declared.ty);
-        if specifiers.is_inline && !is_function {
+        if (specifiers.is_inline || specifiers.is_no_return) && !is_function {
             self.warn(
                 warnings::ODD_DECLARATION,
                 span,
-                format!("'{text}' is not a function, so 'inline' means nothing"),
+                format!("'{text}' is not a function, so 'inline' or '_Noreturn' means nothing"),
             );
         }
         if matches!(declared.parameters, Some(Parameters::Names(names)) if !names.is_empty()) {
@@ -78,7 +88,10 @@ impl Checker<'_> {
                 format!("the parameters of '{text}' have names but no types"),
             );
         }
-        if specifiers.is_inferred && (item.initializer.is_none() || !declared.ty.is(Type::INT)) {
+        if specifiers.is_inferred
+            && !(matches!(item.initializer, Some(ast::Initializer::Expr(_)))
+                && declared.ty.is(Type::INT))
+        {
             self.error(span, "'__auto_type' needs a plain name with an initialiser");
         }
         self.check_alignas(specifiers, declared.ty, span);
@@ -88,6 +101,7 @@ impl Checker<'_> {
         match specifiers.storage {
             Some(StorageClass::Typedef) => {
                 self.forbid_alignas(specifiers, "a typedef", span);
+                self.forbid_placement(&declared.attributes, "a typedef", span);
                 if item.initializer.is_some() {
                     self.error(span, format!("the typedef '{text}' cannot be initialised"));
                 }
@@ -127,6 +141,7 @@ impl Checker<'_> {
                 if !is_same && !ty.is_error() && !earlier.is_error() {
                     self.report_conflict(name, (ty, declared.span), (earlier, earlier_span));
                 }
+                self.since(Standard::C11, declared.span, "repeating a typedef");
             }
             _ => self.bind_unique(name, Meaning::Typedef(ty), declared.span),
         }
@@ -145,20 +160,24 @@ impl Checker<'_> {
             || self.require_complete(ty, span, || format!("the variable '{text}'"))
     }
 
-    /// The declared type; for `__auto_type`, that of the initialiser.
+    /// The declared type; for `__auto_type`, that of the initialiser, whose value is returned too.
     pub(super) fn object_type(
         &mut self,
         specifiers: &Specifiers,
         declared: &Declared,
         item: &ast::InitDeclarator,
-    ) -> Type {
+    ) -> (Type, Option<ExprId>) {
         let (true, Some(ast::Initializer::Expr(value))) =
             (specifiers.is_inferred, item.initializer)
         else {
-            return declared.ty;
+            return (declared.ty, None);
         };
-        let value = self.value(value);
-        self.program.types.qualified(self.type_of(value), declared.ty.qualifiers)
+        let mut value = self.expression(value);
+        if let ExprKind::Member { bits: Some(_), .. } = self.kind_of(value) {
+            value = self.invalid(self.span_of(value), "'__auto_type' cannot apply to a bit-field");
+        }
+        let value = self.rvalue(value);
+        (self.program.types.qualified(self.type_of(value), declared.ty.qualifiers), Some(value))
     }
 
     fn declare_static_local(
@@ -168,7 +187,10 @@ impl Checker<'_> {
         declared: &Declared,
         item: &ast::InitDeclarator,
     ) {
-        let (mut ty, span) = (self.object_type(specifiers, declared, item), declared.span);
+        let (mut ty, span) = (self.object_type(specifiers, declared, item).0, declared.span);
+        if declared.attributes.weak {
+            self.error(span, format!("'{}' is static, so it cannot be weak", self.text(name)));
+        }
         if self.types().is_variable_array(ty) {
             self.error(
                 span,
@@ -179,14 +201,15 @@ impl Checker<'_> {
             ty = Type::ERROR;
         }
         let id = self.new_global(self.text(name), Origin::StaticLocal, ty, span);
-        let symbol = item.asm_label.map(|label| self.string_text(label));
+        let symbol = item.asm_label.map(|label| self.ast.string_text(label));
         let global = &mut self.program.globals[id];
         global.attributes = declared.attributes;
         global.contents = Contents::Data(Vec::new());
         global.symbol = symbol;
-        self.bind_unique(name, Meaning::Global(id), span);
+        self.bind_unique(name, Meaning::Global(id, ty), span);
         if let Some(initializer) = item.initializer {
             self.initialize_global(id, initializer);
+            self.ordinary.bind(name, Meaning::Global(id, self.program.globals[id].ty), span);
         }
         self.emit(StmtKind::DeclareStatic(id), span);
     }
@@ -200,15 +223,7 @@ impl Checker<'_> {
     ) {
         let (text, span) = (self.text(name), declared.span);
         let is_register = specifiers.storage == Some(StorageClass::Register);
-        let inferred = match item.initializer {
-            Some(ast::Initializer::Expr(value)) if specifiers.is_inferred => {
-                Some(self.value(value))
-            }
-            _ => None,
-        };
-        let mut ty = inferred.map_or(declared.ty, |value| {
-            self.program.types.qualified(self.type_of(value), declared.ty.qualifiers)
-        });
+        let (mut ty, inferred) = self.object_type(specifiers, declared, item);
         if !self.check_object_type(name, ty, item.initializer.is_some(), span) {
             ty = Type::ERROR;
         }
@@ -223,7 +238,7 @@ impl Checker<'_> {
         }
         let id = self.hidden_local(ty, span);
         let fixed_register =
-            item.asm_label.filter(|_| is_register).map(|label| self.string_text(label).into());
+            item.asm_label.filter(|_| is_register).map(|label| self.ast.string_text(label).into());
         let local = &mut self.program.locals[id];
         local.name = Some(name);
         local.alignment = declared.attributes.alignment;
@@ -268,7 +283,12 @@ impl Checker<'_> {
     fn add_cleanup(&mut self, local: LocalId, function: Id<ast::Expr>, span: Span) {
         self.program.locals[local].may_be_unused = true;
         let object = self.node(ExprKind::Local(local), self.program.locals[local].ty, span);
-        let (callee, address) = (self.value(function), self.address(object));
+        self.forbid_register(object);
+        let (callee, address) = (self.expression(function), self.address(object));
+        if !self.types().is_function(self.type_of(callee)) && !self.is_wrong(callee) {
+            self.error(self.span_of(callee), "'cleanup' needs the name of a function");
+        }
+        let callee = self.rvalue(callee);
         let call = self.checked_call(callee, vec![address], span);
         self.enter_guard(GuardKind::Cleanup(call), span);
     }
@@ -276,8 +296,13 @@ impl Checker<'_> {
     /// 6.7.10.
     pub(super) fn static_assertion(&mut self, assertion: Id<ast::StaticAssert>) {
         let ast::StaticAssert { condition, message, span } = self.ast[assertion];
+        match message {
+            Some(_) => self.since(Standard::C11, span, "'_Static_assert'"),
+            None => self.extension(span, "'_Static_assert' without a message"),
+        }
         if self.integer_constant(condition, "the condition of a static assertion") == Some(0) {
-            let message = message.map(|message| format!(": {}", self.string_text(message)));
+            let message = message
+                .map(|message| format!(": {}", self.ast.string_text(message).replace('\0', "")));
             self.error(span, format!("static assertion failed{}", message.unwrap_or_default()));
         }
     }

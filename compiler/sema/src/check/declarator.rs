@@ -1,7 +1,7 @@
 //! Declarators and type names (C11 6.7.6, 6.7.7).
 
 use cpu0_syntax::ast::{self, ArraySize, DeclaratorKind, Id, Identifier, List, StorageClass};
-use cpu0_syntax::{Name, Span};
+use cpu0_syntax::{Name, Span, warnings};
 
 use super::attribute::attributed_type;
 use super::scope::{Binding, Meaning};
@@ -9,7 +9,6 @@ use super::specifier::Specifiers;
 use super::{Attributes, Checker};
 use crate::tree::{ExprId, LocalId};
 use crate::types::{Kind, Length, MAX_OBJECT_SIZE, Qualifiers, Signature, Type};
-use crate::warnings;
 
 /// The most derivations and parameters that a type may hold, with its typedefs written out.
 const MAX_TYPE_WEIGHT: u32 = 20_000;
@@ -39,6 +38,8 @@ pub(super) struct Prototype {
     pub ordinary: Vec<Binding<Meaning>>,
     pub tags: Vec<Binding<Type>>,
     pub lengths: Vec<ExprId>,
+    /// Where it has a `[*]`, which a definition cannot.
+    pub star: Option<Span>,
 }
 
 fn qualifiers_of(written: ast::Qualifiers) -> Qualifiers {
@@ -81,7 +82,7 @@ impl Checker<'_> {
         if specifiers.is_implicit_int {
             let what = self.describe(&declared);
             self.warn(
-                warnings::IMPLICIT_INT,
+                warnings::IMPLICIT_INT.required_if(!self.is_c89()),
                 declared.span,
                 format!("the type of {what} defaults to 'int'"),
             );
@@ -97,7 +98,7 @@ impl Checker<'_> {
             }
         }
         self.read_attributes(attributes, &mut declared.attributes);
-        declared.ty = self.with_mode(declared.ty, &declared.attributes);
+        declared.ty = self.with_mode(declared.ty, &declared.attributes, declared.span);
         declared
     }
 
@@ -139,6 +140,8 @@ impl Checker<'_> {
                 })
             }
             DeclaratorKind::OldFunction(names) => {
+                self.warn(warnings::STRICT_PROTOTYPES, span, "this is not a prototype")
+                    .hint("list the types of the parameters, or write '(void)'");
                 declared.parameters = Some(Parameters::Names(names));
                 let result = self.result_type(declared);
                 self.program.types.function(Signature {
@@ -187,7 +190,11 @@ impl Checker<'_> {
         let element = declared.ty;
         let length = match size {
             ArraySize::Unknown => Some(Length::Unknown),
-            ArraySize::Star if self.in_prototype => Some(Length::Unspecified),
+            ArraySize::Star if self.in_prototype => {
+                self.star = Some(span);
+                self.lint_variable_array(span);
+                Some(Length::Unspecified)
+            }
             ArraySize::Star => {
                 self.error(span, "'[*]' is allowed only in a prototype");
                 None
@@ -202,6 +209,9 @@ impl Checker<'_> {
         let is_complete =
             self.require_complete(element, declared.span, || "an element of this array".into());
         let Some(length) = length.filter(|_| is_complete) else { return Type::ERROR };
+        if self.types().has_flexible_member(element) {
+            self.extension(span, "an array of structures with a flexible array member");
+        }
         if !self.types().bytes(element).is_multiple_of(self.types().align_of(element)) {
             self.error(
                 span,
@@ -228,6 +238,14 @@ impl Checker<'_> {
         }
     }
 
+    fn lint_variable_array(&mut self, span: Span) {
+        self.warn(
+            warnings::VARIABLE_ARRAY.required_if(self.is_c89()),
+            span,
+            "this is a variable-length array",
+        );
+    }
+
     fn array_length(&mut self, size: Id<ast::Expr>) -> Option<Length> {
         let span = self.ast[size].span;
         let size = self.integer_value(size, "the size of an array")?;
@@ -238,7 +256,12 @@ impl Checker<'_> {
                     "the array is too large: {count} elements, and the limit is {MAX_OBJECT_SIZE} bytes"
                 )
             }
-            Some(count) => return Some(Length::Fixed(count as u32)),
+            Some(count) => {
+                if count == 0 {
+                    self.extension(span, "an array of length 0");
+                }
+                return Some(Length::Fixed(count as u32));
+            }
             None if self.at_file_scope() => {
                 self.error(span, "the size of an array outside a function must be a constant")
                     .hint(
@@ -247,6 +270,7 @@ impl Checker<'_> {
                 return None;
             }
             None => {
+                self.lint_variable_array(span);
                 let local = self.hidden_local(Type::SIZE, span);
                 let size = self.convert(size, Type::SIZE);
                 let assignment = self.set_local(local, size);
@@ -260,7 +284,7 @@ impl Checker<'_> {
 
     fn prototype(&mut self, parameters: List<ast::Parameter>, variadic: bool) -> Prototype {
         let was_in_prototype = std::mem::replace(&mut self.in_prototype, true);
-        let first_length = self.lengths.len();
+        let (first_length, outer_star) = (self.lengths.len(), self.star.take());
         self.open_scope();
         let mut locals = Vec::with_capacity(parameters.len());
         for parameter in &self.ast[parameters] {
@@ -286,7 +310,8 @@ impl Checker<'_> {
         let (ordinary, tags) = (self.ordinary.current().to_vec(), self.tags.current().to_vec());
         self.close_scope();
         self.in_prototype = was_in_prototype;
-        Prototype { locals, ordinary, tags, lengths: self.lengths.split_off(first_length) }
+        let star = std::mem::replace(&mut self.star, outer_star);
+        Prototype { locals, ordinary, tags, lengths: self.lengths.split_off(first_length), star }
     }
 
     /// Declares a parameter, with its type adjusted (6.7.6.3p7-8).
@@ -302,6 +327,12 @@ impl Checker<'_> {
             self.error(declared.span, "the only storage class for a parameter is 'register'");
         }
         self.forbid_alignas(specifiers, "a parameter", declared.span);
+        if specifiers.alignas.is_none() && declared.attributes.alignment.is_some()
+            || specifiers.is_inferred
+        {
+            self.error(declared.span, "a parameter cannot be 'aligned' or '__auto_type'");
+        }
+        self.forbid_placement(&declared.attributes, "a parameter", declared.span);
         let ty = match self.types().kind(declared.ty) {
             Kind::Array(element, _) => {
                 let pointer = self.program.types.pointer_to(element);
@@ -330,11 +361,22 @@ impl Checker<'_> {
         let specifiers = self.specifiers(specifiers, false);
         self.forbid_storage(&specifiers, "a type name", span);
         let declared = self.declarator(&specifiers, declarator, List::EMPTY, span);
+        self.check_alignas(&specifiers, declared.ty, span);
         attributed_type(declared.ty, &declared.attributes)
     }
 
     /// A type name, and what must be evaluated before its size is known.
     pub(super) fn type_name_and_lengths(&mut self, name: Id<ast::TypeName>) -> (Type, Vec<ExprId>) {
+        for specifier in &self.ast[self.ast[name].specifiers] {
+            if let ast::SpecifierKind::Alignas(_) = specifier.kind {
+                self.error(specifier.span, "'_Alignas' cannot apply to a type name");
+            }
+        }
+        self.literal_type_name(name)
+    }
+
+    /// The same for a compound literal, which is an object and so may have an alignment (6.7.5p2).
+    pub(super) fn literal_type_name(&mut self, name: Id<ast::TypeName>) -> (Type, Vec<ExprId>) {
         let first_length = self.lengths.len();
         let ty = self.type_name(name);
         (ty, self.lengths.split_off(first_length))

@@ -1,13 +1,12 @@
 //! Expressions (C11 6.5): the dispatch, primary expressions, and the operators that take a type.
 
 use cpu0_syntax::ast::{self, BinaryOp, Encoding, FloatSuffix, Id, List, TypeOrExpr};
-use cpu0_syntax::{Name, Span};
+use cpu0_syntax::{Name, Span, Standard, warnings};
 
 use super::scope::Meaning;
 use super::{Checker, suggest};
 use crate::tree::{Contents, Datum, ExprId, ExprKind, GlobalId, Origin};
 use crate::types::{Integer, Length, Qualifiers, Rank, Type};
-use crate::warnings;
 
 impl Checker<'_> {
     /// Checks an expression. The result may still designate an object: see [`Self::rvalue`].
@@ -19,6 +18,7 @@ impl Checker<'_> {
     fn dispatch(&mut self, expr: Id<ast::Expr>) -> ExprId {
         use ast::ExprKind as Written;
         let ast::Expr { kind, span } = self.ast[expr];
+        self.lint_expression_form(kind, span);
         match kind {
             Written::Name(name) => self.identifier(name, span),
             Written::Integer { value, decimal, unsigned, longs } => {
@@ -40,8 +40,8 @@ impl Checker<'_> {
                 self.constant(value as u64, unit_type(encoding), span)
             }
             Written::String(string) => {
-                let ast::StringLiteral { encoding, units, .. } = self.ast[string];
-                self.string(unit_type(encoding), &self.ast[units], span)
+                let ast::StringLiteral { encoding, bytes, .. } = self.ast[string];
+                self.string(unit_type(encoding), &self.ast[bytes], span)
             }
             Written::Unary { op, operand } => self.unary(op, operand, span),
             Written::Binary {
@@ -98,7 +98,11 @@ impl Checker<'_> {
                 self.program.locals[local].mentions += 1;
                 self.node(ExprKind::Local(local), self.program.locals[local].ty, span)
             }
-            Some(Meaning::Global(global)) => self.global(global, span),
+            Some(Meaning::Global(global, ty)) => {
+                let object = self.global(global, span);
+                self.program.expressions[object].ty = ty;
+                object
+            }
             Some(Meaning::Enumerator(bits, ty)) => self.constant(bits, ty, span),
             Some(Meaning::Typedef(_)) => {
                 self.invalid(span, format!("'{}' is a type, not a value", self.text(name)))
@@ -123,12 +127,12 @@ impl Checker<'_> {
         // 6.4.2.2.
         if let "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" = text {
             let function = self.function.as_ref().map_or("", |function| self.text(function.name));
+            match text {
+                "__func__" => self.since(Standard::C99, span, "'__func__'"),
+                _ => self.extension(span, "this spelling of '__func__'"),
+            }
             let element = self.program.types.qualified(Type::CHAR, Qualifiers::CONST);
-            return self.string(
-                element,
-                &function.bytes().map(u32::from).collect::<Vec<_>>(),
-                span,
-            );
+            return self.string(element, function.as_bytes(), span);
         }
         let hint = self.hint_for_undeclared(text);
         self.error(span, format!("'{text}' is not declared")).maybe_hint(hint);
@@ -146,14 +150,14 @@ impl Checker<'_> {
         (self.diagnostics.len() < MAX_SEARCHES).then(|| suggest::similar(name, candidates))?
     }
 
-    /// A static array of these code units and a zero (6.4.5p6).
-    fn string(&mut self, element: Type, units: &[u32], span: Span) -> ExprId {
-        let size = self.types().bytes(element);
-        let mut bytes = Vec::with_capacity((units.len() + 1) * size as usize);
-        for &unit in units.iter().chain(&[0]) {
-            self.append_scalar(&mut bytes, unit.into(), size);
+    /// A static array of these big-endian code units and a zero (6.4.5p6).
+    fn string(&mut self, element: Type, units: &[u8], span: Span) -> ExprId {
+        let size = self.types().bytes(element) as usize;
+        let mut bytes = [units, &[0; 4][..size]].concat();
+        if self.options.little_endian {
+            bytes.chunks_mut(size).for_each(<[u8]>::reverse);
         }
-        let ty = self.program.types.array_of(element, Length::Fixed(units.len() as u32 + 1));
+        let ty = self.program.types.array_of(element, Length::Fixed((bytes.len() / size) as u32));
         let key = (element, bytes);
         let global = self.strings.get(&key).copied().unwrap_or_else(|| {
             let global = self.new_global("string", Origin::Text, ty, span);
@@ -182,10 +186,14 @@ impl Checker<'_> {
         }
     }
 
-    fn has_size(&mut self, ty: Type, operator: &str, span: Span) -> bool {
-        ty.is_void()
-            || self.types().is_function(ty)
-            || self.require_complete(ty, span, || format!("the operand of '{operator}'"))
+    /// Whether `what` can take the size of a type. As in gcc, `void` and functions have one.
+    pub(super) fn has_size(&mut self, ty: Type, what: &str, span: Span) -> bool {
+        if ty.is_void() || self.types().is_function(ty) {
+            let message = format!("in standard C, {} has no size", self.spell(ty));
+            self.warn(warnings::POINTER_ARITHMETIC, span, message);
+            return true;
+        }
+        self.require_complete(ty, span, || what.into())
     }
 
     /// 6.5.3.4. The operand is evaluated only if it is a variable-length array.
@@ -214,7 +222,7 @@ impl Checker<'_> {
                 )
             }
         };
-        if !self.has_size(ty, "sizeof", span) {
+        if !self.has_size(ty, "the operand of 'sizeof'", span) {
             return self.poison(span);
         }
         let size = self.size_expression(ty, span);
@@ -239,7 +247,7 @@ impl Checker<'_> {
                 (self.types().innermost_element(self.type_of(operand)), declared)
             }
         };
-        if !self.has_size(ty, "_Alignof", span) {
+        if !self.has_size(ty, "the operand of '_Alignof'", span) {
             return self.poison(span);
         }
         self.constant(declared.unwrap_or(self.types().align_of(ty)).into(), Type::SIZE, span)

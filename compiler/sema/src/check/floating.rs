@@ -101,7 +101,9 @@ impl Checker<'_> {
                 let negated = self.binary_with(BinaryOp::Mul, is_infinite, u64::MAX);
                 self.conditional_node(is_negative, negated, is_infinite, span)
             }
-            [if_nan, if_infinite, if_normal, if_subnormal, if_zero] if name == "fpclassify" => {
+            [if_nan, if_infinite, if_normal, if_subnormal, if_zero]
+                if name == "fpclassify" && self.are_integers(answers) =>
+            {
                 let is_normal =
                     self.compare_with(Predicate::UnsignedGreaterEqual, magnitude, normal);
                 let tests = [

@@ -1,11 +1,10 @@
 //! Checks the arguments of `printf` and `scanf` against their format (C11 7.21.6.1, 7.21.6.2).
 
-use cpu0_syntax::Span;
+use cpu0_syntax::{Span, warnings};
 
 use super::Checker;
-use crate::tree::{ExprId, GlobalId};
+use crate::tree::{ExprId, ExprKind, GlobalId};
 use crate::types::{Rank, Type};
-use crate::warnings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Family {
@@ -113,10 +112,27 @@ impl Checker<'_> {
         let declared = self.program.globals[function].attributes.format;
         let format = declared.or_else(|| library_format(self.program.library_name(function)?))?;
         let string = *arguments.get(usize::from(format.string))?;
-        let text =
-            String::from_utf8_lossy(self.string_of(string)?.split(|&byte| byte == 0).next()?);
+        let Some(text) = self.string_of(string) else {
+            let is_alone = arguments.len() == usize::from(format.first_argument?);
+            let warning =
+                if is_alone { warnings::FORMAT_SECURITY } else { warnings::FORMAT_NONLITERAL };
+            // A choice between two literals is as safe as one.
+            if !matches!(self.kind_of(self.program.uncast(string)), ExprKind::Conditional { .. }) {
+                self.warn(warning, self.span_of(string), "this format is not a string literal");
+            }
+            return None;
+        };
+        let text = String::from_utf8_lossy(text.split(|&byte| byte == 0).next()?);
         let wanted = match parse(format.family, &text) {
             Ok(wanted) => wanted,
+            // These are valid in POSIX or with glibc, and our library would get them wrong.
+            Err(conversion) if declared.is_none() && conversion.ends_with(['$', 'm']) => {
+                self.error(
+                    self.span_of(string),
+                    format!("the C library does not support '{conversion}'"),
+                );
+                return None;
+            }
             Err(conversion) => {
                 let message = format!(
                     "the format has an unknown or incomplete conversion '{}'",

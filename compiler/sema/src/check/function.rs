@@ -1,15 +1,15 @@
 //! Function definitions (C11 6.9.1), with a prototype or in the old style.
 
 use cpu0_syntax::ast::{self, Identifier, List, StmtKind};
-use cpu0_syntax::{Name, Span};
+use cpu0_syntax::{Name, Span, warnings};
 
 use super::Checker;
 use super::declarator::{Declared, Parameters, Prototype};
 use super::jump::Jumps;
 use super::scope::Meaning;
+use super::specifier::Specifiers;
 use crate::tree::{self, Contents, Definition, GlobalId, LocalId};
-use crate::types::{Kind, Length, Type};
-use crate::warnings;
+use crate::types::Type;
 
 /// What the checker knows of the function that it is in.
 pub(super) struct FunctionState {
@@ -51,6 +51,10 @@ impl Checker<'_> {
                 format!("'main' should return 'int', not {}", self.spell(result)),
             );
         }
+        if specifiers.is_inferred {
+            self.error(span, "'__auto_type' needs a plain name with an initialiser");
+        }
+        self.lint_definition(name, &specifiers, signature.has_prototype, span);
         let prototype = self.earlier_prototype(name).filter(|_| !signature.has_prototype);
         if let Some((ty, _)) = prototype {
             // The definition takes on the prototype, against which its parameters are checked below.
@@ -58,8 +62,16 @@ impl Checker<'_> {
             adopted.result = signature.result;
             declared.ty = self.program.types.function(adopted);
         }
+        // GNU's `extern inline` definition may give way to an ordinary one.
+        let is_replaceable = self.linked.get(text).is_some_and(|&earlier| {
+            let earlier = &self.program.globals[earlier];
+            earlier.is_inline_only
+                && !earlier.is_internal
+                && (earlier.attributes.gnu_inline || self.is_c89())
+                && !specifiers.is_inline
+        });
         let global = self.declare_function(name, &specifiers, &declared, None, true);
-        if let Contents::Code(_) = self.program.globals[global].contents {
+        if self.program.globals[global].definition().is_some() && !is_replaceable {
             self.report_redefinition(global, span);
         }
         self.program.globals[global].contents = Contents::Pending;
@@ -103,6 +115,36 @@ impl Checker<'_> {
             Contents::Code(Box::new(Definition { parameters, body, numbered_labels, end }));
     }
 
+    fn lint_definition(
+        &mut self,
+        name: Name,
+        specifiers: &Specifiers,
+        has_prototype: bool,
+        span: Span,
+    ) {
+        if !has_prototype {
+            self.warn(warnings::OLD_STYLE_DEFINITION, span, "this definition is in the old style");
+        }
+        let is_private =
+            specifiers.storage == Some(ast::StorageClass::Static) || specifiers.is_inline;
+        if !is_private && self.text(name) != "main" {
+            if self.earlier_prototype(name).is_none() {
+                self.warn(
+                    warnings::MISSING_PROTOTYPE,
+                    span,
+                    "this function has no earlier prototype",
+                );
+            }
+            if !self.linked.contains_key(self.text(name)) {
+                self.warn(
+                    warnings::MISSING_DECLARATION,
+                    span,
+                    "this function has no earlier declaration",
+                );
+            }
+        }
+    }
+
     /// The type and place of a declaration of this function with a prototype.
     fn earlier_prototype(&self, name: Name) -> Option<(Type, Span)> {
         let global = &self.program.globals[*self.linked.get(self.text(name))?];
@@ -122,7 +164,11 @@ impl Checker<'_> {
             )
             .hint("is a ';' or a '{' missing before this?");
         }
+        if let Some(star) = prototype.star {
+            self.error(star, "'[*]' is allowed only in a prototype, not in a definition");
+        }
         for binding in prototype.ordinary {
+            self.lint_shadow(binding.name, binding.span);
             self.ordinary.bind(binding.name, binding.meaning, binding.span);
         }
         for binding in prototype.tags {
@@ -136,17 +182,14 @@ impl Checker<'_> {
             .collect()
     }
 
-    /// 6.9.1p7 and 6.7.6.2p4.
+    /// 6.9.1p5 and p7.
     fn check_parameter(&mut self, local: LocalId) {
-        let tree::Local { mut ty, span, .. } = self.program.locals[local];
+        let tree::Local { name, ty, span, .. } = self.program.locals[local];
+        if name.is_none() {
+            self.extension(span, "a parameter without a name in a definition");
+        }
         if !self.require_complete(ty, span, || "this parameter".into()) {
             self.program.locals[local].ty = Type::ERROR;
-        }
-        while let Kind::Pointer(inner) | Kind::Array(inner, _) = self.types().kind(ty) {
-            if let Kind::Array(_, Length::Unspecified) = self.types().kind(ty) {
-                self.error(span, "'[*]' is allowed only in a prototype, not in a definition");
-            }
-            ty = inner;
         }
     }
 
@@ -204,7 +247,7 @@ impl Checker<'_> {
 
     fn implicit_parameter(&mut self, name: Name, span: Span) -> LocalId {
         self.warn(
-            warnings::IMPLICIT_INT,
+            warnings::IMPLICIT_INT.required_if(!self.is_c89()),
             span,
             format!("the type of '{}' defaults to 'int'", self.text(name)),
         );

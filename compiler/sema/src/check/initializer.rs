@@ -5,17 +5,17 @@
 //! initialiser and not the size of the object.
 
 use cpu0_syntax::ast::{self, Id};
-use cpu0_syntax::{Span, with_stack};
+use cpu0_syntax::{Span, Standard, warnings, with_stack};
 
 use super::Checker;
 use super::assignment::Purpose;
-use super::cursor::{Level, Nesting, Repeat, Subobject};
-use super::parts::{MAX_PARTS, Parts};
+use super::cursor::{Level, Subobject};
+use super::parts::{Parts, Step};
 use crate::tree::{
-    Contents, ExprId, ExprKind, GlobalId, Initializer, InitializerId, LocalId, Origin, Part,
+    Contents, ExprId, ExprKind, GlobalId, Image, Initializer, InitializerId, LocalId, Origin, Part,
+    Setup,
 };
 use crate::types::{Kind, Length, Type};
-use crate::warnings;
 
 /// An automatic aggregate with more constant parts than this is copied from static data.
 const MAX_STORED_PARTS: usize = 16;
@@ -24,20 +24,27 @@ impl Checker<'_> {
     pub(super) fn initialize_global(&mut self, global: GlobalId, initializer: ast::Initializer) {
         let was_static = std::mem::replace(&mut self.in_static_initializer, true);
         let (ty, initializer) = self.initializer(self.program.globals[global].ty, initializer);
-        let image = self.image(&initializer.parts).unwrap_or_else(|value| {
-            let hint = self.depends_on_call(value).then_some(
-                "no function is called before 'main', not even one of <math.h>; write the value out, or assign it in a function",
+        let image = self.static_image(&initializer.parts).unwrap_or_default();
+        if initializer.end() > self.types().bytes(ty) {
+            self.extension(
+                self.program.globals[global].span,
+                "initialising a flexible array member",
             );
-            self.error(
-                self.span_of(value),
-                "the initialiser of a static or global variable must be a constant",
-            ).maybe_hint(hint);
-            Vec::new()
-        });
+        }
         self.in_static_initializer = was_static;
         self.program.globals[global].ty = ty;
         self.program.globals[global].initialized_size = initializer.end();
         self.program.globals[global].contents = Contents::Data(image);
+    }
+
+    /// The data that the parts describe. Reports a value that is not a constant (6.7.9p4).
+    fn static_image(&mut self, parts: &[Part]) -> Option<Image> {
+        self.image(parts).map_err(|value| {
+let hint = self.depends_on_call(value).then_some(
+"no function is called before 'main', not even one of <math.h>; write the value out, or assign it in a function",
+);
+self.error(self.span_of(value), "the initialiser of a static or global variable must be a constant").maybe_hint(hint);
+}).ok()
     }
 
     /// Whether some arithmetic takes the result of a call.
@@ -72,18 +79,14 @@ impl Checker<'_> {
             && is_dense
             && let Ok(image) = self.image(&initializer.parts)
         {
-            let ty = self.program.types.array_of(Type::UNSIGNED_CHAR, Length::Fixed(end));
-            let template = self.new_global("initializer", Origin::Text, ty.aligned_to(4), span);
-            self.program.globals[template].contents = Contents::Data(image);
-            let value = self.node(ExprKind::Global(template), ty.aligned_to(4), span);
-            initializer.parts = vec![Part { offset: 0, size: end, bits: None, value }];
+            initializer.parts = vec![self.packed_part(image, 0..end, span)];
         }
         self.program.initializers.push(initializer)
     }
 
     /// Also returns the type, which is new if the initialiser gives an array its length.
     fn initializer(&mut self, ty: Type, initializer: ast::Initializer) -> (Type, Initializer) {
-        let object = Subobject { ty, offset: 0, bits: None, nesting: Nesting::Outermost };
+        let object = Subobject { ty, offset: 0, bits: None, depth: 0, lacks_room: false };
         let mut parts = Parts::default();
         let (count, span) = match initializer {
             ast::Initializer::List(list) => {
@@ -94,29 +97,61 @@ impl Checker<'_> {
                 (self.initialize_whole(object, value, &mut parts), self.span_of(value))
             }
         };
-        if let Some(value) = parts.stray_value {
-            self.error(self.span_of(value), "a flexible array member cannot be initialised in a structure that is part of another object");
-        }
         let completed = match self.types().kind(ty) {
+            Kind::Array(element, _) if self.types().is_variable_array(element) => {
+                self.error(span, "an array of variable-length arrays cannot be initialised");
+                Type::ERROR
+            }
             Kind::Array(element, Length::Unknown) => {
                 self.checked_array(element, Length::Fixed(count as u32), span)
             }
             _ => ty,
         };
-        (completed, self.finish_parts(parts))
+        (completed, parts.finish())
+    }
+
+    /// Gives a value to a subobject that is no array. The value is computed even if it has no bytes.
+    fn set(&mut self, object: Subobject, value: ExprId, parts: &mut Parts) {
+        let Subobject { ty, offset, bits, depth, .. } = object;
+        let part = Part { offset, size: self.types().bytes(ty), bits, value };
+        if self.program.constant(value).is_none() {
+            if self.in_static_initializer {
+                if self.static_image(&[part]).is_none() {
+                    return;
+                }
+                if self.types().is_record(ty) {
+                    self.extension(self.span_of(value), "a constant of structure or union type");
+                }
+            } else if depth > 0 && self.is_pedantic && self.image(&[part]).is_err() {
+                self.since(
+                    Standard::C99,
+                    self.span_of(value),
+                    "a value in braces that is not a constant",
+                );
+            }
+        }
+        if self.types().is_record(ty) {
+            self.take_step(parts, Step::Clear(object));
+        }
+        let step = if part.size == 0 {
+            Step::Run(Setup { offset, effect: value })
+        } else {
+            Step::Set(part)
+        };
+        self.take_step(parts, step);
     }
 
     /// Initialises a subobject from one value. Returns the length of an array.
     fn initialize_whole(&mut self, object: Subobject, value: ExprId, parts: &mut Parts) -> u64 {
-        let Subobject { ty, offset, bits, nesting } = object;
-        if nesting == Nesting::WithoutRoom {
-            parts.stray_value.get_or_insert(value);
+        let Subobject { ty, offset, .. } = object;
+        if object.lacks_room {
+            self.error(self.span_of(value), "a flexible array member cannot be initialised in a structure that is part of another object");
             return 0;
         }
         let Kind::Array(element, length) = self.types().kind(ty) else {
             let value = self.rvalue(value);
             let value = self.coerce(value, ty, Purpose::Initialization);
-            parts.add(Part { offset, size: self.types().bytes(ty), bits, value });
+            self.set(object, value, parts);
             return 0;
         };
         let (source, span) = (self.type_of(value), self.span_of(value));
@@ -148,13 +183,23 @@ impl Checker<'_> {
                 format!("this string is too long for {}", self.spell(ty)),
             );
         }
-        parts.clear(offset, room);
-        parts.add(Part { offset, size: available.min(room), bits: None, value });
+        let part = Part { offset, size: available.min(room), bits: None, value };
+        let cleared = if length == Length::Unknown { source } else { ty };
+        self.take_step(parts, Step::Clear(Subobject { ty: cleared, ..object }));
+        self.take_step(parts, Step::Set(part));
         (available / unit.max(1)).into()
     }
 
+    /// Whether a value is a string literal. `__func__` is a variable, and unlike them is `const`.
     fn is_string(&self, value: ExprId) -> bool {
         matches!(self.kind_of(value), ExprKind::Global(global) if self.program.globals[global].origin == Origin::Text)
+            && !self.types().has_const_part(self.type_of(value))
+    }
+
+    /// A string is meant for the whole of an array of integers, even if their types then differ.
+    fn is_meant_for(&self, array: Type, value: ExprId) -> bool {
+        matches!(self.types().kind(array), Kind::Array(element, _) if self.types().is_integer(element))
+            && self.is_string(value)
     }
 
     /// Whether a value is a string literal for this type of array (6.7.9p14-15).
@@ -184,8 +229,11 @@ impl Checker<'_> {
                 format!("the braces that initialise {} need a value", self.spell(object.ty)),
             );
         }
+        if items.is_empty() {
+            self.extension(span, "an empty initialiser");
+        }
         if object.bits.is_none() {
-            parts.clear(object.offset, self.types().bytes(object.ty));
+            self.take_step(parts, Step::Clear(object));
         }
         self.nested(span, |this| this.items(object, &this.ast[items], parts)).unwrap_or(0)
     }
@@ -198,23 +246,34 @@ impl Checker<'_> {
     ) -> u64 {
         let mut cursor = vec![Level { aggregate: object, position: 0 }];
         let (mut length, mut has_warned) = (0, false);
+        let outer_ranges = parts.ranges.len();
         for (index, item) in items.iter().enumerate() {
-            let Some(repeats) = self.designate(&mut cursor, item.designators, parts) else {
+            if self.types().is_array(cursor[0].aggregate.ty) || cursor.len() > 1 {
+                self.pack_batch(parts, Span::default());
+            }
+            if self.designate(&mut cursor, item.designators, parts).is_none() {
+                parts.ranges.truncate(outer_ranges);
                 return length;
-            };
+            }
             let (fits, span) = match item.value {
                 ast::Initializer::List(list) => {
                     let target = self.advance(&mut cursor, parts);
-                    if let Some(target) = target {
-                        self.braced(target, list, parts);
-                    }
+                    match target {
+                        Some(target) => self.braced(target, list, parts),
+                        // What is in excess is checked all the same.
+                        None => self.braced(
+                            Subobject { ty: Type::ERROR, ..object },
+                            list,
+                            &mut Parts::default(),
+                        ),
+                    };
                     (target.is_some(), self.ast[list].span)
                 }
                 ast::Initializer::Expr(expr) => {
                     let value = self.expression(expr);
                     if index == 0
                         && item.designators.is_empty()
-                        && self.initializes_array(object.ty, value)
+                        && self.is_meant_for(object.ty, value)
                     {
                         if items.len() > 1 {
                             self.error(self.span_of(value), "nothing can follow the string that initialises an array of characters");
@@ -224,10 +283,12 @@ impl Checker<'_> {
                     (self.place_value(&mut cursor, value, parts), self.span_of(value))
                 }
             };
+            while parts.ranges.len() > outer_ranges {
+                self.close_range(parts, span);
+            }
             if fits {
                 length = length.max(cursor[0].position + 1);
                 self.step(&mut cursor);
-                self.repeat(&repeats, parts, span);
             } else if !object.ty.is_error() && !std::mem::replace(&mut has_warned, true) {
                 self.warn(
                     warnings::EXCESS_INITIALIZERS,
@@ -243,7 +304,7 @@ impl Checker<'_> {
     fn place_value(&mut self, cursor: &mut Vec<Level>, value: ExprId, parts: &mut Parts) -> bool {
         while let Some(target) = self.advance(cursor, parts) {
             let takes_it = match self.types().kind(target.ty) {
-                Kind::Array(..) => self.initializes_array(target.ty, value),
+                Kind::Array(..) => self.is_meant_for(target.ty, value),
                 Kind::Record(_) => {
                     self.types().compatible_unqualified(target.ty, self.type_of(value))
                 }
@@ -267,24 +328,5 @@ impl Checker<'_> {
             cursor.push(Level { aggregate: target, position: 0 });
         }
         false
-    }
-
-    /// Copies the parts of each range's last element to its others. Their values are still
-    /// computed once.
-    fn repeat(&mut self, repeats: &[Repeat], parts: &mut Parts, span: Span) {
-        if let Some(outermost) = repeats.first()
-            && !self.in_static_initializer
-        {
-            let distance = repeats.iter().map(|repeat| repeat.others as u32 * repeat.stride).sum();
-            parts.share_values(outermost.start, distance, |value| {
-                if self.is_string(value) { (None, value) } else { self.share(value) }
-            });
-        }
-        for repeat in repeats.iter().rev() {
-            if !parts.repeat(repeat.start, repeat.others, repeat.stride) {
-                self.error(span, format!("this initialiser sets more than {MAX_PARTS} values"));
-                return;
-            }
-        }
     }
 }

@@ -4,15 +4,14 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use cpu0_syntax::ast::{self, Id, Identifier, List};
-use cpu0_syntax::{Name, Span};
-use rustc_hash::FxHashMap;
+use cpu0_syntax::{Name, Span, warnings};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Attributes, Checker, suggest};
 use crate::tree::{
     Case, ExprId, Guard, GuardId, GuardKind, Label, LabelId, StmtId, StmtKind, Switch,
 };
 use crate::types::{Kind, Type};
-use crate::warnings;
 
 /// The jumps and labels of the function that is being checked.
 #[derive(Default)]
@@ -148,8 +147,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn declare_local_labels(&mut self, names: &[Identifier]) {
-        for &Identifier { name, .. } in names {
+        let mut seen = FxHashSet::default();
+        for &Identifier { name, span } in names {
             let position = self.new_named_label(name);
+            if !seen.insert(name) {
+                self.error(span, format!("duplicate label '{}'", self.text(name)));
+            }
             let outer = self.jumps().visible.insert(name, position);
             self.jumps().hidden.push((name, outer));
         }
@@ -279,8 +282,9 @@ impl Checker<'_> {
         let body = self.breakable_body(body, end);
         let open = self.jumps().switches.pop().expect("it was pushed above");
         if open.default.is_none() {
-            self.lint_missing_cases(&open, written);
+            self.warn(warnings::SWITCH_DEFAULT, span, "this 'switch' has no 'default'");
         }
+        self.lint_missing_cases(&open, written);
         let cases = open.cases.iter().map(|(&first, &(last, label, _))| Case {
             first: first as u64,
             span: (last - first) as u64,
@@ -301,8 +305,9 @@ impl Checker<'_> {
         if let Some(&(name, _)) =
             self.types().enumeration(id).enumerators.iter().find(|&&(_, value)| !is_handled(value))
         {
+            let is_usual = switch.default.is_none() && self.warnings.asks_for(warnings::SWITCH);
             self.warn(
-                warnings::SWITCH,
+                if is_usual { warnings::SWITCH } else { warnings::SWITCH_ENUM },
                 self.span_of(value),
                 format!("this 'switch' has no case for '{}'", self.text(name)),
             );

@@ -2,7 +2,7 @@
 //! any scope, describe a single [`Global`].
 
 use cpu0_syntax::ast::{self, Id, StorageClass};
-use cpu0_syntax::{Name, Span, Standard};
+use cpu0_syntax::{Name, Span, Standard, warnings};
 
 use super::declarator::Declared;
 use super::scope::Meaning;
@@ -10,7 +10,6 @@ use super::specifier::Specifiers;
 use super::{Attributes, Checker};
 use crate::tree::{Contents, Global, GlobalId, Origin};
 use crate::types::{Kind, Length, Type};
-use crate::warnings;
 
 /// What a declaration says about linkage.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +53,15 @@ impl<'a> Checker<'a> {
         is_definition: bool,
     ) -> GlobalId {
         self.forbid_alignas(specifiers, "a function", declared.span);
+        if declared.attributes.alignment > Some(4) && specifiers.alignas.is_none() {
+            self.error(declared.span, "aligning a function to more than 4 bytes is not supported");
+        }
+        if self.types().is_variably_modified(declared.ty) {
+            self.error(declared.span, "a function's result cannot depend on a value at run time");
+        }
+        if !is_definition {
+            self.lint_redeclaration(name, declared.span);
+        }
         let linkage = match specifiers.storage {
             None | Some(StorageClass::Extern) => Linkage::Inherited,
             Some(StorageClass::Static) if self.at_file_scope() => Linkage::Internal,
@@ -103,7 +111,10 @@ impl<'a> Checker<'a> {
                 Linkage::External
             }
         };
-        let mut ty = self.object_type(specifiers, declared, item);
+        if linkage == Linkage::Inherited && item.initializer.is_none() {
+            self.lint_redeclaration(name, span);
+        }
+        let (mut ty, _) = self.object_type(specifiers, declared, item);
         if self.types().is_variably_modified(ty) {
             self.error(
                 span,
@@ -132,7 +143,25 @@ impl<'a> Checker<'a> {
                     self.program.globals[id].ty = Type::ERROR;
                 }
                 self.initialize_global(id, initializer);
+                self.ordinary.bind(name, Meaning::Global(id, self.program.globals[id].ty), span);
             }
+        }
+    }
+
+    /// For a declaration that defines nothing.
+    fn lint_redeclaration(&mut self, name: Name, span: Span) {
+        if !self.at_file_scope() {
+            self.warn(
+                warnings::NESTED_EXTERN,
+                span,
+                "this declaration belongs outside the function",
+            );
+        }
+        if let Some(earlier) = self.ordinary.find(name)
+            && let Meaning::Global(..) = earlier.meaning
+        {
+            self.warn(warnings::REDUNDANT_DECLARATION, span, "this declaration repeats another")
+                .note(earlier.span, "the other is here");
         }
     }
 
@@ -157,21 +186,38 @@ impl<'a> Checker<'a> {
             self.linked.insert(text, id);
             id
         });
-        let label = label.map(|label| self.string_text(label));
+        let label = label.map(|label| self.ast.string_text(label));
         let global = &mut self.program.globals[id];
         global.attributes.merge(&declared.attributes);
-        global.symbol = label.or(global.symbol.take());
+        global.symbol = global.symbol.take().or(label);
         if declared.attributes.weak && global.is_internal {
             self.error(span, format!("'{text}' is static, so it cannot be weak"));
         }
+        let ty = match self.ordinary.find(name).map(|binding| binding.meaning) {
+            Some(Meaning::Global(seen, known))
+                if seen == id && self.types().compatible(known, ty) =>
+            {
+                self.program.types.composite(known, ty)
+            }
+            // A declaration that is hidden passes on no linkage, so this one is external (6.2.2p4).
+            Some(Meaning::Local(_))
+                if self.program.globals[id].is_internal && !self.types().is_function(ty) =>
+            {
+                self.error(
+                    span,
+                    format!("this non-static declaration of '{text}' follows a static one"),
+                );
+                ty
+            }
+            _ => ty,
+        };
         match self.ordinary.find_here(name).map(|binding| binding.meaning) {
-            Some(Meaning::Global(bound)) if bound == id => {}
-            Some(Meaning::Global(bound))
+            Some(Meaning::Global(bound, _))
                 if self.program.globals[bound].origin != Origin::StaticLocal =>
             {
-                self.ordinary.bind(name, Meaning::Global(id), span);
+                self.ordinary.bind(name, Meaning::Global(id, ty), span)
             }
-            _ => self.bind_unique(name, Meaning::Global(id), span),
+            _ => self.bind_unique(name, Meaning::Global(id, ty), span),
         }
         id
     }
@@ -290,7 +336,7 @@ impl<'a> Checker<'a> {
                 let name = self.program.globals[id].name.clone();
                 if let Kind::Array(element, Length::Unknown) = self.types().kind(ty) {
                     self.warn(
-                        warnings::ODD_DECLARATION,
+                        warnings::ODD_DECLARATION.required_if(self.program.globals[id].is_internal),
                         span,
                         format!("the array '{name}' is assumed to have one element"),
                     );

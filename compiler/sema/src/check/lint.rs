@@ -1,15 +1,14 @@
 //! Warnings about code that is valid, but probably not what its author meant.
 
 use cpu0_ir::BinaryOp;
-use cpu0_syntax::Span;
 use cpu0_syntax::ast::{self, Id};
+use cpu0_syntax::{Span, warnings};
 
 use super::Checker;
 use super::operator::is_comparison;
 use super::scope::Meaning;
 use crate::tree::{Contents, Expr, ExprId, ExprKind, GlobalId, Origin};
 use crate::types::{Integer, Kind, Length, Type};
-use crate::warnings;
 
 impl Checker<'_> {
     pub(super) fn lint_condition(&mut self, condition: Id<ast::Expr>) {

@@ -26,15 +26,19 @@ mod lint;
 mod operator;
 mod overriding;
 mod parts;
+mod pedantic;
 mod postfix;
 mod scope;
 mod specifier;
 mod statement;
+mod style;
 mod suggest;
 mod tagged;
 
 use cpu0_syntax::ast::{self, Ast};
-use cpu0_syntax::{Diagnostic, Name, Note, Span, Warning, with_stack};
+use cpu0_syntax::{
+    Diagnostic, Name, Note, SourceMap, Span, Warning, WarningOptions, warnings, with_stack,
+};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
@@ -49,12 +53,18 @@ use scope::{Meaning, Namespace};
 /// chain such as `a + b + c` or `else if` is as deep as it is long.
 const MAX_DEPTH: u32 = 50_000;
 
+/// How large a file's typed tree may grow: see [`Checker::size`]. It bounds the memory of every later stage.
+const MAX_SIZE: usize = 8_000_000;
 /// Checking stops after this many errors.
 const MAX_ERRORS: usize = 100;
 
 /// The typed tree, unless there was an error, and all that there is to report.
-pub(crate) fn check(ast: &Ast, options: &Options) -> (Option<Program>, Vec<Diagnostic>) {
-    let mut checker = Checker::new(ast, options);
+pub(crate) fn check(
+    ast: &Ast,
+    sources: &SourceMap,
+    options: &Options,
+) -> (Option<Program>, Vec<Diagnostic>) {
+    let mut checker = Checker::new(ast, sources, options);
     for &item in &ast.items {
         checker.item(item);
     }
@@ -64,7 +74,10 @@ pub(crate) fn check(ast: &Ast, options: &Options) -> (Option<Program>, Vec<Diagn
 
 struct Checker<'a> {
     ast: &'a Ast,
+    sources: &'a SourceMap,
     options: &'a Options,
+    warnings: &'a WarningOptions,
+    is_pedantic: bool,
     program: Program,
     diagnostics: Vec<Diagnostic>,
     errors: usize,
@@ -85,6 +98,11 @@ struct Checker<'a> {
     /// type must take and evaluate.
     lengths: Vec<ExprId>,
     in_prototype: bool,
+    /// Where the innermost parameter list has a `[*]`.
+    star: Option<Span>,
+    /// The parts of initialisers so far, and how many steps ranges have stood for.
+    stored_values: usize,
+    repeated_values: u64,
     in_static_initializer: bool,
     /// Inside an operand that is never evaluated, where arithmetic deserves no warning.
     unevaluated: bool,
@@ -115,10 +133,13 @@ impl Report<'_> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(ast: &'a Ast, options: &'a Options) -> Self {
+    fn new(ast: &'a Ast, sources: &'a SourceMap, options: &'a Options) -> Self {
         Checker {
             ast,
+            sources,
             options,
+            warnings: &options.warnings,
+            is_pedantic: options.warnings.asks_for(warnings::PEDANTIC),
             program: Program::new(),
             diagnostics: Vec::new(),
             errors: 0,
@@ -132,6 +153,9 @@ impl<'a> Checker<'a> {
             emitted: Vec::new(),
             lengths: Vec::new(),
             in_prototype: false,
+            star: None,
+            stored_values: 0,
+            repeated_values: 0,
             in_static_initializer: false,
             unevaluated: false,
             depth: 0,
@@ -143,7 +167,7 @@ impl<'a> Checker<'a> {
             ast::Item::Declaration(declaration) => self.declaration(&self.ast[declaration]),
             ast::Item::Function(definition) => self.function_definition(&self.ast[definition]),
             ast::Item::StaticAssert(assertion) => self.static_assertion(assertion),
-            ast::Item::Asm(text) => self.program.assembly.push(self.string_text(text)),
+            ast::Item::Asm(text) => self.program.assembly.push(self.ast.string_text(text)),
             ast::Item::Weak(name) => self.weak_names.push(name.name),
         }
     }
@@ -155,13 +179,29 @@ impl<'a> Checker<'a> {
                 .hint("a chain of operators or of 'else if' is as deep as it is long; split it up");
             self.errors = MAX_ERRORS;
         }
-        if self.has_given_up() {
+        if !self.has_room(span) {
             return None;
         }
         self.depth += 1;
         let result = with_stack(|| check(self));
         self.depth -= 1;
         Some(result)
+    }
+
+    /// Whether checking can go on. Gives up on a file that has grown too large.
+    fn has_room(&mut self, span: Span) -> bool {
+        if self.size() > MAX_SIZE {
+            self.error(span, format!("this file has more than {MAX_SIZE} operations and values"))
+                .hint("split it up");
+            self.errors = MAX_ERRORS;
+        }
+        !self.has_given_up()
+    }
+
+    /// Counts operations, statements, and the values of initialisers that are not packed into bytes.
+    fn size(&self) -> usize {
+        let Program { expressions, statements, globals, .. } = &self.program;
+        expressions.len() + statements.len() + 4 * globals.len() + self.stored_values
     }
 
     fn has_given_up(&self) -> bool {
@@ -187,6 +227,9 @@ impl<'a> Checker<'a> {
     }
 
     fn warn(&mut self, warning: Warning, span: Span, message: impl Into<String>) -> Report<'_> {
+        if !self.warnings.asks_for(warning) {
+            return Report(None);
+        }
         self.report(Diagnostic::warning(warning, span, message))
     }
 
@@ -207,10 +250,6 @@ impl<'a> Checker<'a> {
 
     fn text(&self, name: Name) -> &'a str {
         self.ast.names.text(name)
-    }
-
-    fn string_text(&self, string: ast::Id<ast::StringLiteral>) -> String {
-        String::from_utf8_lossy(&self.ast.string_bytes(string)).into_owned()
     }
 
     /// A type in quotes, for a message.

@@ -1,13 +1,12 @@
 //! Unary and binary operators (C11 6.5.3, 6.5.5 to 6.5.14).
 
 use cpu0_ir::{self as ir, Predicate};
-use cpu0_syntax::Span;
 use cpu0_syntax::ast::{self, BinaryOp, Id, UnaryOp};
+use cpu0_syntax::{Span, warnings};
 
 use super::Checker;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::Type;
-use crate::warnings;
 
 /// An operator as it applies to signed, to unsigned and to floating operands.
 type Forms<T> = [T; 3];
@@ -226,6 +225,13 @@ impl Checker<'_> {
         let ty = self.common_type(left, right);
         if let Some(forms) = comparison_forms(op) {
             self.lint_sign_comparison(left, right, ty, span);
+            if self.types().is_floating(ty) && matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
+                self.warn(
+                    warnings::FLOAT_EQUAL,
+                    span,
+                    "this compares floating-point numbers exactly",
+                );
+            }
             let (left, right) = (self.convert(left, ty), self.convert(right, ty));
             return Some(self.compare_node(self.form(forms, ty), left, right, span));
         }
@@ -237,20 +243,27 @@ impl Checker<'_> {
             operator = self.form(forms, self.type_of(left))?;
             (left, self.convert(right, Type::INT))
         } else {
+            self.lint_conversion(left, ty);
+            self.lint_conversion(right, ty);
             (self.convert(left, ty), self.convert(right, ty))
         };
         self.lint_arithmetic(operator, left, right, span);
+        if operator.is_shift() && self.integer_of(right).is_some_and(|count| count < 0) {
+            // This has no value, so it is no constant (6.6p4).
+            return Some(self.node(
+                ExprKind::Binary(operator, left, right),
+                self.type_of(left),
+                span,
+            ));
+        }
         Some(self.binary_node(operator, left, right, span))
     }
 
     /// The size of what a pointer points to, for arithmetic on it (6.5.6p2-3).
     fn stride(&mut self, pointer: ExprId, span: Span) -> Option<ExprId> {
         let target = self.types().pointee(self.type_of(pointer))?;
-        let is_sized = target.is_void()
-            || self.types().is_function(target)
-            || self
-                .require_complete(target, span, || "the target of this pointer arithmetic".into());
-        is_sized.then(|| self.size_expression(target, span))
+        self.has_size(target, "the target of this pointer arithmetic", span)
+            .then(|| self.size_expression(target, span))
     }
 
     pub(super) fn pointer_step(
@@ -339,6 +352,15 @@ impl Checker<'_> {
             );
         }
         let ty = if self.types().is_pointer(a) { a } else { b };
+        let is_function =
+            self.types().pointee(ty).is_some_and(|target| self.types().is_function(target));
+        if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual)
+            && (is_function || self.is_null_constant(left) || self.is_null_constant(right))
+        {
+            self.extension(span, "ordering a null pointer or pointers to functions");
+        } else if !self.is_null_constant(left) {
+            self.lint_function_pointer(right, a);
+        }
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
         Some(self.compare_node(self.form(forms, ty), left, right, span))
     }

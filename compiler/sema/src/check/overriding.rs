@@ -37,14 +37,9 @@ impl Checker<'_> {
     }
 
     /// An object that holds an aggregate's value, and can be read piece by piece.
-    fn source_object(&mut self, part: Part, setups: &mut Vec<Setup>) -> ExprId {
-        let mut value = part.value;
-        if !self.in_static_initializer && self.types().is_record(self.type_of(value)) {
-            let effect;
-            (effect, value) = self.share(value);
-            setups.extend(effect.map(|effect| Setup { offset: part.offset, effect }));
-        }
-        if let ExprKind::Load(object) = self.kind_of(value) { object } else { value }
+    fn source_object(&mut self, mut part: Part, setups: &mut Vec<Setup>) -> ExprId {
+        setups.extend(self.share_part(&mut part));
+        if let ExprKind::Load(object) = self.kind_of(part.value) { object } else { part.value }
     }
 
     /// Puts back some bits of an aggregate: whole bytes together, and any others one by one.

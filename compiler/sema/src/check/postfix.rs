@@ -129,7 +129,7 @@ impl Checker<'_> {
         list: Id<ast::InitializerList>,
         span: Span,
     ) -> ExprId {
-        let (ty, lengths) = self.type_name_and_lengths(name);
+        let (ty, lengths) = self.literal_type_name(name);
         if self.types().is_variable_array(ty) {
             return self.invalid(span, "a compound literal cannot be a variable-length array");
         }

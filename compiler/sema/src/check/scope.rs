@@ -11,7 +11,8 @@ use crate::types::Type;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Meaning {
     Local(LocalId),
-    Global(GlobalId),
+    /// With the type that the declarations in sight give it (6.2.7p4). Others may say more.
+    Global(GlobalId, Type),
     Typedef(Type),
     /// The value's bits, and its type.
     Enumerator(u64, Type),
@@ -99,6 +100,8 @@ impl Checker<'_> {
     pub(super) fn bind_unique(&mut self, name: Name, meaning: Meaning, span: Span) {
         if let Some(earlier) = self.ordinary.find_here(name) {
             self.report_redeclaration(earlier, span);
+        } else if !self.in_prototype {
+            self.lint_shadow(name, span);
         }
         self.ordinary.bind(name, meaning, span);
     }
@@ -107,12 +110,8 @@ impl Checker<'_> {
         let what = match earlier.meaning {
             Meaning::Undeclared => return,
             Meaning::Local(local) if self.program.locals[local].is_parameter => "a parameter",
-            Meaning::Global(global)
-                if self.types().is_function(self.program.globals[global].ty) =>
-            {
-                "a function"
-            }
-            Meaning::Local(_) | Meaning::Global(_) => "a variable",
+            Meaning::Global(_, ty) if self.types().is_function(ty) => "a function",
+            Meaning::Local(_) | Meaning::Global(..) => "a variable",
             Meaning::Typedef(_) => "a type",
             Meaning::Enumerator(..) => "an enumerator",
         };

@@ -12,11 +12,13 @@ pub(super) struct Specifiers {
     pub ty: Type,
     pub storage: Option<StorageClass>,
     pub is_inline: bool,
+    /// `_Noreturn`, which is among the attributes too.
+    pub is_no_return: bool,
     /// No type is named, so it is `int`, as in C89.
     pub is_implicit_int: bool,
     /// `__auto_type`: the initialiser gives the type, and `ty` only its qualifiers.
     pub is_inferred: bool,
-    /// What `_Alignas` asks for. It is among the attributes too.
+    /// What `_Alignas` asks for, which may be 0. It is among the attributes too.
     pub alignas: Option<u32>,
     pub attributes: Attributes,
 }
@@ -44,7 +46,8 @@ impl Words {
             BasicType::Void => keyword(Type::VOID),
             BasicType::Bool => keyword(Type::BOOL),
             BasicType::Char => keyword(Type::CHAR),
-            BasicType::Int | BasicType::Inferred => keyword(Type::INT),
+            BasicType::Int => keyword(Type::INT),
+            BasicType::Inferred => self.base.replace(Type::INT).is_none(),
             BasicType::Float => keyword(Type::FLOAT),
             BasicType::Double => keyword(Type::DOUBLE),
             BasicType::VaList => keyword(Type::VA_LIST),
@@ -93,6 +96,7 @@ impl Checker<'_> {
             ty: Type::ERROR,
             storage: None,
             is_inline: false,
+            is_no_return: false,
             is_implicit_int: false,
             is_inferred: false,
             alignas: None,
@@ -103,6 +107,7 @@ impl Checker<'_> {
         let mut is_valid = true;
         let mut follows_body = false;
         for &ast::Specifier { kind, span } in &self.ast[list] {
+            self.lint_specifier_form(kind, span);
             let mut fits = true;
             match kind {
                 SpecifierKind::Storage(class) => {
@@ -120,9 +125,9 @@ impl Checker<'_> {
                     qualifiers = qualifiers | Qualifiers::RESTRICT
                 }
                 SpecifierKind::Inline => result.is_inline = true,
-                SpecifierKind::Noreturn => result.attributes.no_return = true,
+                SpecifierKind::Noreturn => result.is_no_return = true,
                 SpecifierKind::Alignas(operand) => {
-                    result.alignas = result.alignas.max(self.alignas(operand, span))
+                    result.alignas = result.alignas.max(self.alignas(operand, span)).or(Some(0))
                 }
                 SpecifierKind::Attributes(list) => {
                     self.read_attributes(list, &mut result.attributes)
@@ -130,6 +135,9 @@ impl Checker<'_> {
                 SpecifierKind::Basic(word) => {
                     result.is_inferred |= word == BasicType::Inferred;
                     fits = (words.base.is_none() || words.is_keyword) && words.add(word);
+                    if word == BasicType::Long && words.longs == 2 {
+                        self.lint_long_long(span);
+                    }
                 }
                 _ => {
                     fits = words.is_empty();
@@ -145,7 +153,9 @@ impl Checker<'_> {
             }
             follows_body |= matches!(kind, SpecifierKind::Record(_) | SpecifierKind::Enum(_));
         }
-        result.attributes.alignment = result.attributes.alignment.max(result.alignas);
+        result.attributes.alignment =
+            result.attributes.alignment.max(result.alignas.filter(|&asked| asked > 0));
+        result.attributes.no_return |= result.is_no_return;
         result.is_implicit_int = words.is_empty();
         if let Some(ty) = words.resolve().filter(|_| is_valid) {
             let span = self.ast[list].first().map_or_else(Span::default, |first| first.span);
@@ -201,7 +211,7 @@ impl Checker<'_> {
         match operand {
             TypeOrExpr::Expr(expr) => self.alignment_value(expr),
             TypeOrExpr::Type(name) => {
-                let ty = self.nested(span, |this| this.type_name(name))?;
+                let (ty, _) = self.nested(span, |this| this.type_name_and_lengths(name))?;
                 self.require_complete(ty, span, || "the operand of '_Alignas'".into())
                     .then(|| self.types().align_of(ty))
             }
@@ -210,7 +220,7 @@ impl Checker<'_> {
 
     /// 6.7.5p4.
     pub(super) fn check_alignas(&mut self, specifiers: &Specifiers, ty: Type, span: Span) {
-        if specifiers.alignas.is_some_and(|asked| asked < self.types().align_of(ty))
+        if specifiers.alignas.is_some_and(|asked| (1..self.types().align_of(ty)).contains(&asked))
             && !ty.is_error()
         {
             self.error(
@@ -229,8 +239,9 @@ impl Checker<'_> {
 
     /// Checks that the specifiers of a member or a type name hold only a type and qualifiers.
     pub(super) fn forbid_storage(&mut self, specifiers: &Specifiers, what: &str, span: Span) {
-        if specifiers.storage.is_some() || specifiers.is_inline {
-            self.error(span, format!("{what} cannot have a storage class or be 'inline'"));
+        let Specifiers { storage, is_inline, is_no_return, is_inferred, .. } = *specifiers;
+        if storage.is_some() || is_inline || is_no_return || is_inferred {
+            self.error(span, format!("{what} cannot have a storage class or be 'inline', '_Noreturn' or '__auto_type'"));
         }
     }
 }

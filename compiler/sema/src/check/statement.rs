@@ -1,14 +1,13 @@
 //! Statements and blocks (C11 6.8).
 
-use cpu0_syntax::Span;
 use cpu0_syntax::ast::{self, Id, SpecifierKind, StorageClass};
+use cpu0_syntax::{Span, warnings};
 
 use super::Checker;
 use super::assignment::Purpose;
 use super::scope::Meaning;
 use crate::tree::{ExprId, ExprKind, GuardKind, Loop, LoopKind, Origin, Stmt, StmtId, StmtKind};
 use crate::types::Type;
-use crate::warnings;
 
 impl Checker<'_> {
     /// Appends a statement to the innermost open block.
@@ -35,8 +34,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn block_items(&mut self, items: &[Id<ast::Stmt>]) {
-        for &item in items {
+        for (position, &item) in items.iter().enumerate() {
             self.statement(item);
+            self.lint_sequence(item, items.get(position + 1).copied());
         }
     }
 
@@ -52,6 +52,7 @@ impl Checker<'_> {
     fn statement(&mut self, statement: Id<ast::Stmt>) {
         use ast::StmtKind as Written;
         let ast::Stmt { kind, span } = self.ast[statement];
+        self.lint_statement_form(kind, span);
         match kind {
             Written::Empty => {}
             Written::Expr(expr) => {
@@ -160,7 +161,7 @@ impl Checker<'_> {
     fn declared_non_variable(&self) -> Option<Span> {
         let ordinary = self.ordinary.current().iter().find(|binding| match binding.meaning {
             Meaning::Enumerator(..) => true,
-            Meaning::Global(global) => self.program.globals[global].origin != Origin::Implicit,
+            Meaning::Global(global, _) => self.program.globals[global].origin != Origin::Implicit,
             _ => false,
         });
         self.tags.current().first().map(|tag| tag.span).or(ordinary.map(|binding| binding.span))
@@ -194,14 +195,16 @@ impl Checker<'_> {
         let (result, name) = (function.result, self.text(function.name));
         if self.program.globals[function.global].attributes.no_return {
             self.warn(
-                warnings::RETURN_MISMATCH,
+                warnings::RETURN_MISMATCH.required_if(false),
                 span,
                 format!("'{name}' is declared never to return"),
             );
         }
         let value = match value.map(|value| self.value(value)) {
             Some(value) if result.is_void() => {
-                if !self.type_of(value).is_void() && !self.is_wrong(value) {
+                if self.type_of(value).is_void() {
+                    self.extension(span, "returning a 'void' expression");
+                } else if !self.is_wrong(value) {
                     self.warn(
                         warnings::RETURN_MISMATCH,
                         span,
@@ -218,7 +221,7 @@ impl Checker<'_> {
             None => {
                 if !result.is_void() && !result.is_error() {
                     self.warn(
-                        warnings::RETURN_MISMATCH,
+                        warnings::RETURN_MISMATCH.required_if(!self.is_c89()),
                         span,
                         format!(
                             "'{name}' returns {}, but this 'return' has no value",

@@ -1,14 +1,13 @@
 //! Structures, unions and enumerations, and their tags (C11 6.7.2.1 to 6.7.2.3).
 
 use cpu0_syntax::ast::{self, Identifier, List, RecordKind, SpecifierKind};
-use cpu0_syntax::{Name, Span};
+use cpu0_syntax::{Name, Span, Standard, warnings};
 use rustc_hash::FxHashMap;
 
 use super::scope::Meaning;
 use super::specifier::Specifiers;
 use super::{Attributes, Checker};
 use crate::types::{Integer, Kind, Length, MAX_OBJECT_SIZE, Packing, Rank, Type, UnplacedMember};
-use crate::warnings;
 
 /// Each record lists the names of all the anonymous members within it, so their depth is costly.
 const MAX_ANONYMOUS_DEPTH: u32 = 256;
@@ -31,6 +30,9 @@ impl Checker<'_> {
         }
         let members = self.members(members);
         self.check_members(&members, record.kind);
+        if members.iter().all(|member| member.name.is_none() && member.width.is_some()) {
+            self.extension(span, "a structure or union without named members");
+        }
         let mut attributes = Attributes::default();
         self.read_attributes(record.attributes, &mut attributes);
         let packing = Packing {
@@ -90,7 +92,7 @@ impl Checker<'_> {
                     "{} is declared inside a parameter list, and is unknown outside it",
                     self.spell(ty)
                 );
-                self.warn(warnings::ODD_DECLARATION, span, message)
+                self.warn(warnings::ODD_DECLARATION.required_if(false), span, message)
                     .hint("declare it before the function");
             }
         }
@@ -142,6 +144,8 @@ impl Checker<'_> {
             );
             return None;
         }
+        self.since(Standard::C11, span, "an anonymous member");
+        self.check_alignas(specifiers, specifiers.ty, span);
         let Attributes { alignment, packed, .. } = specifiers.attributes;
         Some(UnplacedMember { name: None, ty: specifiers.ty, width: None, alignment, packed, span })
     }
@@ -168,7 +172,11 @@ impl Checker<'_> {
         } else if !is_flexible && !self.require_complete(ty, span, || what.clone()) {
             ty = Type::ERROR;
         }
+        if is_flexible {
+            self.since(Standard::C99, span, "a flexible array member");
+        }
         self.check_alignas(specifiers, ty, span);
+        self.forbid_placement(&declared.attributes, "a member", span);
         let width = member.width.and_then(|width| {
             self.forbid_alignas(specifiers, "a bit-field", span);
             self.bit_field_width(width, ty, declared.name.is_some(), &what)
@@ -203,7 +211,12 @@ impl Checker<'_> {
             Some(limit) if width > limit.into() => {
                 format!("the width of {what} exceeds that of its type, {limit}")
             }
-            Some(_) => return Some(width as u32),
+            Some(_) => {
+                if ![Type::INT, Type::UNSIGNED, Type::BOOL].contains(&ty.unqualified()) {
+                    self.since(Standard::C99, span, "a bit-field of this type");
+                }
+                return Some(width as u32);
+            }
         };
         self.error(span, problem);
         None
@@ -217,6 +230,9 @@ impl Checker<'_> {
             let mut names: Vec<Name> =
                 anonymous.into_iter().flat_map(|record| record.names()).collect();
             names.sort();
+            if kind == RecordKind::Struct && self.types().has_flexible_member(member.ty) {
+                self.extension(member.span, "a member with a flexible array member");
+            }
             if let Kind::Array(_, Length::Unknown) = self.types().kind(member.ty) {
                 if kind == RecordKind::Union {
                     self.error(member.span, "a union cannot have a flexible array member");
@@ -249,13 +265,17 @@ impl Checker<'_> {
             specifier.span,
         );
         let (Some(list), Kind::Enum(id)) = (specifier.enumerators, self.types().kind(ty)) else {
+            if !self.types().is_complete(ty) {
+                self.extension(specifier.span, "an enumeration before its definition");
+            }
             return ty;
         };
         let span = specifier.tag.map_or(specifier.span, |tag| tag.span);
+        let enumerators = self.enumerators(list);
+        // Only now, since the value of an enumerator may hold a definition too.
         if self.types().enumeration(id).underlying.is_some() {
             return self.redefinition(ty, span, self.types().enumeration(id).span);
         }
-        let enumerators = self.enumerators(list);
         let mut attributes = Attributes::default();
         self.read_attributes(specifier.attributes, &mut attributes);
 
@@ -268,6 +288,7 @@ impl Checker<'_> {
             .into_iter()
             .find(|integer| {
                 integer.rank >= smallest
+                    && attributes.mode.is_none_or(|mode| mode == integer.rank)
                     && enumerators.iter().all(|&(_, value)| integer.holds(value))
             });
         if underlying.is_none() {
@@ -291,7 +312,8 @@ impl Checker<'_> {
     fn enumerators(&mut self, list: List<ast::Enumerator>) -> Vec<(Name, i128)> {
         let mut enumerators = Vec::with_capacity(list.len());
         let mut next = 0;
-        for &ast::Enumerator { name, value: written, .. } in &self.ast[list] {
+        for &ast::Enumerator { name, value: written, attributes } in &self.ast[list] {
+            self.read_attributes(attributes, &mut Attributes::default());
             let value = written
                 .and_then(|value| self.integer_constant(value, "the value of an enumerator"));
             if written.is_none() && [31, 32, 63, 64].iter().any(|bits| next == 1 << bits) {
@@ -304,6 +326,9 @@ impl Checker<'_> {
                 );
             }
             let value = value.unwrap_or(next);
+            if i32::try_from(value).is_err() {
+                self.extension(name.span, "an enumerator beyond the range of 'int'");
+            }
             let holds =
                 |ty: &Type| self.types().integer(*ty).is_some_and(|integer| integer.holds(value));
             let ty = [Type::INT, Type::UNSIGNED, Type::LONG_LONG]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cpu0_ir::{self as ir, Block, Builder, Symbol, Value};
-use cpu0_syntax::{Diagnostic, Position, Span};
+use cpu0_syntax::{Diagnostic, Position, Span, warnings};
 
 use super::Unit;
 use super::blocks::Layout;
@@ -13,7 +13,6 @@ use crate::tree::{
     Definition, Expr, ExprId, ExprKind, GlobalId, GuardId, InitializerId, LocalId, Program,
 };
 use crate::types::{MAX_OBJECT_SIZE, Type, Types};
-use crate::warnings;
 
 /// The state of lowering one function.
 pub(super) struct Lowerer<'a, 'f> {

@@ -127,7 +127,7 @@ impl Unit<'_> {
     }
 
     fn linkage(&self, global: &Global, is_defined: bool) -> Linkage {
-        let is_common = (self.options.common || global.attributes.common)
+        let is_common = global.attributes.common.unwrap_or(self.options.common)
             && global.attributes.section.is_none();
         match global.contents {
             _ if global.is_internal && is_defined => Linkage::Internal,
@@ -159,10 +159,7 @@ impl Unit<'_> {
                 ),
             )
         };
-        data.section = global
-            .attributes
-            .section
-            .map(|name| String::from_utf8_lossy(&self.ast.string_bytes(name)).into_owned());
+        data.section = global.attributes.section.map(|name| self.ast.string_text(name));
         let symbol = self.module.symbols.push(data);
         if is_defined {
             self.symbols.undefined.push_back((id, symbol));

@@ -11,12 +11,11 @@
 
 use cpu0_ir::analysis::{Cfg, DominatorTree};
 use cpu0_ir::{Block, Function, Op, Set, Slot, Table, Value};
-use cpu0_syntax::{Diagnostic, Span};
+use cpu0_syntax::{Diagnostic, Span, warnings};
 use rustc_hash::FxHashMap;
 
 use super::Unit;
 use crate::tree::LocalId;
-use crate::warnings;
 
 /// The analysis takes a bit for each block and slot. A function that needs more goes unchecked.
 const MAX_BITS: usize = 1 << 27;

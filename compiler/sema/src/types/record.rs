@@ -8,7 +8,7 @@ use cpu0_ir::Id;
 use cpu0_syntax::{Name, Span};
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Type, Types};
+use super::{Kind, Length, Type, Types};
 
 id_type!(RecordId);
 
@@ -175,6 +175,11 @@ impl Types {
         let element = self.innermost_element(ty);
         element.is_volatile()
             || self.as_record(element).is_some_and(|record| record.has_volatile_member)
+    }
+
+    pub fn has_flexible_member(&self, ty: Type) -> bool {
+        let last = self.as_record(ty).and_then(|record| record.members.last());
+        last.is_some_and(|last| matches!(self.kind(last.ty), Kind::Array(_, Length::Unknown)))
     }
 
     /// Lays out a record, which completes it.

@@ -73,6 +73,18 @@ fn what_is_beyond_a_limit_is_refused() {
 }
 
 #[test]
+fn a_long_table_becomes_bytes() {
+    let numbers: String = (1..=20_000).map(|number| format!("{number},")).collect();
+    let module = lower(&format!(
+        "short a[] = {{{numbers}}}; void g(void *); void f(void) {{ short b[] = {{{numbers}}}; g(b); }}"
+    ));
+    let variable = module.symbols[module.find("a").unwrap()].as_variable().unwrap();
+    let bytes = (1..=20_000u16).flat_map(u16::to_be_bytes).collect();
+    assert_eq!(variable.contents.as_deref(), Some(&[(0, Piece::Bytes(bytes))][..]));
+    assert!(function(&module, "f").instruction_count() < 2000);
+}
+
+#[test]
 fn checking_stops_after_a_hundred_errors() {
     let diagnostics =
         translate(&format!("void f(void) {{ {} }}", "1 = 2;".repeat(500)), &Default::default())

@@ -235,7 +235,7 @@ impl Encoding {
 #[derive(Clone, Copy, Debug)]
 pub struct StringLiteral {
     pub encoding: Encoding,
-    /// One number for each element of the array, without the terminating zero.
-    pub units: List<u32>,
+    /// The elements of the array, each with its most significant byte first, without the terminating zero.
+    pub bytes: List<u8>,
     pub span: Span,
 }

@@ -69,7 +69,7 @@ tree_with_arenas! {
     asm_statements: Asm,
     associations: Association,
     attributes: Attribute,
-    code_units: u32,
+    bytes: u8,
     declarations: Declaration,
     declarators: Declarator,
     designators: Designator,
@@ -118,9 +118,9 @@ impl Ast {
         std::iter::successors(declarator, |&outer| self[outer].inner)
     }
 
-    /// The bytes of a narrow string literal, without the terminating zero.
-    pub fn string_bytes(&self, string: Id<StringLiteral>) -> Vec<u8> {
-        self[self[string].units].iter().map(|&unit| unit as u8).collect()
+    /// The contents of a narrow string literal.
+    pub fn string_text(&self, string: Id<StringLiteral>) -> String {
+        String::from_utf8_lossy(&self[self[string].bytes]).into_owned()
     }
 }
 

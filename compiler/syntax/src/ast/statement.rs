@@ -66,7 +66,6 @@ pub enum StmtKind {
 #[derive(Clone, Copy, Debug)]
 pub struct Asm {
     pub template: Id<StringLiteral>,
-    pub volatile: bool,
     /// Whether a colon follows the template. Without one, `%` in it has no special meaning.
     pub extended: bool,
     pub outputs: List<AsmOperand>,

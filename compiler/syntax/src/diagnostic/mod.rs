@@ -4,38 +4,15 @@
 mod message;
 mod options;
 mod resolve;
+pub mod warnings;
 
 pub use message::{Message, Place, Severity};
 pub use options::WarningOptions;
-pub(crate) use options::{WarningPragma, WarningPragmaKind};
+pub(crate) use options::{WarningPragma, WarningPragmaKind, is_known};
 
-use crate::Span;
+pub use warnings::Warning;
 
-/// Which option turns a warning on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WarningLevel {
-    Default,
-    /// `-Wall`
-    All,
-    /// `-Wextra`
-    Extra,
-    /// Only its own `-Wname`.
-    Explicit,
-}
-
-/// A kind of warning. Each stage defines its own as constants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Warning {
-    /// As in `-Wname` and `-Wno-name`: gcc's name, where it has one.
-    pub name: &'static str,
-    pub level: WarningLevel,
-}
-
-impl Warning {
-    pub const fn new(name: &'static str, level: WarningLevel) -> Warning {
-        Warning { name, level }
-    }
-}
+use crate::{Span, Standard};
 
 /// Another place that bears on a diagnostic, such as an earlier definition.
 #[derive(Clone, Debug)]
@@ -76,6 +53,16 @@ impl Diagnostic {
             warning: Some(warning),
             ..Diagnostic::error(span, message)
         }
+    }
+
+    /// For `-pedantic`: something that no edition of the standard has.
+    pub fn extension(span: Span, what: &str) -> Diagnostic {
+        Diagnostic::warning(warnings::PEDANTIC, span, format!("{what} is not standard C"))
+    }
+
+    /// For `-pedantic`: something that came with a later edition than the one asked for.
+    pub fn since(edition: Standard, span: Span, what: &str) -> Diagnostic {
+        Diagnostic::warning(warnings::PEDANTIC, span, format!("{what} needs {edition:?}"))
     }
 
     pub(crate) fn too_many_errors() -> Diagnostic {

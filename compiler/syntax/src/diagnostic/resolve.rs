@@ -41,15 +41,14 @@ impl SourceMap {
             steps.push((inner, expansion.call));
             inner = expansion.call;
         }
-        shortened(steps).into_iter().rev().filter_map(|(inner, call)| {
-            let (inclusion, offset) = self.find(self.spelling(call.start))?;
-            let rest = &inclusion.text.bytes()[offset..];
+        shortened(steps).into_iter().rev().map(|(inner, call)| {
+            let rest = self.text_from(call.start);
             let name = String::from_utf8_lossy(
                 &rest[..rest.len().min((call.end.0 - call.start.0) as usize)],
             );
             let start = self.spelling(inner.start);
             let end = Position(self.spelling(inner.last()).0 + 1);
-            Some(self.note(Span { start, end }, &format!("expanded from macro '{name}'")))
+            self.note(Span { start, end }, &format!("expanded from macro '{name}'"))
         })
     }
 

@@ -2,9 +2,7 @@
 
 use super::float;
 use crate::ast::{ExprKind, FloatSuffix};
-use crate::{Diagnostic, Span, Warning, WarningLevel};
-
-const OVERFLOW: Warning = Warning::new("overflow", WarningLevel::Default);
+use crate::{Diagnostic, Span, warnings};
 
 pub fn decode(
     spelling: &[u8],
@@ -16,13 +14,16 @@ pub fn decode(
         [b'0', b'b' | b'B', rest @ ..] => (2, rest),
         _ => (10, spelling),
     };
+    if radix == 2 {
+        diagnostics.push(Diagnostic::extension(span, "a binary constant"));
+    }
     let (digits, suffix) = split_digits(rest, radix.max(10));
     match (radix, suffix.first()) {
         (10, Some(b'.' | b'e' | b'E')) | (16, Some(b'.' | b'p' | b'P')) => {
             let (value, suffix) = floating(digits, suffix, radix)?;
             if value.is_infinite() {
                 let message = "this floating constant is too large for its type";
-                diagnostics.push(Diagnostic::warning(OVERFLOW, span, message));
+                diagnostics.push(Diagnostic::warning(warnings::OVERFLOW, span, message));
             }
             Ok(ExprKind::Float { value, suffix })
         }

@@ -2,11 +2,7 @@
 
 use crate::ast::{Encoding, ExprKind};
 use crate::token::Token;
-use crate::{Diagnostic, Names, Span, Warning, WarningLevel};
-
-const MULTICHAR: Warning = Warning::new("multichar", WarningLevel::Default);
-const UNKNOWN_ESCAPE: Warning = Warning::new("unknown-escape-sequence", WarningLevel::Default);
-const ESCAPE_RANGE: Warning = Warning::new("overflow", WarningLevel::Default);
+use crate::{Diagnostic, Names, Span, Warning, warnings};
 
 pub fn character(
     spelling: &[u8],
@@ -14,19 +10,23 @@ pub fn character(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<ExprKind, String> {
     let (encoding, body) = split(spelling);
-    let mut decoder = Decoder { encoding, units: Vec::new(), span, diagnostics };
+    let mut decoder = Decoder { encoding, bytes: Vec::new(), span, diagnostics };
     decoder.decode(body)?;
-    let value = match (encoding, &decoder.units[..]) {
-        (_, []) => return Err("empty character constant".to_owned()),
-        (Encoding::Plain, &[unit]) => i64::from(unit as i8),
-        (Encoding::Plain, units) => {
-            i64::from(units.iter().fold(0, |value, &unit| value << 8 | unit as i32))
-        }
-        (Encoding::Wide, &[.., unit]) => i64::from(unit as i32),
-        (_, &[.., unit]) => i64::from(unit),
+    // A plain constant keeps its last four bytes, and any other its last unit.
+    let (bytes, size) = (decoder.bytes, encoding.unit_size() as usize);
+    let kept = if encoding == Encoding::Plain { 4 } else { size };
+    let bits = bytes[bytes.len().saturating_sub(kept)..]
+        .iter()
+        .fold(0, |bits, &byte| bits << 8 | u32::from(byte));
+    let value = match (encoding, bytes.len()) {
+        (_, 0) => return Err("empty character constant".to_owned()),
+        (Encoding::Plain, 1) => i64::from(bits as i8),
+        (Encoding::Plain | Encoding::Wide, _) => i64::from(bits as i32),
+        _ => i64::from(bits),
     };
-    if decoder.units.len() > 1 {
-        let warning = Diagnostic::warning(MULTICHAR, span, "multi-character character constant");
+    if bytes.len() > size {
+        let warning =
+            Diagnostic::warning(warnings::MULTICHAR, span, "multi-character character constant");
         diagnostics.push(warning.with_hint("a string is written in double quotes"));
     }
     Ok(ExprKind::Character { value, encoding })
@@ -37,7 +37,7 @@ pub fn string(
     pieces: impl Iterator<Item = Token> + Clone,
     names: &Names,
     diagnostics: &mut Vec<Diagnostic>,
-) -> (Encoding, Vec<u32>) {
+) -> (Encoding, Vec<u8>) {
     let mut encoding = Encoding::Plain;
     for piece in pieces.clone() {
         let (own, _) = split(names.bytes(piece.name));
@@ -48,14 +48,14 @@ pub fn string(
             diagnostics.push(Diagnostic::error(piece.span, message));
         }
     }
-    let mut decoder = Decoder { encoding, units: Vec::new(), span: Span::default(), diagnostics };
+    let mut decoder = Decoder { encoding, bytes: Vec::new(), span: Span::default(), diagnostics };
     for piece in pieces {
         decoder.span = piece.span;
         if let Err(message) = decoder.decode(split(names.bytes(piece.name)).1) {
             decoder.diagnostics.push(Diagnostic::error(piece.span, message));
         }
     }
-    (encoding, decoder.units)
+    (encoding, decoder.bytes)
 }
 
 /// The prefix, and the text between the quotes.
@@ -72,7 +72,8 @@ fn split(spelling: &[u8]) -> (Encoding, &[u8]) {
 
 struct Decoder<'a> {
     encoding: Encoding,
-    units: Vec<u32>,
+    /// The code units, each with its most significant byte first.
+    bytes: Vec<u8>,
     span: Span,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
@@ -87,24 +88,28 @@ impl Decoder<'_> {
         Ok(())
     }
 
+    fn push(&mut self, unit: u32) {
+        self.bytes.extend_from_slice(&unit.to_be_bytes()[4 - self.encoding.unit_size() as usize..]);
+    }
+
     fn plain_text(&mut self, text: &[u8]) {
         if self.encoding.unit_size() == 1 {
-            return self.units.extend(text.iter().copied().map(u32::from));
+            return self.bytes.extend_from_slice(text);
         }
         for chunk in text.utf8_chunks() {
             chunk.valid().chars().for_each(|character| self.encode(character));
             // What is not UTF-8 is taken for Latin-1.
-            self.units.extend(chunk.invalid().iter().copied().map(u32::from));
+            chunk.invalid().iter().for_each(|&byte| self.push(byte.into()));
         }
     }
 
     fn encode(&mut self, character: char) {
         match self.encoding.unit_size() {
-            1 => self.units.extend(character.encode_utf8(&mut [0; 4]).bytes().map(u32::from)),
-            2 => self
-                .units
-                .extend(character.encode_utf16(&mut [0; 2]).iter().map(|&unit| u32::from(unit))),
-            _ => self.units.push(character.into()),
+            1 => self.bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+            2 => {
+                character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.push(unit.into()))
+            }
+            _ => self.push(character.into()),
         }
     }
 
@@ -123,15 +128,18 @@ impl Decoder<'_> {
             b'v' => 11,
             b'f' => 12,
             b'r' => 13,
-            b'e' | b'E' => 27,
+            b'e' | b'E' => {
+                self.diagnostics.push(Diagnostic::extension(self.span, "the escape '\\e'"));
+                27
+            }
             b'\\' | b'\'' | b'"' | b'?' => letter,
             _ => {
                 let message = format!("unknown escape sequence '\\{}'", letter.escape_ascii());
-                self.warn(UNKNOWN_ESCAPE, message);
+                self.warn(warnings::UNKNOWN_ESCAPE, message);
                 return Ok(text);
             }
         };
-        self.units.push(unit.into());
+        self.push(unit.into());
         Ok(rest)
     }
 
@@ -142,9 +150,12 @@ impl Decoder<'_> {
         }
         let mask = u32::MAX >> (32 - 8 * self.encoding.unit_size());
         if value > mask.into() {
-            self.warn(ESCAPE_RANGE, "this escape sequence is out of range".to_owned());
+            self.warn(
+                warnings::OVERFLOW.required_if(true),
+                "this escape sequence is out of range".to_owned(),
+            );
         }
-        self.units.push(value as u32 & mask);
+        self.push(value as u32);
         Ok(&text[count..])
     }
 
@@ -162,7 +173,11 @@ impl Decoder<'_> {
 
     /// Warns once for each literal.
     fn warn(&mut self, warning: Warning, message: String) {
-        if self.diagnostics.last().is_none_or(|last| last.span != self.span) {
+        if self
+            .diagnostics
+            .last()
+            .is_none_or(|last| (last.span, last.warning) != (self.span, Some(warning)))
+        {
             self.diagnostics.push(Diagnostic::warning(warning, self.span, message));
         }
     }

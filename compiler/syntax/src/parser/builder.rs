@@ -10,7 +10,7 @@ use super::scopes::Scopes;
 use crate::ast::*;
 use crate::preprocessor::Pragma;
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, Position, Span, literal};
+use crate::{Diagnostic, Position, Span, Standard, literal};
 
 pub struct Builder<'a> {
     pub ast: &'a mut Ast,
@@ -18,6 +18,7 @@ pub struct Builder<'a> {
     pub(super) pragmas: &'a [Pragma],
     pub(super) scopes: &'a RefCell<Scopes>,
     pub(super) diagnostics: &'a mut Vec<Diagnostic>,
+    pub(super) standard: Standard,
     pub(super) checkpoint: Checkpoint,
     /// The binary operators that still lack a right operand, each with its left one.
     pub(super) operators: Vec<(Id<Expr>, BinaryOp, Position)>,
@@ -44,7 +45,25 @@ impl Builder<'_> {
         Identifier { name, span }
     }
 
+    /// For `-pedantic`: reports a form that the tree will not show.
+    pub fn extension(&mut self, token: usize, what: &str) {
+        self.diagnostics.push(Diagnostic::extension(self.tokens[token].span, what));
+    }
+
+    pub fn since_c99(&mut self, token: usize, what: &str) {
+        if self.standard < Standard::C99 {
+            self.diagnostics.push(Diagnostic::since(Standard::C99, self.tokens[token].span, what));
+        }
+    }
+
+    pub fn error(&mut self, token: usize, message: &str) {
+        self.diagnostics.push(Diagnostic::error(self.tokens[token].span, message));
+    }
+
     pub fn add_item(&mut self, item: Option<Item>, end: usize) {
+        if item.is_none() {
+            self.extension(end - 1, "an extra ';' outside a function");
+        }
         self.ast.items.extend(item);
         self.checkpoint = Checkpoint { token: end, diagnostics: self.diagnostics.len() };
     }
@@ -92,17 +111,22 @@ impl Builder<'_> {
     }
 
     pub fn constant(&mut self, token: usize) -> Id<Expr> {
-        let token = self.tokens[token];
+        let (index, token) = (token, self.tokens[token]);
         let kind = literal::constant(token, &self.ast.names, self.diagnostics);
+        if let (ExprKind::Float { .. }, [b'0', b'x' | b'X', ..]) =
+            (kind, token.spelling(&self.ast.names))
+        {
+            self.since_c99(index, "a hexadecimal floating constant");
+        }
         self.add(Expr { kind, span: token.span })
     }
 
     pub fn string(&mut self, start: usize, end: usize) -> Id<StringLiteral> {
         let pieces =
             self.tokens[start..end].iter().copied().filter(|token| token.kind == Kind::String);
-        let (encoding, units) = literal::string(pieces, &self.ast.names, self.diagnostics);
-        let units = u32::arena_mut(self.ast).add_list(units);
-        self.add(StringLiteral { encoding, units, span: self.span(start, end) })
+        let (encoding, bytes) = literal::string(pieces, &self.ast.names, self.diagnostics);
+        let bytes = u8::arena_mut(self.ast).add_list(bytes);
+        self.add(StringLiteral { encoding, bytes, span: self.span(start, end) })
     }
 
     pub fn parenthesize(&mut self, inner: Id<Expr>, start: usize, end: usize) -> Id<Expr> {
@@ -193,11 +217,18 @@ impl Builder<'_> {
         }
     }
 
+    /// The text of a template, a constraint or a symbol's name.
+    pub fn narrow(&mut self, string: Id<StringLiteral>, token: usize) -> Id<StringLiteral> {
+        if self.ast[string].encoding != Encoding::Plain {
+            self.error(token, "'asm' takes only plain string literals");
+        }
+        string
+    }
+
     /// An `asm` statement, so far without its sections.
-    pub fn asm(&mut self, volatile: bool, template: Id<StringLiteral>) -> Id<Asm> {
+    pub fn asm(&mut self, template: Id<StringLiteral>) -> Id<Asm> {
         self.add(Asm {
             template,
-            volatile,
             extended: false,
             outputs: List::EMPTY,
             inputs: List::EMPTY,

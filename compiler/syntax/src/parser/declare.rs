@@ -4,9 +4,7 @@ use super::builder::Builder;
 use crate::ast::*;
 use crate::features::without_underscores;
 use crate::token::Kind;
-use crate::{Diagnostic, Name, Warning, WarningLevel};
-
-const NO_SEMICOLON: Warning = Warning::new("missing-semicolon", WarningLevel::Default);
+use crate::{Diagnostic, Name, warnings};
 
 /// The index of a token that would start a function's body, after a declarator that can have none.
 #[derive(Debug)]
@@ -179,7 +177,7 @@ impl Builder<'_> {
     pub fn forgive_missing_semicolon(&mut self, end: usize) {
         let span = self.tokens[end - 1].span.after();
         self.diagnostics.push(Diagnostic::warning(
-            NO_SEMICOLON,
+            warnings::MISSING_SEMICOLON,
             span,
             "no ';' after the last member",
         ));
@@ -240,8 +238,10 @@ impl Builder<'_> {
         end: usize,
     ) -> Id<Declarator> {
         if is_static && !matches!(size, ArraySize::Expr(_)) {
-            let message = "'static' in an array's brackets needs a size after it";
-            self.diagnostics.push(Diagnostic::error(self.span(start, end), message));
+            self.error(start, "'static' in an array's brackets needs a size after it");
+        }
+        if is_static || qualifiers != Qualifiers::default() {
+            self.since_c99(start, "'static' or a qualifier in an array's brackets");
         }
         self.declarator(DeclaratorKind::Array { size, qualifiers, is_static }, start, end)
     }

@@ -23,20 +23,34 @@ use lalrpop_util::ParseError;
 
 use crate::ast::{Ast, Item};
 use crate::preprocessor::Pragma;
-use crate::token::Token;
-use crate::{Diagnostic, Parsed, Preprocessed, limits};
+use crate::token::{Kind, Token};
+use crate::{Diagnostic, Parsed, Position, Preprocessed, Standard, limits};
 use builder::{Builder, Misplaced};
 use scopes::Scopes;
-use terminal::{Terminals, Vocabulary};
+use terminal::{Terminal, Terminals, Vocabulary};
 
 pub fn parse(unit: Preprocessed) -> Parsed {
-    let Preprocessed { sources, diagnostics, tokens, mut names, pragmas, .. } = unit;
+    let Preprocessed { mut sources, mut diagnostics, tokens, mut names, pragmas, .. } = unit;
+    if tokens.is_empty() && unit.complete {
+        diagnostics
+            .push(Diagnostic::extension(Position::FIRST.span(), "a file without declarations"));
+    }
     let vocabulary = Vocabulary::new(&mut names, unit.dialect);
     let scopes = RefCell::new(Scopes::new(names.count()));
     let mut ast = Ast::default();
     ast.names = names;
-    let mut parser =
-        Parser { tokens, pragmas, vocabulary, scopes, ast, diagnostics, start: 0, tokens_read: 0 };
+    let mut parser = Parser {
+        tokens,
+        pragmas,
+        vocabulary,
+        standard: unit.dialect.standard,
+        scopes,
+        ast,
+        diagnostics,
+        start: 0,
+        tokens_read: 0,
+    };
+    sources.extensions.extend(parser.extensions());
     if unit.complete {
         parser.parse_all();
     }
@@ -50,6 +64,7 @@ struct Parser {
     tokens: Vec<Token>,
     pragmas: Vec<Pragma>,
     vocabulary: Vocabulary,
+    standard: Standard,
     scopes: RefCell<Scopes>,
     ast: Ast,
     diagnostics: Vec<Diagnostic>,
@@ -79,6 +94,23 @@ struct Checkpoint {
 }
 
 impl Parser {
+    /// The tokens that `__extension__` governs: up to the end of its statement, body or brackets.
+    fn extensions(&self) -> impl Iterator<Item = Position> {
+        let mut depth = None;
+        let governed = self.tokens.iter().filter(move |&&token| {
+            depth = match depth {
+                None => (self.vocabulary.terminal(token) == Terminal::Ignored).then_some(0),
+                Some(0) if token.kind == Kind::Semicolon => None,
+                Some(1) if token.kind == Kind::RightBrace => None,
+                Some(depth) => {
+                    Some(depth + repair::bracket_depth(token.kind)).filter(|&depth| depth >= 0)
+                }
+            };
+            depth.is_some()
+        });
+        governed.map(|token| token.span.start)
+    }
+
     fn parse_all(&mut self) {
         let mut errors = 0;
         while let (Some(failure), checkpoint) = self.attempt(self.tokens.len()) {
@@ -110,6 +142,7 @@ impl Parser {
             pragmas: &self.pragmas,
             scopes: &self.scopes,
             diagnostics: &mut self.diagnostics,
+            standard: self.standard,
             operators: Vec::new(),
         };
         let outcome = grammar::TranslationUnitParser::new().parse(&mut builder, terminals);

@@ -239,7 +239,7 @@ impl Parser {
     }
 }
 
-fn bracket_depth(kind: Kind) -> i32 {
+pub(super) fn bracket_depth(kind: Kind) -> i32 {
     match kind {
         Kind::LeftParen | Kind::LeftBracket | Kind::LeftBrace => 1,
         Kind::RightParen | Kind::RightBracket | Kind::RightBrace => -1,

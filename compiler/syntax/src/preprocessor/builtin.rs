@@ -111,7 +111,14 @@ impl Preprocessor<'_> {
             let (header, _) = self.header(word.span, &operand)?;
             return Ok(self.search(&header, next)?.is_some());
         }
-        let name = self.names.text(operand[operand.len() - 1].name);
+        let name = operand[operand.len() - 1];
+        if name.kind != Kind::Identifier {
+            return Err(Diagnostic::error(
+                name.span,
+                format!("{} needs a name", word.quoted(&self.names)),
+            ));
+        }
+        let name = self.names.text(name.name);
         Ok(match question {
             Builtin::HasAttribute => features::has_attribute(name),
             Builtin::HasFunction => features::has_builtin(name),

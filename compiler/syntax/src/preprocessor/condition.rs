@@ -3,9 +3,7 @@
 use super::Preprocessor;
 use crate::ast::{BinaryOp, Encoding, ExprKind};
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, Name, Names, Warning, WarningLevel, limits, literal};
-
-const UNDEFINED: Warning = Warning::new("undef", WarningLevel::Explicit);
+use crate::{Diagnostic, Name, Names, limits, literal, warnings};
 
 impl Preprocessor<'_> {
     pub(super) fn evaluate_condition(
@@ -155,7 +153,11 @@ impl Evaluator<'_> {
             }
             if live {
                 let message = format!("{name} is not defined, and counts as 0");
-                self.diagnostics.push(Diagnostic::warning(UNDEFINED, token.span, message));
+                self.diagnostics.push(Diagnostic::warning(
+                    warnings::UNDEFINED_MACRO,
+                    token.span,
+                    message,
+                ));
             }
             return Ok(Value::truth(false));
         }

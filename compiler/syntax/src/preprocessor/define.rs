@@ -7,9 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Preprocessor;
 use super::builtin::Builtin;
 use crate::token::{Kind, Token, flag};
-use crate::{Diagnostic, Name, Names, Span, Warning, WarningLevel};
-
-const REDEFINED: Warning = Warning::new("macro-redefined", WarningLevel::Default);
+use crate::{Diagnostic, Name, Names, Span, Standard, warnings};
 
 #[derive(Default)]
 pub struct Macro {
@@ -86,6 +84,15 @@ impl Preprocessor<'_> {
         {
             body = self.read_parameters(body, &mut definition, &mut indices)?;
         }
+        let is_named = definition.parameters.last() != Some(&self.words.va_args);
+        if definition.variadic && (is_named || self.options.standard == Standard::C89) {
+            let message = if is_named {
+                "a name for '...' is not standard C"
+            } else {
+                "a variadic macro needs C99"
+            };
+            self.report(Diagnostic::warning(warnings::VARIADIC_MACROS, name.span, message));
+        }
         definition.body_span = match body {
             [] => name.span,
             [first, ..] => first.span.to(body[body.len() - 1].span),
@@ -98,7 +105,7 @@ impl Preprocessor<'_> {
             && !earlier.is_same(&definition, &self.names)
         {
             let message = format!("the macro {} is redefined", name.quoted(&self.names));
-            let warning = Diagnostic::warning(REDEFINED, name.span, message);
+            let warning = Diagnostic::warning(warnings::MACRO_REDEFINED, name.span, message);
             self.report(match earlier.builtin {
                 Some(_) => warning,
                 None => warning.with_note(earlier.name_span, "the earlier definition is here"),

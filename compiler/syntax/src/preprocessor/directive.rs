@@ -3,10 +3,7 @@
 use super::Preprocessor;
 use crate::source::Renumbering;
 use crate::token::{Kind, Token, flag, spell};
-use crate::{Diagnostic, Name, Span, Warning, WarningLevel, literal};
-
-const EXTRA_TOKENS: Warning = Warning::new("endif-labels", WarningLevel::Default);
-pub const USER_WARNING: Warning = Warning::new("cpp", WarningLevel::Default);
+use crate::{Diagnostic, Name, Span, Standard, literal, warnings};
 
 const DIRECTIVES: &[&str] = &[
     "define", "elif", "else", "endif", "error", "if", "ifdef", "ifndef", "include", "line",
@@ -36,10 +33,25 @@ impl Preprocessor<'_> {
     #[inline]
     pub(super) fn lex(&mut self) -> Token {
         let file = self.open_files.last_mut().expect("a file is open");
+        let offset = file.lexer.offset();
         let mut token = file.lexer.next(&mut self.names);
-        if token.kind == Kind::UnclosedComment {
-            self.stop(Diagnostic::error(token.span.start.span(), "this comment has no '*/'"));
-            token.kind = Kind::End;
+        match token.kind {
+            Kind::UnclosedComment => {
+                self.stop(Diagnostic::error(token.span.start.span(), "this comment has no '*/'"));
+                token.kind = Kind::End;
+            }
+            Kind::Identifier if self.poisoned.contains(&token.name) => {
+                self.error(token.span, format!("{} is poisoned", token.quoted(&self.names)));
+            }
+            Kind::Newline
+                if self.options.standard == Standard::C89
+                    && file.lexer.text().bytes()[offset..file.lexer.offset()]
+                        .trim_ascii_start()
+                        .starts_with(b"//") =>
+            {
+                self.report(Diagnostic::since(Standard::C99, token.span, "a '//' comment"));
+            }
+            _ => {}
         }
         token
     }
@@ -65,6 +77,12 @@ impl Preprocessor<'_> {
         let is_marker = word.kind == Kind::Number
             && (!self.options.assembler
                 || line.first().is_some_and(|next| next.kind == Kind::String));
+        if let b"include_next" | b"warning" | b"ident" | b"sccs" = word.spelling(&self.names) {
+            self.report(Diagnostic::extension(
+                word.span,
+                &format!("'#{}'", self.names.text(word.name)),
+            ));
+        }
         let outcome = match word.spelling(&self.names) {
             b"define" => self.define(word, &line),
             b"undef" => self.undefine(word, &line),
@@ -81,9 +99,11 @@ impl Preprocessor<'_> {
                 self.renumber(word, &expanded, false)
             }
             b"error" => Err(Diagnostic::error(word.span, self.message("#error", &line))),
-            b"warning" => {
-                Err(Diagnostic::warning(USER_WARNING, word.span, self.message("#warning", &line)))
-            }
+            b"warning" => Err(Diagnostic::warning(
+                warnings::USER_WARNING,
+                word.span,
+                self.message("#warning", &line),
+            )),
             b"ident" | b"sccs" => Ok(()),
             _ if is_marker => self.renumber(word, &[&[word], &line[..]].concat(), true),
             _ if self.options.assembler => {
@@ -99,14 +119,13 @@ impl Preprocessor<'_> {
     pub(super) fn expect_end(&mut self, directive: Token, rest: &[Token]) {
         if let Some(extra) = rest.first() {
             let message = format!("extra tokens after '#{}'", self.names.text(directive.name));
-            self.report(Diagnostic::warning(EXTRA_TOKENS, extra.span, message));
+            self.report(Diagnostic::warning(warnings::EXTRA_TOKENS, extra.span, message));
         }
     }
 
     /// The contents of a string literal.
     pub(super) fn string_value(&mut self, string: Token) -> String {
-        let (_, units) = literal::string([string].into_iter(), &self.names, &mut self.diagnostics);
-        let bytes: Vec<u8> = units.iter().map(|&unit| unit as u8).collect();
+        let (_, bytes) = literal::string([string].into_iter(), &self.names, &mut self.diagnostics);
         String::from_utf8_lossy(&bytes).into_owned()
     }
 

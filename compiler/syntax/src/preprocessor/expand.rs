@@ -157,6 +157,9 @@ impl Preprocessor<'_> {
         let given = arguments.ranges.len();
         let nothing = given == 1 && arguments.tokens.is_empty();
         if definition.variadic && given + 1 == wanted {
+            if !self.sources.is_in_system_header(definition.name_span.start) {
+                self.report(Diagnostic::extension(name.span, "a call with no argument for '...'"));
+            }
             arguments.ranges.push(0..0);
             arguments.rest_omitted = true;
         } else if given == wanted || (nothing && wanted == 0) {

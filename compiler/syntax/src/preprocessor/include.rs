@@ -73,13 +73,17 @@ impl Preprocessor<'_> {
     /// Opens the main file, and on top of it what is read first: the predefined macros and the options.
     pub(super) fn open_main_file(&mut self, path: &Path, text: Vec<u8>) {
         let texts = [
-            (path, text),
-            (Path::new("<command line>"), predefined::command_line(self.options).into_bytes()),
-            (Path::new("<built-in>"), predefined::macros(self.options).into_bytes()),
+            (path, text, false),
+            (
+                Path::new("<command line>"),
+                predefined::command_line(self.options).into_bytes(),
+                false,
+            ),
+            (Path::new("<built-in>"), predefined::macros(self.options).into_bytes(), true),
         ];
-        for (path, text) in texts {
+        for (path, text, is_system) in texts {
             let source = self.source_file(path, text);
-            self.open(Found { source, next_folder: None, is_system: false }, None);
+            self.open(Found { source, next_folder: None, is_system }, None);
         }
     }
 

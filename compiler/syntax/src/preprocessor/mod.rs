@@ -18,6 +18,8 @@ mod substitute;
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 pub use define::Macros;
 pub use pragma::Pragma;
 
@@ -73,6 +75,8 @@ struct Preprocessor<'a> {
     pending: Vec<Token>,
     /// The spacing before a macro's name, which passes to whichever token comes next.
     carried_spacing: u8,
+    /// What `#pragma GCC poison` forbids.
+    poisoned: FxHashSet<Name>,
     /// Whether an `#if` is being expanded, where `defined` is an operator.
     in_condition: bool,
     nesting: usize,
@@ -107,6 +111,7 @@ impl<'a> Preprocessor<'a> {
             pragmas: pragma::Pragmas::default(),
             pending: Vec::new(),
             carried_spacing: 0,
+            poisoned: FxHashSet::default(),
             in_condition: false,
             nesting: 0,
             expanded_tokens: 0,

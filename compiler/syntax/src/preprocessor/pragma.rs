@@ -7,17 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::Preprocessor;
 use super::define::Macro;
-use super::directive::USER_WARNING;
 use crate::ast::{ExprKind, Identifier};
-use crate::diagnostic::{WarningPragma, WarningPragmaKind};
+use crate::diagnostic::{WarningPragma, WarningPragmaKind, is_known};
 use crate::lexer::Lexer;
 use crate::text::Text;
 use crate::token::{Kind, Token, spell};
-use crate::{Diagnostic, Name, Severity, Span, Warning, WarningLevel, literal};
-
-const UNKNOWN: Warning = Warning::new("unknown-pragmas", WarningLevel::All);
-const MESSAGE: Warning = Warning::new("pragma-messages", WarningLevel::Default);
-const UNBALANCED: Warning = Warning::new("pragmas", WarningLevel::Default);
+use crate::{Diagnostic, Name, Severity, Span, features, literal, warnings};
 
 pub struct Pragma {
     /// The index of the token that follows it.
@@ -76,11 +71,15 @@ impl Preprocessor<'_> {
             }
             (b"GCC", b"error") => return Err(Diagnostic::error(span, self.strings(line))),
             (b"GCC", b"warning") => {
-                return Err(Diagnostic::warning(USER_WARNING, span, self.strings(line)));
+                return Err(Diagnostic::warning(warnings::USER_WARNING, span, self.strings(line)));
             }
             (b"message", _) => {
                 let expanded = self.expand_list(&line[1..]);
-                return Err(Diagnostic::warning(MESSAGE, span, self.strings(&expanded)));
+                return Err(Diagnostic::warning(
+                    warnings::PRAGMA_MESSAGE,
+                    span,
+                    self.strings(&expanded),
+                ));
             }
             (b"pack", _) => self.pack(line)?,
             (b"weak", _) => weak = Some(weak_name(line)?),
@@ -88,11 +87,21 @@ impl Preprocessor<'_> {
             (b"scalar_storage_order" | b"redefine_extname", _) => {
                 return Err(Diagnostic::error(line[0].span, "this pragma is not supported"));
             }
+            (b"GCC", b"optimize") => {
+                if features::changes_meaning(&self.strings(line)) {
+                    return Err(Diagnostic::error(span, "this option cannot be set by a pragma"));
+                }
+            }
+            (b"GCC", b"poison") => {
+                let names = line[2..].iter().filter(|token| token.kind == Kind::Identifier);
+                self.poisoned.extend(names.map(|token| token.name));
+                return Ok(());
+            }
             (b"" | b"GCC" | b"clang" | b"STDC", _) => {}
             _ => {
                 let message =
                     format!("ignoring the unknown pragma {}", line[0].quoted(&self.names));
-                self.report(Diagnostic::warning(UNKNOWN, line[0].span, message));
+                self.report(Diagnostic::warning(warnings::UNKNOWN_PRAGMA, line[0].span, message));
             }
         }
         let text = spell(line, &self.names);
@@ -149,7 +158,7 @@ impl Preprocessor<'_> {
                 let matches = |entry: &(Option<Name>, _)| label.is_none() || entry.0 == label;
                 let Some(index) = state.pushed_packs.iter().rposition(matches) else {
                     let message = "'pack(pop)' without a matching 'pack(push)'";
-                    return Err(Diagnostic::warning(UNBALANCED, line[0].span, message));
+                    return Err(Diagnostic::warning(warnings::PRAGMAS, line[0].span, message));
                 };
                 state.pack = state.pushed_packs[index].1;
                 state.pushed_packs.truncate(index);
@@ -179,6 +188,15 @@ impl Preprocessor<'_> {
             Some(b"error") => WarningPragmaKind::Set { name, severity: Some(Severity::Error) },
             _ => return,
         };
+        if let WarningPragmaKind::Set { name, severity: Some(severity) } = &kind
+            && !is_known(name)
+        {
+            let message = format!("'-W{name}' is not checked, since cpu0cc has no such warning");
+            self.report(match severity {
+                Severity::Error => Diagnostic::error(span, message),
+                _ => Diagnostic::warning(warnings::PRAGMAS, span, message),
+            });
+        }
         let position = self.sources.outside_macros(span.start);
         self.sources.warning_pragmas.push(WarningPragma { position, kind });
     }

@@ -88,7 +88,10 @@ fn characters_have_their_final_value() {
 fn strings_are_decoded_and_then_joined() {
     let units = |literal| {
         let (ast, ExprKind::String(id)) = parse(literal) else { panic!("{literal} is no string") };
-        ast[ast[id].units].to_vec()
+        let units = ast[ast[id].bytes].chunks(ast[id].encoding.unit_size() as usize);
+        Vec::from_iter(
+            units.map(|unit| unit.iter().fold(0, |bits, &byte| bits << 8 | u32::from(byte))),
+        )
     };
     assert_eq!(units(r#""\x1" "2\0123\e//""#), [1, 50, 10, 51, 27, 47, 47]);
     assert_eq!(units(r#"u8"é\u00e9""#), [0xc3, 0xa9, 0xc3, 0xa9]);

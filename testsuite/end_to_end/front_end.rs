@@ -1,0 +1,46 @@
+//! The options that choose warnings and that map file names.
+
+use crate::support::Folder;
+
+fn variable_array() -> Folder {
+    Folder::with(&[("a.c", "int f(int n) { int a[n]; a[0] = n; return a[0]; }\n")])
+}
+
+#[test]
+fn a_warning_on_request_is_off_until_it_is_named() {
+    let folder = variable_array();
+    folder.cc("-c a.c -Wall -Wextra -pedantic -Werror").succeeds().says_nothing();
+    folder.cc("-c a.c -Wvla").succeeds().says("[-Wvla]");
+    folder.cc("-c a.c -Werror=vla").exits(1).says("[-Werror=vla]");
+    folder.cc("-c a.c -std=c89 -pedantic-errors").exits(1).says("[-Werror=vla]");
+    folder.cc("-c a.c -std=c89 -pedantic-errors -Wno-vla").succeeds().says_nothing();
+    folder.write("b.c", "#pragma GCC diagnostic error \"-Wvla\"\n#include \"a.c\"\n");
+    folder.cc("-c b.c").exits(1).says("[-Werror=vla]");
+}
+
+#[test]
+fn a_warning_that_we_lack_never_seems_to_have_passed() {
+    let folder = variable_array();
+    folder.cc("-c a.c -Werror -Wno-logical-op").succeeds().says_nothing();
+    folder.cc("-c a.c -Wlogical-op").succeeds().says("not checked");
+    folder.cc("-c a.c -Wlogical-op -Werror -Wno-error=logical-op").succeeds().says("not checked");
+    folder.cc("-c a.c -Wlogical-op -Werror").exits(2).says("'-Wlogical-op'");
+    folder.cc("-c a.c -Werror=shadwo").exits(2).says("did you mean '-Wshadow'?");
+}
+
+#[test]
+fn pedantic_errors_cover_what_the_standard_requires() {
+    let folder = Folder::with(&[("a.c", "int *f(void) { return g(); }\n"), ("b.c", "int f(void) { return g(); }\n")]);
+    folder.cc("-c a.c -pedantic").succeeds();
+    folder.cc("-c a.c -pedantic-errors").exits(1).says("[-Werror=int-conversion]");
+    folder.cc("-c b.c -pedantic-errors").exits(1).says("[-Werror=implicit-function-declaration]");
+    folder.cc("-c b.c -pedantic-errors -std=c89").succeeds();
+}
+
+#[test]
+fn the_last_prefix_that_matches_is_mapped() {
+    let folder = Folder::with(&[("main.c", "__FILE__ __BASE_FILE__ __FILE_NAME__\n")]);
+    folder
+        .cc("-E -P main.c -fmacro-prefix-map=m=x -ffile-prefix-map=ma=y -fmacro-prefix-map=n=z")
+        .prints("\"yin.c\" \"yin.c\" \"main.c\"\n");
+}
