@@ -64,11 +64,23 @@ fn what_cannot_be_read_is_refused_with_its_place() {
         (body("br label %gone"), "%gone is never defined"),
         (format!("\n@x = global {} i8", "[1 x ".repeat(100_000)), "may nest only 200 deep"),
         (
-            "\n%t = type { %t }  @x = global %t zeroinitializer\n@y = global %t undef".to_owned(),
+            "\n%t = type { %t }\n@y = global %t undef".to_owned(),
             "may nest only 200 deep",
         ),
         ("\ntarget datalayout = \"e-m:e-i64:64-n8:16:32:64-S128\"".to_owned(), "64-bit pointers"),
         ("\ntarget datalayout = \"e-p:32:32\"".to_owned(), "compile it with -EL"),
+        ("\ntarget triple = \"mipsel-linux\"".to_owned(), "compile it with -EL"),
+        ("\ntarget triple = \"powerpc-linux\"".to_owned(), "--target=mips-linux-gnu"),
+        ("\ntarget triple = \"mips64-linux-gnuabin32\"".to_owned(), "--target=mips-linux-gnu"),
+        ("\ntarget datalayout = \"E-p:32:32-f64:32:64\"".to_owned(), "it has 'f64:32:64'"),
+        ("\ndeclare x86_stdcallcc void @f()".to_owned(), "calling convention"),
+        ("\ndeclare void @f() \"interrupt\"=\"eic\"".to_owned(), "'interrupt' is not"),
+        ("\ndeclare void @f() align 64".to_owned(), "cannot be aligned"),
+        ("\n@x = addrspace(1) global i8 0".to_owned(), "address spaces"),
+        ("\nsource_filename = \"a\" declare void @f()".to_owned(), "the end of the line"),
+        (body("%x = musttail call i32 @f(i32 1)"), "'musttail' is not supported"),
+        (body("call i32 @f(i32 1) [ \"deopt\"() ]"), "the end of the line"),
+        (body("%x = add i32 1, 1 store i8 0, ptr null\nret i32 0"), "the end of the line"),
     ] {
         Folder::with(&[("a.ll", &text)]).cc("-EB -c a.ll").exits(1).says("a.ll:2:").says(message);
     }
@@ -87,6 +99,80 @@ fn the_data_layout_sets_the_byte_order_if_no_option_does() {
     folder.cc("a.ll --run").exits(7);
     folder.cc("x.c apart.ll --run").exits(7);
     folder.cc("a.ll big.ll").exits(1).says("big.ll:1:");
+}
+
+#[test]
+fn nothing_reads_as_an_empty_module_by_mistake() {
+    let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let folder = Folder::new();
+    for name in ["a.ll", "a.ir"] {
+        let text = "\u{feff}; Lines end in CR.\rdefine i32 @main() {\rentry:\rret i32 7\r}";
+        folder.write(name, wide(text));
+        folder.cc(&format!("{name} --run")).exits(7);
+        folder.write(name, wide(&text.replace("7", "seven()")));
+        folder.cc(&format!("{name} -c")).exits(1).says(&format!("{name}:4:")).says("ret i32 seven");
+        folder.write(name, text.replace('\r', "\u{2028}"));
+        folder.cc(&format!("{name} -c")).exits(1).says("nothing but comments");
+    }
+}
+
+#[test]
+fn all_uses_of_a_frozen_value_agree() {
+    for ty in ["i1", "i24", "i32", "i64"] {
+        let text = format!(
+            "@cell = global {ty} 1\n@flag = global i1 true
+            define internal {ty} @settle({ty} %x) {{\n%y = freeze {ty} %x\nret {ty} %y\n}}
+            define i32 @main() {{
+            %slot = alloca {ty}
+            %unset = load {ty}, ptr %slot
+            %frozen = call {ty} @settle({ty} %unset)
+            %flag = load volatile i1, ptr @flag
+            %chosen = select i1 %flag, {ty} %frozen, {ty} -1
+            store {ty} %frozen, ptr @cell
+            %stored = load volatile {ty}, ptr @cell
+            %differ = icmp ne {ty} %chosen, %stored
+            %status = zext i1 %differ to i32
+            ret i32 %status\n}}"
+        );
+        let folder = Folder::with(&[("a.ll", &text)]);
+        for flags in ["-O0 --run", "-O2 --run", "-O0 --interpret", "-O2 --interpret"] {
+            folder.cc(&format!("a.ll {flags} --verify-each")).exits(0);
+        }
+    }
+}
+
+#[test]
+fn a_struct_result_reaches_a_caller_in_c() {
+    let callee = "define void @make(ptr sret({ i32, i32 }) %p) {
+        store { i32, i32 } { i32 3, i32 4 }, ptr %p\nret void\n}";
+    let caller = "struct pair { int a, b; } make(void); int main(void) { return make().b; }";
+    let folder = Folder::with(&[("a.ll", callee), ("b.c", caller)]);
+    for flags in ["-O0 --run", "-O2 --run", "--interpret"] {
+        folder.cc(&format!("a.ll b.c {flags}")).exits(4);
+    }
+}
+
+fn with_edges_written() -> Folder {
+    let folder = Folder::new();
+    folder.copy(&repository("testsuite/llvm/edges.ir"));
+    folder.cc("edges.ir --emit=llvm -o ours.ll").succeeds();
+    folder
+}
+
+#[test]
+fn what_is_poison_in_llvm_reads_back_with_our_meaning() {
+    let folder = with_edges_written();
+    for arguments in ["edges.ir --run", "ours.ll --run", "ours.ll --interpret", "ours.ll -O2 --run"] {
+        folder.cc(arguments).exits(100);
+    }
+}
+
+#[test]
+#[ignore = "needs opt-14"]
+fn what_is_poison_in_llvm_keeps_our_meaning_through_opt() {
+    let folder = with_edges_written();
+    run(&mut folder.command("opt-14", "-O2 -S ours.ll -o theirs.ll"), b"").succeeds();
+    folder.cc("theirs.ll --interpret").exits(100);
 }
 
 #[test]

@@ -50,6 +50,8 @@ pub enum Error {
     NoIterations,
     /// The sets are too many to write out.
     TooLarge,
+    /// This function has too many instructions for its sets to be worked out.
+    TooLong(String),
     Optimiser(cpu0_opt::Error),
     BackEnd(cpu0_codegen::Error),
 }
@@ -73,6 +75,9 @@ impl fmt::Display for Error {
                 "the sets have over {} million members in all; choose a smaller part with --function",
                 print::MOST_MEMBERS / 1_000_000
             ),
+            Error::TooLong(name) => {
+                write!(out, "'{name}' has over {} instructions, too many for its sets", print::MOST_INSTRUCTIONS)
+            }
             Error::Optimiser(error) => error.fmt(out),
             Error::BackEnd(error) => error.fmt(out),
         }

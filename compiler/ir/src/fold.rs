@@ -77,6 +77,7 @@ pub fn unary(op: UnaryOp, ty: Type, operand: u64) -> u64 {
         UnaryOp::CountOnes => operand.count_ones().into(),
         UnaryOp::SwapBytes => operand.swap_bytes() >> unused,
         UnaryOp::FloatNeg => operand ^ 1 << (ty.bits() - 1),
+        UnaryOp::Freeze => operand,
     }
 }
 

@@ -177,6 +177,8 @@ named_enum! {
         SwapBytes = "bswap",
         /// Flips the sign bit, of a NaN too.
         FloatNeg = "fneg",
+        /// The operand, an `i32`, with its undefined bits settled: all uses see the same.
+        Freeze = "freeze",
     }
 }
 

@@ -360,10 +360,12 @@ fn check_binary(op: BinaryOp, ty: Type) -> Check {
 }
 
 fn check_unary(op: UnaryOp, ty: Type) -> Check {
-    require(
-        if op == UnaryOp::FloatNeg { ty.is_float() } else { ty.is_integer() && ty != Type::I1 },
-        WRONG_OPERATOR,
-    )
+    let applies = match op {
+        UnaryOp::FloatNeg => ty.is_float(),
+        UnaryOp::Freeze => ty == Type::I32,
+        _ => ty.is_integer() && ty != Type::I1,
+    };
+    require(applies, WRONG_OPERATOR)
 }
 
 fn check_cast(op: CastOp, from: Type, to: Type) -> Check {

@@ -1,7 +1,7 @@
 //! LLVM's notation, both ways: translates between our IR and the text of a `.ll` file.
 //!
 //! [`write`] uses typed pointers, which LLVM 12 needs. [`read`] takes typed or opaque ones, for
-//! any target with 32-bit pointers. `docs/llvm.md` says what each covers.
+//! the 32-bit MIPS or Cpu0 target. `docs/llvm.md` says what each covers.
 
 mod read;
 mod write;

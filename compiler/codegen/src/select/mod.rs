@@ -181,6 +181,8 @@ impl Selector<'_> {
         }
         self.values[value] = match self.source[value] {
             Ir::Binary(op, left, right) => Lowered::Word(self.binary(op, ty, left, right)),
+            // Here `undef` is always 0, so there is nothing left to settle.
+            Ir::Unary(ir::UnaryOp::Freeze, operand) => self.lowered(operand),
             Ir::Unary(_, operand) => Lowered::Word(self.leading_zeros(operand)),
             Ir::Compare(predicate, left, right) => {
                 Lowered::Word(self.truth(predicate, left, right))

@@ -252,7 +252,7 @@ pub fn is_legal(function: &Function, value: Value) -> bool {
     let is_word = |value| !matches!(function.ty(value), Type::I64 | Type::F32 | Type::F64);
     match function[value] {
         Op::Binary(..) | Op::Select(..) | Op::Phi(_) => is_word(value),
-        Op::Unary(op, _) => op == UnaryOp::LeadingZeros && is_word(value),
+        Op::Unary(op, _) => matches!(op, UnaryOp::LeadingZeros | UnaryOp::Freeze) && is_word(value),
         Op::Compare(_, left, _) => is_word(left),
         Op::Switch(ref switch) => is_word(switch.value),
         Op::Cast(CastOp::ZeroExtend | CastOp::SignExtend, _) => is_word(value),

@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use cpu0_ir::{Block, Function, Location, Symbols};
+use imara_diff::{Algorithm, Diff, Token};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::drawing::{Drawing, Shape};
 use super::line_key;
@@ -18,6 +18,8 @@ use crate::{Point, Topic};
 
 /// A problem whose sets have more members than this at one step is left out of that step.
 const MOST_MEMBERS: usize = 30_000;
+/// Solving takes time up to the square of a function's size, so it is not tried beyond this one.
+const MOST_INSTRUCTIONS: usize = 3000;
 const PROBLEMS: [Topic; 3] =
     [Topic::Liveness, Topic::AvailableExpressions, Topic::ReachingDefinitions];
 
@@ -114,7 +116,7 @@ impl History {
         if previous == Some(&lines) {
             return;
         }
-        let (added, removed) = differences(previous.unwrap_or(&lines), &lines);
+        let (added, removed) = self.differences(previous.unwrap_or(&lines), &lines);
         let (locations, labels) = locate_lines(&subject, lines.len());
         self.all_lines
             .extend(locations.iter().filter(|it| it.line != 0).map(|it| (it.file, it.line)));
@@ -151,6 +153,19 @@ impl History {
         self.texts.add(text, String::clone)
     }
 
+    /// The lines that were added and removed, as [`Step`] keeps them. The library's variant of
+    /// Myers's algorithm settles for a longer answer where the shortest would take quadratic time.
+    fn differences(&self, old: &[Text], new: &[Text]) -> (Vec<usize>, Vec<(usize, Text)>) {
+        let tokens = |lines: &[Text]| Vec::from_iter(lines.iter().map(|&line| Token(line as u32)));
+        let (mut diff, mut added, mut removed) = (Diff::default(), Vec::new(), Vec::new());
+        diff.compute_with(Algorithm::Myers, &tokens(old), &tokens(new), self.texts.items.len() as u32);
+        for hunk in diff.hunks() {
+            removed.extend(hunk.before.map(|line| (hunk.after.start as usize, old[line as usize])));
+            added.extend(hunk.after.map(|line| line as usize));
+        }
+        (added, removed)
+    }
+
     fn facts(&mut self, subject: &Subject, block: Block, line: usize) -> BlockFacts {
         let cfg = &subject.cfg;
         let edge = |&to: &Block| (cfg.position(to), subject.edge_kind(block, to));
@@ -174,6 +189,9 @@ impl History {
     }
 
     fn solve(&mut self, topic: Topic, subject: &Subject) -> Option<Solved> {
+        if subject.function.instruction_count() > MOST_INSTRUCTIONS {
+            return None;
+        }
         let mut budget = MOST_MEMBERS;
         let Sets { domain, blocks, .. } =
             Sets::new(topic, subject, Detail::default(), &mut budget)?;
@@ -202,18 +220,4 @@ fn locate_lines(
     }
     locations.push(Location::default());
     (locations, labels)
-}
-
-fn differences(old: &[Text], new: &[Text]) -> (Vec<usize>, Vec<(usize, Text)>) {
-    let (mut added, mut removed) = (Vec::new(), Vec::new());
-    let mut position = 0;
-    for change in capture_diff_slices(Algorithm::Patience, old, new) {
-        let (tag, before, after) = change.as_tag_tuple();
-        if tag != DiffTag::Equal {
-            removed.extend(old[before].iter().map(|&line| (position, line)));
-            added.extend(position..position + after.len());
-        }
-        position += after.len();
-    }
-    (added, removed)
 }

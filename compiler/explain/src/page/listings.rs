@@ -82,9 +82,8 @@ fn closing_lines(text: &[String], line: u32) -> u32 {
 
 /// A file that is not UTF-8 is taken for Latin-1.
 fn split_lines(contents: Vec<u8>) -> Vec<String> {
-    let text = String::from_utf8(contents)
+    let text = String::from_utf8(cpu0_text::decode(&contents))
         .unwrap_or_else(|error| error.as_bytes().iter().map(|&byte| char::from(byte)).collect());
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     text.lines().map(str::to_owned).collect()
 }
 

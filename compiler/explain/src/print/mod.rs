@@ -21,6 +21,8 @@ use dot::Graph;
 
 /// The sets of a dataflow problem grow with the square of a function's size, so there is a limit.
 pub(crate) const MOST_MEMBERS: usize = 20_000_000;
+/// They would take long even to count in a function of more instructions than this.
+pub(crate) const MOST_INSTRUCTIONS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
@@ -98,7 +100,10 @@ pub fn print(module: Module, request: Request, settings: Settings) -> Result<Str
         Topic::Liveness | Topic::AvailableExpressions | Topic::ReachingDefinitions => {
             let detail = dataflow::Detail { instructions: format != Format::Dot, iterations };
             let mut budget = MOST_MEMBERS;
-            let solve = |(name, subject)| {
+            let solve = |(name, subject): (_, Subject)| {
+                if subject.function.instruction_count() > MOST_INSTRUCTIONS {
+                    return Err(Error::TooLong(String::from(name)));
+                }
                 let sets = dataflow::Sets::new(topic, &subject, detail, &mut budget);
                 Ok(Named { name, view: sets.ok_or(Error::TooLarge)? })
             };

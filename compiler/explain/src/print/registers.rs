@@ -1,5 +1,7 @@
 //! The views of register allocation, from the allocator's own report.
 
+use std::rc::Rc;
+
 use cpu0_codegen::Listing;
 use cpu0_regalloc::{Decision, IntervalReport, Location, Segment};
 use serde::Serialize;
@@ -9,6 +11,7 @@ use super::text::{headed, list, row};
 
 /// The slot indexes that one instruction owns.
 pub(crate) const POINTS: u32 = 4;
+const MOST_VARIABLES: usize = 8;
 
 #[derive(Serialize)]
 pub(crate) struct Intervals {
@@ -28,7 +31,7 @@ pub(crate) struct CodeLine {
 pub(crate) struct Interval {
     pub id: usize,
     /// The virtual registers that were coalesced into it; a piece has its parent's.
-    pub variables: Vec<String>,
+    variables: Rc<[String]>,
     pub parent: Option<u32>,
     pub segments: Vec<Segment>,
     spill_cost: f32,
@@ -66,9 +69,24 @@ impl Interval {
         intervals
     }
 
-    pub fn title(&self) -> String {
+    /// Its first few variables, for where it is named again and again.
+    fn short_name(&self) -> String {
+        match self.variables.split_at_checked(MOST_VARIABLES) {
+            Some((first, [_, ..])) => first.join(" ") + " …",
+            _ => self.variables.join(" "),
+        }
+    }
+
+    fn title(&self) -> String {
+        match self.parent {
+            Some(_) => self.short_title(),
+            None => format!("#{} ({})", self.id, self.variables.join(" ")),
+        }
+    }
+
+    pub fn short_title(&self) -> String {
         let origin = self.parent.map(|parent| format!(", a piece of #{parent}"));
-        format!("#{} ({}{})", self.id, self.variables.join(" "), origin.unwrap_or_default())
+        format!("#{} ({}{})", self.id, self.short_name(), origin.unwrap_or_default())
     }
 
     pub fn weight(&self) -> String {
@@ -139,7 +157,7 @@ impl View for Decisions {
             let id = decision.interval.0 as usize;
             let position = self.intervals.binary_search_by_key(&id, |interval| interval.id);
             row![
-                position.map(|it| self.intervals[it].variables.join(" ")).unwrap_or_default(),
+                position.map(|it| self.intervals[it].short_name()).unwrap_or_default(),
                 text
             ]
         });

@@ -1,24 +1,45 @@
 //! What lies outside the module: the devices, and the functions that the interpreter has itself.
 
-use super::execute::fault;
-use super::load::Program;
-use super::{State, Stop};
-use crate::{Block, Helper, Id, Op, Symbol};
+use super::datum::Datum;
+use super::state::State;
+use super::stop::{Stop, fault};
+use crate::{Block, Helper, Id, Op, Symbol, Type, Value};
 
 const CONSOLE: u32 = 0xff00_0000;
 const SERVICE_PORT: u32 = 0xff00_0010;
 
+/// The services that touch the program's memory.
+const READ: u32 = 3;
+const WRITE: u32 = 4;
+const CYCLES: u32 = 8;
+
+const OUTPUT: &str = "the output";
+
 impl State<'_> {
     #[inline]
-    pub(super) fn store(&mut self, address: u32, size: u32, bits: u64) -> Result<(), Stop> {
+    pub(super) fn store(&mut self, address: u32, size: u32, datum: Datum) -> Result<(), Stop> {
         match (address, size) {
-            (CONSOLE, 1) => self.host.console(bits as u8),
+            (CONSOLE, 1) => self.host.console(datum.decide(OUTPUT)? as u8),
             (CONSOLE, 2) => {}
-            (CONSOLE, 4) => self.print_word(bits as u32),
-            (SERVICE_PORT, 4) => self.serve(bits as u32)?,
-            _ => self.memory.write(address, size, bits)?,
+            (CONSOLE, 4) => self.print_word(datum.decide(OUTPUT)? as u32),
+            (SERVICE_PORT, 4) => self.serve(datum.address()?)?,
+            _ => self.memory.write(address, size, datum)?,
         }
         Ok(())
+    }
+
+    pub(super) fn copy(&mut self, [destination, source, size]: [Datum; 3]) -> Result<(), Stop> {
+        match size.decide("a size")? as u32 {
+            0 => Ok(()),
+            size => self.memory.copy(destination.address()?, source.address()?, size),
+        }
+    }
+
+    pub(super) fn fill(&mut self, [destination, byte, size]: [Datum; 3]) -> Result<(), Stop> {
+        match size.decide("a size")? as u32 {
+            0 => Ok(()),
+            size => self.memory.fill(destination.address()?, byte, size),
+        }
     }
 
     /// The console takes a word's bytes in the order opposite to memory's.
@@ -31,86 +52,88 @@ impl State<'_> {
     }
 
     fn serve(&mut self, address: u32) -> Result<(), Stop> {
-        let request = self.read_words(address)?;
-        let result = self.host.service(request, &mut self.memory.all, self.steps);
-        self.memory.write(address + 16, 4, result as u64)
+        let request @ [service, first, buffer, size] = self.read_words(address, "a request")?;
+        if service == WRITE {
+            // A buffer outside memory is no fault, but an error for the host to report.
+            for place in self.memory.readable(buffer, size).unwrap_or_default() {
+                self.memory.read(place as u32, 1)?.decide(OUTPUT)?;
+            }
+        }
+        let result = self.host.service(request, &mut self.memory.bytes, self.steps);
+        match (service, result) {
+            (READ, 0..) => self.memory.define(buffer, result as u32)?,
+            (CYCLES, 0) => self.memory.define(first, 8)?,
+            _ => {}
+        }
+        self.memory.write(address + 16, 4, Datum::defined(result as u32))
     }
 
-    fn read_words<const COUNT: usize>(&self, address: u32) -> Result<[u32; COUNT], Stop> {
+    fn read_words<const COUNT: usize>(&self, address: u32, what: &str) -> Result<[u32; COUNT], Stop> {
         let mut words = [0; COUNT];
         for (word, offset) in words.iter_mut().zip((0..).step_by(4)) {
-            *word = self.memory.read(address.wrapping_add(offset), 4)? as u32;
+            *word = self.memory.read(address.wrapping_add(offset), 4)?.decide(what)? as u32;
         }
         Ok(words)
     }
 
+    pub(super) fn write_words(&mut self, address: u32, words: &[u32]) -> Result<(), Stop> {
+        words.iter().zip((0..).step_by(4)).try_for_each(|(&word, offset)| {
+            self.memory.write(address.wrapping_add(offset), 4, Datum::defined(word))
+        })
+    }
+
     /// Calls a function that has no body. There is no result if control has gone elsewhere.
-    pub(super) fn call_library(
-        &mut self,
-        program: &Program,
-        callee: Symbol,
-        arguments: &[u64],
-    ) -> Result<Option<u64>, Stop> {
-        let name = program.module.symbols[callee].name.as_str();
-        let words: Vec<u32> = arguments.iter().map(|&bits| bits as u32).collect();
-        match (name, &words[..]) {
-            ("__cpu0_halt" | "exit", &[status]) => return Err(Stop::Exit(status as i32)),
-            ("putchar", &[byte]) => self.host.console(byte as u8),
-            ("memcpy" | "memmove", &[destination, source, size]) => {
-                self.memory.copy(destination, source, size)?
+    pub(super) fn call_library(&mut self, callee: Symbol, arguments: &[Datum]) -> Result<Option<Datum>, Stop> {
+        match (self.program.module.symbols[callee].name.as_str(), arguments) {
+            ("__cpu0_halt" | "exit", &[status]) => {
+                return Err(Stop::Exit(status.decide("the exit status")? as i32));
             }
-            ("memset", &[destination, byte, size]) => {
-                self.memory.bytes_mut(destination, size)?.fill(byte as u8)
+            ("putchar", &[byte]) => self.store(CONSOLE, 1, byte.cut_to(Type::I8))?,
+            ("memcpy" | "memmove", &[to, from, size]) => self.copy([to, from, size])?,
+            ("memset", &[to, byte, size]) => self.fill([to, byte, size])?,
+            ("setjmp" | "_setjmp", &[buffer]) => {
+                return self.set_jump(buffer.address()?).map(|()| Some(Datum::defined(0u8)));
             }
-            ("setjmp" | "_setjmp", &[buffer]) => return self.set_jump(buffer).map(|()| Some(0)),
             ("longjmp" | "_longjmp", &[buffer, result]) => {
-                return self.long_jump(program, buffer, result).map(|()| None);
+                let result = result.decide("the result of setjmp")?;
+                return self.long_jump(buffer.address()?, result).map(|()| None);
             }
-            _ => {
-                let helper = Helper::from_name(name)
-                    .filter(|helper| helper.signature().parameters.len() == arguments.len());
-                let helper = helper.ok_or_else(|| {
-                    Stop::Fault(format!("the function '{name}' is not defined in C or IR"))
-                })?;
-                return helper
-                    .evaluate(arguments)
-                    .map(Some)
-                    .ok_or_else(|| fault("a division by zero"));
-            }
+            (name, _) => return call_helper(name, arguments).map(Some),
         }
         Ok(Some(arguments[0]))
     }
 
     fn set_jump(&mut self, buffer: u32) -> Result<(), Stop> {
         let frame = *self.frames.last().ok_or_else(|| fault("setjmp has no caller"))?;
-        let words = [
-            self.frames.len() as u64 - 1,
-            frame.birth,
-            frame.block.index() as u64,
-            frame.position as u64,
-            self.stack_pointer.into(),
-        ];
-        words
-            .into_iter()
-            .zip((0..).step_by(4))
-            .try_for_each(|(word, offset)| self.memory.write(buffer.wrapping_add(offset), 4, word))
+        let (depth, block) = (self.frames.len() as u32 - 1, frame.block.index() as u32);
+        self.write_words(buffer, &[depth, frame.birth, block, frame.position, self.stack_pointer])
     }
 
-    fn long_jump(&mut self, program: &Program, buffer: u32, result: u32) -> Result<(), Stop> {
-        let [depth, birth, block, position, stack_pointer] = self.read_words(buffer)?;
+    fn long_jump(&mut self, buffer: u32, result: u64) -> Result<(), Stop> {
+        let [depth, birth, block, position, stack_pointer] = self.read_words(buffer, "a longjmp")?;
         let stale = || fault("longjmp was given a buffer that no running function has set");
-        let frame = self
-            .frames
-            .get_mut(depth as usize)
-            .filter(|frame| frame.birth as u32 == birth)
-            .ok_or_else(stale)?;
-        (frame.block, frame.position) = (Block::new(block as usize), position as usize);
+        let frame = self.frames.get_mut(depth as usize).filter(|frame| frame.birth == birth);
+        let frame = frame.ok_or_else(stale)?;
+        (frame.block, frame.position) = (Block::new(block as usize), position);
+        let is_call = |&value: &Value| matches!(frame.body.function[value], Op::Call(_));
+        let call = frame.running().filter(is_call).ok_or_else(stale)?;
         self.unwind(depth as usize + 1);
-        self.running(program)
-            .filter(|&(function, value)| matches!(function[value], Op::Call(_)))
-            .ok_or_else(stale)?;
         self.stack_pointer = stack_pointer;
-        self.finish_call(program, result.max(1).into());
+        self.finish(call, Datum::defined(result.max(1)));
         Ok(())
     }
+}
+
+/// Any undefined bit of an argument taints the whole result.
+fn call_helper(name: &str, arguments: &[Datum]) -> Result<Datum, Stop> {
+    let helper = Helper::from_name(name)
+        .filter(|helper| helper.signature().parameters.len() == arguments.len())
+        .ok_or_else(|| fault(format_args!("the function '{name}' is not defined in C or IR")))?;
+    if matches!(helper, Helper::Binary(op, _) if op.is_division()) {
+        arguments[1].decide("a divisor")?;
+    }
+    let bits = helper.evaluate(&Vec::from_iter(arguments.iter().map(|argument| argument.bits)));
+    let is_tainted = arguments.iter().any(|argument| argument.undefined != 0);
+    let undefined = if is_tainted { u64::MAX } else { 0 };
+    Ok(Datum { bits: bits.ok_or_else(|| fault("a division by zero"))?, undefined })
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::Stop;
+use super::datum::Datum;
 use super::memory::{FIRST_ADDRESS, Memory};
+use super::stop::{Stop, fault};
 use crate::{
-    Function, Id, Linkage, Module, Op, Piece, Slot, Symbol, SymbolData, Table, Value, Variable,
-    argument_offsets,
+    Function, Id, Linkage, Module, Op, Parameter, Piece, SlotData, Symbol, SymbolData, Table,
+    Value, Variable, argument_offsets,
 };
 
 /// The sections of functions that run before and after `main`, in their order in memory.
@@ -26,37 +27,33 @@ pub(super) struct Program<'a> {
 /// A function, with what every call of it needs.
 pub(super) struct Body<'a> {
     pub(super) function: &'a Function,
-    /// Each value as a call starts: constants and addresses of symbols are filled in.
-    pub(super) initial_values: Vec<u64>,
-    pub(super) slots: Vec<(Value, Slot)>,
-    pub(super) parameter_offsets: Vec<u32>,
+    /// Where each value lies in a frame. Those that nothing uses share the first place.
+    pub(super) places: Table<Value, u32>,
+    /// A frame as a call starts: constants and addresses of symbols are filled in.
+    pub(super) initial_values: Vec<Datum>,
+    pub(super) slots: Vec<(Value, &'a SlotData)>,
+    /// Each with its offset in the block of arguments.
+    pub(super) parameters: Vec<(Value, Parameter, u32)>,
     pub(super) parameters_end: u32,
 }
 
 impl<'a> Program<'a> {
     pub(super) fn load(module: &'a Module, memory: &mut Memory) -> Result<Program<'a>, Stop> {
         let (addresses, data_start, end) = lay_out(module);
-        if end > memory.all.len() as u64 {
-            return Err(Stop::Fault(format!(
-                "the program's {end} bytes of variables do not fit in memory"
-            )));
+        if end > memory.bytes.len() as u64 {
+            return Err(fault(format_args!("the program's {end} bytes of variables do not fit in memory")));
         }
+        memory.define(FIRST_ADDRESS, end as u32 - FIRST_ADDRESS)?;
         for (symbol, data) in module.symbols.iter() {
-            for (offset, piece) in data
-                .as_variable()
-                .into_iter()
-                .flat_map(|variable| variable.contents.iter().flatten())
-            {
+            let contents = data.as_variable().and_then(|variable| variable.contents.as_ref());
+            for (offset, piece) in contents.into_iter().flatten() {
                 let place = addresses[symbol] + offset;
                 match piece {
-                    Piece::Bytes(bytes) => {
-                        memory.bytes_mut(place, piece.size())?.copy_from_slice(bytes)
+                    Piece::Bytes(bytes) => memory.write_bytes(place, bytes)?,
+                    Piece::Address(target, addend) => {
+                        let address = addresses[*target].wrapping_add_signed(*addend);
+                        memory.write(place, 4, Datum::defined(address))?
                     }
-                    Piece::Address(target, addend) => memory.write(
-                        place,
-                        4,
-                        addresses[*target].wrapping_add_signed(*addend).into(),
-                    )?,
                 }
             }
         }
@@ -65,11 +62,12 @@ impl<'a> Program<'a> {
             Some(Body::new(module, &module.functions[position?], &addresses))
         };
         let bodies = module.bodies().into_iter().map(prepare).collect();
-        let heap_end = module
-            .find("__cpu0_break")
-            .map(|symbol| addresses[symbol])
-            .filter(|&address| address != 0);
-        Ok(Program { module, addresses, bodies, end: end as u32, heap_end })
+        let program = Program { module, addresses, bodies, end: end as u32, heap_end: None };
+        Ok(Program { heap_end: program.address_of("__cpu0_break"), ..program })
+    }
+
+    pub(super) fn address_of(&self, name: &str) -> Option<u32> {
+        self.module.find(name).map(|symbol| self.addresses[symbol]).filter(|&address| address != 0)
     }
 
     /// The function at an address.
@@ -152,24 +150,24 @@ fn lay_out(module: &Module) -> (Table<Symbol, u32>, u64, u64) {
 
 impl<'a> Body<'a> {
     fn new(module: &Module, function: &'a Function, addresses: &Table<Symbol, u32>) -> Body<'a> {
-        let initial = |value| match function[value] {
-            Op::Const(bits) => bits,
-            Op::Global(symbol) => addresses.get(symbol).copied().unwrap_or(0).into(),
-            _ => 0,
-        };
         let uses = crate::analysis::use_counts(function);
-        let used_slot = |value| match function[value] {
-            Op::Slot(slot) if uses[value] > 0 => Some((value, slot)),
-            _ => None,
-        };
-        let (parameter_offsets, parameters_end) =
-            argument_offsets(function.signature(&module.symbols).parameters.iter().copied());
-        Body {
-            function,
-            initial_values: function.values.keys().map(initial).collect(),
-            slots: function.values.keys().filter_map(used_slot).collect(),
-            parameter_offsets,
-            parameters_end,
+        let mut places = Table::filled(function.values.len(), 0);
+        let (mut initial_values, mut slots) = (vec![Datum::UNDEFINED], Vec::new());
+        for value in function.values.keys().filter(|&value| uses[value] > 0) {
+            places[value] = initial_values.len() as u32;
+            initial_values.push(match function[value] {
+                Op::Const(bits) => Datum::defined(bits),
+                Op::Global(symbol) => Datum::defined(addresses[symbol]),
+                _ => Datum::UNDEFINED.cut_to(function.ty(value)),
+            });
+            if let Op::Slot(slot) = function[value] {
+                slots.push((value, &function.slots[slot]));
+            }
         }
+        let kinds = &function.signature(&module.symbols).parameters;
+        let (offsets, parameters_end) = argument_offsets(kinds.iter().copied());
+        let parameter = |index: usize| (function.parameters[index], kinds[index], offsets[index]);
+        let parameters = (0..kinds.len()).map(parameter).collect();
+        Body { function, places, initial_values, slots, parameters, parameters_end }
     }
 }

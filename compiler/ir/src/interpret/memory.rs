@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
-use super::Stop;
+use super::datum::Datum;
+use super::stop::{Stop, fault};
 
 /// No data lies below this address.
 pub(super) const FIRST_ADDRESS: u32 = 256;
 
 pub(super) struct Memory {
-    pub(super) all: Vec<u8>,
+    pub(super) bytes: Vec<u8>,
+    /// For each byte, which of its bits are defined. Both lists start as zeros, which cost the host
+    /// nothing until they are touched.
+    defined: Vec<u8>,
     pub(super) little_endian: bool,
     /// The addresses below this one hold functions and constants.
     pub(super) writable_from: u32,
@@ -16,60 +20,76 @@ pub(super) struct Memory {
 
 impl Memory {
     pub(super) fn new(size: u32, little_endian: bool) -> Memory {
-        Memory { all: vec![0; size as usize], little_endian, writable_from: 0 }
+        let zeros = || vec![0; size as usize];
+        Memory { bytes: zeros(), defined: zeros(), little_endian, writable_from: 0 }
     }
 
     #[inline]
-    fn range(&self, address: u32, size: u32) -> Result<Range<usize>, Stop> {
-        let range = address as usize..address as usize + size as usize;
-        match address {
+    pub(super) fn readable(&self, address: u32, size: u32) -> Result<Range<usize>, Stop> {
+        match address.checked_add(size).filter(|&end| end as usize <= self.bytes.len()) {
             _ if size == 0 => Ok(0..0),
-            ..FIRST_ADDRESS => {
-                Err(Stop::Fault(format!("an access through a null pointer, at {address:#x}")))
+            _ if address < FIRST_ADDRESS => {
+                Err(fault(format_args!("an access through a null pointer, at {address:#x}")))
             }
-            _ if range.end > self.all.len() => {
-                Err(Stop::Fault(format!("an access outside memory, at {address:#x}")))
-            }
-            _ => Ok(range),
+            Some(end) => Ok(address as usize..end as usize),
+            None => Err(fault(format_args!("an access outside memory, at {address:#x}"))),
         }
     }
 
     #[inline]
-    pub(super) fn bytes(&self, address: u32, size: u32) -> Result<&[u8], Stop> {
-        self.range(address, size).map(|range| &self.all[range])
-    }
-
-    #[inline]
-    pub(super) fn bytes_mut(&mut self, address: u32, size: u32) -> Result<&mut [u8], Stop> {
-        let range = self.range(address, size)?;
+    fn writable(&self, address: u32, size: u32) -> Result<Range<usize>, Stop> {
+        let range = self.readable(address, size)?;
         if address < self.writable_from && size > 0 {
-            return Err(Stop::Fault(format!("a write to a constant, at {address:#x}")));
+            return Err(fault(format_args!("a write to a constant, at {address:#x}")));
         }
-        Ok(&mut self.all[range])
+        Ok(range)
     }
 
     #[inline]
-    pub(super) fn read(&self, address: u32, size: u32) -> Result<u64, Stop> {
-        let bytes = self.bytes(address, size)?.iter();
-        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        Ok(if self.little_endian { bytes.rev().fold(0, append) } else { bytes.fold(0, append) })
-    }
-
-    #[inline]
-    pub(super) fn write(&mut self, address: u32, size: u32, bits: u64) -> Result<(), Stop> {
-        let bytes = if self.little_endian {
-            bits.to_le_bytes()
-        } else {
-            (bits << (64 - 8 * size)).to_be_bytes()
+    pub(super) fn read(&self, address: u32, size: u32) -> Result<Datum, Stop> {
+        let range = self.readable(address, size)?;
+        let pairs = self.bytes[range.clone()].iter().zip(&self.defined[range]);
+        let append = |datum: Datum, (&byte, &defined): (&u8, &u8)| Datum {
+            bits: datum.bits << 8 | u64::from(byte),
+            undefined: datum.undefined << 8 | u64::from(!defined),
         };
-        self.bytes_mut(address, size).map(|place| place.copy_from_slice(&bytes[..size as usize]))
+        let none = Datum::defined(0u8);
+        Ok(if self.little_endian { pairs.rev().fold(none, append) } else { pairs.fold(none, append) })
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, address: u32, size: u32, datum: Datum) -> Result<(), Stop> {
+        for (position, place) in self.writable(address, size)?.enumerate() {
+            let shift = 8 * if self.little_endian { position } else { size as usize - 1 - position };
+            self.bytes[place] = (datum.bits >> shift) as u8;
+            self.defined[place] = !(datum.undefined >> shift) as u8;
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_bytes(&mut self, address: u32, bytes: &[u8]) -> Result<(), Stop> {
+        self.define(address, bytes.len() as u32)?;
+        self.bytes[address as usize..][..bytes.len()].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Takes the bytes for defined, as they are.
+    pub(super) fn define(&mut self, address: u32, size: u32) -> Result<(), Stop> {
+        self.writable(address, size).map(|range| self.defined[range].fill(u8::MAX))
+    }
+
+    pub(super) fn fill(&mut self, address: u32, byte: Datum, size: u32) -> Result<(), Stop> {
+        let range = self.writable(address, size)?;
+        self.bytes[range.clone()].fill(byte.bits as u8);
+        self.defined[range].fill(!byte.undefined as u8);
+        Ok(())
     }
 
     /// The ranges may overlap.
     pub(super) fn copy(&mut self, destination: u32, source: u32, size: u32) -> Result<(), Stop> {
-        self.bytes_mut(destination, size)?;
-        let (source, destination) = (self.range(source, size)?, self.range(destination, size)?);
-        self.all.copy_within(source, destination.start);
+        let (destination, source) = (self.writable(destination, size)?, self.readable(source, size)?);
+        self.bytes.copy_within(source.clone(), destination.start);
+        self.defined.copy_within(source, destination.start);
         Ok(())
     }
 }

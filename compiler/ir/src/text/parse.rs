@@ -36,7 +36,7 @@ impl std::error::Error for ParseError {}
 
 /// Reads a module. What it returns has passed the verifier.
 pub fn parse(text: impl AsRef<[u8]>) -> Result<Module, ParseError> {
-    let tokens = Tokens::new(text.as_ref())?;
+    let tokens = Tokens::new(&cpu0_text::decode(text.as_ref()))?;
     let (symbols, symbol_tokens) = find_symbols(&tokens)?;
     let mut parser = Parser {
         tokens,

@@ -92,7 +92,6 @@ fn scan_string(rest: &mut &[u8]) -> Result<Vec<u8>, &'static str> {
 
 impl Tokens {
     pub(super) fn new(text: &[u8]) -> Parsed<Tokens> {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         let mut all = Vec::new();
         let mut token = Token { kind: Kind::End, opens_line: true, line: 0, column: 1 };
         for line in text.split(|&byte| byte == b'\n') {
@@ -105,6 +104,9 @@ impl Tokens {
                 token.opens_line = false;
                 rest = rest.trim_ascii_start();
             }
+        }
+        if all.is_empty() && !text.trim_ascii().is_empty() {
+            return Err(Token { line: 1, ..token }.error("this file holds nothing but comments"));
         }
         all.push(Token { column: 1, opens_line: true, ..token });
         Ok(Tokens { all, position: 0 })

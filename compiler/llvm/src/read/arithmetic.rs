@@ -3,7 +3,7 @@
 //! An integer of an odd width, such as `i24`, is kept zero-extended in the next wider type. So a
 //! signed operation first spreads the sign, and any result is cut back to the width.
 
-use cpu0_ir::{BinaryOp, Builder, CastOp, Predicate, Type, UnaryOp, Value};
+use cpu0_ir::{BinaryOp, Builder, CastOp, Op, Predicate, Type, UnaryOp, Value};
 
 use super::Reader;
 use super::body::Parts;
@@ -87,6 +87,23 @@ pub(super) fn compare(
     builder.compare(predicate, left, right)
 }
 
+/// Our `freeze` takes a word, so any other scalar passes through one or two.
+fn freeze(builder: &mut Builder, value: Value, bits: u32) -> Value {
+    let ty = builder.function.ty(value);
+    let integer = builder.cast(CastOp::Bitcast, value, Type::integer(ty.bits()).expect("a scalar"));
+    let low = builder.resize(integer, Type::I32, false);
+    let low = builder.unary(UnaryOp::Freeze, low);
+    let frozen = if ty.bits() == 64 {
+        let high = builder.cast(CastOp::High, integer, Type::I32);
+        let high = builder.unary(UnaryOp::Freeze, high);
+        builder.emit(Op::Join(low, high), Type::I64)
+    } else {
+        builder.resize(low, builder.function.ty(integer), false)
+    };
+    let frozen = cut(builder, frozen, bits);
+    builder.cast(CastOp::Bitcast, frozen, ty)
+}
+
 /// Each unordered comparison is the opposite of an ordered one.
 fn compare_floats(builder: &mut Builder, name: &str, left: Value, right: Value) -> Option<Value> {
     use Predicate::*;
@@ -148,7 +165,6 @@ impl<'a> Reader<'a> {
     /// As a constant, the operands stand in brackets and each has its type.
     pub(super) fn expression(&mut self, opcode: Token<'a>, is_constant: bool) -> Parsed<Parts> {
         let name = opcode.word();
-        refuse_unsupported(opcode)?;
         self.skip_flags();
         let predicate = matches!(name, "icmp" | "fcmp").then(|| self.tokens.advance());
         if is_constant {
@@ -158,7 +174,11 @@ impl<'a> Reader<'a> {
             "getelementptr" => vec![self.element_address()?],
             "select" => self.select()?,
             "extractvalue" | "insertvalue" => self.member_value(opcode)?,
-            "freeze" => self.freeze()?,
+            "freeze" => {
+                let ((ty, values), builder) = (self.typed_operand()?, &mut self.body.builder());
+                let parts = ty.parts().into_iter().zip(values);
+                parts.map(|((_, part), value)| freeze(builder, value, part.bits())).collect()
+            }
             _ => vec![self.scalar_expression(opcode, predicate, is_constant)?],
         };
         if is_constant { self.tokens.expect(")").map(|()| parts) } else { Ok(parts) }
@@ -215,20 +235,6 @@ impl<'a> Reader<'a> {
             .collect())
     }
 
-    /// All uses of a frozen `undef` must agree.
-    fn freeze(&mut self) -> Parsed<Parts> {
-        let (_, parts) = self.typed_operand()?;
-        let function = &mut self.body.function;
-        let settle = |part| {
-            if part == function.undef(function.ty(part)) {
-                function.constant(function.ty(part), 0)
-            } else {
-                part
-            }
-        };
-        Ok(parts.into_iter().map(settle).collect())
-    }
-
     fn member_value(&mut self, opcode: Token) -> Parsed<Parts> {
         let (whole, mut parts) = self.typed_operand()?;
         let inserted = if opcode.word() == "insertvalue" {
@@ -252,20 +258,4 @@ impl<'a> Reader<'a> {
             .collect();
         Ok(if inserted.is_some() { parts } else { old })
     }
-}
-
-fn refuse_unsupported(opcode: Token) -> Parsed<()> {
-    opcode.error(match opcode.word() {
-        "invoke" | "landingpad" | "resume" | "catchswitch" | "catchpad" | "cleanuppad" => {
-            "exceptions are not supported; give clang -fno-exceptions"
-        }
-        "extractelement" | "insertelement" | "shufflevector" => {
-            "vectors are not supported; give clang -fno-vectorize -fno-slp-vectorize"
-        }
-        "fence" | "cmpxchg" | "atomicrmw" => "atomic operations are not supported",
-        "indirectbr" | "blockaddress" | "callbr" => {
-            "the addresses of labels are not supported in a .ll file"
-        }
-        _ => return Ok(()),
-    })
 }

@@ -209,7 +209,7 @@ impl<'a> Reader<'a> {
                 self.terminator(opcode, result).map(|()| None)?
             }
             "store" => self.store().map(|()| None)?,
-            "call" | "tail" | "musttail" | "notail" => self.call(opcode)?,
+            "call" | "tail" | "notail" => self.call(opcode)?,
             word if word.starts_with("#dbg_") => None,
             "phi" => Some(self.phi()?),
             "alloca" => Some(vec![self.alloca()?]),
@@ -222,7 +222,7 @@ impl<'a> Reader<'a> {
             (None, Some(name)) => return name.error("this instruction has no result"),
             (None, None) => {}
         }
-        self.tokens.rest_of_line("}").map(drop)
+        self.tokens.trailer().map(drop)
     }
 
     fn phi(&mut self) -> Parsed<Parts> {
@@ -251,7 +251,10 @@ impl<'a> Reader<'a> {
     fn terminator(&mut self, opcode: Token, result: &Passing) -> Parsed<()> {
         let op = match opcode.word() {
             "ret" if self.tokens.ahead(1).word() != "(" && self.tokens.eat("void") => {
-                Op::Return(None)
+                let function = &self.body.function;
+                let returns_pointer = function.signature(&self.module.symbols).result == Type::Ptr;
+                let is_hidden = returns_pointer && matches!(result.ty, Ty::Void);
+                Op::Return(is_hidden.then(|| function.parameters[0]))
             }
             "ret" => {
                 let (ty, parts) = self.typed_operand()?;

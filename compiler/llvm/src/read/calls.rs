@@ -29,6 +29,8 @@ pub(super) struct Passing {
     pub(super) align: Option<u32>,
     is_signed: bool,
     is_left_justified: bool,
+    /// `sret`: it points to where a struct is returned.
+    is_result: bool,
     /// The size and natural alignment of what a `byval` pointer stands for.
     by_value: Option<(u32, u32)>,
 }
@@ -39,12 +41,16 @@ fn carrier(ty: &Ty) -> Type {
 
 impl Passing {
     fn plain(ty: Ty, is_signed: bool) -> Passing {
-        Passing { ty, align: None, is_signed, is_left_justified: false, by_value: None }
+        Passing { ty, align: None, is_signed, is_left_justified: false, is_result: false, by_value: None }
     }
 
-    /// The type of ours that a result travels in.
-    pub(super) fn carrier(&self) -> Type {
-        carrier(&self.ty)
+    /// The type of ours that a result travels in. Our calling convention gives an `sret` pointer
+    /// back, and callers in C rely on that.
+    pub(super) fn result_carrier(&self, first_argument: Option<&Passing>) -> Type {
+        match self.ty {
+            Ty::Void if first_argument.is_some_and(|first| first.is_result) => Type::Ptr,
+            _ => carrier(&self.ty),
+        }
     }
 
     pub(super) fn parameters(&self) -> Vec<Parameter> {
@@ -106,6 +112,10 @@ impl<'a> Reader<'a> {
             let token = self.tokens.advance();
             match token.word() {
                 "signext" => passing.is_signed = true,
+                "sret" => {
+                    passing.is_result = true;
+                    self.tokens.skip_parentheses();
+                }
                 "inreg" => passing.is_left_justified = !self.module.little_endian,
                 "align" => passing.align = Some(self.tokens.alignment()?),
                 "byval" if matches!(passing.ty, Ty::Pointer) => {
@@ -113,18 +123,10 @@ impl<'a> Reader<'a> {
                     passing.by_value = Some((ty.size(), self.align_of(&ty)));
                     self.tokens.expect(")")?;
                 }
-                _ => self.skip_brackets(),
+                _ => self.tokens.skip_parentheses(),
             }
         }
         Ok(passing)
-    }
-
-    fn skip_brackets(&mut self) {
-        let mut depth = usize::from(self.tokens.eat("("));
-        while depth > 0 && !self.tokens.peek().opens_line {
-            let word = self.tokens.advance().word();
-            depth = depth + usize::from(word == "(") - usize::from(word == ")");
-        }
     }
 
     /// The parameters of a heading with their names, and whether it is variadic.
@@ -148,7 +150,7 @@ impl<'a> Reader<'a> {
         let mut is_signed = false;
         while !starts_type(self.tokens.peek()) && !self.tokens.peek().opens_line {
             is_signed |= self.tokens.advance().word() == "signext";
-            self.skip_brackets();
+            self.tokens.skip_parentheses();
         }
         let (result, named_arguments) = match self.ty()? {
             Ty::Function(result, named) => ((*result).clone(), named),
@@ -164,14 +166,21 @@ impl<'a> Reader<'a> {
         let (result, callee) =
             (scalar_result(opcode, result, is_signed)?, self.scalar(&Ty::Pointer)?);
         let passed = self.arguments()?;
+        let words = self.tokens.trailer()?.words;
+        if self.attributes(&words).returns_twice {
+            let Op::Global(symbol) = self.body.function[callee] else {
+                return name.error("a call that returns twice must name its callee");
+            };
+            self.returning_twice.push(symbol);
+        }
         let builder = &mut self.body.builder();
         let arguments =
             passed.iter().flat_map(|(passing, parts)| passing.send(builder, parts)).collect();
         let value = builder.emit(
             Op::Call(Box::new(Call { callee, arguments, named_arguments })),
-            result.carrier(),
+            result.result_carrier(passed.first().map(|first| &first.0)),
         );
-        Ok((result.carrier() != Type::Void).then(|| result.receive(builder, [value].into_iter())))
+        Ok((!matches!(result.ty, Ty::Void)).then(|| result.receive(builder, [value].into_iter())))
     }
 
     pub(super) fn arguments(&mut self) -> Parsed<Vec<(Passing, Parts)>> {

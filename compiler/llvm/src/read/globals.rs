@@ -7,7 +7,7 @@ use cpu0_ir::{
 
 use super::Reader;
 use super::body::Body;
-use super::tokens::{Kind, Parsed, Token};
+use super::tokens::{Kind, Parsed, Token, Trailer};
 use super::types::{Ty, starts_type};
 
 type Pieces = Vec<(u32, Piece)>;
@@ -34,22 +34,17 @@ impl Prefix<'_> {
 }
 
 impl<'a> Reader<'a> {
-    fn prefix(&mut self) -> Parsed<Prefix<'a>> {
+    fn prefix(&mut self) -> Prefix<'a> {
         let mut words = Vec::new();
         while !starts_type(self.tokens.peek()) && !self.tokens.peek().opens_line {
-            let token = self.tokens.advance();
-            match token.word() {
-                "thread_local" => return token.error("thread-local variables are not supported"),
-                "alias" | "ifunc" => return token.error("aliases are not supported"),
-                word => words.push(word),
-            }
+            words.push(self.tokens.advance().word());
         }
-        Ok(Prefix(words))
+        Prefix(words)
     }
 
     pub(super) fn variable(&mut self, name: Token<'a>) -> Parsed<()> {
         self.tokens.expect("=")?;
-        let prefix = self.prefix()?;
+        let prefix = self.prefix();
         let ty = self.ty()?;
         let mut pieces = Vec::new();
         let is_declaration = prefix.has(&["external", "extern_weak"]);
@@ -57,10 +52,12 @@ impl<'a> Reader<'a> {
             self.body = Body::scratch();
             self.initialiser(&ty, 0, &mut pieces)?;
         }
+        let Trailer { section, align, .. } = self.tokens.trailer()?;
         if name.text.starts_with(b"llvm.") {
             return self.special_variable(name, &ty, pieces);
+        } else if prefix.has(&["appending"]) {
+            return name.error("only LLVM's own lists may be 'appending'");
         }
-        let (section, align) = self.tokens.rest_of_line("\n")?;
         let contents =
             (!is_declaration && !prefix.has(&["available_externally"])).then_some(pieces);
         let variable = Variable {
@@ -74,6 +71,7 @@ impl<'a> Reader<'a> {
             self.define(name, prefix.linkage(), section, SymbolKind::Variable(variable))?;
         let data = &mut self.module.symbols[symbol];
         data.source = super::describe::describe(data, &ty).filter(|_| is_named);
+        data.keep |= prefix.has(&["externally_initialized"]);
         Ok(())
     }
 
@@ -97,6 +95,9 @@ impl<'a> Reader<'a> {
             b"llvm.global_dtors" => Some("fini"),
             _ => None,
         };
+        if table.is_some() && ty.member(0).is_some_and(|entry| entry.1.size() != 12) {
+            return name.error("each entry must be a priority and two pointers");
+        }
         let list = Variable { size: ty.size(), align: 4, constant: true, contents: Some(pieces) };
         for (offset, piece) in list.contents.iter().flatten() {
             let Piece::Address(symbol, _) = *piece else { continue };
@@ -162,25 +163,25 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn function(&mut self, keyword: Token<'a>) -> Parsed<()> {
-        let line =
+        let mut line =
             self.tokens.all[self.tokens.position..].iter().take_while(|token| !token.opens_line);
-        let words: Vec<&str> = line.clone().map(Token::word).collect();
         if line
-            .into_iter()
-            .find(|token| token.kind == Kind::Global)
+.find(|token| token.kind == Kind::Global)
             .is_some_and(|name| name.text.starts_with(b"llvm."))
         {
-            return Ok(());
-        } else if words.contains(&"personality") {
-            return keyword.error("exceptions are not supported; give clang -fno-exceptions");
+            return self.tokens.skip_line();
         }
-        let prefix = self.prefix()?;
+        let prefix = self.prefix();
         let result = self.result_passing(prefix.has(&["signext"]))?;
         let name = self.tokens.take(Kind::Global, "the name of a function")?;
         let (parameters, variadic) = self.parameters()?;
-        let (section, _) = self.tokens.rest_of_line("{")?;
+        let Trailer { section, align, words } = self.tokens.trailer()?;
+        if align > Some(4) {
+            return name.error("a function cannot be aligned to more than 4 bytes");
+        }
         let passed = parameters.iter().flat_map(|parameter| parameter.0.parameters()).collect();
-        let signature = Signature { parameters: passed, result: result.carrier(), variadic };
+        let carrier = result.result_carrier(parameters.first().map(|first| &first.0));
+        let signature = Signature { parameters: passed, result: carrier, variadic };
         let symbol = self.define(
             name,
             prefix.linkage(),
@@ -198,7 +199,7 @@ impl<'a> Reader<'a> {
     }
 
     /// At `-O0` clang marks every function `noinline optnone`, which is no wish of the program's.
-    fn attributes(&self, words: &[&str]) -> Attributes {
+    pub(super) fn attributes(&self, words: &[&str]) -> Attributes {
         let grouped = words.iter().filter_map(|word| self.attribute_groups.get(word)).flatten();
         let has = |wanted| words.iter().chain(grouped.clone()).any(|&word| word == wanted);
         let inlining = [

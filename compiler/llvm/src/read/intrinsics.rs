@@ -1,7 +1,7 @@
 //! The intrinsics that clang and LLVM's optimiser leave in code from C.
 
 use cpu0_ir::BinaryOp::{self, *};
-use cpu0_ir::{Access, Builder, Op, Predicate, Type, UnaryOp, Value};
+use cpu0_ir::{Access, Builder, CastOp, Op, Predicate, Type, UnaryOp, Value, fold};
 
 use super::Reader;
 use super::arithmetic::{binary, compare, cut, resize};
@@ -35,7 +35,11 @@ impl<'a> Reader<'a> {
         let full_name = token.name();
         let name = &full_name["llvm.".len()..];
         if HINTS.iter().any(|hint| name.starts_with(hint)) {
-            return self.tokens.rest_of_line("\n").map(|_| None);
+            // Its arguments, attributes and operand bundles.
+            while self.tokens.peek().word().starts_with(['(', '#', '[']) && !self.tokens.peek().opens_line {
+                self.tokens.skip();
+            }
+            return Ok(None);
         }
         let arguments = self.arguments()?;
         let values: Vec<Value> =
@@ -62,7 +66,7 @@ impl<'a> Reader<'a> {
             (["trap" | "debugtrap"], []) => {
                 self.call_library(token, "abort", &[], Type::Void).map(|_| Some(Vec::new()))?
             }
-            (["memmove", ..], &[destination, source, size, _]) => {
+            (["memmove", ..], &[destination, source, size, volatile]) if self.body.function.as_constant(volatile) == Some(0) => {
                 let size = self.body.builder().resize(size, Type::I32, false);
                 self.call_library(token, "memmove", &[destination, source, size], Type::Ptr)
                     .map(|_| Some(Vec::new()))?
@@ -128,6 +132,10 @@ fn other(
             Op::Binary(FloatAdd, builder.binary(FloatMul, left, right), addend),
             result.container(),
         ),
+        ([name @ ("fptosi" | "fptoui"), "sat", ..], &[value]) if matches!(result, Ty::Integer(_)) => {
+            let op = CastOp::from_name(name)?;
+            return Some(vec![convert_saturating(builder, op, value, result)]);
+        }
         (["expect", ..], &[value, ..]) => return Some(vec![value]),
         (["is", "constant", ..], _) => return Some(vec![builder.constant(Type::I1, 0)]),
         (["objectsize", ..], &[_, wants_least, ..]) => {
@@ -139,6 +147,26 @@ fn other(
     };
     let value = builder.emit(op, ty);
     Some((ty != Type::Void).then_some(value).into_iter().collect())
+}
+
+/// A float as an integer: the nearer bound if it lies beyond them, and 0 for a NaN.
+fn convert_saturating(builder: &mut Builder, op: CastOp, value: Value, to: &Ty) -> Value {
+    let (from, ty) = (builder.function.ty(value), to.container());
+    let range = 1i128 << to.bits();
+    let least = if op == CastOp::FloatToSigned { -range / 2 } else { 0 };
+    // Both limits are 0 or powers of two, which a float holds exactly.
+    let float = |limit: i128| fold::cast(CastOp::FloatResize, Type::F64, from, (limit as f64).to_bits());
+    let mut result = builder.cast(op, value, ty);
+    for (predicate, limit, bound) in [
+        (Predicate::FloatLess, least, least),
+        (Predicate::FloatGreaterEqual, least + range, least + range - 1),
+        (Predicate::FloatUnordered, 0, 0),
+    ] {
+        let is_beyond = builder.compare_constant(predicate, value, float(limit));
+        let bound = builder.constant(ty, bound as u64);
+        result = builder.select(is_beyond, bound, result);
+    }
+    cut(builder, result, to.bits())
 }
 
 /// Those whose operands are integers of `bits` bits.

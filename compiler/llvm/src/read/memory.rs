@@ -68,7 +68,7 @@ impl Reader<'_> {
         let (token, ty) = (self.tokens.peek(), self.ty()?);
         let count =
             if self.tokens.another_operand() { self.index()? } else { self.body.builder().word(1) };
-        let align = self.tokens.rest_of_line("}")?.1.unwrap_or(self.align_of(&ty));
+        let align = self.tokens.trailer()?.align.unwrap_or(self.align_of(&ty));
         let mut builder = self.body.builder();
         match builder.function.as_constant(count).map(|count| count * u64::from(ty.size())) {
             Some(0x8000_0000..) => token.error("this object takes 2 GiB or more"),
@@ -83,23 +83,16 @@ impl Reader<'_> {
         }
     }
 
-    fn is_volatile(&mut self) -> Parsed<bool> {
-        match self.tokens.peek() {
-            token if token.word() == "atomic" => token.error("atomic operations are not supported"),
-            _ => Ok(self.tokens.eat("volatile")),
-        }
-    }
-
     /// The address that ends a load or a store, with its alignment.
     fn place(&mut self, ty: &Ty, volatile: bool) -> Parsed<(Value, Access)> {
         self.tokens.expect(",")?;
         let (_, address) = self.typed_scalar()?;
-        let align = self.tokens.rest_of_line("}")?.1.unwrap_or(self.align_of(ty));
+        let align = self.tokens.trailer()?.align.unwrap_or(self.align_of(ty));
         Ok((address, Access { volatile, ..Access::aligned(align) }))
     }
 
     pub(super) fn load(&mut self) -> Parsed<Parts> {
-        let (volatile, ty) = (self.is_volatile()?, self.value_type()?);
+        let (volatile, ty) = (self.tokens.eat("volatile"), self.value_type()?);
         let (address, access) = self.place(&ty, volatile)?;
         let builder = &mut self.body.builder();
         let load = |(offset, part): (u32, Ty)| {
@@ -116,7 +109,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn store(&mut self) -> Parsed<()> {
-        let (volatile, (ty, values)) = (self.is_volatile()?, self.typed_operand()?);
+        let (volatile, (ty, values)) = (self.tokens.eat("volatile"), self.typed_operand()?);
         let (address, access) = self.place(&ty, volatile)?;
         let builder = &mut self.body.builder();
         for ((offset, part), value) in ty.parts().into_iter().zip(values) {

@@ -12,11 +12,12 @@ mod globals;
 mod intrinsics;
 mod memory;
 mod operands;
+mod refusals;
 mod tokens;
 mod types;
 
 use cpu0_ir::text::ParseError;
-use cpu0_ir::{Linkage, Module, Signature, Symbol, SymbolData, Table, Type, verify};
+use cpu0_ir::{Linkage, Module, Signature, Symbol, SymbolData, SymbolKind, Table, Type, verify};
 use rustc_hash::FxHashMap;
 
 use body::Body;
@@ -37,7 +38,8 @@ pub fn read(
     let little_endian = little_endian.unwrap_or(false);
     let module = Module { little_endian, files: vec![file_name.to_owned()], ..Module::default() };
     let (symbols, origins, type_definitions, types, attribute_groups) = Default::default();
-    let (tokens, body) = (Tokens::new(text)?, Body::scratch());
+    let text = cpu0_text::decode(text);
+    let (tokens, body) = (Tokens::new(&text)?, Body::scratch());
     let mut reader = Reader {
         tokens,
         module,
@@ -49,14 +51,19 @@ pub fn read(
         attribute_groups,
         is_order_given,
         wide_integer_align: 8,
-        double_align: 8,
+        returning_twice: Vec::new(),
         depth: 0,
     };
     reader.survey()?;
     while reader.tokens.peek().kind != Kind::End {
         reader.item()?;
     }
-    let Reader { module, origins, .. } = reader;
+    let Reader { mut module, origins, returning_twice, .. } = reader;
+    for symbol in returning_twice {
+        if let SymbolKind::Function(_, attributes) = &mut module.symbols[symbol].kind {
+            attributes.returns_twice = true;
+        }
+    }
     let Err(error) = verify(&module) else { return Ok(module) };
     let body = module.functions.iter().find(|function| function.symbol == error.symbol);
     match body.zip(error.instruction).map(|(function, value)| function.location_of(value)) {
@@ -81,20 +88,23 @@ struct Reader<'a> {
     type_definitions: FxHashMap<&'a [u8], usize>,
     types: FxHashMap<usize, Ty>,
     attribute_groups: FxHashMap<&'a str, Vec<&'a str>>,
-    /// Whether the data layout must agree with the module's byte order, rather than set it.
+    /// Whether an option, or an earlier line, has settled the byte order.
     is_order_given: bool,
     wide_integer_align: u32,
-    double_align: u32,
+    /// The functions of which a call, if not the declaration, says `returns_twice`.
+    returning_twice: Vec<Symbol>,
     depth: u32,
 }
 
 impl<'a> Reader<'a> {
-    /// Notes all that may be named ahead of its definition.
+    /// Learns the target, and notes all that may be named ahead of its definition.
     fn survey(&mut self) -> Parsed<()> {
         let all = std::mem::take(&mut self.tokens.all);
         let mut position = 0;
         for line in all.chunk_by(|_, next| !next.opens_line) {
+            refusals::check_words(line)?;
             match (line[0].kind, line[0].word(), line.get(2).map(Token::word)) {
+                (_, "target", _) => self.target_line(line)?,
                 (Kind::Local, _, Some("type")) => {
                     _ = self.type_definitions.insert(line[0].text, position + 3)
                 }
@@ -146,11 +156,13 @@ impl<'a> Reader<'a> {
     }
 
     fn item(&mut self) -> Parsed<()> {
+        if !self.tokens.peek().opens_line {
+            return self.tokens.expected("the end of the line");
+        }
         let token = self.tokens.advance();
         match (token.kind, token.word()) {
-            (Kind::Global, _) => self.variable(token)?,
-            (_, "define" | "declare") => self.function(token)?,
-            (_, "target") if self.tokens.eat("datalayout") => self.data_layout()?,
+            (Kind::Global, _) => return self.variable(token),
+            (_, "define" | "declare") => return self.function(token),
             (_, "module") => {
                 self.tokens.expect("asm")?;
                 self.module.assembly.push(self.tokens.take(Kind::String, "a string")?.name());
@@ -158,7 +170,7 @@ impl<'a> Reader<'a> {
             (Kind::Local, _) if self.type_definitions.contains_key(token.text) => {}
             (
                 _,
-                "target" | "source_filename" | "attributes" | "uselistorder" | "uselistorder_bb",
+                "!" | "target" | "source_filename" | "attributes" | "uselistorder" | "uselistorder_bb",
             ) => {}
             (_, word) if word.starts_with('$') => {}
             _ if token.text.starts_with(b"BC") => {
@@ -166,34 +178,29 @@ impl<'a> Reader<'a> {
             }
             _ => return token.error("expected a definition or a declaration"),
         }
-        self.tokens.rest_of_line("\n").map(drop)
+        self.tokens.skip_line()
     }
 
-    fn data_layout(&mut self) -> Parsed<()> {
-        self.tokens.expect("=")?;
-        let token = self.tokens.take(Kind::String, "a string")?;
-        let layout = token.name();
-        let field = |prefix: &str| {
-            layout
-                .split('-')
-                .find_map(|part| part.strip_prefix(prefix)?.split(':').next()?.parse::<u32>().ok())
+    fn target_line(&mut self, line: &[Token]) -> Parsed<()> {
+        let (what, token) = match *line {
+            [_, what, _, token] if token.kind == Kind::String => (what.word(), token),
+            _ => ("", line[0]),
         };
-        if field("p:").or(field("p0:")) != Some(32) {
-            return token.error("this file is for a target with 64-bit pointers; give clang --target=mips-linux-gnu -msoft-float");
-        }
-        let is_big_endian = layout.split('-').any(|part| part == "E");
-        match (is_big_endian, self.module.little_endian) {
-            _ if !self.is_order_given => self.module.little_endian = !is_big_endian,
-            (true, true) => {
-                return token.error("this file is for a big-endian target; compile it with -EB");
+        let is_little_endian = match what {
+            "triple" => refusals::check_triple(token)?,
+            "datalayout" => {
+                let is_little_endian;
+                (is_little_endian, self.wide_integer_align) = refusals::check_layout(token)?;
+                Some(is_little_endian)
             }
-            (false, false) => {
-                return token.error("this file is for a little-endian target; compile it with -EL");
-            }
-            _ => {}
+            _ => return token.error("expected a triple or a data layout, on a line of its own"),
+        };
+        let Some(is_little_endian) = is_little_endian else { return Ok(()) };
+        if self.is_order_given && is_little_endian != self.module.little_endian {
+            let (order, option) = if is_little_endian { ("little", "-EL") } else { ("big", "-EB") };
+            return token.error(format!("this file is for a {order}-endian target; compile it with {option}"));
         }
-        self.wide_integer_align = if field("i64:") == Some(64) { 8 } else { 4 };
-        self.double_align = if field("f64:") == Some(32) { 4 } else { 8 };
+        (self.module.little_endian, self.is_order_given) = (is_little_endian, true);
         Ok(())
     }
 

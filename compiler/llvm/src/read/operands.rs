@@ -11,9 +11,9 @@ use super::tokens::{Kind, Parsed};
 use super::types::Ty;
 
 #[rustfmt::skip]
-const FLAGS: [&str; 18] = [
+const FLAGS: [&str; 17] = [
     "nuw", "nsw", "nusw", "exact", "inbounds", "inrange", "disjoint", "nneg", "samesign", "fast", "nnan", "ninf", "nsz", "arcp",
-    "contract", "afn", "reassoc", "inalloca",
+    "contract", "afn", "reassoc",
 ];
 
 impl Reader<'_> {

@@ -5,6 +5,8 @@
 
 use cpu0_ir::text::ParseError;
 
+use super::types::starts_type;
+
 pub(super) type Parsed<T> = Result<T, ParseError>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,12 +104,11 @@ impl<'a> Tokens<'a> {
         let mut all = Vec::new();
         let mut token = Token { kind: Kind::End, text: &[], opens_line: true, line: 0, column: 1 };
         for line in
-            text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).split(|&byte| byte == b'\n')
+text.split(|&byte| byte == b'\n')
         {
             (token.line, token.opens_line) = (token.line + 1, true);
             let mut rest = line.trim_ascii_start();
-            // A line of metadata says nothing that we use.
-            while !(rest.is_empty() || rest[0] == b';' || rest[0] == b'!' && token.opens_line) {
+            while !rest.is_empty() && rest[0] != b';' {
                 token.column = (line.len() - rest.len() + 1) as u32;
                 let Some((kind, text, length)) = scan(rest) else {
                     return token.error("this string does not end on its line");
@@ -115,6 +116,9 @@ impl<'a> Tokens<'a> {
                 all.push(Token { kind, text, ..token });
                 (rest, token.opens_line) = (rest[length..].trim_ascii_start(), false);
             }
+        }
+        if all.is_empty() && !text.trim_ascii().is_empty() {
+            return Token { line: 1, ..token }.error("this file holds nothing but comments");
         }
         all.push(Token { opens_line: true, column: 1, ..token });
         Ok(Tokens { all, position: 0 })
@@ -188,21 +192,75 @@ impl<'a> Tokens<'a> {
 
     /// Takes a comma, unless what follows it is an alignment or metadata.
     pub(super) fn another_operand(&mut self) -> bool {
-        !matches!(self.ahead(1).word(), "!" | "align" | "addrspace") && self.eat(",")
+        !matches!(self.ahead(1).word(), "!" | "align") && self.eat(",")
     }
 
-    /// Skips to the end of the line or to `stop`, and returns the section and alignment on the way.
-    pub(super) fn rest_of_line(&mut self, stop: &str) -> Parsed<(Option<String>, Option<u32>)> {
-        let (mut section, mut align) = (None, None);
-        while !self.peek().opens_line && self.peek().word() != stop {
+    /// Skips one token, or all from an opening bracket to its partner.
+    pub(super) fn skip(&mut self) {
+        let mut depth = 0;
+        loop {
             match self.advance().word() {
-                "section" => {
-                    section = Some(self.take(Kind::String, "the name of a section")?.name())
-                }
-                "align" => align = Some(self.alignment()?),
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
                 _ => {}
             }
+            if depth <= 0 || self.peek().opens_line {
+                return;
+            }
         }
-        Ok((section, align))
     }
+
+    pub(super) fn skip_parentheses(&mut self) {
+        if self.peek().word() == "(" {
+            self.skip();
+        }
+    }
+
+    /// Whether the next token belongs to another definition or declaration.
+    fn is_at_item(&self) -> bool {
+        self.ahead(1).word() == "=" && matches!(self.peek().kind, Kind::Global | Kind::Local)
+            || matches!(self.peek().word(), "define" | "declare" | "target" | "module" | "attributes")
+    }
+
+    /// Skips the rest of a line that says nothing more to us, unless something else starts in it.
+    pub(super) fn skip_line(&mut self) -> Parsed<()> {
+        while !self.peek().opens_line {
+            if self.is_at_item() {
+                return self.expected("the end of the line");
+            }
+            self.skip();
+        }
+        Ok(())
+    }
+
+    /// Reads the attributes and the metadata that end a line, or that come before a brace. Every
+    /// instruction and all data name a type or a value, so none of that can be skipped by mistake.
+    pub(super) fn trailer(&mut self) -> Parsed<Trailer<'a>> {
+        let mut trailer = Trailer::default();
+        while !self.peek().opens_line && !matches!(self.peek().word(), "{" | "}") {
+            let token = self.peek();
+            if starts_type(token) || self.is_at_item() || token.word() == "unreachable" {
+                return self.expected("the end of the line");
+            }
+            self.skip();
+            match token.word() {
+                "section" => {
+                    trailer.section = Some(self.take(Kind::String, "the name of a section")?.name())
+                }
+                "align" => trailer.align = Some(self.alignment()?),
+                "!" => self.skip(),
+                word => trailer.words.push(word),
+            }
+        }
+        Ok(trailer)
+    }
+}
+
+/// What follows the operands of an instruction, or the type and contents of a symbol.
+#[derive(Default)]
+pub(super) struct Trailer<'a> {
+    pub(super) section: Option<String>,
+    pub(super) align: Option<u32>,
+    /// Attributes, and the numbers of groups of them.
+    pub(super) words: Vec<&'a str>,
 }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use cpu0_ir::Type;
 
 use super::Reader;
+use super::refusals::VECTORS;
 use super::tokens::{Kind, Parsed, Token};
 
 const LARGEST_OBJECT: u64 = i32::MAX as u64;
@@ -127,7 +128,6 @@ impl Reader<'_> {
         match ty {
             Ty::Aggregate(aggregate) => aggregate.align,
             Ty::Integer(33..) => self.wide_integer_align,
-            Ty::Float(Type::F64) => self.double_align,
             _ => ty.size().max(1),
         }
     }
@@ -183,8 +183,7 @@ impl Reader<'_> {
             "<" if self.tokens.eat("{") => {
                 self.structure(token, true).and_then(|ty| self.tokens.expect(">").map(|()| ty))
             }
-            "<" => token
-                .error("vectors are not supported; give clang -fno-vectorize -fno-slp-vectorize"),
+            "<" => token.error(VECTORS),
             word => match word[1..].parse() {
                 Ok(bits @ 1..=64) => Ok(Ty::Integer(bits)),
                 _ => token.error(format!("the type '{word}' is not supported")),

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cpu0_ir::analysis::Cfg;
+use cpu0_ir::analysis::{Cfg, DefUse};
 use cpu0_ir::text::Printer;
 use cpu0_ir::{Block, Function, Op, Parameter, Table, Type, Value};
 use rustc_hash::FxHashSet;
@@ -23,9 +23,10 @@ pub(super) fn write(
         Table::filled(function.values.len(), String::new()),
         Table::filled(function.blocks.len(), String::new()),
     );
-    let (taken, scalars, text) = Default::default();
+    let (taken, scalars, text, variadic_list) = Default::default();
+    let from_undef = computed_from_undef(function);
     let mut body =
-        Body { writer, function, cfg: &cfg, intrinsics, values, blocks, taken, scalars, text };
+        Body { writer, function, cfg: &cfg, intrinsics, values, blocks, from_undef, variadic_list, taken, scalars, text };
     for &block in cfg.reverse_postorder() {
         body.blocks[block] = body.fresh(&printer.block(block));
     }
@@ -60,6 +61,9 @@ pub(super) struct Body<'a> {
     pub(super) intrinsics: &'a mut BTreeSet<String>,
     pub(super) values: Table<Value, String>,
     pub(super) blocks: Table<Block, String>,
+    pub(super) from_undef: Table<Value, bool>,
+    /// The `alloca` that holds the address of the first variadic argument.
+    pub(super) variadic_list: String,
     taken: FxHashSet<String>,
     /// The type and the `alloca` of each slot that holds one scalar.
     scalars: BTreeMap<Value, (Type, String)>,
@@ -106,6 +110,12 @@ impl Body<'_> {
                 }
             }
         }
+        if function.instructions().any(|value| function[value] == Op::VariadicStart) {
+            self.variadic_list = self.temporary("alloca i8*, align 4");
+            let untyped = self.temporary(&format!("bitcast i8** {} to i8*", self.variadic_list));
+            let start = self.intrinsic(Type::Void, "va_start", &[format!("i8* {untyped}")]);
+            self.line(&start);
+        }
         for (&value, parameter) in function.parameters.iter().zip(parameters) {
             if let Parameter::ByValue { size, .. } = parameter {
                 self.values[value] = self
@@ -146,6 +156,19 @@ impl Body<'_> {
         };
         format!("{pointee}* {pointer}")
     }
+}
+
+/// For each value, whether `undef` is among what it is computed from.
+fn computed_from_undef(function: &Function) -> Table<Value, bool> {
+    let def_use = DefUse::new(function);
+    let mut reached = Table::filled(function.values.len(), false);
+    let mut pending = Vec::from_iter(function.values.keys().filter(|&it| function[it] == Op::Undef));
+    while let Some(value) = pending.pop() {
+        if !std::mem::replace(&mut reached[value], true) {
+            pending.extend(def_use.users(value));
+        }
+    }
+    reached
 }
 
 /// Each slot that is used, with the one type that it is loaded and stored as, if that is all.

@@ -35,6 +35,11 @@ impl Body<'_> {
                     self.temporary(&format!("lshr i64 {product}, {}", ty.bits()))
                 )
             }
+            Op::Binary(op @ (BinaryOp::SignedDiv | BinaryOp::SignedRem), left, right)
+                if function.as_signed(right).is_none_or(|divisor| divisor == -1) =>
+            {
+                self.signed_division(op, left, right)
+            }
             Op::Binary(op, left, right) => {
                 format!("{op} {}, {}", self.typed(left), self.value(right))
             }
@@ -46,6 +51,9 @@ impl Body<'_> {
                 "trunc i64 {} to i32",
                 self.temporary(&format!("lshr {}, 32", self.typed(wide)))
             ),
+            Op::Cast(op @ (CastOp::FloatToSigned | CastOp::FloatToUnsigned), operand) => {
+                self.float_to_integer(op, ty, operand)
+            }
             Op::Cast(op, operand) => format!(
                 "{} {} to {}",
                 conversion(op, function.ty(operand), ty),
@@ -92,13 +100,7 @@ impl Body<'_> {
                 self.block_operation("memset.p0i8.i32", destination, self.typed(byte), size, access)
             }
             Op::Call(ref call) => self.call(call, ty),
-            Op::VariadicStart => {
-                let list = self.temporary("alloca i8*, align 4");
-                let untyped = self.temporary(&format!("bitcast i8** {list} to i8*"));
-                let start = self.intrinsic(Type::Void, "va_start", &[format!("i8* {untyped}")]);
-                self.line(&start);
-                format!("load i8*, i8** {list}, align 4")
-            }
+            Op::VariadicStart => format!("load i8*, i8** {}, align 4", self.variadic_list),
             Op::Allocate { size, align } => {
                 format!("alloca i8, {}, align {align}", self.typed(size))
             }
@@ -109,19 +111,18 @@ impl Body<'_> {
             Op::Branch { condition, if_true, if_false } => {
                 format!(
                     "br {}, label {}, label {}",
-                    self.typed(condition),
+                    self.decider(condition),
                     self.blocks[if_true],
                     self.blocks[if_false]
                 )
             }
             Op::Switch(ref switch) => {
-                let ty = function.ty(switch.value);
+                let (ty, decider) = (function.ty(switch.value), self.decider(switch.value));
                 let case = |&(bits, target): &(u64, Block)| {
                     format!("\n    {ty} {}, label {}", ty.signed(bits), self.blocks[target])
                 };
                 format!(
-                    "switch {}, label {} [{}\n  ]",
-                    self.typed(switch.value),
+                    "switch {decider}, label {} [{}\n  ]",
                     self.blocks[switch.default],
                     switch.cases.iter().map(case).collect::<String>()
                 )
@@ -154,39 +155,62 @@ impl Body<'_> {
         format!("phi {} {}", type_name(ty), list(entries))
     }
 
-    /// A count of the width or more gives poison in LLVM, so one that may be that large is tested.
+    /// A branch on `undef` has no meaning at all in LLVM, where ours may go either way.
+    fn decider(&mut self, value: Value) -> String {
+        if !self.from_undef[value] {
+            return self.typed(value);
+        }
+        let frozen = self.temporary(&format!("freeze {}", self.typed(value)));
+        format!("{} {frozen}", self.function.ty(value))
+    }
+
+    /// LLVM leaves the least number over -1 undefined, so in place of `a / -1` we write `-a / 1`.
+    fn signed_division(&mut self, op: BinaryOp, left: Value, right: Value) -> String {
+        let (ty, dividend, divisor) = (self.function.ty(left), self.typed(left), self.typed(right));
+        if ty == Type::I1 {
+            return format!("u{} {dividend}, {}", &op.name()[1..], self.value(right));
+        }
+        let wraps = self.temporary(&format!("icmp eq {divisor}, -1"));
+        let negated = self.temporary(&format!("sub {ty} 0, {}", self.value(left)));
+        let dividend = self.temporary(&format!("select i1 {wraps}, {ty} {negated}, {dividend}"));
+        let divisor = self.temporary(&format!("select i1 {wraps}, {ty} 1, {divisor}"));
+        format!("{op} {ty} {dividend}, {divisor}")
+    }
+
+    /// Out of range, LLVM's plain conversion gives poison. Ours saturates, at 32 bits or more.
+    fn float_to_integer(&mut self, op: CastOp, ty: Type, operand: Value) -> String {
+        let wide = ty.max(Type::I32);
+        let name = format!("{op}.sat.{wide}.{}", self.function.ty(operand));
+        let call = self.intrinsic(wide, &name, &[self.typed(operand)]);
+        if wide == ty { call } else { format!("trunc i32 {} to {ty}", self.temporary(&call)) }
+    }
+
+    /// A count of the width or more gives poison in LLVM. So one that may be that large is masked,
+    /// and a `select` supplies our result for it.
     fn shift(&mut self, op: BinaryOp, shifted: Value, count: Value) -> String {
         let (function, ty) = (self.function, self.function.ty(shifted));
-        let amount = match (function.as_constant(count), ty.bits()) {
-            (Some(bits), width) => (bits % u64::from(width)).to_string(),
+        let (operand, width) = (self.typed(shifted), ty.bits());
+        let amount = match (function.as_constant(count), width) {
+            (Some(bits), _) => (bits % u64::from(width)).to_string(),
             (None, 32) => self.value(count),
-            (None, width) => self.temporary(&format!(
-                "{} {} to {ty}",
-                if width > 32 { "zext" } else { "trunc" },
-                self.typed(count)
-            )),
+            (None, 33..) => self.temporary(&format!("zext {} to {ty}", self.typed(count))),
+            (None, _) => self.temporary(&format!("trunc {} to {ty}", self.typed(count))),
         };
         if op == BinaryOp::RotateLeft {
-            return self.intrinsic(
-                ty,
-                &format!("fshl.{ty}"),
-                &[self.typed(shifted), self.typed(shifted), format!("{ty} {amount}")],
-            );
+            let arguments = [operand.clone(), operand, format!("{ty} {amount}")];
+            return self.intrinsic(ty, &format!("fshl.{ty}"), &arguments);
         }
-        let plain = format!("{op} {}, {amount}", self.typed(shifted));
         let bound =
             if let Op::Binary(BinaryOp::And, _, mask) = function[count] { mask } else { count };
-        if function.as_constant(bound).is_some_and(|bound| bound < ty.bits().into()) {
-            return plain;
+        if function.as_constant(bound).is_some_and(|bound| bound < width.into()) {
+            return format!("{op} {operand}, {amount}");
         }
-        let (plain, is_small) = (
-            self.temporary(&plain),
-            self.temporary(&format!("icmp ult {}, {}", self.typed(count), ty.bits())),
-        );
-        let beyond = if op == BinaryOp::ArithmeticShr {
-            self.temporary(&format!("ashr {}, {}", self.typed(shifted), ty.bits() - 1))
-        } else {
-            "0".to_owned()
+        let amount = self.temporary(&format!("and {ty} {amount}, {}", width - 1));
+        let plain = self.temporary(&format!("{op} {operand}, {amount}"));
+        let is_small = self.temporary(&format!("icmp ult {}, {width}", self.typed(count)));
+        let beyond = match op {
+            BinaryOp::ArithmeticShr => self.temporary(&format!("ashr {operand}, {}", width - 1)),
+            _ => "0".to_owned(),
         };
         format!("select i1 {is_small}, {ty} {plain}, {ty} {beyond}")
     }
@@ -203,12 +227,12 @@ impl Body<'_> {
             UnaryOp::CountOnes => self.intrinsic(ty, &format!("ctpop.{ty}"), &[operand]),
             UnaryOp::SwapBytes if ty == Type::I8 => format!("or {operand}, 0"),
             UnaryOp::SwapBytes => self.intrinsic(ty, &format!("bswap.{ty}"), &[operand]),
-            UnaryOp::FloatNeg => format!("fneg {operand}"),
+            UnaryOp::FloatNeg | UnaryOp::Freeze => format!("{op} {operand}"),
         }
     }
 
     /// Each argument starts with its type.
-    fn intrinsic(&mut self, result: Type, name: &str, arguments: &[String]) -> String {
+    pub(super) fn intrinsic(&mut self, result: Type, name: &str, arguments: &[String]) -> String {
         let types =
             arguments.iter().filter_map(|argument| argument.split(' ').next().map(String::from));
         self.intrinsics.insert(format!(

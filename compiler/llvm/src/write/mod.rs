@@ -169,7 +169,7 @@ fn parameter_with_attributes(parameter: Parameter) -> String {
     match parameter {
         Parameter::Scalar(_) => parameter_type(parameter),
         Parameter::ByValue { size, align } => {
-            format!("[{size} x i8]* byval([{size} x i8]) align {align}")
+            format!("[{size} x i8]* byval([{size} x i8]) align {}", align.min(8))
         }
     }
 }
@@ -204,6 +204,8 @@ fn heading(
         (attributes.inlining == Inlining::Never, " noinline"),
         (attributes.effects == Effects::None && !copies, " readnone"),
         (attributes.effects == Effects::Reads && !copies, " readonly"),
+        // LLVM would take a program's own `abs` or `strlen` for the C library's.
+        (is_defined && data.linkage != Linkage::Internal, " nobuiltin"),
         (attributes.no_return, " noreturn"),
         (attributes.returns_twice, " returns_twice"),
     ];

@@ -6,7 +6,7 @@ use cpu0_ir::{Builder, Function, Op, Type, UnaryOp, Value};
 use super::{Outcome, rewrite};
 
 pub(super) fn expand(function: &mut Function) -> bool {
-    let is_illegal = |op: &Op| matches!(op, Op::Unary(op, _) if *op != UnaryOp::LeadingZeros);
+    let is_illegal = |op: &Op| matches!(op, Op::Unary(op, _) if !matches!(op, UnaryOp::LeadingZeros | UnaryOp::Freeze));
     if !function.instructions().any(|value| is_illegal(&function[value])) {
         return false;
     }

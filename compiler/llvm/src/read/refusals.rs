@@ -1,0 +1,95 @@
+//! What the reader refuses outright: other targets, and the words whose meaning we cannot keep.
+//!
+//! The parser may step over any other attribute. Those are hints, or promises that permit more.
+
+use super::tokens::{Kind, Parsed, Token};
+
+const ADVICE: &str = "give clang --target=mips-linux-gnu -msoft-float";
+
+/// Whether a triple is little-endian, if it says. Clang has already lowered `va_arg`, struct
+/// arguments and bit-fields for its target, and only 32-bit MIPS does all of that as Cpu0 does.
+pub(super) fn check_triple(token: Token) -> Parsed<Option<bool>> {
+    let triple = token.name();
+    match triple.split('-').next().unwrap_or_default() {
+        "" | "unknown" => Ok(None),
+        "mips" | "mipseb" | "mipsisa32r6" | "mipsr6" | "cpu0" => Ok(Some(false)),
+        "mipsel" | "mipsisa32r6el" | "mipsr6el" | "cpu0el" => Ok(Some(true)),
+        _ => token.error(format!(
+            "this file is for the target '{}', whose layout or calling convention is not ours; {ADVICE}",
+            triple.escape_debug()
+        )),
+    }
+}
+
+/// Whether a data layout is little-endian, and how it aligns an `i64`: to 4 unless it says.
+pub(super) fn check_layout(token: Token) -> Parsed<(bool, u32)> {
+    let layout = token.name();
+    let has = |start: &str| layout.split('-').any(|field| field.starts_with(start));
+    if !has("p:32:") && !has("p0:32:") {
+        return token.error(format!("this file is for a target with 64-bit pointers; {ADVICE}"));
+    }
+    match layout.split('-').find(|field| !is_ours(field)) {
+        Some(field) => token.error(format!(
+            "this data layout is another target's, for it has '{}'; {ADVICE}",
+            field.escape_debug()
+        )),
+        None => Ok((!has("E"), if has("i64:") { 8 } else { 4 })),
+    }
+}
+
+/// A field is a type and the alignment that it needs; what it merely prefers may follow.
+fn is_ours(field: &str) -> bool {
+    match Vec::from_iter(field.split(':'))[..] {
+        ["p" | "p0", size, align, ..] => (size, align) == ("32", "32"),
+        ["a" | "a0", align, ..] => align == "0" || align == "8",
+        ["i1", align, ..] => align == "8",
+        [ty @ ("i8" | "i16" | "i32" | "i64" | "f32" | "f64"), align, ..] => ty[1..] == *align,
+        // A narrower odd width would be laid out as no container of ours is.
+        [ty, ..] if let Some(Ok(bits)) = ty.strip_prefix('i').map(str::parse::<u32>) => bits > 64,
+        _ => true,
+    }
+}
+
+/// Refuses the first word of a line that we cannot honour.
+pub(super) fn check_words(line: &[Token]) -> Parsed<()> {
+    for (position, token) in line.iter().enumerate() {
+        let word = match (token.kind, line.get(position + 1).map(Token::word)) {
+            // A label, or a field of metadata.
+            (_, Some(":")) => continue,
+            // The key of an attribute.
+            (Kind::String, Some("=")) => str::from_utf8(token.text).unwrap_or_default(),
+            _ => token.word(),
+        };
+        if let Some(cause) = cause_of_refusal(word) {
+            return token.error(cause);
+        }
+    }
+    Ok(())
+}
+
+fn cause_of_refusal(word: &str) -> Option<String> {
+    let cause = match word {
+        "invoke" | "landingpad" | "resume" | "catchswitch" | "catchpad" | "cleanuppad"
+        | "personality" => "exceptions are not supported; give clang -fno-exceptions",
+        "extractelement" | "insertelement" | "shufflevector" => VECTORS,
+        "fence" | "cmpxchg" | "atomicrmw" | "atomic" => "atomic operations are not supported",
+        "indirectbr" | "blockaddress" | "callbr" => {
+            "the addresses of labels are not supported in a .ll file"
+        }
+        "thread_local" => "thread-local variables are not supported",
+        "alias" | "ifunc" => "aliases are not supported",
+        "addrspace" => "address spaces are not supported",
+        "sspreq" | "safestack" | "shadowcallstack" => "stack protection is not supported",
+        "ccc" | "fastcc" | "coldcc" => return None,
+        _ if word.ends_with("cc") && !word.starts_with(['$', '0']) => {
+            "only C's calling convention is supported"
+        }
+        "musttail" | "naked" | "interrupt" | "prefix" | "prologue" | "gc" | "inalloca"
+        | "preallocated" | "swifterror" | "alignstack" | "instrument-function-entry-inlined"
+        | "instrument-function-entry" => return Some(format!("'{word}' is not supported")),
+        _ => return None,
+    };
+    Some(cause.to_owned())
+}
+
+pub(super) const VECTORS: &str = "vectors are not supported; give clang -fno-vectorize -fno-slp-vectorize";
