@@ -45,7 +45,7 @@ fn the_harmless_flags_of_gcc_change_nothing() {
         "flags",
         "-pipe -pedantic '-fwrapv' -static\r\n-Wl,--gc-sections -fomit-frame-pointer",
     );
-    folder.write("more", "-fstack-protector-all -ggdb1 -ggdb2 --pedantic --static -funroll-all-loops -fno-signed-zeros -finput-charset=UTF-8 -Wl,--build-id -Wl,--warn-common");
+    folder.write("more", "-fno-stack-protector -ggdb1 -ggdb2 --pedantic --static -funroll-all-loops -fno-signed-zeros -finput-charset=UTF-8 -Wl,--build-id=none -Wl,-z,now");
     folder.cc("-O0 -EL @more @flags -std=gnu11 -Wall -W -Wno-unused-parameter -Wno-unheard-of sum.c -lm -g -g0 -O2 -EB -oflagged").succeeds().says_nothing();
     assert!(folder.read("plain") == folder.read("flagged"));
 }

@@ -209,8 +209,8 @@ fn compile_one(
     } else {
         let module = compiler.to_optimised_ir(input)?;
         let text = compiler.to_assembly(&module)?.to_string();
-        let product =
-            Product::new(output.or(Some(&here(&input.path, "s"))), text).of_kind(&["s", "asm"]);
+        let product = Product::new(output.or(Some(&here(&input.path, "s"))), text)
+            .of_kind(&["s", "sx", "asm"]);
         if output.is_none() {
             products::refuse_handwritten(&product)?;
         }
