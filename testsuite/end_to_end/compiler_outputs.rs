@@ -166,6 +166,14 @@ mod in_a_shell {
     }
 
     #[test]
+    fn the_interpreter_has_the_streams_of_the_simulator() {
+        let source = "#include <stdio.h>\nint main(void) { putchar(getchar()); rewind(stdin); putchar(getchar()); }";
+        let folder = Folder::with(&[("a.c", source), ("input", "xy")]);
+        shell(&folder, "$CC a.c --interpret <input").prints("xx");
+        shell(&folder, "$CC a.c --interpret <input >/dev/full").exits(125).says("cannot write");
+    }
+
+    #[test]
     fn paths_keep_their_bytes_in_rules_lists_and_response_files() {
         let folder = Folder::with(&[("a.c", MAIN)]);
         let script = r#"n=$(printf 'caf\351'); cp a.c $n.c; echo "$n.c -Wp,-MMD,$n.dep -c" >words

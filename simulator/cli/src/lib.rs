@@ -15,3 +15,4 @@ mod terminal;
 pub use options::{Options, Switch};
 pub use outputs::record_wrong_call;
 pub use simulation::{Simulation, main};
+pub use terminal::standard_streams;

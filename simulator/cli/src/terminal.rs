@@ -35,6 +35,13 @@ pub fn buffered(stream: impl Write + 'static, is_terminal: bool) -> Box<dyn Writ
     }
 }
 
+/// A host on this process's streams, for whatever else runs a program.
+pub fn standard_streams() -> impl cpu0_machine::Host {
+    let mut system = Terminal::new(Alarm::set(None, |_| {})).system();
+    system.allow_seeking();
+    system
+}
+
 pub struct Terminal {
     alarm: Alarm,
     progress: Rc<Progress>,

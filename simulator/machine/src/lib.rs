@@ -43,7 +43,7 @@ pub use layout::{CONSOLE, Layout, SERVICE_PORT};
 pub use machine::{Machine, Registers};
 pub use memory::Memory;
 pub use observer::{Access, Observer, Step};
-pub use services::{Request, Service};
+pub use services::{Request, Service, seek_position};
 
 /// What came of [`run`].
 #[derive(Clone, Debug)]

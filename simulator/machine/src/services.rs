@@ -43,7 +43,8 @@ pub struct Request {
 }
 
 impl Service {
-    fn numbered(number: u32) -> Service {
+    /// The numbers are those of `docs/host-interface.md`.
+    pub fn numbered(number: u32) -> Service {
         match number {
             1 => Service::Open,
             2 => Service::Close,
@@ -188,7 +189,8 @@ fn open_flags(bits: u32) -> Result<OpenFlags, Errno> {
     if bits >> 6 == 0 { Ok(flags) } else { Err(Errno::Invalid) }
 }
 
-fn seek_position(offset: i32, origin: u32) -> Result<SeekFrom, Errno> {
+/// What the arguments of [`Service::Seek`] mean.
+pub fn seek_position(offset: i32, origin: u32) -> Result<SeekFrom, Errno> {
     match origin {
         0 if offset >= 0 => Ok(SeekFrom::Start(offset as u64)),
         1 => Ok(SeekFrom::Current(offset.into())),
