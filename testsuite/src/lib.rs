@@ -6,3 +6,7 @@ pub mod campaign;
 pub mod ir;
 pub mod outline;
 pub mod tools;
+
+#[cfg(doctest)]
+#[doc = include_str!(concat!(env!("OUT_DIR"), "/examples.md"))]
+struct ExamplesOfTheManual;
