@@ -110,7 +110,10 @@ fn options_that_are_accepted_take_effect() {
     let text = "int g(int);\nconst char *name = __FILE__;\nint f(int x) { return g(x + 1); }\nint h(int x) { return x ? h(g(x)) : 0; }\n";
     let folder = Folder::with(&[("top/a.c", text), ("bad.c", "int a = x;\nint b = y;\n")]);
     let output = |flags: &str| folder.cc(&format!("top/a.c -O2 {flags}")).succeeds().output;
-    let calls = |flags: &str| { let text = output(&format!("-S -o - {flags}")); text.matches("jsub").count() + text.matches("bal").count() };
+    let calls = |flags: &str| {
+        let text = output(&format!("-S -o - {flags}"));
+        text.matches("jsub").count() + text.matches("bal").count()
+    };
     assert_eq!([calls(""), calls("-fno-optimize-sibling-calls -fno-inline")], [1, 3]);
     assert!(output("-S -o - -fno-omit-frame-pointer").contains("$fp"));
     assert!(!output("-S -o - -g -ffile-prefix-map=top=x").contains("top/"));

@@ -30,7 +30,10 @@ fn a_warning_that_we_lack_never_seems_to_have_passed() {
 
 #[test]
 fn pedantic_errors_cover_what_the_standard_requires() {
-    let folder = Folder::with(&[("a.c", "int *f(void) { return g(); }\n"), ("b.c", "int f(void) { return g(); }\n")]);
+    let folder = Folder::with(&[
+        ("a.c", "int *f(void) { return g(); }\n"),
+        ("b.c", "int f(void) { return g(); }\n"),
+    ]);
     folder.cc("-c a.c -pedantic").succeeds();
     folder.cc("-c a.c -pedantic-errors").exits(1).says("[-Werror=int-conversion]");
     folder.cc("-c b.c -pedantic-errors").exits(1).says("[-Werror=implicit-function-declaration]");

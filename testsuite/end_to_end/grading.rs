@@ -57,7 +57,9 @@ fn no_output_replaces_a_source_an_input_or_another_output() {
         }
     }
     #[cfg(target_os = "linux")]
-    run(folder.command("sh", "-c").args([r#""$0" a.out --json=/dev/fd/0 <input"#, CPU0SIM]), b"").exits(2).says("it is an input");
+    run(folder.command("sh", "-c").args([r#""$0" a.out --json=/dev/fd/0 <input"#, CPU0SIM]), b"")
+        .exits(2)
+        .says("it is an input");
     folder.sim("a.out --debug=script --json=script").exits(2).says("it is an input");
     folder.sim("a.out --report=same --folded=./same").exits(2).says("two outputs");
     // Without the name, even what is wrong with the call is a guess.

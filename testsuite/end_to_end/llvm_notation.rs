@@ -63,10 +63,7 @@ fn what_cannot_be_read_is_refused_with_its_place() {
         (body("%x = add i32 %x, 1\nret i32 %x"), "used before it is defined"),
         (body("br label %gone"), "%gone is never defined"),
         (format!("\n@x = global {} i8", "[1 x ".repeat(100_000)), "may nest only 200 deep"),
-        (
-            "\n%t = type { %t }\n@y = global %t undef".to_owned(),
-            "may nest only 200 deep",
-        ),
+        ("\n%t = type { %t }\n@y = global %t undef".to_owned(), "may nest only 200 deep"),
         ("\ntarget datalayout = \"e-m:e-i64:64-n8:16:32:64-S128\"".to_owned(), "64-bit pointers"),
         ("\ntarget datalayout = \"e-p:32:32\"".to_owned(), "compile it with -EL"),
         ("\ntarget triple = \"mipsel-linux\"".to_owned(), "compile it with -EL"),
@@ -162,7 +159,8 @@ fn with_edges_written() -> Folder {
 #[test]
 fn what_is_poison_in_llvm_reads_back_with_our_meaning() {
     let folder = with_edges_written();
-    for arguments in ["edges.ir --run", "ours.ll --run", "ours.ll --interpret", "ours.ll -O2 --run"] {
+    for arguments in ["edges.ir --run", "ours.ll --run", "ours.ll --interpret", "ours.ll -O2 --run"]
+    {
         folder.cc(arguments).exits(100);
     }
 }

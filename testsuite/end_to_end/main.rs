@@ -3,8 +3,8 @@
 mod call_stack;
 mod code_shape;
 mod command_line;
-mod crowded_functions;
 mod compiler_outputs;
+mod crowded_functions;
 mod debugger;
 mod dwarf;
 mod explain;

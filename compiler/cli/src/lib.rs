@@ -89,9 +89,9 @@ fn obey(
         return Ok(ExitCode::SUCCESS);
     }
     invocation.check().map_err(Failure::wrong_call)?;
-if let Some(notice) = options.warnings.unchecked().map_err(Failure::wrong_call)? {
-terminal.tell(&[cpu0_driver::Message::new(cpu0_driver::Severity::Note, None, notice)]);
-}
+    if let Some(notice) = options.warnings.unchecked().map_err(Failure::wrong_call)? {
+        terminal.tell(&[cpu0_driver::Message::new(cpu0_driver::Severity::Note, None, notice)]);
+    }
     for source in &invocation.sources {
         if let Source::File(path, _) = source {
             outputs.protect(if path == Path::new("-") { Path::new("/dev/stdin") } else { path });

@@ -16,11 +16,16 @@ pub(super) fn run(
     let mut limits = Limits::default();
     limits.steps = most_steps.unwrap_or(limits.steps);
     let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_encoded_bytes()).collect();
-    let mut streams = Streams { little_endian: module.little_endian, host: cpu0_sim_cli::standard_streams() };
+    let mut streams =
+        Streams { little_endian: module.little_endian, host: cpu0_sim_cli::standard_streams() };
     let outcome = Machine::new(module, &mut streams, limits).and_then(|mut it| it.run(&arguments));
     let flushed = streams.host.flush();
     let status = outcome.map_err(|stop| {
-        let like = if stop == interpret::Stop::Limit { Stop::Limit(Limit::Instructions) } else { Stop::Fault };
+        let like = if stop == interpret::Stop::Limit {
+            Stop::Limit(Limit::Instructions)
+        } else {
+            Stop::Fault
+        };
         Failure(like.exit_code(), cpu0_driver::Error::new(stop))
     })?;
     flushed.unwrap_or_else(give_up);
@@ -43,17 +48,30 @@ struct Streams<H> {
 }
 
 impl<H: Host> Streams<H> {
-    fn serve(&mut self, [service, a, b, c]: [u32; 4], memory: &mut [u8], steps: u64) -> Result<u32, Errno> {
+    fn serve(
+        &mut self,
+        [service, a, b, c]: [u32; 4],
+        memory: &mut [u8],
+        steps: u64,
+    ) -> Result<u32, Errno> {
         let range = |start: u32, length: u32| start as usize..start as usize + length as usize;
         match Service::numbered(service) {
             Service::Open | Service::Remove | Service::Rename => Err(Errno::Denied),
             Service::Close => self.host.close(a).map(|()| 0),
-            Service::Read => self.host.read(a, memory.get_mut(range(b, c)).ok_or(Errno::BadAddress)?),
-            Service::Write => self.host.write(a, memory.get(range(b, c)).ok_or(Errno::BadAddress)?).map(|()| c),
+            Service::Read => {
+                self.host.read(a, memory.get_mut(range(b, c)).ok_or(Errno::BadAddress)?)
+            }
+            Service::Write => {
+                self.host.write(a, memory.get(range(b, c)).ok_or(Errno::BadAddress)?).map(|()| c)
+            }
             Service::Seek => self.host.seek(a, cpu0_machine::seek_position(b as i32, c)?),
             Service::Cycles => {
                 // The low word comes first.
-                let bytes = if self.little_endian { steps.to_le_bytes() } else { steps.rotate_left(32).to_be_bytes() };
+                let bytes = if self.little_endian {
+                    steps.to_le_bytes()
+                } else {
+                    steps.rotate_left(32).to_be_bytes()
+                };
                 memory.get_mut(range(a, 8)).ok_or(Errno::BadAddress)?.copy_from_slice(&bytes);
                 Ok(0)
             }

@@ -47,7 +47,8 @@ impl Outputs {
     /// output. `own_suffixes` are those that a source of the output's own kind has, such as `s`.
     pub fn claim(&mut self, path: &Path, own_suffixes: &[&str]) -> io::Result<Output> {
         // `/dev/fd/0` is a stream by its name, and may lead to an input.
-        let is_input = path.is_file() && self.inputs.contains(&path.canonicalize().unwrap_or_default());
+        let is_input =
+            path.is_file() && self.inputs.contains(&path.canonicalize().unwrap_or_default());
         if is_stream(path) && (!is_input || path == Path::new("-")) {
             return Ok(Output { path: path.into(), file: None });
         }

@@ -59,7 +59,7 @@ impl Flags {
         };
         options.warnings.silent = language.silent;
         language.warnings.iter().try_for_each(|warning| options.warnings.apply(warning))?;
-options.warnings.unchecked()?;
+        options.warnings.unchecked()?;
         let mut features = Vec::from_iter(
             positions(matches, "features").zip(language.features.iter().map(String::as_str)),
         );

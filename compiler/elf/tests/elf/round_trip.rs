@@ -37,8 +37,7 @@ fn item() -> impl Strategy<Value = Item> {
             );
             decoded.filter(|_| op != Op::Jalr).unwrap_or(Instruction::new(op))
         });
-    let operator =
-        select(&[High, HighAdjusted, Near, Got, Call, GotHigh, GotLow, GpRelative][..]);
+    let operator = select(&[High, HighAdjusted, Near, Got, Call, GotHigh, GotLow, GpRelative][..]);
     let load = Instruction { ra: Reg::V0, rb: Reg::GP, ..Instruction::new(Op::Ld) };
     let kind = select(
         &[SectionKind::Code, SectionKind::ReadOnly, SectionKind::Data, SectionKind::Note][..],

@@ -65,7 +65,8 @@ impl Chart {
                 None => ("split", 0),
             };
             let place = interval.location.clone().unwrap_or_else(|| kind.to_owned());
-            let title = format!("{}: {place}, weight {}", interval.short_title(), interval.weight());
+            let title =
+                format!("{}: {place}, weight {}", interval.short_title(), interval.weight());
             let value = wholes[interval.id];
             for segment in &interval.segments {
                 let top = height_of(segment.start);

@@ -158,7 +158,12 @@ impl History {
     fn differences(&self, old: &[Text], new: &[Text]) -> (Vec<usize>, Vec<(usize, Text)>) {
         let tokens = |lines: &[Text]| Vec::from_iter(lines.iter().map(|&line| Token(line as u32)));
         let (mut diff, mut added, mut removed) = (Diff::default(), Vec::new(), Vec::new());
-        diff.compute_with(Algorithm::Myers, &tokens(old), &tokens(new), self.texts.items.len() as u32);
+        diff.compute_with(
+            Algorithm::Myers,
+            &tokens(old),
+            &tokens(new),
+            self.texts.items.len() as u32,
+        );
         for hunk in diff.hunks() {
             removed.extend(hunk.before.map(|line| (hunk.after.start as usize, old[line as usize])));
             added.extend(hunk.after.map(|line| line as usize));

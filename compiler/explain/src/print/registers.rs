@@ -156,10 +156,7 @@ impl View for Decisions {
         let rows = self.decisions.iter().map(|Described { decision, text }| {
             let id = decision.interval.0 as usize;
             let position = self.intervals.binary_search_by_key(&id, |interval| interval.id);
-            row![
-                position.map(|it| self.intervals[it].short_name()).unwrap_or_default(),
-                text
-            ]
+            row![position.map(|it| self.intervals[it].short_name()).unwrap_or_default(), text]
         });
         headed(&["value", "decision"], rows, "No value needs a register.")
     }

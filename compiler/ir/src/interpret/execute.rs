@@ -18,7 +18,11 @@ enum Next {
 
 impl State<'_> {
     /// Makes the outermost call, and runs until it returns.
-    pub(super) fn run(&mut self, callee: Symbol, arguments: &[(Parameter, Datum)]) -> Result<u64, Stop> {
+    pub(super) fn run(
+        &mut self,
+        callee: Symbol,
+        arguments: &[(Parameter, Datum)],
+    ) -> Result<u64, Stop> {
         if let Next::Result(result) = self.call(callee, arguments)? {
             return Ok(result.bits);
         }
@@ -70,8 +74,10 @@ impl State<'_> {
                 self.fill([destination, byte, size].map(datum)).map(done)
             }
             Op::Call(ref call) => {
-                let callee = self.program.function_at(datum(call.callee).decide("a callee")? as u32);
-                let callee = callee.ok_or_else(|| fault("a call of something that is no function"))?;
+                let callee =
+                    self.program.function_at(datum(call.callee).decide("a callee")? as u32);
+                let callee =
+                    callee.ok_or_else(|| fault("a call of something that is no function"))?;
                 let arguments = call.arguments.iter().map(|&(kind, value)| (kind, datum(value)));
                 self.call(callee, &SmallVec::<[_; 8]>::from_iter(arguments))
             }
@@ -87,7 +93,8 @@ impl State<'_> {
             // An empty text is only a barrier: each register keeps what it was given.
             Op::Assembly(ref assembly) if assembly.template.trim().is_empty() => {
                 for operand in &assembly.operands {
-                    if let AssemblyOperand::Register { input, output: Some(output), .. } = *operand {
+                    if let AssemblyOperand::Register { input, output: Some(output), .. } = *operand
+                    {
                         let word = input.map_or(Datum::UNDEFINED, datum);
                         self.memory.write(datum(output).address()?, 4, word)?;
                     }

@@ -68,7 +68,11 @@ impl State<'_> {
         self.memory.write(address + 16, 4, Datum::defined(result as u32))
     }
 
-    fn read_words<const COUNT: usize>(&self, address: u32, what: &str) -> Result<[u32; COUNT], Stop> {
+    fn read_words<const COUNT: usize>(
+        &self,
+        address: u32,
+        what: &str,
+    ) -> Result<[u32; COUNT], Stop> {
         let mut words = [0; COUNT];
         for (word, offset) in words.iter_mut().zip((0..).step_by(4)) {
             *word = self.memory.read(address.wrapping_add(offset), 4)?.decide(what)? as u32;
@@ -83,7 +87,11 @@ impl State<'_> {
     }
 
     /// Calls a function that has no body. There is no result if control has gone elsewhere.
-    pub(super) fn call_library(&mut self, callee: Symbol, arguments: &[Datum]) -> Result<Option<Datum>, Stop> {
+    pub(super) fn call_library(
+        &mut self,
+        callee: Symbol,
+        arguments: &[Datum],
+    ) -> Result<Option<Datum>, Stop> {
         match (self.program.module.symbols[callee].name.as_str(), arguments) {
             ("__cpu0_halt" | "exit", &[status]) => {
                 return Err(Stop::Exit(status.decide("the exit status")? as i32));
@@ -110,7 +118,8 @@ impl State<'_> {
     }
 
     fn long_jump(&mut self, buffer: u32, result: u64) -> Result<(), Stop> {
-        let [depth, birth, block, position, stack_pointer] = self.read_words(buffer, "a longjmp")?;
+        let [depth, birth, block, position, stack_pointer] =
+            self.read_words(buffer, "a longjmp")?;
         let stale = || fault("longjmp was given a buffer that no running function has set");
         let frame = self.frames.get_mut(depth as usize).filter(|frame| frame.birth == birth);
         let frame = frame.ok_or_else(stale)?;

@@ -41,7 +41,9 @@ impl<'a> Program<'a> {
     pub(super) fn load(module: &'a Module, memory: &mut Memory) -> Result<Program<'a>, Stop> {
         let (addresses, data_start, end) = lay_out(module);
         if end > memory.bytes.len() as u64 {
-            return Err(fault(format_args!("the program's {end} bytes of variables do not fit in memory")));
+            return Err(fault(format_args!(
+                "the program's {end} bytes of variables do not fit in memory"
+            )));
         }
         memory.define(FIRST_ADDRESS, end as u32 - FIRST_ADDRESS)?;
         for (symbol, data) in module.symbols.iter() {

@@ -54,13 +54,18 @@ impl Memory {
             undefined: datum.undefined << 8 | u64::from(!defined),
         };
         let none = Datum::defined(0u8);
-        Ok(if self.little_endian { pairs.rev().fold(none, append) } else { pairs.fold(none, append) })
+        Ok(if self.little_endian {
+            pairs.rev().fold(none, append)
+        } else {
+            pairs.fold(none, append)
+        })
     }
 
     #[inline]
     pub(super) fn write(&mut self, address: u32, size: u32, datum: Datum) -> Result<(), Stop> {
         for (position, place) in self.writable(address, size)?.enumerate() {
-            let shift = 8 * if self.little_endian { position } else { size as usize - 1 - position };
+            let shift =
+                8 * if self.little_endian { position } else { size as usize - 1 - position };
             self.bytes[place] = (datum.bits >> shift) as u8;
             self.defined[place] = !(datum.undefined >> shift) as u8;
         }
@@ -87,7 +92,8 @@ impl Memory {
 
     /// The ranges may overlap.
     pub(super) fn copy(&mut self, destination: u32, source: u32, size: u32) -> Result<(), Stop> {
-        let (destination, source) = (self.writable(destination, size)?, self.readable(source, size)?);
+        let (destination, source) =
+            (self.writable(destination, size)?, self.readable(source, size)?);
         self.bytes.copy_within(source.clone(), destination.start);
         self.defined.copy_within(source, destination.start);
         Ok(())

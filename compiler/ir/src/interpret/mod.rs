@@ -109,7 +109,10 @@ impl<'a> Machine<'a> {
     }
 
     /// Each run starts with an empty stack, and with the variables as the last one left them.
-    fn with_state(&mut self, run: impl FnOnce(&mut State) -> Result<u64, Stop>) -> Result<u64, Stop> {
+    fn with_state(
+        &mut self,
+        run: impl FnOnce(&mut State) -> Result<u64, Stop>,
+    ) -> Result<u64, Stop> {
         let mut state = State {
             program: &self.program,
             memory: &mut self.memory,
@@ -141,8 +144,10 @@ fn push_arguments(state: &mut State, arguments: &[&[u8]]) -> Result<u32, Stop> {
 
 fn call_by_name(state: &mut State, name: &str, arguments: &[u64]) -> Result<u64, Stop> {
     let module = state.program.module;
-    let found = module.find(name).and_then(|symbol| Some((symbol, module.symbols[symbol].signature()?)));
-    let (symbol, signature) = found.ok_or_else(|| fault(format_args!("there is no function '{name}'")))?;
+    let found =
+        module.find(name).and_then(|symbol| Some((symbol, module.symbols[symbol].signature()?)));
+    let (symbol, signature) =
+        found.ok_or_else(|| fault(format_args!("there is no function '{name}'")))?;
     let arguments = arguments.iter().map(|&bits| Datum::defined(bits));
     state.run(symbol, &Vec::from_iter(signature.parameters.iter().copied().zip(arguments)))
 }

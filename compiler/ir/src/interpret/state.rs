@@ -113,7 +113,11 @@ impl<'a> State<'a> {
     }
 
     /// Writes the argument block, of at least `wanted` bytes, and returns its address.
-    fn pass_arguments(&mut self, arguments: &[(Parameter, Datum)], wanted: u32) -> Result<u32, Stop> {
+    fn pass_arguments(
+        &mut self,
+        arguments: &[(Parameter, Datum)],
+        wanted: u32,
+    ) -> Result<u32, Stop> {
         let (offsets, size) = argument_offsets(arguments.iter().map(|argument| argument.0));
         let block = self.allocate(size.max(wanted).max(8), 8)?;
         for (&(parameter, datum), offset) in arguments.iter().zip(offsets) {
@@ -154,7 +158,8 @@ impl<'a> State<'a> {
     #[inline(always)]
     pub(super) fn finish(&mut self, instruction: Value, result: Datum) {
         let frame = self.frames.last_mut().expect("an instruction runs in a frame");
-        self.values[frame.place_of(instruction)] = result.cut_to(frame.body.function.ty(instruction));
+        self.values[frame.place_of(instruction)] =
+            result.cut_to(frame.body.function.ty(instruction));
         frame.position += 1;
     }
 
@@ -168,7 +173,8 @@ impl<'a> State<'a> {
     }
 
     fn describe(&self, frame: &Frame) -> Option<String> {
-        let (module, function, value) = (self.program.module, frame.body.function, frame.running()?);
+        let (module, function, value) =
+            (self.program.module, frame.body.function, frame.running()?);
         let location = function.location_of(value);
         let file = module.files.get(usize::from(location.file)).filter(|_| location.line != 0);
         let source = file.map(|file| format!("{file}:{}:{}: ", location.line, location.column));

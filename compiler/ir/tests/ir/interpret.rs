@@ -50,7 +50,10 @@ fn with_half_defined(body: &str) -> Result<i32, Stop> {
         declare i64 @__udivdi3(i64, i64)
         define i32 @same(i32 %x) {\nentry:\nret i32 %x\n}
         define i32 @stale() {\n$t = slot 4 align 4\nentry:\n%x = load i32 $t\nstore i32 1, $t\nret i32 %x\n}";
-    main_with(declarations, &format!("%low = ptradd $s, 2\nstore i16 6, %low\n%u = load i32 $s\n{body}"))
+    main_with(
+        declarations,
+        &format!("%low = ptradd $s, 2\nstore i16 6, %low\n%u = load i32 $s\n{body}"),
+    )
 }
 
 #[test]
@@ -68,7 +71,10 @@ fn undefined_bits_decide_nothing() {
         ("%x = call i32 @same(i32 %u)\ncall void @exit(i32 %x)", "the exit status"),
         ("%x = call i32 @same()\nret i32 %x\nb:", "the exit status"),
         ("call i32 @stale()\n%x = call i32 @stale()\nret i32 %x\nb:", "the exit status"),
-        ("%p = ptradd $s, 8\nstore i32 0, %p\ncopy %p, $s, 4\n%x = load i32 %p\nret i32 %x\nb:", "the exit status"),
+        (
+            "%p = ptradd $s, 8\nstore i32 0, %p\ncopy %p, $s, 4\n%x = load i32 %p\nret i32 %x\nb:",
+            "the exit status",
+        ),
         ("%x = select i32 undef, 1, 2\nret i32 %x\nb:", "the exit status"),
     ] {
         let error = with_half_defined(&format!("{body}\nret i32 0")).expect_err(body).to_string();

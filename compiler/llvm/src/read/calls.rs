@@ -41,7 +41,14 @@ fn carrier(ty: &Ty) -> Type {
 
 impl Passing {
     fn plain(ty: Ty, is_signed: bool) -> Passing {
-        Passing { ty, align: None, is_signed, is_left_justified: false, is_result: false, by_value: None }
+        Passing {
+            ty,
+            align: None,
+            is_signed,
+            is_left_justified: false,
+            is_result: false,
+            by_value: None,
+        }
     }
 
     /// The type of ours that a result travels in. Our calling convention gives an `sret` pointer

@@ -166,7 +166,7 @@ impl<'a> Reader<'a> {
         let mut line =
             self.tokens.all[self.tokens.position..].iter().take_while(|token| !token.opens_line);
         if line
-.find(|token| token.kind == Kind::Global)
+            .find(|token| token.kind == Kind::Global)
             .is_some_and(|name| name.text.starts_with(b"llvm."))
         {
             return self.tokens.skip_line();

@@ -36,7 +36,9 @@ impl<'a> Reader<'a> {
         let name = &full_name["llvm.".len()..];
         if HINTS.iter().any(|hint| name.starts_with(hint)) {
             // Its arguments, attributes and operand bundles.
-            while self.tokens.peek().word().starts_with(['(', '#', '[']) && !self.tokens.peek().opens_line {
+            while self.tokens.peek().word().starts_with(['(', '#', '['])
+                && !self.tokens.peek().opens_line
+            {
                 self.tokens.skip();
             }
             return Ok(None);
@@ -66,7 +68,9 @@ impl<'a> Reader<'a> {
             (["trap" | "debugtrap"], []) => {
                 self.call_library(token, "abort", &[], Type::Void).map(|_| Some(Vec::new()))?
             }
-            (["memmove", ..], &[destination, source, size, volatile]) if self.body.function.as_constant(volatile) == Some(0) => {
+            (["memmove", ..], &[destination, source, size, volatile])
+                if self.body.function.as_constant(volatile) == Some(0) =>
+            {
                 let size = self.body.builder().resize(size, Type::I32, false);
                 self.call_library(token, "memmove", &[destination, source, size], Type::Ptr)
                     .map(|_| Some(Vec::new()))?
@@ -132,7 +136,9 @@ fn other(
             Op::Binary(FloatAdd, builder.binary(FloatMul, left, right), addend),
             result.container(),
         ),
-        ([name @ ("fptosi" | "fptoui"), "sat", ..], &[value]) if matches!(result, Ty::Integer(_)) => {
+        ([name @ ("fptosi" | "fptoui"), "sat", ..], &[value])
+            if matches!(result, Ty::Integer(_)) =>
+        {
             let op = CastOp::from_name(name)?;
             return Some(vec![convert_saturating(builder, op, value, result)]);
         }
@@ -155,7 +161,8 @@ fn convert_saturating(builder: &mut Builder, op: CastOp, value: Value, to: &Ty) 
     let range = 1i128 << to.bits();
     let least = if op == CastOp::FloatToSigned { -range / 2 } else { 0 };
     // Both limits are 0 or powers of two, which a float holds exactly.
-    let float = |limit: i128| fold::cast(CastOp::FloatResize, Type::F64, from, (limit as f64).to_bits());
+    let float =
+        |limit: i128| fold::cast(CastOp::FloatResize, Type::F64, from, (limit as f64).to_bits());
     let mut result = builder.cast(op, value, ty);
     for (predicate, limit, bound) in [
         (Predicate::FloatLess, least, least),

@@ -170,7 +170,8 @@ impl<'a> Reader<'a> {
             (Kind::Local, _) if self.type_definitions.contains_key(token.text) => {}
             (
                 _,
-                "!" | "target" | "source_filename" | "attributes" | "uselistorder" | "uselistorder_bb",
+                "!" | "target" | "source_filename" | "attributes" | "uselistorder"
+                | "uselistorder_bb",
             ) => {}
             (_, word) if word.starts_with('$') => {}
             _ if token.text.starts_with(b"BC") => {
@@ -198,7 +199,9 @@ impl<'a> Reader<'a> {
         let Some(is_little_endian) = is_little_endian else { return Ok(()) };
         if self.is_order_given && is_little_endian != self.module.little_endian {
             let (order, option) = if is_little_endian { ("little", "-EL") } else { ("big", "-EB") };
-            return token.error(format!("this file is for a {order}-endian target; compile it with {option}"));
+            return token.error(format!(
+                "this file is for a {order}-endian target; compile it with {option}"
+            ));
         }
         (self.module.little_endian, self.is_order_given) = (is_little_endian, true);
         Ok(())

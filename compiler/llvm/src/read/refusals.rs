@@ -84,12 +84,22 @@ fn cause_of_refusal(word: &str) -> Option<String> {
         _ if word.ends_with("cc") && !word.starts_with(['$', '0']) => {
             "only C's calling convention is supported"
         }
-        "musttail" | "naked" | "interrupt" | "prefix" | "prologue" | "gc" | "inalloca"
-        | "preallocated" | "swifterror" | "alignstack" | "instrument-function-entry-inlined"
+        "musttail"
+        | "naked"
+        | "interrupt"
+        | "prefix"
+        | "prologue"
+        | "gc"
+        | "inalloca"
+        | "preallocated"
+        | "swifterror"
+        | "alignstack"
+        | "instrument-function-entry-inlined"
         | "instrument-function-entry" => return Some(format!("'{word}' is not supported")),
         _ => return None,
     };
     Some(cause.to_owned())
 }
 
-pub(super) const VECTORS: &str = "vectors are not supported; give clang -fno-vectorize -fno-slp-vectorize";
+pub(super) const VECTORS: &str =
+    "vectors are not supported; give clang -fno-vectorize -fno-slp-vectorize";

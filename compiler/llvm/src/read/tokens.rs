@@ -103,9 +103,7 @@ impl<'a> Tokens<'a> {
     pub(super) fn new(text: &'a [u8]) -> Parsed<Self> {
         let mut all = Vec::new();
         let mut token = Token { kind: Kind::End, text: &[], opens_line: true, line: 0, column: 1 };
-        for line in
-text.split(|&byte| byte == b'\n')
-        {
+        for line in text.split(|&byte| byte == b'\n') {
             (token.line, token.opens_line) = (token.line + 1, true);
             let mut rest = line.trim_ascii_start();
             while !rest.is_empty() && rest[0] != b';' {
@@ -219,7 +217,10 @@ text.split(|&byte| byte == b'\n')
     /// Whether the next token belongs to another definition or declaration.
     fn is_at_item(&self) -> bool {
         self.ahead(1).word() == "=" && matches!(self.peek().kind, Kind::Global | Kind::Local)
-            || matches!(self.peek().word(), "define" | "declare" | "target" | "module" | "attributes")
+            || matches!(
+                self.peek().word(),
+                "define" | "declare" | "target" | "module" | "attributes"
+            )
     }
 
     /// Skips the rest of a line that says nothing more to us, unless something else starts in it.

@@ -25,8 +25,19 @@ pub(super) fn write(
     );
     let (taken, scalars, text, variadic_list) = Default::default();
     let from_undef = computed_from_undef(function);
-    let mut body =
-        Body { writer, function, cfg: &cfg, intrinsics, values, blocks, from_undef, variadic_list, taken, scalars, text };
+    let mut body = Body {
+        writer,
+        function,
+        cfg: &cfg,
+        intrinsics,
+        values,
+        blocks,
+        from_undef,
+        variadic_list,
+        taken,
+        scalars,
+        text,
+    };
     for &block in cfg.reverse_postorder() {
         body.blocks[block] = body.fresh(&printer.block(block));
     }
@@ -162,7 +173,8 @@ impl Body<'_> {
 fn computed_from_undef(function: &Function) -> Table<Value, bool> {
     let def_use = DefUse::new(function);
     let mut reached = Table::filled(function.values.len(), false);
-    let mut pending = Vec::from_iter(function.values.keys().filter(|&it| function[it] == Op::Undef));
+    let mut pending =
+        Vec::from_iter(function.values.keys().filter(|&it| function[it] == Op::Undef));
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut reached[value], true) {
             pending.extend(def_use.users(value));
