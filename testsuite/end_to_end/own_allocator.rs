@@ -59,7 +59,7 @@ fn spilling_everything_is_an_answer() {
 fn its_work_is_counted_and_explained() {
     let mut compiler = compiler("-O2", SPILL_ALL);
     compiler.to_object(&small_program()[0]).unwrap();
-    assert!(compiler.statistics.counters[&("codegen", "spills")] >= 3);
+    assert!(compiler.statistics.counters[&("codegen".into(), "spills")] >= 3);
     let request =
         Request { topic: Topic::Regalloc, at: None, format: Format::Text, iterations: false };
     assert!(compiler.print(&small_program(), request).unwrap().contains("the allocator chose so"));

@@ -8,9 +8,7 @@ use cpu0_elf::{AssemblerOptions, Object, Unit};
 use cpu0_ir::Module;
 use cpu0_isa::Endian;
 use cpu0_opt::{Event, Moment};
-use cpu0_syntax::{
-    Dependency, Diagnostic, Message, Preprocessed, Severity, SourceMap, Warning, WarningLevel,
-};
+use cpu0_syntax::{Dependency, Diagnostic, Message, Preprocessed, Severity, SourceMap, warnings};
 use rayon::prelude::*;
 use std::fmt::Write;
 use std::io::ErrorKind;
@@ -179,10 +177,8 @@ impl Compiler {
         };
         let object = self.timed("assembler", || work(&options));
         // The assembler warns only of what matters in delay slots.
-        let (wishes, warning) =
-            (&self.options.warnings, Warning::new("delay-slot", WarningLevel::Default));
-        let severity =
-            wishes.severity(warning).filter(|_| !wishes.silent && !self.options.lacks_delay_slots);
+        let severity = self.options.warnings.severity(warnings::DELAY_SLOT);
+        let severity = severity.filter(|_| !self.options.lacks_delay_slots);
         let messages =
             Vec::from_iter(warnings.try_iter().filter_map(|it| Some(elf_message(severity?, it))));
         if severity == Some(Severity::Error) && !messages.is_empty() && object.is_ok() {

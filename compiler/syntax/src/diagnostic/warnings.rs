@@ -62,6 +62,7 @@ warnings! {
         UNKNOWN_ESCAPE = "unknown-escape-sequence";
     Always, required = false:
         ATTRIBUTES = "attributes",
+        DELAY_SLOT = "delay-slot",
         DEPRECATED = "deprecated-declarations",
         DIVISION_BY_ZERO = "div-by-zero",
         FORMAT = "format",

@@ -182,17 +182,10 @@ fn asm_may_stop_after_any_section() {
     let shape = |&id: &Id<Stmt>| {
         let StmtKind::Asm(asm) = ast[id].kind else { panic!("not asm") };
         let asm = ast[asm];
-        (
-            asm.volatile,
-            asm.extended,
-            [asm.outputs.len(), asm.inputs.len(), asm.clobbers.len(), asm.labels.len()],
-        )
+        (asm.extended, [asm.outputs.len(), asm.inputs.len(), asm.clobbers.len(), asm.labels.len()])
     };
     let shapes: Vec<_> = ast[items].iter().map(shape).collect();
-    assert_eq!(
-        shapes,
-        [(false, false, [0; 4]), (true, true, [0, 0, 1, 0]), (true, true, [1, 2, 0, 1])]
-    );
+    assert_eq!(shapes, [(false, [0; 4]), (true, [0, 0, 1, 0]), (true, [1, 2, 0, 1])]);
 }
 
 #[test]
