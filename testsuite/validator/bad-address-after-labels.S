@@ -1,5 +1,5 @@
 // Neither function has a type or a size, and one is not even global.
-// finds: fault bad-address in inner < again < main
+// finds: fault bad-address in helper < f < main
 #include "frames.h"
 
 	main_calls_f

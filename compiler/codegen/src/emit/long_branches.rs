@@ -4,12 +4,12 @@
 //! `jmp`. Here is the end of a loop, with a short body and with a long one:
 //!
 //! ```text
-//! bne $4, $zero, $BB0_1      beq $4, $zero, $BB0_3
+//! bne $4, $zero, $BB0_1      beq $4, $zero, $BB0_4
 //! nop                        nop
 //!                            jmp $BB0_1
 //! ```
 //!
-//! `$BB0_3` is a new label after the `jmp`. The slot runs on both ways, as it did before, so whatever
+//! `$BB0_4` is a new label after the `jmp`. The slot runs on both ways, as it did before, so whatever
 //! fills it stays. Beyond the 8 MiB of a `jmp`, the jump goes through a register.
 //!
 //! Expanding one branch lengthens the code, which may put another out of reach. So all start short,

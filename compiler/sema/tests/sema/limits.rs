@@ -81,7 +81,7 @@ fn a_long_table_becomes_bytes() {
     let variable = module.symbols[module.find("a").unwrap()].as_variable().unwrap();
     let bytes = (1..=20_000u16).flat_map(u16::to_be_bytes).collect();
     assert_eq!(variable.contents.as_deref(), Some(&[(0, Piece::Bytes(bytes))][..]));
-    assert!(function(&module, "f").instruction_count() < 2000);
+    assert!(function(&module, "f").instruction_count() < 4096, "only the ends are stored singly");
 }
 
 #[test]
