@@ -5,24 +5,6 @@
 //! about the language left to make. The crate knows the sizes and the calling convention of the
 //! target, but none of its instructions.
 
-/// Defines an id that indexes a [`cpu0_ir::Table`].
-macro_rules! id_type {
-    ($name:ident) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) struct $name(u32);
-
-        impl cpu0_ir::Id for $name {
-            fn new(index: usize) -> Self {
-                Self(index as u32)
-            }
-
-            fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    };
-}
-
 mod check;
 mod library;
 mod lower;
@@ -64,11 +46,8 @@ pub struct Translation {
 pub fn translate(ast: &Ast, sources: &SourceMap, options: &Options) -> Translation {
     let options = &Options { warnings: options.warnings.with_pragmas(sources), ..*options };
     let (program, mut diagnostics) = with_stack(|| check::check(ast, sources, options));
-    let module = program.map(|program| {
-        with_stack(|| lower::lower(&program, ast, sources, options, &mut diagnostics))
-    });
-    Translation {
-        module: module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
-        diagnostics,
-    }
+    let lower = |program| lower::lower(&program, ast, sources, options, &mut diagnostics);
+    let module = with_stack(|| program.map(lower));
+    let module = module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+    Translation { module, diagnostics }
 }

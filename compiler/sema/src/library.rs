@@ -42,14 +42,9 @@ const FUNCTIONS: &[(&str, &str)] = &[
 
 /// The same for <math.h>, where each also has a form with `f` and one with `l`.
 const MATHEMATICS: &[(&str, &str)] = &[
-    (
-        "dd",
-        "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor",
-    ),
-    (
-        "dd",
-        "lgamma log log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc",
-    ),
+    ("dd", "acos acosh asin asinh atan atanh cos cosh sin sinh tan tanh"),
+    ("dd", "cbrt erf erfc exp exp2 expm1 lgamma log log10 log1p log2 logb sqrt tgamma"),
+    ("dd", "ceil fabs floor nearbyint rint round trunc"),
     ("ddd", "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder"),
     ("dddd", "fma"),
     ("ddi", "ldexp scalbn"),
@@ -59,20 +54,19 @@ const MATHEMATICS: &[(&str, &str)] = &[
     ("Ld", "llrint llround"),
 ];
 
+/// The heading of the row of a table that lists a name.
+pub(crate) fn heading_of(table: &[(&'static str, &str)], name: &str) -> Option<&'static str> {
+    let row = table.iter().find(|(_, names)| names.split(' ').any(|known| known == name));
+    row.map(|&(heading, _)| heading)
+}
+
 pub(crate) fn signature(name: &str, types: &mut Types) -> Option<Signature> {
-    let find = |table: &[(&'static str, &str)], name: &str| {
-        table
-            .iter()
-            .find(|(_, names)| names.split(' ').any(|known| known == name))
-            .map(|&(code, _)| code)
-    };
     let variants = [("", Type::DOUBLE), ("f", Type::FLOAT), ("l", Type::LONG_DOUBLE)];
-    let (code, floating) =
-        find(FUNCTIONS, name).map(|code| (code, Type::DOUBLE)).or_else(|| {
-            variants
-                .into_iter()
-                .find_map(|(suffix, ty)| Some((find(MATHEMATICS, name.strip_suffix(suffix)?)?, ty)))
-        })?;
+    let variant = |(suffix, ty)| Some((heading_of(MATHEMATICS, name.strip_suffix(suffix)?)?, ty));
+    let (code, floating) = match heading_of(FUNCTIONS, name) {
+        Some(code) => (code, Type::DOUBLE),
+        None => variants.into_iter().find_map(variant)?,
+    };
     let mut pointer_to_const = |target| {
         let target = types.qualified(target, Qualifiers::CONST);
         types.pointer_to(target)

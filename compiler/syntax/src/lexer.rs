@@ -6,15 +6,15 @@
 use std::sync::Arc;
 
 use logos::Logos;
-use memchr::{memchr, memchr3, memmem};
+use memchr::memchr;
 
 use crate::text::Text;
 use crate::token::{Kind, Token, flag};
 use crate::{Name, Names, Position, Span};
 
 pub struct Lexer {
-    text: Arc<Text>,
-    offset: usize,
+    pub text: Arc<Text>,
+    pub offset: usize,
     /// The position of the start of the text.
     base: u32,
     starts_line: bool,
@@ -25,14 +25,6 @@ pub struct Lexer {
 impl Lexer {
     pub fn new(text: Arc<Text>, base: u32, assembler: bool) -> Lexer {
         Lexer { text, offset: 0, base, starts_line: true, assembler }
-    }
-
-    pub fn offset(&self) -> usize {
-        self.offset
-    }
-
-    pub fn text(&self) -> &Text {
-        &self.text
     }
 
     /// The next token, which may be `Newline` or `End`.
@@ -76,9 +68,8 @@ impl Lexer {
     pub fn skip_to_directive(&mut self) {
         loop {
             let (kind, _, end) = scan(self.text.bytes(), self.offset);
-            if matches!(kind, Kind::End | Kind::UnclosedComment)
-                || (kind == Kind::Hash && self.starts_line)
-            {
+            let is_directive = kind == Kind::Hash && self.starts_line;
+            if is_directive || matches!(kind, Kind::End | Kind::UnclosedComment) {
                 return;
             }
             self.starts_line = kind == Kind::Newline;
@@ -123,37 +114,6 @@ pub fn scan(text: &[u8], offset: usize) -> (Kind, usize, usize) {
             Some(Ok(kind)) => return (kind, lexer.span().start, lexer.span().end),
             Some(Err(())) => return (Kind::Stray, lexer.span().start, lexer.span().start + 1),
             None => return (Kind::End, text.len(), text.len()),
-        }
-    }
-}
-
-pub fn line_comment(lexer: &mut logos::Lexer<Kind>) {
-    let rest = lexer.remainder();
-    lexer.bump(memchr(b'\n', rest).unwrap_or(rest.len()));
-}
-
-pub fn block_comment(lexer: &mut logos::Lexer<Kind>) -> Kind {
-    static CLOSER: std::sync::LazyLock<memmem::Finder> =
-        std::sync::LazyLock::new(|| memmem::Finder::new(b"*/"));
-    let rest = lexer.remainder();
-    let closer = CLOSER.find(rest);
-    lexer.bump(closer.map_or(rest.len(), |found| found + 2));
-    if closer.is_some() { Kind::Comment } else { Kind::UnclosedComment }
-}
-
-pub fn quoted(lexer: &mut logos::Lexer<Kind>, quote: u8, closed: Kind) -> Kind {
-    loop {
-        let rest = lexer.remainder();
-        let found = memchr3(quote, b'\\', b'\n', rest).unwrap_or(rest.len());
-        lexer.bump(found);
-        match rest[found..] {
-            [] | [b'\n', ..] => return Kind::UnclosedQuote,
-            [b'\\'] | [b'\\', b'\n', ..] => lexer.bump(1),
-            [b'\\', ..] => lexer.bump(2),
-            _ => {
-                lexer.bump(1);
-                return closed;
-            }
         }
     }
 }

@@ -18,7 +18,7 @@ mod source;
 mod text;
 mod token;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use diagnostic::{
     Diagnostic, Message, Note, Place, Severity, Warning, WarningOptions, warnings,
@@ -27,6 +27,7 @@ pub use features::changes_meaning;
 pub use limits::with_stack;
 pub use names::{Name, Names};
 pub use options::{Files, MacroOption, Options, Standard};
+pub use preprocessor::preprocess;
 pub use source::{Location, Position, SourceMap, Span};
 
 /// A file that `#include` read.
@@ -50,7 +51,8 @@ pub struct Preprocessed {
     macros: preprocessor::Macros,
     /// False if an error stopped the preprocessor before the end of the file.
     complete: bool,
-    dialect: options::Dialect,
+    standard: Standard,
+    strict: bool,
 }
 
 pub struct Parsed {
@@ -59,20 +61,4 @@ pub struct Parsed {
     pub sources: SourceMap,
     /// Those of the preprocessor, then those of the parser; not yet filtered by [`WarningOptions`].
     pub diagnostics: Vec<Diagnostic>,
-}
-
-/// Preprocesses the file at `path`, whose contents are `text`.
-pub fn preprocess(
-    path: &Path,
-    text: Vec<u8>,
-    options: &Options,
-    files: &dyn Files,
-) -> Preprocessed {
-    preprocessor::run(path, text, options, files)
-}
-
-impl Preprocessed {
-    pub fn parse(self) -> Parsed {
-        parser::parse(self)
-    }
 }

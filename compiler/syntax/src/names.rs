@@ -2,10 +2,10 @@
 //!
 //! Spellings are bytes, since a string literal in a Latin-1 file is not UTF-8. Identifiers always are.
 
-use std::hash::Hasher;
+use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
+use rustc_hash::FxBuildHasher;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name(u32);
@@ -13,6 +13,11 @@ pub struct Name(u32);
 impl Name {
     /// The empty spelling.
     pub(crate) const EMPTY: Name = Name(0);
+    // The identifiers that mean something to the preprocessor outside a directive's first word.
+    pub(crate) const DEFINED: Name = Name(1);
+    pub(crate) const PRAGMA: Name = Name(2);
+    pub(crate) const VA_ARGS: Name = Name(3);
+    pub(crate) const VA_OPT: Name = Name(4);
 
     pub(crate) const fn from_index(index: usize) -> Name {
         Name(index as u32)
@@ -35,14 +40,17 @@ pub struct Names {
 impl Default for Names {
     fn default() -> Names {
         let mut names = Names { bytes: Vec::new(), ranges: Vec::new(), table: HashTable::new() };
-        names.intern(b"");
+        // In the order of the constants of `Name`.
+        for spelling in ["", "defined", "_Pragma", "__VA_ARGS__", "__VA_OPT__"] {
+            names.intern(spelling.as_bytes());
+        }
         names
     }
 }
 
 impl Names {
     pub fn intern(&mut self, spelling: &[u8]) -> Name {
-        let key = hash(spelling);
+        let key = FxBuildHasher.hash_one(spelling);
         if let Some(&name) = self.table.find(key, |&name| self.bytes(name) == spelling) {
             return name;
         }
@@ -52,7 +60,7 @@ impl Names {
         self.ranges.push((start, self.bytes.len() as u32));
         self.table.insert_unique(key, name, |name| {
             let (start, end) = self.ranges[name.index()];
-            hash(&self.bytes[start as usize..end as usize])
+            FxBuildHasher.hash_one(&self.bytes[start as usize..end as usize])
         });
         name
     }
@@ -60,7 +68,9 @@ impl Names {
     /// The name with this spelling, if the translation unit has one.
     pub fn get(&self, spelling: &str) -> Option<Name> {
         let spelling = spelling.as_bytes();
-        self.table.find(hash(spelling), |&name| self.bytes(name) == spelling).copied()
+        self.table
+            .find(FxBuildHasher.hash_one(spelling), |&name| self.bytes(name) == spelling)
+            .copied()
     }
 
     /// The spelling of an identifier.
@@ -76,10 +86,4 @@ impl Names {
         let (start, end) = self.ranges[name.index()];
         &self.bytes[start as usize..end as usize]
     }
-}
-
-fn hash(spelling: &[u8]) -> u64 {
-    let mut hasher = FxHasher::default();
-    hasher.write(spelling);
-    hasher.finish()
 }

@@ -67,16 +67,3 @@ pub struct Options {
     /// Seconds since 1970, for `__DATE__` and `__TIME__`. No clock is read, so that builds repeat.
     pub timestamp: u64,
 }
-
-/// The options that decide which words are keywords.
-#[derive(Clone, Copy)]
-pub(crate) struct Dialect {
-    pub standard: Standard,
-    pub strict: bool,
-}
-
-impl Options {
-    pub(crate) fn dialect(&self) -> Dialect {
-        Dialect { standard: self.standard, strict: self.strict }
-    }
-}

@@ -78,10 +78,9 @@ pub(crate) struct Inclusion {
 impl Inclusion {
     /// The last `#line` directive before an offset.
     fn renumbering(&self, offset: usize) -> Option<&Renumbering> {
-        let count = self
-            .renumberings
-            .partition_point(|change| change.first_line_index <= self.text.line_index(offset));
-        self.renumberings[..count].last()
+        let is_earlier =
+            |change: &Renumbering| change.first_line_index <= self.text.line_index(offset);
+        self.renumberings[..self.renumberings.partition_point(is_earlier)].last()
     }
 }
 
@@ -103,7 +102,7 @@ pub(crate) struct Expansion {
 
 #[derive(Default)]
 pub struct SourceMap {
-    inclusions: Vec<Inclusion>,
+    pub(crate) inclusions: Vec<Inclusion>,
     expansions: Vec<Expansion>,
     expanded_length: u32,
     /// The `#pragma GCC diagnostic` directives, in the order read.
@@ -168,31 +167,12 @@ impl SourceMap {
         })
     }
 
-    /// The index of a new inclusion. The limit on the size of the source keeps it in the lower half.
-    pub(crate) fn add_file(
-        &mut self,
-        name: Arc<str>,
-        text: Arc<Text>,
-        included_at: Option<Position>,
-    ) -> usize {
+    /// The position at which the next inclusion starts. The limit on the size of the source keeps
+    /// it in the lower half.
+    pub(crate) fn next_start(&self) -> u32 {
         // Each file has a position for its end.
-        let start = self
-            .inclusions
-            .last()
-            .map_or(Position::FIRST.0, |last| last.start + last.text.bytes().len() as u32 + 1);
-        self.inclusions.push(Inclusion {
-            name,
-            text,
-            start,
-            included_at,
-            system_from: None,
-            renumberings: Vec::new(),
-        });
-        self.inclusions.len() - 1
-    }
-
-    pub(crate) fn inclusion_mut(&mut self, index: usize) -> &mut Inclusion {
-        &mut self.inclusions[index]
+        let after = |last: &Inclusion| last.start + last.text.bytes().len() as u32 + 1;
+        self.inclusions.last().map_or(Position::FIRST.0, after)
     }
 
     /// Records an expansion, and returns what to add to a position in the body to get its position
@@ -209,9 +189,8 @@ impl SourceMap {
         if !position.is_from_macro() {
             return None;
         }
-        self.expansions
-            [..self.expansions.partition_point(|expansion| expansion.start <= position.0)]
-            .last()
+        let count = self.expansions.partition_point(|expansion| expansion.start <= position.0);
+        self.expansions[..count].last()
     }
 
     /// The position in a file at which a token's text stands.
@@ -221,21 +200,24 @@ impl SourceMap {
     }
 
     /// The position of the outermost macro call that produced a token, or the token's own.
-    pub(crate) fn outside_macros(&self, mut position: Position) -> Position {
-        while let Some(expansion) = self.expansion(position) {
-            position = expansion.call.start;
+    pub(crate) fn outside_macros(&self, position: Position) -> Position {
+        self.outermost(position.span()).start
+    }
+
+    /// The name of the outermost macro call that produced a span, or the span itself.
+    pub(crate) fn outermost(&self, mut span: Span) -> Span {
+        while let Some(expansion) = self.expansion(span.start) {
+            span = expansion.call;
         }
-        position
+        span
     }
 
     /// The inclusion that holds a position outside macros, and the offset in its text.
     pub(crate) fn find(&self, position: Position) -> Option<(&Inclusion, usize)> {
         let count = self.inclusions.partition_point(|inclusion| inclusion.start <= position.0);
         let inclusion = self.inclusions[..count].last()?;
-        Some((
-            inclusion,
-            ((position.0 - inclusion.start) as usize).min(inclusion.text.bytes().len()),
-        ))
+        let offset = (position.0 - inclusion.start) as usize;
+        Some((inclusion, offset.min(inclusion.text.bytes().len())))
     }
 
     /// The `#include` directives that led to a position, innermost first.

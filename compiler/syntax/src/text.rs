@@ -79,10 +79,7 @@ fn splice_lines(bytes: &mut Vec<u8>) -> Vec<u32> {
     let (mut kept, mut unmoved, mut searched) = (0, 0, 0);
     while let Some(found) = memchr(b'\\', &bytes[searched..]) {
         let backslash = searched + found;
-        let blanks = bytes[backslash + 1..]
-            .iter()
-            .take_while(|&&byte| byte == b' ' || byte == b'\t')
-            .count();
+        let blanks = bytes[backslash + 1..].iter().take_while(|byte| b" \t".contains(byte)).count();
         searched = backslash + 1 + blanks;
         if bytes.get(searched) == Some(&b'\n') {
             bytes.copy_within(unmoved..backslash, kept);

@@ -1,10 +1,10 @@
 //! Preprocessing tokens (C11 6.4). Keywords are still identifiers, and numbers are not yet decoded.
 
-use logos::Logos;
+use std::sync::LazyLock;
 
-use crate::ast::BinaryOp;
-use crate::lexer::{block_comment, line_comment, quoted};
 use crate::{Name, Names, Span};
+use logos::Logos;
+use memchr::{memchr, memchr3, memmem};
 
 macro_rules! kinds_with_punctuators {
     ($($variant:ident $spelling:literal $(or $digraph:literal)?,)*) => {
@@ -66,49 +66,6 @@ kinds_with_punctuators! {
     Assign "=", PlusAssign "+=", MinusAssign "-=", StarAssign "*=", SlashAssign "/=",
     PercentAssign "%=", AndAssign "&=", OrAssign "|=", CaretAssign "^=",
     ShiftLeftAssign "<<=", ShiftRightAssign ">>=",
-}
-
-impl Kind {
-    pub fn binary_op(self) -> Option<BinaryOp> {
-        Some(match self {
-            Kind::Star => BinaryOp::Multiply,
-            Kind::Slash => BinaryOp::Divide,
-            Kind::Percent => BinaryOp::Remainder,
-            Kind::Plus => BinaryOp::Add,
-            Kind::Minus => BinaryOp::Subtract,
-            Kind::ShiftLeft => BinaryOp::ShiftLeft,
-            Kind::ShiftRight => BinaryOp::ShiftRight,
-            Kind::Less => BinaryOp::Less,
-            Kind::Greater => BinaryOp::Greater,
-            Kind::LessEqual => BinaryOp::LessEqual,
-            Kind::GreaterEqual => BinaryOp::GreaterEqual,
-            Kind::Equal => BinaryOp::Equal,
-            Kind::NotEqual => BinaryOp::NotEqual,
-            Kind::Ampersand => BinaryOp::BitAnd,
-            Kind::Caret => BinaryOp::BitXor,
-            Kind::Bar => BinaryOp::BitOr,
-            Kind::AndAnd => BinaryOp::LogicalAnd,
-            Kind::OrOr => BinaryOp::LogicalOr,
-            _ => return None,
-        })
-    }
-
-    /// The operator of a compound assignment.
-    pub fn assigning_op(self) -> Option<BinaryOp> {
-        Some(match self {
-            Kind::StarAssign => BinaryOp::Multiply,
-            Kind::SlashAssign => BinaryOp::Divide,
-            Kind::PercentAssign => BinaryOp::Remainder,
-            Kind::PlusAssign => BinaryOp::Add,
-            Kind::MinusAssign => BinaryOp::Subtract,
-            Kind::ShiftLeftAssign => BinaryOp::ShiftLeft,
-            Kind::ShiftRightAssign => BinaryOp::ShiftRight,
-            Kind::AndAssign => BinaryOp::BitAnd,
-            Kind::CaretAssign => BinaryOp::BitXor,
-            Kind::OrAssign => BinaryOp::BitOr,
-            _ => return None,
-        })
-    }
 }
 
 /// The bits of [`Token::flags`].
@@ -176,4 +133,34 @@ pub fn spell(tokens: &[Token], names: &Names) -> Vec<u8> {
         text.extend_from_slice(token.spelling(names));
     }
     text
+}
+
+fn line_comment(lexer: &mut logos::Lexer<Kind>) {
+    let rest = lexer.remainder();
+    lexer.bump(memchr(b'\n', rest).unwrap_or(rest.len()));
+}
+
+fn block_comment(lexer: &mut logos::Lexer<Kind>) -> Kind {
+    static CLOSER: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new(b"*/"));
+    let rest = lexer.remainder();
+    let closer = CLOSER.find(rest);
+    lexer.bump(closer.map_or(rest.len(), |found| found + 2));
+    if closer.is_some() { Kind::Comment } else { Kind::UnclosedComment }
+}
+
+fn quoted(lexer: &mut logos::Lexer<Kind>, quote: u8, closed: Kind) -> Kind {
+    loop {
+        let rest = lexer.remainder();
+        let found = memchr3(quote, b'\\', b'\n', rest).unwrap_or(rest.len());
+        lexer.bump(found);
+        match rest[found..] {
+            [] | [b'\n', ..] => return Kind::UnclosedQuote,
+            [b'\\'] | [b'\\', b'\n', ..] => lexer.bump(1),
+            [b'\\', ..] => lexer.bump(2),
+            _ => {
+                lexer.bump(1);
+                return closed;
+            }
+        }
+    }
 }

@@ -32,11 +32,8 @@ impl Checker<'_> {
         // For each operand as written, its position in `operands`: tied ones share a position.
         let mut positions = Vec::new();
         let mut names = FxHashSet::default();
-        for name in self.ast[asm.outputs]
-            .iter()
-            .chain(&self.ast[asm.inputs])
-            .filter_map(|operand| operand.name)
-        {
+        let written = self.ast[asm.outputs].iter().chain(&self.ast[asm.inputs]);
+        for name in written.filter_map(|operand| operand.name) {
             if !names.insert(name.name) {
                 self.error(name.span, "two operands have this name");
             }
@@ -53,23 +50,16 @@ impl Checker<'_> {
             false => self.ast.string_text(asm.template).replace('%', "%%"),
         };
         let clobbers = self.ast[asm.clobbers].iter().map(|&name| self.ast.string_text(name));
-        Some(Asm {
-            template,
-            operands,
-            clobbers: clobbers.filter(|name| name != "memory" && name != "cc").collect(),
-        })
+        let clobbers = clobbers.filter(|name| name != "memory" && name != "cc").collect();
+        Some(Asm { template, operands, clobbers })
     }
 
     /// The number of the operand that `3` or `[name]` at the start of the text refers to, and the rest.
     fn operand_reference<'t>(&self, asm: &ast::Asm, text: &'t str) -> Option<(usize, &'t str)> {
         if let Some((name, rest)) = text.strip_prefix('[').and_then(|text| text.split_once(']')) {
             let mut operands = self.ast[asm.outputs].iter().chain(&self.ast[asm.inputs]);
-            return Some((
-                operands.position(|operand| {
-                    operand.name.is_some_and(|own| self.text(own.name) == name)
-                })?,
-                rest,
-            ));
+            let is_named = |own: ast::Identifier| self.text(own.name) == name;
+            return Some((operands.position(|operand| operand.name.is_some_and(is_named))?, rest));
         }
         let rest = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
         Some((text[..text.len() - rest.len()].parse().ok()?, rest))
@@ -116,8 +106,7 @@ impl Checker<'_> {
         let (text, span) =
             (self.ast.string_text(output.constraint), self.ast[output.constraint].span);
         let Some(letters) = text.strip_prefix(['=', '+']) else {
-            self.error(span, "the constraint of an output must start with '=' or '+'");
-            return None;
+            return self.refuse(span, "the constraint of an output must start with '=' or '+'");
         };
         let constraint = self.constraint(asm, letters, span)?;
         let target = self.expression(output.value);
@@ -125,11 +114,11 @@ impl Checker<'_> {
             return None;
         }
         if constraint.register && self.fits_register(target) {
-            let fixed = self.fixed_register(target);
+            let (fixed, is_updated) = (self.fixed_register(target), text.starts_with('+'));
             return Some(AsmOperand::Register {
                 input: None,
                 output: Some(target),
-                is_updated: text.starts_with('+'),
+                is_updated,
                 fixed,
             });
         }
@@ -146,36 +135,27 @@ impl Checker<'_> {
         let constraint = self.constraint(asm, &self.ast.string_text(input.constraint), span)?;
         let object = Some(self.expression(input.value)).filter(|&object| !self.is_wrong(object))?;
         let value = self.rvalue(object);
+        let fits = self.fits_register(value);
         if let Some(output) = constraint.tied {
             let Some(AsmOperand::Register {
                 input: input @ None,
                 output: Some(_),
                 is_updated: false,
                 ..
-            }) = operands.get_mut(output).filter(|_| self.fits_register(value))
+            }) = operands.get_mut(output).filter(|_| fits)
             else {
-                self.error(
-                    span,
-                    "this input cannot share a register with the operand that it names",
-                );
-                return None;
+                let message = "this input cannot share a register with the operand that it names";
+                return self.refuse(span, message);
             };
             *input = Some(value);
             return Some(output);
         }
         operands.push(
-            if constraint.immediate
-                && self.fits_register(value)
-                && self.suits_immediate(value, &constraint)
-            {
+            if constraint.immediate && fits && self.suits_immediate(value, &constraint) {
                 AsmOperand::Immediate(self.immediate(value)?)
-            } else if constraint.register && self.fits_register(value) {
-                AsmOperand::Register {
-                    input: Some(value),
-                    output: None,
-                    is_updated: false,
-                    fixed: self.fixed_register(object),
-                }
+            } else if constraint.register && fits {
+                let fixed = self.fixed_register(object);
+                AsmOperand::Register { input: Some(value), output: None, is_updated: false, fixed }
             } else {
                 self.memory_operand(&constraint, object)?
             },
@@ -199,11 +179,8 @@ impl Checker<'_> {
             return Some(self.promote(value));
         }
         let Some(global) = self.program.addressed_global(value) else {
-            self.error(
-                self.span_of(value),
-                "an immediate operand must be a number or the address of a symbol",
-            );
-            return None;
+            let message = "an immediate operand must be a number or the address of a symbol";
+            return self.refuse(self.span_of(value), message);
         };
         let object = self.global(global, self.span_of(value));
         Some(self.address(object))
@@ -222,8 +199,7 @@ impl Checker<'_> {
             Constraint { memory: true, .. } => "a memory operand must have an address".into(),
             _ => "this operand must be a constant to satisfy its constraint".into(),
         };
-        self.error(self.span_of(object), problem);
-        None
+        self.refuse(self.span_of(object), problem)
     }
 
     /// Replaces each reference to an operand by its position.
@@ -249,11 +225,9 @@ impl Checker<'_> {
                     after
                 }
                 _ => {
-                    self.error(
-                        self.ast[asm.template].span,
-                        "a '%' in this template refers to no operand",
-                    )
-                    .hint("write '%%' for a '%' itself");
+                    let message = "a '%' in this template refers to no operand";
+                    self.error(self.ast[asm.template].span, message)
+                        .hint("write '%%' for a '%' itself");
                     return None;
                 }
             };

@@ -5,7 +5,9 @@ use cpu0_syntax::{Span, warnings};
 
 use super::Checker;
 use crate::tree::{Expr, ExprId, ExprKind};
-use crate::types::{Kind, Qualifiers, Type, spell_qualifiers};
+use crate::types::{Kind, Type, spell_qualifiers};
+
+type Hint = Option<&'static str>;
 
 /// Why a value is converted, for messages.
 #[derive(Clone, Copy)]
@@ -50,10 +52,8 @@ impl Checker<'_> {
         }
         if !self.types().is_scalar(self.type_of(target)) {
             let verb = if op == BinaryOp::Add { "increment" } else { "decrement" };
-            return self.invalid(
-                span,
-                format!("cannot {verb} a value of type {}", self.spell_type_of(target)),
-            );
+            let message = format!("cannot {verb} a value of type {}", self.spell_type_of(target));
+            return self.invalid(span, message);
         }
         let one = self.constant(1, Type::INT, span);
         self.update(op, target, one, yields_old, span)
@@ -95,7 +95,7 @@ impl Checker<'_> {
                 self.error(span, "cannot assign to an array")
                     .hint(format!("copy its elements with a loop or '{function}'"));
             }
-            Kind::Function(_) => _ = self.error(span, "cannot assign to a function"),
+            Kind::Function(_) => self.refuse(span, "cannot assign to a function"),
             _ if !self.is_lvalue(target) => {
                 self.error(span, "this is a value and not an lvalue, so it cannot be assigned to");
             }
@@ -106,13 +106,9 @@ impl Checker<'_> {
                     _ => None,
                 };
                 let reason = if ty.is_const() { "is read-only" } else { "has a read-only member" };
-                let report = self.error(
-                    span,
-                    format!("cannot assign to this: its type {} {reason}", self.spell(ty)),
-                );
-                if let Some(declared) = declared {
-                    report.note(declared, "it is declared here");
-                }
+                let message =
+                    format!("cannot assign to this: its type {} {reason}", self.spell(ty));
+                self.error(span, message).note(declared, "it is declared here");
             }
             _ => return self.require_complete(ty, span, || "the target of this assignment".into()),
         }
@@ -127,43 +123,31 @@ impl Checker<'_> {
             (_, Some(target))
                 if !target.is_const() && self.program.points_to_text(value) && from.is(to) =>
             {
-                self.warn(
-                    warnings::WRITE_STRINGS,
-                    span,
-                    "a pointer to a string literal should point to 'const'",
-                );
+                let message = "a pointer to a string literal should point to 'const'";
+                self.warn(warnings::WRITE_STRINGS, span, message);
             }
             _ if from.is(to) && !to.is_void() || from.is_error() || to.is_error() => {}
             _ if types.is_arithmetic(from) && types.is_arithmetic(to) => {
                 self.lint_constant_conversion(value, to);
                 self.lint_conversion(value, to);
             }
-            (Some(source), Some(target)) => {
-                self.check_pointer_conversion(value, source, target, to, purpose)
-            }
+            (Some(_), Some(_)) => self.check_pointer_conversion(value, to, purpose),
             (Some(_), None) if to.is(Type::BOOL) => {}
             (None, Some(_)) if self.is_null_constant(value) => {}
             (Some(_), None) | (None, Some(_)) if types.is_integer(from) || types.is_integer(to) => {
-                let change = if types.is_pointer(to) {
-                    "a pointer from an integer"
-                } else {
-                    "an integer from a pointer"
+                let problem = match types.is_pointer(to) {
+                    true => "makes a pointer from an integer without a cast",
+                    false => "makes an integer from a pointer without a cast",
                 };
-                let (action, hint) =
-                    (self.describe_conversion(from, to, purpose), self.indirection_hint(from, to));
-                self.warn(
-                    warnings::INT_CONVERSION,
-                    span,
-                    format!("{action} makes {change} without a cast"),
-                )
-                .maybe_hint(hint);
+                let (action, hint) = self.describe_conversion(from, to, purpose);
+                self.warn(warnings::INT_CONVERSION, span, format!("{action} {problem}"))
+                    .maybe_hint(hint);
             }
             _ if from.is_void() => {
                 return self.invalid(span, "this has type 'void', so it has no value to use");
             }
             _ => {
-                let (action, hint) =
-                    (self.describe_conversion(from, to, purpose), self.indirection_hint(from, to));
+                let (action, hint) = self.describe_conversion(from, to, purpose);
                 self.error(span, format!("incompatible types in {action}")).maybe_hint(hint);
                 return self.poison(span);
             }
@@ -171,57 +155,48 @@ impl Checker<'_> {
         self.convert(value, to)
     }
 
-    fn check_pointer_conversion(
-        &mut self,
-        value: ExprId,
-        source: Type,
-        target: Type,
-        to: Type,
-        purpose: Purpose,
-    ) {
+    fn check_pointer_conversion(&mut self, value: ExprId, to: Type, purpose: Purpose) {
         let Expr { ty: from, span, .. } = self.program[value];
+        let [source, target] =
+            [from, to].map(|ty| self.types().pointee(ty).expect("it is a pointer"));
         let qualifiers = |ty| self.types().innermost_element(ty).qualifiers;
-        let lost = qualifiers(source).without(qualifiers(target));
+        let lost = qualifiers(source) - qualifiers(target);
         let (source, target) =
             (self.program.types.stripped(source), self.program.types.stripped(target));
         let rank = |ty| self.types().integer(ty).map(|integer| integer.rank);
-        let (warning, problem) =
-            if source.is_void() || target.is_void() || self.types().compatible(source, target) {
-                self.lint_function_pointer(value, to);
-                if lost == Qualifiers::NONE {
-                    return;
-                }
-                (
-                    warnings::DISCARDED_QUALIFIERS,
-                    format!("discards '{}'", spell_qualifiers(lost).trim_end()),
-                )
-            } else if rank(source).is_some() && rank(source) == rank(target) {
-                (warnings::POINTER_SIGN, "mixes pointers to types that differ in signedness".into())
-            } else {
-                (warnings::INCOMPATIBLE_POINTERS, "mixes incompatible pointer types".into())
-            };
-        let (action, hint) =
-            (self.describe_conversion(from, to, purpose), self.indirection_hint(from, to));
+        let agree = source.is_void() || target.is_void() || self.types().compatible(source, target);
+        let (warning, problem) = if agree {
+            self.lint_function_pointer(value, to);
+            if lost.is_empty() {
+                return;
+            }
+            let lost = spell_qualifiers(lost);
+            (warnings::DISCARDED_QUALIFIERS, format!("discards '{}'", lost.trim_end()))
+        } else if rank(source).is_some() && rank(source) == rank(target) {
+            (warnings::POINTER_SIGN, "mixes pointers to types that differ in signedness".into())
+        } else {
+            (warnings::INCOMPATIBLE_POINTERS, "mixes incompatible pointer types".into())
+        };
+        let (action, hint) = self.describe_conversion(from, to, purpose);
         self.warn(warning, span, format!("{action} {problem}")).maybe_hint(hint);
     }
 
-    fn describe_conversion(&self, from: Type, to: Type, purpose: Purpose) -> String {
-        let (from, to) = (self.spell(from), self.spell(to));
-        match purpose {
+    /// The words for a conversion that is wrong, and a hint on what may have been meant.
+    fn describe_conversion(&self, from: Type, to: Type, purpose: Purpose) -> (String, Hint) {
+        let (hint, from, to) = (self.indirection_hint(from, to), self.spell(from), self.spell(to));
+        let action = match purpose {
             Purpose::Assignment => format!("assigning {from} to {to}"),
             Purpose::Initialization => format!("initialising {to} with {from}"),
             Purpose::Return => format!("returning {from} from a function that returns {to}"),
             Purpose::Argument { position, callee } => {
-                format!(
-                    "passing {from} for {to} as argument {} of {}",
-                    position + 1,
-                    self.describe_callee(callee)
-                )
+                let (number, callee) = (position + 1, self.describe_callee(callee));
+                format!("passing {from} for {to} as argument {number} of {callee}")
             }
-        }
+        };
+        (action, hint)
     }
 
-    fn indirection_hint(&self, from: Type, to: Type) -> Option<&'static str> {
+    fn indirection_hint(&self, from: Type, to: Type) -> Hint {
         let points_to =
             |pointer, ty| self.types().pointee(pointer).is_some_and(|target| target.is(ty));
         if from.is(Type::CHAR_POINTER) && to.is(Type::CHAR) {

@@ -6,7 +6,7 @@ use cpu0_syntax::ast::{self, Id, List};
 use cpu0_syntax::{Span, changes_meaning, warnings};
 
 use super::Checker;
-use super::format::{Family, Format};
+use crate::tree::{Attributes, Family, Format};
 use crate::types::{Integer, Rank, Type};
 
 /// The alignment that suits every type.
@@ -23,54 +23,13 @@ const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned 
 const SUPPORTED: &str = "aligned always_inline cleanup common const format gnu_inline may_alias mode nocommon \
     noinline noreturn packed pure returns_twice section unused used warn_unused_result weak";
 
-/// All that the attributes of a declaration say.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Attributes {
-    /// Also from `_Alignas`.
-    pub alignment: Option<u32>,
-    pub section: Option<Id<ast::StringLiteral>>,
-    pub weak: bool,
-    /// From `common` or `nocommon`.
-    pub common: Option<bool>,
-    pub used: bool,
-    pub no_return: bool,
-    pub returns_twice: bool,
-    pub inlining: Inlining,
-    pub effects: Effects,
-    pub(super) packed: bool,
-    pub(super) unused: bool,
-    pub(super) may_alias: bool,
-    pub(super) gnu_inline: bool,
-    pub(super) deprecated: bool,
-    pub(super) must_use: bool,
-    pub(super) format: Option<Format>,
-    pub(super) mode: Option<Rank>,
-    pub(super) cleanup: Option<Id<ast::Expr>>,
-}
-
-impl Attributes {
-    /// Adds what another declaration of the same function or object says.
-    pub(super) fn merge(&mut self, other: &Attributes) {
-        self.alignment = self.alignment.max(other.alignment);
-        self.section = self.section.or(other.section);
-        self.weak |= other.weak;
-        self.common = self.common.or(other.common);
-        self.used |= other.used;
-        self.no_return |= other.no_return;
-        self.returns_twice |= other.returns_twice;
-        if other.inlining != Inlining::Default {
-            self.inlining = other.inlining;
-        }
-        self.effects = self.effects.min(other.effects);
-        self.unused |= other.unused;
-        self.gnu_inline |= other.gnu_inline;
-        self.deprecated |= other.deprecated;
-        self.must_use |= other.must_use;
-        self.format = other.format.or(self.format);
-    }
-}
-
 impl<'a> Checker<'a> {
+    pub(super) fn attributes(&mut self, list: List<ast::Attribute>) -> Attributes {
+        let mut attributes = Attributes::default();
+        self.read_attributes(list, &mut attributes);
+        attributes
+    }
+
     pub(super) fn read_attributes(&mut self, list: List<ast::Attribute>, into: &mut Attributes) {
         for attribute in &self.ast[list] {
             self.read_attribute(attribute, into);
@@ -78,7 +37,7 @@ impl<'a> Checker<'a> {
     }
 
     fn read_attribute(&mut self, attribute: &ast::Attribute, into: &mut Attributes) {
-        let name = self.text(attribute.name);
+        let (name, span) = (self.text(attribute.name), attribute.span);
         let is_in = |list: &str| list.split(' ').any(|known| known == name);
         match (name, &self.ast[attribute.arguments]) {
             ("aligned", []) => into.alignment = into.alignment.max(Some(LARGEST_ALIGNMENT)),
@@ -91,7 +50,7 @@ impl<'a> Checker<'a> {
             ("const", []) => into.effects = Effects::None,
             ("deprecated", _) => into.deprecated = true,
             ("format", &[family, string, first]) => {
-                into.format = self.format_attribute(family, string, first)
+                into.format = self.format([family, string, first])
             }
             ("gnu_inline", []) => into.gnu_inline = true,
             ("may_alias", []) => into.may_alias = true,
@@ -99,9 +58,12 @@ impl<'a> Checker<'a> {
             ("noinline" | "noipa", []) => into.inlining = Inlining::Never,
             ("noreturn", []) => into.no_return = true,
             ("optimize", options) => {
-                let is_refused = |&option: &Id<ast::Expr>| matches!(self.ast[option].kind, ast::ExprKind::String(text) if changes_meaning(&self.ast.string_text(text)));
+                let is_refused = |&option: &Id<ast::Expr>| match self.ast[option].kind {
+                    ast::ExprKind::String(text) => changes_meaning(&self.ast.string_text(text)),
+                    _ => false,
+                };
                 if options.iter().any(is_refused) {
-                    self.error(attribute.span, "this option cannot be set by an attribute");
+                    self.error(span, "this option cannot be set by an attribute");
                 }
             }
             ("packed", []) => into.packed = true,
@@ -109,30 +71,22 @@ impl<'a> Checker<'a> {
             ("returns_twice", []) => into.returns_twice = true,
             ("section", &[name]) => match self.ast[name].kind {
                 ast::ExprKind::String(string) => into.section = Some(string),
-                _ => {
-                    _ = self.error(attribute.span, "the name of a section must be a string literal")
-                }
+                _ => self.refuse(span, "the name of a section must be a string literal"),
             },
             ("unused", []) => into.unused = true,
             ("used" | "retain", []) => into.used = true,
             ("warn_unused_result", []) => into.must_use = true,
             ("weak", []) => into.weak = true,
             _ if is_in(SUPPORTED) => {
-                self.error(
-                    attribute.span,
-                    format!("wrong number of arguments for the attribute '{name}'"),
-                );
+                self.error(span, format!("wrong number of arguments for the attribute '{name}'"));
             }
             _ if is_in(ADVISORY) => {}
             _ if is_in(UNSUPPORTED) => {
-                self.error(attribute.span, format!("the attribute '{name}' is not supported"));
+                self.error(span, format!("the attribute '{name}' is not supported"));
             }
             _ => {
-                _ = self.warn(
-                    warnings::ATTRIBUTES,
-                    attribute.span,
-                    format!("unknown attribute '{name}' is ignored"),
-                )
+                let message = format!("unknown attribute '{name}' is ignored");
+                self.warn(warnings::ATTRIBUTES, span, message);
             }
         }
     }
@@ -141,14 +95,12 @@ impl<'a> Checker<'a> {
     pub(super) fn alignment_value(&mut self, expr: Id<ast::Expr>) -> Option<u32> {
         let value = self.integer_constant(expr, "an alignment").filter(|&value| value != 0)?;
         let span = self.ast[expr].span;
-        if value < 0 || value.count_ones() != 1 {
-            self.error(span, format!("the alignment {value} is not a positive power of two"));
-        } else if value > MAX_ALIGNMENT {
-            self.error(span, format!("the alignment {value} exceeds the limit of {MAX_ALIGNMENT}"));
-        } else {
-            return Some(value as u32);
-        }
-        None
+        let problem = match value {
+            _ if value < 0 || value.count_ones() != 1 => "is not a positive power of two".into(),
+            ..=MAX_ALIGNMENT => return Some(value as u32),
+            _ => format!("exceeds the limit of {MAX_ALIGNMENT}"),
+        };
+        self.refuse(span, format!("the alignment {value} {problem}"))
     }
 
     /// A bare word among an attribute's arguments.
@@ -157,12 +109,7 @@ impl<'a> Checker<'a> {
         self.text(name).trim_matches('_')
     }
 
-    fn format_attribute(
-        &mut self,
-        family: Id<ast::Expr>,
-        string: Id<ast::Expr>,
-        first: Id<ast::Expr>,
-    ) -> Option<Format> {
+    fn format(&mut self, [family, string, first]: [Id<ast::Expr>; 3]) -> Option<Format> {
         let family = match self.word(family) {
             "printf" | "gnu_printf" => Family::Print,
             "scanf" | "gnu_scanf" => Family::Scan,
@@ -182,8 +129,8 @@ impl<'a> Checker<'a> {
             "SI" | "word" | "pointer" => Rank::Int,
             "DI" => Rank::LongLong,
             other => {
-                self.error(self.ast[mode].span, format!("the mode '{other}' is not supported"));
-                return None;
+                let message = format!("the mode '{other}' is not supported");
+                return self.refuse(self.ast[mode].span, message);
             }
         })
     }

@@ -6,7 +6,7 @@ use cpu0_ir::{BinaryOp, Predicate, UnaryOp, fold};
 use cpu0_syntax::{Span, with_stack};
 
 use super::Checker;
-use crate::tree::{Expr, ExprId, ExprKind, Local, LocalId};
+use crate::tree::{Expr, ExprId, ExprKind, Initializer, InitializerId, Local, LocalId, Part};
 use crate::types::{Kind, Length, Type};
 
 impl Checker<'_> {
@@ -26,6 +26,15 @@ impl Checker<'_> {
         self.program[expr].span
     }
 
+    pub(super) fn is_integer(&self, expr: ExprId) -> bool {
+        self.types().is_integer(self.type_of(expr))
+    }
+
+    /// The type that an expression points to, if it is a pointer.
+    pub(super) fn pointee(&self, expr: ExprId) -> Option<Type> {
+        self.types().pointee(self.type_of(expr))
+    }
+
     pub(super) fn is_wrong(&self, expr: ExprId) -> bool {
         self.type_of(expr).is_error()
     }
@@ -35,11 +44,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn float_constant(&mut self, value: f64, ty: Type, span: Span) -> ExprId {
-        self.constant(
-            if ty.is(Type::FLOAT) { (value as f32).to_bits().into() } else { value.to_bits() },
-            ty,
-            span,
-        )
+        let bits =
+            if ty.is(Type::FLOAT) { (value as f32).to_bits().into() } else { value.to_bits() };
+        self.constant(bits, ty, span)
     }
 
     /// The value of a constant of integer or pointer type.
@@ -53,12 +60,7 @@ impl Checker<'_> {
         if self.program.points_to_text(expr) {
             return Some(true);
         }
-        let (bits, ty) = (self.program.constant(expr)?, self.types().machine(self.type_of(expr)));
-        Some(if ty.is_float() {
-            fold::compare(Predicate::FloatNotEqual, ty, bits, 0)
-        } else {
-            bits != 0
-        })
+        Some(self.types().is_true(self.program.constant(expr)?, self.type_of(expr)))
     }
 
     /// Converts a scalar to a scalar type, or anything to `void`.
@@ -101,10 +103,8 @@ impl Checker<'_> {
         span: Span,
     ) -> ExprId {
         let ty = self.type_of(left);
-        let constants = self.program.constant(left).zip(self.program.constant(right));
-        match constants
-            .and_then(|(left, right)| fold::binary(op, self.types().machine(ty), left, right))
-        {
+        let fold = |(left, right)| fold::binary(op, self.types().machine(ty), left, right);
+        match self.program.constant(left).zip(self.program.constant(right)).and_then(fold) {
             Some(bits) => self.constant(bits, ty, span),
             None => self.node(ExprKind::Binary(op, left, right), ty, span),
         }
@@ -161,11 +161,8 @@ impl Checker<'_> {
     /// The same value under a new span, and no longer recognisable as that of a bit-field.
     pub(super) fn opaque(&mut self, value: ExprId, span: Span) -> ExprId {
         let Expr { kind, ty, .. } = self.program[value];
-        self.node(
-            if self.bit_field_of(value).is_some() { ExprKind::Convert(value) } else { kind },
-            ty,
-            span,
-        )
+        let kind = if self.bit_field_of(value).is_some() { ExprKind::Convert(value) } else { kind };
+        self.node(kind, ty, span)
     }
 
     pub(super) fn offset_node(&mut self, pointer: ExprId, bytes: ExprId, span: Span) -> ExprId {
@@ -183,10 +180,8 @@ impl Checker<'_> {
         value: ExprId,
     ) -> ExprId {
         let Expr { ty, span, .. } = self.program[value];
-        effects
-            .into_iter()
-            .rev()
-            .fold(value, |rest, effect| self.node(ExprKind::Comma(effect, rest), ty, span))
+        let prefixed = |rest, effect| self.node(ExprKind::Comma(effect, rest), ty, span);
+        effects.into_iter().rev().fold(value, prefixed)
     }
 
     /// A pointer to what an expression designates.
@@ -214,19 +209,14 @@ impl Checker<'_> {
 
     /// A variable that the program cannot name.
     pub(super) fn hidden_local(&mut self, ty: Type, span: Span) -> LocalId {
-        self.program.locals.push(Local {
-            name: None,
-            ty,
-            alignment: None,
-            span,
-            is_parameter: false,
-            was_array: false,
-            is_register: false,
-            fixed_register: None,
-            mentions: 0,
-            assignments: 0,
-            may_be_unused: false,
-        })
+        self.program.locals.push(Local { ty, span, ..Local::default() })
+    }
+
+    /// An initialiser that gives an object this one value.
+    pub(super) fn initializer_of(&mut self, value: ExprId) -> InitializerId {
+        let part =
+            Part { offset: 0, size: self.types().bytes(self.type_of(value)), bits: None, value };
+        self.program.initializers.push(Initializer { parts: vec![part], setups: Vec::new() })
     }
 
     pub(super) fn set_local(&mut self, local: LocalId, value: ExprId) -> ExprId {

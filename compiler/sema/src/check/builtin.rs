@@ -11,6 +11,14 @@ use crate::library;
 use crate::tree::{ExprId, ExprKind, GlobalId};
 use crate::types::{Integer, Kind, Rank, Type};
 
+/// A call whose arguments have been checked. The name is without its prefix.
+#[derive(Clone, Copy)]
+pub(super) struct BuiltinCall<'a, 'v> {
+    pub name: &'a str,
+    pub arguments: &'v [ExprId],
+    pub span: Span,
+}
+
 /// Splits `clzll` into `clz` and the rank that its suffix stands for.
 fn split_rank<'a>(name: &'a str, stems: &[&str]) -> Option<(&'a str, Rank)> {
     let stem = name.trim_end_matches('l');
@@ -21,17 +29,15 @@ fn split_rank<'a>(name: &'a str, stems: &[&str]) -> Option<(&'a str, Rank)> {
 /// The operator of `add_overflow` or `umull_overflow`, and the type that the latter kind names.
 fn overflow_variant(name: &str) -> Option<(BinaryOp, Option<Type>)> {
     let name = name.strip_suffix("_overflow")?;
-    [("add", BinaryOp::Add), ("sub", BinaryOp::Sub), ("mul", BinaryOp::Mul)].into_iter().find_map(
-        |(stem, op)| {
-            let (sign, suffix) = name.split_once(stem)?;
-            let (_, rank) = split_rank(suffix, &[""])?;
-            match sign {
-                "" if suffix.is_empty() => Some((op, None)),
-                "s" | "u" => Some((op, Some(Integer { rank, signed: sign == "s" }.ty()))),
-                _ => None,
-            }
-        },
-    )
+    let operators = [("add", BinaryOp::Add), ("sub", BinaryOp::Sub), ("mul", BinaryOp::Mul)];
+    let (op, (sign, suffix)) =
+        operators.into_iter().find_map(|(stem, op)| Some((op, name.split_once(stem)?)))?;
+    let (_, rank) = split_rank(suffix, &[""])?;
+    match sign {
+        "" if suffix.is_empty() => Some((op, None)),
+        "s" | "u" => Some((op, Some(Integer { rank, signed: sign == "s" }.ty()))),
+        _ => None,
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -43,22 +49,19 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> ExprId {
         match (name, arguments) {
-            ("va_start", &[list, last]) => self.variadic_start(list, last, span),
+            ("va_start", &[list, last]) => self.variadic_start([list, last], span),
             ("va_copy", &[to, from]) => {
                 let (to, from) = (self.variadic_list(to), self.value(from));
-                self.set_variadic_list(to, from, span)
+                self.set_va_list(to, from, span)
             }
             ("va_end", &[list]) => {
-                let list = self
-                    .variadic_list(list)
-                    .map(|list| self.rvalue(list))
-                    .unwrap_or_else(|| self.poison(span));
+                let Some(list) = self.variadic_list(list) else { return self.poison(span) };
+                let list = self.rvalue(list);
                 self.convert(list, Type::VOID)
             }
             ("choose_expr", &[condition, first, second]) => {
-                let is_first = self
-                    .integer_constant(condition, "the condition of '__builtin_choose_expr'")
-                    != Some(0);
+                let what = "the condition of '__builtin_choose_expr'";
+                let is_first = self.integer_constant(condition, what) != Some(0);
                 let first = self.skipped_if(!is_first, |this| this.expression(first));
                 let second = self.skipped_if(is_first, |this| this.expression(second));
                 if is_first { first } else { second }
@@ -69,27 +72,28 @@ impl<'a> Checker<'a> {
                 if values.iter().any(|&value| self.is_wrong(value)) {
                     return self.poison(span);
                 }
-                let result = self
-                    .general_builtin(name, &values, span)
-                    .or_else(|| self.integer_builtin(name, &values, span))
-                    .or_else(|| self.floating_builtin(name, &values, span))
-                    .or_else(|| self.forward_to_library(name, &values, span));
-                result.unwrap_or_else(|| {
-                    self.invalid(
-                        span,
-                        format!("no built-in function '__builtin_{name}' takes these arguments"),
-                    )
-                })
+                let call = BuiltinCall { name, arguments: &values, span };
+                self.written_out(call).or_else(|| self.forward_to_library(call)).unwrap_or_else(
+                    || {
+                        let message = format!(
+                            "no built-in function '__builtin_{name}' takes these arguments"
+                        );
+                        self.invalid(span, message)
+                    },
+                )
             }
         }
     }
 
-    fn forward_to_library(
-        &mut self,
-        name: &'a str,
-        arguments: &[ExprId],
-        span: Span,
-    ) -> Option<ExprId> {
+    /// The call in terms of ordinary nodes, if it can be put so.
+    fn written_out(&mut self, call: BuiltinCall<'a, '_>) -> Option<ExprId> {
+        self.general_builtin(call)
+            .or_else(|| self.integer_builtin(call))
+            .or_else(|| self.floating_builtin(call))
+    }
+
+    fn forward_to_library(&mut self, call: BuiltinCall<'a, '_>) -> Option<ExprId> {
+        let BuiltinCall { name, arguments, span } = call;
         let signature = library::signature(name, &mut self.program.types)?;
         let function = self.assumed_function(name, signature, span);
         let function = self.global(function, span);
@@ -114,9 +118,7 @@ impl<'a> Checker<'a> {
         if !signature.result.is(result) || !signature.parameters[0].is(self.type_of(argument)) {
             return None;
         }
-        self.general_builtin(name, arguments, span)
-            .or_else(|| self.integer_builtin(name, arguments, span))
-            .or_else(|| self.floating_builtin(name, arguments, span))
+        self.written_out(BuiltinCall { name, arguments, span })
     }
 
     pub(super) fn argument(&mut self, value: ExprId, ty: Type) -> ExprId {
@@ -127,11 +129,8 @@ impl<'a> Checker<'a> {
 
     /// `value`, after those of `others` that may have effects.
     fn ignoring(&mut self, others: &[ExprId], value: ExprId) -> ExprId {
-        let effects: Vec<ExprId> = others
-            .iter()
-            .copied()
-            .filter(|&other| self.program.constant(other).is_none())
-            .collect();
+        let mut effects = others.to_vec();
+        effects.retain(|&other| self.program.constant(other).is_none());
         self.after(effects, value)
     }
 
@@ -139,12 +138,8 @@ impl<'a> Checker<'a> {
         constants.iter().all(|&constant| self.integer_of(constant).is_some())
     }
 
-    fn general_builtin(
-        &mut self,
-        name: &'a str,
-        arguments: &[ExprId],
-        span: Span,
-    ) -> Option<ExprId> {
+    fn general_builtin(&mut self, call: BuiltinCall<'a, '_>) -> Option<ExprId> {
+        let BuiltinCall { name, arguments, span } = call;
         Some(match (name, arguments) {
             ("alloca", &[size]) => {
                 let size = self.argument(size, Type::SIZE);
@@ -159,8 +154,8 @@ impl<'a> Checker<'a> {
                 self.ignoring(rest, pointer)
             }
             ("constant_p", &[value]) => {
-                let is_constant =
-                    self.program.constant(value).is_some() || self.string_of(value).is_some();
+                let is_constant = self.program.constant(value).is_some()
+                    || self.program.string_of(value).is_some();
                 self.constant(is_constant.into(), Type::INT, span)
             }
             ("expect", &[value, expected]) | ("expect_with_probability", &[value, expected, _]) => {
@@ -169,7 +164,7 @@ impl<'a> Checker<'a> {
             }
             // "Unknown" is always a true answer: the largest size for an upper bound, else zero.
             ("object_size" | "dynamic_object_size", &[pointer, kind]) => {
-                self.types().pointee(self.type_of(pointer))?;
+                self.pointee(pointer)?;
                 let size = if self.integer_of(kind)? & 2 == 0 { u64::MAX } else { 0 };
                 self.constant(size, Type::SIZE, span)
             }
@@ -178,16 +173,17 @@ impl<'a> Checker<'a> {
                 self.convert(address, Type::VOID)
             }
             ("strlen", &[string]) => {
-                let length = self.string_of(string)?.iter().position(|&byte| byte == 0)?;
+                let length = self.program.string_of(string)?.iter().position(|&byte| byte == 0)?;
                 self.constant(length as u64, Type::SIZE, span)
             }
-            ("trap", []) => self.forward_to_library("abort", &[], span)?,
+            ("trap", []) => self.forward_to_library(BuiltinCall { name: "abort", ..call })?,
             ("unreachable", []) => self.node(ExprKind::Unreachable, Type::VOID, span),
             _ => return None,
         })
     }
 
-    fn integer_builtin(&mut self, name: &str, arguments: &[ExprId], span: Span) -> Option<ExprId> {
+    fn integer_builtin(&mut self, call: BuiltinCall) -> Option<ExprId> {
+        let BuiltinCall { name, arguments, span } = call;
         if let (Some((op, ty)), &[left, right, result]) = (overflow_variant(name), arguments) {
             return self.overflow_builtin(op, ty, [left, right, result], span);
         }
@@ -202,10 +198,8 @@ impl<'a> Checker<'a> {
             _ => {
                 let (stem, rank) =
                     split_rank(name, &["clz", "ctz", "popcount", "parity", "ffs", "clrsb"])?;
-                let value = self.argument(
-                    value,
-                    Integer { rank, signed: matches!(stem, "ffs" | "clrsb") }.ty(),
-                );
+                let ty = Integer { rank, signed: matches!(stem, "ffs" | "clrsb") }.ty();
+                let value = self.argument(value, ty);
                 return Some(self.count_bits(stem, value, span));
             }
         };
@@ -262,16 +256,11 @@ impl<'a> Checker<'a> {
             (left, right, result) =
                 (self.argument(left, ty), self.argument(right, ty), self.argument(result, pointer));
         }
-        let target = self
-            .types()
-            .pointee(self.type_of(result))
-            .filter(|target| !target.is_const() && !target.is(Type::BOOL))
-            .filter(|&target| !matches!(self.types().kind(target), Kind::Enum(_)))?;
-        let are_integers = [self.type_of(left), self.type_of(right), target]
-            .into_iter()
-            .all(|ty| self.types().is_integer(ty));
+        let target =
+            self.pointee(result).filter(|target| !target.is_const() && !target.is(Type::BOOL))?;
+        let Kind::Integer(_) = self.types().kind(target) else { return None };
         let result = self.node(ExprKind::Dereference(result), target, span);
-        are_integers
-            .then(|| self.node(ExprKind::Overflow { op, left, right, result }, Type::BOOL, span))
+        let kind = ExprKind::Overflow { op, operands: [left, right], result };
+        (self.is_integer(left) && self.is_integer(right)).then(|| self.node(kind, Type::BOOL, span))
     }
 }

@@ -36,20 +36,12 @@ impl<'a> Checker<'a> {
         let text = self.text(name);
         let hint =
             self.hint_for_undeclared(text).unwrap_or_else(|| "declare it before this call".into());
-        self.warn(
-            warnings::IMPLICIT_FUNCTION.required_if(!self.is_c89()),
-            span,
-            format!("implicit declaration of the function '{text}'"),
-        )
-        .hint(hint);
+        let message = format!("implicit declaration of the function '{text}'");
+        self.warn(warnings::IMPLICIT_FUNCTION.required_if(!self.is_c89()), span, message)
+            .hint(hint);
         let known = library::signature(text, &mut self.program.types)
             .filter(|_| !self.options.freestanding);
-        let assumed = Signature {
-            result: Type::INT,
-            parameters: Vec::new(),
-            variadic: false,
-            has_prototype: false,
-        };
+        let assumed = Signature { result: Type::INT, ..Signature::default() };
         let global = self.assumed_function(text, known.unwrap_or(assumed), span);
         self.ordinary.bind(name, Meaning::Global(global, self.program.globals[global].ty), span);
     }
@@ -81,31 +73,39 @@ impl<'a> Checker<'a> {
         mut arguments: Vec<ExprId>,
         span: Span,
     ) -> ExprId {
-        let function = self.types().pointee(self.type_of(callee)).unwrap_or(Type::ERROR);
+        let function = self.pointee(callee).unwrap_or(Type::ERROR);
         let Some(signature) = self.types().signature(function) else {
             if self.is_wrong(callee) {
                 return callee;
             }
-            return self.invalid(
-                self.span_of(callee),
-                format!("this is not a function: its type is {}", self.spell_type_of(callee)),
-            );
+            let message =
+                format!("this is not a function: its type is {}", self.spell_type_of(callee));
+            return self.invalid(self.span_of(callee), message);
         };
         let (result, expected) = (signature.result, signature.parameters.len());
-        if signature.has_prototype
-            && (arguments.len() < expected || arguments.len() > expected && !signature.variadic)
+        let given = arguments.len();
+        if signature.has_prototype && (given < expected || given > expected && !signature.variadic)
         {
-            self.report_argument_count(callee, arguments.len(), expected, signature.variadic, span);
+            let amount = if given < expected { "few" } else { "many" };
+            let at_least = if signature.variadic { "at least " } else { "" };
+            let (name, global) =
+                (self.describe_callee(callee), self.program.addressed_global(callee));
+            let declared = global.map(|global| self.program.globals[global].span);
+            let message = format!(
+                "too {amount} arguments to {name}: it takes {at_least}{expected}, not {given}"
+            );
+            self.error(span, message).note(declared, "it is declared here");
             return self.poison(span);
         }
         for (position, argument) in arguments.iter_mut().enumerate() {
-            let parameter = self
+            let ty = match self
                 .types()
                 .signature(function)
-                .and_then(|signature| signature.parameters.get(position));
-            let ty = parameter
-                .copied()
-                .unwrap_or_else(|| self.types().argument_promoted(self.promoted_type(*argument)));
+                .and_then(|signature| signature.parameters.get(position))
+            {
+                Some(&parameter) => parameter,
+                None => self.types().argument_promoted(self.promoted_type(*argument)),
+            };
             *argument = self.coerce(*argument, ty, Purpose::Argument { position, callee });
         }
         if !result.is_void()
@@ -125,45 +125,19 @@ impl<'a> Checker<'a> {
         self.node(ExprKind::Call { callee, arguments }, result, span)
     }
 
-    fn report_argument_count(
-        &mut self,
-        callee: ExprId,
-        given: usize,
-        expected: usize,
-        variadic: bool,
-        span: Span,
-    ) {
-        let amount = if given < expected { "few" } else { "many" };
-        let at_least = if variadic { "at least " } else { "" };
-        let declared =
-            self.program.addressed_global(callee).map(|global| self.program.globals[global].span);
-        let message = format!(
-            "too {amount} arguments to {}: it takes {at_least}{expected}, not {given}",
-            self.describe_callee(callee)
-        );
-        let report = self.error(span, message);
-        if let Some(declared) = declared {
-            report.note(declared, "it is declared here");
-        }
-    }
-
     /// An operand that must be a `va_list` object.
     pub(super) fn variadic_list(&mut self, list: Id<ast::Expr>) -> Option<ExprId> {
         let list = self.expression(list);
         if !self.type_of(list).is(Type::VA_LIST) && !self.is_wrong(list) {
-            self.error(
-                self.span_of(list),
-                format!("this must be a 'va_list', not {}", self.spell_type_of(list)),
-            );
-            return None;
+            let message = format!("this must be a 'va_list', not {}", self.spell_type_of(list));
+            return self.refuse(self.span_of(list), message);
         }
         self.check_modifiable(list).then_some(list)
     }
 
     pub(super) fn variadic_start(
         &mut self,
-        list: Id<ast::Expr>,
-        last: Id<ast::Expr>,
+        [list, last]: [Id<ast::Expr>; 2],
         span: Span,
     ) -> ExprId {
         let (list, last) = (self.variadic_list(list), self.expression(last));
@@ -172,17 +146,14 @@ impl<'a> Checker<'a> {
         };
         if !matches!(self.kind_of(last), ExprKind::Local(local) if Some(local) == function.last_parameter)
         {
-            self.warn(
-                warnings::VARARGS,
-                self.span_of(last),
-                "the second argument of 'va_start' is not the last named parameter",
-            );
+            let message = "the second argument of 'va_start' is not the last named parameter";
+            self.warn(warnings::VARARGS, self.span_of(last), message);
         }
         let value = self.node(ExprKind::VariadicStart, Type::VA_LIST, span);
-        self.set_variadic_list(list, value, span)
+        self.set_va_list(list, value, span)
     }
 
-    pub(super) fn set_variadic_list(
+    pub(super) fn set_va_list(
         &mut self,
         list: Option<ExprId>,
         value: ExprId,
@@ -205,17 +176,14 @@ impl<'a> Checker<'a> {
         let is_complete = self.require_complete(ty, span, || "the result of 'va_arg'".into());
         let Some(list) = list.filter(|_| is_complete) else { return self.poison(span) };
         if self.types().is_array(ty) {
-            return self
-                .invalid(span, "an array is passed as a pointer, so 'va_arg' cannot take one");
+            let message = "an array is passed as a pointer, so 'va_arg' cannot take one";
+            return self.invalid(span, message);
         }
         let passed = self.types().argument_promoted(ty);
         if !self.types().compatible_unqualified(ty, passed) {
-            self.warn(
-                warnings::VARARGS,
-                span,
-                format!("{} is promoted when it is passed through '...'", self.spell(ty)),
-            )
-            .hint("ask 'va_arg' for the promoted type, 'int' or 'double'");
+            let message = format!("{} is promoted when it is passed through '...'", self.spell(ty));
+            self.warn(warnings::VARARGS, span, message)
+                .hint("ask 'va_arg' for the promoted type, 'int' or 'double'");
         }
         let argument = self.node(ExprKind::VariadicNext(list), passed, span);
         let argument = self.convert(argument, ty);

@@ -33,12 +33,9 @@ impl Checker<'_> {
             return self.poison(span);
         }
         let Some(ty) = self.conditional_type(then, otherwise, span) else {
-            let types =
-                format!("{} and {}", self.spell_type_of(then), self.spell_type_of(otherwise));
-            return self.invalid(
-                span,
-                format!("the two results of '?:' have incompatible types: {types}"),
-            );
+            let (a, b) = (self.spell_type_of(then), self.spell_type_of(otherwise));
+            let message = format!("the two results of '?:' have incompatible types: {a} and {b}");
+            return self.invalid(span, message);
         };
         let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
         let result = self.conditional_node(condition, then, otherwise, span);
@@ -76,15 +73,9 @@ impl Checker<'_> {
             (None, Some(_)) if types.is_integer(a) => (warnings::INT_CONVERSION, b),
             _ => return None,
         };
-        self.warn(
-            warning,
-            span,
-            format!(
-                "the two results of '?:' have mismatched types: {} and {}",
-                self.spell(a),
-                self.spell(b)
-            ),
-        );
+        let (a, b) = (self.spell(a), self.spell(b));
+        let message = format!("the two results of '?:' have mismatched types: {a} and {b}");
+        self.warn(warning, span, message);
         Some(ty)
     }
 }

@@ -36,8 +36,8 @@ impl Constant {
 
 /// The last piece of an image, made to reach `offset` at least, and where it starts.
 fn tail(image: &mut Image, offset: u32) -> (u32, &mut Vec<u8>) {
-    if !matches!(image.last(), Some((start, Datum::Bytes(bytes))) if offset <= start + bytes.len() as u32 + MAX_FILLED_GAP)
-    {
+    let last = image.last().filter(|(_, datum)| matches!(datum, Datum::Bytes(_)));
+    if last.is_none_or(|(start, datum)| offset > start + datum.size() + MAX_FILLED_GAP) {
         image.push((offset, Datum::Bytes(Vec::new())));
     }
     let Some((start, Datum::Bytes(bytes))) = image.last_mut() else {
@@ -131,34 +131,26 @@ impl Checker<'_> {
             || element.is_const() && !global.attributes.weak;
         let is_inside = offset + self.types().size_of(self.type_of(object))?
             <= self.types().size_of(global.ty)?;
-        match &global.contents {
-            Contents::Data(image)
-                if is_fixed && is_inside && !self.types().has_volatile_part(global.ty) =>
-            {
-                Some((image, offset as u32))
-            }
-            _ => None,
-        }
+        let Contents::Data(image) = &global.contents else { return None };
+        let is_volatile = self.types().has_volatile_part(global.ty);
+        (is_fixed && is_inside && !is_volatile).then_some((image, offset as u32))
     }
 
     fn read(&self, image: &Image, offset: u32, size: u32) -> Option<Constant> {
         let mut bits = 0;
         for (start, datum) in overlapping(image, offset, size) {
-            match *datum {
+            let bytes = match *datum {
+                Datum::Bytes(ref bytes) => bytes,
                 Datum::Address(base, addend) => {
-                    return (*start == offset && size == 4)
-                        .then_some(Constant { base: Some(base), bits: (addend as u32).into() });
+                    let address = Constant { base: Some(base), bits: (addend as u32).into() };
+                    return (*start == offset && size == 4).then_some(address);
                 }
-                Datum::Bytes(ref bytes) => {
-                    for index in 0..size {
-                        let byte = (offset + index)
-                            .checked_sub(*start)
-                            .and_then(|at| bytes.get(at as usize));
-                        let place =
-                            if self.options.little_endian { index } else { size - 1 - index };
-                        bits |= byte.map_or(0, |&byte| u64::from(byte)) << (8 * place);
-                    }
-                }
+            };
+            for index in 0..size {
+                let byte =
+                    (offset + index).checked_sub(*start).and_then(|at| bytes.get(at as usize));
+                let place = if self.options.little_endian { index } else { size - 1 - index };
+                bits |= byte.map_or(0, |&byte| u64::from(byte)) << (8 * place);
             }
         }
         Some(Constant::number(bits))
@@ -190,96 +182,91 @@ impl Checker<'_> {
     }
 
     fn evaluate_truth(&self, value: ExprId) -> Option<bool> {
-        let (Constant { base, bits }, ty) =
-            (self.evaluate(value)?, self.types().machine(self.type_of(value)));
+        let Constant { base, bits } = self.evaluate(value)?;
         match base {
             // A weak symbol may turn out to be null.
             Some(global) => (!self.program.globals[global].attributes.weak).then_some(true),
-            None if ty.is_float() => Some(fold::compare(Predicate::FloatNotEqual, ty, bits, 0)),
-            None => Some(bits != 0),
+            None => Some(self.types().is_true(bits, self.type_of(value))),
         }
     }
 
     /// The value of a scalar expression, if it is known before the program runs.
     pub(super) fn evaluate(&self, value: ExprId) -> Option<Constant> {
-        with_stack(|| {
-            let ty = self.type_of(value);
-            let machine = |expr| self.types().machine(self.type_of(expr));
-            let truth = |truth: bool| Constant::number(truth.into());
-            Some(match self.kind_of(value) {
-                ExprKind::Constant(bits) => Constant::number(bits),
-                ExprKind::Address(object) => {
-                    // Inside a function a compound literal is automatic: only its value is a constant.
-                    let is_literal =
-                        |global| self.program.globals[global].origin == Origin::CompoundLiteral;
-                    self.evaluate_address(object).filter(|address| {
-                        self.function.is_none() || !address.base.is_some_and(is_literal)
-                    })?
+        with_stack(|| self.evaluate_node(value))
+    }
+
+    fn evaluate_node(&self, value: ExprId) -> Option<Constant> {
+        let ty = self.type_of(value);
+        let machine = |expr| self.types().machine(self.type_of(expr));
+        let truth = |truth: bool| Constant::number(truth.into());
+        Some(match self.kind_of(value) {
+            ExprKind::Constant(bits) => Constant::number(bits),
+            ExprKind::Address(object) => {
+                // Inside a function a compound literal is automatic: only its value is a constant.
+                let is_literal =
+                    |global| self.program.globals[global].origin == Origin::CompoundLiteral;
+                self.evaluate_address(object).filter(|address| {
+                    self.function.is_none() || !address.base.is_some_and(is_literal)
+                })?
+            }
+            ExprKind::Load(object) if let ExprKind::Local(local) = self.kind_of(object) => {
+                *self.constant_locals.get(&local)?
+            }
+            ExprKind::Load(object) => {
+                let (image, offset) = self.unchanging(object)?;
+                self.read(image, offset, self.types().bytes(ty))?
+            }
+            ExprKind::Convert(operand) if ty.is(Type::BOOL) => truth(self.evaluate_truth(operand)?),
+            ExprKind::Convert(operand) if !ty.is_void() => match self.evaluate(operand)? {
+                Constant { base: None, bits } => {
+                    Constant::number(self.types().convert_bits(bits, self.type_of(operand), ty))
                 }
-                ExprKind::Load(object) if let ExprKind::Local(local) = self.kind_of(object) => {
-                    *self.constant_locals.get(&local)?
-                }
-                ExprKind::Load(object) => {
-                    let (image, offset) = self.unchanging(object)?;
-                    self.read(image, offset, self.types().bytes(ty))?
-                }
-                ExprKind::Convert(operand) if ty.is(Type::BOOL) => {
-                    truth(self.evaluate_truth(operand)?)
-                }
-                ExprKind::Convert(operand) if !ty.is_void() => match self.evaluate(operand)? {
-                    Constant { base: None, bits } => {
-                        Constant::number(self.types().convert_bits(bits, self.type_of(operand), ty))
+                address => (machine(value).bits() == 32 && !machine(value).is_float())
+                    .then_some(address)?,
+            },
+            ExprKind::Offset(pointer, bytes) => {
+                self.evaluate(pointer)?.plus(self.evaluate(bytes)?.as_number()?)
+            }
+            ExprKind::Unary(op, operand) => {
+                let operand = self.evaluate(operand)?.as_number()?;
+                Constant::number(fold::unary(op, machine(value), operand))
+            }
+            ExprKind::Binary(op, left, right) => {
+                let (left, right) = (self.evaluate(left)?, self.evaluate(right)?);
+                let base = match (op, left.base, right.base) {
+                    (_, None, None) => None,
+                    (BinaryOp::Add | BinaryOp::Sub, base, None) | (BinaryOp::Add, None, base) => {
+                        base
                     }
-                    address => (machine(value).bits() == 32 && !machine(value).is_float())
-                        .then_some(address)?,
-                },
-                ExprKind::Offset(pointer, bytes) => {
-                    self.evaluate(pointer)?.plus(self.evaluate(bytes)?.as_number()?)
-                }
-                ExprKind::Unary(op, operand) => Constant::number(fold::unary(
-                    op,
-                    machine(value),
-                    self.evaluate(operand)?.as_number()?,
-                )),
-                ExprKind::Binary(op, left, right) => {
-                    let (left, right) = (self.evaluate(left)?, self.evaluate(right)?);
-                    let base = match (op, left.base, right.base) {
-                        (_, None, None) => None,
-                        (BinaryOp::Add | BinaryOp::Sub, base, None)
-                        | (BinaryOp::Add, None, base) => base,
-                        (BinaryOp::Sub, a, b) if a == b => None,
-                        _ => return None,
-                    };
-                    Constant {
-                        base,
-                        bits: fold::binary(op, machine(value), left.bits, right.bits)?,
+                    (BinaryOp::Sub, a, b) if a == b => None,
+                    _ => return None,
+                };
+                Constant { base, bits: fold::binary(op, machine(value), left.bits, right.bits)? }
+            }
+            ExprKind::Compare(predicate, left, right) => {
+                match (self.evaluate(left)?, self.evaluate(right)?) {
+                    (a, b) if a.base == b.base => {
+                        truth(fold::compare(predicate, machine(left), a.bits, b.bits))
                     }
-                }
-                ExprKind::Compare(predicate, left, right) => {
-                    match (self.evaluate(left)?, self.evaluate(right)?) {
-                        (a, b) if a.base == b.base => {
-                            truth(fold::compare(predicate, machine(left), a.bits, b.bits))
-                        }
-                        (_, Constant { base: None, bits: 0 })
-                            if matches!(predicate, Predicate::Equal | Predicate::NotEqual) =>
-                        {
-                            truth(self.evaluate_truth(left)? == (predicate == Predicate::NotEqual))
-                        }
-                        _ => return None,
+                    (_, Constant { base: None, bits: 0 })
+                        if matches!(predicate, Predicate::Equal | Predicate::NotEqual) =>
+                    {
+                        truth(self.evaluate_truth(left)? == (predicate == Predicate::NotEqual))
                     }
+                    _ => return None,
                 }
-                ExprKind::Not(operand) => truth(!self.evaluate_truth(operand)?),
-                ExprKind::And(left, right) => {
-                    truth(self.evaluate_truth(left)? && self.evaluate_truth(right)?)
-                }
-                ExprKind::Or(left, right) => {
-                    truth(self.evaluate_truth(left)? || self.evaluate_truth(right)?)
-                }
-                ExprKind::Conditional { condition, then, otherwise } => {
-                    self.evaluate(if self.evaluate_truth(condition)? { then } else { otherwise })?
-                }
-                _ => return None,
-            })
+            }
+            ExprKind::Not(operand) => truth(!self.evaluate_truth(operand)?),
+            ExprKind::And(left, right) => {
+                truth(self.evaluate_truth(left)? && self.evaluate_truth(right)?)
+            }
+            ExprKind::Or(left, right) => {
+                truth(self.evaluate_truth(left)? || self.evaluate_truth(right)?)
+            }
+            ExprKind::Conditional { condition, then, otherwise } => {
+                self.evaluate(if self.evaluate_truth(condition)? { then } else { otherwise })?
+            }
+            _ => return None,
         })
     }
 }

@@ -4,8 +4,11 @@ use cpu0_syntax::Span;
 use cpu0_syntax::ast::{self, Id};
 
 use super::Checker;
-use crate::tree::{Expr, ExprId, ExprKind, Initializer, Part};
-use crate::types::{BitField, Kind, Type};
+use crate::tree::{Expr, ExprId, ExprKind};
+use crate::types::{BitField, Kind, Member, Type};
+
+pub(super) const CONST_IS_NO_CONSTANT: &str =
+    "in C even a 'const' variable is no constant; use '#define' or an 'enum'";
 
 impl Checker<'_> {
     /// Checks an expression whose value is wanted.
@@ -16,12 +19,8 @@ impl Checker<'_> {
 
     /// Reads an object, or lets an array or a function decay to a pointer (6.3.2.1).
     pub(super) fn rvalue(&mut self, expr: ExprId) -> ExprId {
-        use ExprKind::{CompoundLiteral, Dereference, Global, Local, Member};
         let Expr { kind, ty, span } = self.program[expr];
-        if !matches!(
-            kind,
-            Local(_) | Global(_) | Dereference(_) | Member { .. } | CompoundLiteral(..)
-        ) {
+        if !matches!(kind, ExprKind::Member { .. }) && !self.is_lvalue(expr) {
             return expr;
         }
         match self.types().kind(ty) {
@@ -53,10 +52,8 @@ impl Checker<'_> {
     /// Whether an expression designates an object or a function.
     pub(super) fn is_lvalue(&self, expr: ExprId) -> bool {
         use ExprKind::{CompoundLiteral, Dereference, Global, Local};
-        matches!(
-            self.kind_of(self.whole_object(expr)),
-            Local(_) | Global(_) | Dereference(_) | CompoundLiteral(..)
-        )
+        let whole = self.kind_of(self.whole_object(expr));
+        matches!(whole, Local(_) | Global(_) | Dereference(_) | CompoundLiteral(..))
     }
 
     /// 6.5.3.2p1.
@@ -110,13 +107,11 @@ impl Checker<'_> {
     /// Checks an expression that must have an integer type.
     pub(super) fn integer_value(&mut self, expr: Id<ast::Expr>, what: &str) -> Option<ExprId> {
         let value = self.value(expr);
-        if !self.types().is_integer(self.type_of(value)) && !self.is_wrong(value) {
-            self.error(
-                self.span_of(value),
-                format!("{what} must be an integer, not {}", self.spell_type_of(value)),
-            );
+        if !self.is_integer(value) && !self.is_wrong(value) {
+            let message = format!("{what} must be an integer, not {}", self.spell_type_of(value));
+            self.error(self.span_of(value), message);
         }
-        self.types().is_integer(self.type_of(value)).then_some(value)
+        self.is_integer(value).then_some(value)
     }
 
     /// Checks an integer constant expression (6.6p6).
@@ -125,36 +120,35 @@ impl Checker<'_> {
         let constant = self.integer_of(value);
         if constant.is_none() {
             let is_const = matches!(self.kind_of(value), ExprKind::Load(object) if self.type_of(object).is_const());
-            self.error(self.span_of(value), format!("{what} must be a constant")).maybe_hint(
-                is_const.then_some(
-                    "in C even a 'const' variable is no constant; use '#define' or an 'enum'",
-                ),
-            );
+            let hint = is_const.then_some(CONST_IS_NO_CONSTANT);
+            self.error(self.span_of(value), format!("{what} must be a constant")).maybe_hint(hint);
         }
         constant
     }
 
     /// Checks a value that is compared with zero.
     pub(super) fn scalar(&mut self, value: ExprId) -> ExprId {
-        match self.type_of(value) {
-            ty if self.types().is_scalar(ty) || ty.is_error() => value,
-            ty => self.invalid(
-                self.span_of(value),
-                format!("a condition must be a number or a pointer, not {}", self.spell(ty)),
-            ),
+        let ty = self.type_of(value);
+        if self.types().is_scalar(ty) || ty.is_error() {
+            return value;
         }
+        let message = format!("a condition must be a number or a pointer, not {}", self.spell(ty));
+        self.invalid(self.span_of(value), message)
     }
 
     pub(super) fn cast(
         &mut self,
-        name: Id<ast::TypeName>,
+        to: Id<ast::TypeName>,
         operand: Id<ast::Expr>,
         span: Span,
     ) -> ExprId {
-        let (to, lengths) = self.type_name_and_lengths(name);
+        let (to, lengths) = self.type_name_and_lengths(to);
         let operand = self.value(operand);
         let (types, from) = (self.types(), self.type_of(operand));
         let mixes = |a, b| types.is_pointer(a) && types.is_floating(b);
+        let suits = |member: &Member| {
+            member.bits.is_none() && types.compatible_unqualified(member.ty, from)
+        };
         let result = if from.is_error() || to.is_error() {
             self.poison(span)
         } else if to.is_void() {
@@ -168,12 +162,10 @@ impl Checker<'_> {
             self.lint_function_pointer(operand, to);
             self.lint_cast(from, to, span);
             self.convert(operand, to)
-        } else if types.as_record(to).is_some_and(|record| {
-            record.is_union
-                && record.members.iter().any(|member| {
-                    member.bits.is_none() && types.compatible_unqualified(member.ty, from)
-                })
-        }) {
+        } else if types
+            .as_record(to)
+            .is_some_and(|record| record.is_union && record.members.iter().any(suits))
+        {
             self.extension(span, "a cast to a structure or union");
             self.union_holding(operand, to.unqualified(), span)
         } else {
@@ -185,14 +177,7 @@ impl Checker<'_> {
 
     /// GNU's cast to a union from the type of one of its members.
     fn union_holding(&mut self, value: ExprId, ty: Type, span: Span) -> ExprId {
-        let parts = vec![Part {
-            offset: 0,
-            size: self.types().bytes(self.type_of(value)),
-            bits: None,
-            value,
-        }];
-        let initializer =
-            self.program.initializers.push(Initializer { parts, ..Initializer::default() });
+        let initializer = self.initializer_of(value);
         let local = self.hidden_local(ty, span);
         let object = self.node(ExprKind::CompoundLiteral(local, initializer), ty, span);
         self.rvalue(object)

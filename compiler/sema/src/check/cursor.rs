@@ -3,7 +3,7 @@
 //! A cursor is a stack of [`Level`]s: the object that the braces belong to, then each aggregate
 //! that has been entered, by a designator or because its own braces were left out.
 
-use cpu0_syntax::ast::{self, Designator, Id, List};
+use cpu0_syntax::ast::{self, Designator, Id, Identifier, List};
 
 use super::Checker;
 use super::parts::{Parts, Range, Step};
@@ -27,6 +27,8 @@ pub(super) struct Level {
     pub position: u64,
 }
 
+pub(super) type Cursor = Vec<Level>;
+
 impl Checker<'_> {
     /// The subobject at a level's position. A scalar in braces counts as its own only element.
     fn current(&self, level: Level) -> Option<Subobject> {
@@ -37,22 +39,17 @@ impl Checker<'_> {
                 (element, position * u64::from(self.types().bytes(element)), None)
             }
             Kind::Record(id) => {
-                let member = self.types().record(id).members.get(position as usize)?;
+                let member = self.types().records[id].members.get(position as usize)?;
                 (member.ty, member.offset.into(), member.bits)
             }
             _ => return (position == 0).then_some(aggregate),
         };
         let offset = u64::from(aggregate.offset) + offset;
-        let is_flexible = matches!(self.types().kind(ty), Kind::Array(_, Length::Unknown));
+        let is_flexible = self.types().is_open_array(ty);
         let (depth, lacks_room) =
             (aggregate.depth + 1, aggregate.lacks_room || is_flexible && aggregate.depth > 0);
-        (offset + u64::from(self.types().bytes(ty)) <= MAX_OBJECT_SIZE).then_some(Subobject {
-            ty,
-            offset: offset as u32,
-            bits,
-            depth,
-            lacks_room,
-        })
+        let fits = offset + u64::from(self.types().bytes(ty)) <= MAX_OBJECT_SIZE;
+        fits.then_some(Subobject { ty, offset: offset as u32, bits, depth, lacks_room })
     }
 
     /// Moves past the current subobject. A union takes one initialiser only.
@@ -65,11 +62,7 @@ impl Checker<'_> {
     }
 
     /// Leaves the aggregates that are full, and returns the subobject that is next, if any is.
-    pub(super) fn advance(
-        &mut self,
-        cursor: &mut Vec<Level>,
-        parts: &mut Parts,
-    ) -> Option<Subobject> {
+    pub(super) fn advance(&mut self, cursor: &mut Cursor, parts: &mut Parts) -> Option<Subobject> {
         loop {
             let level = *cursor.last()?;
             if let Some(next) = self.current(level) {
@@ -91,7 +84,7 @@ impl Checker<'_> {
     /// element, and stays open. `None` after an error.
     pub(super) fn designate(
         &mut self,
-        cursor: &mut Vec<Level>,
+        cursor: &mut Cursor,
         designators: List<Designator>,
         parts: &mut Parts,
     ) -> Option<()> {
@@ -109,22 +102,17 @@ impl Checker<'_> {
                 }
                 Designator::Range { first, last: written } => {
                     let level = cursor.last_mut()?;
-                    let (first, last) = (
-                        self.designated_index(*level, first)?,
-                        self.designated_index(*level, written)?,
-                    );
+                    let first = self.designated_index(*level, first)?;
+                    let last = self.designated_index(*level, written)?;
                     if last < first {
-                        self.error(self.ast[written].span, "this range of elements is empty");
-                        return None;
+                        let message = "this range of elements is empty";
+                        return self.refuse(self.ast[written].span, message);
                     }
                     level.position = last;
                     self.extension(self.ast[written].span, "a range of elements");
                     let stride = self.types().bytes(self.current(*level)?.ty);
-                    parts.ranges.push(Range {
-                        others: (last - first) as u32,
-                        stride,
-                        steps: Vec::new(),
-                    });
+                    let others = (last - first) as u32;
+                    parts.ranges.push(Range { others, stride, steps: Vec::new() });
                 }
             }
         }
@@ -133,8 +121,8 @@ impl Checker<'_> {
 
     fn designate_member(
         &mut self,
-        cursor: &mut Vec<Level>,
-        member: ast::Identifier,
+        cursor: &mut Cursor,
+        member: Identifier,
         parts: &mut Parts,
     ) -> Option<()> {
         loop {
@@ -155,14 +143,11 @@ impl Checker<'_> {
         let index =
             self.integer_constant(index, "the index in a designator").filter(|_| !ty.is_error())?;
         if !self.types().is_array(ty) {
-            self.error(
-                span,
-                format!(
-                    "an index cannot designate a part of {}, which is not an array",
-                    self.spell(ty)
-                ),
+            let message = format!(
+                "an index cannot designate a part of {}, which is not an array",
+                self.spell(ty)
             );
-            return None;
+            return self.refuse(span, message);
         }
         let position = i32::try_from(index).ok().and_then(|index| u64::try_from(index).ok());
         let position =

@@ -9,35 +9,32 @@ use super::attribute::attributed_type;
 use super::declarator::{Declared, Parameters};
 use super::scope::Meaning;
 use super::specifier::Specifiers;
-use crate::tree::{
-    Contents, ExprId, ExprKind, GuardKind, Initializer, LocalId, Origin, Part, StmtKind,
-};
-use crate::types::{Kind, Length, Type};
+use crate::tree::{Contents, ExprId, ExprKind, GuardKind, Local, LocalId, Origin, StmtKind};
+use crate::types::{Kind, Type};
 
 impl Checker<'_> {
     pub(super) fn declaration(&mut self, declaration: &ast::Declaration) {
         let first_length = self.lengths.len();
-        let specifiers = self.specifiers(
-            declaration.specifiers,
-            declaration.declarators.is_empty() && declaration.specifiers.len() == 1,
-        );
-        if specifiers.is_inferred && declaration.declarators.len() != 1 {
-            self.error(declaration.span, "'__auto_type' declares exactly one variable");
+        let ast::Declaration { specifiers, declarators, span } = *declaration;
+        let specifiers =
+            self.specifiers(specifiers, declarators.is_empty() && specifiers.len() == 1);
+        if specifiers.is_inferred && declarators.len() != 1 {
+            self.error(span, "'__auto_type' declares exactly one variable");
         }
-        if declaration.declarators.is_empty() {
+        if declarators.is_empty() {
             self.check_empty_declaration(declaration, &specifiers);
         }
-        for item in &self.ast[declaration.declarators] {
-            let declared = self.declarator(
-                &specifiers,
-                Some(item.declarator),
-                item.attributes,
-                declaration.span,
-            );
+        for item in &self.ast[declarators] {
+            let declared =
+                self.declarator(&specifiers, Some(item.declarator), item.attributes, span);
             for length in self.lengths.split_off(first_length) {
                 self.emit(StmtKind::Expr(length), declared.span);
             }
-            self.declare(&specifiers, &declared, item);
+            self.declare(&Declared {
+                asm_label: item.asm_label,
+                initializer: item.initializer,
+                ..declared
+            });
         }
         self.lengths.truncate(first_length);
     }
@@ -57,41 +54,28 @@ impl Checker<'_> {
         } else if is_automatic && self.at_file_scope() {
             self.error(declaration.span, "nothing outside a function can be 'auto' or 'register'");
         } else if !written.is_empty() && !written.iter().any(declares) {
-            self.warn(
-                warnings::ODD_DECLARATION,
-                declaration.span,
-                "this declaration declares nothing",
-            );
+            let message = "this declaration declares nothing";
+            self.warn(warnings::ODD_DECLARATION, declaration.span, message);
         }
     }
 
-    fn declare(
-        &mut self,
-        specifiers: &Specifiers,
-        declared: &Declared,
-        item: &ast::InitDeclarator,
-    ) {
-        let Some(name) = declared.name else { return };
-        let (text, span) = (self.text(name), declared.span);
+    fn declare(&mut self, declared: &Declared) {
+        let Declared { name: Some(name), ref specifiers, initializer, span, .. } = *declared else {
+            return;
+        };
+        let text = self.text(name);
         let is_function = self.types().is_function(declared.ty);
         if (specifiers.is_inline || specifiers.is_no_return) && !is_function {
-            self.warn(
-                warnings::ODD_DECLARATION,
-                span,
-                format!("'{text}' is not a function, so 'inline' or '_Noreturn' means nothing"),
-            );
+            let message =
+                format!("'{text}' is not a function, so 'inline' or '_Noreturn' means nothing");
+            self.warn(warnings::ODD_DECLARATION, span, message);
         }
         if matches!(declared.parameters, Some(Parameters::Names(names)) if !names.is_empty()) {
-            self.warn(
-                warnings::ODD_DECLARATION,
-                span,
-                format!("the parameters of '{text}' have names but no types"),
-            );
+            let message = format!("the parameters of '{text}' have names but no types");
+            self.warn(warnings::ODD_DECLARATION, span, message);
         }
-        if specifiers.is_inferred
-            && !(matches!(item.initializer, Some(ast::Initializer::Expr(_)))
-                && declared.ty.is(Type::INT))
-        {
+        let has_value = matches!(initializer, Some(ast::Initializer::Expr(_)));
+        if specifiers.is_inferred && !(has_value && declared.ty.is(Type::INT)) {
             self.error(span, "'__auto_type' needs a plain name with an initialiser");
         }
         self.check_alignas(specifiers, declared.ty, span);
@@ -102,44 +86,40 @@ impl Checker<'_> {
             Some(StorageClass::Typedef) => {
                 self.forbid_alignas(specifiers, "a typedef", span);
                 self.forbid_placement(&declared.attributes, "a typedef", span);
-                if item.initializer.is_some() {
+                if initializer.is_some() {
                     self.error(span, format!("the typedef '{text}' cannot be initialised"));
                 }
                 self.declare_typedef(name, declared);
             }
             _ if is_function => {
-                if item.initializer.is_some() {
-                    self.error(
-                        span,
-                        format!("the function '{text}' is initialised like a variable"),
-                    );
+                if initializer.is_some() {
+                    let message = format!("the function '{text}' is initialised like a variable");
+                    self.error(span, message);
                 }
-                self.declare_function(name, specifiers, declared, item.asm_label, false);
+                self.declare_function(name, declared, false);
             }
-            Some(StorageClass::Extern) => {
-                self.declare_linked_object(name, specifiers, declared, item)
-            }
-            _ if self.at_file_scope() => {
-                self.declare_linked_object(name, specifiers, declared, item)
-            }
-            Some(StorageClass::Static) => {
-                self.declare_static_local(name, specifiers, declared, item)
-            }
-            _ => self.declare_local(name, specifiers, declared, item),
+            Some(StorageClass::Extern) => self.declare_linked_object(name, declared),
+            _ if self.at_file_scope() => self.declare_linked_object(name, declared),
+            Some(StorageClass::Static) => self.declare_static_local(name, declared),
+            _ => self.declare_local(name, declared),
         }
     }
 
     fn declare_typedef(&mut self, name: Name, declared: &Declared) {
         let ty = attributed_type(declared.ty, &declared.attributes);
         if let Kind::Record(id) = self.types().kind(ty) {
-            self.program.types.record_mut(id).typedef_name.get_or_insert(name);
+            self.program.types.records[id].typedef_name.get_or_insert(name);
         }
         // A typedef may be repeated, if it names the same type (6.7p3).
         match self.ordinary.find_here(name).map(|earlier| (earlier.meaning, earlier.span)) {
             Some((Meaning::Typedef(earlier), earlier_span)) => {
                 let is_same = earlier.is(ty) && earlier.qualifiers == ty.qualifiers;
                 if !is_same && !ty.is_error() && !earlier.is_error() {
-                    self.report_conflict(name, (ty, declared.span), (earlier, earlier_span));
+                    self.report_conflict(
+                        self.text(name),
+                        (ty, declared.span),
+                        (earlier, earlier_span),
+                    );
                 }
                 self.since(Standard::C11, declared.span, "repeating a typedef");
             }
@@ -147,29 +127,18 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether an object of this type can be defined. An initialiser may yet give an array its length.
-    pub(super) fn check_object_type(
-        &mut self,
-        name: Name,
-        ty: Type,
-        is_initialized: bool,
-        span: Span,
-    ) -> bool {
+    /// The type, if an object of it can be defined. An initialiser may yet give an array its length.
+    pub(super) fn definable_type(&mut self, name: Name, ty: Type, declared: &Declared) -> Type {
         let text = self.text(name);
-        is_initialized && matches!(self.types().kind(ty), Kind::Array(_, Length::Unknown))
-            || self.require_complete(ty, span, || format!("the variable '{text}'"))
+        let is_definable = declared.initializer.is_some() && self.types().is_open_array(ty)
+            || self.require_complete(ty, declared.span, || format!("the variable '{text}'"));
+        if is_definable { ty } else { Type::ERROR }
     }
 
     /// The declared type; for `__auto_type`, that of the initialiser, whose value is returned too.
-    pub(super) fn object_type(
-        &mut self,
-        specifiers: &Specifiers,
-        declared: &Declared,
-        item: &ast::InitDeclarator,
-    ) -> (Type, Option<ExprId>) {
-        let (true, Some(ast::Initializer::Expr(value))) =
-            (specifiers.is_inferred, item.initializer)
-        else {
+    pub(super) fn object_type(&mut self, declared: &Declared) -> (Type, Option<ExprId>) {
+        let inferred = declared.initializer.filter(|_| declared.specifiers.is_inferred);
+        let Some(ast::Initializer::Expr(value)) = inferred else {
             return (declared.ty, None);
         };
         let mut value = self.expression(value);
@@ -180,80 +149,50 @@ impl Checker<'_> {
         (self.program.types.qualified(self.type_of(value), declared.ty.qualifiers), Some(value))
     }
 
-    fn declare_static_local(
-        &mut self,
-        name: Name,
-        specifiers: &Specifiers,
-        declared: &Declared,
-        item: &ast::InitDeclarator,
-    ) {
-        let (mut ty, span) = (self.object_type(specifiers, declared, item).0, declared.span);
+    fn declare_static_local(&mut self, name: Name, declared: &Declared) {
+        let (text, span, (ty, _)) = (self.text(name), declared.span, self.object_type(declared));
         if declared.attributes.weak {
-            self.error(span, format!("'{}' is static, so it cannot be weak", self.text(name)));
+            self.error(span, format!("'{text}' is static, so it cannot be weak"));
         }
-        if self.types().is_variable_array(ty) {
-            self.error(
-                span,
-                format!("the size of the static array '{}' must be a constant", self.text(name)),
-            );
-            ty = Type::ERROR;
-        } else if !self.check_object_type(name, ty, item.initializer.is_some(), span) {
-            ty = Type::ERROR;
-        }
-        let id = self.new_global(self.text(name), Origin::StaticLocal, ty, span);
-        let symbol = item.asm_label.map(|label| self.ast.string_text(label));
+        let ty = if self.types().is_variable_array(ty) {
+            self.refuse(span, format!("the size of the static array '{text}' must be a constant"))
+        } else {
+            self.definable_type(name, ty, declared)
+        };
+        let id = self.new_global(text, Origin::StaticLocal, ty, span);
         let global = &mut self.program.globals[id];
         global.attributes = declared.attributes;
         global.contents = Contents::Data(Vec::new());
-        global.symbol = symbol;
+        global.symbol = declared.asm_label.map(|label| self.ast.string_text(label));
         self.bind_unique(name, Meaning::Global(id, ty), span);
-        if let Some(initializer) = item.initializer {
+        if let Some(initializer) = declared.initializer {
             self.initialize_global(id, initializer);
             self.ordinary.bind(name, Meaning::Global(id, self.program.globals[id].ty), span);
         }
         self.emit(StmtKind::DeclareStatic(id), span);
     }
 
-    fn declare_local(
-        &mut self,
-        name: Name,
-        specifiers: &Specifiers,
-        declared: &Declared,
-        item: &ast::InitDeclarator,
-    ) {
+    fn declare_local(&mut self, name: Name, declared: &Declared) {
         let (text, span) = (self.text(name), declared.span);
-        let is_register = specifiers.storage == Some(StorageClass::Register);
-        let (mut ty, inferred) = self.object_type(specifiers, declared, item);
-        if !self.check_object_type(name, ty, item.initializer.is_some(), span) {
-            ty = Type::ERROR;
-        }
-        if is_register {
-            self.forbid_alignas(specifiers, "a 'register' variable", span);
+        let (ty, inferred) = self.object_type(declared);
+        let ty = self.definable_type(name, ty, declared);
+        let mut local = Local { alignment: declared.attributes.alignment, ..declared.as_local(ty) };
+        if local.is_register {
+            local.fixed_register =
+                declared.asm_label.map(|label| self.ast.string_text(label).into());
+            self.forbid_alignas(&declared.specifiers, "a 'register' variable", span);
         }
         if declared.attributes.section.is_some() || declared.attributes.weak {
-            self.error(
-                span,
-                format!("the local variable '{text}' cannot be weak or have a section"),
-            );
+            let message = format!("the local variable '{text}' cannot be weak or have a section");
+            self.error(span, message);
         }
-        let id = self.hidden_local(ty, span);
-        let fixed_register =
-            item.asm_label.filter(|_| is_register).map(|label| self.ast.string_text(label).into());
-        let local = &mut self.program.locals[id];
-        local.name = Some(name);
-        local.alignment = declared.attributes.alignment;
-        local.is_register = is_register;
-        local.fixed_register = fixed_register;
-        local.may_be_unused = declared.attributes.unused;
-        self.bind_unique(name, Meaning::Local(id), span);
+        let id = self.add_local(local);
 
         if self.types().is_variable_array(ty) {
-            if item.initializer.is_some() {
-                self.error(
-                    span,
-                    format!("the variable-length array '{text}' cannot be initialised"),
-                )
-                .hint("give it a constant size, or fill it with a loop or 'memset'");
+            if declared.initializer.is_some() {
+                let message = format!("the variable-length array '{text}' cannot be initialised");
+                self.error(span, message)
+                    .hint("give it a constant size, or fill it with a loop or 'memset'");
             }
             let (mark, size) =
                 (self.hidden_local(Type::VOID_POINTER, span), self.size_expression(ty, span));
@@ -261,16 +200,8 @@ impl Checker<'_> {
             self.emit(StmtKind::DeclareArray(id, size), span);
         } else {
             let initializer = match inferred {
-                Some(value) => {
-                    let parts =
-                        vec![Part { offset: 0, size: self.types().bytes(ty), bits: None, value }];
-                    Some(
-                        self.program
-                            .initializers
-                            .push(Initializer { parts, ..Initializer::default() }),
-                    )
-                }
-                None => item.initializer.map(|initializer| self.initialize_local(id, initializer)),
+                Some(value) => Some(self.initializer_of(value)),
+                None => declared.initializer.map(|written| self.initialize_local(id, written)),
             };
             self.emit(StmtKind::Declare(id, initializer), span);
         }

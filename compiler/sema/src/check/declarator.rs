@@ -3,28 +3,43 @@
 use cpu0_syntax::ast::{self, ArraySize, DeclaratorKind, Id, Identifier, List, StorageClass};
 use cpu0_syntax::{Name, Span, warnings};
 
+use super::Checker;
 use super::attribute::attributed_type;
+use super::convert::CONST_IS_NO_CONSTANT;
 use super::scope::{Binding, Meaning};
 use super::specifier::Specifiers;
-use super::{Attributes, Checker};
-use crate::tree::{ExprId, LocalId};
+use crate::tree::{Attributes, ExprId, Local, LocalId};
 use crate::types::{Kind, Length, MAX_OBJECT_SIZE, Qualifiers, Signature, Type};
 
 /// The most derivations and parameters that a type may hold, with its typedefs written out.
 const MAX_TYPE_WEIGHT: u32 = 20_000;
 
 /// What a declarator declares.
+#[derive(Default)]
 pub(super) struct Declared {
     pub name: Option<Name>,
     /// Of the name, or else of the whole declaration.
     pub span: Span,
     pub ty: Type,
+    pub specifiers: Specifiers,
     /// Those of the specifiers too.
     pub attributes: Attributes,
+    /// What follows the declarator in a declaration.
+    pub asm_label: Option<Id<ast::StringLiteral>>,
+    pub initializer: Option<ast::Initializer>,
     /// Present if the last derivation is a function.
     pub parameters: Option<Parameters>,
     /// Present if the last derivation is an array with `static` or qualifiers in its brackets.
-    array_qualifiers: Option<Qualifiers>,
+    pub array_qualifiers: Option<Qualifiers>,
+}
+
+impl Declared {
+    pub fn as_local(&self, ty: Type) -> Local {
+        let Declared { name, span, .. } = *self;
+        let is_register = self.specifiers.storage == Some(StorageClass::Register);
+        let may_be_unused = self.attributes.unused;
+        Local { name, ty, span, is_register, may_be_unused, ..Local::default() }
+    }
 }
 
 pub(super) enum Parameters {
@@ -40,13 +55,6 @@ pub(super) struct Prototype {
     pub lengths: Vec<ExprId>,
     /// Where it has a `[*]`, which a definition cannot.
     pub star: Option<Span>,
-}
-
-fn qualifiers_of(written: ast::Qualifiers) -> Qualifiers {
-    let pick = |is_present, qualifier| if is_present { qualifier } else { Qualifiers::NONE };
-    pick(written.is_const, Qualifiers::CONST)
-        | pick(written.is_volatile, Qualifiers::VOLATILE)
-        | pick(written.is_restrict, Qualifiers::RESTRICT)
 }
 
 impl Checker<'_> {
@@ -75,17 +83,14 @@ impl Checker<'_> {
             name: name.map(|name| name.name),
             span: name.map_or(span, |name| name.span),
             ty: specifiers.ty,
+            specifiers: *specifiers,
             attributes: specifiers.attributes,
-            parameters: None,
-            array_qualifiers: None,
+            ..Declared::default()
         };
         if specifiers.is_implicit_int {
-            let what = self.describe(&declared);
-            self.warn(
-                warnings::IMPLICIT_INT.required_if(!self.is_c89()),
-                declared.span,
-                format!("the type of {what} defaults to 'int'"),
-            );
+            let what = declared.name.map_or("this".into(), |name| format!("'{}'", self.text(name)));
+            let message = format!("the type of {what} defaults to 'int'");
+            self.warn(warnings::IMPLICIT_INT.required_if(!self.is_c89()), declared.span, message);
         }
         for step in self.ast.derivations(declarator) {
             let ast::Declarator { kind, span, .. } = self.ast[step];
@@ -110,12 +115,11 @@ impl Checker<'_> {
                 // In `int __attribute__((may_alias)) *p`, the attribute belongs to the `int`.
                 declared.ty.may_alias |= declared.attributes.may_alias;
                 let pointer = self.program.types.pointer_to(declared.ty);
-                self.qualify(pointer, qualifiers_of(qualifiers), span)
+                self.qualify(pointer, qualifiers, span)
             }
             DeclaratorKind::Array { size, qualifiers, is_static } => {
-                let qualifiers = qualifiers_of(qualifiers);
                 declared.array_qualifiers =
-                    (is_static || qualifiers != Qualifiers::NONE).then_some(qualifiers);
+                    (is_static || !qualifiers.is_empty()).then_some(qualifiers);
                 self.array_type(declared, size, span)
             }
             DeclaratorKind::Function { parameters, variadic } => {
@@ -125,16 +129,13 @@ impl Checker<'_> {
                     declared.ty = Type::ERROR;
                     return;
                 };
-                let types = prototype
-                    .locals
-                    .iter()
-                    .map(|&local| self.program.locals[local].ty.unqualified())
-                    .collect();
+                let type_of = |&local: &LocalId| self.program.locals[local].ty.unqualified();
+                let parameters = prototype.locals.iter().map(type_of).collect();
                 declared.parameters = Some(Parameters::Prototype(prototype));
                 let result = self.result_type(declared);
                 self.program.types.function(Signature {
                     result,
-                    parameters: types,
+                    parameters,
                     variadic,
                     has_prototype: true,
                 })
@@ -144,33 +145,21 @@ impl Checker<'_> {
                     .hint("list the types of the parameters, or write '(void)'");
                 declared.parameters = Some(Parameters::Names(names));
                 let result = self.result_type(declared);
-                self.program.types.function(Signature {
-                    result,
-                    parameters: Vec::new(),
-                    variadic: false,
-                    has_prototype: false,
-                })
+                self.program.types.function(Signature { result, ..Signature::default() })
             }
             DeclaratorKind::Name(_) | DeclaratorKind::Attributes(_) => declared.ty,
         };
         if self.types().weight(declared.ty) > MAX_TYPE_WEIGHT {
-            self.error(span, format!("this type is made of more than {MAX_TYPE_WEIGHT} parts"));
-            declared.ty = Type::ERROR;
+            let message = format!("this type is made of more than {MAX_TYPE_WEIGHT} parts");
+            declared.ty = self.refuse(span, message);
         }
-    }
-
-    /// The declared name in quotes, for a message.
-    fn describe(&self, declared: &Declared) -> String {
-        declared.name.map_or("this".into(), |name| format!("'{}'", self.text(name)))
     }
 
     /// 6.7.6.2p1.
     fn forbid_array_qualifiers(&mut self, declared: &mut Declared) {
         if declared.array_qualifiers.take().is_some() {
-            self.error(
-                declared.span,
-                "only the first brackets of a parameter can hold 'static' or qualifiers",
-            );
+            let message = "only the first brackets of a parameter can hold 'static' or qualifiers";
+            self.error(declared.span, message);
         }
     }
 
@@ -195,10 +184,7 @@ impl Checker<'_> {
                 self.lint_variable_array(span);
                 Some(Length::Unspecified)
             }
-            ArraySize::Star => {
-                self.error(span, "'[*]' is allowed only in a prototype");
-                None
-            }
+            ArraySize::Star => self.refuse(span, "'[*]' is allowed only in a prototype"),
             ArraySize::Expr(size) => self.array_length(size),
         };
         if self.types().is_function(element) {
@@ -213,10 +199,8 @@ impl Checker<'_> {
             self.extension(span, "an array of structures with a flexible array member");
         }
         if !self.types().bytes(element).is_multiple_of(self.types().align_of(element)) {
-            self.error(
-                span,
-                "the size of this array's elements is not a multiple of their alignment",
-            );
+            let message = "the size of this array's elements is not a multiple of their alignment";
+            self.error(span, message);
         }
         self.checked_array(element, length, span)
     }
@@ -226,48 +210,39 @@ impl Checker<'_> {
         let array = self.program.types.array_of(element, length);
         match self.types().size_of(array) {
             Some(size) if size > MAX_OBJECT_SIZE => {
-                self.error(
-                    span,
-                    format!(
-                        "the array is too large: {size} bytes, and the limit is {MAX_OBJECT_SIZE}"
-                    ),
+                let message = format!(
+                    "the array is too large: {size} bytes, and the limit is {MAX_OBJECT_SIZE}"
                 );
-                Type::ERROR
+                self.refuse(span, message)
             }
             _ => array,
         }
     }
 
     fn lint_variable_array(&mut self, span: Span) {
-        self.warn(
-            warnings::VARIABLE_ARRAY.required_if(self.is_c89()),
-            span,
-            "this is a variable-length array",
-        );
+        let message = "this is a variable-length array";
+        self.warn(warnings::VARIABLE_ARRAY.required_if(self.is_c89()), span, message);
     }
 
     fn array_length(&mut self, size: Id<ast::Expr>) -> Option<Length> {
         let span = self.ast[size].span;
         let size = self.integer_value(size, "the size of an array")?;
-        let problem = match self.integer_of(size) {
-            Some(..0) => "the size of an array cannot be negative".into(),
+        match self.integer_of(size) {
+            Some(..0) => self.refuse(span, "the size of an array cannot be negative"),
             Some(count) if count > MAX_OBJECT_SIZE.into() => {
-                format!(
-                    "the array is too large: {count} elements, and the limit is {MAX_OBJECT_SIZE} bytes"
-                )
+                let limit = format!("the limit is {MAX_OBJECT_SIZE} bytes");
+                self.refuse(span, format!("the array is too large: {count} elements, and {limit}"))
             }
             Some(count) => {
                 if count == 0 {
                     self.extension(span, "an array of length 0");
                 }
-                return Some(Length::Fixed(count as u32));
+                Some(Length::Fixed(count as u32))
             }
             None if self.at_file_scope() => {
                 self.error(span, "the size of an array outside a function must be a constant")
-                    .hint(
-                        "in C even a 'const' variable is no constant; use '#define' or an 'enum'",
-                    );
-                return None;
+                    .hint(CONST_IS_NO_CONSTANT);
+                None
             }
             None => {
                 self.lint_variable_array(span);
@@ -275,11 +250,9 @@ impl Checker<'_> {
                 let size = self.convert(size, Type::SIZE);
                 let assignment = self.set_local(local, size);
                 self.lengths.push(assignment);
-                return Some(Length::Variable(local));
+                Some(Length::Variable(local))
             }
-        };
-        self.error(span, problem);
-        None
+        }
     }
 
     fn prototype(&mut self, parameters: List<ast::Parameter>, variadic: bool) -> Prototype {
@@ -287,25 +260,18 @@ impl Checker<'_> {
         let (first_length, outer_star) = (self.lengths.len(), self.star.take());
         self.open_scope();
         let mut locals = Vec::with_capacity(parameters.len());
-        for parameter in &self.ast[parameters] {
-            let specifiers = self.specifiers(parameter.specifiers, false);
+        for &ast::Parameter { specifiers, declarator, attributes, span } in &self.ast[parameters] {
+            let specifiers @ Specifiers { ty, storage, .. } = self.specifiers(specifiers, false);
             // 6.7.6.3p10.
-            if specifiers.ty.is_void() && parameter.declarator.is_none() {
-                if parameters.len() > 1
-                    || variadic
-                    || specifiers.ty.qualifiers != Qualifiers::NONE
-                    || specifiers.storage.is_some()
-                {
-                    self.error(parameter.span, "'void' must stand alone in a parameter list");
-                }
-                continue;
+            if !ty.is_void() || declarator.is_some() {
+                locals.push(self.parameter(&specifiers, declarator, attributes, span));
+            } else if parameters.len() > 1
+                || variadic
+                || !ty.qualifiers.is_empty()
+                || storage.is_some()
+            {
+                self.error(span, "'void' must stand alone in a parameter list");
             }
-            locals.push(self.parameter(
-                &specifiers,
-                parameter.declarator,
-                parameter.attributes,
-                parameter.span,
-            ));
         }
         let (ordinary, tags) = (self.ordinary.current().to_vec(), self.tags.current().to_vec());
         self.close_scope();
@@ -341,16 +307,16 @@ impl Checker<'_> {
             Kind::Function(_) => self.program.types.pointer_to(declared.ty),
             _ => declared.ty,
         };
-        let id = self.hidden_local(ty, declared.span);
         let was_array = self.types().is_array(declared.ty);
-        let local = &mut self.program.locals[id];
-        local.name = declared.name;
-        local.is_parameter = true;
-        local.was_array = was_array;
-        local.is_register = specifiers.storage == Some(StorageClass::Register);
-        local.may_be_unused = declared.attributes.unused;
-        if let Some(name) = declared.name {
-            self.bind_unique(name, Meaning::Local(id), declared.span);
+        self.add_local(Local { is_parameter: true, was_array, ..declared.as_local(ty) })
+    }
+
+    /// Makes a variable or a parameter, and brings its name into scope.
+    pub(super) fn add_local(&mut self, local: Local) -> LocalId {
+        let Local { name, span, .. } = local;
+        let id = self.program.locals.push(local);
+        if let Some(name) = name {
+            self.bind_unique(name, Meaning::Local(id), span);
         }
         id
     }
@@ -393,19 +359,17 @@ impl Checker<'_> {
             return !ty.is_error();
         }
         let (declaration, hint) = match self.types().kind(ty) {
-            Kind::Record(id) if self.types().record(id).is_defined => {
+            Kind::Record(id) if self.types().records[id].is_defined => {
                 (None, Some("a type cannot contain itself; use a pointer to it"))
             }
-            Kind::Record(id) => (Some(self.types().record(id).span), None),
-            Kind::Enum(id) => (Some(self.types().enumeration(id).span), None),
+            Kind::Record(id) => (Some(self.types().records[id].span), None),
+            Kind::Enum(id) => (Some(self.types().enums[id].span), None),
             Kind::Array(..) => (None, Some("give the array a size")),
             _ => (None, None),
         };
         let message = format!("{} has the incomplete type {}", what(), self.spell(ty));
-        let report = self.error(span, message).maybe_hint(hint);
-        if let Some(declaration) = declaration {
-            report.note(declaration, "the type is declared here, but not defined");
-        }
+        let note = "the type is declared here, but not defined";
+        self.error(span, message).maybe_hint(hint).note(declaration, note);
         false
     }
 }

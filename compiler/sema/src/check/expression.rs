@@ -1,10 +1,11 @@
 //! Expressions (C11 6.5): the dispatch, primary expressions, and the operators that take a type.
 
-use cpu0_syntax::ast::{self, BinaryOp, Encoding, FloatSuffix, Id, List, TypeOrExpr};
+use cpu0_syntax::ast::{self, Encoding, FloatSuffix, Id, List, TypeOrExpr};
 use cpu0_syntax::{Name, Span, Standard, warnings};
 
 use super::scope::Meaning;
 use super::{Checker, suggest};
+use crate::library;
 use crate::tree::{Contents, Datum, ExprId, ExprKind, GlobalId, Origin};
 use crate::types::{Integer, Length, Qualifiers, Rank, Type};
 
@@ -16,6 +17,7 @@ impl Checker<'_> {
     }
 
     fn dispatch(&mut self, expr: Id<ast::Expr>) -> ExprId {
+        use ast::BinaryOp::{LogicalAnd, LogicalOr};
         use ast::ExprKind as Written;
         let ast::Expr { kind, span } = self.ast[expr];
         self.lint_expression_form(kind, span);
@@ -24,14 +26,8 @@ impl Checker<'_> {
             Written::Integer { value, decimal, unsigned, longs } => {
                 self.constant(value, literal_type(value, decimal, unsigned, longs), span)
             }
-            Written::Float { value, suffix: FloatSuffix::None } => {
-                self.float_constant(value, Type::DOUBLE, span)
-            }
-            Written::Float { value, suffix: FloatSuffix::Float } => {
-                self.float_constant(value, Type::FLOAT, span)
-            }
-            Written::Float { value, suffix: FloatSuffix::LongDouble } => {
-                self.float_constant(value, Type::LONG_DOUBLE, span)
+            Written::Float { value, suffix } => {
+                self.float_constant(value, float_type(suffix), span)
             }
             Written::Character { value, encoding: Encoding::Plain } => {
                 self.constant(value as u64, Type::INT, span)
@@ -44,12 +40,9 @@ impl Checker<'_> {
                 self.string(unit_type(encoding), &self.ast[bytes], span)
             }
             Written::Unary { op, operand } => self.unary(op, operand, span),
-            Written::Binary {
-                op: op @ (BinaryOp::LogicalAnd | BinaryOp::LogicalOr),
-                left,
-                right,
-                ..
-            } => self.logical(op, left, right, span),
+            Written::Binary { op: op @ (LogicalAnd | LogicalOr), left, right, .. } => {
+                self.logical(op, left, right, span)
+            }
             Written::Binary { op, left, right, at } => {
                 self.lint_precedence(op, left, right);
                 let (left, right) = (self.value(left), self.value(right));
@@ -66,7 +59,10 @@ impl Checker<'_> {
             }
             Written::Cast { ty, operand } => self.cast(ty, operand, span),
             Written::Call { callee, arguments } => self.call(callee, &self.ast[arguments], span),
-            Written::Index { base, index } => self.subscript(base, index, span),
+            Written::Index { base, index } => {
+                let (base, index) = (self.value(base), self.value(index));
+                self.subscript(base, index, span)
+            }
             Written::Member { base, member, arrow, at } => {
                 self.member_access(base, member, arrow, Span { start: at, end: span.end }, span)
             }
@@ -93,7 +89,7 @@ impl Checker<'_> {
     }
 
     fn identifier(&mut self, name: Name, span: Span) -> ExprId {
-        match self.ordinary.find(name).map(|binding| binding.meaning) {
+        match self.ordinary.meaning(name) {
             Some(Meaning::Local(local)) => {
                 self.program.locals[local].mentions += 1;
                 self.node(ExprKind::Local(local), self.program.locals[local].ty, span)
@@ -143,7 +139,7 @@ impl Checker<'_> {
     pub(super) fn hint_for_undeclared(&self, name: &str) -> Option<String> {
         // Each search reads every name in scope, so only the first few messages get one.
         const MAX_SEARCHES: usize = 200;
-        if let Some(header) = suggest::header_declaring(name) {
+        if let Some(header) = library::heading_of(suggest::HEADERS, name) {
             return Some(format!("add '#include <{header}>'"));
         }
         let candidates = self.ordinary.names().map(|name| self.text(name));
@@ -169,21 +165,11 @@ impl Checker<'_> {
         self.node(ExprKind::Global(global), ty, span)
     }
 
-    /// The bytes of the narrow string literal that a pointer points to, with the final zero.
-    pub(super) fn string_of(&self, pointer: ExprId) -> Option<&[u8]> {
-        self.program.string_of(pointer)
-    }
-
     /// The operand of `sizeof`, `_Alignof` or `typeof`.
     pub(super) fn unevaluated_operand(&mut self, expr: Id<ast::Expr>, operator: &str) -> ExprId {
         let operand = self.skipped_if(true, |this| this.expression(expr));
-        match self.kind_of(operand) {
-            ExprKind::Member { bits: Some(_), .. } => self.invalid(
-                self.span_of(operand),
-                format!("'{operator}' cannot apply to a bit-field"),
-            ),
-            _ => operand,
-        }
+        let ExprKind::Member { bits: Some(_), .. } = self.kind_of(operand) else { return operand };
+        self.invalid(self.span_of(operand), format!("'{operator}' cannot apply to a bit-field"))
     }
 
     /// Whether `what` can take the size of a type. As in gcc, `void` and functions have one.
@@ -205,21 +191,13 @@ impl Checker<'_> {
                 let ty = self.type_of(operand);
                 if matches!(self.kind_of(operand), ExprKind::Local(local) if self.program.locals[local].was_array)
                 {
-                    self.warn(
-                        warnings::SIZEOF_ARRAY_ARGUMENT,
-                        span,
-                        "an array parameter is a pointer, so this is the size of a pointer",
-                    )
-                    .hint("pass the length as another parameter");
+                    let message =
+                        "an array parameter is a pointer, so this is the size of a pointer";
+                    self.warn(warnings::SIZEOF_ARRAY_ARGUMENT, span, message)
+                        .hint("pass the length as another parameter");
                 }
-                (
-                    ty,
-                    self.types()
-                        .is_variable_array(ty)
-                        .then(|| self.address(operand))
-                        .into_iter()
-                        .collect(),
-                )
+                let is_evaluated = self.types().is_variable_array(ty);
+                (ty, Vec::from_iter(is_evaluated.then(|| self.address(operand))))
             }
         };
         if !self.has_size(ty, "the operand of 'sizeof'", span) {
@@ -302,13 +280,18 @@ impl Checker<'_> {
 
 /// The first type of its list that holds an integer constant (6.4.4.1p5).
 fn literal_type(value: u64, decimal: bool, unsigned: bool, longs: u8) -> Type {
-    [Rank::Int, Rank::Long, Rank::LongLong]
-        .into_iter()
-        .skip(longs.into())
-        .flat_map(|rank| [true, false].map(|signed| Integer { rank, signed }))
-        .filter(|integer| if integer.signed { !unsigned } else { unsigned || !decimal })
-        .find(|integer| integer.holds(value.into()))
-        .map_or(Type::UNSIGNED_LONG_LONG, Integer::ty)
+    let ranks = &[Rank::Int, Rank::Long, Rank::LongLong][longs.into()..];
+    let is_allowed =
+        |integer: &Integer| if integer.signed { !unsigned } else { unsigned || !decimal };
+    Integer::first_holding(ranks, value.into(), is_allowed)
+}
+
+fn float_type(suffix: FloatSuffix) -> Type {
+    match suffix {
+        FloatSuffix::None => Type::DOUBLE,
+        FloatSuffix::Float => Type::FLOAT,
+        FloatSuffix::LongDouble => Type::LONG_DOUBLE,
+    }
 }
 
 fn unit_type(encoding: Encoding) -> Type {

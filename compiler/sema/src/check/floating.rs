@@ -5,6 +5,7 @@ use cpu0_ir::{BinaryOp, Predicate};
 use cpu0_syntax::Span;
 
 use super::Checker;
+use super::builtin::BuiltinCall;
 use crate::tree::ExprId;
 use crate::types::Type;
 
@@ -19,17 +20,13 @@ fn floating_variant(name: &str, stem: &str) -> Option<Type> {
 }
 
 impl Checker<'_> {
-    pub(super) fn floating_builtin(
-        &mut self,
-        name: &str,
-        arguments: &[ExprId],
-        span: Span,
-    ) -> Option<ExprId> {
+    pub(super) fn floating_builtin(&mut self, call: BuiltinCall) -> Option<ExprId> {
+        let BuiltinCall { name, arguments, span } = call;
         let variant = |stem| floating_variant(name, stem);
         Some(match *arguments {
             [] => self.float_constant(f64::INFINITY, variant("inf").or(variant("huge_val"))?, span),
             [text] if let Some(ty) = variant("nan") => {
-                self.string_of(text).filter(|text| matches!(text, [0] | [b'0', 0]))?;
+                self.program.string_of(text).filter(|text| matches!(text, [0] | [b'0', 0]))?;
                 self.constant(if ty.is(Type::FLOAT) { 0x7fc0_0000 } else { 0x7ff8 << 48 }, ty, span)
             }
             [value] if let Some(ty) = variant("fabs") => {
@@ -44,10 +41,10 @@ impl Checker<'_> {
                 let bits = self.binary_node(BinaryOp::Or, magnitude, sign, span);
                 self.reinterpret(bits, ty)
             }
-            [left, right] => self.quiet_comparison(name, left, right, span)?,
+            [left, right] => self.quiet_comparison(name, [left, right], span)?,
             [ref answers @ .., value] if self.types().is_floating(self.type_of(value)) => {
                 let (setup, value) = self.share(value);
-                let answer = self.classify(name, answers, value, span)?;
+                let answer = self.classify(BuiltinCall { arguments: answers, ..call }, value)?;
                 self.after(setup, answer)
             }
             _ => return None,
@@ -69,18 +66,12 @@ impl Checker<'_> {
 
     /// 7.12.3. Without their signs, IEEE numbers are ordered like their bits: zero, subnormal,
     /// normal, infinite, NaN.
-    fn classify(
-        &mut self,
-        name: &str,
-        answers: &[ExprId],
-        value: ExprId,
-        span: Span,
-    ) -> Option<ExprId> {
-        let (normal, infinite) = if self.type_of(value).is(Type::FLOAT) {
-            (1 << 23, 0xff << 23)
-        } else {
-            (1 << 52, 0x7ff << 52)
-        };
+    /// The arguments of the call are those before the value.
+    fn classify(&mut self, call: BuiltinCall, value: ExprId) -> Option<ExprId> {
+        let BuiltinCall { name, arguments: answers, span } = call;
+        let is_single = self.type_of(value).is(Type::FLOAT);
+        let (normal, infinite) =
+            if is_single { (1 << 23, 0xff << 23) } else { (1 << 52, 0x7ff << 52) };
         let (magnitude, (bits, sign)) = (self.magnitude_bits(value), self.float_bits(value));
         let is_negative = self.compare_with(Predicate::UnsignedGreaterEqual, bits, sign);
         let is_nan = self.compare_with(Predicate::UnsignedGreater, magnitude, infinite);
@@ -126,8 +117,7 @@ impl Checker<'_> {
     fn quiet_comparison(
         &mut self,
         name: &str,
-        left: ExprId,
-        right: ExprId,
+        operands: [ExprId; 2],
         span: Span,
     ) -> Option<ExprId> {
         let predicates: &[Predicate] = match name {
@@ -139,15 +129,14 @@ impl Checker<'_> {
             "isunordered" => &[Predicate::FloatUnordered],
             _ => return None,
         };
-        let ty = Some(self.common_type(left, right)).filter(|&ty| self.types().is_floating(ty))?;
-        let [(first, left), (second, right)] = [left, right].map(|value| {
+        let ty = Some(self.common_type(operands[0], operands[1]))
+            .filter(|&ty| self.types().is_floating(ty))?;
+        let [(first, left), (second, right)] = operands.map(|value| {
             let value = self.argument(value, ty);
             self.share(value)
         });
-        let tests: Vec<ExprId> = predicates
-            .iter()
-            .map(|&predicate| self.compare_node(predicate, left, right, span))
-            .collect();
+        let test = |&predicate| self.compare_node(predicate, left, right, span);
+        let tests: Vec<ExprId> = predicates.iter().map(test).collect();
         let any = tests.into_iter().reduce(|a, b| self.binary_node(BinaryOp::Or, a, b, span))?;
         Some(self.after(first.into_iter().chain(second), any))
     }

@@ -3,23 +3,8 @@
 use cpu0_syntax::{Span, warnings};
 
 use super::Checker;
-use crate::tree::{ExprId, ExprKind, GlobalId};
+use crate::tree::{ExprId, ExprKind, Family, Format, GlobalId};
 use crate::types::{Rank, Type};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Family {
-    Print,
-    Scan,
-}
-
-/// Where a function's format and the arguments for it are, counting from 0.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Format {
-    pub family: Family,
-    pub string: u8,
-    /// `None` if they come in a `va_list`.
-    pub first_argument: Option<u8>,
-}
 
 /// An argument that a conversion asks for: a value of this type, or a pointer to one.
 struct Wanted {
@@ -105,14 +90,14 @@ fn parse(family: Family, mut text: &str) -> Result<Vec<Wanted>, String> {
 impl Checker<'_> {
     pub(super) fn lint_format(
         &mut self,
-        function: GlobalId,
+        callee: GlobalId,
         arguments: &[ExprId],
         span: Span,
     ) -> Option<()> {
-        let declared = self.program.globals[function].attributes.format;
-        let format = declared.or_else(|| library_format(self.program.library_name(function)?))?;
+        let declared = self.program.globals[callee].attributes.format;
+        let format = declared.or_else(|| library_format(self.program.library_name(callee)?))?;
         let string = *arguments.get(usize::from(format.string))?;
-        let Some(text) = self.string_of(string) else {
+        let Some(text) = self.program.string_of(string) else {
             let is_alone = arguments.len() == usize::from(format.first_argument?);
             let warning =
                 if is_alone { warnings::FORMAT_SECURITY } else { warnings::FORMAT_NONLITERAL };
@@ -127,17 +112,13 @@ impl Checker<'_> {
             Ok(wanted) => wanted,
             // These are valid in POSIX or with glibc, and our library would get them wrong.
             Err(conversion) if declared.is_none() && conversion.ends_with(['$', 'm']) => {
-                self.error(
-                    self.span_of(string),
-                    format!("the C library does not support '{conversion}'"),
-                );
-                return None;
+                let message = format!("the C library does not support '{conversion}'");
+                return self.refuse(self.span_of(string), message);
             }
             Err(conversion) => {
-                let message = format!(
-                    "the format has an unknown or incomplete conversion '{}'",
-                    conversion.escape_debug()
-                );
+                let shown = conversion.escape_debug();
+                let message =
+                    format!("the format has an unknown or incomplete conversion '{shown}'");
                 self.warn(warnings::FORMAT, self.span_of(string), message)
                     .hint("write '%%' for a '%' itself");
                 return None;
@@ -148,17 +129,11 @@ impl Checker<'_> {
             self.lint_format_argument(format.family, wanted, argument);
         }
         if let Some(missing) = wanted.get(given.len()) {
-            self.warn(
-                warnings::FORMAT,
-                span,
-                format!("the format's '{}' has no argument", missing.conversion),
-            );
+            let message = format!("the format's '{}' has no argument", missing.conversion);
+            self.warn(warnings::FORMAT, span, message);
         } else if let Some(&extra) = given.get(wanted.len()) {
-            self.warn(
-                warnings::FORMAT_EXTRA_ARGUMENTS,
-                self.span_of(extra),
-                "the format has no conversion for this argument",
-            );
+            let message = "the format has no conversion for this argument";
+            self.warn(warnings::FORMAT_EXTRA_ARGUMENTS, self.span_of(extra), message);
         }
         Some(())
     }
@@ -189,12 +164,10 @@ impl Checker<'_> {
         };
         let expected =
             if wanted.is_pointer { self.program.types.pointer_to(wanted.ty) } else { promoted };
-        let message = format!(
-            "the format's '{}' expects {}, but this is {}",
-            wanted.conversion,
-            self.spell(expected),
-            self.spell(given)
-        );
+        let (conversion, expected, given) =
+            (&wanted.conversion, self.spell(expected), self.spell(given));
+        let message =
+            format!("the format's '{conversion}' expects {expected}, but this is {given}");
         self.warn(warnings::FORMAT, self.span_of(argument), message).maybe_hint(hint);
     }
 

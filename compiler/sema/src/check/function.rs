@@ -1,15 +1,17 @@
 //! Function definitions (C11 6.9.1), with a prototype or in the old style.
 
-use cpu0_syntax::ast::{self, Identifier, List, StmtKind};
+use cpu0_syntax::ast::{self, Declaration, Identifier, List, StmtKind};
 use cpu0_syntax::{Name, Span, warnings};
 
 use super::Checker;
 use super::declarator::{Declared, Parameters, Prototype};
 use super::jump::Jumps;
 use super::scope::Meaning;
-use super::specifier::Specifiers;
-use crate::tree::{self, Contents, Definition, GlobalId, LocalId};
+use crate::tree::{self, Contents, Definition, GlobalId, Local, LocalId};
 use crate::types::Type;
+
+/// Each parameter, and the type in which it arrives.
+type Passed = Vec<(LocalId, Type)>;
 
 /// What the checker knows of the function that it is in.
 pub(super) struct FunctionState {
@@ -26,13 +28,8 @@ impl Checker<'_> {
         let specifiers = self.specifiers(definition.specifiers, false);
         let mut declared =
             self.declarator(&specifiers, Some(definition.declarator), List::EMPTY, definition.span);
-        let (Some(name), Some(written), Some(signature)) = (
-            declared.name,
-            declared.parameters.take(),
-            self.types().signature(declared.ty).cloned(),
-        ) else {
-            return;
-        };
+        let Some((name, written)) = declared.name.zip(declared.parameters.take()) else { return };
+        let Some(signature) = self.types().signature(declared.ty).cloned() else { return };
         let (text, span) = (self.text(name), declared.span);
         let mut result = signature.result;
         if !result.is_void()
@@ -40,21 +37,15 @@ impl Checker<'_> {
         {
             result = Type::ERROR;
         }
-        if text == "main"
-            && !result.is(Type::INT)
-            && !result.is_error()
-            && !self.options.freestanding
-        {
-            self.warn(
-                warnings::MAIN,
-                span,
-                format!("'main' should return 'int', not {}", self.spell(result)),
-            );
+        let is_main = text == "main" && !self.options.freestanding;
+        if is_main && !result.is(Type::INT) && !result.is_error() {
+            let message = format!("'main' should return 'int', not {}", self.spell(result));
+            self.warn(warnings::MAIN, span, message);
         }
         if specifiers.is_inferred {
             self.error(span, "'__auto_type' needs a plain name with an initialiser");
         }
-        self.lint_definition(name, &specifiers, signature.has_prototype, span);
+        self.lint_definition(name, &declared, signature.has_prototype);
         let prototype = self.earlier_prototype(name).filter(|_| !signature.has_prototype);
         if let Some((ty, _)) = prototype {
             // The definition takes on the prototype, against which its parameters are checked below.
@@ -70,7 +61,7 @@ impl Checker<'_> {
                 && (earlier.attributes.gnu_inline || self.is_c89())
                 && !specifiers.is_inline
         });
-        let global = self.declare_function(name, &specifiers, &declared, None, true);
+        let global = self.declare_function(name, &declared, true);
         if self.program.globals[global].definition().is_some() && !is_replaceable {
             self.report_redefinition(global, span);
         }
@@ -79,25 +70,21 @@ impl Checker<'_> {
 
         self.open_scope();
         self.emitted.clear();
-        let parameters = match written {
-            Parameters::Prototype(prototype) => self.reopen_prototype(prototype, definition),
-            Parameters::Names(names) => {
-                self.old_parameters(names, definition, &declared, prototype)
-            }
+        let old = &self.ast[definition.old_parameters];
+        let mut parameters = match written {
+            Parameters::Prototype(prototype) => self.reopen_prototype(prototype, old),
+            Parameters::Names(names) => self.old_parameters(&self.ast[names], old),
         };
+        if let Some(prototype) = prototype {
+            self.match_prototype(&mut parameters, prototype, span);
+        }
         for &(local, _) in &parameters {
             self.check_parameter(local);
         }
         let last_parameter = parameters.last().map(|&(local, _)| local);
-        let jumps = Jumps::default();
-        self.function = Some(FunctionState {
-            name,
-            global,
-            result,
-            is_variadic: signature.variadic,
-            last_parameter,
-            jumps,
-        });
+        let (is_variadic, jumps) = (signature.variadic, Jumps::default());
+        self.function =
+            Some(FunctionState { name, global, result, is_variadic, last_parameter, jumps });
         for length in std::mem::take(&mut self.lengths) {
             self.emit(tree::StmtKind::Expr(length), span);
         }
@@ -115,13 +102,8 @@ impl Checker<'_> {
             Contents::Code(Box::new(Definition { parameters, body, numbered_labels, end }));
     }
 
-    fn lint_definition(
-        &mut self,
-        name: Name,
-        specifiers: &Specifiers,
-        has_prototype: bool,
-        span: Span,
-    ) {
+    fn lint_definition(&mut self, name: Name, declared: &Declared, has_prototype: bool) {
+        let Declared { specifiers, span, .. } = *declared;
         if !has_prototype {
             self.warn(warnings::OLD_STYLE_DEFINITION, span, "this definition is in the old style");
         }
@@ -129,18 +111,12 @@ impl Checker<'_> {
             specifiers.storage == Some(ast::StorageClass::Static) || specifiers.is_inline;
         if !is_private && self.text(name) != "main" {
             if self.earlier_prototype(name).is_none() {
-                self.warn(
-                    warnings::MISSING_PROTOTYPE,
-                    span,
-                    "this function has no earlier prototype",
-                );
+                let message = "this function has no earlier prototype";
+                self.warn(warnings::MISSING_PROTOTYPE, span, message);
             }
             if !self.linked.contains_key(self.text(name)) {
-                self.warn(
-                    warnings::MISSING_DECLARATION,
-                    span,
-                    "this function has no earlier declaration",
-                );
+                let message = "this function has no earlier declaration";
+                self.warn(warnings::MISSING_DECLARATION, span, message);
             }
         }
     }
@@ -152,17 +128,10 @@ impl Checker<'_> {
         (has_prototype && global.origin == tree::Origin::Linked).then_some((global.ty, global.span))
     }
 
-    fn reopen_prototype(
-        &mut self,
-        prototype: Prototype,
-        definition: &ast::FunctionDefinition,
-    ) -> Vec<(LocalId, Type)> {
-        if let Some(first) = self.ast[definition.old_parameters].first() {
-            self.error(
-                first.span,
-                "a function with a prototype cannot declare its parameters again",
-            )
-            .hint("is a ';' or a '{' missing before this?");
+    fn reopen_prototype(&mut self, prototype: Prototype, old: &[Declaration]) -> Passed {
+        if let Some(first) = old.first() {
+            let message = "a function with a prototype cannot declare its parameters again";
+            self.error(first.span, message).hint("is a ';' or a '{' missing before this?");
         }
         if let Some(star) = prototype.star {
             self.error(star, "'[*]' is allowed only in a prototype, not in a definition");
@@ -175,16 +144,13 @@ impl Checker<'_> {
             self.tags.bind(binding.name, binding.meaning, binding.span);
         }
         self.lengths.extend(prototype.lengths);
-        prototype
-            .locals
-            .into_iter()
-            .map(|local| (local, self.program.locals[local].ty.unqualified()))
-            .collect()
+        let passed = |local| (local, self.program.locals[local].ty.unqualified());
+        prototype.locals.into_iter().map(passed).collect()
     }
 
     /// 6.9.1p5 and p7.
     fn check_parameter(&mut self, local: LocalId) {
-        let tree::Local { name, ty, span, .. } = self.program.locals[local];
+        let Local { name, ty, span, .. } = self.program.locals[local];
         if name.is_none() {
             self.extension(span, "a parameter without a name in a definition");
         }
@@ -194,35 +160,23 @@ impl Checker<'_> {
     }
 
     /// The parameters of `f(a, b) char *a; { ... }` (6.9.1p6).
-    fn old_parameters(
-        &mut self,
-        names: List<Identifier>,
-        definition: &ast::FunctionDefinition,
-        function: &Declared,
-        prototype: Option<(Type, Span)>,
-    ) -> Vec<(LocalId, Type)> {
+    fn old_parameters(&mut self, names: &[Identifier], declarations: &[Declaration]) -> Passed {
         let mut unclaimed = Vec::new();
-        for declaration in &self.ast[definition.old_parameters] {
-            let specifiers = self.specifiers(declaration.specifiers, false);
-            for item in &self.ast[declaration.declarators] {
-                let local = self.parameter(
-                    &specifiers,
-                    Some(item.declarator),
-                    item.attributes,
-                    declaration.span,
-                );
+        for &Declaration { specifiers, declarators, span } in declarations {
+            let specifiers = self.specifiers(specifiers, false);
+            for item in &self.ast[declarators] {
+                let local =
+                    self.parameter(&specifiers, Some(item.declarator), item.attributes, span);
                 if item.initializer.is_some() {
-                    self.error(
-                        self.program.locals[local].span,
-                        "a parameter cannot be initialised",
-                    );
+                    let message = "a parameter cannot be initialised";
+                    self.error(self.program.locals[local].span, message);
                 }
                 unclaimed.push(local);
             }
         }
         let mut parameters = Vec::with_capacity(names.len());
         let mut claimed = rustc_hash::FxHashSet::default();
-        for &Identifier { name, span } in &self.ast[names] {
+        for &Identifier { name, span } in names {
             let local = match self.ordinary.find_here(name).map(|binding| binding.meaning) {
                 Some(Meaning::Local(local)) => local,
                 _ => self.implicit_parameter(name, span),
@@ -233,63 +187,39 @@ impl Checker<'_> {
             parameters.push((local, self.types().argument_promoted(self.program.locals[local].ty)));
         }
         for local in unclaimed.into_iter().filter(|local| !claimed.contains(local)) {
-            self.error(
-                self.program.locals[local].span,
-                "this name is not in the function's parameter list",
-            )
-            .hint("is a ';' or a '{' missing before this declaration?");
-        }
-        if let Some(prototype) = prototype {
-            self.match_prototype(&mut parameters, prototype, function.span);
+            let message = "this name is not in the function's parameter list";
+            self.error(self.program.locals[local].span, message)
+                .hint("is a ';' or a '{' missing before this declaration?");
         }
         parameters
     }
 
     fn implicit_parameter(&mut self, name: Name, span: Span) -> LocalId {
-        self.warn(
-            warnings::IMPLICIT_INT.required_if(!self.is_c89()),
-            span,
-            format!("the type of '{}' defaults to 'int'", self.text(name)),
-        );
-        let local = self.hidden_local(Type::INT, span);
-        self.program.locals[local].name = Some(name);
-        self.program.locals[local].is_parameter = true;
-        self.bind_unique(name, Meaning::Local(local), span);
-        local
+        let message = format!("the type of '{}' defaults to 'int'", self.text(name));
+        self.warn(warnings::IMPLICIT_INT.required_if(!self.is_c89()), span, message);
+        let local = Local { name: Some(name), ty: Type::INT, span, ..Local::default() };
+        self.add_local(Local { is_parameter: true, ..local })
     }
 
     /// 6.7.6.3p15. Like gcc, also accepts a prototype that gives a parameter's own, narrow type.
-    fn match_prototype(
-        &mut self,
-        parameters: &mut [(LocalId, Type)],
-        (prototype, declared_at): (Type, Span),
-        span: Span,
-    ) {
-        let expected = self
-            .types()
-            .signature(prototype)
-            .map(|signature| signature.parameters.clone())
-            .unwrap_or_default();
+    fn match_prototype(&mut self, parameters: &mut Passed, prototype: (Type, Span), span: Span) {
+        let (signature, declared_at) = (self.types().signature(prototype.0), prototype.1);
+        let expected = signature.map(|signature| signature.parameters.clone()).unwrap_or_default();
         if expected.len() != parameters.len() {
             self.error(span, "the number of parameters does not match the prototype")
                 .note(declared_at, "the prototype is here");
             return;
         }
         for ((local, passed), expected) in parameters.iter_mut().zip(expected) {
-            let tree::Local { ty, span, .. } = self.program.locals[*local];
-            if ![*passed, ty]
-                .into_iter()
-                .any(|ty| self.types().compatible_unqualified(ty, expected))
-            {
+            let Local { ty, span, .. } = self.program.locals[*local];
+            let agrees = |ty| self.types().compatible_unqualified(ty, expected);
+            if !agrees(*passed) && !agrees(ty) {
                 let note = format!("the prototype says {}", self.spell(expected));
-                self.error(
-                    span,
-                    format!(
-                        "this parameter's type {} does not match the prototype",
-                        self.spell(ty)
-                    ),
-                )
-                .note(declared_at, note);
+                let message = format!(
+                    "this parameter's type {} does not match the prototype",
+                    self.spell(ty)
+                );
+                self.error(span, message).note(declared_at, note);
             }
             *passed = expected;
         }

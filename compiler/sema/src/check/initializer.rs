@@ -4,12 +4,12 @@
 //! Each value becomes a [`Part`] at a byte offset, so the cost follows the length of the
 //! initialiser and not the size of the object.
 
-use cpu0_syntax::ast::{self, Id};
+use cpu0_syntax::ast::{self, Id, InitializerItem, InitializerList};
 use cpu0_syntax::{Span, Standard, warnings, with_stack};
 
 use super::Checker;
 use super::assignment::Purpose;
-use super::cursor::{Level, Subobject};
+use super::cursor::{Cursor, Level, Subobject};
 use super::parts::{Parts, Step};
 use crate::tree::{
     Contents, ExprId, ExprKind, GlobalId, Image, Initializer, InitializerId, LocalId, Origin, Part,
@@ -26,10 +26,8 @@ impl Checker<'_> {
         let (ty, initializer) = self.initializer(self.program.globals[global].ty, initializer);
         let image = self.static_image(&initializer.parts).unwrap_or_default();
         if initializer.end() > self.types().bytes(ty) {
-            self.extension(
-                self.program.globals[global].span,
-                "initialising a flexible array member",
-            );
+            let span = self.program.globals[global].span;
+            self.extension(span, "initialising a flexible array member");
         }
         self.in_static_initializer = was_static;
         self.program.globals[global].ty = ty;
@@ -39,12 +37,15 @@ impl Checker<'_> {
 
     /// The data that the parts describe. Reports a value that is not a constant (6.7.9p4).
     fn static_image(&mut self, parts: &[Part]) -> Option<Image> {
-        self.image(parts).map_err(|value| {
-let hint = self.depends_on_call(value).then_some(
-"no function is called before 'main', not even one of <math.h>; write the value out, or assign it in a function",
-);
-self.error(self.span_of(value), "the initialiser of a static or global variable must be a constant").maybe_hint(hint);
-}).ok()
+        const HINT: &str = "no function is called before 'main', not even one of <math.h>; \
+            write the value out, or assign it in a function";
+        let image = self.image(parts);
+        let report = |value| {
+            let hint = self.depends_on_call(value).then_some(HINT);
+            let message = "the initialiser of a static or global variable must be a constant";
+            self.error(self.span_of(value), message).maybe_hint(hint);
+        };
+        image.map_err(report).ok()
     }
 
     /// Whether some arithmetic takes the result of a call.
@@ -99,8 +100,7 @@ self.error(self.span_of(value), "the initialiser of a static or global variable 
         };
         let completed = match self.types().kind(ty) {
             Kind::Array(element, _) if self.types().is_variable_array(element) => {
-                self.error(span, "an array of variable-length arrays cannot be initialised");
-                Type::ERROR
+                self.refuse(span, "an array of variable-length arrays cannot be initialised")
             }
             Kind::Array(element, Length::Unknown) => {
                 self.checked_array(element, Length::Fixed(count as u32), span)
@@ -123,29 +123,23 @@ self.error(self.span_of(value), "the initialiser of a static or global variable 
                     self.extension(self.span_of(value), "a constant of structure or union type");
                 }
             } else if depth > 0 && self.is_pedantic && self.image(&[part]).is_err() {
-                self.since(
-                    Standard::C99,
-                    self.span_of(value),
-                    "a value in braces that is not a constant",
-                );
+                let what = "a value in braces that is not a constant";
+                self.since(Standard::C99, self.span_of(value), what);
             }
         }
         if self.types().is_record(ty) {
             self.take_step(parts, Step::Clear(object));
         }
-        let step = if part.size == 0 {
-            Step::Run(Setup { offset, effect: value })
-        } else {
-            Step::Set(part)
-        };
-        self.take_step(parts, step);
+        let setup = Setup { offset, effect: value };
+        self.take_step(parts, if part.size == 0 { Step::Run(setup) } else { Step::Set(part) });
     }
 
     /// Initialises a subobject from one value. Returns the length of an array.
     fn initialize_whole(&mut self, object: Subobject, value: ExprId, parts: &mut Parts) -> u64 {
         let Subobject { ty, offset, .. } = object;
         if object.lacks_room {
-            self.error(self.span_of(value), "a flexible array member cannot be initialised in a structure that is part of another object");
+            let message = "a flexible array member cannot be initialised in a structure that is part of another object";
+            self.error(self.span_of(value), message);
             return 0;
         }
         let Kind::Array(element, length) = self.types().kind(ty) else {
@@ -157,19 +151,12 @@ self.error(self.span_of(value), "the initialiser of a static or global variable 
         let (source, span) = (self.type_of(value), self.span_of(value));
         if !self.initializes_array(ty, value) {
             if self.is_string(value) {
-                self.error(
-                    span,
-                    format!(
-                        "cannot initialise {} from a string of type {}",
-                        self.spell(ty),
-                        self.spell(source)
-                    ),
-                );
+                let (ty, source) = (self.spell(ty), self.spell(source));
+                self.error(span, format!("cannot initialise {ty} from a string of type {source}"));
             } else if !source.is_error() {
-                self.error(
-                    span,
-                    "an array must be initialised by a list in braces or by a string literal",
-                );
+                let message =
+                    "an array must be initialised by a list in braces or by a string literal";
+                self.error(span, message);
             }
             return 1;
         }
@@ -177,11 +164,8 @@ self.error(self.span_of(value), "the initialiser of a static or global variable 
         let room = if length == Length::Unknown { available } else { self.types().bytes(ty) };
         // The terminating zero need not fit (6.7.9p14).
         if available > room + unit {
-            self.warn(
-                warnings::EXCESS_INITIALIZERS,
-                span,
-                format!("this string is too long for {}", self.spell(ty)),
-            );
+            let message = format!("this string is too long for {}", self.spell(ty));
+            self.warn(warnings::EXCESS_INITIALIZERS, span, message);
         }
         let part = Part { offset, size: available.min(room), bits: None, value };
         let cleared = if length == Length::Unknown { source } else { ty };
@@ -192,42 +176,34 @@ self.error(self.span_of(value), "the initialiser of a static or global variable 
 
     /// Whether a value is a string literal. `__func__` is a variable, and unlike them is `const`.
     fn is_string(&self, value: ExprId) -> bool {
-        matches!(self.kind_of(value), ExprKind::Global(global) if self.program.globals[global].origin == Origin::Text)
+        let ExprKind::Global(global) = self.kind_of(value) else { return false };
+        self.program.globals[global].origin == Origin::Text
             && !self.types().has_const_part(self.type_of(value))
     }
 
     /// A string is meant for the whole of an array of integers, even if their types then differ.
     fn is_meant_for(&self, array: Type, value: ExprId) -> bool {
-        matches!(self.types().kind(array), Kind::Array(element, _) if self.types().is_integer(element))
-            && self.is_string(value)
+        let Kind::Array(element, _) = self.types().kind(array) else { return false };
+        self.types().is_integer(element) && self.is_string(value)
     }
 
     /// Whether a value is a string literal for this type of array (6.7.9p14-15).
     fn initializes_array(&self, array: Type, value: ExprId) -> bool {
         let types = self.types();
-        let (Kind::Array(element, _), Kind::Array(unit, _)) =
-            (types.kind(array), types.kind(self.type_of(value)))
-        else {
-            return false;
-        };
+        let Kind::Array(element, _) = types.kind(array) else { return false };
+        let Kind::Array(unit, _) = types.kind(self.type_of(value)) else { return false };
         self.is_string(value)
             && (types.is_character(element) && types.is_character(unit)
                 || types.compatible_unqualified(element, unit))
     }
 
     /// Initialises a subobject from a list in braces. Returns the length of an array.
-    fn braced(
-        &mut self,
-        object: Subobject,
-        list: Id<ast::InitializerList>,
-        parts: &mut Parts,
-    ) -> u64 {
-        let ast::InitializerList { items, span } = self.ast[list];
+    fn braced(&mut self, object: Subobject, list: Id<InitializerList>, parts: &mut Parts) -> u64 {
+        let InitializerList { items, span } = self.ast[list];
         if items.is_empty() && self.types().is_scalar(object.ty) {
-            self.error(
-                span,
-                format!("the braces that initialise {} need a value", self.spell(object.ty)),
-            );
+            let message =
+                format!("the braces that initialise {} need a value", self.spell(object.ty));
+            self.error(span, message);
         }
         if items.is_empty() {
             self.extension(span, "an empty initialiser");
@@ -238,12 +214,7 @@ self.error(self.span_of(value), "the initialiser of a static or global variable 
         self.nested(span, |this| this.items(object, &this.ast[items], parts)).unwrap_or(0)
     }
 
-    fn items(
-        &mut self,
-        object: Subobject,
-        items: &[ast::InitializerItem],
-        parts: &mut Parts,
-    ) -> u64 {
+    fn items(&mut self, object: Subobject, items: &[InitializerItem], parts: &mut Parts) -> u64 {
         let mut cursor = vec![Level { aggregate: object, position: 0 }];
         let (mut length, mut has_warned) = (0, false);
         let outer_ranges = parts.ranges.len();
@@ -258,25 +229,21 @@ self.error(self.span_of(value), "the initialiser of a static or global variable 
             let (fits, span) = match item.value {
                 ast::Initializer::List(list) => {
                     let target = self.advance(&mut cursor, parts);
+                    let excess = Subobject { ty: Type::ERROR, ..object };
                     match target {
                         Some(target) => self.braced(target, list, parts),
                         // What is in excess is checked all the same.
-                        None => self.braced(
-                            Subobject { ty: Type::ERROR, ..object },
-                            list,
-                            &mut Parts::default(),
-                        ),
+                        None => self.braced(excess, list, &mut Parts::default()),
                     };
                     (target.is_some(), self.ast[list].span)
                 }
                 ast::Initializer::Expr(expr) => {
                     let value = self.expression(expr);
-                    if index == 0
-                        && item.designators.is_empty()
-                        && self.is_meant_for(object.ty, value)
-                    {
+                    let is_first = index == 0 && item.designators.is_empty();
+                    if is_first && self.is_meant_for(object.ty, value) {
                         if items.len() > 1 {
-                            self.error(self.span_of(value), "nothing can follow the string that initialises an array of characters");
+                            let message = "nothing can follow the string that initialises an array of characters";
+                            self.error(self.span_of(value), message);
                         }
                         return self.initialize_whole(object, value, parts);
                     }
@@ -290,18 +257,15 @@ self.error(self.span_of(value), "the initialiser of a static or global variable 
                 length = length.max(cursor[0].position + 1);
                 self.step(&mut cursor);
             } else if !object.ty.is_error() && !std::mem::replace(&mut has_warned, true) {
-                self.warn(
-                    warnings::EXCESS_INITIALIZERS,
-                    span,
-                    format!("too many initialisers for {}", self.spell(object.ty)),
-                );
+                let message = format!("too many initialisers for {}", self.spell(object.ty));
+                self.warn(warnings::EXCESS_INITIALIZERS, span, message);
             }
         }
         length
     }
 
     /// Enters aggregates until a subobject can take the value (6.7.9p20). Returns whether one did.
-    fn place_value(&mut self, cursor: &mut Vec<Level>, value: ExprId, parts: &mut Parts) -> bool {
+    fn place_value(&mut self, cursor: &mut Cursor, value: ExprId, parts: &mut Parts) -> bool {
         while let Some(target) = self.advance(cursor, parts) {
             let takes_it = match self.types().kind(target.ty) {
                 Kind::Array(..) => self.is_meant_for(target.ty, value),
@@ -314,15 +278,10 @@ self.error(self.span_of(value), "the initialiser of a static or global variable 
                 self.initialize_whole(target, value, parts);
                 return true;
             }
-            let is_flexible =
-                matches!(self.types().kind(target.ty), Kind::Array(_, Length::Unknown));
-            if self.types().bytes(target.ty) == 0 && !is_flexible {
+            if self.types().bytes(target.ty) == 0 && !self.types().is_open_array(target.ty) {
                 // As in gcc, an empty aggregate uses the value up.
-                self.warn(
-                    warnings::EXCESS_INITIALIZERS,
-                    self.span_of(value),
-                    format!("too many initialisers for {}", self.spell(target.ty)),
-                );
+                let message = format!("too many initialisers for {}", self.spell(target.ty));
+                self.warn(warnings::EXCESS_INITIALIZERS, self.span_of(value), message);
                 return true;
             }
             cursor.push(Level { aggregate: target, position: 0 });

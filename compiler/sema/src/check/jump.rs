@@ -7,7 +7,7 @@ use cpu0_syntax::ast::{self, Id, Identifier, List};
 use cpu0_syntax::{Name, Span, warnings};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Attributes, Checker, suggest};
+use super::{Checker, suggest};
 use crate::tree::{
     Case, ExprId, Guard, GuardId, GuardKind, Label, LabelId, StmtId, StmtKind, Switch,
 };
@@ -99,11 +99,8 @@ impl Checker<'_> {
 
     /// 6.8.6.1p1 and 6.8.4.2p2.
     fn check_entry(&mut self, from: Option<GuardId>, to: Option<GuardId>, span: Span) {
-        let Some(target) =
-            to.filter(|&to| !self.program.guards_from(from).any(|guard| guard == to))
-        else {
-            return;
-        };
+        let is_entered = |&to: &GuardId| !self.program.guards_from(from).any(|guard| guard == to);
+        let Some(target) = to.filter(is_entered) else { return };
         let Guard { kind, span: start, .. } = self.program.guards[target];
         let what = match kind {
             GuardKind::Stack(_) | GuardKind::VariableType => "the scope of a variable-length array",
@@ -121,14 +118,8 @@ impl Checker<'_> {
     fn new_named_label(&mut self, name: Name) -> usize {
         let label = self.new_label(self.text(name).to_owned());
         let named = &mut self.jumps().named;
-        named.push(NamedLabel {
-            name,
-            label,
-            definition: None,
-            first_use: None,
-            may_be_unused: false,
-            number: None,
-        });
+        let (definition, first_use, may_be_unused, number) = Default::default();
+        named.push(NamedLabel { name, label, definition, first_use, may_be_unused, number });
         named.len() - 1
     }
 
@@ -172,8 +163,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn statement_attributes(&mut self, list: List<ast::Attribute>) {
-        let mut attributes = Attributes::default();
-        self.read_attributes(list, &mut attributes);
+        let attributes = self.attributes(list);
         if let Some(position) = self.jumps().last_defined {
             self.jumps().named[position].may_be_unused |= attributes.unused;
         }
@@ -190,8 +180,8 @@ impl Checker<'_> {
     /// GNU's `&&label` is a small number, on which `goto *` switches.
     pub(super) fn label_address(&mut self, name: Name, span: Span) -> ExprId {
         if self.function.is_none() {
-            return self
-                .invalid(span, "the address of a label can be taken only inside its function");
+            let message = "the address of a label can be taken only inside its function";
+            return self.invalid(span, message);
         }
         let position = self.use_label(name, span);
         let Jumps { named, numbered, .. } = self.jumps();
@@ -209,10 +199,8 @@ impl Checker<'_> {
             let number = self.convert(address, Type::UNSIGNED);
             self.emit(StmtKind::ComputedGoto(number), span);
         } else if !self.is_wrong(address) {
-            self.error(
-                span,
-                format!("'goto *' needs a pointer, not {}", self.spell_type_of(address)),
-            );
+            let message = format!("'goto *' needs a pointer, not {}", self.spell_type_of(address));
+            self.error(span, message);
         }
     }
 
@@ -223,11 +211,8 @@ impl Checker<'_> {
             let name = self.text(label.name);
             match (label.definition, label.first_use) {
                 (None, Some(span)) if !self.has_given_up() => {
-                    let defined = named
-                        .iter()
-                        .filter(|other| other.definition.is_some())
-                        .map(|other| self.text(other.name));
-                    let hint = suggest::similar(name, defined);
+                    let defined = named.iter().filter(|other| other.definition.is_some());
+                    let hint = suggest::similar(name, defined.map(|other| self.text(other.name)));
                     self.error(span, format!("the label '{name}' is not defined in this function"))
                         .maybe_hint(hint);
                     self.program.labels[label.label].guard = None;
@@ -261,21 +246,20 @@ impl Checker<'_> {
     pub(super) fn break_statement(&mut self, span: Span) {
         match self.jumps().break_target {
             Some(label) => self.emit(StmtKind::Goto(label), span),
-            None => _ = self.error(span, "'break' is not inside a loop or a 'switch'"),
+            None => self.refuse(span, "'break' is not inside a loop or a 'switch'"),
         }
     }
 
     pub(super) fn continue_statement(&mut self, span: Span) {
         match self.jumps().continue_target {
             Some(label) => self.emit(StmtKind::Goto(label), span),
-            None => _ = self.error(span, "'continue' is not inside a loop"),
+            None => self.refuse(span, "'continue' is not inside a loop"),
         }
     }
 
     pub(super) fn switch(&mut self, value: Id<ast::Expr>, body: Id<ast::Stmt>, span: Span) {
-        let written = self
-            .integer_value(value, "the value of a 'switch'")
-            .unwrap_or_else(|| self.poison(span));
+        let written = self.integer_value(value, "the value of a 'switch'");
+        let written = written.unwrap_or_else(|| self.poison(span));
         let (value, end) = (self.promote(written), self.new_label("switch.end"));
         let (ty, guard) = (self.type_of(value), self.jumps().guard);
         self.jumps().switches.push(OpenSwitch { ty, guard, cases: BTreeMap::new(), default: None });
@@ -291,10 +275,8 @@ impl Checker<'_> {
             label,
         });
         let default = open.default.map(|(label, _)| label);
-        self.emit(
-            StmtKind::Switch(Switch { value, cases: cases.collect(), default, body, end }),
-            span,
-        );
+        let switch = Switch { value, cases: cases.collect(), default, body, end };
+        self.emit(StmtKind::Switch(switch), span);
     }
 
     fn lint_missing_cases(&mut self, switch: &OpenSwitch, value: ExprId) {
@@ -302,24 +284,21 @@ impl Checker<'_> {
         let is_handled = |value: i128| {
             switch.cases.range(..=value).next_back().is_some_and(|(_, case)| case.0 >= value)
         };
-        if let Some(&(name, _)) =
-            self.types().enumeration(id).enumerators.iter().find(|&&(_, value)| !is_handled(value))
-        {
-            let is_usual = switch.default.is_none() && self.warnings.asks_for(warnings::SWITCH);
-            self.warn(
-                if is_usual { warnings::SWITCH } else { warnings::SWITCH_ENUM },
-                self.span_of(value),
-                format!("this 'switch' has no case for '{}'", self.text(name)),
-            );
-        }
+        let enumerators = &self.types().enums[id].enumerators;
+        let Some(&(name, _)) = enumerators.iter().find(|entry| !is_handled(entry.1)) else {
+            return;
+        };
+        let is_usual = switch.default.is_none() && self.options.warnings.asks_for(warnings::SWITCH);
+        let warning = if is_usual { warnings::SWITCH } else { warnings::SWITCH_ENUM };
+        let message = format!("this 'switch' has no case for '{}'", self.text(name));
+        self.warn(warning, self.span_of(value), message);
     }
 
     /// Places a label of the innermost switch, if there is one.
     fn switch_label(&mut self, keyword: &str, name: &'static str, span: Span) -> Option<LabelId> {
         let jumps = self.jumps();
         let Some(from) = jumps.switches.last().map(|switch| switch.guard) else {
-            self.error(span, format!("'{keyword}' is not inside a 'switch'"));
-            return None;
+            return self.refuse(span, format!("'{keyword}' is not inside a 'switch'"));
         };
         let to = jumps.guard;
         self.check_entry(from, to, span);
@@ -330,12 +309,8 @@ impl Checker<'_> {
 
     pub(super) fn default_label(&mut self, span: Span) {
         let Some(label) = self.switch_label("default", "switch.default", span) else { return };
-        if let Some((_, earlier)) = self
-            .jumps()
-            .switches
-            .last_mut()
-            .and_then(|switch| switch.default.replace((label, span)))
-        {
+        let Some(switch) = self.jumps().switches.last_mut() else { return };
+        if let Some((_, earlier)) = switch.default.replace((label, span)) {
             self.error(span, "this 'switch' has two 'default' labels")
                 .note(earlier, "the first is here");
         }
@@ -351,11 +326,8 @@ impl Checker<'_> {
         let last = last.map_or(first, |last| self.integer_constant(last, "the value of a 'case'"));
         let label = self.switch_label("case", "switch.case", span);
         let ty = self.jumps().switches.last().map_or(Type::ERROR, |switch| switch.ty);
-        let (Some(first), Some(last), Some(label), Some(integer)) =
-            (first, last, label, self.types().integer(ty))
-        else {
-            return;
-        };
+        let Some(integer) = self.types().integer(ty) else { return };
+        let (Some(first), Some(last), Some(label)) = (first, last, label) else { return };
         let (first, last) = (integer.wrap(first), integer.wrap(last));
         if last < first {
             self.warn(warnings::SWITCH_RANGE, span, "this range of values is empty");

@@ -1,13 +1,12 @@
 //! Functions and objects with linkage (C11 6.2.2, 6.9.2): all the declarations of one name, in
 //! any scope, describe a single [`Global`].
 
-use cpu0_syntax::ast::{self, Id, StorageClass};
+use cpu0_syntax::ast::StorageClass;
 use cpu0_syntax::{Name, Span, Standard, warnings};
 
+use super::Checker;
 use super::declarator::Declared;
 use super::scope::Meaning;
-use super::specifier::Specifiers;
-use super::{Attributes, Checker};
 use crate::tree::{Contents, Global, GlobalId, Origin};
 use crate::types::{Kind, Length, Type};
 
@@ -28,30 +27,18 @@ impl<'a> Checker<'a> {
         ty: Type,
         span: Span,
     ) -> GlobalId {
-        self.program.globals.push(Global {
-            name: name.to_owned(),
-            symbol: None,
-            origin,
-            ty,
-            span,
-            is_internal: !matches!(origin, Origin::Linked | Origin::Implicit),
-            contents: Contents::Unknown,
-            initialized_size: 0,
-            attributes: Attributes::default(),
-            is_used: false,
-            is_inline: false,
-            is_inline_only: true,
-        })
+        let is_internal = !matches!(origin, Origin::Linked | Origin::Implicit);
+        let plain = Global { name: name.to_owned(), is_inline_only: true, ..Global::default() };
+        self.program.globals.push(Global { origin, ty, span, is_internal, ..plain })
     }
 
     pub(super) fn declare_function(
         &mut self,
         name: Name,
-        specifiers: &Specifiers,
         declared: &Declared,
-        label: Option<Id<ast::StringLiteral>>,
         is_definition: bool,
     ) -> GlobalId {
+        let specifiers = &declared.specifiers;
         self.forbid_alignas(specifiers, "a function", declared.span);
         if declared.attributes.alignment > Some(4) && specifiers.alignas.is_none() {
             self.error(declared.span, "aligning a function to more than 4 bytes is not supported");
@@ -66,14 +53,13 @@ impl<'a> Checker<'a> {
             None | Some(StorageClass::Extern) => Linkage::Inherited,
             Some(StorageClass::Static) if self.at_file_scope() => Linkage::Internal,
             Some(_) => {
-                self.error(
-                    declared.span,
-                    format!("invalid storage class for the function '{}'", self.text(name)),
-                );
+                let message =
+                    format!("invalid storage class for the function '{}'", self.text(name));
+                self.error(declared.span, message);
                 Linkage::Inherited
             }
         };
-        let id = self.link(name, declared.ty, declared, linkage, label);
+        let id = self.link(name, declared.ty, declared, linkage);
         let (at_file_scope, is_extern) =
             (self.at_file_scope(), specifiers.storage == Some(StorageClass::Extern));
         let global = &mut self.program.globals[id];
@@ -89,41 +75,31 @@ impl<'a> Checker<'a> {
         id
     }
 
-    pub(super) fn declare_linked_object(
-        &mut self,
-        name: Name,
-        specifiers: &Specifiers,
-        declared: &Declared,
-        item: &ast::InitDeclarator,
-    ) {
+    pub(super) fn declare_linked_object(&mut self, name: Name, declared: &Declared) {
         let (text, span) = (self.text(name), declared.span);
-        let linkage = match specifiers.storage {
+        let linkage = match declared.specifiers.storage {
             Some(StorageClass::Static) => Linkage::Internal,
             Some(StorageClass::Extern) => Linkage::Inherited,
             None => Linkage::External,
             Some(_) => {
-                self.error(
-                    span,
-                    format!(
-                        "'{text}' is outside any function, so it cannot be 'auto' or 'register'"
-                    ),
+                let message = format!(
+                    "'{text}' is outside any function, so it cannot be 'auto' or 'register'"
                 );
+                self.error(span, message);
                 Linkage::External
             }
         };
-        if linkage == Linkage::Inherited && item.initializer.is_none() {
+        if linkage == Linkage::Inherited && declared.initializer.is_none() {
             self.lint_redeclaration(name, span);
         }
-        let (mut ty, _) = self.object_type(specifiers, declared, item);
+        let (mut ty, _) = self.object_type(declared);
         if self.types().is_variably_modified(ty) {
-            self.error(
-                span,
-                format!("'{text}' has linkage, so its type cannot depend on a value at run time"),
-            );
-            ty = Type::ERROR;
+            let message =
+                format!("'{text}' has linkage, so its type cannot depend on a value at run time");
+            ty = self.refuse(span, message);
         }
-        let id = self.link(name, ty, declared, linkage, item.asm_label);
-        match (item.initializer, &self.program.globals[id].contents) {
+        let id = self.link(name, ty, declared, linkage);
+        match (declared.initializer, &self.program.globals[id].contents) {
             (None, Contents::Unknown) if linkage != Linkage::Inherited => {
                 let global = &mut self.program.globals[id];
                 global.contents = Contents::Tentative;
@@ -132,16 +108,14 @@ impl<'a> Checker<'a> {
             (None, _) => {}
             (Some(_), Contents::Data(_)) => self.report_redefinition(id, span),
             (Some(_), _) if !self.at_file_scope() => {
-                self.error(
-                    span,
-                    format!("'{text}' is 'extern', so it cannot be initialised inside a function"),
-                );
+                let message =
+                    format!("'{text}' is 'extern', so it cannot be initialised inside a function");
+                self.error(span, message);
             }
             (Some(initializer), _) => {
                 self.program.globals[id].span = span;
-                if !self.check_object_type(name, self.program.globals[id].ty, true, span) {
-                    self.program.globals[id].ty = Type::ERROR;
-                }
+                self.program.globals[id].ty =
+                    self.definable_type(name, self.program.globals[id].ty, declared);
                 self.initialize_global(id, initializer);
                 self.ordinary.bind(name, Meaning::Global(id, self.program.globals[id].ty), span);
             }
@@ -151,11 +125,8 @@ impl<'a> Checker<'a> {
     /// For a declaration that defines nothing.
     fn lint_redeclaration(&mut self, name: Name, span: Span) {
         if !self.at_file_scope() {
-            self.warn(
-                warnings::NESTED_EXTERN,
-                span,
-                "this declaration belongs outside the function",
-            );
+            let message = "this declaration belongs outside the function";
+            self.warn(warnings::NESTED_EXTERN, span, message);
         }
         if let Some(earlier) = self.ordinary.find(name)
             && let Meaning::Global(..) = earlier.meaning
@@ -166,34 +137,24 @@ impl<'a> Checker<'a> {
     }
 
     /// Finds or makes the global for a declaration, and brings its name into scope.
-    fn link(
-        &mut self,
-        name: Name,
-        ty: Type,
-        declared: &Declared,
-        linkage: Linkage,
-        label: Option<Id<ast::StringLiteral>>,
-    ) -> GlobalId {
+    fn link(&mut self, name: Name, ty: Type, declared: &Declared, linkage: Linkage) -> GlobalId {
         let (text, span) = (self.text(name), declared.span);
-        let earlier = self
-            .linked
-            .get(text)
-            .copied()
-            .filter(|&id| self.redeclare(id, name, ty, linkage, span));
+        let earlier = self.linked.get(text).copied();
+        let earlier = earlier.filter(|&id| self.redeclare(id, ty, linkage, span));
         let id = earlier.unwrap_or_else(|| {
             let id = self.new_global(text, Origin::Linked, ty, span);
             self.program.globals[id].is_internal = linkage == Linkage::Internal;
             self.linked.insert(text, id);
             id
         });
-        let label = label.map(|label| self.ast.string_text(label));
+        let label = declared.asm_label.map(|label| self.ast.string_text(label));
         let global = &mut self.program.globals[id];
         global.attributes.merge(&declared.attributes);
         global.symbol = global.symbol.take().or(label);
         if declared.attributes.weak && global.is_internal {
             self.error(span, format!("'{text}' is static, so it cannot be weak"));
         }
-        let ty = match self.ordinary.find(name).map(|binding| binding.meaning) {
+        let ty = match self.ordinary.meaning(name) {
             Some(Meaning::Global(seen, known))
                 if seen == id && self.types().compatible(known, ty) =>
             {
@@ -203,10 +164,9 @@ impl<'a> Checker<'a> {
             Some(Meaning::Local(_))
                 if self.program.globals[id].is_internal && !self.types().is_function(ty) =>
             {
-                self.error(
-                    span,
-                    format!("this non-static declaration of '{text}' follows a static one"),
-                );
+                let message =
+                    format!("this non-static declaration of '{text}' follows a static one");
+                self.error(span, message);
                 ty
             }
             _ => ty,
@@ -223,17 +183,10 @@ impl<'a> Checker<'a> {
     }
 
     /// Adds a declaration to the earlier ones, unless it contradicts them (6.7p4, 6.2.2p7).
-    fn redeclare(
-        &mut self,
-        id: GlobalId,
-        name: Name,
-        ty: Type,
-        linkage: Linkage,
-        span: Span,
-    ) -> bool {
+    fn redeclare(&mut self, id: GlobalId, ty: Type, linkage: Linkage, span: Span) -> bool {
         let Global { ty: earlier, span: earlier_span, origin, is_internal, .. } =
             self.program.globals[id];
-        let text = self.text(name);
+        let text = &self.program.globals[id].name.clone();
         if origin == Origin::Implicit {
             return self.replace_implicit(id, ty, linkage, span);
         }
@@ -241,7 +194,7 @@ impl<'a> Checker<'a> {
             || self.types().is_function(earlier) != self.types().is_function(ty)
         {
             if !earlier.is_error() && !ty.is_error() {
-                self.report_conflict(name, (ty, span), (earlier, earlier_span));
+                self.report_conflict(text, (ty, span), (earlier, earlier_span));
             }
             return false;
         }
@@ -252,11 +205,9 @@ impl<'a> Checker<'a> {
                 .note(earlier_span, "it is first declared here");
         }
         if let Some(difference) = self.difference_from_definition(id, ty) {
-            self.error(
-                span,
-                format!("this prototype of '{text}' and its definition differ in {difference}"),
-            )
-            .note(earlier_span, "it is defined here");
+            let message =
+                format!("this prototype of '{text}' and its definition differ in {difference}");
+            self.error(span, message).note(earlier_span, "it is defined here");
             return false;
         }
         self.program.globals[id].ty = self.program.types.composite(earlier, ty);
@@ -303,18 +254,11 @@ impl<'a> Checker<'a> {
         true
     }
 
-    pub(super) fn report_conflict(
-        &mut self,
-        name: Name,
-        (ty, span): (Type, Span),
-        (earlier, earlier_span): (Type, Span),
-    ) {
-        let note = format!("it is first declared here, as {}", self.spell(earlier));
-        self.error(
-            span,
-            format!("conflicting types for '{}': here it is {}", self.text(name), self.spell(ty)),
-        )
-        .note(earlier_span, note);
+    /// Each declaration is given by its type and its place.
+    pub(super) fn report_conflict(&mut self, name: &str, new: (Type, Span), old: (Type, Span)) {
+        let message = format!("conflicting types for '{name}': here it is {}", self.spell(new.0));
+        let note = format!("it is first declared here, as {}", self.spell(old.0));
+        self.error(new.1, message).note(old.1, note);
     }
 
     pub(super) fn report_redefinition(&mut self, id: GlobalId, span: Span) {
@@ -335,10 +279,11 @@ impl<'a> Checker<'a> {
             if let Contents::Tentative = self.program.globals[id].contents {
                 let name = self.program.globals[id].name.clone();
                 if let Kind::Array(element, Length::Unknown) = self.types().kind(ty) {
+                    let message = format!("the array '{name}' is assumed to have one element");
                     self.warn(
                         warnings::ODD_DECLARATION.required_if(self.program.globals[id].is_internal),
                         span,
-                        format!("the array '{name}' is assumed to have one element"),
+                        message,
                     );
                     self.program.globals[id].ty =
                         self.program.types.array_of(element, Length::Fixed(1));

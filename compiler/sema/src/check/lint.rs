@@ -29,28 +29,19 @@ impl Checker<'_> {
     ) {
         use ast::BinaryOp::{BitAnd, BitOr, BitXor};
         for operand in [left, right] {
-            let ast::Expr { kind: ast::ExprKind::Binary { op: inner, .. }, span } =
-                self.ast[operand]
-            else {
-                continue;
-            };
+            let ast::Expr { kind, span } = self.ast[operand];
+            let ast::ExprKind::Binary { op: inner, .. } = kind else { continue };
             if !is_comparison(inner) || self.ast.is_parenthesized(operand) {
                 continue;
             }
             if let BitAnd | BitOr | BitXor = op {
-                self.warn(
-                    warnings::PARENTHESES,
-                    span,
-                    format!("'{}' is evaluated before '{}'", inner.spelling(), op.spelling()),
-                )
-                .hint("add parentheses to say what is meant");
+                let message =
+                    format!("'{}' is evaluated before '{}'", inner.spelling(), op.spelling());
+                self.warn(warnings::PARENTHESES, span, message)
+                    .hint("add parentheses to say what is meant");
             } else if op.precedence() == inner.precedence() {
-                self.warn(
-                    warnings::PARENTHESES,
-                    span,
-                    "comparisons do not chain: this one gives 0 or 1 to the next",
-                )
-                .hint("write 'a < b && b < c'");
+                let message = "comparisons do not chain: this one gives 0 or 1 to the next";
+                self.warn(warnings::PARENTHESES, span, message).hint("write 'a < b && b < c'");
             }
         }
     }
@@ -68,11 +59,9 @@ impl Checker<'_> {
                 if let Some(function) = self.program.addressed_global(callee)
                     && self.program.globals[function].attributes.must_use =>
             {
-                self.warn(
-                    warnings::UNUSED_RESULT,
-                    span,
-                    format!("the result of {} should not be ignored", self.describe_callee(callee)),
-                );
+                let message =
+                    format!("the result of {} should not be ignored", self.describe_callee(callee));
+                self.warn(warnings::UNUSED_RESULT, span, message);
             }
             Load(object) if self.type_of(object).is_volatile() => {}
             Constant(_) | Load(_) | Address(_) | Unary(..) | Binary(..) | Compare(..) | Not(_)
@@ -100,11 +89,8 @@ impl Checker<'_> {
         span: Span,
     ) {
         let ty = self.type_of(left);
-        let (Some(second), Some(integer), false) =
-            (self.integer_of(right), self.types().integer(ty), self.unevaluated)
-        else {
-            return;
-        };
+        let Some(second) = self.integer_of(right).filter(|_| !self.unevaluated) else { return };
+        let Some(integer) = self.types().integer(ty) else { return };
         let exact = self.integer_of(left).filter(|_| integer.signed).and_then(|first| match op {
             BinaryOp::Add => Some(first + second),
             BinaryOp::Sub => Some(first - second),
@@ -114,45 +100,29 @@ impl Checker<'_> {
         if op.is_division() && second == 0 {
             self.warn(warnings::DIVISION_BY_ZERO, span, "division by zero");
         } else if op.is_shift() && !(0..integer.bits().into()).contains(&second) {
-            self.warn(
-                warnings::SHIFT_COUNT,
-                span,
-                format!("the shift count {second} is out of range for {}", self.spell(ty)),
-            );
+            let message =
+                format!("the shift count {second} is out of range for {}", self.spell(ty));
+            self.warn(warnings::SHIFT_COUNT, span, message);
         } else if let Some(exact) = exact.filter(|&exact| !integer.holds(exact)) {
-            self.warn(
-                warnings::OVERFLOW,
-                span,
-                format!("the result {exact} overflows {}", self.spell(ty)),
-            );
+            let message = format!("the result {exact} overflows {}", self.spell(ty));
+            self.warn(warnings::OVERFLOW, span, message);
         }
     }
 
     /// A constant that fits neither the signed nor the unsigned form of its new type.
     pub(super) fn lint_constant_conversion(&mut self, value: ExprId, to: Type) {
-        let (Some(number), Some(integer)) = (self.integer_of(value), self.types().integer(to))
-        else {
-            return;
-        };
+        let Some(number) = self.integer_of(value) else { return };
+        let Some(integer) = self.types().integer(to) else { return };
         let fits =
             [true, false].into_iter().any(|signed| Integer { signed, ..integer }.holds(number));
         if !fits && !to.is(Type::BOOL) && !self.unevaluated {
-            let message = format!(
-                "converting {number} to {} changes it to {}",
-                self.spell(to),
-                integer.wrap(number)
-            );
+            let (to, wrapped) = (self.spell(to), integer.wrap(number));
+            let message = format!("converting {number} to {to} changes it to {wrapped}");
             self.warn(warnings::OVERFLOW, self.span_of(value), message);
         }
     }
 
-    pub(super) fn lint_sign_comparison(
-        &mut self,
-        left: ExprId,
-        right: ExprId,
-        common: Type,
-        span: Span,
-    ) {
+    pub(super) fn lint_sign_comparison(&mut self, operands: [ExprId; 2], common: Type, span: Span) {
         let may_be_negative = |value| match self.kind_of(value) {
             ExprKind::Constant(_) => self.integer_of(value) < Some(0),
             ExprKind::Load(_) | ExprKind::Call { .. } => {
@@ -161,9 +131,10 @@ impl Checker<'_> {
             _ => false,
         };
         if self.types().integer(common).is_some_and(|integer| !integer.signed)
-            && (may_be_negative(left) || may_be_negative(right))
+            && operands.into_iter().any(may_be_negative)
         {
-            self.warn(warnings::SIGN_COMPARE, span, "this compares a signed with an unsigned integer, so a negative one counts as large");
+            let message = "this compares a signed with an unsigned integer, so a negative one counts as large";
+            self.warn(warnings::SIGN_COMPARE, span, message);
         }
     }
 
@@ -176,11 +147,8 @@ impl Checker<'_> {
             && !(0..=count.into()).contains(&position)
             && !self.unevaluated
         {
-            self.warn(
-                warnings::ARRAY_BOUNDS,
-                self.span_of(index),
-                format!("the index {position} is outside {}", self.spell_type_of(array)),
-            );
+            let message = format!("the index {position} is outside {}", self.spell_type_of(array));
+            self.warn(warnings::ARRAY_BOUNDS, self.span_of(index), message);
         }
     }
 
@@ -188,12 +156,9 @@ impl Checker<'_> {
         if let ExprKind::Address(object) = self.kind_of(value)
             && let ExprKind::Local(_) = self.kind_of(self.whole_object(object))
         {
-            self.warn(
-                warnings::RETURN_LOCAL_ADDRESS,
-                self.span_of(value),
-                "this returns the address of a local variable",
-            )
-            .hint("the variable ends with the call; make it static, or use 'malloc'");
+            let message = "this returns the address of a local variable";
+            self.warn(warnings::RETURN_LOCAL_ADDRESS, self.span_of(value), message)
+                .hint("the variable ends with the call; make it static, or use 'malloc'");
         }
     }
 
@@ -223,10 +188,8 @@ impl Checker<'_> {
     /// For the end of the file.
     pub(super) fn lint_global(&mut self, id: GlobalId) {
         let global = &self.program.globals[id];
-        if !global.is_internal
-            || !matches!(global.origin, Origin::Linked | Origin::StaticLocal)
-            || global.ty.is_error()
-        {
+        let is_named = matches!(global.origin, Origin::Linked | Origin::StaticLocal);
+        if !global.is_internal || !is_named || global.ty.is_error() {
             return;
         }
         let name = &global.name;
@@ -236,13 +199,8 @@ impl Checker<'_> {
                 warnings::ODD_DECLARATION,
                 format!("the static function '{name}' is used but never defined"),
             ),
-            _ if global.is_used
-                || global.attributes.unused
-                || global.attributes.used
-                || global.is_inline =>
-            {
-                return;
-            }
+            _ if global.is_used || global.is_inline => return,
+            _ if global.attributes.unused || global.attributes.used => return,
             Contents::Unknown | Contents::Code(_) => {
                 (warnings::UNUSED_FUNCTION, format!("unused function '{name}'"))
             }

@@ -36,15 +36,12 @@ mod suggest;
 mod tagged;
 
 use cpu0_syntax::ast::{self, Ast};
-use cpu0_syntax::{
-    Diagnostic, Name, Note, SourceMap, Span, Warning, WarningOptions, warnings, with_stack,
-};
+use cpu0_syntax::{Diagnostic, Name, Note, SourceMap, Span, Warning, warnings, with_stack};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
 use crate::tree::{ExprId, ExprKind, GlobalId, LocalId, Program, StmtId};
 use crate::types::{Type, Types};
-pub(crate) use attribute::Attributes;
 use constant::Constant;
 use function::FunctionState;
 use scope::{Meaning, Namespace};
@@ -76,7 +73,6 @@ struct Checker<'a> {
     ast: &'a Ast,
     sources: &'a SourceMap,
     options: &'a Options,
-    warnings: &'a WarningOptions,
     is_pedantic: bool,
     program: Program,
     diagnostics: Vec<Diagnostic>,
@@ -113,19 +109,20 @@ struct Checker<'a> {
 struct Report<'a>(Option<&'a mut Diagnostic>);
 
 impl Report<'_> {
-    fn hint(mut self, hint: impl Into<String>) -> Self {
+    fn hint(self, hint: impl Into<String>) -> Self {
+        self.maybe_hint(Some(hint))
+    }
+
+    fn maybe_hint(mut self, hint: Option<impl Into<String>>) -> Self {
         if let Some(diagnostic) = &mut self.0 {
-            diagnostic.hint = Some(hint.into());
+            diagnostic.hint = hint.map(|hint| hint.into().into());
         }
         self
     }
 
-    fn maybe_hint(self, hint: Option<impl Into<String>>) -> Self {
-        if let Some(hint) = hint { self.hint(hint) } else { self }
-    }
-
-    fn note(mut self, span: Span, message: impl Into<String>) -> Self {
-        if let Some(diagnostic) = &mut self.0 {
+    /// Points at another place too, if there is one.
+    fn note(mut self, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        if let (Some(diagnostic), Some(span)) = (&mut self.0, span.into()) {
             diagnostic.notes.push(Note { span, message: message.into() });
         }
         self
@@ -138,9 +135,8 @@ impl<'a> Checker<'a> {
             ast,
             sources,
             options,
-            warnings: &options.warnings,
             is_pedantic: options.warnings.asks_for(warnings::PEDANTIC),
-            program: Program::new(),
+            program: Program { types: Types::basic(), ..Program::default() },
             diagnostics: Vec::new(),
             errors: 0,
             ordinary: Namespace::new(ast.names.count()),
@@ -227,10 +223,16 @@ impl<'a> Checker<'a> {
     }
 
     fn warn(&mut self, warning: Warning, span: Span, message: impl Into<String>) -> Report<'_> {
-        if !self.warnings.asks_for(warning) {
+        if !self.options.warnings.asks_for(warning) {
             return Report(None);
         }
         self.report(Diagnostic::warning(warning, span, message))
+    }
+
+    /// Reports an error, and returns what stands for no result: `()`, `None` or [`Type::ERROR`].
+    fn refuse<T: Default>(&mut self, span: Span, message: impl Into<String>) -> T {
+        self.error(span, message);
+        T::default()
     }
 
     /// Reports an error, and returns an expression to stand for the wrong one.

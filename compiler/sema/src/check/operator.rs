@@ -139,22 +139,15 @@ impl Checker<'_> {
             _ if self.is_wrong(left) || self.is_wrong(right) => self.poison(span),
             (Some(truth), _) if truth == decisive => self.constant(truth.into(), Type::INT, span),
             (Some(_), Some(truth)) => self.constant(truth.into(), Type::INT, span),
-            _ => self.node(
-                if decisive { ExprKind::Or(left, right) } else { ExprKind::And(left, right) },
-                Type::INT,
-                span,
-            ),
+            _ if decisive => self.node(ExprKind::Or(left, right), Type::INT, span),
+            _ => self.node(ExprKind::And(left, right), Type::INT, span),
         }
     }
 
-    /// Checks something that will never be evaluated if it `is_skipped`.
-    pub(super) fn skipped_if<T>(
-        &mut self,
-        is_skipped: bool,
-        check: impl FnOnce(&mut Self) -> T,
-    ) -> T {
+    /// Checks something that will never be evaluated if it is `skipped`.
+    pub(super) fn skipped_if<T>(&mut self, skipped: bool, check: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.unevaluated;
-        self.unevaluated |= is_skipped;
+        self.unevaluated |= skipped;
         let result = check(self);
         self.unevaluated = before;
         result
@@ -201,16 +194,8 @@ impl Checker<'_> {
                 }
                 _ => None,
             };
-            self.error(
-                at,
-                format!(
-                    "invalid operands to '{}': {} and {}",
-                    op.spelling(),
-                    self.spell(a),
-                    self.spell(b)
-                ),
-            )
-            .maybe_hint(hint);
+            let (op, a, b) = (op.spelling(), self.spell(a), self.spell(b));
+            self.error(at, format!("invalid operands to '{op}': {a} and {b}")).maybe_hint(hint);
             self.poison(span)
         })
     }
@@ -224,13 +209,10 @@ impl Checker<'_> {
     ) -> Option<ExprId> {
         let ty = self.common_type(left, right);
         if let Some(forms) = comparison_forms(op) {
-            self.lint_sign_comparison(left, right, ty, span);
+            self.lint_sign_comparison([left, right], ty, span);
             if self.types().is_floating(ty) && matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
-                self.warn(
-                    warnings::FLOAT_EQUAL,
-                    span,
-                    "this compares floating-point numbers exactly",
-                );
+                let message = "this compares floating-point numbers exactly";
+                self.warn(warnings::FLOAT_EQUAL, span, message);
             }
             let (left, right) = (self.convert(left, ty), self.convert(right, ty));
             return Some(self.compare_node(self.form(forms, ty), left, right, span));
@@ -250,18 +232,15 @@ impl Checker<'_> {
         self.lint_arithmetic(operator, left, right, span);
         if operator.is_shift() && self.integer_of(right).is_some_and(|count| count < 0) {
             // This has no value, so it is no constant (6.6p4).
-            return Some(self.node(
-                ExprKind::Binary(operator, left, right),
-                self.type_of(left),
-                span,
-            ));
+            let ty = self.type_of(left);
+            return Some(self.node(ExprKind::Binary(operator, left, right), ty, span));
         }
         Some(self.binary_node(operator, left, right, span))
     }
 
     /// The size of what a pointer points to, for arithmetic on it (6.5.6p2-3).
     fn stride(&mut self, pointer: ExprId, span: Span) -> Option<ExprId> {
-        let target = self.types().pointee(self.type_of(pointer))?;
+        let target = self.pointee(pointer)?;
         self.has_size(target, "the target of this pointer arithmetic", span)
             .then(|| self.size_expression(target, span))
     }
@@ -287,23 +266,16 @@ impl Checker<'_> {
 
     /// Whether two pointers point to compatible types, qualifiers apart; `None` for other operands.
     pub(super) fn targets_agree(&mut self, left: ExprId, right: ExprId) -> Option<bool> {
-        let (a, b) =
-            (self.types().pointee(self.type_of(left))?, self.types().pointee(self.type_of(right))?);
+        let (a, b) = (self.pointee(left)?, self.pointee(right)?);
         let (a, b) = (self.program.types.stripped(a), self.program.types.stripped(b));
         Some(self.types().compatible(a, b))
-    }
-
-    fn points_to_void(&self, pointer: ExprId) -> bool {
-        self.types().pointee(self.type_of(pointer)).is_some_and(Type::is_void)
     }
 
     fn pointer_difference(&mut self, left: ExprId, right: ExprId, span: Span) -> Option<ExprId> {
         self.targets_agree(left, right).filter(|&agree| agree)?;
         let Some(stride) = self.stride(left, span) else { return Some(self.poison(span)) };
-        let (left, right) = (
-            self.convert(left, Type::POINTER_DIFFERENCE),
-            self.convert(right, Type::POINTER_DIFFERENCE),
-        );
+        let [left, right] =
+            [left, right].map(|pointer| self.convert(pointer, Type::POINTER_DIFFERENCE));
         let bytes = self.binary_node(ir::BinaryOp::Sub, left, right, span);
         Some(match self.program.constant(stride) {
             Some(0) => self.invalid(span, "cannot subtract pointers to a type of size zero"),
@@ -327,36 +299,30 @@ impl Checker<'_> {
         let forms = comparison_forms(op)?;
         let (a, b) = (self.type_of(left), self.type_of(right));
         self.types().representation(a).and(self.types().representation(b))?;
+        let has_null = self.is_null_constant(left) || self.is_null_constant(right);
+        let has_void =
+            [left, right].iter().any(|&side| self.pointee(side).is_some_and(Type::is_void));
         let complaint = match self.targets_agree(left, right) {
-            _ if self.is_null_constant(left) || self.is_null_constant(right) => None,
-            Some(false) if !self.points_to_void(left) && !self.points_to_void(right) => {
+            _ if has_null => None,
+            Some(false) if !has_void => {
                 Some((warnings::DISTINCT_POINTERS, "pointers to different types"))
             }
-            Some(_) if self.string_of(left).or(self.string_of(right)).is_some() => {
-                self.warn(
-                    warnings::ADDRESS,
-                    span,
-                    "this compares the address of a string literal, not its text",
-                )
-                .hint("compare strings with 'strcmp'");
+            Some(_) if self.program.string_of(left).or(self.program.string_of(right)).is_some() => {
+                let message = "this compares the address of a string literal, not its text";
+                self.warn(warnings::ADDRESS, span, message).hint("compare strings with 'strcmp'");
                 None
             }
             Some(_) => None,
             None => Some((warnings::INT_CONVERSION, "a pointer with an integer")),
         };
         if let Some((warning, what)) = complaint {
-            self.warn(
-                warning,
-                span,
-                format!("this compares {what}: {} and {}", self.spell(a), self.spell(b)),
-            );
+            let message = format!("this compares {what}: {} and {}", self.spell(a), self.spell(b));
+            self.warn(warning, span, message);
         }
         let ty = if self.types().is_pointer(a) { a } else { b };
         let is_function =
             self.types().pointee(ty).is_some_and(|target| self.types().is_function(target));
-        if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual)
-            && (is_function || self.is_null_constant(left) || self.is_null_constant(right))
-        {
+        if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && (is_function || has_null) {
             self.extension(span, "ordering a null pointer or pointers to functions");
         } else if !self.is_null_constant(left) {
             self.lint_function_pointer(right, a);

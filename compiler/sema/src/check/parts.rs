@@ -114,8 +114,8 @@ impl Checker<'_> {
         let Range { others, stride, mut steps } = parts.ranges.pop().expect("a range is open");
         let count = steps.len() as u64 * (u64::from(others) + 1);
         if self.repeated_values + count > MAX_REPEATED {
-            self.error(span, format!("ranges set more than {MAX_REPEATED} values in this file"));
-            return;
+            let message = format!("ranges set more than {MAX_REPEATED} values in this file");
+            return self.refuse(span, message);
         }
         if parts.ranges.is_empty() {
             self.repeated_values += count;

@@ -9,49 +9,29 @@ use crate::types::{Kind, Type};
 
 impl Checker<'_> {
     /// `a[i]` is `*(a + i)`, and so is `i[a]` (6.5.2.1p2).
-    pub(super) fn subscript(
-        &mut self,
-        base: Id<ast::Expr>,
-        index: Id<ast::Expr>,
-        span: Span,
-    ) -> ExprId {
-        let (mut base, mut index) = (self.value(base), self.value(index));
-        if self.types().is_pointer(self.type_of(index))
-            && self.types().is_integer(self.type_of(base))
-        {
+    pub(super) fn subscript(&mut self, mut base: ExprId, mut index: ExprId, span: Span) -> ExprId {
+        if self.pointee(index).is_some() && self.is_integer(base) {
             (base, index) = (index, base);
         }
-        self.element(base, index, span)
-    }
-
-    fn element(&mut self, base: ExprId, index: ExprId, span: Span) -> ExprId {
         if self.is_wrong(base) || self.is_wrong(index) {
             return self.poison(span);
         }
-        let Some(element) =
-            self.types().pointee(self.type_of(base)).filter(|&ty| !self.types().is_function(ty))
-        else {
-            return self.invalid(
-                self.span_of(base),
-                format!(
-                    "only an array or a pointer can be subscripted, not {}",
-                    self.spell_type_of(base)
-                ),
+        let Some(element) = self.pointee(base).filter(|&ty| !self.types().is_function(ty)) else {
+            let message = format!(
+                "only an array or a pointer can be subscripted, not {}",
+                self.spell_type_of(base)
             );
+            return self.invalid(self.span_of(base), message);
         };
-        if !self.types().is_integer(self.type_of(index)) {
-            return self.invalid(
-                self.span_of(index),
-                format!("a subscript must be an integer, not {}", self.spell_type_of(index)),
-            );
+        if !self.is_integer(index) {
+            let message =
+                format!("a subscript must be an integer, not {}", self.spell_type_of(index));
+            return self.invalid(self.span_of(index), message);
         }
         self.lint_bounds(base, index);
         let pointer = self.pointer_step(base, index, false, span);
-        if self.is_wrong(pointer) {
-            pointer
-        } else {
-            self.node(ExprKind::Dereference(pointer), element, span)
-        }
+        let kind = ExprKind::Dereference(pointer);
+        if self.is_wrong(pointer) { pointer } else { self.node(kind, element, span) }
     }
 
     /// 6.5.2.3. The member's name stands `at` its own span.
@@ -92,11 +72,8 @@ impl Checker<'_> {
             };
             let member = self.types().as_record(outer).expect("it has a member").members[position];
             let ty = self.program.types.qualified(member.ty, outer.qualifiers);
-            base = self.node(
-                ExprKind::Member { base, offset: member.offset, bits: member.bits },
-                ty,
-                span,
-            );
+            let kind = ExprKind::Member { base, offset: member.offset, bits: member.bits };
+            base = self.node(kind, ty, span);
             if member.name.is_some() {
                 return base;
             }
@@ -106,18 +83,16 @@ impl Checker<'_> {
     /// The position of the member of this name, or of the anonymous member that holds it.
     pub(super) fn find_member(&mut self, ty: Type, name: Name, span: Span) -> Option<usize> {
         let record = self.types().as_record(ty);
-        let position = record.and_then(|record| record.position_of(name));
+        let position = record.and_then(|record| record.by_name.get(&name).copied());
         let text = self.text(name);
         if position.is_none()
             && self.require_complete(ty, span, || format!("the object with the member '{text}'"))
         {
-            let names = self.types().as_record(ty).into_iter().flat_map(|record| record.names());
-            let hint = suggest::similar(text, names.map(|name| self.text(name)));
-            self.error(
-                span,
-                format!("{} has no member named '{text}'", self.spell(ty.unqualified())),
-            )
-            .maybe_hint(hint);
+            let names =
+                self.types().as_record(ty).into_iter().flat_map(|record| record.by_name.keys());
+            let hint = suggest::similar(text, names.map(|&name| self.text(name)));
+            let message = format!("{} has no member named '{text}'", self.spell(ty.unqualified()));
+            self.error(span, message).maybe_hint(hint);
         }
         position
     }
@@ -148,11 +123,8 @@ impl Checker<'_> {
         let initializer = self.initialize_local(local, initializer);
         let lengths = lengths.into_iter().map(|effect| Setup { offset: 0, effect });
         self.program.initializers[initializer].setups.splice(..0, lengths);
-        self.node(
-            ExprKind::CompoundLiteral(local, initializer),
-            self.program.locals[local].ty,
-            span,
-        )
+        let ty = self.program.locals[local].ty;
+        self.node(ExprKind::CompoundLiteral(local, initializer), ty, span)
     }
 
     /// The address of the member, in an object at address zero (7.19p3).
@@ -172,7 +144,7 @@ impl Checker<'_> {
                 }
                 (Designator::Index(index), Kind::Array(..) | Kind::Error) => {
                     let (base, index) = (self.rvalue(object), self.value(index));
-                    self.element(base, index, span)
+                    self.subscript(base, index, span)
                 }
                 _ => self.invalid(
                     span,

@@ -65,6 +65,11 @@ impl<T: Copy> Namespace<T> {
         self.bindings.iter().map(|binding| binding.name)
     }
 
+    /// What a name means, wherever it is bound.
+    pub fn meaning(&self, name: Name) -> Option<T> {
+        self.find(name).map(|binding| binding.meaning)
+    }
+
     pub fn open(&mut self) {
         self.starts.push(self.bindings.len());
     }

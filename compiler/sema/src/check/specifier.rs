@@ -3,11 +3,12 @@
 use cpu0_syntax::Span;
 use cpu0_syntax::ast::{self, BasicType, List, SpecifierKind, StorageClass, TypeOrExpr};
 
+use super::Checker;
 use super::scope::Meaning;
-use super::{Attributes, Checker};
+use crate::tree::Attributes;
 use crate::types::{Qualifiers, Type};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Specifiers {
     pub ty: Type,
     pub storage: Option<StorageClass>,
@@ -92,18 +93,9 @@ impl Checker<'_> {
         list: List<ast::Specifier>,
         stand_alone: bool,
     ) -> Specifiers {
-        let mut result = Specifiers {
-            ty: Type::ERROR,
-            storage: None,
-            is_inline: false,
-            is_no_return: false,
-            is_implicit_int: false,
-            is_inferred: false,
-            alignas: None,
-            attributes: Attributes::default(),
-        };
+        let mut result = Specifiers::default();
         let mut words = Words::default();
-        let mut qualifiers = Qualifiers::NONE;
+        let mut qualifiers = Qualifiers::empty();
         let mut is_valid = true;
         let mut follows_body = false;
         for &ast::Specifier { kind, span } in &self.ast[list] {
@@ -115,15 +107,7 @@ impl Checker<'_> {
                         self.error(span, "a declaration can have only one storage class");
                     }
                 }
-                SpecifierKind::Qualifier(ast::Qualifier::Const) => {
-                    qualifiers = qualifiers | Qualifiers::CONST
-                }
-                SpecifierKind::Qualifier(ast::Qualifier::Volatile) => {
-                    qualifiers = qualifiers | Qualifiers::VOLATILE
-                }
-                SpecifierKind::Qualifier(ast::Qualifier::Restrict) => {
-                    qualifiers = qualifiers | Qualifiers::RESTRICT
-                }
+                SpecifierKind::Qualifier(qualifier) => qualifiers |= qualifier,
                 SpecifierKind::Inline => result.is_inline = true,
                 SpecifierKind::Noreturn => result.is_no_return = true,
                 SpecifierKind::Alignas(operand) => {
@@ -169,10 +153,9 @@ impl Checker<'_> {
         if qualifiers.contains(Qualifiers::RESTRICT) && !ty.is_error() {
             let target = self.types().pointee(self.types().innermost_element(ty));
             if target.is_none_or(|target| self.types().is_function(target)) {
-                self.error(
-                    span,
-                    format!("'restrict' needs a pointer to an object, not {}", self.spell(ty)),
-                );
+                let message =
+                    format!("'restrict' needs a pointer to an object, not {}", self.spell(ty));
+                self.error(span, message);
             }
         }
         self.program.types.qualified(ty, qualifiers)
@@ -193,14 +176,11 @@ impl Checker<'_> {
                 ty
             }
             SpecifierKind::TypedefName(name) => {
-                match self.ordinary.find(name).map(|binding| binding.meaning) {
+                match self.ordinary.meaning(name) {
                     Some(Meaning::Typedef(ty)) => ty,
                     // The parser saw a typedef, so its declaration has been reported.
                     _ if self.errors > 0 => Type::ERROR,
-                    _ => {
-                        self.error(span, format!("'{}' is not a type here", self.text(name)));
-                        Type::ERROR
-                    }
+                    _ => self.refuse(span, format!("'{}' is not a type here", self.text(name))),
                 }
             }
             _ => unreachable!("the other specifiers name no type"),
@@ -223,10 +203,8 @@ impl Checker<'_> {
         if specifiers.alignas.is_some_and(|asked| (1..self.types().align_of(ty)).contains(&asked))
             && !ty.is_error()
         {
-            self.error(
-                span,
-                format!("'_Alignas' cannot lower the alignment of {}", self.spell(ty)),
-            );
+            let message = format!("'_Alignas' cannot lower the alignment of {}", self.spell(ty));
+            self.error(span, message);
         }
     }
 
@@ -241,7 +219,10 @@ impl Checker<'_> {
     pub(super) fn forbid_storage(&mut self, specifiers: &Specifiers, what: &str, span: Span) {
         let Specifiers { storage, is_inline, is_no_return, is_inferred, .. } = *specifiers;
         if storage.is_some() || is_inline || is_no_return || is_inferred {
-            self.error(span, format!("{what} cannot have a storage class or be 'inline', '_Noreturn' or '__auto_type'"));
+            let message = format!(
+                "{what} cannot have a storage class or be 'inline', '_Noreturn' or '__auto_type'"
+            );
+            self.error(span, message);
         }
     }
 }

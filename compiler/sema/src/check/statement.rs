@@ -96,11 +96,8 @@ impl Checker<'_> {
         match kind {
             ast::StmtKind::If { condition, then, otherwise } => {
                 if let (ast::StmtKind::Empty, None) = (self.ast[then].kind, otherwise) {
-                    self.warn(
-                        warnings::EMPTY_BODY,
-                        self.ast[then].span,
-                        "this ';' is the whole body of the 'if'",
-                    );
+                    let message = "this ';' is the whole body of the 'if'";
+                    self.warn(warnings::EMPTY_BODY, self.ast[then].span, message);
                 }
                 let condition = self.condition(condition);
                 let truth = self.truth_of(condition);
@@ -141,17 +138,12 @@ impl Checker<'_> {
 
     /// 6.8.5p3.
     fn check_for_declaration(&mut self, init: Id<ast::Stmt>) {
+        use StorageClass::{Extern, Static, Typedef};
         let ast::StmtKind::Declaration(declaration) = self.ast[init].kind else { return };
         let storage = self.ast[self.ast[declaration].specifiers].iter().find(|specifier| {
-            matches!(
-                specifier.kind,
-                SpecifierKind::Storage(
-                    StorageClass::Static | StorageClass::Extern | StorageClass::Typedef
-                )
-            )
+            matches!(specifier.kind, SpecifierKind::Storage(Static | Extern | Typedef))
         });
-        if let Some(span) =
-            storage.map(|specifier| specifier.span).or_else(|| self.declared_non_variable())
+        if let Some(span) = storage.map(|found| found.span).or_else(|| self.declared_non_variable())
         {
             self.error(span, "a 'for' loop can declare only automatic variables");
         }
@@ -194,22 +186,16 @@ impl Checker<'_> {
         let Some(function) = &self.function else { return };
         let (result, name) = (function.result, self.text(function.name));
         if self.program.globals[function.global].attributes.no_return {
-            self.warn(
-                warnings::RETURN_MISMATCH.required_if(false),
-                span,
-                format!("'{name}' is declared never to return"),
-            );
+            let message = format!("'{name}' is declared never to return");
+            self.warn(warnings::RETURN_MISMATCH.required_if(false), span, message);
         }
         let value = match value.map(|value| self.value(value)) {
             Some(value) if result.is_void() => {
                 if self.type_of(value).is_void() {
                     self.extension(span, "returning a 'void' expression");
                 } else if !self.is_wrong(value) {
-                    self.warn(
-                        warnings::RETURN_MISMATCH,
-                        span,
-                        format!("'{name}' returns 'void', but this 'return' has a value"),
-                    );
+                    let message = format!("'{name}' returns 'void', but this 'return' has a value");
+                    self.warn(warnings::RETURN_MISMATCH, span, message);
                 }
                 self.emit(StmtKind::Expr(value), span);
                 None
@@ -220,14 +206,11 @@ impl Checker<'_> {
             }
             None => {
                 if !result.is_void() && !result.is_error() {
-                    self.warn(
-                        warnings::RETURN_MISMATCH.required_if(!self.is_c89()),
-                        span,
-                        format!(
-                            "'{name}' returns {}, but this 'return' has no value",
-                            self.spell(result)
-                        ),
+                    let message = format!(
+                        "'{name}' returns {}, but this 'return' has no value",
+                        self.spell(result)
                     );
+                    self.warn(warnings::RETURN_MISMATCH.required_if(!self.is_c89()), span, message);
                 }
                 None
             }
@@ -253,10 +236,8 @@ impl Checker<'_> {
             }
             items => (items, None),
         };
-        let outer = (
-            std::mem::take(&mut self.in_static_initializer),
-            std::mem::take(&mut self.in_prototype),
-        );
+        let outer = (self.in_static_initializer, self.in_prototype);
+        (self.in_static_initializer, self.in_prototype) = (false, false);
         let mut result = None;
         let block = self.block(span, |this| {
             this.enter_guard(GuardKind::StatementExpression, span);

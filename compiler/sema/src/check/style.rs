@@ -6,7 +6,7 @@ use cpu0_syntax::{Name, Span, warnings, with_stack};
 use super::Checker;
 use super::scope::Meaning;
 use crate::tree::{ExprId, ExprKind};
-use crate::types::{Integer, Qualifiers, Type};
+use crate::types::{Integer, Type};
 
 impl Checker<'_> {
     /// For a name that is about to be declared in a block.
@@ -26,22 +26,16 @@ impl Checker<'_> {
     pub(super) fn lint_cast(&mut self, from: Type, to: Type, span: Span) {
         let types = self.types();
         let Some((source, target)) = types.pointee(from).zip(types.pointee(to)) else { return };
-        let loses_qualifiers = source.qualifiers.without(target.qualifiers) != Qualifiers::NONE;
+        let loses_qualifiers = !target.qualifiers.contains(source.qualifiers);
         let needs_alignment =
             types.is_complete(source) && types.align_of(target) > types.align_of(source);
         if loses_qualifiers {
-            self.warn(
-                warnings::CAST_QUALIFIERS,
-                span,
-                "this cast drops a qualifier of the pointer's target",
-            );
+            let message = "this cast drops a qualifier of the pointer's target";
+            self.warn(warnings::CAST_QUALIFIERS, span, message);
         }
         if needs_alignment {
-            self.warn(
-                warnings::CAST_ALIGNMENT,
-                span,
-                "this cast makes a pointer that needs more alignment",
-            );
+            let message = "this cast makes a pointer that needs more alignment";
+            self.warn(warnings::CAST_ALIGNMENT, span, message);
         }
     }
 
@@ -54,7 +48,7 @@ impl Checker<'_> {
             (Some(_), _) => warnings::CONVERSION,
             (None, _) => warnings::FLOAT_CONVERSION,
         };
-        if self.warnings.asks_for(warning) && !self.survives(value, to) {
+        if self.options.warnings.asks_for(warning) && !self.survives(value, to) {
             let message = format!(
                 "converting {} to {} may change the value",
                 self.spell(from),
@@ -80,35 +74,29 @@ impl Checker<'_> {
         };
         let width =
             self.bit_field_of(value).map_or(types.bytes(from) * 8, |bits| bits.width.into());
-        holds_bits(width)
-            || from.is(Type::BOOL)
-            || match self.kind_of(value) {
-                ExprKind::Constant(bits) => match self.integer_of(value).zip(types.integer(to)) {
-                    Some((number, to)) => to.holds(number),
-                    None => {
-                        types.convert_bits(types.convert_bits(bits, from, to), to, from) == bits
-                    }
-                },
-                ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::And(..) | ExprKind::Or(..) => {
-                    true
-                }
-                ExprKind::Convert(operand) => {
-                    types.is_arithmetic(self.type_of(operand)) && fits(operand)
-                }
-                ExprKind::Conditional { then, otherwise, .. } => fits(then) && fits(otherwise),
-                ExprKind::Binary(And | UnsignedRem, _, right) if is_mask(right) => true,
-                ExprKind::Binary(And, left, _) if is_mask(left) => true,
-                ExprKind::Binary(LogicalShr | ArithmeticShr, _, count)
-                    if self
-                        .program
-                        .constant(count)
-                        .is_some_and(|count| holds_bits(width.saturating_sub(count as u32))) =>
-                {
-                    true
-                }
-                ExprKind::Binary(Shl | LogicalShr | ArithmeticShr, left, _) => fits(left),
-                ExprKind::Binary(_, left, right) => fits(left) && fits(right),
-                _ => false,
+        let leaves_few = |count| {
+            let count = self.program.constant(count);
+            count.is_some_and(|count| holds_bits(width.saturating_sub(count as u32)))
+        };
+        if holds_bits(width) || from.is(Type::BOOL) {
+            return true;
+        }
+        match self.kind_of(value) {
+            ExprKind::Constant(bits) => match self.integer_of(value).zip(types.integer(to)) {
+                Some((number, to)) => to.holds(number),
+                None => types.convert_bits(types.convert_bits(bits, from, to), to, from) == bits,
+            },
+            ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::And(..) | ExprKind::Or(..) => true,
+            ExprKind::Convert(operand) => {
+                types.is_arithmetic(self.type_of(operand)) && fits(operand)
             }
+            ExprKind::Conditional { then, otherwise, .. } => fits(then) && fits(otherwise),
+            ExprKind::Binary(And | UnsignedRem, _, right) if is_mask(right) => true,
+            ExprKind::Binary(And, left, _) if is_mask(left) => true,
+            ExprKind::Binary(LogicalShr | ArithmeticShr, _, count) if leaves_few(count) => true,
+            ExprKind::Binary(Shl | LogicalShr | ArithmeticShr, left, _) => fits(left),
+            ExprKind::Binary(_, left, right) => fits(left) && fits(right),
+            _ => false,
+        }
     }
 }

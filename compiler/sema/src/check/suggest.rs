@@ -11,63 +11,32 @@ pub(super) fn similar<'a>(
 }
 
 /// The names that beginners most often use without their header.
-const HEADERS: &[(&str, &str)] = &[
+pub(super) const HEADERS: &[(&str, &str)] = &[
     ("assert.h", "assert static_assert"),
-    (
-        "ctype.h",
-        "isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct isspace isupper isxdigit",
-    ),
-    ("ctype.h", "tolower toupper"),
+    ("ctype.h", "isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct"),
+    ("ctype.h", "isspace isupper isxdigit tolower toupper"),
     ("errno.h", "errno EDOM ERANGE EINVAL ENOMEM"),
     ("float.h", "DBL_EPSILON DBL_MAX DBL_MIN FLT_EPSILON FLT_MAX FLT_MIN"),
-    (
-        "limits.h",
-        "CHAR_BIT CHAR_MAX CHAR_MIN INT_MAX INT_MIN LLONG_MAX LLONG_MIN LONG_MAX LONG_MIN SHRT_MAX SHRT_MIN",
-    ),
-    ("limits.h", "UCHAR_MAX UINT_MAX ULLONG_MAX ULONG_MAX USHRT_MAX"),
-    (
-        "math.h",
-        "acos asin atan atan2 cbrt ceil cos cosh exp fabs floor fmax fmin fmod frexp hypot isinf isnan ldexp",
-    ),
-    (
-        "math.h",
-        "log log10 log2 modf pow round sin sinh sqrt tan tanh trunc HUGE_VAL INFINITY M_PI NAN",
-    ),
+    ("limits.h", "CHAR_BIT CHAR_MAX CHAR_MIN INT_MAX INT_MIN LLONG_MAX LLONG_MIN LONG_MAX"),
+    ("limits.h", "LONG_MIN SHRT_MAX SHRT_MIN UCHAR_MAX UINT_MAX ULLONG_MAX ULONG_MAX USHRT_MAX"),
+    ("math.h", "acos asin atan atan2 cbrt ceil cos cosh exp fabs floor fmax fmin fmod frexp"),
+    ("math.h", "hypot isinf isnan ldexp log log10 log2 modf pow round sin sinh sqrt tan tanh"),
+    ("math.h", "trunc HUGE_VAL INFINITY M_PI NAN"),
     ("setjmp.h", "jmp_buf longjmp setjmp"),
     ("signal.h", "raise signal SIGABRT SIGINT"),
     ("stdarg.h", "va_arg va_copy va_end va_list va_start"),
     ("stdbool.h", "bool false true"),
     ("stddef.h", "NULL offsetof ptrdiff_t size_t wchar_t"),
-    (
-        "stdint.h",
-        "int8_t int16_t int32_t int64_t intptr_t uint8_t uint16_t uint32_t uint64_t uintptr_t",
-    ),
+    ("stdint.h", "int8_t int16_t int32_t int64_t intptr_t"),
+    ("stdint.h", "uint8_t uint16_t uint32_t uint64_t uintptr_t"),
     ("stdint.h", "INT32_MAX INT32_MIN INT64_MAX INT64_MIN SIZE_MAX UINT32_MAX UINT64_MAX"),
-    (
-        "stdio.h",
-        "EOF FILE fclose feof fflush fgetc fgets fopen fprintf fputc fputs fread fscanf fseek ftell fwrite",
-    ),
-    (
-        "stdio.h",
-        "getc getchar perror printf putc putchar puts scanf snprintf sprintf sscanf stderr stdin stdout",
-    ),
-    ("stdio.h", "ungetc vfprintf vprintf vsnprintf"),
-    (
-        "stdlib.h",
-        "EXIT_FAILURE EXIT_SUCCESS RAND_MAX abort abs atexit atof atoi atol bsearch calloc exit free getenv",
-    ),
-    ("stdlib.h", "labs malloc qsort rand realloc srand strtod strtol strtoul"),
-    (
-        "string.h",
-        "memchr memcmp memcpy memmove memset strcat strchr strcmp strcpy strdup strerror strlen strncat",
-    ),
-    ("string.h", "strncmp strncpy strrchr strstr strtok"),
+    ("stdio.h", "EOF FILE fclose feof fflush fgetc fgets fopen fprintf fputc fputs fread fscanf"),
+    ("stdio.h", "fseek ftell fwrite getc getchar perror printf putc putchar puts scanf snprintf"),
+    ("stdio.h", "sprintf sscanf stderr stdin stdout ungetc vfprintf vprintf vsnprintf"),
+    ("stdlib.h", "EXIT_FAILURE EXIT_SUCCESS RAND_MAX abort abs atexit atof atoi atol bsearch"),
+    ("stdlib.h", "calloc exit free getenv labs malloc qsort rand realloc srand"),
+    ("stdlib.h", "strtod strtol strtoul"),
+    ("string.h", "memchr memcmp memcpy memmove memset strcat strchr strcmp strcpy strdup"),
+    ("string.h", "strerror strlen strncat strncmp strncpy strrchr strstr strtok"),
     ("time.h", "CLOCKS_PER_SEC clock clock_t difftime time time_t"),
 ];
-
-pub(super) fn header_declaring(name: &str) -> Option<&'static str> {
-    HEADERS
-        .iter()
-        .find(|(_, names)| names.split(' ').any(|known| known == name))
-        .map(|&(header, _)| header)
-}

@@ -4,52 +4,52 @@ use cpu0_syntax::ast::{self, Identifier, List, RecordKind, SpecifierKind};
 use cpu0_syntax::{Name, Span, Standard, warnings};
 use rustc_hash::FxHashMap;
 
+use super::Checker;
 use super::scope::Meaning;
 use super::specifier::Specifiers;
-use super::{Attributes, Checker};
-use crate::types::{Integer, Kind, Length, MAX_OBJECT_SIZE, Packing, Rank, Type, UnplacedMember};
+use crate::tree::Attributes;
+use crate::types::{Integer, Kind, MAX_OBJECT_SIZE, Packing, Rank, Type, UnplacedMember};
 
 /// Each record lists the names of all the anonymous members within it, so their depth is costly.
 const MAX_ANONYMOUS_DEPTH: u32 = 256;
 
+/// An unnamed bit-field.
+fn is_padding(member: &UnplacedMember) -> bool {
+    member.name.is_none() && member.width.is_some()
+}
+
 impl Checker<'_> {
     pub(super) fn record_specifier(&mut self, record: &ast::Record, stands_alone: bool) -> Type {
         let keyword = if record.kind == RecordKind::Union { "union" } else { "struct" };
-        let ty = self.tagged_type(
-            keyword,
-            record.tag,
-            record.members.is_some() || stands_alone,
-            record.span,
-        );
+        let declares = record.members.is_some() || stands_alone;
+        let ty = self.tagged_type(keyword, record.tag, declares, record.span);
         let (Some(members), Kind::Record(id)) = (record.members, self.types().kind(ty)) else {
             return ty;
         };
         let span = record.tag.map_or(record.span, |tag| tag.span);
-        if std::mem::replace(&mut self.program.types.record_mut(id).is_defined, true) {
-            return self.redefinition(ty, span, self.types().record(id).span);
+        if std::mem::replace(&mut self.program.types.records[id].is_defined, true) {
+            return self.redefinition(ty, span, self.types().records[id].span);
         }
         let members = self.members(members);
         self.check_members(&members, record.kind);
-        if members.iter().all(|member| member.name.is_none() && member.width.is_some()) {
+        if members.iter().all(is_padding) {
             self.extension(span, "a structure or union without named members");
         }
-        let mut attributes = Attributes::default();
-        self.read_attributes(record.attributes, &mut attributes);
+        let attributes = self.attributes(record.attributes);
         let packing = Packing {
             packed: attributes.packed,
             member_alignment_limit: record.pack.map(u32::from),
             alignment: attributes.alignment,
         };
         self.program.types.complete_record(id, &members, packing);
-        let completed = self.program.types.record_mut(id);
+        let completed = &mut self.program.types.records[id];
         completed.may_alias = attributes.may_alias;
         completed.span = span;
         if completed.size > Some(MAX_OBJECT_SIZE) {
             completed.size = Some(0);
-            self.error(
-                span,
-                format!("{} is larger than the limit of {MAX_OBJECT_SIZE} bytes", self.spell(ty)),
-            );
+            let message =
+                format!("{} is larger than the limit of {MAX_OBJECT_SIZE} bytes", self.spell(ty));
+            self.error(span, message);
         }
         ty
     }
@@ -132,17 +132,18 @@ impl Checker<'_> {
         specifiers: &Specifiers,
         span: Span,
     ) -> Option<UnplacedMember> {
-        let is_untagged = |specifier: &ast::Specifier| matches!(specifier.kind, SpecifierKind::Record(record) if self.ast[record].tag.is_none());
+        let is_untagged = |specifier: &ast::Specifier| match specifier.kind {
+            SpecifierKind::Record(record) => self.ast[record].tag.is_none(),
+            _ => false,
+        };
         if !self.ast[written].iter().any(is_untagged) {
             self.warn(warnings::ODD_DECLARATION, span, "this declares no member");
             return None;
         }
         if self.types().as_record(specifiers.ty)?.anonymous_depth >= MAX_ANONYMOUS_DEPTH {
-            self.error(
-                span,
-                format!("anonymous members are nested more than {MAX_ANONYMOUS_DEPTH} deep"),
-            );
-            return None;
+            let message =
+                format!("anonymous members are nested more than {MAX_ANONYMOUS_DEPTH} deep");
+            return self.refuse(span, message);
         }
         self.since(Standard::C11, span, "an anonymous member");
         self.check_alignas(specifiers, specifiers.ty, span);
@@ -150,25 +151,20 @@ impl Checker<'_> {
         Some(UnplacedMember { name: None, ty: specifiers.ty, width: None, alignment, packed, span })
     }
 
-    fn member(
-        &mut self,
-        specifiers: &Specifiers,
-        member: &ast::MemberDeclarator,
-    ) -> UnplacedMember {
-        let declared =
-            self.declarator(specifiers, member.declarator, member.attributes, member.span);
+    fn member(&mut self, specifiers: &Specifiers, item: &ast::MemberDeclarator) -> UnplacedMember {
+        let declared = self.declarator(specifiers, item.declarator, item.attributes, item.span);
         let (mut ty, span) = (declared.ty, declared.span);
         let what = declared
             .name
             .map_or("the bit-field".into(), |name| format!("the member '{}'", self.text(name)));
-        let is_flexible = matches!(self.types().kind(ty), Kind::Array(_, Length::Unknown));
+        let is_flexible = self.types().is_open_array(ty);
         if self.types().is_function(ty) {
             self.error(span, format!("{what} is declared as a function"))
                 .hint("a member can be a pointer to a function");
             ty = Type::ERROR;
         } else if self.types().is_variably_modified(ty) {
-            self.error(span, format!("{what} cannot have a size that is known only at run time"));
-            ty = Type::ERROR;
+            let message = format!("{what} cannot have a size that is known only at run time");
+            ty = self.refuse(span, message);
         } else if !is_flexible && !self.require_complete(ty, span, || what.clone()) {
             ty = Type::ERROR;
         }
@@ -177,7 +173,7 @@ impl Checker<'_> {
         }
         self.check_alignas(specifiers, ty, span);
         self.forbid_placement(&declared.attributes, "a member", span);
-        let width = member.width.and_then(|width| {
+        let width = item.width.and_then(|width| {
             self.forbid_alignas(specifiers, "a bit-field", span);
             self.bit_field_width(width, ty, declared.name.is_some(), &what)
         });
@@ -196,11 +192,8 @@ impl Checker<'_> {
         let span = self.ast[width].span;
         let width =
             self.integer_constant(width, "the width of a bit-field").filter(|_| !ty.is_error())?;
-        let limit = self
-            .types()
-            .integer(ty)
-            .map(|integer| if ty.is(Type::BOOL) { 1 } else { integer.bits() });
-        let problem = match limit {
+        let bits = |integer: Integer| if ty.is(Type::BOOL) { 1 } else { integer.bits() };
+        let problem = match self.types().integer(ty).map(bits) {
             None => {
                 format!("a bit-field needs an integer type, but {what} has type {}", self.spell(ty))
             }
@@ -218,8 +211,7 @@ impl Checker<'_> {
                 return Some(width as u32);
             }
         };
-        self.error(span, problem);
-        None
+        self.refuse(span, problem)
     }
 
     /// Checks that names are distinct, and that a flexible array comes last (6.7.2.1p3, p18).
@@ -227,25 +219,20 @@ impl Checker<'_> {
         let mut seen: FxHashMap<Name, Span> = FxHashMap::default();
         for (position, member) in members.iter().enumerate() {
             let anonymous = self.types().as_record(member.ty).filter(|_| member.name.is_none());
-            let mut names: Vec<Name> =
-                anonymous.into_iter().flat_map(|record| record.names()).collect();
+            let mut names =
+                Vec::from_iter(anonymous.iter().flat_map(|record| record.by_name.keys().copied()));
             names.sort();
             if kind == RecordKind::Struct && self.types().has_flexible_member(member.ty) {
                 self.extension(member.span, "a member with a flexible array member");
             }
-            if let Kind::Array(_, Length::Unknown) = self.types().kind(member.ty) {
+            if self.types().is_open_array(member.ty) {
                 if kind == RecordKind::Union {
                     self.error(member.span, "a union cannot have a flexible array member");
                 } else if position + 1 < members.len() {
                     self.error(member.span, "a flexible array member must be the last member");
-                } else if members[..position]
-                    .iter()
-                    .all(|other| other.name.is_none() && other.width.is_some())
-                {
-                    self.error(
-                        member.span,
-                        "a flexible array member needs a named member before it",
-                    );
+                } else if members[..position].iter().all(is_padding) {
+                    let message = "a flexible array member needs a named member before it";
+                    self.error(member.span, message);
                 }
             }
             for name in names.into_iter().chain(member.name) {
@@ -258,26 +245,21 @@ impl Checker<'_> {
     }
 
     pub(super) fn enum_specifier(&mut self, specifier: &ast::Enum) -> Type {
-        let ty = self.tagged_type(
-            "enum",
-            specifier.tag,
-            specifier.enumerators.is_some(),
-            specifier.span,
-        );
-        let (Some(list), Kind::Enum(id)) = (specifier.enumerators, self.types().kind(ty)) else {
+        let ast::Enum { tag, enumerators, attributes, span } = *specifier;
+        let ty = self.tagged_type("enum", tag, enumerators.is_some(), span);
+        let (Some(list), Kind::Enum(id)) = (enumerators, self.types().kind(ty)) else {
             if !self.types().is_complete(ty) {
-                self.extension(specifier.span, "an enumeration before its definition");
+                self.extension(span, "an enumeration before its definition");
             }
             return ty;
         };
-        let span = specifier.tag.map_or(specifier.span, |tag| tag.span);
+        let span = tag.map_or(span, |tag| tag.span);
         let enumerators = self.enumerators(list);
         // Only now, since the value of an enumerator may hold a definition too.
-        if self.types().enumeration(id).underlying.is_some() {
-            return self.redefinition(ty, span, self.types().enumeration(id).span);
+        if self.types().enums[id].underlying.is_some() {
+            return self.redefinition(ty, span, self.types().enums[id].span);
         }
-        let mut attributes = Attributes::default();
-        self.read_attributes(specifier.attributes, &mut attributes);
+        let attributes = self.attributes(attributes);
 
         // Like gcc: unsigned unless a value is negative, and as wide as an `int` unless packed.
         let signed = enumerators.iter().any(|&(_, value)| value < 0);
@@ -295,13 +277,11 @@ impl Checker<'_> {
             self.error(span, "no integer type holds all the values of this enumeration");
         }
         // An enumerator beyond `int` takes the type of its enumeration.
-        for &(name, value) in
-            enumerators.iter().filter(|&&(_, value)| i32::try_from(value).is_err())
-        {
+        for &(name, value) in enumerators.iter().filter(|entry| i32::try_from(entry.1).is_err()) {
             let ty = underlying.map_or(Type::ERROR, Integer::ty);
             self.ordinary.bind(name, Meaning::Enumerator(value as u64, ty), span);
         }
-        let enumeration = self.program.types.enumeration_mut(id);
+        let enumeration = &mut self.program.types.enums[id];
         enumeration.underlying = underlying.or(Some(Integer { rank: Rank::LongLong, signed }));
         enumeration.enumerators = enumerators;
         enumeration.may_alias = attributes.may_alias;
@@ -313,28 +293,21 @@ impl Checker<'_> {
         let mut enumerators = Vec::with_capacity(list.len());
         let mut next = 0;
         for &ast::Enumerator { name, value: written, attributes } in &self.ast[list] {
-            self.read_attributes(attributes, &mut Attributes::default());
+            self.attributes(attributes);
             let value = written
                 .and_then(|value| self.integer_constant(value, "the value of an enumerator"));
             if written.is_none() && [31, 32, 63, 64].iter().any(|bits| next == 1 << bits) {
-                self.error(
-                    name.span,
-                    format!(
-                        "the value of '{}' overflows the type of the one before it",
-                        self.text(name.name)
-                    ),
+                let message = format!(
+                    "the value of '{}' overflows the type of the one before it",
+                    self.text(name.name)
                 );
+                self.error(name.span, message);
             }
             let value = value.unwrap_or(next);
             if i32::try_from(value).is_err() {
                 self.extension(name.span, "an enumerator beyond the range of 'int'");
             }
-            let holds =
-                |ty: &Type| self.types().integer(*ty).is_some_and(|integer| integer.holds(value));
-            let ty = [Type::INT, Type::UNSIGNED, Type::LONG_LONG]
-                .into_iter()
-                .find(holds)
-                .unwrap_or(Type::UNSIGNED_LONG_LONG);
+            let ty = Integer::first_holding(&[Rank::Int, Rank::LongLong], value, |_| true);
             self.bind_unique(name.name, Meaning::Enumerator(value as u64, ty), name.span);
             enumerators.push((name.name, value));
             next = value + 1;

@@ -17,31 +17,21 @@ impl Lowerer<'_, '_> {
                 AsmOperand::Register { input, output, is_updated, ref fixed } => {
                     let mut input = input.map(|input| (self.value(input), self.program[input].ty));
                     let output = output.map(|output| {
-                        let (place, ty, word) = (
-                            self.place(output),
-                            self.program[output].ty,
-                            self.temporary(Type::INT),
-                        );
+                        let (place, ty) = (self.place(output), self.program[output].ty);
+                        let word = self.temporary(Type::INT);
                         if is_updated {
                             input = Some((self.load(place, ty), ty));
                         }
                         outputs.push((place, ty, word));
                         word.address
                     });
-                    AssemblyOperand::Register {
-                        input: input.map(|(value, ty)| self.as_word(value, ty)),
-                        output,
-                        fixed: fixed.clone(),
-                    }
+                    let input = input.map(|(value, ty)| self.as_word(value, ty));
+                    AssemblyOperand::Register { input, output, fixed: fixed.clone() }
                 }
             });
         }
-        let assembly = ir::Assembly {
-            template: asm.template.clone(),
-            operands,
-            clobbers: asm.clobbers.clone(),
-        };
-        self.builder.emit(Op::Assembly(Box::new(assembly)), ir::Type::Void);
+        let (template, clobbers) = (asm.template.clone(), asm.clobbers.clone());
+        self.effect(Op::Assembly(Box::new(ir::Assembly { template, operands, clobbers })));
         for (place, ty, word) in outputs {
             let value = self.builder.load(self.unit.result(ty), word.address, word.untyped());
             let value = self.narrow(value, ty);

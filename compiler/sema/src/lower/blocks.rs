@@ -66,13 +66,18 @@ impl Lowerer<'_, '_> {
         self.builder.block = block;
     }
 
+    /// Appends an instruction that has no value.
+    pub(super) fn effect(&mut self, op: Op) {
+        self.builder.emit(op, Type::Void);
+    }
+
     pub(super) fn jump(&mut self, target: Block) {
         self.terminate(Op::Jump(target));
     }
 
     pub(super) fn terminate(&mut self, terminator: Op) {
         if self.builder.block != self.layout.scrap {
-            self.builder.emit(terminator, Type::Void);
+            self.effect(terminator);
             self.builder.block = self.layout.scrap;
         }
     }

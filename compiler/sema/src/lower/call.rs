@@ -4,7 +4,7 @@ use cpu0_ir::{self as ir, BinaryOp, CastOp, Op, Parameter, Value};
 
 use super::function::Lowerer;
 use super::place::Place;
-use crate::tree::{Expr, ExprId, ExprKind};
+use crate::tree::{Expr, ExprId, ExprKind, GlobalId};
 use crate::types::Type;
 
 impl Lowerer<'_, '_> {
@@ -25,20 +25,16 @@ impl Lowerer<'_, '_> {
 
     /// A structure is returned into `destination`.
     pub(super) fn call(&mut self, call: ExprId, destination: Option<Value>) -> Value {
-        let Expr { kind: ExprKind::Call { callee, arguments }, ty: result, span } =
-            self.program[call]
+        let (program, types) = (self.program, self.types);
+        let Expr { kind: ExprKind::Call { callee, arguments }, ty: result, span } = program[call]
         else {
             unreachable!("only a call is called")
         };
-        let function = self
-            .program
-            .addressed_global(callee)
-            .filter(|&global| self.types.is_function(self.program.globals[global].ty));
-        let library_name = function
-            .and_then(|function| self.program.library_name(function))
-            .filter(|_| !self.unit.options.freestanding);
-        if let Some(value) = library_name
-            .and_then(|name| self.memory_function(name, &self.program[arguments], result))
+        let is_function = |&global: &GlobalId| types.is_function(program.globals[global].ty);
+        let function = program.addressed_global(callee).filter(is_function);
+        if !self.unit.options.freestanding
+            && let Some(name) = function.and_then(|function| program.library_name(function))
+            && let Some(value) = self.memory_function(name, &program[arguments], result)
         {
             return value;
         }
@@ -47,24 +43,16 @@ impl Lowerer<'_, '_> {
             Some(symbol) => self.builder.function.global(symbol),
             None => self.value(callee),
         };
-        let mut passed =
-            Vec::with_capacity(self.program[arguments].len() + usize::from(destination.is_some()));
+        let mut passed = Vec::with_capacity(program[arguments].len() + 1);
         passed.extend(destination.map(|address| (Parameter::Scalar(ir::Type::Ptr), address)));
-        let signature = self
-            .types
-            .pointee(self.program[callee].ty)
-            .and_then(|function| self.types.signature(function));
+        let signature = types.pointee(program[callee].ty).and_then(|ty| types.signature(ty));
         let named_arguments = signature
             .filter(|signature| signature.variadic)
             .map(|signature| (passed.len() + signature.parameters.len()) as u32);
-        for &argument in &self.program[arguments] {
-            passed.push(self.argument(argument));
-        }
+        passed.extend(program[arguments].iter().map(|&argument| self.argument(argument)));
         self.locate(span);
-        let value = self.builder.emit(
-            Op::Call(Box::new(ir::Call { callee: address, arguments: passed, named_arguments })),
-            self.unit.result(result),
-        );
+        let call = ir::Call { callee: address, arguments: passed, named_arguments };
+        let value = self.builder.emit(Op::Call(Box::new(call)), self.unit.result(result));
         if symbol.is_some_and(|symbol| self.unit.module.symbols[symbol].attributes().no_return) {
             self.terminate(Op::Unreachable);
         }
@@ -99,11 +87,8 @@ impl Lowerer<'_, '_> {
             }
             ("memset", [ir::Type::Ptr, ir::Type::I32]) => {
                 let (to, byte) = (self.bytes_at(to), self.value(from));
-                let (byte, size) = (self.narrow(byte, Type::CHAR), self.builder.word(size));
-                self.builder.emit(
-                    Op::Fill { destination: to.address, byte, size, access: to.untyped() },
-                    ir::Type::Void,
-                );
+                let byte = self.narrow(byte, Type::CHAR);
+                self.fill(to, byte, size);
                 Some(to.address)
             }
             _ => None,
@@ -115,21 +100,14 @@ impl Lowerer<'_, '_> {
     fn bytes_at(&mut self, pointer: ExprId) -> Place {
         let pointer = self.program.uncast(pointer);
         let Expr { kind, ty, .. } = self.program[pointer];
-        match kind {
-            ExprKind::Address(object)
-                if !matches!(self.program[object].kind, ExprKind::Dereference(_)) =>
-            {
-                let place = self.place(object);
-                Place::new(place.address, place.align)
-            }
-            _ => {
-                let record = self.types.pointee(ty).filter(|&target| self.types.is_record(target));
-                Place::new(
-                    self.value(pointer),
-                    record.map_or(1, |record| self.types.align_of(record)),
-                )
-            }
+        if let ExprKind::Address(object) = kind
+            && !matches!(self.program[object].kind, ExprKind::Dereference(_))
+        {
+            let place = self.place(object);
+            return Place::new(place.address, place.align);
         }
+        let record = self.types.pointee(ty).filter(|&target| self.types.is_record(target));
+        Place::new(self.value(pointer), record.map_or(1, |record| self.types.align_of(record)))
     }
 
     /// Steps a `va_list` over an argument, as [`ir::argument_offsets`] lays them out.

@@ -9,10 +9,8 @@ use cpu0_syntax::{Name, Span, with_stack};
 use rustc_hash::FxHashMap;
 
 use super::Unit;
-use crate::tree::{
-    Contents, Definition, GlobalId, LocalId, Loop, Origin, Stmt, StmtId, StmtKind, Switch,
-};
-use crate::types::{Kind, Length, Qualifiers, Record, Type};
+use crate::tree::{Contents, Definition, GlobalId, LocalId, Origin, Stmt, StmtId, StmtKind};
+use crate::types::{Enum, Integer, Kind, Length, Qualifiers, Record, Type};
 
 /// Readers of the description recurse over its scopes, so a block with this many levels of them
 /// inside it gives its variables to the block around it.
@@ -85,21 +83,16 @@ impl Describer<'_, '_> {
             _ => None,
         };
         let location = self.unit.options.debug.then(|| self.unit.location(global.span));
-        let entity = Entity {
-            name: global.name.clone(),
-            ty: self.index(global.ty),
-            location: location.unwrap_or_default(),
-            visibility,
-            body,
-        };
-        self.description.entities.push(entity);
+        let (name, ty) = (global.name.clone(), self.index(global.ty));
+        let location = location.unwrap_or_default();
+        self.description.entities.push(Entity { name, ty, location, visibility, body });
     }
 
     fn body(&mut self, definition: &Definition, function: &Function, name: Span) -> Scope {
         let mut scope = self.scope(name.to(definition.end));
-        scope.variables.extend(
-            definition.parameters.iter().filter_map(|&(local, _)| self.local(local, function)),
-        );
+        for &(local, _) in &definition.parameters {
+            scope.variables.extend(self.local(local, function));
+        }
         if let StmtKind::Block(statements) = &self.unit.program.statements[definition.body].kind {
             self.collect(statements, function, &mut scope);
         }
@@ -107,20 +100,15 @@ impl Describer<'_, '_> {
     }
 
     fn scope(&mut self, span: Span) -> Scope {
-        Scope {
-            start: self.unit.location(span),
-            end: self.unit.location(span.last().span()),
-            ..Scope::default()
-        }
+        let [start, end] = [span, span.last().span()].map(|span| self.unit.location(span));
+        Scope { start, end, ..Scope::default() }
     }
 
     /// Adds what some statements declare to a scope, and returns how many levels of scopes that
     /// makes. A block without variables is no scope.
     fn collect(&mut self, statements: &[StmtId], function: &Function, scope: &mut Scope) -> u32 {
-        let heights = statements
-            .iter()
-            .map(|&statement| with_stack(|| self.collect_one(statement, function, scope)));
-        heights.max().unwrap_or(0)
+        let height = |&statement| with_stack(|| self.collect_one(statement, function, scope));
+        statements.iter().map(height).max().unwrap_or(0)
     }
 
     fn collect_one(&mut self, statement: StmtId, function: &Function, scope: &mut Scope) -> u32 {
@@ -144,11 +132,11 @@ impl Describer<'_, '_> {
             StmtKind::If { then, otherwise: Some(otherwise), .. } => {
                 return self.collect(&[then, otherwise], function, scope);
             }
-            StmtKind::If { then: body, .. }
-            | StmtKind::Loop(Loop { body, .. })
-            | StmtKind::Switch(Switch { body, .. }) => {
-                return self.collect(&[body], function, scope);
+            StmtKind::If { then, .. } => return self.collect(&[then], function, scope),
+            StmtKind::Loop(ref iteration) => {
+                return self.collect(&[iteration.body], function, scope);
             }
+            StmtKind::Switch(ref switch) => return self.collect(&[switch.body], function, scope),
             _ => {}
         }
         0
@@ -165,26 +153,16 @@ impl Describer<'_, '_> {
             _ => return None,
         };
         let (name, location) = (self.text(local.name)?, self.unit.location(local.span));
-        Some(debug::Variable {
-            name,
-            ty: self.index(local.ty),
-            location,
-            is_parameter: local.is_parameter,
-            storage,
-        })
+        let (ty, is_parameter) = (self.index(local.ty), local.is_parameter);
+        Some(debug::Variable { name, ty, location, is_parameter, storage })
     }
 
     fn static_local(&mut self, id: GlobalId) -> Option<debug::Variable> {
         let (global, storage) =
             (&self.unit.program.globals[id], Storage::Static(*self.entities.get(&id)?));
         let location = self.unit.location(global.span);
-        Some(debug::Variable {
-            name: global.name.clone(),
-            ty: self.index(global.ty),
-            location,
-            is_parameter: false,
-            storage,
-        })
+        let (name, ty) = (global.name.clone(), self.index(global.ty));
+        Some(debug::Variable { name, ty, location, is_parameter: false, storage })
     }
 
     fn text(&self, name: Option<Name>) -> Option<String> {
@@ -193,7 +171,7 @@ impl Describer<'_, '_> {
 
     fn index(&mut self, ty: Type) -> TypeIndex {
         let mut plain = ty.unqualified();
-        plain.qualifiers = ty.qualifiers.without(Qualifiers::RESTRICT);
+        plain.qualifiers = ty.qualifiers - Qualifiers::RESTRICT;
         *self.indices.entry(plain).or_insert_with(|| {
             self.undescribed.push((plain, self.description.types.len()));
             self.description.types.push(SourceType::Void);
@@ -210,7 +188,7 @@ impl Describer<'_, '_> {
         };
         match types.kind(ty) {
             _ if ty.is_const() => {
-                ty.qualifiers = ty.qualifiers.without(Qualifiers::CONST);
+                ty.qualifiers -= Qualifiers::CONST;
                 SourceType::Const(self.index(ty))
             }
             _ if ty.is_volatile() => SourceType::Volatile(self.index(ty.unqualified())),
@@ -224,35 +202,26 @@ impl Describer<'_, '_> {
             }),
             Kind::Floating(_) => base(Encoding::Float),
             Kind::Enum(id) => {
-                let enumeration = types.enumeration(id);
-                let values = enumeration
-                    .enumerators
-                    .iter()
-                    .map(|&(name, value)| (self.unit.ast[name].to_owned(), value))
-                    .collect();
-                let underlying = self
-                    .index(enumeration.underlying.map_or(Type::UNSIGNED, |integer| integer.ty()));
-                SourceType::Enumeration { name: self.text(enumeration.tag), underlying, values }
+                let Enum { tag, underlying, ref enumerators, .. } = types.enums[id];
+                let named = |&(name, value): &(Name, _)| (self.unit.ast[name].to_owned(), value);
+                let values = enumerators.iter().map(named).collect();
+                let underlying = self.index(underlying.map_or(Type::UNSIGNED, Integer::ty));
+                SourceType::Enumeration { name: self.text(tag), underlying, values }
             }
             Kind::Pointer(target) => SourceType::Pointer(self.index(target)),
-            Kind::Array(element, Length::Fixed(count)) => {
-                SourceType::Array { element: self.index(element), count: Some(count) }
-            }
-            Kind::Array(element, _) => {
-                SourceType::Array { element: self.index(element), count: None }
+            Kind::Array(element, length) => {
+                let count = if let Length::Fixed(count) = length { Some(count) } else { None };
+                SourceType::Array { element: self.index(element), count }
             }
             Kind::Function(_) => {
                 let signature = types.signature(ty).expect("this is a function");
                 let parameters = signature
                     .has_prototype
                     .then(|| signature.parameters.iter().map(|&ty| self.index(ty)).collect());
-                SourceType::Function {
-                    result: self.index(signature.result),
-                    parameters,
-                    variadic: signature.variadic,
-                }
+                let result = self.index(signature.result);
+                SourceType::Function { result, parameters, variadic: signature.variadic }
             }
-            Kind::Record(id) => self.record(types.record(id)),
+            Kind::Record(id) => self.record(&types.records[id]),
         }
     }
 
@@ -266,12 +235,8 @@ impl Describer<'_, '_> {
             bit_width: member.bits.map(|bits| bits.width.into()),
         });
         let (members, size) = (members.collect(), record.size.map(|size| size as u32));
-        let described = SourceType::Record {
-            name: self.text(record.tag),
-            is_union: record.is_union,
-            size,
-            members,
-        };
+        let (name, is_union) = (self.text(record.tag), record.is_union);
+        let described = SourceType::Record { name, is_union, size, members };
         let (None, Some(name)) = (record.tag, self.text(record.typedef_name)) else {
             return described;
         };

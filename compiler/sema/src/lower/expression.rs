@@ -11,118 +11,103 @@ use crate::types::Type;
 impl Lowerer<'_, '_> {
     /// Evaluates an expression of any type for its effects.
     pub(super) fn discard(&mut self, expr: ExprId) {
-        with_stack(|| {
-            let Expr { kind, ty, .. } = self.program[expr];
-            match kind {
-                ExprKind::Convert(operand) => self.discard(operand),
-                ExprKind::Comma(first, second) => {
-                    self.discard(first);
-                    self.discard(second);
-                }
-                ExprKind::Conditional { condition, then, otherwise } => {
-                    _ = self.choose(condition, [then, otherwise], Self::discard)
-                }
-                ExprKind::Statement(block) => self.statement(block),
-                ExprKind::Unreachable => self.terminate(Op::Unreachable),
-                // `(void)x` only silences a warning, and `x` may be uninitialised.
-                ExprKind::Load(object) if !self.program[object].ty.is_volatile() => {
-                    _ = self.place(object)
-                }
-                _ if self.types.is_record(ty) => _ = self.place(expr),
-                _ => _ = self.value(expr),
+        let Expr { kind, ty, .. } = self.program[expr];
+        with_stack(|| match kind {
+            ExprKind::Convert(operand) => self.discard(operand),
+            ExprKind::Comma(first, second) => {
+                self.discard(first);
+                self.discard(second);
             }
+            ExprKind::Conditional { condition, then, otherwise } => {
+                _ = self.choose(condition, [then, otherwise], Self::discard)
+            }
+            ExprKind::Statement(block) => self.statement(block),
+            ExprKind::Unreachable => self.terminate(Op::Unreachable),
+            // `(void)x` only silences a warning, and `x` may be uninitialised.
+            ExprKind::Load(object) if !self.program[object].ty.is_volatile() => {
+                _ = self.place(object)
+            }
+            _ if self.types.is_record(ty) => _ = self.place(expr),
+            _ => _ = self.value(expr),
         })
     }
 
     pub(super) fn value(&mut self, expr: ExprId) -> Value {
-        with_stack(|| {
-            let Expr { kind, ty, .. } = self.program[expr];
-            match kind {
-                ExprKind::Constant(bits) => self.builder.constant(self.types.machine(ty), bits),
-                ExprKind::Load(object) => {
-                    let place = self.place(object);
-                    self.read(object, place)
-                }
-                ExprKind::Address(object) => self.place(object).address,
-                ExprKind::Convert(operand) if ty.is(Type::BOOL) => {
-                    let truth = self.truth(operand);
-                    self.builder.cast(CastOp::ZeroExtend, truth, ir::Type::I8)
-                }
-                ExprKind::Convert(operand) => {
-                    let value = self.value(operand);
-                    self.convert(value, self.program[operand].ty, ty)
-                }
-                ExprKind::Reinterpret(operand) => {
-                    let value = self.value(operand);
-                    self.builder.cast(CastOp::Bitcast, value, self.types.machine(ty))
-                }
-                ExprKind::Unary(op, operand) => {
-                    let operand = self.value(operand);
-                    self.builder.unary(op, operand)
-                }
-                ExprKind::Binary(op, left, right) => {
-                    let (left, right) = (self.value(left), self.value(right));
-                    self.builder.binary(op, left, right)
-                }
-                ExprKind::Offset(pointer, bytes) => {
-                    let (pointer, bytes) = (self.value(pointer), self.value(bytes));
-                    self.builder.ptr_add(pointer, bytes)
-                }
-                ExprKind::Compare(..)
-                | ExprKind::Not(_)
-                | ExprKind::And(..)
-                | ExprKind::Or(..)
-                | ExprKind::Overflow { .. } => {
-                    let truth = self.truth(expr);
-                    self.builder.cast(CastOp::ZeroExtend, truth, self.types.machine(ty))
-                }
-                ExprKind::Conditional { condition, then, otherwise } => {
-                    let incoming = self.choose(condition, [then, otherwise], Self::value);
-                    self.builder.emit(Op::Phi(incoming.to_vec()), self.types.machine(ty))
-                }
-                ExprKind::Comma(effect, value) => {
-                    self.discard(effect);
-                    self.value(value)
-                }
-                ExprKind::Assign { target, value } => {
-                    let (value, place) = (self.value(value), self.place(target));
-                    self.store(place, self.program[target].ty, value)
-                }
-                ExprKind::Update { target, operand, result, yields_old } => {
-                    self.update(target, operand, result, yields_old)
-                }
-                ExprKind::OldValue => self.update.expect("it stands inside an update").0,
-                ExprKind::Operand => self.update.expect("it stands inside an update").1,
-                ExprKind::Call { .. } => self.call(expr, None),
-                ExprKind::VariadicStart => self.builder.emit(Op::VariadicStart, ir::Type::Ptr),
-                ExprKind::VariadicNext(list) => {
-                    let place = self.next_argument(list, ty);
-                    self.load(place, ty)
-                }
-                ExprKind::Allocate(size) => {
-                    let size = self.value(size);
-                    self.builder.emit(Op::Allocate { size, align: 8 }, ir::Type::Ptr)
-                }
-                _ => unreachable!("{kind:?} has no scalar value"),
+        let Expr { kind, ty, .. } = self.program[expr];
+        with_stack(|| match kind {
+            ExprKind::Constant(bits) => self.builder.constant(self.types.machine(ty), bits),
+            ExprKind::Load(object) => {
+                let place = self.place(object);
+                self.read(object, place)
             }
+            ExprKind::Address(object) => self.place(object).address,
+            ExprKind::Convert(operand) if ty.is(Type::BOOL) => {
+                let truth = self.truth(operand);
+                self.builder.cast(CastOp::ZeroExtend, truth, ir::Type::I8)
+            }
+            ExprKind::Convert(operand) => {
+                let value = self.value(operand);
+                self.convert(value, self.program[operand].ty, ty)
+            }
+            ExprKind::Reinterpret(operand) => {
+                let value = self.value(operand);
+                self.builder.cast(CastOp::Bitcast, value, self.types.machine(ty))
+            }
+            ExprKind::Unary(op, operand) => {
+                let operand = self.value(operand);
+                self.builder.unary(op, operand)
+            }
+            ExprKind::Binary(op, left, right) => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.builder.binary(op, left, right)
+            }
+            ExprKind::Offset(pointer, bytes) => {
+                let (pointer, bytes) = (self.value(pointer), self.value(bytes));
+                self.builder.ptr_add(pointer, bytes)
+            }
+            ExprKind::Compare(..)
+            | ExprKind::Not(_)
+            | ExprKind::And(..)
+            | ExprKind::Or(..)
+            | ExprKind::Overflow { .. } => {
+                let truth = self.truth(expr);
+                self.builder.cast(CastOp::ZeroExtend, truth, self.types.machine(ty))
+            }
+            ExprKind::Conditional { condition, then, otherwise } => {
+                let incoming = self.choose(condition, [then, otherwise], Self::value);
+                self.builder.emit(Op::Phi(incoming.to_vec()), self.types.machine(ty))
+            }
+            ExprKind::Comma(effect, value) => {
+                self.discard(effect);
+                self.value(value)
+            }
+            ExprKind::Assign { target, value } => {
+                let (value, place) = (self.value(value), self.place(target));
+                self.store(place, self.program[target].ty, value)
+            }
+            // No call in the operand may come between the load and the store (C11 6.5.16.2p3).
+            ExprKind::Update { target, operand, result, yields_old } => {
+                let (operand, place) = (self.value(operand), self.place(target));
+                let old = self.read(target, place);
+                self.update = Some((old, operand));
+                let new = self.value(result);
+                let new = self.store(place, self.program[target].ty, new);
+                if yields_old { old } else { new }
+            }
+            ExprKind::OldValue => self.update.expect("it stands inside an update").0,
+            ExprKind::Operand => self.update.expect("it stands inside an update").1,
+            ExprKind::Call { .. } => self.call(expr, None),
+            ExprKind::VariadicStart => self.builder.emit(Op::VariadicStart, ir::Type::Ptr),
+            ExprKind::VariadicNext(list) => {
+                let place = self.next_argument(list, ty);
+                self.load(place, ty)
+            }
+            ExprKind::Allocate(size) => {
+                let size = self.value(size);
+                self.builder.emit(Op::Allocate { size, align: 8 }, ir::Type::Ptr)
+            }
+            _ => unreachable!("{kind:?} has no scalar value"),
         })
-    }
-
-    /// No call in the operand may come between the load and the store (C11 6.5.16.2p3).
-    fn update(
-        &mut self,
-        target: ExprId,
-        operand: ExprId,
-        result: ExprId,
-        yields_old: bool,
-    ) -> Value {
-        let (operand, place, ty) =
-            (self.value(operand), self.place(target), self.program[target].ty);
-        let old = self.read(target, place);
-        self.update = Some((old, operand));
-        let new = self.value(result);
-        let new = self.store(place, ty, new);
-        if yields_old { old } else { new }
     }
 
     pub(super) fn convert(&mut self, value: Value, from: Type, to: Type) -> Value {
@@ -156,9 +141,7 @@ impl Lowerer<'_, '_> {
             }
             ExprKind::And(left, right) => self.short_circuit(left, right, false),
             ExprKind::Or(left, right) => self.short_circuit(left, right, true),
-            ExprKind::Overflow { op, left, right, result } => {
-                self.overflow(op, left, right, result)
-            }
+            ExprKind::Overflow { op, operands, result } => self.overflow(op, operands, result),
             _ => {
                 let value = self.value(expr);
                 self.compare_with_zero(value, false)
@@ -179,10 +162,8 @@ impl Lowerer<'_, '_> {
         self.branch(left, if_true, if_false);
         self.begin(undecided);
         let truth = self.truth(right);
-        let incoming = vec![
-            (self.builder.block, truth),
-            (decided, self.builder.constant(ir::Type::I1, decisive.into())),
-        ];
+        let known = self.builder.constant(ir::Type::I1, decisive.into());
+        let incoming = vec![(self.builder.block, truth), (decided, known)];
         self.jump(end);
         self.begin(decided);
         self.begin(end);
@@ -212,45 +193,43 @@ impl Lowerer<'_, '_> {
 
     /// Ends the current block, going to one of two by the truth of a scalar.
     pub(super) fn branch(&mut self, condition: ExprId, if_true: Block, if_false: Block) {
-        with_stack(|| {
-            let Expr { kind, ty, .. } = self.program[condition];
-            match kind {
-                ExprKind::Constant(bits) if !self.types.is_floating(ty) => {
-                    self.jump(if bits != 0 { if_true } else { if_false })
+        let Expr { kind, ty, .. } = self.program[condition];
+        with_stack(|| match kind {
+            ExprKind::Constant(bits) if !self.types.is_floating(ty) => {
+                self.jump(if bits != 0 { if_true } else { if_false })
+            }
+            _ if self.program.points_to_text(condition) => self.jump(if_true),
+            ExprKind::Not(operand) => self.branch(operand, if_false, if_true),
+            ExprKind::Convert(operand) if self.keeps_truth(self.program[operand].ty, ty) => {
+                self.branch(operand, if_true, if_false)
+            }
+            ExprKind::And(left, right) => {
+                let undecided = self.new_block("and.right");
+                self.branch(left, undecided, if_false);
+                self.begin(undecided);
+                self.branch(right, if_true, if_false);
+            }
+            ExprKind::Or(left, right) => {
+                let undecided = self.new_block("or.right");
+                self.branch(left, if_true, undecided);
+                self.begin(undecided);
+                self.branch(right, if_true, if_false);
+            }
+            ExprKind::Conditional { condition, then, otherwise } => {
+                let blocks = ["choice.true", "choice.false"].map(|name| self.new_block(name));
+                self.branch(condition, blocks[0], blocks[1]);
+                for (block, arm) in blocks.into_iter().zip([then, otherwise]) {
+                    self.begin(block);
+                    self.branch(arm, if_true, if_false);
                 }
-                _ if self.program.points_to_text(condition) => self.jump(if_true),
-                ExprKind::Not(operand) => self.branch(operand, if_false, if_true),
-                ExprKind::Convert(operand) if self.keeps_truth(self.program[operand].ty, ty) => {
-                    self.branch(operand, if_true, if_false)
-                }
-                ExprKind::And(left, right) => {
-                    let undecided = self.new_block("and.right");
-                    self.branch(left, undecided, if_false);
-                    self.begin(undecided);
-                    self.branch(right, if_true, if_false);
-                }
-                ExprKind::Or(left, right) => {
-                    let undecided = self.new_block("or.right");
-                    self.branch(left, if_true, undecided);
-                    self.begin(undecided);
-                    self.branch(right, if_true, if_false);
-                }
-                ExprKind::Conditional { condition, then, otherwise } => {
-                    let blocks = ["choice.true", "choice.false"].map(|name| self.new_block(name));
-                    self.branch(condition, blocks[0], blocks[1]);
-                    for (block, arm) in blocks.into_iter().zip([then, otherwise]) {
-                        self.begin(block);
-                        self.branch(arm, if_true, if_false);
-                    }
-                }
-                ExprKind::Comma(effect, value) => {
-                    self.discard(effect);
-                    self.branch(value, if_true, if_false);
-                }
-                _ => {
-                    let condition = self.truth(condition);
-                    self.terminate(Op::Branch { condition, if_true, if_false });
-                }
+            }
+            ExprKind::Comma(effect, value) => {
+                self.discard(effect);
+                self.branch(value, if_true, if_false);
+            }
+            _ => {
+                let condition = self.truth(condition);
+                self.terminate(Op::Branch { condition, if_true, if_false });
             }
         })
     }

@@ -46,10 +46,8 @@ impl Unit<'_> {
         let (program, global) = (self.program, &self.program.globals[id]);
         let result =
             program.types.signature(global.ty).map_or(Type::VOID, |signature| signature.result);
-        let mut function = ir::Function::new(
-            symbol,
-            self.module.symbols[symbol].signature().expect("this is a function"),
-        );
+        let signature = self.module.symbols[symbol].signature().expect("this is a function");
+        let mut function = ir::Function::new(symbol, signature);
         function.location = self.location(global.span);
         let is_watching = [warnings::UNINITIALIZED, warnings::MAYBE_UNINITIALIZED]
             .into_iter()
@@ -85,25 +83,20 @@ impl Unit<'_> {
         }
 
         // `main` returns 0 at its end (C11 5.1.2.2.3).
-        if reaches_end && !result.is_void() && global.name != "main" {
-            let message = format!("'{}' can reach its end without returning a value", global.name);
+        let name = &global.name;
+        if reaches_end && !result.is_void() && name != "main" {
+            let message = format!("'{name}' can reach its end without returning a value");
             self.diagnostics.push(Diagnostic::warning(
                 warnings::RETURN_TYPE,
                 definition.end,
                 message,
             ));
         }
-        if function
-            .slots
-            .values()
-            .map(|slot| u64::from(slot.size) + u64::from(slot.align))
-            .sum::<u64>()
-            > MAX_OBJECT_SIZE
-        {
-            let message = format!(
-                "the variables of '{}' take more than {MAX_OBJECT_SIZE} bytes",
-                global.name
-            );
+        let sizes =
+            function.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.align));
+        if sizes.sum::<u64>() > MAX_OBJECT_SIZE {
+            let message =
+                format!("the variables of '{name}' take more than {MAX_OBJECT_SIZE} bytes");
             self.diagnostics.push(Diagnostic::error(global.span, message));
         }
         function
@@ -151,12 +144,10 @@ impl Lowerer<'_, '_> {
         let address = self.unit.addresses[id].unwrap_or_else(|| {
             let name = local.name.map_or("", |name| &self.unit.ast[name]);
             // The slot of a variable-length array holds a pointer to it.
-            let (ty, alignment) = if is_variable_array {
-                (Type::VOID_POINTER, None)
-            } else {
-                (local.ty, local.alignment)
+            let Place { address, .. } = match is_variable_array {
+                true => self.slot(Type::VOID_POINTER, 1, name),
+                false => self.slot(local.ty, local.alignment.unwrap_or(1), name),
             };
-            let address = self.slot(ty, alignment.unwrap_or(1), name).address;
             self.unit.addresses[id] = Some(address);
             address
         });

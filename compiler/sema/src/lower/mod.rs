@@ -16,13 +16,15 @@ mod statement;
 mod symbols;
 mod uninitialized;
 
+use std::collections::BTreeMap;
+
 use cpu0_ir::{self as ir, Module, Table, Value};
 use cpu0_syntax::ast::Ast;
 use cpu0_syntax::{Diagnostic, SourceMap, Span};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
-use crate::tree::{Contents, GlobalId, LabelId, LocalId, Program};
+use crate::tree::{Contents, LabelId, LocalId, Program};
 use symbols::Symbols;
 
 /// The state that lasts for the whole translation unit.
@@ -49,17 +51,14 @@ pub(crate) fn lower(
     options: &Options,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Module {
+    let (little_endian, assembly) = (options.little_endian, program.assembly.clone());
     let mut unit = Unit {
         program,
         ast,
         sources,
         options,
         diagnostics,
-        module: Module {
-            little_endian: options.little_endian,
-            assembly: program.assembly.clone(),
-            ..Module::default()
-        },
+        module: Module { little_endian, assembly, ..Module::default() },
         symbols: Symbols::new(program),
         files: FxHashMap::default(),
         last_file: None,
@@ -67,22 +66,19 @@ pub(crate) fn lower(
         blocks: Table::filled(program.labels.len(), None),
     };
     unit.declare_roots();
-    let mut functions: Vec<(GlobalId, ir::Function)> = Vec::new();
+    // Statements are numbered as they are read, so this keeps the order of the source.
+    let mut functions = BTreeMap::new();
     let mut defined = Vec::new();
-    while let Some((global, symbol)) = unit.symbols.next_to_define() {
+    while let Some((global, symbol)) = unit.symbols.undefined.pop_front() {
         defined.push((global, symbol));
         match &program.globals[global].contents {
             Contents::Code(definition) => {
-                functions.push((global, unit.function(global, definition, symbol)))
+                functions.insert(definition.body, unit.function(global, definition, symbol));
             }
             _ => unit.define_variable(global, symbol),
         }
     }
-    // Statements are numbered as they are read, so this is the order of the source.
-    functions.sort_by_key(|(global, _)| {
-        program.globals[*global].definition().map(|definition| definition.body)
-    });
-    unit.module.functions = functions.into_iter().map(|(_, function)| function).collect();
+    unit.module.functions = functions.into_values().collect();
     unit.describe(&defined);
     unit.module
 }

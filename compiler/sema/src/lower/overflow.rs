@@ -22,13 +22,12 @@ impl Lowerer<'_, '_> {
     pub(super) fn overflow(
         &mut self,
         op: BinaryOp,
-        left: ExprId,
-        right: ExprId,
+        operands: [ExprId; 2],
         result: ExprId,
     ) -> Value {
         let are_words =
-            [left, right].iter().all(|&operand| self.types.bytes(self.program[operand].ty) <= 4);
-        let [left, right] = [left, right].map(|operand| {
+            operands.iter().all(|&operand| self.types.bytes(self.program[operand].ty) <= 4);
+        let [left, right] = operands.map(|operand| {
             let value = self.value(operand);
             self.wide(value, self.program[operand].ty)
         });
@@ -81,17 +80,14 @@ impl Lowerer<'_, '_> {
         if are_words {
             return high;
         }
-        let (a_is_zero, one) = (
-            self.builder.compare_constant(Predicate::Equal, a, 0),
-            self.builder.constant(ir::Type::I64, 1),
-        );
-        let (divisor, all_ones) = (
-            self.builder.select(a_is_zero, one, a),
-            self.builder.constant(ir::Type::I64, u64::MAX),
-        );
+        // The product is too large if `b` exceeds the largest number divided by `a`.
+        let a_is_zero = self.builder.compare_constant(Predicate::Equal, a, 0);
+        let one = self.builder.constant(ir::Type::I64, 1);
+        let divisor = self.builder.select(a_is_zero, one, a);
+        let all_ones = self.builder.constant(ir::Type::I64, u64::MAX);
         let limit = self.builder.binary(BinaryOp::UnsignedDiv, all_ones, divisor);
-        let (is_too_large, out_of_range) =
-            (self.builder.compare(Predicate::UnsignedGreater, b, limit), self.builder.word(1));
+        let is_too_large = self.builder.compare(Predicate::UnsignedGreater, b, limit);
+        let out_of_range = self.builder.word(1);
         self.builder.select(is_too_large, out_of_range, high)
     }
 }

@@ -51,57 +51,53 @@ impl Lowerer<'_, '_> {
 
     /// Where an lvalue is. The value of a structure is also always somewhere in memory.
     pub(super) fn place(&mut self, expr: ExprId) -> Place {
-        with_stack(|| {
-            let Expr { kind, ty, .. } = self.program[expr];
-            match kind {
-                ExprKind::Local(local) => self.local(local),
-                ExprKind::Global(global) => {
-                    let symbol = self.unit.symbol(global);
-                    let address = self.builder.function.global(symbol);
-                    let mut place = self.place_at(address, ty);
-                    if let Some(variable) = self.unit.module.symbols[symbol].as_variable() {
-                        place.align = variable.align;
-                    }
-                    place
+        let Expr { kind, ty, .. } = self.program[expr];
+        with_stack(|| match kind {
+            ExprKind::Local(local) => self.local(local),
+            ExprKind::Global(global) => {
+                let symbol = self.unit.symbol(global);
+                let address = self.builder.function.global(symbol);
+                let mut place = self.place_at(address, ty);
+                if let Some(variable) = self.unit.module.symbols[symbol].as_variable() {
+                    place.align = variable.align;
                 }
-                ExprKind::Dereference(pointer) => self.target(pointer, ty),
-                ExprKind::Member { base, offset, bits } => {
-                    let base = self.place(base);
-                    let member = self.part(base, offset, bits);
-                    self.typed(member, ty)
-                }
-                ExprKind::CompoundLiteral(local, initializer) => {
-                    let place = self.local(local);
-                    self.initialize(place, ty, initializer);
-                    place
-                }
-                ExprKind::Load(object) => self.whole(object),
-                ExprKind::Comma(effect, value) => {
-                    self.discard(effect);
-                    self.place(value)
-                }
-                ExprKind::Assign { target, value } => {
-                    let (source, target) = (self.place(value), self.whole(target));
-                    self.copy(target, source, self.types.bytes(ty));
-                    Place { is_volatile: false, ..if target.is_volatile { source } else { target } }
-                }
-                ExprKind::VariadicNext(list) => self.next_argument(list, ty),
-                _ => {
-                    let temporary = self.temporary(ty);
-                    self.evaluate_into(temporary, expr);
-                    self.typed(temporary, ty)
-                }
+                place
+            }
+            ExprKind::Dereference(pointer) => self.target(pointer, ty),
+            ExprKind::Member { base, offset, bits } => {
+                let base = self.place(base);
+                let member = self.part(base, offset, bits);
+                self.typed(member, ty)
+            }
+            ExprKind::CompoundLiteral(local, initializer) => {
+                let place = self.local(local);
+                self.initialize(place, ty, initializer);
+                place
+            }
+            ExprKind::Load(object) => self.whole(object),
+            ExprKind::Comma(effect, value) => {
+                self.discard(effect);
+                self.place(value)
+            }
+            ExprKind::Assign { target, value } => {
+                let (source, target) = (self.place(value), self.whole(target));
+                self.copy(target, source, self.types.bytes(ty));
+                Place { is_volatile: false, ..if target.is_volatile { source } else { target } }
+            }
+            ExprKind::VariadicNext(list) => self.next_argument(list, ty),
+            _ => {
+                let temporary = self.temporary(ty);
+                self.evaluate_into(temporary, expr);
+                self.typed(temporary, ty)
             }
         })
     }
 
     /// The place of a structure that is copied whole, with any volatile members that it has.
     fn whole(&mut self, object: ExprId) -> Place {
-        let place = self.place(object);
-        Place {
-            is_volatile: place.is_volatile || self.types.has_volatile_part(self.program[object].ty),
-            ..place
-        }
+        let mut place = self.place(object);
+        place.is_volatile |= self.types.has_volatile_part(self.program[object].ty);
+        place
     }
 
     /// What a pointer points to. An element of an array inherits what is known of the array.
@@ -132,60 +128,50 @@ impl Lowerer<'_, '_> {
 
     /// Builds the value of a structure in a place that nothing else refers to yet.
     pub(super) fn evaluate_into(&mut self, place: Place, expr: ExprId) {
-        with_stack(|| {
-            let Expr { kind, ty, .. } = self.program[expr];
-            match kind {
-                ExprKind::Call { .. } if place.align >= self.types.align_of(ty) => {
-                    _ = self.call(expr, Some(place.address))
-                }
-                ExprKind::Conditional { condition, then, otherwise } => {
-                    self.choose(condition, [then, otherwise], |this, arm| {
-                        this.evaluate_into(place, arm)
-                    });
-                }
-                _ => {
-                    let source = self.place(expr);
-                    self.copy(place, source, self.types.bytes(ty));
-                }
+        let Expr { kind, ty, .. } = self.program[expr];
+        with_stack(|| match kind {
+            ExprKind::Call { .. } if place.align >= self.types.align_of(ty) => {
+                _ = self.call(expr, Some(place.address))
+            }
+            ExprKind::Conditional { condition, then, otherwise } => {
+                self.choose(condition, [then, otherwise], |this, arm| {
+                    this.evaluate_into(place, arm)
+                });
+            }
+            _ => {
+                let source = self.place(expr);
+                self.copy(place, source, self.types.bytes(ty));
             }
         })
     }
 
     pub(super) fn copy(&mut self, to: Place, from: Place, size: u32) {
         if size > 0 {
-            let access = Place {
-                align: to.align.min(from.align),
-                is_volatile: to.is_volatile || from.is_volatile,
-                ..to
-            }
-            .untyped();
-            let size = self.builder.word(size);
-            self.builder.emit(
-                Op::Copy { destination: to.address, source: from.address, size, access },
-                ir::Type::Void,
-            );
+            let (align, volatile) = (to.align.min(from.align), to.is_volatile || from.is_volatile);
+            let (access, size) =
+                (Access { volatile, ..Access::aligned(align) }, self.builder.word(size));
+            self.effect(Op::Copy { destination: to.address, source: from.address, size, access });
         }
+    }
+
+    /// Sets `size` bytes to an `i8`.
+    pub(super) fn fill(&mut self, place: Place, byte: Value, size: u32) {
+        let size = self.builder.word(size);
+        self.effect(Op::Fill { destination: place.address, byte, size, access: place.untyped() });
     }
 
     fn access(&self, place: Place, ty: Type) -> Access {
-        let class = if place.may_alias || self.unit.options.no_strict_aliasing {
-            0
-        } else {
-            self.types.alias_class(ty)
-        };
-        Access {
-            class,
-            ..Place { align: place.align.min(self.types.bytes(ty)), ..place }.untyped()
-        }
+        let is_untyped = place.may_alias || self.unit.options.no_strict_aliasing;
+        let class = if is_untyped { 0 } else { self.types.alias_class(ty) };
+        let align = place.align.min(self.types.bytes(ty));
+        Access { class, ..Place { align, ..place }.untyped() }
     }
 
     pub(super) fn load(&mut self, place: Place, ty: Type) -> Value {
-        match place.bits {
-            Some(bits) => self.load_bit_field(place, bits, ty),
-            None => {
-                self.builder.load(self.types.machine(ty), place.address, self.access(place, ty))
-            }
+        if let Some(bits) = place.bits {
+            return self.load_bit_field(place, bits, ty);
         }
+        self.builder.load(self.types.machine(ty), place.address, self.access(place, ty))
     }
 
     /// Returns the value that the object has afterwards, which in a bit-field may be narrower.
@@ -238,11 +224,8 @@ impl Lowerer<'_, '_> {
             let bits = self.shift(BinaryOp::Shl, bits, piece.position);
             sum = Some(sum.map_or(bits, |sum| self.builder.binary(BinaryOp::Or, sum, bits)));
         }
-        self.builder.resize(
-            sum.expect("a named bit-field has a bit"),
-            self.types.machine(ty),
-            signed,
-        )
+        let sum = sum.expect("a named bit-field has a bit");
+        self.builder.resize(sum, self.types.machine(ty), signed)
     }
 
     fn store_bit_field(&mut self, place: Place, field: BitField, value: Value) {
@@ -255,11 +238,8 @@ impl Lowerer<'_, '_> {
                 let bits = self.shift(BinaryOp::Shl, bits, piece.shift);
                 let old = self.builder.load(unit, address, access);
                 let old = self.builder.resize(old, ir::Type::I32, false);
-                let others = self.builder.binary_constant(
-                    BinaryOp::And,
-                    old,
-                    !(((1 << piece.width) - 1) << piece.shift),
-                );
+                let mask = ((1 << piece.width) - 1) << piece.shift;
+                let others = self.builder.binary_constant(BinaryOp::And, old, !mask);
                 word = self.builder.binary(BinaryOp::Or, others, bits);
             }
             let stored = self.builder.resize(word, unit, false);
@@ -273,11 +253,8 @@ impl Lowerer<'_, '_> {
         let size = self.types.bytes(ty);
         let parts = initializer.parts.iter().filter(|part| part.bits.is_none());
         if parts.map(|part| part.size).sum::<u32>() < size {
-            let (byte, size) = (self.builder.constant(ir::Type::I8, 0), self.builder.word(size));
-            self.builder.emit(
-                Op::Fill { destination: place.address, byte, size, access: place.untyped() },
-                ir::Type::Void,
-            );
+            let zero = self.builder.constant(ir::Type::I8, 0);
+            self.fill(place, zero, size);
         }
         // A part does not know whether it lies in a union.
         let place =

@@ -14,38 +14,36 @@ const MAX_LISTED_RANGE: u64 = 256;
 
 impl Lowerer<'_, '_> {
     pub(super) fn statement(&mut self, statement: StmtId) {
-        with_stack(|| {
-            let Stmt { kind, span } = &self.program.statements[statement];
-            if !matches!(kind, StmtKind::Block(_) | StmtKind::Declare(_, None)) {
-                self.locate(*span);
+        let Stmt { kind, span } = &self.program.statements[statement];
+        if !matches!(kind, StmtKind::Block(_) | StmtKind::Declare(_, None)) {
+            self.locate(*span);
+        }
+        with_stack(|| match *kind {
+            StmtKind::Block(ref statements) => {
+                let outside = self.guard;
+                statements.iter().for_each(|&statement| self.statement(statement));
+                self.leave_guards(outside, false);
+                self.guard = outside;
             }
-            match *kind {
-                StmtKind::Block(ref statements) => {
-                    let outside = self.guard;
-                    statements.iter().for_each(|&statement| self.statement(statement));
-                    self.leave_guards(outside, false);
-                    self.guard = outside;
-                }
-                StmtKind::Expr(expr) => self.discard(expr),
-                StmtKind::Declare(local, initializer) => self.declare(local, initializer),
-                StmtKind::DeclareArray(local, size) => self.allocate_array(local, size),
-                StmtKind::DeclareStatic(_) => {}
-                StmtKind::Enter(guard) => self.enter_guard(guard),
-                StmtKind::If { condition, then, otherwise } => {
-                    self.if_statement(condition, then, otherwise)
-                }
-                StmtKind::Loop(ref iteration) => self.iteration(iteration),
-                StmtKind::Switch(ref switch) => self.switch(switch),
-                StmtKind::Label(label) => self.begin_label(label),
-                StmtKind::Goto(label) => {
-                    self.leave_guards(self.program.labels[label].guard, false);
-                    let target = self.label_block(label);
-                    self.jump(target);
-                }
-                StmtKind::ComputedGoto(number) => self.computed_goto(number),
-                StmtKind::Return(value) => self.return_statement(value),
-                StmtKind::Asm(ref asm) => self.assembly(asm),
+            StmtKind::Expr(expr) => self.discard(expr),
+            StmtKind::Declare(local, initializer) => self.declare(local, initializer),
+            StmtKind::DeclareArray(local, size) => self.allocate_array(local, size),
+            StmtKind::DeclareStatic(_) => {}
+            StmtKind::Enter(guard) => self.enter_guard(guard),
+            StmtKind::If { condition, then, otherwise } => {
+                self.if_statement(condition, then, otherwise)
             }
+            StmtKind::Loop(ref iteration) => self.iteration(iteration),
+            StmtKind::Switch(ref switch) => self.switch(switch),
+            StmtKind::Label(label) => self.begin_label(label),
+            StmtKind::Goto(label) => {
+                self.leave_guards(self.program.labels[label].guard, false);
+                let target = self.label_block(label);
+                self.jump(target);
+            }
+            StmtKind::ComputedGoto(number) => self.computed_goto(number),
+            StmtKind::Return(value) => self.return_statement(value),
+            StmtKind::Asm(ref asm) => self.assembly(asm),
         })
     }
 
@@ -75,7 +73,7 @@ impl Lowerer<'_, '_> {
         if let Some(mark) = outermost_mark {
             let place = self.local(mark);
             let top = self.load(place, Type::VOID_POINTER);
-            self.builder.emit(Op::StackRestore(top), ir::Type::Void);
+            self.effect(Op::StackRestore(top));
         }
     }
 
@@ -161,11 +159,9 @@ impl Lowerer<'_, '_> {
     fn computed_goto(&mut self, number: ExprId) {
         let number = self.value(number);
         let within = self.statement_expression_around(self.guard);
-        let (block, place) = self
-            .dispatchers
-            .get(&within)
-            .copied()
-            .unwrap_or_else(|| (self.new_block("dispatch"), self.temporary(Type::UNSIGNED)));
+        let known = self.dispatchers.get(&within).copied();
+        let (block, place) =
+            known.unwrap_or_else(|| (self.new_block("dispatch"), self.temporary(Type::UNSIGNED)));
         self.dispatchers.insert(within, (block, place));
         self.store(place, Type::UNSIGNED, number);
         self.jump(block);
@@ -186,9 +182,8 @@ impl Lowerer<'_, '_> {
             let mut cases = Vec::with_capacity(labels.len());
             for (number, &label) in (1..).zip(labels) {
                 let home = self.statement_expression_around(self.program.labels[label].guard);
-                if home
-                    .is_none_or(|home| self.program.guards_from(within).any(|guard| guard == home))
-                {
+                let is_around = |home| self.program.guards_from(within).any(|guard| guard == home);
+                if home.is_none_or(is_around) {
                     cases.push((number, self.label_block(label)));
                 }
             }

@@ -9,9 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::Unit;
 use crate::library;
-use crate::tree::{Contents, Datum, Global, GlobalId, Origin, Program};
+use crate::tree::{Attributes, Contents, Datum, Global, GlobalId, Origin, Program};
 use crate::types::Type;
 
+#[derive(Default)]
 pub(super) struct Symbols {
     by_global: Table<GlobalId, Option<Symbol>>,
     /// The private copies of inline definitions.
@@ -20,37 +21,21 @@ pub(super) struct Symbols {
     renamed: FxHashMap<String, GlobalId>,
     /// How many symbols have been named after each word.
     serial_numbers: FxHashMap<String, u32>,
-    undefined: VecDeque<(GlobalId, Symbol)>,
+    /// The symbols that are in use and still lack their body or their data.
+    pub undefined: VecDeque<(GlobalId, Symbol)>,
 }
 
 impl Symbols {
     pub fn new(program: &Program) -> Symbols {
-        let mut renamed: FxHashMap<String, GlobalId> = program
-            .globals
-            .iter()
-            .filter_map(|(id, global)| Some((global.symbol.clone()?, id)))
-            .collect();
-        for (id, global) in program
-            .globals
-            .iter()
-            .filter(|(_, global)| !matches!(global.contents, Contents::Unknown))
-        {
+        let label = |(id, global): (GlobalId, &Global)| Some((global.symbol.clone()?, id));
+        let mut renamed: FxHashMap<_, _> = program.globals.iter().filter_map(label).collect();
+        for (id, global) in program.globals.iter().filter(|(_, global)| global.is_defined()) {
             if let Some(owner) = global.linked_name().and_then(|name| renamed.get_mut(name)) {
                 *owner = id;
             }
         }
-        Symbols {
-            by_global: Table::filled(program.globals.len(), None),
-            inline_copies: FxHashMap::default(),
-            renamed,
-            serial_numbers: FxHashMap::default(),
-            undefined: VecDeque::new(),
-        }
-    }
-
-    /// A symbol that is in use and still lacks its body or its data.
-    pub fn next_to_define(&mut self) -> Option<(GlobalId, Symbol)> {
-        self.undefined.pop_front()
+        let by_global = Table::filled(program.globals.len(), None);
+        Symbols { by_global, renamed, ..Symbols::default() }
     }
 
     /// A name such as `count.2`, which no C identifier can equal.
@@ -74,17 +59,10 @@ impl Unit<'_> {
     /// Declares all that is defined here and may be used from outside.
     pub(super) fn declare_roots(&mut self) {
         let program = self.program;
-        let is_in_assembly = |global: &Global| {
-            global
-                .linked_name()
-                .is_some_and(|name| program.assembly.iter().any(|text| text.contains(name)))
-        };
-        for (id, global) in program
-            .globals
-            .iter()
-            .filter(|(_, global)| !matches!(global.contents, Contents::Unknown))
-        {
-            let is_kept = global.attributes.used || is_in_assembly(global);
+        let is_in_assembly = |name| program.assembly.iter().any(|text| text.contains(name));
+        for (id, global) in program.globals.iter().filter(|(_, global)| global.is_defined()) {
+            let is_kept =
+                global.attributes.used || global.linked_name().is_some_and(is_in_assembly);
             if is_kept || !global.is_internal && !is_inline_definition(global) {
                 let symbol = self.symbol(id);
                 self.module.symbols[symbol].keep = is_kept;
@@ -103,8 +81,7 @@ impl Unit<'_> {
                 let name = global
                     .linked_name()
                     .map_or_else(|| self.symbols.unique_name(&global.name), String::from);
-                let is_defined =
-                    !matches!(global.contents, Contents::Unknown) && !is_inline_definition(global);
+                let is_defined = global.is_defined() && !is_inline_definition(global);
                 self.declare(id, name, self.linkage(global, is_defined), is_defined)
             }
         };
@@ -150,14 +127,8 @@ impl Unit<'_> {
             let kind = SymbolKind::Function(signature.clone(), self.attributes(id, &signature));
             SymbolData { kind, ..SymbolData::function(name, linkage, signature) }
         } else {
-            SymbolData::variable(
-                name,
-                linkage,
-                self.variable(
-                    global,
-                    is_defined && linkage != Linkage::Weak && linkage != Linkage::Common,
-                ),
-            )
+            let is_ours = is_defined && !matches!(linkage, Linkage::Weak | Linkage::Common);
+            SymbolData::variable(name, linkage, self.variable(global, is_ours))
         };
         data.section = global.attributes.section.map(|name| self.ast.string_text(name));
         let symbol = self.module.symbols.push(data);
@@ -170,11 +141,9 @@ impl Unit<'_> {
     /// How an argument of this type travels. A narrow integer is extended to a word.
     pub(super) fn parameter(&self, ty: Type) -> Parameter {
         let types = &self.program.types;
+        let (size, align) = (types.bytes(ty), types.align_of(ty.unqualified()));
         match types.machine(ty) {
-            ir::Type::Void => Parameter::ByValue {
-                size: types.bytes(ty),
-                align: types.align_of(ty.unqualified()),
-            },
+            ir::Type::Void => Parameter::ByValue { size, align },
             ir::Type::I8 | ir::Type::I16 => Parameter::Scalar(ir::Type::I32),
             scalar => Parameter::Scalar(scalar),
         }
@@ -187,56 +156,39 @@ impl Unit<'_> {
 
     fn signature(&self, function: &Global) -> ir::Signature {
         let declared = self.program.types.signature(function.ty).expect("this is a function");
-        let mut parameters = Vec::from_iter(
-            self.program
-                .types
-                .is_record(declared.result)
-                .then_some(Parameter::Scalar(ir::Type::Ptr)),
-        );
+        let mut parameters = Vec::new();
+        if self.program.types.is_record(declared.result) {
+            parameters.push(Parameter::Scalar(ir::Type::Ptr));
+        }
         match function.definition() {
-            Some(definition) => {
-                parameters.extend(definition.parameters.iter().map(|&(_, ty)| self.parameter(ty)))
+            Some(body) => {
+                parameters.extend(body.parameters.iter().map(|&(_, ty)| self.parameter(ty)))
             }
             None => parameters.extend(declared.parameters.iter().map(|&ty| self.parameter(ty))),
         }
         // The start-up code takes an exit status even from `void main()`.
-        let result = if function.name == "main" && declared.result.is_void() {
-            Type::INT
-        } else {
-            declared.result
-        };
+        let is_void_main = function.name == "main" && declared.result.is_void();
+        let result = if is_void_main { Type::INT } else { declared.result };
         ir::Signature { parameters, result: self.result(result), variadic: declared.variadic }
     }
 
     fn attributes(&self, id: GlobalId, signature: &ir::Signature) -> ir::Attributes {
         let (types, global) = (&self.program.types, &self.program.globals[id]);
-        let declared = global.attributes;
+        let declared @ Attributes { no_return, returns_twice, .. } = global.attributes;
         // `const` and `pure` speak of C's values, and structures travel through memory.
-        let effects =
-            if types.signature(global.ty).is_some_and(|declared| types.is_record(declared.result))
-                || declared.no_return
-            {
-                Effects::Any
-            } else if signature
-                .parameters
-                .iter()
-                .any(|parameter| matches!(parameter, Parameter::ByValue { .. }))
-            {
-                declared.effects.max(Effects::Reads)
-            } else {
-                declared.effects
-            };
-        let inlining = if declared.inlining == Inlining::Default && global.is_inline {
-            Inlining::Hint
-        } else {
-            declared.inlining
+        let returns_record =
+            types.signature(global.ty).is_some_and(|signature| types.is_record(signature.result));
+        let is_record = |parameter: &Parameter| matches!(parameter, Parameter::ByValue { .. });
+        let effects = match declared.effects {
+            _ if returns_record || no_return => Effects::Any,
+            effects if signature.parameters.iter().any(is_record) => effects.max(Effects::Reads),
+            effects => effects,
         };
-        let mut attributes = ir::Attributes {
-            inlining,
-            effects,
-            no_return: declared.no_return,
-            returns_twice: declared.returns_twice,
+        let inlining = match declared.inlining {
+            Inlining::Default if global.is_inline => Inlining::Hint,
+            inlining => inlining,
         };
+        let mut attributes = ir::Attributes { inlining, effects, no_return, returns_twice };
         if let Some(name) = self.program.library_name(id) {
             library::add_attributes(name, self.options.freestanding, &mut attributes);
         }
@@ -249,24 +201,19 @@ impl Unit<'_> {
         let size = types.bytes(global.ty);
         let mut align = types.align_of(global.ty).max(global.attributes.alignment.unwrap_or(1));
         // Word alignment lets an array or a structure be copied a word at a time.
-        if is_ours
-            && size >= 4
-            && global.attributes.section.is_none()
-            && global.origin != Origin::Text
-        {
+        let is_text = global.origin == Origin::Text;
+        if is_ours && size >= 4 && global.attributes.section.is_none() && !is_text {
             align = align.max(4);
         }
         let element = types.innermost_element(global.ty);
-        let constant = global.origin == Origin::Text
-            || element.is_const() && !types.has_volatile_part(element);
+        let constant = is_text || element.is_const() && !types.has_volatile_part(element);
         ir::Variable { size, align, constant, contents: None }
     }
 
     pub(super) fn define_variable(&mut self, id: GlobalId, symbol: Symbol) {
-        let image = if let Contents::Data(image) = &self.program.globals[id].contents {
-            &image[..]
-        } else {
-            &[]
+        let image = match &self.program.globals[id].contents {
+            Contents::Data(image) => &image[..],
+            _ => &[],
         };
         let piece = |(offset, datum): &(u32, Datum)| match *datum {
             Datum::Bytes(ref bytes) => (*offset, Piece::Bytes(bytes.clone())),

@@ -29,11 +29,14 @@ pub(super) struct Watched {
     pub reads: FxHashMap<Value, Span>,
 }
 
+/// For each block, a set of slots.
+type Slots = Table<Block, Set<Slot>>;
+
 struct Flow<'a> {
     function: &'a Function,
     cfg: Cfg,
     /// The slots that each block stores to, and the reverse.
-    stored: Table<Block, Set<Slot>>,
+    stored: Slots,
     stores: FxHashMap<Slot, Vec<Block>>,
     /// The reads in each block that come before its own stores.
     exposed: Table<Block, Vec<(Slot, Span)>>,
@@ -46,30 +49,21 @@ impl Unit<'_> {
         }
         let flow = Flow::new(function, &watched);
         let stored_before = flow.stored_before();
-        let certain = flow.certain_reads(&stored_before).into_iter().map(|read| (read, None));
-        let possible = flow
-            .inevitable_reads(&stored_before)
-            .into_iter()
-            .map(|read| (read, Some("on one path")));
-        for ((slot, span), qualification) in certain.chain(possible) {
-            let Some(local) = watched.variables.remove(&slot) else { continue };
-            let name = &function.slots[slot].name;
-            let diagnostic = match qualification {
-                None => Diagnostic::warning(
-                    warnings::UNINITIALIZED,
-                    span,
-                    format!("'{name}' is used before it is given a value"),
-                ),
-                Some(when) => Diagnostic::warning(
-                    warnings::MAYBE_UNINITIALIZED,
-                    span,
-                    format!("{when}, '{name}' is used before it is given a value"),
-                ),
-            };
-            self.diagnostics.push(diagnostic.with_note(
-                self.program.locals[local].span,
-                "it is declared here, without an initialiser",
-            ));
+        let certain = flow.certain_reads(&stored_before);
+        let possible = flow.inevitable_reads(&stored_before);
+        for (reads, warning, when) in [
+            (certain, warnings::UNINITIALIZED, ""),
+            (possible, warnings::MAYBE_UNINITIALIZED, "on one path, "),
+        ] {
+            for (slot, span) in reads {
+                let Some(local) = watched.variables.remove(&slot) else { continue };
+                let (name, declared) =
+                    (&function.slots[slot].name, self.program.locals[local].span);
+                let message = format!("{when}'{name}' is used before it is given a value");
+                let note = "it is declared here, without an initialiser";
+                self.diagnostics
+                    .push(Diagnostic::warning(warning, span, message).with_note(declared, note));
+            }
         }
     }
 }
@@ -77,41 +71,32 @@ impl Unit<'_> {
 impl<'a> Flow<'a> {
     fn new(function: &'a Function, watched: &Watched) -> Self {
         let count = function.blocks.len();
-        let (stored, exposed) =
-            (Table::filled(count, Set::default()), Table::filled(count, Vec::new()));
-        let mut flow = Flow {
-            function,
-            cfg: Cfg::new(function),
-            stored,
-            stores: FxHashMap::default(),
-            exposed,
-        };
+        let mut stored = Slots::filled(count, Set::default());
+        let mut exposed = Table::<Block, Vec<_>>::filled(count, Vec::new());
+        let mut stores = FxHashMap::<Slot, Vec<Block>>::default();
         for block in function.live_blocks() {
             for &instruction in &function[block] {
-                function[instruction].for_each_operand(|operand| match function[operand] {
-                    Op::Slot(slot)
-                        if watched.variables.contains_key(&slot)
-                            && !flow.stored[block].contains(slot) =>
-                    {
-                        if let Op::Load { .. } = function[instruction] {
-                            flow.exposed[block]
-                                .extend(watched.reads.get(&instruction).map(|&span| (slot, span)));
-                        } else {
-                            flow.stored[block].insert(slot);
-                            flow.stores.entry(slot).or_default().push(block);
-                        }
+                function[instruction].for_each_operand(|operand| {
+                    let Op::Slot(slot) = function[operand] else { return };
+                    if !watched.variables.contains_key(&slot) || stored[block].contains(slot) {
+                        return;
                     }
-                    _ => {}
+                    if let Op::Load { .. } = function[instruction] {
+                        exposed[block]
+                            .extend(watched.reads.get(&instruction).map(|&span| (slot, span)));
+                    } else {
+                        stored[block].insert(slot);
+                        stores.entry(slot).or_default().push(block);
+                    }
                 });
             }
         }
-        flow
+        Flow { function, cfg: Cfg::new(function), stored, stores, exposed }
     }
 
     /// For each block, the slots that may have been stored to before it starts.
-    fn stored_before(&self) -> Table<Block, Set<Slot>> {
-        let mut before: Table<Block, Set<Slot>> =
-            Table::filled(self.function.blocks.len(), Set::default());
+    fn stored_before(&self) -> Slots {
+        let mut before = Slots::filled(self.function.blocks.len(), Set::default());
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for &block in self.cfg.reverse_postorder() {
@@ -128,7 +113,7 @@ impl<'a> Flow<'a> {
     }
 
     /// The first and second kinds.
-    fn certain_reads(&self, stored_before: &Table<Block, Set<Slot>>) -> Vec<(Slot, Span)> {
+    fn certain_reads(&self, stored_before: &Slots) -> Vec<(Slot, Span)> {
         let dominators = DominatorTree::new(&self.cfg);
         let mut found = Vec::new();
         for block in self.function.live_blocks() {
@@ -142,10 +127,9 @@ impl<'a> Flow<'a> {
     }
 
     /// The third kind.
-    fn inevitable_reads(&self, stored_before: &Table<Block, Set<Slot>>) -> Vec<(Slot, Span)> {
+    fn inevitable_reads(&self, stored_before: &Slots) -> Vec<(Slot, Span)> {
         // The slots that every path from a block's start reads first. A back edge promises none.
-        let mut doomed: Table<Block, Set<Slot>> =
-            Table::filled(self.function.blocks.len(), Set::default());
+        let mut doomed = Slots::filled(self.function.blocks.len(), Set::default());
         let (mut found, mut seen) = (Vec::new(), Set::default());
         for &block in self.cfg.reverse_postorder().iter().rev() {
             let successors = self.cfg.successors(block);
@@ -175,9 +159,8 @@ impl<'a> Flow<'a> {
 
     /// A read that is known to be inevitable from this block, and so lies on any path from it.
     fn first_read(&self, block: Block, slot: Slot) -> Option<(Slot, Span)> {
-        let mut path = std::iter::successors(Some(block), |&block| {
-            self.cfg.successors(block).first().copied()
-        });
+        let next = |&block: &Block| self.cfg.successors(block).first().copied();
+        let mut path = std::iter::successors(Some(block), next);
         path.find_map(|block| self.exposed[block].iter().find(|read| read.0 == slot).copied())
     }
 }

@@ -2,11 +2,11 @@
 
 use cpu0_syntax::{Name, Span};
 
-use super::{GlobalId, LabelId, LocalId, StmtId};
+use super::{Attributes, GlobalId, LabelId, LocalId, StmtId};
 use crate::types::Type;
 
 /// An automatic variable or a parameter.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Local {
     /// `None` for one that the checker made up.
     pub name: Option<Name>,
@@ -26,7 +26,7 @@ pub(crate) struct Local {
 }
 
 /// A function, or an object of static storage duration.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Global {
     pub name: String,
     /// Its name in the object file, where that differs.
@@ -39,7 +39,7 @@ pub(crate) struct Global {
     pub contents: Contents,
     /// Where its initialiser ends: beyond its type, if that sets a flexible array member.
     pub initialized_size: u32,
-    pub attributes: crate::check::Attributes,
+    pub attributes: Attributes,
     pub is_used: bool,
     /// Some declaration says `inline`.
     pub is_inline: bool,
@@ -48,6 +48,10 @@ pub(crate) struct Global {
 }
 
 impl Global {
+    pub fn is_defined(&self) -> bool {
+        !matches!(self.contents, Contents::Unknown)
+    }
+
     pub fn definition(&self) -> Option<&Definition> {
         let Contents::Code(definition) = &self.contents else { return None };
         Some(definition)
@@ -60,9 +64,10 @@ impl Global {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Origin {
     /// A name with linkage.
+    #[default]
     Linked,
     /// A call to a function that had not been declared.
     Implicit,
@@ -72,9 +77,10 @@ pub(crate) enum Origin {
     CompoundLiteral,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) enum Contents {
     /// Defined elsewhere, if at all.
+    #[default]
     Unknown,
     /// Zeros, unless a later declaration says otherwise (6.9.2p2).
     Tentative,

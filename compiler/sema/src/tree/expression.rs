@@ -83,8 +83,7 @@ pub(crate) enum ExprKind {
     /// and tells whether it differs from the true one.
     Overflow {
         op: ir::BinaryOp,
-        left: ExprId,
-        right: ExprId,
+        operands: [ExprId; 2],
         result: ExprId,
     },
     Unreachable,

@@ -4,28 +4,33 @@
 //! bytes, constants are folded, initialisers are flat, and `break`, `continue` and `case` are
 //! ordinary labels and jumps. An expression may have several parents; it is evaluated for each.
 
+mod attributes;
 mod entity;
 mod expression;
 mod statement;
 
 use std::ops::Index;
 
-use cpu0_ir::Table;
+use cpu0_ids::{Table, ids};
 
+pub(crate) use crate::types::LocalId;
 use crate::types::Types;
+pub(crate) use attributes::{Attributes, Family, Format};
 pub(crate) use entity::*;
 pub(crate) use expression::*;
 pub(crate) use statement::*;
 
-id_type!(ExprId);
-id_type!(StmtId);
-id_type!(LocalId);
-id_type!(GlobalId);
-id_type!(LabelId);
-id_type!(GuardId);
-id_type!(InitializerId);
+ids! {
+    pub(crate) struct ExprId;
+    pub(crate) struct StmtId;
+    pub(crate) struct GlobalId;
+    pub(crate) struct LabelId;
+    pub(crate) struct GuardId;
+    pub(crate) struct InitializerId;
+}
 
 /// A checked translation unit.
+#[derive(Default)]
 pub(crate) struct Program {
     pub types: Types,
     pub expressions: Table<ExprId, Expr>,
@@ -41,21 +46,6 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn new() -> Program {
-        Program {
-            types: Types::new(),
-            expressions: Table::default(),
-            arguments: Vec::new(),
-            statements: Table::default(),
-            initializers: Table::default(),
-            locals: Table::default(),
-            globals: Table::default(),
-            labels: Table::default(),
-            guards: Table::default(),
-            assembly: Vec::new(),
-        }
-    }
-
     pub fn constant(&self, expr: ExprId) -> Option<u64> {
         let ExprKind::Constant(bits) = self[expr].kind else { return None };
         Some(bits)
@@ -80,10 +70,8 @@ impl Program {
 
     /// Whether an expression points to a string literal, and so is not null.
     pub fn points_to_text(&self, expr: ExprId) -> bool {
-        self.types.is_pointer(self[expr].ty)
-            && self
-                .addressed_global(expr)
-                .is_some_and(|global| self.globals[global].origin == Origin::Text)
+        let is_text = |global| self.globals[global].origin == Origin::Text;
+        self.types.is_pointer(self[expr].ty) && self.addressed_global(expr).is_some_and(is_text)
     }
 
     /// The bytes of the narrow string literal that a pointer points to, with the final zero.
@@ -91,20 +79,15 @@ impl Program {
         let global = &self.globals[self.addressed_global(pointer)?];
         let is_string = global.origin == Origin::Text
             && self.types.is_character(self.types.innermost_element(global.ty));
-        match &global.contents {
-            Contents::Data(image) if is_string && let [(0, Datum::Bytes(bytes))] = &image[..] => {
-                Some(bytes)
-            }
-            _ => None,
-        }
+        let Contents::Data(image) = &global.contents else { return None };
+        let [(0, Datum::Bytes(bytes))] = &image[..] else { return None };
+        is_string.then_some(bytes)
     }
 
     /// The name of a function that may be the C library's: one that this file does not define.
     pub fn library_name(&self, function: GlobalId) -> Option<&str> {
         let global = &self.globals[function];
-        let is_foreign = !global.is_internal
-            && global.symbol.is_none()
-            && matches!(global.contents, Contents::Unknown);
+        let is_foreign = !global.is_internal && global.symbol.is_none() && !global.is_defined();
         is_foreign.then_some(&global.name)
     }
 

@@ -52,6 +52,14 @@ impl Integer {
         }
     }
 
+    /// The first allowed type of these ranks, signed before unsigned, that holds a value; else the widest.
+    pub fn first_holding(ranks: &[Rank], value: i128, is_allowed: impl Fn(&Self) -> bool) -> Type {
+        let all = ranks.iter().flat_map(|&rank| [true, false].map(|signed| Self { rank, signed }));
+        all.filter(is_allowed)
+            .find(|integer| integer.holds(value))
+            .map_or(Type::UNSIGNED_LONG_LONG, Self::ty)
+    }
+
     pub fn holds(self, value: i128) -> bool {
         self.wrap(value) == value
     }

@@ -1,9 +1,8 @@
 //! Types as C spells them, for messages.
 
-use cpu0_ir::Id;
 use cpu0_syntax::Names;
 
-use super::{Kind, Length, Qualifiers, Rank, Type, Types};
+use super::{Kind, Length, Qualifiers, Rank, Record, Type, Types};
 
 /// Parameter lists nested deeper than this are abbreviated.
 const MAX_SHOWN_DEPTH: u32 = 4;
@@ -34,14 +33,12 @@ impl Types {
                     ty = element;
                 }
                 Kind::Function(id) => {
-                    let signature = &self.signatures[id.index()];
+                    let signature = &self.signatures[id];
+                    let spell = |&ty| self.spell_at(ty, names, depth + 1);
                     let mut list: Vec<String> = match signature.parameters.as_slice() {
                         [] if signature.has_prototype => vec!["void".into()],
                         _ if depth >= MAX_SHOWN_DEPTH => vec!["…".into()],
-                        parameters => parameters
-                            .iter()
-                            .map(|&ty| self.spell_at(ty, names, depth + 1))
-                            .collect(),
+                        parameters => parameters.iter().map(spell).collect(),
                     };
                     list.extend(signature.variadic.then(|| "...".into()));
                     declarator += &format!("({})", list.join(", "));
@@ -51,12 +48,8 @@ impl Types {
             }
         }
         let space = if declarator.starts_with('[') { "" } else { " " };
-        let text = format!(
-            "{}{}{space}{declarator}",
-            spell_qualifiers(ty.qualifiers),
-            self.spell_base(ty, names)
-        );
-        text.trim_end().to_owned()
+        let (qualifiers, base) = (spell_qualifiers(ty.qualifiers), self.spell_base(ty, names));
+        format!("{qualifiers}{base}{space}{declarator}").trim_end().to_owned()
     }
 
     /// The name of a type that is not derived from another.
@@ -81,11 +74,9 @@ impl Types {
             Kind::Floating(4) => "float".into(),
             Kind::Floating(_) if ty.is(Type::DOUBLE) => "double".into(),
             Kind::Floating(_) => "long double".into(),
-            Kind::Enum(id) => tagged("enum", self.enumeration(id).tag),
-            Kind::Record(id) => match self.record(id) {
-                super::Record { tag: None, typedef_name: Some(name), .. } => {
-                    names.text(*name).into()
-                }
+            Kind::Enum(id) => tagged("enum", self.enums[id].tag),
+            Kind::Record(id) => match &self.records[id] {
+                Record { tag: None, typedef_name: Some(name), .. } => names.text(*name).into(),
                 record => tagged(if record.is_union { "union" } else { "struct" }, record.tag),
             },
             _ => "<unknown>".into(),
@@ -95,14 +86,5 @@ impl Types {
 
 /// Each qualifier, followed by a space.
 pub(crate) fn spell_qualifiers(qualifiers: Qualifiers) -> String {
-    let words = [
-        (Qualifiers::CONST, "const "),
-        (Qualifiers::VOLATILE, "volatile "),
-        (Qualifiers::RESTRICT, "restrict "),
-    ];
-    words
-        .into_iter()
-        .filter(|&(qualifier, _)| qualifiers.contains(qualifier))
-        .map(|(_, word)| word)
-        .collect()
+    qualifiers.iter_names().map(|(name, _)| name.to_lowercase() + " ").collect()
 }

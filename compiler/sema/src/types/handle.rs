@@ -1,34 +1,9 @@
 //! The handle of a type, with its qualifiers, and the handles of the basic types.
 
-use std::ops::BitOr;
+use super::Qualifiers;
 
+/// The default is [`Type::ERROR`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Qualifiers(u8);
-
-impl Qualifiers {
-    pub const NONE: Self = Self(0);
-    pub const CONST: Self = Self(1);
-    pub const VOLATILE: Self = Self(2);
-    pub const RESTRICT: Self = Self(4);
-
-    pub fn contains(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
-    }
-
-    pub fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-}
-
-impl BitOr for Qualifiers {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Type {
     pub(super) index: u32,
     pub qualifiers: Qualifiers,
@@ -66,7 +41,7 @@ impl Type {
     pub const VA_LIST: Self = Self::VOID_POINTER;
 
     pub(super) const fn at(index: u32) -> Self {
-        Self { index, qualifiers: Qualifiers::NONE, alignment: 0, may_alias: false }
+        Self { index, qualifiers: Qualifiers::empty(), alignment: 0, may_alias: false }
     }
 
     /// The type without its qualifiers and attributes: that of a value, as against an object.

@@ -1,7 +1,7 @@
 //! How C's scalar types appear in the IR. Constant folding and lowering share these rules, so
 //! that an expression has one value whether it is computed early or late.
 
-use cpu0_ir::{self as ir, CastOp};
+use cpu0_ir::{self as ir, CastOp, Predicate, fold};
 
 use super::{Kind, Type, Types};
 
@@ -55,9 +55,15 @@ impl Types {
         steps.into_iter().flatten()
     }
 
+    /// Whether a constant counts as true. A negative zero has a bit set, and yet does not.
+    pub fn is_true(&self, bits: u64, ty: Type) -> bool {
+        let ty = self.machine(ty);
+        if ty.is_float() { fold::compare(Predicate::FloatNotEqual, ty, bits, 0) } else { bits != 0 }
+    }
+
     /// What those casts make of a constant.
     pub fn convert_bits(&self, bits: u64, from: Type, to: Type) -> u64 {
-        let step = |(bits, from), (op, to)| (ir::fold::cast(op, from, to, bits), to);
+        let step = |(bits, from), (op, to)| (fold::cast(op, from, to, bits), to);
         self.casts(from, to).fold((bits, self.machine(from)), step).0
     }
 
@@ -66,7 +72,7 @@ impl Types {
     pub fn alias_class(&self, ty: Type) -> u8 {
         match self.machine(ty) {
             _ if ty.may_alias => 0,
-            _ if matches!(self.kind(ty), Kind::Enum(id) if self.enumeration(id).may_alias) => 0,
+            _ if matches!(self.kind(ty), Kind::Enum(id) if self.enums[id].may_alias) => 0,
             ir::Type::Void | ir::Type::I1 | ir::Type::I8 => 0,
             ir::Type::I16 => 1,
             ir::Type::I32 => 2,

@@ -11,15 +11,15 @@ mod handle;
 mod machine;
 mod record;
 
-use cpu0_ir::Id;
+use cpu0_ids::{Table, ids};
 use cpu0_syntax::{Name, Span, with_stack};
 use rustc_hash::FxHashMap;
 
-use crate::tree::LocalId;
 pub(crate) use arithmetic::{Integer, Rank};
+pub(crate) use cpu0_syntax::ast::Qualifiers;
 pub(crate) use display::spell_qualifiers;
-pub(crate) use handle::{Qualifiers, Type};
-pub(crate) use record::{BitField, Packing, Record, RecordId, UnplacedMember};
+pub(crate) use handle::Type;
+pub(crate) use record::{BitField, Member, Packing, Record, UnplacedMember};
 
 /// The size of the largest object: the difference of two pointers must fit `ptrdiff_t`.
 pub(crate) const MAX_OBJECT_SIZE: u64 = i32::MAX as u64;
@@ -49,7 +49,7 @@ pub(crate) enum Kind {
     Record(RecordId),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Signature {
     pub result: Type,
     /// Adjusted (6.7.6.3p7-8) and unqualified. Empty without a prototype.
@@ -58,7 +58,7 @@ pub(crate) struct Signature {
     pub has_prototype: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Enum {
     pub tag: Option<Name>,
     pub span: Span,
@@ -68,8 +68,13 @@ pub(crate) struct Enum {
     pub may_alias: bool,
 }
 
-id_type!(EnumId);
-id_type!(SignatureId);
+ids! {
+    pub(crate) struct EnumId;
+    /// A local of the typed tree. It is defined here since a type can depend on one.
+    pub(crate) struct LocalId;
+    pub(crate) struct RecordId;
+    pub(crate) struct SignatureId;
+}
 
 /// A type, with the facts that would otherwise take a walk over all that it is derived from.
 #[derive(Debug)]
@@ -82,26 +87,20 @@ struct Entry {
     weight: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Types {
     entries: Vec<Entry>,
     interned: FxHashMap<Kind, Type>,
-    signatures: Vec<Signature>,
+    signatures: Table<SignatureId, Signature>,
     interned_signatures: FxHashMap<Signature, SignatureId>,
-    records: Vec<Record>,
-    enums: Vec<Enum>,
+    pub records: Table<RecordId, Record>,
+    pub enums: Table<EnumId, Enum>,
 }
 
 impl Types {
-    pub fn new() -> Self {
-        let mut types = Self {
-            entries: Vec::new(),
-            interned: FxHashMap::default(),
-            signatures: Vec::new(),
-            interned_signatures: FxHashMap::default(),
-            records: Vec::new(),
-            enums: Vec::new(),
-        };
+    /// A table of the basic types alone.
+    pub fn basic() -> Self {
+        let mut types = Self::default();
         // In the order of the constants of `Type`.
         let integer = |rank, signed| Kind::Integer(Integer { rank, signed });
         let mut basic =
@@ -140,7 +139,7 @@ impl Types {
                 }
             }
             Kind::Function(id) => {
-                let signature = &self.signatures[id.index()];
+                let signature = &self.signatures[id];
                 derive_from(signature.result);
                 let weights = signature.parameters.iter().map(|&parameter| self.weight(parameter));
                 entry.weight = weights.fold(entry.weight, u32::saturating_add);
@@ -162,27 +161,19 @@ impl Types {
     }
 
     pub fn function(&mut self, signature: Signature) -> Type {
-        let id = *self.interned_signatures.entry(signature).or_insert_with_key(|signature| {
-            self.signatures.push(signature.clone());
-            SignatureId::new(self.signatures.len() - 1)
-        });
+        let known = self.interned_signatures.entry(signature);
+        let id = *known.or_insert_with_key(|signature| self.signatures.push(signature.clone()));
         self.intern(Kind::Function(id))
     }
 
     pub fn new_enum(&mut self, tag: Option<Name>, span: Span) -> Type {
-        self.enums.push(Enum {
-            tag,
-            span,
-            underlying: None,
-            enumerators: Vec::new(),
-            may_alias: false,
-        });
-        self.intern(Kind::Enum(EnumId::new(self.enums.len() - 1)))
+        let id = self.enums.push(Enum { tag, span, ..Enum::default() });
+        self.intern(Kind::Enum(id))
     }
 
     pub fn qualified(&mut self, ty: Type, qualifiers: Qualifiers) -> Type {
         match self.kind(ty) {
-            _ if qualifiers == Qualifiers::NONE => ty,
+            _ if qualifiers.is_empty() => ty,
             Kind::Array(element, length) => {
                 let element = with_stack(|| self.qualified(element, qualifiers));
                 Type { index: self.array_of(element, length).index, ..ty }
@@ -207,23 +198,15 @@ impl Types {
         self.entries[ty.index as usize].weight
     }
 
-    pub fn enumeration(&self, id: EnumId) -> &Enum {
-        &self.enums[id.index()]
-    }
-
-    pub fn enumeration_mut(&mut self, id: EnumId) -> &mut Enum {
-        &mut self.enums[id.index()]
-    }
-
     pub fn signature(&self, ty: Type) -> Option<&Signature> {
         let Kind::Function(id) = self.kind(ty) else { return None };
-        Some(&self.signatures[id.index()])
+        Some(&self.signatures[id])
     }
 
     pub fn integer(&self, ty: Type) -> Option<Integer> {
         match self.kind(ty) {
             Kind::Integer(integer) => Some(integer),
-            Kind::Enum(id) => self.enumeration(id).underlying,
+            Kind::Enum(id) => self.enums[id].underlying,
             _ => None,
         }
     }
@@ -278,6 +261,11 @@ impl Types {
         matches!(self.kind(ty), Kind::Array(..))
     }
 
+    /// Whether this is an array whose length is left out, as that of a flexible array member is.
+    pub fn is_open_array(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), Kind::Array(_, Length::Unknown))
+    }
+
     pub fn is_function(&self, ty: Type) -> bool {
         matches!(self.kind(ty), Kind::Function(_))
     }
@@ -306,12 +294,10 @@ impl Types {
         match self.kind(ty) {
             Kind::Error | Kind::Pointer(_) => Some(4),
             Kind::Void | Kind::Function(_) => None,
-            Kind::Integer(_) | Kind::Enum(_) => {
-                self.integer(ty).map(|integer| u64::from(integer.bits() / 8))
-            }
+            Kind::Integer(_) | Kind::Enum(_) => Some(u64::from(self.integer(ty)?.bits() / 8)),
             Kind::Floating(size) => Some(size.into()),
             Kind::Array(..) => self.entries[ty.index as usize].size,
-            Kind::Record(id) => self.record(id).size,
+            Kind::Record(id) => self.records[id].size,
         }
     }
 
@@ -324,7 +310,7 @@ impl Types {
         match self.kind(ty) {
             _ if ty.alignment != 0 => 1 << (ty.alignment - 1),
             Kind::Array(element, _) => with_stack(|| self.align_of(element)),
-            Kind::Record(id) => self.record(id).alignment,
+            Kind::Record(id) => self.records[id].alignment,
             Kind::Function(_) => 4,
             _ => self.bytes(ty).max(1),
         }

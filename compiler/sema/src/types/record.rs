@@ -4,15 +4,12 @@
 //! bit-field to the next free bit unless it would then cross a boundary of its declared type.
 //! Bits are numbered in allocation order, which makes layout the same in both byte orders.
 
-use cpu0_ir::Id;
 use cpu0_syntax::{Name, Span};
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Length, Type, Types};
+use super::{Kind, RecordId, Type, Types};
 
-id_type!(RecordId);
-
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Record {
     pub is_union: bool,
     pub tag: Option<Name>,
@@ -24,8 +21,8 @@ pub(crate) struct Record {
     pub alignment: u32,
     /// Unnamed bit-fields are left out: they only affect the layout.
     pub members: Vec<Member>,
-    /// For each name, the member that it is, or the anonymous member that holds it.
-    by_name: FxHashMap<Name, usize>,
+    /// For each name that `.` accepts, the member that it is, or the anonymous member that holds it.
+    pub by_name: FxHashMap<Name, usize>,
     /// How many levels of anonymous members it has.
     pub anonymous_depth: u32,
     has_const_member: bool,
@@ -33,17 +30,6 @@ pub(crate) struct Record {
     pub may_alias: bool,
     /// Its body has been opened; it may not have been closed yet.
     pub is_defined: bool,
-}
-
-impl Record {
-    pub fn position_of(&self, name: Name) -> Option<usize> {
-        self.by_name.get(&name).copied()
-    }
-
-    /// Every name that `.` accepts, in no particular order.
-    pub fn names(&self) -> impl Iterator<Item = Name> {
-        self.by_name.keys().copied()
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -134,35 +120,14 @@ pub(crate) struct Packing {
 
 impl Types {
     pub fn new_record(&mut self, is_union: bool, tag: Option<Name>, span: Span) -> Type {
-        self.records.push(Record {
-            is_union,
-            tag,
-            typedef_name: None,
-            span,
-            size: None,
-            alignment: 1,
-            members: Vec::new(),
-            by_name: FxHashMap::default(),
-            anonymous_depth: 0,
-            has_const_member: false,
-            has_volatile_member: false,
-            may_alias: false,
-            is_defined: false,
-        });
-        self.intern(Kind::Record(RecordId::new(self.records.len() - 1)))
-    }
-
-    pub fn record(&self, id: RecordId) -> &Record {
-        &self.records[id.index()]
-    }
-
-    pub fn record_mut(&mut self, id: RecordId) -> &mut Record {
-        &mut self.records[id.index()]
+        let id =
+            self.records.push(Record { is_union, tag, span, alignment: 1, ..Record::default() });
+        self.intern(Kind::Record(id))
     }
 
     pub fn as_record(&self, ty: Type) -> Option<&Record> {
         let Kind::Record(id) = self.kind(ty) else { return None };
-        Some(self.record(id))
+        Some(&self.records[id])
     }
 
     /// Whether the type, or any part of it, is `const`, which forbids assignment (6.3.2.1p1).
@@ -179,12 +144,12 @@ impl Types {
 
     pub fn has_flexible_member(&self, ty: Type) -> bool {
         let last = self.as_record(ty).and_then(|record| record.members.last());
-        last.is_some_and(|last| matches!(self.kind(last.ty), Kind::Array(_, Length::Unknown)))
+        last.is_some_and(|last| self.is_open_array(last.ty))
     }
 
     /// Lays out a record, which completes it.
     pub fn complete_record(&mut self, id: RecordId, declared: &[UnplacedMember], packing: Packing) {
-        let is_union = self.record(id).is_union;
+        let is_union = self.records[id].is_union;
         let mut alignment = packing.alignment.unwrap_or(1);
         let mut end = 0;
         let mut placed = Vec::with_capacity(declared.len());
@@ -206,24 +171,21 @@ impl Types {
             match (member.name, self.as_record(member.ty)) {
                 (Some(name), _) => by_name.extend([(name, position)]),
                 (None, Some(anonymous)) => {
-                    by_name.extend(anonymous.names().map(|name| (name, position)));
+                    by_name.extend(anonymous.by_name.keys().map(|&name| (name, position)));
                     anonymous_depth = anonymous_depth.max(anonymous.anonymous_depth + 1);
                 }
                 (None, None) => {}
             }
         }
-        let has_const_member = members.iter().any(|member| self.has_const_part(member.ty));
-        let has_volatile_member = members.iter().any(|member| self.has_volatile_part(member.ty));
-        let record = self.record_mut(id);
-        *record = Record {
+        self.records[id] = Record {
             size: Some(size),
             alignment,
+            has_const_member: members.iter().any(|member| self.has_const_part(member.ty)),
+            has_volatile_member: members.iter().any(|member| self.has_volatile_part(member.ty)),
             members,
             by_name,
             anonymous_depth,
-            has_const_member,
-            has_volatile_member,
-            ..*record
+            ..self.records[id]
         };
     }
 
@@ -244,11 +206,8 @@ impl Types {
                 let bit = member.alignment.map_or(free, |asked| round(free, asked.min(limit)));
                 let crosses = bit % (u64::from(natural) * 8) + u64::from(width)
                     > u64::from(self.bytes(member.ty)) * 8;
-                if crosses && !packed && packing.member_alignment_limit.is_none() {
-                    round(bit, natural)
-                } else {
-                    bit
-                }
+                let may_cross = packed || packing.member_alignment_limit.is_some();
+                if crosses && !may_cross { round(bit, natural) } else { bit }
             }
         };
         (bit, alignment)

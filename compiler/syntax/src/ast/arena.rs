@@ -1,16 +1,16 @@
 //! Typed storage for the nodes of the tree.
 
-use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
 
 use super::Ast;
 
 /// A node of type `T`. It is four bytes long, and so is an `Option` of it.
+#[derive(Clone, Copy, Debug)]
 pub struct Id<T>(NonZeroU32, PhantomData<T>);
 
 /// A run of consecutive nodes of type `T`.
+#[derive(Clone, Copy, Debug)]
 pub struct List<T> {
     start: u32,
     len: u32,
@@ -21,30 +21,22 @@ pub struct List<T> {
 pub struct OpenList<T>(u32, PhantomData<T>);
 
 /// A type of node for which the tree has an arena.
-pub trait Stored: Sized {
+pub trait Stored: Copy {
     fn arena(ast: &Ast) -> &Arena<Self>;
     fn arena_mut(ast: &mut Ast) -> &mut Arena<Self>;
 }
 
 pub struct Arena<T> {
-    nodes: Vec<T>,
+    pub(crate) nodes: Vec<T>,
     /// The elements of the open lists, those of the innermost list last.
     pending: Vec<T>,
 }
 
-impl<T> Arena<T> {
+impl<T: Copy> Arena<T> {
     pub(crate) fn add(&mut self, node: T) -> Id<T> {
         let id = Id(NonZeroU32::MIN.saturating_add(self.nodes.len() as u32), PhantomData);
         self.nodes.push(node);
         id
-    }
-
-    pub(crate) fn get(&self, id: Id<T>) -> &T {
-        &self.nodes[id.index()]
-    }
-
-    pub(crate) fn get_mut(&mut self, id: Id<T>) -> &mut T {
-        &mut self.nodes[id.index()]
     }
 
     pub(crate) fn slice(&self, list: List<T>) -> &[T] {
@@ -74,10 +66,7 @@ impl<T> Arena<T> {
     }
 
     /// One list followed by another. They are copied only if they do not lie so already.
-    pub(crate) fn join(&mut self, first: List<T>, second: List<T>) -> List<T>
-    where
-        T: Copy,
-    {
+    pub(crate) fn join(&mut self, first: List<T>, second: List<T>) -> List<T> {
         match (first.len, second.len) {
             (0, _) => second,
             (_, 0) => first,
@@ -112,56 +101,9 @@ impl<T> List<T> {
     }
 }
 
-// Deriving these traits would demand them of `T` too.
-
+// Deriving this would demand it of `T` too.
 impl<T> Default for Arena<T> {
     fn default() -> Self {
         Arena { nodes: Vec::new(), pending: Vec::new() }
-    }
-}
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self::EMPTY
-    }
-}
-
-impl<T> Copy for Id<T> {}
-impl<T> Copy for List<T> {}
-impl<T> Eq for Id<T> {}
-
-impl<T> Clone for Id<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Clone for List<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> PartialEq for Id<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl<T> Hash for Id<T> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.hash(state);
-    }
-}
-
-impl<T> fmt::Debug for Id<T> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "#{}", self.index())
-    }
-}
-
-impl<T> fmt::Debug for List<T> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "#{}..#{}", self.start, self.start + self.len)
     }
 }

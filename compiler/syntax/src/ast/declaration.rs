@@ -53,7 +53,7 @@ pub struct Specifier {
 #[derive(Clone, Copy, Debug)]
 pub enum SpecifierKind {
     Storage(StorageClass),
-    Qualifier(Qualifier),
+    Qualifier(Qualifiers),
     Inline,
     Noreturn,
     Alignas(TypeOrExpr),
@@ -74,27 +74,12 @@ pub enum StorageClass {
     Register,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Qualifier {
-    Const,
-    Volatile,
-    Restrict,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Qualifiers {
-    pub is_const: bool,
-    pub is_volatile: bool,
-    pub is_restrict: bool,
-}
-
-impl Qualifiers {
-    pub(crate) fn with(self, qualifier: Qualifier) -> Qualifiers {
-        match qualifier {
-            Qualifier::Const => Qualifiers { is_const: true, ..self },
-            Qualifier::Volatile => Qualifiers { is_volatile: true, ..self },
-            Qualifier::Restrict => Qualifiers { is_restrict: true, ..self },
-        }
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Qualifiers: u8 {
+        const CONST = 1;
+        const VOLATILE = 2;
+        const RESTRICT = 4;
     }
 }
 

@@ -1,6 +1,6 @@
 //! Expressions (C11 6.5) and decoded literals (6.4.4, 6.4.5).
 
-use super::{Designator, Id, InitializerList, List, Stmt, TypeName};
+use super::{BinaryOp, Designator, Id, InitializerList, List, Stmt, TypeName};
 use crate::{Name, Position, Span};
 
 #[derive(Clone, Copy, Debug)]
@@ -134,69 +134,6 @@ pub enum UnaryOp {
     PreDecrement,
     PostIncrement,
     PostDecrement,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOp {
-    Multiply,
-    Divide,
-    Remainder,
-    Add,
-    Subtract,
-    ShiftLeft,
-    ShiftRight,
-    Less,
-    Greater,
-    LessEqual,
-    GreaterEqual,
-    Equal,
-    NotEqual,
-    BitAnd,
-    BitXor,
-    BitOr,
-    LogicalAnd,
-    LogicalOr,
-}
-
-impl BinaryOp {
-    /// How tightly the operator binds: from 1 for `||` to 10 for `*`. All associate to the left.
-    pub fn precedence(self) -> u8 {
-        match self {
-            Self::Multiply | Self::Divide | Self::Remainder => 10,
-            Self::Add | Self::Subtract => 9,
-            Self::ShiftLeft | Self::ShiftRight => 8,
-            Self::Less | Self::Greater | Self::LessEqual | Self::GreaterEqual => 7,
-            Self::Equal | Self::NotEqual => 6,
-            Self::BitAnd => 5,
-            Self::BitXor => 4,
-            Self::BitOr => 3,
-            Self::LogicalAnd => 2,
-            Self::LogicalOr => 1,
-        }
-    }
-
-    pub fn spelling(self) -> &'static str {
-        match self {
-            Self::Multiply => "*",
-            Self::Divide => "/",
-            Self::Remainder => "%",
-            Self::Add => "+",
-            Self::Subtract => "-",
-            Self::ShiftLeft => "<<",
-            Self::ShiftRight => ">>",
-            Self::Less => "<",
-            Self::Greater => ">",
-            Self::LessEqual => "<=",
-            Self::GreaterEqual => ">=",
-            Self::Equal => "==",
-            Self::NotEqual => "!=",
-            Self::BitAnd => "&",
-            Self::BitXor => "^",
-            Self::BitOr => "|",
-            Self::LogicalAnd => "&&",
-            Self::LogicalOr => "||",
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,6 +10,7 @@
 mod arena;
 mod declaration;
 mod expression;
+mod operator;
 mod statement;
 
 use std::ops::Index;
@@ -18,6 +19,7 @@ pub(crate) use arena::{Arena, OpenList, Stored};
 pub use arena::{Id, List};
 pub use declaration::*;
 pub use expression::*;
+pub use operator::BinaryOp;
 pub use statement::*;
 
 use crate::{Name, Names, Span};
@@ -128,7 +130,7 @@ impl<T: Stored> Index<Id<T>> for Ast {
     type Output = T;
 
     fn index(&self, id: Id<T>) -> &T {
-        T::arena(self).get(id)
+        &T::arena(self).nodes[id.index()]
     }
 }
 

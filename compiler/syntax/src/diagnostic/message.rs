@@ -68,11 +68,8 @@ impl fmt::Display for Message {
             None if self.severity == Severity::Hint => " ".to_owned(),
             None => "cpu0cc:".to_owned(),
         };
-        writeln!(
-            out,
-            "{bold}{origin}{bold:#} {accent}{word}:{accent:#} {}",
-            printable(&self.text)
-        )?;
+        let text = printable(&self.text);
+        writeln!(out, "{bold}{origin}{bold:#} {accent}{word}:{accent:#} {text}")?;
         if let Some(Place { line, excerpt: Some((text, marked)), .. }) = &self.place {
             let snippet = Snippet::source(text)
                 .line_start(*line as usize)

@@ -31,28 +31,18 @@ pub struct Diagnostic {
     pub message: String,
     pub notes: Vec<Note>,
     /// What the user might do about it.
-    pub hint: Option<String>,
+    pub hint: Option<Box<str>>,
 }
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {
-        let message = message.into();
-        Diagnostic {
-            severity: Severity::Error,
-            warning: None,
-            span,
-            message,
-            notes: Vec::new(),
-            hint: None,
-        }
+        let (severity, message) = (Severity::Error, message.into());
+        Diagnostic { severity, warning: None, span, message, notes: Vec::new(), hint: None }
     }
 
     pub fn warning(warning: Warning, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic {
-            severity: Severity::Warning,
-            warning: Some(warning),
-            ..Diagnostic::error(span, message)
-        }
+        let error = Diagnostic::error(span, message);
+        Diagnostic { severity: Severity::Warning, warning: Some(warning), ..error }
     }
 
     /// For `-pedantic`: something that no edition of the standard has.
@@ -77,7 +67,7 @@ impl Diagnostic {
 
     #[must_use]
     pub fn with_hint(mut self, hint: impl Into<String>) -> Diagnostic {
-        self.hint = Some(hint.into());
+        self.hint = Some(hint.into().into());
         self
     }
 

@@ -54,10 +54,8 @@ impl WarningOptions {
             }
             "format" if level == "2" => &["format", "format=2"][..],
             _ if fatal.is_some() && on && !is_known(name) => {
-                return Err(format!(
-                    "-W{option} cannot be obeyed: cpu0cc has no warning {}",
-                    described(name)
-                ));
+                let name = described(name);
+                return Err(format!("-W{option} cannot be obeyed: cpu0cc has no warning {name}"));
             }
             _ => &[name],
         };
@@ -186,10 +184,8 @@ fn pragma_severity(
 ) -> Option<Option<Severity>> {
     // Two positions compare in reading order by their paths from the main file down.
     let path = |position: Position| {
-        let mut path: Vec<u32> = std::iter::once(position)
-            .chain(sources.include_trail(position))
-            .map(|at| at.0)
-            .collect();
+        let mut path = vec![position.0];
+        path.extend(sources.include_trail(position).map(|at| at.0));
         path.reverse();
         path
     };
@@ -200,12 +196,11 @@ fn pragma_severity(
         match &pragma.kind {
             WarningPragmaKind::Pop => popped += 1,
             WarningPragmaKind::Push => popped = popped.saturating_sub(1),
-            WarningPragmaKind::Set { name, severity }
-                if popped == 0 && names(warning).any(|own| own == name) =>
-            {
-                return Some(*severity);
+            WarningPragmaKind::Set { name, severity } => {
+                if popped == 0 && names(warning).any(|own| own == name) {
+                    return Some(*severity);
+                }
             }
-            WarningPragmaKind::Set { .. } => {}
         }
     }
     None

@@ -43,9 +43,8 @@ impl SourceMap {
         }
         shortened(steps).into_iter().rev().map(|(inner, call)| {
             let rest = self.text_from(call.start);
-            let name = String::from_utf8_lossy(
-                &rest[..rest.len().min((call.end.0 - call.start.0) as usize)],
-            );
+            let length = rest.len().min((call.end.0 - call.start.0) as usize);
+            let name = String::from_utf8_lossy(&rest[..length]);
             let start = self.spelling(inner.start);
             let end = Position(self.spelling(inner.last()).0 + 1);
             self.note(Span { start, end }, &format!("expanded from macro '{name}'"))
@@ -74,14 +73,6 @@ impl SourceMap {
         let marked = if start == end { " ".into() } else { piece(start..end) };
         let after = piece(end..line.end.clamp(end, end + CONTEXT_SHOWN));
         Some((format!("{before}{marked}{after}"), before.len()..before.len() + marked.len()))
-    }
-
-    /// The name of the outermost macro call that produced a span, or the span itself.
-    fn outermost(&self, mut span: Span) -> Span {
-        while let Some(expansion) = self.expansion(span.start) {
-            span = expansion.call;
-        }
-        span
     }
 }
 

@@ -42,12 +42,13 @@ fn integer(digits: &[u8], suffix: &[u8], radix: u32) -> Result<ExprKind, String>
     }
     let mut value = 0u64;
     for digit in digits.iter().copied().map(char::from) {
-        let digit = digit.to_digit(radix).ok_or_else(|| match radix {
-            8 => format!(
-                "invalid digit '{digit}' in an octal constant, which the leading 0 makes it"
-            ),
-            _ => format!("invalid digit '{digit}' in a binary constant"),
-        })?;
+        let kind = if radix == 8 {
+            "an octal constant, which the leading 0 makes it"
+        } else {
+            "a binary constant"
+        };
+        let digit =
+            digit.to_digit(radix).ok_or_else(|| format!("invalid digit '{digit}' in {kind}"))?;
         value = value
             .checked_mul(radix.into())
             .and_then(|shifted| shifted.checked_add(digit.into()))

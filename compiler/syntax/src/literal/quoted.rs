@@ -121,13 +121,8 @@ impl Decoder<'_> {
             b'x' => return self.numeric(rest, 16, usize::MAX),
             b'u' => return self.universal(rest, 4),
             b'U' => return self.universal(rest, 8),
-            b'a' => 7,
-            b'b' => 8,
-            b't' => 9,
-            b'n' => 10,
-            b'v' => 11,
-            b'f' => 12,
-            b'r' => 13,
+            // These stand for the codes from 7 to 13.
+            _ if let Some(index) = memchr::memchr(letter, b"abtnvfr") => 7 + index as u8,
             b'e' | b'E' => {
                 self.diagnostics.push(Diagnostic::extension(self.span, "the escape '\\e'"));
                 27
@@ -150,10 +145,8 @@ impl Decoder<'_> {
         }
         let mask = u32::MAX >> (32 - 8 * self.encoding.unit_size());
         if value > mask.into() {
-            self.warn(
-                warnings::OVERFLOW.required_if(true),
-                "this escape sequence is out of range".to_owned(),
-            );
+            let message = "this escape sequence is out of range".to_owned();
+            self.warn(warnings::OVERFLOW.required_if(true), message);
         }
         self.push(value as u32);
         Ok(&text[count..])
@@ -173,11 +166,8 @@ impl Decoder<'_> {
 
     /// Warns once for each literal.
     fn warn(&mut self, warning: Warning, message: String) {
-        if self
-            .diagnostics
-            .last()
-            .is_none_or(|last| (last.span, last.warning) != (self.span, Some(warning)))
-        {
+        let last = self.diagnostics.last().map(|last| (last.span, last.warning));
+        if last != Some((self.span, Some(warning))) {
             self.diagnostics.push(Diagnostic::warning(warning, self.span, message));
         }
     }

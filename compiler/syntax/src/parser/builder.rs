@@ -5,7 +5,6 @@
 use std::cell::RefCell;
 
 use super::Checkpoint;
-pub use super::declare::{Declaring, Misplaced};
 use super::scopes::Scopes;
 use crate::ast::*;
 use crate::preprocessor::Pragma;
@@ -78,7 +77,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn edit<T: Stored>(&mut self, id: Id<T>) -> &mut T {
-        T::arena_mut(self.ast).get_mut(id)
+        &mut T::arena_mut(self.ast).nodes[id.index()]
     }
 
     pub fn open<T: Stored>(&self) -> OpenList<T> {
@@ -102,7 +101,7 @@ impl Builder<'_> {
         T::arena_mut(self.ast).add_list([node])
     }
 
-    pub fn join<T: Stored + Copy>(&mut self, first: List<T>, second: List<T>) -> List<T> {
+    pub fn join<T: Stored>(&mut self, first: List<T>, second: List<T>) -> List<T> {
         T::arena_mut(self.ast).join(first, second)
     }
 
@@ -110,11 +109,11 @@ impl Builder<'_> {
         self.add(Expr { kind: ExprKind::Name(identifier.name), span: identifier.span })
     }
 
-    pub fn constant(&mut self, token: usize) -> Id<Expr> {
-        let (index, token) = (token, self.tokens[token]);
+    pub fn constant(&mut self, index: usize) -> Id<Expr> {
+        let token = self.tokens[index];
         let kind = literal::constant(token, &self.ast.names, self.diagnostics);
-        if let (ExprKind::Float { .. }, [b'0', b'x' | b'X', ..]) =
-            (kind, token.spelling(&self.ast.names))
+        if let ExprKind::Float { .. } = kind
+            && let [b'0', b'x' | b'X', ..] = token.spelling(&self.ast.names)
         {
             self.since_c99(index, "a hexadecimal floating constant");
         }
@@ -145,11 +144,11 @@ impl Builder<'_> {
         &mut self,
         chain: Chain,
         op: BinaryOp,
-        token: usize,
+        at: usize,
         right: Id<Expr>,
     ) -> Chain {
         let left = self.group(&chain, op.precedence());
-        self.operators.push((left, op, self.position(token)));
+        self.operators.push((left, op, self.position(at)));
         Chain { last: right, ..chain }
     }
 
@@ -170,48 +169,24 @@ impl Builder<'_> {
         right
     }
 
-    pub fn initializer_list(
-        &mut self,
-        items: OpenList<InitializerItem>,
-        start: usize,
-        end: usize,
-    ) -> Id<InitializerList> {
-        let items = self.close(items);
-        self.add(InitializerList { items, span: self.span(start, end) })
-    }
-
     /// A statement at whose end a scope ends.
     pub fn scope(&mut self, kind: StmtKind, start: usize, end: usize) -> Id<Stmt> {
         let statement = self.add(Stmt { kind, span: self.span(start, end) });
         self.leave_scope(statement, start)
     }
 
-    pub fn leave_scope(&mut self, statement: Id<Stmt>, start: usize) -> Id<Stmt> {
+    /// Leaves the scope that starts at a token, and passes on the node that ends it.
+    pub fn leave_scope<T>(&mut self, node: T, start: usize) -> T {
         self.scopes.borrow_mut().leave(start);
-        statement
-    }
-
-    /// Makes a block of some labels and the statement after them.
-    pub fn labelled(
-        &mut self,
-        labels: OpenList<Id<Stmt>>,
-        body: Id<Stmt>,
-        start: usize,
-        end: usize,
-    ) -> Id<Stmt> {
-        let items = self.append(labels, body);
-        let items = self.close(items);
-        self.scope(StmtKind::Block(items), start, end)
+        node
     }
 
     /// `__attribute__((fallthrough));` has the form of a declaration, but is none.
     pub fn declaration_statement(&self, id: Id<Declaration>) -> StmtKind {
-        let declaration = self.ast[id];
-        match self.ast[declaration.specifiers] {
-            [Specifier { kind: SpecifierKind::Attributes(list), .. }]
-                if declaration.declarators.is_empty() =>
-            {
-                StmtKind::Attributes(list)
+        let Declaration { specifiers, declarators, .. } = self.ast[id];
+        match (&self.ast[specifiers], declarators.len()) {
+            ([Specifier { kind: SpecifierKind::Attributes(list), .. }], 0) => {
+                StmtKind::Attributes(*list)
             }
             _ => StmtKind::Declaration(id),
         }

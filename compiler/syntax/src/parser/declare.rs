@@ -4,7 +4,7 @@ use super::builder::Builder;
 use crate::ast::*;
 use crate::features::without_underscores;
 use crate::token::Kind;
-use crate::{Diagnostic, Name, warnings};
+use crate::{Diagnostic, Name, Span, warnings};
 
 /// The index of a token that would start a function's body, after a declarator that can have none.
 #[derive(Debug)]
@@ -20,6 +20,9 @@ pub struct Declaring {
 /// The specifiers of a declaration and its first declarator.
 type Head = (List<Specifier>, Id<Declarator>);
 
+/// A declaration of members that is being read.
+type Fields = (OpenList<Specifier>, OpenList<MemberDeclarator>);
+
 impl Builder<'_> {
     pub fn declare(&mut self, name: Name, is_type: bool, token: usize) {
         self.scopes.borrow_mut().declare(name, is_type, token);
@@ -31,30 +34,20 @@ impl Builder<'_> {
         }
     }
 
-    pub fn first_declarator(
-        &mut self,
-        (specifiers, declarator): Head,
-        asm_label: Option<Id<StringLiteral>>,
-        attributes: List<Attribute>,
-        end: usize,
-    ) -> Declaring {
+    pub fn start_declaration(&self, specifiers: List<Specifier>) -> Declaring {
         let is_typedef = self.ast[specifiers].iter().any(|specifier| {
             matches!(specifier.kind, SpecifierKind::Storage(StorageClass::Typedef))
         });
-        let list = Declaring { specifiers, declarators: self.open(), is_typedef };
-        self.next_declarator(list, declarator, asm_label, attributes, end)
+        Declaring { specifiers, declarators: self.open(), is_typedef }
     }
 
-    pub fn next_declarator(
+    pub fn add_declarator(
         &mut self,
         list: Declaring,
-        declarator: Id<Declarator>,
-        asm_label: Option<Id<StringLiteral>>,
-        attributes: List<Attribute>,
+        entry: InitDeclarator,
         end: usize,
     ) -> Declaring {
-        self.declare_name_of(Some(declarator), list.is_typedef, end);
-        let entry = InitDeclarator { declarator, asm_label, attributes, initializer: None };
+        self.declare_name_of(Some(entry.declarator), list.is_typedef, end);
         Declaring { declarators: self.append(list.declarators, entry), ..list }
     }
 
@@ -63,23 +56,14 @@ impl Builder<'_> {
         list
     }
 
-    pub fn declaration(&mut self, list: Declaring, start: usize, end: usize) -> Id<Declaration> {
+    pub fn declaration(&mut self, list: Declaring, span: Span) -> Id<Declaration> {
         let declarators = self.close(list.declarators);
-        self.add(Declaration {
-            specifiers: list.specifiers,
-            declarators,
-            span: self.span(start, end),
-        })
+        self.add(Declaration { specifiers: list.specifiers, declarators, span })
     }
 
-    pub fn bare_declaration(
-        &mut self,
-        list: OpenList<Specifier>,
-        start: usize,
-        end: usize,
-    ) -> Id<Declaration> {
+    pub fn bare_declaration(&mut self, list: OpenList<Specifier>, span: Span) -> Id<Declaration> {
         let specifiers = self.close(list);
-        self.add(Declaration { specifiers, declarators: List::EMPTY, span: self.span(start, end) })
+        self.add(Declaration { specifiers, declarators: List::EMPTY, span })
     }
 
     /// Checks that a body can follow a declarator, and brings the parameters back into scope for it.
@@ -87,12 +71,8 @@ impl Builder<'_> {
         let is_derivation = |&id: &Id<Declarator>| {
             !matches!(self.ast[id].kind, DeclaratorKind::Name(_) | DeclaratorKind::Attributes(_))
         };
-        let last = self
-            .ast
-            .derivations(Some(head.1))
-            .filter(is_derivation)
-            .last()
-            .ok_or(Misplaced(end))?;
+        let derivations = self.ast.derivations(Some(head.1)).filter(is_derivation);
+        let last = derivations.last().ok_or(Misplaced(end))?;
         let body_follows = self.tokens[end].kind == Kind::LeftBrace;
         match self.ast[last].kind {
             DeclaratorKind::OldFunction(names) if !names.is_empty() => {}
@@ -102,20 +82,6 @@ impl Builder<'_> {
         self.declare_name_of(Some(head.1), false, end);
         self.scopes.borrow_mut().reenter_prototype(last, end);
         Ok(head)
-    }
-
-    pub fn function(
-        &mut self,
-        (specifiers, declarator): Head,
-        old_parameters: List<Declaration>,
-        body: Id<Stmt>,
-        start: usize,
-        head_end: usize,
-        end: usize,
-    ) -> Id<FunctionDefinition> {
-        self.scopes.borrow_mut().leave(head_end);
-        let span = self.span(start, end);
-        self.add(FunctionDefinition { specifiers, declarator, old_parameters, body, span })
     }
 
     /// Attributes right after the closing brace of a type belong to it, and not to the declaration.
@@ -140,47 +106,22 @@ impl Builder<'_> {
         list
     }
 
-    pub fn record(
-        &mut self,
-        kind: RecordKind,
-        attributes: List<Attribute>,
-        (tag, members): (Option<Identifier>, Option<List<Member>>),
-        start: usize,
-        end: usize,
-    ) -> SpecifierKind {
-        // As in gcc, the packing in force at the closing brace counts.
-        let earlier =
-            &self.pragmas[..self.pragmas.partition_point(|pragma| pragma.before_token < end)];
-        let pack = earlier.last().and_then(|pragma| pragma.pack);
-        SpecifierKind::Record(self.add(Record {
-            kind,
-            tag,
-            members,
-            attributes,
-            pack,
-            span: self.span(start, end),
-        }))
+    /// The packing of a record that ends at a token. As in gcc, that at the closing brace counts.
+    pub fn packing(&self, end: usize) -> Option<u8> {
+        let count = self.pragmas.partition_point(|pragma| pragma.before_token < end);
+        self.pragmas[..count].last()?.pack
     }
 
-    pub fn fields(
-        &mut self,
-        specifiers: OpenList<Specifier>,
-        declarators: OpenList<MemberDeclarator>,
-        start: usize,
-        end: usize,
-    ) -> Member {
+    pub fn fields(&mut self, (specifiers, declarators): Fields, span: Span) -> Member {
         let (specifiers, declarators) = (self.close(specifiers), self.close(declarators));
-        Member::Fields { specifiers, declarators, span: self.span(start, end) }
+        Member::Fields { specifiers, declarators, span }
     }
 
     /// gcc accepts a last member without its `;`.
     pub fn forgive_missing_semicolon(&mut self, end: usize) {
         let span = self.tokens[end - 1].span.after();
-        self.diagnostics.push(Diagnostic::warning(
-            warnings::MISSING_SEMICOLON,
-            span,
-            "no ';' after the last member",
-        ));
+        let message = "no ';' after the last member";
+        self.diagnostics.push(Diagnostic::warning(warnings::MISSING_SEMICOLON, span, message));
     }
 
     pub fn attribute(
@@ -213,19 +154,15 @@ impl Builder<'_> {
         self.declarator(DeclaratorKind::Pointer(Qualifiers::default()), star, star + 1)
     }
 
-    pub fn qualify(&mut self, pointer: Id<Declarator>, qualifier: Qualifier) -> Id<Declarator> {
+    pub fn qualify(&mut self, pointer: Id<Declarator>, qualifier: Qualifiers) -> Id<Declarator> {
         if let DeclaratorKind::Pointer(qualifiers) = &mut self.edit(pointer).kind {
-            *qualifiers = qualifiers.with(qualifier);
+            *qualifiers |= qualifier;
         }
         pointer
     }
 
-    pub fn annotate(
-        &mut self,
-        pointer: Id<Declarator>,
-        attributes: List<Attribute>,
-    ) -> Id<Declarator> {
-        let step = Declarator { kind: DeclaratorKind::Attributes(attributes), ..self.ast[pointer] };
+    pub fn annotate(&mut self, pointer: Id<Declarator>, list: List<Attribute>) -> Id<Declarator> {
+        let step = Declarator { kind: DeclaratorKind::Attributes(list), ..self.ast[pointer] };
         self.edit(pointer).inner = Some(self.add(step));
         pointer
     }
@@ -240,7 +177,7 @@ impl Builder<'_> {
         if is_static && !matches!(size, ArraySize::Expr(_)) {
             self.error(start, "'static' in an array's brackets needs a size after it");
         }
-        if is_static || qualifiers != Qualifiers::default() {
+        if is_static || !qualifiers.is_empty() {
             self.since_c99(start, "'static' or a qualifier in an array's brackets");
         }
         self.declarator(DeclaratorKind::Array { size, qualifiers, is_static }, start, end)
@@ -255,12 +192,8 @@ impl Builder<'_> {
         end: usize,
     ) -> Parameter {
         self.declare_name_of(declarator, false, end);
-        Parameter {
-            specifiers: self.close(specifiers),
-            declarator,
-            attributes,
-            span: self.span(start, end),
-        }
+        let (specifiers, span) = (self.close(specifiers), self.span(start, end));
+        Parameter { specifiers, declarator, attributes, span }
     }
 
     pub fn prototype(

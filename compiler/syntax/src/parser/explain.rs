@@ -37,17 +37,13 @@ impl Parser {
                     .with_hint(format!("did you mean '{keyword}'?"))
             }
             Some(&Repair::UnknownType(index)) => self.unknown_type(index),
-            Some(&Repair::Insert(kind)) if !self.needs_operand(failure) => {
-                self.missing(kind, failure.index)
-            }
-            Some(&Repair::Replace(kind)) if !self.needs_operand(failure) => {
+            _ if self.needs_operand(failure) => self.unexpected(failure, found),
+            Some(&Repair::Insert(kind)) => self.missing(kind, failure.index),
+            Some(&Repair::Replace(kind)) => {
                 let message = format!("expected '{}' in place of {shown}", kind.spelling());
                 self.with_opener(Diagnostic::error(found.span, message), kind, failure.index)
             }
-            Some(Repair::Delete)
-                if matches!(found.kind, Kind::RightParen | Kind::RightBracket)
-                    && !self.needs_operand(failure) =>
-            {
+            Some(Repair::Delete) if matches!(found.kind, Kind::RightParen | Kind::RightBracket) => {
                 Diagnostic::error(found.span, format!("this {shown} closes nothing"))
             }
             _ => self.unexpected(failure, found),
@@ -66,10 +62,8 @@ impl Parser {
 
     fn unexpected(&self, failure: &Failure, found: Token) -> Diagnostic {
         let shown = self.shown(failure.index);
-        let error = Diagnostic::error(
-            found.span,
-            format!("expected {} before {shown}", description(failure)),
-        );
+        let message = format!("expected {} before {shown}", description(failure));
+        let error = Diagnostic::error(found.span, message);
         let wants_name = failure.expects("name") && !failure.expects("constant");
         let is_keyword =
             found.kind == Kind::Identifier && self.vocabulary.terminal(found) != Terminal::Name;
@@ -83,57 +77,47 @@ impl Parser {
     fn bad_token(&self, token: Token) -> Option<Diagnostic> {
         let spelling = token.spelling(&self.ast.names);
         let shown = token.quoted(&self.ast.names);
-        let error = |message: String| Diagnostic::error(token.span, message);
-        Some(match (token.kind, self.vocabulary.terminal(token)) {
-            (Kind::UnclosedQuote, _)
-                if spelling.iter().find(|byte| b"'\"".contains(byte)) == Some(&b'"') =>
-            {
-                error("this string has no closing '\"' on its line".to_owned())
+        let error = |message: &str| Diagnostic::error(token.span, message);
+        let stray = |what: &str| error(&format!("stray {what} in the program"));
+        let opens_string = spelling.iter().find(|byte| b"'\"".contains(byte)) == Some(&b'"');
+        Some(match token.kind {
+            Kind::UnclosedQuote if opens_string => {
+                error("this string has no closing '\"' on its line")
             }
-            (Kind::UnclosedQuote, _) => {
-                error("this character constant has no closing quote".to_owned())
+            Kind::UnclosedQuote => error("this character constant has no closing quote"),
+            Kind::Hash | Kind::HashHash => {
+                stray(&shown).with_hint("a directive must start its line")
             }
-            (Kind::Hash | Kind::HashHash, _) => error(format!("stray {shown} in the program"))
-                .with_hint("a directive must start its line"),
-            (Kind::Stray, _) => match str::from_utf8(spelling)
-                .ok()
-                .and_then(|text| text.chars().next())
+            Kind::Stray => match str::from_utf8(spelling).ok().and_then(|text| text.chars().next())
             {
-                Some('!'..='~') => error(format!("stray {shown} in the program")),
-                Some(character) => {
-                    let error =
-                        error(format!("stray character U+{:04X} in the program", character as u32));
-                    error.with_hint(match character {
-                        '\u{2018}'..='\u{201f}' => "use the straight quotes ' and \"",
-                        '\u{2010}'..='\u{2015}' | '\u{2212}' => "use a plain '-'",
-                        '\u{a0}' | '\u{2000}'..='\u{200d}' | '\u{3000}' => "use a plain space",
-                        _ => "outside comments and quotes, only letters may lie beyond ASCII",
-                    })
-                }
-                None => error(format!("stray byte 0x{:02x} in the program", spelling[0]))
+                Some('!'..='~') => stray(&shown),
+                Some(character) => stray(&format!("character U+{:04X}", character as u32))
+                    .with_hint(plainer(character)),
+                None => stray(&format!("byte 0x{:02x}", spelling[0]))
                     .with_hint("save the file as UTF-8"),
             },
-            (_, Terminal::Unsupported) => {
+            _ if self.vocabulary.terminal(token) == Terminal::Unsupported => {
                 let feature = match spelling {
                     b"_Atomic" => "atomics",
                     b"_Thread_local" | b"__thread" => "threads",
                     b"__int128" => "128-bit integers",
                     _ => "complex numbers",
                 };
-                error(format!("{shown} is not supported: cpu0cc has no {feature}"))
+                error(&format!("{shown} is not supported: cpu0cc has no {feature}"))
             }
             _ => return None,
         })
     }
 
     fn common_mistake(&self, failure: &Failure, found: Token) -> Option<Diagnostic> {
+        use Keyword::{Do, Else, For, If, Return, Switch, While};
         let shown = self.shown(failure.index);
         let opener = self.unclosed_bracket(failure.index);
         let starts_item = opener.is_none() && failure.expects("_Static_assert");
         let starts_body = failure.expects("if") && !failure.expects("basic type");
         let in_for = opener
             .and_then(|index| self.tokens[..index].last())
-            .is_some_and(|&word| self.vocabulary.terminal(word) == Terminal::Keyword(Keyword::For));
+            .is_some_and(|&word| self.vocabulary.terminal(word) == Terminal::Keyword(For));
         let (message, hint) = match self.vocabulary.terminal(found) {
             Terminal::Token(Kind::RightBrace) if starts_item => {
                 ("this '}' closes nothing".to_owned(), "an earlier '{' may be missing")
@@ -142,18 +126,11 @@ impl Parser {
                 "this block is outside any function".to_owned(),
                 "a function's heading takes no ';' before its body",
             ),
-            Terminal::Keyword(
-                Keyword::If
-                | Keyword::For
-                | Keyword::While
-                | Keyword::Do
-                | Keyword::Switch
-                | Keyword::Return,
-            ) if starts_item => (
+            Terminal::Keyword(If | For | While | Do | Switch | Return) if starts_item => (
                 format!("{shown} is outside any function"),
                 "an extra '}' may have ended the function early",
             ),
-            Terminal::Keyword(Keyword::Else) if failure.expects("if") => (
+            Terminal::Keyword(Else) if failure.expects("if") => (
                 "'else' without an 'if'".to_owned(),
                 "an 'if' governs one statement: look for missing braces, or a ';' after its condition",
             ),
@@ -208,30 +185,32 @@ impl Parser {
     }
 
     fn with_opener(&self, error: Diagnostic, closer: Kind, index: usize) -> Diagnostic {
-        match self.unclosed_bracket(index) {
-            Some(opener) if closer_of(self.tokens[opener].kind) == closer => error.with_note(
-                self.tokens[opener].span,
-                format!("to close this {}", self.shown(opener)),
-            ),
-            _ => error,
-        }
+        let is_closed = |&opener: &usize| closer_of(self.tokens[opener].kind) == closer;
+        let Some(opener) = self.unclosed_bracket(index).filter(is_closed) else { return error };
+        error.with_note(self.tokens[opener].span, format!("to close this {}", self.shown(opener)))
     }
 
     fn early_end(&self, failure: &Failure) -> Diagnostic {
         let span = self.tokens[failure.index - 1].span.after();
         let closer =
             self.unclosed_bracket(failure.index).map(|opener| closer_of(self.tokens[opener].kind));
-        match closer.filter(|closer| failure.expects(closer.spelling())) {
-            Some(closer) => {
-                let message =
-                    format!("expected '{}' before the end of the file", closer.spelling());
-                self.with_opener(Diagnostic::error(span, message), closer, failure.index)
-            }
-            None => Diagnostic::error(
-                span,
-                format!("expected {} before the end of the file", description(failure)),
-            ),
-        }
+        let closer = closer.filter(|closer| failure.expects(closer.spelling()));
+        let wanted = closer
+            .map_or_else(|| description(failure), |closer| format!("'{}'", closer.spelling()));
+        let error =
+            Diagnostic::error(span, format!("expected {wanted} before the end of the file"));
+        let Some(closer) = closer else { return error };
+        self.with_opener(error, closer, failure.index)
+    }
+}
+
+/// What to write in place of a character that a word processor may have put in.
+fn plainer(character: char) -> &'static str {
+    match character {
+        '\u{2018}'..='\u{201f}' => "use the straight quotes ' and \"",
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => "use a plain '-'",
+        '\u{a0}' | '\u{2000}'..='\u{200d}' | '\u{3000}' => "use a plain space",
+        _ => "outside comments and quotes, only letters may lie beyond ASCII",
     }
 }
 

@@ -25,39 +25,40 @@ use crate::ast::{Ast, Item};
 use crate::preprocessor::Pragma;
 use crate::token::{Kind, Token};
 use crate::{Diagnostic, Parsed, Position, Preprocessed, Standard, limits};
-use builder::{Builder, Misplaced};
+use builder::Builder;
+use declare::Misplaced;
 use scopes::Scopes;
 use terminal::{Terminal, Terminals, Vocabulary};
 
-pub fn parse(unit: Preprocessed) -> Parsed {
-    let Preprocessed { mut sources, mut diagnostics, tokens, mut names, pragmas, .. } = unit;
-    if tokens.is_empty() && unit.complete {
-        diagnostics
-            .push(Diagnostic::extension(Position::FIRST.span(), "a file without declarations"));
+impl Preprocessed {
+    pub fn parse(self) -> Parsed {
+        let Preprocessed { mut sources, mut diagnostics, tokens, names, pragmas, .. } = self;
+        if tokens.is_empty() && self.complete {
+            diagnostics
+                .push(Diagnostic::extension(Position::FIRST.span(), "a file without declarations"));
+        }
+        let mut ast = Ast::default();
+        ast.names = names;
+        let mut parser = Parser {
+            vocabulary: Vocabulary::new(&mut ast.names, self.standard, self.strict),
+            scopes: RefCell::new(Scopes::new(ast.names.count())),
+            standard: self.standard,
+            tokens,
+            pragmas,
+            ast,
+            diagnostics,
+            start: 0,
+            tokens_read: 0,
+        };
+        sources.extensions.extend(parser.extensions());
+        if self.complete {
+            parser.parse_all();
+        }
+        let Parser { mut ast, diagnostics, pragmas, .. } = parser;
+        ast.items.extend(pragmas.iter().filter_map(|pragma| pragma.weak).map(Item::Weak));
+        let ast = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(ast);
+        Parsed { ast, sources, diagnostics }
     }
-    let vocabulary = Vocabulary::new(&mut names, unit.dialect);
-    let scopes = RefCell::new(Scopes::new(names.count()));
-    let mut ast = Ast::default();
-    ast.names = names;
-    let mut parser = Parser {
-        tokens,
-        pragmas,
-        vocabulary,
-        standard: unit.dialect.standard,
-        scopes,
-        ast,
-        diagnostics,
-        start: 0,
-        tokens_read: 0,
-    };
-    sources.extensions.extend(parser.extensions());
-    if unit.complete {
-        parser.parse_all();
-    }
-    let Parser { mut ast, diagnostics, pragmas, .. } = parser;
-    ast.items.extend(pragmas.iter().filter_map(|pragma| pragma.weak).map(Item::Weak));
-    let ast = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(ast);
-    Parsed { ast, sources, diagnostics }
 }
 
 struct Parser {
@@ -133,8 +134,9 @@ impl Parser {
 
     /// Parses the tokens from `start` up to an index, as if the file ended there.
     fn attempt(&mut self, end: usize) -> (Option<Failure>, Checkpoint) {
+        let (tokens, vocabulary, scopes) = (&self.tokens[..end], &self.vocabulary, &self.scopes);
         let terminals =
-            Terminals::new(&self.tokens[..end], self.start, &self.vocabulary, &self.scopes);
+            Terminals { tokens, next: self.start, after_name: false, vocabulary, scopes };
         let mut builder = Builder {
             checkpoint: Checkpoint { token: self.start, diagnostics: self.diagnostics.len() },
             ast: &mut self.ast,
@@ -147,8 +149,8 @@ impl Parser {
         };
         let outcome = grammar::TranslationUnitParser::new().parse(&mut builder, terminals);
         let failure = outcome.err().map(|error| match error {
-            ParseError::UnrecognizedToken { token, expected } => {
-                Failure { index: token.0, expected }
+            ParseError::UnrecognizedToken { token: (index, ..), expected } => {
+                Failure { index, expected }
             }
             ParseError::UnrecognizedEof { expected, .. } => Failure { index: end, expected },
             ParseError::User { error: Misplaced(index) } => {

@@ -15,16 +15,12 @@ const HORIZON: usize = 40;
 const LEAST_PROGRESS: usize = 2;
 
 /// The punctuators that are tried, the likeliest first.
-const PUNCTUATORS: [Kind; 8] = [
-    Kind::Semicolon,
-    Kind::RightParen,
-    Kind::RightBracket,
-    Kind::Comma,
-    Kind::Colon,
-    Kind::LeftParen,
-    Kind::RightBrace,
-    Kind::LeftBrace,
-];
+const PUNCTUATORS: [Kind; 8] = {
+    use Kind::{
+        Colon, Comma, LeftBrace, LeftParen, RightBrace, RightBracket, RightParen, Semicolon,
+    };
+    [Semicolon, RightParen, RightBracket, Comma, Colon, LeftParen, RightBrace, LeftBrace]
+};
 
 #[derive(Clone, Copy)]
 pub enum Repair {
@@ -132,15 +128,9 @@ impl Parser {
     }
 
     fn follows_type(&self, index: usize) -> bool {
-        self.tokens[..index].last().is_some_and(|&before| {
-            matches!(
-                self.vocabulary.terminal(before),
-                Terminal::Basic(_)
-                    | Terminal::Name
-                    | Terminal::Record(_)
-                    | Terminal::Keyword(Keyword::Enum)
-            )
-        })
+        use Terminal::{Basic, Name, Record};
+        let before = self.tokens[..index].last().map(|&token| self.vocabulary.terminal(token));
+        matches!(before, Some(Basic(_) | Name | Record(_) | Terminal::Keyword(Keyword::Enum)))
     }
 
     fn edit(&self, repair: Repair, at: usize) -> Edit {
@@ -178,12 +168,8 @@ impl Parser {
         let unearned = usize::from(removed.len() == 1 && inserted.start >= from);
         self.roll_back(checkpoint);
         self.tokens.splice(inserted, removed);
-        match failure {
-            Some(failure) if failure.index < from + HORIZON => {
-                failure.index.saturating_sub(from + unearned)
-            }
-            _ => HORIZON,
-        }
+        let index = failure.map(|failure| failure.index).filter(|&index| index < from + HORIZON);
+        index.map_or(HORIZON, |index| index.saturating_sub(from + unearned))
     }
 
     /// The innermost bracket of the current item that is still open at an index.

@@ -13,8 +13,9 @@ pub struct Scopes {
     is_type: Vec<bool>,
     /// Each name whose entry was flipped, with the index of a token of its declaration.
     log: Vec<(Name, usize)>,
-    /// The meanings that held at the end of a parameter list, where they differ from those outside.
-    prototypes: FxHashMap<Id<Declarator>, Vec<(Name, bool)>>,
+    /// By the index of a parameter list's declarator: the meanings that held at its end, where they
+    /// differ from those outside.
+    prototypes: FxHashMap<usize, Vec<(Name, bool)>>,
 }
 
 impl Scopes {
@@ -44,13 +45,13 @@ impl Scopes {
         let inside = self.log.iter().rev().take_while(|&&(_, token)| token >= start);
         let meanings: Vec<_> = inside.map(|&(name, _)| (name, self.is_type(name))).collect();
         if !meanings.is_empty() {
-            self.prototypes.insert(prototype, meanings);
+            self.prototypes.insert(prototype.index(), meanings);
             self.leave(start);
         }
     }
 
     pub fn reenter_prototype(&mut self, prototype: Id<Declarator>, start: usize) {
-        for (name, is_type) in self.prototypes.remove(&prototype).unwrap_or_default() {
+        for (name, is_type) in self.prototypes.remove(&prototype.index()).unwrap_or_default() {
             self.declare(name, is_type, start);
         }
     }

@@ -9,8 +9,7 @@
 use std::cell::RefCell;
 
 use super::scopes::Scopes;
-use crate::ast::{BasicType, BinaryOp, Qualifier, RecordKind, StorageClass};
-use crate::options::Dialect;
+use crate::ast::{BasicType, BinaryOp, Qualifiers, RecordKind, StorageClass};
 use crate::token::{Kind, Token};
 use crate::{Names, Standard};
 
@@ -24,7 +23,7 @@ pub enum Terminal {
     Token(Kind),
     Keyword(Keyword),
     Basic(BasicType),
-    Qualifier(Qualifier),
+    Qualifier(Qualifiers),
     Storage(StorageClass),
     Record(RecordKind),
     /// One that is never a prefix operator too.
@@ -62,9 +61,9 @@ const KEYWORDS: &[(&str, Terminal)] = &[
     ("unsigned", Terminal::Basic(BasicType::Unsigned)),
     ("__builtin_va_list", Terminal::Basic(BasicType::VaList)),
     ("__auto_type", Terminal::Basic(BasicType::Inferred)),
-    ("const __const __const__", Terminal::Qualifier(Qualifier::Const)),
-    ("volatile __volatile __volatile__", Terminal::Qualifier(Qualifier::Volatile)),
-    ("restrict __restrict __restrict__", Terminal::Qualifier(Qualifier::Restrict)),
+    ("const __const __const__", Terminal::Qualifier(Qualifiers::CONST)),
+    ("volatile __volatile __volatile__", Terminal::Qualifier(Qualifiers::VOLATILE)),
+    ("restrict __restrict __restrict__", Terminal::Qualifier(Qualifiers::RESTRICT)),
     ("typedef", Terminal::Storage(StorageClass::Typedef)),
     ("extern", Terminal::Storage(StorageClass::Extern)),
     ("auto", Terminal::Storage(StorageClass::Auto)),
@@ -114,14 +113,14 @@ pub fn everyday_keywords() -> impl Iterator<Item = &'static str> {
 pub struct Vocabulary(Vec<Terminal>);
 
 impl Vocabulary {
-    pub fn new(names: &mut Names, dialect: Dialect) -> Vocabulary {
-        let is_c89 = dialect.standard == Standard::C89;
+    pub fn new(names: &mut Names, standard: Standard, strict: bool) -> Vocabulary {
+        let is_c89 = standard == Standard::C89;
         let mut terminals = vec![Terminal::Name; names.count()];
         for &(spellings, terminal) in KEYWORDS {
             for spelling in spellings.split(' ') {
                 let reserved = match spelling {
-                    "asm" | "typeof" => !dialect.strict,
-                    "inline" => !(is_c89 && dialect.strict),
+                    "asm" | "typeof" => !strict,
+                    "inline" => !(is_c89 && strict),
                     "restrict" => !is_c89,
                     _ => true,
                 };
@@ -152,38 +151,27 @@ impl Vocabulary {
 }
 
 pub struct Terminals<'a> {
-    tokens: &'a [Token],
-    next: usize,
+    pub tokens: &'a [Token],
+    pub next: usize,
     /// The last terminal was `Name`, and the next says what kind.
-    after_name: bool,
-    vocabulary: &'a Vocabulary,
-    scopes: &'a RefCell<Scopes>,
+    pub after_name: bool,
+    pub vocabulary: &'a Vocabulary,
+    pub scopes: &'a RefCell<Scopes>,
 }
 
-impl<'a> Terminals<'a> {
-    pub fn new(
-        tokens: &'a [Token],
-        next: usize,
-        vocabulary: &'a Vocabulary,
-        scopes: &'a RefCell<Scopes>,
-    ) -> Self {
-        Terminals { tokens, next, after_name: false, vocabulary, scopes }
-    }
-
+impl Terminals<'_> {
     /// Tells the kinds of `__attribute__` apart by the tokens around the one at an index.
     fn attribute(&self, index: usize) -> Terminal {
         let before = self.tokens[..index].last().map(|token| token.kind);
         let mut depth = 0;
-        let mut from_last_parenthesis = self.tokens[index + 1..].iter().skip_while(|token| {
-            depth += i32::from(token.kind == Kind::LeftParen)
-                - i32::from(token.kind == Kind::RightParen);
-            depth > 0
-        });
+        let mut from_last_parenthesis =
+            self.tokens[index + 1..].iter().map(|token| token.kind).skip_while(|&kind| {
+                depth += i32::from(kind == Kind::LeftParen) - i32::from(kind == Kind::RightParen);
+                depth > 0
+            });
         match before {
             Some(Kind::Colon) => Terminal::LabelAttribute,
-            Some(Kind::LeftParen)
-                if from_last_parenthesis.nth(1).is_some_and(|after| after.kind == Kind::Star) =>
-            {
+            Some(Kind::LeftParen) if from_last_parenthesis.nth(1) == Some(Kind::Star) => {
                 Terminal::PointerAttribute
             }
             _ => Terminal::Keyword(Keyword::Attribute),
@@ -192,7 +180,7 @@ impl<'a> Terminals<'a> {
 }
 
 impl Iterator for Terminals<'_> {
-    type Item = Result<(usize, Terminal, usize), super::builder::Misplaced>;
+    type Item = Result<(usize, Terminal, usize), super::declare::Misplaced>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let terminal = if std::mem::take(&mut self.after_name) {

@@ -8,60 +8,29 @@ use super::print::string_literal;
 use crate::token::{Kind, Token, flag};
 use crate::{Diagnostic, features};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Builtin {
-    File,
-    FileName,
-    BaseFile,
-    Line,
-    Counter,
-    IncludeLevel,
-    HasInclude {
-        next: bool,
-    },
-    HasAttribute,
-    HasFunction,
-    HasFeature,
-    /// A question about something of which we have nothing.
-    HasNothing,
-}
-
-const BUILTINS: &[(&str, Builtin)] = &[
-    ("__FILE__", Builtin::File),
-    ("__FILE_NAME__", Builtin::FileName),
-    ("__BASE_FILE__", Builtin::BaseFile),
-    ("__LINE__", Builtin::Line),
-    ("__COUNTER__", Builtin::Counter),
-    ("__INCLUDE_LEVEL__", Builtin::IncludeLevel),
-    ("__has_include", Builtin::HasInclude { next: false }),
-    ("__has_include_next", Builtin::HasInclude { next: true }),
-    ("__has_attribute", Builtin::HasAttribute),
-    ("__has_builtin", Builtin::HasFunction),
-    ("__has_feature", Builtin::HasFeature),
-    ("__has_extension", Builtin::HasFeature),
-    ("__has_c_attribute", Builtin::HasNothing),
-];
+const BUILTINS: &str = "__FILE__ __FILE_NAME__ __BASE_FILE__ __LINE__ __COUNTER__ \
+    __INCLUDE_LEVEL__ __has_include __has_include_next __has_attribute __has_builtin \
+    __has_feature __has_extension __has_c_attribute";
 
 impl Preprocessor<'_> {
     pub(super) fn define_builtins(&mut self) {
-        for &(name, builtin) in BUILTINS {
-            let definition = Macro { builtin: Some(builtin), ..Macro::default() };
+        for name in BUILTINS.split(' ') {
+            let definition = Macro { is_builtin: true, ..Macro::default() };
             self.macros.set(self.names.intern(name.as_bytes()), Some(Arc::new(definition)));
         }
     }
 
     #[inline(never)]
-    pub(super) fn expand_builtin(&mut self, builtin: Builtin, word: Token) -> Token {
-        let file = match builtin {
-            Builtin::File => &self.remapped(self.file_name(word.span)),
-            Builtin::FileName => self.file_name(word.span).rsplit('/').next().unwrap_or_default(),
-            Builtin::BaseFile => &self.remapped(&self.open_files[0].source.path.to_string_lossy()),
+    pub(super) fn expand_builtin(&mut self, word: Token) -> Token {
+        let file = match self.names.bytes(word.name) {
+            b"__FILE__" => &self.remapped(self.file_name(word.span)),
+            b"__FILE_NAME__" => self.file_name(word.span).rsplit('/').next().unwrap_or_default(),
+            b"__BASE_FILE__" => {
+                &self.remapped(&self.open_files[0].found.source.path.to_string_lossy())
+            }
             _ => {
-                let value = self.builtin_value(builtin, word).unwrap_or_else(|diagnostic| {
-                    self.report(diagnostic);
-                    0
-                });
-                return self.number(word, value);
+                let value = self.builtin_value(word).map_err(|error| self.report(error));
+                return self.number(word, value.unwrap_or(0));
             }
         };
         let string = string_literal(file);
@@ -83,46 +52,44 @@ impl Preprocessor<'_> {
         Token { kind, name, flags: word.flags & flag::SPACING, span: word.span }
     }
 
-    fn builtin_value(&mut self, builtin: Builtin, word: Token) -> Result<u32, Diagnostic> {
-        match builtin {
-            Builtin::Line => Ok(self.sources.location(word.span.start).map_or(0, |at| at.line)),
-            Builtin::IncludeLevel => Ok(self.sources.include_trail(word.span.start).count() as u32),
-            Builtin::Counter => {
+    fn builtin_value(&mut self, word: Token) -> Result<u32, Diagnostic> {
+        Ok(match self.names.bytes(word.name) {
+            b"__LINE__" => self.sources.location(word.span.start).map_or(0, |at| at.line),
+            b"__INCLUDE_LEVEL__" => self.sources.include_trail(word.span.start).count() as u32,
+            b"__COUNTER__" => {
                 self.counter += 1;
-                Ok(self.counter - 1)
+                self.counter - 1
             }
-            question => self.answer(question, word).map(u32::from),
-        }
+            _ => self.answer(word)?.into(),
+        })
     }
 
-    fn answer(&mut self, question: Builtin, word: Token) -> Result<bool, Diagnostic> {
-        let arguments =
-            self.parenthesis_follows().then(|| self.read_parenthesized(word, 0)).flatten();
+    /// The value of `__has_include(...)` or one of its kin.
+    fn answer(&mut self, word: Token) -> Result<bool, Diagnostic> {
         let Some(mut operand) =
-            arguments.map(|found| found.tokens).filter(|tokens| !tokens.is_empty())
+            self.parenthesized_operand(word).filter(|tokens| !tokens.is_empty())
         else {
             let message = format!("{} needs an operand in parentheses", word.quoted(&self.names));
             return Err(Diagnostic::error(word.span, message));
         };
-        if let Builtin::HasInclude { next } = question {
+        if self.names.text(word.name).starts_with("__has_include") {
             if operand[0].kind == Kind::Identifier {
                 operand = self.expand_list(&operand);
             }
             let (header, _) = self.header(word.span, &operand)?;
-            return Ok(self.search(&header, next)?.is_some());
+            return Ok(self.search(word, &header)?.is_some());
         }
         let name = operand[operand.len() - 1];
         if name.kind != Kind::Identifier {
-            return Err(Diagnostic::error(
-                name.span,
-                format!("{} needs a name", word.quoted(&self.names)),
-            ));
+            let message = format!("{} needs a name", word.quoted(&self.names));
+            return Err(Diagnostic::error(name.span, message));
         }
         let name = self.names.text(name.name);
-        Ok(match question {
-            Builtin::HasAttribute => features::has_attribute(name),
-            Builtin::HasFunction => features::has_builtin(name),
-            Builtin::HasFeature => features::has_feature(name),
+        Ok(match self.names.text(word.name) {
+            "__has_attribute" => features::has_attribute(name),
+            "__has_builtin" => features::has_builtin(name),
+            "__has_feature" | "__has_extension" => features::has_feature(name),
+            // Of C23's attributes we have none.
             _ => false,
         })
     }

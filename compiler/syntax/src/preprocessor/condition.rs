@@ -19,14 +19,10 @@ impl Preprocessor<'_> {
             return Ok(false);
         }
         tokens.push(Token::new(Kind::End, Name::EMPTY, line.last().unwrap_or(&word).span.after()));
-        let mut evaluator = Evaluator {
-            tokens: &tokens,
-            names: &self.names,
-            diagnostics: &mut self.diagnostics,
-            depth: 0,
-        };
-        let value = evaluator.expression(true).map_err(|error| *error)?;
-        evaluator.expect(Kind::End, "an operator").map_err(|error| *error)?;
+        let Self { names, diagnostics, .. } = self;
+        let mut evaluator = Evaluator { tokens: &tokens, names, diagnostics, depth: 0 };
+        let value = evaluator.expression(true)?;
+        evaluator.expect(Kind::End, "an operator")?;
         Ok(value.is_true())
     }
 
@@ -67,8 +63,7 @@ impl Value {
     }
 }
 
-/// Boxed, to keep the frames of the recursion small.
-type Outcome<T> = Result<T, Box<Diagnostic>>;
+type Outcome<T = Value> = Result<T, Diagnostic>;
 
 /// In each method, `live` is false within an operand that `&&`, `||` or `?:` does not evaluate.
 struct Evaluator<'a> {
@@ -80,7 +75,7 @@ struct Evaluator<'a> {
 }
 
 impl Evaluator<'_> {
-    fn expression(&mut self, live: bool) -> Outcome<Value> {
+    fn expression(&mut self, live: bool) -> Outcome {
         let mut value = self.conditional(live)?;
         while self.accept(Kind::Comma) {
             value = self.conditional(live)?;
@@ -88,7 +83,7 @@ impl Evaluator<'_> {
         Ok(value)
     }
 
-    fn conditional(&mut self, live: bool) -> Outcome<Value> {
+    fn conditional(&mut self, live: bool) -> Outcome {
         let condition = self.binary(1, live)?;
         if !self.accept(Kind::Question) {
             return Ok(condition);
@@ -101,7 +96,7 @@ impl Evaluator<'_> {
     }
 
     /// Precedence climbing: reads the operators that bind at least as tightly as `least`.
-    fn binary(&mut self, least: u8, live: bool) -> Outcome<Value> {
+    fn binary(&mut self, least: u8, live: bool) -> Outcome {
         let mut left = self.unary(live)?;
         while let Some(op) = self.tokens[0].kind.binary_op().filter(|op| op.precedence() >= least) {
             let span = self.advance().span;
@@ -113,7 +108,7 @@ impl Evaluator<'_> {
             left = match apply(op, left, right) {
                 Some(value) => value,
                 None if live => {
-                    return Err(Diagnostic::error(span, "division by zero in '#if'").into());
+                    return Err(Diagnostic::error(span, "division by zero in '#if'"));
                 }
                 None => Value { bits: 0, unsigned: left.unsigned || right.unsigned },
             };
@@ -121,7 +116,7 @@ impl Evaluator<'_> {
         Ok(left)
     }
 
-    fn unary(&mut self, live: bool) -> Outcome<Value> {
+    fn unary(&mut self, live: bool) -> Outcome {
         let operation: fn(Value) -> Value = match self.tokens[0].kind {
             Kind::Plus => |value| value,
             Kind::Minus => |value| Value { bits: value.bits.wrapping_neg(), ..value },
@@ -138,8 +133,7 @@ impl Evaluator<'_> {
         self.nested(Self::unary, live).map(operation)
     }
 
-    #[inline(never)]
-    fn operand(&mut self, live: bool) -> Outcome<Value> {
+    fn operand(&mut self, live: bool) -> Outcome {
         if !matches!(self.tokens[0].kind, Kind::Identifier | Kind::Number | Kind::Character) {
             return Err(self.expected("a value"));
         }
@@ -149,7 +143,7 @@ impl Evaluator<'_> {
             if self.tokens[0].kind == Kind::LeftParen {
                 let message =
                     format!("{name} is not a function-like macro, so '#if' cannot call it");
-                return Err(Diagnostic::error(token.span, message).into());
+                return Err(Diagnostic::error(token.span, message));
             }
             if live {
                 let message = format!("{name} is not defined, and counts as 0");
@@ -169,18 +163,14 @@ impl Evaluator<'_> {
                 let unsigned = matches!(encoding, Encoding::Utf16 | Encoding::Utf32);
                 Ok(Value { bits: value as u64, unsigned })
             }
-            _ => Err(Diagnostic::error(token.span, "'#if' cannot use a floating constant").into()),
+            _ => Err(Diagnostic::error(token.span, "'#if' cannot use a floating constant")),
         }
     }
 
-    fn nested(
-        &mut self,
-        rule: fn(&mut Self, bool) -> Outcome<Value>,
-        live: bool,
-    ) -> Outcome<Value> {
+    fn nested(&mut self, rule: fn(&mut Self, bool) -> Outcome, live: bool) -> Outcome {
         if self.depth >= limits::NESTING {
             let message = format!("this condition is nested more than {} deep", limits::NESTING);
-            return Err(Diagnostic::error(self.tokens[0].span, message).into());
+            return Err(Diagnostic::error(self.tokens[0].span, message));
         }
         self.depth += 1;
         let value = limits::with_stack(|| rule(self, live));
@@ -204,21 +194,14 @@ impl Evaluator<'_> {
         if self.accept(kind) { Ok(()) } else { Err(self.expected(description)) }
     }
 
-    fn expected(&self, description: &str) -> Box<Diagnostic> {
+    fn expected(&self, description: &str) -> Diagnostic {
         let found = self.tokens[0];
-        let message = match found.kind {
-            Kind::End => format!("expected {description} at the end of the condition"),
-            _ => format!(
-                "expected {description} in the condition before {}",
-                found.quoted(self.names)
-            ),
+        let place = match found.kind {
+            Kind::End => "at the end of the condition".to_owned(),
+            _ => format!("in the condition before {}", found.quoted(self.names)),
         };
-        let error = Diagnostic::error(found.span, message);
-        Box::new(if found.kind == Kind::Assign {
-            error.with_hint("use '==' to compare")
-        } else {
-            error
-        })
+        let error = Diagnostic::error(found.span, format!("expected {description} {place}"));
+        if found.kind == Kind::Assign { error.with_hint("use '==' to compare") } else { error }
     }
 }
 

@@ -49,15 +49,14 @@ impl Preprocessor<'_> {
         if word.spelling(&self.names) == b"endif" {
             self.expect_end(word, line);
             if conditional.guard.is_some() && self.file().lexer.peek().0 == Kind::End {
-                self.file().source.guard.set(conditional.guard);
+                self.file().found.source.guard.set(conditional.guard);
             }
             return true;
         }
         if let Some(earlier) = conditional.else_span {
             let message = format!("'#{}' after '#else'", self.names.text(word.name));
-            self.report(
-                Diagnostic::error(word.span, message).with_note(earlier, "the '#else' is here"),
-            );
+            let error = Diagnostic::error(word.span, message);
+            self.report(error.with_note(earlier, "the '#else' is here"));
         }
         if word.spelling(&self.names) == b"else" {
             self.expect_end(word, line);
@@ -105,9 +104,6 @@ impl Preprocessor<'_> {
                 })
             }
         };
-        outcome.unwrap_or_else(|diagnostic| {
-            self.report(diagnostic);
-            false
-        })
+        outcome.map_err(|error| self.report(error)).unwrap_or(false)
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Preprocessor;
-use super::builtin::Builtin;
 use crate::token::{Kind, Token, flag};
 use crate::{Diagnostic, Name, Names, Span, Standard, warnings};
 
@@ -13,15 +12,16 @@ use crate::{Diagnostic, Name, Names, Span, Standard, warnings};
 pub struct Macro {
     pub name_span: Span,
     pub function_like: bool,
-    /// That of `...` is the last, and is called `__VA_ARGS__` unless it has a name.
-    pub parameters: Vec<Name>,
+    /// The position of each. That of `...` is the last, and is called `__VA_ARGS__` unless it has a name.
+    pub parameters: FxHashMap<Name, usize>,
     pub variadic: bool,
     /// `#` and `##` are flags on their operands, and a parameter is a token of its own kind.
     pub body: Vec<Token>,
     pub body_span: Span,
     /// The body has no parameter and no operator, so it needs only to be copied.
     pub is_plain: bool,
-    pub builtin: Option<Builtin>,
+    /// Its value is computed, by its name.
+    pub is_builtin: bool,
 }
 
 impl Macro {
@@ -31,8 +31,8 @@ impl Macro {
             (one.kind, one.flags) == (two.kind, two.flags)
                 && (one.name == two.name || one.spelling(names) == two.spelling(names))
         };
-        (self.function_like, self.variadic, self.builtin, self.body.len())
-            == (other.function_like, other.variadic, other.builtin, other.body.len())
+        (self.function_like, self.variadic, self.is_builtin, self.body.len())
+            == (other.function_like, other.variadic, other.is_builtin, other.body.len())
             && self.parameters == other.parameters
             && self.body.iter().zip(&other.body).all(same_token)
     }
@@ -72,19 +72,17 @@ impl Macros {
     }
 }
 
-type Indices = FxHashMap<Name, usize>;
-
 impl Preprocessor<'_> {
     pub(super) fn define(&mut self, directive: Token, line: &[Token]) -> Result<(), Diagnostic> {
         let name = self.macro_name(directive, line)?;
         let mut definition = Macro { name_span: name.span, ..Macro::default() };
-        let mut indices = Indices::default();
         let mut body = &line[1..];
         if body.first().is_some_and(|next| next.kind == Kind::LeftParen && !next.has(flag::SPACING))
         {
-            body = self.read_parameters(body, &mut definition, &mut indices)?;
+            body = self.read_parameters(body, &mut definition)?;
         }
-        let is_named = definition.parameters.last() != Some(&self.words.va_args);
+        let last = definition.parameters.len().checked_sub(1);
+        let is_named = definition.parameters.get(&Name::VA_ARGS).copied() != last;
         if definition.variadic && (is_named || self.options.standard == Standard::C89) {
             let message = if is_named {
                 "a name for '...' is not standard C"
@@ -93,11 +91,9 @@ impl Preprocessor<'_> {
             };
             self.report(Diagnostic::warning(warnings::VARIADIC_MACROS, name.span, message));
         }
-        definition.body_span = match body {
-            [] => name.span,
-            [first, ..] => first.span.to(body[body.len() - 1].span),
-        };
-        definition.body = self.compile_body(body, &definition, &indices)?;
+        let ends = body.first().zip(body.last());
+        definition.body_span = ends.map_or(name.span, |(first, last)| first.span.to(last.span));
+        definition.body = self.compile_body(body, &definition)?;
         definition.is_plain = definition.body.iter().all(|token| {
             !token.has(flag::PASTE) && !matches!(token.kind, Kind::Parameter | Kind::Optional)
         });
@@ -106,9 +102,9 @@ impl Preprocessor<'_> {
         {
             let message = format!("the macro {} is redefined", name.quoted(&self.names));
             let warning = Diagnostic::warning(warnings::MACRO_REDEFINED, name.span, message);
-            self.report(match earlier.builtin {
-                Some(_) => warning,
-                None => warning.with_note(earlier.name_span, "the earlier definition is here"),
+            self.report(match earlier.is_builtin {
+                true => warning,
+                false => warning.with_note(earlier.name_span, "the earlier definition is here"),
             });
         }
         self.macros.set(name.name, Some(Arc::new(definition)));
@@ -125,9 +121,7 @@ impl Preprocessor<'_> {
     pub(super) fn macro_name(&self, directive: Token, line: &[Token]) -> Result<Token, Diagnostic> {
         match line.first() {
             None => Err(Diagnostic::error(directive.span, "expected the name of a macro")),
-            Some(&name) if name.kind == Kind::Identifier && name.name != self.words.defined => {
-                Ok(name)
-            }
+            Some(&name) if name.kind == Kind::Identifier && name.name != Name::DEFINED => Ok(name),
             Some(other) => {
                 let message =
                     format!("{} cannot be the name of a macro", other.quoted(&self.names));
@@ -141,7 +135,6 @@ impl Preprocessor<'_> {
         &self,
         line: &'t [Token],
         definition: &mut Macro,
-        indices: &mut Indices,
     ) -> Result<&'t [Token], Diagnostic> {
         let kind = |index: usize| line.get(index).map(|token| token.kind);
         let error = |index: usize, message: &str| {
@@ -157,16 +150,13 @@ impl Preprocessor<'_> {
         loop {
             let name = match kind(next) {
                 Some(Kind::Identifier) => line[next].name,
-                Some(Kind::Ellipsis) => self.words.va_args,
+                Some(Kind::Ellipsis) => Name::VA_ARGS,
                 _ => return error(next, "expected the name of a macro parameter"),
             };
-            if indices.insert(name, definition.parameters.len()).is_some() {
-                return error(
-                    next,
-                    &format!("duplicate macro parameter '{}'", self.names.text(name)),
-                );
+            if definition.parameters.insert(name, definition.parameters.len()).is_some() {
+                let message = format!("duplicate macro parameter '{}'", self.names.text(name));
+                return error(next, &message);
             }
-            definition.parameters.push(name);
             next += usize::from(kind(next) == Some(Kind::Identifier));
             definition.variadic = kind(next) == Some(Kind::Ellipsis);
             next += usize::from(definition.variadic);
@@ -183,11 +173,11 @@ impl Preprocessor<'_> {
         &self,
         mut rest: &[Token],
         definition: &Macro,
-        indices: &Indices,
     ) -> Result<Vec<Token>, Diagnostic> {
-        let is_optional = |token: &Token| definition.variadic && token.is_word(self.words.va_opt);
-        let parameter =
-            |token: &Token| indices.get(&token.name).filter(|_| token.kind == Kind::Identifier);
+        let is_optional = |token: &Token| definition.variadic && token.is_word(Name::VA_OPT);
+        let parameter = |token: &Token| {
+            definition.parameters.get(&token.name).filter(|_| token.kind == Kind::Identifier)
+        };
         let mut body: Vec<Token> = Vec::with_capacity(rest.len());
         let mut last_operand = 0;
         while let Some(mut token) = rest.split_off_first().copied() {
@@ -199,20 +189,15 @@ impl Preprocessor<'_> {
                 continue;
             }
             if token.kind == Kind::Hash && definition.function_like {
-                if let Some(next) =
-                    rest.first().filter(|next| parameter(next).is_some() || is_optional(next))
+                if let [next, ..] = rest
+                    && (parameter(next).is_some() || is_optional(next))
                 {
-                    token = Token {
-                        flags: token.flags | flag::STRINGIZE,
-                        span: token.span.to(next.span),
-                        ..*next
-                    };
+                    let (flags, span) = (token.flags | flag::STRINGIZE, token.span.to(next.span));
+                    token = Token { flags, span, ..*next };
                     rest = &rest[1..];
                 } else if !self.options.assembler {
-                    return Err(Diagnostic::error(
-                        token.span,
-                        "'#' needs a macro parameter after it",
-                    ));
+                    let message = "'#' needs a macro parameter after it";
+                    return Err(Diagnostic::error(token.span, message));
                 }
             }
             if body.is_empty() {
@@ -221,12 +206,9 @@ impl Preprocessor<'_> {
             last_operand = body.len();
             if is_optional(&token) {
                 let inside = optional_tokens(token, &mut rest)?;
-                let governed = self.compile_body(inside, definition, indices)?;
-                body.push(Token {
-                    kind: Kind::Optional,
-                    name: Name::from_index(governed.len()),
-                    ..token
-                });
+                let governed = self.compile_body(inside, definition)?;
+                let name = Name::from_index(governed.len());
+                body.push(Token { kind: Kind::Optional, name, ..token });
                 body.extend(governed);
             } else if let Some(&index) = parameter(&token) {
                 body.push(Token { kind: Kind::Parameter, name: Name::from_index(index), ..token });

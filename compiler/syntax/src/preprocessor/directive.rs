@@ -5,10 +5,8 @@ use crate::source::Renumbering;
 use crate::token::{Kind, Token, flag, spell};
 use crate::{Diagnostic, Name, Span, Standard, literal, warnings};
 
-const DIRECTIVES: &[&str] = &[
-    "define", "elif", "else", "endif", "error", "if", "ifdef", "ifndef", "include", "line",
-    "pragma", "undef", "warning",
-];
+const DIRECTIVES: &str =
+    "define elif else endif error if ifdef ifndef include line pragma undef warning";
 
 impl Preprocessor<'_> {
     /// The next token of the current file, after obeying the directives before it.
@@ -33,7 +31,7 @@ impl Preprocessor<'_> {
     #[inline]
     pub(super) fn lex(&mut self) -> Token {
         let file = self.open_files.last_mut().expect("a file is open");
-        let offset = file.lexer.offset();
+        let offset = file.lexer.offset;
         let mut token = file.lexer.next(&mut self.names);
         match token.kind {
             Kind::UnclosedComment => {
@@ -45,7 +43,7 @@ impl Preprocessor<'_> {
             }
             Kind::Newline
                 if self.options.standard == Standard::C89
-                    && file.lexer.text().bytes()[offset..file.lexer.offset()]
+                    && file.lexer.text.bytes()[offset..file.lexer.offset]
                         .trim_ascii_start()
                         .starts_with(b"//") =>
             {
@@ -78,16 +76,13 @@ impl Preprocessor<'_> {
             && (!self.options.assembler
                 || line.first().is_some_and(|next| next.kind == Kind::String));
         if let b"include_next" | b"warning" | b"ident" | b"sccs" = word.spelling(&self.names) {
-            self.report(Diagnostic::extension(
-                word.span,
-                &format!("'#{}'", self.names.text(word.name)),
-            ));
+            let what = format!("'#{}'", self.names.text(word.name));
+            self.report(Diagnostic::extension(word.span, &what));
         }
         let outcome = match word.spelling(&self.names) {
             b"define" => self.define(word, &line),
             b"undef" => self.undefine(word, &line),
-            b"include" => self.include(word, &line, false),
-            b"include_next" => self.include(word, &line, true),
+            b"include" | b"include_next" => self.include(word, &line),
             b"if" | b"ifdef" | b"ifndef" => {
                 self.start_conditional(hash, word, &line);
                 Ok(())
@@ -96,16 +91,15 @@ impl Preprocessor<'_> {
             b"pragma" => self.pragma(word.span, &line),
             b"line" => {
                 let expanded = self.expand_list(&line);
-                self.renumber(word, &expanded, false)
+                self.renumber(word, &expanded)
             }
             b"error" => Err(Diagnostic::error(word.span, self.message("#error", &line))),
-            b"warning" => Err(Diagnostic::warning(
-                warnings::USER_WARNING,
-                word.span,
-                self.message("#warning", &line),
-            )),
+            b"warning" => {
+                let message = self.message("#warning", &line);
+                Err(Diagnostic::warning(warnings::USER_WARNING, word.span, message))
+            }
             b"ident" | b"sccs" => Ok(()),
-            _ if is_marker => self.renumber(word, &[&[word], &line[..]].concat(), true),
+            _ if is_marker => self.renumber(word, &[&[word], &line[..]].concat()),
             _ if self.options.assembler => {
                 self.pending.extend(line.iter().rev().chain([&word]));
                 return false;
@@ -137,14 +131,15 @@ impl Preprocessor<'_> {
     fn unknown_directive(&self, word: Token) -> Diagnostic {
         let spelling = String::from_utf8_lossy(word.spelling(&self.names));
         let error = Diagnostic::error(word.span, format!("unknown directive '#{spelling}'"));
-        match cpu0_text::closest(&spelling, DIRECTIVES.iter().copied()) {
+        match cpu0_text::closest(&spelling, DIRECTIVES.split(' ')) {
             Some(known) => error.with_hint(format!("did you mean '#{known}'?")),
             None => error,
         }
     }
 
     /// `#line 12 "file"`, or the marker `# 12 "file" 3` that `-E` writes. The 3 is for a system header.
-    fn renumber(&mut self, word: Token, line: &[Token], marker: bool) -> Result<(), Diagnostic> {
+    fn renumber(&mut self, word: Token, line: &[Token]) -> Result<(), Diagnostic> {
+        let marker = word.kind == Kind::Number;
         let number = line.first().filter(|first| first.kind == Kind::Number);
         let Some(number) = number.and_then(|first| self.names.text(first.name).parse().ok()) else {
             let span = line.first().map_or(word.span, |first| first.span);
@@ -165,9 +160,10 @@ impl Preprocessor<'_> {
             self.expect_end(word, flags);
         }
         let file = self.file();
-        let first_line_index = file.lexer.text().line_index(file.lexer.offset() - 1) + 1;
+        let inclusion = file.inclusion;
+        let first_line_index = file.lexer.text.line_index(file.lexer.offset - 1) + 1;
         let renumbering = Renumbering { first_line_index, line: number, name, is_system };
-        self.sources.inclusion_mut(file.inclusion).renumberings.push(renumbering);
+        self.sources.inclusions[inclusion].renumberings.push(renumbering);
         Ok(())
     }
 

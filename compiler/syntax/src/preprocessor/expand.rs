@@ -27,15 +27,14 @@ impl Preprocessor<'_> {
             if token.kind != Kind::Identifier || token.has(flag::PAINTED) {
                 return token;
             }
-            let Some(definition) = self.macros.get(token.name) else {
-                if self.in_condition && token.name == self.words.defined {
+            let Some(definition) = self.macros.get(token.name).cloned() else {
+                if self.in_condition && token.name == Name::DEFINED {
                     return self.defined_operator(token);
                 }
                 return token;
             };
-            let definition = definition.clone();
-            if let Some(builtin) = definition.builtin {
-                return self.expand_builtin(builtin, token);
+            if definition.is_builtin {
+                return self.expand_builtin(token);
             }
             if !definition.function_like {
                 self.replace(token, &definition, &Arguments::default());
@@ -112,13 +111,18 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn parenthesis_follows(&self) -> bool {
+    /// The tokens in the parentheses after an operator such as `_Pragma`, if it has any.
+    pub(super) fn parenthesized_operand(&mut self, word: Token) -> Option<Vec<Token>> {
+        Some(self.parenthesis_follows().then(|| self.read_parenthesized(word, 0))??.tokens)
+    }
+
+    fn parenthesis_follows(&self) -> bool {
         let next = self.pending.iter().rfind(|token| token.kind != Kind::EndOfMacro);
         next.map_or_else(|| self.file().lexer.peek().0, |token| token.kind) == Kind::LeftParen
     }
 
     /// Reads from a `(` to its `)`. Only the first `commas` commas separate arguments.
-    pub(super) fn read_parenthesized(&mut self, name: Token, commas: usize) -> Option<Arguments> {
+    fn read_parenthesized(&mut self, name: Token, commas: usize) -> Option<Arguments> {
         self.next_unexpanded();
         let mut arguments = Arguments::default();
         let (mut depth, mut start) = (0usize, 0);

@@ -11,9 +11,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::conditional::Conditional;
 use super::{Preprocessor, predefined};
 use crate::lexer::Lexer;
+use crate::source::Inclusion;
 use crate::text::Text;
 use crate::token::{Kind, Token, spell};
-use crate::{Dependency, Diagnostic, Name, Position, Span, limits};
+use crate::{Dependency, Diagnostic, Name, Options, Position, Span, limits};
 
 const STANDARD_HEADERS: &str = "assert.h ctype.h errno.h float.h inttypes.h limits.h locale.h math.h \
     setjmp.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h wchar.h";
@@ -28,14 +29,11 @@ pub struct SourceFile {
 
 pub struct OpenFile {
     pub lexer: Lexer,
-    pub source: Rc<SourceFile>,
+    pub found: Found,
     /// Its index in the source map.
     pub inclusion: usize,
     pub first_token: Position,
     pub conditionals: Vec<Conditional>,
-    /// Where in the list of folders `#include_next` goes on.
-    next_folder: Option<usize>,
-    is_system: bool,
 }
 
 #[derive(Default)]
@@ -44,6 +42,7 @@ pub struct Includes {
     tried: FxHashMap<PathBuf, Option<Rc<SourceFile>>>,
     /// The identities of the files that said `#pragma once`.
     pub once: FxHashSet<PathBuf>,
+    pub dependencies: Vec<Dependency>,
     count: usize,
     bytes: usize,
 }
@@ -55,8 +54,10 @@ pub struct Header {
     span: Span,
 }
 
+/// A file, and how the search came to it.
 pub struct Found {
-    source: Rc<SourceFile>,
+    pub source: Rc<SourceFile>,
+    /// Where in the list of folders `#include_next` goes on.
     next_folder: Option<usize>,
     is_system: bool,
 }
@@ -74,12 +75,8 @@ impl Preprocessor<'_> {
     pub(super) fn open_main_file(&mut self, path: &Path, text: Vec<u8>) {
         let texts = [
             (path, text, false),
-            (
-                Path::new("<command line>"),
-                predefined::command_line(self.options).into_bytes(),
-                false,
-            ),
-            (Path::new("<built-in>"), predefined::macros(self.options).into_bytes(), true),
+            (Path::new("<command line>"), predefined::command_line(self.options).into(), false),
+            (Path::new("<built-in>"), predefined::macros(self.options).into(), true),
         ];
         for (path, text, is_system) in texts {
             let source = self.source_file(path, text);
@@ -94,16 +91,11 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn include(
-        &mut self,
-        word: Token,
-        line: &[Token],
-        next: bool,
-    ) -> Result<(), Diagnostic> {
+    pub(super) fn include(&mut self, word: Token, line: &[Token]) -> Result<(), Diagnostic> {
         let line = self.expand_list(line);
         let outcome = self.header(word.span, &line).and_then(|(header, rest)| {
             self.expect_end(word, rest);
-            Ok((self.search(&header, next)?.ok_or_else(|| not_found(&header))?, header.span))
+            Ok((self.search(word, &header)?.ok_or_else(|| not_found(&header))?, header.span))
         });
         match outcome {
             Ok((found, span)) => self.enter(found, span),
@@ -140,14 +132,15 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Looks for the header of a directive or a question, whose `word` may end in `_next`.
     pub(super) fn search(
         &mut self,
+        word: Token,
         header: &Header,
-        next: bool,
     ) -> Result<Option<Found>, Diagnostic> {
-        let (options, file) = (self.options, self.file());
+        let (options, file) = (self.options, &self.file().found);
         let inside_system = file.is_system;
-        let resume = file.next_folder.filter(|_| next);
+        let resume = file.next_folder.filter(|_| self.names.text(word.name).ends_with("_next"));
         let is_absolute = Path::new(&header.name).has_root();
         if is_absolute || (!header.angled && resume.is_none()) {
             let beside = file.source.path.parent().unwrap_or(Path::new("")).join(&header.name);
@@ -155,13 +148,10 @@ impl Preprocessor<'_> {
                 return Ok(Some(Found { source, next_folder: None, is_system: inside_system }));
             }
         }
-        let first = resume.unwrap_or(if header.angled { options.quote_folders.len() } else { 0 });
-        let first_system = options.quote_folders.len() + options.include_folders.len();
-        let folders = options
-            .quote_folders
-            .iter()
-            .chain(&options.include_folders)
-            .chain(&options.system_folders);
+        let Options { quote_folders, include_folders, system_folders, .. } = options;
+        let first = resume.unwrap_or(if header.angled { quote_folders.len() } else { 0 });
+        let first_system = quote_folders.len() + include_folders.len();
+        let folders = quote_folders.iter().chain(include_folders).chain(system_folders);
         for (index, folder) in folders.enumerate().skip(first) {
             if let Some(source) = self.load(folder.join(&header.name), header.span)? {
                 let is_system = index >= first_system;
@@ -211,14 +201,14 @@ impl Preprocessor<'_> {
             return self.stop(Diagnostic::error(span, message).with_hint(hint));
         }
         if !source.is_dependency.replace(true) {
-            self.dependencies
-                .push(Dependency { path: source.path.clone(), is_system: found.is_system });
+            let (path, is_system) = (source.path.clone(), found.is_system);
+            self.includes.dependencies.push(Dependency { path, is_system });
         }
         self.open(found, Some(span));
     }
 
     fn open(&mut self, found: Found, directive: Option<Span>) {
-        let Found { source, next_folder, is_system } = found;
+        let source = &found.source;
         self.includes.count += 1;
         self.includes.bytes += source.text.bytes().len();
         if self.includes.count > limits::INCLUSIONS || self.includes.bytes > limits::SOURCE_BYTES {
@@ -229,24 +219,18 @@ impl Preprocessor<'_> {
             );
             return self.stop(Diagnostic::error(directive.unwrap_or_default(), message));
         }
-        let name = source.path.to_string_lossy().into();
-        let included_at = directive.map(|span| self.sources.outside_macros(span.start));
-        let inclusion = self.sources.add_file(name, source.text.clone(), included_at);
-        let entry = self.sources.inclusion_mut(inclusion);
-        entry.system_from = is_system.then_some(0);
-        let lexer = Lexer::new(source.text.clone(), entry.start, self.options.assembler);
-        let first_token = lexer.peek().1;
-        let conditionals = Vec::new();
-        let file = OpenFile {
-            lexer,
-            source,
-            inclusion,
-            first_token,
-            conditionals,
-            next_folder,
-            is_system,
-        };
-        self.open_files.push(file);
+        let (inclusion, start) = (self.sources.inclusions.len(), self.sources.next_start());
+        self.sources.inclusions.push(Inclusion {
+            name: source.path.to_string_lossy().into(),
+            text: source.text.clone(),
+            start,
+            included_at: directive.map(|span| self.sources.outside_macros(span.start)),
+            system_from: found.is_system.then_some(0),
+            renumberings: Vec::new(),
+        });
+        let lexer = Lexer::new(source.text.clone(), start, self.options.assembler);
+        let (first_token, conditionals) = (lexer.peek().1, Vec::new());
+        self.open_files.push(OpenFile { lexer, found, inclusion, first_token, conditionals });
     }
 }
 

@@ -24,46 +24,40 @@ pub use define::Macros;
 pub use pragma::Pragma;
 
 use crate::token::{Kind, Token};
-use crate::{
-    Dependency, Diagnostic, Files, Name, Names, Options, Preprocessed, SourceMap, Span, limits,
-};
+use crate::{Diagnostic, Files, Name, Names, Options, Preprocessed, SourceMap, Span, limits};
 
-pub fn run(path: &Path, text: Vec<u8>, options: &Options, files: &dyn Files) -> Preprocessed {
+/// Preprocesses the file at `path`, whose contents are `text`.
+pub fn preprocess(
+    path: &Path,
+    text: Vec<u8>,
+    options: &Options,
+    files: &dyn Files,
+) -> Preprocessed {
     let mut preprocessor = Preprocessor::new(options, files);
     preprocessor.define_builtins();
     preprocessor.open_main_file(path, text);
     preprocessor.read_all();
-    let Preprocessor { sources, diagnostics, dependencies, tokens, names, .. } = preprocessor;
     Preprocessed {
-        sources,
-        diagnostics,
-        dependencies,
-        tokens,
-        names,
+        sources: preprocessor.sources,
+        diagnostics: preprocessor.diagnostics,
+        dependencies: preprocessor.includes.dependencies,
+        tokens: preprocessor.tokens,
+        names: preprocessor.names,
         pragmas: preprocessor.pragmas.seen,
         macros: preprocessor.macros,
         complete: !preprocessor.stopped,
-        dialect: options.dialect(),
+        standard: options.standard,
+        strict: options.strict,
     }
-}
-
-/// The identifiers that mean something to the preprocessor outside a directive's first word.
-struct Words {
-    defined: Name,
-    pragma: Name,
-    va_args: Name,
-    va_opt: Name,
 }
 
 struct Preprocessor<'a> {
     options: &'a Options,
     files: &'a dyn Files,
-    words: Words,
 
     names: Names,
     sources: SourceMap,
     diagnostics: Vec<Diagnostic>,
-    dependencies: Vec<Dependency>,
     tokens: Vec<Token>,
 
     /// The files being read, the innermost last.
@@ -89,21 +83,12 @@ struct Preprocessor<'a> {
 
 impl<'a> Preprocessor<'a> {
     fn new(options: &'a Options, files: &'a dyn Files) -> Self {
-        let mut names = Names::default();
-        let words = Words {
-            defined: names.intern(b"defined"),
-            pragma: names.intern(b"_Pragma"),
-            va_args: names.intern(b"__VA_ARGS__"),
-            va_opt: names.intern(b"__VA_OPT__"),
-        };
         Preprocessor {
             options,
             files,
-            words,
-            names,
+            names: Names::default(),
             sources: SourceMap::default(),
             diagnostics: Vec::new(),
-            dependencies: Vec::new(),
             tokens: Vec::new(),
             open_files: Vec::new(),
             includes: include::Includes::default(),
@@ -126,7 +111,7 @@ impl<'a> Preprocessor<'a> {
             let token = self.next_expanded();
             if token.kind == Kind::End {
                 self.close_file();
-            } else if token.is_word(self.words.pragma) {
+            } else if token.is_word(Name::PRAGMA) {
                 self.pragma_operator(token);
             } else if self.tokens.len() < limits::TOKENS {
                 self.tokens.push(token);

@@ -37,9 +37,7 @@ pub struct Pragmas {
 
 impl Preprocessor<'_> {
     pub(super) fn pragma_operator(&mut self, word: Token) {
-        let arguments =
-            self.parenthesis_follows().then(|| self.read_parenthesized(word, 0)).flatten();
-        let operand = arguments.map(|arguments| self.expand_list(&arguments.tokens));
+        let operand = self.parenthesized_operand(word).map(|tokens| self.expand_list(&tokens));
         let Some(&[string @ Token { kind: Kind::String, .. }]) = operand.as_deref() else {
             return self.error(word.span, "'_Pragma' needs a string literal in parentheses");
         };
@@ -59,14 +57,13 @@ impl Preprocessor<'_> {
         let mut weak = None;
         match (word(0), word(1)) {
             (b"once", _) => {
-                self.includes.once.insert(self.files.identity(&self.file().source.path));
+                self.includes.once.insert(self.files.identity(&self.file().found.source.path));
                 return Ok(());
             }
-            (b"push_macro", _) => return self.save_macro(line, true),
-            (b"pop_macro", _) => return self.save_macro(line, false),
+            (b"push_macro" | b"pop_macro", _) => return self.save_macro(line),
             (b"GCC" | b"clang", b"system_header") => {
-                let (inclusion, offset) = (self.file().inclusion, self.file().lexer.offset());
-                self.sources.inclusion_mut(inclusion).system_from.get_or_insert(offset);
+                let (inclusion, offset) = (self.file().inclusion, self.file().lexer.offset);
+                self.sources.inclusions[inclusion].system_from.get_or_insert(offset);
                 return Ok(());
             }
             (b"GCC", b"error") => return Err(Diagnostic::error(span, self.strings(line))),
@@ -75,11 +72,8 @@ impl Preprocessor<'_> {
             }
             (b"message", _) => {
                 let expanded = self.expand_list(&line[1..]);
-                return Err(Diagnostic::warning(
-                    warnings::PRAGMA_MESSAGE,
-                    span,
-                    self.strings(&expanded),
-                ));
+                let message = self.strings(&expanded);
+                return Err(Diagnostic::warning(warnings::PRAGMA_MESSAGE, span, message));
             }
             (b"pack", _) => self.pack(line)?,
             (b"weak", _) => weak = Some(weak_name(line)?),
@@ -116,18 +110,16 @@ impl Preprocessor<'_> {
         strings.map(|&string| self.string_value(string)).collect()
     }
 
-    fn save_macro(&mut self, line: &[Token], push: bool) -> Result<(), Diagnostic> {
+    fn save_macro(&mut self, line: &[Token]) -> Result<(), Diagnostic> {
         let Some(&[string @ Token { kind: Kind::String, .. }]) = inside_parentheses(&line[1..])
         else {
-            return Err(Diagnostic::error(
-                line[0].span,
-                "expected the macro's name, as (\"NAME\")",
-            ));
+            let message = "expected the macro's name, as (\"NAME\")";
+            return Err(Diagnostic::error(line[0].span, message));
         };
         let name = self.string_value(string);
         let name = self.names.intern(name.as_bytes());
         let saved = self.pragmas.pushed_macros.entry(name).or_default();
-        if push {
+        if line[0].spelling(&self.names) == b"push_macro" {
             saved.push(self.macros.get(name).cloned());
         } else if let Some(definition) = saved.pop() {
             self.macros.set(name, definition);
@@ -203,14 +195,8 @@ impl Preprocessor<'_> {
 }
 
 fn inside_parentheses(tokens: &[Token]) -> Option<&[Token]> {
-    match tokens {
-        [
-            Token { kind: Kind::LeftParen, .. },
-            inside @ ..,
-            Token { kind: Kind::RightParen, .. },
-        ] => Some(inside),
-        _ => None,
-    }
+    let [first, inside @ .., last] = tokens else { return None };
+    (first.kind == Kind::LeftParen && last.kind == Kind::RightParen).then_some(inside)
 }
 
 fn weak_name(line: &[Token]) -> Result<Identifier, Diagnostic> {

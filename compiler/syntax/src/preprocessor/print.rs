@@ -13,14 +13,8 @@ const BLANK_LINES: u32 = 8;
 impl Preprocessed {
     /// The output of `-E`, with `# 12 "file"` markers unless it is for `-P`.
     pub fn to_text(&self, line_markers: bool) -> Vec<u8> {
-        let mut printer = Printer {
-            unit: self,
-            line_markers,
-            text: Vec::new(),
-            file: "",
-            line: 0,
-            previous: None,
-        };
+        let (text, file, line, previous) = Default::default();
+        let mut printer = Printer { unit: self, line_markers, text, file, line, previous };
         printer.move_to(Position::FIRST);
         let mut pragmas = self.pragmas.iter().peekable();
         for (index, &token) in self.tokens.iter().enumerate() {
@@ -36,8 +30,7 @@ impl Preprocessed {
 
     /// The output of `-E -dM`: a `#define` for each macro in force at the end, sorted by name.
     pub fn macro_definitions(&self) -> Vec<u8> {
-        let mut macros: Vec<_> =
-            self.macros.iter().filter(|entry| entry.1.builtin.is_none()).collect();
+        let mut macros: Vec<_> = self.macros.iter().filter(|entry| !entry.1.is_builtin).collect();
         macros.sort_by_key(|&(name, _)| self.names.bytes(name));
         let mut text = Vec::new();
         for (_, definition) in macros {

@@ -28,10 +28,8 @@ impl Call<'_> {
     }
 
     fn placed(&self, token: Token) -> Token {
-        let Span { start, end } = token.span;
-        let span =
-            Span { start: Position(start.0 + self.shift), end: Position(end.0 + self.shift) };
-        Token { span, flags: token.flags & flag::SPACE_BEFORE, ..token }
+        let [start, end] = [token.span.start, token.span.end].map(|at| Position(at.0 + self.shift));
+        Token { span: Span { start, end }, flags: token.flags & flag::SPACE_BEFORE, ..token }
     }
 }
 
@@ -168,10 +166,8 @@ impl Preprocessor<'_> {
             _ if self.options.assembler => output[index].flags &= !flag::SPACING,
             _ => {
                 let (first, second) = (left.quoted(&self.names), right.quoted(&self.names));
-                self.error(
-                    left.span,
-                    format!("pasting {first} and {second} does not give a token"),
-                );
+                let message = format!("pasting {first} and {second} does not give a token");
+                self.error(left.span, message);
             }
         }
     }

@@ -1,0 +1,68 @@
+//! What GNU attributes and C11's specifiers say of a function, an object or a type.
+
+use cpu0_ir::{Effects, Inlining};
+use cpu0_syntax::ast::{self, Id};
+
+use crate::types::Rank;
+
+/// All that the attributes of a declaration say.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Attributes {
+    /// Also from `_Alignas`.
+    pub alignment: Option<u32>,
+    pub section: Option<Id<ast::StringLiteral>>,
+    pub weak: bool,
+    /// From `common` or `nocommon`.
+    pub common: Option<bool>,
+    pub used: bool,
+    pub no_return: bool,
+    pub returns_twice: bool,
+    pub inlining: Inlining,
+    pub effects: Effects,
+    pub packed: bool,
+    pub unused: bool,
+    pub may_alias: bool,
+    pub gnu_inline: bool,
+    pub deprecated: bool,
+    pub must_use: bool,
+    pub format: Option<Format>,
+    pub mode: Option<Rank>,
+    pub cleanup: Option<Id<ast::Expr>>,
+}
+
+impl Attributes {
+    /// Adds what another declaration of the same function or object says.
+    pub fn merge(&mut self, other: &Attributes) {
+        self.alignment = self.alignment.max(other.alignment);
+        self.section = self.section.or(other.section);
+        self.weak |= other.weak;
+        self.common = self.common.or(other.common);
+        self.used |= other.used;
+        self.no_return |= other.no_return;
+        self.returns_twice |= other.returns_twice;
+        if other.inlining != Inlining::Default {
+            self.inlining = other.inlining;
+        }
+        self.effects = self.effects.min(other.effects);
+        self.unused |= other.unused;
+        self.gnu_inline |= other.gnu_inline;
+        self.deprecated |= other.deprecated;
+        self.must_use |= other.must_use;
+        self.format = other.format.or(self.format);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Print,
+    Scan,
+}
+
+/// Where a function's format and the arguments for it are, counting from 0.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Format {
+    pub family: Family,
+    pub string: u8,
+    /// `None` if they come in a `va_list`.
+    pub first_argument: Option<u8>,
+}
