@@ -155,6 +155,7 @@ fn an_option_that_could_not_work_is_refused() {
         ("--disassemble --stats", "cannot be used with"),
         ("--disassemble --trace", "cannot be used with"),
         ("--disassemble --json=r.json", "cannot be used with"),
+        ("--disassemble --report-cycle=3", "cannot be used with"),
         ("--disassemble -- argument", "cannot be used with"),
         ("--disassemble --endian=little", "is big-endian"),
         ("--disassemble --machine=absent", "the presets are"),

@@ -24,8 +24,7 @@ impl<Note> CallStack<Note> {
         } else if (jump.target as i32) < 0 {
             self.classify_halt(machine, jump)
         } else {
-            let within = |(index, call)| self.classify_within(machine, jump, index, call);
-            self.innermost().map_or(Meaning::Onward, within)
+            self.classify_within(machine, jump)
         }
     }
 
@@ -47,14 +46,9 @@ impl<Note> CallStack<Note> {
         }
     }
 
-    /// A `jr` that the callee of `call` makes.
-    fn classify_within(
-        &self,
-        machine: &Machine,
-        jump: Jump,
-        index: usize,
-        call: &Call<Note>,
-    ) -> Meaning {
+    /// A `jr` that the callee of the innermost call makes.
+    fn classify_within(&self, machine: &Machine, jump: Jump) -> Meaning {
+        let Some((index, call)) = self.innermost() else { return Meaning::Onward };
         let leads_back = jump.target == call.return_address;
         let is_balanced = self.stack_pointer == call.stack_pointer;
         let is_through_lr = jump.instruction.ra == Reg::LR;
@@ -91,9 +85,8 @@ impl<Note> CallStack<Note> {
     /// stack, of whose calls nothing is known.
     fn non_local(&self) -> Meaning {
         let goes_up = self.stack_pointer >= self.stack_pointer_before_switch;
-        Meaning::NonLocal(
-            self.depth_through(|call| goes_up && call.stack_pointer > self.stack_pointer),
-        )
+        let stays = |call: &Call<Note>| goes_up && call.stack_pointer > self.stack_pointer;
+        Meaning::NonLocal(self.depth_through(stays))
     }
 
     /// The number of calls up to the innermost one that `stays`.

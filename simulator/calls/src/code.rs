@@ -5,7 +5,7 @@ use cpu0_isa::{Class, Instruction, Op, Reg};
 use cpu0_machine::Machine;
 
 /// How far before a `jr` to look for the instruction that gave it its target.
-const LOOK_BACK: u32 = 64;
+const LOOK_BACK: usize = 64;
 
 /// Whether this is the `bal` to the next instruction with which code learns its own address.
 pub fn only_reads_pc(machine: &Machine, instruction: Instruction, address: u32) -> bool {
@@ -25,22 +25,17 @@ pub fn call_before(machine: &Machine, address: u32) -> Option<u32> {
     [4, 8].into_iter().find_map(|distance| {
         let site = address.checked_sub(distance)?;
         let op = machine.instruction_at(site)?.op;
-        let has_slot = machine.config().delay_slots && op.has_delay_slot();
-        (op.class() == Class::Call && has_slot == (distance == 8)).then_some(site)
+        (op.class() == Class::Call && machine.return_address(op, site) == address).then_some(site)
     })
 }
 
 /// Whether the `jr` takes its target from `$lr` as the function got it or restored it, rather than
 /// from a table.
 pub(crate) fn looks_like_return(machine: &Machine, jump: Instruction, address: u32) -> bool {
-    let earlier = (1..=LOOK_BACK).map_while(|count| address.checked_sub(4 * count));
-    let mut earlier = earlier.map_while(|address| machine.instruction_at(address));
+    let mut earlier = machine.instructions_before(address).take(LOOK_BACK);
     let is_restored = |writer: Instruction| {
         writer.op.class() == Class::Call
             || writer.op == Op::Ld && matches!(writer.rb, Reg::SP | Reg::FP)
     };
-    jump.ra == Reg::LR
-        && earlier
-            .find(|instruction| instruction.writes().contains(Reg::LR))
-            .is_none_or(is_restored)
+    jump.ra == Reg::LR && earlier.find(|it| it.writes().contains(Reg::LR)).is_none_or(is_restored)
 }

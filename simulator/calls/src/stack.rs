@@ -16,6 +16,8 @@ const DEEPEST: usize = 1 << 20;
 pub struct CallStack<Note = ()> {
     /// The outermost first.
     pub(crate) calls: Vec<Call<Note>>,
+    /// The address of the latest instruction that [`CallStack::follow`] was shown.
+    pub previous: u32,
     /// The jump whose delay slot is running.
     pending: Option<Jump>,
     pub(crate) stack_pointer: u32,
@@ -80,7 +82,8 @@ impl CallStack {
     /// Takes in one step.
     #[inline]
     pub fn follow(&mut self, machine: &Machine, step: &Step) {
-        self.watch_stack_pointer(machine, step.instruction);
+        self.previous = step.address;
+        self.watch_stack_pointer(machine, step);
         if let Some(jump) = self.arrival(machine, step) {
             match self.classify(machine, jump) {
                 Meaning::Call => self.enter(machine, jump, ()),
@@ -98,6 +101,7 @@ impl<Note> CallStack<Note> {
     pub fn new(machine: &Machine) -> Self {
         CallStack {
             calls: Vec::new(),
+            previous: 0,
             pending: None,
             stack_pointer: machine.registers[Reg::SP],
             stack_pointer_before_switch: 0,
@@ -122,12 +126,9 @@ impl<Note> CallStack<Note> {
 
     /// To be told of each instruction that has run.
     #[inline(always)]
-    pub fn watch_stack_pointer(
-        &mut self,
-        machine: &Machine,
-        instruction: Instruction,
-    ) -> Option<StackMove> {
-        let (Instruction { op, ra, rb, rc, .. }, now) = (instruction, machine.registers[Reg::SP]);
+    pub fn watch_stack_pointer(&mut self, machine: &Machine, step: &Step) -> Option<StackMove> {
+        let Instruction { op, ra, rb, rc, .. } = step.instruction;
+        let now = machine.registers[Reg::SP];
         // A `longjmp` may load the value that `$sp` already has.
         if now == self.stack_pointer && (op, ra) != (Op::Ld, Reg::SP) {
             return None;
@@ -149,11 +150,8 @@ impl<Note> CallStack<Note> {
     pub fn arrival(&mut self, machine: &Machine, step: &Step) -> Option<Jump> {
         let Step { address, instruction, .. } = *step;
         let Some(transfer) = step.transfer else {
-            return if step.in_delay_slot {
-                self.pending.take().filter(|_| machine.ended().is_none())
-            } else {
-                None
-            };
+            let jump = if step.in_delay_slot { self.pending.take() } else { None };
+            return jump.filter(|_| machine.ended().is_none());
         };
         let next = address.wrapping_add(if transfer.has_delay_slot { 8 } else { 4 });
         let is_plain = instruction.op == Op::Jmp || instruction.op.class() == Class::Branch;
@@ -167,32 +165,29 @@ impl<Note> CallStack<Note> {
         if self.calls.len() >= DEEPEST {
             self.calls.drain(..DEEPEST / 2);
         }
-        self.calls.push(Call {
-            site: jump.address,
-            callee: jump.target,
-            return_address: jump.next,
-            stack_pointer: self.stack_pointer,
-            time: machine.instructions(),
-            is_interrupt: false,
-            has_switched_stack: false,
-            note,
-        });
+        self.push(machine, [jump.address, jump.target, jump.next], note);
     }
 
     /// Starts the interrupt that the machine has just taken. A handler need not return, so one that
     /// is itself interrupted gives up its place.
     pub fn enter_interrupt(&mut self, machine: &Machine, note: Note) {
         let note = self.calls.pop_if(|call| call.is_interrupt).map_or(note, |outer| outer.note);
-        self.calls.push(Call {
-            site: machine.registers.epc,
-            callee: machine.pc(),
-            return_address: machine.registers.epc,
+        let put_off = machine.registers.epc;
+        self.push(machine, [put_off, machine.pc(), put_off], note).is_interrupt = true;
+    }
+
+    fn push(&mut self, machine: &Machine, addresses: [u32; 3], note: Note) -> &mut Call<Note> {
+        let [site, callee, return_address] = addresses;
+        self.calls.push_mut(Call {
+            site,
+            callee,
+            return_address,
             stack_pointer: self.stack_pointer,
             time: machine.instructions(),
-            is_interrupt: true,
+            is_interrupt: false,
             has_switched_stack: false,
             note,
-        });
+        })
     }
 
     /// Ends the calls that a jump of this meaning leaves, and gives the outermost of them.

@@ -9,53 +9,19 @@ use cpu0_debugger::{GDB_SETTINGS, Prompt, serve_gdb};
 use cpu0_sim::{Errno, Host, Run};
 
 use crate::alarm::{Alarm, TICK};
-use crate::failure::Failure;
-use crate::options::Options;
+use crate::failure::{Failure, Outcome};
 use crate::terminal::{say, show};
 
 const PROMPT: &str = "(cpu0) ";
 const LONGEST_COMMAND: usize = 1 << 16;
 
-/// Lets the user move through the run, until they have seen enough.
-pub fn debug(
-    run: &mut Run,
-    host: &mut dyn Host,
-    program: &Path,
-    script: &str,
-    alarm: &Alarm,
-    options: &Options,
-) -> Result<(), Failure> {
-    run.findings().iter().for_each(say);
-    let is_interrupted = || alarm.take();
-    if let Some(port) = options.gdb {
-        return serve(run, host, program, port, &is_interrupted)
-            .map_err(|error| Failure::usage(format!("--gdb={port}: {error}")));
-    }
-    let mut prompt = Prompt::new(run, host, &is_interrupted);
-    match &options.debug {
-        Some(Some(path)) => follow_script(&mut prompt, path, script, alarm),
-        _ => {
-            converse(&mut prompt, alarm);
-            Ok(())
-        }
-    }
-}
-
 /// A wrong command ends a script, since the later ones count on it.
-fn follow_script(
-    prompt: &mut Prompt,
-    path: &Path,
-    script: &str,
-    alarm: &Alarm,
-) -> Result<(), Failure> {
+pub fn follow_script(prompt: &mut Prompt, path: &Path, script: &str, alarm: &Alarm) -> Outcome {
     let lines = (1..).zip(script.lines().map(str::trim));
     for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
         show(format_args!("{PROMPT}{line}\n"));
-        let reply = prompt.obey(line);
-        show(
-            reply
-                .map_err(|cause| Failure::usage(format!("{}:{number}: {cause}", path.display())))?,
-        );
+        let wrong = |cause| Failure::usage(format!("{}:{number}: {cause}", path.display()));
+        show(prompt.obey(line).map_err(wrong)?);
         if prompt.has_quit() || alarm.verdict().is_some() {
             break;
         }
@@ -63,7 +29,7 @@ fn follow_script(
     Ok(())
 }
 
-fn converse(prompt: &mut Prompt, alarm: &Alarm) {
+pub fn converse(prompt: &mut Prompt, alarm: &Alarm) {
     let is_typed = io::stdin().is_terminal();
     if is_typed {
         say("stopped at reset; try `break main` and `run`, or `help`");
@@ -104,12 +70,12 @@ fn read_lines(host: &mut dyn Host) -> Result<String, Errno> {
 }
 
 /// The protocol has no authentication, so it is offered to this computer alone.
-fn serve(
+pub fn serve(
     run: &mut Run,
     host: &mut dyn Host,
     program: &Path,
     port: u16,
-    is_interrupted: &dyn Fn() -> bool,
+    alarm: &Alarm,
 ) -> io::Result<()> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
     let address = listener.local_addr()?;
@@ -117,23 +83,23 @@ fn serve(
         GDB_SETTINGS.iter().map(|setting| format!(" -iex '{setting}'")).collect();
     let name = program.to_string_lossy();
     let name = shlex::try_quote(&name).expect("a path has no zero byte");
-    let file = run.machine().image().elf.as_ref().map(|_| format!(" {name}"));
-    let file =
-        file.unwrap_or_else(|| format!(" -iex 'set endian {}'", run.machine().image().endian));
+    let file = match run.machine().image() {
+        image if image.elf.is_some() => format!(" {name}"),
+        image => format!(" -iex 'set endian {}'", image.endian),
+    };
     say(format!(
         "waiting for gdb on {address}\n  gdb-multiarch{settings}{file} -ex 'target remote {address}'"
     ));
     listener.set_nonblocking(true)?;
     let connection = loop {
         match listener.accept() {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => match is_interrupted() {
-                true => return Ok(()),
-                false => std::thread::sleep(TICK),
-            },
-            accepted => break accepted?.0,
+            Ok((connection, _)) => break connection,
+            Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
+            Err(_) if alarm.take() => return Ok(()),
+            Err(_) => std::thread::sleep(TICK),
         }
     };
     drop(listener);
     connection.set_nonblocking(false)?;
-    serve_gdb(run, host, connection, &|finding| say(finding), is_interrupted)
+    serve_gdb(run, host, connection, &|finding| say(finding), &|| alarm.take())
 }

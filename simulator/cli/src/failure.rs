@@ -4,9 +4,11 @@ use std::io;
 use std::path::Path;
 
 use cpu0_image::LoadError;
-use cpu0_machine::{Limit, Stop};
+use cpu0_machine::Stop;
 use cpu0_views::SCHEMA;
 use serde::Serialize;
+
+pub type Outcome<T = ()> = Result<T, Failure>;
 
 /// Serialised, it is the JSON of such a call.
 #[derive(Debug, Serialize)]
@@ -52,15 +54,11 @@ impl Failure {
 
     /// A run that was told to stop, and could not.
     pub fn blocked(stop: Stop) -> Failure {
-        let blocked = |outcome, reason| {
-            Failure::new(outcome, stop.exit_code(), format!("{reason} while waiting for the host"))
+        let (outcome, limit, reason) = match stop {
+            Stop::Limit(limit) => ("limit", Some(limit.name()), "stopped by --max-seconds"),
+            _ => ("interrupted", None, "interrupted"),
         };
-        match stop {
-            Stop::Limit(_) => Failure {
-                limit: Some(Limit::Seconds.name()),
-                ..blocked("limit", "stopped by --max-seconds")
-            },
-            _ => blocked("interrupted", "interrupted"),
-        }
+        let message = format!("{reason} while waiting for the host");
+        Failure { limit, ..Failure::new(outcome, stop.exit_code(), message) }
     }
 }

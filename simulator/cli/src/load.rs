@@ -5,10 +5,10 @@ use std::path::Path;
 
 use cpu0_image::{Image, Listing, LoadError, is_elf};
 use cpu0_isa::Endian;
-use cpu0_machine::{Config, Engine, Limits, Model};
+use cpu0_machine::{Config, Limits, Model};
 
-use crate::failure::Failure;
-use crate::options::{Check, EngineChoice, Options, Switch};
+use crate::failure::{Failure, Outcome};
+use crate::options::{Check, Options, Switch};
 use crate::outputs::has_extension;
 
 const LARGEST_PROGRAM: u64 = 512 << 20;
@@ -17,29 +17,17 @@ const LARGEST_SCRIPT: u64 = 16 << 20;
 /// Of all the files under `--source-dir` together.
 const LARGEST_SOURCES: u64 = 64 << 20;
 
-/// What the options name, other than the program.
-pub struct Inputs {
-    pub model: Model,
-    /// The commands of `--debug=FILE`.
-    pub script: String,
+/// The commands of `--debug=FILE`.
+pub fn script(options: &Options) -> Outcome<String> {
+    options.debug.iter().flatten().map(|path| read_text(path, LARGEST_SCRIPT)).collect()
 }
 
-impl Inputs {
-    pub fn read(options: &Options) -> Result<Inputs, Failure> {
-        for folder in options.dir.iter().chain(&options.source_dir) {
-            folder.read_dir().map_err(|error| Failure::file(folder, &error))?;
-        }
-        let script = options.debug.iter().flatten().map(|path| read_text(path, LARGEST_SCRIPT));
-        Ok(Inputs { model: model(options)?, script: script.collect::<Result<_, _>>()? })
-    }
-}
-
-fn read_text(path: &Path, limit: u64) -> Result<String, Failure> {
+fn read_text(path: &Path, limit: u64) -> Outcome<String> {
     let bytes = cpu0_files::read(path, limit).map_err(|error| Failure::file(path, &error))?;
     Ok(cpu0_text::decode_lossy(&bytes))
 }
 
-pub fn read_program(path: &Path) -> Result<Vec<u8>, Failure> {
+pub fn read_program(path: &Path) -> Outcome<Vec<u8>> {
     cpu0_files::read(path, LARGEST_PROGRAM)
         .map_err(|error| Failure::load(path, &LoadError::new(cpu0_files::cause(&error))))
 }
@@ -58,7 +46,7 @@ fn supply_sources(image: &mut Image, folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Result<Image, Failure> {
+pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Outcome<Image> {
     if !is_elf(bytes) {
         return hex_image(path, bytes, options);
     }
@@ -69,37 +57,35 @@ pub fn image(path: &Path, bytes: &[u8], options: &Options) -> Result<Image, Fail
     require_endian(path, image.endian, options).map(|()| image)
 }
 
-fn require_endian(path: &Path, actual: Endian, options: &Options) -> Result<(), Failure> {
+fn require_endian(path: &Path, actual: Endian, options: &Options) -> Outcome {
     let Some(endian) = options.endian.filter(|&endian| endian != actual) else { return Ok(()) };
     Err(Failure::usage(format!("--endian={endian}, but {} is {actual}-endian", path.display())))
 }
 
-pub fn listing(path: &Path, bytes: &[u8], options: &Options) -> Result<Listing, Failure> {
+pub fn listing(path: &Path, bytes: &[u8], options: &Options) -> Outcome<Listing> {
     if !is_elf(bytes) {
         return Ok(Listing::of_image(&hex_image(path, bytes, options)?));
     }
-    let mut listing = Listing::of_elf(bytes).map_err(|error| Failure::load(path, &error))?;
-    listing.set_readable_names(cpu0_text::demangle);
+    let listing = Listing::of_elf(bytes).map_err(|error| Failure::load(path, &error))?;
     require_endian(path, listing.endian, options).map(|()| listing)
 }
 
 /// Whatever reads as a hex image is one, but only a `.hex` file is told what is wrong with it.
-fn hex_image(path: &Path, text: &[u8], options: &Options) -> Result<Image, Failure> {
+fn hex_image(path: &Path, text: &[u8], options: &Options) -> Outcome<Image> {
     let endian = options.endian.map_or_else(|| configured_endian(path), Ok)?;
     Image::from_hex(text, endian).map_err(|error| {
+        let is_source = ["c", "s", "ll"].iter().any(|extension| has_extension(path, extension));
         let cause = match text {
             _ if has_extension(path, "hex") => return Failure::load(path, &error),
             [] => "the file is empty",
-            _ if ["c", "s", "ll"].iter().any(|extension| has_extension(path, extension)) => {
-                "this is source code; build and run it with `cpu0cc FILE --run`"
-            }
+            _ if is_source => "this is source code; build and run it with `cpu0cc FILE --run`",
             _ => "neither an ELF executable nor a hex image",
         };
         Failure::load(path, &LoadError::new(cause))
     })
 }
 
-fn configured_endian(image: &Path) -> Result<Endian, Failure> {
+fn configured_endian(image: &Path) -> Outcome<Endian> {
     let path = image.with_file_name("cpu0.config");
     match cpu0_files::read(&path, LARGEST_SETTINGS) {
         Ok(text) => Image::endian_from_config(&text),
@@ -109,12 +95,7 @@ fn configured_endian(image: &Path) -> Result<Endian, Failure> {
     .map_err(|error| Failure::load(&path, &error))
 }
 
-pub fn config(
-    path: &Path,
-    image: &Image,
-    options: &Options,
-    model: &Model,
-) -> Result<Config, Failure> {
+pub fn config(path: &Path, image: &Image, options: &Options, model: Model) -> Outcome<Config> {
     let bare = options.bare || image.elf.is_none();
     if bare && (options.dir.is_some() || !options.arguments.is_empty()) {
         return Err(Failure::usage("the bare machine gives a program no arguments and no files"));
@@ -122,7 +103,7 @@ pub fn config(
     let arguments = options.arguments.iter().map(AsRef::as_ref);
     let arguments = std::iter::once(path.as_os_str()).chain(arguments);
     Ok(Config {
-        model: model.clone(),
+        model,
         cpu: options.mcpu,
         opcodes: options.opcodes.unwrap_or(image.opcodes),
         memory_size: options.memory,
@@ -132,10 +113,7 @@ pub fn config(
         checks: options.check != Check::None,
         strict: options.strict,
         heap_events: false,
-        engine: match options.engine {
-            EngineChoice::Auto => Engine::Auto,
-            EngineChoice::Interpreter => Engine::Interpreter,
-        },
+        engine: options.engine,
         limits: Limits {
             instructions: options.max_instructions.unwrap_or(u64::MAX),
             cycles: options.max_cycles.unwrap_or(u64::MAX),
@@ -145,7 +123,7 @@ pub fn config(
     })
 }
 
-fn model(options: &Options) -> Result<Model, Failure> {
+pub fn model(options: &Options) -> Outcome<Model> {
     let Some(path) = &options.machine else {
         return Ok(options.model.as_deref().and_then(Model::preset).unwrap_or_default());
     };

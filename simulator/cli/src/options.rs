@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, ValueEnum, ValueHint};
+use clap::{Arg, Parser, ValueEnum, ValueHint};
 use cpu0_isa::{Cpu, Endian, Opcodes};
+use cpu0_machine::Engine;
 use cpu0_sim::TraceStyle;
 use cpu0_timing::{Model, Organisation, parse_size};
 
@@ -28,6 +29,7 @@ loaded; 2 for a wrong call.";
 /// A validating, cycle-level simulator for the Cpu0 teaching CPU
 #[derive(Debug, Parser)]
 #[command(name = "cpu0sim", version, after_help = EXAMPLES, args_override_self = true)]
+#[command(mut_args = refuse_with_disassemble)]
 pub struct Options {
     /// An ELF executable or a .hex image
     #[arg(required_unless_present_any = ["completions", "man"], value_hint = ValueHint::FilePath)]
@@ -77,13 +79,15 @@ pub struct Options {
     pub memory: Option<u32>,
 
     /// Translate hot code to host code, or only interpret; the results are the same
-    #[arg(long, help_heading = MACHINE, default_value = "auto")]
-    pub engine: EngineChoice,
+    #[arg(long, help_heading = MACHINE, default_value = "auto",
+        value_parser = one_of::<Engine>(["auto", "interpreter"]))]
+    pub engine: Engine,
 
     /// Print a line for each instruction, or the stage diagram
     #[arg(long, help_heading = WATCHING, value_name = "KIND", num_args = 0..=1,
-        require_equals = true, default_missing_value = "instructions")]
-    pub trace: Option<TraceKind>,
+        require_equals = true, default_missing_value = "instructions",
+        value_parser = one_of::<TraceStyle>(["instructions", "pipeline"]))]
+    pub trace: Option<TraceStyle>,
 
     /// Write the trace to this file
     #[arg(long, help_heading = WATCHING, value_name = "FILE")]
@@ -126,7 +130,7 @@ pub struct Options {
     pub report_cycle: Option<u64>,
 
     /// List an object, an executable or an image on standard output, and run nothing
-    #[arg(long, help_heading = WATCHING, conflicts_with_all = OF_A_RUN)]
+    #[arg(long, help_heading = WATCHING)]
     pub disassemble: bool,
 
     /// How much to validate; all adds the calling convention, undefined values and the heap
@@ -196,49 +200,21 @@ const WATCHING: &str = "Watching a run";
 const CHECKING: &str = "Checking and debugging";
 const GRADING: &str = "Scripts and limits";
 
-/// The options that ask for more than a listing can give.
-const OF_A_RUN: [&str; 23] = [
-    "trace",
-    "trace_file",
-    "trace_function",
-    "trace_cycles",
-    "profile",
-    "callgrind",
-    "folded",
-    "report",
-    "arguments",
-    "stats",
-    "check",
-    "strict",
-    "debug",
-    "gdb",
-    "json",
-    "set",
-    "dump",
-    "max_instructions",
-    "max_cycles",
-    "max_seconds",
-    "max_output",
-    "dir",
-    "source_dir",
-];
+/// The options that watch, check or limit a run ask for more than a listing can give.
+fn refuse_with_disassemble(option: Arg) -> Arg {
+    let needs_run =
+        option.is_last_set() || option.get_help_heading().is_some_and(|it| it != MACHINE);
+    if needs_run && option.get_id() != "disassemble" {
+        option.conflicts_with("disassemble")
+    } else {
+        option
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Switch {
     On,
     Off,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum EngineChoice {
-    Auto,
-    Interpreter,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum TraceKind {
-    Instructions,
-    Pipeline,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -251,10 +227,10 @@ pub enum Check {
 impl Options {
     /// Refuses the values that make no sense together.
     pub(crate) fn check(&self, model: &Model) -> Result<(), &'static str> {
-        let draws = self.trace == Some(TraceKind::Pipeline) || self.report_cycle.is_some();
+        let draws = self.trace == Some(TraceStyle::Pipeline) || self.report_cycle.is_some();
         if draws && model.organisation != Organisation::Pipeline {
             Err("the multicycle model has no pipeline to draw")
-        } else if self.trace == Some(TraceKind::Pipeline) && self.is_debugged() {
+        } else if self.trace == Some(TraceStyle::Pipeline) && self.is_debugged() {
             Err("a stage diagram cannot follow a debugger back in time; --trace and --report can")
         } else if self.strict && self.check == Check::None {
             Err("--strict makes faults of warnings, and with --check=none there are none")
@@ -272,16 +248,17 @@ impl Options {
         let is_implied = self.trace_file.is_some()
             || self.trace_cycles.is_some()
             || !self.trace_function.is_empty();
-        match self.trace {
-            Some(TraceKind::Pipeline) => Some(TraceStyle::Pipeline),
-            kind => (kind.is_some() || is_implied).then_some(TraceStyle::Instructions),
-        }
+        self.trace.or(is_implied.then_some(TraceStyle::Instructions))
     }
 }
 
 fn one_of<T>(names: [&'static str; 2]) -> impl TypedValueParser<Value = T>
 where
-    T: std::str::FromStr<Err = String> + Clone + Send + Sync + 'static,
+    T: std::str::FromStr<Err: Into<Box<dyn std::error::Error + Send + Sync>>>
+        + Clone
+        + Send
+        + Sync
+        + 'static,
 {
     PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
 }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use cpu0_files::{Output, Outputs};
 use serde::Serialize;
 
-use crate::failure::Failure;
+use crate::failure::{Failure, Outcome};
 use crate::options::Options;
 
 const OUTPUT_OPTIONS: [&str; 5] = ["json", "report", "trace-file", "callgrind", "folded"];
@@ -27,7 +27,7 @@ pub struct Claimed {
 }
 
 impl Claimed {
-    pub fn new(options: &Options, outputs: &mut Outputs) -> Result<Claimed, Failure> {
+    pub fn new(options: &Options, outputs: &mut Outputs) -> Outcome<Claimed> {
         let inputs = [&options.program, &options.machine, &options.debug.clone().flatten()];
         inputs.into_iter().flatten().for_each(|input| outputs.protect(input));
         outputs.protect_streams();
@@ -45,7 +45,7 @@ impl Claimed {
     }
 
     /// Leaves nothing of an earlier run.
-    pub fn clear(&self) -> Result<(), Failure> {
+    pub fn clear(&self) -> Outcome {
         self.record_in_file(&Failure::unfinished())?;
         let others = [&self.report, &self.trace, &self.callgrind, &self.folded];
         (others.into_iter().flatten())
@@ -53,7 +53,7 @@ impl Claimed {
     }
 
     /// Writes the JSON, if it was asked for.
-    pub fn record(&self, outcome: &impl Serialize) -> Result<(), Failure> {
+    pub fn record(&self, outcome: &impl Serialize) -> Outcome {
         write(&self.json, |out| {
             serde_json::to_writer_pretty(&mut *out, outcome)?;
             writeln!(out)
@@ -61,12 +61,9 @@ impl Claimed {
     }
 
     /// The same, but not to a stream, which may block and cannot take back what it was given.
-    pub fn record_in_file(&self, failure: &Failure) -> Result<(), Failure> {
-        if self.json.as_ref().is_some_and(Output::is_stream) {
-            Ok(())
-        } else {
-            self.record(failure)
-        }
+    pub fn record_in_file(&self, failure: &Failure) -> Outcome {
+        let is_stream = self.json.as_ref().is_some_and(Output::is_stream);
+        if is_stream { Ok(()) } else { self.record(failure) }
     }
 }
 
@@ -74,7 +71,7 @@ impl Claimed {
 pub fn write(
     output: &Option<Output>,
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Failure> {
+) -> Outcome {
     let Some(output) = output else { return Ok(()) };
     output.write(contents).map_err(|error| Failure::write(&output.path, &error))
 }

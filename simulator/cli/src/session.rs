@@ -7,14 +7,15 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use cpu0_debugger::Prompt;
 use cpu0_files::Output;
-use cpu0_sim::{Error, Host, Image, ReportOptions, Run, Stop, Trace, TraceFilter};
+use cpu0_sim::{Error, Host, Image, Model, ReportOptions, Run, Stop, Trace, TraceFilter};
 use cpu0_views::{Frame, grouped};
 
 use crate::alarm::Alarm;
-use crate::debugging;
-use crate::failure::Failure;
-use crate::load::{self, Inputs};
+use crate::debugging::{converse, follow_script, serve};
+use crate::failure::{Failure, Outcome};
+use crate::load;
 use crate::options::{Check, Options};
 use crate::outputs::{Claimed, write};
 use crate::terminal::{Terminal, buffered, say, show};
@@ -25,15 +26,16 @@ const WARNINGS_SHOWN: usize = 5;
 pub struct Session<'a> {
     pub program: &'a Path,
     pub options: &'a Options,
-    pub inputs: &'a Inputs,
+    pub model: &'a Model,
+    pub script: &'a str,
     pub files: &'a Claimed,
     pub alarm: &'a Alarm,
 }
 
 impl Session<'_> {
     /// Runs `image`, and gives the exit status.
-    pub fn run(&self, image: Image) -> Result<u8, Failure> {
-        let Session { program, options, inputs, alarm, .. } = *self;
+    pub fn run(&self, image: Image) -> Outcome<u8> {
+        let Session { options, alarm, .. } = *self;
         let terminal = Terminal::new(alarm.clone());
         let mut system = terminal.system();
         // A program that went back in the debugger's own input would repeat its commands.
@@ -45,7 +47,7 @@ impl Session<'_> {
         }
         let mut run = self.start(image, &terminal)?;
         if options.is_debugged() {
-            debugging::debug(&mut run, &mut system, program, &inputs.script, alarm, options)?;
+            self.debug(&mut run, &mut system)?;
             if let Some(reason) = alarm.verdict() {
                 run.abandon(reason);
                 tell_end(&run);
@@ -62,15 +64,32 @@ impl Session<'_> {
         self.deliver(&run)
     }
 
-    fn start(&self, image: Image, terminal: &Terminal) -> Result<Run, Failure> {
-        let Session { program, options, inputs, files, .. } = *self;
+    /// Lets the user move through the run, until they have seen enough.
+    fn debug(&self, run: &mut Run, host: &mut dyn Host) -> Outcome {
+        let Session { program, options, script, alarm, .. } = *self;
+        run.findings().iter().for_each(say);
+        let is_interrupted = || alarm.take();
+        if let Some(port) = options.gdb {
+            return serve(run, host, program, port, alarm)
+                .map_err(|error| Failure::usage(format!("--gdb={port}: {error}")));
+        }
+        let mut prompt = Prompt::new(run, host, &is_interrupted);
+        match &options.debug {
+            Some(Some(path)) => follow_script(&mut prompt, path, script, alarm)?,
+            _ => converse(&mut prompt, alarm),
+        }
+        Ok(())
+    }
+
+    fn start(&self, image: Image, terminal: &Terminal) -> Outcome<Run> {
+        let Session { program, options, model, files, .. } = *self;
         let trace = options.trace_style().map(|style| {
             let cycles = options.trace_cycles.clone().unwrap_or(0..=u64::MAX);
             let filter = TraceFilter { functions: options.trace_function.clone(), cycles };
             Ok(Trace::new(style, filter, trace_stream(files.trace.as_ref(), terminal)?))
         });
         let choices = cpu0_sim::Options {
-            machine: load::config(program, &image, options, &inputs.model)?,
+            machine: load::config(program, &image, options, model.clone())?,
             validate: options.check == Check::All,
             is_reversible: options.is_debugged(),
             presets: options.set.clone(),
@@ -112,16 +131,14 @@ impl Session<'_> {
         }
         terminal.hide_progress();
         for (kind, count) in warnings.into_iter().filter(|&(_, count)| count > WARNINGS_SHOWN) {
-            say(format!(
-                "{} more [{kind}] warnings; --json lists them all",
-                count - WARNINGS_SHOWN
-            ));
+            let more = count - WARNINGS_SHOWN;
+            say(format!("{more} more [{kind}] warnings; --json lists them all"));
         }
         tell_end(run);
     }
 
     /// The JSON comes last, so that it tells of a failure to write any of the others.
-    fn deliver(&self, run: &Run) -> Result<u8, Failure> {
+    fn deliver(&self, run: &Run) -> Outcome<u8> {
         let Session { options, files, .. } = *self;
         let mut summary = run.summary();
         // To leave the debugger early is no failure.
@@ -164,7 +181,7 @@ fn tell_end(run: &Run) {
     say(format!("{reason} at {place}, after {instructions} instructions and {cycles} cycles"));
 }
 
-fn trace_stream(file: Option<&Output>, terminal: &Terminal) -> Result<Box<dyn Write>, Failure> {
+fn trace_stream(file: Option<&Output>, terminal: &Terminal) -> Outcome<Box<dyn Write>> {
     Ok(match file {
         None => buffered(terminal.shared(io::stderr()), io::stderr().is_terminal()),
         Some(file) if file.path == Path::new("-") => {

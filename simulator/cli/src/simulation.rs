@@ -10,10 +10,11 @@ use anstyle::AnsiColor;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use cpu0_files::Outputs;
+use cpu0_sim::Model;
 
 use crate::alarm::{Alarm, TICK};
-use crate::failure::Failure;
-use crate::load::{self, Inputs};
+use crate::failure::{Failure, Outcome};
+use crate::load;
 use crate::options::{Options, Switch};
 use crate::outputs::{self, Claimed, record_wrong_call};
 use crate::session::Session;
@@ -55,7 +56,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 pub struct Simulation {
     /// The caller may fill in `opcodes` and `delay_slots`.
     pub options: Options,
-    inputs: Inputs,
+    model: Model,
+    /// The commands of `--debug=FILE`.
+    script: String,
     files: Claimed,
 }
 
@@ -69,10 +72,13 @@ impl Simulation {
             .map_err(|failure| clap::Error::raw(ErrorKind::ValueValidation, failure.message + "\n"))
     }
 
-    fn with(options: Options, outputs: &mut Outputs) -> Result<Simulation, Failure> {
-        let inputs = Inputs::read(&options)?;
-        options.check(&inputs.model).map_err(Failure::usage)?;
-        Ok(Simulation { files: Claimed::new(&options, outputs)?, options, inputs })
+    fn with(options: Options, outputs: &mut Outputs) -> Outcome<Simulation> {
+        for folder in options.dir.iter().chain(&options.source_dir) {
+            folder.read_dir().map_err(|error| Failure::file(folder, &error))?;
+        }
+        let (model, script) = (load::model(&options)?, load::script(&options)?);
+        options.check(&model).map_err(Failure::usage)?;
+        Ok(Simulation { files: Claimed::new(&options, outputs)?, options, model, script })
     }
 
     /// Empties the outputs, so that no earlier run's pass for this one's if the build is killed.
@@ -93,15 +99,15 @@ impl Simulation {
         self.carry_out(name, || Ok(executable))
     }
 
-    fn carry_out(&self, path: &Path, read: impl FnOnce() -> Result<Vec<u8>, Failure>) -> ExitCode {
-        let Simulation { options, inputs, files } = self;
+    fn carry_out(&self, path: &Path, read: impl FnOnce() -> Outcome<Vec<u8>>) -> ExitCode {
+        let Simulation { options, model, script, files } = self;
         if options.disassemble {
             return conclude(read().and_then(|bytes| disassemble(path, &bytes, options)));
         }
         let alarm = self.set_alarm();
         let outcome = files.clear().and_then(|()| {
             let image = load::image(path, &read()?, options)?;
-            Session { program: path, options, inputs, files, alarm: &alarm }.run(image)
+            Session { program: path, options, model, script, files, alarm: &alarm }.run(image)
         });
         if let Err(failure) = &outcome {
             // The first failure is the one to tell.
@@ -119,16 +125,15 @@ impl Simulation {
             let _ = thread::Builder::new().spawn(|| say(failure.message));
             thread::sleep(TICK);
         });
-        if self.options.is_debugged() {
-            alarm.pause_on_ctrl_c()
-        } else {
-            alarm.end_on_signals()
+        match self.options.is_debugged() {
+            true => alarm.pause_on_ctrl_c(),
+            false => alarm.end_on_signals(),
         }
         alarm
     }
 }
 
-fn conclude(outcome: Result<u8, Failure>) -> ExitCode {
+fn conclude(outcome: Outcome<u8>) -> ExitCode {
     ExitCode::from(outcome.unwrap_or_else(|Failure { exit_code, message, .. }| {
         let label = AnsiColor::Red.on_default().bold();
         say(format_args!("{label}error{label:#}: {}", cpu0_text::printable(&message)));
@@ -136,13 +141,13 @@ fn conclude(outcome: Result<u8, Failure>) -> ExitCode {
     }))
 }
 
-fn disassemble(path: &Path, bytes: &[u8], options: &Options) -> Result<u8, Failure> {
-    let listing = load::listing(path, bytes, options)?;
-    let opcodes = options.opcodes.unwrap_or(listing.opcodes);
-    print(|out| listing.write(out, opcodes, options.delay_slots != Some(Switch::Off)))
+fn disassemble(path: &Path, bytes: &[u8], options: &Options) -> Outcome<u8> {
+    let mut listing = load::listing(path, bytes, options)?;
+    listing.opcodes = options.opcodes.unwrap_or(listing.opcodes);
+    print(|out| listing.write(out, options.delay_slots != Some(Switch::Off)))
 }
 
-fn print_documentation(options: &Options) -> Result<u8, Failure> {
+fn print_documentation(options: &Options) -> Outcome<u8> {
     let mut command = Options::command();
     let Some(shell) = options.completions else {
         return print(|out| clap_mangen::Man::new(command).render(out));
@@ -152,6 +157,6 @@ fn print_documentation(options: &Options) -> Result<u8, Failure> {
     print(|out| out.write_all(&script))
 }
 
-fn print(contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<u8, Failure> {
+fn print(contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<u8> {
     outputs::write(&Some(cpu0_files::Output::standard()), contents).map(|()| 0)
 }

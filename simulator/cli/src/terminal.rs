@@ -42,6 +42,8 @@ pub fn standard_streams() -> impl cpu0_machine::Host {
     system
 }
 
+/// Reading it reads standard input, with a wait that the alarm can end.
+#[derive(Clone)]
 pub struct Terminal {
     alarm: Alarm,
     progress: Rc<Progress>,
@@ -49,24 +51,20 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(alarm: Alarm) -> Terminal {
-        let progress = Progress {
-            spinner: Cell::new(None),
-            silent_since: Cell::new(Instant::now()),
-            is_mid_line: Cell::new(false),
-        };
+        let (spinner, is_mid_line) = Default::default();
+        let progress = Progress { spinner, silent_since: Cell::new(Instant::now()), is_mid_line };
         Terminal { alarm, progress: Rc::new(progress) }
     }
 
     /// A host on the standard streams.
     pub fn system(&self) -> System {
-        let input = Input { alarm: self.alarm.clone(), progress: self.progress.clone() };
         let output = buffered(self.shared(io::stdout()), io::stdout().is_terminal());
-        System::new(Box::new(input), output, Box::new(self.shared(io::stderr())))
+        System::new(Box::new(self.clone()), output, Box::new(self.shared(io::stderr())))
     }
 
     /// `stream`, made to take turns with the progress line if it is a terminal.
     pub fn shared<W: Write + IsTerminal>(&self, stream: W) -> impl Write + use<W> {
-        Shared { progress: stream.is_terminal().then(|| self.progress.clone()), stream }
+        Shared { terminal: stream.is_terminal().then(|| self.clone()), stream }
     }
 
     pub fn show_progress(&self, machine: &Machine) {
@@ -87,7 +85,10 @@ impl Terminal {
     }
 
     pub fn hide_progress(&self) {
-        self.progress.hide();
+        if let Some(spinner) = self.progress.spinner.take() {
+            spinner.finish_and_clear();
+        }
+        self.progress.silent_since.set(Instant::now());
     }
 }
 
@@ -98,25 +99,16 @@ struct Progress {
     is_mid_line: Cell<bool>,
 }
 
-impl Progress {
-    fn hide(&self) {
-        if let Some(spinner) = self.spinner.take() {
-            spinner.finish_and_clear();
-        }
-        self.silent_since.set(Instant::now());
-    }
-}
-
 struct Shared<W> {
     stream: W,
-    progress: Option<Rc<Progress>>,
+    terminal: Option<Terminal>,
 }
 
 impl<W: Write> Write for Shared<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if let (Some(progress), Some(&last)) = (&self.progress, bytes.last()) {
-            progress.hide();
-            progress.is_mid_line.set(last != b'\n');
+        if let (Some(terminal), Some(&last)) = (&self.terminal, bytes.last()) {
+            terminal.hide_progress();
+            terminal.progress.is_mid_line.set(last != b'\n');
         }
         self.stream.write(bytes)
     }
@@ -126,16 +118,10 @@ impl<W: Write> Write for Shared<W> {
     }
 }
 
-/// Standard input, with a wait that the alarm can end.
-struct Input {
-    alarm: Alarm,
-    progress: Rc<Progress>,
-}
-
-impl Read for Input {
+impl Read for Terminal {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if io::stdin().is_terminal() {
-            self.progress.hide();
+            self.hide_progress();
         }
         while !self.alarm.is_ringing() {
             if let Some(count) = read_if_ready(buffer)? {

@@ -2,7 +2,7 @@
 
 pub use cpu0_calls::Call;
 use cpu0_calls::CallStack;
-use cpu0_machine::{Machine, Step};
+use cpu0_machine::Machine;
 
 /// The machine between two instructions.
 #[derive(Clone, Copy)]
@@ -25,7 +25,11 @@ pub struct Frame {
     pub call: Option<Call>,
 }
 
-impl Moment<'_> {
+impl<'a> Moment<'a> {
+    #[inline]
+    pub(crate) fn new(machine: &'a Machine, calls: &'a CallStack) -> Self {
+        Moment { machine, calls: calls.all(), previous: calls.previous }
+    }
     /// Frame 0 is the innermost.
     pub fn frame(&self, number: usize) -> Option<Frame> {
         let depth = self.calls.len().checked_sub(number)?;
@@ -44,29 +48,5 @@ impl Moment<'_> {
     /// Whether the function of that frame has been entered, and has not returned.
     pub fn has(&self, frame: &Frame) -> bool {
         self.calls.get(..frame.depth).is_some_and(|calls| calls.last() == frame.call.as_ref())
-    }
-}
-
-/// What a [`Moment`] needs to know of the past.
-#[derive(Clone)]
-pub struct Trail {
-    pub stack: CallStack,
-    previous: u32,
-}
-
-impl Trail {
-    pub fn new(machine: &Machine) -> Trail {
-        Trail { stack: CallStack::new(machine), previous: 0 }
-    }
-
-    #[inline]
-    pub fn moment<'a>(&'a self, machine: &'a Machine) -> Moment<'a> {
-        Moment { machine, calls: self.stack.all(), previous: self.previous }
-    }
-
-    #[inline]
-    pub fn follow(&mut self, machine: &Machine, step: &Step) {
-        self.previous = step.address;
-        self.stack.follow(machine, step);
     }
 }

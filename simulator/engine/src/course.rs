@@ -2,8 +2,8 @@
 
 use cpu0_machine::Stop;
 
-use crate::calls::{Frame, Moment};
-use crate::points::{Points, Touch};
+use crate::calls::Frame;
+use crate::points::Points;
 
 /// A move through a run.
 pub struct Course<'a> {
@@ -51,14 +51,4 @@ pub enum Event {
     Ended(Stop),
     StartOfHistory,
     Interrupted,
-}
-
-impl Course<'_> {
-    pub(crate) fn breakpoint(&self, moment: Moment) -> Option<Event> {
-        self.points.breakpoint_at(moment).map(Event::Breakpoint)
-    }
-
-    pub(crate) fn watchpoint(&self, touch: Option<Touch>, moment: Moment) -> Option<Event> {
-        self.points.watchpoint_of(touch?, moment).map(Event::Watchpoint)
-    }
 }

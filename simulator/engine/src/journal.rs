@@ -19,7 +19,8 @@ pub struct Journal {
     replies: Vec<Result<u32, Errno>>,
     /// The descriptor and the bytes of each read that succeeded.
     reads: Vec<(u32, Vec<u8>)>,
-    position: Mark,
+    /// Where the next reply is. Setting it back starts a replay.
+    pub position: Mark,
     /// Input that was read in a future that has been given up.
     unread: VecDeque<u8>,
 }
@@ -31,14 +32,6 @@ pub struct Journaled<'a> {
 }
 
 impl Journal {
-    pub fn mark(&self) -> Mark {
-        self.position
-    }
-
-    pub fn rewind(&mut self, mark: Mark) {
-        self.position = mark;
-    }
-
     /// Forgets the past and the future. Input that the future had read will be read again.
     pub fn start_anew(&mut self) {
         let future = self.reads.drain(..).skip(self.position.reads);
@@ -79,8 +72,8 @@ impl Host for Journaled<'_> {
             journal.reads.push((descriptor, buffer[..count as usize].to_vec()));
             Ok(count)
         })?;
-        buffer[..count as usize]
-            .copy_from_slice(&self.journal.reads[self.journal.position.reads].1);
+        let (_, bytes) = &self.journal.reads[self.journal.position.reads];
+        buffer[..count as usize].copy_from_slice(bytes);
         self.journal.position.reads += 1;
         Ok(count)
     }

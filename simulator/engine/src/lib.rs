@@ -60,7 +60,5 @@ pub use run::Run;
 
 /// Reads an ELF executable. For a hex image there is [`Image::from_hex`].
 pub fn load(executable: &[u8]) -> Result<Image, LoadError> {
-    let mut image = Image::from_elf(executable)?;
-    image.symbols.set_readable_names(cpu0_text::demangle);
-    Ok(image)
+    Image::from_elf(executable)
 }

@@ -1,13 +1,12 @@
 //! What is chosen before a run, and why a run may not start.
 
-use std::fmt;
-
 use cpu0_image::{Image, LoadError, Symbol, SymbolKind};
 use cpu0_machine::Config;
 use cpu0_timing::Organisation;
 use cpu0_views::{ReportOptions, Trace, TraceStyle};
 
 /// Start from [`Options::of`].
+#[derive(Default)]
 pub struct Options {
     /// The processor, its timing, the default checks, the limits and the program's arguments.
     pub machine: Config,
@@ -26,30 +25,18 @@ pub struct Options {
 }
 
 /// Why a run cannot start.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
 pub enum Error {
-    Load(LoadError),
+    Load(#[error(not(source))] LoadError),
     /// An option does not suit the program, or another option.
-    Option(String),
+    Option(#[error(not(source))] String),
 }
 
 impl Options {
     /// What `cpu0sim` does with this program when it is given no option.
     pub fn of(image: &Image) -> Options {
-        Options {
-            machine: Config {
-                opcodes: image.opcodes,
-                bare: image.elf.is_none(),
-                ..Config::default()
-            },
-            validate: false,
-            is_reversible: false,
-            presets: Vec::new(),
-            dumps: Vec::new(),
-            trace: None,
-            profile: false,
-            report: None,
-        }
+        let (opcodes, bare) = (image.opcodes, image.elf.is_none());
+        Options { machine: Config { opcodes, bare, ..Config::default() }, ..Options::default() }
     }
 
     pub(crate) fn check(&self, image: &Image) -> Result<(), String> {
@@ -58,12 +45,12 @@ impl Options {
         }
         let Some(trace) = &self.trace else { return Ok(()) };
         let has_pipeline = self.machine.model.organisation == Organisation::Pipeline;
-        if trace.style() == TraceStyle::Pipeline && (self.is_reversible || !has_pipeline) {
+        if trace.style == TraceStyle::Pipeline && (self.is_reversible || !has_pipeline) {
             return Err(
                 "a stage diagram needs a pipeline, and a run that only goes forwards".into()
             );
         }
-        require_functions("--trace-function", &trace.filter().functions, image)
+        require_functions("--trace-function", &trace.filter.functions, image)
     }
 }
 
@@ -79,14 +66,3 @@ fn require_functions(option: &str, names: &[String], image: &Image) -> Result<()
     let hint = if hint.is_empty() { "; was it inlined?" } else { &hint };
     Err(format!("{option}: the program has no function `{name}`{hint}"))
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Error::Load(error) => error.fmt(f),
-            Error::Option(message) => f.write_str(message),
-        }
-    }
-}
-
-impl std::error::Error for Error {}

@@ -26,13 +26,8 @@ pub struct Footprint {
 impl Footprint {
     #[inline]
     pub fn of(Moment { machine, calls, .. }: Moment) -> Footprint {
-        Footprint {
-            time: machine.instructions(),
-            pc: machine.pc(),
-            depth: calls.len(),
-            is_delay_slot: machine.after_delay_slot().is_some(),
-            event: None,
-        }
+        let (time, is_delay_slot) = (machine.instructions(), machine.after_delay_slot().is_some());
+        Footprint { time, pc: machine.pc(), depth: calls.len(), is_delay_slot, event: None }
     }
 }
 
@@ -84,15 +79,15 @@ impl<'a> Past<'a> {
         // The next walk, such as gdb's next step, will probably start near here too.
         timeline.take_snapshot();
 
-        let arrival = |moment: Moment| Footprint {
-            event: course.breakpoint(moment),
-            ..Footprint::of(moment)
-        };
+        let breakpoint =
+            |moment: Moment| course.points.breakpoint_at(moment).map(Event::Breakpoint);
+        let arrival = |at: Moment| Footprint { event: breakpoint(at), ..Footprint::of(at) };
         trail.push(arrival(timeline.state.now()));
         timeline.replay_to(end, &mut |moment, touch| {
             // Going backwards, a watchpoint stops the run before the access.
+            let watchpoint = course.points.watchpoint_of(touch, moment).map(Event::Watchpoint);
             let before = trail.last_mut().expect("the start is there");
-            before.event = course.watchpoint(touch, moment).or(before.event);
+            before.event = watchpoint.or(before.event);
             trail.extend((moment.machine.instructions() < end).then(|| arrival(moment)));
             false
         });

@@ -21,18 +21,13 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn parse(text: &'a str, image: &'a Image) -> Result<Place<'a>, String> {
-        let (text, ty, bytes) = match text.rsplit_once(':').filter(|(rest, _)| !rest.ends_with(':'))
-        {
-            None => (text, None, None),
-            Some((text, suffix)) => match (Element::named(suffix), unsigned(suffix)) {
-                (None, None) => {
-                    return Err(format!(
-                        "`{suffix}` is neither a size nor a type such as short, uint32_t or double"
-                    ));
-                }
-                (ty, bytes) => (text, ty, bytes),
-            },
-        };
+        let parts = text.rsplit_once(':').filter(|(rest, _)| !rest.ends_with(':'));
+        let (text, suffix) = parts.unwrap_or((text, ""));
+        let (ty, bytes) = (Element::named(suffix), unsigned(suffix));
+        if parts.is_some() && ty.is_none() && bytes.is_none() {
+            let examples = "short, uint32_t or double";
+            return Err(format!("`{suffix}` is neither a size nor a type such as {examples}"));
+        }
         if let Some(address) = unsigned(text) {
             return Ok(Place { text, address, variable: None, ty, bytes });
         }
@@ -73,10 +68,8 @@ impl<'a> Place<'a> {
         let small = self.extent().or(self.room(image).filter(|&room| room < 4));
         let filling = small.filter(|_| count == 1).and_then(Element::of_size);
         self.element().or(is_untyped.then(|| filling.unwrap_or(Element::WORD))).ok_or_else(|| {
-            format!(
-                "no one type is known there; state it, as in {0}:int, {0}:short or {0}:double",
-                self.text
-            )
+            let examples = format!("{0}:int, {0}:short or {0}:double", self.text);
+            format!("no one type is known there; state it, as in {examples}")
         })
     }
 }
@@ -101,15 +94,13 @@ impl Region {
         // Beyond the symbol lie other types.
         let is_inside =
             place.ty.is_some() || place.room(machine.image()).is_some_and(|room| size <= room);
-        Ok(Region {
-            address,
-            size,
-            element: element.filter(|it| is_inside && size.is_multiple_of(it.size)),
-        })
+        let element = element.filter(|it| is_inside && size.is_multiple_of(it.size));
+        Ok(Region { address, size, element })
     }
 
     pub fn dump(self, machine: &Machine) -> Dump {
-        Dump::new(machine, self.address, self.size, self.element).expect("it lies in memory")
+        let bytes = machine.memory().read(self.address, self.size).expect("it lies in memory");
+        Dump::new(self.address, bytes, machine.memory().endian(), self.element)
     }
 }
 
@@ -119,18 +110,10 @@ pub fn set(assignment: &str, machine: &mut Machine) -> Result<Preset, String> {
     let values = values.split(',').map(|text| value(text.trim(), machine.image()));
     let values = values.collect::<Result<Vec<_>, _>>()?;
     let place = place.trim();
-    match Register::named(place).filter(|_| !machine.image().knows(place)) {
-        Some(register) => set_register(register, &values, machine),
-        None => set_memory(place, &values, machine),
-    }
-}
-
-fn set_register(
-    register: Register,
-    values: &[Number],
-    machine: &mut Machine,
-) -> Result<Preset, String> {
-    let &[value] = values else { return Err("a register takes one value".into()) };
+    let Some(register) = Register::named(place).filter(|_| !machine.image().knows(place)) else {
+        return set_memory(place, &values, machine);
+    };
+    let [value] = values[..] else { return Err("a register takes one value".into()) };
     let endian = machine.memory().endian();
     let word = endian.word(Element::WORD.encode(value, endian)?.try_into().expect("it is a word"));
     if register == Register::General(Reg::ZERO) {
@@ -143,10 +126,10 @@ fn set_memory(text: &str, values: &[Number], machine: &mut Machine) -> Result<Pr
     let image = machine.image();
     let place = Place::parse(text, image)?;
     if place.variable.as_ref().is_some_and(|variable| variable.is_constant) {
+        let name = place.text;
         return Err(format!(
-            "`{}` is never written, so the code may have its value built in; make it a global that is \
-             neither `static` nor `const`",
-            place.text
+            "`{name}` is never written, so the code may have its value built in; make it a global \
+             that is neither `static` nor `const`"
         ));
     }
     let element = place.element_to_set(values.len(), image)?;

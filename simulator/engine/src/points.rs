@@ -35,20 +35,6 @@ pub enum Trigger {
     Either,
 }
 
-/// Memory that an instruction read or wrote, or had the host write.
-#[derive(Clone, Copy)]
-pub(crate) struct Touch {
-    pub address: u32,
-    pub size: u32,
-    pub is_store: bool,
-}
-
-impl From<Access> for Touch {
-    fn from(Access { address, size, is_store, .. }: Access) -> Touch {
-        Touch { address, size, is_store }
-    }
-}
-
 impl Points {
     pub(crate) fn breakpoint_at(&self, moment: Moment) -> Option<u32> {
         let is_hit = |point: &&Breakpoint| {
@@ -58,7 +44,8 @@ impl Points {
         self.breakpoints.iter().find(is_hit).map(|point| point.number)
     }
 
-    pub(crate) fn watchpoint_of(&self, touch: Touch, moment: Moment) -> Option<u32> {
+    pub(crate) fn watchpoint_of(&self, touch: Option<Access>, moment: Moment) -> Option<u32> {
+        let touch = touch?;
         let ignored = if touch.is_store { Trigger::Read } else { Trigger::Write };
         let is_hit = |point: &&Watchpoint| {
             point.trigger != ignored

@@ -5,8 +5,10 @@ use cpu0_machine::Machine;
 use cpu0_validator::Preset;
 
 /// A general register, or one of the others that hold a word.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Register {
+    #[strum(disabled)]
     General(Reg),
     Pc,
     Hi,
@@ -19,13 +21,7 @@ impl Register {
     pub fn named(name: &str) -> Option<Register> {
         let name = name.strip_prefix('$').unwrap_or(name).to_ascii_lowercase();
         let number = name.strip_prefix('r').filter(|rest| rest.parse::<u8>().is_ok());
-        Some(match name.as_str() {
-            "pc" => Register::Pc,
-            "hi" => Register::Hi,
-            "lo" => Register::Lo,
-            "epc" => Register::Epc,
-            _ => Register::General(Reg::from_name(number.unwrap_or(&name))?),
-        })
+        name.parse().ok().or(Reg::from_name(number.unwrap_or(&name)).map(Register::General))
     }
 
     pub fn read(self, machine: &Machine) -> u32 {

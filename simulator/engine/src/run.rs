@@ -3,12 +3,13 @@
 use std::io;
 use std::sync::Arc;
 
+use cpu0_calls::CallStack;
 use cpu0_image::Image;
 use cpu0_machine::{Errno, Host, Machine, Stop};
 use cpu0_validator::{Preset, Validator};
-use cpu0_views::{Explained, Profile, Profiler, Recorder, Report, ReportOptions, Summary};
+use cpu0_views::{Explained, Profile, Profiler, Recorder, Report, Summary};
 
-use crate::calls::{Moment, Trail};
+use crate::calls::Moment;
 use crate::course::{Course, Event};
 use crate::options::{Error, Options};
 use crate::places::{self, Region};
@@ -23,7 +24,6 @@ use crate::timeline::Timeline;
 pub struct Run {
     timeline: Timeline,
     dumps: Vec<(String, Region)>,
-    report: Option<ReportOptions>,
     /// An end that did not come from the machine.
     abandoned: Option<Stop>,
 }
@@ -46,11 +46,12 @@ impl Run {
             Ok(region) => Ok((text, region)),
             Err(cause) => Err(Error::Option(format!("--dump={text}: {cause}"))),
         });
-        let (dumps, report) = (dumps.collect::<Result<_, _>>()?, options.report);
+        let (dumps, recorder) =
+            (dumps.collect::<Result<_, _>>()?, options.report.map(Recorder::new));
         let mut state = State {
-            calls: Trail::new(&machine),
-            profiler: (options.profile || report.is_some()).then(|| Profiler::new(&machine)),
-            recorder: report.as_ref().map(|report| Recorder::new(report.cycle)),
+            calls: CallStack::new(&machine),
+            profiler: (options.profile || recorder.is_some()).then(|| Profiler::new(&machine)),
+            recorder,
             machine,
             validator,
             findings: Vec::new(),
@@ -60,7 +61,7 @@ impl Run {
         if options.is_reversible {
             timeline.start_history();
         }
-        Ok(Run { timeline, dumps, report, abandoned: None })
+        Ok(Run { timeline, dumps, abandoned: None })
     }
 
     /// Runs for a few hundredths of a second, and says why the run is over once it is. The spell is
@@ -113,7 +114,9 @@ impl Run {
             return false;
         }
         let Some(changed) = change(&mut self.timeline.state.machine) else { return false };
-        self.timeline.state.define(changed);
+        if let Some(validator) = &mut self.timeline.state.validator {
+            validator.define(changed);
+        }
         if self.timeline.has_history() {
             self.timeline.start_history();
         }
@@ -162,13 +165,13 @@ impl Run {
 
     /// The run as a web page, if the options asked.
     pub fn report(&self) -> Option<Report> {
-        let (options, recorder) = (self.report.as_ref()?, self.timeline.state.recorder.clone()?);
-        Some(Report::new(options, self.machine(), &self.summary(), &self.profile()?, recorder))
+        let recorder = self.timeline.state.recorder.clone()?;
+        Some(recorder.report(self.machine(), &self.summary(), &self.profile()?))
     }
 
     /// Why the trace could not be written.
     pub fn trace_error(&self) -> Option<&io::Error> {
-        self.timeline.trace.as_ref()?.error()
+        self.timeline.trace.as_ref()?.error.as_ref()
     }
 
     fn flush_trace(&mut self) {

@@ -3,12 +3,12 @@
 //! The interpreter is compiled once for each set of observers, and the translator takes none. So
 //! each spell is given only the observers that need to see it.
 
-use cpu0_machine::{Host, Machine, Observer, Request, Service, Step, Stop};
-use cpu0_validator::{Preset, Validator};
+use cpu0_calls::CallStack;
+use cpu0_machine::{Access, Host, Machine, Observer, Request, Service, Step, Stop, Verdict};
+use cpu0_validator::Validator;
 use cpu0_views::{Explained, Profiler, Recorder, Trace};
 
-use crate::calls::{Moment, Trail};
-use crate::points::Touch;
+use crate::calls::Moment;
 
 /// Instructions in a spell, which takes a few hundredths of a second.
 const SPELL: u64 = 1 << 22;
@@ -20,7 +20,7 @@ const LONGEST_BACKTRACE: usize = 64;
 pub struct State {
     pub machine: Machine,
     pub validator: Option<Validator>,
-    pub calls: Trail,
+    pub calls: CallStack,
     pub profiler: Option<Profiler>,
     pub recorder: Option<Recorder>,
     /// One for each of the machine's findings.
@@ -28,11 +28,11 @@ pub struct State {
 }
 
 /// Sees the moment after each instruction, and the memory that it touched. `true` pauses the run.
-pub type Probe<'a> = dyn FnMut(Moment, Option<Touch>) -> bool + 'a;
+pub type Probe<'a> = dyn FnMut(Moment, Option<Access>) -> bool + 'a;
 
 impl State {
     pub fn now(&self) -> Moment<'_> {
-        self.calls.moment(&self.machine)
+        Moment::new(&self.machine, &self.calls)
     }
 
     /// Runs for a spell as fast as the observers allow, and follows no calls.
@@ -40,12 +40,12 @@ impl State {
         let State { machine, validator, profiler, recorder, .. } = self;
         let untraced = trace.as_ref().map_or(u64::MAX, |trace| trace.unwatched(machine));
         let unwatched = if profiler.is_some() { 0 } else { untraced };
-        let mut watchers = (trace, (profiler, recorder));
+        let mut watchers = (trace.as_mut(), (profiler.as_mut(), recorder.as_mut()));
         let stop = match (validator, unwatched) {
             (None, 0) => machine.run_observed(host, &mut watchers, WATCHED_SPELL),
             (None, _) => machine.run(host, unwatched.min(SPELL)),
             (Some(validator), 0) => {
-                machine.run_observed(host, &mut (watchers, validator), WATCHED_SPELL)
+                machine.run_observed(host, &mut (watchers, Some(validator)), WATCHED_SPELL)
             }
             (Some(validator), _) => validator.run(machine, host, unwatched.min(VALIDATED_SPELL)),
         };
@@ -62,30 +62,20 @@ impl State {
         probe: &mut Probe,
     ) -> Stop {
         let State { machine, validator, calls, profiler, recorder, .. } = self;
-        let follower = Follower { calls, probe, filled: None };
-        let stop = match (trace, profiler) {
-            (None, None) => machine.run_observed(host, &mut (follower, validator), budget),
-            watchers => machine.run_observed(
-                host,
-                &mut ((follower, validator), (watchers, recorder)),
-                budget,
-            ),
+        let mut followers = (Follower { calls, probe, filled: None }, validator.as_mut());
+        let recorder = recorder.as_mut();
+        let stop = match (trace.as_mut(), profiler.as_mut()) {
+            (None, None) => machine.run_observed(host, &mut followers, budget),
+            watchers => machine.run_observed(host, &mut (followers, (watchers, recorder)), budget),
         };
         self.explain_findings(Backtrace::Followed);
         stop
     }
 
-    /// Tells the validator of a value that came from outside.
-    pub fn define(&mut self, preset: Preset) {
-        if let Some(validator) = &mut self.validator {
-            validator.define(preset);
-        }
-    }
-
     pub fn explain_findings(&mut self, backtrace: Backtrace) {
         let machine = &self.machine;
         for (index, finding) in machine.findings().iter().enumerate().skip(self.findings.len()) {
-            let followed = self.calls.stack.sites();
+            let followed = self.calls.sites();
             let sites = match (&self.validator, backtrace) {
                 (Some(validator), _) => validator.backtrace(machine, index),
                 (None, Backtrace::Followed) => followed.take(LONGEST_BACKTRACE).collect(),
@@ -104,28 +94,29 @@ pub enum Backtrace {
 }
 
 struct Follower<'a, 'p> {
-    calls: &'a mut Trail,
+    calls: &'a mut CallStack,
     probe: &'a mut Probe<'p>,
     /// The buffer that the host has read into during this instruction.
-    filled: Option<Touch>,
+    filled: Option<Access>,
 }
 
 impl Observer for Follower<'_, '_> {
-    fn served(&mut self, _: &mut Machine, request: &Request) -> Result<(), Stop> {
+    fn served(&mut self, _: &mut Machine, request: &Request) -> Verdict {
         if request.service == Service::Read && request.result > 0 {
             let (address, size) = (request.arguments[1], request.result as u32);
-            self.filled = Some(Touch { address, size, is_store: true });
+            self.filled = Some(Access { address, size, is_store: true, value: 0 });
         }
         Ok(())
     }
 
     #[inline]
-    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
         self.calls.follow(machine, step);
-        let touch = self.filled.take().or(step.access.map(Touch::from));
-        match (self.probe)(self.calls.moment(machine), touch) {
-            true => Err(Stop::Paused),
-            false => Ok(()),
+        let touch = self.filled.take().or(step.access);
+        if (self.probe)(Moment::new(machine, self.calls), touch) {
+            Err(Stop::Paused)
+        } else {
+            Ok(())
         }
     }
 }

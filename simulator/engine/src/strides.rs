@@ -9,17 +9,14 @@ use crate::timeline::Timeline;
 
 /// Makes the course's strides, and says why the last has ended.
 pub fn travel(timeline: &mut Timeline, host: &mut dyn Host, course: &Course) -> Event {
-    let (image, stride) = (timeline.state.machine.image().clone(), course.stride);
+    let image = timeline.state.machine.image().clone();
     if course.direction == Direction::Forwards {
-        return repeat(course, || {
-            let goal = stride.goal(Footprint::of(timeline.state.now()), &image);
-            advance(timeline, host, course, goal)
-        });
+        return repeat(course, || advance(timeline, host, course, &image));
     }
     let mut here = Footprint::of(timeline.state.now());
     let mut past = Past::new(timeline, course);
     let event = repeat(course, || {
-        here = stride.back(here, &mut past, &image);
+        here = course.stride.back(here, &mut past, &image);
         here.event.unwrap_or(Event::Arrived)
     });
     timeline.go_to(here.time);
@@ -41,18 +38,14 @@ fn repeat(course: &Course, mut stride: impl FnMut() -> Event) -> Event {
 }
 
 /// Runs at least one instruction, and on to the goal or until something stops the run.
-fn advance(
-    timeline: &mut Timeline,
-    host: &mut dyn Host,
-    course: &Course,
-    goal: impl Fn(Footprint) -> bool,
-) -> Event {
+fn advance(timeline: &mut Timeline, host: &mut dyn Host, course: &Course, image: &Image) -> Event {
+    let goal = course.stride.goal(Footprint::of(timeline.state.now()), image);
     let known = timeline.state.findings.len();
     loop {
         let mut event = None;
         let stop = timeline.run(host, u64::MAX, &mut |moment, touch| {
-            event = (course.watchpoint(touch, moment))
-                .or_else(|| course.breakpoint(moment))
+            event = (course.points.watchpoint_of(touch, moment).map(Event::Watchpoint))
+                .or_else(|| course.points.breakpoint_at(moment).map(Event::Breakpoint))
                 .or_else(|| goal(Footprint::of(moment)).then_some(Event::Arrived));
             event.is_some()
         });

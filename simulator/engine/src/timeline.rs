@@ -36,7 +36,7 @@ impl Timeline {
     pub fn start_history(&mut self) {
         self.journal.start_anew();
         self.snapshots.clear();
-        self.snapshots.push((self.state.clone(), self.journal.mark()));
+        self.snapshots.push((self.state.clone(), self.journal.position));
         self.furthest = self.time();
     }
 
@@ -87,9 +87,8 @@ impl Timeline {
 
     /// `time` has been reached before, so the journal has every reply and no host is asked.
     pub fn replay_to(&mut self, time: u64, probe: &mut Probe) {
-        while self.time() < time && self.run(&mut Captured::default(), time, probe) == Stop::Paused
-        {
-        }
+        let host = &mut Captured::default();
+        while self.time() < time && self.run(host, time, probe) == Stop::Paused {}
     }
 
     pub fn snapshots_before(&self, time: u64) -> usize {
@@ -99,7 +98,7 @@ impl Timeline {
     pub fn restore(&mut self, index: usize) {
         let (state, mark) = &self.snapshots[index];
         self.state.clone_from(state);
-        self.journal.rewind(*mark);
+        self.journal.position = *mark;
     }
 
     /// When there are too many, the one goes whose loss leaves the smallest gap for its distance
@@ -112,16 +111,15 @@ impl Timeline {
         let room = SNAPSHOT_BYTES / self.state.machine.memory().size().max(1) as usize;
         if self.snapshots.len() >= room.clamp(*SNAPSHOT_COUNT.start(), *SNAPSHOT_COUNT.end()) {
             let time =
-                |index: usize| self.snapshots.get(index).map(|at| at.0.machine.instructions());
+                |at: usize| self.snapshots.get(at).map_or(now, |it| it.0.machine.instructions());
             let loss = |&index: &usize| {
-                let [before, own, after] =
-                    [index - 1, index, index + 1].map(|at| time(at).unwrap_or(now));
+                let [before, own, after] = [index - 1, index, index + 1].map(time);
                 (u128::from(after.abs_diff(before)) << 32) / u128::from(own.abs_diff(now))
             };
             let least = (1..self.snapshots.len()).min_by_key(loss).expect("there are at least two");
             self.snapshots.remove(least);
         }
         self.snapshots
-            .insert(self.snapshots_before(now), (self.state.clone(), self.journal.mark()));
+            .insert(self.snapshots_before(now), (self.state.clone(), self.journal.position));
     }
 }

@@ -8,17 +8,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cpu0_isa::Endian;
-use gimli::{
-    AttributeValue, DebugLine, DebugLineOffset, EndianSlice, LineProgramHeader, RunTimeEndian,
-};
+use gimli::{AttributeValue, Dwarf, EndianSlice, LineProgramHeader, RunTimeEndian, Section};
 use object::read::elf::SectionHeader;
 
 use crate::elf::{File, printable};
-use crate::lines::Text;
+use crate::lines::{Row, Text};
 use crate::{ADDRESS_LIMIT, Image, LineTable, SourceLine};
 
 type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;
-type Row = (u32, Option<SourceLine>);
 
 /// A path is cut to this many bytes, so that a small file cannot ask for much memory.
 const LONGEST_PATH: usize = 1024;
@@ -28,6 +25,19 @@ impl Image {
     pub fn section(&self, name: &str) -> Option<&[u8]> {
         File::parse(self.elf.as_ref()?).ok()?.section(name)
     }
+
+    /// The debugging information, which may be empty.
+    pub fn dwarf(&self) -> Dwarf<Bytes<'_>> {
+        dwarf(self.endian, |name| self.section(name))
+    }
+}
+
+/// DWARF's sections, of which those that `section` lacks are empty.
+fn dwarf<'a>(endian: Endian, section: impl Fn(&str) -> Option<&'a [u8]>) -> Dwarf<Bytes<'a>> {
+    let endian = if endian == Endian::Big { RunTimeEndian::Big } else { RunTimeEndian::Little };
+    let bytes = |name| EndianSlice::new(section(name).unwrap_or_default(), endian);
+    let Ok(dwarf) = Dwarf::load(|id| Ok::<_, std::convert::Infallible>(bytes(id.name())));
+    dwarf
 }
 
 impl<'a> File<'a> {
@@ -37,25 +47,21 @@ impl<'a> File<'a> {
     }
 
     pub(crate) fn lines(&self) -> LineTable {
-        let endian = match self.endian() {
-            Endian::Big => RunTimeEndian::Big,
-            Endian::Little => RunTimeEndian::Little,
-        };
-        let section = |name| self.section(name).unwrap_or_default();
-        let strings = Strings { general: section(".debug_str"), lines: section(".debug_line_str") };
-        let programs = DebugLine::new(section(".debug_line"), endian);
+        let dwarf = dwarf(self.endian(), |name| self.section(name));
         let mut stored = self.stored_sources();
         let (mut rows, mut texts, mut offset) = (Vec::new(), BTreeMap::new(), 0);
-        while let Ok(program) = programs.program(DebugLineOffset(offset), 4, None, None) {
+        while let Ok(program) =
+            dwarf.debug_line.program(gimli::DebugLineOffset(offset), 4, None, None)
+        {
             let header = program.header();
-            let mut paths = strings.paths(header);
+            let mut paths = paths(&dwarf, header);
             for (number, path) in paths.iter_mut().enumerate() {
                 if let Some((path, text)) = path.as_mut().zip(stored.remove(&(offset, number))) {
                     file_text(path, Text::new(text), &mut texts);
                 }
             }
             offset += usize::from(header.format().initial_length_size()) + header.unit_length();
-            read_rows(program, &paths, &mut rows);
+            rows.extend(read_rows(program, &paths));
         }
         LineTable::new(rows, texts)
     }
@@ -95,13 +101,9 @@ fn file_text(path: &mut Arc<str>, text: Text, texts: &mut BTreeMap<Arc<str>, Tex
     texts.insert(path.clone(), text);
 }
 
-/// Appends the sequences that are complete, and that describe code which the linker kept.
-fn read_rows(
-    program: gimli::IncompleteLineProgram<Bytes>,
-    paths: &[Option<Arc<str>>],
-    rows: &mut Vec<Row>,
-) {
-    let mut sequence: Vec<Row> = Vec::new();
+/// The sequences that are complete, and that describe code which the linker kept.
+fn read_rows(program: gimli::IncompleteLineProgram<Bytes>, paths: &[Option<Arc<str>>]) -> Vec<Row> {
+    let (mut rows, mut sequence) = (Vec::new(), Vec::<Row>::new());
     let mut machine = program.rows();
     while let Ok(Some((_, row))) = machine.next_row() {
         let address = row.address() as u32;
@@ -115,36 +117,27 @@ fn read_rows(
             rows.extend(sequence.drain(..).filter(|_| is_kept));
         }
     }
+    rows
 }
 
-/// The sections in which DWARF 5 keeps the names of files.
-struct Strings<'a> {
-    general: &'a [u8],
-    lines: &'a [u8],
-}
-
-impl<'a> Strings<'a> {
-    fn text(&self, value: AttributeValue<Bytes<'a>>) -> Option<String> {
+/// By file number. Folder 0 is the compiler's own, and a path in it stays relative.
+fn paths(dwarf: &Dwarf<Bytes>, header: &LineProgramHeader<Bytes>) -> Vec<Option<Arc<str>>> {
+    let text = |value: AttributeValue<Bytes>| {
         let bytes = match value {
             AttributeValue::String(bytes) => bytes.slice(),
-            AttributeValue::DebugStrRef(offset) => self.general.get(offset.0..)?,
-            AttributeValue::DebugLineStrRef(offset) => self.lines.get(offset.0..)?,
+            AttributeValue::DebugStrRef(offset) => dwarf.debug_str.reader().get(offset.0..)?,
+            AttributeValue::DebugLineStrRef(at) => dwarf.debug_line_str.reader().get(at.0..)?,
             _ => return None,
         };
         bytes[..bytes.len().min(LONGEST_PATH)].split(|&byte| byte == 0).next().map(printable)
-    }
-
-    /// By file number. Folder 0 is the compiler's own, and a path in it stays relative.
-    fn paths(&self, header: &LineProgramHeader<Bytes<'a>>) -> Vec<Option<Arc<str>>> {
-        let path = |number| {
-            let file = header.file(number)?;
-            let name = self.text(file.path_name())?;
-            let folder = file.directory(header).filter(|_| file.directory_index() != 0);
-            Some(match folder.and_then(|folder| self.text(folder)) {
-                Some(folder) if !name.starts_with('/') => format!("{folder}/{name}").into(),
-                _ => name.into(),
-            })
-        };
-        (0..=header.file_names().len() as u64).map(path).collect()
-    }
+    };
+    let path = |number| {
+        let file = header.file(number)?;
+        let name = text(file.path_name())?;
+        Some(match file.directory(header).filter(|_| file.directory_index() != 0).and_then(text) {
+            Some(folder) if !name.starts_with('/') => format!("{folder}/{name}").into(),
+            _ => name.into(),
+        })
+    };
+    (0..=header.file_names().len() as u64).map(path).collect()
 }

@@ -65,43 +65,30 @@ impl Element {
             Number::Integer(integer) => (integer as f64, integer as f32),
             Number::Float(float) => (float, float as f32),
         };
+        let range = -1 << (8 * size - 1)..1 << (8 * size);
+        let fits_single = single.is_finite() == float.is_finite();
+        let misfit = |number: String| Err(format!("{number} does not fit the type {name}"));
         let bits = match (self.meaning, value) {
             (Meaning::Boolean, _) => u64::from(float != 0.0),
             (Meaning::Float, _) if size == 8 => float.to_bits(),
-            (Meaning::Float, _) if single.is_finite() == float.is_finite() => {
-                single.to_bits().into()
-            }
-            (_, Number::Integer(integer))
-                if (-1 << (8 * size - 1)..1 << (8 * size)).contains(&integer) =>
-            {
-                integer as u64
-            }
-            (_, Number::Integer(integer)) => {
-                return Err(format!("{integer} does not fit the type {name}"));
-            }
-            (_, Number::Float(_)) => return Err(format!("{float:?} does not fit the type {name}")),
+            (Meaning::Float, _) if fits_single => single.to_bits().into(),
+            (_, Number::Integer(integer)) if range.contains(&integer) => integer as u64,
+            (_, Number::Integer(integer)) => return misfit(integer.to_string()),
+            (_, Number::Float(_)) => return misfit(format!("{float:?}")),
         };
-        Ok(match endian {
-            Endian::Big => bits.to_be_bytes()[8 - size..].to_vec(),
-            Endian::Little => bits.to_le_bytes()[..size].to_vec(),
-        })
+        Ok(endian.bytes(bits.into(), size))
     }
 
     /// The value of one element's bytes. `None` if that depends on a sign which is not known.
     pub fn decode(self, bytes: &[u8], endian: Endian) -> Option<Number> {
-        let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
-        let bits = match endian {
-            Endian::Big => bytes.iter().fold(0, append),
-            Endian::Little => bytes.iter().rfold(0, append),
-        };
-        let has_top_bit = bits >> (8 * self.size - 1) != 0;
+        let bits = endian.number(bytes) as u64;
+        let modulus = 1 << (8 * self.size);
+        let has_top_bit = i128::from(bits) >= modulus / 2;
         Some(match self.meaning {
             Meaning::Float if self.size == 4 => Number::Float(f32::from_bits(bits as u32).into()),
             Meaning::Float => Number::Float(f64::from_bits(bits)),
             Meaning::Signless if has_top_bit => return None,
-            Meaning::Signed if has_top_bit => {
-                Number::Integer(i128::from(bits) - (1 << (8 * self.size)))
-            }
+            Meaning::Signed if has_top_bit => Number::Integer(i128::from(bits) - modulus),
             _ => Number::Integer(bits.into()),
         })
     }

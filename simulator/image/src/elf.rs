@@ -23,10 +23,8 @@ impl Image {
         let file = File::parse(bytes)?;
         let cause = match file.header.e_type(file.order) {
             elf::ET_EXEC | elf::ET_DYN => return file.image(),
-            elf::ET_REL => {
-                "this is an object file; link it first, as in `cpu0cc FILE.o --run`".into()
-            }
-            other => format!("ELF type {other} is not that of an executable"),
+            elf::ET_REL => "this is an object file; link it first, as in `cpu0cc FILE.o --run`",
+            other => &format!("ELF type {other} is not that of an executable"),
         };
         Err(LoadError::new(cause))
     }
@@ -63,10 +61,7 @@ impl<'a> File<'a> {
     }
 
     pub fn endian(&self) -> Endian {
-        match self.order {
-            Endianness::Big => Endian::Big,
-            Endianness::Little => Endian::Little,
-        }
+        if self.order == Endianness::Big { Endian::Big } else { Endian::Little }
     }
 
     pub fn cpu(&self) -> Cpu {
@@ -81,10 +76,8 @@ impl<'a> File<'a> {
     }
 
     fn image(&self) -> Result<Image, LoadError> {
-        let segments = self.segments()?;
-        let entry = self.header.e_entry(self.order);
-        let holds_entry =
-            |segment: &Segment| segment.is_executable && segment.range().contains(&entry);
+        let (segments, entry) = (self.segments()?, self.header.e_entry(self.order));
+        let holds_entry = |it: &Segment| it.is_executable && it.range().contains(&entry);
         if !entry.is_multiple_of(4) || !segments.iter().any(holds_entry) {
             let cause =
                 format!("the entry point {entry:#x} is not a word of an executable segment");
@@ -124,9 +117,9 @@ impl<'a> File<'a> {
             let (address, size) = (header.p_vaddr(order), header.p_memsz(order));
             let complain =
                 |what: &str| LoadError::new(format!("the segment at {address:#x} {what}"));
-            let bytes = header.data(order, self.bytes);
-            let bytes =
-                bytes.map_err(|()| complain("lies beyond the end of the truncated file"))?;
+            let Ok(bytes) = header.data(order, self.bytes) else {
+                return Err(complain("lies beyond the end of the truncated file"));
+            };
             if bytes.len() > size as usize {
                 return Err(complain("is larger in the file than in memory"));
             }
@@ -163,8 +156,8 @@ impl<'a> File<'a> {
             let name = printable(self.symbols.symbol_name(self.order, symbol)?);
             if !name.is_empty() {
                 let (address, size) = (symbol.st_value(self.order), symbol.st_size(self.order));
-                let is_global = !symbol.is_local();
-                let symbol = Symbol { name, readable_name: None, address, size, kind, is_global };
+                let (is_global, readable_name) = (!symbol.is_local(), cpu0_text::demangle(&name));
+                let symbol = Symbol { name, readable_name, address, size, kind, is_global };
                 symbols.push((usize::from(section), symbol));
             }
         }
@@ -173,6 +166,6 @@ impl<'a> File<'a> {
 }
 
 /// A name from a file, which can neither break a line nor command a terminal.
-pub(crate) fn printable(name: &[u8]) -> String {
+pub fn printable(name: &[u8]) -> String {
     String::from_utf8_lossy(name).replace(char::is_control, "\u{fffd}")
 }

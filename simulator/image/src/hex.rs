@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use cpu0_isa::Endian;
+use itertools::Itertools;
 
 use crate::{ADDRESS_LIMIT, Image, LoadError};
 
@@ -36,34 +37,33 @@ fn read_runs(file: &[u8]) -> Result<Vec<Run>, LoadError> {
     let mut rest = text;
     loop {
         rest = rest.trim_ascii_start();
-        let complain = |cause: String| error_at(text, text.len() - rest.len(), cause);
+        let complain = |cause: &str| Err(error_at(text, text.len() - rest.len(), cause.into()));
         let length = match rest {
             [] | [END_OF_FILE] => return Ok(runs),
             [b'/', b'/', ..] => rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len()),
             [b'/', b'*', inside @ ..] => match inside.windows(2).position(|pair| pair == b"*/") {
                 Some(length) => length + 4,
-                None => return Err(complain("this comment is never closed".into())),
+                None => return complain("this comment is never closed"),
             },
             [b'@', after @ ..] => {
                 let digits = token(after);
-                address =
-                    number(digits).filter(|&value| value < ADDRESS_LIMIT).ok_or_else(|| {
-                        complain(format!(
-                            "`@{}` is not an address in hex below 80000000",
-                            quote(digits)
-                        ))
-                    })?;
+                let Some(value) = number(digits).filter(|&value| value < ADDRESS_LIMIT) else {
+                    let text = quote(digits);
+                    return complain(&format!("`@{text}` is not an address in hex below 80000000"));
+                };
+                address = value;
                 digits.len() + 1
             }
             _ => {
                 let digits = token(rest);
                 let byte = number(digits).and_then(|value| u8::try_from(value).ok());
                 let byte = byte.filter(|_| digits.iter().filter(|&&c| c != b'_').count() <= 2);
-                let byte = byte.ok_or_else(|| {
-                    complain(format!("`{}` is not one byte in hex, such as 3c", quote(digits)))
-                })?;
+                let Some(byte) = byte else {
+                    let text = quote(digits);
+                    return complain(&format!("`{text}` is not one byte in hex, such as 3c"));
+                };
                 if address == ADDRESS_LIMIT {
-                    return Err(complain("this byte lies beyond address 7fffffff".into()));
+                    return complain("this byte lies beyond address 7fffffff");
                 }
                 match runs.last_mut() {
                     Some((start, bytes)) if *start + bytes.len() as u32 == address => {
@@ -109,9 +109,7 @@ fn error_at(text: &[u8], offset: usize, cause: String) -> LoadError {
 
 /// Sorts the runs and joins those that touch. Where they overlap, the later in the file wins.
 fn merge(runs: Vec<Run>) -> Vec<Run> {
-    let mut spans: Vec<_> =
-        runs.iter().map(|(at, bytes)| (*at, *at + bytes.len() as u32)).collect();
-    spans.sort_unstable();
+    let spans = runs.iter().map(|(at, bytes)| (*at, *at + bytes.len() as u32)).sorted_unstable();
     let mut merged: BTreeMap<u32, Vec<u8>> = BTreeMap::new();
     for (start, end) in spans {
         match merged.iter_mut().next_back() {

@@ -18,6 +18,7 @@ use std::ops::Range;
 use cpu0_isa::{Cpu, Endian, Opcodes};
 
 pub use element::{Element, Meaning};
+pub use elf::printable;
 pub use lines::{LineTable, SourceLine};
 pub use listing::{Listing, disassemble};
 pub use symbols::{Location, Symbol, SymbolKind, Symbols};
@@ -27,7 +28,7 @@ pub use variables::{Shape, Variable};
 pub const ADDRESS_LIMIT: u32 = 1 << 31;
 
 /// A program, ready to be put into memory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Image {
     pub endian: Endian,
     /// cpu032II, unless the file is marked as needing less.
@@ -78,17 +79,8 @@ impl Image {
             is_writable: true,
             is_executable: true,
         };
-        Image {
-            endian,
-            cpu: Cpu::default(),
-            opcodes: Opcodes::default(),
-            entry: 0,
-            segments: runs.into_iter().filter(|run| !run.1.is_empty()).map(segment).collect(),
-            symbols: Symbols::default(),
-            lines: LineTable::default(),
-            declarations: Vec::new(),
-            elf: None,
-        }
+        let segments = runs.into_iter().filter(|run| !run.1.is_empty()).map(segment).collect();
+        Image { endian, segments, ..Image::default() }
     }
 
     /// The first address above everything that is loaded.
@@ -96,9 +88,13 @@ impl Image {
         self.segments.last().map_or(0, |segment| segment.range().end)
     }
 
+    pub fn segment_at(&self, address: u32) -> Option<&Segment> {
+        self.segments.iter().find(|segment| segment.range().contains(&address))
+    }
+
     /// The bytes from `address` to the next symbol, or to the end of its segment if that is nearer.
     pub fn room_at(&self, address: u32) -> Option<u32> {
-        let segment = self.segments.iter().find(|segment| segment.range().contains(&address))?;
+        let segment = self.segment_at(address)?;
         let mut later = self.symbols.iter().filter(|symbol| symbol.address > address);
         let next = later.find(|symbol| symbol.kind != SymbolKind::Absolute);
         Some(next.map_or(u32::MAX, |next| next.address).min(segment.range().end) - address)
@@ -107,24 +103,18 @@ impl Image {
     /// The code of the function at `address` that runs before its first statement, while its
     /// parameters are not yet in their places. By convention that is its first row in the line table.
     pub fn prologue(&self, address: u32) -> Range<u32> {
-        let symbol = self.symbols.locate(address).map(|location| location.symbol);
-        let Some(symbol) = symbol.filter(|symbol| symbol.kind == SymbolKind::Function) else {
-            return address..address;
-        };
-        let start = symbol.address;
+        let function = self.symbols.owner(address).filter(|it| it.kind == SymbolKind::Function);
+        let Some(&Symbol { address: start, size, .. }) = function else { return address..address };
         let is_assembly =
             |line: &SourceLine| line.file.ends_with(".s") || line.file.ends_with(".S");
         let is_compiled = self.lines.at(start).is_some_and(|line| !is_assembly(line));
-        let second = self
-            .lines
-            .second_row_from(start)
-            .filter(|&row| is_compiled && row - start < symbol.size);
-        start..second.unwrap_or(start)
+        let second = self.lines.second_row_from(start);
+        start..second.filter(|&row| is_compiled && row - start < size).unwrap_or(start)
     }
 
     /// The address of the function, or else of the label, that holds `address`.
     pub fn function_at(&self, address: u32) -> Option<u32> {
-        self.symbols.locate(address).map(|location| location.symbol.address)
+        self.symbols.owner(address).map(|symbol| symbol.address)
     }
 
     /// The word that the file gives for `address`.

@@ -12,10 +12,12 @@ pub struct SourceLine {
     pub line: u32,
 }
 
+pub(crate) type Row = (u32, Option<SourceLine>);
+
 /// Each row holds from its address up to that of the next row.
 #[derive(Clone, Debug, Default)]
 pub struct LineTable {
-    rows: Vec<(u32, Option<SourceLine>)>,
+    rows: Vec<Row>,
     texts: BTreeMap<Arc<str>, Text>,
 }
 
@@ -38,10 +40,7 @@ impl Text {
 
 impl LineTable {
     /// A row without a line ends a sequence. Of rows at one address, the last with a line holds.
-    pub(crate) fn new(
-        mut rows: Vec<(u32, Option<SourceLine>)>,
-        texts: BTreeMap<Arc<str>, Text>,
-    ) -> LineTable {
+    pub(crate) fn new(mut rows: Vec<Row>, texts: BTreeMap<Arc<str>, Text>) -> LineTable {
         rows.sort_by_key(|(address, line)| (*address, line.is_some()));
         LineTable { rows, texts }
     }

@@ -9,17 +9,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use cpu0_isa::{Class, Endian, Instruction, Opcodes};
+use itertools::Itertools;
 use object::elf;
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 
 use crate::elf::{File, printable};
-use crate::{Image, LoadError, Symbol, SymbolKind, Symbols};
+use crate::{Image, LoadError, SymbolKind, Symbols};
 
 /// The code of an object, an executable or a hex image.
 pub struct Listing {
     title: String,
     pub endian: Endian,
-    /// The table that the file is marked for.
+    /// The table to decode with; at first, the one that the file is marked for.
     pub opcodes: Opcodes,
     sections: Vec<Section>,
 }
@@ -53,10 +54,7 @@ impl Listing {
         if file.sections.is_empty() {
             return Ok(Listing::of_image(&Image::from_elf(bytes)?));
         }
-        let mut symbols: BTreeMap<usize, Vec<Symbol>> = BTreeMap::new();
-        for (section, symbol) in file.defined_symbols()? {
-            symbols.entry(section).or_default().push(symbol);
-        }
+        let mut symbols = file.defined_symbols()?.into_iter().into_group_map();
         let mut sections = BTreeMap::new();
         for (index, header) in file.sections.enumerate() {
             if header.sh_flags(file.order) & elf::SHF_EXECINSTR != 0 {
@@ -97,42 +95,24 @@ impl Listing {
             symbols: image.symbols.clone(),
             relocations: BTreeMap::new(),
         });
-        let title = format!("memory image, {}-endian", image.endian);
-        Listing {
-            title,
-            endian: image.endian,
-            opcodes: image.opcodes,
-            sections: sections.collect(),
-        }
+        let Image { endian, opcodes, .. } = *image;
+        let title = format!("memory image, {endian}-endian");
+        Listing { title, endian, opcodes, sections: sections.collect() }
     }
 
-    /// See [`Symbols::set_readable_names`].
-    pub fn set_readable_names(&mut self, readable: impl Fn(&str) -> Option<String>) {
-        for section in &mut self.sections {
-            section.symbols.set_readable_names(&readable);
-        }
-    }
-
-    pub fn write(
-        &self,
-        out: &mut dyn Write,
-        opcodes: Opcodes,
-        delay_slots: bool,
-    ) -> io::Result<()> {
+    pub fn write(&self, out: &mut dyn Write, delay_slots: bool) -> io::Result<()> {
         writeln!(out, "# {}. `>` marks the leader of a basic block.", self.title)?;
         for section in &self.sections {
             writeln!(out, "\n# Section {}", section.name)?;
             let (words, tail) = section.bytes.as_chunks::<4>();
-            let lines: Vec<Line> = (words.iter().zip(0u32..))
-                .map(|(&bytes, index)| {
-                    let address = section.address.wrapping_add(4 * index);
-                    let word = self.endian.word(bytes);
-                    let is_data = section.symbols.locate(address).map(|place| place.symbol.kind)
-                        == Some(SymbolKind::Object);
-                    let instruction = Instruction::decode(word, opcodes).filter(|_| !is_data);
-                    Line { address, word, instruction }
-                })
-                .collect();
+            let line = |(&bytes, index): (_, u32)| {
+                let address = section.address.wrapping_add(4 * index);
+                let (word, owner) = (self.endian.word(bytes), section.symbols.owner(address));
+                let is_code = owner.is_none_or(|owner| owner.kind != SymbolKind::Object);
+                let instruction = Instruction::decode(word, self.opcodes).filter(|_| is_code);
+                Line { address, word, instruction }
+            };
+            let lines = words.iter().zip(0..).map(line).collect_vec();
             let leaders = section.leaders(&lines, delay_slots);
             for line in &lines {
                 section.write_line(out, line, leaders.contains(&line.address))?;
@@ -178,9 +158,8 @@ impl Section {
             writeln!(out, "{gap}{}:", symbol.shown())?;
         }
         let relocations = self.relocations.get(&address).map_or(&[][..], Vec::as_slice);
-        let mut notes: Vec<String> = (relocations.iter())
-            .map(|(kind, symbol)| format!("{} {symbol}", relocation_name(*kind)))
-            .collect();
+        let note = |(kind, symbol): &(u32, String)| format!("{} {symbol}", relocation_name(*kind));
+        let mut notes = relocations.iter().map(note).collect_vec();
         let target = instruction.and_then(|instruction| instruction.target(address));
         if let Some(target) = target.filter(|_| relocations.is_empty()) {
             notes.push(match self.symbols.locate_label(target) {
@@ -190,12 +169,9 @@ impl Section {
         }
         let text = instruction.map_or(format!(".word {word:#010x}"), |known| known.to_string());
         let mark = if is_leader && instruction.is_some() { '>' } else { ' ' };
-        match notes.is_empty() {
-            true => writeln!(out, "{mark} {address:08x}  {word:08x}  {text}"),
-            false => {
-                writeln!(out, "{mark} {address:08x}  {word:08x}  {text:<26} # {}", notes.join(", "))
-            }
-        }
+        let text =
+            if notes.is_empty() { text } else { format!("{text:<26} # {}", notes.join(", ")) };
+        writeln!(out, "{mark} {address:08x}  {word:08x}  {text}")
     }
 }
 

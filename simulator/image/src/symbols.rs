@@ -65,13 +65,10 @@ impl Symbols {
         let mut owners: Vec<usize> = Vec::new();
         for (index, symbol) in all.iter().enumerate() {
             // Of two such labels at one address, the first names the routine and the second its loop.
-            let is_twin = |first: &Symbol| {
-                (first.address, first.kind, first.is_global)
-                    == (symbol.address, symbol.kind, symbol.is_global)
-            };
+            let key = |symbol: &Symbol| (symbol.address, symbol.kind, symbol.is_global);
             let outer = owners.last().map(|&outer| &all[outer]);
             let is_inner =
-                outer.is_some_and(|outer| outer.covers(symbol.address) || is_twin(outer));
+                outer.is_some_and(|it| it.covers(symbol.address) || key(it) == key(symbol));
             if symbol.kind != SymbolKind::Absolute && (symbol.size > 0 || !is_inner) {
                 owners.push(index);
             }
@@ -111,7 +108,17 @@ impl Symbols {
             .then(|| Location { symbol, offset: address - symbol.address })
     }
 
-    /// Likewise, but a label inside a function stands for itself, as the target of a branch does.
+    /// The symbol of that location.
+    pub fn owner(&self, address: u32) -> Option<&Symbol> {
+        self.locate(address).map(|location| location.symbol)
+    }
+
+    /// The location as text, or else the bare address.
+    pub fn name_of(&self, address: u32) -> String {
+        self.locate(address).map_or_else(|| format!("{address:#010x}"), |at| at.to_string())
+    }
+
+    /// Like `locate`, but a label inside a function stands for itself, as the target of a branch does.
     pub fn locate_label(&self, address: u32) -> Option<Location<'_>> {
         let inner = |outer: &Location<'_>| self.at(address).next().filter(|_| outer.offset > 0);
         self.locate(address)
@@ -123,13 +130,6 @@ impl Symbols {
         let first = self.all.partition_point(|symbol| symbol.address < address);
         let here = self.all[first..].iter().take_while(move |symbol| symbol.address == address);
         here.filter(|symbol| symbol.kind != SymbolKind::Absolute)
-    }
-
-    /// Gives each symbol for which `readable` has one a name to be shown by.
-    pub fn set_readable_names(&mut self, readable: impl Fn(&str) -> Option<String>) {
-        for symbol in &mut self.all {
-            symbol.readable_name = readable(&symbol.name);
-        }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Our compiler and assembler leave that in `.cpu0.types`, which `docs/abi.md` describes.
 
+use itertools::Itertools;
 use std::collections::BTreeSet;
 
 use crate::elf::{File, printable};
@@ -43,19 +44,15 @@ pub(crate) struct Declaration {
 impl File<'_> {
     /// In order of address.
     pub(crate) fn declarations(&self) -> Vec<Declaration> {
-        let records = self.records(SECTION);
-        let mut all: Vec<_> =
-            records.filter_map(|(address, [text])| Declaration::parse(address, text)).collect();
-        all.sort_by_key(|declaration| declaration.address);
-        all
+        let all = self.records(SECTION).filter_map(|(at, [text])| Declaration::parse(at, text));
+        all.sorted_by_key(|declaration| declaration.address).collect()
     }
 }
 
 impl Declaration {
     fn parse(address: u32, text: &[u8]) -> Option<Declaration> {
         let text = printable(text);
-        let ["1", kind @ ("variable" | "constant"), ty, name] =
-            Vec::from_iter(text.splitn(4, ' '))[..]
+        let ("1", kind @ ("variable" | "constant"), ty, name) = text.splitn(4, ' ').next_tuple()?
         else {
             return None;
         };
@@ -89,11 +86,10 @@ impl Image {
     pub fn held_globals(&self) -> Vec<(u32, String)> {
         let file = self.elf.as_ref().and_then(|bytes| File::parse(bytes).ok());
         let records = file.iter().flat_map(|file| file.records(SECTION));
-        records
-            .filter_map(|(function, [text])| {
-                Some((function, printable(text.strip_prefix(b"1 holds - ")?)))
-            })
-            .collect()
+        let held = |(function, [text]): (u32, [&[u8]; 1])| {
+            Some((function, printable(text.strip_prefix(b"1 holds - ")?)))
+        };
+        records.filter_map(held).collect()
     }
 
     /// The global of that name or, failing that, the only static one. The error is a sentence.
@@ -111,20 +107,24 @@ impl Image {
             let own = symbols().find(|symbol| symbol.address == address);
             own.or_else(|| self.symbols.at(address).last()).map(|symbol| self.variable(symbol))
         };
-        match Vec::from_iter(addresses)[..] {
+        let place = |address: &Option<u32>| match address {
+            Some(address) => format!("at {address:#x}"),
+            None => "optimised away".into(),
+        };
+        Err(match Vec::from_iter(addresses)[..] {
+            [Some(address)] if let Some(variable) = at(address) => return Ok(variable),
             [] => {
-                let names = self.symbols.iter().map(Symbol::shown);
-                Err(format!("the program has no symbol `{name}`{}", cpu0_text::did_you_mean(name, names)))
+                let hint = cpu0_text::did_you_mean(name, self.symbols.iter().map(Symbol::shown));
+                format!("the program has no symbol `{name}`{hint}")
             }
-            [address] => address.and_then(at).ok_or_else(|| {
-                format!("`{name}` has been optimised away; a global that is neither `static` nor `const` stays")
-            }),
+            [_] => format!(
+                "`{name}` has been optimised away; a global that is neither `static` nor `const` stays"
+            ),
             ref several => {
-                let place = |address: &Option<u32>| address.map_or("optimised away".into(), |address| format!("at {address:#x}"));
-                let places: Vec<_> = several.iter().map(place).collect();
-                Err(format!("several variables are called `{name}`: one is {}", places.join(", one is ")))
+                let places = several.iter().map(place).join(", one is ");
+                format!("several variables are called `{name}`: one is {places}")
             }
-        }
+        })
     }
 
     /// What is known about the memory of a symbol.
@@ -138,8 +138,7 @@ impl Image {
             Some(_) => Shape::Opaque,
             None => undeclared_shape(symbol),
         };
-        let is_read_only =
-            self.segments.iter().any(|it| !it.is_writable && it.range().contains(&symbol.address));
+        let is_read_only = self.segment_at(symbol.address).is_some_and(|it| !it.is_writable);
         let is_constant = declared.iter().any(|it| it.is_constant)
             || symbol.kind == SymbolKind::Object && is_read_only;
         Variable { symbol, is_constant, shape }

@@ -1,7 +1,7 @@
 //! Hex images as people write them, symbols, and the listing.
 
 use cpu0_image::{Image, Listing, Symbol, SymbolKind, Symbols};
-use cpu0_isa::{Endian, Opcodes};
+use cpu0_isa::Endian;
 
 fn runs(text: &[u8]) -> Vec<(u32, Vec<u8>)> {
     let image = Image::from_hex(text, Endian::Big).unwrap();
@@ -72,9 +72,7 @@ fn the_listing_marks_leaders() {
     let words =
         [0x0920_0003, 0x0922_ffff, 0x3820_fff8, 0, 0x3b00_0100, 0, 0x3ce0_0000, 0, u32::MAX];
     let mut text = Vec::new();
-    Listing::of_image(&Image::from_words(&words, Endian::Little))
-        .write(&mut text, Opcodes::Current, true)
-        .unwrap();
+    Listing::of_image(&Image::from_words(&words, Endian::Little)).write(&mut text, true).unwrap();
     let expected = "\
 > 00000000  09200003  addiu $2, $zero, 3
 > 00000004  0922ffff  addiu $2, $2, -1

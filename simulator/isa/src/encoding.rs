@@ -94,13 +94,8 @@ impl Instruction {
             Operand::CoRb => CoReg::from_field(rb).is_some(),
             _ => true,
         };
-        form.operands().iter().all(exists).then_some(Instruction {
-            op,
-            ra,
-            rb,
-            rc: field(12),
-            immediate,
-        })
+        let instruction = Instruction { op, ra, rb, rc: field(12), immediate };
+        form.operands().iter().all(exists).then_some(instruction)
     }
 }
 

@@ -7,7 +7,8 @@ use crate::{Cpu, Form};
 use marks::*;
 
 /// The kind of work that an operation does, which decides its timing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Class {
     Nop,
     Alu,
@@ -205,10 +206,6 @@ impl Op {
         matches!(row.class, Class::Alu | Class::Multiply)
             && row.writes == RA
             && row.reads & !(RB | RC) == 0
-    }
-
-    pub const fn latency(self) -> u32 {
-        crate::Costs::PIPELINE.latency(self)
     }
 
     /// How many bytes a load or a store moves.

@@ -1,10 +1,14 @@
 //! Registers, their names, and sets of them.
 
-use std::fmt;
-use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
+use std::ops::Sub;
+
+use derive_more::{BitAnd, BitOr, BitOrAssign, Debug, Display};
+use serde::Serialize;
 
 /// One of the sixteen general registers.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, Display, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[debug("{self}")]
+#[display("{}", self.name())]
 pub struct Reg(u8);
 
 /// How LLVM prints each register.
@@ -74,20 +78,8 @@ impl Reg {
     }
 }
 
-impl fmt::Display for Reg {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl fmt::Debug for Reg {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
 /// A coprocessor register. An instruction holds it in an ordinary register field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
 pub enum CoReg {
     Pc = 0,
     Epc = 1,
@@ -103,11 +95,7 @@ impl CoReg {
     /// The coprocessor register that a register field selects.
     #[inline]
     pub const fn from_field(field: Reg) -> Option<CoReg> {
-        match field.0 {
-            0 => Some(CoReg::Pc),
-            1 => Some(CoReg::Epc),
-            _ => None,
-        }
+        CoReg::from_repr(field.index())
     }
 
     /// The content of a register field that selects this register.
@@ -129,7 +117,7 @@ impl CoReg {
 ///
 /// Members 0 to 15 are the general registers; HI, LO and `$epc` follow. `$zero` carries nothing,
 /// so it is never a member.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BitAnd, BitOr, BitOrAssign)]
 pub struct RegSet(u32);
 
 impl RegSet {
@@ -206,7 +194,7 @@ impl RegSet {
 
 impl FromIterator<Reg> for RegSet {
     fn from_iter<I: IntoIterator<Item = Reg>>(registers: I) -> RegSet {
-        registers.into_iter().map(RegSet::of).fold(RegSet::EMPTY, BitOr::bitor)
+        registers.into_iter().map(RegSet::of).fold(RegSet::EMPTY, RegSet::with)
     }
 }
 
@@ -216,31 +204,6 @@ impl Sub for RegSet {
     #[inline]
     fn sub(self, other: RegSet) -> RegSet {
         self.without(other)
-    }
-}
-
-impl BitOr for RegSet {
-    type Output = RegSet;
-
-    #[inline]
-    fn bitor(self, other: RegSet) -> RegSet {
-        RegSet(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for RegSet {
-    #[inline]
-    fn bitor_assign(&mut self, other: RegSet) {
-        self.0 |= other.0;
-    }
-}
-
-impl BitAnd for RegSet {
-    type Output = RegSet;
-
-    #[inline]
-    fn bitand(self, other: RegSet) -> RegSet {
-        RegSet(self.0 & other.0)
     }
 }
 

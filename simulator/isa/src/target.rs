@@ -1,7 +1,6 @@
 //! The variants of the machine: two CPUs, two byte orders and two opcode tables.
 
-use std::fmt;
-use std::str::FromStr;
+use strum::{Display, EnumString, VariantNames};
 
 /// `e_machine` of a Cpu0 ELF file.
 pub const ELF_MACHINE: u16 = 999;
@@ -14,17 +13,23 @@ pub const ELF_FLAG_CPU032I: u32 = 0x100;
 pub const END_OF_CODE: u32 = 0xffff_0e0d;
 
 /// A CPU. The later one runs everything that the earlier one does, and compares as greater.
+#[derive(Display, EnumString, VariantNames)]
+#[strum(ascii_case_insensitive, parse_err_ty = String, parse_err_fn = expected::<Cpu>)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cpu {
     /// Branches on the flags that `cmp` sets.
+    #[strum(serialize = "cpu032I")]
     Cpu032I,
     /// Adds `slt`, `sltu`, `slti`, `sltiu`, `beq` and `bne`.
     #[default]
+    #[strum(serialize = "cpu032II")]
     Cpu032II,
 }
 
 /// The byte order of data and of instructions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = String, parse_err_fn = expected::<Endian>)]
 pub enum Endian {
     #[default]
     Big,
@@ -32,7 +37,9 @@ pub enum Endian {
 }
 
 /// Which numbering of the opcodes is in use. Only our own linker marks it in an ELF header.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = String, parse_err_fn = expected::<Opcodes>)]
 pub enum Opcodes {
     #[default]
     Current,
@@ -49,6 +56,18 @@ impl Endian {
         }
     }
 
+    /// The lowest `size` bytes of `number`, in memory order.
+    pub fn bytes(self, number: u128, size: usize) -> Vec<u8> {
+        let bytes = number.to_le_bytes().into_iter().take(size);
+        if self == Endian::Big { bytes.rev().collect() } else { bytes.collect() }
+    }
+
+    /// The number that up to 16 bytes hold.
+    pub fn number(self, bytes: &[u8]) -> u128 {
+        let (bytes, append) = (bytes.iter(), |number, &byte| number << 8 | u128::from(byte));
+        if self == Endian::Big { bytes.fold(0, append) } else { bytes.rfold(0, append) }
+    }
+
     /// The word that `bytes` hold, given in memory order.
     pub const fn word(self, bytes: [u8; 4]) -> u32 {
         match self {
@@ -58,38 +77,7 @@ impl Endian {
     }
 }
 
-/// Gives a two-valued option its command-line spellings, which parse in either letter case.
-macro_rules! spellings {
-    ($type:ident: $first:ident = $first_name:literal, $second:ident = $second_name:literal) => {
-        impl $type {
-            /// The spelling on a command line.
-            pub const fn name(self) -> &'static str {
-                match self {
-                    $type::$first => $first_name,
-                    $type::$second => $second_name,
-                }
-            }
-        }
-
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.name())
-            }
-        }
-
-        impl FromStr for $type {
-            type Err = String;
-
-            fn from_str(text: &str) -> Result<Self, String> {
-                [$type::$first, $type::$second]
-                    .into_iter()
-                    .find(|value| value.name().eq_ignore_ascii_case(text))
-                    .ok_or_else(|| format!("expected {} or {}", $first_name, $second_name))
-            }
-        }
-    };
+/// The complaint about a word that is none of an option's spellings.
+fn expected<T: VariantNames>(_word: &str) -> String {
+    format!("expected {}", T::VARIANTS.join(" or "))
 }
-
-spellings!(Cpu: Cpu032I = "cpu032I", Cpu032II = "cpu032II");
-spellings!(Endian: Big = "big", Little = "little");
-spellings!(Opcodes: Current = "current", Legacy = "legacy");

@@ -1,8 +1,8 @@
 //! Loads and stores: a short path for the usual ones, and a long one for checks and devices.
 
-use cpu0_isa::{Class, Endian, Reg};
+use cpu0_isa::{Class, Reg};
 
-use crate::{Host, Machine, SERVICE_PORT, Stop};
+use crate::{Host, Machine, SERVICE_PORT, Stop, Verdict};
 
 /// Where a load or a store went, and the bytes that it moved.
 #[derive(Clone, Copy, Default)]
@@ -42,13 +42,13 @@ impl Machine {
             self.prepare_unusual_store(address, size)?;
         }
         if self.memory.store::<SIZE>(address, value).is_none() {
-            self.store_to_device(address, size, value, host)?;
+            self.store_to_device(Moved { address, value }, size, host)?;
         }
         Ok(Moved { address, value })
     }
 
     #[cold]
-    fn prepare_unusual_store(&mut self, address: u32, size: u32) -> Result<(), Stop> {
+    fn prepare_unusual_store(&mut self, address: u32, size: u32) -> Verdict {
         if self.memory.contains(address, size) {
             self.check_access(address, size, Class::Store)?;
             self.forget_code(address, size);
@@ -57,29 +57,20 @@ impl Machine {
     }
 
     #[cold]
-    fn store_to_device(
-        &mut self,
-        address: u32,
-        size: u32,
-        value: u32,
-        host: &mut dyn Host,
-    ) -> Result<(), Stop> {
+    fn store_to_device(&mut self, moved: Moved, size: u32, host: &mut dyn Host) -> Verdict {
+        let Moved { address, value } = moved;
         if address == SERVICE_PORT && size == 4 && !self.config.bare {
             return self.serve(value, host);
         }
         if !self.layout.is_console(address) {
             return Err(self.bad_address(address, size, Class::Store));
         }
-        let bytes = match self.memory.endian() {
-            Endian::Big => value.to_le_bytes(),
-            Endian::Little => value.to_be_bytes(),
-        };
+        // The core prints the bytes of a word from the highest address down.
+        let bytes = self.memory.endian().word_bytes(value.swap_bytes());
+        let mut printed = bytes.into_iter().filter(|&byte| byte != 0);
         match size {
             1 => self.print(&[value as u8], host),
-            4 if bytes[0] != 0 => bytes
-                .into_iter()
-                .filter(|&byte| byte != 0)
-                .try_for_each(|byte| self.print(&[byte], host)),
+            4 if bytes[0] != 0 => printed.try_for_each(|byte| self.print(&[byte], host)),
             _ => Ok(()),
         }
     }

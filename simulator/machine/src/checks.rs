@@ -1,16 +1,15 @@
 //! The default checks, and what they say.
 
-use cpu0_isa::{Class, END_OF_CODE, Instruction, Op, Reg, RegSet, status};
+use cpu0_isa::{Class, END_OF_CODE, Instruction, Op, Reg, status};
 
 use crate::code::Decoded;
-use crate::{CONSOLE, Machine, SERVICE_PORT, Stop};
+use crate::{CONSOLE, Machine, SERVICE_PORT, Stop, Verdict};
 
 pub(crate) const MISALIGNED: &str = "misaligned";
-pub(crate) const SLTIU_IMMEDIATE: &str = "sltiu-immediate";
 pub(crate) const STATUS_WORD_CLOBBER: &str = "status-word-clobber";
 
 /// How many instructions back to look for the origin of a new `$sp`.
-const LOOK_BACK: u32 = 32;
+const LOOK_BACK: usize = 32;
 
 /// Whether the core takes an interrupt after an instruction that leaves this in `$sw`.
 #[inline]
@@ -62,7 +61,7 @@ impl Machine {
             })?;
         }
         if has_doubtful_immediate(instruction) {
-            self.warn(SLTIU_IMMEDIATE, pc, |_| {
+            self.warn("sltiu-immediate", pc, |_| {
                 let (unsigned, signed) = (instruction.immediate, instruction.immediate as i16);
                 format!("the core compares with {unsigned}, where LLVM's back end means {signed}")
             })?;
@@ -104,10 +103,8 @@ impl Machine {
         } else if self.image.elf.is_none() && self.instructions() == 0 {
             message += &format!("; is the image {}-endian? See --endian", self.memory.endian());
         }
-        let is_code = |segment: &cpu0_image::Segment| {
-            segment.is_executable && segment.range().contains(&self.pc)
-        };
-        if let Some(jump) = self.latest_jump.filter(|_| !self.image.segments.iter().any(is_code)) {
+        let is_code = self.image.segment_at(self.pc).is_some_and(|segment| segment.is_executable);
+        if let Some(jump) = self.latest_jump.filter(|_| !is_code) {
             message += &format!(". The latest jump was at {}", self.describe(jump));
         }
         self.fault("illegal-instruction", self.pc, message)
@@ -143,18 +140,11 @@ impl Machine {
 
     /// Checks an access that lies in memory.
     #[cold]
-    pub(crate) fn check_access(
-        &mut self,
-        address: u32,
-        size: u32,
-        class: Class,
-    ) -> Result<(), Stop> {
-        let access = |machine: &Machine| {
-            format!("{} at {}", access_name(size, class), machine.describe(address))
-        };
+    pub(crate) fn check_access(&mut self, address: u32, size: u32, class: Class) -> Verdict {
+        let name = || access_name(size, class);
+        let access = |machine: &Machine| format!("{} at {}", name(), machine.describe(address));
         if address < self.layout.null_limit {
-            let access = access_name(size, class);
-            let message = format!("{access} at {address:#010x}, through a null pointer");
+            let message = format!("{} at {address:#010x}, through a null pointer", name());
             return Err(self.fault("null-access", self.pc, message));
         }
         if class == Class::Store && self.layout.is_read_only(address, size) {
@@ -176,7 +166,7 @@ impl Machine {
         address: u32,
         decoded: &Decoded,
         earlier_sp: u32,
-    ) -> Result<(), Stop> {
+    ) -> Verdict {
         let sp = self.registers[Reg::SP];
         // The comparison is signed, because a huge frame takes `$sp` below zero.
         if let Some(limit) = self.stack_limit()
@@ -210,14 +200,13 @@ impl Machine {
     /// registers, as LLVM's `alloca` does. Any other value is the address of another stack.
     #[cold]
     fn derives_from_stack_pointer(&self, address: u32, instruction: Instruction) -> bool {
-        let earlier = (1..=LOOK_BACK).map_while(|count| address.checked_sub(4 * count));
-        let earlier = earlier.map_while(|address| self.instruction_at(address));
+        let earlier = self.instructions_before(address).take(LOOK_BACK);
         let mut sources = instruction.reads();
         for writer in earlier.take_while(|earlier| !earlier.transfers_control()) {
             if sources.contains(Reg::SP) {
                 break;
             } else if writer.writes().contains(Reg::SP) {
-                return writer.reads().without(RegSet::of(Reg::ZERO)).intersects(sources);
+                return writer.reads().intersects(sources);
             } else if writer.writes().intersects(sources) {
                 sources = sources.without(writer.writes());
                 if writer.op.class() == Class::Alu {

@@ -106,8 +106,8 @@ impl Machine {
     /// Notes a write that may have changed instructions.
     pub(crate) fn forget_code(&mut self, address: u32, length: u32) {
         if address < self.plain_stores_from {
-            self.overwritten
-                .push(address as usize / 4..address.saturating_add(length).div_ceil(4) as usize);
+            let end = address.saturating_add(length).div_ceil(4);
+            self.overwritten.push(address as usize / 4..end as usize);
             self.deadline = 0;
         }
     }

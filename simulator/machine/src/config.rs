@@ -2,9 +2,10 @@
 
 use cpu0_isa::{Cpu, Opcodes};
 use cpu0_timing::Model;
+use smart_default::SmartDefault;
 
 /// The default is what `cpu0sim PROGRAM.elf` does.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, SmartDefault)]
 pub struct Config {
     pub model: Model,
     /// Overrides what the image says.
@@ -15,8 +16,10 @@ pub struct Config {
     /// The reference machine alone: no services, and nothing filled in by the loader.
     pub bare: bool,
     pub interrupts: bool,
+    #[default(true)]
     pub delay_slots: bool,
     /// Whether to make the default checks. What has no meaning is a fault even without them.
+    #[default(true)]
     pub checks: bool,
     /// Whether a warning is a fault.
     pub strict: bool,
@@ -25,11 +28,13 @@ pub struct Config {
     pub engine: Engine,
     pub limits: Limits,
     /// `argv`, with the program's name first.
+    #[default(vec![b"a.out".to_vec()])]
     pub arguments: Vec<Vec<u8>>,
 }
 
 /// How instructions are carried out. The results are the same.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Engine {
     /// Translates hot code to host code, where the host and the model allow it.
     #[default]
@@ -40,44 +45,14 @@ pub enum Engine {
 }
 
 /// No instruction starts once the instructions or the cycles have reached their limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SmartDefault)]
 pub struct Limits {
+    #[default(u64::MAX)]
     pub instructions: u64,
+    #[default(u64::MAX)]
     pub cycles: u64,
     /// The room that streams and files may take together: the bytes written, the holes left before
     /// them, and a block for each file past the first few. The write that would pass it is cut short.
+    #[default(u64::MAX)]
     pub output: u64,
-}
-
-impl Config {
-    /// To choose the legacy table and no size of memory is to choose the core that had that table.
-    pub(crate) fn memory_of_old_core(&self) -> Option<u32> {
-        (self.opcodes == Opcodes::Legacy && self.memory_size.is_none()).then_some(512 << 10)
-    }
-}
-
-impl Default for Config {
-    fn default() -> Config {
-        Config {
-            model: Model::default(),
-            cpu: None,
-            opcodes: Opcodes::Current,
-            memory_size: None,
-            bare: false,
-            interrupts: false,
-            delay_slots: true,
-            checks: true,
-            strict: false,
-            heap_events: false,
-            engine: Engine::Auto,
-            limits: Limits::default(),
-            arguments: vec![b"a.out".to_vec()],
-        }
-    }
-}
-
-impl Default for Limits {
-    fn default() -> Limits {
-        Limits { instructions: u64::MAX, cycles: u64::MAX, output: u64::MAX }
-    }
 }

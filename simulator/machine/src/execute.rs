@@ -139,14 +139,15 @@ impl Machine {
         (self.pc.wrapping_add(4).wrapping_add_signed(immediate), taken)
     }
 
+    /// Whether `op` has a delay slot on this machine.
     #[inline(always)]
-    pub(crate) fn has_delay_slot(&self, op: Op) -> bool {
+    pub fn has_delay_slot(&self, op: Op) -> bool {
         self.config.delay_slots && op.has_delay_slot()
     }
 
     /// What follows the transfer at `address` and its delay slot.
     #[inline(always)]
-    pub(crate) fn return_address(&self, op: Op, address: u32) -> u32 {
+    pub fn return_address(&self, op: Op, address: u32) -> u32 {
         address.wrapping_add(if self.has_delay_slot(op) { 8 } else { 4 })
     }
 

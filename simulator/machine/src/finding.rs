@@ -1,6 +1,7 @@
 //! Why a run stops, and what the checks have to say.
 
 use cpu0_isa::Instruction;
+use strum::IntoStaticStr;
 
 /// Why the machine is not running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +19,11 @@ pub enum Stop {
     Paused,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The error is why the run stops here.
+pub type Verdict = Result<(), Stop>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Limit {
     Instructions,
     Cycles,
@@ -27,7 +32,8 @@ pub enum Limit {
     Seconds,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Severity {
     Warning,
     Fault,
@@ -62,20 +68,6 @@ impl Stop {
 
 impl Limit {
     pub fn name(self) -> &'static str {
-        match self {
-            Limit::Instructions => "instructions",
-            Limit::Cycles => "cycles",
-            Limit::Output => "output",
-            Limit::Seconds => "seconds",
-        }
-    }
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Severity::Warning => "warning",
-            Severity::Fault => "fault",
-        }
+        self.into()
     }
 }

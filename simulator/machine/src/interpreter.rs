@@ -7,7 +7,7 @@ use crate::access::Moved;
 use crate::checks::requests_interrupt;
 use crate::code::{Code, Decoded};
 use crate::observer::graver;
-use crate::{Access, Host, Limit, Machine, Observer, SERVICE_PORT, Step, Stop};
+use crate::{Access, Host, Limit, Machine, Observer, SERVICE_PORT, Step, Stop, Verdict};
 
 const INTERRUPT_VECTOR: u32 = 8;
 
@@ -28,11 +28,6 @@ impl Machine {
             .unwrap_or_else(|| self.run_observed(host, &mut (), budget))
     }
 
-    /// Runs one instruction. [`Stop::Paused`] means that there is another.
-    pub fn step(&mut self, host: &mut dyn Host, observer: &mut impl Observer) -> Stop {
-        self.run_observed(host, observer, 1)
-    }
-
     /// Interprets at most `budget` instructions, and shows each to `observer`.
     pub fn run_observed(
         &mut self,
@@ -48,7 +43,7 @@ impl Machine {
     pub(crate) fn run_in_stretches(
         &mut self,
         budget: u64,
-        stretch: &mut dyn FnMut(&mut Machine) -> Result<(), Stop>,
+        stretch: &mut dyn FnMut(&mut Machine) -> Verdict,
     ) -> Stop {
         let limits = self.config.limits;
         let pause_at = self.instructions().saturating_add(budget);
@@ -87,7 +82,7 @@ impl Machine {
         host: &mut dyn Host,
         observer: &mut O,
         is_done: impl Fn(bool) -> bool,
-    ) -> Result<(), Stop> {
+    ) -> Verdict {
         let mut code = std::mem::take(&mut self.code);
         // Keeping these two in the host's registers shortens the chain from one fetch to the next.
         let (mut table, mut address) = (code.table(), self.pc);
@@ -138,11 +133,7 @@ impl Machine {
     /// Runs the plain instructions that `line` starts with. Most are plain, and with nobody
     /// watching they need only their effect and their timing.
     #[inline(never)]
-    fn interpret_plain(
-        &mut self,
-        line: &[Option<Decoded>],
-        host: &mut dyn Host,
-    ) -> Result<(), Stop> {
+    fn interpret_plain(&mut self, line: &[Option<Decoded>], host: &mut dyn Host) -> Verdict {
         for decoded in line {
             let Some(decoded @ Decoded { is_plain: true, .. }) = decoded else { break };
             self.operate(decoded, host)?;
@@ -161,7 +152,7 @@ impl Machine {
         decoded: &Decoded,
         host: &mut dyn Host,
         observer: &mut impl Observer,
-    ) -> Result<(), Stop> {
+    ) -> Verdict {
         let in_delay_slot = self.after_slot.is_some();
         if decoded.transfers_control && in_delay_slot {
             return Err(self.branch_in_delay_slot(&decoded.instruction));
@@ -214,11 +205,8 @@ impl Machine {
                 data_penalty = caches.access(address, size, is_store);
             }
         }
-        Ok((
-            (size > 0).then_some(Access { address, size, is_store, value }),
-            fetch_penalty,
-            data_penalty,
-        ))
+        let access = (size > 0).then_some(Access { address, size, is_store, value });
+        Ok((access, fetch_penalty, data_penalty))
     }
 
     #[inline(always)]
@@ -244,7 +232,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn watch(&mut self, decoded: &Decoded, step: &mut Step, earlier_sp: u32) -> Result<(), Stop> {
+    fn watch(&mut self, decoded: &Decoded, step: &mut Step, earlier_sp: u32) -> Verdict {
         if self.config.checks {
             self.check_watched(step.address, decoded, earlier_sp)?;
         }

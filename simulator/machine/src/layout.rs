@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use cpu0_image::Image;
+use cpu0_isa::Opcodes;
 
 use crate::Config;
 
@@ -35,8 +36,10 @@ impl Layout {
         let symbol = |name| image.symbols.named(name);
         let halt =
             symbol("__cpu0_halt").map(|halt| halt.address..halt.address.saturating_add(halt.size));
-        // Our runtime needs the newer memory and console, whatever the opcodes.
-        let old_memory = config.memory_of_old_core().filter(|_| halt.is_none());
+        // To choose the legacy table and no size of memory is to choose the core that had that table.
+        // But our runtime needs the newer memory and console, whatever the opcodes.
+        let is_old_core = config.opcodes == Opcodes::Legacy && config.memory_size.is_none();
+        let old_memory = (is_old_core && halt.is_none()).then_some(512 << 10);
         let unchecked = Layout {
             memory_size: config.memory_size.or(old_memory).unwrap_or(MEMORY_SIZE),
             second_console: old_memory,

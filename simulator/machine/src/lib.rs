@@ -37,7 +37,7 @@ pub use cpu0_image::{Image, LoadError};
 pub use cpu0_timing::Model;
 
 pub use config::{Config, Engine, Limits};
-pub use finding::{Finding, Limit, Severity, Stop};
+pub use finding::{Finding, Limit, Severity, Stop, Verdict};
 pub use host::{Captured, Errno, Host, OpenFlags};
 pub use layout::{CONSOLE, Layout, SERVICE_PORT};
 pub use machine::{Machine, Registers};

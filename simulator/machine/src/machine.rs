@@ -11,7 +11,7 @@ use cpu0_timing::Timing;
 use crate::code::Code;
 use crate::room::Room;
 use crate::translator::Translations;
-use crate::{Config, Finding, Layout, Memory, Request, Severity, Stop};
+use crate::{Config, Finding, Layout, Memory, Request, Severity, Stop, Verdict};
 
 /// The registers that a program sees, but for `$pc`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl Index<Reg> for Registers {
 }
 
 /// A processor and its memory, with a program loaded.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Machine {
     pub registers: Registers,
     pub(crate) pc: u32,
@@ -170,6 +170,12 @@ impl Machine {
         Instruction::decode(self.memory.word(address)?, self.config.opcodes)
     }
 
+    /// The instructions before `address`, the nearest first, as far back as there are any.
+    pub fn instructions_before(&self, address: u32) -> impl Iterator<Item = Instruction> {
+        let addresses = (1..).map_while(move |count| address.checked_sub(4 * count));
+        addresses.map_while(|address| self.instruction_at(address))
+    }
+
     #[inline]
     pub fn instructions(&self) -> u64 {
         self.timing.scoreboard.instructions()
@@ -231,7 +237,7 @@ impl Machine {
         kind: &'static str,
         pc: u32,
         message: impl FnOnce(&Machine) -> String,
-    ) -> Result<(), Stop> {
+    ) -> Verdict {
         if self.config.strict {
             return Err(self.fault(kind, pc, message(self)));
         }

@@ -4,7 +4,7 @@ use cpu0_isa::Instruction;
 use cpu0_timing::reference::Work;
 use cpu0_timing::{Penalty, Redirect, Transfer};
 
-use crate::{Machine, Request, Stop};
+use crate::{Machine, Request, Stop, Verdict};
 
 /// An instruction that has run.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ pub struct Access {
 /// A hook stops the run by returning an error: that of [`Machine::fault`] or [`Machine::warn`],
 /// or [`Stop::Paused`].
 ///
-/// `()` watches nothing. An `Option`, a pair and a `&mut` of observers are observers too.
+/// `()` watches nothing. A pair of observers is one too, and so is one that may have been lent.
 #[allow(unused_variables)]
 pub trait Observer {
     /// Whether every hook does nothing, so that the interpreter need not even pause for them.
@@ -52,20 +52,20 @@ pub trait Observer {
     /// The instruction at the machine's `pc` is about to run. If this stops it, nothing has
     /// changed, and a paused run resumes with the same call.
     #[inline(always)]
-    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Result<(), Stop> {
+    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Verdict {
         Ok(())
     }
 
     /// The instruction has run and been counted, and `pc` is that of the next. One that a default
     /// check stopped beforehand does not come here.
     #[inline(always)]
-    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
         Ok(())
     }
 
     /// The store at `pc` has had the host serve `request`. [`Observer::after`] follows.
     #[inline(always)]
-    fn served(&mut self, machine: &mut Machine, request: &Request) -> Result<(), Stop> {
+    fn served(&mut self, machine: &mut Machine, request: &Request) -> Verdict {
         Ok(())
     }
 }
@@ -74,36 +74,19 @@ impl Observer for () {
     const IS_BLIND: bool = true;
 }
 
-impl<O: Observer + ?Sized> Observer for &mut O {
+impl<O: Observer> Observer for Option<&mut O> {
     #[inline(always)]
-    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Result<(), Stop> {
-        (**self).before(machine, instruction)
-    }
-
-    #[inline(always)]
-    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
-        (**self).after(machine, step)
-    }
-
-    #[inline(always)]
-    fn served(&mut self, machine: &mut Machine, request: &Request) -> Result<(), Stop> {
-        (**self).served(machine, request)
-    }
-}
-
-impl<O: Observer> Observer for Option<O> {
-    #[inline(always)]
-    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Result<(), Stop> {
+    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Verdict {
         self.as_mut().map_or(Ok(()), |observer| observer.before(machine, instruction))
     }
 
     #[inline(always)]
-    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
         self.as_mut().map_or(Ok(()), |observer| observer.after(machine, step))
     }
 
     #[inline(always)]
-    fn served(&mut self, machine: &mut Machine, request: &Request) -> Result<(), Stop> {
+    fn served(&mut self, machine: &mut Machine, request: &Request) -> Verdict {
         self.as_mut().map_or(Ok(()), |observer| observer.served(machine, request))
     }
 }
@@ -111,25 +94,25 @@ impl<O: Observer> Observer for Option<O> {
 /// Both hear of what has happened, even if the first stops the run.
 impl<A: Observer, B: Observer> Observer for (A, B) {
     #[inline(always)]
-    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Result<(), Stop> {
+    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Verdict {
         self.0.before(machine, instruction)?;
         self.1.before(machine, instruction)
     }
 
     #[inline(always)]
-    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
         graver(self.0.after(machine, step), self.1.after(machine, step))
     }
 
     #[inline(always)]
-    fn served(&mut self, machine: &mut Machine, request: &Request) -> Result<(), Stop> {
+    fn served(&mut self, machine: &mut Machine, request: &Request) -> Verdict {
         graver(self.0.served(machine, request), self.1.served(machine, request))
     }
 }
 
 /// The first reason to stop, but a pause only if there is no other.
 #[inline(always)]
-pub(crate) fn graver(first: Result<(), Stop>, second: Result<(), Stop>) -> Result<(), Stop> {
+pub(crate) fn graver(first: Verdict, second: Verdict) -> Verdict {
     match first {
         Ok(()) | Err(Stop::Paused) => second.and(first),
         Err(_) => first,

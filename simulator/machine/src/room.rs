@@ -9,6 +9,8 @@ use crate::{Errno, Host, OpenFlags};
 const FREE_FILES: i64 = 8;
 const BYTES_OF_A_FILE: u64 = 4096;
 
+type Reply<T> = Result<T, Errno>;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Room {
     limit: u64,
@@ -22,11 +24,6 @@ impl Room {
         Room { limit, bytes: 0, files: 0 }
     }
 
-    /// Without a limit the host need not be asked about holes.
-    fn is_limited(&self) -> bool {
-        self.limit != u64::MAX
-    }
-
     /// What would be left with so many `files`, unless they take too much.
     fn left_with(&self, files: i64) -> Option<u64> {
         let charged = (files - FREE_FILES).max(0) as u64;
@@ -34,28 +31,19 @@ impl Room {
     }
 
     /// Writes as much as there is room for.
-    pub fn write(
-        &mut self,
-        host: &mut dyn Host,
-        descriptor: u32,
-        bytes: &[u8],
-    ) -> Result<(), Errno> {
-        let hole = if self.is_limited() { host.hole(descriptor).into() } else { 0 };
+    pub fn write(&mut self, host: &mut dyn Host, file: u32, bytes: &[u8]) -> Reply<()> {
+        // Without a limit the host need not be asked about holes.
+        let hole = if self.limit != u64::MAX { host.hole(file).into() } else { 0 };
         let left = self.left_with(self.files).unwrap_or(0).saturating_sub(hole);
         let allowed = left.min(bytes.len() as u64);
-        host.write(descriptor, &bytes[..allowed as usize])?;
+        host.write(file, &bytes[..allowed as usize])?;
         if allowed > 0 {
             self.bytes += hole + allowed;
         }
         if allowed < bytes.len() as u64 { Err(Errno::OverLimit) } else { Ok(()) }
     }
 
-    pub fn open(
-        &mut self,
-        host: &mut dyn Host,
-        path: &[u8],
-        flags: OpenFlags,
-    ) -> Result<u32, Errno> {
+    pub fn open(&mut self, host: &mut dyn Host, path: &[u8], flags: OpenFlags) -> Reply<u32> {
         let files = self.files + i64::from(flags.create && !host.exists(path));
         self.left_with(files).ok_or(Errno::OverLimit)?;
         let descriptor = host.open(path, flags)?;
@@ -63,13 +51,13 @@ impl Room {
         Ok(descriptor)
     }
 
-    pub fn remove(&mut self, host: &mut dyn Host, path: &[u8]) -> Result<(), Errno> {
+    pub fn remove(&mut self, host: &mut dyn Host, path: &[u8]) -> Reply<()> {
         host.remove(path)?;
         self.files -= 1;
         Ok(())
     }
 
-    pub fn rename(&mut self, host: &mut dyn Host, from: &[u8], to: &[u8]) -> Result<(), Errno> {
+    pub fn rename(&mut self, host: &mut dyn Host, from: &[u8], to: &[u8]) -> Reply<()> {
         let was_taken = host.exists(to);
         host.rename(from, to)?;
         // The two may be names of one file, and then nothing has changed.

@@ -6,16 +6,17 @@ use std::io::SeekFrom;
 use cpu0_image::LoadError;
 use cpu0_isa::Reg;
 
-use crate::{Errno, Host, Limit, Machine, OpenFlags, Stop};
+use crate::{Errno, Host, Limit, Machine, OpenFlags, Stop, Verdict};
 
 const INTERFACE_VERSION: u32 = 1;
 const LONGEST_PATH: u32 = 4096;
 /// The offset of `result` in a request.
 const RESULT: u32 = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The numbers are those of `docs/host-interface.md`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 pub enum Service {
-    Open,
+    Open = 1,
     Close,
     Read,
     Write,
@@ -23,7 +24,7 @@ pub enum Service {
     Remove,
     Rename,
     Cycles,
-    Allocated,
+    Allocated = 16,
     Freed,
     Bookkeeping,
     Resized,
@@ -43,23 +44,8 @@ pub struct Request {
 }
 
 impl Service {
-    /// The numbers are those of `docs/host-interface.md`.
     pub fn numbered(number: u32) -> Service {
-        match number {
-            1 => Service::Open,
-            2 => Service::Close,
-            3 => Service::Read,
-            4 => Service::Write,
-            5 => Service::Seek,
-            6 => Service::Remove,
-            7 => Service::Rename,
-            8 => Service::Cycles,
-            16 => Service::Allocated,
-            17 => Service::Freed,
-            18 => Service::Bookkeeping,
-            19 => Service::Resized,
-            _ => Service::Unknown,
-        }
+        Service::from_repr(number as usize).unwrap_or(Service::Unknown)
     }
 }
 
@@ -88,21 +74,19 @@ impl Machine {
         let fields =
             [INTERFACE_VERSION, top, arguments.len() as u32, top, self.config.heap_events.into()];
         let fields = fields.map(|field| endian.word_bytes(field));
-        (self
-            .write_memory(top, &block)
-            .and_then(|()| self.write_memory(record, fields.as_flattened())))
-        .ok_or_else(|| LoadError::new("the symbol __cpu0_host lies outside the memory"))
+        self.write_memory(top, &block).expect("the arguments fit");
+        self.write_memory(record, fields.as_flattened())
+            .ok_or_else(|| LoadError::new("the symbol __cpu0_host lies outside the memory"))
     }
 
     /// Writes to the console.
-    pub(crate) fn print(&mut self, bytes: &[u8], host: &mut dyn Host) -> Result<(), Stop> {
-        self.room
-            .write(host, 1, bytes)
-            .map_err(|error| stop_for(error).unwrap_or(Stop::OutputFailed))
+    pub(crate) fn print(&mut self, bytes: &[u8], host: &mut dyn Host) -> Verdict {
+        let written = self.room.write(host, 1, bytes);
+        written.map_err(|error| stop_for(error).unwrap_or(Stop::OutputFailed))
     }
 
     /// Serves the request at `address`.
-    pub(crate) fn serve(&mut self, address: u32, host: &mut dyn Host) -> Result<(), Stop> {
+    pub(crate) fn serve(&mut self, address: u32, host: &mut dyn Host) -> Verdict {
         if !self.may_write(address, RESULT + 4) {
             let message =
                 format!("the request for a service, at {address:#010x}, is not in writable memory");
@@ -110,22 +94,19 @@ impl Machine {
         }
         let field = |offset| self.memory.word(address + offset).expect("the request is in memory");
         let (service, arguments) = (Service::numbered(field(0)), [4, 8, 12].map(field));
-        let result = match self.carry_out(service, arguments, host) {
+        let request = Request { address, service, arguments, result: 0 };
+        let result = match self.carry_out(request, host) {
             Ok(result) => result as i32,
             Err(error) => stop_for(error).map_or(Ok(-(error as i32)), Err)?,
         };
         self.write_memory(address + RESULT, &self.memory.endian().word_bytes(result as u32));
-        self.served = Some(Request { address, service, arguments, result });
+        self.served = Some(Request { result, ..request });
         Ok(())
     }
 
-    fn carry_out(
-        &mut self,
-        service: Service,
-        [a, b, c]: [u32; 3],
-        host: &mut dyn Host,
-    ) -> Result<u32, Errno> {
-        match service {
+    fn carry_out(&mut self, request: Request, host: &mut dyn Host) -> Result<u32, Errno> {
+        let [a, b, c] = request.arguments;
+        match request.service {
             Service::Open => return self.room.open(host, &self.path(a)?, open_flags(b)?),
             Service::Close => host.close(a)?,
             Service::Read => {

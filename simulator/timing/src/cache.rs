@@ -6,7 +6,7 @@
 use crate::{CacheModel, Cause, Model, Replacement, Stalls, WritePolicy};
 
 /// The cycles that one access lost in each level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::AddAssign)]
 pub struct Penalty {
     pub first_level: u32,
     pub second_level: u32,
@@ -25,23 +25,13 @@ pub struct CacheCounters {
     pub stall_cycles: u64,
 }
 
-impl CacheCounters {
-    pub fn accesses(&self) -> u64 {
-        self.reads + self.writes
-    }
-
-    pub fn misses(&self) -> u64 {
-        self.read_misses + self.write_misses
-    }
-}
-
 /// The caches of one machine. A side that has no first level has ideal memory.
 #[derive(Clone, Debug)]
 pub struct Caches {
     instruction: Option<Cache>,
     data: Option<Cache>,
     second: Option<Cache>,
-    frozen_cycles: u64,
+    pub(crate) frozen_cycles: u64,
 }
 
 impl Caches {
@@ -73,22 +63,16 @@ impl Caches {
         let mut penalty = cache.serve(address, is_store, &mut self.second, &mut self.frozen_cycles);
         let last = address.wrapping_add(size - 1);
         if (address ^ last) >> cache.line_bits != 0 {
-            let more = cache.serve(last, is_store, &mut self.second, &mut self.frozen_cycles);
-            penalty.first_level += more.first_level;
-            penalty.second_level += more.second_level;
+            penalty += cache.serve(last, is_store, &mut self.second, &mut self.frozen_cycles);
         }
         penalty
     }
 
     /// The counters of each cache that exists, under the cause that its stalls are put down to.
     pub fn counters(&self) -> impl Iterator<Item = (Cause, CacheCounters)> {
-        [
-            (Cause::InstructionCache, &self.instruction),
-            (Cause::DataCache, &self.data),
-            (Cause::SecondLevelCache, &self.second),
-        ]
-        .into_iter()
-        .filter_map(|(cause, cache)| Some((cause, cache.as_ref()?.counters)))
+        let causes = [Cause::InstructionCache, Cause::DataCache, Cause::SecondLevelCache];
+        let caches = causes.into_iter().zip([&self.instruction, &self.data, &self.second]);
+        caches.filter_map(|(cause, cache)| Some((cause, cache.as_ref()?.counters)))
     }
 
     pub fn stalls(&self) -> Stalls {
@@ -97,11 +81,6 @@ impl Caches {
             stalls[cause] = counters.stall_cycles;
         }
         stalls
-    }
-
-    #[inline]
-    pub(crate) fn frozen_cycles(&self) -> u64 {
-        self.frozen_cycles
     }
 }
 

@@ -3,8 +3,12 @@
 use std::ops::{Index, IndexMut};
 
 use cpu0_isa::{Class, Op};
+use smart_default::SmartDefault;
+use strum::{EnumCount, IntoStaticStr, VariantArray};
 
 /// Why a cycle was lost. A cycle with several causes goes to the first of them here.
+#[derive(EnumCount, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cause {
     /// The fetch waited for the target of a jump.
@@ -28,19 +32,6 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub const ALL: [Cause; 10] = [
-        Cause::Jump,
-        Cause::Misprediction,
-        Cause::LoadUse,
-        Cause::Data,
-        Cause::Multiply,
-        Cause::Divide,
-        Cause::InstructionCache,
-        Cause::DataCache,
-        Cause::SecondLevelCache,
-        Cause::Multicycle,
-    ];
-
     /// What it is called to wait for an operation of this class.
     pub(crate) fn waiting_for(class: Class) -> Cause {
         match class {
@@ -52,25 +43,14 @@ impl Cause {
     }
 
     /// The name in statistics and in JSON.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Cause::Jump => "jump",
-            Cause::Misprediction => "misprediction",
-            Cause::LoadUse => "load-use",
-            Cause::Data => "data",
-            Cause::Multiply => "multiply",
-            Cause::Divide => "divide",
-            Cause::InstructionCache => "instruction-cache",
-            Cause::DataCache => "data-cache",
-            Cause::SecondLevelCache => "second-level-cache",
-            Cause::Multicycle => "multicycle",
-        }
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 
 /// Lost cycles, by cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stalls([u64; Cause::ALL.len()]);
+pub struct Stalls([u64; Cause::COUNT]);
 
 impl Stalls {
     pub fn total(&self) -> u64 {
@@ -79,7 +59,7 @@ impl Stalls {
 
     /// Every cause with its cycles, zero or not.
     pub fn iter(&self) -> impl Iterator<Item = (Cause, u64)> + use<> {
-        Cause::ALL.into_iter().zip(self.0)
+        Cause::VARIANTS.iter().copied().zip(self.0)
     }
 
     /// What has been added since the counts were `earlier`.
@@ -113,10 +93,11 @@ impl IndexMut<Cause> for Stalls {
 }
 
 /// The events of a run that do not depend on caches.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, SmartDefault)]
 pub struct Counters {
     pub stalls: Stalls,
     /// How often each operation ran, in the order of [`Op::ALL`].
+    #[default([0; Op::ALL.len()])]
     pub mix: [u64; Op::ALL.len()],
     /// Conditional branches that were taken.
     pub taken: u64,
@@ -124,16 +105,4 @@ pub struct Counters {
     pub mispredicted: u64,
     /// Jumps through a register whose target was not predicted.
     pub unpredicted_targets: u64,
-}
-
-impl Default for Counters {
-    fn default() -> Counters {
-        Counters {
-            stalls: Stalls::default(),
-            mix: [0; Op::ALL.len()],
-            taken: 0,
-            mispredicted: 0,
-            unpredicted_targets: 0,
-        }
-    }
 }

@@ -3,11 +3,10 @@
 //! A long wait would push a row off the page, so a run of cycles in which nothing moves is drawn
 //! as one column. Rows come in pages, each of which starts again at the left.
 
-use std::fmt::Write;
-
 use cpu0_isa::RegSet;
+use itertools::Itertools;
 
-use crate::reference::{Passage, STAGE_NAMES};
+use crate::reference::{Forward, Passage, STAGE_NAMES};
 
 /// A run of idle cycles longer than this becomes one column.
 const LONGEST_DRAWN_WAIT: u64 = 3;
@@ -23,11 +22,8 @@ pub struct Column {
 
 /// The columns that `rows` need, in order.
 pub fn columns(rows: &[Passage]) -> Vec<Column> {
-    let mut moves: Vec<u64> = rows.iter().flat_map(|row| row.entered).collect();
-    moves.sort_unstable();
-    moves.dedup();
     let mut columns: Vec<Column> = Vec::new();
-    for cycle in moves {
+    for cycle in rows.iter().flat_map(|row| row.entered).sorted_unstable().dedup() {
         let idle_from = columns.last().map_or(cycle, |column| column.first + 1);
         if cycle - idle_from > LONGEST_DRAWN_WAIT {
             columns.push(Column { first: idle_from, cycles: cycle - idle_from });
@@ -51,17 +47,15 @@ pub fn cell(row: &Passage, column: Column) -> &'static str {
 /// Says why `row` waited and which operands were forwarded to it.
 pub fn notes(row: &Passage) -> String {
     let stalls = row.stalls.iter().filter(|&(_, cycles)| cycles > 0);
-    let mut notes: Vec<String> =
-        stalls.map(|(cause, cycles)| format!("{} stall {cycles}", cause.name())).collect();
+    let mut notes =
+        stalls.map(|(cause, cycles)| format!("{} stall {cycles}", cause.name())).collect_vec();
     if !row.awaited.is_empty() {
-        let names: Vec<_> = row.awaited.indices().map(RegSet::member_name).collect();
-        notes = vec![format!("{} for {}", notes.join(", "), names.join(" and "))];
+        let names = row.awaited.indices().map(RegSet::member_name).join(" and ");
+        notes = vec![format!("{} for {names}", notes.join(", "))];
     }
-    notes.extend(
-        row.forwards.iter().map(|forward| {
-            format!("{} from {}", RegSet::member_name(forward.register), forward.from)
-        }),
-    );
+    for Forward { register, from } in &row.forwards {
+        notes.push(format!("{} from {from}", RegSet::member_name(*register)));
+    }
     notes.join("; ")
 }
 
@@ -72,21 +66,14 @@ pub fn page(rows: &[Passage], label: &dyn Fn(&Passage) -> String) -> String {
     let labels: Vec<String> = rows.iter().map(label).collect();
     let title = format!("cycle {}", first.first);
     let margin = labels.iter().chain([&title]).map(|text| text.chars().count()).max().unwrap_or(0);
-    let mut text = String::new();
-    let mut write_line = |label: &str, cell: &dyn Fn(Column) -> String, notes: &str| {
-        let mut line = format!("{label:margin$}  ");
-        for &column in &columns {
-            let _ = write!(line, "{:<4}", cell(column));
-        }
-        let _ = writeln!(text, "{}", format!("{line} {notes}").trim_end());
+    let line = |label: &str, cell: &dyn Fn(Column) -> String, notes: &str| {
+        let cells = columns.iter().map(|&column| format!("{:<4}", cell(column))).join("");
+        format!("{label:margin$}  {cells} {notes}").trim_end().to_owned() + "\n"
     };
     let heading = |column: Column| match column.cycles {
         1 => (column.first % 1000).to_string(),
         _ => "..".into(),
     };
-    write_line(&title, &heading, "");
-    for (row, label) in rows.iter().zip(&labels) {
-        write_line(label, &|column| cell(row, column).into(), &notes(row));
-    }
-    text
+    let draw = |(row, label): (_, String)| line(&label, &|at| cell(row, at).into(), &notes(row));
+    line(&title, &heading, "") + &rows.iter().zip(labels).map(draw).join("")
 }

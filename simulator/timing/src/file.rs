@@ -1,6 +1,5 @@
 //! Machine files: TOML in, a checked [`Model`] out, and every complaint with its place.
 
-use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
 use cpu0_isa::Costs;
@@ -16,20 +15,13 @@ const LARGEST_CACHE: i64 = 64 << 20;
 const MOST_ENTRIES: i64 = 1 << 20;
 
 /// What is wrong with a machine file. Lines and columns count from 1.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
+#[display("{line}:{column}: {message}")]
 pub struct ModelError {
     pub line: usize,
     pub column: usize,
     pub message: String,
 }
-
-impl fmt::Display for ModelError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {}", self.line, self.column, self.message)
-    }
-}
-
-impl std::error::Error for ModelError {}
 
 impl Model {
     /// Reads the decoded text of a machine file. The model is called `name` unless the file names it.
@@ -63,7 +55,8 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     size.ok_or_else(|| format!("`{text}` is not a size such as 4096, 64K or 16MiB"))
 }
 
-type Complaint = (Range<usize>, String);
+/// The error is a complaint, with its place in the file.
+type Checked<T> = Result<T, (Range<usize>, String)>;
 type Number = Spanned<i64>;
 
 /// Read first and alone, so that a later format is refused for its version and not for its keys.
@@ -130,16 +123,15 @@ enum Size {
     WithUnit(String),
 }
 
-fn read(name: &str, text: &str) -> Result<Model, Complaint> {
+fn read(name: &str, text: &str) -> Checked<Model> {
     let complain = |error: toml::de::Error| {
         (error.span().unwrap_or(0..0), error.message().replace(" field `", " key `"))
     };
-    match toml::from_str::<Header>(text).map_err(complain)?.version {
-        Some(version) if *version.get_ref() == VERSION => {}
-        Some(version) => {
-            return Err((version.span(), format!("only format version {VERSION} is known")));
-        }
-        None => return Err((0..0, format!("a machine file starts with `version = {VERSION}`"))),
+    let version = toml::from_str::<Header>(text).map_err(complain)?.version;
+    let version =
+        version.ok_or((0..0, format!("a machine file starts with `version = {VERSION}`")))?;
+    if *version.get_ref() != VERSION {
+        return Err((version.span(), format!("only format version {VERSION} is known")));
     }
     let file: File = toml::from_str(text).map_err(complain)?;
     let overlap = file.pipeline.as_ref().map(Spanned::span);
@@ -165,7 +157,7 @@ fn read(name: &str, text: &str) -> Result<Model, Complaint> {
     Ok(model)
 }
 
-fn check_second_level(model: &Model, table: &Spanned<CacheTable>) -> Result<(), Complaint> {
+fn check_second_level(model: &Model, table: &Spanned<CacheTable>) -> Checked<()> {
     let first_level = [model.instruction_cache, model.data_cache];
     let Some(longest) = first_level.iter().flatten().map(|cache| cache.line).max() else {
         let message = "a second-level cache needs an instruction or a data cache above it";
@@ -178,21 +170,17 @@ fn check_second_level(model: &Model, table: &Spanned<CacheTable>) -> Result<(), 
     Ok(())
 }
 
-fn pipeline(table: &PipelineTable) -> Result<PipelineModel, Complaint> {
-    let classic = PipelineModel::default();
-    let latency = |key, value: &Option<Number>, default| optional(key, value, LATENCIES, default);
-    Ok(PipelineModel {
-        forwarding: table.forwarding.unwrap_or(classic.forwarding),
-        costs: Costs {
-            load: latency("load_latency", &table.load_latency, classic.costs.load)?,
-            multiply: latency("multiply_latency", &table.multiply_latency, classic.costs.multiply)?,
-            divide: latency("divide_latency", &table.divide_latency, classic.costs.divide)?,
-        },
-        branch_stage: table.branch_stage,
-    })
+fn pipeline(table: &PipelineTable) -> Checked<PipelineModel> {
+    let PipelineModel { forwarding, costs, .. } = PipelineModel::default();
+    let latency = |key, value: &Option<Number>| optional(key, value, LATENCIES);
+    let load = latency("load_latency", &table.load_latency)?.unwrap_or(costs.load);
+    let multiply = latency("multiply_latency", &table.multiply_latency)?.unwrap_or(costs.multiply);
+    let divide = latency("divide_latency", &table.divide_latency)?.unwrap_or(costs.divide);
+    let (forwarding, branch_stage) = (table.forwarding.unwrap_or(forwarding), table.branch_stage);
+    Ok(PipelineModel { forwarding, costs: Costs { load, multiply, divide }, branch_stage })
 }
 
-fn predictor(table: &PredictorTable) -> Result<PredictorModel, Complaint> {
+fn predictor(table: &PredictorTable) -> Checked<PredictorModel> {
     if let Some(entries) = table.entries.as_ref().filter(|_| !table.kind.is_dynamic()) {
         return Err((entries.span(), "a static predictor has no `entries`".into()));
     }
@@ -200,28 +188,19 @@ fn predictor(table: &PredictorTable) -> Result<PredictorModel, Complaint> {
     {
         return Err((bits.span(), "only `gshare` has `history_bits`".into()));
     }
-    let entries = match &table.entries {
-        Some(entries) => power_of_two("entries", entries, 1..=MOST_ENTRIES)?,
-        None => 1024,
+    let size = |key, value: Option<&Number>, default| {
+        value.map_or(Ok(default), |value| power_of_two(key, value, 1..=MOST_ENTRIES))
     };
-    let target_buffer = match &table.target_buffer {
-        Some(size) if *size.get_ref() != 0 => {
-            power_of_two("target_buffer", size, 1..=MOST_ENTRIES)?
-        }
-        _ => 0,
-    };
-    let index_bits = entries.ilog2();
-    let history_range = 0..=i64::from(index_bits);
-    Ok(PredictorModel {
-        kind: table.kind,
-        entries,
-        history_bits: optional("history_bits", &table.history_bits, history_range, index_bits)?,
-        target_buffer,
-        return_stack: optional("return_stack", &table.return_stack, 0..=1024, 0)?,
-    })
+    let entries = size("entries", table.entries.as_ref(), 1024)?;
+    let target_buffer = table.target_buffer.as_ref().filter(|size| *size.get_ref() != 0);
+    let target_buffer = size("target_buffer", target_buffer, 0)?;
+    let history_bits = optional("history_bits", &table.history_bits, 0..=entries.ilog2().into())?;
+    let history_bits = history_bits.unwrap_or(entries.ilog2());
+    let return_stack = optional("return_stack", &table.return_stack, 0..=1024)?.unwrap_or(0);
+    Ok(PredictorModel { kind: table.kind, entries, history_bits, target_buffer, return_stack })
 }
 
-fn cache(table: &CacheTable) -> Result<CacheModel, Complaint> {
+fn cache(table: &CacheTable) -> Checked<CacheModel> {
     let size_span = table.size.span();
     let size = match table.size.get_ref() {
         Size::Bytes(bytes) => *bytes,
@@ -230,7 +209,7 @@ fn cache(table: &CacheTable) -> Result<CacheModel, Complaint> {
     let size = Spanned::new(size_span.clone(), i64::try_from(size).unwrap_or(i64::MAX));
     let size = bounded("size", &size, 4..=LARGEST_CACHE)?;
     let line = power_of_two("line", &table.line, 4..=4096)?;
-    let ways = optional("ways", &table.ways, 1..=1024, 1)?;
+    let ways = optional("ways", &table.ways, 1..=1024)?.unwrap_or(1);
     let set = line * ways;
     if size % set != 0 || !(size / set).is_power_of_two() {
         let message = format!(
@@ -239,38 +218,31 @@ fn cache(table: &CacheTable) -> Result<CacheModel, Complaint> {
         );
         return Err((size_span, message));
     }
+    let CacheTable { replacement, write_policy, write_allocate, .. } = *table;
     Ok(CacheModel {
         size,
         line,
         ways,
-        replacement: table.replacement,
-        write_policy: table.write_policy,
-        write_allocate: table
-            .write_allocate
-            .unwrap_or(table.write_policy == WritePolicy::WriteBack),
+        replacement,
+        write_policy,
+        write_allocate: write_allocate.unwrap_or(write_policy == WritePolicy::WriteBack),
         miss_penalty: bounded("miss_penalty", &table.miss_penalty, PENALTIES)?,
-        write_penalty: optional("write_penalty", &table.write_penalty, PENALTIES, 0)?,
+        write_penalty: optional("write_penalty", &table.write_penalty, PENALTIES)?.unwrap_or(0),
     })
 }
 
-fn bounded(key: &str, value: &Number, range: RangeInclusive<i64>) -> Result<u32, Complaint> {
+fn bounded(key: &str, value: &Number, range: RangeInclusive<i64>) -> Checked<u32> {
     if range.contains(value.get_ref()) {
         return Ok(*value.get_ref() as u32);
     }
     Err((value.span(), format!("`{key}` must be from {} to {}", range.start(), range.end())))
 }
 
-fn optional(
-    key: &str,
-    value: &Option<Number>,
-    range: RangeInclusive<i64>,
-    default: u32,
-) -> Result<u32, Complaint> {
-    value.as_ref().map_or(Ok(default), |value| bounded(key, value, range))
+fn optional(key: &str, value: &Option<Number>, range: RangeInclusive<i64>) -> Checked<Option<u32>> {
+    value.as_ref().map(|value| bounded(key, value, range)).transpose()
 }
 
-fn power_of_two(key: &str, value: &Number, range: RangeInclusive<i64>) -> Result<u32, Complaint> {
-    Some(bounded(key, value, range)?)
-        .filter(|number| number.is_power_of_two())
-        .ok_or_else(|| (value.span(), format!("`{key}` must be a power of two")))
+fn power_of_two(key: &str, value: &Number, range: RangeInclusive<i64>) -> Checked<u32> {
+    let number = Some(bounded(key, value, range)?).filter(|number| number.is_power_of_two());
+    number.ok_or_else(|| (value.span(), format!("`{key}` must be a power of two")))
 }

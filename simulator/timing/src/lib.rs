@@ -50,7 +50,7 @@ impl Timing {
     /// The length of the run, if it were to end with the latest instruction.
     #[inline]
     pub fn cycles(&self) -> u64 {
-        self.scoreboard.cycles() + self.caches.as_deref().map_or(0, Caches::frozen_cycles)
+        self.scoreboard.cycles() + self.caches.as_deref().map_or(0, |caches| caches.frozen_cycles)
     }
 
     /// The cycles lost so far, by cause.

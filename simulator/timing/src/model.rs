@@ -2,10 +2,12 @@
 
 use cpu0_isa::Costs;
 use serde::Deserialize;
+use smart_default::SmartDefault;
 
 /// A machine's timing. One built in code must respect the limits that [`Model::parse`] checks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, SmartDefault)]
 pub struct Model {
+    #[default("pipeline")]
     pub name: String,
     pub organisation: Organisation,
     pub pipeline: PipelineModel,
@@ -25,8 +27,9 @@ pub enum Organisation {
     Multicycle,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SmartDefault)]
 pub struct PipelineModel {
+    #[default(true)]
     pub forwarding: bool,
     pub costs: Costs,
     pub branch_stage: BranchStage,
@@ -47,7 +50,7 @@ pub enum BranchStage {
     Memory,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PredictorModel {
     pub kind: PredictorKind,
     /// Counters of a dynamic predictor: a power of two.
@@ -110,41 +113,14 @@ pub enum WritePolicy {
     WriteThrough,
 }
 
-impl Default for PipelineModel {
-    fn default() -> PipelineModel {
-        PipelineModel {
-            forwarding: true,
-            costs: Costs::PIPELINE,
-            branch_stage: BranchStage::default(),
-        }
-    }
-}
-
-impl Default for Model {
-    fn default() -> Model {
-        Model {
-            name: "pipeline".into(),
-            organisation: Organisation::Pipeline,
-            pipeline: PipelineModel::default(),
-            predictor: None,
-            instruction_cache: None,
-            data_cache: None,
-            second_level_cache: None,
-        }
-    }
-}
-
 impl Model {
     /// The names that [`Model::preset`] knows.
     pub const PRESETS: [&str; 5] =
         ["pipeline", "multicycle", "no-forwarding", "embedded", "cached"];
 
     pub fn multicycle() -> Model {
-        Model {
-            name: "multicycle".into(),
-            organisation: Organisation::Multicycle,
-            ..Model::default()
-        }
+        let organisation = Organisation::Multicycle;
+        Model { name: "multicycle".into(), organisation, ..Model::default() }
     }
 
     /// A built-in machine.
@@ -175,15 +151,11 @@ impl Model {
     pub fn slowest_instruction(&self) -> u64 {
         const FILL_AND_JUMP: u64 = 12;
         // One fetch, and a misaligned access to two lines.
-        const ACCESSES: u64 = 3;
+        const ACCESSES: u32 = 3;
         let Costs { load, multiply, divide } = self.pipeline.costs;
-        let misses: u64 = [self.instruction_cache, self.data_cache, self.second_level_cache]
-            .iter()
-            .flatten()
-            .map(|cache| u64::from(cache.miss_penalty + cache.write_penalty))
-            .sum();
-        let latency = load.max(multiply).max(divide);
-        FILL_AND_JUMP + u64::from(latency) + ACCESSES * misses
+        let caches = [self.instruction_cache, self.data_cache, self.second_level_cache];
+        let misses = caches.iter().flatten().map(|cache| cache.miss_penalty + cache.write_penalty);
+        FILL_AND_JUMP + u64::from(load.max(multiply).max(divide) + ACCESSES * misses.sum::<u32>())
     }
 }
 

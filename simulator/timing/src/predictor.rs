@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 
 use cpu0_isa::{Class, Form, Instruction, Op, Reg};
 
-use crate::{BranchStage, Cause, Counters, Model, PredictorKind};
+use crate::{BranchStage, Cause, Counters, Model, PredictorKind, PredictorModel};
 
 /// A control transfer that has been executed.
 #[derive(Clone, Copy, Debug)]
@@ -54,27 +54,18 @@ pub struct Predictor {
 
 impl Predictor {
     pub fn new(model: &Model) -> Predictor {
-        let mut predictor = Predictor {
-            kind: PredictorKind::NotTaken,
+        let PredictorModel { kind, entries, history_bits, target_buffer, return_stack } =
+            model.predictor.unwrap_or_default();
+        Predictor {
+            kind,
             branch_stage: model.pipeline.branch_stage,
-            counters: Vec::new(),
+            counters: vec![WEAKLY_NOT_TAKEN; if kind.is_dynamic() { entries as usize } else { 0 }],
             history: 0,
-            history_mask: 0,
-            targets: Vec::new(),
+            history_mask: if kind == PredictorKind::Gshare { (1 << history_bits) - 1 } else { 0 },
+            targets: vec![None; target_buffer as usize],
             returns: VecDeque::new(),
-            return_depth: 0,
-        };
-        let Some(model) = model.predictor else { return predictor };
-        predictor.kind = model.kind;
-        if model.kind.is_dynamic() {
-            predictor.counters = vec![WEAKLY_NOT_TAKEN; model.entries as usize];
+            return_depth: return_stack as usize,
         }
-        if model.kind == PredictorKind::Gshare {
-            predictor.history_mask = (1 << model.history_bits) - 1;
-        }
-        predictor.targets = vec![None; model.target_buffer as usize];
-        predictor.return_depth = model.return_stack as usize;
-        predictor
     }
 
     /// Predicts `transfer`, learns from it, and says what the prediction was worth.
@@ -118,10 +109,13 @@ impl Predictor {
             PredictorKind::BackwardTaken => return transfer.instruction.immediate < 0,
             PredictorKind::OneBit | PredictorKind::TwoBit | PredictorKind::Gshare => {}
         }
+        // Only gshare keeps a history. For the others it stays 0, and the address alone chooses.
         let index = (transfer.address >> 2 ^ self.history) as usize & (self.counters.len() - 1);
         self.history = (self.history << 1 | u32::from(transfer.taken)) & self.history_mask;
         let counter = &mut self.counters[index];
         let prediction = *counter > WEAKLY_NOT_TAKEN;
+        // A counter moves one step towards the outcome, and saturates. One that has only the two weak
+        // states is the one-bit predictor.
         let (least, most) = match self.kind {
             PredictorKind::OneBit => (WEAKLY_NOT_TAKEN, WEAKLY_NOT_TAKEN + 1),
             _ => (0, STRONGLY_TAKEN),

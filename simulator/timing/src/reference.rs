@@ -33,6 +33,29 @@
 //! ");
 //! ```
 //!
+//! A `jmp` has no delay slot, and its target is known only once it has been decoded. The fetch of
+//! that cycle is lost:
+//!
+//! ```
+//! # use cpu0_isa::{Instruction, Op};
+//! # use cpu0_timing::reference::{Pipeline, Work};
+//! # use cpu0_timing::{BranchStage, Cause, Redirect, diagram};
+//! let turn = Redirect { stage: BranchStage::Decode, after_delay_slot: false, cause: Cause::Jump };
+//! let mut pipeline = Pipeline::default();
+//! pipeline.feed(Work { redirect: Some(turn), ..Work::plain(Instruction::new(Op::Jmp)) });
+//! pipeline.feed(Work::plain(Instruction::NOP));
+//! pipeline.drain();
+//! let rows: Vec<_> = std::iter::from_fn(|| pipeline.take_finished()).collect();
+//! assert_eq!(diagram::page(&rows, &|row| row.work.instruction.mnemonic().into()), "\
+//! cycle 1  1   2   3   4   5   6   7
+//! jmp      IF  ID  EX  MEM WB
+//! nop              IF  ID  EX  MEM WB   jump stall 1
+//! ");
+//! ```
+//!
+//! There is no hazard of write after read: instructions read their registers in order, and before
+//! any later one can write.
+//!
 //! Two things differ from the blackboard. The pipeline computes nothing: it is fed the instructions
 //! that really ran, so a wrongly fetched path shows only as cycles in which nothing is fetched. And
 //! a multiplication or division leaves EX after a clock like any other, while its unit works on in
@@ -109,6 +132,8 @@ struct Producer {
     age: u32,
 }
 
+/// The five stages. [`Pipeline::feed`] it a run's instructions in order; `tick` is one clock.
+#[derive(Default)]
 pub struct Pipeline {
     model: PipelineModel,
     cycle: u64,
@@ -126,16 +151,7 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(model: PipelineModel) -> Pipeline {
-        Pipeline {
-            model,
-            cycle: 0,
-            unfetched: None,
-            stages: Default::default(),
-            producers: Vec::new(),
-            fetch_cause: None,
-            bubbles: Stalls::default(),
-            finished: VecDeque::new(),
-        }
+        Pipeline { model, ..Pipeline::default() }
     }
 
     /// How many instructions [`Pipeline::resume`] should be given: more than any latency.
@@ -210,6 +226,7 @@ impl Pipeline {
     fn fetch(&mut self) {
         self.stages[FETCH] = self.unfetched.take().map(|work| Passage {
             work,
+            // Each later stage overwrites its own as the instruction gets there.
             entered: [self.cycle; 5],
             stalls: Stalls::default(),
             awaited: RegSet::EMPTY,
@@ -246,11 +263,13 @@ impl Pipeline {
         }
     }
 
+    /// Moves an instruction into EX, which makes it a producer that later ones may have to wait for.
     fn issue(&mut self, mut passage: Passage) {
         let instruction = passage.work.instruction;
         passage.entered[EXECUTE] = self.cycle;
         passage.stalls.add_times(&std::mem::take(&mut self.bubbles), 1);
         passage.forwards = self.forwards(instruction);
+        // The gap that a jump leaves behind it reaches EX later, and is blamed on this.
         self.fetch_cause = passage.work.redirect.map(|turn| turn.cause).or(self.fetch_cause);
         self.stages[EXECUTE] = Some(passage);
 
@@ -266,6 +285,8 @@ impl Pipeline {
 
     /// Whether `reader` needs a result that could not reach it, were it to enter EX now.
     fn has_data_hazard(&self, producer: &Producer, reader: Instruction) -> bool {
+        // An `addu` has latency 1: at age 1 it is in MEM, and the latch before that has its result.
+        // A `ld` has latency 2, so a reader straight behind it finds it too young by a cycle.
         let readable_at = match self.model.forwarding {
             true => self.model.costs.latency(producer.op) + self.cycles_read_early(reader),
             false => age_in_register_file(&self.model, producer.op),
@@ -289,6 +310,7 @@ impl Pipeline {
 
     /// Whether a jump in flight has yet to tell the fetch what comes next.
     fn has_control_hazard(&self) -> bool {
+        // The instruction in the earliest stage is the one that was fetched last.
         let youngest = self.stages.iter().position(Option::is_some);
         self.stages.iter().enumerate().any(|(stage, held)| {
             let Some(redirect) = held.as_ref().and_then(|passage| passage.work.redirect) else {

@@ -17,12 +17,14 @@ pub struct Bits {
     pub undefined: u32,
 }
 
-/// The ways in which a comparison could have come out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outcomes {
-    pub less: bool,
-    pub equal: bool,
-    pub greater: bool,
+bitflags::bitflags! {
+    /// The ways in which a comparison could have come out.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Outcomes: u8 {
+        const LESS = 1;
+        const EQUAL = 2;
+        const GREATER = 4;
+    }
 }
 
 impl Bits {
@@ -63,15 +65,13 @@ impl Bits {
 
 /// A carry is in doubt where the least and the greatest sums differ.
 pub fn add(a: Bits, b: Bits) -> u32 {
-    a.undefined
-        | b.undefined
-        | (a.least().wrapping_add(b.least()) ^ a.most().wrapping_add(b.most()))
+    let carries = a.least().wrapping_add(b.least()) ^ a.most().wrapping_add(b.most());
+    a.undefined | b.undefined | carries
 }
 
 pub fn subtract(a: Bits, b: Bits) -> u32 {
-    a.undefined
-        | b.undefined
-        | (a.least().wrapping_sub(b.most()) ^ a.most().wrapping_sub(b.least()))
+    let borrows = a.least().wrapping_sub(b.most()) ^ a.most().wrapping_sub(b.least());
+    a.undefined | b.undefined | borrows
 }
 
 /// An undefined bit spoils the product upwards, from as far above it as the other factor has zeros.
@@ -91,7 +91,7 @@ pub fn long_product<T: Into<i128>>(first: [T; 2], second: [T; 2]) -> u64 {
 
 /// Of an unsigned quotient, given the bounds of its operands.
 pub fn quotient([least, most]: [u64; 2], [least_divisor, most_divisor]: [u64; 2]) -> u64 {
-    if least_divisor == 0 { u64::MAX } else { between(least / most_divisor, most / least_divisor) }
+    most.checked_div(least_divisor).map_or(u64::MAX, |most| between(least / most_divisor, most))
 }
 
 /// Of an unsigned remainder, which by a power of two only masks.
@@ -138,27 +138,18 @@ pub fn either(a: Bits, b: Bits) -> u32 {
 
 /// Of an unsigned comparison.
 pub fn compare(a: Bits, b: Bits) -> Outcomes {
-    Outcomes {
-        less: a.least() < b.most(),
-        equal: (a.value ^ b.value) & !(a.undefined | b.undefined) == 0,
-        greater: a.most() > b.least(),
-    }
+    let mut outcomes = Outcomes::empty();
+    outcomes.set(Outcomes::LESS, a.least() < b.most());
+    outcomes.set(Outcomes::EQUAL, (a.value ^ b.value) & !(a.undefined | b.undefined) == 0);
+    outcomes.set(Outcomes::GREATER, a.most() > b.least());
+    outcomes
 }
 
 impl Outcomes {
     /// Whether a test that holds for just the `accepted` outcomes could go either way.
     pub fn leave_open(self, accepted: Outcomes) -> bool {
-        let could = |holds: bool| {
-            self.less && accepted.less == holds
-                || self.equal && accepted.equal == holds
-                || self.greater && accepted.greater == holds
-        };
-        could(true) && could(false)
+        self.intersects(accepted) && !accepted.contains(self)
     }
-
-    pub const LESS: Outcomes = Outcomes { less: true, equal: false, greater: false };
-    pub const EQUAL: Outcomes = Outcomes { less: false, equal: true, greater: false };
-    pub const GREATER: Outcomes = Outcomes { less: false, equal: false, greater: true };
 }
 
 #[cfg(test)]

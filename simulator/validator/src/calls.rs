@@ -2,7 +2,7 @@
 
 use cpu0_calls::{Call, Jump, Meaning, StackMove};
 use cpu0_isa::{Reg, RegSet};
-use cpu0_machine::{Machine, Stop};
+use cpu0_machine::{Machine, Stop, Verdict};
 
 use crate::Validator;
 use crate::convention::Convention;
@@ -34,7 +34,7 @@ impl Validator {
 
     /// A call that breaks a rule is left as it is, for the backtrace.
     #[inline(never)]
-    pub(crate) fn arrive(&mut self, machine: &mut Machine, jump: Jump) -> Result<(), Stop> {
+    pub(crate) fn arrive(&mut self, machine: &mut Machine, jump: Jump) -> Verdict {
         self.note_backtraces(machine);
         let meaning = self.calls.classify(machine, jump);
         match meaning {
@@ -58,7 +58,7 @@ impl Validator {
         self.calls.enter_interrupt(machine, promise);
     }
 
-    fn check_call(&mut self, machine: &mut Machine, jump: Jump) -> Result<(), Stop> {
+    fn check_call(&mut self, machine: &mut Machine, jump: Jump) -> Verdict {
         let stack_pointer = machine.registers[Reg::SP];
         let remainder = *self.stack_remainder.get_or_insert(stack_pointer % 8);
         if stack_pointer % 8 != remainder {
@@ -73,15 +73,10 @@ impl Validator {
         Ok(())
     }
 
-    fn check_return(
-        &mut self,
-        machine: &mut Machine,
-        jump: Jump,
-        index: usize,
-    ) -> Result<(), Stop> {
+    fn check_return(&mut self, machine: &mut Machine, jump: Jump, index: usize) -> Verdict {
         let call = &self.calls.all()[index];
-        let (now, convention, site) =
-            (machine.registers.general(), call.note.convention, call.site);
+        let Call { site, note: Promise { convention, .. }, .. } = *call;
+        let now = machine.registers.general();
         let mut owed = (convention.preserved | RegSet::of(Reg::SP)).indices();
         if let Some(changed) = owed.find(|&index| now[index] != call.note.registers[index]) {
             return Err(not_restored(machine, call, jump, changed));
@@ -102,11 +97,10 @@ impl Validator {
     #[cold]
     fn wrong_return(&self, machine: &mut Machine, jump: Jump) -> Stop {
         let (_, call) = self.calls.innermost().expect("only a call returns");
+        let [target, expected] = [jump.target, call.return_address].map(|at| machine.describe(at));
         let message = format!(
-            "this returns to {}, but the call expects {}; $lr, or its copy on the stack, was \
-             overwritten or restored from the wrong place",
-            machine.describe(jump.target),
-            machine.describe(call.return_address)
+            "this returns to {target}, but the call expects {expected}; $lr, or its copy on the \
+             stack, was overwritten or restored from the wrong place"
         );
         machine.fault("return-address", jump.address, message)
     }
@@ -144,11 +138,9 @@ fn not_restored(machine: &mut Machine, call: &Call<Promise>, jump: Jump, changed
         true => "its .convention does not list that register among its clobbers",
         false => "a function that uses $9, $10 or $fp must save and restore it",
     };
-    let message = format!(
-        "{callee} returns with {} = {:#x}, which was {:#x} at the call; {rule}",
-        RegSet::member_name(changed),
-        machine.registers.member(changed),
-        call.note.registers[changed]
-    );
+    let (name, now) = (RegSet::member_name(changed), machine.registers.member(changed));
+    let was = call.note.registers[changed];
+    let message =
+        format!("{callee} returns with {name} = {now:#x}, which was {was:#x} at the call; {rule}");
     machine.fault("callee-saved", jump.address, message)
 }

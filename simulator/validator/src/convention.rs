@@ -53,14 +53,8 @@ impl Convention {
 
     /// What every convention agrees on, for a file that has no way to record a private one.
     fn common() -> Convention {
-        let nothing = RegSet::EMPTY;
-        let lost_on_return = set([Reg::LR]);
-        Convention {
-            lost_on_entry: nothing,
-            lost_on_return,
-            results: nothing,
-            ..Convention::standard()
-        }
+        let (lost_on_entry, lost_on_return, results) = (set([]), set([Reg::LR]), set([]));
+        Convention { lost_on_entry, lost_on_return, results, ..Convention::standard() }
     }
 }
 
@@ -95,5 +89,5 @@ impl Conventions {
 }
 
 fn set(registers: impl IntoIterator<Item = Reg>) -> RegSet {
-    registers.into_iter().fold(RegSet::EMPTY, |set, register| set | RegSet::of(register))
+    RegSet::from_iter(registers)
 }

@@ -7,7 +7,7 @@
 
 use cpu0_isa::status::{NEGATIVE, ZERO};
 use cpu0_isa::{Class, CoReg, Instruction, Op, Reg, RegSet};
-use cpu0_machine::{Machine, SERVICE_PORT, Stop};
+use cpu0_machine::{Machine, SERVICE_PORT, Stop, Verdict};
 
 use crate::bits::{self, Bits, Outcomes};
 use crate::shadow::{Cause, Doubt, EPC, FLAGS, HI, LO, Origin, SW};
@@ -16,11 +16,7 @@ use crate::{Validator, place};
 impl Validator {
     /// Carries out, on the shadows, the instruction that is about to run.
     #[inline(always)]
-    pub(crate) fn propagate(
-        &mut self,
-        machine: &mut Machine,
-        instruction: Instruction,
-    ) -> Result<(), Stop> {
+    pub(crate) fn propagate(&mut self, machine: &mut Machine, instruction: Instruction) -> Verdict {
         let Instruction { op, ra, rb, rc, .. } = instruction;
         let [a, b, c] = [ra, rb, rc].map(|register| self.registers.get(register.index()));
         // A field that an instruction lacks names `$zero`, which is never in doubt.
@@ -87,7 +83,7 @@ impl Validator {
     /// An instruction with no rule of its own goes by its row in the table: if any bit that it
     /// reads is undefined, then so is all that it writes.
     #[inline(never)]
-    fn follow_row(&mut self, machine: &mut Machine, instruction: Instruction) -> Result<(), Stop> {
+    fn follow_row(&mut self, machine: &mut Machine, instruction: Instruction) -> Verdict {
         let spread = |bits| if bits == 0 { 0 } else { u32::MAX };
         let read = instruction.reads().indices().map(|member| self.registers.get(member));
         let doubt = read.fold(Doubt::NONE, Doubt::merge);
@@ -112,27 +108,20 @@ impl Validator {
         instruction: Instruction,
         size: u32,
         extend: impl FnOnce(u32) -> u32,
-    ) -> Result<(), Stop> {
+    ) -> Verdict {
         let address = self.checked_address(machine, instruction, size)?;
-        let mut doubt = self.memory.load(address, size);
+        let doubt = self.memory.load(address, size);
         if doubt.bits == 0 {
             self.registers.define(instruction.ra.index());
             return Ok(());
         }
-        if doubt.origin.cause().is_none() {
-            doubt.origin = self.origin_of_unwritten(machine, address);
-        }
+        let doubt = self.with_origin(machine, address, doubt);
         self.registers.set(instruction.ra.index(), doubt.with_bits(extend(doubt.bits)));
         Ok(())
     }
 
     #[inline(always)]
-    fn store(
-        &mut self,
-        machine: &mut Machine,
-        instruction: Instruction,
-        size: u32,
-    ) -> Result<(), Stop> {
+    fn store(&mut self, machine: &mut Machine, instruction: Instruction, size: u32) -> Verdict {
         let address = self.checked_address(machine, instruction, size)?;
         let doubt = self.registers.get(instruction.ra.index());
         if doubt.bits << (32 - 8 * size) != 0 {
@@ -165,21 +154,22 @@ impl Validator {
         Ok(address)
     }
 
-    pub(crate) fn origin_of_unwritten(&self, machine: &Machine, address: u32) -> Origin {
+    /// Memory that nothing has written has no origin, until it is read at `address`.
+    #[inline]
+    pub(crate) fn with_origin(&self, machine: &Machine, address: u32, doubt: Doubt) -> Doubt {
         // A little below `$sp` lie the frames of calls that have returned.
         let cause = match address {
+            _ if doubt.origin.cause().is_some() => return doubt,
             _ if self.heap.holds(address) => Cause::Heap,
             _ if address >= machine.registers[Reg::SP].saturating_sub(4096) => Cause::Stack,
             _ => Cause::Memory,
         };
-        Origin::new(cause, 0, machine.pc())
+        Doubt { origin: Origin::new(cause, 0, machine.pc()), ..doubt }
     }
 
     fn bits(&self, machine: &Machine, register: Reg) -> Bits {
-        Bits {
-            value: machine.registers[register],
-            undefined: self.registers.get(register.index()).bits,
-        }
+        let undefined = self.registers.get(register.index()).bits;
+        Bits { value: machine.registers[register], undefined }
     }
 
     fn merged(&self, first: Reg, second: Reg) -> Doubt {
@@ -235,12 +225,8 @@ impl Validator {
         let is_sum =
             sum == Bits { value: a.value.wrapping_add(b.value), undefined: bits::add(a, b) };
         if is_sum && [a, b].contains(&other) && !bits::carry_is_open(a, b) {
-            let less = sum.value < other.value;
-            return Outcomes {
-                less,
-                equal: outcomes.equal && !less,
-                greater: outcomes.greater && !less,
-            };
+            let is_less = sum.value < other.value;
+            return if is_less { Outcomes::LESS } else { outcomes - Outcomes::LESS };
         }
         outcomes
     }
@@ -293,7 +279,7 @@ impl Validator {
     }
 
     #[cold]
-    fn check_flags(&self, machine: &mut Machine, op: Op) -> Result<(), Stop> {
+    fn check_flags(&self, machine: &mut Machine, op: Op) -> Verdict {
         let (flags, test) = match op {
             Op::Jeq | Op::Jne => (ZERO, Outcomes::EQUAL),
             Op::Jlt | Op::Jge => (NEGATIVE, Outcomes::LESS),
@@ -308,11 +294,8 @@ impl Validator {
     }
 
     #[cold]
-    fn move_coprocessor(
-        &mut self,
-        machine: &mut Machine,
-        Instruction { op, ra, rb, .. }: Instruction,
-    ) -> Result<(), Stop> {
+    fn move_coprocessor(&mut self, machine: &mut Machine, instruction: Instruction) -> Verdict {
+        let Instruction { op, ra, rb, .. } = instruction;
         let source = match op {
             Op::Mtc0 => self.registers.get(rb.index()),
             _ if rb == CoReg::Pc.field() => Doubt::NONE,
@@ -321,10 +304,8 @@ impl Validator {
         match op {
             Op::Mfc0 => self.registers.set(ra.index(), source),
             _ if ra != CoReg::Pc.field() => self.registers.set(EPC, source),
-            _ if source.bits != 0 => {
-                return Err(undefined(machine, "the target of this jump", source));
-            }
-            _ => {}
+            _ if source.bits == 0 => {}
+            _ => return Err(undefined(machine, "the target of this jump", source)),
         }
         Ok(())
     }
@@ -333,20 +314,17 @@ impl Validator {
 /// The fault of the instruction at `pc`, in which `doubt` decides `what`.
 #[cold]
 pub(crate) fn undefined(machine: &mut Machine, what: &str, doubt: Doubt) -> Stop {
-    let (kind, rule) = match doubt.origin.cause() {
-        Some(Cause::Clobbered) => (
-            "clobbered-register",
-            "only $9, $10, $fp and $sp survive a call, so the caller must save and reload the others",
-        ),
-        Some(Cause::NoArgument) => (
-            "uninitialized",
-            "only $4 and $5 carry arguments, and any other value must be set before it is used",
-        ),
-        _ => (
-            "uninitialized",
-            "a value must be set before it decides a branch, an address or output",
-        ),
+    let cause = doubt.origin.cause();
+    let rule = match cause {
+        Some(Cause::Clobbered) => {
+            "only $9, $10, $fp and $sp survive a call, so the caller must save and reload the others"
+        }
+        Some(Cause::NoArgument) => {
+            "only $4 and $5 carry arguments, and any other value must be set before it is used"
+        }
+        _ => "a value must be set before it decides a branch, an address or output",
     };
+    let kind = if cause == Some(Cause::Clobbered) { "clobbered-register" } else { "uninitialized" };
     let message = format!("{what} depends on {}; {rule}", source(machine, doubt.origin));
     machine.fault(kind, machine.pc(), message)
 }

@@ -93,10 +93,10 @@ impl Heap {
                 self.mark(address..address.saturating_add(size), false);
                 Ok(size)
             }
-            Some(block) => Err(format!(
-                "this frees {}; a block may be freed only once",
-                history(machine, block)
-            )),
+            Some(block) => {
+                let block = history(machine, block);
+                Err(format!("this frees {block}; a block may be freed only once"))
+            }
             None => Err(format!(
                 "this frees {address:#010x}, {}; only what malloc returned may be freed",
                 self.whereabouts(machine, address)
@@ -107,9 +107,8 @@ impl Heap {
     fn mark(&mut self, range: Range<u32>, is_live: bool) {
         let [first, end] = [range.start, range.end]
             .map(|address| address.saturating_sub(self.start).min(self.size) as usize);
-        for (number, page) in
-            self.pages.iter_mut().enumerate().take(end.div_ceil(PAGE)).skip(first / PAGE)
-        {
+        for number in first / PAGE..end.div_ceil(PAGE) {
+            let page = &mut self.pages[number];
             let part = first.saturating_sub(number * PAGE)..(end - number * PAGE).min(PAGE);
             match page {
                 _ if part.len() == PAGE => *page = Page::Uniform(is_live),
@@ -142,9 +141,8 @@ impl Heap {
         let below = self.blocks.range(..=address).next_back();
         let above = self.blocks.range(address..).next();
         let distance = |&(&start, block): &(&u32, &Block)| {
-            start
-                .saturating_sub(address)
-                .max(address.saturating_sub(start.saturating_add(block.size)))
+            let end = start.saturating_add(block.size);
+            start.saturating_sub(address).max(address.saturating_sub(end))
         };
         below.into_iter().chain(above).min_by_key(distance).map(|(&start, block)| (start, block))
     }
@@ -164,10 +162,9 @@ impl Heap {
 }
 
 fn history(machine: &Machine, block: &Block) -> String {
-    let [size, allocated] =
-        [bytes(block.size.into()), place(machine.image(), block.allocated_by[0])];
-    let freed =
-        block.freed_at.map(|site| format!(" and freed at {}", place(machine.image(), site)));
+    let at = |site| place(machine.image(), site);
+    let (size, allocated) = (bytes(block.size.into()), at(block.allocated_by[0]));
+    let freed = block.freed_at.map(|site| format!(" and freed at {}", at(site)));
     format!("a block of {size} that was allocated at {allocated}{}", freed.unwrap_or_default())
 }
 

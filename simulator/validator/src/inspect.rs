@@ -5,13 +5,14 @@
 //! leads. In a function that has one, every address inside it that the file holds as a word, and
 //! at which an instruction stands, is taken for an entry of its table.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use cpu0_calls::only_reads_pc;
 use cpu0_image::{Image, SymbolKind};
 use cpu0_isa::{Class, END_OF_CODE, Instruction, Op, Reg};
 use cpu0_machine::Machine;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 /// One fault of a kind is reported for each function, and this many in all.
@@ -27,10 +28,8 @@ pub fn inspect(machine: &mut Machine) {
         return;
     }
     let image = machine.image().clone();
-    let mut seen = BTreeSet::new();
-    let faults = Inspection::new(machine).faults().into_iter();
-    let firsts =
-        faults.filter(|(address, (kind, _))| seen.insert((image.function_at(*address), *kind)));
+    let faults = Inspection::faults(machine).into_iter();
+    let firsts = faults.unique_by(|(address, (kind, _))| (image.function_at(*address), *kind));
     for (address, (kind, message)) in firsts.take(MOST_FAULTS) {
         machine.fault(kind, address, message);
     }
@@ -50,11 +49,11 @@ struct Inspection<'a> {
 }
 
 impl<'a> Inspection<'a> {
-    fn new(machine: &'a Machine) -> Inspection<'a> {
+    fn faults(machine: &'a Machine) -> Faults {
         let image = machine.image();
         let functions = image.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function);
         let never_return = NEVER_RETURN.iter().filter_map(|name| image.symbols.named(name));
-        Inspection {
+        let mut inspection = Inspection {
             machine,
             image,
             never_return: never_return.map(|symbol| symbol.address).collect(),
@@ -62,14 +61,11 @@ impl<'a> Inspection<'a> {
             visited: FxHashSet::default(),
             switches: BTreeMap::new(),
             faults: Faults::new(),
-        }
-    }
-
-    fn faults(mut self) -> Faults {
-        self.visit_all();
-        self.to_visit = self.table_entries();
-        self.visit_all();
-        self.faults
+        };
+        inspection.visit_all();
+        inspection.to_visit = inspection.table_entries();
+        inspection.visit_all();
+        inspection.faults
     }
 
     fn visit_all(&mut self) {
@@ -86,9 +82,8 @@ impl<'a> Inspection<'a> {
 
     /// The function that holds `address`, or if it has no size, the code up to the next data.
     fn code_around(&self, address: u32) -> Option<Range<u32>> {
-        let mut segments = self.image.segments.iter().filter(|segment| segment.is_executable);
-        let segment = segments.find(|segment| segment.range().contains(&address))?.range();
-        match self.image.symbols.locate(address).map(|location| location.symbol) {
+        let segment = self.image.segment_at(address).filter(|it| it.is_executable)?.range();
+        match self.image.symbols.owner(address) {
             _ if !address.is_multiple_of(4) => None,
             Some(symbol) if symbol.kind == SymbolKind::Object => None,
             Some(symbol) if symbol.size > 0 => {
@@ -101,8 +96,7 @@ impl<'a> Inspection<'a> {
     /// Checks one instruction, and gives the address to which it may fall through.
     fn visit(&mut self, address: u32, code: &Range<u32>) -> Option<u32> {
         let instruction = self.decode(address)?;
-        let has_slot = self.machine.config().delay_slots && instruction.op.has_delay_slot();
-        if has_slot
+        if self.machine.has_delay_slot(instruction.op)
             && let Some(slot) = self.decode(address + 4).filter(|slot| slot.transfers_control())
         {
             let message = format!(
@@ -118,19 +112,14 @@ impl<'a> Inspection<'a> {
         if instruction.op == Op::Jr && instruction.ra != Reg::LR {
             self.switches.insert(code.start, code.end);
         }
-        let goes_on = match instruction.op.class() {
-            Class::Branch => instruction.op != Op::Beq || instruction.ra != instruction.rb,
-            Class::Call => {
-                only_reads_pc(self.machine, instruction, address) || self.may_return(target)
-            }
-            _ => !instruction.transfers_control(),
-        };
-        let next = address + if has_slot { 8 } else { 4 };
+        let is_call = instruction.op.class() == Class::Call;
+        let goes_on = instruction.falls_through()
+            && (!is_call
+                || only_reads_pc(self.machine, instruction, address)
+                || self.may_return(target));
+        let next = self.machine.return_address(instruction.op, address);
         // A label after a call may be data, as after a function of the program's that never returns.
-        let is_doubtful = |kind| {
-            kind == SymbolKind::Object
-                || instruction.op.class() == Class::Call && kind == SymbolKind::Label
-        };
+        let is_doubtful = |kind| kind == SymbolKind::Object || is_call && kind == SymbolKind::Label;
         (goes_on && !self.image.symbols.at(next).any(|symbol| is_doubtful(symbol.kind)))
             .then_some(next)
     }
@@ -171,9 +160,7 @@ impl<'a> Inspection<'a> {
         });
         (words.map(|&bytes| self.image.endian.word(bytes)))
             .filter(is_in_switch)
-            .filter(|&address| {
-                self.image.symbols.locate(address).is_some_and(|at| at.symbol.size > 0)
-            })
+            .filter(|&address| self.image.symbols.owner(address).is_some_and(|it| it.size > 0))
             .filter(|&address| self.machine.instruction_at(address).is_some())
             .collect()
     }

@@ -8,33 +8,19 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use cpu0_isa::Reg;
-use cpu0_machine::{Machine, Stop};
+use cpu0_machine::{Machine, Verdict};
+use itertools::Itertools;
 
 use crate::Validator;
 use crate::heap::bytes;
 
-/// What one call of the allocator has lost.
-struct Leak {
-    blocks: usize,
-    size: u64,
-    callers: Vec<u32>,
-}
-
 impl Validator {
     #[cold]
-    pub(crate) fn report_leaks(&mut self, machine: &mut Machine) -> Result<(), Stop> {
-        let mut leaks = BTreeMap::new();
-        for address in self.unreachable_blocks(machine) {
-            let block = &self.heap.blocks[&address];
-            let leak = leaks.entry(block.allocated_by[0]).or_insert_with(|| Leak {
-                blocks: 0,
-                size: 0,
-                callers: block.allocated_by[1..].to_vec(),
-            });
-            leak.blocks += 1;
-            leak.size += u64::from(block.size);
-        }
-        for (site, Leak { blocks, size, callers }) in leaks {
+    pub(crate) fn report_leaks(&mut self, machine: &mut Machine) -> Verdict {
+        let lost = self.unreachable_blocks(machine).into_iter().map(|at| &self.heap.blocks[&at]);
+        let by_site = lost.into_group_map_by(|block| block.allocated_by[0]);
+        for (site, lost) in BTreeMap::from_iter(by_site) {
+            let (blocks, size) = (lost.len(), lost.iter().map(|it| u64::from(it.size)).sum());
             let amount = match blocks {
                 1 => format!("a block of {} from this call was", bytes(size)),
                 _ => format!("{blocks} blocks from this call, {} in all, were", bytes(size)),
@@ -42,7 +28,7 @@ impl Validator {
             let verdict = machine.warn("leak", site, |_| {
                 format!("{amount} never freed, and at the exit no pointer led there")
             });
-            self.backtraces.resize(machine.findings().len(), callers);
+            self.backtraces.resize(machine.findings().len(), lost[0].allocated_by[1..].to_vec());
             verdict?;
         }
         Ok(())

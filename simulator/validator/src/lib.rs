@@ -33,12 +33,6 @@ const LONGEST_BACKTRACE: usize = 64;
 
 /// An address of code as a message names it: `main+0x14 (x.c:3)`.
 fn place(image: &Image, address: u32) -> String {
-    let name = match image.symbols.locate(address) {
-        Some(location) => location.to_string(),
-        None => format!("{address:#010x}"),
-    };
-    match image.lines.at(address) {
-        Some(line) => format!("{name} ({line})"),
-        None => name,
-    }
+    let line = image.lines.at(address).map(|line| format!(" ({line})"));
+    image.symbols.name_of(address) + &line.unwrap_or_default()
 }

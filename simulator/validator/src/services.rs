@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cpu0_image::Image;
-use cpu0_machine::{Machine, Request, Service, Stop};
+use cpu0_machine::{Machine, Request, Service, Stop, Verdict};
 
 use crate::Validator;
 use crate::definedness::undefined;
@@ -37,11 +37,7 @@ pub fn allocator_code(image: &Image) -> Vec<Range<u32>> {
 
 impl Validator {
     #[cold]
-    pub(crate) fn follow_service(
-        &mut self,
-        machine: &mut Machine,
-        request: &Request,
-    ) -> Result<(), Stop> {
+    pub(crate) fn follow_service(&mut self, machine: &mut Machine, request: &Request) -> Verdict {
         let Request { address, service, arguments: [a, b, c], result } = *request;
         let fields = span(address, 4 + 4 * argument_count(service));
         self.require_defined(machine, fields, "this request to the host")?;
@@ -49,11 +45,11 @@ impl Validator {
         let Ok(result) = u32::try_from(result) else { return Ok(()) };
         match service {
             Service::Read => {
-                self.require_live(machine, b, result, "read from a file")?;
+                self.require_live(machine, span(b, result), "read from a file")?;
                 self.memory.define(span(b, result));
             }
             Service::Write => {
-                self.require_live(machine, b, c, "write to a file")?;
+                self.require_live(machine, span(b, c), "write to a file")?;
                 // A file may be given a struct, padding and all.
                 if a <= 2 {
                     self.require_defined(machine, span(b, c), "this output")?;
@@ -107,38 +103,25 @@ impl Validator {
         places.skip(self.calls.all().len().min(depth))
     }
 
-    fn require_path(&self, machine: &mut Machine, address: u32) -> Result<(), Stop> {
+    fn require_path(&self, machine: &mut Machine, address: u32) -> Verdict {
         let length =
             machine.memory().string(address, u32::MAX - 1).map_or(0, |path| path.len() + 1);
-        self.require_live(machine, address, length as u32, "path")?;
+        self.require_live(machine, span(address, length as u32), "path")?;
         self.require_defined(machine, span(address, length as u32), "this path")
     }
 
-    fn require_live(
-        &self,
-        machine: &mut Machine,
-        address: u32,
-        size: u32,
-        action: &str,
-    ) -> Result<(), Stop> {
-        match span(address, size).all(|byte| self.heap.allows(byte, 1)) {
+    fn require_live(&self, machine: &mut Machine, range: Range<u32>, action: &str) -> Verdict {
+        match range.clone().all(|byte| self.heap.allows(byte, 1)) {
             true => Ok(()),
-            false => Err(self.heap.refuse(machine, address, size, action)),
+            false => Err(self.heap.refuse(machine, range.start, range.len() as u32, action)),
         }
     }
 
-    fn require_defined(
-        &self,
-        machine: &mut Machine,
-        range: Range<u32>,
-        what: &str,
-    ) -> Result<(), Stop> {
+    fn require_defined(&self, machine: &mut Machine, range: Range<u32>, what: &str) -> Verdict {
         for address in range {
-            let mut doubt = self.memory.load(address, 1);
+            let doubt = self.memory.load(address, 1);
             if doubt.bits != 0 {
-                if doubt.origin.cause().is_none() {
-                    doubt.origin = self.origin_of_unwritten(machine, address);
-                }
+                let doubt = self.with_origin(machine, address, doubt);
                 return Err(undefined(machine, what, doubt));
             }
         }
@@ -149,11 +132,8 @@ impl Validator {
 fn argument_count(service: Service) -> u32 {
     match service {
         Service::Unknown => 0,
-        Service::Close
-        | Service::Remove
-        | Service::Cycles
-        | Service::Freed
-        | Service::Bookkeeping => 1,
+        Service::Close | Service::Remove | Service::Cycles => 1,
+        Service::Freed | Service::Bookkeeping => 1,
         Service::Open | Service::Rename | Service::Allocated | Service::Resized => 2,
         Service::Read | Service::Write | Service::Seek => 3,
     }

@@ -18,10 +18,10 @@ pub const FLAGS: u32 = status::NEGATIVE | status::ZERO;
 const PAGE_WORDS: usize = 256;
 
 /// Why a value is undefined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 pub enum Cause {
     /// The register has not been written since reset.
-    Reset,
+    Reset = 1,
     /// The register carried no argument of the call.
     NoArgument,
     /// The call was free to destroy the register.
@@ -38,27 +38,17 @@ pub enum Cause {
 pub struct Origin(u32);
 
 impl Origin {
-    const CAUSES: [Cause; 6] = [
-        Cause::Reset,
-        Cause::NoArgument,
-        Cause::Clobbered,
-        Cause::Stack,
-        Cause::Heap,
-        Cause::Memory,
-    ];
     /// Stands for any instruction beyond the first 64 MiB.
     const FAR: u32 = (1 << 24) - 1;
 
     #[inline(always)]
     pub fn new(cause: Cause, register: usize, instruction: u32) -> Origin {
-        Origin(
-            (cause as u32 + 1) << 29 | (register as u32) << 24 | (instruction / 4).min(Origin::FAR),
-        )
+        Origin((cause as u32) << 29 | (register as u32) << 24 | (instruction / 4).min(Origin::FAR))
     }
 
     #[inline(always)]
     pub fn cause(self) -> Option<Cause> {
-        Origin::CAUSES.get(((self.0 >> 29) as usize).wrapping_sub(1)).copied()
+        Cause::from_repr((self.0 >> 29) as usize)
     }
 
     pub fn register(self) -> usize {
@@ -157,11 +147,8 @@ impl ShadowMemory {
     /// Fails if the host cannot spare the room.
     pub fn new(size: u32, endian: Endian) -> Option<ShadowMemory> {
         let words = size.div_ceil(4) as usize;
-        Some(ShadowMemory {
-            words: bytemuck::try_zeroed_vec(words).ok()?,
-            is_written: vec![false; words.div_ceil(PAGE_WORDS)],
-            endian,
-        })
+        let is_written = vec![false; words.div_ceil(PAGE_WORDS)];
+        Some(ShadowMemory { words: bytemuck::try_zeroed_vec(words).ok()?, is_written, endian })
     }
 
     /// Of 1, 2 or 4 bytes. Outside memory nothing is undefined.

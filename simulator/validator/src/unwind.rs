@@ -61,6 +61,9 @@ enum Value {
     Entry(Reg, u32),
 }
 
+/// The value of each general register, where that can be told.
+type Known = [Option<u32>; 16];
+
 /// What is known at one instruction of a function.
 #[derive(Clone, Copy)]
 struct Frame {
@@ -110,11 +113,7 @@ impl Frame {
     }
 
     /// The caller's `$sp` and [`RECOVERED`] registers, given what is known of the `present` ones.
-    fn registers_on_entry(
-        &self,
-        machine: &Machine,
-        present: &[Option<u32>; 16],
-    ) -> Option<[Option<u32>; 16]> {
+    fn registers_on_entry(&self, machine: &Machine, present: &Known) -> Option<Known> {
         let held = |wanted: Reg| {
             // Any other register may have been destroyed by a call.
             [wanted, Reg::FP].into_iter().find_map(|holder| match self.registers[holder.index()] {
@@ -147,16 +146,13 @@ impl Value {
 
 /// The address after the instruction at `address` and its delay slot.
 fn following(machine: &Machine, address: u32) -> u32 {
-    let has_slot = |instruction: Instruction| instruction.op.has_delay_slot();
-    let has_slot =
-        machine.config().delay_slots && machine.instruction_at(address).is_some_and(has_slot);
-    address.saturating_add(if has_slot { 8 } else { 4 })
+    machine.return_address(machine.instruction_at(address).map_or(Op::Nop, |it| it.op), address)
 }
 
 /// In assembly that gives no sizes, a local label may start a function or lie inside one. Of the
 /// labels since the last global symbol, the start is the first from which `goal` can be reached.
 fn frame_before(machine: &Machine, goal: u32) -> Option<Frame> {
-    let symbol_at = |address| Some(machine.image().symbols.locate(address)?.symbol);
+    let symbol_at = |address| machine.image().symbols.owner(address);
     let nearest = symbol_at(goal)?;
     if nearest.size > 0 {
         let function = nearest.address..nearest.address.saturating_add(nearest.size);
@@ -210,11 +206,8 @@ fn search(machine: &Machine, function: Range<u32>, goal: u32) -> Option<(Frame, 
             _ => {
                 let is_always_taken = instruction.op == Op::Jmp
                     || instruction.op == Op::Beq && instruction.ra == instruction.rb;
-                let onward = instruction
-                    .target(address)
-                    .into_iter()
-                    .chain((!is_always_taken).then_some(next));
-                onward.for_each(|address| queue.push_front((address, frame)));
+                let onward = [instruction.target(address), (!is_always_taken).then_some(next)];
+                onward.into_iter().flatten().for_each(|address| queue.push_front((address, frame)));
             }
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use cpu0_calls::{Call, CallStack};
 use cpu0_image::LoadError;
 use cpu0_isa::{Instruction, Reg, RegSet};
-use cpu0_machine::{Host, Machine, Observer, Request, Step, Stop};
+use cpu0_machine::{Host, Machine, Observer, Request, Step, Stop, Verdict};
 
 use crate::LONGEST_BACKTRACE;
 use crate::calls::Promise;
@@ -47,13 +47,11 @@ impl Validator {
     /// room for the shadow memory.
     pub fn new(machine: &Machine) -> Result<Validator, LoadError> {
         let (image, size) = (machine.image(), machine.memory().size());
+        let no_room =
+            format!("the host cannot spare the room to check {size} bytes of memory; see --memory");
         let mut validator = Validator {
             registers: ShadowRegisters::at_reset(),
-            memory: ShadowMemory::new(size, image.endian).ok_or_else(|| {
-                LoadError::new(format!(
-                    "the host cannot spare the room to check {size} bytes of memory; see --memory"
-                ))
-            })?,
+            memory: ShadowMemory::new(size, image.endian).ok_or(LoadError::new(no_room))?,
             heap: Heap::new(machine.layout().heap_start.unwrap_or(image.end())),
             conventions: Conventions::of(image)?,
             calls: CallStack::new(machine),
@@ -112,13 +110,13 @@ impl Validator {
 
 impl Observer for Validator {
     #[inline(always)]
-    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Result<(), Stop> {
+    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Verdict {
         self.propagate(machine, instruction)
     }
 
     #[inline(always)]
-    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
-        if let Some(change) = self.calls.watch_stack_pointer(machine, step.instruction) {
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
+        if let Some(change) = self.calls.watch_stack_pointer(machine, step) {
             self.follow_stack_pointer(machine, change);
         }
         if let Some(jump) = self.calls.arrival(machine, step) {
@@ -131,7 +129,7 @@ impl Observer for Validator {
         Ok(())
     }
 
-    fn served(&mut self, machine: &mut Machine, request: &Request) -> Result<(), Stop> {
+    fn served(&mut self, machine: &mut Machine, request: &Request) -> Verdict {
         self.follow_service(machine, request)
     }
 }

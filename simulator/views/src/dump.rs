@@ -3,8 +3,9 @@
 use std::fmt;
 
 use cpu0_image::Element;
-use cpu0_machine::Machine;
+use cpu0_isa::Endian;
 use cpu0_text::Number;
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 /// Memory as bytes, as words, and as the values that it holds.
@@ -18,23 +19,18 @@ pub struct Dump {
     values: Option<Vec<Value>>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, derive_more::Display)]
 enum Value {
     Integer(i128),
+    #[display("{_0:?}")]
     Single(f32),
+    #[display("{_0:?}")]
     Double(f64),
 }
 
 impl Dump {
-    /// `size` holds whole elements. Fails if the bytes are not all in memory.
-    pub fn new(
-        machine: &Machine,
-        address: u32,
-        size: u32,
-        element: Option<Element>,
-    ) -> Option<Dump> {
-        let bytes = machine.memory().read(address, size)?;
-        let endian = machine.memory().endian();
+    /// The `bytes` from `address` on, which hold whole elements.
+    pub fn new(address: u32, bytes: Vec<u8>, endian: Endian, element: Option<Element>) -> Dump {
         let words = bytes.as_chunks().0.iter().map(|&word| endian.word(word)).collect();
         let values = element.and_then(|element| {
             let value = |bytes| {
@@ -46,29 +42,17 @@ impl Dump {
             };
             bytes.chunks_exact(element.size as usize).map(value).collect()
         });
-        Some(Dump { address, words, r#type: element.map(|element| element.name), values, bytes })
+        Dump { address, words, r#type: element.map(|element| element.name), values, bytes }
     }
 }
 
 impl fmt::Display for Dump {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (row, address) in self.bytes.chunks(16).zip((self.address..).step_by(16)) {
-            write!(f, "  {address:08x} ")?;
-            row.iter().try_for_each(|byte| write!(f, " {byte:02x}"))?;
-            writeln!(f)?;
+            writeln!(f, "  {address:08x}  {:02x}", row.iter().format(" "))?;
         }
         let Some((ty, values)) = self.r#type.zip(self.values.as_ref()) else { return Ok(()) };
-        writeln!(f, "  as {ty}: {}", Vec::from_iter(values.iter().map(Value::to_string)).join(", "))
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Value::Integer(integer) => write!(f, "{integer}"),
-            Value::Single(float) => write!(f, "{float:?}"),
-            Value::Double(float) => write!(f, "{float:?}"),
-        }
+        writeln!(f, "  as {ty}: {}", values.iter().join(", "))
     }
 }
 

@@ -51,7 +51,7 @@ impl Explained {
         let text = |instruction| disassemble(instruction, finding.pc, &image.symbols);
         Explained {
             kind: finding.kind,
-            severity: finding.severity.name(),
+            severity: finding.severity.into(),
             place: Frame::at(finding.pc, image),
             instruction: finding.instruction.map(text),
             message: finding.message.clone(),
@@ -60,7 +60,7 @@ impl Explained {
     }
 
     pub fn is_fault(&self) -> bool {
-        self.severity == Severity::Fault.name()
+        self.severity == <&str>::from(Severity::Fault)
     }
 }
 

@@ -5,7 +5,8 @@ use std::fmt;
 
 use cpu0_isa::{Class, Op};
 use cpu0_machine::{Machine, Stop};
-use cpu0_timing::{CacheCounters, Cause, Counters};
+use cpu0_timing::{CacheCounters, Cause};
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{Dump, Explained, Profile, grouped, percent};
@@ -21,8 +22,8 @@ pub struct Summary {
     /// Which limit was met.
     limit: Option<&'static str>,
     pub(crate) model: String,
-    pub(crate) cpu: &'static str,
-    pub(crate) endian: &'static str,
+    pub(crate) cpu: String,
+    pub(crate) endian: String,
     pub(crate) instructions: u64,
     pub(crate) cycles: u64,
     pub(crate) fill: u64,
@@ -59,10 +60,10 @@ impl Summary {
     pub fn new(machine: &Machine, stop: Stop) -> Summary {
         let timing = machine.timing();
         let counters = &timing.scoreboard.counters;
-        let mut mix = BTreeMap::new();
-        for (op, count) in operations(counters) {
-            *mix.entry(class_name(op.class())).or_default() += count;
-        }
+        let operations = || Op::ALL.iter().zip(counters.mix);
+        let by_class = operations().map(|(op, count)| (<&str>::from(op.class()), count));
+        let mix = BTreeMap::from_iter(by_class.into_grouping_map().sum());
+        let used = operations().filter(|&(_, count)| count > 0);
         let caches = timing.caches.iter().flat_map(|caches| caches.counters());
         Summary {
             schema: SCHEMA,
@@ -75,17 +76,15 @@ impl Summary {
             exit_code: stop.exit_code(),
             limit: if let Stop::Limit(limit) = stop { Some(limit.name()) } else { None },
             model: machine.config().model.name.clone(),
-            cpu: machine.cpu().name(),
-            endian: machine.image().endian.name(),
+            cpu: machine.cpu().to_string(),
+            endian: machine.image().endian.to_string(),
             instructions: machine.instructions(),
             cycles: machine.cycles(),
             fill: timing.scoreboard.fill().min(machine.cycles()),
             stalls: timing.stalls().iter().map(|(cause, cycles)| (cause.name(), cycles)).collect(),
-            operations: (operations(counters).filter(|&(_, count)| count > 0))
-                .map(|(op, count)| (op.name(), count))
-                .collect(),
+            operations: used.map(|(op, count)| (op.name(), count)).collect(),
             branches: Branches {
-                conditional: mix[class_name(Class::Branch)],
+                conditional: mix[<&str>::from(Class::Branch)],
                 taken: counters.taken,
                 mispredicted: counters.mispredicted,
                 unpredicted_targets: counters.unpredicted_targets,
@@ -109,31 +108,10 @@ impl Summary {
     }
 }
 
-fn operations(counters: &Counters) -> impl Iterator<Item = (Op, u64)> {
-    Op::ALL.iter().copied().zip(counters.mix)
-}
-
-fn class_name(class: Class) -> &'static str {
-    match class {
-        Class::Nop => "nop",
-        Class::Alu => "alu",
-        Class::Load => "load",
-        Class::Store => "store",
-        Class::Multiply => "multiply",
-        Class::Divide => "divide",
-        Class::Branch => "branch",
-        Class::Jump => "jump",
-        Class::Call => "call",
-        Class::System => "system",
-    }
-}
-
 /// The counts that are not zero, the largest first.
 pub(crate) fn ranked(counts: &BTreeMap<&'static str, u64>) -> Vec<(&'static str, u64)> {
-    let mut ranked: Vec<_> = counts.iter().map(|(&name, &count)| (name, count)).collect();
-    ranked.retain(|&(_, count)| count > 0);
-    ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    ranked
+    let counts = counts.iter().map(|(&name, &count)| (name, count)).filter(|&(_, count)| count > 0);
+    counts.sorted_by_key(|&(_, count)| std::cmp::Reverse(count)).collect()
 }
 
 impl fmt::Display for Summary {

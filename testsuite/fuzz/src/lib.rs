@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cpu0_elf::{Archive, LinkOptions, Linkable, Object};
 use cpu0_image::{Image, Listing};
-use cpu0_isa::{Endian, Opcodes};
+use cpu0_isa::Endian;
 use cpu0_syntax::{Diagnostic, Preprocessed, SourceMap};
 
 /// The built-in headers, and the input itself as `input.c`.
@@ -56,5 +56,5 @@ pub fn link(objects: Vec<Object>, archives: &[Archive]) {
 
 /// Disassembles until a page is full, since a small file may describe a vast program.
 pub fn list(listing: &Listing) {
-    _ = listing.write(&mut &mut [0; 16 << 10][..], Opcodes::default(), true);
+    _ = listing.write(&mut &mut [0; 16 << 10][..], true);
 }

@@ -32,14 +32,8 @@ pub struct System {
 impl System {
     /// `output` may be buffered: it is flushed before either of the other streams is used.
     pub fn new(input: Box<dyn Read>, output: Box<dyn Write>, errors: Box<dyn Write>) -> System {
-        System {
-            input,
-            output,
-            errors,
-            redirections: Default::default(),
-            folder: None,
-            files: Vec::new(),
-        }
+        let (redirections, folder, files) = Default::default();
+        System { input, output, errors, redirections, folder, files }
     }
 
     /// Lets the program seek on those of the process's own streams that are regular files.
@@ -63,7 +57,7 @@ impl System {
 
     /// The file of an output stream, if the program has sought away from where that stands.
     fn displaced(&mut self, descriptor: u32) -> Option<&mut Redirection> {
-        self.redirections[descriptor as usize].as_mut().filter(|file| file.is_displaced())
+        self.redirections[descriptor as usize].as_mut().filter(|file| file.position.is_some())
     }
 
     fn file(&mut self, descriptor: u32, allows: fn(OpenFlags) -> bool) -> Result<&mut File, Errno> {
@@ -154,9 +148,7 @@ impl Host for System {
     }
 
     fn exists(&mut self, path: &[u8]) -> bool {
-        self.folder
-            .as_ref()
-            .is_some_and(|folder| to_path(path).is_ok_and(|path| folder.exists(path)))
+        matches!((&self.folder, to_path(path)), (Some(folder), Ok(path)) if folder.exists(path))
     }
 
     fn flush(&mut self) -> Result<(), Errno> {
@@ -176,14 +168,8 @@ fn seek_within_reach(file: &mut dyn Seek, position: SeekFrom) -> Result<u32, Err
     }
 }
 
-#[cfg(unix)]
 fn to_path(bytes: &[u8]) -> Result<&Path, Errno> {
-    Ok(Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes)))
-}
-
-#[cfg(not(unix))]
-fn to_path(bytes: &[u8]) -> Result<&Path, Errno> {
-    str::from_utf8(bytes).map(Path::new).map_err(|_| Errno::Invalid)
+    bstr::ByteSlice::to_path(bytes).map_err(|_| Errno::Invalid)
 }
 
 #[cfg(test)]

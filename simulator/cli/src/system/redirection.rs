@@ -12,7 +12,7 @@ pub struct Redirection {
     /// Where the stream stood when the run began.
     start: u64,
     /// The program's position, while that is not the stream's.
-    position: Option<u64>,
+    pub position: Option<u64>,
 }
 
 impl Redirection {
@@ -29,10 +29,6 @@ impl Redirection {
     #[cfg(not(unix))]
     pub fn of_standard_streams() -> [Option<Redirection>; 3] {
         Default::default()
-    }
-
-    pub fn is_displaced(&self) -> bool {
-        self.position.is_some()
     }
 
     pub fn hole(&mut self) -> io::Result<u64> {

@@ -1,9 +1,10 @@
 //! From the bytes of an object to a number, and back.
 
+use cpu0_image::Meaning;
 use cpu0_isa::{Endian, Reg};
 
 use super::{Context, Object, Result, Scalar, Value};
-use crate::source::{Encoding, Type, TypeId};
+use crate::source::{Bits, Type, TypeId};
 
 /// The bytes that hold a scalar, as one number.
 struct Field {
@@ -12,6 +13,10 @@ struct Field {
     /// The scalar's place in `whole`.
     shift: u32,
     width: u32,
+}
+
+pub fn no_memory(address: u32) -> String {
+    format!("there is no memory at {address:#010x}")
 }
 
 impl Context<'_> {
@@ -38,28 +43,20 @@ impl Context<'_> {
     /// The bytes that lie from the object's address on once `value` is assigned to it.
     pub fn assigned(&self, object: Object, value: Scalar) -> Result<Vec<u8>> {
         let image = self.moment.machine.image();
-        if image
-            .symbols
-            .locate(object.address)
-            .is_some_and(|at| image.variable(at.symbol).is_constant)
-        {
+        if image.symbols.owner(object.address).is_some_and(|it| image.variable(it).is_constant) {
             return Err("that is never written, so the code may have its value built in".into());
         }
         let Field { whole, size, shift, width } = self.field(object)?;
         let bits = match self.program.types.plain(object.ty) {
-            Type::Base { encoding: Encoding::Float, size: 4, .. } => {
+            Type::Base { meaning: Meaning::Float, size: 4, .. } => {
                 (value.float() as f32).to_bits().into()
             }
-            Type::Base { encoding: Encoding::Float, .. } => value.float().to_bits().into(),
-            Type::Base { encoding: Encoding::Boolean, .. } => value.is_true().into(),
+            Type::Base { meaning: Meaning::Float, .. } => value.float().to_bits().into(),
+            Type::Base { meaning: Meaning::Boolean, .. } => value.is_true().into(),
             _ => value.integer() as u128,
         };
         let mask = ((1 << width) - 1) << shift;
-        let mut bytes = (whole & !mask | bits << shift & mask).to_le_bytes()[..size].to_vec();
-        if self.is_big_endian() {
-            bytes.reverse();
-        }
-        Ok(bytes)
+        Ok(image.endian.bytes(whole & !mask | bits << shift & mask, size))
     }
 
     /// What a function that has just returned left as its result.
@@ -91,49 +88,35 @@ impl Context<'_> {
 
     fn field(&self, object: Object) -> Result<Field> {
         let types = &self.program.types;
-        if !matches!(
-            types.plain(object.ty),
-            Type::Base { .. } | Type::Enumeration { .. } | Type::Pointer(_)
-        ) {
-            return Err(format!(
-                "`{}` is neither a number nor a pointer",
-                types.spell(object.ty, "")
-            ));
-        }
-        let size = self.size(object)?;
-        let bytes = self.moment.machine.memory().read(object.address, size);
-        let mut bytes =
-            bytes.ok_or_else(|| format!("there is no memory at {:#010x}", object.address))?;
-        let (mut shift, width) =
-            object.bits.map_or((0, 8 * size), |bits| (bits.skipped, bits.width));
-        match self.is_big_endian() {
-            true => shift = 8 * size - shift - width,
-            false => bytes.reverse(),
-        }
-        let whole = bytes.iter().fold(0, |whole, &byte| whole << 8 | u128::from(byte));
-        Ok(Field { whole, size: size as usize, shift, width })
+        let (Type::Base { .. } | Type::Enumeration { .. } | Type::Pointer(_)) =
+            types.plain(object.ty)
+        else {
+            let ty = types.spell(object.ty, "");
+            return Err(format!("`{ty}` is neither a number nor a pointer"));
+        };
+        let (size, memory) = (self.size(object)?, self.moment.machine.memory());
+        let bytes = memory.read(object.address, size).ok_or_else(|| no_memory(object.address))?;
+        let Bits { skipped, width } = object.bits.unwrap_or(Bits { skipped: 0, width: 8 * size });
+        let shift = if self.is_big_endian() { 8 * size - skipped - width } else { skipped };
+        Ok(Field { whole: memory.endian().number(&bytes), size: size as usize, shift, width })
     }
 
     /// Only the lowest `width` bits count.
     fn decode(&self, ty: TypeId, bits: u64, width: u32) -> Scalar {
-        let is_signed = match self.program.types.plain(ty) {
-            &Type::Pointer(target) => return Scalar::Pointer { target, address: bits as u32 },
-            Type::Base { encoding, size, .. } => match *encoding {
-                Encoding::Float if *size == 4 => {
-                    return Scalar::Float(f32::from_bits(bits as u32).into());
-                }
-                Encoding::Float => return Scalar::Float(f64::from_bits(bits)),
-                Encoding::Integer { is_signed } | Encoding::Character { is_signed } => is_signed,
-                Encoding::Boolean => false,
-            },
-            Type::Enumeration { values, .. } => values.iter().any(|value| value.1 < 0),
-            _ => false,
-        };
         let (raised, unused) = (bits << (64 - width), 64 - width);
-        Scalar::Integer(if is_signed {
-            (raised as i64 >> unused).into()
-        } else {
-            (raised >> unused).into()
-        })
+        let meaning = match self.program.types.plain(ty) {
+            &Type::Pointer(target) => return Scalar::Pointer { target, address: bits as u32 },
+            Type::Base { meaning, .. } => *meaning,
+            Type::Enumeration { values, .. } if values.iter().any(|it| it.1 < 0) => Meaning::Signed,
+            _ => Meaning::Unsigned,
+        };
+        match meaning {
+            Meaning::Float if width == 32 => Scalar::Float(f32::from_bits(bits as u32).into()),
+            Meaning::Float => Scalar::Float(f64::from_bits(bits)),
+            Meaning::Signed | Meaning::Signless => {
+                Scalar::Integer((raised as i64 >> unused).into())
+            }
+            _ => Scalar::Integer((raised >> unused).into()),
+        }
     }
 }

@@ -11,8 +11,10 @@ mod value;
 
 use cpu0_image::{Symbol, SymbolKind};
 use cpu0_sim::{Frame, Moment};
+use itertools::Itertools;
 
 use crate::source::{Program, Type, TypeId, Variable};
+pub use memory::no_memory;
 pub use parse::{Expression, parse};
 pub use show::Radix;
 pub use value::{Object, Result, Scalar, Value};
@@ -73,13 +75,13 @@ impl Context<'_> {
     /// A variable, an enumerator, or failing those a symbol: a label stands for its address.
     pub fn named(&self, name: &str) -> Result<Value> {
         let (image, pc) = (self.moment.machine.image(), self.frame.pc);
-        match self.program.variables(name, pc, image.lines.at(pc).map_or("", |line| &line.file))[..]
-        {
+        let file = image.lines.at(pc).map_or("", |line| &line.file);
+        match self.program.variables(name, pc, file)[..] {
             [] => {}
             [variable] => return self.object(variable).map(Value::Object),
             ref several => {
-                let files: Vec<_> = several.iter().map(|variable| variable.file.as_str()).collect();
-                return Err(format!("`{name}` could be that of {}", files.join(" or of ")));
+                let files = several.iter().map(|variable| &variable.file).join(" or of ");
+                return Err(format!("`{name}` could be that of {files}"));
             }
         }
         if let Some(value) = self.program.types.enumerator(name) {
@@ -124,7 +126,7 @@ impl Context<'_> {
         if !matches!(self.program.types.plain(target), Type::Void) {
             return Ok(pointer);
         }
-        let symbol = self.moment.machine.image().symbols.locate(address).map(|at| at.symbol);
+        let symbol = self.moment.machine.image().symbols.owner(address);
         let outline = symbol.and_then(|symbol| self.program.outlines.get(&symbol.address));
         let target = match symbol.filter(|symbol| symbol.kind == SymbolKind::Object) {
             Some(variable) if outline.is_none_or(|outline| outline.whole.is_none()) => {
@@ -151,10 +153,9 @@ impl Context<'_> {
     fn member(&self, record: Value, name: &str) -> Result<Object> {
         const MOST_ANONYMOUS_MEMBERS: usize = 1000;
         let types = &self.program.types;
+        let is_record = |ty| matches!(types.plain(ty), Type::Record { .. });
         let record = match record {
-            Value::Object(object) if matches!(types.plain(object.ty), Type::Record { .. }) => {
-                object
-            }
+            Value::Object(object) if is_record(object.ty) => object,
             _ => self.pointee(self.scalar(record)?)?,
         };
         let mut unsearched = vec![record];

@@ -27,11 +27,10 @@ impl Scalar {
     }
 
     pub fn address(self) -> Result<u32> {
-        let is_word = (i32::MIN.into()..=u32::MAX.into()).contains(&self.integer());
-        match self {
-            Scalar::Float(number) => Err(format!("{number} is not an address")),
-            _ if is_word => Ok(self.integer() as u32),
-            _ => Err(format!("{} is not an address", self.integer())),
+        match (self, self.integer()) {
+            (Scalar::Float(number), _) => Err(format!("{number} is not an address")),
+            (_, number @ -0x8000_0000..=0xffff_ffff) => Ok(number as u32),
+            (_, number) => Err(format!("{number} is not an address")),
         }
     }
 }
@@ -60,10 +59,10 @@ pub fn binary(operator: &str, left: Scalar, right: Scalar, types: &Types) -> Res
     let stride = |target| types.size(target).unwrap_or(1).max(1);
     Ok(match (operator, left, right) {
         ("+", Pointer { target, address }, Integer(count))
-        | ("+", Integer(count), Pointer { target, address }) => Pointer {
-            target,
-            address: address.wrapping_add((count as u32).wrapping_mul(stride(target))),
-        },
+        | ("+", Integer(count), Pointer { target, address }) => {
+            let offset = (count as u32).wrapping_mul(stride(target));
+            Pointer { target, address: address.wrapping_add(offset) }
+        }
         ("-", Pointer { .. }, Integer(count)) => {
             binary("+", left, Integer(count.wrapping_neg()), types)?
         }

@@ -66,10 +66,9 @@ impl<'a> Parser<'a> {
 
     fn grow(&mut self) -> Result<()> {
         self.size += 1;
-        if self.size <= LARGEST {
-            Ok(())
-        } else {
-            Err(format!("an expression may have {LARGEST} parts"))
+        match self.size {
+            ..=LARGEST => Ok(()),
+            _ => Err(format!("an expression may have {LARGEST} parts")),
         }
     }
 

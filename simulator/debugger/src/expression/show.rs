@@ -1,7 +1,9 @@
 //! Values as text, in the notation of C's initializers.
 
+use cpu0_image::Meaning;
+
 use super::{Context, Object, Result, Scalar, Value};
-use crate::source::{Encoding, Type, TypeId};
+use crate::source::{Type, TypeId};
 
 /// A value shows at most this many elements and members, and a string this many characters.
 const MOST_PARTS: u32 = 200;
@@ -25,6 +27,11 @@ impl Context<'_> {
         }
     }
 
+    /// An object in the radix that suits it.
+    pub fn show_whole(&self, object: Object) -> Result<String> {
+        self.show(Value::Object(object), Radix::Natural)
+    }
+
     /// The string at `address`, in quotes. It ends at a zero byte or after `longest` bytes.
     pub fn show_string(&self, address: u32, longest: u32) -> Option<String> {
         let memory = self.moment.machine.memory();
@@ -44,7 +51,7 @@ impl Context<'_> {
                 self.show_parts(parts, radix, fuel)
             }
             Type::Array { element, count: Some(count) } => {
-                if self.is_character(element)
+                if types.is_character(element)
                     && radix == Radix::Natural
                     && let Some(text) = self.show_string(object.address, count)
                 {
@@ -92,10 +99,10 @@ impl Context<'_> {
                 let size = types.size(ty).unwrap_or(if number < i32::MIN.into() { 8 } else { 4 });
                 format!("{:#x}", number & ((1 << (8 * size.min(8))) - 1))
             }
-            (Scalar::Integer(number @ (0 | 1)), Type::Base { encoding: Encoding::Boolean, .. }) => {
+            (Scalar::Integer(number @ (0 | 1)), Type::Base { meaning: Meaning::Boolean, .. }) => {
                 (number == 1).to_string()
             }
-            (Scalar::Integer(number), Type::Base { encoding: Encoding::Character { .. }, .. }) => {
+            (Scalar::Integer(number), _) if types.is_character(ty) => {
                 format!("{number} '{}'", (number as u8).escape_ascii())
             }
             (Scalar::Integer(number), Type::Enumeration { values, .. }) => {
@@ -110,17 +117,10 @@ impl Context<'_> {
         let symbol = || Some(format!("<{}>", self.moment.machine.image().symbols.locate(address)?));
         let note = match address {
             0 => return "NULL".into(),
-            _ if self.is_character(target) => self.show_string(address, u32::MAX),
+            _ if self.program.types.is_character(target) => self.show_string(address, u32::MAX),
             _ if address < self.moment.machine.image().end() => symbol(),
             _ => None,
         };
         format!("{address:#010x}{}", note.map(|note| format!(" {note}")).unwrap_or_default())
-    }
-
-    fn is_character(&self, ty: TypeId) -> bool {
-        matches!(
-            self.program.types.plain(ty),
-            Type::Base { encoding: Encoding::Character { .. }, .. }
-        )
     }
 }

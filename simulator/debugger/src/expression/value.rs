@@ -31,10 +31,7 @@ pub enum Scalar {
 
 impl Object {
     pub(super) fn part(self, member: &Member) -> Object {
-        Object {
-            ty: member.ty,
-            address: self.address.wrapping_add(member.offset),
-            bits: member.bits,
-        }
+        let Member { ty, offset, bits, .. } = *member;
+        Object { ty, address: self.address.wrapping_add(offset), bits }
     }
 }

@@ -16,16 +16,10 @@ const COUNT: usize = 22;
 
 /// What each register of the description stands for. `None` is ARM's status register.
 pub fn registers() -> impl Iterator<Item = Option<Register>> {
-    let general =
-        [2, 3].into_iter().chain(2..=14).map(|number| Some(Register::General(Reg::new(number))));
-    let own = [
-        Register::General(Reg::AT),
-        Register::General(Reg::SW),
-        Register::Hi,
-        Register::Lo,
-        Register::Epc,
-    ];
-    general.chain([Some(Register::Pc), None]).chain(own.map(Some))
+    let general = |number| Some(Register::General(Reg::new(number)));
+    let own =
+        [general(1), general(15), Some(Register::Hi), Some(Register::Lo), Some(Register::Epc)];
+    [2, 3].into_iter().chain(2..=14).map(general).chain([Some(Register::Pc), None]).chain(own)
 }
 
 pub enum Cpu0 {}

@@ -33,17 +33,11 @@ pub fn serve_gdb<C: ConnectionExt<Error = io::Error>>(
     tell: &dyn Fn(&Explained),
     is_interrupted: &dyn Fn() -> bool,
 ) -> io::Result<()> {
-    let mut server = Server {
-        run,
-        host,
-        points: Points::default(),
-        order: Default::default(),
-        tell,
-        is_interrupted,
-    };
+    let (points, order) = Default::default();
+    let mut server = Server { run, host, points, order, tell, is_interrupted };
     let outcome = GdbStub::new(connection).run_blocking::<EventLoop<C>>(&mut server);
-    if outcome.map_err(|error| io::Error::other(error.to_string()))? == DisconnectReason::Disconnect
-    {
+    let reason = outcome.map_err(|error| io::Error::other(error.to_string()))?;
+    if reason == DisconnectReason::Disconnect {
         (server.points, server.order) = Default::default();
         server.travel(is_interrupted);
     }

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use cpu0_sim::Preset;
+use cpu0_sim::{Breakpoint, Direction, Preset, Stride, Trigger, Watchpoint};
 use gdbstub::common::Signal;
 use gdbstub::target::ext::base::BaseOps;
 use gdbstub::target::ext::base::reverse_exec::{
@@ -22,7 +22,6 @@ use gdbstub::target::{Target, TargetError, TargetResult};
 use super::Server;
 use super::architecture::{self, ARM_STATUS, Cpu0, RegisterFile};
 use crate::Prompt;
-use cpu0_sim::{Breakpoint, Direction, Stride, Trigger, Watchpoint};
 
 /// The prompt's commands that gdb's `monitor` offers: those that gdb gets wrong by itself.
 const MONITORED: [&str; 4] = ["disassemble", "registers", "backtrace", "x"];
@@ -32,14 +31,6 @@ pub fn kind(trigger: Trigger) -> WatchKind {
         Trigger::Write => WatchKind::Write,
         Trigger::Read => WatchKind::Read,
         Trigger::Either => WatchKind::ReadWrite,
-    }
-}
-
-fn trigger(kind: WatchKind) -> Trigger {
-    match kind {
-        WatchKind::Write => Trigger::Write,
-        WatchKind::Read => Trigger::Read,
-        WatchKind::ReadWrite => Trigger::Either,
     }
 }
 
@@ -75,11 +66,9 @@ impl SingleThreadBase for Server<'_> {
     fn write_registers(&mut self, file: &RegisterFile) -> TargetResult<(), Self> {
         let machine = self.run.machine();
         let values = file.words.map(|word| machine.image().endian.word(word));
-        let pairs = architecture::registers()
-            .zip(values)
-            .filter_map(|(register, value)| Some((register?, value)));
-        let changes: Vec<_> =
-            pairs.filter(|(register, value)| register.read(machine) != *value).collect();
+        let pairs = architecture::registers().zip(values);
+        let pairs = pairs.filter_map(|(register, value)| Some((register?, value)));
+        let changes: Vec<_> = pairs.filter(|(it, value)| it.read(machine) != *value).collect();
         for (register, value) in changes {
             if !self.run.edit(|machine| Some(register.write(machine, value))) {
                 return Err(TargetError::NonFatal);
@@ -161,11 +150,8 @@ impl Breakpoints for Server<'_> {
 
 impl SwBreakpoint for Server<'_> {
     fn add_sw_breakpoint(&mut self, address: u32, _: usize) -> TargetResult<bool, Self> {
-        self.points.breakpoints.push(Breakpoint {
-            number: 0,
-            addresses: vec![address],
-            condition: None,
-        });
+        let point = Breakpoint { number: 0, addresses: vec![address], condition: None };
+        self.points.breakpoints.push(point);
         Ok(true)
     }
 
@@ -183,9 +169,14 @@ impl HwWatchpoint for Server<'_> {
         kind: WatchKind,
     ) -> TargetResult<bool, Self> {
         let points = &mut self.points.watchpoints;
+        let trigger = match kind {
+            WatchKind::Write => Trigger::Write,
+            WatchKind::Read => Trigger::Read,
+            WatchKind::ReadWrite => Trigger::Either,
+        };
         let number = points.last().map_or(0, |last| last.number + 1);
         let memory = start..start.saturating_add(length);
-        points.push(Watchpoint { number, memory, trigger: trigger(kind), owner: None });
+        points.push(Watchpoint { number, memory, trigger, owner: None });
         Ok(true)
     }
 
@@ -196,9 +187,7 @@ impl HwWatchpoint for Server<'_> {
         kind: WatchKind,
     ) -> TargetResult<bool, Self> {
         let memory = start..start.saturating_add(length);
-        self.points
-            .watchpoints
-            .retain(|point| point.memory != memory || point.trigger != trigger(kind));
+        self.points.watchpoints.retain(|it| it.memory != memory || self::kind(it.trigger) != kind);
         Ok(true)
     }
 }
@@ -210,11 +199,10 @@ impl MonitorCmd for Server<'_> {
         mut out: ConsoleOutput<'_>,
     ) -> Result<(), Infallible> {
         let line = String::from_utf8_lossy(line);
-        let reply =
-            match line.split([' ', '/']).next().is_some_and(|name| MONITORED.contains(&name)) {
-                true => Prompt::new(self.run, self.host, &|| false).obey(&line),
-                false => Err(format!("the monitor's commands are {}", MONITORED.join(", "))),
-            };
+        let reply = match MONITORED.contains(&line.split([' ', '/']).next().unwrap_or("")) {
+            true => Prompt::new(self.run, self.host, &|| false).obey(&line),
+            false => Err(format!("the monitor's commands are {}", MONITORED.join(", "))),
+        };
         out.write_raw(reply.unwrap_or_else(|cause| cause + "\n").as_bytes());
         Ok(())
     }

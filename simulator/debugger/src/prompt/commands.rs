@@ -1,9 +1,11 @@
 //! The table of commands, which is also the help.
 
-use super::Prompt;
-use crate::expression::Result;
 use cpu0_sim::Direction::{Backwards, Forwards};
 use cpu0_sim::{Stride, Trigger};
+use itertools::Itertools;
+
+use super::Prompt;
+use crate::expression::Result;
 
 type Action = fn(&mut Prompt, &str) -> Result<String>;
 
@@ -93,10 +95,7 @@ pub fn named(name: &str) -> Result<&'static Command> {
     match (exact, &starting[..]) {
         (Some(command), _) | (_, &[command]) => Ok(command),
         (_, []) => Err(format!("there is no command `{name}`; `help` lists them")),
-        _ => {
-            let names: Vec<_> = starting.iter().map(|command| command.name).collect();
-            Err(format!("`{name}` could be {}", names.join(" or ")))
-        }
+        _ => Err(format!("`{name}` could be {}", starting.iter().map(|it| it.name).join(" or "))),
     }
 }
 
@@ -114,11 +113,8 @@ fn info(prompt: &mut Prompt, topic: &str) -> Result<String> {
 fn help(name: &str) -> Result<String> {
     let row = |command: &Command| {
         let usage = format!("{} {}", command.name, command.argument);
-        format!(
-            "  {usage:<25} {:<12} {}\n",
-            command.aliases.first().unwrap_or(&""),
-            command.summary
-        )
+        let alias = command.aliases.first().unwrap_or(&"");
+        format!("  {usage:<25} {alias:<12} {}\n", command.summary)
     };
     let group = |(title, commands): &(&str, &[Command])| {
         format!("{title}\n{}", commands.iter().map(row).collect::<String>())

@@ -2,11 +2,13 @@
 
 use cpu0_image::{SourceLine, disassemble};
 use cpu0_isa::{Reg, status};
+use cpu0_machine::Registers;
 use cpu0_sim::Preset;
 use cpu0_views::grouped;
+use itertools::Itertools;
 
 use super::{Prompt, count};
-use crate::expression::{Radix, Result, Scalar, Value};
+use crate::expression::{Radix, Result, Scalar, Value, no_memory};
 use crate::source::Type;
 
 const USUAL_FRAMES: usize = 32;
@@ -38,18 +40,11 @@ impl Prompt<'_> {
     pub(super) fn locals(&self) -> Result<String> {
         let context = self.context();
         let lines = self.program.locals(context.frame.pc).map(|variable| {
-            let value = context
-                .object(variable)
-                .and_then(|it| context.show(Value::Object(it), Radix::Natural));
+            let value = context.object(variable).and_then(|it| context.show_whole(it));
             let declaration = self.program.types.spell(variable.ty, &variable.name);
             format!("{declaration} = {}\n", value.unwrap_or_else(|cause| format!("<{cause}>")))
         });
-        let text: String = lines.collect();
-        Ok(if text.is_empty() {
-            "No variables are known here; they need -g and -O0.\n".into()
-        } else {
-            text
-        })
+        Ok(nonempty(lines).unwrap_or("No variables are known here; they need -g and -O0.\n".into()))
     }
 
     pub(super) fn assign(&mut self, text: &str) -> Result<String> {
@@ -90,7 +85,7 @@ impl Prompt<'_> {
     /// As in `add(a = 1, b = 2) at x.c:3`.
     pub(super) fn describe_frame(&self, number: usize) -> String {
         let context = self.context_of(number).expect("the frame exists");
-        let (image, pc) = (self.run.machine().image(), context.frame.pc);
+        let (image, pc) = (self.image(), context.frame.pc);
         let (Some(function), Some(line)) = (self.program.function_at(pc), image.lines.at(pc))
         else {
             return cpu0_views::Frame::at(pc, image).to_string();
@@ -98,16 +93,16 @@ impl Prompt<'_> {
         let parameters = function.variables.iter().filter(|it| it.is_parameter).map(|parameter| {
             let is_brief = !matches!(self.program.types.plain(parameter.ty), Type::Record { .. });
             let object = context.object(parameter).ok().filter(|_| is_brief);
-            let value = object.and_then(|it| context.show(Value::Object(it), Radix::Natural).ok());
+            let value = object.and_then(|it| context.show_whole(it).ok());
             format!("{} = {}", parameter.name, value.as_deref().unwrap_or("..."))
         });
-        format!("{}({}) at {line}", function.name, parameters.collect::<Vec<_>>().join(", "))
+        format!("{}({}) at {line}", function.name, parameters.format(", "))
     }
 
     /// The selected frame's line of source, and its instruction if that is wanted or all there is.
     pub(super) fn describe_position(&self, shows_code: bool) -> String {
         let pc = self.context().frame.pc;
-        let line = self.run.machine().image().lines.at(pc).cloned();
+        let line = self.image().lines.at(pc).cloned();
         let source =
             line.map(|line| self.source_row(&line, true).unwrap_or_else(|| format!("=> {line}\n")));
         let code = (shows_code || source.is_none()).then(|| self.code_row(pc)).flatten();
@@ -115,7 +110,7 @@ impl Prompt<'_> {
     }
 
     fn source_row(&self, line: &SourceLine, is_current: bool) -> Option<String> {
-        let text = self.run.machine().image().lines.text(line)?;
+        let text = self.image().lines.text(line)?;
         let row = format!("{} {:>4}  {text}", marker(is_current), line.line);
         Some(format!("{}\n", row.trim_end()))
     }
@@ -126,76 +121,56 @@ impl Prompt<'_> {
         let code = machine.instruction_at(address).map(|it| disassemble(it, address, symbols));
         let code = code.unwrap_or_else(|| format!(".word {word:#010x}"));
         let name = symbols.locate(address).map(|name| format!(" <{name}>")).unwrap_or_default();
-        Some(format!(
-            "{} {address:#010x}{name}: {code}\n",
-            marker(address == self.context().frame.pc)
-        ))
+        let marker = marker(address == self.context().frame.pc);
+        Some(format!("{marker} {address:#010x}{name}: {code}\n"))
     }
 
     pub(super) fn list(&self, place: &str) -> Result<String> {
-        let image = self.run.machine().image().clone();
-        let here = image.lines.at(self.context().frame.pc);
-        let place =
-            if place.is_empty() && here.is_none() && self.run.time() == 0 { "main" } else { place };
-        let centre = image
-            .lines
-            .at(self.addresses(place)?[0])
-            .ok_or("that code has no line; compile it with -g")?;
+        let table = &self.image().lines;
+        let here = table.at(self.context().frame.pc);
+        let is_at_reset = here.is_none() && self.run.time() == 0;
+        let address =
+            self.addresses(if place.is_empty() && is_at_reset { "main" } else { place })?[0];
+        let centre = table.at(address).ok_or("that code has no line; compile it with -g")?;
         let numbers =
             centre.line.saturating_sub(SURROUNDINGS)..=centre.line.saturating_add(SURROUNDINGS);
         let lines = numbers.map(|line| SourceLine { line, file: centre.file.clone() });
-        let text: String =
-            lines.filter_map(|line| self.source_row(&line, Some(&line) == here)).collect();
-        if text.is_empty() {
-            Err(format!(
-                "the executable does not hold the text of {centre}; name its folder with --source-dir"
-            ))
-        } else {
-            Ok(text)
-        }
+        nonempty(lines.filter_map(|line| self.source_row(&line, Some(&line) == here))).ok_or(format!(
+            "the executable does not hold the text of {centre}; name its folder with --source-dir"
+        ))
     }
 
     /// A whole function if one is named, and else the instructions around the place.
     pub(super) fn disassemble(&self, place: &str) -> Result<String> {
         let address = self.addresses(place)?[0];
-        let symbol = self.run.machine().image().symbols.locate(address).map(|at| at.symbol);
-        let (start, rows) = match symbol {
-            Some(symbol) if symbol.is_called(place) && symbol.size > 0 => {
-                (address, symbol.size / 4)
-            }
-            _ => {
-                let start = symbol.map_or(0, |symbol| symbol.address & !3);
-                (address.saturating_sub(4 * SURROUNDINGS).max(start), 2 * SURROUNDINGS + 1)
-            }
-        };
-        self.code_rows(start, rows as usize)
+        let symbol = self.image().symbols.owner(address);
+        if let Some(function) = symbol.filter(|it| it.is_called(place) && it.size > 0) {
+            return self.code_rows(address, function.size as usize / 4);
+        }
+        let start = address.saturating_sub(4 * SURROUNDINGS);
+        let start = start.max(symbol.map_or(0, |symbol| symbol.address & !3));
+        self.code_rows(start, 2 * SURROUNDINGS as usize + 1)
     }
 
     fn code_rows(&self, start: u32, rows: usize) -> Result<String> {
         let addresses = (start..=u32::MAX).step_by(4).take(rows);
-        let text: String = addresses.map_while(|address| self.code_row(address)).collect();
-        if text.is_empty() { Err(no_memory(start)) } else { Ok(text) }
+        nonempty(addresses.map_while(|address| self.code_row(address))).ok_or(no_memory(start))
     }
 
     pub(super) fn registers(&self) -> String {
         let machine = self.run.machine();
         let registers = &machine.registers;
         let general = Reg::all().map(|register| (register.name(), registers[register]));
-        let others = [
-            ("$pc", machine.pc()),
-            ("$hi", registers.hi),
-            ("$lo", registers.lo),
-            ("$epc", registers.epc),
-        ];
+        let Registers { hi, lo, epc, .. } = *registers;
+        let others = [("$pc", machine.pc()), ("$hi", hi), ("$lo", lo), ("$epc", epc)];
         let cells: Vec<_> =
             general.chain(others).map(|(name, value)| format!("{name:>5} {value:#010x}")).collect();
         let table: String = cells.chunks(4).map(|row| row.join("  ") + "\n").collect();
         let flags = [(status::NEGATIVE, 'N'), (status::ZERO, 'Z'), (status::OVERFLOW, 'V')];
         let flags =
             flags.map(|(bit, letter)| if registers[Reg::SW] & bit != 0 { letter } else { '-' });
-        let slot = machine
-            .after_delay_slot()
-            .map(|next| format!("; in a delay slot, before {next:#010x}"));
+        let slot =
+            machine.after_delay_slot().map(|at| format!("; in a delay slot, before {at:#010x}"));
         let (instructions, cycles) = (grouped(machine.instructions()), grouped(machine.cycles()));
         let (flags, slot) = (String::from_iter(flags), slot.unwrap_or_default());
         format!(
@@ -220,33 +195,26 @@ impl Prompt<'_> {
             "b" => 1,
             "i" => return self.code_rows(start, units),
             "s" => {
-                return Ok(self
-                    .context()
-                    .show_string(start, u32::MAX)
-                    .ok_or_else(|| no_memory(start))?
-                    + "\n");
+                let string = self.context().show_string(start, u32::MAX);
+                return Ok(string.ok_or(no_memory(start))? + "\n");
             }
             _ => return Err(format!("`{letters}` is no format; there are w, h, b, s and i")),
         };
         let memory = self.run.machine().memory();
-        let unit = |address| match size {
-            1 => memory.load::<1>(address),
-            2 => memory.load::<2>(address),
-            _ => memory.load::<4>(address),
-        };
+        let unit = |address| Some(memory.endian().number(&memory.read(address, size as u32)?));
         let values = (start..=u32::MAX).step_by(size).take(units).map_while(unit);
         let cells: Vec<_> = values.map(|value| format!("{value:00$x}", 2 * size)).collect();
         let rows = cells.chunks(BYTES_A_ROW / size).zip((start..=u32::MAX).step_by(BYTES_A_ROW));
-        let text: String =
-            rows.map(|(row, address)| format!("{address:#010x}: {}\n", row.join(" "))).collect();
-        if text.is_empty() { Err(no_memory(start)) } else { Ok(text) }
+        let rows = rows.map(|(row, address)| format!("{address:#010x}: {}\n", row.join(" ")));
+        nonempty(rows).ok_or(no_memory(start))
     }
+}
+
+/// The rows as one text, if there are any.
+fn nonempty(rows: impl Iterator<Item = String>) -> Option<String> {
+    Some(String::from_iter(rows)).filter(|text| !text.is_empty())
 }
 
 fn marker(is_current: bool) -> &'static str {
     if is_current { "=>" } else { "  " }
-}
-
-fn no_memory(address: u32) -> String {
-    format!("there is no memory at {address:#010x}")
 }

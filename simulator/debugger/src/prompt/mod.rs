@@ -8,9 +8,10 @@ mod stopping;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use cpu0_sim::{Host, Image, Points, Run};
+
 use crate::expression::{Context, Object, Result, Value, parse};
 use crate::source::Program;
-use cpu0_sim::{Host, Points, Run};
 
 /// A session with one program.
 pub struct Prompt<'a> {
@@ -80,12 +81,14 @@ impl<'a> Prompt<'a> {
         } else if argument.is_empty() && command.argument.ends_with(char::is_uppercase) {
             return Err(format!("expected `{} {}`", command.name, command.argument));
         }
-        if commands::MOVING.iter().any(|moving| moving.name == command.name)
-            && command.name != "run"
-        {
+        if command.name != "run" && commands::MOVING.iter().any(|it| it.name == command.name) {
             self.repeatable = line.into();
         }
         (command.run)(self, argument.trim())
+    }
+
+    fn image(&self) -> &Image {
+        self.run.machine().image()
     }
 
     fn context(&self) -> Context<'_> {

@@ -1,11 +1,10 @@
 //! The commands that move through the run.
 
-use cpu0_machine::Stop;
+use cpu0_sim::Direction::{self, Backwards, Forwards};
+use cpu0_sim::{Course, Event, Moment, Stop, Stride};
 
 use super::{Prompt, count};
 use crate::expression::{Radix, Result, Value};
-use cpu0_sim::Direction::{self, Backwards, Forwards};
-use cpu0_sim::{Course, Event, Moment, Stride};
 
 impl Prompt<'_> {
     pub(super) fn restart(&mut self) -> Result<String> {
@@ -21,7 +20,7 @@ impl Prompt<'_> {
     ) -> Result<String> {
         let times = count(times, 1)?;
         let is_by_line = matches!(stride, Stride::Line | Stride::LineOver);
-        if is_by_line && self.run.machine().image().lines.rows().next().is_none() {
+        if is_by_line && self.image().lines.rows().next().is_none() {
             return Err("the program has no line table; compile it with -g, or use `stepi`".into());
         }
         if direction == Forwards && self.run.machine().ended().is_some() {
@@ -31,13 +30,8 @@ impl Prompt<'_> {
         }
         let (known, departure) = (self.run.findings().len(), self.activation());
         self.selected = 0;
-        let course = Course {
-            direction,
-            stride,
-            times,
-            points: &self.points,
-            is_interrupted: self.is_interrupted,
-        };
+        let (points, is_interrupted) = (&self.points, self.is_interrupted);
+        let course = Course { direction, stride, times, points, is_interrupted };
         let event = self.run.travel(self.host, &course);
 
         let new = self.run.findings().iter().skip(known);
@@ -64,9 +58,7 @@ impl Prompt<'_> {
             && let Some(value) = context.result(function.result)
         {
             let shown = match value {
-                Value::Scalar(scalar) => {
-                    context.show_scalar(scalar, function.result, Radix::Natural)
-                }
+                Value::Scalar(it) => context.show_scalar(it, function.result, Radix::Natural),
                 _ => context.show(value, Radix::Natural)?,
             };
             text += &format!("{} returned {shown}\n", function.name);
@@ -76,7 +68,7 @@ impl Prompt<'_> {
 
     fn activation(&self) -> (Option<u32>, usize) {
         let Moment { machine, calls, .. } = self.run.now();
-        (machine.image().symbols.locate(machine.pc()).map(|at| at.symbol.address), calls.len())
+        (machine.image().function_at(machine.pc()), calls.len())
     }
 
     fn describe_event(&mut self, event: Event, direction: Direction) -> String {
@@ -104,8 +96,7 @@ impl Prompt<'_> {
         let beyond = if direction == Forwards { now - 1 } else { now + 1 };
         let [left, reached] = [beyond, now].map(|time| {
             self.run.go_to(time);
-            let show = |object| self.context().show(Value::Object(object), Radix::Natural).ok();
-            watched.and_then(show).unwrap_or_default()
+            watched.and_then(|object| self.context().show_whole(object).ok()).unwrap_or_default()
         });
         let change = match direction {
             _ if left == reached => format!("is {reached}"),

@@ -1,38 +1,35 @@
 //! The commands that set breakpoints and watchpoints, and the names of places in the code.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use cpu0_image::SymbolKind;
 use cpu0_isa::Reg;
+use cpu0_sim::{Breakpoint, Moment, Trigger, Watchpoint};
+use itertools::Itertools;
 
 use super::{Note, Prompt, count};
-use crate::expression::{Context, Expression, Object, Radix, Result, Value, parse};
-use crate::source::{Program, TypeId};
-use cpu0_sim::{Breakpoint, Moment, Trigger, Watchpoint};
+use crate::expression::{Context, Expression, Object, Result, Value, parse};
+use crate::source::{Program, TypeId, Variable};
 
 impl Prompt<'_> {
     pub(super) fn add_breakpoint(&mut self, text: &str) -> Result<String> {
         let spaced = format!(" {text}");
         let (place, condition) = spaced.split_once(" if ").unwrap_or((text, ""));
         let mut addresses = self.addresses(place.trim())?;
-        let image = self.run.machine().image();
+        let image = self.image();
         let is_function =
             image.symbols.named(place.trim()).is_some_and(|it| it.kind == SymbolKind::Function);
         if !place.contains('*') && !place.trim().starts_with("0x") && !place.trim().is_empty() {
             // Only where variables are described is it worth waiting for the prologue, and only
             // there is the code sure to pass its end.
-            let has_variables = |&address: &u32| {
-                self.program
-                    .function_at(address)
-                    .is_some_and(|function| function.has_frame_variables())
-            };
-            for address in addresses.iter_mut().filter(|address| has_variables(address)) {
-                *address = image.prologue(*address).end.max(*address);
+            for address in &mut addresses {
+                let variables = self.program.function_at(*address).map(|it| &it.variables);
+                if variables.is_some_and(|all| all.iter().any(Variable::lies_in_frame)) {
+                    *address = image.prologue(*address).end.max(*address);
+                }
             }
         }
-        let places: Vec<_> =
-            addresses.iter().map(|&at| cpu0_views::Frame::at(at, image).to_string()).collect();
+        let mut places = addresses.iter().map(|&at| cpu0_views::Frame::at(at, image));
         let mut description = format!("at {}", places.join(" and "));
         let test = (!condition.is_empty()).then(|| parse(condition)).transpose()?;
         if test.is_some() {
@@ -44,12 +41,12 @@ impl Prompt<'_> {
             !(is_function && moment.has_looped())
                 && test.as_ref().is_none_or(|test| holds(test, &program, moment))
         };
-        let point = Breakpoint {
-            number: self.latest_number + 1,
+        let number = self.latest_number + 1;
+        self.points.breakpoints.push(Breakpoint {
+            number,
             addresses,
             condition: Some(Box::new(stops)),
-        };
-        self.points.breakpoints.push(point);
+        });
         Ok(self.note(Note { description, watched: None }))
     }
 
@@ -64,15 +61,12 @@ impl Prompt<'_> {
             }
         };
         let (context, address) = (self.context(), object.address);
-        context.show(Value::Object(object), Radix::Natural)?;
+        context.show_whole(object)?;
         let memory = address..address.saturating_add(context.size(object)?);
-        let moment = context.moment;
-        let is_own = self.program.locals(context.frame.pc).any(|variable| {
-            context
-                .object(variable)
-                .is_ok_and(|own| address.wrapping_sub(own.address) < context.size(own).unwrap_or(0))
-        });
-        let is_on_stack = address >= moment.machine.registers[Reg::SP];
+        let covers = |it: Object| address.wrapping_sub(it.address) < context.size(it).unwrap_or(0);
+        let is_own =
+            self.program.locals(context.frame.pc).flat_map(|it| context.object(it)).any(covers);
+        let is_on_stack = address >= context.moment.machine.registers[Reg::SP];
         let owner = Some(context.frame).filter(|_| is_own && is_on_stack);
         let number = self.latest_number + 1;
         self.points.watchpoints.push(Watchpoint { number, memory, trigger, owner });
@@ -124,31 +118,25 @@ impl Prompt<'_> {
             let address = self.address(place.strip_prefix('*').unwrap_or(place))?;
             let is_code =
                 address.is_multiple_of(4) && self.run.machine().memory().contains(address, 4);
-            return is_code
-                .then(|| vec![address])
-                .ok_or(format!("no instruction can lie at {address:#x}"));
+            let complaint = format!("no instruction can lie at {address:#x}");
+            return if is_code { Ok(vec![address]) } else { Err(complaint) };
         }
-        let symbols = self.run.machine().image().symbols.iter().filter(|symbol| {
+        let symbols = self.image().symbols.iter().filter(|symbol| {
             matches!(symbol.kind, SymbolKind::Function | SymbolKind::Label)
                 && (symbol.is_called(place) || symbol.shown().split('(').next() == Some(place))
         });
         let functions = self.program.functions.iter().filter(|function| function.name == place);
-        let mut addresses: Vec<_> =
-            symbols.map(|symbol| symbol.address).chain(functions.map(|it| it.code.start)).collect();
-        addresses.sort_unstable();
-        addresses.dedup();
-        match addresses.is_empty() {
-            true => Err(format!(
-                "the program has no function `{place}`; was it inlined or never called?"
-            )),
-            false => Ok(addresses),
-        }
+        let starts = symbols.map(|it| it.address).chain(functions.map(|it| it.code.start));
+        let starts = Some(starts.sorted().dedup().collect_vec()).filter(|all| !all.is_empty());
+        starts.ok_or(format!(
+            "the program has no function `{place}`; was it inlined or never called?"
+        ))
     }
 
     /// In each function that has code of the line, the first of it. A line without code stands for
     /// the next that has some.
     fn addresses_of_line(&self, file: &str, wanted: u32) -> Result<Vec<u32>> {
-        let image = self.run.machine().image();
+        let image = self.image();
         let here = image.lines.at(self.context().frame.pc);
         let main = || image.lines.at(image.symbols.named("main")?.address);
         let usual = here.or_else(main).or_else(|| Some(image.lines.rows().next()?.1));
@@ -158,12 +146,8 @@ impl Prompt<'_> {
         let Some(line) = rows().map(|row| row.1.line).filter(|&line| line >= wanted).min() else {
             return Err(format!("the program has no code from {file}:{wanted} on"));
         };
-        let mut firsts = BTreeMap::new();
-        for (address, _) in rows().filter(|row| row.1.line == line) {
-            let function = image.symbols.locate(address).map(|location| location.symbol.address);
-            firsts.entry(function).or_insert(address);
-        }
-        Ok(firsts.into_values().collect())
+        let addresses = rows().filter(|row| row.1.line == line).map(|row| row.0);
+        Ok(addresses.unique_by(|&address| image.function_at(address)).collect())
     }
 }
 

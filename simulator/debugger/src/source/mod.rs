@@ -12,7 +12,7 @@ use cpu0_machine::Machine;
 use cpu0_sim::{Frame, Moment};
 use gimli::{EndianSlice, EvaluationResult, RunTimeEndian};
 
-pub use types::{Bits, Encoding, Member, Type, TypeId, Types};
+pub use types::{Bits, Member, Type, TypeId, Types};
 
 /// A DWARF expression may loop, so it gets only this many steps.
 const LONGEST_EVALUATION: u32 = 1000;
@@ -76,16 +76,9 @@ impl Program {
 
     /// The parameters and local variables that are in scope at `address`, the outermost first.
     pub fn locals(&self, address: u32) -> impl DoubleEndedIterator<Item = &Variable> {
-        let is_visible = move |variable: &&Variable| {
-            variable
-                .scope
-                .as_ref()
-                .is_none_or(|scope| scope.iter().any(|code| code.contains(&address)))
-        };
-        self.function_at(address)
-            .into_iter()
-            .flat_map(|function| &function.variables)
-            .filter(is_visible)
+        let covers = move |scope: &[Range<u32>]| scope.iter().any(|code| code.contains(&address));
+        let variables = self.function_at(address).into_iter().flat_map(|it| &it.variables);
+        variables.filter(move |variable| variable.scope.as_deref().is_none_or(covers))
     }
 
     /// What `name` means at `address`, which is code of `file`: a local variable, a global of this
@@ -105,9 +98,7 @@ impl Program {
         prefer(&is_near);
         prefer(&|variable| is_near(variable) && variable.file == file);
         // A unit may be many files joined, and a header's `static` belongs to one that is not known.
-        prefer(&|variable| {
-            variable.is_external || is_near(variable) && variable.file.ends_with(".h")
-        });
+        prefer(&|it| it.is_external || is_near(it) && it.file.ends_with(".h"));
         found.dedup_by(|one, other| one.is_external && other.is_external);
         found
     }
@@ -116,11 +107,9 @@ impl Program {
     /// register.
     pub fn holder_of<'a>(&self, address: u32, moment: Moment<'a>) -> Option<&'a Symbol> {
         let symbols = &moment.machine.image().symbols;
-        let held = self
-            .held_globals
-            .iter()
-            .filter(|(_, name)| symbols.at(address).any(|it| it.name == *name));
-        held.filter_map(|&(start, _)| Some(symbols.locate(start)?.symbol)).find(|function| {
+        let is_held = |name: &String| symbols.at(address).any(|symbol| symbol.name == *name);
+        let held = self.held_globals.iter().filter(|(_, name)| is_held(name));
+        held.filter_map(|&(start, _)| symbols.owner(start)).find(|function| {
             let mut frames = (0..HOLDING_FRAMES).map_while(|number| moment.frame(number));
             frames.any(|frame| is_in_loop(function, frame.pc, moment.machine))
         })
@@ -130,13 +119,6 @@ impl Program {
         let base = self.function_at(frame.pc).and_then(|function| function.frame_base.as_ref());
         let base = base.and_then(|base| base.evaluate(None, frame, moment));
         variable.location.as_ref()?.evaluate(base, frame, moment)
-    }
-}
-
-impl Function {
-    /// Whether it has variables in its frame, as only unoptimised code does.
-    pub fn has_frame_variables(&self) -> bool {
-        self.variables.iter().any(Variable::lies_in_frame)
     }
 }
 

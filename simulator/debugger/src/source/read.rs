@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use cpu0_image::{ADDRESS_LIMIT, Image, Shape, SymbolKind};
-use cpu0_isa::Endian;
-use gimli::{AttributeValue, DwAt, EndianSlice, RunTimeEndian};
+use cpu0_image::{ADDRESS_LIMIT, Image, Meaning, Shape, SymbolKind, printable};
+use gimli::{AttributeValue, DwAt, EndianSlice, Reader, RunTimeEndian};
 
-use super::{Bits, Encoding, Function, Locator, Member, Outline, Program, Type, TypeId, Variable};
+use super::{Bits, Function, Locator, Member, Outline, Program, Type, TypeId, Variable};
 
 type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;
 
@@ -25,19 +24,12 @@ enum Parent {
 
 impl Program {
     pub fn read(image: &Image) -> Program {
-        let endian = match image.endian {
-            Endian::Big => RunTimeEndian::Big,
-            Endian::Little => RunTimeEndian::Little,
-        };
-        let Ok(dwarf) = gimli::Dwarf::load(|id| {
-            let bytes = image.section(id.name()).unwrap_or_default();
-            Ok::<_, std::convert::Infallible>(EndianSlice::new(bytes, endian))
-        });
+        let dwarf = image.dwarf();
         let mut program = Program { held_globals: image.held_globals(), ..Program::default() };
         let mut headers = dwarf.units();
         let units = std::iter::from_fn(|| dwarf.unit(headers.next().ok()??).ok());
         for (number, unit) in units.enumerate() {
-            program.read_unit(unit.unit_ref(&dwarf), number, endian);
+            program.read_unit(unit.unit_ref(&dwarf), number);
         }
         program.functions.sort_by_key(|function| function.code.start);
         program.read_outlines(image);
@@ -45,31 +37,26 @@ impl Program {
     }
 
     fn read_outlines(&mut self, image: &Image) {
-        for symbol in image
-            .symbols
-            .iter()
-            .filter(|it| matches!(it.kind, SymbolKind::Object | SymbolKind::Label))
-        {
+        let may_be_data = |kind| matches!(kind, SymbolKind::Object | SymbolKind::Label);
+        for symbol in image.symbols.iter().filter(|symbol| may_be_data(symbol.kind)) {
             let shape = image.variable(symbol).shape;
             let Some(element) = shape.element() else { continue };
+            let is_scalar = symbol.kind == SymbolKind::Object && symbol.size == element.size;
             let whole = match shape {
                 Shape::Array(_, lengths) => Some(self.types.add_array(element, &lengths)),
-                _ if symbol.kind == SymbolKind::Object && symbol.size == element.size => {
-                    Some(self.types.add_array(element, &[]))
-                }
-                _ => None,
+                _ => is_scalar.then(|| self.types.add_array(element, &[])),
             };
             let element = self.types.add_array(element, &[]);
             self.outlines.insert(symbol.address, Outline { element, whole });
         }
     }
 
-    fn read_unit(&mut self, unit: gimli::UnitRef<Bytes>, number: usize, endian: RunTimeEndian) {
+    fn read_unit(&mut self, unit: gimli::UnitRef<Bytes>, number: usize) {
         let mut cursor = unit.entries();
         let mut parents = Vec::new();
         while let Ok(Some((descent, raw))) = cursor.next_dfs() {
             parents.truncate(parents.len().saturating_add_signed(descent - 1));
-            let entry = Entry { raw, unit, unit_number: number, endian };
+            let entry = Entry { raw, unit, unit_number: number };
             let role = match parents.last() {
                 None => Parent::Unit,
                 Some(parent) => self.read_entry(&entry, parent).unwrap_or(Parent::Ignored),
@@ -91,9 +78,7 @@ impl Program {
             (gimli::DW_TAG_lexical_block, Parent::Code(_)) => {
                 return Some(Parent::Code(Some(entry.code().into())));
             }
-            (gimli::DW_TAG_variable, Parent::Unit) => {
-                self.globals.push(entry.as_variable(None)?);
-            }
+            (gimli::DW_TAG_variable, Parent::Unit) => self.globals.push(entry.as_variable(None)?),
             (gimli::DW_TAG_variable | gimli::DW_TAG_formal_parameter, Parent::Code(scope)) => {
                 self.functions.last_mut()?.variables.push(entry.as_variable(scope.clone())?);
             }
@@ -134,7 +119,6 @@ struct Entry<'e, 'a> {
     raw: &'e gimli::DebuggingInformationEntry<'e, 'e, Bytes<'a>>,
     unit: gimli::UnitRef<'e, Bytes<'a>>,
     unit_number: usize,
-    endian: RunTimeEndian,
 }
 
 impl<'a> Entry<'_, 'a> {
@@ -155,21 +139,17 @@ impl<'a> Entry<'_, 'a> {
     }
 
     fn file(&self) -> String {
-        let header = self.unit.line_program.as_ref().map(|program| program.header());
-        let file = match self.value(gimli::DW_AT_decl_file) {
-            Some(AttributeValue::FileIndex(number)) => {
-                header.and_then(|header| header.file(number))
-            }
-            _ => None,
+        let Some(AttributeValue::FileIndex(number)) = self.value(gimli::DW_AT_decl_file) else {
+            return String::new();
         };
+        let file = self.unit.line_program.as_ref().and_then(|lines| lines.header().file(number));
         self.text(file.map(|file| file.path_name()))
     }
 
     /// It is made harmless to a terminal.
     fn text(&self, string: Option<AttributeValue<Bytes<'a>>>) -> String {
         let name = string.and_then(|name| self.unit.attr_string(name).ok());
-        let bytes = name.map(|name| &name.slice()[..name.len().min(LONGEST_NAME)]);
-        String::from_utf8_lossy(bytes.unwrap_or_default()).replace(char::is_control, "\u{fffd}")
+        printable(name.map_or(&[], |name| &name.slice()[..name.len().min(LONGEST_NAME)]))
     }
 
     fn tagged_name(&self, keyword: &str) -> String {
@@ -195,8 +175,12 @@ impl<'a> Entry<'_, 'a> {
     }
 
     fn locator(&self, name: DwAt) -> Option<Locator> {
-        let bytes = self.value(name)?.exprloc_value()?.0.to_vec();
-        Some(Locator { bytes, endian: self.endian, encoding: self.unit.encoding() })
+        let code = self.value(name)?.exprloc_value()?.0;
+        Some(Locator {
+            bytes: code.to_vec(),
+            endian: code.endian(),
+            encoding: self.unit.encoding(),
+        })
     }
 
     fn as_function(&self) -> Option<Function> {
@@ -243,7 +227,7 @@ impl<'a> Entry<'_, 'a> {
             |keyword| Type::Record { name: self.tagged_name(keyword), size, members: vec![] };
         Some(match self.raw.tag() {
             gimli::DW_TAG_base_type => {
-                Type::Base { name: self.name(), size: scalar_size?, encoding: self.encoding()? }
+                Type::Base { name: self.name(), size: scalar_size?, meaning: self.meaning()? }
             }
             gimli::DW_TAG_pointer_type => Type::Pointer(target),
             gimli::DW_TAG_const_type => Type::Qualified { qualifier: "const", target },
@@ -263,17 +247,15 @@ impl<'a> Entry<'_, 'a> {
         })
     }
 
-    fn encoding(&self) -> Option<Encoding> {
+    fn meaning(&self) -> Option<Meaning> {
         let AttributeValue::Encoding(encoding) = self.value(gimli::DW_AT_encoding)? else {
             return None;
         };
         Some(match encoding {
-            gimli::DW_ATE_boolean => Encoding::Boolean,
-            gimli::DW_ATE_float => Encoding::Float,
-            gimli::DW_ATE_signed => Encoding::Integer { is_signed: true },
-            gimli::DW_ATE_unsigned => Encoding::Integer { is_signed: false },
-            gimli::DW_ATE_signed_char => Encoding::Character { is_signed: true },
-            gimli::DW_ATE_unsigned_char => Encoding::Character { is_signed: false },
+            gimli::DW_ATE_boolean => Meaning::Boolean,
+            gimli::DW_ATE_float => Meaning::Float,
+            gimli::DW_ATE_signed | gimli::DW_ATE_signed_char => Meaning::Signed,
+            gimli::DW_ATE_unsigned | gimli::DW_ATE_unsigned_char => Meaning::Unsigned,
             _ => return None,
         })
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use cpu0_image::{Element, Meaning};
+use itertools::Itertools;
 
 /// How many qualifiers, aliases and dimensions a type may have.
 const DEEPEST: usize = 64;
@@ -19,48 +20,24 @@ impl TypeId {
 }
 
 pub enum Type {
+    /// Also whatever is not understood.
     Void,
-    Base {
-        name: String,
-        size: u32,
-        encoding: Encoding,
-    },
+    /// A number.
+    Base { name: String, size: u32, meaning: Meaning },
+    /// To that type.
     Pointer(TypeId),
-    Qualified {
-        qualifier: &'static str,
-        target: TypeId,
-    },
-    Alias {
-        name: String,
-        target: TypeId,
-    },
-    Array {
-        element: TypeId,
-        count: Option<u32>,
-    },
-    /// The name includes the keyword. One that is only declared has no size.
-    Record {
-        name: String,
-        size: Option<u32>,
-        members: Vec<Member>,
-    },
-    Enumeration {
-        name: String,
-        size: u32,
-        values: Vec<(String, i128)>,
-    },
-    Function {
-        result: TypeId,
-        parameters: Vec<TypeId>,
-    },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Encoding {
-    Boolean,
-    Integer { is_signed: bool },
-    Character { is_signed: bool },
-    Float,
+    /// With `const`, `volatile` or `restrict`.
+    Qualified { qualifier: &'static str, target: TypeId },
+    /// A `typedef`.
+    Alias { name: String, target: TypeId },
+    /// One dimension.
+    Array { element: TypeId, count: Option<u32> },
+    /// A struct or a union. The name includes the keyword. One that is only declared has no size.
+    Record { name: String, size: Option<u32>, members: Vec<Member> },
+    /// With the name and the value of each enumerator.
+    Enumeration { name: String, size: u32, values: Vec<(String, i128)> },
+    /// What a pointer to a function points to.
+    Function { result: TypeId, parameters: Vec<TypeId> },
 }
 
 pub struct Member {
@@ -82,8 +59,8 @@ pub struct Types(pub(super) BTreeMap<TypeId, Type>);
 
 impl Default for Types {
     fn default() -> Types {
-        let encoding = Encoding::Integer { is_signed: true };
-        Types([(TypeId::WORD, Type::Base { name: "int".into(), size: 4, encoding })].into())
+        let int = Type::Base { name: "int".into(), size: 4, meaning: Meaning::Signed };
+        Types([(TypeId::WORD, int)].into())
     }
 }
 
@@ -91,19 +68,12 @@ impl Types {
     /// Adds an element, or an array of those, that DWARF does not describe.
     pub(super) fn add_array(&mut self, element: Element, lengths: &[u32]) -> TypeId {
         let Element { name, size, meaning } = element;
-        let base = |encoding| Type::Base { name: name.into(), size, encoding };
         let element = self.add(match meaning {
             Meaning::Pointer => Type::Pointer(TypeId::VOID),
-            Meaning::Boolean => base(Encoding::Boolean),
-            Meaning::Float => base(Encoding::Float),
-            Meaning::Signed | Meaning::Unsigned if size == 1 => {
-                base(Encoding::Character { is_signed: meaning == Meaning::Signed })
-            }
-            _ => base(Encoding::Integer { is_signed: meaning != Meaning::Unsigned }),
+            _ => Type::Base { name: name.into(), size, meaning },
         });
-        lengths
-            .iter()
-            .rfold(element, |element, &count| self.add(Type::Array { element, count: Some(count) }))
+        let array = |element, &count| self.add(Type::Array { element, count: Some(count) });
+        lengths.iter().rfold(element, array)
     }
 
     /// Its id lies beyond any offset.
@@ -126,6 +96,11 @@ impl Types {
         std::iter::successors(Some(self.get(id)), inner).take(DEEPEST).last().unwrap_or(&Type::Void)
     }
 
+    pub fn is_character(&self, id: TypeId) -> bool {
+        use Meaning::{Signed, Unsigned};
+        matches!(self.plain(id), Type::Base { size: 1, meaning: Signed | Unsigned, .. })
+    }
+
     pub fn size(&self, mut id: TypeId) -> Option<u32> {
         let mut copies = 1u32;
         for _ in 0..DEEPEST {
@@ -144,13 +119,10 @@ impl Types {
     }
 
     pub fn enumerator(&self, wanted: &str) -> Option<i128> {
-        self.0
-            .values()
-            .find_map(|ty| match ty {
-                Type::Enumeration { values, .. } => values.iter().find(|value| value.0 == wanted),
-                _ => None,
-            })
-            .map(|value| value.1)
+        self.0.values().find_map(|ty| {
+            let Type::Enumeration { values, .. } = ty else { return None };
+            values.iter().find(|value| value.0 == wanted).map(|value| value.1)
+        })
     }
 
     /// The type as C writes it around `declarator`, which may be empty.
@@ -181,11 +153,9 @@ impl Types {
                 self.spell_within(*element, format!("{}[{count}]", bound(inner)), fuel)
             }
             Type::Function { result, parameters } => {
-                let list: Vec<_> = parameters
-                    .iter()
-                    .map(|&ty| self.spell_within(ty, String::new(), fuel))
-                    .collect();
-                self.spell_within(*result, format!("{}({})", bound(inner), list.join(", ")), fuel)
+                let spell = |&ty| self.spell_within(ty, String::new(), fuel);
+                let list = parameters.iter().map(spell).join(", ");
+                self.spell_within(*result, format!("{}({list})", bound(inner)), fuel)
             }
         };
         spelt.trim_end().into()

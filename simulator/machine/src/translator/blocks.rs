@@ -31,6 +31,9 @@ macro_rules! x64 {
 }
 pub(super) use x64;
 
+/// Small names for the hazards at indirect jumps, which translated code can compare.
+pub type Keys = rustc_hash::FxHashMap<Hazards, u32>;
+
 /// A host register, by its number.
 pub type Host = u8;
 pub const RAX: Host = 0;
@@ -99,18 +102,13 @@ pub struct Block {
 }
 
 /// The main path comes first and in one piece; side exits and bail-outs follow it.
-pub fn translate(
-    plan: &Plan,
-    machine: &Machine,
-    first_exit: usize,
-    key: &mut dyn FnMut(&Hazards) -> u32,
-) -> Block {
+pub fn translate(plan: &Plan, machine: &Machine, first_exit: usize, keys: &mut Keys) -> Block {
     let mut emitter = Emitter {
         code: VecAssembler::new(0),
         machine,
         plan,
         first_exit,
-        key,
+        keys,
         links: vec![None; plan.exits.len()],
         bails: vec![None; plan.exits.len()],
         sides: Vec::new(),
@@ -134,7 +132,7 @@ pub struct Emitter<'a> {
     pub machine: &'a Machine,
     plan: &'a Plan,
     first_exit: usize,
-    key: &'a mut dyn FnMut(&Hazards) -> u32,
+    keys: &'a mut Keys,
     links: Vec<Option<usize>>,
     bails: Vec<Option<DynamicLabel>>,
     sides: Vec<(DynamicLabel, &'a [Step])>,
@@ -181,9 +179,7 @@ impl<'a> Emitter<'a> {
     fn steps(&mut self, steps: &'a [Step]) {
         for step in steps {
             match *step {
-                Step::Operation(instruction, guards, bail) => {
-                    self.operation(instruction, guards, bail)
-                }
+                Step::Operation(instruction, guards) => self.operation(instruction, guards),
                 Step::Branch { instruction, when_taken, ref side } => {
                     let label = self.code.new_dynamic_label();
                     self.sides.push((label, side));
@@ -244,7 +240,8 @@ impl<'a> Emitter<'a> {
                 self.links[index] = Some(self.code.offset().0);
             }
             Next::Indirect => {
-                let key = (self.key)(&exit.hazards);
+                let fresh = self.keys.len() as u32;
+                let key = *self.keys.entry(exit.hazards).or_insert(fresh);
                 const _: () = assert!(size_of::<Target>() == 16 && TARGETS.is_power_of_two());
                 x64!(self.code
                     ; js >unknown

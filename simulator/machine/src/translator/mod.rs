@@ -24,7 +24,7 @@ use cpu0_timing::Hazards;
 use rustc_hash::FxHashMap;
 
 use crate::checks::requests_interrupt;
-use crate::{Engine, Host, Machine, Stop};
+use crate::{Engine, Host, Machine, Stop, Verdict};
 use frame::Fuel;
 use native::{Entry, Native};
 use plan::{Exit, Next, Plan};
@@ -39,12 +39,6 @@ pub(crate) struct Translations(Option<Box<Translator>>);
 impl Clone for Translations {
     fn clone(&self) -> Translations {
         Translations::default()
-    }
-}
-
-impl std::fmt::Debug for Translations {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Translations")
     }
 }
 
@@ -89,8 +83,7 @@ struct Translator {
     /// How often each word of code has been jumped to, up to [`HOT`].
     heat: Vec<u8>,
     blocks: FxHashMap<(u32, Hazards), Entry>,
-    /// Small names for the hazards at indirect jumps, which translated code can compare.
-    hazard_keys: FxHashMap<Hazards, u32>,
+    hazard_keys: blocks::Keys,
     /// The exits of all blocks, under the numbers by which translated code knows them.
     exits: Vec<Exit>,
 }
@@ -109,7 +102,7 @@ impl Translator {
     }
 
     /// Takes turns with the interpreter as far as the machine's deadline.
-    fn run(&mut self, machine: &mut Machine, host: &mut dyn Host) -> Result<(), Stop> {
+    fn run(&mut self, machine: &mut Machine, host: &mut dyn Host) -> Verdict {
         while machine.instructions() < machine.deadline {
             if machine.after_slot.is_none() {
                 self.run_hot_code(machine);
@@ -176,11 +169,7 @@ impl Translator {
             self.start_afresh(machine);
             *latest_exit = None;
         }
-        let keys = &mut self.hazard_keys;
-        let entry = self.native.add(&plan, machine, &mut |hazards| {
-            let fresh = keys.len() as u32;
-            *keys.entry(*hazards).or_insert(fresh)
-        })?;
+        let entry = self.native.add(&plan, machine, &mut self.hazard_keys)?;
         self.exits.extend(plan.exits);
         self.blocks.insert(start, entry);
         Some(entry)

@@ -6,11 +6,10 @@
 
 use std::ops::Range;
 
-use cpu0_timing::Hazards;
 use memmap2::MmapMut;
 use rustix::mm::{MprotectFlags, mprotect};
 
-use super::blocks;
+use super::blocks::{self, Keys};
 use super::frame::{Frame, Fuel, TARGETS, Target};
 use super::plan::Plan;
 use crate::Machine;
@@ -93,18 +92,13 @@ impl Native {
     }
 
     /// Translates `plan`. Its exits take the next numbers.
-    pub fn add(
-        &mut self,
-        plan: &Plan,
-        machine: &Machine,
-        key: &mut dyn FnMut(&Hazards) -> u32,
-    ) -> Option<Entry> {
+    pub fn add(&mut self, plan: &Plan, machine: &Machine, keys: &mut Keys) -> Option<Entry> {
         assert_eq!(machine.memory.size(), self.memory_size);
         if self.length == 0 {
             self.targets = vec![Target::EMPTY; TARGETS];
             self.append(&blocks::gate())?;
         }
-        let block = blocks::translate(plan, machine, self.links.len(), key);
+        let block = blocks::translate(plan, machine, self.links.len(), keys);
         let offset = self.append(&block.code)?;
         self.links.extend(block.links.iter().map(|link| Some(offset + (*link)?)));
         self.exit_counts.resize(self.links.len(), 0);

@@ -7,13 +7,13 @@
 #![allow(clippy::useless_conversion)]
 
 use cpu0_isa::{Class, Endian, Form, Instruction, Op, Reg, status};
-use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
+use dynasmrt::{DynasmApi, DynasmLabelApi};
 
 use super::blocks::{Emitter, HI, Host, LO, RAX, RCX, SPARE, SW, pinned, x64};
 use super::plan::Guards;
 
 impl Emitter<'_> {
-    pub fn operation(&mut self, instruction: Instruction, guards: Guards, bail: Option<usize>) {
+    pub fn operation(&mut self, instruction: Instruction, guards: Guards) {
         let Instruction { op, ra, .. } = instruction;
         let is_checked =
             guards.stack_pointer || guards.status_word || matches!(op, Op::Add | Op::Sub);
@@ -22,25 +22,24 @@ impl Emitter<'_> {
             Op::Nop | Op::Sync => return,
             Op::Cmp | Op::Cmpu | Op::OldCmp => return self.compare(instruction),
             Op::Mult | Op::Multu => return self.multiply(instruction),
-            Op::Div | Op::Divu => return self.divide(instruction, bail),
+            Op::Div | Op::Divu => return self.divide(instruction, guards.bail),
             Op::Mthi | Op::Mtlo => {
                 let a = self.read(ra, RAX);
                 return x64!(self.code; mov [rsp + if op == Op::Mthi { HI } else { LO }], Rd(a));
             }
             Op::Mfhi => x64!(self.code; mov Rd(out), [rsp + HI]),
             Op::Mflo => x64!(self.code; mov Rd(out), [rsp + LO]),
-            Op::St | Op::Sh | Op::Sb => return self.store(instruction, guards, bail),
+            Op::St | Op::Sh | Op::Sb => return self.store(instruction, guards),
             Op::Sc => {
-                self.store(instruction, guards, bail);
+                self.store(instruction, guards);
                 x64!(self.code; mov Rd(out), 1);
             }
-            _ if op.class() == Class::Load => self.load(instruction, out, guards, bail),
+            _ if op.class() == Class::Load => self.load(instruction, out, guards),
             _ if op.form() == Form::Three => self.with_registers(instruction, out),
             _ => self.with_immediate(instruction, out),
         }
         if is_checked {
-            let bail = self.bail(bail);
-            self.check_result(op, guards, bail);
+            self.check_result(op, guards);
         }
         self.write(ra, out);
     }
@@ -182,17 +181,11 @@ impl Emitter<'_> {
 
     /// Bails out unless the access lies wholly between `lowest` and the end of memory. Gives the
     /// `base` at which it is then `[r14 + rax + base]`. This is what confines the guest.
-    fn address(
-        &mut self,
-        instruction: Instruction,
-        lowest: u32,
-        guards: Guards,
-        bail: Option<usize>,
-    ) -> i32 {
+    fn address(&mut self, instruction: Instruction, lowest: u32, guards: Guards) -> i32 {
         let size = instruction.op.access_size().expect("this is a load or a store");
         let base = lowest.next_multiple_of(4);
         let room = self.machine.memory.size().saturating_sub(base);
-        let (b, bail) = (self.read(instruction.rb, RAX), self.bail(bail));
+        let (b, bail) = (self.read(instruction.rb, RAX), self.bail(guards.bail));
         x64!(self.code; lea eax, [Rq(b) + instruction.immediate.wrapping_sub_unsigned(base)]);
         if guards.alignment && size > 1 {
             // Rotating makes the index of a misaligned address too large.
@@ -205,8 +198,8 @@ impl Emitter<'_> {
     }
 
     /// Memory holds the complement of each byte.
-    fn load(&mut self, instruction: Instruction, out: Host, guards: Guards, bail: Option<usize>) {
-        let base = self.address(instruction, self.machine.layout.null_limit, guards, bail);
+    fn load(&mut self, instruction: Instruction, out: Host, guards: Guards) {
+        let base = self.address(instruction, self.machine.layout.null_limit, guards);
         let is_big = self.machine.memory.endian() == Endian::Big;
         match instruction.op {
             Op::Lb => x64!(self.code; movsx Rd(out), BYTE [r14 + rax + base]; not Rd(out)),
@@ -226,8 +219,8 @@ impl Emitter<'_> {
         }
     }
 
-    fn store(&mut self, instruction: Instruction, guards: Guards, bail: Option<usize>) {
-        let base = self.address(instruction, self.machine.plain_stores_from, guards, bail);
+    fn store(&mut self, instruction: Instruction, guards: Guards) {
+        let base = self.address(instruction, self.machine.plain_stores_from, guards);
         self.read_into(instruction.ra, RCX);
         x64!(self.code; not ecx);
         match (instruction.op, self.machine.memory.endian()) {
@@ -240,8 +233,8 @@ impl Emitter<'_> {
     }
 
     /// Checks the result in `eax`, straight after the host instruction that made it.
-    fn check_result(&mut self, op: Op, guards: Guards, bail: DynamicLabel) {
-        let sets_overflow = matches!(op, Op::Add | Op::Sub);
+    fn check_result(&mut self, op: Op, guards: Guards) {
+        let (sets_overflow, bail) = (matches!(op, Op::Add | Op::Sub), self.bail(guards.bail));
         if sets_overflow {
             x64!(self.code; jo =>bail);
         }

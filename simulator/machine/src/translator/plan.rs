@@ -22,17 +22,15 @@ pub struct Plan {
 
 /// Exits are named by their index in the plan.
 pub enum Step {
-    /// An instruction that transfers no control, and the exit by which it bails out, if it may.
-    Operation(Instruction, Guards, Option<usize>),
+    /// An instruction that transfers no control.
+    Operation(Instruction, Guards),
     /// Goes through `side`, which ends in an exit, if whether the branch is taken is `when_taken`.
-    Branch {
-        instruction: Instruction,
-        when_taken: bool,
-        side: Vec<Step>,
-    },
+    Branch { instruction: Instruction, when_taken: bool, side: Vec<Step> },
     /// Keeps the target of an indirect jump, since its delay slot may change the register.
     KeepTarget(Reg),
+    /// Puts a return address into a register.
     Link(Reg, u32),
+    /// Leaves the block.
     Exit(usize),
 }
 
@@ -42,6 +40,8 @@ pub struct Guards {
     pub alignment: bool,
     pub stack_pointer: bool,
     pub status_word: bool,
+    /// The exit by which it bails out, if it may.
+    pub bail: Option<usize>,
 }
 
 /// A way out of a block, with all that has happened since its entry.
@@ -155,13 +155,12 @@ impl Path {
 struct Operation {
     decoded: Decoded,
     guards: Guards,
-    bail: Option<usize>,
 }
 
 impl Operation {
     fn append_to(self, path: &mut Path) {
         path.timing.scoreboard.issue(&self.decoded.demand);
-        path.steps.push(Step::Operation(self.decoded.instruction, self.guards, self.bail));
+        path.steps.push(Step::Operation(self.decoded.instruction, self.guards));
     }
 }
 
@@ -194,15 +193,15 @@ impl Planner<'_> {
             (instruction.target(address), self.machine.return_address(op, address));
         let go = |path: &mut Path, taken: bool| {
             // A static predictor has no use for the target of an indirect jump.
-            let known = target.unwrap_or(0);
-            path.timing.scoreboard.issue(&jump.demand);
-            path.timing.transfer(&Transfer {
+            let transfer = Transfer {
                 instruction,
                 address,
-                target: known,
+                target: target.unwrap_or(0),
                 taken,
                 has_delay_slot,
-            });
+            };
+            path.timing.scoreboard.issue(&jump.demand);
+            path.timing.transfer(&transfer);
             path.latest_jump = if taken { Some(address) } else { path.latest_jump };
             slot.into_iter().for_each(|slot| slot.append_to(path));
             if taken { target.map_or(Next::Indirect, Next::Direct) } else { Next::Direct(after) }
@@ -231,19 +230,17 @@ impl Planner<'_> {
         let decoded = self.decoded(address).filter(|decoded| !decoded.transfers_control)?;
         let (instruction, machine) = (decoded.instruction, &self.machine);
         let may_warn = |kind| machine.config.checks && !machine.warned.contains(&(address, kind));
-        let guards = Guards {
-            alignment: may_warn(MISALIGNED),
-            stack_pointer: machine.stack_limit().is_some() && decoded.may_grow_stack,
-            status_word: instruction.ra == Reg::SW
-                && decoded.may_change_modes
-                && (machine.config.interrupts || may_warn(STATUS_WORD_CLOBBER)),
-        };
-        let may_bail = guards.stack_pointer
-            || guards.status_word
+        let alignment = may_warn(MISALIGNED);
+        let stack_pointer = machine.stack_limit().is_some() && decoded.may_grow_stack;
+        let status_word = instruction.ra == Reg::SW
+            && decoded.may_change_modes
+            && (machine.config.interrupts || may_warn(STATUS_WORD_CLOBBER));
+        let may_bail = stack_pointer
+            || status_word
             || instruction.op.access_size().is_some()
             || matches!(instruction.op, Op::Add | Op::Sub | Op::Div | Op::Divu);
         let bail = may_bail.then(|| self.add_exit(path.exit(Next::Interpret(resume))));
-        Some(Operation { decoded, guards, bail })
+        Some(Operation { decoded, guards: Guards { alignment, stack_pointer, status_word, bail } })
     }
 
     fn finish(&mut self, mut path: Path, next: Next) -> Vec<Step> {

@@ -91,8 +91,8 @@ impl Ran {
     /// Each as its severity, its kind and its address.
     pub fn findings(&self) -> String {
         let findings = self.machine.findings().iter();
-        let findings =
-            findings.map(|found| format!("{} {} {}", found.severity.name(), found.kind, found.pc));
+        let findings = findings
+            .map(|found| format!("{} {} {}", <&str>::from(found.severity), found.kind, found.pc));
         findings.collect::<Vec<_>>().join(", ")
     }
 

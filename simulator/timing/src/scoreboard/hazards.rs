@@ -24,14 +24,9 @@ impl Scoreboard {
             false => Default::default(),
         };
         let multiplier = relative(self.multiplier, 0);
-        Hazards {
-            registers: std::array::from_fn(|place| {
-                relative(self.registers[place], self.branch_lead)
-            }),
-            multiplier,
-            multiplier_claims: if multiplier.0 == 0 { 0 } else { self.multiplier_claims },
-            fetch: relative(self.fetch, 0),
-        }
+        let multiplier_claims = if multiplier.0 == 0 { 0 } else { self.multiplier_claims };
+        let registers = std::array::from_fn(|at| relative(self.registers[at], self.branch_lead));
+        Hazards { registers, multiplier, multiplier_claims, fetch: relative(self.fetch, 0) }
     }
 
     /// Makes `hazards` all that is pending.

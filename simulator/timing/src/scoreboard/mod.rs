@@ -21,8 +21,8 @@
 //! assert_eq!([Cause::LoadUse, Cause::Multiply].map(|why| board.counters.stalls[why]), [1, 13]);
 //! ```
 //!
-//! As there, every time is stated two cycles late: an instruction's time is that of its WB, not of
-//! its EX. Differences stay the same, and the latest instruction's time is the length of the run.
+//! As in that example, every time is stated two cycles late: an instruction's time is that of its
+//! WB, not of its EX. Differences stay the same, and the latest time is the length of the run.
 //!
 //! [`Scoreboard::issue`] is the algorithm. Two shortcuts let most instructions through it with two
 //! tests, and change no result: `Busy::may_hold_up` and `Demand::may_hold_up_others`.
@@ -81,7 +81,8 @@ struct Wait {
     cause: Cause,
 }
 
-#[derive(Clone, Debug)]
+/// Despite its name, this is not the CDC 6600's scoreboard: nothing issues out of order.
+#[derive(Clone, Debug, Default)]
 pub struct Scoreboard {
     pub counters: Counters,
     pipeline: PipelineModel,
@@ -105,20 +106,9 @@ pub struct Scoreboard {
 impl Scoreboard {
     pub fn new(model: &Model) -> Scoreboard {
         let is_multicycle = model.organisation == Organisation::Multicycle;
-        Scoreboard {
-            counters: Counters::default(),
-            pipeline: model.pipeline,
-            is_multicycle,
-            branch_lead: u64::from(model.pipeline.branch_stage == BranchStage::Decode),
-            instructions: 0,
-            now: if is_multicycle { 0 } else { FILL },
-            registers: [Wait::default(); PLACES],
-            multiplier: Wait::default(),
-            multiplier_claims: 0,
-            fetch: Wait::default(),
-            delay_slot: None,
-            busy: Busy::default(),
-        }
+        let branch_lead = u64::from(model.pipeline.branch_stage == BranchStage::Decode);
+        let (pipeline, now) = (model.pipeline, if is_multicycle { 0 } else { FILL });
+        Scoreboard { pipeline, is_multicycle, branch_lead, now, ..Scoreboard::default() }
     }
 
     #[inline]
@@ -137,6 +127,7 @@ impl Scoreboard {
         if self.is_multicycle { 0 } else { FILL }
     }
 
+    /// Works out what `instruction` asks of this pipeline, for [`Scoreboard::issue`].
     pub fn demand(&self, instruction: Instruction) -> Demand {
         let (PipelineModel { forwarding, costs, .. }, op) = (self.pipeline, instruction.op);
         let forwarded = costs.latency(op) as u8;
@@ -168,6 +159,7 @@ impl Scoreboard {
     #[inline(always)]
     pub fn issue(&mut self, demand: &Demand) {
         self.counters.mix[demand.op as usize] += 1;
+        // At best it follows the one before by a cycle. Each wait below moves `now` further on.
         self.now += 1;
         if self.busy.may_hold_up(demand.concerns, self.now) {
             self.wait_for_fetch();

@@ -94,7 +94,7 @@ impl Calls {
     /// Starts and ends the calls that a step does. `now` includes its cost.
     #[inline]
     pub fn follow(&mut self, machine: &Machine, step: &Step, now: Cost) {
-        self.shadow.watch_stack_pointer(machine, step.instruction);
+        self.shadow.watch_stack_pointer(machine, step);
         if let Some(jump) = self.shadow.arrival(machine, step) {
             let meaning = self.shadow.classify(machine, jump);
             if meaning == Meaning::Call {
@@ -132,25 +132,21 @@ impl Calls {
 
     fn push(&mut self, function: Function, site: u32, now: Cost) {
         self.unwind_to(DEEPEST_STACK, now);
-        let activation = Activation {
-            function,
-            edge: Some(Edge { caller: self.current(), site, callee: function }),
-            chain: self.chain(self.top().chain, function),
-            entered: now,
-        };
+        let edge = Some(Edge { caller: self.current(), site, callee: function });
+        let chain = self.chain(self.top().chain, function);
         *self.active.entry(function).or_default() += 1;
-        self.stack.push(activation);
+        self.stack.push(Activation { function, edge, chain, entered: now });
     }
 
     fn unwind_to(&mut self, length: usize, now: Cost) {
         for ended in self.stack.drain(length.clamp(1, self.stack.len())..).rev() {
-            let cost = now.since(&ended.entered);
+            let cost = now - ended.entered;
             let remaining = self.active.get_mut(&ended.function).expect("it was counted");
             *remaining -= 1;
             let inclusive =
                 self.edges.entry(ended.edge.expect("only the root has no caller")).or_default();
             inclusive.calls += 1;
-            inclusive.cost.add(&cost);
+            inclusive.cost += cost;
             inclusive.outermost_cycles += if *remaining == 0 { cost.cycles } else { 0 };
         }
     }

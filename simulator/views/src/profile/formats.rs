@@ -1,11 +1,12 @@
 //! A profile as text for people, for KCachegrind and for flame-graph tools.
 
+use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt;
 use std::io::{self, Write};
+use std::{fmt, vec};
 
-use super::calls::Function;
+use super::calls::Edge;
 use super::{Cost, InstructionCost, Profile};
 use crate::{Frame, grouped, percent};
 
@@ -17,11 +18,8 @@ impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let share =
             |cycles| format!("{:>15} {:>5.1}%", grouped(cycles), percent(cycles, self.cycles));
-        writeln!(
-            f,
-            "{:>22} {:>22} {:>13}  function, and its callers",
-            "own cycles", "with callees", "calls"
-        )?;
+        let [own, total] = ["own cycles", "with callees"];
+        writeln!(f, "{own:>22} {total:>22} {:>13}  function, and its callers", "calls")?;
         for function in self.functions.iter().take(FUNCTIONS_SHOWN) {
             let (own, total) = (share(function.cost.cycles), share(function.total_cycles));
             writeln!(f, "{own} {total} {:>13}  {}", grouped(function.calls), function.name)?;
@@ -30,12 +28,8 @@ impl fmt::Display for Profile {
                 writeln!(f, "{:22} {total} {calls:>13}    from {}", "", caller.name)?;
             }
         }
-        if self.functions.len() > FUNCTIONS_SHOWN {
-            writeln!(
-                f,
-                "({} more functions are in --json)",
-                self.functions.len() - FUNCTIONS_SHOWN
-            )?;
+        if let more @ 1.. = self.functions.len().saturating_sub(FUNCTIONS_SHOWN) {
+            writeln!(f, "({more} more functions are in --json)")?;
         }
         if !self.lines.is_empty() {
             writeln!(f, "\n{:>22} {:>14}  line", "cycles", "instructions")?;
@@ -45,11 +39,11 @@ impl fmt::Display for Profile {
             writeln!(f, "{cycles} {count:>14}  {}:{}", line.file, line.line)?;
         }
         writeln!(f, "\n{:>22} {:>14}  instruction", "cycles", "times")?;
-        for instruction in self.costliest(|cost| cost.cycles).take(PLACES_SHOWN) {
-            let (cycles, count) =
-                (share(instruction.cost.cycles), grouped(instruction.cost.instructions));
-            let place = Frame::at(instruction.pc, &self.image);
-            writeln!(f, "{cycles} {count:>14}  {:<28} {place}", instruction.text)?;
+        for InstructionCost { pc, text, cost, .. } in
+            self.costliest(|it| it.cycles).take(PLACES_SHOWN)
+        {
+            let (cycles, count) = (share(cost.cycles), grouped(cost.instructions));
+            writeln!(f, "{cycles} {count:>14}  {text:<28} {}", Frame::at(*pc, &self.image))?;
         }
         Ok(())
     }
@@ -57,24 +51,17 @@ impl fmt::Display for Profile {
 
 impl Profile {
     /// The instructions for which `measure` is not zero, from the highest down.
-    pub(crate) fn costliest(
-        &self,
-        measure: fn(&Cost) -> u64,
-    ) -> impl Iterator<Item = &InstructionCost> {
-        let mut ranked: Vec<_> =
-            self.instructions.iter().filter(|each| measure(&each.cost) > 0).collect();
-        ranked.sort_by_key(|instruction| Reverse(measure(&instruction.cost)));
-        ranked.into_iter()
+    pub(crate) fn costliest(&self, measure: fn(&Cost) -> u64) -> vec::IntoIter<&InstructionCost> {
+        let costly = self.instructions.iter().filter(|each| measure(&each.cost) > 0);
+        costly.sorted_by_key(|instruction| Reverse(measure(&instruction.cost)))
     }
 
     /// A line for each chain of calls: its functions, separated by `;`, and its cycles.
     pub fn write_folded(&self, out: &mut dyn Write) -> io::Result<()> {
         for chain in self.chains.iter().filter(|chain| chain.self_cycles > 0) {
             let links = std::iter::successors(Some(chain), |link| Some(&self.chains[link.parent?]));
-            let mut names: Vec<_> =
-                links.map(|link| self.name(link.function).replace(';', ":")).collect();
-            names.reverse();
-            writeln!(out, "{} {}", names.join(";"), chain.self_cycles)?;
+            let names = links.map(|link| self.name(link.function).replace(';', ":")).collect_vec();
+            writeln!(out, "{} {}", names.iter().rev().join(";"), chain.self_cycles)?;
         }
         Ok(())
     }
@@ -83,21 +70,13 @@ impl Profile {
     pub fn write_callgrind(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "# callgrind format\nversion: 1\ncreator: cpu0sim\npositions: instr line")?;
         writeln!(out, "events: Cycles Instructions FetchStalls DataStalls Mispredictions")?;
-        let mut total = Cost::default();
-        self.functions.iter().for_each(|function| total.add(&function.cost));
-        writeln!(out, "summary: {}", events(total))?;
+        writeln!(out, "summary: {}", events(self.functions.iter().map(|it| it.cost).sum()))?;
         let source =
             |address| self.image.lines.at(address).map_or(("???", 0), |at| (&at.file, at.line));
-        let mut by_function: BTreeMap<Function, Vec<&InstructionCost>> = BTreeMap::new();
-        for instruction in &self.instructions {
-            by_function.entry(instruction.function).or_default().push(instruction);
-        }
-        let mut calls: BTreeMap<u32, Vec<_>> = BTreeMap::new();
-        for (edge, inclusive) in &self.edges {
-            calls.entry(edge.site).or_default().push((edge.callee, inclusive));
-        }
+        let by_function = self.instructions.iter().into_group_map_by(|it| it.function);
+        let mut calls = self.edges.iter().into_group_map_by(|(edge, _)| edge.site);
         let one_line = |text: &str| text.replace(char::is_control, "?");
-        for (function, instructions) in by_function {
+        for (function, instructions) in BTreeMap::from_iter(by_function) {
             let mut current_file = source(function).0;
             writeln!(out, "\nfl={}\nfn={}", one_line(current_file), self.name(function))?;
             for &InstructionCost { pc, cost, .. } in instructions {
@@ -106,7 +85,7 @@ impl Profile {
                     writeln!(out, "fi={}", one_line(file))?;
                 }
                 writeln!(out, "{pc:#x} {line} {}", events(cost))?;
-                for (callee, inclusive) in calls.remove(&pc).unwrap_or_default() {
+                for (&Edge { callee, .. }, inclusive) in calls.remove(&pc).unwrap_or_default() {
                     let (callee_file, callee_line) = source(callee);
                     writeln!(out, "cfl={}\ncfn={}", one_line(callee_file), self.name(callee))?;
                     writeln!(out, "calls={} {callee:#x} {callee_line}", inclusive.calls)?;
@@ -118,8 +97,7 @@ impl Profile {
     }
 }
 
-fn events(
-    Cost { cycles, instructions, fetch_stalls, data_stalls, mispredictions }: Cost,
-) -> String {
+fn events(cost: Cost) -> String {
+    let Cost { cycles, instructions, fetch_stalls, data_stalls, mispredictions } = cost;
     format!("{cycles} {instructions} {fetch_stalls} {data_stalls} {mispredictions}")
 }

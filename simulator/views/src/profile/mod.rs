@@ -11,15 +11,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cpu0_image::{Image, disassemble};
+use cpu0_image::{Image, SourceLine, disassemble};
 use cpu0_isa::Instruction;
-use cpu0_machine::{Machine, Observer, Step, Stop};
+use cpu0_machine::{Machine, Observer, Step, Verdict};
 use cpu0_timing::Cause;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-pub(crate) use calls::Chain;
-use calls::{Calls, Edge, Function, Inclusive};
+use calls::{Calls, Chain, Edge, Function, Inclusive};
 pub(crate) use cost::Cost;
 
 /// Watches a run from its reset.
@@ -114,17 +114,19 @@ impl Profiler {
     }
 
     pub fn finish(self, image: &Arc<Image>) -> Profile {
-        let mut instructions: Vec<_> = (self.sites.into_iter())
-            .filter_map(|(pc, site)| {
-                let text = disassemble(site.instruction, pc, &image.symbols);
-                Some(InstructionCost { pc, text, function: site.function?, cost: site.cost })
-            })
-            .collect();
-        instructions.sort_by_key(|instruction| instruction.pc);
+        let describe = |(pc, site): (u32, Site)| {
+            let text = disassemble(site.instruction, pc, &image.symbols);
+            Some(InstructionCost { pc, text, function: site.function?, cost: site.cost })
+        };
+        let instructions = self.sites.into_iter().filter_map(describe);
+        let instructions = instructions.sorted_by_key(|instruction| instruction.pc).collect_vec();
+        let lines = by_line(&instructions, image).into_iter();
+        let lines =
+            lines.map(|(at, cost)| LineCost { file: at.file.to_string(), line: at.line, cost });
         let (edges, chains) = self.calls.finish(self.now);
         let mut profile = Profile {
             functions: Vec::new(),
-            lines: by_line(&instructions, image),
+            lines: lines.sorted_by_key(|line| Reverse(line.cost.cycles)).collect(),
             instructions,
             cycles: self.now.cycles,
             chains,
@@ -137,7 +139,7 @@ impl Profiler {
 }
 
 impl Observer for Profiler {
-    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
         let Step { address, instruction, .. } = *step;
         let site = self.sites.entry(address).or_insert_with(|| {
             let symbol = machine.image().function_at(address);
@@ -157,12 +159,10 @@ impl Observer for Profiler {
             instructions: 1,
             fetch_stalls: u64::from(step.fetch_penalty != Default::default()),
             data_stalls: u64::from(step.data_penalty != Default::default()),
-            mispredictions: u64::from(
-                step.redirect.is_some_and(|turn| turn.cause == Cause::Misprediction),
-            ),
+            mispredictions: step.redirect.is_some_and(|it| it.cause == Cause::Misprediction).into(),
         };
-        site.cost.add(&cost);
-        self.now.add(&cost);
+        site.cost += cost;
+        self.now += cost;
         self.calls.follow(machine, step, self.now);
         Ok(())
     }
@@ -171,15 +171,11 @@ impl Observer for Profiler {
 impl Profile {
     /// A function without a symbol goes by its address.
     pub(crate) fn name(&self, function: Function) -> String {
-        let place = self.image.symbols.locate(function);
-        place.map_or_else(|| format!("{function:#010x}"), |place| place.to_string())
+        self.image.symbols.name_of(function)
     }
 
+    /// A function that was called from several places in one caller lists that caller once.
     fn by_function(&self) -> Vec<FunctionCost> {
-        let mut costs: BTreeMap<Function, Cost> = BTreeMap::new();
-        for instruction in &self.instructions {
-            costs.entry(instruction.function).or_default().add(&instruction.cost);
-        }
         let mut callers: BTreeMap<Function, BTreeMap<Function, Caller>> = BTreeMap::new();
         for (edge, inclusive) in &self.edges {
             let fresh = || Caller { name: self.name(edge.caller), calls: 0, total_cycles: 0 };
@@ -189,36 +185,25 @@ impl Profile {
             caller.total_cycles += inclusive.outermost_cycles;
         }
         let describe = |(address, cost)| {
-            let mut callers: Vec<_> =
-                callers.remove(&address).unwrap_or_default().into_values().collect();
-            callers.sort_by_key(|caller| Reverse(caller.total_cycles));
-            let is_root = address == self.chains[0].function;
-            let called_cycles = callers.iter().map(|caller| caller.total_cycles).sum();
-            FunctionCost {
-                name: self.name(address),
-                address,
-                calls: callers.iter().map(|caller| caller.calls).sum(),
-                cost,
-                total_cycles: if is_root { self.cycles } else { called_cycles },
-                callers,
-            }
+            let callers = callers.remove(&address).unwrap_or_default().into_values();
+            let callers = callers.sorted_by_key(|it| Reverse(it.total_cycles)).collect_vec();
+            let total_cycles = match address == self.chains[0].function {
+                true => self.cycles,
+                false => callers.iter().map(|caller| caller.total_cycles).sum(),
+            };
+            let calls = callers.iter().map(|caller| caller.calls).sum();
+            FunctionCost { name: self.name(address), address, calls, cost, total_cycles, callers }
         };
-        let mut functions: Vec<_> = costs.into_iter().map(describe).collect();
-        functions.sort_by_key(|function| Reverse(function.cost.cycles));
-        functions
+        let costs = self.instructions.iter().map(|it| (it.function, it.cost)).into_grouping_map();
+        let functions = costs.sum().into_iter().map(describe);
+        functions.sorted_by_key(|it| (Reverse(it.cost.cycles), it.address)).collect()
     }
 }
 
-fn by_line(instructions: &[InstructionCost], image: &Image) -> Vec<LineCost> {
-    let mut costs: BTreeMap<_, Cost> = BTreeMap::new();
-    for instruction in instructions {
-        if let Some(line) = image.lines.at(instruction.pc) {
-            costs.entry(line).or_default().add(&instruction.cost);
-        }
-    }
-    let mut lines: Vec<_> = (costs.into_iter())
-        .map(|(place, cost)| LineCost { file: place.file.to_string(), line: place.line, cost })
-        .collect();
-    lines.sort_by_key(|line| Reverse(line.cost.cycles));
-    lines
+pub(crate) fn by_line<'a>(
+    instructions: impl IntoIterator<Item = &'a InstructionCost>,
+    image: &Image,
+) -> BTreeMap<&SourceLine, Cost> {
+    let costs = instructions.into_iter().filter_map(|it| Some((image.lines.at(it.pc)?, it.cost)));
+    BTreeMap::from_iter(costs.into_grouping_map().sum())
 }

@@ -4,8 +4,10 @@
 use std::cmp::Reverse;
 
 use cpu0_image::disassemble;
+use cpu0_timing::reference::Work;
 use cpu0_timing::{PipelineModel, diagram};
-use serde::Serialize;
+use itertools::Itertools;
+use minijinja::{Value, context};
 
 use super::recorder::{Sample, Window};
 use crate::{Profile, percent};
@@ -13,23 +15,9 @@ use crate::{Profile, percent};
 /// A box of the flame graph that would be narrower than this is left out.
 const NARROWEST: f64 = 0.15;
 
-#[derive(Serialize)]
-pub struct Timeline {
-    /// The cycles per instruction at the top of the chart.
-    ceiling: u64,
-    bars: Vec<Bar>,
-}
-
-#[derive(Serialize)]
-struct Bar {
-    first_cycle: u64,
-    last_cycle: u64,
-    cpi: f64,
-    /// From the bottom up: a cause, and its height.
-    parts: Vec<(&'static str, f64)>,
-}
-
-pub fn timeline(samples: &[Sample]) -> Timeline {
+/// The `ceiling` is the cycles per instruction at the top of the chart. The `parts` of a bar are
+/// causes with their heights, from the bottom up.
+pub fn timeline(samples: &[Sample]) -> Value {
     let starts = std::iter::once(Sample::default()).chain(samples.iter().copied());
     let spans: Vec<_> = starts.zip(samples).collect();
     let cpi = |(start, end): &(Sample, &Sample)| {
@@ -39,29 +27,18 @@ pub fn timeline(samples: &[Sample]) -> Timeline {
     let ceiling = spans.iter().map(cpi).fold(1.0, f64::max).ceil() as u64;
     let bars = spans.iter().map(|span @ (start, end)| {
         let instructions = end.instructions - start.instructions;
+        let height = |cycles| percent(cycles, instructions * ceiling);
         let stalls = end.stalls.since(&start.stalls).iter().filter(|&(_, cycles)| cycles > 0);
-        let parts = [("issuing", instructions)]
-            .into_iter()
-            .chain(stalls.map(|(cause, n)| (cause.name(), n)));
-        let parts =
-            parts.map(|(cause, cycles)| (cause, percent(cycles, instructions * ceiling))).collect();
-        Bar { first_cycle: start.cycles + 1, last_cycle: end.cycles, cpi: cpi(span), parts }
+        let mut parts = vec![("issuing", height(instructions))];
+        parts.extend(stalls.map(|(cause, cycles)| (cause.name(), height(cycles))));
+        let (first_cycle, last_cycle) = (start.cycles + 1, end.cycles);
+        context! { first_cycle, last_cycle, cpi => cpi(span), parts }
     });
-    Timeline { ceiling, bars: bars.collect() }
-}
-
-#[derive(Serialize)]
-pub struct Flame {
-    name: String,
-    address: u32,
-    depth: u32,
-    left: f64,
-    width: f64,
-    cycles: u64,
+    context! { ceiling, bars => bars.collect_vec() }
 }
 
 /// The boxes, each before its callees.
-pub fn flames(profile: &Profile) -> Vec<Flame> {
+pub fn flames(profile: &Profile) -> Vec<Value> {
     let chains = &profile.chains;
     let mut totals: Vec<u64> = chains.iter().map(|chain| chain.self_cycles).collect();
     let mut children = vec![Vec::new(); chains.len()];
@@ -80,7 +57,8 @@ pub fn flames(profile: &Profile) -> Vec<Flame> {
             continue;
         }
         let (address, depth) = (chain.function, chain.depth);
-        flames.push(Flame { name: profile.name(address), address, depth, left, width, cycles });
+        flames
+            .push(context! { name => profile.name(address), address, depth, left, width, cycles });
         children[index].sort_by_key(|&child| Reverse(totals[child]));
         let mut end = start + cycles - chain.self_cycles;
         for &child in children[index].iter().rev() {
@@ -91,24 +69,9 @@ pub fn flames(profile: &Profile) -> Vec<Flame> {
     flames
 }
 
-#[derive(Serialize)]
-pub struct Diagram {
-    place: String,
-    /// The first cycle of each column, and how many it stands for.
-    columns: Vec<(u64, u64)>,
-    rows: Vec<Row>,
-}
-
-#[derive(Serialize)]
-struct Row {
-    pc: u32,
-    text: String,
-    cells: Vec<&'static str>,
-    notes: String,
-}
-
-/// Draws the window whose instructions cost the whole run most.
-pub fn diagram(windows: &[Window], profile: &Profile, model: PipelineModel) -> Option<Diagram> {
+/// Draws the window whose instructions cost the whole run most. A column is given by its first cycle,
+/// and the number that it stands for.
+pub fn diagram(windows: &[Window], profile: &Profile, model: PipelineModel) -> Option<Value> {
     let cycles_at = |pc| {
         let index = profile.instructions.binary_search_by_key(&pc, |instruction| instruction.pc);
         index.map_or(0, |index| profile.instructions[index].cost.cycles)
@@ -117,15 +80,13 @@ pub fn diagram(windows: &[Window], profile: &Profile, model: PipelineModel) -> O
         |window: &&Window| window.shown().iter().map(|work| cycles_at(work.address)).sum::<u64>();
     let passages = windows.iter().max_by_key(weight)?.passages(model);
     let columns = diagram::columns(&passages);
-    let rows = passages.iter().map(|passage| Row {
-        pc: passage.work.address,
-        text: disassemble(passage.work.instruction, passage.work.address, &profile.image.symbols),
-        cells: columns.iter().map(|&column| diagram::cell(passage, column)).collect(),
-        notes: diagram::notes(passage),
+    let rows = passages.iter().map(|passage| {
+        let Work { address, instruction, .. } = passage.work;
+        let text = disassemble(instruction, address, &profile.image.symbols);
+        let cells = columns.iter().map(|&column| diagram::cell(passage, column)).collect_vec();
+        context! { pc => address, text, cells, notes => diagram::notes(passage) }
     });
-    Some(Diagram {
-        place: profile.name(passages.first()?.work.address),
-        rows: rows.collect(),
-        columns: columns.iter().map(|column| (column.first, column.cycles)).collect(),
-    })
+    let (place, rows) = (profile.name(passages.first()?.work.address), rows.collect_vec());
+    let columns = columns.iter().map(|column| (column.first, column.cycles)).collect_vec();
+    Some(context! { place, rows, columns })
 }

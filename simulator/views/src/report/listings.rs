@@ -3,23 +3,16 @@
 use std::collections::BTreeMap;
 
 use cpu0_image::{LineTable, SourceLine};
+use minijinja::{Value, context};
 use serde::Serialize;
 
-use crate::profile::{Cost, FunctionCost};
+use crate::profile::{Cost, FunctionCost, by_line};
 use crate::{Profile, percent};
 
 /// Of a function with more instructions than this, only the costliest are listed.
 const MOST_ROWS: usize = 4000;
 /// Lines without a cost are shown where at most this many lie between two that have one.
 const LONGEST_GAP: u32 = 4;
-
-#[derive(Serialize)]
-pub struct Listing<'a> {
-    function: &'a FunctionCost,
-    source: Vec<Row>,
-    assembly: Vec<Row>,
-    left_out: usize,
-}
 
 #[derive(Serialize)]
 struct Row {
@@ -37,16 +30,10 @@ struct Row {
     file: Option<String>,
 }
 
-pub fn listing<'a>(function: &'a FunctionCost, profile: &Profile) -> Listing<'a> {
-    let own =
-        profile.costliest(|cost| cost.cycles).filter(|each| each.function == function.address);
+pub fn listing(function: &FunctionCost, profile: &Profile) -> Value {
+    let own = profile.costliest(|cost| cost.cycles).filter(|it| it.function == function.address);
     let mut instructions: Vec<_> = own.collect();
-    let mut lines: BTreeMap<&SourceLine, Cost> = BTreeMap::new();
-    for instruction in &instructions {
-        if let Some(line) = profile.image.lines.at(instruction.pc) {
-            lines.entry(line).or_default().add(&instruction.cost);
-        }
-    }
+    let lines = by_line(instructions.iter().copied(), &profile.image);
     let keys: BTreeMap<_, _> = lines.keys().copied().zip(1..).collect();
     let hottest = instructions.first().map_or(0, |instruction| instruction.cost.cycles);
     let left_out = instructions.len().saturating_sub(MOST_ROWS);
@@ -61,12 +48,8 @@ pub fn listing<'a>(function: &'a FunctionCost, profile: &Profile) -> Listing<'a>
         is_after_gap: index > 0 && instructions[index - 1].pc + 4 != instruction.pc,
         file: None,
     });
-    Listing {
-        function,
-        assembly: assembly.collect(),
-        source: source_rows(&lines, &profile.image.lines),
-        left_out,
-    }
+    let source = source_rows(&lines, &profile.image.lines);
+    context! { function, source, assembly => Vec::from_iter(assembly), left_out }
 }
 
 fn source_rows(lines: &BTreeMap<&SourceLine, Cost>, table: &LineTable) -> Vec<Row> {
@@ -86,9 +69,8 @@ fn source_rows(lines: &BTreeMap<&SourceLine, Cost>, table: &LineTable) -> Vec<Ro
         let before = previous.replace(place).filter(|before| before.file == place.file);
         let is_after_gap = before.is_some_and(|before| place.line - before.line > LONGEST_GAP + 1);
         if let Some(before) = before.filter(|_| !is_after_gap) {
-            rows.extend(
-                (before.line + 1..place.line).map(|number| row(place, number, Cost::default(), 0)),
-            );
+            let between = before.line + 1..place.line;
+            rows.extend(between.map(|number| row(place, number, Cost::default(), 0)));
         }
         let file = before.is_none().then(|| place.file.to_string());
         rows.push(Row { is_after_gap, file, ..row(place, place.line, cost, key) });

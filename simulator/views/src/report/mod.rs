@@ -9,9 +9,10 @@ mod recorder;
 
 use cpu0_machine::Machine;
 use cpu0_timing::Organisation;
+use itertools::Itertools;
 use minijinja::{Environment, UndefinedBehavior, context};
 
-pub use recorder::Recorder;
+pub use recorder::{Recorder, ReportOptions};
 
 use crate::summary::ranked;
 use crate::{Frame, Profile, Summary, grouped, percent};
@@ -22,17 +23,6 @@ const MOST_FUNCTIONS: usize = 300;
 const MOST_FINDINGS: usize = 100;
 const CACHE_PLACES: usize = 8;
 
-/// What a report is to show.
-#[derive(Clone, Debug, Default)]
-pub struct ReportOptions {
-    /// The program's name.
-    pub title: String,
-    /// The functions to annotate; none means the costliest.
-    pub functions: Vec<String>,
-    /// Where the diagram starts; none means at a sample of the costliest code.
-    pub cycle: Option<u64>,
-}
-
 pub struct Report {
     /// In HTML.
     pub page: String,
@@ -40,17 +30,12 @@ pub struct Report {
     pub omissions: Vec<String>,
 }
 
-impl Report {
-    pub fn new(
-        options: &ReportOptions,
-        machine: &Machine,
-        summary: &Summary,
-        profile: &Profile,
-        mut recorder: Recorder,
-    ) -> Report {
-        recorder.finish(machine);
-        let model = &machine.config().model;
-        let diagram = charts::diagram(&recorder.windows, profile, model.pipeline);
+impl Recorder {
+    /// The page of the run that this has watched.
+    pub fn report(mut self, machine: &Machine, summary: &Summary, profile: &Profile) -> Report {
+        self.finish(machine);
+        let (options, model) = (&self.options, &machine.config().model);
+        let diagram = charts::diagram(&self.windows, profile, model.pipeline);
         let annotated = options.annotated(profile);
         let listings =
             profile.functions.iter().filter(|function| annotated.contains(&function.address));
@@ -59,9 +44,7 @@ impl Report {
         causes.extend((summary.fill > 0).then_some(("fill", summary.fill)));
         let cache_places =
             profile.costliest(|cost| cost.fetch_stalls + cost.data_stalls).take(CACHE_PLACES);
-        let findings = summary.findings.iter().filter(|finding| finding.is_fault());
-        let findings =
-            findings.chain(summary.findings.iter().filter(|finding| !finding.is_fault()));
+        let findings = summary.findings.iter().sorted_by_key(|finding| !finding.is_fault());
         let page = context! {
             title => options.title,
             summary,
@@ -71,7 +54,7 @@ impl Report {
             cpi => summary.cycles_per_instruction(),
             mix => ranked(&summary.mix),
             findings => Vec::from_iter(findings.take(MOST_FINDINGS)),
-            timeline => charts::timeline(&recorder.samples),
+            timeline => charts::timeline(&self.samples),
             flames => charts::flames(profile),
             diagram => diagram.filter(|_| model.organisation == Organisation::Pipeline),
             functions => profile.functions[..profile.functions.len().min(MOST_FUNCTIONS)],

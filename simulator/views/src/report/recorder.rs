@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use cpu0_machine::{Machine, Observer, Step, Stop};
+use cpu0_machine::{Machine, Observer, Step, Verdict};
 use cpu0_timing::reference::{Passage, Pipeline, Work};
 use cpu0_timing::{PipelineModel, Stalls};
 
@@ -11,13 +11,24 @@ pub const WINDOW: usize = 16;
 /// When the timeline has this many samples, every other one is dropped.
 const MOST_SAMPLES: usize = 160;
 
+/// What a report is to show.
+#[derive(Clone, Debug, Default)]
+pub struct ReportOptions {
+    /// The program's name.
+    pub title: String,
+    /// The functions to annotate; none means the costliest.
+    pub functions: Vec<String>,
+    /// Where the diagram starts; none means at a sample of the costliest code.
+    pub cycle: Option<u64>,
+}
+
 /// Keeps a timeline of the stalls, and some short windows of instructions to choose a diagram from.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Recorder {
+    pub(super) options: ReportOptions,
     recent: VecDeque<Work>,
     /// The cycle from which a window was asked for, until it has begun.
     wanted_cycle: Option<u64>,
-    is_choosing: bool,
     /// The count of instructions at which the next window ends.
     window_end: u64,
     pub(super) windows: Vec<Window>,
@@ -41,17 +52,11 @@ pub(super) struct Sample {
 }
 
 impl Recorder {
-    /// The diagram starts at `cycle`. Without one, windows are kept at ever longer distances.
-    pub fn new(cycle: Option<u64>) -> Recorder {
-        Recorder {
-            recent: VecDeque::new(),
-            wanted_cycle: cycle,
-            is_choosing: cycle.is_none(),
-            window_end: if cycle.is_none() { WINDOW as u64 } else { 0 },
-            windows: Vec::new(),
-            sample_interval: 1,
-            samples: Vec::new(),
-        }
+    /// Unless the options say where the diagram starts, windows are kept at ever longer distances.
+    pub fn new(options: ReportOptions) -> Recorder {
+        let wanted_cycle = options.cycle;
+        let window_end = if wanted_cycle.is_none() { WINDOW as u64 } else { 0 };
+        Recorder { options, wanted_cycle, window_end, sample_interval: 1, ..Self::default() }
     }
 
     /// Takes in the end of the run.
@@ -75,7 +80,7 @@ impl Recorder {
 }
 
 impl Observer for Recorder {
-    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
         let instructions = machine.instructions();
         if self.recent.len() == Pipeline::LEAD_IN + WINDOW {
             self.recent.pop_front();
@@ -86,15 +91,15 @@ impl Observer for Recorder {
         }
         if instructions == self.window_end {
             self.keep_window(machine);
-            self.window_end += if self.is_choosing { instructions / 4 } else { 0 };
+            self.window_end += if self.options.cycle.is_none() { instructions / 4 } else { 0 };
         }
         // The interval is a power of two.
         if instructions & (self.sample_interval - 1) == 0 {
             self.keep_sample(machine);
             if self.samples.len() == MOST_SAMPLES {
                 self.sample_interval *= 2;
-                self.samples
-                    .retain(|sample| sample.instructions.is_multiple_of(self.sample_interval));
+                let interval = self.sample_interval;
+                self.samples.retain(|sample| sample.instructions.is_multiple_of(interval));
             }
         }
         Ok(())

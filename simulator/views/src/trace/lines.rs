@@ -3,23 +3,15 @@
 
 use std::fmt::Write;
 
-use cpu0_image::{SourceLine, disassemble};
+use cpu0_image::disassemble;
 use cpu0_isa::RegSet;
 use cpu0_machine::{Access, Machine, Step};
 
-#[derive(Default)]
-pub struct Lines {
-    shown_source: Option<SourceLine>,
-}
+use super::Trace;
 
-impl Lines {
-    pub fn compose(
-        &mut self,
-        machine: &Machine,
-        step: &Step,
-        line: &mut String,
-    ) -> std::fmt::Result {
-        let image = machine.image();
+impl Trace {
+    pub(super) fn compose_line(&mut self, machine: &Machine, step: &Step) -> std::fmt::Result {
+        let (line, image) = (&mut self.text, machine.image());
         let source = image.lines.at(step.address);
         if let Some(source) = source.filter(|_| source != self.shown_source.as_ref()) {
             writeln!(line, "# {source}: {}", image.lines.text(source).unwrap_or("").trim())?;
@@ -32,20 +24,13 @@ impl Lines {
         }
         write!(line, "{:<28}", disassemble(step.instruction, step.address, &image.symbols))?;
         for index in step.instruction.writes().indices() {
-            write!(
-                line,
-                " {}={:#010x}",
-                RegSet::member_name(index),
-                machine.registers.member(index)
-            )?;
+            let (name, value) = (RegSet::member_name(index), machine.registers.member(index));
+            write!(line, " {name}={value:#010x}")?;
         }
         match step.access {
             Some(Access { address, size, is_store: true, value }) => {
-                write!(
-                    line,
-                    " [{address:#010x}]={value:#0digits$x}",
-                    digits = 2 + 2 * size as usize
-                )?;
+                let width = 2 + 2 * size as usize;
+                write!(line, " [{address:#010x}]={value:#0width$x}")?;
             }
             Some(Access { address, .. }) => write!(line, " from [{address:#010x}]")?,
             None => {}

@@ -4,16 +4,17 @@ mod filter;
 mod lines;
 mod stages;
 
+use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Write};
 
-use cpu0_image::Image;
-use cpu0_machine::{Machine, Observer, Step, Stop};
+use cpu0_image::SourceLine;
+use cpu0_machine::{Machine, Observer, Step, Stop, Verdict};
+use cpu0_timing::reference::{Passage, Pipeline, Work};
 
 pub use filter::TraceFilter;
-use lines::Lines;
-use stages::Stages;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum TraceStyle {
     Instructions,
     Pipeline,
@@ -21,56 +22,46 @@ pub enum TraceStyle {
 
 /// Watches a run from its reset, and writes as it goes. The first failure to write ends the run.
 pub struct Trace {
-    style: TraceStyle,
-    filter: TraceFilter,
-    lines: Lines,
-    stages: Stages,
+    pub style: TraceStyle,
+    pub filter: TraceFilter,
+    /// Of a trace by lines: the latest line of source that it has shown.
+    shown_source: Option<SourceLine>,
+    /// Of a stage diagram: the latest instructions until its pipeline starts, and the rows so far.
+    lead_in: VecDeque<Work>,
+    pipeline: Option<Pipeline>,
+    page: Vec<Passage>,
     /// What is about to be written.
     text: String,
     out: Box<dyn Write>,
-    error: Option<io::Error>,
+    /// Why it could not be written.
+    pub error: Option<io::Error>,
 }
 
 impl Trace {
     pub fn new(style: TraceStyle, filter: TraceFilter, out: Box<dyn Write>) -> Trace {
-        let (lines, stages, text) = Default::default();
-        Trace { style, filter, lines, stages, text, out, error: None }
-    }
-
-    pub fn style(&self) -> TraceStyle {
-        self.style
-    }
-
-    pub fn filter(&self) -> &TraceFilter {
-        &self.filter
-    }
-
-    pub fn error(&self) -> Option<&io::Error> {
-        self.error.as_ref()
+        let (shown_source, lead_in, pipeline, page, text) = Default::default();
+        Trace { style, filter, shown_source, lead_in, pipeline, page, text, out, error: None }
     }
 
     /// How many instructions may run now without being shown to this.
     pub fn unwatched(&self, machine: &Machine) -> u64 {
+        let distance = self.filter.distance(machine);
         match self.style {
-            TraceStyle::Pipeline => self.stages.unwatched(machine, &self.filter),
+            TraceStyle::Pipeline if self.is_past_stages() => u64::MAX,
+            TraceStyle::Pipeline => distance.saturating_sub(Pipeline::LEAD_IN as u64),
             TraceStyle::Instructions if machine.cycles() >= *self.filter.cycles.end() => u64::MAX,
-            TraceStyle::Instructions => self.filter.distance(machine),
+            TraceStyle::Instructions => distance,
         }
     }
 
-    /// The run has ended, so the next [`flush`](Self::flush) holds nothing back.
-    pub fn finish(&mut self, image: &Image) {
-        self.stages.finish(image, &self.filter, &mut self.text);
-    }
-
     /// Passes on all that has been written.
-    pub fn flush(&mut self) -> Result<(), Stop> {
+    pub fn flush(&mut self) -> Verdict {
         self.write()?;
         self.error = self.out.flush().err();
         self.write()
     }
 
-    fn write(&mut self) -> Result<(), Stop> {
+    fn write(&mut self) -> Verdict {
         if self.error.is_none() && !self.text.is_empty() {
             self.error = self.out.write_all(self.text.as_bytes()).err();
         }
@@ -84,12 +75,11 @@ impl Trace {
 }
 
 impl Observer for Trace {
-    fn after(&mut self, machine: &mut Machine, step: &Step) -> Result<(), Stop> {
-        let Trace { style, filter, lines, stages, text, .. } = self;
-        if *style == TraceStyle::Pipeline {
-            stages.follow(machine, step, filter, text);
-        } else if filter.admits(machine.image(), step.address, machine.cycles()) {
-            lines.compose(machine, step, text).expect("a string takes any text");
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
+        if self.style == TraceStyle::Pipeline {
+            self.follow_stages(machine, step);
+        } else if self.filter.admits(machine.image(), step.address, machine.cycles()) {
+            self.compose_line(machine, step).expect("a string takes any text");
         }
         self.write()
     }

@@ -3,47 +3,25 @@
 //! That pipeline is slow, so it starts only at the first cycle that is shown, from the few
 //! instructions before it.
 
-use std::collections::VecDeque;
-
 use cpu0_image::{Image, disassemble};
 use cpu0_machine::{Machine, Step};
 use cpu0_timing::diagram;
-use cpu0_timing::reference::{Passage, Pipeline, Work};
+use cpu0_timing::reference::Pipeline;
 
-use super::filter::TraceFilter;
+use super::Trace;
 
 /// Instructions to a page.
 const PAGE: usize = 10;
 
-#[derive(Default)]
-pub struct Stages {
-    /// The latest instructions, until the pipeline starts.
-    lead_in: VecDeque<Work>,
-    pipeline: Option<Pipeline>,
-    page: Vec<Passage>,
-}
-
-impl Stages {
-    /// How many instructions may run now without being shown to this.
-    pub fn unwatched(&self, machine: &Machine, filter: &TraceFilter) -> u64 {
-        let distance = filter.distance(machine).saturating_sub(Pipeline::LEAD_IN as u64);
-        if self.is_over(filter) { u64::MAX } else { distance }
-    }
-
-    pub fn follow(
-        &mut self,
-        machine: &Machine,
-        step: &Step,
-        filter: &TraceFilter,
-        text: &mut String,
-    ) {
-        if self.is_over(filter) {
+impl Trace {
+    pub(super) fn follow_stages(&mut self, machine: &Machine, step: &Step) {
+        if self.is_past_stages() {
             return;
         } else if let Some(pipeline) = &mut self.pipeline {
             pipeline.feed(step.work());
         } else {
             self.lead_in.push_back(step.work());
-            if machine.cycles() >= *filter.cycles.start() {
+            if machine.cycles() >= *self.filter.cycles.start() {
                 let (model, works) =
                     (machine.config().model.pipeline, self.lead_in.make_contiguous());
                 self.pipeline = Some(Pipeline::resume(model, works, machine.cycles()));
@@ -51,41 +29,41 @@ impl Stages {
                 self.lead_in.pop_front();
             }
         }
-        match self.is_over(filter) {
-            true => self.finish(machine.image(), filter, text),
-            false => self.collect(machine.image(), filter, text),
+        match self.is_past_stages() {
+            true => self.finish(machine.image()),
+            false => self.collect(machine.image()),
         }
     }
 
-    /// Draws what is still in flight.
-    pub fn finish(&mut self, image: &Image, filter: &TraceFilter, text: &mut String) {
+    /// The run has ended, so the next [`flush`](Self::flush) holds nothing back.
+    pub fn finish(&mut self, image: &Image) {
         self.pipeline.iter_mut().for_each(Pipeline::drain);
-        self.collect(image, filter, text);
-        self.draw_page(image, text);
+        self.collect(image);
+        self.draw_page(image);
     }
 
-    fn is_over(&self, filter: &TraceFilter) -> bool {
-        self.pipeline.as_ref().is_some_and(|pipeline| pipeline.cycle() > *filter.cycles.end())
+    pub(super) fn is_past_stages(&self) -> bool {
+        self.pipeline.as_ref().is_some_and(|pipeline| pipeline.cycle() > *self.filter.cycles.end())
     }
 
-    fn collect(&mut self, image: &Image, filter: &TraceFilter, text: &mut String) {
+    fn collect(&mut self, image: &Image) {
         while let Some(passage) = self.pipeline.as_mut().and_then(Pipeline::take_finished) {
-            let is_shown = filter.admits(image, passage.work.address, passage.finished());
+            let is_shown = self.filter.admits(image, passage.work.address, passage.finished());
             self.page.extend(is_shown.then_some(passage));
             if !is_shown || self.page.len() == PAGE {
-                self.draw_page(image, text);
+                self.draw_page(image);
             }
         }
     }
 
-    fn draw_page(&mut self, image: &Image, text: &mut String) {
+    fn draw_page(&mut self, image: &Image) {
         if self.page.is_empty() {
             return;
         }
-        *text += &diagram::page(&std::mem::take(&mut self.page), &|row| {
+        self.text += &diagram::page(&std::mem::take(&mut self.page), &|row| {
             let (instruction, address) = (row.work.instruction, row.work.address);
             format!("{address:08x}  {}", disassemble(instruction, address, &image.symbols))
         });
-        text.push('\n');
+        self.text.push('\n');
     }
 }
