@@ -117,7 +117,9 @@ fn symbols_change_their_values_as_in_gnu_as() {
             match dice.below(7) {
                 0 => format!("{name} = {value}"),
                 1 => format!(".set {name}, {value}"),
-                2 => format!(".equ {name}, {}", dice.one_of(atoms)),
+                // After `x = y`, GNU as gives the last value of `y` even to earlier definitions of
+                // `x`. We do not copy that, so only the symbol that is always a number is aliased.
+                2 => format!(".equ {name}, {}", dice.one_of(atoms).replace('y', "z")),
                 3 => format!(".ifdef {name}\n{name} = {name} + {value}\n.endif"),
                 _ => format!(".word {name}, {value}"),
             }
