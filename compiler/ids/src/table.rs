@@ -12,29 +12,25 @@ pub struct Table<K, V> {
     key: PhantomData<K>,
 }
 
-impl<K: Id, V> Table<K, V> {
+impl<K: Id, V: Clone> Table<K, V> {
     /// A table of `count` copies of `entry`.
-    pub fn filled(count: usize, entry: V) -> Self
-    where
-        V: Clone,
-    {
+    pub fn filled(count: usize, entry: V) -> Self {
         Self { entries: vec![entry; count], key: PhantomData }
     }
 
+    /// Lengthens the table to `count` entries, if it is shorter.
+    pub fn grow(&mut self, count: usize, entry: V) {
+        if self.entries.len() < count {
+            self.entries.resize(count, entry);
+        }
+    }
+}
+
+impl<K: Id, V> Table<K, V> {
     /// Appends an entry, and returns its id.
     pub fn push(&mut self, entry: V) -> K {
         self.entries.push(entry);
         K::new(self.entries.len() - 1)
-    }
-
-    /// Lengthens the table to `count` entries, if it is shorter.
-    pub fn grow(&mut self, count: usize, entry: V)
-    where
-        V: Clone,
-    {
-        if self.entries.len() < count {
-            self.entries.resize(count, entry);
-        }
     }
 
     /// The number of entries.

@@ -58,8 +58,7 @@ impl<'a> Builder<'a> {
 
     /// `left op right`, where the right operand is a constant.
     pub fn binary_constant(&mut self, op: BinaryOp, left: Value, right: u64) -> Value {
-        let right =
-            self.constant(if op.is_shift() { Type::I32 } else { self.function.ty(left) }, right);
+        let right = self.constant(op.right_type(self.function.ty(left)), right);
         self.binary(op, left, right)
     }
 
@@ -86,12 +85,9 @@ impl<'a> Builder<'a> {
 
     /// Truncates or extends an integer, as its new type requires.
     pub fn resize(&mut self, operand: Value, ty: Type, signed: bool) -> Value {
-        let op = match (ty.bits() < self.function.ty(operand).bits(), signed) {
-            (true, _) => CastOp::Truncate,
-            (false, true) => CastOp::SignExtend,
-            (false, false) => CastOp::ZeroExtend,
-        };
-        self.cast(op, operand, ty)
+        let extension = if signed { CastOp::SignExtend } else { CastOp::ZeroExtend };
+        let narrows = ty.bits() < self.function.ty(operand).bits();
+        self.cast(if narrows { CastOp::Truncate } else { extension }, operand, ty)
     }
 
     /// One of two values.
@@ -125,10 +121,8 @@ impl<'a> Builder<'a> {
 
     /// A call with scalar arguments, to a function that is not variadic.
     pub fn call(&mut self, callee: Value, arguments: &[Value], result: Type) -> Value {
-        let arguments = arguments
-            .iter()
-            .map(|&value| (Parameter::Scalar(self.function.ty(value)), value))
-            .collect();
+        let scalar = |&value: &Value| (Parameter::Scalar(self.function.ty(value)), value);
+        let arguments = arguments.iter().map(scalar).collect();
         self.emit(Op::Call(Box::new(Call { callee, arguments, named_arguments: None })), result)
     }
 

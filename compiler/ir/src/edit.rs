@@ -1,5 +1,7 @@
 //! The edits that passes share: replacing values, and changing edges while phis stay right.
 
+use itertools::Itertools;
+
 use crate::analysis::Cfg;
 use crate::{Block, Builder, Function, Id, Location, Op, Table, Type, Value};
 
@@ -100,6 +102,12 @@ impl Function {
         self[block].insert(position, value);
     }
 
+    /// Deletes a block's terminator, and gives a builder with its location to end the block anew.
+    pub fn reopen(&mut self, block: Block) -> Builder<'_> {
+        let terminator = self[block].pop().expect("a block that is in use ends with a terminator");
+        Builder { location: self.location_of(terminator), function: self, block }
+    }
+
     /// Lets `build` emit instructions just before a block's terminator, with its location.
     pub fn build_before_terminator<T>(
         &mut self,
@@ -107,9 +115,7 @@ impl Function {
         build: impl FnOnce(&mut Builder) -> T,
     ) -> T {
         let terminator = self.terminator(block);
-        self[block].pop();
-        let location = self.location_of(terminator);
-        let result = build(&mut Builder { function: self, block, location });
+        let result = build(&mut self.reopen(block));
         self[block].push(terminator);
         result
     }
@@ -162,23 +168,24 @@ impl Function {
 
     /// Tells the phis of `block` that what came from `old` now comes from `new`.
     pub fn rename_incoming(&mut self, block: Block, old: Block, new: Block) {
-        self.edit_phis(block, |incoming| {
-            incoming.iter_mut().filter(|entry| entry.0 == old).for_each(|entry| entry.0 = new);
-        });
+        self.map_incoming(block, |from| if from == old { new } else { from });
+    }
+
+    /// Replaces each predecessor that the phis of `block` name by what `map` makes of it.
+    pub fn map_incoming(&mut self, block: Block, map: impl Fn(Block) -> Block) {
+        self.edit_phis(block, |incoming| incoming.iter_mut().for_each(|it| it.0 = map(it.0)));
     }
 
     /// Tells the phis of `block` that `new` leads to it too, with the values that `old` brings.
     pub fn copy_incoming(&mut self, block: Block, old: Block, new: Block) {
         self.edit_phis(block, |incoming| {
-            incoming
-                .extend(incoming.iter().find(|entry| entry.0 == old).map(|entry| (new, entry.1)));
+            incoming.extend(incoming.iter().find(|it| it.0 == old).map(|it| (new, it.1)))
         });
     }
 
     /// Makes the terminator of `block` name `new` wherever it named `old`. Phis are left alone.
     pub fn retarget(&mut self, block: Block, old: Block, new: Block) {
-        let terminator = self.terminator(block);
-        self[terminator].map_blocks(|target| if target == old { new } else { target });
+        self.ending_mut(block).map_blocks(|target| if target == old { new } else { target });
     }
 
     /// Puts a new block on the edge from `from` to `to`, and returns it.
@@ -192,14 +199,11 @@ impl Function {
 
     /// Deletes the blocks that `cfg` found unreachable, and says whether there were any.
     pub fn remove_unreachable_blocks(&mut self, cfg: &Cfg) -> bool {
-        let unreachable: Vec<Block> =
-            self.live_blocks().filter(|&block| !cfg.is_reachable(block)).collect();
+        let unreachable = self.live_blocks().filter(|&it| !cfg.is_reachable(it)).collect_vec();
         if unreachable.is_empty() {
             return false;
         }
-        for block in unreachable {
-            self[block] = Vec::new();
-        }
+        unreachable.into_iter().for_each(|block| self[block] = Vec::new());
         for &block in cfg.reverse_postorder() {
             self.edit_phis(block, |incoming| incoming.retain(|entry| cfg.is_reachable(entry.0)));
         }

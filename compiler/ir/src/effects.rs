@@ -1,15 +1,14 @@
 //! What an instruction does besides computing its result, which decides whether it may be
 //! deleted, moved or run ahead of time.
 
-use crate::{Attributes, Effects, Function, Op, SymbolKind, Symbols, Value};
+use crate::{Access, Attributes, Effects, Function, Linkage, Op, Symbol, Symbols, Type, Value};
 
 impl Function {
     /// The attributes of a direct call's callee. Any other instruction gets those that promise
     /// nothing.
     pub fn call_attributes(&self, symbols: &Symbols, instruction: Value) -> Attributes {
-        self.direct_callee(instruction)
-            .map(|callee| symbols[callee].attributes())
-            .unwrap_or_default()
+        let callee = self.direct_callee(instruction);
+        callee.map(|callee| symbols[callee].attributes()).unwrap_or_default()
     }
 
     /// Whether it may change memory.
@@ -36,43 +35,47 @@ impl Function {
             Op::Binary(op, _, divisor) if op.is_division() => {
                 self.as_constant(divisor).is_some_and(|bits| bits != 0)
             }
-            Op::Load { address, access } => {
-                !access.volatile
-                    && self.is_dereferenceable(
-                        symbols,
-                        address,
-                        self.ty(instruction).bytes(),
-                        access.align.into(),
-                    )
-            }
+            Op::Load { access, .. } => !access.volatile && self.is_in_bounds(symbols, instruction),
             ref op => op.is_expression(),
         }
     }
 
-    /// Whether the `size` bytes at `address` surely lie in a slot or a variable, so aligned.
-    pub fn is_dereferenceable(
-        &self,
-        symbols: &Symbols,
-        address: Value,
-        size: u32,
-        align: u32,
-    ) -> bool {
-        let (base, offset) = self.split_offset(address);
-        let (object_size, object_align) = match self[base] {
-            Op::Slot(slot) => (self.slots[slot].size, self.slots[slot].align),
-            Op::Global(symbol) => match &symbols[symbol].kind {
-                SymbolKind::Variable(variable)
-                    if symbols[symbol].linkage != crate::Linkage::Weak =>
-                {
-                    (variable.size, variable.align)
-                }
-                _ => return false,
-            },
+    /// The address of a load or a store, the type that it moves, and what is known about it.
+    #[inline]
+    pub fn scalar_access(&self, instruction: Value) -> Option<(Value, Type, Access)> {
+        match self[instruction] {
+            Op::Load { address, access } => Some((address, self.ty(instruction), access)),
+            Op::Store { address, value, access } => Some((address, self.ty(value), access)),
+            _ => None,
+        }
+    }
+
+    /// Whether a load or a store surely lies in a slot or a variable, and is aligned as it claims.
+    pub fn is_in_bounds(&self, symbols: &Symbols, instruction: Value) -> bool {
+        self.scalar_access(instruction).is_some_and(|(address, ty, access)| {
+            self.is_dereferenceable(symbols, address, ty.bytes(), access.align.into())
+        })
+    }
+
+    /// Whether the `size` bytes `at` an address surely lie in a slot or a variable, so aligned.
+    pub fn is_dereferenceable(&self, symbols: &Symbols, at: Value, size: u32, align: u32) -> bool {
+        let (base, offset) = self.split_offset(at);
+        let data = self.as_global(base).map(|symbol| &symbols[symbol]);
+        let variable =
+            data.filter(|it| it.linkage != Linkage::Weak).and_then(|it| it.as_variable());
+        let (object_size, object_align) = match (self.as_slot(base), variable) {
+            (Some(slot), _) => (self.slots[slot].size, self.slots[slot].align),
+            (_, Some(variable)) => (variable.size, variable.align),
             _ => return false,
         };
-        let offset = offset as u32;
-        offset.checked_add(size).is_some_and(|end| end <= object_size)
-            && (object_align | offset).is_multiple_of(align)
+        (offset as u32).checked_add(size).is_some_and(|end| end <= object_size)
+            && (object_align | offset as u32).is_multiple_of(align)
+    }
+
+    /// An address as that of a symbol plus a constant.
+    pub fn split_global(&self, address: Value) -> Option<(Symbol, i32)> {
+        let (base, offset) = self.split_offset(address);
+        Some((self.as_global(base)?, offset))
     }
 
     /// An address as a pointer plus a constant. It looks through a bounded number of additions.

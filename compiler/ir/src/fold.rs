@@ -160,8 +160,8 @@ pub fn load(variable: &Variable, offset: u32, ty: Type, little_endian: bool) -> 
     for (start, piece) in contents[first..].iter().take_while(|(start, _)| *start < end) {
         match piece {
             Piece::Address(symbol, addend) => {
-                return (*start == offset && ty.bytes() == 4)
-                    .then_some(Loaded::Address(*symbol, *addend));
+                let is_whole = *start == offset && ty.bytes() == 4;
+                return is_whole.then_some(Loaded::Address(*symbol, *addend));
             }
             Piece::Bytes(data) => {
                 for at in offset.max(*start)..end.min(start + piece.size()) {
@@ -170,10 +170,6 @@ pub fn load(variable: &Variable, offset: u32, ty: Type, little_endian: bool) -> 
             }
         }
     }
-    let bits = if little_endian {
-        u64::from_le_bytes(bytes)
-    } else {
-        u64::from_be_bytes(bytes) >> (64 - ty.bits())
-    };
-    Some(Loaded::Bits(bits))
+    let big_endian = || u64::from_be_bytes(bytes) >> (64 - ty.bits());
+    Some(Loaded::Bits(if little_endian { u64::from_le_bytes(bytes) } else { big_endian() }))
 }

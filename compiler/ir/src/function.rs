@@ -9,7 +9,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use crate::{Block, Id, Op, Signature, Slot, Symbol, Table, Type, Value};
+use crate::{Block, Call, Id, Op, Signature, Slot, Symbol, Table, Type, Value};
 
 /// A place in the source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -71,16 +71,8 @@ pub struct Function {
     pub slots: Table<Slot, SlotData>,
     /// Names of some values, for readers. They need not be unique.
     pub names: FxHashMap<Value, String>,
-    pub(crate) leaves: FxHashMap<(Type, Leaf), Value>,
-}
-
-/// A leaf other than a parameter, as a key to find it by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Leaf {
-    Const(u64),
-    Undef,
-    Global(Symbol),
-    Slot(Slot),
+    /// The leaves other than parameters, so that each exists once.
+    pub(crate) leaves: FxHashMap<(Type, Op), Value>,
 }
 
 impl Function {
@@ -96,9 +88,8 @@ impl Function {
             names: FxHashMap::default(),
             leaves: FxHashMap::default(),
         };
-        for (position, parameter) in signature.parameters.iter().enumerate() {
-            let value =
-                function.create(Op::Param(position as u32), parameter.ty(), Location::default());
+        for (position, parameter) in (0..).zip(&signature.parameters) {
+            let value = function.create(Op::Param(position), parameter.ty(), Location::default());
             function.parameters.push(value);
         }
         function.add_block("entry");
@@ -119,6 +110,16 @@ impl Function {
     /// Every instruction, block by block.
     pub fn instructions(&self) -> impl Iterator<Item = Value> {
         self.blocks.values().flat_map(|data| data.instructions.iter().copied())
+    }
+
+    /// What every instruction does, in the same order.
+    pub fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.instructions().map(|value| &self[value])
+    }
+
+    /// Every operand of every instruction, as often as it is used.
+    pub fn operands(&self) -> impl Iterator<Item = Value> {
+        self.ops().flat_map(Op::operands)
     }
 
     /// The number of instructions.
@@ -144,15 +145,44 @@ impl Function {
         *self[block].last().expect("a block that is in use ends with a terminator")
     }
 
+    /// What that instruction does.
+    #[inline]
+    pub fn ending(&self, block: Block) -> &Op {
+        &self[self.terminator(block)]
+    }
+
+    /// The same, to be changed. Phis are left to the caller.
+    pub fn ending_mut(&mut self, block: Block) -> &mut Op {
+        let terminator = self.terminator(block);
+        &mut self[terminator]
+    }
+
+    /// The condition of the branch that ends a block, and its targets if true and if false.
+    pub fn branch_of(&self, block: Block) -> Option<(Value, Block, Block)> {
+        let Op::Branch { condition, if_true, if_false } = *self.ending(block) else { return None };
+        Some((condition, if_true, if_false))
+    }
+
     /// The phis that open a block.
     pub fn phis(&self, block: Block) -> &[Value] {
         &self[block][..self[block].iter().take_while(|&&value| self[value].is_phi()).count()]
     }
 
+    /// The predecessors that a phi names, each with its value. Anything else has none.
+    #[inline]
+    pub fn entries(&self, phi: Value) -> &[(Block, Value)] {
+        if let Op::Phi(incoming) = &self[phi] { incoming } else { &[] }
+    }
+
+    /// The entries of what must be a phi, to be changed.
+    pub fn entries_mut(&mut self, phi: Value) -> &mut Vec<(Block, Value)> {
+        let Op::Phi(incoming) = &mut self[phi] else { panic!("only a phi has entries") };
+        incoming
+    }
+
     /// What a phi yields when control comes from `predecessor`.
     pub fn incoming(&self, phi: Value, predecessor: Block) -> Option<Value> {
-        let Op::Phi(incoming) = &self[phi] else { return None };
-        incoming.iter().find(|entry| entry.0 == predecessor).map(|entry| entry.1)
+        self.entries(phi).iter().find(|entry| entry.0 == predecessor).map(|entry| entry.1)
     }
 
     /// The bits of a constant, zero-extended.
@@ -169,45 +199,63 @@ impl Function {
 
     /// The function that an instruction calls, if it is a direct call.
     pub fn direct_callee(&self, value: Value) -> Option<Symbol> {
+        self.direct_call(value).map(|(callee, _)| callee)
+    }
+
+    /// The same, with the operands of the call.
+    #[inline]
+    pub fn direct_call(&self, value: Value) -> Option<(Symbol, &Call)> {
         let Op::Call(call) = &self[value] else { return None };
-        if let Op::Global(symbol) = self[call.callee] { Some(symbol) } else { None }
+        Some((self.as_global(call.callee)?, call))
+    }
+
+    /// The symbol whose address this is.
+    #[inline]
+    pub fn as_global(&self, value: Value) -> Option<Symbol> {
+        if let Op::Global(symbol) = self[value] { Some(symbol) } else { None }
+    }
+
+    /// The slot whose address this is.
+    #[inline]
+    pub fn as_slot(&self, value: Value) -> Option<Slot> {
+        if let Op::Slot(slot) = self[value] { Some(slot) } else { None }
     }
 
     /// The constant with these bits, cut to the type's width.
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
-        self.leaf(ty, Leaf::Const(bits & ty.mask()))
+        self.leaf(ty, Op::Const(bits & ty.mask()))
     }
 
     /// The uninitialised value of a type.
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.leaf(ty, Leaf::Undef)
+        self.leaf(ty, Op::Undef)
     }
 
     /// The address of a symbol.
     pub fn global(&mut self, symbol: Symbol) -> Value {
-        self.leaf(Type::Ptr, Leaf::Global(symbol))
+        self.leaf(Type::Ptr, Op::Global(symbol))
     }
 
     /// The address of a slot.
     pub fn slot_address(&mut self, slot: Slot) -> Value {
-        self.leaf(Type::Ptr, Leaf::Slot(slot))
+        self.leaf(Type::Ptr, Op::Slot(slot))
     }
 
-    pub(crate) fn leaf(&mut self, ty: Type, leaf: Leaf) -> Value {
-        *self.leaves.entry((ty, leaf)).or_insert_with(|| {
-            let op = match leaf {
-                Leaf::Const(bits) => Op::Const(bits),
-                Leaf::Undef => Op::Undef,
-                Leaf::Global(symbol) => Op::Global(symbol),
-                Leaf::Slot(slot) => Op::Slot(slot),
-            };
-            self.values.push(ValueData { op, ty, location: Location::default() })
+    fn leaf(&mut self, ty: Type, op: Op) -> Value {
+        *self.leaves.entry((ty, op)).or_insert_with_key(|(_, op)| {
+            self.values.push(ValueData { op: op.clone(), ty, location: Location::default() })
         })
     }
 
     /// A new slot.
     pub fn add_slot(&mut self, size: u32, align: u32, name: impl Into<String>) -> Slot {
         self.slots.push(SlotData { size, align, name: name.into() })
+    }
+
+    /// The address of a new slot that holds one value of this type.
+    pub fn add_variable(&mut self, ty: Type, name: impl Into<String>) -> Value {
+        let slot = self.add_slot(ty.bytes(), ty.bytes(), name);
+        self.slot_address(slot)
     }
 
     /// A new, empty block.

@@ -3,7 +3,7 @@
 //! The legaliser asks which helper does an operation. The interpreter asks the reverse, so that it
 //! can run legalised IR without the library.
 
-use crate::{BinaryOp, CastOp, Parameter, Predicate, Signature, Type, fold};
+use crate::{BinaryOp, CastOp, Predicate, Signature, Type, fold};
 
 /// An operation that a helper does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,27 +46,22 @@ const HELPERS: &[(&str, Helper)] = {
 };
 
 impl Helper {
-    /// Every helper, with its name.
-    pub fn all() -> impl Iterator<Item = (&'static str, Helper)> {
-        HELPERS.iter().copied()
+    /// Its name in the library.
+    pub fn name(self) -> &'static str {
+        HELPERS.iter().find(|entry| entry.1 == self).expect("each such operation has a helper").0
     }
 
     /// The helper of that name.
     pub fn from_name(name: &str) -> Option<Helper> {
-        Helper::all().find(|entry| entry.0 == name).map(|entry| entry.1)
+        HELPERS.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
     }
 
     /// What it takes and returns.
     pub fn signature(self) -> Signature {
-        let (parameters, result) = match self {
-            Helper::Binary(_, ty) => (vec![ty, ty], ty),
-            Helper::Compare(_, ty) => (vec![ty, ty], Type::I32),
-            Helper::Cast(_, from, to) => (vec![from], to),
-        };
-        Signature {
-            parameters: parameters.into_iter().map(Parameter::Scalar).collect(),
-            result,
-            variadic: false,
+        match self {
+            Helper::Binary(_, ty) => Signature::of_scalars([ty, ty], ty),
+            Helper::Compare(_, ty) => Signature::of_scalars([ty, ty], Type::I32),
+            Helper::Cast(_, from, to) => Signature::of_scalars([from], to),
         }
     }
 

@@ -4,39 +4,25 @@
 //! one, which beats a weak one, which beats a declaration. Internal symbols stay apart, and are
 //! renamed where their names clash.
 
-use std::fmt;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::function::Leaf;
 use crate::{
     Function, Linkage, Location, Module, Op, Piece, Symbol, SymbolData, SymbolKind, Table,
 };
 
 /// Why modules cannot be joined.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LinkError {
     /// The modules at these two positions both define this name.
+    #[error("'{0}' is defined twice")]
     Duplicate(String, usize, usize),
     /// An internal symbol of this name would have to be renamed, but assembly text may name it.
+    #[error("two files need the name '{0}' for different things")]
     Clash(String),
     /// The modules differ in byte order.
+    #[error("the files differ in byte order")]
     ByteOrder,
 }
-
-impl fmt::Display for LinkError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            LinkError::Duplicate(name, ..) => write!(formatter, "'{name}' is defined twice"),
-            LinkError::Clash(name) => {
-                write!(formatter, "two files need the name '{name}' for different things")
-            }
-            LinkError::ByteOrder => formatter.write_str("the files differ in byte order"),
-        }
-    }
-}
-
-impl std::error::Error for LinkError {}
 
 /// How good a claim to a name is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,30 +47,20 @@ pub fn link(modules: Vec<Module>) -> Result<Module, LinkError> {
     if modules.iter().any(|module| module.little_endian != little_endian) {
         return Err(LinkError::ByteOrder);
     }
-    let all_symbols = modules.iter().flat_map(|module| module.symbols.values());
-    let taken = all_symbols
-        .filter(|data| data.linkage != Linkage::Internal)
-        .map(|data| data.name.clone())
-        .collect();
-    let joined = Module { little_endian, ..Module::default() };
-    let mut linker = Linker {
-        joined,
-        claims: Table::default(),
-        visible: FxHashMap::default(),
-        taken,
-        bodies: Vec::new(),
-    };
+    let mut linker = Linker::default();
+    let symbols = modules.iter().flat_map(|module| module.symbols.values());
+    let visible = symbols.filter(|data| data.linkage != Linkage::Internal);
+    linker.taken.extend(visible.map(|data| data.name.clone()));
     for (position, module) in modules.into_iter().enumerate() {
         linker.add(module, position)?;
     }
-    let winners = linker
-        .bodies
-        .into_iter()
-        .filter(|(module, body)| linker.claims[body.symbol].module == *module);
-    linker.joined.functions = winners.map(|(_, body)| body).collect();
-    Ok(linker.joined)
+    let Linker { joined, claims, mut bodies, .. } = linker;
+    bodies.retain(|(module, body)| claims[body.symbol].module == *module);
+    let functions = bodies.into_iter().map(|(_, body)| body).collect();
+    Ok(Module { little_endian, functions, ..joined })
 }
 
+#[derive(Default)]
 struct Linker {
     joined: Module,
     claims: Table<Symbol, Claim>,
@@ -183,9 +159,8 @@ impl Linker {
 }
 
 fn strength(data: &SymbolData, has_body: bool) -> Strength {
-    let is_defined =
-        has_body || data.as_variable().is_some_and(|variable| variable.contents.is_some());
-    match (data.linkage, is_defined) {
+    let has_contents = data.as_variable().is_some_and(|variable| variable.contents.is_some());
+    match (data.linkage, has_body || has_contents) {
         (Linkage::Common, _) => Strength::Common,
         (Linkage::Weak, true) => Strength::Weak,
         (Linkage::Weak, false) => Strength::WeakDeclaration,
@@ -196,10 +171,10 @@ fn strength(data: &SymbolData, has_body: bool) -> Strength {
 
 impl Function {
     /// Gives its own symbol, and each that it names, a new id. No two may get the same.
-    pub fn rename_symbols(&mut self, rename: impl Fn(Symbol) -> Symbol) {
+    fn rename_symbols(&mut self, rename: impl Fn(Symbol) -> Symbol) {
         self.symbol = rename(self.symbol);
         for ((ty, mut leaf), value) in std::mem::take(&mut self.leaves) {
-            if let Leaf::Global(symbol) = &mut leaf {
+            if let Op::Global(symbol) = &mut leaf {
                 *symbol = rename(*symbol);
                 self[value] = Op::Global(*symbol);
             }

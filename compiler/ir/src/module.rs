@@ -78,6 +78,14 @@ pub struct Signature {
     pub variadic: bool,
 }
 
+impl Signature {
+    /// That of a function that takes only scalars, and is not variadic.
+    pub fn of_scalars(parameters: impl IntoIterator<Item = Type>, result: Type) -> Signature {
+        let parameters = parameters.into_iter().map(Parameter::Scalar).collect();
+        Signature { parameters, result, variadic: false }
+    }
+}
+
 /// How one argument is passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Parameter {
@@ -189,31 +197,20 @@ impl Piece {
 }
 
 impl SymbolData {
+    /// A symbol without options.
+    pub fn new(name: impl Into<String>, linkage: Linkage, kind: SymbolKind) -> SymbolData {
+        let (name, section, source) = (name.into(), None, None);
+        SymbolData { name, linkage, section, keep: false, confined: false, source, kind }
+    }
+
     /// A function without attributes.
     pub fn function(name: impl Into<String>, linkage: Linkage, signature: Signature) -> SymbolData {
-        let kind = SymbolKind::Function(signature, Attributes::default());
-        SymbolData {
-            name: name.into(),
-            linkage,
-            section: None,
-            keep: false,
-            confined: false,
-            source: None,
-            kind,
-        }
+        SymbolData::new(name, linkage, SymbolKind::Function(signature, Attributes::default()))
     }
 
     /// A variable.
     pub fn variable(name: impl Into<String>, linkage: Linkage, variable: Variable) -> SymbolData {
-        SymbolData {
-            name: name.into(),
-            linkage,
-            section: None,
-            keep: false,
-            confined: false,
-            source: None,
-            kind: SymbolKind::Variable(variable),
-        }
+        SymbolData::new(name, linkage, SymbolKind::Variable(variable))
     }
 
     /// Its signature, if it is a function.
@@ -223,11 +220,8 @@ impl SymbolData {
 
     /// Its attributes; for a variable, those that promise nothing.
     pub fn attributes(&self) -> Attributes {
-        if let SymbolKind::Function(_, attributes) = self.kind {
-            attributes
-        } else {
-            Attributes::default()
-        }
+        let SymbolKind::Function(_, known) = self.kind else { return Attributes::default() };
+        known
     }
 
     /// Its size and contents, if it is a constant that no other module can replace.
@@ -246,11 +240,9 @@ impl Module {
     /// Its assembly text, at file scope and within functions. An empty text, which is only a barrier,
     /// is left out.
     pub fn assembly_texts(&self) -> impl Iterator<Item = &str> {
-        let inline = self.functions.iter().flat_map(|body| {
-            body.instructions().filter_map(|value| match &body[value] {
-                Op::Assembly(assembly) => Some(&assembly.template),
-                _ => None,
-            })
+        let inline = self.functions.iter().flat_map(Function::ops).filter_map(|op| match op {
+            Op::Assembly(assembly) => Some(&assembly.template),
+            _ => None,
         });
         self.assembly.iter().chain(inline).map(|text| text.trim()).filter(|text| !text.is_empty())
     }

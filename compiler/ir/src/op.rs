@@ -199,9 +199,7 @@ macro_rules! visit_operands {
                 for operand in $($reference)+ assembly.operands {
                     match operand {
                         AssemblyOperand::Register { input, output, .. } => {
-                            for value in [input, output].into_iter().flatten() {
-                                $visit(value);
-                            }
+                            [input, output].into_iter().flatten().for_each(&mut $visit)
                         }
                         AssemblyOperand::Immediate(value) | AssemblyOperand::Memory(value) => $visit(value),
                     }
@@ -231,6 +229,16 @@ impl Op {
         let mut operands = SmallVec::new();
         self.for_each_operand(|operand| operands.push(operand));
         operands
+    }
+
+    /// What is known about a load, a store, a copy or a fill, to be changed.
+    pub fn access_mut(&mut self) -> Option<&mut Access> {
+        use Op::{Copy, Fill, Load, Store};
+        match self {
+            Load { access, .. } | Store { access, .. } => Some(access),
+            Copy { access, .. } | Fill { access, .. } => Some(access),
+            _ => None,
+        }
     }
 
     /// The blocks that a terminator names, with repeats. A switch's default comes last.

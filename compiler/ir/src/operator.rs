@@ -160,6 +160,11 @@ impl BinaryOp {
         matches!(self, Shl | LogicalShr | ArithmeticShr | RotateLeft)
     }
 
+    /// The type of the right operand, given that of the left one.
+    pub fn right_type(self, left: Type) -> Type {
+        if self.is_shift() { Type::I32 } else { left }
+    }
+
     /// Whether it works on floating-point numbers.
     pub fn is_float(self) -> bool {
         use BinaryOp::*;

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Cfg, DominatorTree, PhiPlacement, defining_blocks};
+use crate::analysis::{Cfg, DominatorTree, Homes, PhiPlacement, defining_blocks};
 use crate::{Access, Block, CastOp, Function, Op, Table, Type, Value};
 
 /// Instructions that have been copied, and whose users still name only the original.
@@ -30,15 +30,29 @@ struct Use {
 }
 
 impl SsaRepair {
-    /// Records that `copy`, an instruction, also defines `original`. No two definitions of one
-    /// original may share a block. To copy a phi for one edge, make a phi with that one entry.
-    pub fn add_copy(&mut self, original: Value, copy: Value) {
-        self.copies.entry(original).or_default().push(copy);
+    /// Copies a block, and records the copy of each instruction. The new block has no predecessor
+    /// yet, and its phis have the entries of the old one's.
+    pub fn copy_block(&mut self, function: &mut Function, block: Block) -> Block {
+        let new_block = function.add_block(function.blocks[block].name.clone());
+        let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
+        for original in function[block].clone() {
+            let mut op = function[original].clone();
+            if !op.is_phi() {
+                op.map_operands(|operand| copies.get(&operand).copied().unwrap_or(operand));
+            }
+            let copy = function.append_like(new_block, original, op);
+            copies.insert(original, copy);
+            self.copies.entry(original).or_default().push(copy);
+        }
+        new_block
     }
 
-    /// Rewrites the uses of each original, and deletes unreachable blocks. The edges and the
-    /// blocks that phis name must be final.
-    pub fn apply(self, function: &mut Function) {
+    /// Rewrites the uses of each original, deletes unreachable blocks, and says whether anything had
+    /// been copied. The edges and the blocks that phis name must be final.
+    pub fn apply(self, function: &mut Function) -> bool {
+        if self.copies.is_empty() {
+            return false;
+        }
         let cfg = Cfg::new(function);
         function.remove_unreachable_blocks(&cfg);
         let (dominators, homes) = (DominatorTree::new(&cfg), defining_blocks(function));
@@ -55,14 +69,9 @@ impl SsaRepair {
                 Some(_) => FxHashMap::default(),
                 None => through_memory(function, original, &definitions, &exposed, &mut reloads),
             };
-            let mut variable = Variable {
-                original,
-                dominators: &dominators,
-                joins: phis.unwrap_or_default(),
-                definitions,
-                at_entry,
-                empty_phis: Vec::new(),
-            };
+            let (dominators, joins, empty_phis) = (&dominators, phis.unwrap_or_default(), vec![]);
+            let mut variable =
+                Variable { original, dominators, joins, definitions, at_entry, empty_phis };
             uses.into_iter().for_each(|it| variable.rewrite(function, it));
             variable.fill_phis(function, &cfg);
         }
@@ -70,14 +79,11 @@ impl SsaRepair {
             let start = function.phis(block).len();
             function[block].splice(start..start, code);
         }
+        true
     }
 
     /// The uses of each original. One in the original's own block is right as it is, unless a phi's.
-    fn uses(
-        &self,
-        function: &Function,
-        homes: &Table<Value, Option<Block>>,
-    ) -> BTreeMap<Value, Vec<Use>> {
+    fn uses(&self, function: &Function, homes: &Homes) -> BTreeMap<Value, Vec<Use>> {
         let mut is_original = Table::filled(function.values.len(), false);
         self.copies.keys().for_each(|&original| is_original[original] = true);
         let mut uses: BTreeMap<Value, Vec<Use>> = BTreeMap::new();
@@ -111,8 +117,7 @@ fn through_memory(
     let (ty, location) = (function.ty(original), function.location_of(original));
     // Memory holds no single bits.
     let stored = if ty == Type::I1 { Type::I32 } else { ty };
-    let slot = function.add_slot(stored.bytes(), stored.bytes(), "");
-    let (address, access) = (function.slot_address(slot), Access::natural(stored));
+    let (address, access) = (function.add_variable(stored, ""), Access::natural(stored));
     for (&block, &definition) in definitions {
         function.build_before_terminator(block, |builder| {
             let value = builder.cast(CastOp::ZeroExtend, definition, stored);
@@ -146,15 +151,11 @@ struct Variable<'a> {
 
 impl Variable<'_> {
     fn rewrite(&mut self, function: &mut Function, Use { user, block, entry }: Use) {
-        let reaching = match entry {
-            Some(_) => self.value_at_end(function, block),
-            None => self.value_at_entry(function, block),
-        };
-        match (&mut function[user], entry) {
-            (Op::Phi(incoming), Some(entry)) => incoming[entry].1 = reaching,
-            (op, _) => {
-                op.map_operands(|value| if value == self.original { reaching } else { value })
-            }
+        if let Some(entry) = entry {
+            function.entries_mut(user)[entry].1 = self.value_at_end(function, block);
+        } else {
+            let reaching = self.value_at_entry(function, block);
+            function[user].map_operands(|it| if it == self.original { reaching } else { it });
         }
     }
 

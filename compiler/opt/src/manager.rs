@@ -81,6 +81,17 @@ pub struct Event<'a> {
     pub function: Option<&'a Function>,
 }
 
+/// Whether the optimiser may go on.
+type Outcome = Result<(), Error>;
+
+/// Some functions, by their positions, and the steps of the schedule that they go through.
+struct Batch<'a> {
+    positions: &'a [usize],
+    steps: Range<usize>,
+    /// Present if the passes work bottom-up.
+    order: Option<&'a CallOrder>,
+}
+
 type Observer<'a> = &'a mut dyn FnMut(Event);
 
 struct Manager<'a> {
@@ -107,25 +118,19 @@ impl<'a> Manager<'a> {
             steps = steps.end..steps.end + group.len();
             if let Run::Module(run) = &group[0].run {
                 self.run_on_module(module, steps.start, &**run)?;
-            } else if group[0].is_bottom_up {
-                let order = CallOrder::new(module);
-                for wave in &order.waves {
-                    self.run_on_functions(module, wave, steps.clone(), Some(&order))?;
-                }
-            } else {
-                let all = Vec::from_iter(0..module.functions.len());
-                self.run_on_functions(module, &all, steps.clone(), None)?;
+                continue;
+            }
+            let order = group[0].is_bottom_up.then(|| CallOrder::new(module));
+            let all = [Vec::from_iter(0..module.functions.len())];
+            for positions in order.as_ref().map_or(&all[..], |order| &order.waves) {
+                let batch = Batch { positions, steps: steps.clone(), order: order.as_ref() };
+                self.run_on_functions(module, batch)?;
             }
         }
         Ok(self.report)
     }
 
-    fn run_on_module(
-        &mut self,
-        module: &mut Module,
-        step: usize,
-        run: &ModulePass,
-    ) -> Result<(), Error> {
+    fn run_on_module(&mut self, module: &mut Module, step: usize, run: &ModulePass) -> Outcome {
         let Runner { schedule, goal, legal, .. } = self.runner;
         let pass = &schedule[step];
         self.show(step, Moment::Before, module, None);
@@ -138,14 +143,8 @@ impl<'a> Manager<'a> {
         Ok(())
     }
 
-    /// Takes the functions at these positions through some steps of the schedule.
-    fn run_on_functions(
-        &mut self,
-        module: &mut Module,
-        positions: &[usize],
-        steps: Range<usize>,
-        order: Option<&CallOrder>,
-    ) -> Result<(), Error> {
+    fn run_on_functions(&mut self, module: &mut Module, batch: Batch) -> Outcome {
+        let Batch { positions, ref steps, order } = batch;
         let passes = &self.runner.schedule[steps.clone()];
         let size: usize = positions.iter().map(|&it| module.functions[it].values.len()).sum();
         // An observer, the fuel and the state of a user's pass would each tell which thread was first.
@@ -153,7 +152,7 @@ impl<'a> Manager<'a> {
             || self.runner.options.fuel.is_some()
             || passes.iter().any(|pass| !pass.is_built_in);
         if !is_order_seen && size >= PARALLEL_THRESHOLD && positions.len() > 1 {
-            return self.run_in_parallel(module, positions, passes, order);
+            return self.run_in_parallel(module, batch);
         }
         for &position in positions {
             let mut progress = Progress::new(&module.functions[position], module);
@@ -171,13 +170,9 @@ impl<'a> Manager<'a> {
         Ok(())
     }
 
-    fn run_in_parallel(
-        &mut self,
-        module: &mut Module,
-        positions: &[usize],
-        passes: &[Pass],
-        order: Option<&CallOrder>,
-    ) -> Result<(), Error> {
+    fn run_in_parallel(&mut self, module: &mut Module, batch: Batch) -> Outcome {
+        let Batch { positions, steps, order } = batch;
+        let passes = &self.runner.schedule[steps];
         let take = |&position: &usize| {
             let stand_in = stand_in(&module.functions[position]);
             std::mem::replace(&mut module.functions[position], stand_in)
@@ -209,8 +204,7 @@ impl<'a> Manager<'a> {
 
 /// An empty body, to hold a function's place in the module while a pass changes it.
 fn stand_in(function: &Function) -> Function {
-    let signature = Signature { parameters: Vec::new(), result: Type::Void, variadic: false };
-    Function::new(function.symbol, &signature)
+    Function::new(function.symbol, &Signature::of_scalars([], Type::Void))
 }
 
 /// What lasts while one function goes through a run of passes.
@@ -279,10 +273,9 @@ impl Runner<'_> {
             pruned = progress.prune(function);
             let analyses = &mut progress.analyses;
             let callees = order.map(|order| Callees { order, functions });
-            run(
-                function,
-                &mut Context { goal, legal, symbols, little_endian, analyses, callees, meter },
-            )
+            let mut context =
+                Context { goal, legal, symbols, little_endian, analyses, callees, meter };
+            run(function, &mut context)
         })?;
         progress.note(pass, changed);
         self.verify(pass, || cpu0_ir::verify_function(symbols, function))?;
@@ -323,11 +316,7 @@ impl Runner<'_> {
         Ok(changed)
     }
 
-    fn verify(
-        self,
-        pass: &Pass,
-        check: impl FnOnce() -> Result<(), VerifyError>,
-    ) -> Result<(), Error> {
+    fn verify(self, pass: &Pass, check: impl FnOnce() -> Result<(), VerifyError>) -> Outcome {
         let outcome = if self.options.verify_each || !pass.is_built_in { check() } else { Ok(()) };
         outcome.map_err(|error| Error::Broken { pass: pass.name.clone(), message: error.message })
     }

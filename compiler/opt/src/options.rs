@@ -103,10 +103,8 @@ impl Options {
         schedule.iter().try_for_each(check_name)?;
         schedule.retain(|pass| !self.disabled.contains(&pass.name));
         // A user's pass may make any operation, wherever it runs.
-        let since_legalisation = schedule.rsplit(|pass| pass.name == LEGALISE).next();
-        if !self.stop_before_legalise
-            && since_legalisation.into_iter().flatten().any(|it| !it.is_built_in)
-        {
+        let mut since_legalisation = schedule.iter().rev().take_while(|pass| pass.name != LEGALISE);
+        if !self.stop_before_legalise && since_legalisation.any(|pass| !pass.is_built_in) {
             schedule.push(passes::legalise());
         }
         Ok(schedule)

@@ -15,8 +15,7 @@ pub(crate) struct PhiInput {
 impl PhiInput {
     /// The value that the entry has now.
     pub(crate) fn value(self, function: &Function) -> Value {
-        let Op::Phi(incoming) = &function[self.phi] else { unreachable!("inputs belong to phis") };
-        incoming[self.position].1
+        function.entries(self.phi)[self.position].1
     }
 }
 
@@ -28,9 +27,8 @@ impl PhiInputs {
     pub(crate) fn new(function: &Function) -> PhiInputs {
         let mut inputs = Table::filled(function.blocks.len(), Vec::new());
         for block in function.live_blocks() {
-            for &phi in &function[block] {
-                let Op::Phi(incoming) = &function[phi] else { break };
-                for (position, &(from, _)) in incoming.iter().enumerate() {
+            for &phi in function.phis(block) {
+                for (position, &(from, _)) in function.entries(phi).iter().enumerate() {
                     inputs[from].push(PhiInput { block, phi, position });
                 }
             }
@@ -51,16 +49,9 @@ impl PhiInputs {
     }
 
     /// Makes the entries for an edge name another predecessor.
-    pub(crate) fn hand_over(
-        &self,
-        function: &mut Function,
-        (from, to): (Block, Block),
-        new: Block,
-    ) {
-        for input in self.on_edge(from, to) {
-            if let Op::Phi(incoming) = &mut function[input.phi] {
-                incoming[input.position].0 = new;
-            }
+    pub(crate) fn hand_over(&self, function: &mut Function, edge: (Block, Block), new: Block) {
+        for input in self.on_edge(edge.0, edge.1) {
+            function.entries_mut(input.phi)[input.position].0 = new;
         }
     }
 
@@ -74,18 +65,23 @@ impl PhiInputs {
 pub(crate) fn chosen_target(terminator: &Op, bits: u64) -> Option<Block> {
     match terminator {
         &Op::Branch { if_true, if_false, .. } => Some(if bits != 0 { if_true } else { if_false }),
-        Op::Switch(switch) => Some(
-            switch.cases.iter().find(|case| case.0 == bits).map_or(switch.default, |case| case.1),
-        ),
+        Op::Switch(switch) => {
+            Some(switch.cases.iter().find(|it| it.0 == bits).map_or(switch.default, |it| it.1))
+        }
         _ => None,
     }
 }
 
 /// Makes instructions that stand in no block run when control goes from `from` to `to`.
 pub(crate) fn put_on_edge(function: &mut Function, from: Block, to: Block, code: &[Value]) {
-    let is_only_edge = matches!(function[function.terminator(from)], Op::Jump(_));
+    let is_only_edge = matches!(function.ending(from), Op::Jump(_));
     let block = if is_only_edge { from } else { function.split_edge(from, to) };
     code.iter().for_each(|&value| function.insert_before_terminator(block, value));
+}
+
+/// Whether some instruction takes the address of a slot.
+pub(crate) fn uses_slots(function: &Function) -> bool {
+    function.operands().any(|operand| function.as_slot(operand).is_some())
 }
 
 /// Whether it is a volatile access to memory.

@@ -11,6 +11,8 @@
 //! Equal bases mean equal addresses only for one execution of the base's instruction. To compare
 //! accesses from different rounds of a loop that defines a base, use [`Place::anywhere`].
 
+use itertools::Itertools;
+
 use rustc_hash::FxHashSet;
 
 use super::Cfg;
@@ -22,7 +24,8 @@ const MOST_SWEEPS: u32 = 16;
 /// Where the pointers of a function come from, and which objects escape. It stays true while
 /// instructions are moved, deleted or added, as long as no further address escapes.
 #[derive(Clone, Debug)]
-pub struct Aliases {
+pub struct Aliases<'a> {
+    symbols: &'a Symbols,
     origins: Table<Value, Origin>,
     escaped: FxHashSet<Value>,
     /// The globals that no pointer from outside this function can reach.
@@ -88,13 +91,13 @@ impl Place {
     }
 }
 
-impl Aliases {
+impl<'a> Aliases<'a> {
     /// Analyses a function.
-    pub fn new(function: &Function, symbols: &Symbols, cfg: &Cfg) -> Aliases {
+    pub fn new(function: &Function, symbols: &'a Symbols, cfg: &Cfg) -> Self {
         let origins = find_origins(function, symbols, cfg);
         let is_confined = |&value: &Value| matches!(function[value], Op::Global(symbol) if symbols[symbol].confined);
         let confined = function.values.keys().filter(is_confined).collect();
-        let mut aliases = Aliases { origins, escaped: FxHashSet::default(), confined };
+        let mut aliases = Aliases { symbols, origins, escaped: FxHashSet::default(), confined };
         for &block in cfg.reverse_postorder() {
             function[block].iter().for_each(|&value| aliases.note_escapes(function, value));
         }
@@ -144,14 +147,15 @@ impl Aliases {
         self.escaped.contains(&object)
     }
 
+    /// The bytes of `place`, were its base at `address`.
+    pub fn rebase(&self, function: &Function, place: Place, address: Value) -> Place {
+        let (base, offset) = function.split_offset(address);
+        let offset = offset.wrapping_add(place.offset);
+        Place { base, offset, origin: self.origin(function, base), ..place }
+    }
+
     /// The `size` bytes at `address`.
-    pub fn place(
-        &self,
-        function: &Function,
-        address: Value,
-        size: Option<u32>,
-        class: u8,
-    ) -> Place {
+    fn place(&self, function: &Function, address: Value, size: Option<u32>, class: u8) -> Place {
         let (base, offset) = function.split_offset(address);
         Place { base, offset, size, class, origin: self.origin(function, base) }
     }
@@ -198,11 +202,8 @@ impl Aliases {
                 Overlap::Possible
             };
         }
-        if self.may_be_one_object(first.origin, second.origin) {
-            Overlap::Possible
-        } else {
-            Overlap::None
-        }
+        let may_meet = self.may_be_one_object(first.origin, second.origin);
+        if may_meet { Overlap::Possible } else { Overlap::None }
     }
 
     fn may_be_one_object(&self, first: Origin, second: Origin) -> bool {
@@ -218,24 +219,13 @@ impl Aliases {
     }
 
     /// Whether an instruction may change a byte of `place`.
-    pub fn may_write(
-        &self,
-        function: &Function,
-        symbols: &Symbols,
-        instruction: Value,
-        place: &Place,
-    ) -> bool {
-        self.may_feed(function, symbols, instruction, &Place { class: 0, ..*place })
+    pub fn may_write(&self, function: &Function, instruction: Value, place: &Place) -> bool {
+        self.may_feed(function, instruction, &Place { class: 0, ..*place })
     }
 
     /// Whether a later load from `place` may see what an instruction writes.
-    pub fn may_feed(
-        &self,
-        function: &Function,
-        symbols: &Symbols,
-        instruction: Value,
-        place: &Place,
-    ) -> bool {
+    pub fn may_feed(&self, function: &Function, instruction: Value, place: &Place) -> bool {
+        let symbols = self.symbols;
         if !function.writes_memory(symbols, instruction) || is_constant(function, symbols, place) {
             return false;
         }
@@ -246,13 +236,7 @@ impl Aliases {
     }
 
     /// Whether an instruction may see an earlier store to `place`. A return sees all but local memory.
-    pub fn may_observe(
-        &self,
-        function: &Function,
-        symbols: &Symbols,
-        instruction: Value,
-        place: &Place,
-    ) -> bool {
+    pub fn may_observe(&self, function: &Function, instruction: Value, place: &Place) -> bool {
         let sees = |read: Place| self.may_flow(place, &read);
         match &function[instruction] {
             Op::Call(call) => {
@@ -261,7 +245,7 @@ impl Aliases {
                         if sees(self.place(function, address, Some(size), 0)))
                 };
                 call.arguments.iter().any(copies)
-                    || function.call_attributes(symbols, instruction).effects != Effects::None
+                    || function.call_attributes(self.symbols, instruction).effects != Effects::None
                         && !self.is_private(place.origin)
             }
             Op::Assembly(_) => !self.is_private(place.origin),
@@ -294,21 +278,17 @@ fn known_size(function: &Function, size: Value) -> Option<u32> {
 /// Iterates from the hope that each phi has the origin of its first operand.
 fn find_origins(function: &Function, symbols: &Symbols, cfg: &Cfg) -> Table<Value, Origin> {
     let parameters = &function.signature(symbols).parameters;
+    let is_copy = |position| matches!(parameters[position as usize], Parameter::ByValue { .. });
     let at_first = |(value, data): (Value, &crate::ValueData)| match data.op {
         Op::Slot(_) | Op::Allocate { .. } => Some(Origin::Local(value)),
-        Op::Param(position)
-            if matches!(parameters[position as usize], Parameter::ByValue { .. }) =>
-        {
-            Some(Origin::Local(value))
-        }
+        Op::Param(position) if is_copy(position) => Some(Origin::Local(value)),
         Op::Global(_) => Some(Origin::Global(value)),
         Op::Phi(_) | Op::Select(..) | Op::PtrAdd(..) if data.ty == crate::Type::Ptr => None,
         _ => Some(Origin::Escaped),
     };
     let mut origins: Table<Value, Option<Origin>> = function.values.iter().map(at_first).collect();
     let instructions = cfg.reverse_postorder().iter().flat_map(|&block| &function[block]);
-    let derived: Vec<Value> =
-        instructions.copied().filter(|&value| origins[value].is_none()).collect();
+    let derived = instructions.copied().filter(|&value| origins[value].is_none()).collect_vec();
     let merge = |first, second| if first == second { first } else { Origin::Escaped };
     let (mut changed, mut sweeps) = (true, 0);
     while std::mem::take(&mut changed) {
@@ -320,9 +300,7 @@ fn find_origins(function: &Function, symbols: &Symbols, cfg: &Cfg) -> Table<Valu
                 Op::Select(_, first, second) => {
                     [first, second].iter().filter_map(|&&arm| origins[arm]).reduce(merge)
                 }
-                Op::Phi(incoming) => {
-                    incoming.iter().filter_map(|entry| origins[entry.1]).reduce(merge)
-                }
+                Op::Phi(incoming) => incoming.iter().filter_map(|it| origins[it.1]).reduce(merge),
                 _ => None,
             };
             changed |= std::mem::replace(&mut origins[value], origin) != origin;

@@ -15,7 +15,7 @@ use crate::{Function, Op, Set, Symbols, Table, Value};
 pub struct AvailableExpressions<'a> {
     function: &'a Function,
     symbols: &'a Symbols,
-    aliases: &'a Aliases,
+    aliases: &'a Aliases<'a>,
     representative: Table<Value, Option<Value>>,
     domain: Vec<Value>,
     loads: Vec<(Value, Place)>,
@@ -24,22 +24,11 @@ pub struct AvailableExpressions<'a> {
 impl<'a> AvailableExpressions<'a> {
     /// States the problem for every expression and ordinary load of a function.
     pub fn new(function: &'a Function, symbols: &'a Symbols, aliases: &'a Aliases) -> Self {
-        Self::over(function, symbols, aliases, occurrences(function))
+        Self::over(function, symbols, aliases, Self::occurrences(function))
     }
 
-    /// States it only for the first `limit` of those that occur more than once. Only they can be
-    /// redundant, and the limit keeps the cost linear in the size of the function.
-    pub fn repeated(
-        function: &'a Function,
-        symbols: &'a Symbols,
-        aliases: &'a Aliases,
-        limit: usize,
-    ) -> Self {
-        let repeated = occurrences(function).into_iter().filter(|group| group.len() > 1);
-        Self::over(function, symbols, aliases, repeated.take(limit).collect())
-    }
-
-    fn over(
+    /// States it only for these expressions, each given by the instructions that compute it.
+    pub fn over(
         function: &'a Function,
         symbols: &'a Symbols,
         aliases: &'a Aliases,
@@ -64,21 +53,20 @@ impl<'a> AvailableExpressions<'a> {
     pub fn representative(&self, instruction: Value) -> Option<Value> {
         self.representative[instruction]
     }
-}
-
-/// The instructions that compute each expression, in order of appearance.
-fn occurrences(function: &Function) -> Vec<Vec<Value>> {
-    let mut groups: Vec<Vec<Value>> = Vec::new();
-    let mut positions = FxHashMap::default();
-    for value in function.instructions() {
-        let op = &function[value];
-        if op.is_expression() || matches!(op, Op::Load { access, .. } if !access.volatile) {
-            let position = *positions.entry((op, function.ty(value))).or_insert(groups.len());
-            groups.resize(groups.len().max(position + 1), Vec::new());
-            groups[position].push(value);
+    /// The instructions that compute each expression, in order of appearance.
+    pub fn occurrences(function: &Function) -> Vec<Vec<Value>> {
+        let mut groups: Vec<Vec<Value>> = Vec::new();
+        let mut positions = FxHashMap::default();
+        for value in function.instructions() {
+            let op = &function[value];
+            if op.is_expression() || matches!(op, Op::Load { access, .. } if !access.volatile) {
+                let position = *positions.entry((op, function.ty(value))).or_insert(groups.len());
+                groups.resize(groups.len().max(position + 1), Vec::new());
+                groups[position].push(value);
+            }
         }
+        groups
     }
-    groups
 }
 
 impl Problem for AvailableExpressions<'_> {
@@ -99,7 +87,7 @@ impl Problem for AvailableExpressions<'_> {
         } else if self.function.writes_memory(self.symbols, instruction) {
             for (load, place) in &self.loads {
                 if available.contains(*load)
-                    && self.aliases.may_feed(self.function, self.symbols, instruction, place)
+                    && self.aliases.may_feed(self.function, instruction, place)
                 {
                     available.remove(*load);
                 }

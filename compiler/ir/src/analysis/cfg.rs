@@ -45,7 +45,7 @@ impl Cfg {
         let mut edges = Vec::with_capacity(function.blocks.len() * 2);
         let mut last_source = Table::filled(function.blocks.len(), None);
         for block in function.live_blocks() {
-            for target in function[function.terminator(block)].targets() {
+            for target in function.ending(block).targets() {
                 if last_source[target].replace(block) != Some(block) {
                     edges.push((block, target));
                 }
@@ -119,6 +119,11 @@ impl Cfg {
         self.predecessors.get(block)
     }
 
+    /// The edges that start at these blocks.
+    pub fn edges_from(&self, sources: &[Block]) -> impl Iterator<Item = (Block, Block)> {
+        sources.iter().flat_map(|&from| self.successors(from).iter().map(move |&to| (from, to)))
+    }
+
     /// Whether a path leads from the entry to `block`.
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
@@ -165,9 +170,8 @@ impl Cfg {
         let mut edges = Vec::new();
         let mut leaves = Table::filled(self.block_count(), false);
         let postorder = || self.reverse_postorder.iter().rev().copied();
-        for root in
-            postorder().filter(|&block| self.successors(block).is_empty()).chain(postorder())
-        {
+        let ends = postorder().filter(|&block| self.successors(block).is_empty());
+        for root in ends.chain(postorder()) {
             if std::mem::replace(&mut leaves[root], true) {
                 continue;
             }
@@ -189,8 +193,8 @@ impl Cfg {
         &self.preorder
     }
 
-    pub(super) fn preorder_number(&self, block: Block) -> u32 {
-        self.visits[block].preorder
+    pub(super) fn preorder_number(&self, block: Block) -> usize {
+        self.visits[block].preorder as usize
     }
 
     pub(super) fn search_parent(&self, block: Block) -> Option<Block> {

@@ -91,12 +91,14 @@ pub fn solve_observed<P: Problem>(
     cfg: &Cfg,
     mut observer: impl FnMut(&Solution<P::Fact>),
 ) -> Solution<P::Fact> {
+    // From here on `graph` runs the way that facts flow, so one loop serves both directions.
     let reversed = (P::DIRECTION == Direction::Backward).then(|| cfg.reversed());
     let graph = reversed.as_ref().unwrap_or(cfg);
     let mut solution =
         Solution { direction: P::DIRECTION, facts: Table::filled(cfg.block_count(), None) };
     // The work list holds the blocks whose input may have changed, by their place in the order.
     let order = graph.reverse_postorder();
+    // At first that is all of them, less the node that the reversed graph adds as its entry.
     let mut work_list: BTreeSet<usize> =
         (0..order.len()).filter(|&position| cfg.is_reachable(order[position])).collect();
     while !work_list.is_empty() {
@@ -159,6 +161,7 @@ impl<Fact: Clone> Solution<Fact> {
             problem.meet(&mut fact, &other);
             fact
         };
+        // Only the entry has no visited source: in this order, any other block comes after one.
         arriving.reduce(meet).unwrap_or_else(|| problem.boundary())
     }
 

@@ -3,11 +3,14 @@
 use crate::{Block, Function, Table, Value};
 use cpu0_ids::Lists;
 
+/// The block of each instruction. A leaf or a deleted instruction has none.
+pub type Homes = Table<Value, Option<Block>>;
+
 /// The block and the users of each value, as they were when this was computed.
 #[derive(Clone, Debug)]
 pub struct DefUse {
     users: Lists<Value, Value>,
-    blocks: Table<Value, Option<Block>>,
+    blocks: Homes,
 }
 
 impl DefUse {
@@ -17,10 +20,8 @@ impl DefUse {
         for user in function.instructions() {
             function[user].for_each_operand(|operand| uses.push((operand, user)));
         }
-        DefUse {
-            users: Lists::from_pairs(function.values.len(), &uses),
-            blocks: defining_blocks(function),
-        }
+        let users = Lists::from_pairs(function.values.len(), &uses);
+        DefUse { users, blocks: defining_blocks(function) }
     }
 
     /// The instructions that use `value`, each as often as it does so.
@@ -37,7 +38,7 @@ impl DefUse {
 }
 
 /// The block of each instruction.
-pub fn defining_blocks(function: &Function) -> Table<Value, Option<Block>> {
+pub fn defining_blocks(function: &Function) -> Homes {
     let mut blocks = Table::filled(function.values.len(), None);
     for (block, data) in function.blocks.iter() {
         data.instructions.iter().for_each(|&value| blocks[value] = Some(block));
@@ -48,8 +49,6 @@ pub fn defining_blocks(function: &Function) -> Table<Value, Option<Block>> {
 /// How often each value is used.
 pub fn use_counts(function: &Function) -> Table<Value, u32> {
     let mut counts = Table::filled(function.values.len(), 0);
-    for user in function.instructions() {
-        function[user].for_each_operand(|operand| counts[operand] += 1);
-    }
+    function.ops().for_each(|op| op.for_each_operand(|operand| counts[operand] += 1));
     counts
 }

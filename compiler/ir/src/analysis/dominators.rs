@@ -37,8 +37,7 @@ impl DominatorTree {
     pub fn new(cfg: &Cfg) -> DominatorTree {
         let dominators = immediate_dominators(cfg);
         let order = cfg.reverse_postorder();
-        let parent_of =
-            |block| cfg.preorder()[dominators[cfg.preorder_number(block) as usize] as usize];
+        let parent_of = |block| cfg.preorder()[dominators[cfg.preorder_number(block)]];
         let edges: Vec<_> = order[1..].iter().map(|&block| (parent_of(block), block)).collect();
 
         let unnumbered = Node { parent: None, depth: 0, number: NONE, size: 1 };
@@ -101,8 +100,7 @@ impl DominatorTree {
             return first;
         }
         // Between the two in preorder lies a child of the answer, and nothing outside its subtree.
-        let (first, second) =
-            (self.nodes[first].number as usize, self.nodes[second].number as usize);
+        let [first, second] = [first, second].map(|block| self.nodes[block].number as usize);
         let (start, end) = (first.min(second) + 1, first.max(second) + 1);
         let level = (end - start).ilog2();
         let row = &self.least_parent.get_or_init(|| self.range_minima())[level as usize];
@@ -128,44 +126,39 @@ impl DominatorTree {
 
     /// The first edge from one of these blocks that retreats, but is no back edge.
     pub fn irreducible_edge(&self, cfg: &Cfg, sources: &[Block]) -> Option<(Block, Block)> {
-        let edges = |&from: &Block| cfg.successors(from).iter().map(move |&to| (from, to));
-        sources.iter().flat_map(edges).find(|&(from, to)| {
+        cfg.edges_from(sources).find(|&(from, to)| {
             cfg.edge_kind(from, to) == EdgeKind::Retreating && !self.dominates(to, from)
         })
     }
 }
 
 /// Blocks go by their numbers in the depth-first search here, in the result too.
-fn immediate_dominators(cfg: &Cfg) -> Vec<u32> {
+fn immediate_dominators(cfg: &Cfg) -> Vec<usize> {
     let count = cfg.preorder().len();
-    let [best, semidominator] = [(); 2].map(|()| Vec::from_iter(0..count as u32));
-    let mut forest = Forest { ancestor: vec![NONE; count], best, semidominator, path: Vec::new() };
+    let [best, semidominator] = [(); 2].map(|()| Vec::from_iter(0..count));
+    let mut forest = Forest { ancestor: vec![None; count], best, semidominator, path: Vec::new() };
     let mut dominator = vec![0; count];
     // For each block, a linked list of the blocks whose semidominator it is.
-    let (mut bucket, mut next_in_bucket) = (vec![NONE; count], vec![NONE; count]);
+    let (mut bucket, mut next_in_bucket) = (vec![None; count], vec![None; count]);
     for (number, &block) in cfg.preorder().iter().enumerate().skip(1).rev() {
         for &predecessor in cfg.predecessors(block) {
             let best = forest.evaluate(cfg.preorder_number(predecessor));
             forest.semidominator[number] =
-                forest.semidominator[number].min(forest.semidominator[best as usize]);
+                forest.semidominator[number].min(forest.semidominator[best]);
         }
-        next_in_bucket[number] =
-            std::mem::replace(&mut bucket[forest.semidominator[number] as usize], number as u32);
+        next_in_bucket[number] = bucket[forest.semidominator[number]].replace(number);
         let parent = cfg.search_parent(block).map_or(0, |parent| cfg.preorder_number(parent));
-        forest.ancestor[number] = parent;
+        forest.ancestor[number] = Some(parent);
 
-        let mut waiting = std::mem::replace(&mut bucket[parent as usize], NONE);
-        while waiting != NONE {
+        for waiting in std::iter::successors(bucket[parent].take(), |&it| next_in_bucket[it]) {
             let best = forest.evaluate(waiting);
-            let is_bypassed =
-                forest.semidominator[best as usize] < forest.semidominator[waiting as usize];
-            dominator[waiting as usize] = if is_bypassed { best } else { parent };
-            waiting = next_in_bucket[waiting as usize];
+            let is_bypassed = forest.semidominator[best] < forest.semidominator[waiting];
+            dominator[waiting] = if is_bypassed { best } else { parent };
         }
     }
     for number in 1..count {
         if dominator[number] != forest.semidominator[number] {
-            dominator[number] = dominator[dominator[number] as usize];
+            dominator[number] = dominator[dominator[number]];
         }
     }
     dominator
@@ -173,30 +166,28 @@ fn immediate_dominators(cfg: &Cfg) -> Vec<u32> {
 
 /// The part of the search tree that has been processed, with its paths compressed.
 struct Forest {
-    ancestor: Vec<u32>,
+    ancestor: Vec<Option<usize>>,
     /// The block with the least semidominator on the path up to, but without, `ancestor`.
-    best: Vec<u32>,
-    semidominator: Vec<u32>,
-    path: Vec<u32>,
+    best: Vec<usize>,
+    semidominator: Vec<usize>,
+    /// The edges that are to be compressed, each from a block up to its ancestor.
+    path: Vec<(usize, usize)>,
 }
 
 impl Forest {
     /// The block with the least semidominator between `start` and the root of its tree.
-    fn evaluate(&mut self, start: u32) -> u32 {
-        let mut node = start as usize;
-        while self.ancestor[node] != NONE && self.ancestor[self.ancestor[node] as usize] != NONE {
-            self.path.push(node as u32);
-            node = self.ancestor[node] as usize;
+    fn evaluate(&mut self, start: usize) -> usize {
+        let mut node = start;
+        while let Some(above) = self.ancestor[node].filter(|&it| self.ancestor[it].is_some()) {
+            self.path.push((node, above));
+            node = above;
         }
-        while let Some(node) = self.path.pop() {
-            let (node, above) = (node as usize, self.ancestor[node as usize] as usize);
-            if self.semidominator[self.best[above] as usize]
-                < self.semidominator[self.best[node] as usize]
-            {
+        while let Some((node, above)) = self.path.pop() {
+            if self.semidominator[self.best[above]] < self.semidominator[self.best[node]] {
                 self.best[node] = self.best[above];
             }
             self.ancestor[node] = self.ancestor[above];
         }
-        self.best[start as usize]
+        self.best[start]
     }
 }

@@ -5,7 +5,7 @@
 //! one sweep carries frequencies from the entry, whose frequency is 1.
 
 use super::{Cfg, LoopForest};
-use crate::{Block, Function, Op, Predicate, Symbols, Table, Type};
+use crate::{Block, Function, Op, Predicate, Symbols, Table, Type, Value};
 
 /// The weight of leaving a loop, where staying weighs 1.
 const LOOP_EXIT: f32 = 0.06;
@@ -25,16 +25,20 @@ pub struct Frequencies {
 
 impl Frequencies {
     /// Estimates them.
-    pub fn new(
-        function: &Function,
-        symbols: &Symbols,
-        cfg: &Cfg,
-        loops: &LoopForest,
-    ) -> Frequencies {
+    pub fn new(function: &Function, symbols: &Symbols, cfg: &Cfg, loops: &LoopForest) -> Self {
         let doomed = doomed_blocks(function, symbols, cfg);
         let mut probabilities = Table::filled(cfg.block_count(), Vec::new());
         for &block in cfg.reverse_postorder() {
-            probabilities[block] = edge_probabilities(function, cfg, loops, &doomed, block);
+            let unusual = unusual_target(function, block);
+            let weight = |target: Block| match loops.loop_of(block) {
+                _ if doomed[target] => DOOMED,
+                Some(id) if !loops.contains(id, target) => LOOP_EXIT,
+                _ if unusual == Some(target) => UNUSUAL,
+                _ => 1.0,
+            };
+            let targets = || cfg.successors(block).iter().copied();
+            let total: f32 = targets().map(weight).sum();
+            probabilities[block] = targets().map(|it| (it, weight(it) / total)).collect();
         }
         let mut frequencies =
             Frequencies { blocks: Table::filled(cfg.block_count(), 0.0), probabilities };
@@ -90,38 +94,16 @@ impl Frequencies {
 fn doomed_blocks(function: &Function, symbols: &Symbols, cfg: &Cfg) -> Table<Block, bool> {
     let mut doomed = Table::filled(cfg.block_count(), false);
     for &block in cfg.reverse_postorder().iter().rev() {
-        let returns = matches!(function[function.terminator(block)], Op::Return(_));
-        doomed[block] = !returns
-            && cfg.successors(block).iter().all(|&successor| doomed[successor])
-            || function[block]
-                .iter()
-                .any(|&value| function.call_attributes(symbols, value).no_return);
+        let returns = matches!(function.ending(block), Op::Return(_));
+        let never_returns = |&value: &Value| function.call_attributes(symbols, value).no_return;
+        doomed[block] = !returns && cfg.successors(block).iter().all(|&next| doomed[next])
+            || function[block].iter().any(never_returns);
     }
     doomed
 }
 
-fn edge_probabilities(
-    function: &Function,
-    cfg: &Cfg,
-    loops: &LoopForest,
-    doomed: &Table<Block, bool>,
-    block: Block,
-) -> Vec<(Block, f32)> {
-    let unusual = unusual_target(function, block);
-    let weight = |target: Block| match loops.loop_of(block) {
-        _ if doomed[target] => DOOMED,
-        Some(id) if !loops.contains(id, target) => LOOP_EXIT,
-        _ if unusual == Some(target) => UNUSUAL,
-        _ => 1.0,
-    };
-    let total: f32 = cfg.successors(block).iter().map(|&target| weight(target)).sum();
-    cfg.successors(block).iter().map(|&target| (target, weight(target) / total)).collect()
-}
-
 fn unusual_target(function: &Function, block: Block) -> Option<Block> {
-    let Op::Branch { condition, if_true, if_false } = function[function.terminator(block)] else {
-        return None;
-    };
+    let (condition, if_true, if_false) = function.branch_of(block)?;
     let Op::Compare(predicate, left, right) = function[condition] else { return None };
     let is_flag_test = matches!(function[left], Op::Binary(crate::BinaryOp::And, ..))
         || function.ty(left) == Type::I1;

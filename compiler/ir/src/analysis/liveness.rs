@@ -20,12 +20,9 @@ impl<'a> Liveness<'a> {
     pub fn new(function: &'a Function) -> Self {
         let mut edge_uses = FxHashMap::<_, Set<Value>>::default();
         for block in function.live_blocks() {
-            for &phi in function.phis(block) {
-                let Op::Phi(incoming) = &function[phi] else { continue };
-                for &(from, value) in incoming.iter().filter(|entry| is_tracked(function, entry.1))
-                {
-                    edge_uses.entry((from, block)).or_default().insert(value);
-                }
+            let entries = function.phis(block).iter().flat_map(|&phi| function.entries(phi));
+            for &(from, value) in entries.filter(|entry| is_tracked(function, entry.1)) {
+                edge_uses.entry((from, block)).or_default().insert(value);
             }
         }
         Liveness { function, edge_uses }

@@ -9,6 +9,8 @@
 
 use std::sync::OnceLock;
 
+use itertools::Itertools;
+
 use super::{Cfg, DominatorTree};
 use crate::{Block, Id, Loop, Table};
 
@@ -49,15 +51,12 @@ impl LoopData {
 impl LoopForest {
     /// Finds the loops.
     pub fn new(cfg: &Cfg, dominators: &DominatorTree) -> LoopForest {
-        let mut forest = LoopForest {
-            loops: Table::default(),
-            innermost: Table::filled(cfg.block_count(), None),
-        };
+        let innermost = Table::filled(cfg.block_count(), None);
+        let mut forest = LoopForest { loops: Table::default(), innermost };
         let mut outermost = Table::default();
         for &header in dominators.preorder().iter().rev() {
             let is_latch = |&block: &Block| dominators.dominates(header, block);
-            let latches: Vec<Block> =
-                cfg.predecessors(header).iter().copied().filter(is_latch).collect();
+            let latches = cfg.predecessors(header).iter().copied().filter(is_latch).collect_vec();
             if !latches.is_empty() {
                 forest.discover(cfg, header, latches, &mut outermost);
             }
@@ -164,8 +163,7 @@ impl LoopForest {
     /// Whether `block` is in the loop, or in one inside it.
     #[inline]
     pub fn contains(&self, id: Loop, block: Block) -> bool {
-        self.loop_of(block)
-            .is_some_and(|inner| self.loops[id].first_descendant <= inner && inner <= id)
+        self.loop_of(block).is_some_and(|it| (self.loops[id].first_descendant..=id).contains(&it))
     }
 
     /// The one block through which the loop is entered.
@@ -193,9 +191,8 @@ impl LoopForest {
     pub fn blocks(&self, id: Loop) -> &[Block] {
         self.loops[id].blocks.get_or_init(|| {
             let nest = (self.loops[id].first_descendant.index()..=id.index()).map(Loop::new);
-            let mut blocks = Vec::from_iter(nest.flat_map(|inner| &self.loops[inner].own_blocks));
-            blocks.sort();
-            blocks.into_iter().map(|entry| entry.1).collect()
+            let blocks = nest.flat_map(|inner| &self.loops[inner].own_blocks);
+            blocks.sorted().map(|entry| entry.1).collect()
         })
     }
 
@@ -206,27 +203,19 @@ impl LoopForest {
 
     /// The sources of its back edges.
     pub fn latches(&self, id: Loop, cfg: &Cfg) -> Vec<Block> {
-        cfg.predecessors(self.header(id))
-            .iter()
-            .copied()
-            .filter(|&block| self.contains(id, block))
-            .collect()
+        let predecessors = cfg.predecessors(self.header(id)).iter().copied();
+        predecessors.filter(|&block| self.contains(id, block)).collect()
     }
 
     /// The header's only predecessor outside the loop, if that leads nowhere else.
     pub fn preheader(&self, id: Loop, cfg: &Cfg) -> Option<Block> {
-        let mut outside =
-            cfg.predecessors(self.header(id)).iter().filter(|&&block| !self.contains(id, block));
-        let first = *outside.next()?;
-        (outside.next().is_none() && cfg.successors(first).len() == 1).then_some(first)
+        let predecessors = cfg.predecessors(self.header(id)).iter().copied();
+        let only = predecessors.filter(|&block| !self.contains(id, block)).exactly_one().ok()?;
+        (cfg.successors(only).len() == 1).then_some(only)
     }
 
     /// The edges that leave it, each from a block inside to a block outside.
     pub fn exits(&self, id: Loop, cfg: &Cfg) -> Vec<(Block, Block)> {
-        let edges = self
-            .blocks(id)
-            .iter()
-            .flat_map(|&from| cfg.successors(from).iter().map(move |&to| (from, to)));
-        edges.filter(|&(_, to)| !self.contains(id, to)).collect()
+        cfg.edges_from(self.blocks(id)).filter(|&(_, to)| !self.contains(id, to)).collect()
     }
 }

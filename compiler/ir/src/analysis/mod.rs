@@ -20,7 +20,7 @@ pub use available::AvailableExpressions;
 pub use cache::Analyses;
 pub use call_graph::CallGraph;
 pub use cfg::{Cfg, EdgeKind};
-pub use def_use::{DefUse, defining_blocks, use_counts};
+pub use def_use::{DefUse, Homes, defining_blocks, use_counts};
 pub use dominators::DominatorTree;
 pub use frequencies::Frequencies;
 pub use frontiers::Frontiers;

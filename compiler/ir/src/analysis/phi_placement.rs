@@ -13,7 +13,7 @@
 use std::collections::BinaryHeap;
 
 use super::{Cfg, DominatorTree};
-use crate::{Block, Function, Op, Table};
+use crate::{Block, Function, Table};
 
 /// The budget is counted in *steps* along an edge. A function has this many to start with.
 const STEPS_FOR_FUNCTION: usize = 500_000;
@@ -41,9 +41,8 @@ impl<'a> PhiPlacement<'a> {
     /// Prepares for a function. The phis that it has already count against its budget.
     pub fn new(function: &Function, cfg: &'a Cfg, dominators: &'a DominatorTree) -> Self {
         let phis = function.live_blocks().flat_map(|block| function.phis(block));
-        let entries =
-            |&phi| if let Op::Phi(incoming) = &function[phi] { incoming.len() } else { 0 };
-        let spent = phis.map(entries).sum::<usize>().saturating_mul(STEPS_FOR_PHI_ENTRY);
+        let entries: usize = phis.map(|&phi| function.entries(phi).len()).sum();
+        let spent = entries.saturating_mul(STEPS_FOR_PHI_ENTRY);
         let budget = STEPS_FOR_FUNCTION + STEPS_FOR_INSTRUCTION * function.instruction_count();
         let [defining, live, walked, placed] = [(); 4].map(|()| Marks::new(cfg));
         let steps_left = budget.saturating_sub(spent);
@@ -86,9 +85,9 @@ impl<'a> PhiPlacement<'a> {
         while let Some(block) = pending.pop() {
             if self.live.insert(block) {
                 // The walk for the frontiers will come by here too, and is paid for now.
-                let (predecessors, successors) =
-                    (self.cfg.predecessors(block), self.cfg.successors(block));
-                *steps = steps.checked_sub(predecessors.len() + successors.len())?;
+                let predecessors = self.cfg.predecessors(block);
+                *steps =
+                    steps.checked_sub(predecessors.len() + self.cfg.successors(block).len())?;
                 pending.extend(predecessors.iter().filter(|&&from| !self.defining.contains(from)));
             }
         }
@@ -114,10 +113,9 @@ impl<'a> PhiPlacement<'a> {
                 if !self.walked.insert(block) {
                     continue;
                 }
-                for &next in self.cfg.successors(block) {
-                    if !is_live(&self.live, next) {
-                        continue;
-                    }
+                let successors = self.cfg.successors(block).iter().copied();
+                for next in successors.filter(|&next| is_live(&self.live, next)) {
+                    // The edge stays under the definition, or its target is in the frontier.
                     if next != definition && self.dominators.dominates(definition, next) {
                         dominated.push(next);
                     } else if self.placed.insert(next) {

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::datum::{Datum, evaluate};
-use super::state::{Frame, State};
+use super::state::{Argument, Frame, State};
 use super::stop::{Stop, fault};
-use crate::{Access, AssemblyOperand, Block, Op, Parameter, Switch, Symbol, Value};
+use crate::{Access, AssemblyOperand, Block, Op, Switch, Symbol, Value};
 
 /// What an instruction leads to.
 enum Next {
@@ -18,11 +18,7 @@ enum Next {
 
 impl State<'_> {
     /// Makes the outermost call, and runs until it returns.
-    pub(super) fn run(
-        &mut self,
-        callee: Symbol,
-        arguments: &[(Parameter, Datum)],
-    ) -> Result<u64, Stop> {
+    pub(super) fn run(&mut self, callee: Symbol, arguments: &[Argument]) -> Result<u64, Stop> {
         if let Next::Result(result) = self.call(callee, arguments)? {
             return Ok(result.bits);
         }
@@ -75,9 +71,7 @@ impl State<'_> {
             }
             Op::Call(ref call) => {
                 let callee =
-                    self.program.function_at(datum(call.callee).decide("a callee")? as u32);
-                let callee =
-                    callee.ok_or_else(|| fault("a call of something that is no function"))?;
+                    self.program.function_at(datum(call.callee).decide("a callee")? as u32)?;
                 let arguments = call.arguments.iter().map(|&(kind, value)| (kind, datum(value)));
                 self.call(callee, &SmallVec::<[_; 8]>::from_iter(arguments))
             }
@@ -129,7 +123,7 @@ impl State<'_> {
         (frame.block, frame.position) = (target, phis.len() as u32);
     }
 
-    fn call(&mut self, callee: Symbol, arguments: &[(Parameter, Datum)]) -> Result<Next, Stop> {
+    fn call(&mut self, callee: Symbol, arguments: &[Argument]) -> Result<Next, Stop> {
         if let Some(body) = &self.program.bodies[callee] {
             return self.push_frame(body, arguments).map(|()| Next::Resume);
         }

@@ -45,10 +45,8 @@ impl State<'_> {
     /// The console takes a word's bytes in the order opposite to memory's.
     fn print_word(&mut self, word: u32) {
         let bytes = if self.memory.little_endian { word.to_be_bytes() } else { word.to_le_bytes() };
-        bytes
-            .into_iter()
-            .filter(|&byte| bytes[0] != 0 && byte != 0)
-            .for_each(|byte| self.host.console(byte));
+        let printed = bytes.into_iter().filter(|&byte| bytes[0] != 0 && byte != 0);
+        printed.for_each(|byte| self.host.console(byte));
     }
 
     fn serve(&mut self, address: u32) -> Result<(), Stop> {
@@ -68,12 +66,8 @@ impl State<'_> {
         self.memory.write(address + 16, 4, Datum::defined(result as u32))
     }
 
-    fn read_words<const COUNT: usize>(
-        &self,
-        address: u32,
-        what: &str,
-    ) -> Result<[u32; COUNT], Stop> {
-        let mut words = [0; COUNT];
+    fn read_words<const N: usize>(&self, address: u32, what: &str) -> Result<[u32; N], Stop> {
+        let mut words = [0; N];
         for (word, offset) in words.iter_mut().zip((0..).step_by(4)) {
             *word = self.memory.read(address.wrapping_add(offset), 4)?.decide(what)? as u32;
         }

@@ -7,7 +7,7 @@ use super::memory::{FIRST_ADDRESS, Memory};
 use super::stop::{Stop, fault};
 use crate::{
     Function, Id, Linkage, Module, Op, Parameter, Piece, SlotData, Symbol, SymbolData, Table,
-    Value, Variable, argument_offsets,
+    Value, argument_offsets,
 };
 
 /// The sections of functions that run before and after `main`, in their order in memory.
@@ -41,9 +41,8 @@ impl<'a> Program<'a> {
     pub(super) fn load(module: &'a Module, memory: &mut Memory) -> Result<Program<'a>, Stop> {
         let (addresses, data_start, end) = lay_out(module);
         if end > memory.bytes.len() as u64 {
-            return Err(fault(format_args!(
-                "the program's {end} bytes of variables do not fit in memory"
-            )));
+            let cause = format!("the program's {end} bytes of variables do not fit in memory");
+            return Err(fault(cause));
         }
         memory.define(FIRST_ADDRESS, end as u32 - FIRST_ADDRESS)?;
         for (symbol, data) in module.symbols.iter() {
@@ -73,11 +72,11 @@ impl<'a> Program<'a> {
     }
 
     /// The function at an address.
-    pub(super) fn function_at(&self, address: u32) -> Option<Symbol> {
-        let symbol = Symbol::new(address.checked_sub(FIRST_ADDRESS)? as usize / 4);
-        (self.addresses.get(symbol) == Some(&address)
-            && self.module.symbols[symbol].signature().is_some())
-        .then_some(symbol)
+    pub(super) fn function_at(&self, address: u32) -> Result<Symbol, Stop> {
+        let symbol = Symbol::new(address.wrapping_sub(FIRST_ADDRESS) as usize / 4);
+        let is_function = self.addresses.get(symbol) == Some(&address)
+            && self.module.symbols[symbol].signature().is_some();
+        if is_function { Ok(symbol) } else { Err(fault("a call of something that is no function")) }
     }
 }
 
@@ -90,30 +89,21 @@ fn section_of(data: &SymbolData) -> Option<(&str, u32)> {
 
 /// Returns the addresses, where the writable variables start, and where they end.
 fn lay_out(module: &Module) -> (Table<Symbol, u32>, u64, u64) {
-    let bodies = module.bodies();
-    let address_of_function = |(symbol, data): (Symbol, &SymbolData)| {
-        let is_absent = data.linkage == Linkage::Weak && bodies[symbol].is_none();
-        if data.signature().is_none() || is_absent {
-            0
-        } else {
-            FIRST_ADDRESS + 4 * symbol.index() as u32
+    let (bodies, mut variables) = (module.bodies(), Vec::new());
+    let mut addresses = Table::filled(module.symbols.len(), 0);
+    for (symbol, data) in module.symbols.iter() {
+        match data.as_variable() {
+            None if data.linkage == Linkage::Weak && bodies[symbol].is_none() => {}
+            None => addresses[symbol] = FIRST_ADDRESS + 4 * symbol.index() as u32,
+            Some(variable) if variable.contents.is_none() && data.linkage != Linkage::Common => {}
+            Some(variable) => variables.push((symbol, variable, section_of(data))),
         }
-    };
-    let mut addresses: Table<Symbol, u32> =
-        module.symbols.iter().map(address_of_function).collect();
-    let mut variables: Vec<_> = module
-        .symbols
-        .iter()
-        .filter_map(|(symbol, data)| Some((symbol, data.as_variable()?, section_of(data))))
-        .collect();
-    variables.retain(|&(symbol, variable, _)| {
-        variable.contents.is_some() || module.symbols[symbol].linkage == Linkage::Common
-    });
-    let is_writable =
-        |variable: &Variable, section: Option<_>| !variable.constant || section.is_some();
+    }
+
     variables.sort_by_key(|&(_, variable, section)| {
         let table = section.and_then(|(name, _)| TABLES.iter().position(|&table| table == name));
-        (is_writable(variable, section), table, section)
+        let is_writable = !variable.constant || section.is_some();
+        (is_writable, table, section)
     });
 
     let mut end = u64::from(FIRST_ADDRESS) + 4 * module.symbols.len() as u64;
@@ -136,10 +126,8 @@ fn lay_out(module: &Module) -> (Table<Symbol, u32>, u64, u64) {
     let mut next = end;
     for name in TABLES.iter().rev() {
         let (start, stop) = bounds.get(name).copied().unwrap_or((next, next));
-        marks.extend([
-            (format!("__{}_start", &name[1..]), start),
-            (format!("__{}_end", &name[1..]), stop),
-        ]);
+        let stem = &name[1..];
+        marks.extend([(format!("__{stem}_start"), start), (format!("__{stem}_end"), stop)]);
         next = start;
     }
     for (name, address) in marks {

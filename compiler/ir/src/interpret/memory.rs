@@ -53,12 +53,11 @@ impl Memory {
             bits: datum.bits << 8 | u64::from(byte),
             undefined: datum.undefined << 8 | u64::from(!defined),
         };
-        let none = Datum::defined(0u8);
-        Ok(if self.little_endian {
-            pairs.rev().fold(none, append)
-        } else {
-            pairs.fold(none, append)
-        })
+        let zero = Datum::defined(0u8);
+        match self.little_endian {
+            true => Ok(pairs.rev().fold(zero, append)),
+            false => Ok(pairs.fold(zero, append)),
+        }
     }
 
     #[inline]
@@ -92,8 +91,8 @@ impl Memory {
 
     /// The ranges may overlap.
     pub(super) fn copy(&mut self, destination: u32, source: u32, size: u32) -> Result<(), Stop> {
-        let (destination, source) =
-            (self.writable(destination, size)?, self.readable(source, size)?);
+        let destination = self.writable(destination, size)?;
+        let source = self.readable(source, size)?;
         self.bytes.copy_within(source.clone(), destination.start);
         self.defined.copy_within(source, destination.start);
         Ok(())

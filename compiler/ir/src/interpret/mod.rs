@@ -144,10 +144,9 @@ fn push_arguments(state: &mut State, arguments: &[&[u8]]) -> Result<u32, Stop> {
 
 fn call_by_name(state: &mut State, name: &str, arguments: &[u64]) -> Result<u64, Stop> {
     let module = state.program.module;
-    let found =
-        module.find(name).and_then(|symbol| Some((symbol, module.symbols[symbol].signature()?)));
-    let (symbol, signature) =
-        found.ok_or_else(|| fault(format_args!("there is no function '{name}'")))?;
+    let missing = || fault(format_args!("there is no function '{name}'"));
+    let symbol = module.find(name).ok_or_else(missing)?;
+    let signature = module.symbols[symbol].signature().ok_or_else(missing)?;
     let arguments = arguments.iter().map(|&bits| Datum::defined(bits));
     state.run(symbol, &Vec::from_iter(signature.parameters.iter().copied().zip(arguments)))
 }

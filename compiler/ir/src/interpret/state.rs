@@ -34,6 +34,9 @@ impl Host for Vec<u8> {
     }
 }
 
+/// What a call passes, and how.
+pub(super) type Argument = (Parameter, Datum);
+
 pub(super) struct State<'a> {
     pub(super) program: &'a Program<'a>,
     pub(super) memory: &'a mut Memory,
@@ -79,7 +82,7 @@ impl<'a> State<'a> {
     pub(super) fn push_frame(
         &mut self,
         body: &'a Body<'a>,
-        arguments: &[(Parameter, Datum)],
+        arguments: &[Argument],
     ) -> Result<(), Stop> {
         let needed = self.values.len() + body.initial_values.len();
         if needed > MOST_VALUES {
@@ -113,11 +116,7 @@ impl<'a> State<'a> {
     }
 
     /// Writes the argument block, of at least `wanted` bytes, and returns its address.
-    fn pass_arguments(
-        &mut self,
-        arguments: &[(Parameter, Datum)],
-        wanted: u32,
-    ) -> Result<u32, Stop> {
+    fn pass_arguments(&mut self, arguments: &[Argument], wanted: u32) -> Result<u32, Stop> {
         let (offsets, size) = argument_offsets(arguments.iter().map(|argument| argument.0));
         let block = self.allocate(size.max(wanted).max(8), 8)?;
         for (&(parameter, datum), offset) in arguments.iter().zip(offsets) {
@@ -173,8 +172,8 @@ impl<'a> State<'a> {
     }
 
     fn describe(&self, frame: &Frame) -> Option<String> {
-        let (module, function, value) =
-            (self.program.module, frame.body.function, frame.running()?);
+        let (module, function) = (self.program.module, frame.body.function);
+        let value = frame.running()?;
         let location = function.location_of(value);
         let file = module.files.get(usize::from(location.file)).filter(|_| location.line != 0);
         let source = file.map(|file| format!("{file}:{}:{}: ", location.line, location.column));

@@ -57,8 +57,8 @@ fn each_kind_of_evidence_counts() {
         assert_eq!(aliases.overlap(&place(second), &place(first)), expected, "{second}, {first}");
     }
     let call = function[function.entry()][0];
-    let written = ["kept", "lent", "closed"]
-        .map(|name| aliases.may_write(function, &module.symbols, call, &place(name)));
+    let written =
+        ["kept", "lent", "closed"].map(|name| aliases.may_write(function, call, &place(name)));
     assert_eq!(written, [false, true, true]);
 }
 
@@ -82,8 +82,8 @@ fn classes_only_keep_a_load_from_seeing_a_store() {
     for (name, sees) in [("other", false), ("same", true), ("bytes", true), ("punned", true)] {
         let load = crate::named(function, name);
         let loaded = aliases.place_read(function, load).unwrap();
-        assert_eq!(aliases.may_feed(function, symbols, store, &loaded), sees, "{name}");
-        assert_eq!(aliases.may_observe(function, symbols, load, &stored), sees, "{name}");
-        assert!(aliases.may_write(function, symbols, store, &loaded), "{name}");
+        assert_eq!(aliases.may_feed(function, store, &loaded), sees, "{name}");
+        assert_eq!(aliases.may_observe(function, load, &stored), sees, "{name}");
+        assert!(aliases.may_write(function, store, &loaded), "{name}");
     }
 }

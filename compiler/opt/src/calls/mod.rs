@@ -4,4 +4,6 @@ mod order;
 mod references;
 
 pub(crate) use order::{CallOrder, Callees};
-pub(crate) use references::{References, addresses_in, call_fits, visible_outside};
+pub(crate) use references::{
+    References, addresses_in, call_fits, known_elsewhere, visible_outside,
+};

@@ -1,8 +1,7 @@
 //! How the module uses each symbol: the facts that all interprocedural passes start from.
 
-use cpu0_ir::{
-    Call, Function, Linkage, Module, Op, Piece, Signature, Symbol, SymbolData, Table, Type,
-};
+use cpu0_ir::{Function, Linkage, Module, Op, Piece, Symbol, SymbolData, Symbols, Table, Value};
+use rustc_hash::FxHashSet;
 
 /// The calls of each symbol, and whether there may be other uses.
 pub(crate) struct References {
@@ -13,39 +12,24 @@ pub(crate) struct References {
 
 impl References {
     pub(crate) fn new(module: &Module) -> References {
-        let mut references = References {
-            calls: Table::filled(module.symbols.len(), 0),
-            exposed: visible_outside(module),
-        };
-        for symbol in module.symbols.values().flat_map(addresses_in) {
-            references.exposed[symbol] = true;
-        }
+        let mut calls = Table::filled(module.symbols.len(), 0);
+        let mut exposed = known_elsewhere(module);
         for function in &module.functions {
-            references.scan(module, function);
-        }
-        references
-    }
-
-    fn scan(&mut self, module: &Module, function: &Function) {
-        for value in function.instructions() {
-            let mut is_callee = false;
-            if let (Some(callee), Op::Call(call)) =
-                (function.direct_callee(value), &function[value])
-            {
-                self.calls[callee] += 1;
-                is_callee = module.symbols[callee]
-                    .signature()
-                    .is_some_and(|signature| call_fits(call, function.ty(value), signature));
+            for value in function.instructions() {
+                let call = function.direct_call(value);
+                call.inspect(|&(callee, _)| calls[callee] += 1);
+                let mut is_callee = call.is_some() && call_fits(function, &module.symbols, value);
+                // The callee is the first operand.
+                function[value].for_each_operand(|operand| {
+                    if !std::mem::take(&mut is_callee)
+                        && let Op::Global(symbol) = function[operand]
+                    {
+                        exposed[symbol] = true;
+                    }
+                });
             }
-            // The callee is the first operand.
-            function[value].for_each_operand(|operand| {
-                if !std::mem::take(&mut is_callee)
-                    && let Op::Global(symbol) = function[operand]
-                {
-                    self.exposed[symbol] = true;
-                }
-            });
         }
+        References { calls, exposed }
     }
 
     /// The number of direct calls.
@@ -59,12 +43,22 @@ impl References {
     }
 }
 
-/// Whether a call passes and expects exactly what a function that is not variadic declares.
-pub(crate) fn call_fits(call: &Call, result: Type, signature: &Signature) -> bool {
+/// Whether it is a direct call that passes and expects exactly what its callee declares. None of a
+/// variadic function does.
+pub(crate) fn call_fits(function: &Function, symbols: &Symbols, instruction: Value) -> bool {
+    let Some((callee, call)) = function.direct_call(instruction) else { return false };
+    let Some(signature) = symbols[callee].signature() else { return false };
     !signature.variadic
         && call.named_arguments.is_none()
-        && result == signature.result
+        && function.ty(instruction) == signature.result
         && call.arguments.iter().map(|argument| &argument.0).eq(&signature.parameters)
+}
+
+/// The symbols that are [`visible_outside`], or whose address some variable starts out with.
+pub(crate) fn known_elsewhere(module: &Module) -> Table<Symbol, bool> {
+    let mut known = visible_outside(module);
+    module.symbols.values().flat_map(addresses_in).for_each(|symbol| known[symbol] = true);
+    known
 }
 
 /// The symbols whose addresses are among a variable's initial contents.
@@ -79,7 +73,7 @@ pub(crate) fn addresses_in(data: &SymbolData) -> impl Iterator<Item = Symbol> {
 /// The symbols that other objects or assembly text may use.
 pub(crate) fn visible_outside(module: &Module) -> Table<Symbol, bool> {
     let is_separator = |character: char| !character.is_alphanumeric() && !"_.$".contains(character);
-    let words: rustc_hash::FxHashSet<&str> =
+    let words: FxHashSet<&str> =
         module.assembly_texts().flat_map(|text| text.split(is_separator)).collect();
     let is_visible = |data: &SymbolData| {
         data.linkage != Linkage::Internal || data.keep || words.contains(data.name.as_str())

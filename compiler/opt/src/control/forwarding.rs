@@ -14,11 +14,7 @@ use crate::context::Context;
 /// For each predecessor of a block, the inputs of its phis in order.
 type Inputs = BTreeMap<Block, Vec<Value>>;
 
-pub(super) fn bypass_empty_blocks(
-    function: &mut Function,
-    cfg: &Cfg,
-    context: &mut Context,
-) -> bool {
+pub(super) fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> bool {
     let mut bypasser =
         Bypasser { function, cfg, uses: None, targets: Table::filled(cfg.block_count(), None) };
     let mut changed = false;
@@ -29,8 +25,7 @@ pub(super) fn bypass_empty_blocks(
     let targets = bypasser.targets;
     if changed {
         for &block in cfg.reverse_postorder() {
-            let terminator = function.terminator(block);
-            function[terminator].map_blocks(|target| targets[target].unwrap_or(target));
+            function.ending_mut(block).map_blocks(|target| targets[target].unwrap_or(target));
         }
     }
     changed
@@ -47,13 +42,8 @@ struct Bypasser<'a> {
 impl Bypasser<'_> {
     fn absorb_predecessors(&mut self, target: Block, context: &mut Context) -> bool {
         let is_header = self.cfg.closes_cycle(target);
-        let mut pending: Vec<Block> = self
-            .cfg
-            .predecessors(target)
-            .iter()
-            .copied()
-            .filter(|&block| self.is_empty(block))
-            .collect();
+        let mut pending = self.cfg.predecessors(target).to_vec();
+        pending.retain(|&block| self.is_empty(block));
         if pending.is_empty() {
             return false;
         }
@@ -74,18 +64,17 @@ impl Bypasser<'_> {
         }
         if changed {
             self.targets[target] = Some(target);
-            let mut position = 0;
-            self.function.edit_phis(target, |incoming| {
-                *incoming = inputs.iter().map(|(&from, values)| (from, values[position])).collect();
-                position += 1;
-            });
+            for (position, phi) in self.function.phis(target).to_vec().into_iter().enumerate() {
+                let entries = inputs.iter().map(|(&from, values)| (from, values[position]));
+                self.function[phi] = Op::Phi(entries.collect());
+            }
         }
         changed
     }
 
     fn is_empty(&self, block: Block) -> bool {
         let function = &*self.function;
-        matches!(function[function.terminator(block)], Op::Jump(_))
+        matches!(function.ending(block), Op::Jump(_))
             && function.phis(block).len() + 1 == function[block].len()
             && self.targets[block].is_none()
             && block != function.entry()
@@ -95,10 +84,8 @@ impl Bypasser<'_> {
     fn inputs(&self, block: Block) -> Inputs {
         let mut inputs: Inputs =
             self.cfg.predecessors(block).iter().map(|&from| (from, Vec::new())).collect();
-        for &phi in self.function.phis(block) {
-            let Op::Phi(incoming) = &self.function[phi] else { continue };
-            incoming.iter().for_each(|&(from, value)| inputs.entry(from).or_default().push(value));
-        }
+        let entries = self.function.phis(block).iter().flat_map(|&phi| self.function.entries(phi));
+        entries.for_each(|&(from, value)| inputs.entry(from).or_default().push(value));
         inputs
     }
 

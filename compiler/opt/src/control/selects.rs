@@ -6,12 +6,13 @@
 //! Two tests of one value with a common target, as in `c >= '0' && c <= '9'`, become one branch.
 
 use cpu0_ir::analysis::Cfg;
-use cpu0_ir::{BinaryOp, Block, Builder, Function, Op, Type, Value};
+use cpu0_ir::{BinaryOp, Block, Function, Op, Type, Value};
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::context::Context;
+use crate::context::{Context, Meter};
 use crate::cost::speculation_cost;
-use crate::rewrite::tests_merge;
+use crate::rewrite::union_of_tests;
 use crate::support::PhiInputs;
 
 /// The most that both arms and their conditional moves may cost, in cycles.
@@ -19,20 +20,15 @@ const BUDGET: u32 = 2;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let cfg = context.analyses.cfg(function);
-    let mut converter = Converter {
-        inputs: PhiInputs::new(function),
-        function,
-        cfg: &cfg,
-        touched: FxHashSet::default(),
-    };
+    let (inputs, touched) = (PhiInputs::new(function), FxHashSet::default());
+    let mut converter = Converter { function, cfg: &cfg, inputs, touched, meter: context.meter };
     for &head in cfg.reverse_postorder() {
-        let terminator = converter.function.terminator(head);
-        if let Op::Branch { condition, if_true, if_false } = converter.function[terminator]
+        if let Some((condition, if_true, if_false)) = converter.function.branch_of(head)
             && if_true != if_false
             && !converter.touched.contains(&head)
+            && !converter.convert(head, condition, [if_true, if_false])
         {
-            let _ = converter.convert(head, condition, [if_true, if_false], context)
-                || converter.merge_tests(head, condition, [if_true, if_false], context);
+            converter.merge_tests(head, condition, [if_true, if_false]);
         }
     }
     !converter.touched.is_empty()
@@ -42,6 +38,7 @@ struct Converter<'a> {
     function: &'a mut Function,
     cfg: &'a Cfg,
     inputs: PhiInputs,
+    meter: &'a mut Meter,
     /// The blocks whose edges are no longer those of `cfg`. They wait for the next run.
     touched: FxHashSet<Block>,
 }
@@ -54,21 +51,11 @@ impl Converter<'_> {
         is_arm.then(|| body.iter().map(|&value| speculation_cost(self.function, value)).sum())?
     }
 
-    fn convert(
-        &mut self,
-        head: Block,
-        condition: Value,
-        targets: [Block; 2],
-        context: &mut Context,
-    ) -> bool {
+    fn convert(&mut self, head: Block, condition: Value, targets: [Block; 2]) -> bool {
         // Each side as the block from which it enters the join, the join, and the cost on the way.
         let [first, second] = targets.map(|target| {
-            match (self.cost_of_arm(head, target), self.cfg.successors(target)) {
-                (Some(cost), &[join])
-                    if matches!(self.function[self.function.terminator(target)], Op::Jump(_)) =>
-                {
-                    (target, join, cost)
-                }
+            match (self.cost_of_arm(head, target), self.function.ending(target)) {
+                (Some(cost), &Op::Jump(join)) => (target, join, cost),
                 _ => (head, target, 0),
             }
         });
@@ -77,34 +64,25 @@ impl Converter<'_> {
             return false;
         }
         let function = &*self.function;
+        let [on_true, on_false] = [first.0, second.0].map(|from| self.inputs.on_edge(from, join));
+        let pairs = on_true.iter().zip(on_false);
         let pairs =
-            self.inputs.on_edge(first.0, join).iter().zip(self.inputs.on_edge(second.0, join));
-        let pairs: Vec<_> = pairs
-            .map(|(&first, &second)| {
-                (first, second, [first.value(function), second.value(function)])
-            })
-            .collect();
-        let moves: u32 = pairs.iter().map(|pair| move_cost(function, pair.2)).sum();
+            pairs.map(|(yes, no)| (yes, [yes, no].map(|it| it.value(function)))).collect_vec();
+        let moves: u32 = pairs.iter().map(|pair| move_cost(function, pair.1)).sum();
         // With code in both arms, the branch would need a jump too.
         let budget = BUDGET + u32::from(first.2 > 0 && second.2 > 0);
-        if first.2 + second.2 + moves > budget || !context.spend("converted") {
+        if first.2 + second.2 + moves > budget || !self.meter.spend("converted") {
             return false;
         }
-        let terminator = self.function[head].pop().expect("a head ends with a branch");
+        let mut builder = self.function.reopen(head);
         for arm in [first.0, second.0].into_iter().filter(|&arm| arm != head) {
-            self.hoist_body(arm, head);
+            let jump = builder.function[arm].len() - 1;
+            let body = builder.function[arm].drain(..jump).collect_vec();
+            builder.function[head].extend(body);
         }
-        let mut builder = Builder::new(self.function, head);
-        builder.location = builder.function.location_of(terminator);
-        for (first, _, [if_true, if_false]) in pairs {
-            let chosen = if if_true == if_false {
-                if_true
-            } else {
-                builder.select(condition, if_true, if_false)
-            };
-            if let Op::Phi(incoming) = &mut builder.function[first.phi] {
-                incoming[first.position] = (head, chosen);
-            }
+        for (input, [yes, no]) in pairs {
+            let chosen = if yes == no { yes } else { builder.select(condition, yes, no) };
+            builder.function.entries_mut(input.phi)[input.position] = (head, chosen);
         }
         // The entries of the other side go with its block, which nothing reaches now.
         if second.0 == head {
@@ -115,54 +93,34 @@ impl Converter<'_> {
         true
     }
 
-    /// Moves all but the terminator of `arm` to the end of `head`.
-    fn hoist_body(&mut self, arm: Block, head: Block) {
-        let count = self.function[arm].len() - 1;
-        let body: Vec<Value> = self.function[arm].drain(..count).collect();
-        self.function[head].extend(body);
-    }
-
     /// Lets `head` always go on to the second test, which then branches on both.
-    fn merge_tests(
-        &mut self,
-        head: Block,
-        condition: Value,
-        targets: [Block; 2],
-        context: &mut Context,
-    ) -> bool {
+    fn merge_tests(&mut self, head: Block, condition: Value, targets: [Block; 2]) {
         for (side, &next) in targets.iter().enumerate() {
             let (function, shared) = (&*self.function, targets[1 - side]);
-            let terminator = function.terminator(next);
-            let Op::Branch { condition: second, if_true, if_false } = function[terminator] else {
-                continue;
-            };
+            let Some((second, if_true, if_false)) = function.branch_of(next) else { continue };
             let inputs =
                 |from| self.inputs.on_edge(from, shared).iter().map(|input| input.value(function));
             // Whether each condition leads to the shared block when it is true.
-            let senses = [side == 1, if_true == shared];
+            let tests = [(condition, side == 1), (second, if_true == shared)];
             if (if_true == shared) == (if_false == shared)
                 || self.cost_of_arm(head, next).is_none_or(|cost| cost > 2)
-                || !tests_merge(function, [condition, second], senses)
+                || union_of_tests(function, tests).is_none()
                 || !inputs(head).eq(inputs(next))
-                || !context.spend("merged")
+                || !self.meter.spend("merged")
             {
                 continue;
             }
-            let other = if senses[1] { if_false } else { if_true };
-            self.function[next].pop();
-            let mut builder = Builder::new(self.function, next);
-            builder.location = builder.function.location_of(terminator);
-            let [first, second] =
-                [(condition, senses[0]), (second, senses[1])].map(|(test, sense)| {
-                    if sense { test } else { builder.binary_constant(BinaryOp::Xor, test, 1) }
-                });
+            let other = if if_true == shared { if_false } else { if_true };
+            let mut builder = self.function.reopen(next);
+            let [first, second] = tests.map(|(test, sense)| {
+                if sense { test } else { builder.binary_constant(BinaryOp::Xor, test, 1) }
+            });
             let either = builder.binary(BinaryOp::Or, first, second);
             builder.branch(either, shared, other);
             self.skip_edge(head, shared, next);
             self.touched.extend([head, next]);
-            return true;
+            return;
         }
-        false
     }
 
     /// Makes `head` jump to `next`. Its entries in the phis of `shared` are handed to a new block
@@ -171,8 +129,7 @@ impl Converter<'_> {
         let orphan = self.function.add_block("orphan");
         self.function.append(orphan, Op::Jump(shared), Type::Void, Default::default());
         self.inputs.hand_over(self.function, (head, shared), orphan);
-        let terminator = self.function.terminator(head);
-        self.function[terminator] = Op::Jump(next);
+        *self.function.ending_mut(head) = Op::Jump(next);
     }
 }
 

@@ -7,7 +7,7 @@ use cpu0_ir::analysis::Cfg;
 use cpu0_ir::{Block, Function, Op, Predicate, Replacements, Table, Type, Value};
 use rustc_hash::FxHashSet;
 
-use super::forwarding::bypass_empty_blocks;
+use super::forwarding;
 use crate::context::Context;
 use crate::support::chosen_target;
 
@@ -16,7 +16,7 @@ const ROUNDS: usize = 3;
 type Step = fn(&mut Function, &Cfg, &mut Context) -> bool;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
-    let steps: [Step; 3] = [fold_terminators, join_straight_runs, bypass_empty_blocks];
+    let steps: [Step; 3] = [fold_terminators, join_straight_runs, forwarding::run];
     let mut changed = false;
     let mut idle_steps = 0;
     for step in steps.iter().cycle().take(ROUNDS * steps.len()) {
@@ -43,21 +43,15 @@ fn fold_terminators(function: &mut Function, cfg: &Cfg, context: &mut Context) -
         {
             continue;
         }
-        let remaining: FxHashSet<Block> =
-            function[function.terminator(block)].targets().into_iter().collect();
-        lost_edges.extend(
-            cfg.successors(block)
-                .iter()
-                .filter(|target| !remaining.contains(target))
-                .map(|&target| (block, target)),
-        );
+        let remaining: FxHashSet<Block> = function.ending(block).targets().into_iter().collect();
+        let lost = cfg.successors(block).iter().filter(|target| !remaining.contains(target));
+        lost_edges.extend(lost.map(|&target| (block, target)));
         changed = true;
     }
     if !lost_edges.is_empty() {
         for &block in cfg.reverse_postorder() {
-            function.edit_phis(block, |incoming| {
-                incoming.retain(|entry| !lost_edges.contains(&(entry.0, block)))
-            });
+            let is_left = |entry: &(Block, Value)| !lost_edges.contains(&(entry.0, block));
+            function.edit_phis(block, |incoming| incoming.retain(is_left));
         }
     }
     changed
@@ -65,12 +59,8 @@ fn fold_terminators(function: &mut Function, cfg: &Cfg, context: &mut Context) -
 
 /// Nothing runs after a call that does not return.
 fn end_at_no_return(function: &mut Function, block: Block, context: &mut Context) -> bool {
-    let Some(position) = function[block]
-        .iter()
-        .position(|&value| function.call_attributes(context.symbols, value).no_return)
-    else {
-        return false;
-    };
+    let never_returns = |&value: &Value| function.call_attributes(context.symbols, value).no_return;
+    let Some(position) = function[block].iter().position(never_returns) else { return false };
     let ends =
         function[function[block][position + 1]] != Op::Unreachable && context.spend("dead-ends");
     if ends {
@@ -85,11 +75,9 @@ fn fold_terminator(function: &mut Function, block: Block, context: &mut Context)
     let terminator = function.terminator(block);
     let op = &function[terminator];
     let is_dead_end = |target: Block| function[function[target][0]] == Op::Unreachable;
-    let decided = |decider: Value| {
-        chosen_target(
-            op,
-            if function[decider] == Op::Undef { 0 } else { function.as_constant(decider)? },
-        )
+    let decided = |decider: Value| match function[decider] {
+        Op::Undef => chosen_target(op, 0),
+        _ => chosen_target(op, function.as_constant(decider)?),
     };
     let simpler = match op {
         &Op::Branch { condition, .. } if let Some(target) = decided(condition) => Op::Jump(target),
@@ -99,8 +87,7 @@ fn fold_terminator(function: &mut Function, block: Block, context: &mut Context)
         &Op::Branch { if_true, if_false, .. } if is_dead_end(if_true) => Op::Jump(if_false),
         Op::Switch(switch) if let Some(target) = decided(switch.value) => Op::Jump(target),
         Op::Switch(switch)
-            if switch.cases.len() < 2
-                || switch.cases.iter().any(|case| case.1 == switch.default) =>
+            if switch.cases.len() < 2 || switch.cases.iter().any(|it| it.1 == switch.default) =>
         {
             let mut switch = switch.clone();
             switch.cases.retain(|case| case.1 != switch.default);
@@ -133,7 +120,7 @@ fn join_straight_runs(function: &mut Function, cfg: &Cfg, context: &mut Context)
     for &block in cfg.reverse_postorder() {
         let [predecessor] = *cfg.predecessors(block) else { continue };
         let home = homes[predecessor];
-        let joins = matches!(function[function.terminator(home)], Op::Jump(_));
+        let joins = matches!(function.ending(home), Op::Jump(_));
         if !joins && function.phis(block).is_empty() || !context.spend("joined") {
             continue;
         }
@@ -151,9 +138,7 @@ fn join_straight_runs(function: &mut Function, cfg: &Cfg, context: &mut Context)
     let changed = replacements.apply(function) || joined;
     if joined {
         for &block in cfg.reverse_postorder() {
-            function.edit_phis(block, |incoming| {
-                incoming.iter_mut().for_each(|entry| entry.0 = homes[entry.0])
-            });
+            function.map_incoming(block, |from| homes[from]);
         }
     }
     changed

@@ -1,9 +1,11 @@
 //! Turns a switch that only chooses among constants into a load from a table of them.
 
+use std::cell::OnceCell;
+
 use cpu0_ir::{
-    Access, BinaryOp, Block, Builder, CastOp, Function, Module, Op, Piece, Predicate, Symbols,
-    Type, Value,
+    Access, BinaryOp, Block, Builder, CastOp, Function, Module, Op, Piece, Predicate, Type, Value,
 };
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::context::ModuleContext;
@@ -26,22 +28,12 @@ struct Lookup {
 }
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
-    let mut tables = Tables {
-        symbols: &mut module.symbols,
-        little_endian: module.little_endian,
-        constants: Constants::default(),
-    };
+    let mut tables = Constants::new(&mut module.symbols, module.little_endian);
     let mut changed = false;
     for function in &mut module.functions {
-        let ends_with_switch =
-            |&block: &Block| matches!(function[function.terminator(block)], Op::Switch(_));
-        let blocks: Vec<Block> = function.live_blocks().filter(ends_with_switch).collect();
-        if blocks.is_empty() {
-            continue;
-        }
-        let inputs = PhiInputs::new(function);
-        let lookups: Vec<Lookup> =
-            blocks.into_iter().filter_map(|block| Lookup::find(function, &inputs, block)).collect();
+        let inputs = OnceCell::new();
+        let lookups = function.live_blocks().filter_map(|it| Lookup::find(function, &inputs, it));
+        let lookups = lookups.collect_vec();
         for lookup in lookups.iter().filter(|_| context.spend("switches")) {
             lookup.build(function, &mut tables);
             changed = true;
@@ -51,8 +43,8 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
 }
 
 impl Lookup {
-    fn find(function: &Function, inputs: &PhiInputs, block: Block) -> Option<Lookup> {
-        let Op::Switch(switch) = &function[function.terminator(block)] else { return None };
+    fn find(function: &Function, inputs: &OnceCell<PhiInputs>, block: Block) -> Option<Lookup> {
+        let Op::Switch(switch) = function.ending(block) else { return None };
         let cases: FxHashMap<i64, Block> =
             switch.cases.iter().map(|&(bits, target)| (Type::I32.signed(bits), target)).collect();
         let (first, last) = (*cases.keys().min()?, *cases.keys().max()?);
@@ -68,8 +60,8 @@ impl Lookup {
             _ => (block, target),
         };
         let join = edge(cases[&first]).1;
-        let mut columns: Vec<_> =
-            function.phis(join).iter().map(|&phi| (phi, Vec::new())).collect();
+        let inputs = inputs.get_or_init(|| PhiInputs::new(function));
+        let mut columns = function.phis(join).iter().map(|&phi| (phi, Vec::new())).collect_vec();
         for number in first..=last {
             let (from, _) = Some(edge(*cases.get(&number).unwrap_or(&switch.default)))
                 .filter(|edge| edge.1 == join)?;
@@ -80,33 +72,25 @@ impl Lookup {
         let is_constant =
             |&value: &Value| matches!(function[value], Op::Const(_) | Op::Global(_) | Op::Undef);
         let can_look_up = |(phi, values): &(Value, Vec<Value>)| {
-            is_uniform(values) || function.ty(*phi) != Type::I1 && values.iter().all(is_constant)
+            values.iter().all_equal()
+                || function.ty(*phi) != Type::I1 && values.iter().all(is_constant)
         };
         let is_lookup = !columns.is_empty() && columns.iter().all(can_look_up);
         is_lookup.then_some(Lookup { block, join, first, columns })
     }
 
-    fn build(&self, function: &mut Function, tables: &mut Tables) {
-        let terminator = function[self.block].pop().expect("the block ends with its switch");
-        let Op::Switch(switch) = function[terminator].clone() else {
-            unreachable!("the block ends with its switch")
-        };
-        let (inside, location) = (function.add_block("lookup"), function.location_of(terminator));
-        let mut builder = Builder { function, block: self.block, location };
+    fn build(&self, function: &mut Function, tables: &mut Constants) {
+        let Op::Switch(switch) = function.ending(self.block).clone() else { return };
+        let inside = function.add_block("lookup");
+        let mut builder = function.reopen(self.block);
         let index = builder.binary_constant(BinaryOp::Sub, switch.value, self.first as u64);
         let count = self.columns[0].1.len() as u64;
         let is_inside = builder.compare_constant(Predicate::UnsignedLess, index, count);
         builder.branch(is_inside, inside, switch.default);
         builder.block = inside;
         for (phi, values) in &self.columns {
-            let value = if is_uniform(values) {
-                values[0]
-            } else {
-                tables.look_up(&mut builder, values, index)
-            };
-            if let Op::Phi(incoming) = &mut builder.function[*phi] {
-                incoming.push((inside, value));
-            }
+            let value = look_up(&mut builder, tables, values, index);
+            builder.function.entries_mut(*phi).push((inside, value));
         }
         builder.jump(self.join);
         if switch.default != self.join {
@@ -115,44 +99,31 @@ impl Lookup {
     }
 }
 
-fn is_uniform(values: &[Value]) -> bool {
-    values.iter().all(|&value| value == values[0])
-}
-
-struct Tables<'a> {
-    symbols: &'a mut Symbols,
-    little_endian: bool,
-    constants: Constants,
-}
-
-impl Tables<'_> {
-    /// Loads `values[index]` from a new table, whose entries are as narrow as they can be.
-    fn look_up(&mut self, builder: &mut Builder, values: &[Value], index: Value) -> Value {
-        let function = &*builder.function;
-        let ty = function.ty(values[0]);
-        let fits = |narrow: &Type| {
-            let survives = |&value: &Value| {
-                function
-                    .as_signed(value)
-                    .is_none_or(|number| narrow.signed(number as u64) == number)
-            };
-            ty.is_integer() && narrow.bytes() < ty.bytes() && values.iter().all(survives)
-        };
-        let entry = [Type::I8, Type::I16].into_iter().find(fits).unwrap_or(ty);
-        let size = entry.bytes();
-        let bytes =
-            |value| bytes_of(entry, function.as_constant(value).unwrap_or(0), self.little_endian);
-        let piece = |&value: &Value| match function[value] {
-            Op::Global(symbol) => Piece::Address(symbol, 0),
-            _ => Piece::Bytes(bytes(value)),
-        };
-        let pieces = (0..).step_by(size as usize).zip(values.iter().map(piece)).collect();
-        let table =
-            self.constants.add(self.symbols, "switch", size * values.len() as u32, size, pieces);
-        let table = builder.function.global(table);
-        let offset = builder.binary_constant(BinaryOp::Mul, index, size.into());
-        let address = builder.ptr_add(table, offset);
-        let loaded = builder.load(entry, address, Access::natural(entry));
-        builder.cast(CastOp::SignExtend, loaded, ty)
+/// Gives `values[index]`. If they differ, that is a load from a new table, whose entries are as
+/// narrow as they can be.
+fn look_up(builder: &mut Builder, tables: &mut Constants, values: &[Value], index: Value) -> Value {
+    if values.iter().all_equal() {
+        return values[0];
     }
+    let function = &*builder.function;
+    let ty = function.ty(values[0]);
+    let fits = |narrow: &Type| {
+        let mut numbers = values.iter().filter_map(|&value| function.as_signed(value));
+        narrow.bytes() < ty.bytes() && numbers.all(|number| narrow.signed(number as u64) == number)
+    };
+    let entry = [Type::I8, Type::I16].into_iter().find(fits).filter(|_| ty.is_integer());
+    let entry = entry.unwrap_or(ty);
+    let size = entry.bytes();
+    let piece = |&value: &Value| match function[value] {
+        Op::Global(symbol) => Piece::Address(symbol, 0),
+        Op::Const(bits) => Piece::Bytes(bytes_of(entry, bits, tables.little_endian)),
+        _ => Piece::Bytes(vec![0; size as usize]),
+    };
+    let pieces = (0..).step_by(size as usize).zip(values.iter().map(piece)).collect();
+    let table = tables.add("switch", size * values.len() as u32, size, pieces);
+    let table = builder.function.global(table);
+    let offset = builder.binary_constant(BinaryOp::Mul, index, size.into());
+    let address = builder.ptr_add(table, offset);
+    let loaded = builder.load(entry, address, Access::natural(entry));
+    builder.cast(CastOp::SignExtend, loaded, ty)
 }

@@ -10,6 +10,7 @@ use cpu0_ir::{Block, Function, Linkage, Op, Parameter, Replacements, Table, Type
 
 use crate::calls::call_fits;
 use crate::context::Context;
+use crate::support::uses_slots;
 
 struct TailCall {
     block: Block,
@@ -21,21 +22,12 @@ struct TailCall {
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let signature = function.signature(context.symbols);
     let calls_itself = |value| function.direct_callee(value) == Some(function.symbol);
-    // Each call would need memory of its own.
-    let has_frame = |value: Value| {
-        matches!(function[value], Op::Allocate { .. })
-            || function[value]
-                .operands()
-                .iter()
-                .any(|&operand| matches!(function[operand], Op::Slot(_)))
-    };
+    // With a frame, each call would need memory of its own.
     if !function.instructions().any(calls_itself)
-        || function.instructions().any(has_frame)
+        || function.ops().any(|op| matches!(op, Op::Allocate { .. }))
+        || uses_slots(function)
         || context.symbols[function.symbol].linkage == Linkage::Weak
-        || signature
-            .parameters
-            .iter()
-            .any(|parameter| matches!(parameter, Parameter::ByValue { .. }))
+        || signature.parameters.iter().any(|it| matches!(it, Parameter::ByValue { .. }))
     {
         return false;
     }
@@ -44,7 +36,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
         function.live_blocks().filter_map(|block| find_tail_call(function, &uses, block)).collect();
     let operator = calls.iter().find_map(|tail| tail.accumulation).map(|found| found.0);
     calls.retain(|tail| {
-        matches!(&function[tail.call], Op::Call(call) if call_fits(call, function.ty(tail.call), signature))
+        call_fits(function, context.symbols, tail.call)
             && tail.accumulation.is_none_or(|found| Some(found.0) == operator)
     });
     let converts = !calls.is_empty() && context.meter.spend_on_many("calls", calls.len());
@@ -56,7 +48,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
 
 /// What the function returns after `block`, if it does nothing else first.
 fn result_after(function: &Function, block: Block) -> Option<Option<Value>> {
-    match function[function.terminator(block)] {
+    match *function.ending(block) {
         Op::Return(result) => Some(result),
         Op::Jump(exit) => match function[function[exit][function.phis(exit).len()]] {
             Op::Return(Some(phi)) if function.phis(exit).contains(&phi) => {
@@ -99,34 +91,30 @@ fn make_loop(function: &mut Function, calls: &[TailCall], accumulation: Option<(
     let (entry, header) = (function.entry(), function.add_block("recurse"));
     function[header] = std::mem::take(&mut function[entry]);
     function.append(entry, Op::Jump(header), Type::Void, function.location);
-    for target in function[function.terminator(header)].targets() {
+    for target in function.ending(header).targets() {
         function.rename_incoming(target, entry, header);
     }
     let source = |tail: &TailCall| if tail.block == entry { header } else { tail.block };
     for tail in calls {
-        let terminator = function.terminator(source(tail));
-        if let Op::Jump(exit) = std::mem::replace(&mut function[terminator], Op::Jump(header)) {
+        let ending = function.ending_mut(source(tail));
+        if let Op::Jump(exit) = std::mem::replace(ending, Op::Jump(header)) {
             function.remove_incoming(exit, source(tail));
         }
     }
 
     let parameters = function.parameters.clone();
-    let phis: Vec<Value> = parameters
-        .iter()
-        .map(|&parameter| function.add_phi(header, function.ty(parameter), Vec::new()))
-        .collect();
-    let mut replacements = Replacements::default();
-    parameters
-        .iter()
-        .zip(&phis)
-        .for_each(|(&parameter, &phi)| replacements.replace(parameter, phi));
+    let (mut phis, mut replacements) = (Vec::new(), Replacements::default());
+    for &parameter in &parameters {
+        let phi = function.add_phi(header, function.ty(parameter), Vec::new());
+        replacements.replace(parameter, phi);
+        phis.push(phi);
+    }
     if let Some((op, ty)) = accumulation {
         let neutral =
             function.constant(ty, if op == And { u64::MAX } else { u64::from(op == Mul) });
         let accumulator = function.add_phi(header, ty, Vec::new());
-        let incoming = calls
-            .iter()
-            .map(|tail| (source(tail), tail.accumulation.map_or(accumulator, |found| found.1)));
+        let total = |tail: &TailCall| tail.accumulation.map_or(accumulator, |found| found.1);
+        let incoming = calls.iter().map(|tail| (source(tail), total(tail)));
         function[accumulator] = Op::Phi(incoming.chain([(entry, neutral)]).collect());
         calls.iter().for_each(|tail| replacements.replace(tail.call, accumulator));
         apply_at_returns(function, op, accumulator);
@@ -140,20 +128,17 @@ fn make_loop(function: &mut Function, calls: &[TailCall], accumulation: Option<(
     replacements.apply(function);
     for (parameter, phi) in parameters.into_iter().zip(phis) {
         function.copy_name(parameter, phi);
-        if let Op::Phi(incoming) = &mut function[phi] {
-            incoming.push((entry, parameter));
-        }
+        function.entries_mut(phi).push((entry, parameter));
     }
     calls.iter().for_each(|tail| function[source(tail)].retain(|&value| value != tail.call));
 }
 
 fn apply_at_returns(function: &mut Function, op: BinaryOp, accumulator: Value) {
     for block in function.live_blocks().collect::<Vec<_>>() {
-        let terminator = function.terminator(block);
-        if let Op::Return(Some(result)) = function[terminator] {
+        if let Op::Return(Some(result)) = *function.ending(block) {
             let total =
                 function.build_before_terminator(block, |it| it.binary(op, accumulator, result));
-            function[terminator] = Op::Return(Some(total));
+            *function.ending_mut(block) = Op::Return(Some(total));
         }
     }
 }

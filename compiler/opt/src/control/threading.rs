@@ -9,14 +9,14 @@
 use std::collections::BTreeMap;
 
 use cpu0_ir::analysis::Cfg;
-use cpu0_ir::{Block, Function, Op, SsaRepair, Table, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use cpu0_ir::{Block, Function, Op, SsaRepair, Table, Type};
+use rustc_hash::FxHashSet;
 
 use crate::context::Context;
 use crate::cost::code_size;
 use crate::facts::Knowledge;
 use crate::goal::Level;
-use crate::support::{PhiInputs, chosen_target};
+use crate::support::{PhiInput, PhiInputs, chosen_target};
 
 /// Each copy reads all the entries of the block's phis and all its cases, so there must be a limit.
 const MOST_PREDECESSORS: usize = 500;
@@ -36,13 +36,13 @@ type Plan = Table<Block, BTreeMap<Purpose, Vec<Block>>>;
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let cfg = context.analyses.cfg(function);
     let plan = plan(function, &cfg, context);
-    let mut repair = None;
+    let mut repair = SsaRepair::default();
     for &block in cfg.reverse_postorder() {
         for (&purpose, predecessors) in plan[block].iter().filter(|_| context.spend("threaded")) {
-            duplicate(function, block, purpose, predecessors, repair.get_or_insert_default());
+            duplicate(function, block, purpose, predecessors, &mut repair);
         }
     }
-    repair.map(|repair: SsaRepair| repair.apply(function)).is_some()
+    repair.apply(function)
 }
 
 fn is_candidate(function: &Function, cfg: &Cfg, block: Block, level: Level) -> bool {
@@ -55,26 +55,21 @@ fn is_candidate(function: &Function, cfg: &Cfg, block: Block, level: Level) -> b
         && !cfg.closes_cycle(block)
         && body.len() < 32
         && body.iter().map(|&value| code_size(function, value)).sum::<u32>() < limit
-        && !body
-            .iter()
-            .any(|&value| matches!(function[value], Op::Assembly(_) | Op::Allocate { .. }))
+        && !body.iter().any(|&it| matches!(function[it], Op::Assembly(_) | Op::Allocate { .. }))
 }
 
 fn plan(function: &Function, cfg: &Cfg, context: &mut Context) -> Plan {
     let mut plan: Plan = Table::filled(cfg.block_count(), BTreeMap::new());
-    let candidates: FxHashSet<Block> = cfg
-        .reverse_postorder()
-        .iter()
-        .copied()
-        .filter(|&block| is_candidate(function, cfg, block, context.goal.level))
-        .collect();
+    let is_wanted = |&block: &Block| is_candidate(function, cfg, block, context.goal.level);
+    let candidates =
+        FxHashSet::from_iter(cfg.reverse_postorder().iter().copied().filter(is_wanted));
     if candidates.is_empty() {
         return plan;
     }
     let (dominators, inputs) = (context.analyses.dominators(function), PhiInputs::new(function));
     let mut knowledge = Knowledge::default();
     for &from in dominators.preorder() {
-        knowledge.enter(function, cfg, &dominators, from);
+        knowledge.enter(function, cfg, from, dominators.depth(from));
         for &value in function[from].iter().filter(|&&value| function.ty(value).is_integer()) {
             knowledge
                 .define(value, knowledge.of_result(function, &function[value], function.ty(value)));
@@ -82,7 +77,8 @@ fn plan(function: &Function, cfg: &Cfg, context: &mut Context) -> Plan {
         for &block in cfg.successors(from).iter().filter(|block| candidates.contains(block)) {
             let mark = knowledge.mark();
             knowledge.assume_edge(function, from, block);
-            if let Some(purpose) = foresee(function, &mut knowledge, &inputs, from, block) {
+            let inputs = inputs.on_edge(from, block);
+            if let Some(purpose) = foresee(function, &mut knowledge, inputs, from, block) {
                 plan[block].entry(purpose).or_default().push(from);
             }
             knowledge.forget_since(mark);
@@ -95,11 +91,10 @@ fn plan(function: &Function, cfg: &Cfg, context: &mut Context) -> Plan {
 fn foresee(
     function: &Function,
     knowledge: &mut Knowledge,
-    inputs: &PhiInputs,
+    inputs: &[PhiInput],
     from: Block,
     block: Block,
 ) -> Option<Purpose> {
-    let inputs = inputs.on_edge(from, block);
     let on_edge = |value| {
         inputs.iter().find(|input| input.phi == value).map_or(value, |input| input.value(function))
     };
@@ -108,7 +103,7 @@ fn foresee(
         op.map_operands(on_edge);
         knowledge.assume(function, value, knowledge.of_result(function, &op, function.ty(value)));
     }
-    let terminator = &function[function.terminator(block)];
+    let terminator = function.ending(block);
     let decider = terminator.operands()[0];
     match knowledge.of(function, on_edge(decider)).as_constant() {
         Some(bits) => chosen_target(terminator, bits).map(Purpose::Jump),
@@ -127,28 +122,14 @@ fn duplicate(
     predecessors: &[Block],
     repair: &mut SsaRepair,
 ) {
-    let copy = function.add_block(function.blocks[block].name.clone());
+    let copy = repair.copy_block(function, block);
     let moved: FxHashSet<Block> = predecessors.iter().copied().collect();
-    let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
-    for original in function[block].clone() {
-        let op = match (&mut function[original], purpose) {
-            (Op::Phi(incoming), _) => {
-                Op::Phi(incoming.extract_if(.., |entry| moved.contains(&entry.0)).collect())
-            }
-            (op, Purpose::Jump(target)) if op.is_terminator() => Op::Jump(target),
-            (op, _) => {
-                let mut op = op.clone();
-                op.map_operands(|operand| *copies.get(&operand).unwrap_or(&operand));
-                op
-            }
-        };
-        let value = function.append_like(copy, original, op);
-        if function.ty(original) != Type::Void {
-            copies.insert(original, value);
-            repair.add_copy(original, value);
-        }
+    function.edit_phis(copy, |incoming| incoming.retain(|entry| moved.contains(&entry.0)));
+    function.edit_phis(block, |incoming| incoming.retain(|entry| !moved.contains(&entry.0)));
+    if let Purpose::Jump(target) = purpose {
+        *function.ending_mut(copy) = Op::Jump(target);
     }
-    for target in function[function.terminator(copy)].targets() {
+    for target in function.ending(copy).targets() {
         function.copy_incoming(target, block, copy);
     }
     predecessors.iter().for_each(|&from| function.retarget(from, block, copy));

@@ -4,7 +4,7 @@
 //! A branch is an *assumption* in the blocks that its edge dominates. Assumptions are logged, so
 //! that a walk over the dominator tree can take them back as it leaves a subtree.
 
-use cpu0_ir::analysis::{Cfg, DominatorTree};
+use cpu0_ir::analysis::Cfg;
 use cpu0_ir::{BinaryOp, Block, CastOp, Function, Id, Op, Predicate, Table, Type, Value};
 use rustc_hash::FxHashMap;
 
@@ -29,20 +29,14 @@ fn orders(predicate: Predicate) -> Orders {
         Predicate::SignedGreater => 0b11000,
         Predicate::UnsignedLess => 0b01010,
         Predicate::UnsignedGreater => 0b10100,
-        _ => {
-            ANY_ORDER
-                & !orders(predicate.inverse().expect("a comparison of integers has an inverse"))
-        }
+        _ => ANY_ORDER & !orders(predicate.inverse().expect("integer predicates have inverses")),
     }
 }
 
 /// The key under which a pair's orders are kept, and the orders that the comparison accepts.
 fn relation(predicate: Predicate, left: Value, right: Value) -> ((Value, Value), Orders) {
-    if left < right {
-        ((left, right), orders(predicate))
-    } else {
-        ((right, left), orders(predicate.swapped()))
-    }
+    let predicate = if left < right { predicate } else { predicate.swapped() };
+    ((left.min(right), left.max(right)), orders(predicate))
 }
 
 enum Undo {
@@ -103,15 +97,9 @@ impl Knowledge {
         }
     }
 
-    /// Moves on to the next block in the dominator tree's preorder.
-    pub(crate) fn enter(
-        &mut self,
-        function: &Function,
-        cfg: &Cfg,
-        dominators: &DominatorTree,
-        block: Block,
-    ) {
-        let depth = dominators.depth(block) as usize;
+    /// Moves on to the next block in the dominator tree's preorder, which lies at this depth.
+    pub(crate) fn enter(&mut self, function: &Function, cfg: &Cfg, block: Block, depth: u32) {
+        let depth = depth as usize;
         if let Some(&mark) = self.scopes.get(depth) {
             self.forget_since(mark);
             self.scopes.truncate(depth);
@@ -129,28 +117,27 @@ impl Knowledge {
 
     /// Takes back the assumptions made since `mark`.
     pub(crate) fn forget_since(&mut self, mark: usize) {
-        while self.log.len() > mark {
-            match self.log.pop() {
-                Some(Undo::Facts(value, facts)) => self.define(value, facts),
-                Some(Undo::Orders(pair, ANY_ORDER)) => drop(self.relations.remove(&pair)),
-                Some(Undo::Orders(pair, orders)) => drop(self.relations.insert(pair, orders)),
-                None => {}
+        while self.log.len() > mark
+            && let Some(entry) = self.log.pop()
+        {
+            match entry {
+                Undo::Facts(value, facts) => self.define(value, facts),
+                Undo::Orders(pair, ANY_ORDER) => drop(self.relations.remove(&pair)),
+                Undo::Orders(pair, orders) => drop(self.relations.insert(pair, orders)),
             }
         }
     }
 
     /// Assumes that control goes from `from` to `to`.
     pub(crate) fn assume_edge(&mut self, function: &Function, from: Block, to: Block) {
-        match &function[function.terminator(from)] {
+        match function.ending(from) {
             &Op::Branch { condition, if_true, if_false } if if_true != if_false => {
                 self.assume(function, condition, Facts::exactly(Type::I1, (to == if_true).into()));
             }
             Op::Switch(switch) if switch.default != to && switch.cases.len() <= SWITCH_LIMIT => {
                 let cases = switch.cases.iter().filter(|case| case.1 == to);
-                let ty = function.ty(switch.value);
-                if let Some(facts) =
-                    cases.map(|case| Facts::exactly(ty, case.0)).reduce(Facts::or_else)
-                {
+                let each = cases.map(|case| Facts::exactly(function.ty(switch.value), case.0));
+                if let Some(facts) = each.reduce(Facts::or_else) {
                     self.assume(function, switch.value, facts);
                 }
             }
@@ -174,11 +161,12 @@ impl Knowledge {
         let (ty, depth) = (new.ty, depth - 1);
         match function[value] {
             Op::Compare(predicate, left, right) if !predicate.is_float() => {
-                if let Some(holds) =
-                    if new.ones == 1 { Some(predicate) } else { predicate.inverse() }
-                {
-                    self.relate(function, holds, left, right, depth);
-                }
+                let Some(opposite) = predicate.inverse() else { return };
+                let holds = if new.ones == 1 { predicate } else { opposite };
+                self.relate(holds, left, right);
+                let (first, second) = (self.of(function, left), self.of(function, right));
+                self.narrow(function, left, first.given(holds, second), depth);
+                self.narrow(function, right, second.given(holds.swapped(), first), depth);
             }
             Op::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
                 let (zeros, ones) =
@@ -202,20 +190,10 @@ impl Knowledge {
         }
     }
 
-    fn relate(
-        &mut self,
-        function: &Function,
-        predicate: Predicate,
-        left: Value,
-        right: Value,
-        depth: u32,
-    ) {
+    fn relate(&mut self, predicate: Predicate, left: Value, right: Value) {
         let (pair, accepted) = relation(predicate, left, right);
         let possible = self.relations.entry(pair).or_insert(ANY_ORDER);
         self.log.push(Undo::Orders(pair, *possible));
         *possible &= accepted;
-        let (first, second) = (self.of(function, left), self.of(function, right));
-        self.narrow(function, left, first.given(predicate, second), depth);
-        self.narrow(function, right, second.given(predicate.swapped(), first), depth);
     }
 }

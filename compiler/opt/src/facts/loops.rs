@@ -5,7 +5,7 @@
 //! widened, in steps so large that few rounds are needed. Once all hypotheses hold, what arrives at
 //! each phi is a sound result, and often sharper than the hypothesis was.
 
-use cpu0_ir::analysis::{Cfg, DominatorTree};
+use cpu0_ir::analysis::{Analyses, Cfg};
 use cpu0_ir::{Block, Function, Value};
 use rustc_hash::FxHashMap;
 
@@ -18,28 +18,21 @@ const PATIENCE: u32 = 4;
 /// In this round there are no hypotheses left to fail.
 const LAST_ROUND: u32 = 7;
 
+pub(crate) type PhiFacts = FxHashMap<Value, Facts>;
+
 /// The facts about each phi of an integer type.
-pub(crate) fn facts_of_phis(
-    function: &Function,
-    cfg: &Cfg,
-    dominators: &DominatorTree,
-) -> FxHashMap<Value, Facts> {
-    let inputs = PhiInputs::new(function);
-    let mut solver = Solver {
-        function,
-        cfg,
-        inputs: &inputs,
-        knowledge: Knowledge::default(),
-        hypotheses: FxHashMap::default(),
-        arriving: FxHashMap::default(),
-        round: 0,
-        refuted: inputs.any(|phi| function.ty(phi).is_integer()),
-    };
+pub(crate) fn facts_of_phis(function: &Function, analyses: &mut Analyses) -> PhiFacts {
+    let (cfg, dominators) = (&*analyses.cfg(function), analyses.dominators(function));
+    let inputs = &PhiInputs::new(function);
+    let refuted = inputs.any(|phi| function.ty(phi).is_integer());
+    let (knowledge, hypotheses, arriving, round) = Default::default();
+    let mut solver =
+        Solver { function, cfg, inputs, knowledge, hypotheses, arriving, round, refuted };
     while std::mem::take(&mut solver.refuted) {
         solver.round += 1;
         solver.arriving.clear();
         for &block in dominators.preorder() {
-            solver.knowledge.enter(function, cfg, dominators, block);
+            solver.knowledge.enter(function, cfg, block, dominators.depth(block));
             solver.interpret(block);
             solver.leave(block);
         }
@@ -52,8 +45,8 @@ struct Solver<'a> {
     cfg: &'a Cfg,
     inputs: &'a PhiInputs,
     knowledge: Knowledge,
-    hypotheses: FxHashMap<Value, Facts>,
-    arriving: FxHashMap<Value, Facts>,
+    hypotheses: PhiFacts,
+    arriving: PhiFacts,
     round: u32,
     refuted: bool,
 }
@@ -67,11 +60,8 @@ impl Solver<'_> {
             let facts = if !function[value].is_phi() {
                 self.knowledge.of_result(function, &function[value], ty)
             } else if closes_cycle {
-                let initial = if self.round < LAST_ROUND {
-                    self.arriving[&value]
-                } else {
-                    Facts::unknown(ty)
-                };
+                let has_hope = self.round < LAST_ROUND;
+                let initial = if has_hope { self.arriving[&value] } else { Facts::unknown(ty) };
                 let hypothesis = self.hypotheses.entry(value).or_insert(initial);
                 *hypothesis = hypothesis.or_else(initial);
                 *hypothesis
@@ -90,19 +80,14 @@ impl Solver<'_> {
             self.knowledge.assume_edge(function, block, edge[0].block);
             for input in edge.iter().filter(|input| function.ty(input.phi).is_integer()) {
                 let facts = self.knowledge.of(function, input.value(function));
-                self.arriving
-                    .entry(input.phi)
-                    .and_modify(|known| *known = known.or_else(facts))
-                    .or_insert(facts);
+                let arriving = self.arriving.entry(input.phi).or_insert(facts);
+                *arriving = arriving.or_else(facts);
                 if cfg.position(input.block) <= cfg.position(block)
                     && let Some(hypothesis) = self.hypotheses.get_mut(&input.phi)
                     && hypothesis.or_else(facts) != *hypothesis
                 {
-                    *hypothesis = if self.round < PATIENCE {
-                        widen(*hypothesis, facts)
-                    } else {
-                        Facts::unknown(facts.ty)
-                    };
+                    let (wider, any) = (widen(*hypothesis, facts), Facts::unknown(facts.ty));
+                    *hypothesis = if self.round < PATIENCE { wider } else { any };
                     self.refuted = true;
                 }
             }
@@ -124,9 +109,6 @@ fn widen(old: Facts, new: Facts) -> Facts {
     let max = if both.max == old.max { old.max } else { both.max.max(limits.max - 1) };
     let low = low_bits((both.zeros | both.ones).trailing_ones());
     let range = Facts::between(old.ty, min.into(), max.into());
-    Facts {
-        zeros: range.zeros & both.zeros | both.zeros & low,
-        ones: range.ones & both.ones | both.ones & low,
-        ..range
-    }
+    let (zeros, ones) = (both.zeros & (range.zeros | low), both.ones & (range.ones | low));
+    Facts { zeros, ones, ..range }
 }

@@ -8,10 +8,10 @@ mod knowledge;
 mod loops;
 mod transfer;
 
-use cpu0_ir::{Predicate, Type};
+use cpu0_ir::{Predicate, Type, fold};
 
 pub(crate) use knowledge::Knowledge;
-pub(crate) use loops::facts_of_phis;
+pub(crate) use loops::{PhiFacts, facts_of_phis};
 
 /// A set of values of one type. It is never empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,15 +86,15 @@ impl Facts {
         if zeros & ones != 0 || min > max { self } else { Facts { zeros, ones, ..range } }
     }
 
+    /// Those of the values that lie from `min` to `max`, as [`Facts::between`] reads them.
+    fn within(self, min: impl Into<i128>, max: impl Into<i128>) -> Facts {
+        self.and_also(Facts::between(self.ty, min.into(), max.into()))
+    }
+
     /// A set that holds the values of both.
     pub(crate) fn or_else(self, other: Facts) -> Facts {
-        Facts {
-            ty: self.ty,
-            zeros: self.zeros & other.zeros,
-            ones: self.ones & other.ones,
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-        }
+        let (zeros, ones) = (self.zeros & other.zeros, self.ones & other.ones);
+        Facts { zeros, ones, min: self.min.min(other.min), max: self.max.max(other.max), ..self }
     }
 
     /// The value, if there is only one.
@@ -156,10 +156,8 @@ impl Facts {
         use Predicate::*;
         let (min, max) = (i128::from(self.min), i128::from(self.max));
         let (low, high) = (i128::from(right.min), i128::from(right.max));
-        let strict = i128::from(matches!(
-            predicate,
-            SignedLess | SignedGreater | UnsignedLess | UnsignedGreater
-        ));
+        // A strict comparison is one that fails for equal numbers.
+        let strict = i128::from(!fold::compare(predicate, self.ty, 0, 0));
         let (min, max) = match predicate {
             Equal => return self.and_also(right),
             NotEqual if low == high => (min + i128::from(min == low), max - i128::from(max == low)),
@@ -169,6 +167,6 @@ impl Facts {
             UnsignedGreater | UnsignedGreaterEqual if low >= 0 && min >= 0 => (low + strict, max),
             _ => return self,
         };
-        self.and_also(Facts::between(self.ty, min, max))
+        self.within(min, max)
     }
 }

@@ -51,11 +51,10 @@ pub(super) fn binary(op: BinaryOp, left: Facts, right: Facts) -> Facts {
         UnsignedRem => {
             unsigned(0, left.unsigned_range().1.min(right.unsigned_range().1.saturating_sub(1)))
         }
-        SignedDiv if right.min > 0 => Facts::between(
-            ty,
-            (left.min.min(0) / right.min).into(),
-            (left.max.max(0) / right.min).into(),
-        ),
+        SignedDiv if right.min > 0 => {
+            let (min, max) = (left.min.min(0) / right.min, left.max.max(0) / right.min);
+            Facts::between(ty, min.into(), max.into())
+        }
         SignedRem => {
             let most = i128::from(right.min.unsigned_abs().max(right.max.unsigned_abs())) - 1;
             let (min, max) = left.signed_range();
@@ -88,11 +87,8 @@ fn sum(left: Facts, right: Facts) -> Facts {
     let greatest = left.possible_ones().wrapping_add(right.possible_ones());
     let known = (left.zeros | left.ones) & (right.zeros | right.ones) & !(least ^ greatest);
     let (first, second) = (left.signed_range(), right.signed_range());
-    Facts::with_bits(left.ty, !least & known, least & known).and_also(Facts::between(
-        left.ty,
-        first.0 + second.0,
-        first.1 + second.1,
-    ))
+    Facts::with_bits(left.ty, !least & known, least & known)
+        .within(first.0 + second.0, first.1 + second.1)
 }
 
 fn product(left: Facts, right: Facts) -> Facts {
@@ -100,7 +96,7 @@ fn product(left: Facts, right: Facts) -> Facts {
     let min = (a * c).min(a * d).min(b * c).min(b * d);
     let max = (a * c).max(a * d).max(b * c).max(b * d);
     Facts::with_bits(left.ty, low_bits(left.trailing_zeros() + right.trailing_zeros()), 0)
-        .and_also(Facts::between(left.ty, min, max))
+        .within(min, max)
 }
 
 /// A bitwise operator keeps the copies of the sign bit that both operands have.
@@ -115,20 +111,17 @@ fn shifted(op: BinaryOp, value: Facts, count: u32) -> Facts {
     match op {
         BinaryOp::Shl => {
             Facts::with_bits(ty, value.zeros << count | low_bits(count), value.ones << count)
-                .and_also(Facts::between(ty, min << count, max << count))
+                .within(min << count, max << count)
         }
         BinaryOp::LogicalShr => {
             let (min, max) = value.unsigned_range();
             Facts::with_bits(ty, !(value.possible_ones() >> count), value.ones >> count)
-                .and_also(Facts::between(ty, (min >> count).into(), (max >> count).into()))
+                .within(min >> count, max >> count)
         }
         _ => {
             let shift = |bits: u64| (ty.signed(bits) >> count) as u64;
-            Facts::with_bits(ty, shift(value.zeros), shift(value.ones)).and_also(Facts::between(
-                ty,
-                min >> count,
-                max >> count,
-            ))
+            Facts::with_bits(ty, shift(value.zeros), shift(value.ones))
+                .within(min >> count, max >> count)
         }
     }
 }
@@ -141,10 +134,7 @@ fn shifted_by_any(op: BinaryOp, value: Facts, count: Facts) -> Facts {
     match op {
         BinaryOp::Shl => {
             let bits = Facts::with_bits(ty, low_bits(value.trailing_zeros() + least), 0);
-            if most >= ty.bits().into() || min < 0 {
-                return bits;
-            }
-            bits.and_also(Facts::between(ty, min, max << most))
+            if most >= ty.bits().into() || min < 0 { bits } else { bits.within(min, max << most) }
         }
         BinaryOp::LogicalShr => Facts::between(ty, 0, (value.unsigned_range().1 >> least).into()),
         _ => Facts::between(ty, min.min(0) >> least, max.max(0) >> least),
@@ -154,16 +144,10 @@ fn shifted_by_any(op: BinaryOp, value: Facts, count: Facts) -> Facts {
 pub(super) fn cast(op: CastOp, operand: Facts, ty: Type) -> Facts {
     let (min, max) = operand.signed_range();
     match op {
-        CastOp::Truncate => {
-            Facts::with_bits(ty, operand.zeros, operand.ones).and_also(Facts::between(ty, min, max))
-        }
+        CastOp::Truncate => Facts::with_bits(ty, operand.zeros, operand.ones).within(min, max),
         CastOp::ZeroExtend => {
             let (min, max) = operand.unsigned_range();
-            Facts::with_bits(ty, !operand.possible_ones(), operand.ones).and_also(Facts::between(
-                ty,
-                min.into(),
-                max.into(),
-            ))
+            Facts::with_bits(ty, !operand.possible_ones(), operand.ones).within(min, max)
         }
         CastOp::SignExtend => {
             let extend = |bits: u64| operand.ty.signed(bits) as u64 & ty.mask();

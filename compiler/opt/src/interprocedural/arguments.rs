@@ -4,6 +4,8 @@
 //! passed as its words, which both sides can then keep in registers. A result goes if no call
 //! uses it.
 
+use std::mem::take;
+
 use cpu0_ir::analysis::use_counts;
 use cpu0_ir::{
     Access, Builder, Function, Module, Op, Parameter, Replacements, Signature, Symbol, SymbolKind,
@@ -61,46 +63,35 @@ fn survey(module: &Module) -> Table<Symbol, Option<Change>> {
     let references = References::new(module);
     let mut changes = Table::filled(module.symbols.len(), None);
     for function in &module.functions {
-        let is_known =
-            references.are_all_calls(function.symbol) && references.calls(function.symbol) > 0;
+        let symbol = function.symbol;
+        let is_known = references.are_all_calls(symbol) && references.calls(symbol) > 0;
         // Assembly may expect the arguments where the source put them.
-        if is_known
-            && !function.instructions().any(|value| matches!(function[value], Op::Assembly(_)))
-        {
-            changes[function.symbol] =
-                Some(Change { fates: vec![None; function.parameters.len()], keeps_result: false });
+        if is_known && !function.ops().any(|op| matches!(op, Op::Assembly(_))) {
+            let fates = vec![None; function.parameters.len()];
+            changes[symbol] = Some(Change { fates, keeps_result: false });
         }
     }
     for function in &module.functions {
         let mut uses = use_counts(function);
         for value in function.instructions() {
-            let (Some(callee), Op::Call(call)) = (function.direct_callee(value), &function[value])
-            else {
-                continue;
-            };
+            let Some((callee, call)) = function.direct_call(value) else { continue };
             let Some(change) = &mut changes[callee] else { continue };
             change.keeps_result |= uses[value] > 0;
-            for (position, (fate, &(parameter, argument))) in
-                change.fates.iter_mut().zip(&call.arguments).enumerate()
-            {
+            let arguments = change.fates.iter_mut().zip(&call.arguments).enumerate();
+            for (position, (fate, &(parameter, argument))) in arguments {
                 if callee == function.symbol && argument == function.parameters[position] {
                     // To pass a parameter on to itself is neither a use nor another value.
                     uses[argument] -= 1;
                 } else if *fate != Some(Fate::Unused) {
                     let wanted = fate_of_argument(function, parameter, argument);
-                    *fate = Some(if fate.as_ref().is_none_or(|fate| *fate == wanted) {
-                        wanted
-                    } else {
-                        Fate::Stays
-                    });
+                    let agrees = fate.as_ref().is_none_or(|fate| *fate == wanted);
+                    *fate = Some(if agrees { wanted } else { Fate::Stays });
                 }
             }
         }
         let fates = changes[function.symbol].iter_mut().flat_map(|change| &mut change.fates);
-        fates
-            .zip(&function.parameters)
-            .filter(|pair| uses[*pair.1] == 0)
-            .for_each(|pair| *pair.0 = Some(Fate::Unused));
+        let unused = fates.zip(&function.parameters).filter(|pair| uses[*pair.1] == 0);
+        unused.for_each(|(fate, _)| *fate = Some(Fate::Unused));
     }
     changes
 }
@@ -112,19 +103,15 @@ fn fate_of_argument(function: &Function, parameter: Parameter, argument: Value) 
         {
             Fate::Split(size / 4, align)
         }
-        (Parameter::Scalar(_), leaf @ (Op::Const(_) | Op::Global(_))) => {
-            Fate::Constant(leaf.clone())
-        }
+        (Parameter::Scalar(_), op @ (Op::Const(_) | Op::Global(_))) => Fate::Constant(op.clone()),
         _ => Fate::Stays,
     }
 }
 
 fn change_body(function: &mut Function, signature: &mut Signature, change: &Change) {
-    let old = std::mem::take(&mut function.parameters)
-        .into_iter()
-        .zip(std::mem::take(&mut signature.parameters));
+    let old = take(&mut function.parameters).into_iter().zip(take(&mut signature.parameters));
     let entry = function.entry();
-    let body = std::mem::take(&mut function[entry]);
+    let body = take(&mut function[entry]);
     let mut builder = Builder::new(function, entry);
     let mut replacements = Replacements::default();
     let mut declare = |function: &mut Function, value: Value, parameter| {
@@ -142,11 +129,8 @@ fn change_body(function: &mut Function, signature: &mut Signature, change: &Chan
             Fate::Constant(Op::Global(symbol)) => builder.function.global(symbol),
             Fate::Unused | Fate::Constant(_) => builder.function.undef(parameter.ty()),
             Fate::Split(words, align) => {
-                let slot = builder.function.add_slot(
-                    4 * words,
-                    align,
-                    builder.function.names.get(&value).cloned().unwrap_or_default(),
-                );
+                let name = builder.function.names.get(&value).cloned().unwrap_or_default();
+                let slot = builder.function.add_slot(4 * words, align, name);
                 let copy = builder.function.slot_address(slot);
                 for word in 0..words {
                     let part = builder.function.create(Op::Undef, Type::I32, Default::default());
@@ -165,19 +149,15 @@ fn change_body(function: &mut Function, signature: &mut Signature, change: &Chan
     replacements.apply(function);
     if !change.keeps_result {
         signature.result = Type::Void;
-        function
-            .values
-            .values_mut()
-            .filter(|data| matches!(data.op, Op::Return(_)))
-            .for_each(|data| data.op = Op::Return(None));
+        let returns = function.values.values_mut().filter(|data| matches!(data.op, Op::Return(_)));
+        returns.for_each(|data| data.op = Op::Return(None));
     }
 }
 
 fn change_calls(function: &mut Function, changes: &Table<Symbol, Option<Change>>) {
     function.rebuild_blocks(|builder, value| {
-        if let Some(change) =
-            builder.function.direct_callee(value).and_then(|it| changes[it].as_ref())
-        {
+        let callee = builder.function.direct_callee(value);
+        if let Some(change) = callee.and_then(|callee| changes[callee].as_ref()) {
             change_call(builder, value, change);
         }
         builder.place(value);
@@ -186,8 +166,7 @@ fn change_calls(function: &mut Function, changes: &Table<Symbol, Option<Change>>
 
 fn change_call(builder: &mut Builder, value: Value, change: &Change) {
     let Op::Call(mut call) = builder.function[value].clone() else { return };
-    for (argument, fate) in
-        std::mem::take(&mut call.arguments).into_iter().zip(change.fates.iter().flatten())
+    for (argument, fate) in take(&mut call.arguments).into_iter().zip(change.fates.iter().flatten())
     {
         match *fate {
             Fate::Stays => call.arguments.push(argument),

@@ -3,26 +3,30 @@
 use cpu0_ir::{Linkage, Piece, Symbol, SymbolData, Symbols, Variable};
 use rustc_hash::FxHashSet;
 
-/// The names that were taken when the first constant was added.
-#[derive(Default)]
-pub(crate) struct Constants(Option<FxHashSet<String>>);
+/// A module's symbols, to which constants can be added.
+pub(crate) struct Constants<'a> {
+    pub(crate) symbols: &'a mut Symbols,
+    pub(crate) little_endian: bool,
+    /// The names that were taken when the first constant was added.
+    taken: Option<FxHashSet<String>>,
+}
 
-impl Constants {
-    pub(crate) fn add(
-        &mut self,
-        symbols: &mut Symbols,
-        stem: &str,
-        size: u32,
-        align: u32,
-        pieces: Vec<(u32, Piece)>,
-    ) -> Symbol {
-        let taken =
-            self.0.get_or_insert_with(|| symbols.values().map(|data| data.name.clone()).collect());
-        let mut name = format!("{stem}.{}", symbols.len());
+/// The contents of a variable, each piece after its offset.
+type Pieces = Vec<(u32, Piece)>;
+
+impl<'a> Constants<'a> {
+    pub(crate) fn new(symbols: &'a mut Symbols, little_endian: bool) -> Self {
+        Constants { symbols, little_endian, taken: None }
+    }
+
+    pub(crate) fn add(&mut self, stem: &str, size: u32, align: u32, pieces: Pieces) -> Symbol {
+        let names = self.symbols.values().map(|data| data.name.clone());
+        let taken = self.taken.get_or_insert_with(|| names.collect());
+        let mut name = format!("{stem}.{}", self.symbols.len());
         while taken.contains(&name) {
             name.push('_');
         }
         let variable = Variable { size, align, constant: true, contents: Some(pieces) };
-        symbols.push(SymbolData::variable(name, Linkage::Internal, variable))
+        self.symbols.push(SymbolData::variable(name, Linkage::Internal, variable))
     }
 }

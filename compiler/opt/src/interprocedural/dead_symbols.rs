@@ -2,7 +2,7 @@
 //!
 //! Ids must stay as they are, so a deleted symbol remains as a declaration that nothing names.
 
-use cpu0_ir::{Linkage, Module, Op, Symbol, SymbolKind};
+use cpu0_ir::{Linkage, Module, Symbol, SymbolKind};
 
 use crate::calls::{addresses_in, visible_outside};
 use crate::context::ModuleContext;
@@ -18,15 +18,8 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
             }
         };
         addresses_in(&module.symbols[symbol]).for_each(&mut need);
-        let Some(function) = bodies[symbol].map(|position| &module.functions[position]) else {
-            continue;
-        };
-        for value in function.instructions() {
-            function[value].for_each_operand(|operand| {
-                if let Op::Global(used) = function[operand] {
-                    need(used);
-                }
-            });
+        if let Some(function) = bodies[symbol].map(|position| &module.functions[position]) {
+            function.operands().filter_map(|operand| function.as_global(operand)).for_each(need);
         }
     }
     // The dead name one another, so they go all together or not at all.

@@ -19,9 +19,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
         let mut new = old;
         new.effects = old.effects.min(effects_of(function, &module.symbols));
         // Assembly may hold a return of its own.
-        new.no_return |= !function
-            .instructions()
-            .any(|value| matches!(function[value], Op::Return(_) | Op::Assembly(_)));
+        new.no_return |= !function.ops().any(|op| matches!(op, Op::Return(_) | Op::Assembly(_)));
         if new != old
             && data.linkage != Linkage::Weak
             && context.spend("functions")
@@ -43,20 +41,14 @@ fn effects_of(function: &Function, symbols: &Symbols) -> Effects {
         }
     }
     let cfg = Cfg::new(function);
-    if cfg.reverse_postorder().iter().any(|&block| cfg.closes_cycle(block)) {
-        Effects::Any
-    } else {
-        effects
-    }
+    let may_not_end = cfg.reverse_postorder().iter().any(|&block| cfg.closes_cycle(block));
+    if may_not_end { Effects::Any } else { effects }
 }
 
 fn effects_of_instruction(function: &Function, symbols: &Symbols, value: Value) -> Effects {
-    let unless_local = |address, effects| {
-        if matches!(function[function.split_offset(address).0], Op::Slot(_)) {
-            Effects::None
-        } else {
-            effects
-        }
+    let unless_local = |address, effects| match function[function.split_offset(address).0] {
+        Op::Slot(_) => Effects::None,
+        _ => effects,
     };
     match function[value] {
         ref op if is_volatile(op) => Effects::Any,

@@ -4,7 +4,7 @@
 use cpu0_ir::analysis::{Aliases, Cfg, Origin};
 use cpu0_ir::{Function, Module, Op, Symbol, SymbolKind, Symbols, Table, Value};
 
-use crate::calls::{addresses_in, visible_outside};
+use crate::calls::known_elsewhere;
 use crate::context::ModuleContext;
 use crate::support::is_volatile;
 
@@ -20,25 +20,20 @@ enum Use {
 }
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
-    let mut uses: Table<Symbol, Use> = visible_outside(module)
-        .into_iter()
-        .map(|visible| if visible { Use::Escapes } else { Use::Read })
-        .collect();
-    module.symbols.values().flat_map(addresses_in).for_each(|symbol| uses[symbol] = Use::Escapes);
+    let at_first = |is_known| if is_known { Use::Escapes } else { Use::Read };
+    let mut uses: Table<Symbol, Use> = known_elsewhere(module).into_iter().map(at_first).collect();
     module.functions.iter().for_each(|function| note_uses(function, &module.symbols, &mut uses));
     let mut changed = false;
     for (symbol, &most) in uses.iter() {
         let data = &mut module.symbols[symbol];
+        let SymbolKind::Variable(variable) = &mut data.kind else { continue };
         // The linker may put a chosen section anywhere, beside other variables of it.
-        let (SymbolKind::Variable(variable), None, false) =
-            (&mut data.kind, &data.section, most == Use::Escapes)
-        else {
+        if most == Use::Escapes || data.section.is_some() {
             continue;
-        };
-        let is_constant = most == Use::Read
-            && variable.contents.as_ref().is_some_and(|contents| {
-                !contents.is_empty() || variable.size <= LARGEST_CONSTANT_OF_ZEROS
-            });
+        }
+        let is_small = variable.size <= LARGEST_CONSTANT_OF_ZEROS;
+        let is_compact = variable.contents.as_ref().is_some_and(|it| is_small || !it.is_empty());
+        let is_constant = most == Use::Read && is_compact;
         if (!data.confined || is_constant && !variable.constant) && context.spend("variables") {
             data.confined = true;
             variable.constant |= is_constant;

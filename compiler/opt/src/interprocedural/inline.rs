@@ -4,7 +4,7 @@
 //! if it is small for what the call costs and how often it is likely to run, or if this is its
 //! only call and the original can then be deleted.
 
-use cpu0_ir::{Block, Function, Inlining, Linkage, Op, Replacements, Symbol, Value};
+use cpu0_ir::{Block, Call, Function, Inlining, Linkage, Op, Replacements, Symbol, Table, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::splice::splice;
@@ -38,32 +38,26 @@ struct Summary {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let chosen = choose(function, context);
+    if chosen.is_empty() {
+        return false;
+    }
     let mut replacements = Replacements::default();
-    let mut last_pieces: FxHashMap<Block, Block> = FxHashMap::default();
-    let old_blocks = function.blocks.keys().filter(|_| !chosen.is_empty()).collect::<Vec<_>>();
-    for &original in &old_blocks {
-        let mut block = original;
+    // The piece of each block that has its terminator, and so is what phis must name.
+    let mut last_pieces: Table<Block, Block> = function.blocks.keys().collect();
+    for original in last_pieces.keys() {
         for value in std::mem::take(&mut function[original]) {
-            match chosen.get(&value) {
-                Some(callee) => {
-                    let result;
-                    (block, result) = splice(function, block, value, callee);
-                    result.into_iter().for_each(|result| replacements.replace(value, result));
-                    last_pieces.insert(original, block);
-                }
-                None => function[block].push(value),
-            }
+            let Some(callee) = chosen.get(&value) else {
+                function[last_pieces[original]].push(value);
+                continue;
+            };
+            let (rest, result) = splice(function, last_pieces[original], value, callee);
+            result.into_iter().for_each(|result| replacements.replace(value, result));
+            last_pieces[original] = rest;
         }
     }
-    for &block in &old_blocks {
-        function.edit_phis(block, |incoming| {
-            incoming
-                .iter_mut()
-                .for_each(|entry| entry.0 = *last_pieces.get(&entry.0).unwrap_or(&entry.0));
-        });
-    }
+    last_pieces.keys().for_each(|block| function.map_incoming(block, |from| last_pieces[from]));
     replacements.apply(function);
-    !chosen.is_empty()
+    true
 }
 
 /// The calls to inline, each with its callee's body.
@@ -73,49 +67,30 @@ fn choose<'a>(function: &Function, context: &mut Context<'a>) -> FxHashMap<Value
     let loops = context.analyses.loops(function);
     let mut summaries: FxHashMap<Symbol, Summary> = FxHashMap::default();
     let mut size = function.instruction_count() as u32;
-    let mut frame_room = if callees.order.is_recursive(function.symbol) {
-        RECURSIVE_FRAME_LIMIT
-    } else {
-        FRAME_LIMIT
-    };
+    let is_recursive = callees.order.is_recursive(function.symbol);
+    let mut frame_room = if is_recursive { RECURSIVE_FRAME_LIMIT } else { FRAME_LIMIT };
     for block in function.live_blocks() {
         for &value in &function[block] {
-            let (Some(symbol), Op::Call(call)) = (function.direct_callee(value), &function[value])
-            else {
-                continue;
-            };
+            let Some((symbol, call)) = function.direct_call(value) else { continue };
             let Some(body) = callees.body(function.symbol, symbol) else { continue };
             let data = &context.symbols[symbol];
             let summary = *summaries.entry(symbol).or_insert_with(|| summarise(body, context));
-            if !summary.can_move
-                || data.linkage == Linkage::Weak
-                || !call_fits(call, function.ty(value), body.signature(context.symbols))
-            {
+            let is_sound = summary.can_move && data.linkage != Linkage::Weak;
+            if !is_sound || !call_fits(function, context.symbols, value) {
                 continue;
             }
-            let is_only_call = callees.order.references.are_all_calls(symbol)
-                && callees.order.references.calls(symbol) == 1;
-            let is_cold = function[function.terminator(block)] == Op::Unreachable;
-            let constants = call
-                .arguments
-                .iter()
-                .filter(|argument| matches!(function[argument.1], Op::Const(_) | Op::Slot(_)))
-                .count() as u32;
-            let site = Site {
-                arguments: call.arguments.len() as u32,
-                constants,
-                depth: loops.depth_of(block),
-                is_cold,
-            };
-            let limit = if is_only_call {
-                ONLY_CALL_LIMIT
-            } else {
-                site.size_limit(context.goal.level, summary, data.attributes().inlining)
-            };
-            let is_wanted = match data.attributes().inlining {
+            let (references, asked) = (&callees.order.references, data.attributes().inlining);
+            let is_only_call = references.are_all_calls(symbol) && references.calls(symbol) == 1;
+            let is_cold = *function.ending(block) == Op::Unreachable;
+            let eagerness = 1 + loops.depth_of(block).min(2) + u32::from(asked == Inlining::Hint);
+            let growth = if is_cold { 0 } else { eagerness * usual_growth(context.goal.level) };
+            let growth = if summary.is_slow { growth / 3 } else { growth };
+            let limit =
+                if is_only_call { ONLY_CALL_LIMIT } else { saving(function, call) + growth };
+            let is_wanted = match asked {
                 Inlining::Never => false,
                 Inlining::Always => size + summary.size <= 100 * CALLER_LIMIT,
-                _ if summary.size <= site.arguments + 2 && summary.frame == 0 => true,
+                _ if summary.size <= call.arguments.len() as u32 + 2 && summary.frame == 0 => true,
                 _ => {
                     summary.size <= limit
                         && size + summary.size <= CALLER_LIMIT
@@ -132,50 +107,32 @@ fn choose<'a>(function: &Function, context: &mut Context<'a>) -> FxHashMap<Value
     chosen
 }
 
-/// The surroundings of a call.
-struct Site {
-    arguments: u32,
-    /// The arguments that are constants or addresses of slots, and so let the body shrink.
-    constants: u32,
-    depth: u32,
-    is_cold: bool,
+/// The size of a call, and what its body sheds for arguments that are constants or slots.
+fn saving(function: &Function, call: &Call) -> u32 {
+    let is_fixed = |value| matches!(function[value], Op::Const(_) | Op::Slot(_));
+    3 + call.arguments.iter().map(|argument| 1 + u32::from(is_fixed(argument.1))).sum::<u32>()
 }
 
-impl Site {
-    /// The size of the largest body that is worth copying here.
-    fn size_limit(&self, level: Level, summary: Summary, asked: Inlining) -> u32 {
-        let call_size = self.arguments + self.constants + 3;
-        let growth = match level {
-            _ if self.is_cold => 0,
-            Level::O0 | Level::Os => 0,
-            Level::O1 => 5,
-            Level::O2 => 24,
-            Level::O3 => 48,
-        };
-        let growth = growth * (1 + self.depth.min(2) + u32::from(asked == Inlining::Hint));
-        call_size + if summary.is_slow { growth / 3 } else { growth }
+/// How much a call outside any loop may grow by being inlined.
+fn usual_growth(level: Level) -> u32 {
+    match level {
+        Level::O0 | Level::Os => 0,
+        Level::O1 => 5,
+        Level::O2 => 24,
+        Level::O3 => 48,
     }
 }
 
 fn summarise(body: &Function, context: &Context) -> Summary {
-    let mut summary = Summary { size: 0, frame: 0, is_slow: false, can_move: true };
-    let mut slots = FxHashSet::default();
-    for value in body.instructions() {
-        let op = &body[value];
-        summary.can_move &= !matches!(
-            op,
-            Op::VariadicStart | Op::Allocate { .. } | Op::StackSave | Op::StackRestore(_)
-        );
-        summary.can_move &= !body.call_attributes(context.symbols, value).returns_twice;
-        summary.is_slow |= matches!(op, Op::Call(_));
-        summary.size += code_size(body, value);
-        op.for_each_operand(|operand| {
-            if let Op::Slot(slot) = body[operand]
-                && slots.insert(slot)
-            {
-                summary.frame = summary.frame.saturating_add(body.slots[slot].size);
-            }
-        });
+    let slots = FxHashSet::from_iter(body.operands().filter_map(|operand| body.as_slot(operand)));
+    let needs_frame = |value: Value| match body[value] {
+        Op::VariadicStart | Op::Allocate { .. } | Op::StackSave | Op::StackRestore(_) => true,
+        _ => body.call_attributes(context.symbols, value).returns_twice,
+    };
+    Summary {
+        size: body.instructions().map(|value| code_size(body, value)).sum(),
+        frame: slots.iter().map(|&slot| body.slots[slot].size).fold(0, u32::saturating_add),
+        is_slow: body.ops().any(|op| matches!(op, Op::Call(_))),
+        can_move: !body.instructions().any(needs_frame),
     }
-    summary
 }

@@ -28,12 +28,9 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
     let is_library = |(symbol, data): (Symbol, &SymbolData)| {
         bodies[symbol].is_none() && data.linkage == Linkage::External && data.signature().is_some()
     };
-    let mut folder = Folder {
-        is_library: module.symbols.iter().map(is_library).collect(),
-        symbols: &mut module.symbols,
-        printers: FxHashMap::default(),
-        constants: Constants::default(),
-    };
+    let is_library = module.symbols.iter().map(is_library).collect();
+    let constants = Constants::new(&mut module.symbols, module.little_endian);
+    let mut folder = Folder { is_library, constants, printers: FxHashMap::default() };
     let mut changed = folder.mark_readers(context);
     for function in &mut module.functions {
         changed |= folder.fold_calls(function, context);
@@ -42,9 +39,8 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
 }
 
 struct Folder<'a> {
-    symbols: &'a mut Symbols,
     is_library: Table<Symbol, bool>,
-    constants: Constants,
+    constants: Constants<'a>,
     /// The symbols that [`Folder::printer`] has looked up.
     printers: FxHashMap<&'static str, Symbol>,
 }
@@ -52,7 +48,8 @@ struct Folder<'a> {
 impl Folder<'_> {
     fn mark_readers(&mut self, context: &mut ModuleContext) -> bool {
         let mut changed = false;
-        for (data, &is_library) in self.symbols.values_mut().zip(self.is_library.values()) {
+        for (data, &is_library) in self.constants.symbols.values_mut().zip(self.is_library.values())
+        {
             if let SymbolKind::Function(_, attributes) = &mut data.kind
                 && is_library
                 && attributes.effects == Effects::Any
@@ -73,9 +70,9 @@ impl Folder<'_> {
         }
         let (uses, mut replacements) = (use_counts(function), Replacements::default());
         function.rebuild_blocks(|builder, value| {
-            let callee = builder.function.direct_callee(value);
-            let callee = callee.filter(|&it| self.is_library[it] && context.meter.has_fuel());
-            match callee.and_then(|callee| self.fold(builder, callee, value, uses[value] > 0)) {
+            let folded =
+                context.meter.has_fuel().then(|| self.fold(builder, value, uses[value] > 0));
+            match folded.flatten() {
                 Some(result) => {
                     context.spend("calls");
                     replacements.replace(value, result);
@@ -87,24 +84,15 @@ impl Folder<'_> {
     }
 
     /// Emits something cheaper than the call, and returns its result.
-    fn fold(
-        &mut self,
-        builder: &mut Builder,
-        callee: Symbol,
-        call: Value,
-        is_used: bool,
-    ) -> Option<Value> {
+    fn fold(&mut self, builder: &mut Builder, call: Value, is_used: bool) -> Option<Value> {
         let function = &*builder.function;
-        let Op::Call(operands) = &function[call] else { return None };
-        let arguments: Vec<(Type, Value)> = operands
-            .arguments
-            .iter()
-            .map(|&(parameter, value)| {
-                matches!(parameter, Parameter::Scalar(_)).then_some((parameter.ty(), value))
-            })
-            .collect::<Option<_>>()?;
-        let text = |address| string_at(function, self.symbols, address);
-        match (self.symbols[callee].name.as_str(), function.ty(call), &arguments[..]) {
+        let (callee, operands) = function.direct_call(call).filter(|it| self.is_library[it.0])?;
+        let scalar = |&(parameter, value): &(Parameter, Value)| {
+            matches!(parameter, Parameter::Scalar(_)).then_some((parameter.ty(), value))
+        };
+        let arguments: Vec<_> = operands.arguments.iter().map(scalar).collect::<Option<_>>()?;
+        let text = |address| string_at(function, self.constants.symbols, address);
+        match (self.constants.symbols[callee].name.as_str(), function.ty(call), &arguments[..]) {
             ("abs" | "labs", Type::I32, &[(Type::I32, number)]) => {
                 let zero = builder.word(0);
                 let negated = builder.binary(BinaryOp::Sub, zero, number);
@@ -118,12 +106,9 @@ impl Folder<'_> {
                 .zip(text(right))
                 .map(|(left, right)| builder.word(left.cmp(&right) as u32)),
             ("strcpy", Type::Ptr, &[(Type::Ptr, destination), (Type::Ptr, source)]) => {
-                let length = text(source)?.len() as u32;
-                let size = builder.word(length + 1);
-                builder.emit(
-                    Op::Copy { destination, source, size, access: Access::aligned(1) },
-                    Type::Void,
-                );
+                let size = builder.word(text(source)?.len() as u32 + 1);
+                let access = Access::aligned(1);
+                builder.emit(Op::Copy { destination, source, size, access }, Type::Void);
                 Some(destination)
             }
             ("printf", Type::I32, &[(Type::Ptr, format), ref rest @ ..]) if !is_used => {
@@ -159,11 +144,10 @@ impl Folder<'_> {
 
     /// The library's function of that name, unless the program has its own.
     fn printer(&mut self, name: &'static str, parameter: Type) -> Option<Symbol> {
-        let Folder { symbols, is_library, printers, .. } = self;
+        let Folder { constants: Constants { symbols, .. }, is_library, printers, .. } = self;
         let symbol = *printers.entry(name).or_insert_with(|| {
             symbols.keys().find(|&symbol| symbols[symbol].name == name).unwrap_or_else(|| {
-                let parameters = vec![Parameter::Scalar(parameter)];
-                let signature = Signature { parameters, result: Type::I32, variadic: false };
+                let signature = Signature::of_scalars([parameter], Type::I32);
                 is_library.push(true);
                 symbols.push(SymbolData::function(name, Linkage::External, signature))
             })
@@ -174,15 +158,14 @@ impl Folder<'_> {
     fn add_string(&mut self, text: &[u8]) -> Symbol {
         let pieces = Vec::from_iter((!text.is_empty()).then(|| (0, Piece::Bytes(text.to_vec()))));
         self.is_library.push(false);
-        self.constants.add(self.symbols, "line", text.len() as u32 + 1, 1, pieces)
+        self.constants.add("line", text.len() as u32 + 1, 1, pieces)
     }
 }
 
 /// The bytes of the constant string at an address, without its terminator.
 fn string_at(function: &Function, symbols: &Symbols, address: Value) -> Option<Vec<u8>> {
     const LONGEST: usize = 4096;
-    let (base, offset) = function.split_offset(address);
-    let Op::Global(symbol) = function[base] else { return None };
+    let (symbol, offset) = function.split_global(address)?;
     let variable = symbols[symbol].as_fixed_constant()?;
     let mut text = Vec::new();
     while text.len() < LONGEST {

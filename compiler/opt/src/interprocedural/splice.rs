@@ -11,7 +11,7 @@ pub(super) fn splice(
     callee: &Function,
 ) -> (Block, Option<Value>) {
     let location = caller.location_of(call);
-    let mut copies: Table<Value, Option<Value>> = Table::filled(callee.values.len(), None);
+    let mut copies = Table::filled(callee.values.len(), None);
     let mut blocks = Table::filled(callee.blocks.len(), block);
     callee.live_blocks().for_each(|original| {
         blocks[original] = caller.add_block(callee.blocks[original].name.clone())
@@ -52,13 +52,11 @@ pub(super) fn splice(
     let ty = caller.ty(call);
     let result = (ty != Type::Void).then(|| {
         let undef = caller.undef(ty);
-        let incoming: Vec<_> =
-            results.into_iter().map(|(from, result)| (from, result.unwrap_or(undef))).collect();
-        if incoming.is_empty() {
-            undef
-        } else {
-            caller.append(continuation, Op::Phi(incoming), ty, location)
+        if results.is_empty() {
+            return undef;
         }
+        let incoming = results.into_iter().map(|(from, result)| (from, result.unwrap_or(undef)));
+        caller.append(continuation, Op::Phi(incoming.collect()), ty, location)
     });
     (continuation, result)
 }
@@ -72,10 +70,8 @@ fn pass_arguments(builder: &mut Builder, call: Value) -> Vec<Value> {
         let Parameter::ByValue { size, align } = parameter else { return source };
         let slot = builder.function.add_slot(size, align, "");
         let (destination, size) = (builder.function.slot_address(slot), builder.word(size));
-        builder.emit(
-            Op::Copy { destination, source, size, access: Access::aligned(align) },
-            Type::Void,
-        );
+        let access = Access::aligned(align);
+        builder.emit(Op::Copy { destination, source, size, access }, Type::Void);
         destination
     };
     call.arguments.into_iter().map(pass).collect()

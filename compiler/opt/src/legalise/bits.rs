@@ -3,20 +3,21 @@
 use cpu0_ir::BinaryOp::*;
 use cpu0_ir::{Builder, Function, Op, Type, UnaryOp, Value};
 
-use super::{Outcome, rewrite};
+use super::rewrite::{Outcome, rewrite};
 
 pub(super) fn expand(function: &mut Function) -> bool {
     let is_illegal = |op: &Op| matches!(op, Op::Unary(op, _) if !matches!(op, UnaryOp::LeadingZeros | UnaryOp::Freeze));
-    if !function.instructions().any(|value| is_illegal(&function[value])) {
+    if !function.ops().any(is_illegal) {
         return false;
     }
-    rewrite(function, |builder, value| match builder.function[value] {
-        Op::Unary(UnaryOp::TrailingZeros, operand) => {
-            Outcome::Replace(trailing_zeros(builder, operand))
-        }
-        Op::Unary(UnaryOp::CountOnes, operand) => Outcome::Replace(count_ones(builder, operand)),
-        Op::Unary(UnaryOp::SwapBytes, operand) => Outcome::Replace(swap_bytes(builder, operand)),
-        _ => Outcome::Keep,
+    rewrite(function, |builder, value| {
+        let Op::Unary(op, operand) = builder.function[value] else { return Outcome::Keep };
+        Outcome::Replace(match op {
+            UnaryOp::TrailingZeros => trailing_zeros(builder, operand),
+            UnaryOp::CountOnes => count_ones(builder, operand),
+            UnaryOp::SwapBytes => swap_bytes(builder, operand),
+            _ => return Outcome::Keep,
+        })
     });
     true
 }
@@ -37,8 +38,7 @@ fn count_ones(builder: &mut Builder, operand: Value) -> Value {
     let mut sums = builder.resize(operand, Type::I32, false);
     for (width, mask) in [(1, 0x5555_5555), (2, 0x3333_3333)] {
         let shifted = builder.binary_constant(LogicalShr, sums, width);
-        let (even, odd) =
-            (builder.binary_constant(And, sums, mask), builder.binary_constant(And, shifted, mask));
+        let [even, odd] = [sums, shifted].map(|it| builder.binary_constant(And, it, mask));
         sums = builder.binary(Add, even, odd);
     }
     // From here on a sum cannot overflow its field.
@@ -56,10 +56,7 @@ fn swap_bytes(builder: &mut Builder, operand: Value) -> Value {
     if builder.function.ty(operand) != Type::I32 {
         return rotated;
     }
-    let (even, odd) = (
-        builder.binary_constant(And, rotated, EVEN_BYTES),
-        builder.binary_constant(And, operand, EVEN_BYTES),
-    );
+    let [even, odd] = [rotated, operand].map(|it| builder.binary_constant(And, it, EVEN_BYTES));
     let odd = builder.binary_constant(RotateLeft, odd, 24);
     builder.binary(Or, even, odd)
 }

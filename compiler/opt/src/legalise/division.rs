@@ -4,7 +4,8 @@
 //! the second is Möller and Granlund's step ("Improved division by invariant integers").
 
 use cpu0_ir::BinaryOp::*;
-use cpu0_ir::{Builder, Predicate, Type, Value};
+use cpu0_ir::Predicate::UnsignedGreater;
+use cpu0_ir::{Builder, Type, Value};
 
 use super::words::{self, Pair};
 
@@ -13,20 +14,18 @@ pub(super) fn by_constant(builder: &mut Builder, dividend: Pair, divisor: u32) -
     let estimate =
         builder.binary_constant(MulHighUnsigned, dividend.high, (1 << 32) / u64::from(divisor));
     let rest = remainder(builder, dividend.high, estimate, divisor);
-    let (high, rest) = correct_upwards(builder, estimate, rest, divisor);
+    let [high, rest] = round_up(builder, [estimate, rest], divisor);
 
     let shift = divisor.leading_zeros();
     let (count, normal) = (builder.word(shift), divisor << shift);
     let scaled = words::shift(builder, Shl, Pair { low: dividend.low, high: rest }, count);
-    let (low, rest) = digit(builder, scaled, normal);
-    [
-        Pair { low, high },
-        Pair { low: builder.binary(LogicalShr, rest, count), high: builder.word(0) },
-    ]
+    let [low, rest] = digit(builder, scaled, normal);
+    let rest = builder.binary(LogicalShr, rest, count);
+    [Pair { low, high }, Pair { low: rest, high: builder.word(0) }]
 }
 
 /// The divisor has its top bit set, and is greater than the dividend's high word.
-fn digit(builder: &mut Builder, dividend: Pair, divisor: u32) -> (Value, Value) {
+fn digit(builder: &mut Builder, dividend: Pair, divisor: u32) -> [Value; 2] {
     let reciprocal = u64::MAX / u64::from(divisor) - (1 << 32);
     let [low, high] =
         [Mul, MulHighUnsigned].map(|op| builder.binary_constant(op, dividend.high, reciprocal));
@@ -35,11 +34,11 @@ fn digit(builder: &mut Builder, dividend: Pair, divisor: u32) -> (Value, Value) 
     let guess = builder.binary_constant(Add, sum.high, 1);
     let rest = remainder(builder, dividend.low, guess, divisor);
 
-    let is_too_high = builder.compare(Predicate::UnsignedGreater, rest, sum.low);
+    let is_too_high = builder.compare(UnsignedGreater, rest, sum.low);
     let restored = builder.binary_constant(Add, rest, divisor.into());
     let (quotient, rest) =
         (builder.select(is_too_high, sum.high, guess), builder.select(is_too_high, restored, rest));
-    correct_upwards(builder, quotient, rest, divisor)
+    round_up(builder, [quotient, rest], divisor)
 }
 
 fn remainder(builder: &mut Builder, dividend: Value, quotient: Value, divisor: u32) -> Value {
@@ -48,17 +47,9 @@ fn remainder(builder: &mut Builder, dividend: Value, quotient: Value, divisor: u
 }
 
 /// Mends a quotient that may be one too low.
-fn correct_upwards(
-    builder: &mut Builder,
-    quotient: Value,
-    rest: Value,
-    divisor: u32,
-) -> (Value, Value) {
-    let is_too_low =
-        builder.compare_constant(Predicate::UnsignedGreater, rest, (divisor - 1).into());
-    let (carry, reduced) = (
-        builder.resize(is_too_low, Type::I32, false),
-        builder.binary_constant(Sub, rest, divisor.into()),
-    );
-    (builder.binary(Add, quotient, carry), builder.select(is_too_low, reduced, rest))
+fn round_up(builder: &mut Builder, [quotient, rest]: [Value; 2], divisor: u32) -> [Value; 2] {
+    let is_too_low = builder.compare_constant(UnsignedGreater, rest, (divisor - 1).into());
+    let carry = builder.resize(is_too_low, Type::I32, false);
+    let reduced = builder.binary_constant(Sub, rest, divisor.into());
+    [builder.binary(Add, quotient, carry), builder.select(is_too_low, reduced, rest)]
 }

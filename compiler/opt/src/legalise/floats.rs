@@ -7,16 +7,8 @@ use cpu0_ir::{
     UnaryOp, Value,
 };
 
-use super::{Library, Outcome, rewrite};
-
-/// The type that holds the bits of `ty`.
-pub(super) fn softened(ty: Type) -> Type {
-    match ty {
-        Type::F32 => Type::I32,
-        Type::F64 => Type::I64,
-        _ => ty,
-    }
-}
+use super::library::{Library, softened};
+use super::rewrite::{Outcome, rewrite};
 
 fn soften_parameter(parameter: &mut Parameter) {
     if let Parameter::Scalar(ty) = parameter {
@@ -58,28 +50,24 @@ pub(super) fn soften(function: &mut Function, library: &mut Library) -> bool {
         data.op.map_operands(|operand| stand_ins[operand]);
     }
     rewrite(function, |builder, value| {
-        expand(builder, library, value, operand_types[value], old_types[value])
+        expand(builder, library, value, [operand_types[value], old_types[value]])
     });
     true
 }
 
-fn expand(
-    builder: &mut Builder,
-    library: &mut Library,
-    value: Value,
-    from: Type,
-    to: Type,
-) -> Outcome {
+/// `types` are those that the first operand and the result had.
+fn expand(builder: &mut Builder, library: &mut Library, value: Value, types: [Type; 2]) -> Outcome {
+    let [from, to] = types;
     Outcome::Replace(match builder.function[value] {
         Op::Binary(op, left, right) if op.is_float() => {
-            library.call_helper(builder, Helper::Binary(op, to), &[left, right])
+            library.call(builder, Helper::Binary(op, to).name(), &[left, right])
         }
         Op::Unary(UnaryOp::FloatNeg, operand) => {
             builder.binary_constant(BinaryOp::Xor, operand, 1 << (to.bits() - 1))
         }
         Op::Compare(predicate, left, right) if predicate.is_float() => {
             let order =
-                library.call_helper(builder, Helper::Compare(predicate, from), &[left, right]);
+                library.call(builder, Helper::Compare(predicate, from).name(), &[left, right]);
             builder.compare_constant(Helper::test(predicate), order, 0)
         }
         Op::Cast(CastOp::Bitcast, operand) if from.is_float() || to.is_float() => operand,
@@ -88,11 +76,8 @@ fn expand(
             let widened = |ty: Type| if ty.bits() < 32 { Type::I32 } else { ty };
             let operand =
                 builder.resize(operand, softened(widened(from)), op == CastOp::SignedToFloat);
-            let result = library.call_helper(
-                builder,
-                Helper::Cast(op, widened(from), widened(to)),
-                &[operand],
-            );
+            let helper = Helper::Cast(op, widened(from), widened(to));
+            let result = library.call(builder, helper.name(), &[operand]);
             builder.resize(result, softened(to), false)
         }
         Op::Call(ref mut call) => {

@@ -1,14 +1,16 @@
 //! Calls into the runtime library, declaring each function when it is first needed.
 
 use cpu0_ir::{
-    Builder, Effects, Helper, Linkage, Parameter, Signature, Symbol, SymbolData, SymbolKind,
+    Attributes, Builder, Effects, Helper, Linkage, Signature, Symbol, SymbolData, SymbolKind,
     Symbols, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
+/// The functions that have been called so far.
 pub(super) struct Library<'a> {
     symbols: &'a mut Symbols,
-    known: FxHashMap<&'static str, Symbol>,
+    /// Each with the type of its result.
+    known: FxHashMap<&'static str, (Symbol, Type)>,
 }
 
 impl<'a> Library<'a> {
@@ -16,45 +18,33 @@ impl<'a> Library<'a> {
         Library { symbols, known: FxHashMap::default() }
     }
 
-    /// Calls the helper that does an operation. Floats go in and come out as integers.
-    pub(super) fn call_helper(
-        &mut self,
-        builder: &mut Builder,
-        helper: Helper,
-        arguments: &[Value],
-    ) -> Value {
-        let (name, _) = Helper::all()
-            .find(|entry| entry.1 == helper)
-            .expect("each such operation has a helper");
-        let result = super::floats::softened(helper.signature().result);
-        self.call(builder, name, arguments, result, Effects::None)
-    }
-
-    /// Calls `memcpy` or `memset`.
-    pub(super) fn call_memory(
-        &mut self,
-        builder: &mut Builder,
-        name: &'static str,
-        arguments: [Value; 3],
-    ) {
-        self.call(builder, name, &arguments, Type::Ptr, Effects::Any);
-    }
-
-    fn call(
+    /// Calls a [`Helper`], whose floats go in and come out as integers, or else `memcpy` or `memset`.
+    pub(super) fn call(
         &mut self,
         builder: &mut Builder,
         name: &'static str,
         arguments: &[Value],
-        result: Type,
-        effects: Effects,
     ) -> Value {
-        let symbol = *self.known.entry(name).or_insert_with(|| {
-            let parameter = |&value: &Value| Parameter::Scalar(builder.function.ty(value));
-            let parameters = arguments.iter().map(parameter).collect();
-            declare(self.symbols, name, Signature { parameters, result, variadic: false }, effects)
+        let (symbol, result) = *self.known.entry(name).or_insert_with(|| {
+            let (result, effects) = match Helper::from_name(name) {
+                Some(helper) => (softened(helper.signature().result), Effects::None),
+                None => (Type::Ptr, Effects::Any),
+            };
+            let signature =
+                Signature::of_scalars(arguments.iter().map(|&it| builder.function.ty(it)), result);
+            (declare(self.symbols, name, signature, effects), result)
         });
         let callee = builder.function.global(symbol);
         builder.call(callee, arguments, result)
+    }
+}
+
+/// The type that holds the bits of `ty`.
+pub(super) fn softened(ty: Type) -> Type {
+    match ty {
+        Type::F32 => Type::I32,
+        Type::F64 => Type::I64,
+        _ => ty,
     }
 }
 
@@ -71,9 +61,6 @@ fn declare(symbols: &mut Symbols, name: &str, signature: Signature, effects: Eff
         }
         symbols[symbol].name = other_name;
     }
-    let mut data = SymbolData::function(name, Linkage::External, signature);
-    if let SymbolKind::Function(_, attributes) = &mut data.kind {
-        attributes.effects = effects;
-    }
-    symbols.push(data)
+    let kind = SymbolKind::Function(signature, Attributes { effects, ..Attributes::default() });
+    symbols.push(SymbolData::new(name, Linkage::External, kind))
 }

@@ -4,8 +4,10 @@
 //! library. An under-aligned value is likewise put together from pieces.
 
 use cpu0_ir::{Access, BinaryOp, Builder, CastOp, Function, Op, Type, Value};
+use itertools::Itertools;
 
-use super::{Library, Outcome, rewrite};
+use super::library::Library;
+use super::rewrite::{Outcome, Style, rewrite};
 use crate::support::shift_of_part;
 
 /// The most instructions that may stand in for a call, when speed counts and when size does.
@@ -14,12 +16,16 @@ const SMALL_EXPANSION: usize = 6;
 /// Loads come in groups of this many, so that no store waits for the load just before it.
 const LOADS_AHEAD: usize = 3;
 
-pub(super) fn expand(
-    function: &mut Function,
-    library: &mut Library,
-    little_endian: bool,
-    is_for_speed: bool,
-) -> bool {
+/// A part of some bytes that one load or store can move.
+#[derive(Clone, Copy)]
+struct Piece {
+    offset: u32,
+    ty: Type,
+    access: Access,
+}
+
+pub(super) fn expand(function: &mut Function, library: &mut Library, style: Style) -> bool {
+    let Style { little_endian, is_for_speed } = style;
     if !function.instructions().any(|value| is_illegal(function, value)) {
         return false;
     }
@@ -36,16 +42,16 @@ pub(super) fn expand(
             }
             Op::Copy { destination, source, size, access } => {
                 match pieces(builder.function, size, access, budget / 2) {
-                    Some(pieces) => copy(builder, destination, source, access, &pieces),
-                    None => library.call_memory(builder, "memcpy", [destination, source, size]),
+                    Some(pieces) => copy(builder, destination, source, &pieces),
+                    None => _ = library.call(builder, "memcpy", &[destination, source, size]),
                 }
             }
             Op::Fill { destination, byte, size, access } => {
                 match pieces(builder.function, size, access, budget) {
-                    Some(pieces) => fill(builder, destination, byte, access, &pieces),
+                    Some(pieces) => fill(builder, destination, byte, &pieces),
                     None => {
                         let byte = builder.resize(byte, Type::I32, false);
-                        library.call_memory(builder, "memset", [destination, byte, size]);
+                        library.call(builder, "memset", &[destination, byte, size]);
                     }
                 }
             }
@@ -57,61 +63,40 @@ pub(super) fn expand(
 }
 
 fn is_illegal(function: &Function, instruction: Value) -> bool {
-    match function[instruction] {
-        Op::Load { access, .. } => u32::from(access.align) < function.ty(instruction).bytes(),
-        Op::Store { value, access, .. } => u32::from(access.align) < function.ty(value).bytes(),
-        Op::Copy { .. } | Op::Fill { .. } => true,
-        _ => false,
+    match function.scalar_access(instruction) {
+        Some((_, ty, access)) => u32::from(access.align) < ty.bytes(),
+        None => matches!(function[instruction], Op::Copy { .. } | Op::Fill { .. }),
     }
 }
 
-/// The offset and type of each piece of a block, if its size is known and `most` pieces cover it.
-fn pieces(
-    function: &Function,
-    size: Value,
-    access: Access,
-    most: usize,
-) -> Option<Vec<(u32, Type)>> {
-    Some(cut(function.as_constant(size)? as u32, access).take(most + 1).collect::<Vec<_>>())
-        .filter(|pieces| pieces.len() <= most)
+/// The pieces of a block, if its size is known and `most` of them cover it.
+fn pieces(function: &Function, size: Value, access: Access, most: usize) -> Option<Vec<Piece>> {
+    let pieces = cut(function.as_constant(size)? as u32, access).take(most + 1).collect_vec();
+    (pieces.len() <= most).then_some(pieces)
 }
 
-fn cut(size: u32, access: Access) -> impl Iterator<Item = (u32, Type)> {
+fn cut(size: u32, access: Access) -> impl Iterator<Item = Piece> {
     let piece_at = move |offset: u32| {
         let fits = |ty: &Type| ty.bytes() <= u32::from(access.align).min(size - offset);
-        [Type::I32, Type::I16, Type::I8].into_iter().find(fits).map(|ty| (offset, ty))
+        let ty = [Type::I32, Type::I16, Type::I8].into_iter().find(fits)?;
+        Some(Piece { offset, ty, access: access.at_offset(offset) })
     };
-    std::iter::successors(piece_at(0), move |&(offset, ty)| piece_at(offset + ty.bytes()))
+    std::iter::successors(piece_at(0), move |piece| piece_at(piece.offset + piece.ty.bytes()))
 }
 
-fn copy(
-    builder: &mut Builder,
-    destination: Value,
-    source: Value,
-    access: Access,
-    pieces: &[(u32, Type)],
-) {
+fn copy(builder: &mut Builder, destination: Value, source: Value, pieces: &[Piece]) {
     for group in pieces.chunks(LOADS_AHEAD) {
-        let loaded: Vec<Value> = group
-            .iter()
-            .map(|&(offset, ty)| load_piece(builder, ty, source, offset, access))
-            .collect();
-        for (&(offset, _), value) in group.iter().zip(loaded) {
-            store_piece(builder, destination, offset, value, access);
+        let loaded = group.iter().map(|piece| piece.load(builder, source)).collect_vec();
+        for (piece, value) in group.iter().zip(loaded) {
+            piece.store(builder, destination, value);
         }
     }
 }
 
-fn fill(
-    builder: &mut Builder,
-    destination: Value,
-    byte: Value,
-    access: Access,
-    pieces: &[(u32, Type)],
-) {
+fn fill(builder: &mut Builder, destination: Value, byte: Value, pieces: &[Piece]) {
     const EACH_BYTE: u64 = 0x0101_0101;
     let mut repeated = None;
-    for &(offset, ty) in pieces {
+    for piece @ &Piece { ty, .. } in pieces {
         let value = match builder.function.as_constant(byte) {
             Some(bits) => builder.constant(ty, bits * EACH_BYTE),
             None if ty == Type::I8 => byte,
@@ -123,26 +108,28 @@ fn fill(
                 builder.resize(word, ty, false)
             }
         };
-        store_piece(builder, destination, offset, value, access);
+        piece.store(builder, destination, value);
     }
 }
 
-fn load_piece(builder: &mut Builder, ty: Type, base: Value, offset: u32, access: Access) -> Value {
-    let address = builder.offset(base, offset);
-    builder.load(ty, address, access.at_offset(offset))
-}
+impl Piece {
+    fn load(self, builder: &mut Builder, base: Value) -> Value {
+        let address = builder.offset(base, self.offset);
+        builder.load(self.ty, address, self.access)
+    }
 
-fn store_piece(builder: &mut Builder, base: Value, offset: u32, value: Value, access: Access) {
-    let address = builder.offset(base, offset);
-    builder.store(address, value, access.at_offset(offset));
+    fn store(self, builder: &mut Builder, base: Value, value: Value) {
+        let address = builder.offset(base, self.offset);
+        builder.store(address, value, self.access);
+    }
 }
 
 fn load(builder: &mut Builder, ty: Type, address: Value, access: Access, little: bool) -> Value {
     let mut word = None;
-    for (offset, piece) in cut(ty.bytes(), access) {
-        let part = load_piece(builder, piece, address, offset, access);
+    for piece in cut(ty.bytes(), access) {
+        let part = piece.load(builder, address);
         let part = builder.resize(part, Type::I32, false);
-        let shift = shift_of_part(ty, offset, piece, little).into();
+        let shift = shift_of_part(ty, piece.offset, piece.ty, little).into();
         let part = builder.binary_constant(BinaryOp::Shl, part, shift);
         word = Some(word.map_or(part, |word| builder.binary(BinaryOp::Or, word, part)));
     }
@@ -154,10 +141,10 @@ fn store(builder: &mut Builder, address: Value, value: Value, access: Access, li
     let ty = builder.function.ty(value);
     let to_word = if ty == Type::Ptr { CastOp::Bitcast } else { CastOp::ZeroExtend };
     let word = builder.cast(to_word, value, Type::I32);
-    for (offset, piece) in cut(ty.bytes(), access) {
-        let shift = shift_of_part(ty, offset, piece, little).into();
+    for piece in cut(ty.bytes(), access) {
+        let shift = shift_of_part(ty, piece.offset, piece.ty, little).into();
         let part = builder.binary_constant(BinaryOp::LogicalShr, word, shift);
-        let part = builder.resize(part, piece, false);
-        store_piece(builder, address, offset, part, access);
+        let part = builder.resize(part, piece.ty, false);
+        piece.store(builder, address, part);
     }
 }

@@ -6,21 +6,18 @@ use cpu0_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use super::division;
+use super::library::Library;
+use super::rewrite::{Outcome, Style, rewrite};
 use super::words::{self, Pair};
-use super::{Library, Outcome, division, rewrite};
 
-pub(super) fn split(
-    function: &mut Function,
-    library: &mut Library,
-    little_endian: bool,
-    is_for_speed: bool,
-) -> bool {
+pub(super) fn split(function: &mut Function, library: &mut Library, style: Style) -> bool {
     if !function.values.values().any(|data| data.ty == Type::I64) {
         return false;
     }
     let halves = Table::filled(function.values.len(), None);
     let (divisions, phis) = (find_divisions(function), Vec::new());
-    let mut splitter = Splitter { library, little_endian, is_for_speed, halves, phis, divisions };
+    let mut splitter = Splitter { library, style, halves, phis, divisions };
     let entry = function.entry();
     let first_instructions = std::mem::take(&mut function[entry]);
     for parameter in function.parameters.clone() {
@@ -48,8 +45,7 @@ pub(super) fn is_split(function: &Function) -> bool {
 
 struct Splitter<'a, 'b> {
     library: &'a mut Library<'b>,
-    little_endian: bool,
-    is_for_speed: bool,
+    style: Style,
     /// The divisions whose quotient is wanted, with that quotient once it has been computed.
     divisions: FxHashMap<Division, Option<Pair>>,
     halves: Table<Value, Option<Pair>>,
@@ -67,38 +63,34 @@ fn find_divisions(function: &Function) -> FxHashMap<Division, Option<Pair>> {
         }
         _ => None,
     };
-    function
-        .live_blocks()
-        .flat_map(|block| {
-            function[block].iter().filter_map(move |&value: &Value| division(block, value))
-        })
-        .collect()
+    let in_block =
+        |block: Block| function[block].iter().filter_map(move |&value| division(block, value));
+    function.live_blocks().flat_map(in_block).collect()
 }
 
 fn take_apart(builder: &mut Builder, value: Value) -> Pair {
-    Pair {
-        low: builder.cast(CastOp::Truncate, value, Type::I32),
-        high: builder.cast(CastOp::High, value, Type::I32),
-    }
+    let low = builder.cast(CastOp::Truncate, value, Type::I32);
+    Pair { low, high: builder.cast(CastOp::High, value, Type::I32) }
 }
 
 impl Splitter<'_, '_> {
     fn pair(&self, function: &mut Function, value: Value) -> Pair {
         match function[value] {
-            Op::Const(bits) => Pair {
-                low: function.constant(Type::I32, bits),
-                high: function.constant(Type::I32, bits >> 32),
-            },
+            Op::Const(bits) => Pair::constant(function, bits),
             Op::Undef => Pair { low: function.undef(Type::I32), high: function.undef(Type::I32) },
             _ => self.halves[value].expect("a definition is split before its uses"),
         }
     }
 
+    /// Turns a low and a high word into memory's order, or back.
+    fn reorder(&self, [first, second]: [Value; 2]) -> [Value; 2] {
+        if self.style.little_endian { [first, second] } else { [second, first] }
+    }
+
     /// The value in a form that may be passed or returned.
     fn whole(&self, builder: &mut Builder, value: Value) -> Value {
-        if builder.function.ty(value) != Type::I64
-            || matches!(builder.function[value], Op::Const(_) | Op::Undef)
-        {
+        let is_ready = matches!(builder.function[value], Op::Const(_) | Op::Undef);
+        if is_ready || builder.function.ty(value) != Type::I64 {
             return value;
         }
         let Pair { low, high } = self.pair(builder.function, value);
@@ -144,21 +136,16 @@ impl Splitter<'_, '_> {
             }
             Op::Join(low, high) => Pair { low, high },
             Op::Select(condition, if_true, if_false) => {
-                let (yes, no) =
-                    (self.pair(builder.function, if_true), self.pair(builder.function, if_false));
-                Pair {
-                    low: builder.select(condition, yes.low, no.low),
-                    high: builder.select(condition, yes.high, no.high),
-                }
+                let [yes, no] = [if_true, if_false].map(|arm| self.pair(builder.function, arm));
+                let low = builder.select(condition, yes.low, no.low);
+                Pair { low, high: builder.select(condition, yes.high, no.high) }
             }
             Op::Load { address, access } => {
-                let [first, second] = word_places(builder, address, access)
-                    .map(|(address, access)| builder.load(Type::I32, address, access));
-                if self.little_endian {
-                    Pair { low: first, high: second }
-                } else {
-                    Pair { low: second, high: first }
-                }
+                let places = word_places(builder, address, access);
+                let words =
+                    places.map(|(address, access)| builder.load(Type::I32, address, access));
+                let [low, high] = self.reorder(words);
+                Pair { low, high }
             }
             _ => {
                 builder.place(value);
@@ -181,19 +168,18 @@ impl Splitter<'_, '_> {
     fn divide(&mut self, builder: &mut Builder, op: BinaryOp, left: Value, right: Value) -> Pair {
         let is_signed = matches!(op, BinaryOp::SignedDiv | BinaryOp::SignedRem);
         let quotient_op = if is_signed { BinaryOp::SignedDiv } else { BinaryOp::UnsignedDiv };
-        let (dividend, divisor) =
-            (self.pair(builder.function, left), self.pair(builder.function, right));
-        if let Some(word @ 2..=0xffff_ffff) =
-            builder.function.as_constant(right).filter(|_| self.is_for_speed && !is_signed)
-        {
-            return division::by_constant(builder, dividend, word as u32)
-                [usize::from(op != quotient_op)];
+        let [dividend, divisor] = [left, right].map(|it| self.pair(builder.function, it));
+        let multiplies = self.style.is_for_speed && !is_signed;
+        if multiplies && let Some(word @ 2..=0xffff_ffff) = builder.function.as_constant(right) {
+            let [quotient, remainder] = division::by_constant(builder, dividend, word as u32);
+            return if op == quotient_op { quotient } else { remainder };
         }
         let key = (builder.block, quotient_op, left, right);
         let Some(&known) = self.divisions.get(&key) else {
-            return self.call_helper(builder, op, left, right);
+            return self.call_helper(builder, op, [left, right]);
         };
-        let quotient = known.unwrap_or_else(|| self.call_helper(builder, quotient_op, left, right));
+        let quotient =
+            known.unwrap_or_else(|| self.call_helper(builder, quotient_op, [left, right]));
         self.divisions.insert(key, Some(quotient));
         if op == quotient_op {
             return quotient;
@@ -204,15 +190,9 @@ impl Splitter<'_, '_> {
             .expect("only a division needs a helper")
     }
 
-    fn call_helper(
-        &mut self,
-        builder: &mut Builder,
-        op: BinaryOp,
-        left: Value,
-        right: Value,
-    ) -> Pair {
-        let arguments = [self.whole(builder, left), self.whole(builder, right)];
-        let result = self.library.call_helper(builder, Helper::Binary(op, Type::I64), &arguments);
+    fn call_helper(&mut self, builder: &mut Builder, op: BinaryOp, operands: [Value; 2]) -> Pair {
+        let arguments = operands.map(|operand| self.whole(builder, operand));
+        let result = self.library.call(builder, Helper::Binary(op, Type::I64).name(), &arguments);
         take_apart(builder, result)
     }
 
@@ -220,9 +200,8 @@ impl Splitter<'_, '_> {
     fn consume(&mut self, builder: &mut Builder, value: Value) -> Outcome {
         match builder.function[value].clone() {
             Op::Compare(predicate, left, right) => {
-                let (left, right) =
-                    (self.pair(builder.function, left), self.pair(builder.function, right));
-                Outcome::Replace(words::compare(builder, predicate, left, right))
+                let [left, right] = [left, right].map(|it| self.pair(builder.function, it));
+                Outcome::Replace(words::compare(builder, predicate, [left, right]))
             }
             Op::Cast(op, operand) => {
                 let Pair { low, high } = self.pair(builder.function, operand);
@@ -231,10 +210,8 @@ impl Splitter<'_, '_> {
             }
             Op::Store { address, value, access } => {
                 let Pair { low, high } = self.pair(builder.function, value);
-                let in_memory_order = if self.little_endian { [low, high] } else { [high, low] };
-                for ((address, access), half) in
-                    word_places(builder, address, access).into_iter().zip(in_memory_order)
-                {
+                let places = word_places(builder, address, access);
+                for ((address, access), half) in places.into_iter().zip(self.reorder([low, high])) {
                     builder.store(address, half, access);
                 }
                 Outcome::Delete
@@ -251,7 +228,7 @@ impl Splitter<'_, '_> {
 
     fn fill_phis(&self, function: &mut Function) {
         for &phi in &self.phis {
-            let Op::Phi(incoming) = function[phi].clone() else { continue };
+            let incoming = function.entries(phi).to_vec();
             let split = |(block, value)| {
                 let Pair { low, high } = self.pair(function, value);
                 ((block, low), (block, high))
@@ -279,10 +256,9 @@ fn narrow_switch(builder: &mut Builder, switch: &mut Switch, pair: Pair) {
     }
     switch.value = builder.word(0);
     for (case, number) in switch.cases.iter_mut().zip(1..) {
-        let wanted =
-            Pair { low: builder.word(case.0 as u32), high: builder.word((case.0 >> 32) as u32) };
+        let wanted = Pair::constant(builder.function, case.0);
         let (matches, chosen) =
-            (words::compare(builder, Predicate::Equal, pair, wanted), builder.word(number));
+            (words::compare(builder, Predicate::Equal, [pair, wanted]), builder.word(number));
         (switch.value, case.0) = (builder.select(matches, chosen, switch.value), number.into());
     }
 }

@@ -5,13 +5,26 @@
 //! its own. The shifts rely on a count of 32 or more, or a negative one, shifting everything out.
 
 use cpu0_ir::BinaryOp::{self, *};
-use cpu0_ir::{Builder, CastOp, Op, Predicate, Type, UnaryOp, Value, fold};
+use cpu0_ir::{Builder, CastOp, Function, Op, Predicate, Type, UnaryOp, Value, fold};
 
 /// The two halves of an `i64`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pair {
     pub(super) low: Value,
     pub(super) high: Value,
+}
+
+impl Pair {
+    pub(super) fn constant(function: &mut Function, bits: u64) -> Pair {
+        let [low, high] = [bits, bits >> 32].map(|half| function.constant(Type::I32, half));
+        Pair { low, high }
+    }
+}
+
+/// `left op right` on the low halves, and on the high ones.
+fn each_half(builder: &mut Builder, op: BinaryOp, left: Pair, right: Pair) -> Pair {
+    let low = word(builder, op, left.low, right.low);
+    Pair { low, high: word(builder, op, left.high, right.high) }
 }
 
 /// `left op right` on words, folded if that is easy.
@@ -42,10 +55,9 @@ fn subtract_from(builder: &mut Builder, left: u32, right: Value) -> Value {
 }
 
 pub(super) fn extend(builder: &mut Builder, low: Value, signed: bool) -> Pair {
-    Pair {
-        low,
-        high: if signed { with_constant(builder, ArithmeticShr, low, 31) } else { builder.word(0) },
-    }
+    let high =
+        if signed { with_constant(builder, ArithmeticShr, low, 31) } else { builder.word(0) };
+    Pair { low, high }
 }
 
 fn is_sign_extended(builder: &Builder, pair: Pair) -> bool {
@@ -98,17 +110,11 @@ pub(super) fn shift(builder: &mut Builder, op: BinaryOp, pair: Pair, count: Valu
         let rest = subtract_from(builder, 64, count);
         let (left, right) =
             (shift(builder, Shl, pair, count), shift(builder, LogicalShr, pair, rest));
-        return Pair {
-            low: word(builder, Or, left.low, right.low),
-            high: word(builder, Or, left.high, right.high),
-        };
+        return each_half(builder, Or, left, right);
     }
     // Bits move from one half, the giver, into the other.
-    let (giver, taker, along, against) = if op == Shl {
-        (pair.low, pair.high, Shl, LogicalShr)
-    } else {
-        (pair.high, pair.low, LogicalShr, Shl)
-    };
+    let (giver, taker) = if op == Shl { (pair.low, pair.high) } else { (pair.high, pair.low) };
+    let (along, against) = if op == Shl { (Shl, LogicalShr) } else { (LogicalShr, Shl) };
     let known = builder.function.as_constant(count);
     let near = known.is_none_or(|count| count < 32).then(|| {
         let (kept, rest) = (word(builder, along, taker, count), subtract_from(builder, 32, count));
@@ -144,13 +150,9 @@ pub(super) fn unary(builder: &mut Builder, op: UnaryOp, pair: Pair) -> Pair {
     Pair { low: builder.select(is_empty, beyond, first), high: builder.word(0) }
 }
 
-pub(super) fn compare(
-    builder: &mut Builder,
-    predicate: Predicate,
-    left: Pair,
-    right: Pair,
-) -> Value {
+pub(super) fn compare(builder: &mut Builder, predicate: Predicate, sides: [Pair; 2]) -> Value {
     use Predicate::*;
+    let [left, right] = sides;
     // Against this low word, the low halves cannot change the answer.
     let (on_low_halves, neutral) = match predicate {
         SignedLess | UnsignedLess => (UnsignedLess, 0),
@@ -158,10 +160,7 @@ pub(super) fn compare(
         SignedGreater | UnsignedGreater => (UnsignedGreater, Type::I32.mask()),
         SignedLessEqual | UnsignedLessEqual => (UnsignedLessEqual, Type::I32.mask()),
         _ => {
-            let (low, high) = (
-                word(builder, Xor, left.low, right.low),
-                word(builder, Xor, left.high, right.high),
-            );
+            let Pair { low, high } = each_half(builder, Xor, left, right);
             let difference = word(builder, Or, low, high);
             return builder.compare_constant(predicate, difference, 0);
         }

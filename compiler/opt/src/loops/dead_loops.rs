@@ -4,12 +4,12 @@
 //! passes to sweep up. Needs rotated loops with preheaders.
 
 use cpu0_ir::analysis::DefUse;
-use cpu0_ir::{Block, Function, Loop, Op, Table, Value};
+use cpu0_ir::{Function, Loop, Op, Table, Value};
 
+use super::duplicate::decide;
 use super::nest::{Nest, Shape};
 use super::recurrences::Recurrences;
 use super::trip_count::LatchTest;
-use super::unroll::decide;
 use crate::context::Context;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
@@ -18,23 +18,18 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let mut ends = Table::<Loop, bool>::filled(nest.loops.len(), false);
     let mut dead = Vec::new();
     for id in nest.loops.shallow() {
-        let is_inert = |(_, value): (Block, Value)| {
-            function[value].is_terminator()
-                || !function.has_side_effects(context.symbols, value)
-                    && !matches!(function[value], Op::Allocate { .. })
+        let is_inert = |&value: &Value| match function[value] {
+            Op::Allocate { .. } => false,
+            ref op => op.is_terminator() || !function.has_side_effects(context.symbols, value),
         };
+        let instructions = nest.instructions(function, id);
         let is_quiet = nest.loops.children(id).iter().all(|&inner| ends[inner])
-            && nest.instructions(function, id).all(is_inert);
-        let Some((shape, test)) = is_quiet.then(|| counted_test(function, &nest, id)).flatten()
-        else {
-            continue;
-        };
+            && instructions.iter().all(is_inert);
+        let counted = is_quiet.then(|| counted_test(function, &nest, id));
+        let Some((shape, test)) = counted.flatten() else { continue };
         ends[id] = true;
-        let is_inside =
-            |&user: &_| def_use.block_of(user).is_some_and(|block| nest.loops.contains(id, block));
-        let is_unused = nest
-            .instructions(function, id)
-            .all(|(_, value)| def_use.users(value).iter().all(is_inside));
+        let mut users = instructions.iter().flat_map(|&value| def_use.users(value));
+        let is_unused = users.all(|&user| nest.loops.contains(id, nest.home(user)));
         if is_unused && nest.loops.exits(id, &nest.cfg).len() == 1 && context.spend("removed") {
             dead.push((shape, test.exit));
         }
@@ -48,7 +43,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
 fn counted_test(function: &Function, nest: &Nest, id: Loop) -> Option<(Shape, LatchTest)> {
     let recurrences = Recurrences::new(function, nest, nest.shape(id)?);
     let test = LatchTest::new(function, &recurrences)?;
-    test.trip_count(function, &recurrences)?;
+    recurrences.trip_count(function, test)?;
     let stray = nest.dominators.irreducible_edge(&nest.cfg, nest.loops.blocks(id));
     stray.is_none().then_some((recurrences.shape, test))
 }

@@ -3,81 +3,67 @@
 //! A copy uses the copies of what its own block defines. Every other use goes on naming the
 //! original, and [`SsaRepair`] later finds the definition that reaches it.
 
-use cpu0_ir::{Block, Function, Op, Replacements, SsaRepair, Symbols, Value};
+use cpu0_ir::{Block, Function, Loop, Op, Replacements, SsaRepair, Symbols, Value};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-#[derive(Default)]
-pub(super) struct Duplicator {
-    repair: SsaRepair,
-    has_copied: bool,
+use super::nest::Nest;
+use crate::context::Context;
+
+/// The copy of each block of a region.
+type Copies = FxHashMap<Block, Block>;
+
+/// Makes a `plan` for each loop, carries out those that there is fuel for, and then restores SSA
+/// form. Says whether there were any.
+pub(super) fn reshape_loops<Plan>(
+    function: &mut Function,
+    context: &mut Context,
+    counter: &'static str,
+    plan: impl Fn(&Function, &Context, &Nest, Loop) -> Option<Plan>,
+    carry_out: fn(&mut Function, &mut SsaRepair, &Plan),
+) -> bool {
+    let Some(nest) = Nest::new(function, context.analyses) else { return false };
+    let mut plans =
+        Vec::from_iter(nest.loops.shallow().filter_map(|id| plan(function, context, &nest, id)));
+    plans.retain(|_| context.spend(counter));
+    let mut repair = SsaRepair::default();
+    plans.iter().for_each(|plan| carry_out(function, &mut repair, plan));
+    if repair.apply(function) {
+        let mut replacements = Replacements::default();
+        for value in function.instructions() {
+            if let [(_, only)] = *function.entries(value) {
+                replacements.replace(value, only);
+            }
+        }
+        replacements.apply(function);
+    }
+    !plans.is_empty()
 }
 
-impl Duplicator {
-    /// Copies a region that is entered at its first block, and returns the copy of each block.
-    ///
-    /// Edges within the region are copied, except those back to its first block, which like all
-    /// others lead to the original target. The copy of the first block has no predecessor yet, and
-    /// its phis have the original's entries.
-    pub(super) fn copy(
-        &mut self,
-        function: &mut Function,
-        region: &[Block],
-    ) -> FxHashMap<Block, Block> {
-        self.has_copied = true;
-        let copies: FxHashMap<Block, Block> =
-            region.iter().map(|&block| (block, self.copy_block(function, block))).collect();
-        for &block in region {
-            let copy = copies[&block];
-            if block != region[0] {
-                function.edit_phis(copy, |incoming| {
-                    incoming.iter_mut().for_each(|entry| entry.0 = copies[&entry.0])
-                });
-            }
-            let terminator = function.terminator(copy);
-            let mut targets = function[terminator].targets();
-            targets.sort_unstable();
-            targets.dedup();
-            for target in targets {
-                match copies.get(&target) {
-                    Some(&inner) if target != region[0] => function.retarget(copy, target, inner),
-                    _ => function.copy_incoming(target, block, copy),
-                }
+/// Copies a region that is entered at its first block.
+///
+/// Edges within the region are copied, except those back to its first block, which like all
+/// others lead to the original target. The copy of the first block has no predecessor yet, and
+/// its phis have the original's entries.
+pub(super) fn copy(function: &mut Function, repair: &mut SsaRepair, region: &[Block]) -> Copies {
+    let copies: Copies = region.iter().map(|&it| (it, repair.copy_block(function, it))).collect();
+    region[1..].iter().for_each(|block| function.map_incoming(copies[block], |from| copies[&from]));
+    for &block in region {
+        let copy = copies[&block];
+        for target in function.ending(copy).targets().into_iter().sorted().dedup() {
+            match copies.get(&target) {
+                Some(&inner) if target != region[0] => function.retarget(copy, target, inner),
+                _ => function.copy_incoming(target, block, copy),
             }
         }
-        copies
     }
+    copies
+}
 
-    fn copy_block(&mut self, function: &mut Function, block: Block) -> Block {
-        let new_block = function.add_block(function.blocks[block].name.clone());
-        let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
-        for original in function[block].clone() {
-            let mut op = function[original].clone();
-            if !op.is_phi() {
-                op.map_operands(|operand| copies.get(&operand).copied().unwrap_or(operand));
-            }
-            let copy = function.append_like(new_block, original, op);
-            copies.insert(original, copy);
-            self.repair.add_copy(original, copy);
-        }
-        new_block
-    }
-
-    /// Restores SSA form, and says whether anything was copied.
-    pub(super) fn finish(self, function: &mut Function) -> bool {
-        if self.has_copied {
-            self.repair.apply(function);
-            let mut replacements = Replacements::default();
-            for value in function.instructions() {
-                if let Op::Phi(incoming) = &function[value]
-                    && let [(_, only)] = incoming[..]
-                {
-                    replacements.replace(value, only);
-                }
-            }
-            replacements.apply(function);
-        }
-        self.has_copied
-    }
+/// Replaces a latch's branch by a jump.
+pub(super) fn decide(function: &mut Function, latch: Block, taken: Block, dropped: Block) {
+    *function.ending_mut(latch) = Op::Jump(taken);
+    function.remove_incoming(dropped, latch);
 }
 
 /// Makes the edge from `from` to `original` lead to `copy` instead, as its only way in.

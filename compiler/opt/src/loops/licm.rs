@@ -21,7 +21,7 @@
 //! }                                        | }
 //! ```
 //!
-//! An instruction is hoisted if it passes three tests, which [`Judge::verdict`] makes in turn:
+//! An instruction is hoisted if it passes three tests. [`Judge::objection`] makes the first two:
 //!
 //! 1. It is *invariant*: each operand is a constant, an argument, defined outside the loop, or itself
 //!    hoisted. For a load, nothing in the loop may write to its memory either.
@@ -95,7 +95,8 @@ pub fn hoist_invariants(function: &mut Function, symbols: &Symbols) -> Vec<Decis
     decisions
 }
 
-/// The pass itself, which `--print=licm` shares. `confirm` hears each decision, and says whether the instruction does move.
+/// The pass itself, which `--print=licm` shares. `confirm` hears each decision, and says whether the
+/// instruction does move.
 fn hoist(
     function: &mut Function,
     symbols: &Symbols,
@@ -109,21 +110,23 @@ fn hoist(
     let mut speculated = Vec::new();
     for id in loops.shallow() {
         let Some(preheader) = nest.preheader(id) else { continue };
-        let instructions = nest.instructions(function, id).map(|(_, value)| value);
-        let writers = instructions.filter(|&it| function.writes_memory(symbols, it)).collect();
+        let mut writers = nest.instructions(function, id);
+        writers.retain(|&instruction| function.writes_memory(symbols, instruction));
         let certain = nest.certain_to_run(function, symbols, id);
         let judge = Judge { symbols, aliases: &aliases, id, writers, certain };
+        // What is still in an inner loop could not leave that one, and so cannot leave this one.
         for block in loops.own_blocks(id) {
             let is_rare = frequencies.of(block) < frequencies.of(preheader);
             let mut instructions = std::mem::take(&mut function[block]);
             instructions.retain(|&instruction| {
-                let verdict = judge.verdict(function, &nest, instruction, is_rare);
+                let otherwise = if is_rare { Verdict::Rare } else { Verdict::Hoisted };
+                let verdict = judge.objection(function, &nest, instruction).unwrap_or(otherwise);
                 let moves = confirm(Decision { header: loops.header(id), instruction, verdict });
                 if moves {
                     function.insert_before_terminator(preheader, instruction);
+                    // From now on its users see it as defined outside the loop.
                     nest.homes[instruction] = Some(preheader);
-                    speculated
-                        .extend((!judge.certain.contains(instruction)).then_some(instruction));
+                    speculated.extend(Some(instruction).filter(|&it| !judge.certain.contains(it)));
                 }
                 !moves
             });
@@ -142,7 +145,7 @@ fn hoist(
 /// What must be known of one loop to judge its instructions.
 struct Judge<'a> {
     symbols: &'a Symbols,
-    aliases: &'a Aliases,
+    aliases: &'a Aliases<'a>,
     id: Loop,
     /// The instructions of the loop that may write to memory.
     writers: Vec<Value>,
@@ -151,34 +154,23 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn verdict(
-        &self,
-        function: &Function,
-        nest: &Nest,
-        instruction: Value,
-        is_rare: bool,
-    ) -> Verdict {
+    /// Why an instruction is not invariant, or not safe in the preheader.
+    fn objection(&self, function: &Function, nest: &Nest, instruction: Value) -> Option<Verdict> {
         let op = &function[instruction];
+        let varies = |&operand: &Value| !nest.is_invariant(self.id, operand);
         if op.is_phi() || op.is_terminator() {
-            Verdict::ControlFlow
+            Some(Verdict::ControlFlow)
         } else if function.has_side_effects(self.symbols, instruction)
             || matches!(op, Op::Allocate { .. } | Op::StackSave | Op::VariadicStart)
         {
-            Verdict::SideEffect
-        } else if let Some(operand) =
-            op.operands().into_iter().find(|&operand| !nest.is_invariant(self.id, operand))
-        {
-            Verdict::Varies(operand)
+            Some(Verdict::SideEffect)
+        } else if let Some(operand) = op.operands().into_iter().find(varies) {
+            Some(Verdict::Varies(operand))
         } else if let Some(writer) = self.clobberer(function, instruction) {
-            Verdict::Clobbered(writer)
-        } else if !function.is_speculatable(self.symbols, instruction)
-            && !self.certain.contains(instruction)
-        {
-            Verdict::MayFault
-        } else if is_rare {
-            Verdict::Rare
+            Some(Verdict::Clobbered(writer))
         } else {
-            Verdict::Hoisted
+            let cannot_fault = function.is_speculatable(self.symbols, instruction);
+            (!cannot_fault && !self.certain.contains(instruction)).then_some(Verdict::MayFault)
         }
     }
 
@@ -191,8 +183,7 @@ impl Judge<'_> {
         }
         let place = self.aliases.place_read(function, instruction)?;
         writers.find(|&writer| {
-            self.writers.len() > MOST_WRITERS
-                || self.aliases.may_feed(function, self.symbols, writer, &place)
+            self.writers.len() > MOST_WRITERS || self.aliases.may_feed(function, writer, &place)
         })
     }
 }

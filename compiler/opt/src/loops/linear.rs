@@ -1,6 +1,7 @@
 //! Sums of multiples of values, modulo 2^32: the algebra in which induction variables are compared.
 
 use cpu0_ir::{BinaryOp, Builder, CastOp, Function, Op, Type, Value};
+use itertools::Itertools;
 
 /// A longer sum is not worth keeping track of.
 const MOST_TERMS: usize = 6;
@@ -31,10 +32,8 @@ impl Linear {
             Op::Const(bits) if function.ty(value) == Type::I32 => {
                 return Linear::constant(bits as i32);
             }
-            Op::Binary(BinaryOp::Add, base, addend)
-                if let Some(addend) = function.as_constant(addend) =>
-            {
-                (base, addend as i32)
+            Op::Binary(BinaryOp::Add, base, addend) if let Op::Const(bits) = function[addend] => {
+                (base, bits as i32)
             }
             _ => function.split_offset(value),
         };
@@ -100,19 +99,16 @@ impl Linear {
     }
 
     fn emit_integer(&self, builder: &mut Builder) -> Value {
-        let mut terms = self.terms.clone();
-        terms.sort_by_key(|term| term.1 < 0);
         let mut sum = None;
-        for ((first, second), coefficient) in terms {
+        // What is subtracted comes last, so that it needs no negation.
+        for &((first, second), coefficient) in self.terms.iter().sorted_by_key(|term| term.1 < 0) {
             let mut term = builder.cast(CastOp::Bitcast, first, Type::I32);
             if let Some(second) = second {
                 term = builder.binary(BinaryOp::Mul, term, second);
             }
-            let (op, factor) = if coefficient < 0 && sum.is_some() {
-                (BinaryOp::Sub, coefficient.wrapping_neg())
-            } else {
-                (BinaryOp::Add, coefficient)
-            };
+            let subtracts = coefficient < 0 && sum.is_some();
+            let op = if subtracts { BinaryOp::Sub } else { BinaryOp::Add };
+            let factor = if subtracts { coefficient.wrapping_neg() } else { coefficient };
             if factor != 1 {
                 term = builder.binary_constant(BinaryOp::Mul, term, factor as u64);
             }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use cpu0_ir::analysis::{Analyses, Cfg, DominatorTree, LoopForest, defining_blocks};
-use cpu0_ir::{Block, Function, Loop, Set, Symbols, Table, Value};
+use cpu0_ir::analysis::{Analyses, Cfg, DominatorTree, Homes, LoopForest, defining_blocks};
+use cpu0_ir::{Block, Function, Loop, Set, Symbols, Value};
 
 use crate::support::is_observable;
 
@@ -12,7 +12,7 @@ pub(super) struct Nest {
     pub(super) cfg: Rc<Cfg>,
     pub(super) dominators: Rc<DominatorTree>,
     pub(super) loops: Rc<LoopForest>,
-    pub(super) homes: Table<Value, Option<Block>>,
+    pub(super) homes: Homes,
 }
 
 /// A loop with one way in and one way round.
@@ -49,15 +49,13 @@ impl Nest {
     }
 
     /// The instructions of a loop and of those inside it, each after its operands but for phis.
-    pub(super) fn instructions<'a>(
-        &'a self,
-        function: &'a Function,
-        id: Loop,
-    ) -> impl Iterator<Item = (Block, Value)> {
-        self.loops
-            .blocks(id)
-            .iter()
-            .flat_map(|&block| function[block].iter().map(move |&value| (block, value)))
+    pub(super) fn instructions(&self, function: &Function, id: Loop) -> Vec<Value> {
+        self.loops.blocks(id).iter().flat_map(|&block| &function[block]).copied().collect()
+    }
+
+    /// The block of an instruction.
+    pub(super) fn home(&self, instruction: Value) -> Block {
+        self.homes[instruction].expect("an instruction stands in a block")
     }
 
     /// The instructions that are sure to run once the loop is entered, before anything can be seen
@@ -73,15 +71,12 @@ impl Nest {
         let last =
             ends.reduce(|first, second| self.dominators.nearest_common_dominator(first, second));
         // Up to the first inner cycle, whatever runs earlier is listed earlier. That cycle may never end.
-        let horizon =
-            self.loops.blocks(id)[1..].iter().copied().find(|&it| self.cfg.closes_cycle(it));
-        self.instructions(function, id)
-            .take_while(|&(block, _)| {
-                horizon.is_none_or(|horizon| self.cfg.position(block) <= self.cfg.position(horizon))
-            })
-            .take_while(|&(_, value)| !is_observable(function, symbols, value))
-            .filter(|&(block, _)| last.is_some_and(|last| self.dominators.dominates(block, last)))
-            .map(|(_, value)| value)
+        let cycle = self.loops.blocks(id)[1..].iter().find(|&&it| self.cfg.closes_cycle(it));
+        let horizon = cycle.map_or(usize::MAX, |&block| self.cfg.position(block));
+        (self.instructions(function, id).into_iter())
+            .take_while(|&value| self.cfg.position(self.home(value)) <= horizon)
+            .take_while(|&value| !is_observable(function, symbols, value))
+            .filter(|&it| last.is_some_and(|last| self.dominators.dominates(self.home(it), last)))
             .collect()
     }
 }

@@ -23,9 +23,8 @@ fn add_preheader(function: &mut Function, header: Block, entries: &[Block]) {
     let preheader = function.add_block("preheader");
     let is_entry: FxHashSet<Block> = entries.iter().copied().collect();
     for phi in function.phis(header).to_vec() {
-        let Op::Phi(incoming) = &function[phi] else { continue };
         let (outside, mut inside): (Vec<(Block, _)>, Vec<_>) =
-            incoming.iter().partition(|entry| is_entry.contains(&entry.0));
+            function.entries(phi).iter().partition(|entry| is_entry.contains(&entry.0));
         let mut initial = outside[0].1;
         if outside.iter().any(|entry| entry.1 != initial) {
             initial = function.append_like(preheader, phi, Op::Phi(outside));

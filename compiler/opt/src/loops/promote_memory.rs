@@ -21,6 +21,7 @@ const MOST_ACCESSES: usize = 200;
 /// A location, and its loads and stores in one loop.
 struct Location {
     id: Loop,
+    preheader: Block,
     place: Place,
     ty: Type,
     access: Access,
@@ -31,7 +32,7 @@ struct Search<'a> {
     function: &'a Function,
     symbols: &'a Symbols,
     nest: &'a Nest,
-    aliases: Aliases,
+    aliases: Aliases<'a>,
     frequencies: Frequencies,
     /// The accesses that are already taken care of.
     claimed: Set<Value>,
@@ -57,15 +58,13 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
 impl Search<'_> {
     fn locations(&mut self, id: Loop) -> Vec<Location> {
         let (function, symbols) = (self.function, self.symbols);
-        let touches_memory = |&(_, value): &(Block, Value)| {
-            !self.claimed.contains(value)
-                && (matches!(function[value], Op::Load { .. } | Op::Call(_))
-                    || function.writes_memory(symbols, value))
-        };
-        let accesses: Vec<(Block, Value)> =
-            self.nest.instructions(function, id).filter(touches_memory).collect();
+        let mut accesses = self.nest.instructions(function, id);
+        accesses.retain(|&value| {
+            let reads = matches!(function[value], Op::Load { .. } | Op::Call(_));
+            (reads || function.writes_memory(symbols, value)) && !self.claimed.contains(value)
+        });
         let mut locations = Vec::new();
-        for &(_, store) in accesses.iter().filter(|_| accesses.len() <= MOST_ACCESSES) {
+        for &store in accesses.iter().filter(|_| accesses.len() <= MOST_ACCESSES) {
             if locations.len() < MOST_LOCATIONS
                 && !self.claimed.contains(store)
                 && let Some(location) = self.location(id, store, &accesses)
@@ -78,53 +77,41 @@ impl Search<'_> {
     }
 
     /// The location that `store` writes, if it can be promoted and that pays.
-    fn location(&self, id: Loop, store: Value, accesses: &[(Block, Value)]) -> Option<Location> {
+    fn location(&self, id: Loop, store: Value, accesses: &[Value]) -> Option<Location> {
         let Search { function, symbols, aliases, .. } = self;
-        let Op::Store { address, value, access } = function[store] else { return None };
+        let Op::Store { value, access, .. } = function[store] else { return None };
         let (place, ty) = (aliases.place_written(function, store)?, function.ty(value));
         let preheader =
             self.nest.preheader(id).filter(|_| self.nest.is_invariant(id, place.base))?;
-        let is_same = |other_address, other_ty, other_access: Access| {
+        let is_same = |(other_address, other_ty, other_access)| {
             function.split_offset(other_address) == (place.base, place.offset)
-                && other_ty == ty
-                && other_access == access
+                && (other_ty, other_access) == (ty, access)
                 && !access.volatile
         };
-        let (mut users, mut saved) = (Vec::new(), 0.0);
-        for &(block, other) in accesses {
-            match function[other] {
-                Op::Load { address, access } if is_same(address, function.ty(other), access) => {}
-                Op::Store { address, value, access }
-                    if is_same(address, function.ty(value), access) => {}
-                _ if aliases.may_observe(function, symbols, other, &place)
-                    || aliases.may_write(function, symbols, other, &place) =>
-                {
-                    return None;
-                }
-                _ => continue,
+        let mut users = Vec::new();
+        for &other in accesses {
+            if function.scalar_access(other).is_some_and(is_same) {
+                users.push(other);
+            } else if aliases.may_observe(function, other, &place)
+                || aliases.may_write(function, other, &place)
+            {
+                return None;
             }
-            users.push(other);
-            saved += self.frequencies.of(block);
         }
+        let saved: f32 = users.iter().map(|&user| self.frequencies.of(self.nest.home(user))).sum();
         if saved <= 3.0 * self.frequencies.of(preheader) {
             return None;
         }
         let access = if self.nest.certain_to_run(function, symbols, id).contains(store) {
             access
         } else {
-            // If the store never runs, what is put back may be of any class.
-            self.is_writable(address, ty, access).then_some(Access { class: 0, ..access })?
+            let variable = function.as_global(place.base).and_then(|it| symbols[it].as_variable());
+            let is_constant = variable.is_some_and(|variable| variable.constant);
+            // If the store never runs, what is put back may be of any class, and must not fault.
+            let is_writable = !is_constant && function.is_in_bounds(symbols, store);
+            is_writable.then_some(Access { class: 0, ..access })?
         };
-        Some(Location { id, place, ty, access, users })
-    }
-
-    /// Whether a store to this address cannot fault.
-    fn is_writable(&self, address: Value, ty: Type, access: Access) -> bool {
-        let Search { function, symbols, .. } = self;
-        let is_constant = matches!(function[function.split_offset(address).0], Op::Global(symbol)
-            if symbols[symbol].as_variable().is_none_or(|variable| variable.constant));
-        !is_constant
-            && function.is_dereferenceable(symbols, address, ty.bytes(), access.align.into())
+        Some(Location { id, preheader, place, ty, access, users })
     }
 }
 
@@ -136,23 +123,20 @@ fn promote(
     location: &Location,
     landings: &mut BTreeMap<(Block, Block), Block>,
 ) {
-    let Location { id, place, ty, access, ref users } = *location;
+    let Location { id, preheader, place, ty, access, ref users } = *location;
     let name = match function[place.base] {
         Op::Global(symbol) => format!("{}{}", cpu0_ir::debug::STAND_IN, symbols[symbol].name),
         _ => "kept".to_owned(),
     };
-    let slot = function.add_slot(ty.bytes(), ty.bytes(), &name);
-    let (stand_in, plain) = (function.slot_address(slot), Access::natural(ty));
+    let (stand_in, plain) = (function.add_variable(ty, name), Access::natural(ty));
     let home = |builder: &mut Builder| builder.offset(place.base, place.offset as u32);
-    if let Some(preheader) = nest.preheader(id) {
-        function.build_before_terminator(preheader, |builder| {
-            builder.location = builder.function.location_of(users[0]);
-            // Until the first store, the memory may hold another class.
-            let address = home(builder);
-            let value = builder.load(ty, address, Access { class: 0, ..access });
-            builder.store(stand_in, value, plain);
-        });
-    }
+    function.build_before_terminator(preheader, |builder| {
+        builder.location = builder.function.location_of(users[0]);
+        // Until the first store, the memory may hold another class.
+        let address = home(builder);
+        let value = builder.load(ty, address, Access { class: 0, ..access });
+        builder.store(stand_in, value, plain);
+    });
     for (from, to) in nest.loops.exits(id, &nest.cfg) {
         let landing = *landings.entry((from, to)).or_insert_with(|| function.split_edge(from, to));
         function.build_before_terminator(landing, |builder| {

@@ -4,7 +4,8 @@
 //! induction variables and invariants, and their invariant multiples, are *derived* ones. This is
 //! the affine part of scalar evolution. All of it holds modulo 2^32, so overflow does no harm.
 
-use cpu0_ir::{BinaryOp, Function, Op, Type, Value};
+use cpu0_ir::BinaryOp::{Add, Mul, Shl, Sub};
+use cpu0_ir::{Function, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::linear::Linear;
@@ -22,10 +23,8 @@ pub(super) struct Recurrence {
 
 impl Recurrence {
     fn plus(&self, factor: i32, other: &Recurrence) -> Recurrence {
-        Recurrence {
-            start: self.start.plus(factor, &other.start),
-            step: self.step.plus(factor, &other.step),
-        }
+        let start = self.start.plus(factor, &other.start);
+        Recurrence { start, step: self.step.plus(factor, &other.step) }
     }
 
     fn scaled(&self, factor: i32) -> Recurrence {
@@ -55,7 +54,7 @@ impl<'a> Recurrences<'a> {
                     all.derived(function, value)
                 };
                 if let Some(recurrence) =
-                    found.filter(|found| found.start.is_short() && found.step.is_short())
+                    found.filter(|it| it.start.is_short() && it.step.is_short())
                 {
                     all.variables.push(value);
                     all.known.insert(value, recurrence);
@@ -78,22 +77,14 @@ impl<'a> Recurrences<'a> {
         let mut value = function.incoming(phi, self.shape.latch)?;
         let mut step = Linear::default();
         for _ in 0..LONGEST_CYCLE {
-            let (sign, addend);
-            (value, sign, addend) = match function[value] {
-                Op::Binary(BinaryOp::Add, left, right) | Op::PtrAdd(left, right)
-                    if self.is_invariant(right) =>
-                {
-                    (left, 1, right)
-                }
-                Op::Binary(BinaryOp::Add, left, right) if self.is_invariant(left) => {
-                    (right, 1, left)
-                }
-                Op::Binary(BinaryOp::Sub, left, right) if self.is_invariant(right) => {
-                    (left, -1, right)
-                }
+            let (sign, left, right) = match function[value] {
+                Op::Binary(Add, left, right) if !self.is_invariant(right) => (1, right, left),
+                Op::Binary(Add, left, right) | Op::PtrAdd(left, right) => (1, left, right),
+                Op::Binary(Sub, left, right) => (-1, left, right),
                 _ => return None,
             };
-            step = step.plus(sign, &Linear::of(function, addend));
+            value = self.is_invariant(right).then_some(left)?;
+            step = step.plus(sign, &Linear::of(function, right));
             if value == phi {
                 let start = Linear::of(function, function.incoming(phi, self.shape.preheader)?);
                 return Some(Recurrence { start, step });
@@ -105,29 +96,24 @@ impl<'a> Recurrences<'a> {
     /// Works out `start + k * step` for an operator from those of its operands.
     fn derived(&self, function: &Function, value: Value) -> Option<Recurrence> {
         let (op, left, right) = match function[value] {
-            Op::Binary(BinaryOp::Mul, left, right) if self.is_invariant(left) => {
-                (BinaryOp::Mul, right, left)
-            }
+            Op::Binary(Mul, left, right) if self.is_invariant(left) => (Mul, right, left),
             Op::Binary(op, left, right) => (op, left, right),
-            Op::PtrAdd(left, right) => (BinaryOp::Add, left, right),
+            Op::PtrAdd(left, right) => (Add, left, right),
             _ => return None,
         };
         // One operand must be an induction variable. An invariant is one whose step is zero.
         self.get(left).or(self.get(right))?;
-        let operand = |value| match self.get(value) {
-            Some(known) => Some(known.clone()),
-            None => self.is_invariant(value).then(|| Recurrence {
-                start: Linear::of(function, value),
-                step: Linear::default(),
-            }),
-        };
+        let fixed =
+            |value| Recurrence { start: Linear::of(function, value), step: Linear::default() };
+        let operand =
+            |it| self.get(it).cloned().or_else(|| self.is_invariant(it).then(|| fixed(it)));
         let first = operand(left)?;
         match (op, function.as_constant(right)) {
-            (BinaryOp::Add, _) => Some(first.plus(1, &operand(right)?)),
-            (BinaryOp::Sub, _) => Some(first.plus(-1, &operand(right)?)),
-            (BinaryOp::Shl, Some(count @ ..32)) => Some(first.scaled(1 << count)),
-            (BinaryOp::Mul, Some(factor)) => Some(first.scaled(factor as i32)),
-            (BinaryOp::Mul, None) if self.is_invariant(right) => Some(Recurrence {
+            (Add, _) => Some(first.plus(1, &operand(right)?)),
+            (Sub, _) => Some(first.plus(-1, &operand(right)?)),
+            (Shl, Some(count @ ..32)) => Some(first.scaled(1 << count)),
+            (Mul, Some(factor)) => Some(first.scaled(factor as i32)),
+            (Mul, None) if self.is_invariant(right) => Some(Recurrence {
                 start: first.start.times(right)?,
                 step: first.step.times(right)?,
             }),

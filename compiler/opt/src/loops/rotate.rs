@@ -4,9 +4,9 @@
 //! block. A round then takes one branch in place of two, and the body is sure to run once the loop
 //! is entered, which lets LICM hoist its loads. Needs preheaders.
 
-use cpu0_ir::{Block, Function, Loop, Op, Value, fold};
+use cpu0_ir::{Block, Function, Loop, SsaRepair, Value, fold};
 
-use super::duplicate::{Duplicator, divert, is_copyable};
+use super::duplicate::{copy, divert, is_copyable, reshape_loops};
 use super::nest::Nest;
 use crate::context::Context;
 use crate::cost::size_in_loop;
@@ -16,41 +16,31 @@ use crate::goal::Level;
 const LARGEST_HEADER: usize = 14;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
-    let Some(nest) = Nest::new(function, context.analyses) else { return false };
-    let plans: Vec<_> =
-        nest.loops.shallow().filter_map(|id| plan(function, context, &nest, id)).collect();
-    let mut duplicator = Duplicator::default();
-    for [preheader, header, body] in plans {
-        if context.spend("rotated") {
-            // The body may be a join, or lead straight to an inner loop. The new header is neither.
-            let new_header = function.split_edge(header, body);
-            function.blocks[new_header].name = function.blocks[body].name.clone();
-            let guard = duplicator.copy(function, &[header])[&header];
-            divert(function, preheader, header, guard);
-        }
-    }
-    duplicator.finish(function)
+    reshape_loops(function, context, "rotated", plan, rotate)
+}
+
+fn rotate(function: &mut Function, repair: &mut SsaRepair, plan: &[Block; 3]) {
+    let [preheader, header, body] = *plan;
+    // The body may be a join, or lead straight to an inner loop. The new header is neither.
+    let new_header = function.split_edge(header, body);
+    function.blocks[new_header].name = function.blocks[body].name.clone();
+    let guard = copy(function, repair, &[header])[&header];
+    divert(function, preheader, header, guard);
 }
 
 /// The preheader, the header and the first block of the body, if the loop should be rotated.
 fn plan(function: &Function, context: &Context, nest: &Nest, id: Loop) -> Option<[Block; 3]> {
     let (preheader, header) = (nest.preheader(id)?, nest.loops.header(id));
-    let Op::Branch { condition, if_true, if_false } = function[function.terminator(header)] else {
-        return None;
-    };
+    let (condition, if_true, if_false) = function.branch_of(header)?;
     let body = match (nest.loops.contains(id, if_true), nest.loops.contains(id, if_false)) {
         (true, false) => if_true,
         (false, true) => if_false,
         _ => return None,
     };
-    let is_exiting = |&block: &Block| {
-        nest.cfg.successors(block).iter().any(|&next| !nest.loops.contains(id, next))
-    };
-    if body == header
-        || nest.shape(id).is_some_and(|shape| {
-            is_exiting(&shape.latch) && !is_counting(function, condition, header)
-        })
-    {
+    let is_exiting =
+        |latch| nest.cfg.successors(latch).iter().any(|&it| !nest.loops.contains(id, it));
+    let ends_in_test = nest.shape(id).is_some_and(|shape| is_exiting(shape.latch));
+    if body == header || ends_in_test && !is_counting(function, condition, header) {
         return None;
     }
     let size: usize = function[header].iter().map(|&value| size_in_loop(function, value)).sum();

@@ -4,10 +4,12 @@
 //! wraps in this IR, so a count is given only where the counter cannot step over the limit and
 //! round the end of its range. The loop may still be left earlier by another exit.
 
+use std::iter::successors;
+
 use cpu0_ir::{BinaryOp, Block, Builder, CastOp, Function, Op, Predicate, Type, Value};
 
 use super::linear::Linear;
-use super::recurrences::Recurrences;
+use super::recurrences::{Recurrence, Recurrences};
 
 /// How many dominating branches are searched for the loop's guard.
 const GUARD_DISTANCE: usize = 8;
@@ -34,17 +36,9 @@ pub(super) struct TripCount {
 impl LatchTest {
     pub(super) fn new(function: &Function, recurrences: &Recurrences) -> Option<LatchTest> {
         let shape = recurrences.shape;
-        let Op::Branch { condition: compare, if_true, if_false } =
-            function[function.terminator(shape.latch)]
-        else {
-            return None;
-        };
-        let Op::Compare(predicate, left, right) = function[compare] else { return None };
-        let (predicate, exit) = if if_true == shape.header {
-            (predicate, if_false)
-        } else {
-            (predicate.inverse()?, if_true)
-        };
+        let (compare, if_true, if_false) = function.branch_of(shape.latch)?;
+        let (predicate, left, right) = holds_on_edge(function, shape.latch, shape.header)?;
+        let exit = if if_true == shape.header { if_false } else { if_true };
         let (counter, predicate, limit) = if recurrences.is_invariant(right) {
             (left, predicate, right)
         } else {
@@ -54,37 +48,6 @@ impl LatchTest {
             && recurrences.is_invariant(limit)
             && !recurrences.nest.loops.contains(shape.id, exit);
         is_counted.then_some(LatchTest { compare, counter, predicate, limit, exit })
-    }
-
-    pub(super) fn trip_count(
-        &self,
-        function: &Function,
-        recurrences: &Recurrences,
-    ) -> Option<TripCount> {
-        use Predicate::*;
-        let counter = recurrences.get(self.counter)?;
-        let (first, step, limit) =
-            (&counter.start, counter.step.as_constant()?, Linear::of(function, self.limit));
-        if let (Some(first), Some(limit)) = (first.as_constant(), limit.as_constant()) {
-            let rounds = constant_rounds(self.predicate, first, step, limit)?;
-            return Some(TripCount { rounds: Linear::constant(rounds as i32), unguarded: None });
-        }
-        let extra = match (self.predicate, step) {
-            (NotEqual, 1 | -1)
-            | (SignedLess | UnsignedLess, 1)
-            | (SignedGreater | UnsignedGreater, -1) => 1,
-            (SignedLessEqual | UnsignedLessEqual, 1)
-            | (SignedGreaterEqual | UnsignedGreaterEqual, -1)
-                if self.can_be_passed(function, step) =>
-            {
-                2
-            }
-            _ => return None,
-        };
-        let rounds = limit.plus(-1, first).scaled(step).offset(extra);
-        let is_guarded = self.predicate == NotEqual
-            || self.is_guarded(function, recurrences, &first.offset(-step), &limit);
-        Some(TripCount { rounds, unguarded: (!is_guarded).then(|| first.clone()) })
     }
 
     /// Whether the limit is surely not the last number in the counter's direction.
@@ -102,46 +65,58 @@ impl LatchTest {
         };
         highest_possible < last.into()
     }
+}
+
+impl Recurrences<'_> {
+    pub(super) fn trip_count(&self, function: &Function, test: LatchTest) -> Option<TripCount> {
+        use Predicate::*;
+        let Recurrence { start: first, step } = self.get(test.counter)?;
+        let (step, limit) = (step.as_constant()?, Linear::of(function, test.limit));
+        if let (Some(first), Some(limit)) = (first.as_constant(), limit.as_constant()) {
+            let rounds = constant_rounds(test.predicate, first, step, limit)?;
+            return Some(TripCount { rounds: Linear::constant(rounds as i32), unguarded: None });
+        }
+        // The rounds beyond the distance from the first value to the limit.
+        let extra = match (test.predicate, step) {
+            (NotEqual | SignedLess | UnsignedLess, 1) => 1,
+            (NotEqual | SignedGreater | UnsignedGreater, -1) => 1,
+            _ if !test.can_be_passed(function, step) => return None,
+            (SignedLessEqual | UnsignedLessEqual, 1) => 2,
+            (SignedGreaterEqual | UnsignedGreaterEqual, -1) => 2,
+            _ => return None,
+        };
+        let rounds = limit.plus(-1, first).scaled(step).offset(extra);
+        let is_guarded =
+            test.predicate == NotEqual || self.is_guarded(function, test, first.offset(-step));
+        Some(TripCount { rounds, unguarded: (!is_guarded).then(|| first.clone()) })
+    }
 
     /// Whether the loop is entered only when its test holds for `before`, the step before the first.
-    fn is_guarded(
-        &self,
-        function: &Function,
-        recurrences: &Recurrences,
-        before: &Linear,
-        limit: &Linear,
-    ) -> bool {
-        let nest = recurrences.nest;
+    fn is_guarded(&self, function: &Function, test: LatchTest, before: Linear) -> bool {
         let implies = |predicate, left, right| {
-            let is_same_test = predicate == self.predicate
-                || (predicate, self.predicate) == (Predicate::NotEqual, Predicate::UnsignedLess)
+            let is_same_test = predicate == test.predicate
+                || (predicate, test.predicate) == (Predicate::NotEqual, Predicate::UnsignedLess)
                     && before.as_constant() == Some(0);
             is_same_test
-                && function.ty(left) == function.ty(self.limit)
-                && Linear::of(function, left) == *before
-                && Linear::of(function, right) == *limit
+                && function.ty(left) == function.ty(test.limit)
+                && Linear::of(function, left) == before
+                && Linear::of(function, right) == Linear::of(function, test.limit)
         };
-        std::iter::successors(Some(recurrences.shape.preheader), |&block| {
-            nest.dominators.parent(block)
-        })
-        .take(GUARD_DISTANCE)
-        .any(|block| {
-            let &[source] = nest.cfg.predecessors(block) else { return false };
-            let Op::Branch { condition, if_true, if_false } = function[function.terminator(source)]
-            else {
-                return false;
-            };
-            let Op::Compare(predicate, left, right) = function[condition] else { return false };
-            let holds = if if_false == block {
-                predicate.inverse().filter(|_| if_true != block)
-            } else {
-                Some(predicate).filter(|_| if_true == block)
-            };
-            holds.is_some_and(|predicate| {
+        let above = successors(Some(self.shape.preheader), |&it| self.nest.dominators.parent(it));
+        above.take(GUARD_DISTANCE).any(|block| {
+            let &[source] = self.nest.cfg.predecessors(block) else { return false };
+            holds_on_edge(function, source, block).is_some_and(|(predicate, left, right)| {
                 implies(predicate, left, right) || implies(predicate.swapped(), right, left)
             })
         })
     }
+}
+
+/// The comparison that is true when the branch of `from` goes to `to`.
+fn holds_on_edge(function: &Function, from: Block, to: Block) -> Option<(Predicate, Value, Value)> {
+    let (condition, if_true, _) = function.branch_of(from).filter(|it| it.1 != it.2)?;
+    let Op::Compare(predicate, left, right) = function[condition] else { return None };
+    Some((if if_true == to { predicate } else { predicate.inverse()? }, left, right))
 }
 
 /// The least and greatest word, as a predicate reads them.
@@ -173,10 +148,8 @@ fn constant_rounds(predicate: Predicate, first: i32, step: i32, limit: i32) -> O
 impl TripCount {
     /// The count, if it is known now. 0 stands for 2^32, and is left out.
     pub(super) fn as_constant(&self) -> Option<u32> {
-        self.rounds
-            .as_constant()
-            .filter(|&rounds| rounds != 0 && self.unguarded.is_none())
-            .map(|rounds| rounds as u32)
+        let rounds = self.rounds.as_constant()? as u32;
+        (rounds != 0 && self.is_guarded()).then_some(rounds)
     }
 
     /// Whether the count is a plain sum, which costs no comparison to compute.

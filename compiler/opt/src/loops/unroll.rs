@@ -5,9 +5,11 @@
 //! count, so that several rounds share one test and one step of each induction variable, and the
 //! scheduler can overlap one round's multiplication with the next round. Needs rotated loops.
 
-use cpu0_ir::{BinaryOp, Block, Function, Loop, Op, Set, Symbols, Value};
+use cpu0_ir::{BinaryOp, Block, Function, Loop, Op, Set, SsaRepair, Symbols, Value};
+use itertools::Itertools;
 
-use super::duplicate::{Duplicator, divert, is_copyable};
+use super::duplicate::{copy, decide, divert, is_copyable, reshape_loops};
+use super::linear::Linear;
 use super::nest::{Nest, Shape};
 use super::recurrences::Recurrences;
 use super::trip_count::LatchTest;
@@ -24,6 +26,7 @@ const MOST_PHIS: usize = 32;
 /// An innermost loop that could be unrolled.
 struct Candidate {
     shape: Shape,
+    blocks: Vec<Block>,
     exit: Block,
     rounds: usize,
     /// The size of one round.
@@ -66,47 +69,32 @@ pub(crate) fn run_partly(function: &mut Function, context: &mut Context) -> bool
     })
 }
 
+/// `factor_of` says how many rounds of a loop are to be chained, if any.
 fn unroll_each(
     function: &mut Function,
     context: &mut Context,
     factor_of: impl Fn(&Candidate) -> Option<usize>,
 ) -> bool {
-    let Some(nest) = Nest::new(function, context.analyses) else { return false };
-    let candidates: Vec<Candidate> =
-        nest.loops.shallow().filter_map(|id| candidate(function, context, &nest, id)).collect();
-    let (mut duplicator, mut changed) = (Duplicator::default(), false);
-    for candidate in candidates {
-        if let Some(factor) = factor_of(&candidate)
-            && context.spend("unrolled")
-        {
-            let blocks = nest.loops.blocks(candidate.shape.id);
-            unroll(function, &mut duplicator, blocks, &candidate, factor);
-            changed = true;
-        }
-    }
-    duplicator.finish(function) | changed
+    let plan = |function: &Function, context: &Context, nest: &Nest, id| {
+        candidate(function, context, nest, id).and_then(|it| Some((factor_of(&it)?, it)))
+    };
+    reshape_loops(function, context, "unrolled", plan, unroll)
 }
 
 fn candidate(function: &Function, context: &Context, nest: &Nest, id: Loop) -> Option<Candidate> {
     let shape = nest.shape(id).filter(|_| nest.loops.children(id).is_empty())?;
     let recurrences = Recurrences::new(function, nest, shape);
     let test = LatchTest::new(function, &recurrences)?;
-    let rounds = test.trip_count(function, &recurrences)?.as_constant()? as usize;
-    let instructions: Vec<Value> =
-        nest.instructions(function, id).map(|(_, value)| value).collect();
-    let folded = constant_in_each_round(function, context.symbols, &recurrences, &instructions);
-    let size = |all: bool| {
-        instructions
-            .iter()
-            .filter(|&&value| all || !folded.contains(value))
-            .map(|&value| size_in_loop(function, value))
-            .sum()
-    };
+    let rounds = recurrences.trip_count(function, test)?.as_constant()? as usize;
+    let instructions = nest.instructions(function, id);
+    let folded = folded_away(function, context.symbols, &recurrences);
+    let unfolded = || instructions.iter().copied().filter(|&value| !folded.contains(value));
     let has_call = instructions.iter().any(|&value| matches!(function[value], Op::Call(_)));
     let is_table_entry =
         |operand: Value| folded.contains(operand) && recurrences.get(operand).is_none();
-    let has_table_product = instructions.iter().any(|&value| {
-        matches!(function[value], Op::Binary(BinaryOp::Mul, left, right) if !folded.contains(value) && (is_table_entry(left) || is_table_entry(right)))
+    let has_table_product = unfolded().any(|value| match function[value] {
+        Op::Binary(BinaryOp::Mul, left, right) => is_table_entry(left) || is_table_entry(right),
+        _ => false,
     });
     let phis = function.phis(shape.header);
     let is_handover = |&&phi: &&Value| {
@@ -116,10 +104,11 @@ fn candidate(function: &Function, context: &Context, nest: &Nest, id: Loop) -> O
     let can_copy = instructions.iter().all(|&value| is_copyable(function, context.symbols, value));
     can_copy.then(|| Candidate {
         shape,
+        blocks: nest.loops.blocks(id).to_vec(),
         exit: test.exit,
         rounds,
-        size: size(true),
-        folded_size: size(false),
+        size: instructions.iter().map(|&value| size_in_loop(function, value)).sum(),
+        folded_size: unfolded().map(|value| size_in_loop(function, value)).sum(),
         has_call,
         has_table_product,
         handovers,
@@ -127,62 +116,38 @@ fn candidate(function: &Function, context: &Context, nest: &Nest, id: Loop) -> O
 }
 
 /// The instructions that full unrolling turns into constants, or into offsets from an invariant.
-fn constant_in_each_round(
-    function: &Function,
-    symbols: &Symbols,
-    recurrences: &Recurrences,
-    instructions: &[Value],
-) -> Set<Value> {
+fn folded_away(function: &Function, symbols: &Symbols, recurrences: &Recurrences) -> Set<Value> {
     let (mut constants, mut folded) = (Set::default(), Set::default());
-    for &value in instructions {
+    for value in recurrences.nest.instructions(function, recurrences.shape.id) {
         let op = &function[value];
-        let is_known = |&operand: &Value| {
-            constants.contains(operand) || function.as_constant(operand).is_some()
-        };
-        let regular =
-            recurrences.get(value).filter(|recurrence| recurrence.step.as_constant().is_some());
+        let is_known = |&it: &Value| constants.contains(it) || function.as_constant(it).is_some();
+        let regular = |value| recurrences.get(value).filter(|it| it.step.as_constant().is_some());
+        let reads_table = matches!(*op, Op::Load { address, access } if !access.volatile
+            && regular(address).is_some_and(|walk| is_in_table(function, symbols, &walk.start)));
         let is_computable = (op.is_expression() || matches!(op, Op::Branch { .. }))
             && op.operands().iter().all(is_known)
-            || reads_constant_table(function, symbols, recurrences, op);
-        if is_computable
-            || regular.is_some_and(|recurrence| recurrence.start.as_constant().is_some())
-        {
+            || reads_table;
+        if is_computable || regular(value).is_some_and(|it| it.start.as_constant().is_some()) {
             constants.insert(value);
         }
-        if is_computable || regular.is_some() {
+        if is_computable || regular(value).is_some() {
             folded.insert(value);
         }
     }
     folded
 }
 
-fn reads_constant_table(
-    function: &Function,
-    symbols: &Symbols,
-    recurrences: &Recurrences,
-    op: &Op,
-) -> bool {
-    let Op::Load { address, access } = *op else { return false };
-    let walk = recurrences
-        .get(address)
-        .filter(|walk| walk.step.as_constant().is_some() && !access.volatile);
-    let Some(&[((table, None), 1)]) = walk.map(|walk| &walk.start.terms[..]) else { return false };
-    let Op::Global(symbol) = function[table] else { return false };
-    symbols[symbol]
-        .as_variable()
-        .is_some_and(|variable| variable.constant && variable.contents.is_some())
+/// Whether an address lies at a constant offset in a constant whose contents are known.
+fn is_in_table(function: &Function, symbols: &Symbols, address: &Linear) -> bool {
+    let [((table, None), 1)] = address.terms[..] else { return false };
+    let variable = function.as_global(table).and_then(|symbol| symbols[symbol].as_variable());
+    variable.is_some_and(|variable| variable.constant && variable.contents.is_some())
 }
 
 /// Chains `factor` rounds. Only the last keeps its test, and not even that if no round is left.
-fn unroll(
-    function: &mut Function,
-    duplicator: &mut Duplicator,
-    blocks: &[Block],
-    candidate: &Candidate,
-    factor: usize,
-) {
-    let Candidate { shape: Shape { header, latch, .. }, exit, rounds, .. } = *candidate;
-    let copies: Vec<_> = (1..factor).map(|_| duplicator.copy(function, blocks)).collect();
+fn unroll(function: &mut Function, repair: &mut SsaRepair, plan: &(usize, Candidate)) {
+    let (factor, Candidate { shape: Shape { header, latch, .. }, exit, rounds, .. }) = *plan;
+    let copies = (1..factor).map(|_| copy(function, repair, &plan.1.blocks)).collect_vec();
     let mut previous = latch;
     for copy in copies {
         divert(function, previous, header, copy[&header]);
@@ -192,11 +157,4 @@ fn unroll(
     if factor == rounds {
         decide(function, previous, exit, header);
     }
-}
-
-/// Replaces a latch's branch by a jump.
-pub(super) fn decide(function: &mut Function, latch: Block, taken: Block, dropped: Block) {
-    let terminator = function.terminator(latch);
-    function[terminator] = Op::Jump(taken);
-    function.remove_incoming(dropped, latch);
 }

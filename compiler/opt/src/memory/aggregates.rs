@@ -5,24 +5,14 @@
 //! loads and stores. Accesses that overlap, as in a union, then share one *part*: an integer that
 //! covers them all, from which each takes its bits. Leaves the CFG unchanged.
 
-use std::collections::BTreeSet;
-
 use cpu0_ir::{
     Access, BinaryOp, Builder, CastOp, Function, Op, Replacements, Slot, Table, Type, Value,
 };
 
 use super::copies;
+use super::survey::{Fields, locate, survey};
 use crate::context::Context;
 use crate::support::shift_of_part;
-
-/// A larger copy or fill is better left whole.
-const LARGEST_COPY: u64 = 64;
-
-/// The offsets and types with which a slot is loaded and stored.
-pub(super) type Fields = BTreeSet<(u32, Type)>;
-
-/// The fields of each slot; `None` if it does not qualify.
-pub(super) type Survey = Table<Slot, Option<Fields>>;
 
 /// A new slot, which holds the bytes of an old one from `offset` on.
 #[derive(Clone, Copy)]
@@ -43,10 +33,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
         if let Some(layout) = fields.as_ref().and_then(partition)
             && context.spend("slots")
         {
-            parts[slot] = layout
-                .into_iter()
-                .map(|(offset, ty)| new_part(function, slot, offset, ty))
-                .collect();
+            let new = |(offset, ty)| new_part(function, slot, offset, ty);
+            parts[slot] = layout.into_iter().map(new).collect();
         }
     }
     let splits = parts.values().any(|parts| !parts.is_empty());
@@ -54,54 +42,6 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
         redirect_accesses(function, &parts, context.little_endian);
     }
     expanded || splits
-}
-
-/// The slot that an address lies in, and where.
-pub(super) fn locate(function: &Function, address: Value) -> Option<(Slot, u32)> {
-    let (base, offset) = function.split_offset(address);
-    if let Op::Slot(slot) = function[base] { Some((slot, offset as u32)) } else { None }
-}
-
-fn survey(function: &Function) -> Survey {
-    let mut slots: Survey = Table::filled(function.slots.len(), None);
-    let mut disqualified = Vec::new();
-    let mut note = |address, size: Option<u64>, ty: Option<Type>| {
-        let Some((slot, offset)) = locate(function, address) else { return };
-        if size.is_some_and(|size| {
-            size <= LARGEST_COPY && u64::from(offset) + size <= function.slots[slot].size.into()
-        }) {
-            slots[slot].get_or_insert_default().extend(ty.map(|ty| (offset, ty)));
-        } else {
-            disqualified.push(slot);
-        }
-    };
-    for value in function.instructions() {
-        match function[value] {
-            // At the end of a chain too long to follow, the slot would be out of sight.
-            Op::PtrAdd(base, step)
-                if function.as_constant(step).is_some()
-                    && locate(function, value).is_some() == locate(function, base).is_some() => {}
-            Op::Load { address, access } if !access.volatile => {
-                note(address, Some(function.ty(value).bytes().into()), Some(function.ty(value)));
-            }
-            Op::Store { address, value, access } if !access.volatile => {
-                note(address, Some(function.ty(value).bytes().into()), Some(function.ty(value)));
-                note(value, None, None);
-            }
-            Op::Copy { destination, source, size, access } if !access.volatile => {
-                note(destination, function.as_constant(size), None);
-                note(source, function.as_constant(size), None);
-            }
-            Op::Fill { destination, byte, size, access }
-                if !access.volatile && function.as_constant(byte).is_some() =>
-            {
-                note(destination, function.as_constant(size), None);
-            }
-            ref op => op.for_each_operand(|operand| note(operand, None, None)),
-        }
-    }
-    disqualified.into_iter().for_each(|slot| slots[slot] = None);
-    slots
 }
 
 /// Disjoint parts that cover the fields. `None` if one would be too large, or nothing is gained.
@@ -126,8 +66,7 @@ fn partition(fields: &Fields) -> Option<Vec<(u32, Type)>> {
 fn new_part(function: &mut Function, whole: Slot, offset: u32, ty: Type) -> Part {
     let name = &function.slots[whole].name;
     let name = if name.is_empty() { String::new() } else { format!("{name}.{offset}") };
-    let slot = function.add_slot(ty.bytes(), ty.bytes(), name);
-    Part { offset, ty, address: function.slot_address(slot) }
+    Part { offset, ty, address: function.add_variable(ty, name) }
 }
 
 fn redirect_accesses(function: &mut Function, parts: &Table<Slot, Vec<Part>>, little_endian: bool) {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use crate::context::ModuleContext;
 use crate::interprocedural::Constants;
-use crate::support::{bytes_of, is_volatile};
+use crate::support::{bytes_of, is_volatile, uses_slots};
 
 /// A larger slot may be mostly zeros, which would then take room in the executable.
 const LARGEST_TABLE: u32 = 4096;
@@ -28,24 +28,25 @@ struct Filling {
 }
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
-    let mut constants = Constants::default();
+    let mut constants = Constants::new(&mut module.symbols, module.little_endian);
     let mut changed = false;
     for function in &mut module.functions {
         let mut replacements = Replacements::default();
         let mut deleted = FxHashSet::default();
-        for (address, filling) in fillings(function, &module.symbols) {
+        for (address, filling) in fillings(function, constants.symbols) {
             let Op::Slot(slot) = function[address] else { continue };
             let (size, align) = (function.slots[slot].size, function.slots[slot].align);
             let is_table = !filling.is_spoiled && !filling.writes.is_empty();
             if !is_table || !(1..=LARGEST_TABLE).contains(&size) {
                 continue;
             }
-            let (bytes, little_endian) = (vec![0; size as usize], module.little_endian);
-            let mut image = Image { bytes, addresses: BTreeMap::new(), little_endian };
-            let write = |&write: &Value| image.write(function, &module.symbols, address, write);
+            let (bytes, addresses) = (vec![0; size as usize], BTreeMap::new());
+            let mut image =
+                Image { function, constants: &constants, slot: address, bytes, addresses };
+            let write = |&write: &Value| image.write(write);
             if filling.writes.iter().try_for_each(write).is_some() && context.spend("slots") {
-                let table =
-                    constants.add(&mut module.symbols, "table", size, align, image.into_pieces());
+                let pieces = image.into_pieces();
+                let table = constants.add("table", size, align, pieces);
                 replacements.replace(address, function.global(table));
                 deleted.extend(filling.writes);
             }
@@ -62,10 +63,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
 /// The writes to each slot whose address does not escape.
 fn fillings(function: &Function, symbols: &Symbols) -> BTreeMap<Value, Filling> {
     let mut fillings: BTreeMap<Value, Filling> = BTreeMap::new();
-    let names_slot = |value: Value| {
-        function[value].operands().iter().any(|&operand| matches!(function[operand], Op::Slot(_)))
-    };
-    if !function.instructions().any(names_slot) {
+    if !uses_slots(function) {
         return fillings;
     }
     let cfg = Cfg::new(function);
@@ -94,30 +92,25 @@ fn fillings(function: &Function, symbols: &Symbols) -> BTreeMap<Value, Filling> 
 }
 
 /// The contents of a slot.
-struct Image {
+struct Image<'a> {
+    function: &'a Function,
+    constants: &'a Constants<'a>,
+    slot: Value,
     bytes: Vec<u8>,
     addresses: BTreeMap<u32, Piece>,
-    little_endian: bool,
 }
 
-impl Image {
+impl Image<'_> {
     /// Does a write, if all about it is constant.
-    fn write(
-        &mut self,
-        function: &Function,
-        symbols: &Symbols,
-        slot: Value,
-        write: Value,
-    ) -> Option<()> {
+    fn write(&mut self, write: Value) -> Option<()> {
+        let Image { function, constants, slot, .. } = *self;
         let (base, offset) = function.split_offset(function[write].operands()[0]);
         let offset = u32::try_from(offset).ok().filter(|_| base == slot)?;
         match function[write] {
             Op::Store { value, .. } => {
-                let (base, addend) = function.split_offset(value);
-                let stored = if let Op::Global(symbol) = function[base] {
-                    Loaded::Address(symbol, addend)
-                } else {
-                    Loaded::Bits(function.as_constant(value)?)
+                let stored = match function.split_global(value) {
+                    Some((symbol, addend)) => Loaded::Address(symbol, addend),
+                    None => Loaded::Bits(function.as_constant(value)?),
                 };
                 self.put(offset, function.ty(value), stored)
             }
@@ -127,15 +120,14 @@ impl Image {
                     .try_for_each(|step| self.put(offset + step, Type::I8, byte))
             }
             Op::Copy { source, size, .. } => {
-                let (base, start) = function.split_offset(source);
-                let Op::Global(symbol) = function[base] else { return None };
-                let variable = symbols[symbol].as_fixed_constant()?;
+                let (symbol, start) = function.split_global(source)?;
+                let variable = constants.symbols[symbol].as_fixed_constant()?;
                 let (size, mut step) = (function.as_constant(size)? as u32, 0);
                 while step < size {
                     // A byte cannot be read out of an address.
-                    let (from, little_endian) =
-                        ((start as u32).checked_add(step)?, self.little_endian);
-                    let read = |ty| Some((ty, fold::load(variable, from, ty, little_endian)?));
+                    let from = (start as u32).checked_add(step)?;
+                    let read =
+                        |ty| Some((ty, fold::load(variable, from, ty, constants.little_endian)?));
                     let (ty, loaded) = read(Type::I8).or_else(|| read(Type::Ptr))?;
                     self.put(offset + step, ty, loaded)?;
                     step += ty.bytes();
@@ -157,7 +149,9 @@ impl Image {
                 self.addresses.insert(offset, Piece::Address(symbol, addend));
                 return offset.is_multiple_of(4).then_some(());
             }
-            Loaded::Bits(bits) => bytes.copy_from_slice(&bytes_of(ty, bits, self.little_endian)),
+            Loaded::Bits(bits) => {
+                bytes.copy_from_slice(&bytes_of(ty, bits, self.constants.little_endian))
+            }
         }
         Some(())
     }
@@ -168,10 +162,8 @@ impl Image {
         let addresses =
             self.addresses.into_iter().map(|(offset, address)| (offset as usize, Some(address)));
         for (offset, address) in addresses.chain([(self.bytes.len(), None)]) {
-            pieces.extend(
-                (start < offset)
-                    .then(|| (start as u32, Piece::Bytes(self.bytes[start..offset].to_vec()))),
-            );
+            let bytes = self.bytes.get(start..offset).filter(|bytes| !bytes.is_empty());
+            pieces.extend(bytes.map(|bytes| (start as u32, Piece::Bytes(bytes.to_vec()))));
             pieces.extend(address.map(|address| (offset as u32, address)));
             start = offset + 4;
         }

@@ -4,8 +4,9 @@
 //! is used elsewhere, and into words where neither is.
 
 use cpu0_ir::{Builder, Function, Op, Slot, Type, Value};
+use itertools::Itertools;
 
-use super::aggregates::{Survey, locate};
+use super::survey::{Survey, locate};
 use crate::context::Context;
 
 /// A copy or fill, with those of its sides that lie in a surveyed slot.
@@ -25,8 +26,7 @@ pub(super) fn expand(function: &mut Function, slots: &mut Survey, context: &mut 
     }
     // A temporary between two copies learns its fields from its neighbours on either side.
     for transfer in transfers.iter().rev().chain(&transfers) {
-        let known: Vec<_> =
-            transfer.cut(slots).into_iter().filter(|piece| piece.is_field).collect();
+        let known = transfer.cut(slots).into_iter().filter(|piece| piece.is_field).collect_vec();
         transfer.note(slots, &known);
     }
     let mut pending = transfers.iter().peekable();
@@ -52,51 +52,32 @@ struct Piece {
 
 impl Transfer {
     fn new(function: &Function, slots: &Survey, instruction: Value) -> Option<Transfer> {
-        let (addresses, size, access) = match function[instruction] {
-            Op::Copy { destination, source, size, access } => {
-                ([Some(destination), Some(source)], size, access)
-            }
-            Op::Fill { destination, size, access, .. } => ([Some(destination), None], size, access),
-            _ => return None,
+        let (Op::Copy { size, access, .. } | Op::Fill { size, access, .. }) = function[instruction]
+        else {
+            return None;
         };
         let places =
-            addresses.into_iter().flatten().filter_map(|address| locate(function, address));
+            function[instruction].operands().into_iter().filter_map(|it| locate(function, it));
         let sides: Vec<_> = places.filter(|side| slots[side.0].is_some()).collect();
-        let size = function.as_constant(size)? as u32;
-        (!sides.is_empty()).then_some(Transfer {
-            instruction,
-            sides,
-            size,
-            align: access.align.into(),
-        })
+        let (size, align) = (function.as_constant(size)? as u32, access.align.into());
+        (!sides.is_empty()).then_some(Transfer { instruction, sides, size, align })
     }
 
     fn cut(&self, slots: &Survey) -> Vec<Piece> {
         let mut fields = Vec::new();
         for &(slot, start) in &self.sides {
-            let inside = slots[slot].iter().flat_map(|fields| {
-                fields.range((start, Type::Void)..(start + self.size, Type::Void))
-            });
-            fields.extend(
-                inside
-                    .map(|&(offset, ty)| (offset - start, ty))
-                    .filter(|field| field.0 + field.1.bytes() <= self.size),
-            );
+            let span = (start, Type::Void)..(start + self.size, Type::Void);
+            let inside = slots[slot].iter().flat_map(|fields| fields.range(span.clone()));
+            fields.extend(inside.map(|&(offset, ty)| (offset - start, ty)));
         }
+        fields.retain(|&(offset, ty)| offset + ty.bytes() <= self.size);
         let mut pieces = Vec::new();
         let mut offset = 0;
         while offset < self.size {
-            let field = fields
-                .iter()
-                .filter(|field| field.0 == offset)
-                .map(|field| field.1)
-                .max_by_key(|ty| ty.bytes());
-            let next = fields
-                .iter()
-                .map(|field| field.0)
-                .filter(|&start| start > offset)
-                .min()
-                .unwrap_or(self.size);
+            let here = fields.iter().filter(|field| field.0 == offset);
+            let field = here.map(|field| field.1).max_by_key(|ty| ty.bytes());
+            let later = fields.iter().map(|field| field.0).filter(|&start| start > offset);
+            let next = later.min().unwrap_or(self.size);
             let fits = |ty: &Type| {
                 offset + ty.bytes() <= next && (offset | self.align).is_multiple_of(ty.bytes())
             };
@@ -109,9 +90,8 @@ impl Transfer {
 
     fn note(&self, slots: &mut Survey, pieces: &[Piece]) {
         for &(slot, start) in &self.sides {
-            slots[slot]
-                .get_or_insert_default()
-                .extend(pieces.iter().map(|piece| (start + piece.offset, piece.ty)));
+            let fields = pieces.iter().map(|piece| (start + piece.offset, piece.ty));
+            slots[slot].get_or_insert_default().extend(fields);
         }
     }
 }
@@ -123,14 +103,12 @@ fn emit(builder: &mut Builder, transfer: Value, pieces: &[Piece]) {
                 let address = at(builder, source, offset);
                 (destination, builder.load(ty, address, access.at_offset(offset)), access)
             }
-            Op::Fill { destination, byte, access, .. } => {
-                let byte = builder
-                    .function
-                    .as_constant(byte)
-                    .expect("only fills with a constant are surveyed");
+            Op::Fill { destination, byte, access, .. }
+                if let Op::Const(byte) = builder.function[byte] =>
+            {
                 (destination, builder.constant(ty, u64::from_le_bytes([byte as u8; 8])), access)
             }
-            _ => unreachable!("a transfer is a copy or a fill"),
+            _ => unreachable!("a transfer is a copy, or a fill with a constant"),
         };
         let address = at(builder, destination, offset);
         builder.store(address, value, access.at_offset(offset));

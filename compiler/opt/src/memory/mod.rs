@@ -6,3 +6,4 @@ mod copies;
 pub(crate) mod loads;
 pub(crate) mod promote;
 pub(crate) mod stores;
+mod survey;

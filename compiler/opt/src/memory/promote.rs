@@ -48,8 +48,8 @@ pub fn phi_placement(function: &Function) -> Vec<PromotedSlot> {
     let cfg = Cfg::new(function);
     let dominators = DominatorTree::new(&cfg);
     let mut variables = find_variables(function, &cfg);
-    place_phis(function, &cfg, &dominators, &mut variables);
     let mut placement = PhiPlacement::new(function, &cfg, &dominators);
+    variables.retain_mut(|variable| variable.place_phis(&mut placement, &dominators));
     let describe = |Variable { slot, definitions, phis, .. }| {
         let frontier = placement.iterated_frontier(&definitions);
         PromotedSlot { slot, definitions, frontier, phis }
@@ -64,7 +64,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
         return false;
     }
     let dominators = context.analyses.dominators(function);
-    place_phis(function, &cfg, &dominators, &mut variables);
+    let mut placement = PhiPlacement::new(function, &cfg, &dominators);
+    variables.retain_mut(|variable| variable.place_phis(&mut placement, &dominators));
     variables.retain(|_| context.spend("slots"));
     rename(function, &cfg, &dominators, &variables);
     !variables.is_empty()
@@ -82,10 +83,7 @@ struct Variable {
     phis: Vec<Block>,
 }
 
-fn slot_at(function: &Function, address: Value) -> Option<Slot> {
-    if let Op::Slot(slot) = function[address] { Some(slot) } else { None }
-}
-
+/// Step 1.
 fn find_variables(function: &Function, cfg: &Cfg) -> Vec<Variable> {
     let mut variables: Table<Slot, Option<Variable>> = Table::filled(function.slots.len(), None);
     let mut stays_in_memory = Table::filled(function.slots.len(), false);
@@ -93,7 +91,7 @@ fn find_variables(function: &Function, cfg: &Cfg) -> Vec<Variable> {
         for &instruction in &function[block] {
             // Whatever gets hold of a slot's address may read or write it out of our sight.
             let mut escape = |operand| {
-                if let Some(slot) = slot_at(function, operand) {
+                if let Some(slot) = function.as_slot(operand) {
                     stays_in_memory[slot] = true;
                 }
             };
@@ -110,7 +108,7 @@ fn find_variables(function: &Function, cfg: &Cfg) -> Vec<Variable> {
                     continue;
                 }
             };
-            let Some(slot) = slot_at(function, address) else { continue };
+            let Some(slot) = function.as_slot(address) else { continue };
             let variable = variables[slot].get_or_insert_with(|| {
                 let (definitions, exposed_uses, phis) = Default::default();
                 Variable { slot, ty, definitions, exposed_uses, phis }
@@ -130,24 +128,16 @@ fn find_variables(function: &Function, cfg: &Cfg) -> Vec<Variable> {
     variables.into_iter().flatten().filter(|variable| !stays_in_memory[variable.slot]).collect()
 }
 
-/// Fills in the blocks of each variable's phis, and drops the variables that would cost too much.
-fn place_phis(
-    function: &Function,
-    cfg: &Cfg,
-    dominators: &DominatorTree,
-    variables: &mut Vec<Variable>,
-) {
-    let mut placement = PhiPlacement::new(function, cfg, dominators);
-    variables.retain_mut(|variable| {
-        if variable.one_definition_dominates_every_use(dominators) {
+impl Variable {
+    /// Step 2. Says whether it succeeded: a variable whose phis would cost too much stays in memory.
+    fn place_phis(&mut self, placement: &mut PhiPlacement, dominators: &DominatorTree) -> bool {
+        if self.one_definition_dominates_every_use(dominators) {
             return true; // No two definitions meet, so no phi is needed.
         }
-        let phis = placement.pruned(&variable.definitions, &variable.exposed_uses);
-        phis.map(|phis| variable.phis = phis).is_some()
-    });
-}
+        let phis = placement.pruned(&self.definitions, &self.exposed_uses);
+        phis.map(|phis| self.phis = phis).is_some()
+    }
 
-impl Variable {
     /// A shortcut: most variables are assigned once, before all their uses.
     fn one_definition_dominates_every_use(&self, dominators: &DominatorTree) -> bool {
         let [only] = self.definitions[..] else { return false };
@@ -155,7 +145,7 @@ impl Variable {
     }
 }
 
-/// Makes the phis, deletes the loads and stores, and gives each use its definition.
+/// Step 3. Makes the phis, deletes the loads and stores, and gives each use its definition.
 fn rename(function: &mut Function, cfg: &Cfg, dominators: &DominatorTree, variables: &[Variable]) {
     let mut stacks = Stacks { tops: Table::filled(function.slots.len(), None), below: Vec::new() };
     let mut phis = Table::<Block, Vec<(Slot, Value)>>::filled(function.blocks.len(), Vec::new());
@@ -180,12 +170,13 @@ fn rename(function: &mut Function, cfg: &Cfg, dominators: &DominatorTree, variab
         }
         for instruction in std::mem::take(&mut function[block]) {
             let variable_at =
-                |address| slot_at(function, address).and_then(|it| Some((it, stacks.tops[it]?)));
+                |address| function.as_slot(address).and_then(|it| Some((it, stacks.tops[it]?)));
             match function[instruction] {
                 Op::Load { address, .. } if let Some((_, latest)) = variable_at(address) => {
                     replacements.replace(instruction, latest)
                 }
                 Op::Store { address, value, .. } if let Some((slot, _)) = variable_at(address) => {
+                    // What is stored may be a load that has just been deleted, as in `x = y`.
                     let stored = replacements.resolve(value);
                     name_after(function, stored, slot);
                     stacks.push(depth, slot, stored);

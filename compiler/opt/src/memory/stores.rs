@@ -4,8 +4,8 @@
 //! ends the life of their slot, before anything may read them. Each search has a budget, which
 //! keeps the pass linear. Leaves the CFG unchanged.
 
-use cpu0_ir::analysis::{Aliases, Cfg, Origin, Place, defining_blocks};
-use cpu0_ir::{Block, Function, Op, Parameter, Symbols, Table, Value};
+use cpu0_ir::analysis::{Aliases, Cfg, Homes, Origin, Place, defining_blocks};
+use cpu0_ir::{Block, Function, Op, Parameter, Table, Value};
 use rustc_hash::FxHashSet;
 
 use crate::context::Context;
@@ -17,17 +17,13 @@ const BUDGET: u32 = 80;
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let cfg = context.analyses.cfg(function);
     let matters = |&value: &Value| !function[value].is_expression() && !function[value].is_phi();
+    let statements_of = |block: Block| function[block].iter().copied().filter(matters).collect();
     let search = Search {
         function,
-        symbols: context.symbols,
         cfg: &cfg,
         aliases: Aliases::new(function, context.symbols, &cfg),
         homes: defining_blocks(function),
-        statements: function
-            .blocks
-            .values()
-            .map(|block| block.instructions.iter().copied().filter(matters).collect())
-            .collect(),
+        statements: function.blocks.keys().map(statements_of).collect(),
     };
     let read = search.objects_read();
     let mut dead = FxHashSet::default();
@@ -37,9 +33,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
             let Some(place) = written.filter(|_| !is_volatile(&function[store])) else { continue };
             let is_never_read = matches!(place.origin, Origin::Local(object) if !read.contains(&object))
                 && search.aliases.is_private(place.origin);
-            if (is_never_read || search.is_dead(place, block, position + 1))
-                && context.spend("stores")
-            {
+            let is_dead = is_never_read || search.is_dead(place, block, position + 1);
+            if is_dead && context.spend("stores") {
                 dead.insert(store);
             }
         }
@@ -50,10 +45,9 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
 
 struct Search<'a> {
     function: &'a Function,
-    symbols: &'a Symbols,
     cfg: &'a Cfg,
-    aliases: Aliases,
-    homes: Table<Value, Option<Block>>,
+    aliases: Aliases<'a>,
+    homes: Homes,
     /// The instructions of each block that are neither expressions nor phis.
     statements: Table<Block, Vec<Value>>,
 }
@@ -71,11 +65,9 @@ impl Search<'_> {
             match self.function[value] {
                 Op::Load { address, .. } | Op::Copy { source: address, .. } => read(address),
                 Op::Call(ref call) => {
-                    let by_value = call
-                        .arguments
-                        .iter()
-                        .filter(|argument| matches!(argument.0, Parameter::ByValue { .. }));
-                    by_value.for_each(|argument| read(argument.1));
+                    let copied =
+                        call.arguments.iter().filter(|it| !matches!(it.0, Parameter::Scalar(_)));
+                    copied.for_each(|argument| read(argument.1));
                 }
                 _ => {}
             }
@@ -91,16 +83,11 @@ impl Search<'_> {
         'paths: while let Some((block, position)) = pending.pop() {
             for &value in &self.statements[block][position..] {
                 budget = budget.saturating_sub(1);
-                if budget == 0
-                    || self.aliases.may_observe(self.function, self.symbols, value, &place)
-                {
+                if budget == 0 || self.aliases.may_observe(self.function, value, &place) {
                     return false;
                 }
-                if self
-                    .aliases
-                    .place_written(self.function, value)
-                    .is_some_and(|written| written.covers(&place))
-                {
+                let written = self.aliases.place_written(self.function, value);
+                if written.is_some_and(|written| written.covers(&place)) {
                     continue 'paths;
                 }
             }

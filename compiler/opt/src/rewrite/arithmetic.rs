@@ -3,15 +3,10 @@
 use cpu0_ir::BinaryOp::{self, *};
 use cpu0_ir::{CastOp, Op, Type, UnaryOp, Value, fold};
 
-use super::Rewriter;
+use super::{Better, Rewriter};
 
 impl Rewriter<'_, '_> {
-    pub(super) fn rewrite_binary(
-        &mut self,
-        op: BinaryOp,
-        left: Value,
-        right: Value,
-    ) -> Option<Value> {
+    pub(super) fn rewrite_binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         if op.is_float() {
             return self.rewrite_float(op, left, right);
         }
@@ -41,17 +36,14 @@ impl Rewriter<'_, '_> {
 
     /// `(x + 1) + 2` is `x + 3`, and `(x + 1) + y` is `(x + y) + 1`, where the constant may meet
     /// another. Likewise for the other associative operators.
-    fn gather_constants(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+    fn gather_constants(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         if !matches!(op, Add | Mul | And | Or | Xor) {
             return None;
         }
         if let Some(outer) = self.bits(right) {
             let (operand, inner) = self.with_constant(op, left)?;
-            return Some(self.binary_constant(
-                op,
-                operand,
-                fold::binary(op, self.ty(left), inner, outer)?,
-            ));
+            let both = fold::binary(op, self.ty(left), inner, outer)?;
+            return Some(self.binary_constant(op, operand, both));
         }
         [(left, right), (right, left)].into_iter().find_map(|(first, second)| {
             let (operand, constant) =
@@ -62,7 +54,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// Tried with the operands in both orders.
-    fn rewrite_add(&mut self, left: Value, right: Value) -> Option<Value> {
+    fn rewrite_add(&mut self, left: Value, right: Value) -> Better {
         if self.ty(left) == Type::I1 {
             return Some(self.binary(Xor, left, right));
         }
@@ -71,12 +63,10 @@ impl Rewriter<'_, '_> {
                 return Some(left);
             }
             // (c - x) + d, and ~x + d, which is (-1 - x) + d.
-            let (minuend, operand) = self
-                .as_subtracted(left)
-                .or(self.as_not(left).map(|operand| (u64::MAX, operand)))?;
-            return (self.used_once(left)
-                || minuend.wrapping_add(constant) & self.ty(left).mask() == 0)
-                .then(|| self.subtract_from(minuend.wrapping_add(constant), operand));
+            let inverted = self.as_not(left).map(|operand| (u64::MAX, operand));
+            let (minuend, operand) = self.as_subtracted(left).or(inverted)?;
+            let sum = minuend.wrapping_add(constant) & self.ty(left).mask();
+            return (self.used_once(left) || sum == 0).then(|| self.subtract_from(sum, operand));
         }
         if let Some(negated) = self.as_negation(right) {
             return Some(self.binary(Sub, left, negated));
@@ -87,7 +77,7 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    fn rewrite_sub(&mut self, left: Value, right: Value) -> Option<Value> {
+    fn rewrite_sub(&mut self, left: Value, right: Value) -> Better {
         let ty = self.ty(left);
         if left == right {
             return Some(self.constant(ty, 0));
@@ -123,7 +113,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// Cancels what both sides add, and moves constants outwards.
-    fn subtract_sums(&mut self, left: Value, right: Value) -> Option<Value> {
+    fn subtract_sums(&mut self, left: Value, right: Value) -> Better {
         if let Some((first, second)) = self.as_binary(Add, left) {
             for (shared, rest) in [(first, second), (second, first)] {
                 if let Some(other) = self.partner(Add, right, shared) {
@@ -137,17 +127,15 @@ impl Rewriter<'_, '_> {
         }
         let (operand, constant) =
             self.with_constant(Add, right).filter(|_| self.used_once(right))?;
-        let difference = match self.bits(left) {
-            Some(minuend) => {
-                return Some(self.subtract_from(minuend.wrapping_sub(constant), operand));
-            }
-            None => self.binary(Sub, left, operand),
-        };
+        if let Some(minuend) = self.bits(left) {
+            return Some(self.subtract_from(minuend.wrapping_sub(constant), operand));
+        }
+        let difference = self.binary(Sub, left, operand);
         Some(self.binary_constant(Add, difference, constant.wrapping_neg()))
     }
 
     /// `(p + i) - (p + j)` is `i - j`.
-    fn subtract_pointers(&mut self, left: Value, right: Value) -> Option<Value> {
+    fn subtract_pointers(&mut self, left: Value, right: Value) -> Better {
         let (left, right) =
             (self.as_cast(CastOp::Bitcast, left)?, self.as_cast(CastOp::Bitcast, right)?);
         match (&self.function[left], &self.function[right]) {
@@ -161,15 +149,14 @@ impl Rewriter<'_, '_> {
 
     /// Any value as a multiple of another.
     pub(super) fn as_multiple(&self, value: Value) -> (Value, u64) {
-        let shifted = self
-            .with_constant(Shl, value)
-            .filter(|found| found.1 < 64)
-            .map(|(operand, count)| (operand, 1 << count));
-        shifted.or(self.with_constant(Mul, value)).unwrap_or((value, 1))
+        match self.with_constant(Shl, value) {
+            Some((operand, count @ ..64)) => (operand, 1 << count),
+            _ => self.with_constant(Mul, value).unwrap_or((value, 1)),
+        }
     }
 
     /// `x * 3 + x * 4` is `x * 7`, and `x * 12 + y * 12` is `(x + y) * 12`.
-    fn factor_out(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+    fn factor_out(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         let ((first, first_factor), (second, second_factor)) =
             (self.as_multiple(left), self.as_multiple(right));
         let dies = |value: Value, base: Value| value == base || self.used_once(value);
@@ -177,11 +164,8 @@ impl Rewriter<'_, '_> {
             return None;
         }
         if first == second {
-            return Some(self.binary_constant(
-                Mul,
-                first,
-                fold::binary(op, self.ty(left), first_factor, second_factor)?,
-            ));
+            let factor = fold::binary(op, self.ty(left), first_factor, second_factor)?;
+            return Some(self.binary_constant(Mul, first, factor));
         }
         (first_factor == second_factor && first_factor != 1).then(|| {
             let sum = self.binary(op, first, second);
@@ -190,13 +174,12 @@ impl Rewriter<'_, '_> {
     }
 
     /// Other constant factors are left to the back end, which searches for the cheapest shifts.
-    fn rewrite_mul(&mut self, left: Value, right: Value) -> Option<Value> {
+    fn rewrite_mul(&mut self, left: Value, right: Value) -> Better {
         let ty = self.ty(left);
         let Some(factor) = self.bits(right) else {
             // A factor of 0 or 1 only chooses.
-            let (flag, other) = [(left, right), (right, left)]
-                .into_iter()
-                .find(|pair| self.facts(pair.0).possible_ones() == 1)?;
+            let is_flag = |pair: &(Value, Value)| self.facts(pair.0).possible_ones() == 1;
+            let (flag, other) = [(left, right), (right, left)].into_iter().find(is_flag)?;
             let mask = self.subtract_from(0, flag);
             return Some(self.binary(And, other, mask));
         };
@@ -214,7 +197,7 @@ impl Rewriter<'_, '_> {
             .then(|| self.binary_constant(Mul, operand, inner.wrapping_mul(factor)))
     }
 
-    fn rewrite_mul_high(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+    fn rewrite_mul_high(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         let ty = self.ty(left);
         match (op, self.bits(right)?) {
             (_, 0) => Some(right),
@@ -226,7 +209,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// Only what is exact: a division by a power of two multiplies, and a doubling adds.
-    fn rewrite_float(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+    fn rewrite_float(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         let ty = self.ty(left);
         let bits = self.bits(right)?;
         let (fraction_bits, bias) = if ty == Type::F32 { (23, 127) } else { (52, 1023) };
@@ -241,14 +224,8 @@ impl Rewriter<'_, '_> {
     }
 
     /// Negating or swapping twice does nothing.
-    pub(super) fn rewrite_unary(&mut self, op: UnaryOp, operand: Value) -> Option<Value> {
-        match self.function[operand] {
-            Op::Unary(inner @ (UnaryOp::FloatNeg | UnaryOp::SwapBytes), original)
-                if inner == op =>
-            {
-                Some(original)
-            }
-            _ => None,
-        }
+    pub(super) fn rewrite_unary(&mut self, op: UnaryOp, operand: Value) -> Better {
+        let Op::Unary(inner, original) = self.function[operand] else { return None };
+        (inner == op && matches!(op, UnaryOp::FloatNeg | UnaryOp::SwapBytes)).then_some(original)
     }
 }

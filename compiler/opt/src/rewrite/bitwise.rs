@@ -3,19 +3,14 @@
 use cpu0_ir::BinaryOp::{self, *};
 use cpu0_ir::{CastOp, Op, Value, fold};
 
-use super::Rewriter;
+use super::{Better, Rewriter};
 use crate::facts::smeared;
 
 /// How many instructions deep the search for undemanded bits goes.
 const DEMAND_DEPTH: u32 = 3;
 
 impl Rewriter<'_, '_> {
-    pub(super) fn rewrite_logic(
-        &mut self,
-        op: BinaryOp,
-        left: Value,
-        right: Value,
-    ) -> Option<Value> {
+    pub(super) fn rewrite_logic(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         if left == right {
             return Some(if op == Xor { self.constant(self.ty(left), 0) } else { left });
         }
@@ -27,19 +22,14 @@ impl Rewriter<'_, '_> {
     }
 
     /// Tried with the operands in both orders.
-    fn rewrite_ordered_logic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+    fn rewrite_ordered_logic(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         let (first, second) = (self.facts(left), self.facts(right));
-        let has_no_effect = match op {
-            And => {
-                first.possible_ones() & !second.ones == 0 || self.partner(Or, right, left).is_some()
-            }
-            Or => {
-                second.possible_ones() & !first.ones == 0
-                    || self.partner(And, right, left).is_some()
-            }
-            _ => second.possible_ones() == 0,
+        let (changed_bits, is_absorbed) = match op {
+            And => (first.possible_ones() & !second.ones, self.partner(Or, right, left).is_some()),
+            Or => (second.possible_ones() & !first.ones, self.partner(And, right, left).is_some()),
+            _ => (second.possible_ones(), false),
         };
-        if has_no_effect {
+        if changed_bits == 0 || is_absorbed {
             return Some(left);
         }
         if self.as_not(right) == Some(left) {
@@ -53,7 +43,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// What is done alike to both operands is done once, to the result.
-    fn share_operation(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+    fn share_operation(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         if !self.used_once(left) || !self.used_once(right) {
             return None;
         }
@@ -61,11 +51,8 @@ impl Rewriter<'_, '_> {
             let dual = self.binary(if op == And { Or } else { And }, first, second);
             return Some(self.not(dual));
         }
-        let (&Op::Binary(inner, a, b), &Op::Binary(other, c, d)) =
-            (&self.function[left], &self.function[right])
-        else {
-            return None;
-        };
+        let ((inner, a, b), (other, c, d)) =
+            (self.as_any_binary(left)?, self.as_any_binary(right)?);
         let (shared, first, second) = match inner {
             _ if inner != other => return None,
             And | Shl | LogicalShr | ArithmeticShr if b == d => (b, a, c),
@@ -76,7 +63,7 @@ impl Rewriter<'_, '_> {
         Some(self.binary(inner, combined, shared))
     }
 
-    fn rewrite_masking(&mut self, op: BinaryOp, operand: Value, mask: u64) -> Option<Value> {
+    fn rewrite_masking(&mut self, op: BinaryOp, operand: Value, mask: u64) -> Better {
         let ty = self.ty(operand);
         let demanded = match (op, &self.function[operand]) {
             (Xor, &Op::Compare(predicate, left, right)) => {
@@ -91,10 +78,9 @@ impl Rewriter<'_, '_> {
             (And, _) => mask,
             _ => !mask & ty.mask(),
         };
-        if let Some(simpler) = self
-            .keeping_only(demanded, operand)
-            .or_else(|| (op == And).then(|| self.without_sign(mask, operand))?)
-        {
+        let simpler = self.keeping_only(demanded, operand);
+        let simpler = simpler.or_else(|| (op == And).then(|| self.without_sign(mask, operand))?);
+        if let Some(simpler) = simpler {
             return Some(self.binary_constant(op, simpler, mask));
         }
         // Writing one bit-field after another: `(x & a | b) & c` is `x & (a & c) | b & c`.
@@ -112,7 +98,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// The same value with zeros for the copies of its sign, if the mask hides those.
-    fn without_sign(&mut self, mask: u64, value: Value) -> Option<Value> {
+    fn without_sign(&mut self, mask: u64, value: Value) -> Better {
         let ty = self.ty(value);
         match self.function[value] {
             _ if !self.used_once(value) => None,
@@ -129,7 +115,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// `x << n | x >> (32 - n)`, in its usual spellings.
-    pub(super) fn as_rotation(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+    pub(super) fn as_rotation(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         let ((operand, up), (other, down)) =
             (self.as_binary(Shl, left)?, self.as_binary(LogicalShr, right)?);
         let width = u64::from(self.ty(left).bits());
@@ -141,46 +127,35 @@ impl Rewriter<'_, '_> {
                 return count + rest == width;
             }
             let unmasked = |value| {
-                self.with_constant(And, value)
-                    .filter(|found| found.1 == width - 1)
-                    .map(|found| found.0)
+                self.with_constant(And, value).filter(|it| it.1 == width - 1).map(|it| it.0)
             };
             let negates = |(minuend, subtrahend): (u64, Value)| {
                 minuend % width == 0 && (subtrahend == count || Some(subtrahend) == unmasked(count))
             };
+            let masked_rest = unmasked(rest).and_then(|rest| self.as_subtracted(rest));
             // With both counts masked, a count of 0 gives `x op x`.
             self.facts(count).unsigned_range().1 < width
                 && (self.as_subtracted(rest) == Some((width, count))
-                    || op == Or
-                        && unmasked(rest)
-                            .and_then(|rest| self.as_subtracted(rest))
-                            .is_some_and(negates))
+                    || op == Or && masked_rest.is_some_and(negates))
         };
         (completes(up, down) || completes(down, up)).then(|| self.binary(RotateLeft, operand, up))
     }
 
-    pub(super) fn rewrite_shift(
-        &mut self,
-        op: BinaryOp,
-        operand: Value,
-        count: Value,
-    ) -> Option<Value> {
+    pub(super) fn rewrite_shift(&mut self, op: BinaryOp, operand: Value, count: Value) -> Better {
         let ty = self.ty(operand);
         let width = u64::from(ty.bits());
         if op == ArithmeticShr && self.facts(operand).min >= 0 {
             return Some(self.binary(LogicalShr, operand, count));
         }
         let count = self.bits(count)?;
-        match op {
-            _ if count == 0 => return Some(operand),
-            RotateLeft if count >= width => {
-                return Some(self.binary_constant(op, operand, count % width));
-            }
-            ArithmeticShr if count >= width => {
-                return Some(self.binary_constant(op, operand, width - 1));
-            }
-            _ if count >= width => return Some(self.constant(ty, 0)),
-            _ => {}
+        if count == 0 {
+            return Some(operand);
+        } else if count >= width {
+            return Some(match op {
+                RotateLeft => self.binary_constant(op, operand, count % width),
+                ArithmeticShr => self.binary_constant(op, operand, width - 1),
+                _ => self.constant(ty, 0),
+            });
         }
         if let Some(better) = self.merge_shifts(op, operand, count) {
             return Some(better);
@@ -194,7 +169,7 @@ impl Rewriter<'_, '_> {
         Some(self.binary_constant(op, simpler, count))
     }
 
-    fn merge_shifts(&mut self, op: BinaryOp, shifted: Value, count: u64) -> Option<Value> {
+    fn merge_shifts(&mut self, op: BinaryOp, shifted: Value, count: u64) -> Better {
         let ty = self.ty(shifted);
         let Op::Binary(inner_op, operand, inner) = self.function[shifted] else { return None };
         let (inner, facts) = (self.bits(inner)?, self.facts(operand));
@@ -221,19 +196,16 @@ impl Rewriter<'_, '_> {
         if !loses_nothing {
             return only_masks.then(|| self.binary_constant(And, operand, mask));
         }
-        Some(if inner > count {
-            self.binary_constant(inner_op, operand, inner - count)
-        } else {
-            self.binary_constant(op, operand, count - inner)
-        })
+        let longer = if inner > count { inner_op } else { op };
+        Some(self.binary_constant(longer, operand, inner.abs_diff(count)))
     }
 
     /// A simpler value that agrees with `value` in the `demanded` bits.
-    pub(super) fn keeping_only(&mut self, demanded: u64, value: Value) -> Option<Value> {
+    pub(super) fn keeping_only(&mut self, demanded: u64, value: Value) -> Better {
         self.keep_bits(demanded, value, DEMAND_DEPTH)
     }
 
-    fn keep_bits(&mut self, demanded: u64, value: Value, depth: u32) -> Option<Value> {
+    fn keep_bits(&mut self, demanded: u64, value: Value, depth: u32) -> Better {
         let ty = self.ty(value);
         let rebuilds = depth > 0 && self.used_once(value);
         match self.function[value] {
@@ -258,12 +230,9 @@ impl Rewriter<'_, '_> {
                 if !rebuilds {
                     return None;
                 }
-                let simpler = (
-                    self.keep_bits(inner, left, depth - 1),
-                    self.keep_bits(inner, right, depth - 1),
-                );
-                (simpler != (None, None))
-                    .then(|| self.binary(op, simpler.0.unwrap_or(left), simpler.1.unwrap_or(right)))
+                let [first, second] = [left, right].map(|it| self.keep_bits(inner, it, depth - 1));
+                let is_simpler = first.is_some() || second.is_some();
+                is_simpler.then(|| self.binary(op, first.unwrap_or(left), second.unwrap_or(right)))
             }
             Op::Binary(op @ (Shl | LogicalShr), operand, count) if rebuilds => {
                 let by = self.bits(count).filter(|&by| by < ty.bits().into())?;

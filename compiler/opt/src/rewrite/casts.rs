@@ -2,13 +2,14 @@
 //!
 //! The machine computes in words, so nothing here makes arithmetic narrower than that.
 
+use cpu0_ir::BinaryOp::{Add, And, ArithmeticShr, LogicalShr, Mul, Or, Sub, Xor};
 use cpu0_ir::CastOp::{self, *};
-use cpu0_ir::{BinaryOp, Op, Predicate, Type, Value};
+use cpu0_ir::{Op, Predicate, Type, Value};
 
-use super::Rewriter;
+use super::{Better, Rewriter};
 
 impl Rewriter<'_, '_> {
-    pub(super) fn rewrite_cast(&mut self, op: CastOp, operand: Value, ty: Type) -> Option<Value> {
+    pub(super) fn rewrite_cast(&mut self, op: CastOp, operand: Value, ty: Type) -> Better {
         match (op, &self.function[operand]) {
             (Truncate | Bitcast | High, Op::Undef) => Some(self.function.undef(ty)),
             (_, Op::Undef) => Some(self.constant(ty, 0)),
@@ -39,7 +40,7 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    fn rewrite_truncation(&mut self, operand: Value, ty: Type) -> Option<Value> {
+    fn rewrite_truncation(&mut self, operand: Value, ty: Type) -> Better {
         match self.function[operand] {
             Op::Cast(extension @ (ZeroExtend | SignExtend), original) => {
                 Some(self.resize(extension, original, ty))
@@ -49,16 +50,9 @@ impl Rewriter<'_, '_> {
             }
             Op::Join(low, _) => Some(self.cast(Truncate, low, ty)),
             // The low word of these depends on the low words of their operands alone.
-            Op::Binary(
-                op @ (BinaryOp::Add
-                | BinaryOp::Sub
-                | BinaryOp::Mul
-                | BinaryOp::And
-                | BinaryOp::Or
-                | BinaryOp::Xor),
-                left,
-                right,
-            ) if ty == Type::I32 && self.used_once(operand) => {
+            Op::Binary(op @ (Add | Sub | Mul | And | Or | Xor), left, right)
+                if ty == Type::I32 && self.used_once(operand) =>
+            {
                 let (left, right) = (self.cast(Truncate, left, ty), self.cast(Truncate, right, ty));
                 Some(self.binary(op, left, right))
             }
@@ -69,7 +63,7 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    fn rewrite_extension(&mut self, op: CastOp, operand: Value, ty: Type) -> Option<Value> {
+    fn rewrite_extension(&mut self, op: CastOp, operand: Value, ty: Type) -> Better {
         let narrow = self.ty(operand);
         match self.function[operand] {
             Op::Cast(ZeroExtend, original) => Some(self.cast(ZeroExtend, original, ty)),
@@ -81,7 +75,7 @@ impl Rewriter<'_, '_> {
                 }
                 let masks = ty != Type::I64 || facts.fits_unsigned(narrow);
                 (op == ZeroExtend && masks)
-                    .then(|| self.binary_constant(BinaryOp::And, original, narrow.mask()))
+                    .then(|| self.binary_constant(And, original, narrow.mask()))
             }
             Op::Compare(predicate, left, right)
                 if self.ty(left) == ty && self.bits(right) == Some(0) =>
@@ -94,19 +88,18 @@ impl Rewriter<'_, '_> {
     }
 
     /// A comparison with 0 that depends on one bit is that bit, shifted.
-    fn extend_test(&mut self, op: CastOp, predicate: Predicate, tested: Value) -> Option<Value> {
+    fn extend_test(&mut self, op: CastOp, predicate: Predicate, tested: Value) -> Better {
         let possible = self.facts(tested).possible_ones();
         match predicate {
             Predicate::SignedLess => {
-                let shift =
-                    if op == ZeroExtend { BinaryOp::LogicalShr } else { BinaryOp::ArithmeticShr };
+                let shift = if op == ZeroExtend { LogicalShr } else { ArithmeticShr };
                 Some(self.binary_constant(shift, tested, (self.ty(tested).bits() - 1).into()))
             }
             Predicate::NotEqual if op == ZeroExtend && possible.is_power_of_two() => {
-                Some(self.binary_constant(BinaryOp::LogicalShr, tested, possible.ilog2().into()))
+                Some(self.binary_constant(LogicalShr, tested, possible.ilog2().into()))
             }
             Predicate::Equal if op == ZeroExtend && possible == 1 => {
-                Some(self.binary_constant(BinaryOp::Xor, tested, 1))
+                Some(self.binary_constant(Xor, tested, 1))
             }
             _ => None,
         }
@@ -114,7 +107,7 @@ impl Rewriter<'_, '_> {
 
     /// One operation on floats gives the same float when it is done in doubles and then rounded,
     /// since a double has more than twice the digits (Figueroa).
-    fn compute_as_float(&mut self, double: Value) -> Option<Value> {
+    fn compute_as_float(&mut self, double: Value) -> Better {
         let Op::Binary(op, left, right) = self.function[double] else { return None };
         let (left, right) = (self.as_float(left)?, self.as_float(right)?);
         self.used_once(double).then(|| self.binary(op, left, right))
@@ -129,7 +122,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// The two halves of one value are that value.
-    pub(super) fn rewrite_join(&mut self, low: Value, high: Value) -> Option<Value> {
+    pub(super) fn rewrite_join(&mut self, low: Value, high: Value) -> Better {
         self.as_cast(Truncate, low).filter(|&whole| self.as_cast(High, high) == Some(whole))
     }
 }

@@ -1,14 +1,15 @@
 //! Rules for comparisons, and for the logic that joins two of them.
 
+use cpu0_ir::BinaryOp::{Add, And, ArithmeticShr, LogicalShr, Or, SignedRem, Sub, Xor};
 use cpu0_ir::Predicate::{self, *};
 use cpu0_ir::{BinaryOp, CastOp, Function, Linkage, Op, Type, Value, fold};
 
-use super::Rewriter;
+use super::{Better, Rewriter};
 use crate::facts::{Facts, sign_bit};
 
 /// The values from `first` upwards, wrapping round, to `first + span`.
 #[derive(Clone, Copy)]
-struct Interval {
+pub(crate) struct Interval {
     first: u64,
     span: u64,
 }
@@ -24,17 +25,13 @@ impl Interval {
             SignedGreater | UnsignedGreater => (constant.wrapping_add(1), least),
             _ => return None,
         };
-        Some(Interval {
-            first: first & ty.mask(),
-            span: (end.wrapping_sub(first) & ty.mask()).checked_sub(1)?,
-        })
+        let span = (end.wrapping_sub(first) & ty.mask()).checked_sub(1)?;
+        Some(Interval { first: first & ty.mask(), span })
     }
 
     fn complement(self, ty: Type) -> Interval {
-        Interval {
-            first: self.first.wrapping_add(self.span + 1) & ty.mask(),
-            span: ty.mask() - self.span - 1,
-        }
+        let first = self.first.wrapping_add(self.span + 1) & ty.mask();
+        Interval { first, span: ty.mask() - self.span - 1 }
     }
 
     /// The union, if `other` starts in this one or just after it, and some value is left out.
@@ -47,12 +44,8 @@ impl Interval {
 }
 
 impl Rewriter<'_, '_> {
-    pub(super) fn rewrite_compare(
-        &mut self,
-        predicate: Predicate,
-        left: Value,
-        right: Value,
-    ) -> Option<Value> {
+    pub(super) fn rewrite_compare(&mut self, predicate: Predicate, sides: [Value; 2]) -> Better {
+        let [left, right] = sides;
         let ty = self.ty(left);
         if predicate.is_float() {
             let (left, right) =
@@ -78,12 +71,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// Makes the comparison strict, and turns one at the edge of the range into an equality.
-    fn normalise_bound(
-        &mut self,
-        predicate: Predicate,
-        left: Value,
-        constant: u64,
-    ) -> Option<Value> {
+    fn normalise_bound(&mut self, predicate: Predicate, left: Value, constant: u64) -> Better {
         let facts = self.facts(left);
         let mask = facts.ty.mask();
         let (min, max) = if predicate.is_signed() {
@@ -114,12 +102,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// Compares an instruction's operand in place of its result.
-    fn compare_definition(
-        &mut self,
-        predicate: Predicate,
-        left: Value,
-        constant: u64,
-    ) -> Option<Value> {
+    fn compare_definition(&mut self, predicate: Predicate, left: Value, constant: u64) -> Better {
         let ty = self.ty(left);
         let outcome = |bits| fold::compare(predicate, ty, bits, constant);
         let (condition, outcomes) = match self.function[left] {
@@ -145,35 +128,29 @@ impl Rewriter<'_, '_> {
     }
 
     /// `x + 1 == 5` is `x == 4`, and the like.
-    fn solve_equality(
-        &mut self,
-        predicate: Predicate,
-        left: Value,
-        constant: u64,
-    ) -> Option<Value> {
+    fn solve_equality(&mut self, predicate: Predicate, left: Value, constant: u64) -> Better {
         let Op::Binary(op, first, second) = self.function[left] else {
-            let pointer = self
-                .as_cast(CastOp::Bitcast, left)
-                .filter(|&operand| self.ty(operand) == Type::Ptr)?;
+            let pointer =
+                self.as_cast(CastOp::Bitcast, left).filter(|&it| self.ty(it) == Type::Ptr)?;
             return Some(self.compare_constant(predicate, pointer, constant));
         };
         if !self.used_once(left) {
             return None;
         }
         let solution = match (op, self.bits(second)) {
-            (BinaryOp::Sub | BinaryOp::Xor, None) if constant == 0 => {
+            (Sub | Xor, None) if constant == 0 => {
                 return Some(self.compare(predicate, first, second));
             }
-            (BinaryOp::Add, Some(addend)) => constant.wrapping_sub(addend),
-            (BinaryOp::Xor, Some(mask)) => constant ^ mask,
-            (BinaryOp::SignedRem, Some(divisor)) if constant == 0 && divisor.is_power_of_two() => {
-                let low = self.binary_constant(BinaryOp::And, first, divisor - 1);
+            (Add, Some(addend)) => constant.wrapping_sub(addend),
+            (Xor, Some(mask)) => constant ^ mask,
+            (SignedRem, Some(divisor)) if constant == 0 && divisor.is_power_of_two() => {
+                let low = self.binary_constant(And, first, divisor - 1);
                 return Some(self.compare_constant(predicate, low, 0));
             }
-            (BinaryOp::And, Some(mask)) if constant == 0 => {
+            (And, Some(mask)) if constant == 0 => {
                 return self.test_bits(predicate, first, mask);
             }
-            (BinaryOp::LogicalShr | BinaryOp::ArithmeticShr, Some(count))
+            (LogicalShr | ArithmeticShr, Some(count))
                 if constant == 0 && count + 1 == self.ty(left).bits().into() =>
             {
                 return self.test_bits(predicate, first, sign_bit(self.ty(left)));
@@ -184,38 +161,28 @@ impl Rewriter<'_, '_> {
     }
 
     /// Compares `operand & mask` with 0.
-    fn test_bits(&mut self, predicate: Predicate, operand: Value, mask: u64) -> Option<Value> {
+    fn test_bits(&mut self, predicate: Predicate, operand: Value, mask: u64) -> Better {
         if mask == sign_bit(self.ty(operand)) {
-            return Some(self.compare_constant(
-                if predicate == Equal { SignedGreaterEqual } else { SignedLess },
-                operand,
-                0,
-            ));
+            let sign_test = if predicate == Equal { SignedGreaterEqual } else { SignedLess };
+            return Some(self.compare_constant(sign_test, operand, 0));
         }
-        let (unshifted, count) = self.with_constant(BinaryOp::LogicalShr, operand)?;
+        let (unshifted, count) = self.with_constant(LogicalShr, operand)?;
         (count < 16 && mask <= 0xffff >> count && self.used_once(operand)).then(|| {
-            let bits = self.binary_constant(BinaryOp::And, unshifted, mask << count);
+            let bits = self.binary_constant(And, unshifted, mask << count);
             self.compare_constant(predicate, bits, 0)
         })
     }
 
     /// Narrow operands are extended to words, and wide ones that fit in words are cut.
-    fn compare_in_words(
-        &mut self,
-        predicate: Predicate,
-        left: Value,
-        right: Value,
-    ) -> Option<Value> {
+    fn compare_in_words(&mut self, predicate: Predicate, left: Value, right: Value) -> Better {
         let both = |test: fn(Facts, Type) -> bool| {
             [left, right].iter().all(|&side| test(self.facts(side), Type::I32))
         };
-        let (op, predicate) = match self.ty(left) {
-            Type::I8 | Type::I16 if predicate.is_signed() => (CastOp::SignExtend, predicate),
-            Type::I8 | Type::I16 => (CastOp::ZeroExtend, predicate),
-            Type::I64 if both(Facts::fits_signed) => (CastOp::Truncate, predicate),
-            Type::I64 if !predicate.is_signed() && both(Facts::fits_unsigned) => {
-                (CastOp::Truncate, predicate)
-            }
+        let op = match self.ty(left) {
+            Type::I8 | Type::I16 if predicate.is_signed() => CastOp::SignExtend,
+            Type::I8 | Type::I16 => CastOp::ZeroExtend,
+            Type::I64 if both(Facts::fits_signed) => CastOp::Truncate,
+            Type::I64 if !predicate.is_signed() && both(Facts::fits_unsigned) => CastOp::Truncate,
             _ => return None,
         };
         let (left, right) = (self.cast(op, left, Type::I32), self.cast(op, right, Type::I32));
@@ -223,18 +190,10 @@ impl Rewriter<'_, '_> {
     }
 
     /// `x + y == x + z` is `y == z`.
-    fn cancel_equal_parts(
-        &mut self,
-        predicate: Predicate,
-        left: Value,
-        right: Value,
-    ) -> Option<Value> {
-        let Op::Binary(op @ (BinaryOp::Add | BinaryOp::Xor), first, second) = self.function[left]
-        else {
-            return None;
-        };
-        if !matches!(predicate, Equal | NotEqual) || !self.used_once(left) || !self.used_once(right)
-        {
+    fn cancel_equal_parts(&mut self, predicate: Predicate, left: Value, right: Value) -> Better {
+        let (op, first, second) = self.as_any_binary(left)?;
+        let cancels = matches!(op, Add | Xor) && matches!(predicate, Equal | NotEqual);
+        if !cancels || !self.used_once(left) || !self.used_once(right) {
             return None;
         }
         [(first, second), (second, first)].into_iter().find_map(|(shared, rest)| {
@@ -245,25 +204,14 @@ impl Rewriter<'_, '_> {
 
     /// Places in one object compare as their offsets do. Places inside two objects differ, and
     /// neither is null.
-    fn compare_pointers(
-        &mut self,
-        predicate: Predicate,
-        left: Value,
-        right: Value,
-    ) -> Option<Value> {
+    fn compare_pointers(&mut self, predicate: Predicate, left: Value, right: Value) -> Better {
         let (first, second) = (self.function.split_offset(left), self.function.split_offset(right));
         let is_equality = matches!(predicate, Equal | NotEqual);
         let outcome = if first.0 == second.0 {
             let ordered =
                 || !predicate.is_signed() && self.is_inside(first, 1) && self.is_inside(second, 1);
-            (is_equality || ordered()).then(|| {
-                fold::compare(
-                    predicate,
-                    Type::I32,
-                    (first.1 as u32).into(),
-                    (second.1 as u32).into(),
-                )
-            })?
+            let [left, right] = [first.1, second.1].map(|offset| u64::from(offset as u32));
+            (is_equality || ordered()).then(|| fold::compare(predicate, Type::I32, left, right))?
         } else {
             let differ = self.is_inside(first, 0)
                 && (self.bits(right) == Some(0) || self.is_inside(second, 0));
@@ -285,16 +233,11 @@ impl Rewriter<'_, '_> {
     }
 
     /// `x >= 3 && x <= 9` is `x - 3 < 7`, unsigned.
-    pub(super) fn merge_comparisons(
-        &mut self,
-        op: BinaryOp,
-        left: Value,
-        right: Value,
-    ) -> Option<Value> {
+    pub(super) fn merge_comparisons(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         // An intersection is the complement of the union of the complements.
-        let is_union = op == BinaryOp::Or;
-        let (tested, union) = union_of_tests(self.function, [left, right], [is_union; 2])
-            .filter(|_| op != BinaryOp::Xor)?;
+        let is_union = op == Or;
+        let tests = [(left, is_union), (right, is_union)];
+        let (tested, union) = union_of_tests(self.function, tests).filter(|_| op != Xor)?;
         let ty = self.ty(tested);
         let merged = if is_union { union } else { union.complement(ty) };
         let inverts = merged.span > ty.mask() / 2;
@@ -306,12 +249,15 @@ impl Rewriter<'_, '_> {
         } else if first.wrapping_add(span) & ty.mask() == ty.mask() >> 1 {
             self.compare_constant(SignedGreaterEqual, tested, first)
         } else {
-            let distance = self.binary_constant(BinaryOp::Add, tested, first.wrapping_neg());
+            let distance = self.binary_constant(Add, tested, first.wrapping_neg());
             self.compare_constant(UnsignedLessEqual, distance, span)
         };
         Some(if inverts { self.not(inside) } else { inside })
     }
 }
+
+/// A comparison, and one of its two outcomes.
+type Test = (Value, bool);
 
 /// Matches a test of whether an integer lies in an interval.
 fn as_interval(function: &Function, test: Value) -> Option<(Value, Interval)> {
@@ -319,11 +265,7 @@ fn as_interval(function: &Function, test: Value) -> Option<(Value, Interval)> {
     let ty = Some(function.ty(left)).filter(|ty| ty.is_integer() && *ty != Type::I1)?;
     let interval = Interval::satisfying(predicate, ty, function.as_constant(right)?)?;
     let (tested, addend) = match function[left] {
-        Op::Binary(BinaryOp::Add, tested, addend)
-            if let Some(addend) = function.as_constant(addend) =>
-        {
-            (tested, addend)
-        }
+        Op::Binary(Add, tested, addend) if let Op::Const(bits) = function[addend] => (tested, bits),
         _ => (left, 0),
     };
     Some((tested, Interval { first: interval.first.wrapping_sub(addend) & ty.mask(), ..interval }))
@@ -331,23 +273,16 @@ fn as_interval(function: &Function, test: Value) -> Option<(Value, Interval)> {
 
 /// The integer that both tests are about, and where either test has its outcome, if that is one
 /// interval.
-fn union_of_tests(
-    function: &Function,
-    tests: [Value; 2],
-    outcomes: [bool; 2],
-) -> Option<(Value, Interval)> {
-    let ((tested, first), (other, second)) =
-        (as_interval(function, tests[0])?, as_interval(function, tests[1])?);
+pub(crate) fn union_of_tests(function: &Function, tests: [Test; 2]) -> Option<(Value, Interval)> {
+    let [first, second] = tests.map(|(test, outcome)| {
+        let (tested, interval) = as_interval(function, test)?;
+        Some((tested, if outcome { interval } else { interval.complement(function.ty(tested)) }))
+    });
+    let ((tested, first), (other, second)) = (first?, second?);
     if tested != other {
         return None;
     }
     let ty = function.ty(tested);
-    let [first, second] = [(first, outcomes[0]), (second, outcomes[1])]
-        .map(|(interval, outcome)| if outcome { interval } else { interval.complement(ty) });
-    Some((tested, first.extended_by(second, ty).or(second.extended_by(first, ty))?))
-}
 
-/// Whether one comparison can say if either test has its outcome.
-pub(crate) fn tests_merge(function: &Function, tests: [Value; 2], outcomes: [bool; 2]) -> bool {
-    union_of_tests(function, tests, outcomes).is_some()
+    Some((tested, first.extended_by(second, ty).or(second.extended_by(first, ty))?))
 }

@@ -8,7 +8,7 @@
 use cpu0_ir::BinaryOp::{self, *};
 use cpu0_ir::{CastOp, Predicate, Type, Value};
 
-use super::Rewriter;
+use super::{Better, Rewriter};
 
 /// A remainder needs a second multiplication, which beats `div` only if it takes few shifts.
 const MOST_DIVISOR_DIGITS: u32 = 6;
@@ -34,23 +34,15 @@ fn signed_digits(number: u64) -> u32 {
 }
 
 impl Rewriter<'_, '_> {
-    pub(super) fn rewrite_division(
-        &mut self,
-        op: BinaryOp,
-        left: Value,
-        right: Value,
-    ) -> Option<Value> {
+    pub(super) fn rewrite_division(&mut self, op: BinaryOp, left: Value, right: Value) -> Better {
         let ty = self.ty(left);
         let (dividend, divisor) = (self.facts(left), self.facts(right));
         let (is_signed, is_remainder) =
             (matches!(op, SignedDiv | SignedRem), matches!(op, SignedRem | UnsignedRem));
         let extension = if is_signed { CastOp::SignExtend } else { CastOp::ZeroExtend };
         if is_signed && dividend.min >= 0 && divisor.min >= 0 {
-            return Some(self.binary(
-                if is_remainder { UnsignedRem } else { UnsignedDiv },
-                left,
-                right,
-            ));
+            let unsigned = if is_remainder { UnsignedRem } else { UnsignedDiv };
+            return Some(self.binary(unsigned, left, right));
         }
         let fits_word = if is_signed {
             // The least word over -1 needs 33 bits.
@@ -61,8 +53,7 @@ impl Rewriter<'_, '_> {
             dividend.fits_unsigned(Type::I32) && divisor.fits_unsigned(Type::I32)
         };
         if ty != Type::I32 && fits_word || ty.bits() < 32 {
-            let (left, right) =
-                (self.resize(extension, left, Type::I32), self.resize(extension, right, Type::I32));
+            let [left, right] = [left, right].map(|it| self.resize(extension, it, Type::I32));
             let word = self.binary(op, left, right);
             return Some(self.resize(extension, word, ty));
         }
@@ -75,41 +66,26 @@ impl Rewriter<'_, '_> {
                 self.divide_signed(is_remainder, left, ty.signed(constant))
             }
             (_, Some(constant)) => self.divide_unsigned(is_remainder, left, constant),
+            // What is left of the powers of two is `1 << count`.
             (UnsignedDiv | UnsignedRem, None) => {
-                self.divide_by_shifted_one(is_remainder, left, right)
+                let (_, count) =
+                    self.as_binary(Shl, right).filter(|it| self.bits(it.0) == Some(1))?;
+                if !is_remainder {
+                    return Some(self.binary(LogicalShr, left, count));
+                }
+                let mask = self.binary_constant(Add, right, u64::MAX);
+                Some(self.binary(And, left, mask))
             }
             _ => None,
         }
     }
 
-    fn divide_by_shifted_one(
-        &mut self,
-        is_remainder: bool,
-        dividend: Value,
-        divisor: Value,
-    ) -> Option<Value> {
-        let (_, count) =
-            self.as_binary(Shl, divisor).filter(|found| self.bits(found.0) == Some(1))?;
-        if !is_remainder {
-            return Some(self.binary(LogicalShr, dividend, count));
-        }
-        let mask = self.binary_constant(Add, divisor, u64::MAX);
-        Some(self.binary(And, dividend, mask))
-    }
-
-    fn divide_unsigned(
-        &mut self,
-        is_remainder: bool,
-        dividend: Value,
-        divisor: u64,
-    ) -> Option<Value> {
+    fn divide_unsigned(&mut self, is_remainder: bool, dividend: Value, divisor: u64) -> Better {
         if divisor.is_power_of_two() {
-            let (op, constant) = if is_remainder {
-                (And, divisor - 1)
-            } else {
-                (LogicalShr, divisor.ilog2().into())
-            };
-            return Some(self.binary_constant(op, dividend, constant));
+            return Some(match is_remainder {
+                true => self.binary_constant(And, dividend, divisor - 1),
+                false => self.binary_constant(LogicalShr, dividend, divisor.ilog2().into()),
+            });
         }
         if !self.multiplies_instead(is_remainder, dividend, divisor) {
             return None;
@@ -118,12 +94,7 @@ impl Rewriter<'_, '_> {
         Some(if is_remainder { self.remainder(dividend, quotient, divisor) } else { quotient })
     }
 
-    fn divide_signed(
-        &mut self,
-        is_remainder: bool,
-        dividend: Value,
-        divisor: i64,
-    ) -> Option<Value> {
+    fn divide_signed(&mut self, is_remainder: bool, dividend: Value, divisor: i64) -> Better {
         let (facts, size) = (self.facts(dividend), divisor.unsigned_abs());
         let shift = u64::from(size.trailing_zeros());
         let quotient = if size.is_power_of_two() && u64::from(facts.zeros.trailing_ones()) >= shift

@@ -3,7 +3,7 @@
 use cpu0_ir::fold::{self, Loaded};
 use cpu0_ir::{BinaryOp, Op, Type, Value};
 
-use super::Rewriter;
+use super::{Better, Rewriter};
 
 /// Whether a load or a store can hold this offset.
 fn is_displacement(offset: u64) -> bool {
@@ -13,7 +13,7 @@ fn is_displacement(offset: u64) -> bool {
 impl Rewriter<'_, '_> {
     /// The constant part of an address goes last, where a load or a store adds it for free, and
     /// where `a[i].x` and `a[i + 1].y` share the rest.
-    pub(super) fn rewrite_ptr_add(&mut self, pointer: Value, offset: Value) -> Option<Value> {
+    pub(super) fn rewrite_ptr_add(&mut self, pointer: Value, offset: Value) -> Better {
         let inner = match self.function[pointer] {
             Op::PtrAdd(base, step) => self.bits(step).map(|step| (base, step)),
             _ => None,
@@ -40,24 +40,14 @@ impl Rewriter<'_, '_> {
     }
 
     pub(super) fn rewrite_statement(&mut self, value: Value) {
+        if self.is_idle(value) {
+            return self.record("deleted");
+        }
         match self.function[value] {
             Op::Load { address, access } if !access.volatile => {
                 if let Some(constant) = self.load_constant(address, self.ty(value)) {
                     return self.replace(value, constant);
                 }
-            }
-            Op::Store { value: stored, access, .. }
-                if !access.volatile && self.is_undef(stored) =>
-            {
-                return self.record("deleted");
-            }
-            Op::Copy { destination, source, access, .. }
-                if !access.volatile && destination == source =>
-            {
-                return self.record("deleted");
-            }
-            Op::Copy { size, .. } | Op::Fill { size, .. } if self.bits(size) == Some(0) => {
-                return self.record("deleted");
             }
             Op::Branch { condition, if_true, if_false } => {
                 if let Some(opposite) = self.as_not(condition) {
@@ -74,6 +64,18 @@ impl Rewriter<'_, '_> {
         self.emitted.push(value);
     }
 
+    /// Whether it is a write that may as well leave memory as it is.
+    fn is_idle(&self, write: Value) -> bool {
+        match self.function[write] {
+            Op::Store { value, access, .. } => !access.volatile && self.is_undef(value),
+            Op::Copy { size, .. } | Op::Fill { size, .. } if self.bits(size) == Some(0) => true,
+            Op::Copy { destination, source, access, .. } => {
+                !access.volatile && destination == source
+            }
+            _ => false,
+        }
+    }
+
     /// Puts in the constant that a dominating branch has shown the deciding value to be.
     fn decide_terminator(&mut self, terminator: Value) {
         let decider = self.function[terminator].operands()[0];
@@ -86,9 +88,8 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    fn load_constant(&mut self, address: Value, ty: Type) -> Option<Value> {
-        let (base, offset) = self.function.split_offset(address);
-        let Op::Global(symbol) = self.function[base] else { return None };
+    fn load_constant(&mut self, address: Value, ty: Type) -> Better {
+        let (symbol, offset) = self.function.split_global(address)?;
         let variable = self.context.symbols[symbol].as_fixed_constant()?;
         match fold::load(variable, offset as u32, ty, self.context.little_endian)? {
             Loaded::Bits(bits) => Some(self.constant(ty, bits)),
@@ -101,28 +102,17 @@ impl Rewriter<'_, '_> {
 
     /// An access to a known object may be better aligned than its type promised.
     fn raise_alignment(&mut self, value: Value) {
-        let (known, promised, needed) = match self.function[value] {
-            Op::Load { address, access } if u32::from(access.align) < self.ty(value).bytes() => {
-                (self.alignment(address), access.align, self.ty(value).bytes())
+        let align = match (self.function.scalar_access(value), &self.function[value]) {
+            (Some((address, ty, access)), _) if u32::from(access.align) < ty.bytes() => {
+                self.alignment(address).min(ty.bytes())
             }
-            Op::Store { address, value, access }
-                if u32::from(access.align) < self.ty(value).bytes() =>
-            {
-                (self.alignment(address), access.align, self.ty(value).bytes())
+            (_, &Op::Copy { destination, source, .. }) => {
+                self.alignment(destination).min(self.alignment(source)).min(4)
             }
-            Op::Copy { destination, source, access, .. } => {
-                (self.alignment(destination).min(self.alignment(source)), access.align, 4)
-            }
-            Op::Fill { destination, access, .. } => (self.alignment(destination), access.align, 4),
+            (_, &Op::Fill { destination, .. }) => self.alignment(destination).min(4),
             _ => return,
-        };
-        let align = known.min(needed) as u16;
-        if align > promised
-            && let Op::Load { access, .. }
-            | Op::Store { access, .. }
-            | Op::Copy { access, .. }
-            | Op::Fill { access, .. } = &mut self.function[value]
-        {
+        } as u16;
+        if let Some(access) = self.function[value].access_mut().filter(|it| it.align < align) {
             access.align = align;
             self.record("aligned");
         }

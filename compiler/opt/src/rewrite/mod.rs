@@ -20,11 +20,10 @@ use cpu0_ir::{
     BinaryOp, Block, CastOp, Function, Id, Location, Op, Predicate, Replacements, Table, Type,
     Value, analysis, fold,
 };
-use rustc_hash::FxHashMap;
 
 use crate::context::Context;
-use crate::facts::{Facts, Knowledge, facts_of_phis};
-pub(crate) use compare::tests_merge;
+use crate::facts::{Facts, Knowledge, PhiFacts, facts_of_phis};
+pub(crate) use compare::union_of_tests;
 
 /// How many rules may be at work inside one another. This bounds the work on one instruction.
 const NESTING_LIMIT: u32 = 8;
@@ -49,11 +48,14 @@ pub(crate) fn propagate_ranges(function: &mut Function, context: &mut Context) -
     Rewriter::new(function, context).rewrite_with_ranges()
 }
 
+/// What a rule answers: a better value for the instruction, if it knows one.
+type Better = Option<Value>;
+
 struct Rewriter<'a, 'b> {
     function: &'a mut Function,
     context: &'a mut Context<'b>,
     knowledge: Knowledge,
-    phi_facts: FxHashMap<Value, Facts>,
+    phi_facts: PhiFacts,
     /// Estimates, which decide only whether a rewrite pays.
     uses: Table<Value, u32>,
     replacements: Replacements,
@@ -72,7 +74,7 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             function,
             context,
             knowledge: Knowledge::default(),
-            phi_facts: FxHashMap::default(),
+            phi_facts: PhiFacts::default(),
             replacements: Replacements::default(),
             emitted: Vec::new(),
             location: Location::default(),
@@ -92,9 +94,9 @@ impl<'a, 'b> Rewriter<'a, 'b> {
     fn rewrite_with_ranges(mut self) -> bool {
         let cfg = self.context.analyses.cfg(self.function);
         let dominators = self.context.analyses.dominators(self.function);
-        self.phi_facts = facts_of_phis(self.function, &cfg, &dominators);
+        self.phi_facts = facts_of_phis(self.function, self.context.analyses);
         for &block in dominators.preorder() {
-            self.knowledge.enter(self.function, &cfg, &dominators, block);
+            self.knowledge.enter(self.function, &cfg, block, dominators.depth(block));
             self.rewrite_block(block);
         }
         self.replacements.apply(self.function);
@@ -125,7 +127,7 @@ impl<'a, 'b> Rewriter<'a, 'b> {
     }
 
     fn rewrite_phi(&mut self, phi: Value) {
-        let Op::Phi(incoming) = &self.function[phi] else { return };
+        let incoming = self.function.entries(phi);
         let inputs = || incoming.iter().map(|entry| entry.1).filter(|&input| input != phi);
         let Some(first) = inputs().next() else { return self.emitted.push(phi) };
         if inputs().all(|input| input == first) {
@@ -163,11 +165,11 @@ impl<'a, 'b> Rewriter<'a, 'b> {
         let better = match *op {
             Op::Binary(op, left, right) => self.rewrite_binary(op, left, right),
             Op::Unary(op, operand) => self.rewrite_unary(op, operand),
-            Op::Compare(predicate, left, right) => self.rewrite_compare(predicate, left, right),
+            Op::Compare(predicate, left, right) => self.rewrite_compare(predicate, [left, right]),
             Op::Cast(op, operand) => self.rewrite_cast(op, operand, ty),
             Op::Join(low, high) => self.rewrite_join(low, high),
             Op::Select(condition, if_true, if_false) => {
-                self.rewrite_select(condition, if_true, if_false)
+                self.rewrite_select(condition, [if_true, if_false])
             }
             Op::PtrAdd(pointer, offset) => self.rewrite_ptr_add(pointer, offset),
             _ => None,
@@ -220,7 +222,7 @@ impl Rewriter<'_, '_> {
     }
 
     fn binary_constant(&mut self, op: BinaryOp, left: Value, right: u64) -> Value {
-        let right = self.constant(if op.is_shift() { Type::I32 } else { self.ty(left) }, right);
+        let right = self.constant(op.right_type(self.ty(left)), right);
         self.binary(op, left, right)
     }
 
@@ -249,11 +251,8 @@ impl Rewriter<'_, '_> {
 
     /// Truncates an integer, or extends it by `extension`, as its new type requires.
     fn resize(&mut self, extension: CastOp, operand: Value, ty: Type) -> Value {
-        self.cast(
-            if ty.bits() < self.ty(operand).bits() { CastOp::Truncate } else { extension },
-            operand,
-            ty,
-        )
+        let narrows = ty.bits() < self.ty(operand).bits();
+        self.cast(if narrows { CastOp::Truncate } else { extension }, operand, ty)
     }
 
     fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
@@ -295,10 +294,13 @@ impl Rewriter<'_, '_> {
 
     /// Matches `left op right`.
     fn as_binary(&self, op: BinaryOp, value: Value) -> Option<(Value, Value)> {
-        match self.function[value] {
-            Op::Binary(found, left, right) if found == op => Some((left, right)),
-            _ => None,
-        }
+        self.as_any_binary(value).filter(|found| found.0 == op).map(|found| (found.1, found.2))
+    }
+
+    /// Matches any operator, and gives it with its operands.
+    fn as_any_binary(&self, value: Value) -> Option<(BinaryOp, Value, Value)> {
+        let Op::Binary(op, left, right) = self.function[value] else { return None };
+        Some((op, left, right))
     }
 
     /// Matches `left op constant`.
@@ -326,10 +328,8 @@ impl Rewriter<'_, '_> {
 
     /// Matches a conversion.
     fn as_cast(&self, op: CastOp, value: Value) -> Option<Value> {
-        match self.function[value] {
-            Op::Cast(found, operand) if found == op => Some(operand),
-            _ => None,
-        }
+        let Op::Cast(found, operand) = self.function[value] else { return None };
+        (found == op).then_some(operand)
     }
 
     /// Matches `known op other` in either order, and gives `other`.

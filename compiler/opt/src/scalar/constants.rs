@@ -62,16 +62,11 @@ impl<'a> Solver<'a> {
             _ if op.is_leaf() => State::Varying,
             _ => State::Unseen,
         };
-        Solver {
-            function,
-            def_use: DefUse::new(function),
-            states: function.values.values().map(|data| initial(&data.op)).collect(),
-            runs: Table::filled(function.blocks.len(), false),
-            taken: FxHashSet::default(),
-            new_blocks: Vec::new(),
-            stale: Vec::new(),
-            is_stale: Table::filled(function.values.len(), false),
-        }
+        let (taken, new_blocks, stale) = Default::default();
+        let states = function.values.values().map(|data| initial(&data.op)).collect();
+        let (def_use, runs) = (DefUse::new(function), Table::filled(function.blocks.len(), false));
+        let is_stale = Table::filled(function.values.len(), false);
+        Solver { function, def_use, states, runs, taken, new_blocks, stale, is_stale }
     }
 
     fn solve(mut self) -> Table<Value, State> {
@@ -118,6 +113,7 @@ impl<'a> Solver<'a> {
         let bits = |operand| {
             if let State::Constant(bits) = self.states[operand] { Some(bits) } else { None }
         };
+        let is_unseen = |&operand: &Value| self.states[operand] == State::Unseen;
         match op {
             Op::Phi(incoming) => {
                 let taken = incoming.iter().filter(|entry| self.taken.contains(&(entry.0, block)));
@@ -131,13 +127,7 @@ impl<'a> Solver<'a> {
             _ if !op.is_expression() => State::Varying,
             _ => match fold::expression(self.function, op, self.function.ty(value), bits) {
                 Some(bits) => State::Constant(bits),
-                None if op
-                    .operands()
-                    .iter()
-                    .any(|&operand| self.states[operand] == State::Unseen) =>
-                {
-                    State::Unseen
-                }
+                None if op.operands().iter().any(is_unseen) => State::Unseen,
                 None => State::Varying,
             },
         }

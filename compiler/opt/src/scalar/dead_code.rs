@@ -4,24 +4,21 @@
 //! another round a loop go too.
 
 use cpu0_ir::{Function, Table, Value};
+use itertools::Itertools;
 
 use crate::context::Context;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
+    let is_root = |&value: &Value| function.has_side_effects(context.symbols, value);
+    let mut pending = function.instructions().filter(is_root).collect_vec();
     let mut needed = Table::filled(function.values.len(), false);
-    let mut pending: Vec<Value> = Vec::new();
-    for root in
-        function.instructions().filter(|&value| function.has_side_effects(context.symbols, value))
-    {
-        needed[root] = true;
-        pending.push(root);
-        while let Some(value) = pending.pop() {
-            function[value].for_each_operand(|operand| {
-                if !std::mem::replace(&mut needed[operand], true) {
-                    pending.push(operand);
-                }
-            });
-        }
+    pending.iter().for_each(|&root| needed[root] = true);
+    while let Some(value) = pending.pop() {
+        function[value].for_each_operand(|operand| {
+            if !std::mem::replace(&mut needed[operand], true) {
+                pending.push(operand);
+            }
+        });
     }
     // The dead use one another, so they go all together or not at all.
     let dead = function.instructions().filter(|&value| !needed[value]).count();

@@ -27,9 +27,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
                     && !replacements.is_replaced(other)
             };
             // An operand that both share is defined above both.
-            let twin = opening(function, context.symbols, second)
-                .into_iter()
-                .find(|&other| is_equal(function, other));
+            let others = opening(function, context.symbols, second);
+            let twin = others.into_iter().find(|&other| is_equal(function, other));
             if let Some(twin) = twin.filter(|_| context.spend("hoisted")) {
                 replacements.replace(twin, value);
                 function[first].retain(|&other| other != value);

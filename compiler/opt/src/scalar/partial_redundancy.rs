@@ -20,6 +20,9 @@ use crate::support::{holds_back, put_on_edge};
 /// The most expressions to solve for, which keeps the sets small in a huge function.
 const DOMAIN_LIMIT: usize = 400;
 
+/// For each instruction, the first one that computes the same.
+type Representatives = FxHashMap<Value, Value>;
+
 /// An instruction whose value is at hand, except perhaps on the edge from one predecessor.
 struct Redundancy {
     instruction: Value,
@@ -41,10 +44,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     let mut on_edges: BTreeMap<(Block, Block), Vec<Value>> = BTreeMap::new();
     for Redundancy { instruction, block, lacking } in redundancies {
         let (ty, location) = (function.ty(instruction), function.location_of(instruction));
-        let address = *variables.entry(representatives[&instruction]).or_insert_with(|| {
-            let slot = function.add_slot(ty.bytes(), ty.bytes(), "");
-            function.slot_address(slot)
-        });
+        let variable = variables.entry(representatives[&instruction]);
+        let address = *variable.or_insert_with(|| function.add_variable(ty, ""));
         let access = Access::natural(ty);
         let expression =
             std::mem::replace(&mut function[instruction], Op::Load { address, access });
@@ -76,13 +77,12 @@ fn is_worth_keeping(function: &Function, value: Value) -> bool {
 }
 
 /// The redundancies, and the representative of each instruction that may take part in one.
-fn find(
-    function: &Function,
-    symbols: &Symbols,
-    cfg: &Cfg,
-) -> (Vec<Redundancy>, FxHashMap<Value, Value>) {
+fn find(function: &Function, symbols: &Symbols, cfg: &Cfg) -> (Vec<Redundancy>, Representatives) {
     let aliases = Aliases::new(function, symbols, cfg);
-    let problem = AvailableExpressions::repeated(function, symbols, &aliases, DOMAIN_LIMIT);
+    // Only what is computed more than once can be redundant.
+    let groups = AvailableExpressions::occurrences(function).into_iter();
+    let repeated = groups.filter(|group| group.len() > 1).take(DOMAIN_LIMIT).collect();
+    let problem = AvailableExpressions::over(function, symbols, &aliases, repeated);
     let (mut redundancies, mut representatives) = (Vec::new(), FxHashMap::default());
     if !problem.domain().iter().any(|&value| is_worth_keeping(function, value)) {
         return (redundancies, representatives);
@@ -92,12 +92,9 @@ fn find(
         let mut is_barred = false;
         for &instruction in &function[block] {
             is_barred |= holds_back(function, symbols, instruction);
-            let Some(expression) = problem
-                .representative(instruction)
-                .filter(|_| is_worth_keeping(function, instruction))
-            else {
-                continue;
-            };
+            let expression = problem.representative(instruction);
+            let expression = expression.filter(|_| is_worth_keeping(function, instruction));
+            let Some(expression) = expression else { continue };
             representatives.insert(instruction, expression);
             let lacks = |&&from: &&Block| {
                 solution.at_exit(from).is_none_or(|available| !available.contains(expression))

@@ -20,10 +20,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
         for value in std::mem::take(&mut function[block]) {
             let varies =
                 |operand: Value| homes[operand].is_some_and(|home| loops.contains(id, home));
-            if let Some((invariant, varying)) =
-                regroup(function, value, varies, |inner| uses[inner] == 1)
-                && context.spend("regrouped")
-            {
+            let regrouped = regroup(function, value, varies, |inner| uses[inner] == 1);
+            if let Some((invariant, varying)) = regrouped.filter(|_| context.spend("regrouped")) {
                 let (ty, location) = (function.ty(value), function.location_of(value));
                 let invariant = function.append(block, invariant, ty, location);
                 // It will be hoisted, so what uses it may count on that.
@@ -52,9 +50,7 @@ fn regroup(
     let is_fixed = |operand| !varies(operand) && function.as_constant(operand).is_none();
     let split = |op, inner: Value| match function[inner] {
         Op::Binary(found, left, right) if found == op && used_once(inner) => {
-            [(left, right), (right, left)]
-                .into_iter()
-                .find(|&(fixed, varying)| is_fixed(fixed) && varies(varying))
+            [(left, right), (right, left)].into_iter().find(|it| is_fixed(it.0) && varies(it.1))
         }
         _ => None,
     };
@@ -69,12 +65,8 @@ fn regroup(
             split(Add, offset).map(|(fixed, varying)| (Op::PtrAdd(pointer, fixed), varying))
         }
         Op::PtrAdd(inner, offset) if is_fixed(offset) && used_once(inner) => {
-            match function[inner] {
-                Op::PtrAdd(pointer, varying) if is_fixed(pointer) && varies(varying) => {
-                    Some((Op::PtrAdd(pointer, offset), varying))
-                }
-                _ => None,
-            }
+            let Op::PtrAdd(pointer, varying) = function[inner] else { return None };
+            (is_fixed(pointer) && varies(varying)).then_some((Op::PtrAdd(pointer, offset), varying))
         }
         _ => None,
     }

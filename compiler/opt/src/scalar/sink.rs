@@ -52,12 +52,9 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
             }
             let users = def_use.users(value).iter().filter(|&&user| !function[user].is_phi());
             let places = users.filter_map(|&user| homes[user]).chain(edge_uses[value]);
-            let Some(common) = places
-                .reduce(|first, second| dominators.nearest_common_dominator(first, second))
-                .filter(|&common| common != block)
-            else {
-                continue;
-            };
+            let common =
+                places.reduce(|one, other| dominators.nearest_common_dominator(one, other));
+            let Some(common) = common.filter(|&common| common != block) else { continue };
             let is_arm = |&&arm: &&Block| {
                 cfg.predecessors(arm) == [block]
                     && dominators.dominates(arm, common)

@@ -24,10 +24,14 @@
 //! 3. Look that up in the table. If a dominating instruction has it, this one is *redundant*, and
 //!    takes that one's number. Otherwise it goes into the table, as a number of its own.
 //!
+//! A phi that closes a loop is met before the operand that comes round it, so two counters that run
+//! in step keep different numbers.
+//!
 //! Loads are left to the pass `loads`, which knows what may change memory. Leaves the CFG unchanged.
 
 use cpu0_ir::analysis::defining_blocks;
 use cpu0_ir::{Block, Effects, Function, Op, Replacements, Symbols, Type, Value};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
@@ -42,6 +46,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     table.reserve(function.instruction_count() / 2);
     let mut numbers = Replacements::default();
     for &block in dominators.preorder() {
+        // Whether a value is at hand in this block. A constant or a parameter is so everywhere.
         let dominates =
             |value: Value| homes[value].is_none_or(|home| dominators.dominates(home, block));
         for position in 0..function[block].len() {
@@ -79,11 +84,7 @@ fn canonical_form(function: &Function, symbols: &Symbols, value: Value) -> Optio
         Op::Compare(predicate, left, right) if right < left => {
             Op::Compare(predicate.swapped(), right, left)
         }
-        Op::Phi(ref incoming) => {
-            let mut incoming = incoming.clone();
-            incoming.sort_unstable();
-            Op::Phi(incoming)
-        }
+        Op::Phi(ref incoming) => Op::Phi(incoming.iter().copied().sorted_unstable().collect()),
         Op::Call(_) if memory_effects(function, symbols, value) == Effects::None => {
             function[value].clone()
         }
@@ -93,10 +94,6 @@ fn canonical_form(function: &Function, symbols: &Symbols, value: Value) -> Optio
 
 /// The one value that a phi merges with itself and with uninitialised ones.
 fn only_defined_input(function: &Function, phi: Value) -> Option<Value> {
-    let Op::Phi(incoming) = &function[phi] else { return None };
-    let mut inputs = incoming
-        .iter()
-        .map(|entry| entry.1)
-        .filter(|&input| input != phi && function[input] != Op::Undef);
-    inputs.next().filter(|&first| inputs.all(|input| input == first))
+    let inputs = function.entries(phi).iter().map(|entry| entry.1);
+    inputs.filter(|&input| input != phi && function[input] != Op::Undef).all_equal_value().ok()
 }

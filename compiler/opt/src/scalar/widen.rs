@@ -25,19 +25,16 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
             if !matches!(function.ty(phi), Type::I8 | Type::I16) || !context.spend("phis") {
                 continue;
             }
-            let Op::Phi(mut incoming) = function[phi].clone() else { continue };
+            let mut incoming = function.entries(phi).to_vec();
             let extension =
                 if signedness[phi] > 0 { CastOp::SignExtend } else { CastOp::ZeroExtend };
             for (from, input) in &mut incoming {
+                let location = function.location_of(*input);
                 *input = match function[*input] {
                     Op::Undef => function.undef(Type::I32),
-                    _ => function.create(
-                        Op::Cast(extension, *input),
-                        Type::I32,
-                        function.location_of(*input),
-                    ),
+                    _ => function.create(Op::Cast(extension, *input), Type::I32, location),
                 };
-                extensions.push((*from, *input));
+                extensions.extend((!function[*input].is_leaf()).then_some((*from, *input)));
             }
             let wide = function.create(Op::Phi(incoming), Type::I32, function.location_of(phi));
             function.copy_name(phi, wide);
@@ -48,9 +45,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
         }
     }
     for (block, extension) in extensions {
-        if !function[extension].is_leaf() {
-            function.insert_before_terminator(block, extension);
-        }
+        function.insert_before_terminator(block, extension);
     }
     changed
 }
@@ -58,21 +53,19 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
 /// For each value, how many more of its users extend it with its sign than with zeros.
 fn votes_for_sign(function: &Function) -> Table<Value, i32> {
     let mut votes = Table::filled(function.values.len(), 0i32);
-    for value in function.instructions() {
-        match function[value] {
+    for op in function.ops() {
+        match *op {
             Op::Cast(CastOp::SignExtend, operand) => votes[operand] += 1,
             Op::Cast(CastOp::ZeroExtend, operand) => votes[operand] -= 1,
             _ => {}
         }
     }
     // A phi that only feeds another follows it.
-    for block in function.live_blocks().rev() {
-        for &phi in function.phis(block) {
-            function[phi].for_each_operand(|input| {
-                if votes[input] == 0 {
-                    votes[input] = votes[phi];
-                }
-            });
+    for &phi in function.live_blocks().rev().flat_map(|block| function.phis(block)) {
+        for &(_, input) in function.entries(phi) {
+            if votes[input] == 0 {
+                votes[input] = votes[phi];
+            }
         }
     }
     votes

@@ -19,7 +19,7 @@ fn each_example_shows_what_its_pass_does() {
         let rows = example.lines().filter_map(|line| line.strip_prefix("//! ")?.split_once('|'));
         let (before, after): (Vec<&str>, Vec<&str>) = rows.unzip();
         let passes = after[0].strip_prefix(" ; after ").expect("the heading names the passes");
-        let mut module = text::parse(&before.join("\n")).unwrap();
+        let mut module = text::parse(before.join("\n")).unwrap();
         cpu0_opt::optimise(&mut module, &options_for(passes)).unwrap();
         let printed = text::print(&module);
         let found = printed[printed.find("define").unwrap()..].split_whitespace();

@@ -3,8 +3,7 @@
 
 use cpu0_ir::{Function, Op};
 
-use super::families::Family;
-use crate::context::Context;
+use super::families::{Family, Survey};
 use crate::goal::Level;
 use crate::loops::recurrences::Recurrences;
 use crate::loops::trip_count::TripCount;
@@ -23,19 +22,19 @@ pub(super) struct Choice {
 
 pub(super) fn choose(
     function: &Function,
-    context: &Context,
-    &Recurrences { nest, shape, .. }: &Recurrences,
+    survey: &Survey,
     mut families: Vec<Family>,
     count: Option<&TripCount>,
 ) -> Choice {
-    let instructions = || nest.instructions(function, shape.id).map(|(_, value)| value);
+    let Recurrences { nest, shape, .. } = *survey.recurrences;
+    let instructions = nest.instructions(function, shape.id);
     let is_crowded = !nest.loops.children(shape.id).is_empty()
-        || instructions().any(|value| matches!(function[value], Op::Call(_)));
+        || instructions.iter().any(|&value| matches!(function[value], Op::Call(_)));
     // What a phi costs in each round. In a crowded loop it lives on the stack, and so takes a load
     // and a store besides its addition.
-    let upkeep = if is_crowded || context.goal.level == Level::Os { 3.0 } else { 1.0 };
+    let upkeep = if is_crowded || survey.goal.level == Level::Os { 3.0 } else { 1.0 };
     let runs_to_its_end = nest.loops.exits(shape.id, &nest.cfg).len() == 1
-        && !instructions().any(|value| is_observable(function, context.symbols, value));
+        && !instructions.iter().any(|&value| is_observable(function, survey.symbols, value));
     let can_count =
         |family: &Family| count.is_some_and(|count| family.can_count(count, runs_to_its_end));
 
@@ -44,6 +43,7 @@ pub(super) fn choose(
         && families.iter().any(|family| family.is_used() && can_count(family));
     let (all, mut room) = (families.len(), MOST_NEW_PHIS);
     families.retain(|family| {
+        // The margin keeps a tie, in estimates that are only rough, from costing a register.
         let pays = frees_counter || family.saving > upkeep + 0.1;
         let gains_phi = !family.is_basic() && pays && room > 0;
         room -= usize::from(gains_phi);

@@ -1,7 +1,7 @@
 //! Sorts the induction variables that a loop uses into families, and weighs each family.
 
 use cpu0_ir::analysis::{DefUse, Frequencies};
-use cpu0_ir::{BinaryOp, Function, Op, Type, Value};
+use cpu0_ir::{BinaryOp, Function, Op, Symbols, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::cost::{CONSTANT_MULTIPLICATION, MULTIPLICATION};
@@ -51,32 +51,25 @@ impl Family {
     /// Whether the family cannot reach its final value early, by wrapping round. With an odd step
     /// it takes 2^32 rounds to repeat itself, and no walk through memory gets that far.
     pub(super) fn can_count(&self, count: &TripCount, runs_to_its_end: bool) -> bool {
-        let Some(step) = self.recurrence.step.as_constant().filter(|&step| step != 0) else {
-            return false;
-        };
-        let is_short = count
-            .as_constant()
-            .is_some_and(|rounds| rounds.checked_mul(step.unsigned_abs()).is_some());
-        step % 2 != 0
-            || is_short
-            || self.walks_memory && runs_to_its_end && step.unsigned_abs() < 1 << 24
+        let step = self.recurrence.step.as_constant().unwrap_or(0).unsigned_abs();
+        let is_short = count.as_constant().is_some_and(|rounds| rounds.checked_mul(step).is_some());
+        let is_walk = self.walks_memory && runs_to_its_end && step < 1 << 24;
+        step != 0 && (step % 2 == 1 || is_short || is_walk)
     }
 }
 
+/// What is known of one loop before it changes.
 pub(super) struct Survey<'a> {
     pub(super) recurrences: &'a Recurrences<'a>,
     pub(super) def_use: &'a DefUse,
     pub(super) frequencies: &'a Frequencies,
+    pub(super) goal: Goal,
+    pub(super) symbols: &'a Symbols,
 }
 
 impl Survey<'_> {
     /// The families. An exit test that can be replaced does not count as a use.
-    pub(super) fn families(
-        &self,
-        function: &Function,
-        goal: Goal,
-        test: Option<LatchTest>,
-    ) -> Vec<Family> {
+    pub(super) fn families(&self, function: &Function, test: Option<LatchTest>) -> Vec<Family> {
         let mut families: Vec<Family> = Vec::new();
         // The cycles that it takes to derive each variable from the basic ones.
         let mut costs: FxHashMap<Value, f32> = FxHashMap::default();
@@ -84,7 +77,8 @@ impl Survey<'_> {
             let Some(recurrence) = self.recurrences.get(value) else { continue };
             let (op, ty) = (&function[value], function.ty(value));
             let inherited: f32 = op.operands().iter().filter_map(|it| costs.get(it)).sum();
-            let cost = if op.is_phi() { 0.0 } else { inherited + own_cost(function, op, goal) };
+            let cost =
+                if op.is_phi() { 0.0 } else { inherited + own_cost(function, op, self.goal) };
             costs.insert(value, cost);
             let is_real_use = |&user: &Value| {
                 self.recurrences.get(user).is_none() && test.is_none_or(|test| test.compare != user)
@@ -95,15 +89,9 @@ impl Survey<'_> {
             let position = match families.iter().position(|it| it.admits(recurrence, ty)) {
                 Some(position) if phi.is_none() => position,
                 _ if (phi.is_some() || is_used) && families.len() < MOST_FAMILIES => {
-                    let (recurrence, members) = (recurrence.clone(), Vec::new());
-                    families.push(Family {
-                        recurrence,
-                        ty,
-                        phi,
-                        members,
-                        saving: 0.0,
-                        walks_memory: false,
-                    });
+                    let (members, saving, walks_memory) = Default::default();
+                    let recurrence = recurrence.clone();
+                    families.push(Family { recurrence, ty, phi, members, saving, walks_memory });
                     families.len() - 1
                 }
                 _ => continue,

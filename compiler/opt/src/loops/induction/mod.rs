@@ -38,11 +38,12 @@ mod families;
 
 use cpu0_ir::analysis::{DefUse, Frequencies};
 use cpu0_ir::{BinaryOp, Function, Op, Predicate, Type, Value};
+use itertools::Itertools;
 
 use super::linear::Linear;
 use super::nest::{Nest, Shape};
 use super::recurrences::{Recurrence, Recurrences};
-use super::trip_count::{LatchTest, TripCount};
+use super::trip_count::LatchTest;
 use crate::context::Context;
 use choice::choose;
 use families::{Family, Survey};
@@ -55,31 +56,49 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     for shape in nest.loops.shallow().rev().filter_map(|id| nest.shape(id)) {
         let recurrences = &Recurrences::new(function, &nest, shape);
         if !recurrences.variables.is_empty() && context.spend("loops") {
-            improve_loop(function, context, &Survey { recurrences, def_use, frequencies });
+            let Context { goal, symbols, .. } = *context;
+            improve_loop(function, &Survey { recurrences, def_use, frequencies, goal, symbols });
             changed = true;
         }
     }
     changed
 }
 
-fn improve_loop(function: &mut Function, context: &Context, survey: &Survey) {
+fn improve_loop(function: &mut Function, survey: &Survey) {
     let Survey { recurrences, def_use, .. } = *survey;
     let shape = recurrences.shape;
+    // A comparison that something else uses has to stay, and then a new test would gain nothing.
     let is_only_for_branch = |test: &LatchTest| def_use.users(test.compare).len() == 1;
     let test = LatchTest::new(function, recurrences).filter(is_only_for_branch);
-    let count = test.and_then(|test| test.trip_count(function, recurrences));
-    let families = survey.families(function, context.goal, test.filter(|_| count.is_some()));
-    let choice = choose(function, context, recurrences, families, count.as_ref());
-    let variables =
-        Vec::from_iter(choice.families.iter().map(|it| reduce_strength(function, shape, it)));
-    match (test, count.filter(|_| choice.replaces_test)) {
-        (Some(test), Some(count)) => {
-            let watched = choice.watched.map(|position| &variables[position]);
-            replace_test(function, shape, &test, &count, watched);
+    let count = test.and_then(|test| recurrences.trip_count(function, test));
+    // Steps 2 and 3.
+    let families = survey.families(function, test.filter(|_| count.is_some()));
+    let choice = choose(function, survey, families, count.as_ref());
+    // Step 4.
+    let variables = choice.families.iter().map(|it| reduce_strength(function, shape, it));
+    let variables = variables.collect_vec();
+    // Step 5.
+    let Some(test) = test else { return };
+    let new_test = match count.filter(|_| choice.replaces_test) {
+        Some(count) => {
+            let rounds =
+                function.build_before_terminator(shape.preheader, |it| count.emit(it, &test));
+            let watched = match choice.watched {
+                Some(position) => &variables[position],
+                None => &count_down(function, shape, &rounds),
+            };
+            let limit = final_value(function, shape, watched, &rounds);
+            LatchTest { counter: watched.next, predicate: Predicate::NotEqual, limit, ..test }
         }
-        (Some(test), None) => keep_test(function, recurrences, &test, &variables),
-        (None, _) => {}
-    }
+        None => {
+            // The test keeps its meaning, but may use a step that the latch now computes anyway.
+            let is_counter =
+                |variable: &&Variable| variable.steps_to(function, recurrences, test.counter);
+            let counter = variables.iter().find(is_counter).map_or(test.counter, |it| it.next);
+            LatchTest { counter, ..test }
+        }
+    };
+    replace_test(function, shape, new_test);
 }
 
 /// An induction variable that has a phi.
@@ -87,6 +106,15 @@ struct Variable {
     recurrence: Recurrence,
     /// Its value for the next round, which the latch computes.
     next: Value,
+}
+
+impl Variable {
+    /// Whether its value for the next round always equals `other`.
+    fn steps_to(&self, function: &Function, recurrences: &Recurrences, other: Value) -> bool {
+        let Recurrence { start, step } = &self.recurrence;
+        let stepped = Recurrence { start: start.plus(1, step), step: step.clone() };
+        recurrences.get(other) == Some(&stepped) && function.ty(self.next) == function.ty(other)
+    }
 }
 
 /// Gives a family its phi, and makes each member that phi plus a constant.
@@ -97,17 +125,12 @@ fn reduce_strength(function: &mut Function, shape: Shape, family: &Family) -> Va
         let distance = function.constant(Type::I32, distance as u64);
         function[member] = sum(function, phi, distance);
     }
-    start_and_step(function, shape, phi, family.recurrence.clone())
+    add_step(function, shape, phi, family.recurrence.clone())
 }
 
 /// Starts a phi in the preheader and steps it in the latch. The step comes last in the round, so
 /// that the old and the new value can share a register.
-fn start_and_step(
-    function: &mut Function,
-    shape: Shape,
-    phi: Value,
-    recurrence: Recurrence,
-) -> Variable {
+fn add_step(function: &mut Function, shape: Shape, phi: Value, recurrence: Recurrence) -> Variable {
     let (ty, known_start) = (function.ty(phi), function.incoming(phi, shape.preheader));
     let (start, step) = function.build_before_terminator(shape.preheader, |builder| {
         let start = known_start.unwrap_or_else(|| recurrence.start.emit(builder, ty));
@@ -120,47 +143,21 @@ fn start_and_step(
 }
 
 fn sum(function: &Function, base: Value, addend: Value) -> Op {
-    if function.ty(base) == Type::Ptr {
-        Op::PtrAdd(base, addend)
-    } else {
-        Op::Binary(BinaryOp::Add, base, addend)
+    match function.ty(base) {
+        Type::Ptr => Op::PtrAdd(base, addend),
+        _ => Op::Binary(BinaryOp::Add, base, addend),
     }
 }
 
-/// Makes the loop go round until the watched variable has its final value. Where there is none to
-/// watch, a new one counts down to zero, and so needs no register for its limit.
-fn replace_test(
-    function: &mut Function,
-    shape: Shape,
-    test: &LatchTest,
-    count: &TripCount,
-    watched: Option<&Variable>,
-) {
-    let rounds = function.build_before_terminator(shape.preheader, |it| count.emit(it, test));
-    let watched = match watched {
-        Some(variable) => variable,
-        None => {
-            let phi = function.add_phi(shape.header, Type::I32, Vec::new());
-            let countdown = Recurrence { start: rounds.clone(), step: Linear::constant(-1) };
-            &start_and_step(function, shape, phi, countdown)
-        }
-    };
-    let (counter, limit) = (watched.next, final_value(function, shape, watched, &rounds));
-    set_test(
-        function,
-        shape,
-        LatchTest { counter, predicate: Predicate::NotEqual, limit, ..*test },
-    );
+/// A new variable for the test to watch. It ends at zero, and so needs no register for its limit.
+fn count_down(function: &mut Function, shape: Shape, rounds: &Linear) -> Variable {
+    let phi = function.add_phi(shape.header, Type::I32, Vec::new());
+    add_step(function, shape, phi, Recurrence { start: rounds.clone(), step: Linear::constant(-1) })
 }
 
 /// `start + rounds * step`, computed in the preheader.
-fn final_value(
-    function: &mut Function,
-    shape: Shape,
-    variable: &Variable,
-    rounds: &Linear,
-) -> Value {
-    let (Recurrence { start, step }, ty) = (&variable.recurrence, function.ty(variable.next));
+fn final_value(function: &mut Function, shape: Shape, of: &Variable, rounds: &Linear) -> Value {
+    let (Recurrence { start, step }, ty) = (&of.recurrence, function.ty(of.next));
     let end = start.plus(step.constant, rounds);
     let pointers =
         end.terms.iter().filter(|((value, _), _)| function.ty(*value) == Type::Ptr).count();
@@ -175,26 +172,11 @@ fn final_value(
     })
 }
 
-/// Leaves the test's meaning alone, but lets it use a step that the latch now computes anyway.
-fn keep_test(
-    function: &mut Function,
-    recurrences: &Recurrences,
-    test: &LatchTest,
-    variables: &[Variable],
-) {
-    let is_counter = |Variable { recurrence: Recurrence { start, step }, next }: &&Variable| {
-        let stepped = Recurrence { start: start.plus(1, step), step: step.clone() };
-        recurrences.get(test.counter) == Some(&stepped)
-            && function.ty(*next) == function.ty(test.counter)
-    };
-    let counter = variables.iter().find(is_counter).map_or(test.counter, |variable| variable.next);
-    set_test(function, recurrences.shape, LatchTest { counter, ..*test });
-}
-
-fn set_test(function: &mut Function, shape: Shape, test: LatchTest) {
+/// Makes the loop go round while this test holds.
+fn replace_test(function: &mut Function, shape: Shape, test: LatchTest) {
     let condition = function.build_before_terminator(shape.latch, |builder| {
         builder.compare(test.predicate, test.counter, test.limit)
     });
-    let terminator = function.terminator(shape.latch);
-    function[terminator] = Op::Branch { condition, if_true: shape.header, if_false: test.exit };
+    *function.ending_mut(shape.latch) =
+        Op::Branch { condition, if_true: shape.header, if_false: test.exit };
 }

@@ -34,6 +34,7 @@ use std::collections::BTreeMap;
 
 use cpu0_ir::analysis::{Aliases, Origin, Place, defining_blocks};
 use cpu0_ir::{Block, Builder, Function, Op, Replacements, Type, Value};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aggregates::extract;
@@ -51,7 +52,6 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
         function[block].iter().copied().filter(|&value| is_access(function, value)).collect()
     };
     let memory = Memory {
-        symbols,
         cfg: &cfg,
         aliases: Aliases::new(function, symbols, &cfg),
         accesses: function.blocks.keys().map(accesses_of).collect(),
@@ -76,6 +76,9 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     }
     pass.finish()
 }
+
+/// The value that some bytes have at the end of each block.
+type AtEnds = FxHashMap<Block, Value>;
 
 /// Where an access stands.
 #[derive(Clone, Copy)]
@@ -111,10 +114,9 @@ impl Forwarder<'_> {
                     self.memory.replacements.replace(instruction, value);
                 }
             }
-            Op::Store { access, .. } if !access.volatile => {
-                if self.puts_back(instruction, site) && context.spend("stores") {
-                    self.idle_stores.insert(instruction);
-                }
+            Op::Store { .. } => {
+                let is_idle = self.puts_back(instruction, site) && context.spend("stores");
+                self.idle_stores.extend(is_idle.then_some(instruction));
             }
             Op::Fill { destination, .. } => {
                 self.neighbourhoods.insert((self.function.split_offset(destination).0, None));
@@ -133,10 +135,8 @@ impl Forwarder<'_> {
     /// The value that a load would give, if it can be had without it.
     fn value_at_hand(&mut self, load: Value, site: Site) -> Option<Value> {
         let place = self.memory.aliases.place_read(self.function, load)?;
-        if !(self.has_earlier_neighbour(place)
-            || site.is_in_loop
-            || self.function[place.base].is_phi())
-        {
+        let has_neighbour = self.has_earlier_neighbour(place);
+        if !(has_neighbour || site.is_in_loop || self.function[place.base].is_phi()) {
             return None;
         }
         let mut search = Search::new(self.function, &self.memory);
@@ -153,15 +153,15 @@ impl Forwarder<'_> {
     /// Whether a store writes a value that was loaded from the same bytes, which still hold it.
     fn puts_back(&mut self, store: Value, site: Site) -> bool {
         let Op::Store { value, access, .. } = self.function[store] else { return false };
-        let Some(place) = self.memory.aliases.place_written(self.function, store) else {
-            return false;
-        };
+        let place = self.memory.aliases.place_written(self.function, store);
+        let place = place.expect("a store writes a place");
         // A store of no class may be what lets allocated memory be read as another type.
         let has_one_type = matches!(place.origin, Origin::Local(object) | Origin::Global(object)
             if !matches!(self.function[object], Op::Allocate { .. }));
         // The store is needed after any write to its bytes, of whatever class.
         let bytes = Place { class: 0, ..place };
-        self.has_earlier_neighbour(place)
+        !access.volatile
+            && self.has_earlier_neighbour(place)
             && (access.class != 0 || has_one_type)
             && matches!(self.function[value], Op::Load { access: read, .. } if read.class == access.class)
             && Search::new(self.function, &self.memory).scan(site.block, site.position, &bytes)
@@ -182,7 +182,7 @@ impl Forwarder<'_> {
             }
             None => None,
         };
-        let mut at_ends = FxHashMap::default();
+        let mut at_ends = AtEnds::default();
         let entry = |&from: &Block| match moved {
             Some(entry) if entry.0 == from => entry,
             _ => (from, self.value_at_end(from, ty, paths, &mut at_ends)),
@@ -203,30 +203,24 @@ impl Forwarder<'_> {
     }
 
     /// SSA construction for one value: a block has its source's value, or that of its only
-    /// predecessor, or needs a phi. `at_ends` has the answers so far.
-    fn value_at_end(
-        &mut self,
-        block: Block,
-        ty: Type,
-        paths: &Paths,
-        at_ends: &mut FxHashMap<Block, Value>,
-    ) -> Value {
+    /// predecessor, or needs a phi. `known` has the answers so far.
+    fn value_at_end(&mut self, block: Block, ty: Type, paths: &Paths, known: &mut AtEnds) -> Value {
         let scanned =
             paths.blocks.iter().find(|it| it.block == block).expect("the search came here");
-        let value = match (at_ends.get(&block), scanned.scan, self.memory.cfg.predecessors(block)) {
-            (Some(&known), ..) => known,
+        let value = match (known.get(&block), scanned.scan, self.memory.cfg.predecessors(block)) {
+            (Some(&value), ..) => value,
             (_, Scan::Found(source), _) => self.take_from(source, ty),
-            (_, _, &[only]) => self.value_at_end(only, ty, paths, at_ends),
+            (_, _, &[only]) => self.value_at_end(only, ty, paths, known),
             (_, _, predecessors) => {
                 // The phi is recorded before its operands are sought, since a loop leads back to it.
                 let phi = self.add_phi(block, ty, Vec::new());
-                at_ends.insert(block, phi);
-                let entry = |&from: &Block| (from, self.value_at_end(from, ty, paths, at_ends));
+                known.insert(block, phi);
+                let entry = |&from: &Block| (from, self.value_at_end(from, ty, paths, known));
                 self.function[phi] = Op::Phi(predecessors.iter().map(entry).collect());
                 phi
             }
         };
-        at_ends.insert(block, value);
+        known.insert(block, value);
         value
     }
 
@@ -291,9 +285,9 @@ impl Forwarder<'_> {
 
 /// The source, if all paths bring the same one or go round to the load itself. It needs no phi.
 fn only_source(paths: &Paths, load: Value) -> Option<Source> {
-    let mut sources = paths.blocks.iter().filter_map(|scanned| match scanned.scan {
+    let sources = paths.blocks.iter().filter_map(|scanned| match scanned.scan {
         Scan::Found(source) if source.instruction != load => Some(source),
         _ => None,
     });
-    sources.next().filter(|_| sources.next().is_none())
+    sources.exactly_one().ok()
 }

@@ -1,20 +1,19 @@
 //! The backward search for an earlier access that has the value of some bytes. It changes nothing.
 
-use cpu0_ir::analysis::{Aliases, Cfg, Overlap, Place};
-use cpu0_ir::{Block, Function, Op, Replacements, Symbols, Table, Value};
+use cpu0_ir::analysis::{Aliases, Cfg, Homes, Overlap, Place};
+use cpu0_ir::{Block, Function, Op, Replacements, Table, Value};
 
 /// The accesses and edges that one search may look at. This bounds its recursion too.
 const BUDGET: u32 = 120;
 
 /// What all searches in a function need to know.
 pub(super) struct Memory<'a> {
-    pub(super) symbols: &'a Symbols,
     pub(super) cfg: &'a Cfg,
-    pub(super) aliases: Aliases,
+    pub(super) aliases: Aliases<'a>,
     /// The loads of each block, and what may write.
     pub(super) accesses: Table<Block, Vec<Value>>,
     /// The block of each instruction.
-    pub(super) homes: Table<Value, Option<Block>>,
+    pub(super) homes: Homes,
     /// The values that stand for the loads that were removed so far.
     pub(super) replacements: Replacements,
 }
@@ -79,19 +78,15 @@ impl<'a> Search<'a> {
     }
 
     fn look_at(&self, instruction: Value, place: &Place) -> Scan {
-        let (function, Memory { symbols, aliases, .. }) = (self.function, self.memory);
+        let (function, Memory { aliases, .. }) = (self.function, self.memory);
         let has_known_bytes = match function[instruction] {
             Op::Load { access, .. } => {
-                let is_same = |read: Place| aliases.overlap(&read, place) == Overlap::Exact;
-                let has_it = !access.volatile
-                    && aliases.place_read(function, instruction).is_some_and(is_same);
-                return if has_it {
-                    Scan::Found(Source { instruction, offset: 0 })
-                } else {
-                    Scan::Through
-                };
+                let read = aliases.place_read(function, instruction).filter(|_| !access.volatile);
+                let has_it = read.is_some_and(|it| aliases.overlap(&it, place) == Overlap::Exact);
+                let source = Source { instruction, offset: 0 };
+                return if has_it { Scan::Found(source) } else { Scan::Through };
             }
-            _ if !aliases.may_feed(function, symbols, instruction, place) => return Scan::Through,
+            _ if !aliases.may_feed(function, instruction, place) => return Scan::Through,
             Op::Store { access, .. } => !access.volatile,
             Op::Fill { byte, access, .. } => {
                 !access.volatile && function.as_constant(byte).is_some()
@@ -152,7 +147,6 @@ impl<'a> Search<'a> {
             return Some(place);
         }
         let address = replacements.resolve(function.incoming(place.base, from)?);
-        let translated = aliases.place(function, address, place.size, place.class);
-        Some(Place { offset: translated.offset.wrapping_add(place.offset), ..translated })
+        Some(aliases.rebase(function, place, address))
     }
 }
