@@ -3,7 +3,7 @@
 //! Blocks are checked for their shape, instructions for their types, phis against the CFG, and
 //! uses against the dominator tree. Unreachable blocks need only the right shape and types.
 
-use std::fmt;
+use itertools::Itertools;
 
 use rustc_hash::FxHashSet;
 
@@ -15,7 +15,8 @@ use crate::{
 };
 
 /// A way in which IR is malformed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
 pub struct VerifyError {
     /// The function or variable.
     pub symbol: Symbol,
@@ -24,14 +25,6 @@ pub struct VerifyError {
     /// The symbol's name, the instruction's text, and the rule that it breaks.
     pub message: String,
 }
-
-impl fmt::Display for VerifyError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for VerifyError {}
 
 /// The rule that is broken, if any.
 type Check = Result<(), &'static str>;
@@ -46,13 +39,11 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
     module.functions.iter().for_each(|function| bodies[function.symbol] += 1);
     let mut names = FxHashSet::default();
     for (symbol, data) in module.symbols.iter() {
-        require(names.insert(&data.name), "two symbols have this name")
-            .and(check_symbol(data, bodies[symbol]))
-            .map_err(|rule| VerifyError {
-                symbol,
-                instruction: None,
-                message: format!("in @{}: {rule}", data.name),
-            })?;
+        let is_new = require(names.insert(&data.name), "two symbols have this name");
+        if let Err(rule) = is_new.and(check_symbol(data, bodies[symbol])) {
+            let message = format!("in @{}: {rule}", data.name);
+            return Err(VerifyError { symbol, instruction: None, message });
+        }
     }
     module.functions.iter().try_for_each(|function| verify_function(&module.symbols, function))
 }
@@ -68,32 +59,28 @@ fn check_symbol(data: &SymbolData, bodies: usize) -> Check {
         }
         SymbolKind::Variable(variable) => {
             require(bodies == 0, "a variable has a body")?;
-            require(variable.align.is_power_of_two(), "an alignment must be a power of two")?;
+            check_alignment(variable.align)?;
             let mut end = 0;
             for (offset, piece) in variable.contents.iter().flatten() {
-                require(
-                    u64::from(*offset) >= end,
-                    "the pieces of a variable must be disjoint and in order",
-                )?;
-                end = u64::from(*offset) + u64::from(piece.size());
+                let start = u64::from(*offset);
+                require(start >= end, "the pieces of a variable must be disjoint and in order")?;
+                end = start + u64::from(piece.size());
             }
-            require(
-                end == 0 || data.linkage != Linkage::Common,
-                "a common variable holds only zeros",
-            )?;
+            let is_common = data.linkage == Linkage::Common;
+            require(end == 0 || !is_common, "a common variable holds only zeros")?;
             require(end <= variable.size.into(), "the contents are longer than the variable")
         }
     }
 }
 
+fn check_alignment(align: u32) -> Check {
+    require(align.is_power_of_two(), "an alignment must be a power of two")
+}
+
 fn check_parameter(parameter: Parameter) -> Check {
     match parameter {
-        Parameter::Scalar(ty) => {
-            require(ty.bits() >= 32, "an argument must be at least 32 bits wide")
-        }
-        Parameter::ByValue { align, .. } => {
-            require(align.is_power_of_two(), "an alignment must be a power of two")
-        }
+        Parameter::ByValue { align, .. } => check_alignment(align),
+        _ => require(parameter.ty().bits() >= 32, "an argument must be at least 32 bits wide"),
     }
 }
 
@@ -103,30 +90,25 @@ fn check_result(ty: Type) -> Check {
 
 /// Checks one function.
 pub fn verify_function(symbols: &Symbols, function: &Function) -> Result<(), VerifyError> {
-    let mut verifier = Verifier {
-        symbols,
-        function,
-        positions: Table::filled(function.values.len(), None),
-        current: None,
-    };
+    let positions = Table::filled(function.values.len(), None);
+    let mut verifier = Verifier { symbols, function, positions, current: None };
     verifier.check().map_err(|rule| {
-        let name = &symbols[function.symbol].name;
-        let message = match verifier.current {
-            Some(value) => format!(
-                "in @{name}, at '{}': {rule}",
-                Printer::new(symbols, function).instruction(value)
-            ),
-            None => format!("in @{name}: {rule}"),
-        };
+        let quote =
+            |value| format!(", at '{}'", Printer::new(symbols, function).instruction(value));
+        let place = verifier.current.map(quote).unwrap_or_default();
+        let message = format!("in @{}{place}: {rule}", symbols[function.symbol].name);
         VerifyError { symbol: function.symbol, instruction: verifier.current, message }
     })
 }
+
+/// A block, and a position in it.
+type Position = (Block, usize);
 
 struct Verifier<'a> {
     symbols: &'a Symbols,
     function: &'a Function,
     /// The block of each instruction, and its position there.
-    positions: Table<Value, Option<(Block, usize)>>,
+    positions: Table<Value, Option<Position>>,
     current: Option<Value>,
 }
 
@@ -134,16 +116,10 @@ impl Verifier<'_> {
     fn check(&mut self) -> Check {
         let function = self.function;
         require(!function[function.entry()].is_empty(), "the entry block is empty")?;
-        require(
-            function.slots.values().all(|slot| slot.align.is_power_of_two()),
-            "an alignment must be a power of two",
-        )?;
-        let declared =
-            function.signature(self.symbols).parameters.iter().map(|parameter| parameter.ty());
-        require(
-            declared.eq(function.parameters.iter().map(|&value| function.ty(value))),
-            "the parameters differ from the signature",
-        )?;
+        function.slots.values().try_for_each(|slot| check_alignment(slot.align))?;
+        let declared = function.signature(self.symbols).parameters.iter().map(|it| it.ty());
+        let found = function.parameters.iter().map(|&value| function.ty(value));
+        require(declared.eq(found), "the parameters differ from the signature")?;
         function.live_blocks().try_for_each(|block| self.check_shape(block))?;
         for value in function.instructions() {
             self.current = Some(value);
@@ -151,9 +127,7 @@ impl Verifier<'_> {
         }
         let cfg = Cfg::new(function);
         let dominators = DominatorTree::new(&cfg);
-        cfg.reverse_postorder()
-            .iter()
-            .try_for_each(|&block| self.check_uses(block, &cfg, &dominators))
+        cfg.reverse_postorder().iter().try_for_each(|&it| self.check_uses(it, &cfg, &dominators))
     }
 
     fn check_shape(&mut self, block: Block) -> Check {
@@ -162,20 +136,16 @@ impl Verifier<'_> {
         for (position, &value) in function[block].iter().enumerate() {
             self.current = Some(value);
             let (op, is_last) = (&function[value], position + 1 == function[block].len());
-            require(
-                self.positions[value].replace((block, position)).is_none(),
-                "an instruction stands in two places",
-            )?;
+            let earlier = self.positions[value].replace((block, position));
+            require(earlier.is_none(), "an instruction stands in two places")?;
             require(!op.is_leaf(), "a leaf stands in a block")?;
             require(op.is_phi() == (position < phis), "phis must come first in their block")?;
             require(op.is_terminator() || !is_last, "a block must end with a terminator")?;
             require(!op.is_terminator() || is_last, "nothing may follow a terminator")?;
             for target in op.targets() {
                 require(target != function.entry(), "no branch may lead to the entry block")?;
-                require(
-                    !function[target].is_empty(),
-                    "a branch leads to an empty or deleted block",
-                )?;
+                let is_alive = !function[target].is_empty();
+                require(is_alive, "a branch leads to an empty or deleted block")?;
             }
         }
         Ok(())
@@ -183,153 +153,110 @@ impl Verifier<'_> {
 
     fn check_uses(&mut self, block: Block, cfg: &Cfg, dominators: &DominatorTree) -> Check {
         let function = self.function;
-        let mut predecessors = cfg.predecessors(block).to_vec();
-        predecessors.sort_unstable();
+        let predecessors = cfg.predecessors(block).iter().copied().sorted_unstable().collect_vec();
         for (position, &value) in function[block].iter().enumerate() {
             self.current = Some(value);
-            let Op::Phi(incoming) = &function[value] else {
-                let mut operands = function[value].operands().into_iter();
-                operands.try_for_each(|operand| {
-                    self.check_reaches(operand, block, position, dominators)
-                })?;
+            let reaches = |operand, place| self.check_reaches(operand, place, dominators);
+            let op = &function[value];
+            if !op.is_phi() {
+                op.operands().into_iter().try_for_each(|it| reaches(it, (block, position)))?;
                 continue;
-            };
-            let mut incoming = incoming.clone();
+            }
+            let mut incoming = function.entries(value).to_vec();
             incoming.retain(|entry| cfg.is_reachable(entry.0) || function[entry.0].is_empty());
             incoming.sort_unstable();
             let sources = incoming.iter().map(|entry| &entry.0);
-            require(
-                !predecessors.is_empty() && sources.eq(&predecessors),
-                "a phi needs exactly one value for each predecessor",
-            )?;
-            incoming.iter().try_for_each(|&(from, operand)| {
-                self.check_reaches(operand, from, usize::MAX, dominators)
-            })?;
+            let is_complete = !predecessors.is_empty() && sources.eq(&predecessors);
+            require(is_complete, "a phi needs exactly one value for each predecessor")?;
+            // A phi uses its operand at the very end of the predecessor.
+            incoming.iter().try_for_each(|&(from, input)| reaches(input, (from, usize::MAX)))?;
         }
         Ok(())
     }
 
-    fn check_reaches(
-        &self,
-        operand: Value,
-        block: Block,
-        position: usize,
-        dominators: &DominatorTree,
-    ) -> Check {
-        match self.positions[operand] {
-            None if matches!(self.function[operand], Op::Param(_)) => require(
-                self.function.parameters.contains(&operand),
-                "an operand is a deleted parameter",
-            ),
-            None => {
-                require(self.function[operand].is_leaf(), "an operand is a deleted instruction")
+    fn check_reaches(&self, operand: Value, user: Position, dominators: &DominatorTree) -> Check {
+        let Function { parameters, .. } = self.function;
+        let (holds, rule) = match (self.positions[operand], &self.function[operand]) {
+            (None, Op::Param(_)) => {
+                (parameters.contains(&operand), "an operand is a deleted parameter")
             }
-            Some((home, place)) if home == block => {
-                require(place < position, "an operand is used before it is defined")
+            (None, op) => (op.is_leaf(), "an operand is a deleted instruction"),
+            (Some(home), _) if home.0 == user.0 => {
+                (home.1 < user.1, "an operand is used before it is defined")
             }
-            Some((home, _)) => require(
-                dominators.dominates(home, block),
-                "an operand's definition does not dominate this use",
-            ),
-        }
+            (Some(home), _) => (dominators.dominates(home.0, user.0), NOT_DOMINATED),
+        };
+        require(holds, rule)
     }
 
-    fn expect(&self, operands: &[(Value, Type)]) -> Check {
-        let is_right =
-            |&(value, ty): &(Value, Type)| ty != Type::Void && self.function.ty(value) == ty;
-        require(operands.iter().all(is_right), "an operand has the wrong type")
+    fn expect(&self, operand: Value, ty: Type) -> Check {
+        let is_right = ty != Type::Void && self.function.ty(operand) == ty;
+        require(is_right, "an operand has the wrong type")
     }
 
     fn check_types(&self, value: Value) -> Check {
-        let result = self.check_operands(&self.function[value], self.function.ty(value))?;
-        require(result == self.function.ty(value), "the result has the wrong type")
+        use Type::*;
+        let (op, ty) = (&self.function[value], self.function.ty(value));
+        self.check_operation(op, ty)?;
+        // The types of the first operands, and of the result.
+        let (wanted, result): (&[Type], Type) = match *op {
+            Op::Binary(op, ..) => (&[ty, op.right_type(ty)], ty),
+            Op::Unary(..) => (&[ty], ty),
+            Op::Compare(_, left, _) => (&[self.function.ty(left); 2], I1),
+            Op::Join(..) => (&[I32, I32], I64),
+            Op::Select(..) => (&[I1, ty, ty], ty),
+            Op::PtrAdd(..) => (&[Ptr, I32], Ptr),
+            Op::Load { .. } => (&[Ptr], ty),
+            Op::Store { .. } | Op::StackRestore(_) => (&[Ptr], Void),
+            Op::Copy { .. } => (&[Ptr, Ptr, I32], Void),
+            Op::Fill { .. } => (&[Ptr, I8, I32], Void),
+            Op::Allocate { .. } => (&[I32], Ptr),
+            Op::VariadicStart | Op::StackSave => (&[], Ptr),
+            Op::Branch { .. } => (&[I1], Void),
+            Op::Phi(_) | Op::Cast(..) | Op::Call(_) => (&[], ty),
+            _ => (&[], Void),
+        };
+        wanted.iter().zip(op.operands()).try_for_each(|(&ty, operand)| self.expect(operand, ty))?;
+        require(result == ty, "the result has the wrong type")
     }
 
-    /// Returns the type that the instruction must have, given that it claims `ty`.
-    fn check_operands(&self, op: &Op, ty: Type) -> Result<Type, &'static str> {
-        use Type::*;
+    /// The rules that a list of types cannot state.
+    fn check_operation(&self, op: &Op, ty: Type) -> Check {
         let type_of = |value| self.function.ty(value);
-        let (check, result) = match *op {
-            Op::Const(_) | Op::Undef | Op::Param(_) | Op::Global(_) | Op::Slot(_) => (Ok(()), ty),
-            Op::Phi(ref incoming) => {
-                (incoming.iter().try_for_each(|entry| self.expect(&[(entry.1, ty)])), ty)
+        let signature = self.function.signature(self.symbols);
+        match *op {
+            Op::Phi(ref incoming) => incoming.iter().try_for_each(|entry| self.expect(entry.1, ty)),
+            Op::Binary(op, ..) => check_binary(op, ty),
+            Op::Unary(op, _) => check_unary(op, ty),
+            Op::Compare(predicate, left, _) => {
+                require(predicate.is_float() == type_of(left).is_float(), WRONG_OPERATOR)
             }
-            Op::Binary(op, left, right) => {
-                let right_type = if op.is_shift() { I32 } else { ty };
-                (check_binary(op, ty).and(self.expect(&[(left, ty), (right, right_type)])), ty)
+            Op::Cast(op, operand) => check_cast(op, type_of(operand), ty),
+            Op::Load { access, .. } => check_access(access, ty),
+            Op::Store { value, access, .. } => check_access(access, type_of(value)),
+            Op::Copy { access, .. } | Op::Fill { access, .. } => check_access(access, Type::I8),
+            Op::Call(ref call) => check_result(ty).and(self.check_call(call)),
+            Op::VariadicStart => require(signature.variadic, "the function is not variadic"),
+            Op::Allocate { align, .. } => check_alignment(align),
+            Op::Assembly(ref code) => {
+                code.operands.iter().try_for_each(|it| self.check_assembly(it))
             }
-            Op::Unary(op, operand) => (check_unary(op, ty).and(self.expect(&[(operand, ty)])), ty),
-            Op::Compare(predicate, left, right) => {
-                require(predicate.is_float() == type_of(left).is_float(), WRONG_OPERATOR)?;
-                (self.expect(&[(right, type_of(left))]), I1)
-            }
-            Op::Cast(op, operand) => (check_cast(op, type_of(operand), ty), ty),
-            Op::Join(low, high) => (self.expect(&[(low, I32), (high, I32)]), I64),
-            Op::Select(condition, if_true, if_false) => {
-                (self.expect(&[(condition, I1), (if_true, ty), (if_false, ty)]), ty)
-            }
-            Op::PtrAdd(pointer, offset) => (self.expect(&[(pointer, Ptr), (offset, I32)]), Ptr),
-            Op::Load { address, access } => {
-                (check_access(access, ty).and(self.expect(&[(address, Ptr)])), ty)
-            }
-            Op::Store { address, value, access } => {
-                (check_access(access, type_of(value)).and(self.expect(&[(address, Ptr)])), Void)
-            }
-            Op::Copy { destination, source, size, access } => (
-                check_access(access, I8).and(self.expect(&[
-                    (destination, Ptr),
-                    (source, Ptr),
-                    (size, I32),
-                ])),
-                Void,
-            ),
-            Op::Fill { destination, byte, size, access } => (
-                check_access(access, I8).and(self.expect(&[
-                    (destination, Ptr),
-                    (byte, I8),
-                    (size, I32),
-                ])),
-                Void,
-            ),
-            Op::Call(ref call) => (check_result(ty).and(self.check_call(call)), ty),
-            Op::VariadicStart => (
-                require(
-                    self.function.signature(self.symbols).variadic,
-                    "the function is not variadic",
-                ),
-                Ptr,
-            ),
-            Op::Allocate { size, align } => (
-                require(align.is_power_of_two(), "an alignment must be a power of two")
-                    .and(self.expect(&[(size, I32)])),
-                Ptr,
-            ),
-            Op::StackSave => (Ok(()), Ptr),
-            Op::StackRestore(mark) => (self.expect(&[(mark, Ptr)]), Void),
-            Op::Assembly(ref assembly) => (
-                assembly.operands.iter().try_for_each(|operand| self.check_assembly(operand)),
-                Void,
-            ),
-            Op::Jump(_) | Op::Unreachable => (Ok(()), Void),
-            Op::Branch { condition, .. } => (self.expect(&[(condition, I1)]), Void),
-            Op::Switch(ref switch) => (check_switch(switch, type_of(switch.value)), Void),
+            Op::Switch(ref switch) => check_switch(switch, type_of(switch.value)),
             Op::Return(result) => {
-                let declared = self.function.signature(self.symbols).result;
-                let is_right = result.map(type_of) == Some(declared).filter(|&ty| ty != Void);
-                (require(is_right, "the returned type differs from the signature"), Void)
+                let is_right =
+                    result.map(type_of) == Some(signature.result).filter(|&ty| ty != Type::Void);
+                require(is_right, "the returned type differs from the signature")
             }
-        };
-        check.map(|()| result)
+            _ => Ok(()),
+        }
     }
 
     fn check_call(&self, call: &Call) -> Check {
-        self.expect(&[(call.callee, Type::Ptr)])?;
-        require(
-            call.named_arguments.unwrap_or(0) as usize <= call.arguments.len(),
-            "named arguments are missing",
-        )?;
+        self.expect(call.callee, Type::Ptr)?;
+        let named = call.named_arguments.unwrap_or(0) as usize;
+        require(named <= call.arguments.len(), "named arguments are missing")?;
         call.arguments.iter().try_for_each(|&(parameter, value)| {
-            check_parameter(parameter).and(self.expect(&[(value, parameter.ty())]))
+            check_parameter(parameter).and(self.expect(value, parameter.ty()))
         })
     }
 
@@ -338,16 +265,17 @@ impl Verifier<'_> {
             AssemblyOperand::Register { input, output, .. } => {
                 let is_word = |value| matches!(self.function.ty(value), Type::I32 | Type::Ptr);
                 require(input.is_none_or(is_word), "a register holds an i32 or a ptr")?;
-                output.map_or(Ok(()), |address| self.expect(&[(address, Type::Ptr)]))
+                output.map_or(Ok(()), |address| self.expect(address, Type::Ptr))
             }
             AssemblyOperand::Immediate(value) => {
                 require(self.function.ty(value) != Type::Void, "an operand has no value")
             }
-            AssemblyOperand::Memory(address) => self.expect(&[(address, Type::Ptr)]),
+            AssemblyOperand::Memory(address) => self.expect(address, Type::Ptr),
         }
     }
 }
 
+const NOT_DOMINATED: &str = "an operand's definition does not dominate this use";
 const WRONG_OPERATOR: &str = "the operator does not apply to this type";
 
 fn check_binary(op: BinaryOp, ty: Type) -> Check {
@@ -383,16 +311,13 @@ fn check_cast(op: CastOp, from: Type, to: Type) -> Check {
 }
 
 fn check_access(access: Access, ty: Type) -> Check {
-    require(access.align.is_power_of_two(), "an alignment must be a power of two")?;
+    check_alignment(access.align.into())?;
     require(ty.bits() >= 8, "memory cannot hold this type")
 }
 
 fn check_switch(switch: &Switch, ty: Type) -> Check {
     require(ty.is_integer(), "a switch needs an integer")?;
-    let mut seen = FxHashSet::default();
-    require(
-        switch.cases.iter().all(|case| case.0 <= ty.mask()),
-        "a case is wider than the switch",
-    )?;
-    require(switch.cases.iter().all(|case| seen.insert(case.0)), "two cases have the same value")
+    let mut values = switch.cases.iter().map(|case| case.0);
+    require(values.clone().all(|bits| bits <= ty.mask()), "a case is wider than the switch")?;
+    require(values.all_unique(), "two cases have the same value")
 }

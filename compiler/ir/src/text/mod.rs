@@ -6,8 +6,9 @@ mod parse;
 mod print;
 mod tokens;
 
-pub use parse::{ParseError, parse};
+pub use parse::parse;
 pub use print::{Printer, print, print_with_locations};
+pub use tokens::ParseError;
 
 /// The version of the format, which a file states in its first line.
 const VERSION: u32 = 1;

@@ -10,15 +10,15 @@ use rustc_hash::FxHashSet;
 use crate::{Id, Table};
 
 /// Names `count` ids, given the wishes of those that are in use. The rest go by their numbers.
-pub(super) fn unique<K: Id>(count: usize, wishes: &[(K, &str)]) -> Table<K, String> {
+pub(super) fn unique<K: Id>(count: usize, wishes: Vec<(K, &str)>) -> Table<K, String> {
     let mut names = Table::filled(count, String::new());
     let mut taken = FxHashSet::default();
-    for &(key, wish) in wishes {
+    for &(key, wish) in &wishes {
         if !wish.is_empty() && taken.insert(wish.to_owned()) {
             names[key] = quote_name(wish);
         }
     }
-    for &(key, wish) in wishes {
+    for &(key, wish) in &wishes {
         if names[key].is_empty() {
             let separator = if wish.is_empty() { "" } else { "." };
             let mut name = format!("{wish}{separator}{}", key.index());
@@ -31,23 +31,16 @@ pub(super) fn unique<K: Id>(count: usize, wishes: &[(K, &str)]) -> Table<K, Stri
     names
 }
 
-pub(super) fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.')
-}
-
 /// The name as it is, or in quotes if it could be taken for anything else.
 pub(super) fn quote_name(name: &str) -> String {
-    if !name.is_empty() && name.bytes().all(is_name_byte) {
-        name.to_owned()
-    } else {
-        quote(name.as_bytes())
-    }
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.');
+    if !name.is_empty() && name.bytes().all(is_plain) { name.to_owned() } else { quote(name) }
 }
 
 /// Any bytes as a string in printable ASCII.
-pub(super) fn quote(bytes: &[u8]) -> String {
+pub(super) fn quote(bytes: impl AsRef<[u8]>) -> String {
     let mut text = String::from('"');
-    for &byte in bytes {
+    for &byte in bytes.as_ref() {
         match byte {
             b' '..=b'~' if byte != b'"' && byte != b'\\' => text.push(byte.into()),
             _ => _ = write!(text, "\\{byte:02x}"),

@@ -1,13 +1,15 @@
 //! Prints modules, functions and single instructions. It copes with malformed IR, so that the
 //! verifier can quote what it rejects.
 
+use itertools::Itertools;
+
 use super::VERSION;
 use super::names::{quote, quote_name, unique};
 use crate::analysis::Cfg;
 use crate::{
     Access, Assembly, AssemblyOperand, Block, Call, Effects, Function, Id, Inlining, Linkage,
-    Location, Module, Op, Parameter, Piece, Signature, Slot, SymbolData, SymbolKind, Symbols,
-    Table, Type, Value, Variable,
+    Location, Module, Op, Parameter, Piece, Signature, Slot, Symbol, SymbolData, SymbolKind,
+    Symbols, Table, Type, Value, Variable,
 };
 
 /// The text of a module, without source locations.
@@ -21,30 +23,22 @@ pub fn print_with_locations(module: &Module) -> String {
 }
 
 fn print_module(module: &Module, locations: bool) -> String {
-    let mut lines = vec![
-        format!("version {VERSION}"),
-        format!("endian {}", if module.little_endian { "little" } else { "big" }),
-    ];
-    lines.extend(
-        module
-            .files
-            .iter()
-            .filter(|_| locations)
-            .map(|file| format!("file {}", quote(file.as_bytes()))),
-    );
-    lines.extend(module.assembly.iter().map(|text| format!("asm {}", quote(text.as_bytes()))));
+    let order = if module.little_endian { "little" } else { "big" };
+    let mut text = format!("version {VERSION}\nendian {order}\n");
+    let files = module.files.iter().filter(|_| locations);
+    text.extend(files.map(|file| format!("file {}\n", quote(file))));
+    text.extend(module.assembly.iter().map(|code| format!("asm {}\n", quote(code))));
     let bodies = module.bodies();
     let declarations = module.symbols.iter().filter(|&(symbol, _)| bodies[symbol].is_none());
     for (position, (_, data)) in declarations.enumerate() {
-        lines.extend((position == 0).then(String::new));
-        lines.push(match &data.kind {
+        let line = match &data.kind {
             SymbolKind::Function(signature, _) => {
                 format!("declare {}", heading(data, signature, |_| String::new()))
             }
             SymbolKind::Variable(variable) => global(&module.symbols, data, variable),
-        });
+        };
+        text.extend([if position == 0 { "\n" } else { "" }, &line, "\n"]);
     }
-    let mut text = lines.join("\n") + "\n";
     for function in &module.functions {
         text.push('\n');
         text += &Printer { locations, ..Printer::new(&module.symbols, function) }.function();
@@ -53,7 +47,7 @@ fn print_module(module: &Module, locations: bool) -> String {
 }
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
-    items.into_iter().collect::<Vec<_>>().join(", ")
+    items.into_iter().join(", ")
 }
 
 /// The words whose conditions hold, each after a space.
@@ -62,7 +56,7 @@ fn flags(words: &[(bool, &str)]) -> String {
 }
 
 fn symbol_options(data: &SymbolData) -> String {
-    let section = data.section.as_ref().map(|name| format!(" section {}", quote(name.as_bytes())));
+    let section = data.section.as_ref().map(|name| format!(" section {}", quote(name)));
     flags(&[
         (data.linkage == Linkage::Internal, "internal"),
         (data.linkage == Linkage::Weak, "weak"),
@@ -80,11 +74,8 @@ fn parameter(parameter: Parameter) -> String {
 }
 
 fn heading(data: &SymbolData, signature: &Signature, name_of: impl Fn(usize) -> String) -> String {
-    let named = signature
-        .parameters
-        .iter()
-        .enumerate()
-        .map(|(position, &kind)| parameter(kind) + &name_of(position));
+    let kinds = signature.parameters.iter().enumerate();
+    let named = kinds.map(|(position, &kind)| parameter(kind) + &name_of(position));
     let parameters = list(named.chain(signature.variadic.then(|| "...".to_owned())));
     let attributes = data.attributes();
     let attributes = flags(&[
@@ -96,35 +87,22 @@ fn heading(data: &SymbolData, signature: &Signature, name_of: impl Fn(usize) -> 
         (attributes.no_return, "noreturn"),
         (attributes.returns_twice, "returns_twice"),
     ]);
-    format!(
-        "{} @{}({parameters}){}{attributes}",
-        signature.result,
-        quote_name(&data.name),
-        symbol_options(data)
-    )
+    let (name, options) = (quote_name(&data.name), symbol_options(data));
+    format!("{} @{name}({parameters}){options}{attributes}", signature.result)
 }
 
 fn global(symbols: &Symbols, data: &SymbolData, variable: &Variable) -> String {
+    let name_of = |symbol: &Symbol| quote_name(&symbols[*symbol].name);
     let piece = |(offset, piece): &(u32, Piece)| match piece {
         Piece::Bytes(bytes) => format!("{offset}: {}", quote(bytes)),
-        Piece::Address(symbol, 0) => format!("{offset}: @{}", quote_name(&symbols[*symbol].name)),
-        Piece::Address(symbol, addend) => {
-            format!("{offset}: @{} + {addend}", quote_name(&symbols[*symbol].name))
-        }
+        Piece::Address(symbol, 0) => format!("{offset}: @{}", name_of(symbol)),
+        Piece::Address(symbol, addend) => format!("{offset}: @{} + {addend}", name_of(symbol)),
     };
-    let contents = variable
-        .contents
-        .as_ref()
-        .map(|pieces| format!(" = {{{}}}", list(pieces.iter().map(piece))));
-    format!(
-        "global @{} size {} align {}{}{}{}",
-        quote_name(&data.name),
-        variable.size,
-        variable.align,
-        symbol_options(data),
-        flags(&[(variable.constant, "constant")]),
-        contents.unwrap_or_default()
-    )
+    let Variable { size, align, constant, contents } = variable;
+    let contents = contents.as_ref().map(|it| format!(" = {{{}}}", list(it.iter().map(piece))));
+    let options = symbol_options(data) + &flags(&[(*constant, "constant")]);
+    let (name, contents) = (quote_name(&data.name), contents.unwrap_or_default());
+    format!("global @{name} size {size} align {align}{options}{contents}")
 }
 
 fn constant(ty: Type, bits: u64) -> String {
@@ -140,12 +118,12 @@ fn constant(ty: Type, bits: u64) -> String {
     }
 }
 
-fn access_options(access: Access, ty: Type) -> String {
-    let align = (u32::from(access.align) != ty.bytes()).then(|| format!(" align {}", access.align));
-    let class = (access.class != 0).then(|| format!(" class {}", access.class));
-    align.unwrap_or_default()
-        + &class.unwrap_or_default()
-        + &flags(&[(access.volatile, "volatile")])
+fn access_options(Access { align, class, volatile }: Access, ty: Type) -> String {
+    flags(&[
+        (u32::from(align) != ty.bytes(), &format!("align {align}")),
+        (class != 0, &format!("class {class}")),
+        (volatile, "volatile"),
+    ])
 }
 
 /// Spells the parts of one function as its text form does.
@@ -167,38 +145,17 @@ impl<'a> Printer<'a> {
         let cfg = Cfg::new(function);
         let mut order = cfg.reverse_postorder().to_vec();
         order.extend(function.live_blocks().filter(|&block| !cfg.is_reachable(block)));
-        let mut values: Vec<Value> =
-            function.parameters.iter().copied().chain(function.instructions()).collect();
-        values.sort_unstable();
-        let mut used_slots = Vec::new();
-        for &value in &values {
-            function[value].for_each_operand(|operand| {
-                if let Op::Slot(slot) = function[operand] {
-                    used_slots.push(slot);
-                }
-            });
-        }
-        used_slots.sort_unstable();
-        used_slots.dedup();
-        values.retain(|&value| function.ty(value) != Type::Void);
-        let values: Vec<_> = values
-            .iter()
-            .map(|&value| (value, function.names.get(&value).map_or("", String::as_str)))
-            .collect();
-        let blocks: Vec<_> =
-            function.live_blocks().map(|block| (block, &*function.blocks[block].name)).collect();
-        let slots: Vec<_> =
-            used_slots.iter().map(|&slot| (slot, function.slots[slot].name.as_str())).collect();
-        Printer {
-            symbols,
-            function,
-            locations: false,
-            order,
-            used_slots,
-            values: unique(function.values.len(), &values),
-            blocks: unique(function.blocks.len(), &blocks),
-            slots: unique(function.slots.len(), &slots),
-        }
+        let used_slots = function.operands().filter_map(|operand| function.as_slot(operand));
+        let used_slots = used_slots.sorted_unstable().dedup().collect_vec();
+        let slots = used_slots.iter().map(|&slot| (slot, function.slots[slot].name.as_str()));
+        let slots = unique(function.slots.len(), slots.collect());
+        let values = function.parameters.iter().copied().chain(function.instructions());
+        let values = values.filter(|&value| function.ty(value) != Type::Void).sorted_unstable();
+        let values = values.map(|it| (it, function.names.get(&it).map_or("", String::as_str)));
+        let values = unique(function.values.len(), values.collect());
+        let blocks = function.live_blocks().map(|block| (block, &*function.blocks[block].name));
+        let blocks = unique(function.blocks.len(), blocks.collect());
+        Printer { symbols, function, locations: false, order, used_slots, values, blocks, slots }
     }
 
     /// The blocks in the order of the text: reverse postorder, then the unreachable ones.
@@ -238,11 +195,8 @@ impl<'a> Printer<'a> {
     }
 
     fn location(&self, Location { file, line, column }: Location) -> String {
-        if self.locations && line != 0 {
-            format!(" !{file}:{line}:{column}")
-        } else {
-            String::new()
-        }
+        let is_shown = self.locations && line != 0;
+        if is_shown { format!(" !{file}:{line}:{column}") } else { String::new() }
     }
 
     /// A block's label.
@@ -289,14 +243,14 @@ impl<'a> Printer<'a> {
     pub fn operation(&self, value: Value) -> String {
         let (op, ty) = (&self.function[value], self.function.ty(value));
         let operands = || list(op.operands().iter().map(|&operand| self.value(operand)));
+        let with_options = |access, ty| operands() + &access_options(access, ty);
         match *op {
             Op::Const(_) | Op::Undef | Op::Param(_) | Op::Global(_) | Op::Slot(_) => {
                 self.value(value)
             }
             Op::Phi(ref incoming) => {
-                let entry = |&(block, value): &(Block, Value)| {
-                    format!("[{}, {}]", self.value(value), self.block(block))
-                };
+                let entry =
+                    |&(from, value)| format!("[{}, {}]", self.value(value), self.block(from));
                 format!("phi {ty} {}", list(incoming.iter().map(entry)))
             }
             Op::Binary(op, ..) => format!("{op} {ty} {}", operands()),
@@ -308,23 +262,13 @@ impl<'a> Printer<'a> {
             Op::Join(..) => format!("join {}", operands()),
             Op::Select(..) => format!("select {ty} {}", operands()),
             Op::PtrAdd(..) => format!("ptradd {}", operands()),
-            Op::Load { access, .. } => {
-                format!("load {ty} {}{}", operands(), access_options(access, ty))
-            }
+            Op::Load { access, .. } => format!("load {ty} {}", with_options(access, ty)),
             Op::Store { address, value, access } => {
-                format!(
-                    "store {}, {}{}",
-                    self.typed(value),
-                    self.value(address),
-                    access_options(access, self.function.ty(value))
-                )
+                let options = access_options(access, self.function.ty(value));
+                format!("store {}, {}{options}", self.typed(value), self.value(address))
             }
-            Op::Copy { access, .. } => {
-                format!("copy {}{}", operands(), access_options(access, Type::I8))
-            }
-            Op::Fill { access, .. } => {
-                format!("fill {}{}", operands(), access_options(access, Type::I8))
-            }
+            Op::Copy { access, .. } => format!("copy {}", with_options(access, Type::I8)),
+            Op::Fill { access, .. } => format!("fill {}", with_options(access, Type::I8)),
             Op::Call(ref call) => self.call(call, ty),
             Op::VariadicStart => "va_start".to_owned(),
             Op::Allocate { align, .. } => format!("allocate {} align {align}", operands()),
@@ -337,16 +281,9 @@ impl<'a> Printer<'a> {
             }
             Op::Switch(ref switch) => {
                 let ty = self.function.ty(switch.value);
-                let cases = switch
-                    .cases
-                    .iter()
-                    .map(|&(bits, block)| format!("{}: {}", constant(ty, bits), self.block(block)));
-                format!(
-                    "switch {}, {} [{}]",
-                    self.typed(switch.value),
-                    self.block(switch.default),
-                    list(cases)
-                )
+                let case = |&(bits, to)| format!("{}: {}", constant(ty, bits), self.block(to));
+                let cases = list(switch.cases.iter().map(case));
+                format!("switch {ty} {}, {} [{cases}]", operands(), self.block(switch.default))
             }
             Op::Return(Some(result)) => format!("ret {}", self.typed(result)),
             Op::Return(None) => "ret void".to_owned(),
@@ -355,9 +292,7 @@ impl<'a> Printer<'a> {
     }
 
     fn call(&self, call: &Call, ty: Type) -> String {
-        let argument = |&(kind, value): &(Parameter, Value)| {
-            format!("{} {}", parameter(kind), self.value(value))
-        };
+        let argument = |&(kind, value)| format!("{} {}", parameter(kind), self.value(value));
         let mut arguments: Vec<String> = call.arguments.iter().map(argument).collect();
         if let Some(named) = call.named_arguments {
             arguments.insert(arguments.len().min(named as usize), "...".to_owned());
@@ -368,7 +303,7 @@ impl<'a> Printer<'a> {
     fn assembly(&self, assembly: &Assembly) -> String {
         let operand = |operand: &AssemblyOperand| match operand {
             AssemblyOperand::Register { input, output, fixed } => {
-                let fixed = fixed.as_ref().map(|name| format!(" {}", quote(name.as_bytes())));
+                let fixed = fixed.as_ref().map(|name| format!(" {}", quote(name)));
                 let input = input.map(|value| format!(" in {}", self.typed(value)));
                 let output = output.map(|address| format!(" out {}", self.value(address)));
                 [Some("register".to_owned()), fixed, input, output].into_iter().flatten().collect()
@@ -376,11 +311,8 @@ impl<'a> Printer<'a> {
             AssemblyOperand::Immediate(value) => format!("immediate {}", self.typed(*value)),
             AssemblyOperand::Memory(address) => format!("memory {}", self.value(*address)),
         };
-        let clobbers = list(assembly.clobbers.iter().map(|name| quote(name.as_bytes())));
-        format!(
-            "asm {} ({}) [{clobbers}]",
-            quote(assembly.template.as_bytes()),
-            list(assembly.operands.iter().map(operand))
-        )
+        let operands = list(assembly.operands.iter().map(operand));
+        let clobbers = list(assembly.clobbers.iter().map(quote));
+        format!("asm {} ({operands}) [{clobbers}]", quote(&assembly.template))
     }
 }

@@ -3,20 +3,48 @@
 //! Line ends are white space, but each token knows whether it opens a line: that is how labels
 //! and definitions can be found ahead of their place.
 
-use super::ParseError;
-use super::names::is_name_byte;
-use crate::{Location, Type};
+use rustc_hash::FxHashMap;
+
+use logos::Logos;
+
+use crate::{Location, Parameter, Symbol, Type};
+
+/// The most bytes in a variable, a slot or an argument.
+const LARGEST_OBJECT: u32 = i32::MAX as u32;
+
+/// Why a text is no module.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{line}:{column}: {message}")]
+pub struct ParseError {
+    /// Counts from 1.
+    pub line: u32,
+    /// Counts bytes from 1.
+    pub column: u32,
+    /// The cause.
+    pub message: String,
+}
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Why some characters are no token.
+type Complaint = &'static str;
+
+#[derive(Clone, Debug, PartialEq, Eq, Logos)]
+#[logos(utf8 = false, skip r"[ \t\r\x0c]+")]
+#[logos(error(Complaint, callback = |_| "this character has no meaning here"))]
 pub(super) enum Kind {
     /// A keyword, a label or a number.
+    #[regex(r"[-A-Za-z0-9_.]+", |lexer| lossy(lexer.slice()))]
     Word(String),
+    #[regex(r#""(?-u:[^"])*"?"#, |lexer| unquote(lexer.slice()))]
     String(Vec<u8>),
-    /// `%`, `@` or `$`, and what it names.
-    Name(char, String),
+    /// `%`, `@` or `$`, and then what it names, without any quotes.
+    #[regex(r#"[%@$]([A-Za-z0-9_.][-A-Za-z0-9_.]*|"(?-u:[^"])*"?)?"#, |lexer| name(lexer.slice()))]
+    Name(String),
+    #[regex(r"[(){}\[\],:=+!]", |lexer| char::from(lexer.slice()[0]))]
     Punctuation(char),
+    /// The end of the file. To the lexer, which sees one line at a time, a comment is the end too.
+    #[token(";")]
     End,
 }
 
@@ -38,55 +66,32 @@ impl Token {
 pub(super) struct Tokens {
     pub(super) all: Vec<Token>,
     pub(super) position: usize,
+    /// The symbols that the text defines, by name.
+    pub(super) symbols: FxHashMap<String, Symbol>,
 }
 
-/// Reads one token from the start of `rest`, and steps past it.
-fn scan(rest: &mut &[u8]) -> Result<Kind, &'static str> {
-    let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    let first = rest[0];
-    if first == b'"' {
-        return scan_string(rest).map(Kind::String);
-    }
-    if is_name_byte(first) || first == b'-' {
-        return Ok(Kind::Word(lossy(scan_word(rest))));
-    }
-    *rest = &rest[1..];
-    match (first, rest.first()) {
-        (b'%' | b'@' | b'$', Some(b'"')) => {
-            Ok(Kind::Name(first.into(), lossy(&scan_string(rest)?)))
-        }
-        (b'%' | b'@' | b'$', Some(&next)) if is_name_byte(next) => {
-            Ok(Kind::Name(first.into(), lossy(scan_word(rest))))
-        }
-        (b'%' | b'@' | b'$', _) => Err("a name must follow this sign"),
-        _ if b"(){}[],:=+!".contains(&first) => Ok(Kind::Punctuation(first.into())),
-        _ => Err("this character has no meaning here"),
+pub(super) fn lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+fn name(text: &[u8]) -> Result<String, Complaint> {
+    match text.get(1) {
+        None => Err("a name must follow this sign"),
+        Some(b'"') => Ok(lossy(&text[..1]) + &lossy(&unquote(&text[1..])?)),
+        Some(_) => Ok(lossy(text)),
     }
 }
 
-fn scan_word<'a>(rest: &mut &'a [u8]) -> &'a [u8] {
-    let length = rest.iter().take_while(|&&byte| is_name_byte(byte) || byte == b'-').count();
-    let word;
-    (word, *rest) = rest.split_at(length);
-    word
-}
-
-fn scan_string(rest: &mut &[u8]) -> Result<Vec<u8>, &'static str> {
-    let mut bytes = Vec::new();
-    let digit =
-        |byte: u8| char::from(byte).to_digit(16).ok_or("two hexadecimal digits must follow a '\\'");
-    *rest = &rest[1..];
-    loop {
-        let (byte, length) = match **rest {
-            [] => return Err("this string does not end on its line"),
-            [b'"', ..] => break,
-            [b'\\', high, low, ..] => ((digit(high)? * 16 + digit(low)?) as u8, 3),
-            [byte, ..] => (byte, 1),
-        };
-        bytes.push(byte);
-        *rest = &rest[length..];
+fn unquote(text: &[u8]) -> Result<Vec<u8>, Complaint> {
+    let inside = text[1..].strip_suffix(b"\"").ok_or("this string does not end on its line")?;
+    let mut parts = inside.split(|&byte| byte == b'\\');
+    let mut bytes = parts.next().unwrap_or_default().to_vec();
+    for part in parts {
+        let digit = |position: usize| char::from(*part.get(position)?).to_digit(16);
+        let digits = digit(0).zip(digit(1)).ok_or("two hexadecimal digits must follow a '\\'")?;
+        bytes.push((digits.0 * 16 + digits.1) as u8);
+        bytes.extend(&part[2..]);
     }
-    *rest = &rest[1..];
     Ok(bytes)
 }
 
@@ -96,35 +101,38 @@ impl Tokens {
         let mut token = Token { kind: Kind::End, opens_line: true, line: 0, column: 1 };
         for line in text.split(|&byte| byte == b'\n') {
             (token.line, token.opens_line) = (token.line + 1, true);
-            let mut rest = line.trim_ascii_start();
-            while !rest.is_empty() && rest[0] != b';' {
-                token.column = (line.len() - rest.len() + 1) as u32;
-                let kind = scan(&mut rest).map_err(|message| token.error(message))?;
+            for (kind, span) in Kind::lexer(line).spanned().take_while(|it| it.0 != Ok(Kind::End)) {
+                token.column = span.start as u32 + 1;
+                let kind = kind.map_err(|complaint| token.error(complaint))?;
                 all.push(Token { kind, ..token.clone() });
                 token.opens_line = false;
-                rest = rest.trim_ascii_start();
             }
         }
         if all.is_empty() && !text.trim_ascii().is_empty() {
             return Err(Token { line: 1, ..token }.error("this file holds nothing but comments"));
         }
         all.push(Token { column: 1, opens_line: true, ..token });
-        Ok(Tokens { all, position: 0 })
+        Ok(Tokens { all, position: 0, symbols: FxHashMap::default() })
     }
 
     pub(super) fn peek(&self) -> &Token {
         &self.all[self.position]
     }
 
+    /// Complains about the next token.
+    pub(super) fn fail<T>(&self, message: impl Into<String>) -> Parsed<T> {
+        Err(self.peek().error(message))
+    }
+
     pub(super) fn expected<T>(&self, what: &str) -> Parsed<T> {
         let found = match &self.peek().kind {
             Kind::Word(word) => format!("'{word}'"),
             Kind::String(_) => "a string".to_owned(),
-            Kind::Name(sign, name) => format!("'{sign}{}'", name.escape_debug()),
+            Kind::Name(name) => format!("'{}'", name.escape_debug()),
             Kind::Punctuation(sign) => format!("'{sign}'"),
             Kind::End => "the end of the file".to_owned(),
         };
-        Err(self.peek().error(format!("expected {what}, found {found}")))
+        self.fail(format!("expected {what}, found {found}"))
     }
 
     /// Takes the next token if `read` makes something of it.
@@ -135,19 +143,11 @@ impl Tokens {
     }
 
     /// Takes the next token, which must be `what`.
-    pub(super) fn take<T>(
-        &mut self,
-        what: &str,
-        read: impl FnOnce(&Kind) -> Option<T>,
-    ) -> Parsed<T> {
+    pub(super) fn take<T>(&mut self, what: &str, read: impl Fn(&Kind) -> Option<T>) -> Parsed<T> {
         self.accept(read).map_or_else(|| self.expected(what), Ok)
     }
 
-    pub(super) fn word<T>(
-        &mut self,
-        what: &str,
-        read: impl FnOnce(&str) -> Option<T>,
-    ) -> Parsed<T> {
+    pub(super) fn word<T>(&mut self, what: &str, read: impl Fn(&str) -> Option<T>) -> Parsed<T> {
         self.take(what, |kind| if let Kind::Word(word) = kind { read(word) } else { None })
     }
 
@@ -178,20 +178,48 @@ impl Tokens {
         self.word("a type", Type::from_name)
     }
 
-    pub(super) fn bytes(&mut self) -> Option<Vec<u8>> {
-        self.accept(|kind| if let Kind::String(bytes) = kind { Some(bytes.clone()) } else { None })
+    pub(super) fn bytes(&mut self, what: &str) -> Parsed<Vec<u8>> {
+        self.take(what, |kind| if let Kind::String(it) = kind { Some(it.clone()) } else { None })
     }
 
     pub(super) fn string(&mut self) -> Parsed<String> {
-        self.bytes().map_or_else(
-            || self.expected("a string"),
-            |bytes| Ok(String::from_utf8_lossy(&bytes).into_owned()),
-        )
+        self.bytes("a string").map(|bytes| lossy(&bytes))
+    }
+
+    pub(super) fn size(&mut self) -> Parsed<u32> {
+        self.word("a size below 2 GiB", |word| word.parse().ok().filter(|&it| it <= LARGEST_OBJECT))
+    }
+
+    pub(super) fn alignment(&mut self) -> Parsed<u32> {
+        let is_valid = |&align: &u32| align.is_power_of_two() && align <= 1 << 28;
+        self.word("an alignment, which is a power of two", |it| it.parse().ok().filter(is_valid))
+    }
+
+    /// Takes this keyword or punctuation, and goes on.
+    pub(super) fn after(&mut self, text: &str) -> Parsed<&mut Self> {
+        self.expect(text).map(|()| self)
+    }
+
+    pub(super) fn parameter(&mut self) -> Parsed<Parameter> {
+        if !self.eat("byval") {
+            return self.ty().map(Parameter::Scalar);
+        }
+        let (size, align) = (self.after("(")?.size()?, self.after(",")?.alignment()?);
+        self.expect(")").map(|()| Parameter::ByValue { size, align })
+    }
+
+    /// A use of a symbol, if one comes next.
+    pub(super) fn symbol(&mut self) -> Parsed<Option<Symbol>> {
+        let position = self.position;
+        let Some(name) = self.name('@') else { return Ok(None) };
+        let missing =
+            || self.all[position].error(format!("@{} is not declared", name.escape_debug()));
+        self.symbols.get(&name).copied().ok_or_else(missing).map(Some)
     }
 
     pub(super) fn name(&mut self, sign: char) -> Option<String> {
         self.accept(|kind| match kind {
-            Kind::Name(found, name) if *found == sign => Some(name.clone()),
+            Kind::Name(name) => name.strip_prefix(sign).map(str::to_owned),
             _ => None,
         })
     }
@@ -213,10 +241,7 @@ impl Tokens {
         let file = self.word("the number of a file", |word| {
             word.parse().ok().filter(|&file| usize::from(file) < files)
         })?;
-        self.expect(":")?;
-        let line = self.number()?;
-        self.expect(":")?;
-        Ok(Location { file, line, column: self.number()? })
+        Ok(Location { file, line: self.after(":")?.number()?, column: self.after(":")?.number()? })
     }
 }
 

@@ -27,6 +27,11 @@ fn a_truncated_file_is_an_error() {
 fn errors_give_the_place_and_the_cause() {
     for (body, expected) in [
         ("ret i32 %x", "3:9: this value is never defined"),
+        ("ret i32 %\"a;\\22\" ; \"", "3:9: this value is never defined"),
+        ("ret i32 ?", "3:9: this character has no meaning here"),
+        ("ret i32 % a", "3:9: a name must follow this sign"),
+        ("asm \"nop () []", "3:5: this string does not end on its line"),
+        ("asm \"\\4\" () []", "3:5: two hexadecimal digits must follow"),
         ("ret i64 %a", "3:9: this value is i32, not i64"),
         ("ret void", "3:1: in @f, at 'ret void': the returned type differs from the signature"),
         ("%x = add i8 300, 1", "3:13: expected a value of type i8, found '300'"),
