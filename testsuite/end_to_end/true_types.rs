@@ -50,6 +50,13 @@ fn a_call_has_the_types_of_the_definition_in_any_form() {
 }
 
 #[test]
+fn an_object_made_from_ir_keeps_its_floating_types() {
+    let folder = Folder::with(&[("f.ll", "define double @same(double %x) {\nret double %x\n}")]);
+    folder.cc("-c f.ll").succeeds();
+    call(&folder, "f.o", "same,2.5").prints("2.5\n");
+}
+
+#[test]
 fn a_library_function_has_its_prototype() {
     let folder = Folder::with(&[("f.c", "int unused;")]);
     call(&folder, "f.c", "llabs,-5").prints("5\n");

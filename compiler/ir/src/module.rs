@@ -40,6 +40,8 @@ pub struct SymbolData {
     pub confined: bool,
     /// What it defines in the source.
     pub source: Option<crate::debug::Source>,
+    /// A function's signature as it was before legalisation turned its floats into integers.
+    pub signature_with_floats: Option<Signature>,
     /// What it is.
     pub kind: SymbolKind,
 }
@@ -199,8 +201,9 @@ impl Piece {
 impl SymbolData {
     /// A symbol without options.
     pub fn new(name: impl Into<String>, linkage: Linkage, kind: SymbolKind) -> SymbolData {
-        let (name, section, source) = (name.into(), None, None);
-        SymbolData { name, linkage, section, keep: false, confined: false, source, kind }
+        let (name, (section, keep, confined, source, signature_with_floats)) =
+            (name.into(), Default::default());
+        SymbolData { name, linkage, section, keep, confined, source, signature_with_floats, kind }
     }
 
     /// A function without attributes.

@@ -12,6 +12,9 @@ pub enum Error {
     /// The options disable or replace a pass that the back end needs.
     #[error("the pass '{0}' cannot be disabled or replaced")]
     RequiredPass(String),
+    /// The options put a pass where it could do nothing.
+    #[error("the pass '{0}' may make what the back end lacks, so it must come before 'legalise'")]
+    TooLate(String),
     /// The options refer to a run of a pass that runs only this often.
     #[error("{}{SEE_LIST}", describe_runs(pass, *runs))]
     NotScheduled { pass: String, runs: usize },

@@ -293,7 +293,7 @@ impl Runner<'_> {
         let Options { fuel, count, clock, .. } = *self.options;
         let fuel = fuel.unwrap_or(u64::MAX) - report.rewrites;
         // A user's pass need not ask for fuel. If it does not, all that it does is one rewrite.
-        if self.legal && pass.is_early || fuel == 0 && !pass.is_built_in {
+        if fuel == 0 && !pass.is_built_in {
             return Ok(false);
         }
         let mut meter = Meter { fuel, spent: 0, counters: count.then(BTreeMap::new) };

@@ -102,6 +102,10 @@ impl Options {
         schedule.extend(last);
         schedule.iter().try_for_each(check_name)?;
         schedule.retain(|pass| !self.disabled.contains(&pass.name));
+        let mut late = schedule.iter().skip_while(|pass| pass.name != LEGALISE);
+        if let Some(pass) = late.find(|pass| pass.is_early) {
+            return Err(Error::TooLate(pass.name.clone()));
+        }
         // A user's pass may make any operation, wherever it runs.
         let mut since_legalisation = schedule.iter().rev().take_while(|pass| pass.name != LEGALISE);
         if !self.stop_before_legalise && since_legalisation.any(|pass| !pass.is_built_in) {

@@ -43,7 +43,7 @@ pub struct Pass {
     pub(crate) is_bottom_up: bool,
     /// It leaves all blocks and edges alone, so the cached analyses stay true.
     pub(crate) preserves_cfg: bool,
-    /// It may make what the back end lacks, and so does nothing after legalisation.
+    /// It may make what the back end lacks, and so cannot run after legalisation.
     pub(crate) is_early: bool,
 }
 

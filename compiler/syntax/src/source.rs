@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use crate::diagnostic::message::Severity;
 use crate::text::Text;
 
 const FIRST_EXPANDED: u32 = 1 << 31;
@@ -106,7 +107,7 @@ pub struct SourceMap {
     expansions: Vec<Expansion>,
     expanded_length: u32,
     /// The `#pragma GCC diagnostic` directives, in the order read.
-    pub(crate) warning_pragmas: Vec<crate::diagnostic::WarningPragma>,
+    pub(crate) warning_pragmas: Vec<WarningPragma>,
     /// Where the tokens start that an `__extension__` governs.
     pub(crate) extensions: FxHashSet<Position>,
 }
@@ -225,4 +226,20 @@ impl SourceMap {
         let includer = |position: &Position| self.find(*position)?.0.included_at;
         std::iter::successors(includer(&self.outside_macros(position)), includer)
     }
+}
+
+/// A `#pragma GCC diagnostic`.
+pub(crate) struct WarningPragma {
+    pub position: Position,
+    pub kind: WarningPragmaKind,
+}
+
+pub(crate) enum WarningPragmaKind {
+    Push,
+    Pop,
+    /// A severity of `None` is `ignored`.
+    Set {
+        name: String,
+        severity: Option<Severity>,
+    },
 }

@@ -88,7 +88,9 @@ pub fn number(text: &str) -> Option<Number> {
         }
         _ => (10, digits.as_str()),
     };
-    Some(Number::Integer(sign * i128::from(u64::from_str_radix(digits, radix).ok()?)))
+    let has_inner_sign = digits.starts_with('+') && !text.starts_with('+');
+    let magnitude = u64::from_str_radix(digits, radix).ok().filter(|_| !has_inner_sign)?;
+    Some(Number::Integer(sign * i128::from(magnitude)))
 }
 
 /// The C++ name that `symbol` stands for, if it is a mangled one.

@@ -147,5 +147,13 @@ pub fn unusual_options(seed: u64) -> Options {
 /// A random order of passes, with repeats.
 pub fn random_passes(seed: u64) -> Vec<String> {
     let (mut dice, passes) = (Dice(seed), cpu0_opt::passes::all());
-    (0..=dice.below(12)).map(|_| passes[dice.below(passes.len())].name.clone()).collect()
+    let mut order = Vec::new();
+    for _ in 0..=dice.below(12) {
+        order.push(passes[dice.below(passes.len())].clone());
+        let options = cpu0_opt::Options { passes: Some(order.clone()), ..Default::default() };
+        if options.schedule().is_err() {
+            order.pop(); // It cannot follow legalisation.
+        }
+    }
+    order.into_iter().map(|pass| pass.name).collect()
 }

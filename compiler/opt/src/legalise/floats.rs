@@ -20,8 +20,10 @@ pub(super) fn soften_signatures(symbols: &mut Symbols) -> bool {
     let mut changed = false;
     for data in symbols.values_mut() {
         let SymbolKind::Function(signature, _) = &mut data.kind else { continue };
-        changed |= signature.result.is_float()
-            || signature.parameters.iter().any(|parameter| parameter.ty().is_float());
+        if signature.result.is_float() || signature.parameters.iter().any(|it| it.ty().is_float()) {
+            data.signature_with_floats = Some(signature.clone());
+            changed = true;
+        }
         signature.result = softened(signature.result);
         signature.parameters.iter_mut().for_each(soften_parameter);
     }

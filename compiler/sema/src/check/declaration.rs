@@ -78,6 +78,13 @@ impl Checker<'_> {
         if specifiers.is_inferred && !(has_value && declared.ty.is(Type::INT)) {
             self.error(span, "'__auto_type' needs a plain name with an initialiser");
         }
+        let is_automatic = !is_function
+            && !self.at_file_scope()
+            && matches!(specifiers.storage, None | Some(StorageClass::Auto | StorageClass::Register));
+        if declared.attributes.cleanup.is_some() && !is_automatic {
+            let message = format!("'{text}' is no automatic variable, so 'cleanup' is never called");
+            self.warn(warnings::ATTRIBUTES, span, message);
+        }
         self.check_alignas(specifiers, declared.ty, span);
         if self.types().is_variably_modified(declared.ty) && !is_function {
             self.enter_guard(GuardKind::VariableType, span);
@@ -181,6 +188,9 @@ impl Checker<'_> {
             local.fixed_register =
                 declared.asm_label.map(|label| self.ast.string_text(label).into());
             self.forbid_alignas(&declared.specifiers, "a 'register' variable", span);
+        } else if declared.asm_label.is_some() {
+            let message = format!("'{text}' is not 'register', so its 'asm' name means nothing");
+            self.warn(warnings::ATTRIBUTES, span, message);
         }
         if declared.attributes.section.is_some() || declared.attributes.weak {
             let message = format!("the local variable '{text}' cannot be weak or have a section");

@@ -1,14 +1,14 @@
 //! Errors and warnings as values. A stage reports all that it finds; [`WarningOptions`] then chooses
 //! what the user sees, and [`Diagnostic::resolve`] makes a [`Message`] of it.
 
-mod message;
+pub(crate) mod message;
 mod options;
 mod resolve;
 pub mod warnings;
 
 pub use message::{Message, Place, Severity};
 pub use options::WarningOptions;
-pub(crate) use options::{WarningPragma, WarningPragmaKind, is_known};
+pub(crate) use options::is_known;
 
 pub use warnings::Warning;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::warnings::{self, Level, Warning};
 use super::{Diagnostic, Severity};
-use crate::{Position, SourceMap};
+use crate::source::{Position, SourceMap, WarningPragmaKind};
 
 #[derive(Clone, Debug, Default)]
 pub struct WarningOptions {
@@ -15,21 +15,6 @@ pub struct WarningOptions {
     /// By the name of a warning or of a group.
     enabled: BTreeMap<String, bool>,
     fatal: BTreeMap<String, bool>,
-}
-
-pub(crate) struct WarningPragma {
-    pub position: Position,
-    pub kind: WarningPragmaKind,
-}
-
-pub(crate) enum WarningPragmaKind {
-    Push,
-    Pop,
-    /// A severity of `None` is `ignored`.
-    Set {
-        name: String,
-        severity: Option<Severity>,
-    },
 }
 
 impl WarningOptions {
