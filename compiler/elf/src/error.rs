@@ -2,6 +2,15 @@
 
 use std::fmt;
 
+/// Returns an error with this message, which is formatted, unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(format!($($message)+).into());
+        }
+    };
+}
+
 /// One fault in the input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
@@ -33,6 +42,10 @@ pub struct Place {
 
 /// The errors of one run, in the order in which they were found. Never empty.
 pub type Errors = Vec<Error>;
+
+/// The message for the commonest undefined symbol.
+pub const NO_MAIN: &str =
+    "undefined symbol `main`: a program needs one, or `--call` to start elsewhere";
 
 /// Past this many errors a run gives up.
 pub(crate) const MOST_ERRORS: usize = 20;

@@ -1,6 +1,6 @@
 //! Assembly-time expressions.
 
-use crate::unit::Symbol;
+use crate::Symbol;
 
 /// An expression. In the end it must come to a number, or to a symbol plus a number.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,10 +14,10 @@ pub enum Expr {
 impl Expr {
     /// The distance between two labels of one section.
     pub fn difference(left: Symbol, right: Symbol) -> Expr {
-        Expr::binary(BinaryOp::Subtract, left.into(), right.into())
+        Expr::binary(BinaryOp::SUBTRACT, left.into(), right.into())
     }
 
-    pub fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
+    pub(crate) fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
         Expr::Binary(op, Box::new([left, right]))
     }
 }
@@ -28,87 +28,62 @@ impl From<Symbol> for Expr {
     }
 }
 
+/// An operator, by its row of the table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOp {
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
-    Or,
-    And,
-    Xor,
-    Add,
-    Subtract,
-    Equal,
-    NotEqual,
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
-    LogicalAnd,
-    LogicalOr,
-}
+pub struct BinaryOp(usize);
+
+/// A spelling, its precedence and its meaning on numbers.
+type Row = (&'static str, u8, fn(i64, i64) -> i64);
+
+/// The precedences are GNU as's and not C's. As there, a comparison that holds gives -1, and `>>`
+/// shifts in zeros. A spelling comes before those that are its prefixes.
+const TABLE: [Row; 19] = [
+    ("+", 4, i64::wrapping_add),
+    ("-", 4, i64::wrapping_sub),
+    ("<<", 6, |left, count| left.unbounded_shl(count.try_into().unwrap_or(64))),
+    (">>", 6, |left, count| (left as u64).unbounded_shr(count.try_into().unwrap_or(64)) as i64),
+    ("*", 6, i64::wrapping_mul),
+    ("/", 6, i64::wrapping_div),
+    ("%", 6, i64::wrapping_rem),
+    ("==", 3, |left, right| -i64::from(left == right)),
+    ("!=", 3, |left, right| -i64::from(left != right)),
+    ("<>", 3, |left, right| -i64::from(left != right)),
+    ("<=", 3, |left, right| -i64::from(left <= right)),
+    (">=", 3, |left, right| -i64::from(left >= right)),
+    ("<", 3, |left, right| -i64::from(left < right)),
+    (">", 3, |left, right| -i64::from(left > right)),
+    ("&&", 2, |left, right| i64::from(left != 0 && right != 0)),
+    ("||", 1, |left, right| i64::from(left != 0 || right != 0)),
+    ("|", 5, |left, right| left | right),
+    ("&", 5, |left, right| left & right),
+    ("^", 5, |left, right| left ^ right),
+];
 
 impl BinaryOp {
-    /// Spellings and precedences, which are GNU as's and not C's. A spelling comes before those
-    /// that are its prefixes.
-    pub(crate) const TABLE: [(&str, BinaryOp, u8); 19] = [
-        ("<<", BinaryOp::ShiftLeft, 6),
-        (">>", BinaryOp::ShiftRight, 6),
-        ("==", BinaryOp::Equal, 3),
-        ("!=", BinaryOp::NotEqual, 3),
-        ("<>", BinaryOp::NotEqual, 3),
-        ("<=", BinaryOp::LessEqual, 3),
-        (">=", BinaryOp::GreaterEqual, 3),
-        ("&&", BinaryOp::LogicalAnd, 2),
-        ("||", BinaryOp::LogicalOr, 1),
-        ("*", BinaryOp::Multiply, 6),
-        ("/", BinaryOp::Divide, 6),
-        ("%", BinaryOp::Remainder, 6),
-        ("|", BinaryOp::Or, 5),
-        ("&", BinaryOp::And, 5),
-        ("^", BinaryOp::Xor, 5),
-        ("+", BinaryOp::Add, 4),
-        ("-", BinaryOp::Subtract, 4),
-        ("<", BinaryOp::Less, 3),
-        (">", BinaryOp::Greater, 3),
-    ];
+    pub(crate) const ADD: BinaryOp = BinaryOp(0);
+    pub(crate) const SUBTRACT: BinaryOp = BinaryOp(1);
+
+    /// The operator that `text` starts with.
+    pub(crate) fn opening(text: &[u8]) -> Option<BinaryOp> {
+        TABLE.iter().position(|row| text.starts_with(row.0.as_bytes())).map(BinaryOp)
+    }
 
     pub(crate) fn spelling(self) -> &'static str {
-        Self::TABLE.iter().find(|entry| entry.1 == self).expect("the table is complete").0
+        TABLE[self.0].0
+    }
+
+    pub(crate) fn precedence(self) -> u8 {
+        TABLE[self.0].1
     }
 
     /// Whether the result stays when the same number is added to both operands.
     pub(crate) fn ignores_common_base(self) -> bool {
-        use BinaryOp::*;
-        matches!(self, Subtract | Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
+        matches!(self.spelling(), "-" | "==" | "!=" | "<>" | "<=" | ">=" | "<" | ">")
     }
 
-    /// The result on numbers, or `None` for a division by zero. As in GNU as, a comparison that
-    /// holds gives -1, and `>>` shifts in zeros.
+    /// The result on numbers, or `None` for a division by zero.
     pub(crate) fn apply(self, left: i64, right: i64) -> Option<i64> {
-        let count = u32::try_from(right).unwrap_or(u32::MAX);
-        Some(match self {
-            BinaryOp::Divide | BinaryOp::Remainder if right == 0 => return None,
-            BinaryOp::Multiply => left.wrapping_mul(right),
-            BinaryOp::Divide => left.wrapping_div(right),
-            BinaryOp::Remainder => left.wrapping_rem(right),
-            BinaryOp::ShiftLeft => left.checked_shl(count).unwrap_or(0),
-            BinaryOp::ShiftRight => (left as u64).checked_shr(count).unwrap_or(0) as i64,
-            BinaryOp::Or => left | right,
-            BinaryOp::And => left & right,
-            BinaryOp::Xor => left ^ right,
-            BinaryOp::Add => left.wrapping_add(right),
-            BinaryOp::Subtract => left.wrapping_sub(right),
-            BinaryOp::Equal => -i64::from(left == right),
-            BinaryOp::NotEqual => -i64::from(left != right),
-            BinaryOp::Less => -i64::from(left < right),
-            BinaryOp::LessEqual => -i64::from(left <= right),
-            BinaryOp::Greater => -i64::from(left > right),
-            BinaryOp::GreaterEqual => -i64::from(left >= right),
-            BinaryOp::LogicalAnd => i64::from(left != 0 && right != 0),
-            BinaryOp::LogicalOr => i64::from(left != 0 || right != 0),
-        })
+        let (spelling, _, meaning) = TABLE[self.0];
+        (right != 0 || !matches!(spelling, "/" | "%")).then(|| meaning(left, right))
     }
 }

@@ -1,8 +1,8 @@
 //! Prints a [`Unit`] as assembly that reads back as the same unit.
 
-use crate::expr::Expr;
-use crate::unit::{Binding, Item, Names, SectionKind, Symbol, SymbolType, Unit};
+use crate::{Binding, Expr, Item, Names, SectionKind, Symbol, SymbolType, Unit};
 use cpu0_isa::{CoReg, Form, Instruction, Reg};
+use itertools::Itertools;
 use std::fmt::{self, Display, Formatter, Write, from_fn};
 
 impl Display for Unit {
@@ -31,6 +31,7 @@ impl Item {
 }
 
 fn write_item(f: &mut Formatter<'_>, names: &Names, item: &Item) -> fmt::Result {
+    let value_of = |value| expression(names, value);
     let name = |symbol: &Symbol| symbol_name(names, *symbol);
     match item {
         Item::Section(section) => {
@@ -44,65 +45,44 @@ fn write_item(f: &mut Formatter<'_>, names: &Names, item: &Item) -> fmt::Result 
             write!(f, "\t.section\t{},{attributes}", word(&section.name))
         }
         Item::Label(symbol) => write!(f, "{}:", name(symbol)),
-        Item::Instruction(instruction) => {
-            write_instruction(f, *instruction, &instruction.immediate)
+        Item::Instruction(plain) => write_instruction(f, *plain, &plain.immediate),
+        Item::Symbolic(symbolic, None, value) => write_instruction(f, *symbolic, &value_of(value)),
+        Item::Symbolic(symbolic, Some(operator), value) => {
+            let (operator, value) = (operator.spelling(), value_of(value));
+            write_instruction(f, *symbolic, &format_args!("%{operator}({value})"))
         }
-        Item::Symbolic(instruction, None, value) => {
-            write_instruction(f, *instruction, &expression(names, value))
-        }
-        Item::Symbolic(instruction, Some(operator), value) => {
-            let (operator, value) = (operator.spelling(), expression(names, value));
-            write_instruction(f, *instruction, &format_args!("%{operator}({value})"))
-        }
-        Item::Integer(1, value) => write!(f, "\t.byte\t{}", expression(names, value)),
-        Item::Integer(size, value) => write!(f, "\t.{size}byte\t{}", expression(names, value)),
-        Item::GpWord(value) => write!(f, "\t.gpword\t{}", expression(names, value)),
+        Item::Integer(1, value) => write!(f, "\t.byte\t{}", value_of(value)),
+        Item::Integer(size, value) => write!(f, "\t.{size}byte\t{}", value_of(value)),
+        Item::GpWord(value) => write!(f, "\t.gpword\t{}", value_of(value)),
         Item::Bytes(bytes) => write_bytes(f, bytes),
         Item::Zeros(count) => write!(f, "\t.space\t{count}"),
         Item::Align(bytes) => write!(f, "\t.p2align\t{}", bytes.max(&1).ilog2()),
         Item::Bind(symbol, Binding::Local) => write!(f, "\t.local\t{}", name(symbol)),
         Item::Bind(symbol, Binding::Global) => write!(f, "\t.globl\t{}", name(symbol)),
         Item::Bind(symbol, Binding::Weak) => write!(f, "\t.weak\t{}", name(symbol)),
-        Item::Type(symbol, kind) => {
-            let kind = match kind {
-                SymbolType::None => "notype",
-                SymbolType::Function => "function",
-                SymbolType::Object => "object",
-            };
-            write!(f, "\t.type\t{},@{kind}", name(symbol))
-        }
+        Item::Type(symbol, SymbolType::None) => write!(f, "\t.type\t{},@notype", name(symbol)),
+        Item::Type(symbol, SymbolType::Object) => write!(f, "\t.type\t{},@object", name(symbol)),
+        Item::Type(symbol, _) => write!(f, "\t.type\t{},@function", name(symbol)),
         Item::End(symbol) => write!(f, "\t.size\t{0}, . - {0}", name(symbol)),
         Item::Common { symbol, size, align } => {
             write!(f, "\t.comm\t{},{size},{align}", name(symbol))
         }
-        Item::Set(symbol, value) => {
-            write!(f, "\t.set\t{}, {}", name(symbol), expression(names, value))
+        Item::Set(symbol, value) => write!(f, "\t.set\t{}, {}", name(symbol), value_of(value)),
+        Item::Convention(symbol, convention) => {
+            let [taken, lost] = [convention.arguments, convention.clobbers].map(registers);
+            write!(f, "\t.convention\t{}, arguments({taken}), clobbers({lost})", name(symbol))
         }
-        Item::Convention(symbol, convention) => write!(
-            f,
-            "\t.convention\t{}, arguments({}), clobbers({})",
-            name(symbol),
-            registers(convention.arguments),
-            registers(convention.clobbers)
-        ),
         Item::SourceName(path) => write!(f, "\t.file\t{}", quoted(path.as_bytes())),
         Item::File(number, path) => write!(f, "\t.file\t{number} {}", quoted(path.as_bytes())),
         Item::Location { file, line, column } => write!(f, "\t.loc\t{file} {line} {column}"),
         Item::Text(text) => write!(f, "#APP\n\t{}\n#NO_APP", text.source),
-        Item::Comment(text) => write!(f, "\t# {}", text.replace(['\n', '\r'], " ")),
     }
 }
 
-fn write_instruction(
-    f: &mut Formatter<'_>,
-    instruction: Instruction,
-    immediate: &dyn Display,
-) -> fmt::Result {
-    write!(f, "\t{}", instruction.mnemonic())?;
-    if instruction.op.form() != Form::Bare {
-        f.write_char('\t')?;
-    }
-    instruction.write_operands(f, immediate)
+fn write_instruction(f: &mut Formatter, code: Instruction, immediate: &dyn Display) -> fmt::Result {
+    let gap = if code.op.form() == Form::Bare { "" } else { "\t" };
+    write!(f, "\t{}{gap}", code.mnemonic())?;
+    code.write_operands(f, immediate)
 }
 
 fn write_bytes(f: &mut Formatter<'_>, bytes: &[u8]) -> fmt::Result {
@@ -119,24 +99,20 @@ fn write_bytes(f: &mut Formatter<'_>, bytes: &[u8]) -> fmt::Result {
 }
 
 fn expression(names: &Names, value: &Expr) -> impl Display {
-    from_fn(move |f| write_expression(f, names, value))
-}
-
-fn write_expression(f: &mut Formatter<'_>, names: &Names, value: &Expr) -> fmt::Result {
-    match value {
+    from_fn(move |f| match value {
         Expr::Number(number) => write!(f, "{number}"),
         Expr::Symbol(symbol, 0) => symbol_name(names, *symbol).fmt(f),
         Expr::Symbol(symbol, addend) => write!(f, "{}{addend:+}", symbol_name(names, *symbol)),
         Expr::Binary(op, operands) => {
-            let [left, right] = operands.each_ref().map(|operand| {
-                from_fn(move |f| match operand {
-                    Expr::Number(_) | Expr::Symbol(_, 0) => write_expression(f, names, operand),
-                    _ => write!(f, "({})", expression(names, operand)),
-                })
-            });
+            let [left, right] = operands.each_ref().map(|operand| bracketed(names, operand));
             write!(f, "{left} {} {right}", op.spelling())
         }
-    }
+    })
+}
+
+fn bracketed(names: &Names, operand: &Expr) -> String {
+    let text = expression(names, operand).to_string();
+    if matches!(operand, Expr::Number(_) | Expr::Symbol(_, 0)) { text } else { format!("({text})") }
 }
 
 fn symbol_name(names: &Names, symbol: Symbol) -> impl Display {
@@ -174,6 +150,5 @@ fn quoted(bytes: &[u8]) -> impl Display {
 }
 
 fn registers(mask: u16) -> String {
-    let members = Reg::all().filter(|reg| mask >> reg.index() & 1 != 0);
-    members.map(Reg::name).collect::<Vec<_>>().join(", ")
+    Reg::all().filter(|reg| mask >> reg.index() & 1 != 0).map(Reg::name).join(", ")
 }

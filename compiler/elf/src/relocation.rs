@@ -1,6 +1,7 @@
 //! The relocation types, and the fields that they fill.
 
 use cpu0_isa::Endian;
+use smallvec::SmallVec;
 
 /// A place in a section that the linker completes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,11 +62,6 @@ pub(crate) fn adjusted_high(value: u32) -> u32 {
     value.wrapping_add(0x8000) >> 16
 }
 
-/// Whether `value` fits a signed field of that many bits.
-pub(crate) fn fits_signed(value: i64, bits: u32) -> bool {
-    (-(1 << (bits - 1))..1 << (bits - 1)).contains(&value)
-}
-
 /// The word at `offset`, which must lie inside `bytes`.
 pub(crate) fn read_word(bytes: &[u8], offset: u32, endian: Endian) -> u32 {
     endian.word(*bytes[offset as usize..].first_chunk().expect("the word lies in its section"))
@@ -79,9 +75,7 @@ pub(crate) fn patch(bytes: &mut [u8], offset: u32, endian: Endian, bits: u32, va
 }
 
 /// The low `size` bytes of `value`, in memory order.
-pub(crate) fn integer_bytes(value: u64, size: u8, endian: Endian) -> impl Iterator<Item = u8> {
-    (0..size).map(move |index| {
-        let significance = if endian == Endian::Big { size - 1 - index } else { index };
-        (value >> (8 * significance)) as u8
-    })
+pub(crate) fn integer_bytes(value: u64, size: u8, endian: Endian) -> SmallVec<[u8; 8]> {
+    let bytes = value.to_le_bytes().into_iter().take(size.into());
+    if endian == Endian::Big { bytes.rev().collect() } else { bytes.collect() }
 }

@@ -6,85 +6,15 @@
 //! Items name symbols by id, so once the names are interned, functions can be generated in
 //! parallel as plain `Vec<Item>`s and appended.
 
-use crate::expr::Expr;
+use crate::relocation::Kind;
+use crate::{Expr, Names, Symbol};
 use cpu0_isa::Instruction;
-use rustc_hash::FxHashMap;
 
 /// A translation unit of assembly. `Display` gives its text.
 #[derive(Clone, Debug, Default)]
 pub struct Unit {
     pub names: Names,
     pub items: Vec<Item>,
-}
-
-/// A name for an address or a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Symbol {
-    /// An entry of [`Names`]. A name that starts with `$` or `.L` is private: unless it is made
-    /// global, it stays out of the object's symbol table.
-    Named(u32),
-    /// The private label `$BB<function>_<index>`, which needs no interning. It is visible in the
-    /// whole unit.
-    Block { function: u32, index: u32 },
-}
-
-impl Symbol {
-    /// The block label that prints as `name`.
-    fn block_named(name: &str) -> Option<Symbol> {
-        let number = |digits: &str| {
-            let is_plain = digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
-            digits.parse().ok().filter(|_| is_plain)
-        };
-        let (function, index) = name.strip_prefix("$BB")?.split_once('_')?;
-        Some(Symbol::Block { function: number(function)?, index: number(index)? })
-    }
-}
-
-/// The interned names of a unit's symbols.
-#[derive(Clone, Debug, Default)]
-pub struct Names {
-    texts: Vec<Box<str>>,
-    ids: FxHashMap<Box<str>, u32>,
-}
-
-impl Names {
-    /// The symbol of that name. A symbol that no item mentions leaves no trace in the output.
-    pub fn intern(&mut self, name: &str) -> Symbol {
-        if let Some(block) = Symbol::block_named(name) {
-            return block;
-        }
-        if let Some(&id) = self.ids.get(name) {
-            return Symbol::Named(id);
-        }
-        let id = self.texts.len() as u32;
-        self.texts.push(name.into());
-        self.ids.insert(name.into(), id);
-        Symbol::Named(id)
-    }
-
-    /// A new private symbol that no text can name. Messages call it `shown`.
-    pub(crate) fn make_up(&mut self, shown: &str) -> Symbol {
-        self.texts.push(format!(".L{shown}\0").into());
-        Symbol::Named(self.texts.len() as u32 - 1)
-    }
-
-    /// Passes the symbol's name on to a new symbol, and makes the old one private.
-    pub(crate) fn renew(&mut self, symbol: Symbol) -> Symbol {
-        let Symbol::Named(old) = symbol else { return symbol };
-        let (name, new) = (self.texts[old as usize].clone(), self.texts.len() as u32);
-        self.make_up(&name);
-        self.texts.swap(old as usize, new as usize);
-        self.ids.insert(name, new);
-        Symbol::Named(new)
-    }
-
-    /// The symbol's name, unquoted.
-    pub fn text(&self, symbol: Symbol) -> std::borrow::Cow<'_, str> {
-        match symbol {
-            Symbol::Named(id) => (*self.texts[id as usize]).into(),
-            Symbol::Block { function, index } => format!("$BB{function}_{index}").into(),
-        }
-    }
 }
 
 /// One statement.
@@ -136,8 +66,6 @@ pub enum Item {
     },
     /// Assembly text, as from an `asm` statement. See [`crate::text_size_bound`].
     Text(Box<Text>),
-    /// A comment on a line of its own.
-    Comment(Box<str>),
 }
 
 /// Assembly text, and where to say it came from if it has an error.
@@ -171,8 +99,9 @@ impl Item {
 }
 
 /// What a section holds. The loaded kinds are in the order of an executable's memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum SectionKind {
+    #[default]
     Code,
     ReadOnly,
     Data,
@@ -222,21 +151,22 @@ pub enum Operator {
 }
 
 impl Operator {
-    pub(crate) const SPELLINGS: [(Operator, &str); 9] = [
-        (Operator::High, "hi"),
-        (Operator::HighAdjusted, "hi_adj"),
-        (Operator::Low, "lo"),
-        (Operator::Near, "near"),
-        (Operator::Got, "got"),
-        (Operator::Call, "call16"),
-        (Operator::GotHigh, "got_hi"),
-        (Operator::GotLow, "got_lo"),
-        (Operator::GpRelative, "gp_rel"),
+    /// Each one's name without the `%`, and its relocation, in the order of the variants.
+    pub(crate) const TABLE: [(Operator, &str, Kind); 9] = [
+        (Operator::High, "hi", Kind::HI16),
+        (Operator::HighAdjusted, "hi_adj", Kind::HI16_ADJ),
+        (Operator::Low, "lo", Kind::LO16),
+        (Operator::Near, "near", Kind::NEAR16),
+        (Operator::Got, "got", Kind::GOT16),
+        (Operator::Call, "call16", Kind::CALL16),
+        (Operator::GotHigh, "got_hi", Kind::GOT_HI16),
+        (Operator::GotLow, "got_lo", Kind::GOT_LO16),
+        (Operator::GpRelative, "gp_rel", Kind::GPREL16),
     ];
 
     /// Its name, without the `%`.
     pub fn spelling(self) -> &'static str {
-        Self::SPELLINGS[self as usize].1
+        Self::TABLE[self as usize].1
     }
 }
 

@@ -4,11 +4,11 @@
 //! index is in range and every relocation lies inside its section, so the linker need not check.
 
 mod read;
-pub(crate) mod write;
+mod write;
 
 use crate::placement::{PLAIN, Placement};
 use crate::relocation::Relocation;
-use crate::unit::{Binding, SectionKind, SymbolType};
+use crate::{Binding, SectionKind, SymbolType};
 use cpu0_isa::Endian;
 
 pub use read::Archive;
@@ -20,7 +20,7 @@ pub(crate) const LARGEST_CONTENTS: u32 = 256 << 20;
 pub(crate) const LARGEST_ALIGNMENT: u32 = 1 << 24;
 
 /// A relocatable object.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Object {
     /// What errors call it.
     pub(crate) name: String,
@@ -34,9 +34,8 @@ pub struct Object {
 }
 
 impl Object {
-    /// The name that it was assembled or read under.
-    pub fn name(&self) -> &str {
-        &self.name
+    pub(crate) fn new(name: &str, endian: Endian, flags: u32) -> Object {
+        Object { name: name.to_owned(), endian, flags, ..Object::default() }
     }
 
     pub fn endian(&self) -> Endian {
@@ -55,9 +54,7 @@ impl Object {
 
     /// The names that it defines or uses weakly.
     pub fn weak_names(&self) -> impl Iterator<Item = &str> {
-        self.externals()
-            .filter(|symbol| symbol.binding == Binding::Weak)
-            .map(|symbol| &*symbol.name)
+        self.externals().filter(|it| it.binding == Binding::Weak).map(|symbol| &*symbol.name)
     }
 
     /// Whether it adds to a section that is linked whole, such as the table of constructors.
@@ -71,6 +68,21 @@ impl Object {
         code.map(|section| u64::from(section.size)).sum()
     }
 
+    /// The sections that take room in memory.
+    pub(crate) fn loaded(&self) -> impl Iterator<Item = &Section> {
+        self.sections.iter().filter(|section| section.kind != SectionKind::Note)
+    }
+
+    /// Once it is linked, memory from address 0 to the end of the initialised data.
+    pub(crate) fn image(&self) -> Vec<u8> {
+        let mut image = Vec::new();
+        for section in self.loaded().filter(|section| section.kind != SectionKind::Zeros) {
+            image.resize(section.address as usize, 0);
+            image.extend(&section.bytes);
+        }
+        image
+    }
+
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &Symbol> {
         self.externals().filter(|symbol| symbol.home != Home::Undefined)
     }
@@ -80,10 +92,12 @@ impl Object {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Section {
     pub name: String,
     pub kind: SectionKind,
+    /// 0 until it is linked, and for good if it is not loaded.
+    pub address: u32,
     /// A power of two.
     pub align: u32,
     pub size: u32,
@@ -108,8 +122,7 @@ impl Section {
 
     pub fn new(name: impl Into<String>, kind: SectionKind) -> Section {
         let align = if kind == SectionKind::Code { 4 } else { 1 };
-        let (size, bytes, relocations, holds_data, group) = Default::default();
-        Section { name: name.into(), kind, align, size, bytes, relocations, holds_data, group }
+        Section { name: name.into(), kind, align, ..Section::default() }
     }
 }
 
@@ -120,7 +133,8 @@ pub(crate) struct Symbol {
     pub binding: Binding,
     pub kind: SymbolType,
     pub home: Home,
-    /// The offset in its section, the absolute value, or a common symbol's alignment.
+    /// The offset in its section, the absolute value, or a common symbol's alignment. Once it is
+    /// linked, its address.
     pub value: u32,
     pub size: u32,
 }
@@ -135,6 +149,10 @@ pub(crate) enum Home {
 }
 
 impl Symbol {
+    pub fn global(name: String, home: Home, value: u32) -> Symbol {
+        Symbol { name, binding: Binding::Global, value, ..Symbol::anonymous(home) }
+    }
+
     /// The nameless local symbol for the start of `home`.
     pub fn anonymous(home: Home) -> Symbol {
         let (binding, kind) = (Binding::Local, SymbolType::None);

@@ -1,20 +1,28 @@
 //! Reads objects and archives, whoever wrote them, and refuses those that are damaged.
 
 use super::{Home, LARGEST_ALIGNMENT, LARGEST_CONTENTS, LARGEST_SIZE, Object, Section, Symbol};
-use crate::Error;
+
 use crate::relocation::{Kind, Relocation, read_word};
-use crate::unit::{Binding, SectionKind, SymbolType};
+use crate::{Binding, Error, SectionKind, SymbolType};
 use cpu0_isa::{ELF_MACHINE, Endian};
 use object::read::archive::ArchiveFile;
-use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
-use object::{Endianness, SymbolIndex, elf};
+use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
+use object::{Endianness, SymbolIndex, archive, elf};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 type Header = elf::FileHeader32<Endianness>;
+type Heading = elf::SectionHeader32<Endianness>;
+type Symbols<'a> = SymbolTable<'a, Header>;
 
 /// The cause of a refusal, without the file's name.
 struct Refusal(String);
+
+impl From<String> for Refusal {
+    fn from(cause: String) -> Refusal {
+        Refusal(cause)
+    }
+}
 
 impl From<object::Error> for Refusal {
     fn from(error: object::Error) -> Refusal {
@@ -43,8 +51,7 @@ pub struct Archive {
 impl Archive {
     /// Whether the file starts like an archive.
     pub fn recognises(bytes: &[u8]) -> bool {
-        bytes.starts_with(&object::archive::MAGIC)
-            || bytes.starts_with(&object::archive::THIN_MAGIC)
+        bytes.starts_with(&archive::MAGIC) || bytes.starts_with(&archive::THIN_MAGIC)
     }
 
     /// Reads an archive. Members that are not ELF files are passed over.
@@ -76,16 +83,9 @@ fn read_object(name: &str, bytes: &[u8]) -> Result<Object, Refusal> {
     let header = read_header(bytes)?;
     let order = header.endian()?;
     let table = header.sections(order, bytes)?;
-    let object = Object {
-        name: name.to_owned(),
-        endian: if order == Endianness::Big { Endian::Big } else { Endian::Little },
-        flags: header.e_flags(order),
-        source: None,
-        sections: Vec::new(),
-        symbols: Vec::new(),
-    };
-    let mut reader =
-        Reader { bytes, order, table, object, sections: Vec::new(), symbols: Vec::new() };
+    let endian = if order == Endianness::Big { Endian::Big } else { Endian::Little };
+    let object = Object::new(name, endian, header.e_flags(order));
+    let mut reader = Reader { bytes, order, table, object, ..Reader::default() };
     reader.read_sections()?;
     let symbols = table.symbols(order, bytes, elf::SHT_SYMTAB)?;
     reader.read_symbols(symbols)?;
@@ -97,27 +97,18 @@ fn read_object(name: &str, bytes: &[u8]) -> Result<Object, Refusal> {
 }
 
 fn read_header(bytes: &[u8]) -> Result<&Header, Refusal> {
-    let refuse = |cause: &str| Err(Refusal(cause.to_owned()));
-    if !bytes.starts_with(&elf::ELFMAG) {
-        return refuse("not an ELF object or an archive");
-    }
-    if bytes.get(4) == Some(&elf::ELFCLASS64) {
-        return refuse("a 64-bit object, so not for Cpu0; was it made by the host's compiler?");
-    }
+    ensure!(bytes.starts_with(&elf::ELFMAG), "not an ELF object or an archive");
+    let is_wide = bytes.get(4) == Some(&elf::ELFCLASS64);
+    ensure!(!is_wide, "a 64-bit object, so not for Cpu0; was it made by the host's compiler?");
     let header = Header::parse(bytes)?;
-    let order = header.endian()?;
-    match (header.e_machine(order), header.e_type(order)) {
-        (ELF_MACHINE, elf::ET_REL) => Ok(header),
-        (ELF_MACHINE, elf::ET_EXEC) => {
-            refuse("an executable cannot be linked; run it with cpu0sim")
-        }
-        (ELF_MACHINE, _) => refuse("not a relocatable object"),
-        (machine, _) => {
-            refuse(&format!("made for ELF machine {machine}, not Cpu0 ({ELF_MACHINE})"))
-        }
-    }
+    let (machine, kind) = (header.e_machine(header.endian()?), header.e_type(header.endian()?));
+    ensure!(machine == ELF_MACHINE, "made for ELF machine {machine}, not Cpu0 ({ELF_MACHINE})");
+    ensure!(kind != elf::ET_EXEC, "an executable cannot be linked; run it with cpu0sim");
+    ensure!(kind == elf::ET_REL, "not a relocatable object");
+    Ok(header)
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     bytes: &'a [u8],
     order: Endianness,
@@ -133,29 +124,27 @@ impl Reader<'_> {
         let order = self.order;
         let mut total = 0;
         for header in self.table.iter() {
-            let Some(kind) = section_kind(header.sh_type(order), header.sh_flags(order)) else {
+            let flags = header.sh_flags(order);
+            let Some(kind) = section_kind(header.sh_type(order), flags) else {
                 self.sections.push(None);
                 continue;
             };
             let mut section = Section::new(text(self.table.section_name(order, header)?), kind);
-            if header.sh_flags(order) & elf::SHF_COMPRESSED != 0 {
-                return Err(Refusal(format!("section {} is compressed", section.name)));
-            }
+            ensure!(flags & elf::SHF_COMPRESSED == 0, "section {} is compressed", section.name);
             section.align = section.align.max(alignment(header.sh_addralign(order))?);
-            section.holds_data = header.sh_flags(order) & Section::FLAG_HOLDS_DATA != 0;
+            section.holds_data = flags & Section::FLAG_HOLDS_DATA != 0;
             section.size = header.sh_size(order);
             section.bytes = header.data(order, self.bytes)?.to_vec();
             total += section.bytes.len();
-            if section.size > LARGEST_SIZE || total > LARGEST_CONTENTS as usize {
-                return Err(Refusal(format!("section {} is too large", section.name)));
-            }
+            let fits = section.size <= LARGEST_SIZE && total <= LARGEST_CONTENTS as usize;
+            ensure!(fits, "section {} is too large", section.name);
             self.sections.push(Some(self.object.sections.len()));
             self.object.sections.push(section);
         }
         Ok(())
     }
 
-    fn read_symbols(&mut self, table: SymbolTable<'_, Header>) -> Result<(), Refusal> {
+    fn read_symbols(&mut self, table: Symbols<'_>) -> Result<(), Refusal> {
         let order = self.order;
         for (index, entry) in table.enumerate() {
             let name = text(table.symbol_name(order, entry)?);
@@ -194,60 +183,44 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn read_group(
-        &mut self,
-        header: &elf::SectionHeader32<Endianness>,
-        symbols: SymbolTable<'_, Header>,
-    ) -> Result<(), Refusal> {
+    fn read_group(&mut self, header: &Heading, symbols: Symbols<'_>) -> Result<(), Refusal> {
         let order = self.order;
         let Some((elf::GRP_COMDAT, members)) = header.group(order, self.bytes)? else {
             return Ok(());
         };
         let signature = symbols.symbol(SymbolIndex(header.sh_info(order) as usize))?;
         let signature = text(symbols.symbol_name(order, signature)?);
-        for member in members {
-            let Some(&Some(index)) = self.sections.get(member.get(order) as usize) else {
-                continue;
-            };
+        let kept = members.iter().filter_map(|it| *self.sections.get(it.get(order) as usize)?);
+        for index in kept {
             let section = &mut self.object.sections[index];
             // A section's own symbol has no name but the section's.
-            section.group =
-                Some(if signature.is_empty() { &section.name } else { &signature }.clone());
+            let name = if signature.is_empty() { &section.name } else { &signature };
+            section.group = Some(name.clone());
         }
         Ok(())
     }
 
-    fn read_relocations(
-        &mut self,
-        header: &elf::SectionHeader32<Endianness>,
-    ) -> Result<(), Refusal> {
+    fn read_relocations(&mut self, header: &Heading) -> Result<(), Refusal> {
         let order = self.order;
         let explicit = header.rela(order, self.bytes)?.map(|found| found.0);
         let implicit = header.rel(order, self.bytes)?.map(|found| found.0);
         if explicit.is_none() && implicit.is_none() {
             return Ok(());
         }
-        let target = self.sections.get(header.sh_info(order) as usize);
-        let target =
-            target.ok_or_else(|| damaged("relocations for a section that does not exist"))?;
+        let missing = || damaged("relocations for a section that does not exist");
+        let target = self.sections.get(header.sh_info(order) as usize).ok_or_else(missing)?;
         let Some(target) = *target else { return Ok(()) };
 
-        let explicit = explicit.unwrap_or_default().iter().map(|entry| {
-            (entry.r_offset(order), entry.r_type(order), entry.r_sym(order), entry.r_addend(order))
-        });
-        let entries = implicit.unwrap_or_default().iter();
-        let entries = entries
-            .map(|entry| (entry.r_offset(order), entry.r_type(order), entry.r_sym(order), 0));
+        let entries = implicit.into_iter().flatten().map(|&entry| elf::Rela32::from(entry));
+        let entries = entries.chain(explicit.into_iter().flatten().copied());
         let mut relocations = Vec::new();
-        for (offset, kind, symbol, addend) in entries.chain(explicit) {
-            if Kind(kind) == Kind::NONE {
-                continue;
-            }
+        for entry in entries.filter(|entry| Kind(entry.r_type(order)) != Kind::NONE) {
+            let (offset, kind) = (entry.r_offset(order), Kind(entry.r_type(order)));
             if u64::from(offset) + 4 > self.object.sections[target].bytes.len() as u64 {
                 return Err(damaged("a relocation lies outside its section"));
             }
-            let symbol = self.relocation_symbol(symbol)?;
-            relocations.push(Relocation { offset, kind: Kind(kind), symbol, addend });
+            let symbol = self.relocation_symbol(entry.r_sym(order))?;
+            relocations.push(Relocation { offset, kind, symbol, addend: entry.r_addend(order) });
         }
         if implicit.is_some() {
             extract_addends(&self.object, target, &mut relocations);

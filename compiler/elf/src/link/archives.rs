@@ -71,9 +71,8 @@ impl Program {
 
     /// Whether this is a real variable for a name that is only common so far.
     fn would_initialise_common(&self, symbol: &Symbol) -> bool {
-        let is_common = |symbol: &Symbol| symbol.home == Home::Common;
-        self.lookup(&symbol.name).is_some_and(|known| is_common(self.symbol(known)))
-            && !is_common(symbol)
+        self.is_common(&symbol.name)
+            && symbol.home != Home::Common
             && symbol.binding == Binding::Global
             && symbol.kind != SymbolType::Function
     }

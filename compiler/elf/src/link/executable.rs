@@ -1,206 +1,65 @@
-//! A linked program, and its ELF form.
+//! A linked program, as an ELF file and as a memory image for the Verilog core.
 
-use crate::file::write::{
-    elf_endian, reserve_symbol_table, section_header, symbol_info, write_symbol_table,
-    write_table_headers,
-};
-use crate::{Binding, SectionKind, SymbolType};
-use cpu0_isa::{ELF_MACHINE, Endian};
-use object::elf;
-use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Sym, Writer};
+use crate::{Object, SectionKind, SymbolType};
+use cpu0_isa::Endian;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+/// The reference machine's memory.
+const MEMORY: u32 = 16 << 20;
 
 /// A linked program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Executable {
-    pub(super) endian: Endian,
-    pub(super) flags: u32,
+    /// Its sections are in the order of their addresses, with those that are not loaded last. None
+    /// is empty or has relocations. Its local symbols come first.
+    pub(super) contents: Object,
     pub(super) entry: u32,
-    /// In the order of their addresses; those that are not loaded come last.
-    pub(super) sections: Vec<LinkedSection>,
-    /// The local ones first.
-    pub(super) symbols: Vec<LinkedSymbol>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct LinkedSection {
-    pub name: String,
-    pub kind: SectionKind,
-    pub address: u32,
-    pub size: u32,
-    pub align: u32,
-    pub bytes: Vec<u8>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct LinkedSymbol {
-    pub name: String,
-    pub binding: Binding,
-    pub kind: SymbolType,
-    pub section: Option<usize>,
-    pub address: u32,
-    pub size: u32,
-}
-
-/// A run of sections with the same permissions.
-struct Segment {
-    flags: u32,
-    address: u32,
-    /// Where the bytes that the file holds end, and where the zeros after them do.
-    filled: u32,
-    end: u32,
 }
 
 impl Executable {
     pub fn endian(&self) -> Endian {
-        self.endian
+        self.contents.endian
     }
 
     /// The address of a symbol. An external one comes before a local one of the same name.
     pub fn address_of(&self, name: &str) -> Option<u32> {
-        self.symbols.iter().rfind(|symbol| symbol.name == name).map(|symbol| symbol.address)
+        self.contents.symbols.iter().rfind(|symbol| symbol.name == name).map(|symbol| symbol.value)
     }
 
     /// The bytes in all sections of a kind.
     pub fn size_of(&self, kind: SectionKind) -> u32 {
-        self.sections
-            .iter()
-            .filter(|section| section.kind == kind)
-            .map(|section| section.size)
-            .sum()
+        self.contents.sections.iter().filter(|it| it.kind == kind).map(|it| it.size).sum()
     }
 
     /// Memory from address 0 to the end of the initialised data.
     pub fn image(&self) -> Vec<u8> {
-        let mut image = Vec::new();
-        for section in self.loaded().filter(|section| section.kind != SectionKind::Zeros) {
-            image.resize(section.address as usize, 0);
-            image.extend(&section.bytes);
-        }
-        image
+        self.contents.image()
     }
 
-    pub(super) fn loaded(&self) -> impl Iterator<Item = &LinkedSection> {
-        self.sections.iter().filter(|section| section.kind != SectionKind::Note && section.size > 0)
-    }
-
-    fn segments(&self) -> Vec<Segment> {
-        let mut segments: Vec<Segment> = Vec::new();
-        for &LinkedSection { kind, address, size, .. } in self.loaded() {
-            let flags = match kind {
-                SectionKind::Code => elf::PF_R | elf::PF_X,
-                SectionKind::ReadOnly => elf::PF_R,
-                _ => elf::PF_R | elf::PF_W,
-            };
-            if segments.last().is_none_or(|last| last.flags != flags) {
-                segments.push(Segment { flags, address, filled: address, end: address });
-            }
-            let segment = segments.last_mut().expect("there is one now");
-            segment.end = address + size;
-            if kind != SectionKind::Zeros {
-                segment.filled = segment.end;
-            }
-        }
-        segments
-    }
-
-    /// The program as an ELF file. The loaded part is one copy of the memory image.
+    /// The program as an ELF file.
     pub fn to_elf(&self) -> Vec<u8> {
-        const IMAGE_ALIGNMENT: usize = 16;
-        let (segments, image) = (self.segments(), self.image());
-        let mut file = Vec::new();
-        let mut writer = Writer::new(elf_endian(self.endian), false, &mut file);
+        self.contents.write(Some(self.entry))
+    }
 
-        // The writer takes two passes: everything is reserved, then written in the same order.
-        writer.reserve_file_header();
-        writer.reserve_program_headers(segments.len() as u32);
-        let base = writer.reserve(image.len(), IMAGE_ALIGNMENT);
-        let offset_of = |address: u32| (base + image.len().min(address as usize)) as u64;
-        let placed: Vec<_> = self
-            .sections
-            .iter()
-            .map(|section| {
-                (section.size > 0).then(|| {
-                    let offset = match section.kind {
-                        SectionKind::Note => writer.reserve(section.bytes.len(), 4) as u64,
-                        _ => offset_of(section.address),
-                    };
-                    (
-                        writer.reserve_section_index(),
-                        writer.add_section_name(section.name.as_bytes()),
-                        offset,
-                    )
-                })
-            })
-            .collect();
-        writer.reserve_null_symbol_index();
-        let symbols: Vec<_> = self
-            .symbols
-            .iter()
-            .map(|symbol| {
-                let section = symbol.section.and_then(|number| placed[number]).map(|place| place.0);
-                writer.reserve_symbol_index(section);
-                Sym {
-                    name: Some(writer.add_string(symbol.name.as_bytes())),
-                    section,
-                    st_info: symbol_info(symbol.binding, symbol.kind),
-                    st_other: elf::STV_DEFAULT,
-                    st_shndx: elf::SHN_ABS,
-                    st_value: symbol.address.into(),
-                    st_size: symbol.size.into(),
-                }
-            })
-            .collect();
-        reserve_symbol_table(&mut writer);
-        writer.reserve_shstrtab_section_index();
-        writer.reserve_shstrtab();
-        writer.reserve_section_headers();
-
-        let header = FileHeader {
-            os_abi: elf::ELFOSABI_NONE,
-            abi_version: 0,
-            e_type: elf::ET_EXEC,
-            e_machine: ELF_MACHINE,
-            e_entry: self.entry.into(),
-            e_flags: self.flags,
-        };
-        writer.write_file_header(&header).expect("a vector grows");
-        writer.write_align_program_headers();
-        for segment in &segments {
-            writer.write_program_header(&ProgramHeader {
-                p_type: elf::PT_LOAD,
-                p_flags: segment.flags,
-                p_offset: offset_of(segment.address),
-                p_vaddr: segment.address.into(),
-                p_paddr: segment.address.into(),
-                p_filesz: (segment.filled - segment.address).into(),
-                p_memsz: (segment.end - segment.address).into(),
-                p_align: 1,
-            });
+    /// The text of `cpu0.hex`, in the format of `$readmemh`: a word a line, with its address.
+    /// `.bss` is spelled out, because the core's memory starts as all ones.
+    pub fn to_hex(&self) -> Result<String, String> {
+        let Executable { contents, entry } = self;
+        let end = contents.loaded().last().map_or(0, |section| section.address + section.size);
+        ensure!(end <= MEMORY, "the program takes {end} bytes, but the core has only 16 MiB");
+        ensure!(*entry == 0, "the core starts at address 0, but `_start` is at {entry:#x}");
+        let mut image = self.image();
+        image.resize(end.next_multiple_of(4) as usize, 0);
+        let named = contents.symbols.iter().filter(|symbol| symbol.kind != SymbolType::None);
+        let names: BTreeMap<_, _> = named.map(|symbol| (symbol.value, &symbol.name)).collect();
+        let mut text = String::new();
+        for ([a, b, c, d], address) in image.as_chunks().0.iter().zip((0u32..).step_by(4)) {
+            if let Some(name) = names.get(&address) {
+                _ = writeln!(text, "// {}", name.escape_default());
+            }
+            _ = writeln!(text, "/* {address:6x} */ {a:02x} {b:02x} {c:02x} {d:02x}");
         }
-        writer.write_align(IMAGE_ALIGNMENT);
-        writer.write(&image);
-        for section in self
-            .sections
-            .iter()
-            .filter(|section| section.kind == SectionKind::Note && section.size > 0)
-        {
-            writer.write_align(4);
-            writer.write(&section.bytes);
-        }
-        write_symbol_table(&mut writer, &symbols);
-        writer.write_shstrtab();
-
-        writer.write_null_section_header();
-        for (section, place) in self.sections.iter().zip(placed) {
-            let Some((_, name, sh_offset)) = place else { continue };
-            writer.write_section_header(&SectionHeader {
-                name: Some(name),
-                sh_addr: section.address.into(),
-                sh_offset,
-                ..section_header(&section.name, section.kind, section.size, section.align)
-            });
-        }
-        write_table_headers(&mut writer, &symbols);
-        file
+        Ok(text)
     }
 }

@@ -10,7 +10,7 @@ use super::tables::Tables;
 use crate::file::{Home, LARGEST_CONTENTS, LARGEST_SIZE, Section};
 use crate::placement::{GOT, PLAIN, Placement, TABLES, VECTORS};
 use crate::relocation::{Kind, read_word};
-use crate::{Error, GP_DISPLACEMENT, SectionKind};
+use crate::{GP_DISPLACEMENT, SectionKind};
 use cpu0_isa::{Instruction, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -49,6 +49,7 @@ impl Boundary<'_> {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Output {
     pub name: String,
     pub kind: SectionKind,
@@ -71,10 +72,10 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn of(program: &Program, tables: &Tables) -> Result<Layout, Error> {
+    pub fn of(program: &Program, tables: &Tables) -> Result<Layout, String> {
         let mut layout = Layout { outputs: gather(program), places: FxHashMap::default(), gp: 0 };
         layout.assign_addresses(program)?;
-        let (start, size) = (layout.places[&tables.got].1, program.section(tables.got).size);
+        let (start, size) = (layout.start(tables.got), program.section(tables.got).size);
         layout.gp = if adds_offsets_with_ori(program) {
             start & !0xffff
         } else {
@@ -84,12 +85,18 @@ impl Layout {
         Ok(layout)
     }
 
-    fn assign_addresses(&mut self, program: &Program) -> Result<(), Error> {
-        let mut next = 0u64;
-        let mut notes = 0;
+    /// The address of a live section.
+    pub fn start(&self, id: SectionId) -> u32 {
+        self.places[&id].1
+    }
+
+    fn assign_addresses(&mut self, program: &Program) -> Result<(), String> {
+        let (mut next, mut notes) = (0u64, 0);
         for (number, output) in self.outputs.iter_mut().enumerate() {
-            output.align =
-                output.members.iter().map(|&id| alignment(program.section(id))).max().unwrap_or(1);
+            let alignments = output.members.iter().map(|&id| alignment(program.section(id)));
+            output.align = alignments.max().unwrap_or(1);
+            let is_zeros = output.kind == SectionKind::Zeros;
+            let limit = if is_zeros { LARGEST_SIZE - 7 } else { LARGEST_CONTENTS };
             let start = match output.kind {
                 SectionKind::Note => 0,
                 SectionKind::Code => next,
@@ -99,12 +106,11 @@ impl Layout {
             next = start;
             for &id in &output.members {
                 let section = program.section(id);
-                if TABLES.contains(&&*output.name) && !section.size.is_multiple_of(4) {
-                    return Err(Error::new(format!(
-                        "{}: section {} must hold whole addresses, of 4 bytes each",
-                        program.objects[id.object].name, section.name
-                    )));
-                }
+                let (object, name) = (&program.objects[id.object].name, &section.name);
+                ensure!(
+                    !TABLES.contains(&&*output.name) || section.size.is_multiple_of(4),
+                    "{object}: section {name} must hold whole addresses, of 4 bytes each"
+                );
                 // Whatever it holds, the code at which the machine starts must stay where it is.
                 if section.holds_data && next > 0 && output.name != VECTORS {
                     next = next.max(LOWEST_DATA);
@@ -116,19 +122,11 @@ impl Layout {
                     output.barriers.push(next as u32);
                     next += 4;
                 }
-                let limit = if output.kind == SectionKind::Zeros {
-                    LARGEST_SIZE - 7
-                } else {
-                    LARGEST_CONTENTS
-                };
-                if next + notes > limit.into() {
-                    let (object, mebibytes) =
-                        (&program.objects[id.object].name, limit.div_ceil(1 << 20));
-                    return Err(Error::new(format!(
-                        "the program is too large: section {} of {object} ends beyond {mebibytes} MiB",
-                        section.name
-                    )));
-                }
+                ensure!(
+                    next + notes <= limit.into(),
+                    "the program is too large: section {name} of {object} ends beyond {} MiB",
+                    limit.div_ceil(1 << 20)
+                );
             }
             (output.address, output.size) = (start as u32, (next - start) as u32);
             notes += if output.kind == SectionKind::Note { next } else { 0 };
@@ -142,9 +140,7 @@ impl Layout {
         match program.home(id) {
             Some(section) => Some(self.places.get(&section)?.1.wrapping_add(symbol.value)),
             None if symbol.home == Home::Absolute => Some(symbol.value),
-            None => {
-                Some(Boundary::named(&symbol.name).map_or(0, |boundary| self.boundary(boundary)))
-            }
+            None => Some(Boundary::named(&symbol.name).map_or(0, |it| self.boundary(it))),
         }
     }
 
@@ -164,18 +160,12 @@ impl Layout {
     }
 }
 
-impl Output {
-    fn new(name: &str, kind: SectionKind) -> Output {
-        let (members, barriers) = Default::default();
-        Output { name: name.to_owned(), kind, members, barriers, address: 0, size: 0, align: 1 }
-    }
-}
-
 /// Sorts the live sections into outputs.
 fn gather(program: &Program) -> Vec<Output> {
-    let mut outputs = Vec::from(TABLES.map(|name| Output::new(name, SectionKind::Data)));
-    let mut numbers =
-        FxHashMap::from_iter(TABLES.map(|name| (name, SectionKind::Data)).into_iter().zip(0..));
+    let output = |name: &str, kind| Output { name: name.to_owned(), kind, ..Output::default() };
+    let tables = TABLES.map(|name| (name, SectionKind::Data));
+    let mut outputs = Vec::from(tables.map(|(name, kind)| output(name, kind)));
+    let mut numbers = FxHashMap::from_iter(tables.into_iter().zip(0..));
     for id in program.live_sections() {
         let section = program.section(id);
         let (name, kind) = (Placement::of(&section.name).output, section.kind);
@@ -185,7 +175,7 @@ fn gather(program: &Program) -> Vec<Output> {
                 && ![".rodata", ".bss"].contains(&name);
         let key = (name, if is_data { SectionKind::Data } else { kind });
         let number = *numbers.entry(key).or_insert_with(|| {
-            outputs.push(Output::new(name, kind));
+            outputs.push(output(name, kind));
             outputs.len() - 1
         });
         let output = &mut outputs[number];
@@ -217,31 +207,18 @@ fn gather(program: &Program) -> Vec<Output> {
 
 /// The data sections that some instruction reaches with 16 bits.
 fn near_sections(program: &Program) -> FxHashSet<SectionId> {
-    let targets = program.live_sections().flat_map(|id| {
-        let short = program
-            .section(id)
-            .relocations
-            .iter()
-            .filter(|relocation| matches!(relocation.kind, Kind::NEAR16 | Kind::GPREL16));
-        short.filter_map(move |relocation| program.home(program.bind(id.object, relocation.symbol)))
-    });
-    targets
-        .filter(|&id| {
-            program.section(id).kind != SectionKind::Code
-                && !program.section(id).is_part_of_a_whole()
-        })
-        .collect()
+    let is_movable = |it: &Section| it.kind != SectionKind::Code && !it.is_part_of_a_whole();
+    let short =
+        program.relocations().filter(|it| matches!(it.1.kind, Kind::NEAR16 | Kind::GPREL16));
+    let targets = short.filter_map(|(id, it)| program.home(program.bind(id.object, it.symbol)));
+    targets.filter(|&id| is_movable(program.section(id))).collect()
 }
 
 /// Whether any code does as LLVM's small-data mode, which works only if the low half of `$gp` is 0.
 fn adds_offsets_with_ori(program: &Program) -> bool {
-    program.live_sections().map(|id| program.section(id)).any(|section| {
-        let mut small =
-            section.relocations.iter().filter(|relocation| relocation.kind == Kind::GPREL16);
-        small.any(|relocation| {
-            is_ori(read_word(&section.bytes, relocation.offset, program.options.endian))
-        })
-    })
+    let mut small = program.relocations().filter(|it| it.1.kind == Kind::GPREL16);
+    let endian = program.options.endian;
+    small.any(|(id, it)| is_ori(read_word(&program.section(id).bytes, it.offset, endian)))
 }
 
 /// Whether this is a file's plain `.text`, and control may run off its end.

@@ -3,11 +3,12 @@
 //! It works in four steps, one a module: bind each external name to a definition (`resolve`, with
 //! `archives`), find the sections that the program reaches (`reach`), give them addresses
 //! (`layout`), and copy and patch them (`relocate`). The GOT and the call stubs are sections of an
-//! object that the linker makes up (`tables`), so the later steps treat them like any other.
+//! object that the linker makes up (`tables`), so the later steps treat them like any other. The
+//! result is one more object, whose sections have addresses (`executable`).
 
 mod archives;
 mod executable;
-mod hex;
+
 mod layout;
 mod reach;
 mod relocate;
@@ -67,10 +68,10 @@ pub fn link(
     library: Library<'_>,
     options: &LinkOptions,
 ) -> Result<Executable, Errors> {
-    let mut program = resolve::Program::new(*options);
+    let mut program = resolve::Program { options: *options, ..Default::default() };
     program.load(files, library)?;
     program.reach(library)?;
     let tables = tables::Tables::add_to(&mut program);
-    let layout = layout::Layout::of(&program, &tables)?;
+    let layout = layout::Layout::of(&program, &tables).map_err(crate::Error::new)?;
     relocate::build(&program, &tables, &layout)
 }

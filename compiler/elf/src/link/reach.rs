@@ -7,9 +7,10 @@ use super::Library;
 use super::layout::Boundary;
 use super::resolve::{ENTRY, Program, Role, SectionId, SymbolId};
 use crate::error::MOST_ERRORS;
-use crate::file::Home;
+use crate::file::{Home, Section, Symbol};
 use crate::placement::{TABLES, VECTORS};
 use crate::{Binding, Culprit, Error, Errors, Placement, SectionKind, SymbolType};
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 /// A mention of a symbol that has no definition yet.
@@ -46,18 +47,19 @@ impl Program {
                 self.follow(mention, &mut search);
             }
             self.propagate(&mut search);
-            let mut wanted: Vec<_> =
-                self.missing(&search.unresolved).map(|(name, _)| name).collect();
-            wanted.sort_unstable();
-            wanted.dedup();
-            wanted.retain(|name| !search.handled.contains(*name));
+            let missing =
+                self.missing(&search.unresolved).map(|(name, _)| name).sorted_unstable().dedup();
+            let wanted = missing.filter(|name| !search.handled.contains(*name)).collect_vec();
             if wanted.is_empty() {
                 break;
             }
             search.handled.extend(wanted.iter().map(|&name| name.to_owned()));
             library(&wanted)?.into_iter().for_each(|object| self.add(object, Role::BuiltIn));
         }
-        self.report_undefined(&search);
+        let missing =
+            self.missing(&search.unresolved).unique_by(|&(name, _)| name).take(MOST_ERRORS);
+        let errors = missing.map(|(name, mention)| self.undefined(name, mention)).collect_vec();
+        self.errors.extend(errors);
         self.refuse_unrun_code();
         self.keep_notes();
         self.check()
@@ -65,40 +67,37 @@ impl Program {
 
     /// The section that holds the entry point or, without one, the first code.
     pub fn first_section(&self) -> Option<SectionId> {
-        self.lookup(ENTRY).and_then(|entry| self.home(entry)).or_else(|| {
-            let mut sections = (0..self.objects.len()).flat_map(|object| self.sections_of(object));
-            sections
-                .find(|&id| self.section(id).kind == SectionKind::Code && self.section(id).size > 0)
-        })
+        let is_code = |section: &Section| section.kind == SectionKind::Code && section.size > 0;
+        let entry = self.lookup(ENTRY).and_then(|entry| self.home(entry));
+        entry.or_else(|| self.sections().find(|&id| is_code(self.section(id))))
     }
 
     /// Besides the vectors and the constructors, the variables that the user's objects export are
     /// kept, because a debugger or a grader may name them.
     fn mark_roots(&mut self, number: usize, search: &mut Search) {
-        let object = self.objects[number].clone();
-        for id in self.sections_of(number) {
+        let (object, role) = (self.objects[number].clone(), self.roles[number]);
+        let exported = object.externals().filter(|symbol| symbol.kind != SymbolType::Function);
+        let variables = exported.filter_map(|symbol| self.variable_section(number, symbol));
+        let variables = variables.filter(|_| role == Role::Named);
+        let is_kept = self.options.keep_everything && role != Role::BuiltIn;
+        let fixed = self.sections_of(number).filter(|&id| {
             let output = Placement::of(&self.section(id).name).output;
-            let is_kept = self.options.keep_everything && self.roles[number] != Role::BuiltIn;
-            if (output == VECTORS || TABLES.contains(&output) || is_kept) && !self.is_duplicate(id)
-            {
-                self.mark(id, search);
-            }
-        }
-        let is_users = self.roles[number] == Role::Named;
-        for symbol in
-            object.externals().filter(|symbol| is_users && symbol.kind != SymbolType::Function)
-        {
-            if let Home::Section(index) = symbol.home
-                && matches!(object.sections[index].kind, SectionKind::Data | SectionKind::Zeros)
-                && !self.is_duplicate(SectionId { object: number, index })
-            {
-                self.mark(SectionId { object: number, index }, search);
-            }
+            is_kept || output == VECTORS || TABLES.contains(&output)
+        });
+        for id in fixed.chain(variables).filter(|&id| !self.is_duplicate(id)).collect_vec() {
+            self.mark(id, search);
         }
     }
 
+    /// The section of a symbol that lies in writable memory.
+    fn variable_section(&self, object: usize, symbol: &Symbol) -> Option<SectionId> {
+        let Home::Section(index) = symbol.home else { return None };
+        let id = SectionId { object, index };
+        matches!(self.section(id).kind, SectionKind::Data | SectionKind::Zeros).then_some(id)
+    }
+
     fn mark(&mut self, id: SectionId, search: &mut Search) {
-        if self.section(id).kind != SectionKind::Note && !self.is_live(id) {
+        if self.section(id).kind != SectionKind::Note && !self.live[id.object][id.index] {
             self.live[id.object][id.index] = true;
             search.worklist.push(id);
         }
@@ -118,11 +117,9 @@ impl Program {
             for relocation in &object.sections[section.index].relocations {
                 let symbol = SymbolId { object: section.object, index: relocation.symbol };
                 if relocation.kind.is_thread_local() {
-                    let (place, name) =
-                        (self.describe(section, relocation.offset), &self.symbol(symbol).name);
-                    self.report(format!(
-                        "{place}: `{name}` is in thread-local storage, which is not supported"
-                    ));
+                    let place = self.describe(section, relocation.offset);
+                    let cause = "is in thread-local storage, which is not supported";
+                    self.report(format!("{place}: `{}` {cause}", self.symbol(symbol).name));
                     break;
                 } else if search.seen.insert(symbol) {
                     self.follow(Unresolved { symbol, section, offset: relocation.offset }, search);
@@ -143,11 +140,10 @@ impl Program {
         let name = symbol.name.clone();
         match Boundary::named(&name) {
             Some(Boundary::Start(output) | Boundary::Stop(output)) if !TABLES.contains(&output) => {
-                if self.wholes.contains_key(output) {
-                    self.mark_whole(output, search);
-                } else {
+                if !self.wholes.contains_key(output) {
                     search.unresolved.push(mention);
                 }
+                self.mark_whole(output, search);
             }
             Some(_) => {}
             None => search.unresolved.push(mention),
@@ -155,61 +151,29 @@ impl Program {
     }
 
     /// The undefined symbols that must be defined. A weak one may stay 0.
-    fn missing<'a>(
-        &'a self,
-        unresolved: &'a [Unresolved],
-    ) -> impl Iterator<Item = (&'a str, &'a Unresolved)> {
-        let mentions = unresolved.iter().map(|mention| (self.symbol(mention.symbol), mention));
-        mentions
-            .filter(|(symbol, _)| symbol.binding != Binding::Weak)
-            .map(|(symbol, mention)| (&*symbol.name, mention))
-    }
-
-    fn report_undefined(&mut self, search: &Search) {
-        let mut reported = FxHashSet::default();
-        let fresh = self.missing(&search.unresolved).filter(|&(name, _)| reported.insert(name));
-        let errors: Vec<_> =
-            fresh.take(MOST_ERRORS).map(|(name, mention)| self.undefined(name, mention)).collect();
-        self.errors.extend(errors);
+    fn missing<'a>(&self, all: &'a [Unresolved]) -> impl Iterator<Item = (&str, &'a Unresolved)> {
+        let mentions = all.iter().map(|it| (self.symbol(it.symbol), it));
+        let strong = mentions.filter(|(symbol, _)| symbol.binding != Binding::Weak);
+        strong.map(|(symbol, mention)| (&*symbol.name, mention))
     }
 
     fn undefined(&self, name: &str, mention: &Unresolved) -> Error {
         let hint = self.hint(name);
         if name == "main" && hint.is_empty() {
-            return Error::new(
-                "undefined symbol `main`: a program needs one, or `--call` to start elsewhere",
-            );
+            return Error::new(crate::NO_MAIN);
         }
-        let message = format!(
-            "{}: undefined symbol `{name}`{hint}",
-            self.describe(mention.section, mention.offset)
-        );
-        Error {
-            culprit: Some(Box::new(Culprit::Undefined { name: name.to_owned(), hint })),
-            ..Error::new(message)
-        }
+        let place = self.describe(mention.section, mention.offset);
+        let error = Error::new(format!("{place}: undefined symbol `{name}`{hint}"));
+        Error { culprit: Some(Box::new(Culprit::Undefined { name: name.into(), hint })), ..error }
     }
 
     fn hint(&self, name: &str) -> String {
-        let defines = |object: &&std::sync::Arc<crate::Object>| {
-            object
-                .symbols
-                .iter()
-                .any(|symbol| symbol.binding == Binding::Local && symbol.name == name)
-        };
-        match self
-            .objects
-            .iter()
-            .zip(&self.roles)
-            .filter(|part| *part.1 != Role::BuiltIn)
-            .map(|part| part.0)
-            .find(defines)
-        {
-            Some(object) => {
-                format!("; {} has one, but it is `static` or lacks `.globl`", object.name)
-            }
-            None => String::new(),
-        }
+        let is_it = |symbol: &Symbol| symbol.binding == Binding::Local && symbol.name == name;
+        let mut users = self.objects.iter().zip(&self.roles).filter(|it| *it.1 != Role::BuiltIn);
+        let owner = users.find(|(object, _)| object.symbols.iter().any(is_it));
+        let hint = owner
+            .map(|it| format!("; {} has one, but it is `static` or lacks `.globl`", it.0.name));
+        hint.unwrap_or_default()
     }
 
     /// Other systems' start-up code runs the sections `.init` and `.fini`, but ours does not.
@@ -221,9 +185,8 @@ impl Program {
             let mut parts = self.wholes.get(name).into_iter().flatten();
             if let Some(id) = parts.find(|&&id| self.section(id).size > 0) {
                 let file = &self.objects[id.object].name;
-                self.report(format!(
-                    "{file}: nothing runs section {name}; put a function's address in {name}_array"
-                ));
+                let advice = format!("put a function's address in {name}_array");
+                self.report(format!("{file}: nothing runs section {name}; {advice}"));
             }
         }
     }
@@ -234,10 +197,8 @@ impl Program {
             let is_used = live.contains(&true);
             for (section, live) in object.sections.iter().zip(live) {
                 let is_stripped = self.options.strip && section.name.starts_with(".debug");
-                *live |= is_used
-                    && section.kind == SectionKind::Note
-                    && section.size > 0
-                    && !is_stripped;
+                let is_note = section.kind == SectionKind::Note && section.size > 0;
+                *live |= is_used && is_note && !is_stripped;
             }
         }
     }

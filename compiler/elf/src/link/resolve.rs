@@ -6,6 +6,7 @@
 use super::LinkOptions;
 use crate::error::MOST_ERRORS;
 use crate::file::{Home, Object, Section, Symbol};
+use crate::relocation::Relocation;
 use crate::{Binding, Error, Errors, Placement, SectionKind, SymbolType};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -42,21 +43,17 @@ pub(super) struct Program {
     pub roles: Vec<Role>,
     /// For each section of each object, whether the program reaches it.
     pub live: Vec<Vec<bool>>,
-    definitions: FxHashMap<String, SymbolId>,
+    pub definitions: FxHashMap<String, SymbolId>,
     /// The names that some object needs.
     pub wanted: FxHashSet<String>,
     /// For each COMDAT signature, the object whose group is linked.
-    groups: FxHashMap<String, usize>,
+    pub groups: FxHashMap<String, usize>,
     /// The parts of each output that is linked whole, until it is reached.
     pub wholes: FxHashMap<String, Vec<SectionId>>,
     pub errors: Errors,
 }
 
 impl Program {
-    pub fn new(options: LinkOptions) -> Program {
-        Program { options, ..Program::default() }
-    }
-
     pub fn section(&self, id: SectionId) -> &Section {
         &self.objects[id.object].sections[id.index]
     }
@@ -81,40 +78,41 @@ impl Program {
     pub fn bind(&self, object: usize, index: usize) -> SymbolId {
         let mention = SymbolId { object, index };
         let symbol = self.symbol(mention);
-        if symbol.binding == Binding::Local {
-            mention
-        } else {
-            self.lookup(&symbol.name).unwrap_or(mention)
-        }
+        let is_external = symbol.binding != Binding::Local;
+        is_external.then(|| self.lookup(&symbol.name)).flatten().unwrap_or(mention)
     }
 
     pub fn sections_of(&self, object: usize) -> impl Iterator<Item = SectionId> + use<> {
         (0..self.objects[object].sections.len()).map(move |index| SectionId { object, index })
     }
 
-    pub fn is_live(&self, id: SectionId) -> bool {
-        self.live[id.object][id.index]
+    pub fn sections(&self) -> impl Iterator<Item = SectionId> {
+        (0..self.objects.len()).flat_map(|object| self.sections_of(object))
     }
 
     pub fn live_sections(&self) -> impl Iterator<Item = SectionId> {
-        (0..self.objects.len())
-            .flat_map(|object| self.sections_of(object))
-            .filter(|&id| self.is_live(id))
+        self.sections().filter(|id| self.live[id.object][id.index])
+    }
+
+    /// The relocations of the live sections.
+    pub fn relocations(&self) -> impl Iterator<Item = (SectionId, &Relocation)> {
+        let of = |id| self.section(id).relocations.iter().map(move |relocation| (id, relocation));
+        self.live_sections().flat_map(of)
+    }
+
+    /// Whether a name is only common so far.
+    pub fn is_common(&self, name: &str) -> bool {
+        self.lookup(name).is_some_and(|known| self.symbol(known).home == Home::Common)
     }
 
     /// Names a place for an error: the object, and the function or variable there.
     pub fn describe(&self, id: SectionId, offset: u32) -> String {
         let object = &self.objects[id.object];
-        let before = object.symbols.iter().filter(|symbol| {
-            symbol.home == Home::Section(id.index)
-                && symbol.value <= offset
-                && !symbol.name.is_empty()
-                && !symbol.name.starts_with('$')
-        });
+        let named =
+            object.symbols.iter().filter(|it| !it.name.is_empty() && !it.name.starts_with('$'));
+        let before = named.filter(|it| it.home == Home::Section(id.index) && it.value <= offset);
         match before.max_by_key(|symbol| symbol.value) {
-            Some(symbol) => {
-                format!("{}: in `{}`+{:#x}", object.name, symbol.name, offset - symbol.value)
-            }
+            Some(it) => format!("{}: in `{}`+{:#x}", object.name, it.name, offset - it.value),
             None => format!("{}: in {}+{offset:#x}", object.name, self.section(id).name),
         }
     }
@@ -135,12 +133,10 @@ impl Program {
     }
 
     pub fn add(&mut self, object: Arc<Object>, role: Role) {
-        let wanted = self.options.endian;
-        if object.endian != wanted {
-            self.report(format!(
-                "{} is {}-endian, but the program is {wanted}-endian; byte orders cannot be mixed",
-                object.name, object.endian
-            ));
+        let (name, own, wanted) = (&object.name, object.endian, self.options.endian);
+        if own != wanted {
+            let clash = format!("{name} is {own}-endian, but the program is {wanted}-endian");
+            self.report(clash + "; byte orders cannot be mixed");
         }
         let number = self.objects.len();
         self.live.push(vec![false; object.sections.len()]);
@@ -172,10 +168,8 @@ impl Program {
             Some(_) if self.roles[id.object] == Role::BuiltIn => {}
             Some((Strength::Strong, first)) if strength(symbol) == Strength::Strong => {
                 let [first, second] = [first, id.object].map(|object| &self.objects[object].name);
-                self.report(format!(
-                    "duplicate symbol `{}`: defined in {first} and again in {second}",
-                    symbol.name
-                ));
+                let places = format!("defined in {first} and again in {second}");
+                self.report(format!("duplicate symbol `{}`: {places}", symbol.name));
             }
             Some((known, _)) if known >= strength(symbol) => {}
             _ => _ = self.definitions.insert(symbol.name.clone(), id),
@@ -186,44 +180,20 @@ impl Program {
     pub fn allocate_commons(&mut self) {
         let mut commons = BTreeMap::new();
         for symbol in self.objects.iter().flat_map(|object| object.externals()) {
-            let is_common = |symbol: &Symbol| symbol.home == Home::Common;
-            if is_common(symbol)
-                && self.lookup(&symbol.name).is_some_and(|id| is_common(self.symbol(id)))
-            {
+            if symbol.home == Home::Common && self.is_common(&symbol.name) {
                 let (size, align) = commons.entry(symbol.name.clone()).or_insert((0, 1));
                 (*size, *align) = (symbol.size.max(*size), symbol.value.max(*align));
             }
         }
-        let mut object = self.blank_object("common symbols");
+        let mut object = Object::new("common symbols", self.options.endian, 0);
         for (name, (size, align)) in commons {
             let home = Home::Section(object.sections.len());
-            object.sections.push(Section {
-                size,
-                align,
-                ..Section::new(format!(".bss.{name}"), SectionKind::Zeros)
-            });
-            object.symbols.push(Symbol {
-                name,
-                binding: Binding::Global,
-                kind: SymbolType::Object,
-                home,
-                value: 0,
-                size,
-            });
+            let section = Section::new(format!(".bss.{name}"), SectionKind::Zeros);
+            object.sections.push(Section { size, align, ..section });
+            let symbol = Symbol::global(name, home, 0);
+            object.symbols.push(Symbol { kind: SymbolType::Object, size, ..symbol });
         }
         self.add(Arc::new(object), Role::Named);
-    }
-
-    pub fn blank_object(&self, name: &str) -> Object {
-        let (source, sections, symbols) = Default::default();
-        Object {
-            name: name.to_owned(),
-            endian: self.options.endian,
-            flags: 0,
-            source,
-            sections,
-            symbols,
-        }
     }
 }
 

@@ -5,7 +5,7 @@
 //! which takes the high half of `_gp_disp`.
 
 use super::resolve::{Program, Role, SectionId, SymbolId};
-use crate::file::{Home, Section, Symbol};
+use crate::file::{Home, Object, Section, Symbol};
 use crate::placement::GOT;
 use crate::relocation::{Kind, Relocation};
 use crate::{Binding, GP_DISPLACEMENT, SectionKind, SymbolType};
@@ -48,66 +48,47 @@ pub(super) fn destination(
     object: usize,
     relocation: &Relocation,
 ) -> Option<(SectionId, u32)> {
-    let symbol =
-        (relocation.kind == Kind::PC24).then(|| program.bind(object, relocation.symbol))?;
-    let offset =
-        program.symbol(symbol).value.wrapping_add_signed(relocation.addend).wrapping_add(4);
-    Some((program.home(symbol)?, offset))
+    let is_direct = relocation.kind == Kind::PC24;
+    let symbol = is_direct.then(|| program.bind(object, relocation.symbol))?;
+    let offset = program.symbol(symbol).value.wrapping_add_signed(relocation.addend);
+    Some((program.home(symbol)?, offset.wrapping_add(4)))
 }
 
 impl Tables {
     /// Adds an object with room for both tables. Their contents wait for the addresses.
     pub fn add_to(program: &mut Program) -> Tables {
         let number = program.objects.len();
-        let mut object = program.blank_object("the linker's tables");
+        let mut object = Object::new("the linker's tables", program.options.endian, 0);
         let (mut slots, mut stubs) = (FxHashMap::default(), FxHashMap::default());
-        let relocations = || {
-            program.live_sections().flat_map(|id| {
-                program.section(id).relocations.iter().map(move |relocation| (id, relocation))
-            })
-        };
-        let name = |id: SectionId, relocation: &Relocation| {
-            &program.objects[id.object].symbols[relocation.symbol].name
-        };
-        let entries: FxHashSet<_> = relocations()
-            .filter(|&(id, relocation)| {
-                matches!(relocation.kind, Kind::HI16 | Kind::HI16_ADJ)
-                    && name(id, relocation) == GP_DISPLACEMENT
-            })
-            .map(|(id, relocation)| (id, relocation.offset))
-            .collect();
-        for (id, relocation) in relocations() {
+        let name =
+            |id: SectionId, it: &Relocation| &program.objects[id.object].symbols[it.symbol].name;
+        let highs =
+            program.relocations().filter(|it| matches!(it.1.kind, Kind::HI16 | Kind::HI16_ADJ));
+        let openings = highs.filter(|&(id, relocation)| name(id, relocation) == GP_DISPLACEMENT);
+        let entries = FxHashSet::from_iter(openings.map(|(id, high)| (id, high.offset)));
+        for (id, relocation) in program.relocations() {
             if relocation.kind.uses_got() {
                 let offset = 4 * slots.len() as u32;
                 slots.entry(Slot::of(program, id.object, relocation)).or_insert(offset);
-            } else if let Some(entry) =
-                destination(program, id.object, relocation).filter(|entry| entries.contains(entry))
+            } else if let Some(entry) = destination(program, id.object, relocation)
+                && entries.contains(&entry)
+                && !stubs.contains_key(&entry)
             {
-                let value = STUB_SIZE * stubs.len() as u32;
-                stubs.entry(entry).or_insert_with(|| {
-                    object.symbols.push(Symbol {
-                        name: format!("{}.stub", name(id, relocation)),
-                        kind: SymbolType::Function,
-                        value,
-                        size: STUB_SIZE,
-                        ..Symbol::anonymous(Home::Section(1))
-                    });
-                    value
-                });
+                let (value, size) = (STUB_SIZE * stubs.len() as u32, STUB_SIZE);
+                let (name, kind) = (format!("{}.stub", name(id, relocation)), SymbolType::Function);
+                let local = Symbol::anonymous(Home::Section(1));
+                object.symbols.push(Symbol { name, kind, value, size, ..local });
+                stubs.insert(entry, value);
             }
         }
-        let zeros = |name, kind, size: u32| Section {
+        let zeros = |name, kind, size: usize| Section {
             align: 4,
-            size,
-            bytes: vec![0; size as usize],
+            size: size as u32,
+            bytes: vec![0; size],
             ..Section::new(name, kind)
         };
-        object.sections.push(zeros(GOT, SectionKind::Data, 4 * slots.len() as u32));
-        object.sections.push(zeros(
-            ".text.stubs",
-            SectionKind::Code,
-            STUB_SIZE * stubs.len() as u32,
-        ));
+        let code = zeros(".text.stubs", SectionKind::Code, STUB_SIZE as usize * stubs.len());
+        object.sections = vec![zeros(GOT, SectionKind::Data, 4 * slots.len()), code];
         program.add(Arc::new(object), Role::BuiltIn);
         // Even an empty GOT has an address.
         program.live[number] = vec![true, !stubs.is_empty()];
@@ -120,14 +101,10 @@ impl Tables {
 /// core without them too.
 pub(super) fn stub(address: u32, target: u32) -> [Instruction; 3] {
     let distance = target.wrapping_sub(address + STUB_SIZE) as i32;
+    let (high, low) = ((target >> 16) as i32, (target & 0xffff) as i32);
     [
-        Instruction { ra: Reg::T9, immediate: (target >> 16) as i32, ..Instruction::new(Op::Lui) },
-        Instruction {
-            ra: Reg::T9,
-            rb: Reg::T9,
-            immediate: (target & 0xffff) as i32,
-            ..Instruction::new(Op::Ori)
-        },
+        Instruction { ra: Reg::T9, immediate: high, ..Instruction::new(Op::Lui) },
+        Instruction { ra: Reg::T9, rb: Reg::T9, immediate: low, ..Instruction::new(Op::Ori) },
         Instruction { immediate: distance, ..Instruction::new(Op::Jmp) },
     ]
 }

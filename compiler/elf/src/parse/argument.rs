@@ -2,7 +2,7 @@
 //! words, and then a comma or a blank ends an argument. So `m 1 2` has two, and `m 1 -2` has one.
 
 use super::cursor::{Cursor, is_word_byte};
-use super::source::quoted_length;
+use crate::source::quoted_length;
 
 /// The places in `text` that lie in no string or character constant, and the starts of those.
 pub(super) fn unquoted(text: &[u8]) -> impl Iterator<Item = usize> {

@@ -3,10 +3,11 @@
 
 use super::argument::{squeeze, unquoted};
 use super::cursor::Parsed;
-use super::source::Origin;
 use super::{Line, Parser};
+use crate::source::Origin;
 
 /// An open `.if`.
+#[derive(Default)]
 pub(super) struct Condition {
     pub origin: Option<Origin>,
     /// Whether the present branch is assembled.
@@ -28,12 +29,7 @@ impl Line<'_, '_> {
         let result = match name {
             _ if name.starts_with(".if") => {
                 let (origin, is_decided) = (self.builder.origin.clone(), self.parser.is_skipping());
-                self.parser.conditions.push(Condition {
-                    origin,
-                    is_active: false,
-                    is_decided,
-                    has_else: false,
-                });
+                self.parser.conditions.push(Condition { origin, is_decided, ..Default::default() });
                 self.branch(name)
             }
             ".elseif" => self.branch(".if"),
@@ -46,9 +42,8 @@ impl Line<'_, '_> {
 
     fn branch(&mut self, test: &str) -> Parsed {
         let condition = self.parser.conditions.last_mut().ok_or("no `.if` is open")?;
-        if std::mem::replace(&mut condition.has_else, test == ".else") {
-            return Err("this comes after the `.else`".into());
-        }
+        let follows_else = std::mem::replace(&mut condition.has_else, test == ".else");
+        ensure!(!follows_else, "this comes after the `.else`");
         condition.is_active = false;
         if condition.is_decided {
             self.cursor.take_rest();

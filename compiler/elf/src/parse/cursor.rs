@@ -97,7 +97,7 @@ impl<'a> Cursor<'a> {
     pub fn name(&mut self) -> Parsed<String> {
         let start = *self;
         let name = match self.peek() {
-            Some(b'"') => Some(String::from_utf8_lossy(&self.string()?).into_owned()),
+            Some(b'"') => Some(self.text()?),
             Some(b'0'..=b'9') => None,
             _ => self.word().map(str::to_owned),
         };
@@ -127,53 +127,48 @@ impl<'a> Cursor<'a> {
         }
         self.offset += 1;
         let mut bytes = Vec::new();
+        let fault = || start.fault("this string has no closing quote, or a bad escape");
         while self.peek() != Some(b'"') {
-            bytes.push(
-                self.character().ok_or_else(|| {
-                    start.fault("this string has no closing quote, or a bad escape")
-                })?,
-            );
+            bytes.push(self.character().ok_or_else(fault)?);
         }
         self.advance(1);
         Ok(bytes)
+    }
+
+    /// A string that holds a name or a message.
+    pub fn text(&mut self) -> Parsed<String> {
+        Ok(String::from_utf8_lossy(&self.string()?).into_owned())
     }
 
     /// `'c'`, whose closing quote may be left out.
     pub fn character_constant(&mut self) -> Parsed<u8> {
         let start = *self;
         self.offset += 1;
-        let byte =
-            self.character().ok_or_else(|| start.fault("this is no valid character constant"))?;
+        let fault = || start.fault("this is no valid character constant");
+        let byte = self.character().ok_or_else(fault)?;
         self.advance((self.peek() == Some(b'\'')).into());
         Ok(byte)
     }
 
     /// One byte of a string, or one escape.
     fn character(&mut self) -> Option<u8> {
-        let digits = |text: &[u8], radix: u32, most: usize| {
-            let digits = text.iter().take(most).map_while(|&byte| (byte as char).to_digit(radix));
-            digits.fold((0, 0u32), |(count, value), digit| {
-                (count + 1, (value * radix + digit) & 0xff)
+        // The length and the value of an escape that has up to `most` digits from `start` on.
+        let number = |start: usize, radix: u8, most| {
+            let text = self.rest()[start..].iter().take(most);
+            let digits = text.map_while(|&byte| char::from(byte).to_digit(radix.into()));
+            digits.fold((start, 0u8), |(length, value), digit| {
+                (length + 1, value.wrapping_mul(radix) | digit as u8)
             })
         };
+        let control = |letter| b"abtnvfr".iter().position(|&known| known == letter);
         let (length, byte) = match *self.rest() {
-            [b'\\', b'0'..=b'7', ..] => {
-                let (count, value) = digits(&self.rest()[1..], 8, 3);
-                (1 + count, value as u8)
-            }
+            [b'\\', b'0'..=b'7', ..] => number(1, 8, 3),
             [b'\\', b'x' | b'X', first, ..] if first.is_ascii_hexdigit() => {
-                let (count, value) = digits(&self.rest()[2..], 16, usize::MAX);
-                (2 + count, value as u8)
+                number(2, 16, usize::MAX)
             }
-            [b'\\', letter, ..] => {
-                let known = b"abtnvfr".iter().position(|&known| known == letter);
-                match (known, letter) {
-                    (Some(index), _) => (2, 7 + index as u8),
-                    (None, b'e') => (2, 27),
-                    (None, _) if letter.is_ascii_punctuation() => (2, letter),
-                    (None, _) => return None,
-                }
-            }
+            [b'\\', b'e', ..] => (2, 27),
+            [b'\\', sign, ..] if sign.is_ascii_punctuation() => (2, sign),
+            [b'\\', letter, ..] => (2, 7 + control(letter)? as u8),
             [] | [b'\\'] => return None,
             [byte, ..] => (1, byte),
         };

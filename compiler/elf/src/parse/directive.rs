@@ -2,29 +2,10 @@
 
 use super::Line;
 use super::cursor::{Cursor, Parsed};
-use crate::assemble::{Definition, leb128};
+use crate::build::{Definition, signed_leb128, unsigned_leb128};
 use crate::placement::{in_family, is_standard};
 use crate::relocation::integer_bytes;
 use crate::{Binding, Convention, Expr, Item, SectionKind, Symbol, SymbolType};
-
-/// Directives that compilers write, and that change nothing in a static program.
-const IGNORED: [&str; 15] = [
-    ".frame",
-    ".mask",
-    ".fmask",
-    ".ident",
-    ".abicalls",
-    ".option",
-    ".module",
-    ".nan",
-    ".addrsig",
-    ".addrsig_sym",
-    ".hidden",
-    ".protected",
-    ".internal",
-    ".extern",
-    ".insn",
-];
 
 impl Line<'_, '_> {
     /// The rest of a directive. Its name is in lower case.
@@ -40,9 +21,8 @@ impl Line<'_, '_> {
                 self.section()
             }
             ".popsection" => {
-                let state =
-                    self.parser.section_stack.pop().ok_or("no `.pushsection` comes before this")?;
-                self.builder.restore_sections(state);
+                let state = self.parser.section_stack.pop();
+                self.builder.restore_sections(state.ok_or("no `.pushsection` comes before this")?);
                 Ok(())
             }
             ".previous" => {
@@ -80,11 +60,8 @@ impl Line<'_, '_> {
             ".set" if !self.cursor.rest().contains(&b',') => self.set_mode(),
             ".set" | ".equ" | ".equiv" => {
                 let symbol = self.subject()?;
-                if name == ".equiv" && self.is_defined(symbol) {
-                    return Err(
-                        format!("`{}` is already defined", self.builder.name(symbol)).into()
-                    );
-                }
+                let clashes = name == ".equiv" && self.is_defined(symbol);
+                ensure!(!clashes, "`{}` is already defined", self.builder.name(symbol));
                 self.assign(symbol)
             }
             ".convention" => {
@@ -105,10 +82,8 @@ impl Line<'_, '_> {
             ".gpword" => self.each_expression(Item::GpWord),
             ".float" | ".single" => self.aligned(4)?.each(|line| line.float(4)),
             ".double" => self.aligned(8)?.each(|line| line.float(8)),
-            ".uleb128" | ".sleb128" => self.each(|line| {
-                let value = line.number()?;
-                line.push(Item::Bytes(leb128(value, name == ".sleb128")))
-            }),
+            ".uleb128" => self.each_number(unsigned_leb128),
+            ".sleb128" => self.each_number(signed_leb128),
             ".ascii" | ".asciz" | ".asciiz" | ".string" => self.each(|line| {
                 let mut bytes = line.cursor.string()?;
                 bytes.extend((name != ".ascii").then_some(0));
@@ -134,11 +109,14 @@ impl Line<'_, '_> {
                 self.ignore()?;
                 self.push(Item::Location { file, line, column })
             }
-            ".err" | ".error" if self.cursor.at_end() => {
-                Err(format!("`{name}` was reached").into())
-            }
-            ".error" => Err(String::from_utf8_lossy(&self.cursor.string()?).into_owned().into()),
-            _ if IGNORED.contains(&name) || name.starts_with(".cfi_") => self.ignore(),
+            ".err" | ".error" if self.cursor.at_end() => Err(format!("`{name}` was reached"))?,
+            ".error" => Err(self.cursor.text()?.into()),
+
+            // Compilers write these, and they change nothing in a static program.
+            ".frame" | ".mask" | ".fmask" | ".ident" | ".addrsig" | ".addrsig_sym" => self.ignore(),
+            ".abicalls" | ".option" | ".module" | ".nan" | ".insn" => self.ignore(),
+            ".hidden" | ".protected" | ".internal" | ".extern" => self.ignore(),
+            _ if name.starts_with(".cfi_") => self.ignore(),
             _ => Err(format!("unknown directive `{name}`").into()),
         }
     }
@@ -187,19 +165,17 @@ impl Line<'_, '_> {
     }
 
     fn each_expression(&mut self, item: fn(Expr) -> Item) -> Parsed {
-        self.each(|line| {
-            let value = line.expression()?;
-            line.push(item(value))
-        })
+        self.each(|line| line.expression().and_then(|value| line.push(item(value))))
+    }
+
+    fn each_number(&mut self, encode: fn(i64) -> Vec<u8>) -> Parsed {
+        self.each(|line| line.number().and_then(|value| line.push(Item::Bytes(encode(value)))))
     }
 
     /// A further argument, which may be empty or missing.
     fn optional<T>(&mut self, default: T, read: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.cursor.eat(",") && self.cursor.peek() != Some(b',') {
-            read(self)
-        } else {
-            Ok(default)
-        }
+        let is_given = self.cursor.eat(",") && self.cursor.peek() != Some(b',');
+        if is_given { read(self) } else { Ok(default) }
     }
 
     /// The symbol that a directive is about, and the comma after it.
@@ -272,10 +248,7 @@ impl Line<'_, '_> {
     }
 
     fn bind(&mut self, binding: Binding) -> Parsed {
-        self.each(|line| {
-            let symbol = line.symbol()?;
-            line.push(Item::Bind(symbol, binding))
-        })
+        self.each(|line| line.symbol().and_then(|symbol| line.push(Item::Bind(symbol, binding))))
     }
 
     fn symbol_type(&mut self) -> Parsed {
@@ -339,9 +312,8 @@ impl Line<'_, '_> {
         let skip = self.optional(0, Self::bounded)?;
         let count = self.optional(bytes.len().saturating_sub(skip), Self::bounded)?;
         let part = bytes.get(skip..).and_then(|rest| rest.get(..count));
-        Ok(self
-            .builder
-            .repeat(part.ok_or_else(|| format!("{path} has only {} bytes", bytes.len()))?, 1)?)
+        let part = part.ok_or_else(|| format!("{path} has only {} bytes", bytes.len()))?;
+        Ok(self.builder.repeat(part, 1)?)
     }
 
     /// `.fill count [, size [, value]]`
@@ -349,12 +321,9 @@ impl Line<'_, '_> {
         let count = self.bounded()?;
         let size: u8 = self.optional(1, Self::bounded)?;
         let value = self.optional(0, Self::number)?;
-        if size > 8 {
-            return Err("`.fill` repeats at most 8 bytes".into());
-        }
+        ensure!(size <= 8, "`.fill` repeats at most 8 bytes");
         // As in other assemblers, the value takes the first four bytes, and any more are zeros.
-        let mut bytes =
-            Vec::from_iter(integer_bytes(value as u64, size.min(4), self.builder.endian()));
+        let mut bytes = integer_bytes(value as u64, size.min(4), self.builder.endian());
         bytes.resize(size.into(), 0);
         Ok(self.builder.repeat(&bytes, count)?)
     }
@@ -365,7 +334,7 @@ impl Line<'_, '_> {
         let mut target = self.expression()?;
         if let Expr::Symbol(..) = target {
             let start = self.builder.label_at((section, 0));
-            target = Expr::binary(crate::BinaryOp::Subtract, target, start.into());
+            target = Expr::binary(crate::BinaryOp::SUBTRACT, target, start.into());
         }
         let gap = self.builder.number(&target)?.saturating_sub(offset.into());
         let gap = u64::try_from(gap).map_err(|_| "`.org` cannot move backwards")?;
@@ -380,10 +349,7 @@ impl Line<'_, '_> {
             if directive == ".balign" { Some(amount.max(1)) } else { 1u32.checked_shl(amount) };
         let bytes = bytes.ok_or_else(|| format!("an alignment of 2^{amount} is too large"))?;
         let padding = self.optional(0, Self::byte)?;
-        let most = match self.optional(0, Self::bounded)? {
-            0 => u32::MAX,
-            most => most,
-        };
+        let most = Some(self.optional(0, Self::bounded)?).filter(|&it| it > 0).unwrap_or(u32::MAX);
         if directive != ".align" {
             return Ok(self.builder.align(bytes, padding, most)?);
         }
@@ -396,20 +362,14 @@ impl Line<'_, '_> {
 
     /// `.file "name"`, or `.file number ["folder"] "path" ...`.
     fn file(&mut self) -> Parsed {
-        let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
         if self.cursor.peek() == Some(b'"') {
-            let name = text(self.cursor.string()?);
-            return self.push(Item::SourceName(name.into()));
+            return self.cursor.text().and_then(|name| self.push(Item::SourceName(name.into())));
         }
-        let number = self.bounded()?;
-        let mut path = text(self.cursor.string()?);
+        let (number, mut path) = (self.bounded()?, self.cursor.text()?);
         if self.cursor.peek() == Some(b'"') {
-            let name = text(self.cursor.string()?);
-            path = if name.starts_with('/') || path.is_empty() {
-                name
-            } else {
-                format!("{path}/{name}")
-            };
+            let name = self.cursor.text()?;
+            let is_whole = name.starts_with('/') || path.is_empty();
+            path = if is_whole { name } else { format!("{path}/{name}") };
         }
         self.ignore()?;
         self.push(Item::File(number, path.into()))
@@ -419,17 +379,12 @@ impl Line<'_, '_> {
 /// What a section holds if no flags say so.
 fn kind_by_name(name: &str) -> SectionKind {
     let among = |families: &[&str]| families.iter().any(|family| in_family(name, family));
-    if among(&[".text", ".vectors"]) {
-        SectionKind::Code
-    } else if among(&[".rodata", ".rdata"]) {
-        SectionKind::ReadOnly
-    } else if among(&[".bss", ".sbss"]) {
-        SectionKind::Zeros
-    } else if name.starts_with(".debug")
-        || among(&[".mdebug", ".note", ".comment", Convention::SECTION])
-    {
-        SectionKind::Note
-    } else {
-        SectionKind::Data
+    match name {
+        _ if among(&[".text", ".vectors"]) => SectionKind::Code,
+        _ if among(&[".rodata", ".rdata"]) => SectionKind::ReadOnly,
+        _ if among(&[".bss", ".sbss"]) => SectionKind::Zeros,
+        _ if among(&[".mdebug", ".note", ".comment", Convention::SECTION]) => SectionKind::Note,
+        _ if name.starts_with(".debug") => SectionKind::Note,
+        _ => SectionKind::Data,
     }
 }

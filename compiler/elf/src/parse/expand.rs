@@ -4,8 +4,9 @@
 
 use super::argument::{argument, squeeze};
 use super::cursor::{Cursor, Parsed, is_word_byte};
-use super::source::{self, Origin, Statement};
 use super::{Line, Parser};
+use crate::source::{self, Origin, Statement};
+use std::iter::from_fn;
 use std::rc::Rc;
 
 /// The deepest nesting of macros, repetitions and included files.
@@ -16,6 +17,8 @@ const MOST_EXPANSION: u64 = 64 << 20;
 const MOST_PARAMETERS: usize = 256;
 
 type Body = Rc<[Rc<Statement>]>;
+/// A parameter's name, and its text.
+type Argument<'a> = (&'a str, &'a [u8]);
 
 pub(super) struct Macro {
     parameters: Vec<Parameter>,
@@ -68,13 +71,8 @@ impl Recording {
 
 impl Parser<'_> {
     pub(super) fn push_frame(&mut self, body: Body, repeats: u64, is_expansion: bool) {
-        self.frames.push(Frame {
-            body,
-            next: 0,
-            repeats,
-            is_expansion,
-            conditions: self.conditions.len(),
-        });
+        let conditions = self.conditions.len();
+        self.frames.push(Frame { body, next: 0, repeats, is_expansion, conditions });
     }
 
     pub(super) fn next_statement(&mut self) -> Option<Rc<Statement>> {
@@ -108,11 +106,7 @@ impl Parser<'_> {
 
     /// A copy of `body` with `\name` replaced by its argument, `\@` by the macro's number, and `\()`
     /// by nothing.
-    fn substitute(
-        &mut self,
-        body: &Body,
-        arguments: &[(&str, &[u8])],
-    ) -> Parsed<Vec<Rc<Statement>>> {
+    fn substitute(&mut self, body: &Body, arguments: &[Argument]) -> Parsed<Vec<Rc<Statement>>> {
         let serial = self.invocations.to_string();
         self.charge(16)?;
         let mut copy = Vec::new();
@@ -122,8 +116,7 @@ impl Parser<'_> {
             let mut text = pieces.next().unwrap_or_default().to_vec();
             for piece in pieces {
                 let length = piece.iter().take_while(|&&byte| is_word_byte(byte)).count();
-                let argument =
-                    arguments.iter().find(|argument| argument.0.as_bytes() == &piece[..length]);
+                let argument = arguments.iter().find(|it| it.0.as_bytes() == &piece[..length]);
                 let (replacement, rest): (&[u8], _) = match (argument, piece) {
                     (Some(argument), _) => (argument.1, &piece[length..]),
                     (None, [b'@', rest @ ..]) => (serial.as_bytes(), rest),
@@ -138,7 +131,7 @@ impl Parser<'_> {
             if text.iter().any(|byte| b";#".contains(byte)) {
                 copy.extend(source::split(&statement.file, statement.line, &text).0);
             } else {
-                copy.push(Rc::new(Statement { text, file: statement.file.clone(), ..**statement }));
+                copy.push(statement.with_text(text));
             }
         }
         Ok(copy)
@@ -164,24 +157,18 @@ impl Line<'_, '_> {
         // Labels before the closing directive belong to the body.
         let labels = statement.text[..start].to_vec();
         if !labels.trim_ascii().is_empty() {
-            recording.statements.push(Rc::new(Statement {
-                text: labels,
-                file: statement.file.clone(),
-                ..**statement
-            }));
+            recording.statements.push(statement.with_text(labels));
         }
-        let Recording { purpose, statements, .. } =
-            self.parser.recording.take().expect("a body is open");
-        let body: Body = statements.into();
-        match purpose {
+        let recording = self.parser.recording.take().expect("a body is open");
+        let body: Body = recording.statements.into();
+        match recording.purpose {
             Purpose::Macro(name, parameters) => {
                 self.parser.macros.insert(name, Rc::new(Macro { parameters, body }));
             }
             Purpose::Repeat(0) => {}
             Purpose::Repeat(count) => {
-                self.parser.charge(
-                    count.saturating_mul(body.iter().map(|statement| cost(statement)).sum()),
-                )?;
+                let each = body.iter().map(|statement| cost(statement)).sum();
+                self.parser.charge(count.saturating_mul(each))?;
                 self.parser.push_frame(body, count - 1, true);
             }
             Purpose::Iterate(name, values) => {
@@ -215,16 +202,14 @@ impl Line<'_, '_> {
 
     fn open_body(&mut self, directive: &str) -> Parsed {
         // A body is recorded even after a faulty heading, so that it causes no further errors.
+        let blank = || Purpose::Macro(String::new(), Vec::new());
         let (purpose, result) = match self.heading(directive) {
             Ok(purpose) => (purpose, Ok(())),
-            Err(fault) if directive == ".macro" => {
-                (Purpose::Macro(String::new(), Vec::new()), Err(fault))
-            }
+            Err(fault) if directive == ".macro" => (blank(), Err(fault)),
             Err(fault) => (Purpose::Repeat(0), Err(fault)),
         };
-        let origin = self.builder.origin.clone();
-        self.parser.recording =
-            Some(Recording { origin, purpose, statements: Vec::new(), depth: 1 });
+        let (origin, statements) = (self.builder.origin.clone(), Vec::new());
+        self.parser.recording = Some(Recording { origin, purpose, statements, depth: 1 });
         result
     }
 
@@ -236,53 +221,45 @@ impl Line<'_, '_> {
         let text = squeeze(self.cursor.take_rest());
         let mut rest = Cursor::new(&text);
         rest.eat(",");
-        let mut values = Vec::new();
-        while directive != ".macro" && !rest.at_end() {
-            match directive {
-                ".irp" => values.push(argument(&mut rest).to_vec()),
-                _ => values.extend(characters(rest.take_rest()).map(|byte| vec![byte])),
-            }
+        if directive == ".macro" {
+            let name = name.to_ascii_lowercase();
+            ensure!(
+                !self.parser.macros.contains_key(&name),
+                "the macro `{name}` is already defined"
+            );
+            return Ok(Purpose::Macro(name, parameters(rest).map_err(|fault| fault.message)?));
         }
-        if directive != ".macro" {
-            // Without values, the body is read once with an empty one.
-            values.resize(values.len().max(1), Vec::new());
-            return Ok(Purpose::Iterate(name, values));
-        }
-        let name = name.to_ascii_lowercase();
-        if self.parser.macros.contains_key(&name) {
-            return Err(format!("the macro `{name}` is already defined").into());
-        }
-        Ok(Purpose::Macro(name, parameters(rest).map_err(|fault| fault.message)?))
+        let mut values: Vec<_> = match directive {
+            ".irp" => from_fn(|| (!rest.at_end()).then(|| argument(&mut rest).to_vec())).collect(),
+            _ => characters(rest.take_rest()).map(|byte| vec![byte]).collect(),
+        };
+        // Without values, the body is read once with an empty one.
+        values.resize(values.len().max(1), Vec::new());
+        Ok(Purpose::Iterate(name, values))
     }
 
     fn invoke(&mut self, name: &str, definition: &Macro) -> Parsed {
         let parameters = &definition.parameters;
-        let mut arguments: Vec<(&str, &[u8])> =
-            parameters.iter().map(|parameter| (&*parameter.name, &*parameter.default)).collect();
+        let mut arguments = Vec::from_iter(parameters.iter().map(|it| (&*it.name, &*it.default)));
         let text = squeeze(self.cursor.take_rest());
         let (mut rest, mut position) = (Cursor::new(&text), 0);
         while !rest.at_end() {
             let mut ahead = rest;
             let keyword = ahead.word().filter(|_| !ahead.eat("==") && ahead.eat("="));
-            if let Some(named) =
-                parameters.iter().position(|parameter| Some(&*parameter.name) == keyword)
-            {
+            if let Some(named) = parameters.iter().position(|it| Some(&*it.name) == keyword) {
                 (position, rest) = (named, ahead);
             }
-            let Some(parameter) = parameters.get(position) else {
-                return Err(format!("too many arguments for the macro `{name}`").into());
-            };
+            ensure!(position < parameters.len(), "too many arguments for the macro `{name}`");
+            let parameter = &parameters[position];
             let value = if parameter.takes_rest { rest.take_rest() } else { argument(&mut rest) };
             if !value.is_empty() {
                 arguments[position].1 = value;
             }
             position += 1;
         }
-        let mut pairs = parameters.iter().zip(&arguments);
-        if let Some((missing, _)) =
-            pairs.find(|(parameter, given)| parameter.is_required && given.1.is_empty())
-        {
-            return Err(format!("the macro `{name}` needs its argument `{}`", missing.name).into());
+        for (Parameter { is_required, .. }, (key, value)) in parameters.iter().zip(&arguments) {
+            let is_missing = *is_required && value.is_empty();
+            ensure!(!is_missing, "the macro `{name}` needs its argument `{key}`");
         }
         let body = self.parser.substitute(&definition.body, &arguments)?;
         self.parser.invocations += 1;
@@ -292,10 +269,8 @@ impl Line<'_, '_> {
 
     fn leave_macro(&mut self) -> Parsed {
         let frames = &mut self.parser.frames;
-        let innermost = frames
-            .iter()
-            .rposition(|frame| frame.is_expansion)
-            .ok_or("this is outside any macro")?;
+        let innermost = frames.iter().rposition(|frame| frame.is_expansion);
+        let innermost = innermost.ok_or("this is outside any macro")?;
         self.parser.conditions.truncate(frames[innermost].conditions);
         frames.truncate(innermost);
         Ok(())
@@ -313,8 +288,8 @@ impl Line<'_, '_> {
     /// Reads a file's name, and the file.
     pub(super) fn load_file(&mut self) -> Parsed<(String, Vec<u8>)> {
         let start = self.cursor;
-        let name = String::from_utf8_lossy(&self.cursor.string()?).into_owned();
-        let load = self.parser.files.ok_or("other files cannot be read from here")?;
+        let name = self.cursor.text()?;
+        let load = self.parser.options.files.ok_or("other files cannot be read from here")?;
         let includer = self.builder.origin.as_ref().map_or("", |origin| &origin.statement.file);
         load(&name, includer).map_err(|cause| start.fault(cause))
     }
@@ -333,9 +308,8 @@ fn parameters(mut cursor: Cursor<'_>) -> Parsed<Vec<Parameter>> {
             cursor.eat(",");
         }
         parameters.push(parameter);
-        if parameters.len() > MOST_PARAMETERS {
-            return Err(format!("a macro may have at most {MOST_PARAMETERS} parameters").into());
-        }
+        let fits = parameters.len() <= MOST_PARAMETERS;
+        ensure!(fits, "a macro may have at most {MOST_PARAMETERS} parameters");
     }
     Ok(parameters)
 }

@@ -36,29 +36,23 @@ impl Line<'_, '_> {
     /// could not be folded, which bounds the recursion here and in the evaluator.
     fn operation(&mut self, floor: u8, size: &mut u32) -> Parsed<Expr> {
         let mut left = self.operand(size)?;
-        loop {
-            let rest = self.cursor.rest();
-            let next = BinaryOp::TABLE.iter().find(|entry| rest.starts_with(entry.0.as_bytes()));
-            let Some(&(spelling, op, precedence)) = next.filter(|entry| entry.2 > floor) else {
-                return Ok(left);
-            };
-            self.cursor.advance(spelling.len());
-            let right = self.operation(precedence, size)?;
-            left = self.fold(op, left, right, size);
+        while let Some(op) = BinaryOp::opening(self.cursor.rest())
+            && op.precedence() > floor
+        {
+            self.cursor.advance(op.spelling().len());
+            let right = self.operation(op.precedence(), size)?;
+            left = self.fold(op.spelling(), left, right, size);
         }
+        Ok(left)
     }
 
-    fn fold(&mut self, op: BinaryOp, left: Expr, right: Expr, size: &mut u32) -> Expr {
+    fn fold(&mut self, spelling: &str, left: Expr, right: Expr, size: &mut u32) -> Expr {
+        let op = BinaryOp::opening(spelling.as_bytes()).expect("it is in the table");
         let whole = Expr::binary(op, left, right);
-        match self.builder.symbols.evaluate(&whole) {
-            Ok(value) if value.symbol.is_none() || i32::try_from(value.addend).is_ok() => {
-                value.into()
-            }
-            _ => {
-                *size += 1;
-                whole
-            }
-        }
+        let value = self.builder.symbols.evaluate(&whole).ok();
+        let folded = value.filter(|it| it.symbol.is_none() || i32::try_from(it.addend).is_ok());
+        *size += u32::from(folded.is_none());
+        folded.map_or(whole, Expr::from)
     }
 
     fn operand(&mut self, size: &mut u32) -> Parsed<Expr> {
@@ -78,11 +72,11 @@ impl Line<'_, '_> {
                 let inner = self.operand(size)?;
                 match sign {
                     b'+' => inner,
-                    b'-' => self.fold(BinaryOp::Subtract, Expr::Number(0), inner, size),
-                    b'~' => self.fold(BinaryOp::Xor, Expr::Number(-1), inner, size),
+                    b'-' => self.fold("-", Expr::Number(0), inner, size),
+                    b'~' => self.fold("^", Expr::Number(-1), inner, size),
                     _ => {
-                        let is_zero = self.fold(BinaryOp::Equal, inner, Expr::Number(0), size);
-                        self.fold(BinaryOp::And, is_zero, Expr::Number(1), size)
+                        let is_zero = self.fold("==", inner, Expr::Number(0), size);
+                        self.fold("&", is_zero, Expr::Number(1), size)
                     }
                 }
             }
@@ -117,9 +111,8 @@ impl Line<'_, '_> {
         };
         // Headers shared with C write suffixes.
         let value = u64::from_str_radix(digits.trim_end_matches(['u', 'U', 'l', 'L']), radix);
-        let value = value
-            .map_err(|_| start.fault(format!("`{word}` is not a number of at most 64 bits")))?;
-        Ok(Expr::Number(value as i64))
+        let fault = |_| start.fault(format!("`{word}` is not a number of at most 64 bits"));
+        Ok(Expr::Number(value.map_err(fault)? as i64))
     }
 
     /// The symbol for one of the labels `number:`, counted from 1.

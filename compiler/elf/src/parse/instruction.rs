@@ -68,8 +68,8 @@ impl Line<'_, '_> {
 
     fn coprocessor_register(&mut self) -> Parsed<Reg> {
         let start = self.cursor;
-        let register =
-            self.cursor.word().filter(|word| word.starts_with('$')).and_then(CoReg::from_name);
+        let name = self.cursor.word().filter(|word| word.starts_with('$'));
+        let register = name.and_then(CoReg::from_name);
         register.map(CoReg::field).ok_or_else(|| start.expected("`$pc` or `$epc`"))
     }
 
@@ -80,10 +80,9 @@ impl Line<'_, '_> {
             return Ok((None, self.expression()?));
         }
         let name = self.cursor.word().unwrap_or_default().to_ascii_lowercase();
-        let Some(&(operator, _)) = Operator::SPELLINGS.iter().find(|entry| entry.1 == name) else {
-            let is_thread_local =
-                ["tls", "tp_", "dtp_", "gottp"].iter().any(|start| name.starts_with(start));
-            return Err(start.fault(if is_thread_local {
+        let Some(&(operator, ..)) = Operator::TABLE.iter().find(|entry| entry.1 == name) else {
+            let prefixes = ["tls", "tp_", "dtp_", "gottp"];
+            return Err(start.fault(if prefixes.iter().any(|prefix| name.starts_with(prefix)) {
                 format!("`%{name}` is for thread-local storage, which is not supported")
             } else {
                 format!("unknown operator `%{name}`")
@@ -129,20 +128,15 @@ impl Line<'_, '_> {
             Expr::Number(word @ 0xffff_8000..=0xffff_ffff) => (Op::Addiu, word),
             _ => return self.load_halves(ra, value),
         };
-        self.push(Item::Instruction(Instruction {
-            ra,
-            immediate: word as i32,
-            ..Instruction::new(op)
-        }))
+        self.emit(Instruction { ra, immediate: word as i32, ..Instruction::new(op) }, None)
     }
 
     fn load_halves(&mut self, ra: Reg, value: Expr) -> Parsed {
+        let warning = "this expands to several instructions";
         if self.builder.is_at_delay_slot() {
-            self.warn(
-                "this expands to several instructions, and only the first is in the delay slot",
-            );
+            self.warn(&format!("{warning}, and only the first is in the delay slot"));
         } else if self.parser.modes.no_macro {
-            self.warn("this expands to several instructions, in spite of `.set nomacro`");
+            self.warn(&format!("{warning}, in spite of `.set nomacro`"));
         }
         let high = Instruction { ra, ..Instruction::new(Op::Lui) };
         let low = Instruction { ra, rb: ra, ..Instruction::new(Op::Ori) };
@@ -161,10 +155,8 @@ impl Line<'_, '_> {
     /// `.cprestore`: saves the GOT pointer in the frame.
     pub(super) fn save_got_pointer(&mut self) -> Parsed {
         let offset = self.expression()?;
-        self.emit(
-            Instruction { ra: Reg::GP, rb: Reg::SP, ..Instruction::new(Op::St) },
-            Some((None, offset)),
-        )
+        let store = Instruction { ra: Reg::GP, rb: Reg::SP, ..Instruction::new(Op::St) };
+        self.emit(store, Some((None, offset)))
     }
 }
 
@@ -181,20 +173,20 @@ fn syntax(mnemonic: &str, operands: &[Operand]) -> String {
 }
 
 fn unknown_instruction(mnemonic: &str) -> Fault {
-    const FROM_MIPS: [(&str, &str); 11] = [
-        ("lw", "ld"),
-        ("sw", "st"),
-        ("j", "jmp"),
-        ("jal", "jsub"),
-        ("call", "jsub"),
-        ("addi", "addiu"),
-        ("sll", "shl"),
-        ("srl", "shr"),
-        ("sllv", "shlv"),
-        ("srlv", "shrv"),
-        ("mov", "move"),
-    ];
-    let translation = FROM_MIPS.iter().find(|entry| entry.0 == mnemonic).map(|entry| entry.1);
+    // What those who know MIPS are likely to write.
+    let translation = match mnemonic {
+        "lw" => Some("ld"),
+        "sw" => Some("st"),
+        "j" => Some("jmp"),
+        "jal" | "call" => Some("jsub"),
+        "addi" => Some("addiu"),
+        "sll" => Some("shl"),
+        "srl" => Some("shr"),
+        "sllv" => Some("shlv"),
+        "srlv" => Some("shrv"),
+        "mov" => Some("move"),
+        _ => None,
+    };
     let known = Op::ALL.iter().map(|op| op.name()).chain(PSEUDO_INSTRUCTIONS).chain(["ret"]);
     match translation.or_else(|| cpu0_text::closest(mnemonic, known)) {
         Some(name) => format!("unknown instruction `{mnemonic}`; did you mean `{name}`?").into(),

@@ -1,6 +1,6 @@
 //! Learns the type of a label from the data that follows it, for `cpu0sim --set` and `--dump`.
 
-use crate::assemble::Builder;
+use crate::build::Builder;
 use crate::{Item, SectionKind, Symbol, SymbolType, TYPES_SECTION, type_record};
 
 #[derive(Default)]

@@ -11,27 +11,22 @@ mod expand;
 mod expression;
 mod instruction;
 mod label_types;
-mod source;
 
-use crate::assemble::{
-    AssemblerOptions, Builder, Definition, FileLoader, SectionState, WarningHandler,
-};
+use crate::build::{AssemblerOptions, Builder, Definition, SectionState};
+use crate::source::{self, Origin, Statement};
 use crate::{Error, Item, Symbol};
 use condition::Condition;
 use cpu0_isa::{Instruction, Op};
 use cursor::{Cursor, Parsed};
 use expand::{Frame, Macro, Recording};
 use rustc_hash::{FxHashMap, FxHashSet};
-use source::Statement;
-use std::rc::Rc;
 
-pub(crate) use source::{Origin, line_marker};
+use std::rc::Rc;
 
 /// What lasts from one statement to the next, and from one `asm` statement's text to the next.
 #[derive(Default)]
 pub(crate) struct Parser<'files> {
-    files: Option<FileLoader<'files>>,
-    warn: Option<WarningHandler<'files>>,
+    options: AssemblerOptions<'files>,
     label_types: label_types::LabelTypes,
     frames: Vec<Frame>,
     conditions: Vec<Condition>,
@@ -69,7 +64,7 @@ struct Line<'a, 'files> {
 
 impl<'files> Parser<'files> {
     pub fn new(options: &AssemblerOptions<'files>) -> Parser<'files> {
-        Parser { files: options.files, warn: options.warn, ..Parser::default() }
+        Parser { options: *options, ..Parser::default() }
     }
 
     pub fn run(&mut self, builder: &mut Builder, file: &str, first_line: u32, text: &[u8]) {
@@ -130,8 +125,8 @@ impl Line<'_, '_> {
     fn statement(&mut self, statement: &Rc<Statement>) -> Parsed {
         let is_assembled = self.parser.recording.is_none() && !self.parser.is_skipping();
         loop {
-            self.builder.origin =
-                Some(Origin { statement: statement.clone(), offset: self.cursor.offset });
+            let offset = self.cursor.offset;
+            self.builder.origin = Some(Origin { statement: statement.clone(), offset });
             match label(&mut self.cursor) {
                 Some(label) if is_assembled => self.define_label(label)?,
                 Some(_) => {}
@@ -148,9 +143,8 @@ impl Line<'_, '_> {
         } else if !is_assembled || start.at_end() {
             return Ok(());
         } else {
-            let word =
-                word.ok_or_else(|| start.expected("an instruction, a directive or a label"))?;
-            self.action(word, &name)?;
+            let fault = || start.expected("an instruction, a directive or a label");
+            self.action(word.ok_or_else(fault)?, &name)?;
         }
         self.end()
     }
@@ -180,9 +174,8 @@ impl Line<'_, '_> {
         let symbol = match label {
             Label::Named(name) => self.builder.names.intern(&name),
             Label::Numbered(number) => {
-                let passed = self.parser.numbered_labels.entry(number).or_default();
-                *passed += 1;
-                let instance = *passed;
+                let passed = self.parser.numbered_labels.entry(number);
+                let instance = *passed.and_modify(|count| *count += 1).or_insert(1);
                 self.numbered_label(number, instance)
             }
         };
@@ -199,7 +192,7 @@ impl Line<'_, '_> {
     }
 
     fn warn(&self, message: &str) {
-        if let (Some(warn), Some(origin)) = (self.parser.warn, &self.builder.origin) {
+        if let (Some(warn), Some(origin)) = (self.parser.options.warn, &self.builder.origin) {
             warn(Error { place: Some(origin.place()), ..Error::new(message) });
         }
     }
@@ -218,13 +211,8 @@ pub fn text_size_bound(source: &str) -> Option<u32> {
         match cursor.word().map(str::to_ascii_lowercase).as_deref() {
             None => Some(0),
             Some("li" | "la") => Some(8),
-            Some(name)
-                if Op::from_name(name).is_some()
-                    || instruction::PSEUDO_INSTRUCTIONS.contains(&name) =>
-            {
-                Some(4)
-            }
-            Some(_) => None,
+            Some(name) if instruction::PSEUDO_INSTRUCTIONS.contains(&name) => Some(4),
+            Some(name) => Op::from_name(name).map(|_| 4),
         }
     };
     source::split("", 1, source.as_bytes()).0.iter().map(size).sum()

@@ -3,13 +3,13 @@
 use super::AssemblerOptions;
 use super::line_table::{LineTable, Row};
 use super::sections::{SectionCursor, check_alignment};
-use super::symbols::{Definition, Symbols, Unknown};
+use super::symbols::{Definition, Symbols, Unknown, Value};
 use crate::error::MOST_ERRORS;
 use crate::file::Object;
-use crate::parse::Origin;
 use crate::relocation::integer_bytes;
-use crate::unit::{Binding, Convention, Item, Names, Operator, SectionKind, Symbol, SymbolType};
-use crate::{Error, Errors, Expr};
+use crate::source::Origin;
+use crate::{Binding, Convention, Error, Errors, Expr, Item, Names, Operator};
+use crate::{SectionKind, Symbol, SymbolType};
 use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, Endian, Instruction, Op, Opcodes};
 
 /// A value to fill in when all symbols are known.
@@ -33,6 +33,7 @@ pub(super) enum Field {
     Meaning,
 }
 
+#[derive(Default)]
 pub(crate) struct Builder {
     pub names: Names,
     pub symbols: Symbols,
@@ -42,7 +43,7 @@ pub(crate) struct Builder {
     pub(super) fixups: Vec<Fixup>,
     pub(super) lines: LineTable,
     /// The lines of the text itself, if they are wanted.
-    pub(super) own_lines: Option<LineTable>,
+    pub own_lines: Option<LineTable>,
     pub(super) errors: Errors,
     cpu: Cpu,
     pub(super) opcodes: Opcodes,
@@ -56,29 +57,11 @@ pub(crate) struct Builder {
 impl Builder {
     pub fn new(name: &str, names: Names, options: &AssemblerOptions<'_>) -> Builder {
         let flag = |wanted, flag| if wanted { flag } else { 0 };
-        Builder {
-            names,
-            symbols: Symbols::default(),
-            origin: None,
-            object: Object {
-                name: name.to_owned(),
-                endian: options.endian,
-                flags: flag(options.cpu == Cpu::Cpu032I, ELF_FLAG_CPU032I)
-                    | flag(options.position_independent, ELF_FLAG_PIC),
-                source: None,
-                sections: Vec::new(),
-                symbols: Vec::new(),
-            },
-            fixups: Vec::new(),
-            lines: LineTable::default(),
-            own_lines: None,
-            errors: Vec::new(),
-            cpu: options.cpu,
-            opcodes: options.opcodes,
-            cursor: SectionCursor::default(),
-            definitions: 0,
-            delay_slot: None,
-        }
+        let AssemblerOptions { cpu, endian, opcodes, position_independent, .. } = *options;
+        let flags =
+            flag(cpu == Cpu::Cpu032I, ELF_FLAG_CPU032I) | flag(position_independent, ELF_FLAG_PIC);
+        let object = Object::new(name, endian, flags);
+        Builder { names, object, cpu, opcodes, ..Builder::default() }
     }
 
     /// Records an error in the current statement.
@@ -102,7 +85,7 @@ impl Builder {
             Item::Section(ref section) => self.enter(&section.name, section.kind, None),
             Item::Label(symbol) => {
                 let (section, offset) = self.here();
-                self.define(symbol, Definition::Label { section, offset })?;
+                self.define(symbol, Definition::Label(section, offset))?;
                 self.cursor.fresh_labels.push(symbol);
             }
             Item::Instruction(instruction) => {
@@ -113,8 +96,8 @@ impl Builder {
                 self.instruction(Instruction { immediate: 0, ..instruction })?;
                 self.defer(4, Field::Immediate(instruction.op, operator), value);
             }
-            Item::Integer(size, Expr::Number(value)) => {
-                self.integer(size, checked_integer(size, value)?)?;
+            Item::Integer(size, Expr::Number(it)) => {
+                self.integer(size, checked_integer(size, it)?)?
             }
             Item::Integer(size, ref value) => {
                 self.placeholder(size, Field::Integer(size), value)?
@@ -146,13 +129,11 @@ impl Builder {
                     self.defer_outside(Field::Meaning, value);
                 }
             }
-            Item::Convention(symbol, convention) => {
-                self.aside(Convention::SECTION, SectionKind::Note, |builder| {
-                    builder.align(4, 0, u32::MAX)?;
-                    builder.push(&Item::Integer(4, symbol.into()))?;
-                    builder.integer(2, convention.arguments.into())?;
-                    builder.integer(2, convention.clobbers.into())
-                })?;
+            Item::Convention(symbol, Convention { arguments, clobbers }) => {
+                let mask = |bits: u16| Item::Integer(2, Expr::Number(bits.into()));
+                let function = Item::Integer(4, symbol.into());
+                let record = [Item::Align(4), function, mask(arguments), mask(clobbers)];
+                self.push_aside(Convention::SECTION, SectionKind::Note, &record)?;
             }
             Item::SourceName(ref name) => {
                 self.object.source = (!name.is_empty()).then(|| name.replace('\0', ""));
@@ -162,51 +143,58 @@ impl Builder {
                 let (section, offset) = self.here();
                 self.lines.add_row(section, Row { offset, file, line, column })?;
             }
-            Item::Comment(_) => {}
+
             Item::Text(_) => unreachable!("text goes to the parser"),
         }
         Ok(())
     }
 
+    /// Assembles items in another section, and returns to this one.
+    pub fn push_aside(
+        &mut self,
+        name: &str,
+        kind: SectionKind,
+        items: &[Item],
+    ) -> Result<(), String> {
+        let state = self.section_state();
+        self.enter(name, kind, None);
+        let result = items.iter().try_for_each(|item| self.push(item));
+        self.restore_sections(state);
+        result
+    }
+
     /// A new private label at this place.
     pub fn label_at(&mut self, (section, offset): (usize, u32)) -> Symbol {
         let symbol = self.names.make_up(".");
-        self.symbols.entry(symbol).definition = Definition::Label { section, offset };
+        self.symbols.entry(symbol).definition = Definition::Label(section, offset);
         symbol
     }
 
     /// The symbol's name as the user wrote it. Names that we make up hide that behind a zero byte.
     pub fn name(&self, symbol: Symbol) -> String {
         let text = self.names.text(symbol);
-        match text.strip_prefix(".L").and_then(|rest| rest.split_once('\0')) {
-            Some((shown, _)) => shown.to_owned(),
-            None => text.into_owned(),
-        }
+        let made_up = text.strip_prefix(".L").and_then(|rest| rest.split_once('\0'));
+        made_up.map_or(&*text, |(shown, _)| shown).to_owned()
     }
 
     /// The value of an expression that must be known by now.
     pub fn number(&mut self, expression: &Expr) -> Result<i64, String> {
-        let value = self.symbols.evaluate(expression).map_err(|unknown| self.explain(unknown))?;
-        match value.symbol {
-            None => Ok(value.addend),
-            Some(symbol) => {
-                Err(format!("expected a constant, but `{}` is not one here", self.name(symbol)))
-            }
-        }
+        let Value { symbol, addend } = self.evaluate(expression)?;
+        let Some(symbol) = symbol else { return Ok(addend) };
+        Err(format!("expected a constant, but `{}` is not one here", self.name(symbol)))
     }
 
-    pub(super) fn explain(&self, unknown: Unknown) -> String {
-        match unknown {
+    pub(super) fn evaluate(&mut self, expression: &Expr) -> Result<Value, String> {
+        self.symbols.evaluate(expression).map_err(|unknown| match unknown {
             Unknown::Undefined(symbol) => {
-                format!(
-                    "this needs the value of `{}`, which is not defined here",
-                    self.name(symbol)
-                )
+                let name = self.name(symbol);
+                format!("this needs the value of `{name}`, which is not defined here")
             }
             Unknown::Invalid(cause) => cause.to_owned(),
-        }
+        })
     }
 
+    /// The size may depend on labels that come later.
     pub fn set_size(&mut self, symbol: Symbol, size: &Expr) {
         self.defer_outside(Field::Size(symbol), size);
     }
@@ -218,10 +206,7 @@ impl Builder {
         match (&mut entry.definition, definition) {
             (old @ Definition::Undefined, new)
             | (old @ Definition::Equated(_), new @ Definition::Equated(_)) => *old = new,
-            (
-                Definition::Common { size, align },
-                Definition::Common { size: more, align: wider },
-            ) => {
+            (Definition::Common(size, align), Definition::Common(more, wider)) => {
                 (*size, *align) = (more.max(*size), wider.max(*align));
             }
             _ => return Err(format!("`{}` is already defined", self.name(symbol))),
@@ -234,21 +219,16 @@ impl Builder {
         let entry = self.symbols.entry(symbol);
         entry.kind = Some(SymbolType::Object);
         if entry.binding != Some(Binding::Local) {
-            return self.define(symbol, Definition::Common { size, align });
+            return self.define(symbol, Definition::Common(size, align));
         }
         entry.size = size;
-        self.aside(".bss", SectionKind::Zeros, |builder| {
-            [Item::Align(align), Item::Label(symbol), Item::Zeros(size)]
-                .iter()
-                .try_for_each(|item| builder.push(item))
-        })
+        let items = [Item::Align(align), Item::Label(symbol), Item::Zeros(size)];
+        self.push_aside(".bss", SectionKind::Zeros, &items)
     }
 
     fn instruction(&mut self, instruction: Instruction) -> Result<(), String> {
-        let name = instruction.op.name();
-        if instruction.op.cpu() > self.cpu {
-            return Err(format!("`{name}` needs cpu032II, but this is for {}", self.cpu));
-        }
+        let (name, cpu) = (instruction.op.name(), self.cpu);
+        ensure!(instruction.op.cpu() <= cpu, "`{name}` needs cpu032II, but this is for {cpu}");
         let word = instruction.encode_in(self.opcodes);
         let word = word.ok_or_else(|| format!("the legacy opcode table has no `{name}`"))?;
         let (section, offset) = self.here();
@@ -257,7 +237,8 @@ impl Builder {
             return Err("an instruction must lie at a multiple of 4; put `.align 2` after the data before it".into());
         }
         if let (Some(lines), Some(origin)) = (&mut self.own_lines, &self.origin) {
-            lines.add_own_row(section, offset, &origin.statement.file, origin.statement.line)?;
+            let (file, line) = (lines.own_file(&origin.statement.file)?, origin.statement.line);
+            lines.add_row(section, Row { offset, file, line, column: 0 })?;
         }
         let align = &mut self.object.sections[section].align;
         *align = (*align).max(4);
@@ -276,12 +257,7 @@ impl Builder {
 
     /// Appends an integer of at most 8 bytes.
     pub fn integer(&mut self, size: u8, value: u64) -> Result<(), String> {
-        let mut bytes = [0; 8];
-        bytes
-            .iter_mut()
-            .zip(integer_bytes(value, size, self.endian()))
-            .for_each(|(to, byte)| *to = byte);
-        self.repeat(&bytes[..size.into()], 1)
+        self.repeat(&integer_bytes(value, size, self.endian()), 1)
     }
 
     fn placeholder(&mut self, size: u8, field: Field, value: &Expr) -> Result<(), String> {
@@ -315,14 +291,9 @@ pub(super) fn checked_immediate(op: Op, value: i64) -> Result<i32, String> {
         Err(_) if op == Op::Sltiu && (-0x8000..0).contains(&value) => Some(value as i32 & 0xffff),
         Err(_) => i32::try_from(value).ok(),
     };
-    wrapped.filter(|wrapped| range.contains(wrapped)).ok_or_else(|| {
-        format!(
-            "`{}` takes a number from {} to {}, not {value}",
-            op.name(),
-            range.start(),
-            range.end()
-        )
-    })
+    let (name, least, most) = (op.name(), range.start(), range.end());
+    let refusal = || format!("`{name}` takes a number from {least} to {most}, not {value}");
+    wrapped.filter(|wrapped| range.contains(wrapped)).ok_or_else(refusal)
 }
 
 /// The value, if it fits that many bytes as either a signed or an unsigned number.

@@ -3,7 +3,7 @@
 //! The table of a text's own lines comes with that text. A file that is only named is never read.
 
 use super::{AssemblerOptions, Builder};
-use crate::parse::line_marker;
+use crate::source::line_marker;
 use crate::{Expr, Item, SOURCES_SECTION, SectionKind, mapped_path, source_record};
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ const SET_ADDRESS: [u8; 3] = [0, 5, 2];
 const END_SEQUENCE: [u8; 3] = [0, 1, 1];
 
 #[derive(Clone, Copy)]
-pub(super) struct Row {
+pub(crate) struct Row {
     pub offset: u32,
     pub file: u32,
     pub line: u32,
@@ -31,7 +31,7 @@ pub(super) struct Row {
 }
 
 #[derive(Default)]
-pub(super) struct LineTable {
+pub(crate) struct LineTable {
     files: BTreeMap<u32, String>,
     numbers: BTreeMap<String, u32>,
     rows: BTreeMap<usize, Vec<Row>>,
@@ -48,38 +48,23 @@ impl LineTable {
     }
 
     pub fn add_file(&mut self, number: u32, path: &str) -> Result<(), String> {
-        if number > MOST_FILES {
-            return Err(format!("file numbers go up to {MOST_FILES}"));
-        }
+        ensure!(number <= MOST_FILES, "file numbers go up to {MOST_FILES}");
         self.numbers.insert(path.to_owned(), number);
         self.files.insert(number, mapped_path(path, &self.prefix_map).replace('\0', ""));
         Ok(())
     }
 
     pub fn add_row(&mut self, section: usize, row: Row) -> Result<(), String> {
-        if !self.files.contains_key(&row.file) {
-            return Err(format!("no `.file` has given number {}", row.file));
-        }
+        ensure!(self.files.contains_key(&row.file), "no `.file` has given number {}", row.file);
         self.rows.entry(section).or_default().push(row);
         Ok(())
     }
 
-    /// Adds a row for a line of assembly, and numbers its file if that is new.
-    pub fn add_own_row(
-        &mut self,
-        section: usize,
-        offset: u32,
-        path: &str,
-        line: u32,
-    ) -> Result<(), String> {
-        let file = match self.numbers.get(path) {
-            Some(&known) => known,
-            None => self.files.len() as u32 + 1,
-        };
-        if !self.files.contains_key(&file) {
-            self.add_file(file, path)?;
-        }
-        self.add_row(section, Row { offset, file, line, column: 0 })
+    /// The number of a file of assembly, which is added if it is new.
+    pub fn own_file(&mut self, path: &str) -> Result<u32, String> {
+        let known = self.numbers.get(path).copied();
+        let number = self.files.len() as u32 + 1;
+        known.map_or_else(|| self.add_file(number, path).map(|()| number), Ok)
     }
 
     /// DWARF 5 numbers files from 0, and version 4 cannot: that file goes after the others.
@@ -104,35 +89,29 @@ impl LineTable {
     /// A sequence after its start address.
     fn sequence(&self, rows: &[Row], end: u32) -> Vec<u8> {
         let mut bytes = Vec::new();
+        let command =
+            |opcode, operand: u32| [vec![opcode], unsigned_leb128(operand.into())].concat();
         let mut state = Row { offset: rows[0].offset, file: 1, line: 1, column: 0 };
         for &row in rows {
             if row.file != state.file {
-                bytes.push(SET_FILE);
-                bytes.extend(leb128(self.number_of(row.file).into(), false));
+                bytes.extend(command(SET_FILE, self.number_of(row.file)));
             }
             if row.column != state.column {
-                bytes.push(SET_COLUMN);
-                bytes.extend(leb128(row.column.into(), false));
+                bytes.extend(command(SET_COLUMN, row.column));
             }
             let lines = i64::from(row.line) - i64::from(state.line);
-            let distance = i64::from(row.offset - state.offset);
-            let special = u8::try_from(lines - LINE_BASE + LINE_RANGE * distance + OPCODE_BASE);
-            match special {
+            let distance = row.offset - state.offset;
+            let special = lines - LINE_BASE + LINE_RANGE * i64::from(distance) + OPCODE_BASE;
+            match u8::try_from(special) {
                 Ok(opcode) if (0..LINE_RANGE).contains(&(lines - LINE_BASE)) => bytes.push(opcode),
                 _ => {
-                    bytes.push(ADVANCE_LINE);
-                    bytes.extend(leb128(lines, true));
-                    bytes.push(ADVANCE_PC);
-                    bytes.extend(leb128(distance, false));
-                    bytes.push(COPY);
+                    bytes.extend([ADVANCE_LINE].into_iter().chain(signed_leb128(lines)));
+                    bytes.extend(command(ADVANCE_PC, distance).into_iter().chain([COPY]));
                 }
             }
             state = row;
         }
-        bytes.push(ADVANCE_PC);
-        bytes.extend(leb128((end - state.offset).into(), false));
-        bytes.extend(END_SEQUENCE);
-        bytes
+        [bytes, command(ADVANCE_PC, end - state.offset), END_SEQUENCE.into()].concat()
     }
 }
 
@@ -159,45 +138,34 @@ impl Builder {
             let start = self.label_at((section, rows[0].offset));
             let sequence = table.sequence(rows, self.object.sections[section].size);
             length += SET_ADDRESS.len() + 4 + sequence.len();
-            program.extend([
-                Item::Bytes(SET_ADDRESS.into()),
-                Item::Integer(4, start.into()),
-                Item::Bytes(sequence),
-            ]);
+            program.extend([Item::Bytes(SET_ADDRESS.into()), Item::Integer(4, start.into())]);
+            program.push(Item::Bytes(sequence));
         }
         let number = |size, value: usize| Item::Integer(size, Expr::Number(value as i64));
-        let opening =
-            [number(4, length), number(2, 4), number(4, header.len()), Item::Bytes(header)];
-        let mut records = Vec::new();
-        self.aside(".debug_line", SectionKind::Note, |builder| {
-            let here = builder.here();
-            for (name, text) in &table.texts {
-                if let Some(&number) = table.numbers.get(name) {
-                    records.extend(source_record(builder.label_at(here), number, text));
-                }
-            }
-            opening.iter().chain(&program).try_for_each(|item| builder.push(item))
-        })?;
+        let start = self.names.make_up(".");
+        let mut items = vec![Item::Label(start), number(4, length), number(2, 4)];
+        items.extend([number(4, header.len()), Item::Bytes(header)].into_iter().chain(program));
+        self.push_aside(".debug_line", SectionKind::Note, &items)?;
+        let texts = table.texts.iter();
+        let used = texts.filter_map(|(name, text)| Some((*table.numbers.get(name)?, text)));
+        let records =
+            Vec::from_iter(used.flat_map(|(file, text)| source_record(start, file, text)));
         if records.is_empty() {
             return Ok(());
         }
-        self.aside(SOURCES_SECTION, SectionKind::Note, |builder| {
-            records.iter().try_for_each(|item| builder.push(item))
-        })
+        self.push_aside(SOURCES_SECTION, SectionKind::Note, &records)
     }
 }
 
 /// DWARF's variable-length encoding: seven bits a byte, the lowest first.
-pub(crate) fn leb128(mut value: i64, signed: bool) -> Vec<u8> {
+pub(crate) fn unsigned_leb128(value: i64) -> Vec<u8> {
     let mut bytes = Vec::new();
-    loop {
-        let low = value as u8 & 0x7f;
-        value = if signed { value >> 7 } else { (value as u64 >> 7) as i64 };
-        let implied = if signed && low & 0x40 != 0 { -1 } else { 0 };
-        if value == implied {
-            bytes.push(low);
-            return bytes;
-        }
-        bytes.push(low | 0x80);
-    }
+    gimli::leb128::write::unsigned(&mut bytes, value as u64).expect("a vector grows");
+    bytes
+}
+
+pub(crate) fn signed_leb128(value: i64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    gimli::leb128::write::signed(&mut bytes, value).expect("a vector grows");
+    bytes
 }

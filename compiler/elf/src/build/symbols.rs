@@ -1,7 +1,6 @@
 //! What is known about each symbol, and the value of expressions.
 
-use crate::unit::{Binding, Symbol, SymbolType};
-use crate::{BinaryOp, Expr};
+use crate::{BinaryOp, Binding, Expr, Symbol, SymbolType};
 use rustc_hash::FxHashMap;
 
 /// How deep operators and `.set` definitions may nest in all. A cycle ends here too.
@@ -11,16 +10,12 @@ const DEEPEST_EVALUATION: u32 = 1000;
 pub(crate) enum Definition {
     #[default]
     Undefined,
-    Label {
-        section: usize,
-        offset: u32,
-    },
+    /// The section, and the offset in it.
+    Label(usize, u32),
     /// From `.set`, which may be repeated.
     Equated(Expr),
-    Common {
-        size: u32,
-        align: u32,
-    },
+    /// The size and the alignment.
+    Common(u32, u32),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -33,6 +28,12 @@ pub(crate) struct Entry {
     pub order: u32,
 }
 
+impl Entry {
+    pub fn is_local(&self) -> bool {
+        matches!(self.binding, None | Some(Binding::Local))
+    }
+}
+
 /// A number, or a symbol that is not equated plus a number.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Value {
@@ -42,12 +43,11 @@ pub(crate) struct Value {
 
 impl From<Value> for Expr {
     fn from(value: Value) -> Expr {
+        let number = Expr::Number(value.addend);
         match (value.symbol, i32::try_from(value.addend)) {
-            (None, _) => Expr::Number(value.addend),
+            (None, _) => number,
             (Some(symbol), Ok(addend)) => Expr::Symbol(symbol, addend),
-            (Some(symbol), Err(_)) => {
-                Expr::binary(BinaryOp::Add, symbol.into(), Expr::Number(value.addend))
-            }
+            (Some(symbol), Err(_)) => Expr::binary(BinaryOp::ADD, symbol.into(), number),
         }
     }
 }
@@ -58,6 +58,10 @@ pub(crate) enum Unknown {
     Undefined(Symbol),
     Invalid(&'static str),
 }
+
+const NO_NUMBER: Unknown = Unknown::Invalid(
+    "an address can only have a number added, or be subtracted from another in its section",
+);
 
 #[derive(Default)]
 pub(crate) struct Symbols {
@@ -75,10 +79,8 @@ impl Symbols {
 
     /// The section and offset of a label.
     pub fn position(&self, symbol: Symbol) -> Option<(usize, u32)> {
-        match *self.definition(symbol) {
-            Definition::Label { section, offset } => Some((section, offset)),
-            _ => None,
-        }
+        let Definition::Label(section, offset) = *self.definition(symbol) else { return None };
+        Some((section, offset))
     }
 
     pub fn evaluate(&mut self, expression: &Expr) -> Result<Value, Unknown> {
@@ -123,42 +125,37 @@ impl Symbols {
     fn weak_alias(&mut self, symbol: Symbol, value: Value) -> Option<Definition> {
         let (section, offset) = self.position(value.symbol?)?;
         let Entry { kind, size, .. } = *self.entry(value.symbol?);
-        let entry =
-            Some(self.entry(symbol)).filter(|entry| entry.binding == Some(Binding::Weak))?;
-        (entry.kind, entry.size) =
-            (entry.kind.or(kind), if entry.size == 0 { size } else { entry.size });
-        Some(Definition::Label { section, offset: offset.wrapping_add(value.addend as u32) })
+        let entry = Some(self.entry(symbol)).filter(|it| it.binding == Some(Binding::Weak))?;
+        entry.kind = entry.kind.or(kind);
+        entry.size = if entry.size == 0 { size } else { entry.size };
+        Some(Definition::Label(section, offset.wrapping_add(value.addend as u32)))
     }
 
     fn combine(&self, op: BinaryOp, left: Value, right: Value) -> Result<Value, Unknown> {
-        let apply = |symbol, left, right| {
-            let addend = op.apply(left, right).ok_or(Unknown::Invalid("division by zero"))?;
-            Ok(Value { symbol, addend })
+        let (symbol, [left_base, right_base]) = match (op, left.symbol, right.symbol) {
+            (_, None, None) => (None, [0, 0]),
+            (BinaryOp::ADD | BinaryOp::SUBTRACT, it, None) | (BinaryOp::ADD, None, it) => {
+                (it, [0, 0])
+            }
+            _ => (None, self.offsets(op, [left.symbol, right.symbol])?),
         };
-        match (op, left.symbol, right.symbol) {
-            (_, None, None) => return apply(None, left.addend, right.addend),
-            (BinaryOp::Add | BinaryOp::Subtract, symbol, None) | (BinaryOp::Add, None, symbol) => {
-                return apply(symbol, left.addend, right.addend);
+        let left = left.addend.wrapping_add(left_base.into());
+        let addend = op.apply(left, right.addend.wrapping_add(right_base.into()));
+        Ok(Value { symbol, addend: addend.ok_or(Unknown::Invalid("division by zero"))? })
+    }
+
+    /// The offsets of two labels, if they can stand for the addresses under this operator.
+    fn offsets(&self, op: BinaryOp, symbols: [Option<Symbol>; 2]) -> Result<[u32; 2], Unknown> {
+        let is_undefined = |&symbol: &Symbol| *self.definition(symbol) == Definition::Undefined;
+        match symbols.map(|symbol| self.position(symbol?)) {
+            [Some(left), Some(right)] if left.0 == right.0 && op.ignores_common_base() => {
+                Ok([left.1, right.1])
             }
-            _ => {}
-        }
-        let mut symbols = [left.symbol, right.symbol].into_iter().flatten();
-        if let Some(symbol) =
-            symbols.find(|&symbol| *self.definition(symbol) == Definition::Undefined)
-        {
-            return Err(Unknown::Undefined(symbol));
-        }
-        match [left, right].map(|value| self.position(value.symbol?)) {
-            [Some(first), Some(second)] if first.0 == second.0 && op.ignores_common_base() => {
-                apply(
-                    None,
-                    left.addend.wrapping_add(first.1.into()),
-                    right.addend.wrapping_add(second.1.into()),
-                )
-            }
-            _ => Err(Unknown::Invalid(
-                "an address can only have a number added, or be subtracted from another in its section",
-            )),
+            _ => Err(symbols
+                .into_iter()
+                .flatten()
+                .find(is_undefined)
+                .map_or(NO_NUMBER, Unknown::Undefined)),
         }
     }
 }

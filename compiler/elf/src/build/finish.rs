@@ -4,9 +4,9 @@ use super::builder::{Builder, Field, Fixup, checked_immediate, checked_integer};
 use super::symbols::{Definition, Entry, Value};
 use crate::file::{self, Home, Object};
 use crate::relocation::{Kind, Relocation, adjusted_high, integer_bytes, patch};
-use crate::unit::{Binding, Operator, Symbol, SymbolType};
-use crate::{Errors, Expr, GP_DISPLACEMENT};
+use crate::{Binding, Errors, Expr, GP_DISPLACEMENT, Operator, Symbol, SymbolType};
 use cpu0_isa::{ELF_FLAG_PIC, Form, Op, Operand};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 /// A relocation whose symbol has no number yet.
@@ -58,13 +58,12 @@ impl Builder {
             self.symbols.entry(symbol).size = size;
             return Ok(None);
         }
-        let value = self.symbols.evaluate(&fixup.value).map_err(|unknown| self.explain(unknown))?;
+        let value = self.evaluate(&fixup.value)?;
         let Value { symbol: Some(symbol), mut addend } = value else {
             return self.fill_in(fixup, value.addend).map(|()| None);
         };
-        if self.is_private(symbol) && self.symbols.position(symbol).is_none() {
-            return Err(format!("the label `{}` is not defined", self.name(symbol)));
-        }
+        let is_missing = self.is_private(symbol) && self.symbols.position(symbol).is_none();
+        ensure!(!is_missing, "the label `{}` is not defined", self.name(symbol));
         checked_integer(4, addend)?;
         let kind = match field {
             Field::Meaning | Field::Size(_) => return Ok(None),
@@ -94,8 +93,7 @@ impl Builder {
     /// symbol, and it must see calls of position-independent functions, to set `$t9` for them.
     fn fixed_target(&self, op: Op, symbol: Symbol, section: usize, loads_gp: bool) -> Option<u32> {
         let (home, offset) = self.symbols.position(symbol)?;
-        let entry = &self.symbols.entries[&symbol];
-        let is_local = entry.binding.is_none_or(|binding| binding == Binding::Local);
+        let is_local = self.symbols.entries[&symbol].is_local();
         let may_need_stub =
             matches!(op, Op::Jsub | Op::Bal | Op::Jmp) && loads_gp && !self.is_private(symbol);
         (home == section && is_local && !may_need_stub).then_some(offset)
@@ -107,12 +105,9 @@ impl Builder {
             Field::Meaning | Field::Size(_) => {}
             Field::GpWord => return Err("`.gpword` needs an address".into()),
             Field::Integer(size) => {
-                let value = checked_integer(size, value)?;
+                let value = integer_bytes(checked_integer(size, value)?, size, endian);
                 let bytes = &mut self.object.sections[fixup.section].bytes[fixup.offset as usize..];
-                bytes
-                    .iter_mut()
-                    .zip(integer_bytes(value, size, endian))
-                    .for_each(|(to, byte)| *to = byte);
+                bytes[..value.len()].copy_from_slice(&value);
             }
             Field::Immediate(op, operator) => {
                 let word = || checked_integer(4, value).map(|word| word as u32);
@@ -138,26 +133,16 @@ impl Builder {
             let name = self.names.text(symbol);
             name.starts_with('$') || name.starts_with(".L")
         };
-        has_private_name
-            && self.symbols.entries.get(&symbol).is_none_or(|entry| {
-                entry.binding.is_none_or(|binding| binding == Binding::Local)
-                    && !matches!(entry.definition, Definition::Common { .. })
-            })
+        let is_unshared =
+            |it: &Entry| it.is_local() && !matches!(it.definition, Definition::Common(..));
+        has_private_name && self.symbols.entries.get(&symbol).is_none_or(is_unshared)
     }
 
     /// Fills the object's symbol table, in an order that depends only on its contents.
     fn list_symbols(&mut self) -> FxHashMap<Symbol, usize> {
-        let public: Vec<_> = self
-            .symbols
-            .entries
-            .keys()
-            .copied()
-            .filter(|&symbol| !self.is_private(symbol))
-            .collect();
-        let mut listed: Vec<_> = public
-            .into_iter()
-            .filter_map(|symbol| Some((self.table_entry(symbol)?, symbol)))
-            .collect();
+        let all = self.symbols.entries.keys().copied();
+        let public = all.filter(|&symbol| !self.is_private(symbol)).collect_vec().into_iter();
+        let mut listed = public.filter_map(|it| Some((self.table_entry(it)?, it))).collect_vec();
         // Of two labels at one address, the first names the routine and the second its loop.
         listed.sort_by_cached_key(|(entry, symbol)| {
             (entry.home, entry.value, self.symbols.entries[symbol].order, entry.name.clone())
@@ -173,12 +158,12 @@ impl Builder {
         let is_alias = base != Some(symbol);
         let (home, value) = match base.map(|base| self.symbols.definition(base)) {
             None => (Home::Absolute, addend as u32),
-            Some(&Definition::Label { section, offset }) => {
+            Some(&Definition::Label(section, offset)) => {
                 (Home::Section(section), offset.wrapping_add(addend as u32))
             }
             // ELF cannot say "another name for something defined elsewhere".
             Some(_) if is_alias => return None,
-            Some(&Definition::Common { size: wanted, align }) => {
+            Some(&Definition::Common(wanted, align)) => {
                 size = wanted;
                 (Home::Common, align)
             }
@@ -201,8 +186,7 @@ impl Builder {
         let mut section_symbols = vec![None; self.object.sections.len()];
         for Pending { section, offset, kind, symbol, mut addend } in pending {
             let symbol = numbers.get(&symbol).copied().unwrap_or_else(|| {
-                let (home, start) =
-                    self.symbols.position(symbol).expect("private symbols are labels");
+                let (home, start) = self.symbols.position(symbol).expect("it is a private label");
                 addend = addend.wrapping_add_unsigned(start);
                 *section_symbols[home].get_or_insert_with(|| {
                     self.object.symbols.push(file::Symbol::anonymous(Home::Section(home)));
@@ -210,45 +194,26 @@ impl Builder {
                 })
             });
             // Tools that know no Cpu0 relocation can then still read debugging information.
+            let section = &mut self.object.sections[section];
             if kind.bits() == Some(32) {
-                let bytes = &mut self.object.sections[section].bytes;
-                patch(bytes, offset, self.object.endian, 32, addend as u32);
+                patch(&mut section.bytes, offset, self.object.endian, 32, addend as u32);
             }
-            self.object.sections[section].relocations.push(Relocation {
-                offset,
-                kind,
-                symbol,
-                addend,
-            });
+            section.relocations.push(Relocation { offset, kind, symbol, addend });
         }
     }
 }
 
 /// The relocation for an operator. A bare address must fit its field as it is.
 fn operator_kind(op: Op, operator: Option<Operator>) -> Result<Kind, String> {
-    if !matches!(op.form(), Form::Memory | Form::Signed | Form::Unsigned | Form::Upper) {
-        return Err(format!("`{}` cannot take a part of an address", op.name()));
-    }
-    Ok(match operator.unwrap_or(Operator::Near) {
-        Operator::High => Kind::HI16,
-        Operator::HighAdjusted => Kind::HI16_ADJ,
-        Operator::Low => Kind::LO16,
-        Operator::Near => Kind::NEAR16,
-        Operator::Got => Kind::GOT16,
-        Operator::Call => Kind::CALL16,
-        Operator::GotHigh => Kind::GOT_HI16,
-        Operator::GotLow => Kind::GOT_LO16,
-        Operator::GpRelative => Kind::GPREL16,
-    })
+    let has_field = matches!(op.form(), Form::Memory | Form::Signed | Form::Unsigned | Form::Upper);
+    ensure!(has_field, "`{}` cannot take a part of an address", op.name());
+    Ok(Operator::TABLE[operator.unwrap_or(Operator::Near) as usize].2)
 }
 
 fn too_far(op: Op, label: &str, distance: i64) -> String {
-    let range = op.form().immediate_range();
+    let (name, (least, most)) = (op.name(), op.form().immediate_range().into_inner());
     let advice = if op.form() == Form::Branch { "; branch around a `jmp` instead" } else { "" };
     format!(
-        "`{label}` is {distance} bytes away, but `{}` reaches from {} to {}{advice}",
-        op.name(),
-        range.start(),
-        range.end()
+        "`{label}` is {distance} bytes away, but `{name}` reaches from {least} to {most}{advice}"
     )
 }

@@ -15,12 +15,15 @@
 use super::builder::{Builder, Field};
 use super::symbols::Value;
 use crate::relocation::read_word;
-use crate::{BinaryOp, Binding, Expr, Operator, Symbol};
+use crate::{BinaryOp, Expr, Operator, Symbol};
 use cpu0_isa::{Class, Form, Instruction, Op, Reg, RegSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many instructions one high half is followed through.
 const LONGEST_SEARCH: usize = 1000;
+
+/// A section, and an offset in it.
+type Place = (usize, u32);
 
 /// What two halves must share to be a pair.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,8 +56,8 @@ impl Lows {
 
 #[derive(Default)]
 struct Survey {
-    /// The symbolic operands, by section and offset.
-    operands: FxHashMap<(usize, u32), (Option<Operator>, Value)>,
+    /// The symbolic operands.
+    operands: FxHashMap<Place, (Option<Operator>, Value)>,
     lows: FxHashMap<Subject, Lows>,
 }
 
@@ -92,10 +95,8 @@ impl Builder {
     }
 
     fn is_high_half(&self, operator: Operator, value: Value) -> bool {
-        let is_local_label = |symbol| {
-            self.symbols.position(symbol).is_some()
-                && matches!(self.symbols.entries[&symbol].binding, None | Some(Binding::Local))
-        };
+        let symbols = &self.symbols;
+        let is_local_label = |it| symbols.position(it).is_some() && symbols.entries[&it].is_local();
         matches!(operator, Operator::High | Operator::HighAdjusted)
             || operator == Operator::Got && value.symbol.is_some_and(is_local_label)
     }
@@ -104,19 +105,20 @@ impl Builder {
     fn lows_for(
         &self,
         survey: &Survey,
-        (section, offset): (usize, u32),
+        place: Place,
         operator: Operator,
         subject: Subject,
     ) -> Lows {
+        let (section, offset) = place;
         let anywhere = survey.lows.get(&subject).copied().unwrap_or_default();
         let is_adjusted = operator == Operator::HighAdjusted;
         if !anywhere.unsigned || !anywhere.signed && !is_adjusted {
             return anywhere;
         }
         // From a delay slot, control goes where the jump before it says.
-        let jump = offset.checked_sub(4).filter(|&before| {
-            self.instruction_at(section, before).is_some_and(|jump| jump.op.has_delay_slot())
-        });
+        let is_jump =
+            |at| self.instruction_at(section, at).is_some_and(|it| it.op.has_delay_slot());
+        let jump = offset.checked_sub(4).filter(|&before| is_jump(before));
         let search = Search { builder: self, survey, subject, section, high: offset };
         let mut results = jump.into_iter().chain([offset]).map(|start| search.run(start));
         let found = results.find(|&lows| lows != Lows::default());
@@ -136,7 +138,7 @@ impl Builder {
                 );
             }
             (true, false) if operator == Operator::Got => {
-                fixup.value = Expr::binary(BinaryOp::Add, value.into(), Expr::Number(0x8000));
+                fixup.value = Expr::binary(BinaryOp::ADD, value.into(), Expr::Number(0x8000));
             }
             _ if operator == Operator::Got => {}
             (true, false) => fixup.field = Field::Immediate(op, Some(Operator::HighAdjusted)),

@@ -33,11 +33,11 @@ impl Builder {
 
     pub fn enter(&mut self, name: &str, kind: SectionKind, group: Option<String>) {
         let sections = &mut self.object.sections;
-        let index =
-            *self.cursor.by_name.entry((name.to_owned(), group.clone())).or_insert_with(|| {
-                sections.push(Section { group, ..Section::new(name, kind) });
-                sections.len() - 1
-            });
+        let key = (name.to_owned(), group.clone());
+        let index = *self.cursor.by_name.entry(key).or_insert(sections.len());
+        if index == sections.len() {
+            sections.push(Section { group, ..Section::new(name, kind) });
+        }
         // One section may be asked to hold constants and variables, or both zeros and data.
         let section = &mut sections[index];
         match (section.kind, kind) {
@@ -54,10 +54,7 @@ impl Builder {
 
     /// The kind that a section was given before.
     pub fn section_kind(&self, name: &str) -> Option<SectionKind> {
-        self.cursor
-            .by_name
-            .get(&(name.to_owned(), None))
-            .map(|&index| self.object.sections[index].kind)
+        Some(self.object.sections[*self.cursor.by_name.get(&(name.to_owned(), None))?].kind)
     }
 
     pub fn section_state(&self) -> SectionState {
@@ -73,20 +70,6 @@ impl Builder {
         self.restore_sections(SectionState(self.cursor.previous, self.cursor.current));
     }
 
-    /// Does some work in another section, and returns to this one.
-    pub(super) fn aside(
-        &mut self,
-        name: &str,
-        kind: SectionKind,
-        work: impl FnOnce(&mut Builder) -> Result<(), String>,
-    ) -> Result<(), String> {
-        let state = self.section_state();
-        self.enter(name, kind, None);
-        let result = work(self);
-        self.restore_sections(state);
-        result
-    }
-
     /// Appends `count` copies of `bytes`, as data.
     pub fn repeat(&mut self, bytes: &[u8], count: u64) -> Result<(), String> {
         let (index, _) = self.here();
@@ -100,20 +83,17 @@ impl Builder {
         let (index, offset) = self.here();
         let section = &mut self.object.sections[index];
         let length = count.saturating_mul(bytes.len() as u64);
-        if length > u64::from(LARGEST_SIZE - offset) {
-            return Err(format!("section {} would be 2 GiB or larger", section.name));
-        }
+        let (name, room) = (&section.name, u64::from(LARGEST_SIZE - offset));
+        ensure!(length <= room, "section {name} would be 2 GiB or larger");
         if section.kind == SectionKind::Zeros {
-            if bytes.iter().any(|&byte| byte != 0) {
-                return Err(format!("section {} can hold only zeros", section.name));
-            }
+            ensure!(bytes.iter().all(|&byte| byte == 0), "section {name} can hold only zeros");
         } else {
-            if self.cursor.contents + length > LARGEST_CONTENTS.into() {
-                return Err(format!(
-                    "an object may hold at most {} MiB of code and data",
-                    LARGEST_CONTENTS >> 20
-                ));
-            }
+            let fits = self.cursor.contents + length <= LARGEST_CONTENTS.into();
+            ensure!(
+                fits,
+                "an object may hold at most {} MiB of code and data",
+                LARGEST_CONTENTS >> 20
+            );
             self.cursor.contents += length;
             match *bytes {
                 [] => {}
@@ -142,7 +122,7 @@ impl Builder {
         self.align(bytes, padding, most)?;
         let (section, offset) = self.here();
         for label in labels {
-            self.symbols.entry(label).definition = Definition::Label { section, offset };
+            self.symbols.entry(label).definition = Definition::Label(section, offset);
         }
         Ok(())
     }
@@ -150,7 +130,6 @@ impl Builder {
 
 pub(super) fn check_alignment(bytes: u32) -> Result<(), String> {
     let valid = bytes.is_power_of_two() && bytes <= LARGEST_ALIGNMENT;
-    valid.then_some(()).ok_or_else(|| {
-        format!("an alignment must be a power of two up to {LARGEST_ALIGNMENT}, not {bytes}")
-    })
+    ensure!(valid, "an alignment must be a power of two up to {LARGEST_ALIGNMENT}, not {bytes}");
+    Ok(())
 }

@@ -15,6 +15,13 @@ pub(crate) struct Statement {
     pub text: Vec<u8>,
 }
 
+impl Statement {
+    /// Other text that is to be blamed on the same place.
+    pub fn with_text(&self, text: Vec<u8>) -> Rc<Statement> {
+        Rc::new(Statement { text, file: self.file.clone(), ..*self })
+    }
+}
+
 /// A place in a statement, kept for errors that are found later.
 #[derive(Clone, Debug)]
 pub(crate) struct Origin {
@@ -35,9 +42,8 @@ impl Origin {
 }
 
 /// The statements of `source`, and whether it ends inside a comment.
-pub(super) fn split(file: &str, first_line: u32, source: &[u8]) -> (Vec<Rc<Statement>>, bool) {
-    let mut splitter =
-        Splitter { file: file.into(), line: first_line, in_comment: false, statements: Vec::new() };
+pub(crate) fn split(file: &str, first_line: u32, source: &[u8]) -> (Vec<Rc<Statement>>, bool) {
+    let mut splitter = Splitter { file: file.into(), line: first_line, ..Splitter::default() };
     for line in cpu0_text::decode(source).split(|&byte| byte == b'\n') {
         match line_marker(line).filter(|_| !splitter.in_comment) {
             Some((number, file)) => (splitter.line, splitter.file) = (number, file.into()),
@@ -56,6 +62,7 @@ pub(crate) fn line_marker(line: &[u8]) -> Option<(u32, String)> {
     is_marker.then_some((number.parse().ok()?, file.replace("\\\\", "\\")))
 }
 
+#[derive(Default)]
 struct Splitter {
     file: Rc<str>,
     line: u32,
@@ -105,7 +112,7 @@ impl Splitter {
 }
 
 /// The length of the string or character constant that `text` starts with, if it does.
-pub(super) fn quoted_length(text: &[u8]) -> Option<usize> {
+pub(crate) fn quoted_length(text: &[u8]) -> Option<usize> {
     match text {
         [b'\'', b'\\', _, b'\'', ..] => Some(4),
         [b'\'', _, b'\'', ..] | [b'\'', b'\\', _, ..] => Some(3),

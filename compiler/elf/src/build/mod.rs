@@ -1,4 +1,4 @@
-//! The assembler: from items, or from text, to an object.
+//! Builds an object from items.
 //!
 //! No Cpu0 instruction changes its size later, so one pass places everything. A value that names a
 //! symbol leaves a *fixup*; at the end each is either filled in or handed on as a relocation.
@@ -10,12 +10,11 @@ mod line_table;
 mod sections;
 mod symbols;
 
-use crate::parse::Parser;
-use crate::{Error, Errors, Item, Names, Object, Unit};
+use crate::Error;
 use cpu0_isa::{Cpu, Endian, Opcodes};
 
 pub(crate) use builder::Builder;
-pub(crate) use line_table::leb128;
+pub(crate) use line_table::{LineTable, signed_leb128, unsigned_leb128};
 pub(crate) use sections::SectionState;
 pub(crate) use symbols::Definition;
 
@@ -43,40 +42,4 @@ pub struct AssemblerOptions<'a> {
     /// Without this, `.include` and `.incbin` are errors.
     pub files: Option<FileLoader<'a>>,
     pub warn: Option<WarningHandler<'a>>,
-}
-
-/// Assembles what a code generator built. `name` is for errors.
-pub fn assemble(name: &str, unit: &Unit, options: &AssemblerOptions<'_>) -> Result<Object, Errors> {
-    let mut builder = Builder::new(name, unit.names.clone(), options);
-    let mut parser = Parser::new(options);
-    for item in &unit.items {
-        if item.is_instruction() {
-            parser.modes.reorder = false;
-        }
-        if let Item::Text(text) = item {
-            parser.run(&mut builder, &text.origin, text.line, text.source.as_bytes());
-        } else if let Err(message) = builder.push(item) {
-            builder.report(format!("{message}, in `{}`", item.display(&builder.names)));
-        }
-        if builder.has_given_up() {
-            break;
-        }
-    }
-    parser.finish(&mut builder);
-    builder.finish()
-}
-
-/// Assembles the text of the file `name`.
-pub fn assemble_text(
-    name: &str,
-    source: &[u8],
-    options: &AssemblerOptions<'_>,
-) -> Result<Object, Errors> {
-    let mut builder = Builder::new(name, Names::default(), options);
-    builder.own_lines = options.debug.then(|| line_table::LineTable::of_text(options));
-    builder.keep_source(name, source);
-    let mut parser = Parser::new(options);
-    parser.run(&mut builder, name, 1, source);
-    parser.finish(&mut builder);
-    builder.finish()
 }
