@@ -11,44 +11,29 @@ use super::tokens::{Parsed, Token};
 use super::types::Ty;
 
 /// Clears the bits of the container above `bits`.
-pub(super) fn cut(builder: &mut Builder, value: Value, bits: u32) -> Value {
-    if builder.function.ty(value).bits() <= bits {
-        value
-    } else {
-        builder.binary_constant(BinaryOp::And, value, (1 << bits) - 1)
-    }
+pub fn cut(builder: &mut Builder, value: Value, bits: u32) -> Value {
+    let is_whole = builder.function.ty(value).bits() <= bits;
+    if is_whole { value } else { builder.binary_constant(BinaryOp::And, value, (1 << bits) - 1) }
 }
 
 /// Fills the bits of the container above `bits` with the sign.
-pub(super) fn spread_sign(builder: &mut Builder, value: Value, bits: u32) -> Value {
-    match builder.function.ty(value).bits() - bits {
-        0 => value,
-        spare => {
-            let raised = builder.binary_constant(BinaryOp::Shl, value, spare.into());
-            builder.binary_constant(BinaryOp::ArithmeticShr, raised, spare.into())
-        }
+fn spread_sign(builder: &mut Builder, value: Value, bits: u32) -> Value {
+    let spare = u64::from(builder.function.ty(value).bits() - bits);
+    if spare == 0 {
+        return value;
     }
+    let raised = builder.binary_constant(BinaryOp::Shl, value, spare);
+    builder.binary_constant(BinaryOp::ArithmeticShr, raised, spare)
 }
 
 /// An integer of `bits` bits in another of our integer types.
-pub(super) fn resize(
-    builder: &mut Builder,
-    value: Value,
-    bits: u32,
-    to: Type,
-    signed: bool,
-) -> Value {
+pub fn resize(builder: &mut Builder, value: Value, bits: u32, to: Type, signed: bool) -> Value {
     let value = if signed { spread_sign(builder, value, bits) } else { value };
     builder.resize(value, to, signed)
 }
 
-pub(super) fn binary(
-    builder: &mut Builder,
-    op: BinaryOp,
-    bits: u32,
-    mut left: Value,
-    mut right: Value,
-) -> Value {
+pub fn binary(builder: &mut Builder, op: BinaryOp, bits: u32, operands: [Value; 2]) -> Value {
+    let [mut left, mut right] = operands;
     if matches!(op, BinaryOp::SignedDiv | BinaryOp::SignedRem | BinaryOp::ArithmeticShr) {
         left = spread_sign(builder, left, bits);
     }
@@ -63,28 +48,20 @@ pub(super) fn binary(
                 right = builder.constant(Type::I64, divisor >> zeros);
             }
         }
-        _ if op.is_shift() => {
-            right = match builder.function.as_constant(right) {
-                Some(count) => builder.word(count as u32),
-                None => builder.resize(right, Type::I32, false),
-            }
+        _ if !op.is_shift() => {}
+        _ if let Some(count) = builder.function.as_constant(right) => {
+            right = builder.word(count as u32)
         }
-        _ => {}
+        _ => right = builder.resize(right, Type::I32, false),
     }
     let result = builder.binary(op, left, right);
     cut(builder, result, bits)
 }
 
-pub(super) fn compare(
-    builder: &mut Builder,
-    predicate: Predicate,
-    bits: u32,
-    left: Value,
-    right: Value,
-) -> Value {
-    let [left, right] = [left, right]
-        .map(|value| if predicate.is_signed() { spread_sign(builder, value, bits) } else { value });
-    builder.compare(predicate, left, right)
+pub fn compare(builder: &mut Builder, test: Predicate, bits: u32, operands: [Value; 2]) -> Value {
+    let widen = |value| if test.is_signed() { spread_sign(builder, value, bits) } else { value };
+    let [left, right] = operands.map(widen);
+    builder.compare(test, left, right)
 }
 
 /// Our `freeze` takes a word, so any other scalar passes through one or two.
@@ -119,54 +96,44 @@ fn compare_floats(builder: &mut Builder, name: &str, left: Value, right: Value) 
         "uno" | "ord" => (&[FloatUnordered], name == "ord"),
         _ => return None,
     };
-    let tests: Vec<Value> =
-        predicates.iter().map(|&predicate| builder.compare(predicate, left, right)).collect();
-    let any = tests
-        .into_iter()
-        .reduce(|first, second| builder.binary(BinaryOp::Or, first, second))
-        .unwrap_or_else(|| builder.constant(Type::I1, 0));
+    let tests = Vec::from_iter(predicates.iter().map(|&it| builder.compare(it, left, right)));
+    let any = tests.into_iter().reduce(|first, second| builder.binary(BinaryOp::Or, first, second));
+    let any = any.unwrap_or_else(|| builder.constant(Type::I1, 0));
     Some(if is_negated { builder.binary_constant(BinaryOp::Xor, any, 1) } else { any })
 }
 
 fn convert(builder: &mut Builder, name: &str, value: Value, from: &Ty, to: &Ty) -> Option<Value> {
     let container = to.container();
-    let result = match (name, from, to) {
+    let (op, operand) = match (name, from, to) {
         ("trunc" | "zext" | "sext", Ty::Integer(bits), Ty::Integer(_)) => {
-            resize(builder, value, *bits, container, name == "sext")
+            (None, resize(builder, value, *bits, container, name == "sext"))
         }
         ("ptrtoint", Ty::Pointer, Ty::Integer(_)) => {
             let word = builder.cast(CastOp::Bitcast, value, Type::I32);
-            builder.resize(word, container, false)
+            (None, builder.resize(word, container, false))
         }
         ("inttoptr", Ty::Integer(_), Ty::Pointer) => {
-            let word = builder.resize(value, Type::I32, false);
-            builder.cast(CastOp::Bitcast, word, Type::Ptr)
+            (Some(CastOp::Bitcast), builder.resize(value, Type::I32, false))
         }
         ("sitofp", Ty::Integer(bits), Ty::Float(_)) => {
-            let signed = spread_sign(builder, value, *bits);
-            builder.cast(CastOp::SignedToFloat, signed, container)
+            (Some(CastOp::SignedToFloat), spread_sign(builder, value, *bits))
         }
-        ("fpext" | "fptrunc", Ty::Float(_), Ty::Float(_)) => {
-            builder.cast(CastOp::FloatResize, value, container)
-        }
-        ("uitofp", Ty::Integer(_), Ty::Float(_))
-        | ("fptosi" | "fptoui", Ty::Float(_), Ty::Integer(_)) => {
-            builder.cast(CastOp::from_name(name)?, value, container)
-        }
-        ("bitcast", ..) if from.bits() == to.bits() => {
-            builder.cast(CastOp::Bitcast, value, container)
-        }
+        ("fpext" | "fptrunc", Ty::Float(_), Ty::Float(_)) => (Some(CastOp::FloatResize), value),
+        ("uitofp", Ty::Integer(_), Ty::Float(_)) => (CastOp::from_name(name), value),
+        ("fptosi" | "fptoui", Ty::Float(_), Ty::Integer(_)) => (CastOp::from_name(name), value),
+        ("bitcast", ..) if from.bits() == to.bits() => (Some(CastOp::Bitcast), value),
         _ => return None,
     };
+    let result = op.map_or(operand, |op| builder.cast(op, operand, container));
     Some(cut(builder, result, to.bits()))
 }
 
 impl<'a> Reader<'a> {
     /// As a constant, the operands stand in brackets and each has its type.
-    pub(super) fn expression(&mut self, opcode: Token<'a>, is_constant: bool) -> Parsed<Parts> {
+    pub fn expression(&mut self, opcode: Token<'a>, is_constant: bool) -> Parsed<Parts> {
         let name = opcode.word();
         self.skip_flags();
-        let predicate = matches!(name, "icmp" | "fcmp").then(|| self.tokens.advance());
+        let test = if matches!(name, "icmp" | "fcmp") { self.tokens.advance().word() } else { "" };
         if is_constant {
             self.tokens.expect("(")?;
         }
@@ -179,17 +146,14 @@ impl<'a> Reader<'a> {
                 let parts = ty.parts().into_iter().zip(values);
                 parts.map(|((_, part), value)| freeze(builder, value, part.bits())).collect()
             }
-            _ => vec![self.scalar_expression(opcode, predicate, is_constant)?],
+            _ => vec![self.scalar_expression(opcode, test, is_constant)?],
         };
         if is_constant { self.tokens.expect(")").map(|()| parts) } else { Ok(parts) }
     }
 
-    fn scalar_expression(
-        &mut self,
-        opcode: Token<'a>,
-        predicate: Option<Token>,
-        is_constant: bool,
-    ) -> Parsed<Value> {
+    /// `test` is the predicate of a comparison, and `typed` says that a second operand repeats the
+    /// type, as in a constant.
+    fn scalar_expression(&mut self, opcode: Token<'a>, test: &str, typed: bool) -> Parsed<Value> {
         let (name, (ty, left)) = (opcode.word(), self.typed_scalar()?);
         let result = if name == "fneg" {
             Some(self.body.builder().unary(UnaryOp::FloatNeg, left))
@@ -198,27 +162,21 @@ impl<'a> Reader<'a> {
             convert(&mut self.body.builder(), name, left, &ty, &to)
         } else {
             self.tokens.expect(",")?;
-            if is_constant {
+            if typed {
                 self.value_type()?;
             }
             let right = self.scalar(&ty)?;
             if name == "frem" {
-                return self.call_mathematics(opcode, "fmod", &[left, right]);
+                return self.call_math(opcode, "fmod", &[left, right]);
             }
-            let builder = &mut self.body.builder();
-            match (name, predicate.map(|token| token.word())) {
-                ("icmp", Some(word)) => Predicate::from_name(word)
-                    .map(|predicate| compare(builder, predicate, ty.bits(), left, right)),
-                ("fcmp", Some(word)) => compare_floats(builder, word, left, right),
-                _ => {
-                    BinaryOp::from_name(name).map(|op| binary(builder, op, ty.bits(), left, right))
-                }
+            let (builder, bits, both) = (&mut self.body.builder(), ty.bits(), [left, right]);
+            match name {
+                "icmp" => Predicate::from_name(test).map(|test| compare(builder, test, bits, both)),
+                "fcmp" => compare_floats(builder, test, left, right),
+                _ => BinaryOp::from_name(name).map(|op| binary(builder, op, bits, both)),
             }
         };
-        result.map_or_else(
-            || opcode.error(format!("there is no instruction '{name}' with these operands")),
-            Ok,
-        )
+        opcode.require(result, format_args!("there is no instruction '{name}' with these operands"))
     }
 
     fn select(&mut self) -> Parsed<Parts> {
@@ -227,35 +185,24 @@ impl<'a> Reader<'a> {
         let (ty, if_true) = self.typed_operand()?;
         self.tokens.expect(",")?;
         self.value_type()?;
-        let if_false = self.operand(&ty)?;
-        Ok(if_true
-            .into_iter()
-            .zip(if_false)
-            .map(|(yes, no)| self.body.builder().select(condition, yes, no))
-            .collect())
+        let pairs = if_true.into_iter().zip(self.operand(&ty)?);
+        Ok(pairs.map(|(yes, no)| self.body.builder().select(condition, yes, no)).collect())
     }
 
     fn member_value(&mut self, opcode: Token) -> Parsed<Parts> {
         let (whole, mut parts) = self.typed_operand()?;
-        let inserted = if opcode.word() == "insertvalue" {
-            Some(self.tokens.expect(",").and_then(|()| self.typed_operand())?.1)
-        } else {
-            None
-        };
+        let second = || self.tokens.expect(",").and_then(|()| Ok(self.typed_operand()?.1));
+        let inserted = (opcode.word() == "insertvalue").then(second).transpose()?;
         let (mut ty, mut start) = (&whole, 0);
         while self.tokens.another_operand() {
             let (token, index) = (self.tokens.peek(), self.tokens.number()?);
-            let Some((_, member)) = ty.member(index) else {
-                return token.error("the type has no such member");
-            };
-            let earlier = (0..if ty.part_count() == 0 { 0 } else { index })
-                .filter_map(|earlier| ty.member(earlier));
-            start += earlier.map(|earlier| earlier.1.part_count() as usize).sum::<usize>();
+            let (_, member) = token.require(ty.member(index), "the type has no such member")?;
+            let earlier = if ty.part_count() == 0 { 0..0 } else { 0..index };
+            start += earlier.filter_map(|it| Some(ty.member(it)?.1.part_count())).sum::<u32>();
             ty = member;
         }
-        let old: Parts = parts
-            .splice(start..start + ty.part_count() as usize, inserted.iter().flatten().copied())
-            .collect();
+        let range = start as usize..(start + ty.part_count()) as usize;
+        let old = parts.splice(range, inserted.iter().flatten().copied()).collect();
         Ok(if inserted.is_some() { parts } else { old })
     }
 }

@@ -16,12 +16,22 @@ use super::types::Ty;
 /// A value of LLVM's: its scalars in order.
 pub(super) type Parts = Vec<Value>;
 
+/// For a function of which nothing is known yet.
+pub(super) const NO_SIGNATURE: Signature =
+    Signature { parameters: Vec::new(), result: Type::Void, variadic: false };
+
 pub(super) struct Body<'a> {
-    pub(super) function: Function,
-    pub(super) block: Block,
+    pub function: Function,
+    pub block: Block,
     /// Collects what belongs at the top of the entry block: constant expressions and parameters.
-    pub(super) prologue: Block,
+    pub prologue: Block,
     location: Location,
+    scope: Scope<'a>,
+}
+
+/// What a function's names stand for.
+#[derive(Default)]
+struct Scope<'a> {
     values: FxHashMap<String, Parts>,
     blocks: FxHashMap<String, Block>,
     /// The first use of each value or label that is not defined yet.
@@ -31,42 +41,31 @@ pub(super) struct Body<'a> {
     next_number: u32,
 }
 
+/// A scratch function, for the constant expressions outside any.
+impl Default for Body<'_> {
+    fn default() -> Self {
+        Body::new(Function::new(Symbol::new(0), &NO_SIGNATURE))
+    }
+}
+
 impl Body<'_> {
-    pub(super) fn scratch() -> Self {
-        Body::new(Function::new(
-            Symbol::new(0),
-            &Signature { parameters: Vec::new(), result: Type::Void, variadic: false },
-        ))
-    }
-
     fn new(mut function: Function) -> Self {
-        let prologue = function.add_block("");
-        let (location, values, blocks, undefined, replacements) = Default::default();
-        Body {
-            function,
-            block: prologue,
-            prologue,
-            location,
-            values,
-            blocks,
-            undefined,
-            replacements,
-            next_number: 0,
-        }
+        let (prologue, location) = (function.add_block(""), Location::default());
+        Body { function, block: prologue, prologue, location, scope: Scope::default() }
     }
 
-    pub(super) fn builder(&mut self) -> Builder<'_> {
+    pub fn builder(&mut self) -> Builder<'_> {
         Builder { function: &mut self.function, block: self.block, location: self.location }
     }
 
     fn name_or_number(&mut self, token: Option<Token>) -> String {
-        let name = token.map_or(self.next_number.to_string(), |token| token.name());
-        self.next_number =
-            name.parse().map_or(self.next_number, |number: u32| number.saturating_add(1));
+        let next = &mut self.scope.next_number;
+        let name = token.map_or(next.to_string(), |token| token.name());
+        *next = name.parse().map_or(*next, |number: u32| number.saturating_add(1));
         name
     }
 
-    fn types_of(&self, parts: &[Value]) -> Vec<Type> {
+    pub fn types_of(&self, parts: &[Value]) -> Vec<Type> {
         parts.iter().map(|&part| self.function.ty(part)).collect()
     }
 }
@@ -75,8 +74,19 @@ fn location_of(token: Token) -> Location {
     Location { file: 0, line: token.line, column: token.column.try_into().unwrap_or(0) }
 }
 
+/// Gives a name of the file's to what it stands for, unless that is shared or has one.
+fn pass_name_on(function: &mut Function, value: Value, name: &str) {
+    match function[value] {
+        Op::Slot(slot) if function.slots[slot].name.is_empty() => {
+            function.slots[slot].name = name.into()
+        }
+        ref op if op.is_leaf() && !matches!(op, Op::Param(_)) => {}
+        _ => _ = function.names.entry(value).or_insert_with(|| name.into()),
+    }
+}
+
 impl<'a> Reader<'a> {
-    pub(super) fn function_body(
+    pub fn function_body(
         &mut self,
         function: Function,
         name: Token,
@@ -97,14 +107,13 @@ impl<'a> Reader<'a> {
                 self.statement(&result)?;
             }
         }
-        let Body { mut function, prologue, undefined, replacements, .. } =
-            std::mem::replace(&mut self.body, Body::scratch());
-        if let Some(token) = undefined.values().min_by_key(|token| (token.line, token.column)) {
-            return token.error(format!("%{} is never defined", token.name()));
+        let Body { mut function, prologue, scope, .. } = std::mem::take(&mut self.body);
+        if let Some(token) = scope.undefined.values().min_by_key(|it| (it.line, it.column)) {
+            return token.error(format!("%{token} is never defined"));
         }
         let (entry, first) = (function.entry(), std::mem::take(&mut function[prologue]));
         function[entry].splice(..0, first);
-        replacements.apply(&mut function);
+        scope.replacements.apply(&mut function);
         Ok(function)
     }
 
@@ -112,29 +121,23 @@ impl<'a> Reader<'a> {
         let token = self.tokens.peek();
         let is_labelled = self.tokens.ahead(1).word() == ":";
         self.tokens.position += if is_labelled { 2 } else { 0 };
-        let body = &mut self.body;
-        let name = body.name_or_number(is_labelled.then_some(token));
-        if body.values.contains_key(&name)
-            || body.blocks.contains_key(&name) && body.undefined.remove(&name).is_none()
-        {
-            return token.error(format!("%{name} is defined twice"));
-        }
-        let is_first = body.block == body.prologue;
-        body.block = *body.blocks.entry(name.clone()).or_insert_with(|| {
-            if is_first { body.function.entry() } else { body.function.add_block("") }
-        });
-        body.function.blocks[body.block].name = name.into();
+        let name = self.body.name_or_number(is_labelled.then_some(token));
+        let Body { function, block, prologue, scope, .. } = &mut self.body;
+        let is_new = !scope.blocks.contains_key(&name) || scope.undefined.remove(&name).is_some();
+        let is_free = is_new && !scope.values.contains_key(&name);
+        token.ensure(is_free, format_args!("%{name} is defined twice"))?;
+        let add = || if block == prologue { function.entry() } else { function.add_block("") };
+        *block = *scope.blocks.entry(name.clone()).or_insert_with(add);
+        function.blocks[*block].name = name.into();
         Ok(())
     }
 
     fn label(&mut self) -> Parsed<Block> {
         let token = self.tokens.take(Kind::Local, "a label")?;
-        let Body { blocks, undefined, function, values, .. } = &mut self.body;
-        if values.contains_key(&token.name()) {
-            return token.error("this is a value, not a label");
-        }
-        Ok(*blocks.entry(token.name()).or_insert_with_key(|name| {
-            undefined.insert(name.clone(), token);
+        let Body { function, scope, .. } = &mut self.body;
+        token.ensure(!scope.values.contains_key(&token.name()), "this is a value, not a label")?;
+        Ok(*scope.blocks.entry(token.name()).or_insert_with_key(|name| {
+            scope.undefined.insert(name.clone(), token);
             function.add_block("")
         }))
     }
@@ -145,61 +148,42 @@ impl<'a> Reader<'a> {
         self.label()
     }
 
-    pub(super) fn use_value(&mut self, token: Token<'a>, ty: &Ty) -> Parsed<Parts> {
-        let types: Vec<Type> = ty.parts().iter().map(|part| part.1.container()).collect();
-        let Body { values, undefined, function, blocks, .. } = &mut self.body;
-        if blocks.is_empty() || blocks.contains_key(&token.name()) {
-            return token.error("expected a value");
-        }
+    pub fn use_value(&mut self, token: Token<'a>, ty: &Ty) -> Parsed<Parts> {
+        let (Body { function, scope, .. }, types) = (&mut self.body, ty.containers());
+        let is_value = !scope.blocks.is_empty() && !scope.blocks.contains_key(&token.name());
+        token.ensure(is_value, "expected a value")?;
         let stand_ins = |name: &String| {
-            undefined.insert(name.clone(), token);
+            scope.undefined.insert(name.clone(), token);
             types.iter().map(|&ty| function.create(Op::Undef, ty, Location::default())).collect()
         };
-        let parts = values.entry(token.name()).or_insert_with_key(stand_ins).clone();
-        if self.body.types_of(&parts) == types {
-            Ok(parts)
-        } else {
-            token.error(format!("%{} has another type", token.name()))
-        }
+        let parts = scope.values.entry(token.name()).or_insert_with_key(stand_ins).clone();
+        let agrees = self.body.types_of(&parts) == types;
+        token.require(agrees.then_some(parts), format_args!("%{token} has another type"))
     }
 
     fn define_value(&mut self, token: Option<Token>, place: Token, parts: Parts) -> Parsed<()> {
-        let body = &mut self.body;
-        let name = body.name_or_number(token);
-        if let [only] = parts[..]
-            && matches!(body.function[only], ref op if !op.is_leaf() || matches!(op, Op::Param(_)))
-        {
-            body.function.names.entry(only).or_insert_with(|| name.clone());
-        } else if let [only] = parts[..]
-            && let Op::Slot(slot) = body.function[only]
-            && body.function.slots[slot].name.is_empty()
-        {
-            body.function.slots[slot].name = name.clone();
+        let name = self.body.name_or_number(token);
+        let Body { function, scope, .. } = &mut self.body;
+        if let [only] = parts[..] {
+            pass_name_on(function, only, &name);
         }
-        let earlier = body.values.insert(name.clone(), parts.clone());
-        if body.blocks.contains_key(&name)
-            || earlier.is_some() && body.undefined.remove(&name).is_none()
-        {
-            return place.error(format!("%{name} is defined twice"));
+        let earlier = scope.values.insert(name.clone(), parts.clone());
+        let is_new = earlier.is_none() || scope.undefined.remove(&name).is_some();
+        let is_free = is_new && !scope.blocks.contains_key(&name);
+        place.ensure(is_free, format_args!("%{name} is defined twice"))?;
+        for (&stand_in, &part) in earlier.iter().flatten().zip(&parts) {
+            let is_circular = scope.replacements.resolve(part) == stand_in;
+            place.ensure(!is_circular, format_args!("%{name} is defined as itself"))?;
+            scope.replacements.replace(stand_in, part);
         }
-        for (stand_in, &part) in earlier.iter().flatten().zip(&parts) {
-            if body.replacements.resolve(part) == *stand_in {
-                return place.error(format!("%{name} is defined as itself"));
-            }
-            body.replacements.replace(*stand_in, part);
-        }
-        match earlier {
-            Some(stand_ins) if body.types_of(&stand_ins) != body.types_of(&parts) => {
-                place.error(format!("%{name} was used with another type"))
-            }
-            _ => Ok(()),
-        }
+        let agrees = earlier.is_none_or(|it| self.body.types_of(&it) == self.body.types_of(&parts));
+        place.ensure(agrees, format_args!("%{name} was used with another type"))
     }
 
     fn statement(&mut self, result: &Passing) -> Parsed<()> {
         let start = self.tokens.peek();
         self.body.location = location_of(start);
-        let name = (start.kind == Kind::Local).then(|| self.tokens.advance());
+        let name = self.tokens.optional(Kind::Local);
         if name.is_some() {
             self.tokens.expect("=")?;
         }
@@ -239,13 +223,11 @@ impl<'a> Reader<'a> {
         // LLVM repeats the entry of a block that leads here by several edges.
         entries.sort_by_key(|entry| entry.0);
         entries.dedup_by_key(|entry| entry.0);
-        let phi = |(position, part): (usize, (u32, Ty))| {
-            self.body.builder().emit(
-                Op::Phi(entries.iter().map(|entry| (entry.0, entry.1[position])).collect()),
-                part.1.container(),
-            )
-        };
-        Ok(ty.parts().into_iter().enumerate().map(phi).collect())
+        let phis = ty.containers().into_iter().enumerate().map(|(position, part)| {
+            let incoming = entries.iter().map(|entry| (entry.0, entry.1[position])).collect();
+            self.body.builder().emit(Op::Phi(incoming), part)
+        });
+        Ok(phis.collect())
     }
 
     fn terminator(&mut self, opcode: Token, result: &Passing) -> Parsed<()> {
@@ -258,9 +240,9 @@ impl<'a> Reader<'a> {
             }
             "ret" => {
                 let (ty, parts) = self.typed_operand()?;
-                if ty.bits() != result.ty.bits() || ty.container() != result.ty.container() {
-                    return opcode.error("the returned type differs from the function's");
-                }
+                let agrees =
+                    ty.bits() == result.ty.bits() && ty.container() == result.ty.container();
+                opcode.ensure(agrees, "the returned type differs from the function's")?;
                 Op::Return(result.send(&mut self.body.builder(), &parts).first().map(|sent| sent.1))
             }
             "br" if self.tokens.peek().word() == "label" => Op::Jump(self.target()?),
@@ -277,16 +259,13 @@ impl<'a> Reader<'a> {
     }
 
     fn switch(&mut self) -> Parsed<Op> {
-        let mut switch =
-            Switch { value: self.typed_scalar()?.1, default: self.target()?, cases: Vec::new() };
+        let (value, default, mut cases) = (self.typed_scalar()?.1, self.target()?, Vec::new());
         self.tokens.expect("[")?;
         while !self.tokens.eat("]") {
             let (token, (_, case)) = (self.tokens.peek(), self.typed_scalar()?);
-            let Some(bits) = self.body.function.as_constant(case) else {
-                return token.error("a case must be a number");
-            };
-            switch.cases.push((bits, self.target()?));
+            let bits = self.body.function.as_constant(case);
+            cases.push((token.require(bits, "a case must be a number")?, self.target()?));
         }
-        Ok(Op::Switch(Box::new(switch)))
+        Ok(Op::Switch(Box::new(Switch { value, default, cases })))
     }
 }

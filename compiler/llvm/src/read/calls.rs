@@ -8,11 +8,13 @@ use cpu0_ir::{
     BinaryOp, Builder, Call, Linkage, Op, Parameter, Signature, SymbolData, Type, Value,
 };
 
+use std::iter::zip;
+
 use super::Reader;
 use super::arithmetic::{cut, resize};
 use super::body::Parts;
 use super::tokens::{Kind, Parsed, Token};
-use super::types::{Ty, check_value_type, starts_type};
+use super::types::{Ty, check_value_type};
 
 /// The words that can start a constant, and so end a list of attributes.
 #[rustfmt::skip]
@@ -23,10 +25,10 @@ const CONSTANTS: [&str; 30] = [
 ];
 
 /// The type of an argument or a result, with the attributes that matter.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Passing {
-    pub(super) ty: Ty,
-    pub(super) align: Option<u32>,
+    pub ty: Ty,
+    pub align: Option<u32>,
     is_signed: bool,
     is_left_justified: bool,
     /// `sret`: it points to where a struct is returned.
@@ -40,63 +42,47 @@ fn carrier(ty: &Ty) -> Type {
 }
 
 impl Passing {
-    fn plain(ty: Ty, is_signed: bool) -> Passing {
-        Passing {
-            ty,
-            align: None,
-            is_signed,
-            is_left_justified: false,
-            is_result: false,
-            by_value: None,
+    /// How a result of this type travels. `token` is where it is written.
+    pub fn of_result(token: Token, ty: Ty, is_signed: bool) -> Parsed<Passing> {
+        let message = "a struct or an array can be returned only through an 'sret' pointer";
+        token.ensure(!matches!(ty, Ty::Aggregate(_)), message)?;
+        if !matches!(ty, Ty::Void) {
+            check_value_type(token, &ty)?;
         }
+        Ok(Passing { ty, is_signed, ..Passing::default() })
     }
 
     /// The type of ours that a result travels in. Our calling convention gives an `sret` pointer
     /// back, and callers in C rely on that.
-    pub(super) fn result_carrier(&self, first_argument: Option<&Passing>) -> Type {
-        match self.ty {
-            Ty::Void if first_argument.is_some_and(|first| first.is_result) => Type::Ptr,
-            _ => carrier(&self.ty),
+    pub fn result_carrier(&self, first_argument: Option<&Passing>) -> Type {
+        let is_hidden = first_argument.is_some_and(|first| first.is_result);
+        if is_hidden && matches!(self.ty, Ty::Void) { Type::Ptr } else { carrier(&self.ty) }
+    }
+
+    pub fn parameters(&self) -> Vec<Parameter> {
+        if let Some((size, align)) = self.by_value {
+            return vec![Parameter::ByValue { size, align: self.align.unwrap_or(align) }];
         }
+        self.ty.parts().iter().map(|part| Parameter::Scalar(carrier(&part.1))).collect()
     }
 
-    pub(super) fn parameters(&self) -> Vec<Parameter> {
-        match self.by_value {
-            Some((size, align)) => {
-                vec![Parameter::ByValue { size, align: self.align.unwrap_or(align) }]
-            }
-            None => {
-                self.ty.parts().iter().map(|part| Parameter::Scalar(carrier(&part.1))).collect()
-            }
-        }
+    /// Moves a part between the bottom of its word and the top, if that is where it travels.
+    fn justify(&self, builder: &mut Builder, shift: BinaryOp, part: &Ty, wide: Value) -> Value {
+        let spare = if self.is_left_justified { carrier(part).bits() - part.bits() } else { 0 };
+        if spare > 0 { builder.binary_constant(shift, wide, spare.into()) } else { wide }
     }
 
-    fn spare_bits(&self, part: &Ty) -> Option<u64> {
-        Some(u64::from(carrier(part).bits() - part.bits()))
-            .filter(|&spare| self.is_left_justified && spare > 0)
-    }
-
-    pub(super) fn send(&self, builder: &mut Builder, values: &[Value]) -> Vec<(Parameter, Value)> {
+    pub fn send(&self, builder: &mut Builder, values: &[Value]) -> Vec<(Parameter, Value)> {
         let widen = |((_, part), &value): ((u32, Ty), &Value)| {
             let wide = resize(builder, value, part.bits(), carrier(&part), self.is_signed);
-            self.spare_bits(&part)
-                .map_or(wide, |spare| builder.binary_constant(BinaryOp::Shl, wide, spare))
+            self.justify(builder, BinaryOp::Shl, &part, wide)
         };
-        self.parameters()
-            .into_iter()
-            .zip(self.ty.parts().into_iter().zip(values).map(widen))
-            .collect()
+        zip(self.parameters(), zip(self.ty.parts(), values).map(widen)).collect()
     }
 
-    pub(super) fn receive(
-        &self,
-        builder: &mut Builder,
-        carriers: impl Iterator<Item = Value>,
-    ) -> Parts {
+    pub fn receive(&self, builder: &mut Builder, carriers: impl Iterator<Item = Value>) -> Parts {
         let narrow = |((_, part), wide): ((u32, Ty), Value)| {
-            let wide = self
-                .spare_bits(&part)
-                .map_or(wide, |spare| builder.binary_constant(BinaryOp::LogicalShr, wide, spare));
+            let wide = self.justify(builder, BinaryOp::LogicalShr, &part, wide);
             let value = builder.resize(wide, part.container(), false);
             cut(builder, value, part.bits())
         };
@@ -105,13 +91,8 @@ impl Passing {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn result_passing(&mut self, is_signed: bool) -> Parsed<Passing> {
-        let (token, ty) = (self.tokens.peek(), self.ty()?);
-        scalar_result(token, ty, is_signed)
-    }
-
     fn passing(&mut self) -> Parsed<Passing> {
-        let mut passing = Passing::plain(self.value_type()?, false);
+        let mut passing = Passing { ty: self.value_type()?, ..Passing::default() };
         let is_attribute = |word: &str| {
             word.starts_with(|first: char| first.is_ascii_lowercase()) && !CONSTANTS.contains(&word)
         };
@@ -137,25 +118,22 @@ impl<'a> Reader<'a> {
     }
 
     /// The parameters of a heading with their names, and whether it is variadic.
-    pub(super) fn parameters(&mut self) -> Parsed<(Vec<NamedParameter<'a>>, bool)> {
+    pub fn parameters(&mut self) -> Parsed<(Vec<NamedParameter<'a>>, bool)> {
         let (mut parameters, mut is_variadic) = (Vec::new(), false);
         self.tokens.expect("(")?;
         while self.tokens.more(")", parameters.is_empty() && !is_variadic)? {
             if self.tokens.eat("...") {
                 is_variadic = true;
             } else {
-                parameters.push((
-                    self.passing()?,
-                    (self.tokens.peek().kind == Kind::Local).then(|| self.tokens.advance()),
-                ));
+                parameters.push((self.passing()?, self.tokens.optional(Kind::Local)));
             }
         }
         Ok((parameters, is_variadic))
     }
 
-    pub(super) fn call(&mut self, opcode: Token<'a>) -> Parsed<Option<Parts>> {
+    pub fn call(&mut self, opcode: Token<'a>) -> Parsed<Option<Parts>> {
         let mut is_signed = false;
-        while !starts_type(self.tokens.peek()) && !self.tokens.peek().opens_line {
+        while !self.tokens.peek().starts_type() && !self.tokens.peek().opens_line {
             is_signed |= self.tokens.advance().word() == "signext";
             self.tokens.skip_parentheses();
         }
@@ -164,14 +142,13 @@ impl<'a> Reader<'a> {
             result => (result, None),
         };
         let name = self.tokens.peek();
-        if name.word() == "asm" {
-            return name.error("inline assembly is not supported in a .ll file");
-        } else if name.kind == Kind::Global && name.text.starts_with(b"llvm.") {
+        name.ensure(name.word() != "asm", "inline assembly is not supported in a .ll file")?;
+        if name.is_reserved() {
             self.tokens.advance();
             return self.intrinsic(name, &result);
         }
-        let (result, callee) =
-            (scalar_result(opcode, result, is_signed)?, self.scalar(&Ty::Pointer)?);
+        let result = Passing::of_result(opcode, result, is_signed)?;
+        let callee = self.scalar(&Ty::Pointer)?;
         let passed = self.arguments()?;
         let words = self.tokens.trailer()?.words;
         if self.attributes(&words).returns_twice {
@@ -181,16 +158,14 @@ impl<'a> Reader<'a> {
             self.returning_twice.push(symbol);
         }
         let builder = &mut self.body.builder();
-        let arguments =
-            passed.iter().flat_map(|(passing, parts)| passing.send(builder, parts)).collect();
-        let value = builder.emit(
-            Op::Call(Box::new(Call { callee, arguments, named_arguments })),
-            result.result_carrier(passed.first().map(|first| &first.0)),
-        );
+        let arguments = passed.iter().flat_map(|it| it.0.send(builder, &it.1)).collect();
+        let ty = result.result_carrier(passed.first().map(|first| &first.0));
+        let value =
+            builder.emit(Op::Call(Box::new(Call { callee, arguments, named_arguments })), ty);
         Ok((!matches!(result.ty, Ty::Void)).then(|| result.receive(builder, [value].into_iter())))
     }
 
-    pub(super) fn arguments(&mut self) -> Parsed<Vec<(Passing, Parts)>> {
+    pub fn arguments(&mut self) -> Parsed<Vec<(Passing, Parts)>> {
         let mut arguments = Vec::new();
         self.tokens.expect("(")?;
         while self.tokens.more(")", arguments.is_empty())? {
@@ -202,7 +177,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Calls a function of the C library, which the file need not have declared.
-    pub(super) fn call_library(
+    pub fn call_library(
         &mut self,
         origin: Token<'a>,
         name: &str,
@@ -210,25 +185,17 @@ impl<'a> Reader<'a> {
         result: Type,
     ) -> Parsed<Value> {
         let symbol = self.module.find(name).unwrap_or_else(|| {
-            let parameters = arguments
-                .iter()
-                .map(|&value| Parameter::Scalar(self.body.function.ty(value)))
-                .collect();
-            self.add_symbol(
-                origin,
-                SymbolData::function(
-                    name,
-                    Linkage::External,
-                    Signature { parameters, result, variadic: false },
-                ),
-            )
+            let types = self.body.types_of(arguments);
+            let parameters = types.into_iter().map(Parameter::Scalar).collect();
+            let signature = Signature { parameters, result, variadic: false };
+            self.add_symbol(origin, SymbolData::function(name, Linkage::External, signature))
         });
         let callee = self.body.function.global(symbol);
         Ok(self.body.builder().call(callee, arguments, result))
     }
 
     /// Calls a function of `<math.h>`, or its `float` twin.
-    pub(super) fn call_mathematics(
+    pub fn call_math(
         &mut self,
         origin: Token<'a>,
         name: &str,
@@ -243,13 +210,3 @@ impl<'a> Reader<'a> {
 }
 
 pub(super) type NamedParameter<'a> = (Passing, Option<Token<'a>>);
-
-fn scalar_result(token: Token, ty: Ty, is_signed: bool) -> Parsed<Passing> {
-    match ty {
-        Ty::Aggregate(_) => {
-            token.error("a struct or an array can be returned only through an 'sret' pointer")
-        }
-        Ty::Void => Ok(Passing::plain(ty, false)),
-        _ => check_value_type(token, &ty).map(|()| Passing::plain(ty, is_signed)),
-    }
-}

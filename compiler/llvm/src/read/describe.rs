@@ -1,7 +1,7 @@
 //! Keeps the type of a global variable, so that a grader can set it and read it.
 
 use cpu0_ir::debug::{Encoding, Entity, Source, SourceType, TypeIndex, Unit, Visibility};
-use cpu0_ir::{Linkage, SymbolData};
+use cpu0_ir::{Linkage, SymbolData, Type};
 
 use super::types::{Members, Ty};
 
@@ -16,10 +16,8 @@ pub(super) fn describe(variable: &SymbolData, ty: &Ty) -> Option<Source> {
         visibility: if is_internal { Visibility::Unit } else { Visibility::Program },
         body: None,
     };
-    Some(Source {
-        unit: Unit { types, entities: vec![entity], ..Unit::default() }.into(),
-        entity: 0,
-    })
+    let unit = Unit { types, entities: vec![entity], ..Unit::default() };
+    Some(Source { unit: unit.into(), entity: 0 })
 }
 
 fn add_type(ty: &Ty, types: &mut Vec<SourceType>) -> Option<TypeIndex> {
@@ -27,9 +25,8 @@ fn add_type(ty: &Ty, types: &mut Vec<SourceType>) -> Option<TypeIndex> {
     let described = match ty {
         // An `i1` is what LLVM leaves of a larger variable that only ever has two values.
         Ty::Integer(bits @ (8 | 16 | 32 | 64)) => base(format!("i{bits}"), Encoding::Signless),
-        Ty::Float(_) => {
-            base(if ty.size() == 4 { "float" } else { "double" }.into(), Encoding::Float)
-        }
+        Ty::Float(Type::F32) => base("float".into(), Encoding::Float),
+        Ty::Float(_) => base("double".into(), Encoding::Float),
         Ty::Pointer => {
             types.push(SourceType::Void);
             SourceType::Pointer(types.len() - 1)

@@ -9,18 +9,12 @@ use super::body::Parts;
 use super::tokens::{Parsed, Token};
 use super::types::Ty;
 
-/// Hints, which change nothing that a program does.
-const HINTS: [&str; 9] = [
-    "dbg.",
-    "lifetime.",
-    "invariant.end",
-    "assume",
-    "experimental.noalias",
-    "prefetch",
-    "donothing",
-    "sideeffect",
-    "va_end",
-];
+/// Whether it is a hint, which changes nothing that a program does.
+fn is_hint(name: &str) -> bool {
+    let marks = ["dbg.", "lifetime.", "invariant.end", "experimental.noalias", "assume"];
+    let idlers = ["prefetch", "donothing", "sideeffect", "va_end"];
+    marks.iter().chain(&idlers).any(|start| name.starts_with(start))
+}
 
 /// Those that `<math.h>` has, with their names there.
 #[rustfmt::skip]
@@ -31,10 +25,10 @@ const MATHEMATICS: [(&str, &str); 21] = [
 ];
 
 impl<'a> Reader<'a> {
-    pub(super) fn intrinsic(&mut self, token: Token<'a>, result: &Ty) -> Parsed<Option<Parts>> {
+    pub fn intrinsic(&mut self, token: Token<'a>, result: &Ty) -> Parsed<Option<Parts>> {
         let full_name = token.name();
         let name = &full_name["llvm.".len()..];
-        if HINTS.iter().any(|hint| name.starts_with(hint)) {
+        if is_hint(name) {
             // Its arguments, attributes and operand bundles.
             while self.tokens.peek().word().starts_with(['(', '#', '['])
                 && !self.tokens.peek().opens_line
@@ -44,26 +38,20 @@ impl<'a> Reader<'a> {
             return Ok(None);
         }
         let arguments = self.arguments()?;
-        let values: Vec<Value> =
-            arguments.iter().flat_map(|argument| argument.1.iter().copied()).collect();
+        let values = Vec::from_iter(arguments.iter().flat_map(|it| it.1.iter().copied()));
         let bits = arguments.first().map_or(0, |argument| argument.0.ty.bits());
         let words: Vec<&str> = name.split('.').collect();
-        let align = arguments
-            .iter()
-            .filter(|argument| matches!(argument.0.ty, Ty::Pointer))
-            .map(|argument| argument.0.align.unwrap_or(1))
-            .min();
-        let is_alike = |count| {
-            arguments.len() >= count
-                && arguments[..count]
-                    .iter()
-                    .all(|argument| matches!(argument.0.ty, Ty::Integer(width) if width == bits))
-        };
+        let passings = arguments.iter().map(|argument| &argument.0);
+        let pointers = passings.clone().filter(|passing| matches!(passing.ty, Ty::Pointer));
+        let align = pointers.map(|passing| passing.align.unwrap_or(1)).min().unwrap_or(1);
+        // How many arguments, from the first on, are integers of one width.
+        let alike =
+            passings.take_while(|it| matches!(it.ty, Ty::Integer(own) if own == bits)).count();
+        let has_flag = matches!(words[0], "ctlz" | "cttz" | "abs");
+        let in_library = MATHEMATICS.iter().find(|entry| entry.0 == words[0]);
         let found = match (&words[..], &values[..]) {
-            ([name, ..], [_, ..])
-                if let Some(entry) = MATHEMATICS.iter().find(|entry| entry.0 == *name) =>
-            {
-                Some(vec![self.call_mathematics(token, entry.1, &values)?])
+            (_, [_, ..]) if let Some(it) = in_library => {
+                Some(vec![self.call_math(token, it.1, &values)?])
             }
             (["trap" | "debugtrap"], []) => {
                 self.call_library(token, "abort", &[], Type::Void).map(|_| Some(Vec::new()))?
@@ -75,22 +63,17 @@ impl<'a> Reader<'a> {
                 self.call_library(token, "memmove", &[destination, source, size], Type::Ptr)
                     .map(|_| Some(Vec::new()))?
             }
-            _ if is_alike(values.len().clamp(1, 2))
-                || is_alike(1) && matches!(words[0], "ctlz" | "cttz" | "abs") =>
-            {
+            _ if alike >= values.len().clamp(1, 2) || alike > 0 && has_flag => {
                 integer(&mut self.body.builder(), &words, &values, bits)
             }
             _ => None,
         };
-        let found = found.or_else(|| {
-            other(&mut self.body.builder(), &words, &values, align.unwrap_or(1), result)
-        });
-        match found {
-            Some(parts) if parts.len() == result.part_count() as usize => {
-                Ok(Some(parts).filter(|parts| !parts.is_empty()))
-            }
-            _ => token.error(format!("the intrinsic @{full_name} is not supported")),
-        }
+        let found =
+            found.or_else(|| other(&mut self.body.builder(), &words, &values, align, result));
+        let found = found.filter(|parts| parts.len() == result.part_count() as usize);
+        let parts =
+            token.require(found, format_args!("the intrinsic @{token} is not supported"))?;
+        Ok(Some(parts).filter(|parts| !parts.is_empty()))
     }
 }
 
@@ -101,52 +84,43 @@ fn other(
     align: u32,
     result: &Ty,
 ) -> Option<Parts> {
-    let pointer = Access::natural(Type::Ptr);
+    let access = Access::natural(Type::Ptr);
+    let is_zero = |builder: &Builder, flag| builder.function.as_constant(flag) == Some(0);
     let (op, ty) = match (words, values) {
         ([name @ ("memcpy" | "memset"), ..], &[destination, source, size, volatile]) => {
-            let access = Access {
-                volatile: builder.function.as_constant(volatile) != Some(0),
-                ..Access::aligned(align)
-            };
+            let access = Access { volatile: !is_zero(builder, volatile), ..Access::aligned(align) };
             let size = builder.resize(size, Type::I32, false);
-            (
-                if *name == "memcpy" {
-                    Op::Copy { destination, source, size, access }
-                } else {
-                    Op::Fill { destination, byte: source, size, access }
-                },
-                Type::Void,
-            )
+            match *name {
+                "memcpy" => (Op::Copy { destination, source, size, access }, Type::Void),
+                _ => (Op::Fill { destination, byte: source, size, access }, Type::Void),
+            }
         }
-        (["va_start", ..], &[address]) => (
-            Op::Store {
-                address,
-                value: builder.emit(Op::VariadicStart, Type::Ptr),
-                access: pointer,
-            },
-            Type::Void,
-        ),
-        (["va_copy", ..], &[address, source]) => (
-            Op::Store { address, value: builder.load(Type::Ptr, source, pointer), access: pointer },
-            Type::Void,
-        ),
+        (["va_start", ..], &[address]) => {
+            let value = builder.emit(Op::VariadicStart, Type::Ptr);
+            (Op::Store { address, value, access }, Type::Void)
+        }
+        (["va_copy", ..], &[address, source]) => {
+            let value = builder.load(Type::Ptr, source, access);
+            (Op::Store { address, value, access }, Type::Void)
+        }
         (["stacksave", ..], []) => (Op::StackSave, Type::Ptr),
         (["stackrestore", ..], &[mark]) => (Op::StackRestore(mark), Type::Void),
-        (["fmuladd", ..], &[left, right, addend]) => (
-            Op::Binary(FloatAdd, builder.binary(FloatMul, left, right), addend),
-            result.container(),
-        ),
-        ([name @ ("fptosi" | "fptoui"), "sat", ..], &[value])
-            if matches!(result, Ty::Integer(_)) =>
-        {
-            let op = CastOp::from_name(name)?;
-            return Some(vec![convert_saturating(builder, op, value, result)]);
+        (["fmuladd", ..], &[left, right, addend]) => {
+            let product = builder.binary(FloatMul, left, right);
+            (Op::Binary(FloatAdd, product, addend), result.container())
+        }
+        ([name @ ("fptosi" | "fptoui"), "sat", ..], &[value]) if let Ty::Integer(_) = result => {
+            return Some(vec![convert_saturating(
+                builder,
+                CastOp::from_name(name)?,
+                value,
+                result,
+            )]);
         }
         (["expect", ..], &[value, ..]) => return Some(vec![value]),
         (["is", "constant", ..], _) => return Some(vec![builder.constant(Type::I1, 0)]),
         (["objectsize", ..], &[_, wants_least, ..]) => {
-            let unknown =
-                if builder.function.as_constant(wants_least) == Some(0) { u64::MAX } else { 0 };
+            let unknown = if is_zero(builder, wants_least) { u64::MAX } else { 0 };
             return Some(vec![builder.constant(result.container(), unknown)]);
         }
         _ => return None,
@@ -187,34 +161,25 @@ fn integer(builder: &mut Builder, words: &[&str], values: &[Value], bits: u32) -
         (["cttz", ..], &[value, _]) if is_whole => builder.unary(UnaryOp::TrailingZeros, value),
         (["bitreverse", ..], &[value]) if bits > 1 => reverse_bits(builder, value, bits),
         (["abs", ..], &[value, _]) => {
-            let (is_negative, negated) = (
-                compare(builder, Predicate::SignedLess, bits, value, zero),
-                binary(builder, Sub, bits, zero, value),
-            );
+            let is_negative = compare(builder, Predicate::SignedLess, bits, [value, zero]);
+            let negated = binary(builder, Sub, bits, [zero, value]);
             builder.select(is_negative, negated, value)
         }
         ([name @ ("smin" | "smax" | "umin" | "umax"), ..], &[left, right]) => {
-            let is_less = compare(
-                builder,
-                if name.starts_with('s') { Predicate::SignedLess } else { Predicate::UnsignedLess },
-                bits,
-                left,
-                right,
-            );
-            if name.ends_with("min") {
-                builder.select(is_less, left, right)
-            } else {
-                builder.select(is_less, right, left)
-            }
+            let is_signed = name.starts_with('s');
+            let less = if is_signed { Predicate::SignedLess } else { Predicate::UnsignedLess };
+            let is_less = compare(builder, less, bits, [left, right]);
+            let (yes, no) = if name.ends_with("min") { (left, right) } else { (right, left) };
+            builder.select(is_less, yes, no)
         }
         ([name @ ("fshl" | "fshr"), ..], &[high, low, count]) if bits > 1 => {
-            funnel(builder, *name == "fshl", [high, low, count], bits)
+            funnel(builder, name, [high, low, count], bits)
         }
         ([name, "with", "overflow", ..], &[left, right]) => {
-            return checked(builder, name, left, right, bits).map(Vec::from);
+            return checked(builder, name, [left, right], bits).map(Vec::from);
         }
         ([name, "sat", ..], &[left, right]) if !name.ends_with("mul") => {
-            let [wrapped, overflows] = checked(builder, name, left, right, bits)?;
+            let [wrapped, overflows] = checked(builder, name, [left, right], bits)?;
             let bound = saturated(builder, name, left, bits);
             builder.select(overflows, bound, wrapped)
         }
@@ -225,31 +190,24 @@ fn integer(builder: &mut Builder, words: &[&str], values: &[Value], bits: u32) -
 
 fn reverse_bits(builder: &mut Builder, value: Value, bits: u32) -> Value {
     let mut reversed = builder.unary(UnaryOp::SwapBytes, value);
-    for (width, mask) in
-        [(4, 0x0f0f_0f0f_0f0f_0f0f), (2, 0x3333_3333_3333_3333), (1, 0x5555_5555_5555_5555)]
-    {
-        let (upper, lower) = (
-            builder.binary_constant(LogicalShr, reversed, width),
-            builder.binary_constant(And, reversed, mask),
-        );
-        let (upper, lower) =
-            (builder.binary_constant(And, upper, mask), builder.binary_constant(Shl, lower, width));
+    // Within each byte, swap the halves, then the pairs of bits, then the bits.
+    for (width, byte) in [(4, 0x0f), (2, 0x33), (1, 0x55)] {
+        let mask = u64::from_ne_bytes([byte; 8]);
+        let upper = builder.binary_constant(LogicalShr, reversed, width);
+        let lower = builder.binary_constant(And, reversed, mask);
+        let upper = builder.binary_constant(And, upper, mask);
+        let lower = builder.binary_constant(Shl, lower, width);
         reversed = builder.binary(Or, upper, lower);
     }
     builder.binary_constant(LogicalShr, reversed, (builder.function.ty(value).bits() - bits).into())
 }
 
 /// Shifts the pair `high:low`, and takes its upper half going left, or its lower half going right.
-fn funnel(
-    builder: &mut Builder,
-    goes_left: bool,
-    [high, low, count]: [Value; 3],
-    bits: u32,
-) -> Value {
+fn funnel(builder: &mut Builder, name: &str, [high, low, count]: [Value; 3], bits: u32) -> Value {
     let count = builder.binary_constant(UnsignedRem, count, bits.into());
     let (count, width) = (builder.resize(count, Type::I32, false), builder.word(bits));
     let rest = builder.binary(Sub, width, count);
-    let (left, right) = if goes_left { (count, rest) } else { (rest, count) };
+    let (left, right) = if name == "fshl" { (count, rest) } else { (rest, count) };
     if high == low && builder.function.ty(high).bits() == bits {
         return builder.binary(RotateLeft, high, left);
     }
@@ -259,19 +217,11 @@ fn funnel(
 }
 
 /// The wrapped result of `sadd`, `umul` and so on, and whether it overflowed.
-fn checked(
-    builder: &mut Builder,
-    name: &str,
-    left: Value,
-    right: Value,
-    bits: u32,
-) -> Option<[Value; 2]> {
-    let (is_signed, op) = (
-        name.starts_with('s'),
-        BinaryOp::from_name(name.get(1..)?).filter(|op| matches!(op, Add | Sub | Mul))?,
-    );
-    let (wrapped, zero) =
-        (binary(builder, op, bits, left, right), builder.constant(builder.function.ty(left), 0));
+fn checked(builder: &mut Builder, name: &str, pair: [Value; 2], bits: u32) -> Option<[Value; 2]> {
+    let ([left, right], is_signed) = (pair, name.starts_with('s'));
+    let op = BinaryOp::from_name(name.get(1..)?).filter(|op| matches!(op, Add | Sub | Mul))?;
+    let wrapped = binary(builder, op, bits, pair);
+    let zero = builder.constant(builder.function.ty(left), 0);
     let overflows = match (op, is_signed) {
         (Mul, _) if bits <= 32 => {
             let [left, right, narrow] = [left, right, wrapped]
@@ -279,19 +229,19 @@ fn checked(
             let exact = builder.binary(Mul, left, right);
             builder.compare(Predicate::NotEqual, exact, narrow)
         }
-        (Mul, _) => overflows_by_division(builder, is_signed, [left, right, wrapped], bits),
+        (Mul, _) => overflows_by_division(
+            builder,
+            if is_signed { SignedDiv } else { UnsignedDiv },
+            [left, right, wrapped],
+            bits,
+        ),
         (Add, false) => builder.compare(Predicate::UnsignedLess, wrapped, left),
         (_, false) => builder.compare(Predicate::UnsignedLess, left, right),
         // The result must be below the left operand exactly when something was taken away.
         (_, true) => {
-            let fell = compare(builder, Predicate::SignedLess, bits, wrapped, left);
-            let should_fall = compare(
-                builder,
-                if op == Add { Predicate::SignedLess } else { Predicate::SignedGreater },
-                bits,
-                right,
-                zero,
-            );
+            let fell = compare(builder, Predicate::SignedLess, bits, [wrapped, left]);
+            let takes = if op == Add { Predicate::SignedLess } else { Predicate::SignedGreater };
+            let should_fall = compare(builder, takes, bits, [right, zero]);
             builder.binary(Xor, fell, should_fall)
         }
     };
@@ -299,20 +249,15 @@ fn checked(
 }
 
 /// A product is right if dividing by one factor gives the other, unless that division wraps too.
-fn overflows_by_division(
-    builder: &mut Builder,
-    is_signed: bool,
-    [left, right, product]: [Value; 3],
-    bits: u32,
-) -> Value {
-    let (is_factor, one) =
-        (builder.compare_constant(Predicate::NotEqual, left, 0), builder.constant(Type::I64, 1));
+fn overflows_by_division(builder: &mut Builder, op: BinaryOp, all: [Value; 3], bits: u32) -> Value {
+    let [left, right, product] = all;
+    let is_factor = builder.compare_constant(Predicate::NotEqual, left, 0);
+    let one = builder.constant(Type::I64, 1);
     let divisor = builder.select(is_factor, left, one);
-    let quotient =
-        binary(builder, if is_signed { SignedDiv } else { UnsignedDiv }, bits, product, divisor);
+    let quotient = binary(builder, op, bits, [product, divisor]);
     let differs = builder.compare(Predicate::NotEqual, quotient, right);
     let overflows = builder.binary(And, is_factor, differs);
-    if !is_signed {
+    if op == UnsignedDiv {
         return overflows;
     }
     let is_minus_one = builder.compare_constant(Predicate::Equal, left, u64::MAX >> (64 - bits));

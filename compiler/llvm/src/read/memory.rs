@@ -8,62 +8,61 @@ use super::body::Parts;
 use super::tokens::Parsed;
 use super::types::{Members, Ty};
 
-/// For an integer that fills no power of two of bytes, each byte's offset and its shift.
-fn odd_bytes(ty: &Ty, little_endian: bool) -> Option<impl Iterator<Item = (u32, u64)> + use<>> {
-    let size = ty.bits().div_ceil(8);
-    (!size.is_power_of_two()).then(|| {
-        (0..size).map(move |offset| {
-            (offset, 8 * u64::from(if little_endian { offset } else { size - 1 - offset }))
-        })
-    })
-}
-
-fn load_scalar(
-    builder: &mut Builder,
-    ty: &Ty,
+/// Where a value lies in memory.
+struct Place {
+    ty: Ty,
     address: Value,
     access: Access,
     little_endian: bool,
-) -> Value {
-    let container = ty.container();
-    let value = match odd_bytes(ty, little_endian) {
-        Some(bytes) => bytes.fold(builder.constant(container, 0), |whole, (offset, shift)| {
-            let address = builder.offset(address, offset);
-            let byte = builder.load(Type::I8, address, Access { align: 1, ..access });
-            let wide = builder.resize(byte, container, false);
-            let placed = builder.binary_constant(BinaryOp::Shl, wide, shift);
-            builder.binary(BinaryOp::Or, whole, placed)
-        }),
-        None => builder.load(container.max(Type::I8), address, access),
-    };
-    let value = builder.cast(CastOp::Truncate, value, container);
-    cut(builder, value, ty.bits())
 }
 
-fn store_scalar(
-    builder: &mut Builder,
-    ty: &Ty,
-    address: Value,
-    value: Value,
-    access: Access,
-    little_endian: bool,
-) {
-    let Some(bytes) = odd_bytes(ty, little_endian) else {
-        let value = builder.cast(CastOp::ZeroExtend, value, ty.container().max(Type::I8));
-        return builder.store(address, value, access);
-    };
-    for (offset, shift) in bytes {
-        let (address, shifted) = (
-            builder.offset(address, offset),
-            builder.binary_constant(BinaryOp::LogicalShr, value, shift),
-        );
-        let byte = builder.resize(shifted, Type::I8, false);
-        builder.store(address, byte, Access { align: 1, ..access });
+impl Place {
+    /// The place of a part of what lies here. Alignment beyond its size tells us nothing, and clang
+    /// may promise more than our stack gives.
+    fn part(&self, builder: &mut Builder, (offset, ty): (u32, Ty)) -> Place {
+        let access = self.access.at_offset(offset).at_offset(ty.size());
+        Place { ty, address: builder.offset(self.address, offset), access, ..*self }
+    }
+
+    /// For an integer that fills no power of two of bytes, each byte's offset and its shift.
+    fn odd_bytes(&self) -> Option<impl Iterator<Item = (u32, u64)>> {
+        let size = self.ty.bits().div_ceil(8);
+        let rank = move |offset| if self.little_endian { offset } else { size - 1 - offset };
+        (!size.is_power_of_two()).then(|| (0..size).map(move |it| (it, 8 * u64::from(rank(it)))))
+    }
+
+    fn load(&self, builder: &mut Builder) -> Value {
+        let (address, access, container) = (self.address, self.access, self.ty.container());
+        let value = match self.odd_bytes() {
+            Some(bytes) => bytes.fold(builder.constant(container, 0), |whole, (offset, shift)| {
+                let address = builder.offset(address, offset);
+                let byte = builder.load(Type::I8, address, Access { align: 1, ..access });
+                let wide = builder.resize(byte, container, false);
+                let placed = builder.binary_constant(BinaryOp::Shl, wide, shift);
+                builder.binary(BinaryOp::Or, whole, placed)
+            }),
+            None => builder.load(container.max(Type::I8), address, access),
+        };
+        let value = builder.cast(CastOp::Truncate, value, container);
+        cut(builder, value, self.ty.bits())
+    }
+
+    fn store(&self, builder: &mut Builder, value: Value) {
+        let Some(bytes) = self.odd_bytes() else {
+            let value = builder.cast(CastOp::ZeroExtend, value, self.ty.container().max(Type::I8));
+            return builder.store(self.address, value, self.access);
+        };
+        for (offset, shift) in bytes {
+            let address = builder.offset(self.address, offset);
+            let shifted = builder.binary_constant(BinaryOp::LogicalShr, value, shift);
+            let byte = builder.resize(shifted, Type::I8, false);
+            builder.store(address, byte, Access { align: 1, ..self.access });
+        }
     }
 }
 
 impl Reader<'_> {
-    pub(super) fn alloca(&mut self) -> Parsed<Value> {
+    pub fn alloca(&mut self) -> Parsed<Value> {
         self.skip_flags();
         let (token, ty) = (self.tokens.peek(), self.ty()?);
         let count =
@@ -84,58 +83,38 @@ impl Reader<'_> {
     }
 
     /// The address that ends a load or a store, with its alignment.
-    fn place(&mut self, ty: &Ty, volatile: bool) -> Parsed<(Value, Access)> {
+    fn place(&mut self, ty: Ty, volatile: bool) -> Parsed<Place> {
         self.tokens.expect(",")?;
         let (_, address) = self.typed_scalar()?;
-        let align = self.tokens.trailer()?.align.unwrap_or(self.align_of(ty));
-        Ok((address, Access { volatile, ..Access::aligned(align) }))
+        let align = self.tokens.trailer()?.align.unwrap_or(self.align_of(&ty));
+        let access = Access { volatile, ..Access::aligned(align) };
+        Ok(Place { ty, address, access, little_endian: self.module.little_endian })
     }
 
-    pub(super) fn load(&mut self) -> Parsed<Parts> {
+    pub fn load(&mut self) -> Parsed<Parts> {
         let (volatile, ty) = (self.tokens.eat("volatile"), self.value_type()?);
-        let (address, access) = self.place(&ty, volatile)?;
-        let builder = &mut self.body.builder();
-        let load = |(offset, part): (u32, Ty)| {
-            let address = builder.offset(address, offset);
-            load_scalar(
-                builder,
-                &part,
-                address,
-                limited(access, offset, &part),
-                self.module.little_endian,
-            )
-        };
-        Ok(ty.parts().into_iter().map(load).collect())
+        let (whole, builder) = (self.place(ty, volatile)?, &mut self.body.builder());
+        Ok(whole.ty.parts().into_iter().map(|it| whole.part(builder, it).load(builder)).collect())
     }
 
-    pub(super) fn store(&mut self) -> Parsed<()> {
+    pub fn store(&mut self) -> Parsed<()> {
         let (volatile, (ty, values)) = (self.tokens.eat("volatile"), self.typed_operand()?);
-        let (address, access) = self.place(&ty, volatile)?;
-        let builder = &mut self.body.builder();
-        for ((offset, part), value) in ty.parts().into_iter().zip(values) {
-            let address = builder.offset(address, offset);
-            store_scalar(
-                builder,
-                &part,
-                address,
-                value,
-                limited(access, offset, &part),
-                self.module.little_endian,
-            );
+        let (whole, builder) = (self.place(ty, volatile)?, &mut self.body.builder());
+        for (part, value) in whole.ty.parts().into_iter().zip(values) {
+            whole.part(builder, part).store(builder, value);
         }
         Ok(())
     }
 
     /// A `va_list` is a pointer into the block of arguments.
-    pub(super) fn variadic_argument(&mut self) -> Parsed<Parts> {
+    pub fn variadic_argument(&mut self) -> Parsed<Parts> {
         let (_, list) = self.typed_scalar()?;
         self.tokens.expect(",")?;
         let (token, ty) = (self.tokens.peek(), self.value_type()?);
-        if ty.container().bits() < 32 {
-            return token.error("a variadic argument must be a scalar of 32 or 64 bits");
-        }
-        let (builder, size, pointer) =
-            (&mut self.body.builder(), ty.size(), Access::natural(Type::Ptr));
+        let is_whole = ty.container().bits() >= 32;
+        token.ensure(is_whole, "a variadic argument must be a scalar of 32 or 64 bits")?;
+        let (size, pointer) = (ty.size(), Access::natural(Type::Ptr));
+        let builder = &mut self.body.builder();
         let next = builder.load(Type::Ptr, list, pointer);
         let word = builder.cast(CastOp::Bitcast, next, Type::I32);
         let padding = builder.binary_constant(BinaryOp::And, word, (size - 4).into());
@@ -153,15 +132,13 @@ impl Reader<'_> {
             return token.error("expected an integer");
         };
         Ok(match builder.function.as_constant(value) {
-            Some(constant) => {
-                builder.word(((constant << (64 - bits)) as i64 >> (64 - bits)) as u32)
-            }
+            Some(known) => builder.word(((known << (64 - bits)) as i64 >> (64 - bits)) as u32),
             None => resize(builder, value, bits, Type::I32, true),
         })
     }
 
     /// The first index steps over whole objects, and each later one into the object.
-    pub(super) fn element_address(&mut self) -> Parsed<Value> {
+    pub fn element_address(&mut self) -> Parsed<Value> {
         let mut ty = self.ty()?;
         self.tokens.expect(",")?;
         let (_, mut address) = self.typed_scalar()?;
@@ -176,31 +153,22 @@ impl Reader<'_> {
                     (element.size(), element.clone())
                 }
                 _ => {
-                    let Some((offset, field)) = known.and_then(|index| ty.member(index)) else {
-                        return token.error("the type has no such member");
-                    };
+                    let member = known.and_then(|index| ty.member(index));
+                    let (offset, field) = token.require(member, "the type has no such member")?;
                     constant = constant.wrapping_add(offset);
                     (0, field.clone())
                 }
             };
-            if let Some(index) = known {
-                constant = constant.wrapping_add(index.wrapping_mul(stride));
-            } else {
-                let builder = &mut self.body.builder();
-                let distance = if stride == 1 {
-                    index
-                } else {
-                    builder.binary_constant(BinaryOp::Mul, index, stride.into())
-                };
-                address = builder.ptr_add(address, distance);
+            let builder = &mut self.body.builder();
+            match (known, stride) {
+                (Some(index), _) => constant = constant.wrapping_add(index.wrapping_mul(stride)),
+                (None, 1) => address = builder.ptr_add(address, index),
+                (None, _) => {
+                    let distance = builder.binary_constant(BinaryOp::Mul, index, stride.into());
+                    address = builder.ptr_add(address, distance);
+                }
             }
         }
         Ok(self.body.builder().offset(address, constant))
     }
-}
-
-/// The access to a part. Alignment beyond its size tells us nothing, and clang may promise more
-/// than our stack gives.
-fn limited(access: Access, offset: u32, part: &Ty) -> Access {
-    access.at_offset(offset).at_offset(part.size())
 }

@@ -17,10 +17,10 @@ mod tokens;
 mod types;
 
 use cpu0_ir::text::ParseError;
-use cpu0_ir::{Linkage, Module, Signature, Symbol, SymbolData, SymbolKind, Table, Type, verify};
+use cpu0_ir::{Linkage, Location, Module, Symbol, SymbolData, SymbolKind, Table, verify};
 use rustc_hash::FxHashMap;
 
-use body::Body;
+use body::{Body, NO_SIGNATURE};
 use tokens::{Kind, Parsed, Token, Tokens};
 use types::Ty;
 
@@ -37,23 +37,10 @@ pub fn read(
     let is_order_given = little_endian.is_some();
     let little_endian = little_endian.unwrap_or(false);
     let module = Module { little_endian, files: vec![file_name.to_owned()], ..Module::default() };
-    let (symbols, origins, type_definitions, types, attribute_groups) = Default::default();
     let text = cpu0_text::decode(text);
-    let (tokens, body) = (Tokens::new(&text)?, Body::scratch());
-    let mut reader = Reader {
-        tokens,
-        module,
-        body,
-        symbols,
-        origins,
-        type_definitions,
-        types,
-        attribute_groups,
-        is_order_given,
-        wide_integer_align: 8,
-        returning_twice: Vec::new(),
-        depth: 0,
-    };
+    let tokens = Tokens::new(&text)?;
+    let mut reader =
+        Reader { tokens, module, is_order_given, wide_integer_align: 8, ..Reader::default() };
     reader.survey()?;
     while reader.tokens.peek().kind != Kind::End {
         reader.item()?;
@@ -67,15 +54,14 @@ pub fn read(
     let Err(error) = verify(&module) else { return Ok(module) };
     let body = module.functions.iter().find(|function| function.symbol == error.symbol);
     match body.zip(error.instruction).map(|(function, value)| function.location_of(value)) {
-        Some(place) if place.line != 0 => Err(ParseError {
-            line: place.line,
-            column: place.column.into(),
-            message: error.message,
-        }),
+        Some(Location { line: line @ 1.., column, .. }) => {
+            Err(ParseError { line, column: column.into(), message: error.message })
+        }
         _ => origins[error.symbol].error(error.message),
     }
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     tokens: Tokens<'a>,
     module: Module,
@@ -103,21 +89,19 @@ impl<'a> Reader<'a> {
         let mut position = 0;
         for line in all.chunk_by(|_, next| !next.opens_line) {
             refusals::check_words(line)?;
-            match (line[0].kind, line[0].word(), line.get(2).map(Token::word)) {
+            let (first, name) = (line[0], line.iter().find(|token| token.kind == Kind::Global));
+            let words = || line.iter().map(Token::word).collect();
+            match (first.kind, first.word(), line.get(2).map(Token::word)) {
                 (_, "target", _) => self.target_line(line)?,
                 (Kind::Local, _, Some("type")) => {
-                    _ = self.type_definitions.insert(line[0].text, position + 3)
+                    _ = self.type_definitions.insert(first.text, position + 3)
                 }
                 (_, "attributes", Some("=")) => {
-                    _ = self
-                        .attribute_groups
-                        .insert(line[1].word(), line.iter().map(Token::word).collect())
+                    _ = self.attribute_groups.insert(line[1].word(), words())
                 }
-                (Kind::Global, ..) | (_, "define" | "declare", _) => {
-                    line.iter()
-                        .find(|token| token.kind == Kind::Global)
-                        .map_or(Ok(()), |&name| self.announce(name))?;
-                }
+                (Kind::Global, ..) | (_, "define" | "declare", _) => name
+                    .filter(|name| !name.is_reserved())
+                    .map_or(Ok(()), |&it| self.announce(it))?,
                 _ => {}
             }
             position += line.len();
@@ -127,20 +111,15 @@ impl<'a> Reader<'a> {
     }
 
     fn announce(&mut self, token: Token<'a>) -> Parsed<()> {
-        if token.text.starts_with(b"llvm.") {
-            return Ok(());
-        }
         // A leading \01 asks for the name just as it is, which is all that we ever use.
         let mut name = token.name().trim_start_matches('\u{1}').to_owned();
         if name.starts_with(|first: char| first.is_ascii_digit()) {
             name.insert_str(0, ".unnamed.");
         }
-        let unknown = Signature { parameters: Vec::new(), result: Type::Void, variadic: false };
-        let symbol = self.add_symbol(token, SymbolData::function(name, Linkage::External, unknown));
-        match self.symbols.insert(token.text, symbol) {
-            Some(_) => token.error(format!("@{} is defined twice", token.name())),
-            None => Ok(()),
-        }
+        let symbol =
+            self.add_symbol(token, SymbolData::function(name, Linkage::External, NO_SIGNATURE));
+        let is_new = self.symbols.insert(token.text, symbol).is_none();
+        token.ensure(is_new, format_args!("@{token} is defined twice"))
     }
 
     fn add_symbol(&mut self, origin: Token<'a>, data: SymbolData) -> Symbol {
@@ -149,9 +128,9 @@ impl<'a> Reader<'a> {
     }
 
     fn symbol(&self, token: Token) -> Parsed<Symbol> {
-        self.symbols.get(token.text).map_or_else(
-            || token.error(format!("@{} is not declared", token.name())),
-            |&symbol| Ok(symbol),
+        token.require(
+            self.symbols.get(token.text).copied(),
+            format_args!("@{token} is not declared"),
         )
     }
 
@@ -165,14 +144,11 @@ impl<'a> Reader<'a> {
             (_, "define" | "declare") => return self.function(token),
             (_, "module") => {
                 self.tokens.expect("asm")?;
-                self.module.assembly.push(self.tokens.take(Kind::String, "a string")?.name());
+                self.module.assembly.push(self.tokens.string("a string")?.name());
             }
             (Kind::Local, _) if self.type_definitions.contains_key(token.text) => {}
-            (
-                _,
-                "!" | "target" | "source_filename" | "attributes" | "uselistorder"
-                | "uselistorder_bb",
-            ) => {}
+            (_, "!" | "target" | "source_filename" | "attributes") => {}
+            (_, "uselistorder" | "uselistorder_bb") => {}
             (_, word) if word.starts_with('$') => {}
             _ if token.text.starts_with(b"BC") => {
                 return token.error("this is LLVM bitcode; turn it into text with llvm-dis");
@@ -197,23 +173,17 @@ impl<'a> Reader<'a> {
             _ => return token.error("expected a triple or a data layout, on a line of its own"),
         };
         let Some(is_little_endian) = is_little_endian else { return Ok(()) };
-        if self.is_order_given && is_little_endian != self.module.little_endian {
-            let (order, option) = if is_little_endian { ("little", "-EL") } else { ("big", "-EB") };
-            return token.error(format!(
-                "this file is for a {order}-endian target; compile it with {option}"
-            ));
-        }
+        let agrees = !self.is_order_given || is_little_endian == self.module.little_endian;
+        let (order, option) = if is_little_endian { ("little", "-EL") } else { ("big", "-EB") };
+        let clash = format!("this file is for a {order}-endian target; compile it with {option}");
+        token.ensure(agrees, clash)?;
         (self.module.little_endian, self.is_order_given) = (is_little_endian, true);
         Ok(())
     }
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth == DEEPEST_NESTING {
-            return self
-                .tokens
-                .peek()
-                .error(format!("types and constants may nest only {DEEPEST_NESTING} deep"));
-        }
+        let message = format_args!("types and constants may nest only {DEEPEST_NESTING} deep");
+        self.tokens.peek().ensure(self.depth < DEEPEST_NESTING, message)?;
         self.depth += 1;
         let result = read(self);
         self.depth -= 1;

@@ -17,46 +17,39 @@ const FLAGS: [&str; 17] = [
 ];
 
 impl Reader<'_> {
-    pub(super) fn skip_flags(&mut self) {
+    pub fn skip_flags(&mut self) {
         while FLAGS.iter().any(|flag| self.tokens.eat(flag)) {}
     }
 
-    pub(super) fn typed_operand(&mut self) -> Parsed<(Ty, Parts)> {
+    pub fn typed_operand(&mut self) -> Parsed<(Ty, Parts)> {
         let ty = self.value_type()?;
         self.operand(&ty).map(|parts| (ty, parts))
     }
 
-    pub(super) fn typed_scalar(&mut self) -> Parsed<(Ty, Value)> {
+    pub fn typed_scalar(&mut self) -> Parsed<(Ty, Value)> {
         let ty = self.value_type()?;
         self.scalar(&ty).map(|value| (ty, value))
     }
 
-    pub(super) fn scalar(&mut self, ty: &Ty) -> Parsed<Value> {
-        if ty.container() == Type::Void {
-            return self.tokens.peek().error("expected a number or a pointer");
-        }
+    pub fn scalar(&mut self, ty: &Ty) -> Parsed<Value> {
+        self.tokens
+            .peek()
+            .ensure(ty.container() != Type::Void, "expected a number or a pointer")?;
         Ok(self.operand(ty)?[0])
     }
 
     /// An operand whose parts have the types that `ty` says.
-    pub(super) fn operand(&mut self, ty: &Ty) -> Parsed<Parts> {
-        let token = self.tokens.peek();
-        let containers: Vec<Type> = ty.parts().iter().map(|part| part.1.container()).collect();
-        let parts = match token.word() {
-            "[" | "{" | "<" => {
-                let mut parts = Vec::new();
-                self.members(ty, |reader, _, member| {
-                    reader.operand(member).map(|inner| parts.extend(inner))
-                })?;
-                parts
-            }
-            _ => self.plain_operand(ty, &containers)?,
-        };
-        if parts.iter().map(|&part| self.body.function.ty(part)).eq(containers) {
-            Ok(parts)
+    pub fn operand(&mut self, ty: &Ty) -> Parsed<Parts> {
+        let (token, containers, mut parts) = (self.tokens.peek(), ty.containers(), Vec::new());
+        if matches!(token.word(), "[" | "{" | "<") {
+            self.members(ty, |reader, _, member| {
+                reader.operand(member).map(|it| parts.extend(it))
+            })?;
         } else {
-            token.error("this value has another type")
+            parts = self.plain_operand(ty, &containers)?;
         }
+        let agrees = self.body.types_of(&parts) == containers;
+        token.require(agrees.then_some(parts), "this value has another type")
     }
 
     fn plain_operand(&mut self, ty: &Ty, containers: &[Type]) -> Parsed<Parts> {
@@ -64,9 +57,7 @@ impl Reader<'_> {
         let function = &mut self.body.function;
         match (token.kind, token.word()) {
             (Kind::Local, _) => self.use_value(token, ty),
-            (Kind::Global, _) => {
-                self.symbol(token).map(|symbol| vec![self.body.function.global(symbol)])
-            }
+            (Kind::Global, _) => self.symbol(token).map(|it| vec![self.body.function.global(it)]),
             (_, "zeroinitializer" | "null" | "false") => {
                 Ok(containers.iter().map(|&part| function.constant(part, 0)).collect())
             }
@@ -78,13 +69,10 @@ impl Reader<'_> {
                 };
                 Ok(ty.parts().into_iter().map(undefined).collect())
             }
-            (_, "c") => Ok(self
-                .tokens
-                .take(Kind::String, "a string")?
-                .bytes()
-                .into_iter()
-                .map(|byte| function.constant(Type::I8, byte.into()))
-                .collect()),
+            (_, "c") => {
+                let bytes = self.tokens.string("a string")?.bytes();
+                Ok(bytes.into_iter().map(|byte| function.constant(Type::I8, byte.into())).collect())
+            }
             (_, word) if let Some(bits) = literal(word, ty) => {
                 Ok(vec![function.constant(ty.container(), bits)])
             }
@@ -99,28 +87,24 @@ impl Reader<'_> {
     }
 
     /// The list of an aggregate constant. `read` gets the offset and the type of each member.
-    pub(super) fn members(
+    pub fn members(
         &mut self,
         ty: &Ty,
         mut read: impl FnMut(&mut Self, u32, &Ty) -> Parsed<()>,
     ) -> Parsed<()> {
         let is_packed = self.tokens.eat("<");
         let close =
-            if self.tokens.eat("[") { "]" } else { self.tokens.expect("{").map(|()| "}")? };
+            if self.tokens.eat("[") { "]" } else { self.tokens.expect("{").and(Ok("}"))? };
         let mut index = 0;
         while self.tokens.more(close, index == 0)? {
             let (token, written) = (self.tokens.peek(), self.ty()?);
-            let Some((offset, member)) =
-                ty.member(index).filter(|member| member.1.size() == written.size())
-            else {
-                return token.error("the type has no such member");
-            };
+            let member = ty.member(index).filter(|member| member.1.size() == written.size());
+            let (offset, member) = token.require(member, "the type has no such member")?;
             self.nested(|reader| read(reader, offset, member))?;
             index += 1;
         }
-        if ty.member(index).is_some() {
-            return self.tokens.peek().error("the constant before this lacks members");
-        }
+        let is_complete = ty.member(index).is_none();
+        self.tokens.peek().ensure(is_complete, "the constant before this lacks members")?;
         if is_packed { self.tokens.expect(">") } else { Ok(()) }
     }
 }
@@ -129,9 +113,7 @@ impl Reader<'_> {
 fn literal(word: &str, ty: &Ty) -> Option<u64> {
     match *ty {
         Ty::Integer(1) if word == "true" => Some(1),
-        Ty::Integer(bits) => {
-            word.parse::<i128>().ok().map(|number| number as u64 & u64::MAX >> (64 - bits))
-        }
+        Ty::Integer(bits) => Some(word.parse::<i128>().ok()? as u64 & u64::MAX >> (64 - bits)),
         Ty::Float(ty) => {
             let bits = match word.strip_prefix("0x") {
                 Some(digits) => u64::from_str_radix(digits, 16).ok()?,
@@ -139,9 +121,7 @@ fn literal(word: &str, ty: &Ty) -> Option<u64> {
             };
             Some(match f64::from_bits(bits) {
                 _ if ty == Type::F64 => bits,
-                number if number.is_nan() => {
-                    bits >> 63 << 31 | 0x7f80_0000 | bits >> 29 & 0x7f_ffff
-                }
+                nan if nan.is_nan() => bits >> 63 << 31 | 0x7f80_0000 | bits >> 29 & 0x7f_ffff,
                 number => (number as f32).to_bits().into(),
             })
         }

@@ -25,16 +25,13 @@ pub(super) fn check_triple(token: Token) -> Parsed<Option<bool>> {
 pub(super) fn check_layout(token: Token) -> Parsed<(bool, u32)> {
     let layout = token.name();
     let has = |start: &str| layout.split('-').any(|field| field.starts_with(start));
-    if !has("p:32:") && !has("p0:32:") {
-        return token.error(format!("this file is for a target with 64-bit pointers; {ADVICE}"));
+    let is_narrow = has("p:32:") || has("p0:32:");
+    token.ensure(is_narrow, format!("this file is for a target with 64-bit pointers; {ADVICE}"))?;
+    if let Some(field) = layout.split('-').find(|field| !is_ours(field)).map(str::escape_debug) {
+        let cause = format!("this data layout is another target's, for it has '{field}'");
+        return token.error(format!("{cause}; {ADVICE}"));
     }
-    match layout.split('-').find(|field| !is_ours(field)) {
-        Some(field) => token.error(format!(
-            "this data layout is another target's, for it has '{}'; {ADVICE}",
-            field.escape_debug()
-        )),
-        None => Ok((!has("E"), if has("i64:") { 8 } else { 4 })),
-    }
+    Ok((!has("E"), if has("i64:") { 8 } else { 4 }))
 }
 
 /// A field is a type and the alignment that it needs; what it merely prefers may follow.
@@ -60,14 +57,13 @@ pub(super) fn check_words(line: &[Token]) -> Parsed<()> {
             (Kind::String, Some("=")) => str::from_utf8(token.text).unwrap_or_default(),
             _ => token.word(),
         };
-        if let Some(cause) = cause_of_refusal(word) {
-            return token.error(cause);
-        }
+        cause_of_refusal(word).map_or(Ok(()), |cause| token.error(cause))?;
     }
     Ok(())
 }
 
 fn cause_of_refusal(word: &str) -> Option<String> {
+    let unsupported = || Some(format!("'{word}' is not supported"));
     let cause = match word {
         "invoke" | "landingpad" | "resume" | "catchswitch" | "catchpad" | "cleanuppad"
         | "personality" => "exceptions are not supported; give clang -fno-exceptions",
@@ -84,18 +80,12 @@ fn cause_of_refusal(word: &str) -> Option<String> {
         _ if word.ends_with("cc") && !word.starts_with(['$', '0']) => {
             "only C's calling convention is supported"
         }
-        "musttail"
-        | "naked"
-        | "interrupt"
-        | "prefix"
-        | "prologue"
-        | "gc"
-        | "inalloca"
-        | "preallocated"
-        | "swifterror"
-        | "alignstack"
-        | "instrument-function-entry-inlined"
-        | "instrument-function-entry" => return Some(format!("'{word}' is not supported")),
+        // Attributes that change how a function is called, and those that put code around it.
+        "musttail" | "interrupt" | "inalloca" | "preallocated" | "swifterror" => {
+            return unsupported();
+        }
+        "naked" | "prefix" | "prologue" | "gc" | "alignstack" => return unsupported(),
+        "instrument-function-entry-inlined" | "instrument-function-entry" => return unsupported(),
         _ => return None,
     };
     Some(cause.to_owned())

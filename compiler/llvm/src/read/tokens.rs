@@ -3,61 +3,98 @@
 //! Each token knows whether it opens a line. LLVM prints one instruction to a line, so whatever
 //! means nothing to us, such as metadata, can be skipped up to the next.
 
-use cpu0_ir::text::ParseError;
+use std::fmt::{self, Display};
 
-use super::types::starts_type;
+use cpu0_ir::text::ParseError;
+use logos::Logos;
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Logos)]
+#[logos(utf8 = false, skip br"[ \t\r\x0c]+")]
 pub(super) enum Kind {
     /// A keyword, a number or a label.
+    #[regex(br"[a-zA-Z0-9_.$+#\-]+")]
     Word,
+    #[regex(br#""[^"]*""#)]
     String,
     /// `%name`.
+    #[regex(br#"%([a-zA-Z0-9_.$+#\-]+|"[^"]*")"#)]
     Local,
     /// `@name`.
+    #[regex(br#"@([a-zA-Z0-9_.$+#\-]+|"[^"]*")"#)]
     Global,
+    #[regex(br#"[%@]?"[^"]*"#)]
+    Unclosed,
+    /// Any other byte.
+    #[regex(br"[^\n]", priority = 0)]
     Punctuation,
     End,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
-    pub(super) kind: Kind,
+    pub kind: Kind,
     /// Without its sign and its quotes.
-    pub(super) text: &'a [u8],
-    pub(super) opens_line: bool,
-    pub(super) line: u32,
-    pub(super) column: u32,
+    pub text: &'a [u8],
+    pub opens_line: bool,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// Shows its text, with the escapes undone.
+impl Display for Token<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.name())
+    }
 }
 
 impl<'a> Token<'a> {
-    pub(super) fn error<T>(&self, message: impl Into<String>) -> Parsed<T> {
-        Err(ParseError { line: self.line, column: self.column, message: message.into() })
+    pub fn error<T>(&self, message: impl Display) -> Parsed<T> {
+        Err(ParseError { line: self.line, column: self.column, message: message.to_string() })
+    }
+
+    /// An error here, unless the condition holds.
+    pub fn ensure(&self, condition: bool, message: impl Display) -> Parsed<()> {
+        self.require(condition.then_some(()), message)
+    }
+
+    /// The value, or else an error here.
+    pub fn require<T>(&self, value: Option<T>, message: impl Display) -> Parsed<T> {
+        value.map_or_else(|| self.error(message), Ok)
     }
 
     /// The text of a word or of punctuation; nothing for any other token.
-    pub(super) fn word(&self) -> &'a str {
-        if matches!(self.kind, Kind::Word | Kind::Punctuation) {
-            str::from_utf8(self.text).unwrap_or("")
-        } else {
-            ""
+    pub fn word(&self) -> &'a str {
+        let is_plain = matches!(self.kind, Kind::Word | Kind::Punctuation);
+        if is_plain { str::from_utf8(self.text).unwrap_or("") } else { "" }
+    }
+
+    pub fn starts_type(&self) -> bool {
+        match self.word() {
+            "void" | "ptr" | "float" | "double" | "[" | "{" | "<" => true,
+            // These are refused once they are read.
+            "half" | "bfloat" | "fp128" | "x86_fp80" | "ppc_fp128" => true,
+            "label" | "metadata" | "token" => true,
+            word if let Some(bits) = word.strip_prefix('i') => bits.parse::<u32>().is_ok(),
+            _ => self.kind == Kind::Local,
         }
     }
 
+    /// Whether it is a name that LLVM keeps for itself.
+    pub fn is_reserved(&self) -> bool {
+        self.kind == Kind::Global && self.text.starts_with(b"llvm.")
+    }
+
     /// The text, with its escapes undone.
-    pub(super) fn bytes(&self) -> Vec<u8> {
+    pub fn bytes(&self) -> Vec<u8> {
         let (mut bytes, mut rest) = (Vec::with_capacity(self.text.len()), self.text);
         let digit = |byte: u8| char::from(byte).to_digit(16);
+        let hex = |high, low| Some((digit(high)? * 16 + digit(low)?) as u8);
         while !rest.is_empty() {
             let (byte, length) = match *rest {
                 [b'\\', b'\\', ..] => (b'\\', 2),
-                [b'\\', high, low, ..]
-                    if let (Some(high), Some(low)) = (digit(high), digit(low)) =>
-                {
-                    ((high * 16 + low) as u8, 3)
-                }
+                [b'\\', high, low, ..] if let Some(byte) = hex(high, low) => (byte, 3),
                 _ => (rest[0], 1),
             };
             bytes.push(byte);
@@ -66,135 +103,118 @@ impl<'a> Token<'a> {
         bytes
     }
 
-    pub(super) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         String::from_utf8_lossy(&self.bytes()).into_owned()
     }
 }
 
-/// The kind, the text and the length of the token that `rest` starts with.
-fn scan(rest: &[u8]) -> Option<(Kind, &[u8], usize)> {
-    let (sign, kind) = match rest[0] {
-        b'%' => (1, Kind::Local),
-        b'@' => (1, Kind::Global),
-        b'"' => (0, Kind::String),
-        _ => (0, Kind::Word),
-    };
-    if let Some(quoted) = rest[sign..].strip_prefix(b"\"") {
-        let length = quoted.iter().position(|&byte| byte == b'"')?;
-        return Some((kind, &quoted[..length], sign + length + 2));
-    }
-    match rest[sign..]
-        .iter()
-        .take_while(|byte| byte.is_ascii_alphanumeric() || b"_.$-+#".contains(byte))
-        .count()
-    {
-        0 => Some((Kind::Punctuation, &rest[..1], 1)),
-        length => Some((kind, &rest[sign..sign + length], sign + length)),
-    }
-}
-
 /// A cursor in a list of tokens that ends with [`Kind::End`].
+#[derive(Default)]
 pub(super) struct Tokens<'a> {
-    pub(super) all: Vec<Token<'a>>,
-    pub(super) position: usize,
+    pub all: Vec<Token<'a>>,
+    pub position: usize,
 }
 
 impl<'a> Tokens<'a> {
-    pub(super) fn new(text: &'a [u8]) -> Parsed<Self> {
+    pub fn new(text: &'a [u8]) -> Parsed<Self> {
         let mut all = Vec::new();
         let mut token = Token { kind: Kind::End, text: &[], opens_line: true, line: 0, column: 1 };
         for line in text.split(|&byte| byte == b'\n') {
             (token.line, token.opens_line) = (token.line + 1, true);
-            let mut rest = line.trim_ascii_start();
-            while !rest.is_empty() && rest[0] != b';' {
-                token.column = (line.len() - rest.len() + 1) as u32;
-                let Some((kind, text, length)) = scan(rest) else {
-                    return token.error("this string does not end on its line");
+            let lexemes = Kind::lexer(line).spanned();
+            for (kind, span) in lexemes.take_while(|it| line[it.1.start] != b';') {
+                let kind = kind.unwrap_or(Kind::Unclosed);
+                token.column = span.start as u32 + 1;
+                token.ensure(kind != Kind::Unclosed, "this string does not end on its line")?;
+                let text = match &line[span] {
+                    [b'%' | b'@', b'"', name @ .., b'"'] | [b'"', name @ .., b'"'] => name,
+                    [b'%' | b'@', name @ ..] if !name.is_empty() => name,
+                    text => text,
                 };
                 all.push(Token { kind, text, ..token });
-                (rest, token.opens_line) = (rest[length..].trim_ascii_start(), false);
+                token.opens_line = false;
             }
         }
-        if all.is_empty() && !text.trim_ascii().is_empty() {
-            return Token { line: 1, ..token }.error("this file holds nothing but comments");
-        }
+        let is_only_comments = all.is_empty() && !text.trim_ascii().is_empty();
+        Token { line: 1, ..token }
+            .ensure(!is_only_comments, "this file holds nothing but comments")?;
         all.push(Token { opens_line: true, column: 1, ..token });
         Ok(Tokens { all, position: 0 })
     }
 
-    pub(super) fn peek(&self) -> Token<'a> {
+    pub fn peek(&self) -> Token<'a> {
         self.ahead(0)
     }
 
-    pub(super) fn ahead(&self, distance: usize) -> Token<'a> {
+    pub fn ahead(&self, distance: usize) -> Token<'a> {
         self.all[(self.position + distance).min(self.all.len() - 1)]
     }
 
-    pub(super) fn advance(&mut self) -> Token<'a> {
+    pub fn advance(&mut self) -> Token<'a> {
         let token = self.peek();
         self.position += usize::from(token.kind != Kind::End);
         token
     }
 
-    pub(super) fn expected<T>(&self, what: &str) -> Parsed<T> {
-        match self.peek() {
-            token if token.kind == Kind::End => {
-                token.error(format!("expected {what}, found the end of the file"))
-            }
-            token => {
-                token.error(format!("expected {what}, found '{}'", token.name().escape_debug()))
-            }
-        }
+    pub fn expected<T>(&self, what: &str) -> Parsed<T> {
+        let token = self.peek();
+        let quoted = format!("'{}'", token.name().escape_debug());
+        let found = if token.kind == Kind::End { "the end of the file" } else { &quoted };
+        token.error(format!("expected {what}, found {found}"))
     }
 
-    pub(super) fn eat(&mut self, word: &str) -> bool {
+    pub fn eat(&mut self, word: &str) -> bool {
         let is_next = self.peek().word() == word;
         self.position += usize::from(is_next);
         is_next
     }
 
-    pub(super) fn expect(&mut self, word: &str) -> Parsed<()> {
+    pub fn expect(&mut self, word: &str) -> Parsed<()> {
         if self.eat(word) { Ok(()) } else { self.expected(&format!("'{word}'")) }
     }
 
-    pub(super) fn take(&mut self, kind: Kind, what: &str) -> Parsed<Token<'a>> {
+    pub fn take(&mut self, kind: Kind, what: &str) -> Parsed<Token<'a>> {
         if self.peek().kind == kind { Ok(self.advance()) } else { self.expected(what) }
     }
 
-    pub(super) fn number(&mut self) -> Parsed<u32> {
-        let Ok(number) = self.peek().word().parse() else {
-            return self.expected("a number below 2^32");
-        };
+    pub fn string(&mut self, what: &str) -> Parsed<Token<'a>> {
+        self.take(Kind::String, what)
+    }
+
+    /// Takes the next token if it is of this kind.
+    pub fn optional(&mut self, kind: Kind) -> Option<Token<'a>> {
+        (self.peek().kind == kind).then(|| self.advance())
+    }
+
+    pub fn number(&mut self) -> Parsed<u32> {
+        let number =
+            self.peek().word().parse().or_else(|_| self.expected("a number below 2^32"))?;
         self.advance();
         Ok(number)
     }
 
-    pub(super) fn alignment(&mut self) -> Parsed<u32> {
-        let token = self.peek();
-        match self.number()? {
-            align if align.is_power_of_two() && align <= 1 << 28 => Ok(align),
-            _ => token.error("an alignment must be a power of two, up to 2^28"),
-        }
+    pub fn alignment(&mut self) -> Parsed<u32> {
+        let (token, align) = (self.peek(), self.number()?);
+        let is_valid = align.is_power_of_two() && align <= 1 << 28;
+        token.require(is_valid.then_some(align), "an alignment must be a power of two, up to 2^28")
     }
 
     /// Whether an item of a list that ends with `close` comes next. It takes the separator.
-    pub(super) fn more(&mut self, close: &str, is_first: bool) -> Parsed<bool> {
+    pub fn more(&mut self, close: &str, is_first: bool) -> Parsed<bool> {
         if self.eat(close) {
-            Ok(false)
-        } else if is_first || self.eat(",") {
-            Ok(true)
-        } else {
-            self.expected(&format!("',' or '{close}'"))
+            return Ok(false);
         }
+        let goes_on = is_first || self.eat(",");
+        if goes_on { Ok(true) } else { self.expected(&format!("',' or '{close}'")) }
     }
 
     /// Takes a comma, unless what follows it is an alignment or metadata.
-    pub(super) fn another_operand(&mut self) -> bool {
+    pub fn another_operand(&mut self) -> bool {
         !matches!(self.ahead(1).word(), "!" | "align") && self.eat(",")
     }
 
     /// Skips one token, or all from an opening bracket to its partner.
-    pub(super) fn skip(&mut self) {
+    pub fn skip(&mut self) {
         let mut depth = 0;
         loop {
             match self.advance().word() {
@@ -208,7 +228,7 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    pub(super) fn skip_parentheses(&mut self) {
+    pub fn skip_parentheses(&mut self) {
         if self.peek().word() == "(" {
             self.skip();
         }
@@ -216,15 +236,13 @@ impl<'a> Tokens<'a> {
 
     /// Whether the next token belongs to another definition or declaration.
     fn is_at_item(&self) -> bool {
-        self.ahead(1).word() == "=" && matches!(self.peek().kind, Kind::Global | Kind::Local)
-            || matches!(
-                self.peek().word(),
-                "define" | "declare" | "target" | "module" | "attributes"
-            )
+        let next = self.peek();
+        self.ahead(1).word() == "=" && matches!(next.kind, Kind::Global | Kind::Local)
+            || matches!(next.word(), "define" | "declare" | "target" | "module" | "attributes")
     }
 
     /// Skips the rest of a line that says nothing more to us, unless something else starts in it.
-    pub(super) fn skip_line(&mut self) -> Parsed<()> {
+    pub fn skip_line(&mut self) -> Parsed<()> {
         while !self.peek().opens_line {
             if self.is_at_item() {
                 return self.expected("the end of the line");
@@ -236,18 +254,16 @@ impl<'a> Tokens<'a> {
 
     /// Reads the attributes and the metadata that end a line, or that come before a brace. Every
     /// instruction and all data name a type or a value, so none of that can be skipped by mistake.
-    pub(super) fn trailer(&mut self) -> Parsed<Trailer<'a>> {
+    pub fn trailer(&mut self) -> Parsed<Trailer<'a>> {
         let mut trailer = Trailer::default();
         while !self.peek().opens_line && !matches!(self.peek().word(), "{" | "}") {
             let token = self.peek();
-            if starts_type(token) || self.is_at_item() || token.word() == "unreachable" {
+            if token.starts_type() || self.is_at_item() || token.word() == "unreachable" {
                 return self.expected("the end of the line");
             }
             self.skip();
             match token.word() {
-                "section" => {
-                    trailer.section = Some(self.take(Kind::String, "the name of a section")?.name())
-                }
+                "section" => trailer.section = Some(self.string("the name of a section")?.name()),
                 "align" => trailer.align = Some(self.alignment()?),
                 "!" => self.skip(),
                 word => trailer.words.push(word),
@@ -260,8 +276,8 @@ impl<'a> Tokens<'a> {
 /// What follows the operands of an instruction, or the type and contents of a symbol.
 #[derive(Default)]
 pub(super) struct Trailer<'a> {
-    pub(super) section: Option<String>,
-    pub(super) align: Option<u32>,
+    pub section: Option<String>,
+    pub align: Option<u32>,
     /// Attributes, and the numbers of groups of them.
-    pub(super) words: Vec<&'a str>,
+    pub words: Vec<&'a str>,
 }

@@ -14,8 +14,9 @@ const LARGEST_OBJECT: u64 = i32::MAX as u64;
 /// The most scalars in an aggregate that is a value, not a place in memory.
 const MOST_PARTS: u32 = 256;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) enum Ty {
+    #[default]
     Void,
     Integer(u32),
     Float(Type),
@@ -27,7 +28,7 @@ pub(super) enum Ty {
 
 #[derive(Debug)]
 pub(super) struct Aggregate {
-    pub(super) members: Members,
+    pub members: Members,
     size: u32,
     align: u32,
     /// The number of scalars in it, saturated.
@@ -43,88 +44,61 @@ pub(super) enum Members {
 
 impl Ty {
     /// The type of ours that holds a scalar. An integer of an odd width is zero-extended in it.
-    pub(super) fn container(&self) -> Type {
+    pub fn container(&self) -> Type {
         match *self {
             Ty::Integer(1) => Type::I1,
-            Ty::Integer(bits) => {
-                Type::integer(bits.next_power_of_two().max(8)).unwrap_or(Type::I64)
-            }
+            Ty::Integer(33..) => Type::I64,
+            Ty::Integer(bits) => Type::integer(bits.next_power_of_two().max(8)).expect("it fits"),
             Ty::Float(ty) => ty,
             Ty::Pointer => Type::Ptr,
             _ => Type::Void,
         }
     }
 
-    pub(super) fn bits(&self) -> u32 {
+    pub fn bits(&self) -> u32 {
         if let Ty::Integer(bits) = *self { bits } else { self.container().bits() }
     }
 
     /// The distance between two of them in an array.
-    pub(super) fn size(&self) -> u32 {
+    pub fn size(&self) -> u32 {
         if let Ty::Aggregate(aggregate) = self { aggregate.size } else { self.container().bytes() }
     }
 
-    pub(super) fn part_count(&self) -> u32 {
-        if let Ty::Aggregate(aggregate) = self {
-            aggregate.parts
-        } else {
-            (self.container() != Type::Void).into()
-        }
+    pub fn part_count(&self) -> u32 {
+        let is_scalar = self.container() != Type::Void;
+        if let Ty::Aggregate(aggregate) = self { aggregate.parts } else { is_scalar.into() }
     }
 
     /// The offset and type of a member of an aggregate.
-    pub(super) fn member(&self, index: u32) -> Option<(u32, &Ty)> {
+    pub fn member(&self, index: u32) -> Option<(u32, &Ty)> {
         let Ty::Aggregate(aggregate) = self else { return None };
         match &aggregate.members {
-            Members::Array(count, element) => {
-                (index < *count).then(|| (index * element.size(), element))
-            }
+            Members::Array(count, ty) => (index < *count).then(|| (index * ty.size(), ty)),
             Members::Struct(fields) => fields.get(index as usize).map(|(offset, ty)| (*offset, ty)),
         }
     }
 
     /// The offset and type of each scalar in it.
-    pub(super) fn parts(&self) -> Vec<(u32, Ty)> {
+    pub fn parts(&self) -> Vec<(u32, Ty)> {
+        let shifted = |(start, member): (u32, &Ty)| {
+            member.parts().into_iter().map(move |(offset, part)| (start + offset, part))
+        };
         match self {
             _ if self.part_count() == 0 => Vec::new(),
             Ty::Aggregate(_) => {
-                let members = (0..).map_while(|index| self.member(index));
-                members
-                    .flat_map(|(offset, ty)| {
-                        ty.parts().into_iter().map(move |part| (offset + part.0, part.1))
-                    })
-                    .collect()
+                (0..).map_while(|index| self.member(index)).flat_map(shifted).collect()
             }
             _ => vec![(0, self.clone())],
         }
     }
-}
 
-pub(super) fn starts_type(token: Token) -> bool {
-    let word = token.word();
-    let is_integer = word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
-    let others = [
-        "void",
-        "ptr",
-        "float",
-        "double",
-        "half",
-        "bfloat",
-        "fp128",
-        "x86_fp80",
-        "ppc_fp128",
-        "label",
-        "metadata",
-        "token",
-        "[",
-        "{",
-        "<",
-    ];
-    token.kind == Kind::Local || is_integer || others.contains(&word)
+    pub fn containers(&self) -> Vec<Type> {
+        self.parts().iter().map(|part| part.1.container()).collect()
+    }
 }
 
 impl Reader<'_> {
-    pub(super) fn align_of(&self, ty: &Ty) -> u32 {
+    pub fn align_of(&self, ty: &Ty) -> u32 {
         match ty {
             Ty::Aggregate(aggregate) => aggregate.align,
             Ty::Integer(33..) => self.wide_integer_align,
@@ -132,7 +106,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn ty(&mut self) -> Parsed<Ty> {
+    pub fn ty(&mut self) -> Parsed<Ty> {
         self.nested(|reader| {
             let mut ty = reader.base_type()?;
             loop {
@@ -148,9 +122,8 @@ impl Reader<'_> {
     }
 
     /// The type of something that can be a value.
-    pub(super) fn value_type(&mut self) -> Parsed<Ty> {
-        let token = self.tokens.peek();
-        let ty = self.ty()?;
+    pub fn value_type(&mut self) -> Parsed<Ty> {
+        let (token, ty) = (self.tokens.peek(), self.ty()?);
         check_value_type(token, &ty).map(|()| ty)
     }
 
@@ -168,7 +141,7 @@ impl Reader<'_> {
     }
 
     fn base_type(&mut self) -> Parsed<Ty> {
-        if !starts_type(self.tokens.peek()) {
+        if !self.tokens.peek().starts_type() {
             return self.tokens.expected("a type");
         }
         let token = self.tokens.advance();
@@ -193,9 +166,8 @@ impl Reader<'_> {
 
     /// A definition is read when first needed. A struct may point to itself, so a pointer needs none.
     fn named_type(&mut self, token: Token) -> Parsed<Ty> {
-        let Some(&position) = self.type_definitions.get(token.text) else {
-            return token.error(format!("the type %{} is not defined", token.name()));
-        };
+        let position = self.type_definitions.get(token.text).copied();
+        let position = token.require(position, format_args!("the type %{token} is not defined"))?;
         if self.tokens.peek().word() == "*" {
             return Ok(Ty::Void);
         }
@@ -203,11 +175,8 @@ impl Reader<'_> {
             return Ok(known.clone());
         }
         let resume = std::mem::replace(&mut self.tokens.position, position);
-        let ty = if self.tokens.eat("opaque") {
-            aggregate(token, Members::Struct(Vec::new()), 0, 1, 0)?
-        } else {
-            self.ty()?
-        };
+        let opaque = || aggregate(token, Members::Struct(Vec::new()), 0, 1, 0);
+        let ty = if self.tokens.eat("opaque") { opaque()? } else { self.ty()? };
         self.tokens.position = resume;
         self.types.insert(position, ty.clone());
         Ok(ty)
@@ -218,11 +187,8 @@ impl Reader<'_> {
         self.tokens.expect("x")?;
         let element = self.ty()?;
         self.tokens.expect("]")?;
-        let (size, align, parts) = (
-            u64::from(count) * u64::from(element.size()),
-            self.align_of(&element),
-            count.saturating_mul(element.part_count()),
-        );
+        let size = u64::from(count) * u64::from(element.size());
+        let (align, parts) = (self.align_of(&element), count.saturating_mul(element.part_count()));
         aggregate(start, Members::Array(count, element), size, align, parts)
     }
 
@@ -232,11 +198,8 @@ impl Reader<'_> {
             let ty = self.ty()?;
             let field_align = if is_packed { 1 } else { self.align_of(&ty) };
             let offset = size.next_multiple_of(field_align.into());
-            (size, align, parts) = (
-                offset + u64::from(ty.size()),
-                align.max(field_align),
-                parts.saturating_add(ty.part_count()),
-            );
+            (size, align) = (offset + u64::from(ty.size()), align.max(field_align));
+            parts = parts.saturating_add(ty.part_count());
             fields.push((offset as u32, ty));
         }
         aggregate(start, Members::Struct(fields), size.next_multiple_of(align.into()), align, parts)
@@ -244,18 +207,13 @@ impl Reader<'_> {
 }
 
 pub(super) fn check_value_type(token: Token, ty: &Ty) -> Parsed<()> {
-    match ty {
-        Ty::Void | Ty::Function(..) => token.error("no value has this type"),
-        _ if ty.part_count() > MOST_PARTS => {
-            token.error(format!("a value of more than {MOST_PARTS} scalars must stay in memory"))
-        }
-        _ => Ok(()),
-    }
+    token.ensure(!matches!(ty, Ty::Void | Ty::Function(..)), "no value has this type")?;
+    let fits = ty.part_count() <= MOST_PARTS;
+    token
+        .ensure(fits, format_args!("a value of more than {MOST_PARTS} scalars must stay in memory"))
 }
 
 fn aggregate(start: Token, members: Members, size: u64, align: u32, parts: u32) -> Parsed<Ty> {
-    if size > LARGEST_OBJECT {
-        return start.error("this type takes 2 GiB or more");
-    }
+    start.ensure(size <= LARGEST_OBJECT, "this type takes 2 GiB or more")?;
     Ok(Ty::Aggregate(Rc::new(Aggregate { members, size: size as u32, align, parts })))
 }

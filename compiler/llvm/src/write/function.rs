@@ -12,48 +12,32 @@ use rustc_hash::FxHashSet;
 
 use super::{Writer, heading, identifier, type_name};
 
-pub(super) fn write(
-    writer: &Writer,
-    function: &Function,
-    intrinsics: &mut BTreeSet<String>,
-) -> String {
+pub fn write(writer: &Writer, function: &Function, intrinsics: &mut BTreeSet<String>) -> String {
     let symbols = &writer.module.symbols;
     let (cfg, printer) = (Cfg::new(function), Printer::new(symbols, function));
-    let (values, blocks) = (
-        Table::filled(function.values.len(), String::new()),
-        Table::filled(function.blocks.len(), String::new()),
-    );
-    let (taken, scalars, text, variadic_list) = Default::default();
-    let from_undef = computed_from_undef(function);
     let mut body = Body {
         writer,
         function,
         cfg: &cfg,
         intrinsics,
-        values,
-        blocks,
-        from_undef,
-        variadic_list,
-        taken,
-        scalars,
-        text,
+        values: Table::filled(function.values.len(), String::new()),
+        blocks: Table::filled(function.blocks.len(), String::new()),
+        from_undef: computed_from_undef(function),
+        variadic_list: String::new(),
+        taken: FxHashSet::default(),
+        scalars: BTreeMap::new(),
+        text: String::new(),
     };
     for &block in cfg.reverse_postorder() {
         body.blocks[block] = body.fresh(&printer.block(block));
     }
-    for value in function
-        .parameters
-        .iter()
-        .copied()
-        .chain(function.instructions())
-        .filter(|&value| function.ty(value) != Type::Void)
-    {
+    let values = function.parameters.iter().copied().chain(function.instructions());
+    for value in values.filter(|&value| function.ty(value) != Type::Void) {
         body.values[value] = body.fresh(&printer.value(value)[1..]);
     }
     let signature = function.signature(symbols);
-    let heading = heading(&symbols[function.symbol], signature, true, |position| {
-        format!(" {}", body.values[function.parameters[position]])
-    });
+    let names = function.parameters.iter().map(|&value| format!(" {}", body.values[value]));
+    let heading = heading(&symbols[function.symbol], signature, Some(names.collect()));
     for &block in cfg.reverse_postorder() {
         body.text += &format!("{}:\n", &body.blocks[block][1..]);
         if block == function.entry() {
@@ -65,16 +49,16 @@ pub(super) fn write(
 }
 
 pub(super) struct Body<'a> {
-    pub(super) writer: &'a Writer<'a>,
-    pub(super) function: &'a Function,
-    pub(super) cfg: &'a Cfg,
+    pub writer: &'a Writer<'a>,
+    pub function: &'a Function,
+    pub cfg: &'a Cfg,
     /// The declarations of those that have been called.
-    pub(super) intrinsics: &'a mut BTreeSet<String>,
-    pub(super) values: Table<Value, String>,
-    pub(super) blocks: Table<Block, String>,
-    pub(super) from_undef: Table<Value, bool>,
+    pub intrinsics: &'a mut BTreeSet<String>,
+    pub values: Table<Value, String>,
+    pub blocks: Table<Block, String>,
+    pub from_undef: Table<Value, bool>,
     /// The `alloca` that holds the address of the first variadic argument.
-    pub(super) variadic_list: String,
+    pub variadic_list: String,
     taken: FxHashSet<String>,
     /// The type and the `alloca` of each slot that holds one scalar.
     scalars: BTreeMap<Value, (Type, String)>,
@@ -85,26 +69,28 @@ impl Body<'_> {
     /// A local name like `wish` that is not in use.
     fn fresh(&mut self, wish: &str) -> String {
         let wish = wish.trim_matches('"');
-        let mut name = if wish.starts_with(|first: char| first.is_ascii_digit()) {
-            format!("v{wish}")
-        } else {
-            wish.to_owned()
-        };
+        let is_numeric = wish.starts_with(|first: char| first.is_ascii_digit());
+        let mut name = if is_numeric { format!("v{wish}") } else { wish.to_owned() };
         while !self.taken.insert(name.clone()) {
             name += &format!(".{}", self.taken.len());
         }
         format!("%{}", identifier(&name))
     }
 
-    pub(super) fn line(&mut self, text: &str) {
+    pub fn line(&mut self, text: &str) {
         self.text += &format!("  {text}\n");
     }
 
     /// Writes an instruction that ours has no name for, and returns its result.
-    pub(super) fn temporary(&mut self, operation: &str) -> String {
+    pub fn temporary(&mut self, operation: &str) -> String {
         let name = self.fresh("t");
         self.line(&format!("{name} = {operation}"));
         name
+    }
+
+    /// Writes a conversion of one of our values, and returns its result.
+    pub fn converted(&mut self, op: &str, value: Value, to: &str) -> String {
+        self.temporary(&format!("{op} {} to {to}", self.typed(value)))
     }
 
     fn open_frame(&mut self, printer: &Printer, parameters: &[Parameter]) {
@@ -116,26 +102,28 @@ impl Body<'_> {
             self.line(&format!("{name} = alloca {ty}, align {}", data.align));
             match scalar {
                 Some(ty) => _ = self.scalars.insert(address, (ty, name)),
-                None => {
-                    self.values[address] = self.temporary(&format!("bitcast {ty}* {name} to i8*"))
-                }
+                None => self.values[address] = self.untyped(&ty, &name),
             }
         }
         if function.instructions().any(|value| function[value] == Op::VariadicStart) {
             self.variadic_list = self.temporary("alloca i8*, align 4");
-            let untyped = self.temporary(&format!("bitcast i8** {} to i8*", self.variadic_list));
+            let untyped = self.untyped("i8*", &self.variadic_list.clone());
             let start = self.intrinsic(Type::Void, "va_start", &[format!("i8* {untyped}")]);
             self.line(&start);
         }
         for (&value, parameter) in function.parameters.iter().zip(parameters) {
             if let Parameter::ByValue { size, .. } = parameter {
-                self.values[value] = self
-                    .temporary(&format!("bitcast [{size} x i8]* {} to i8*", self.values[value]));
+                self.values[value] = self.untyped(&format!("[{size} x i8]"), &self.value(value));
             }
         }
     }
 
-    pub(super) fn value(&self, value: Value) -> String {
+    /// A pointer to `pointee` as an `i8*`.
+    fn untyped(&mut self, pointee: &str, pointer: &str) -> String {
+        self.temporary(&format!("bitcast {pointee}* {pointer} to i8*"))
+    }
+
+    pub fn value(&self, value: Value) -> String {
         let ty = self.function.ty(value);
         match (&self.function[value], ty) {
             (Op::Undef, _) => "undef".to_owned(),
@@ -154,16 +142,16 @@ impl Body<'_> {
         }
     }
 
-    pub(super) fn typed(&self, value: Value) -> String {
+    pub fn typed(&self, value: Value) -> String {
         format!("{} {}", type_name(self.function.ty(value)), self.value(value))
     }
 
     /// An address as a pointer to `pointee`, with that type in front.
-    pub(super) fn pointer_to(&mut self, pointee: &str, address: Value) -> String {
+    pub fn pointer_to(&mut self, pointee: &str, address: Value) -> String {
         let pointer = match self.scalars.get(&address) {
             Some((_, name)) => name.clone(),
             None if pointee == "i8" => self.value(address),
-            None => self.temporary(&format!("bitcast {} to {pointee}*", self.typed(address))),
+            None => self.converted("bitcast", address, &format!("{pointee}*")),
         };
         format!("{pointee}* {pointer}")
     }
@@ -173,8 +161,8 @@ impl Body<'_> {
 fn computed_from_undef(function: &Function) -> Table<Value, bool> {
     let def_use = DefUse::new(function);
     let mut reached = Table::filled(function.values.len(), false);
-    let mut pending =
-        Vec::from_iter(function.values.keys().filter(|&it| function[it] == Op::Undef));
+    let mut pending: Vec<_> =
+        function.values.keys().filter(|&it| function[it] == Op::Undef).collect();
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut reached[value], true) {
             pending.extend(def_use.users(value));
@@ -196,14 +184,10 @@ fn slot_types(function: &Function) -> BTreeMap<Value, Option<Type>> {
         };
         function[instruction].for_each_operand(|operand| {
             let Op::Slot(slot) = function[operand] else { return };
-            let is_whole = |&(address, ty): &(Value, Type)| {
-                address == operand && ty.bytes() == function.slots[slot].size
-            };
-            let ty = access.filter(is_whole).map(|access| access.1);
-            types
-                .entry(operand)
-                .and_modify(|known: &mut Option<Type>| *known = known.filter(|_| *known == ty))
-                .or_insert(ty);
+            let size = function.slots[slot].size;
+            let ty = access.filter(|it| it.0 == operand && it.1.bytes() == size).map(|it| it.1);
+            let known = types.entry(operand).or_insert(ty);
+            *known = ty.filter(|_| *known == ty);
         });
     }
     types

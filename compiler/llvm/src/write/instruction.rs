@@ -5,11 +5,13 @@ use cpu0_ir::{
     Signature, Type, UnaryOp, Value,
 };
 
+use itertools::{Itertools, chain};
+
 use super::function::Body;
 use super::{function_type, list, parameter_with_attributes, quote, type_name};
 
 impl Body<'_> {
-    pub(super) fn instruction(&mut self, block: Block, value: Value) {
+    pub fn instruction(&mut self, block: Block, value: Value) {
         let operation = self.operation(block, value);
         match self.function.ty(value) {
             Type::Void if operation.is_empty() => {}
@@ -26,43 +28,34 @@ impl Body<'_> {
             Op::Binary(op, left, right) if op.is_shift() => self.shift(op, left, right),
             Op::Binary(op @ (BinaryOp::MulHighSigned | BinaryOp::MulHighUnsigned), left, right) => {
                 let extension = if op == BinaryOp::MulHighSigned { "sext" } else { "zext" };
-                let [left, right] = [left, right].map(|factor| {
-                    self.temporary(&format!("{extension} {} to i64", self.typed(factor)))
-                });
+                let [left, right] = [left, right].map(|it| self.converted(extension, it, "i64"));
                 let product = self.temporary(&format!("mul i64 {left}, {right}"));
-                format!(
-                    "trunc i64 {} to {ty}",
-                    self.temporary(&format!("lshr i64 {product}, {}", ty.bits()))
-                )
+                let high = self.temporary(&format!("lshr i64 {product}, {}", ty.bits()));
+                format!("trunc i64 {high} to {ty}")
             }
             Op::Binary(op @ (BinaryOp::SignedDiv | BinaryOp::SignedRem), left, right)
                 if function.as_signed(right).is_none_or(|divisor| divisor == -1) =>
             {
                 self.signed_division(op, left, right)
             }
-            Op::Binary(op, left, right) => {
-                format!("{op} {}, {}", self.typed(left), self.value(right))
-            }
+            Op::Binary(op, left, right) => format!("{op} {}", self.pair(left, right)),
             Op::Unary(op, operand) => self.unary(op, ty, self.typed(operand)),
-            Op::Compare(predicate, left, right) => {
-                format!("{} {}, {}", comparison(predicate), self.typed(left), self.value(right))
+            Op::Compare(test, left, right) => {
+                format!("{} {}", comparison(test), self.pair(left, right))
             }
-            Op::Cast(CastOp::High, wide) => format!(
-                "trunc i64 {} to i32",
-                self.temporary(&format!("lshr {}, 32", self.typed(wide)))
-            ),
+            Op::Cast(CastOp::High, wide) => {
+                let high = self.temporary(&format!("lshr {}, 32", self.typed(wide)));
+                format!("trunc i64 {high} to i32")
+            }
             Op::Cast(op @ (CastOp::FloatToSigned | CastOp::FloatToUnsigned), operand) => {
                 self.float_to_integer(op, ty, operand)
             }
-            Op::Cast(op, operand) => format!(
-                "{} {} to {}",
-                conversion(op, function.ty(operand), ty),
-                self.typed(operand),
-                type_name(ty)
-            ),
+            Op::Cast(op, operand) => {
+                let conversion = conversion(op, function.ty(operand), ty);
+                format!("{conversion} {} to {}", self.typed(operand), type_name(ty))
+            }
             Op::Join(low, high) => {
-                let [low, high] = [low, high]
-                    .map(|half| self.temporary(&format!("zext {} to i64", self.typed(half))));
+                let [low, high] = [low, high].map(|half| self.converted("zext", half, "i64"));
                 format!("or i64 {low}, {}", self.temporary(&format!("shl i64 {high}, 32")))
             }
             Op::Select(condition, yes, no) => {
@@ -72,32 +65,23 @@ impl Body<'_> {
                 format!("getelementptr i8, {}, {}", self.typed(pointer), self.typed(offset))
             }
             Op::Load { address, access } => {
-                format!(
-                    "load {}{}, {}, align {}",
-                    volatile(access),
-                    type_name(ty),
-                    self.pointer_to(type_name(ty), address),
-                    access.align
-                )
+                let (ty, pointer) = (type_name(ty), self.pointer_to(type_name(ty), address));
+                format!("load {}{ty}, {pointer}, align {}", volatile(access), access.align)
             }
             Op::Store { address, value, access } => {
                 let pointer = self.pointer_to(type_name(function.ty(value)), address);
-                format!(
-                    "store {}{}, {pointer}, align {}",
-                    volatile(access),
-                    self.typed(value),
-                    access.align
-                )
+                let value = self.typed(value);
+                format!("store {}{value}, {pointer}, align {}", volatile(access), access.align)
             }
-            Op::Copy { destination, source, size, access } => self.block_operation(
-                "memcpy.p0i8.p0i8.i32",
-                destination,
-                format!("i8* align {} {}", access.align, self.value(source)),
-                size,
-                access,
-            ),
+            Op::Copy { destination, source, size, access } => {
+                let [to, from] = [destination, source].map(|it| self.aligned(it, access));
+                let arguments = [to, from, self.typed(size), format!("i1 {}", access.volatile)];
+                self.intrinsic(Type::Void, "memcpy.p0i8.p0i8.i32", &arguments)
+            }
             Op::Fill { destination, byte, size, access } => {
-                self.block_operation("memset.p0i8.i32", destination, self.typed(byte), size, access)
+                let (to, byte) = (self.aligned(destination, access), self.typed(byte));
+                let arguments = [to, byte, self.typed(size), format!("i1 {}", access.volatile)];
+                self.intrinsic(Type::Void, "memset.p0i8.i32", &arguments)
             }
             Op::Call(ref call) => self.call(call, ty),
             Op::VariadicStart => format!("load i8*, i8** {}, align 4", self.variadic_list),
@@ -109,11 +93,10 @@ impl Body<'_> {
             Op::Assembly(ref assembly) => self.assembly(assembly),
             Op::Jump(target) => format!("br label {}", self.blocks[target]),
             Op::Branch { condition, if_true, if_false } => {
+                let decider = self.decider(condition);
                 format!(
-                    "br {}, label {}, label {}",
-                    self.decider(condition),
-                    self.blocks[if_true],
-                    self.blocks[if_false]
+                    "br {decider}, label {}, label {}",
+                    self.blocks[if_true], self.blocks[if_false]
                 )
             }
             Op::Switch(ref switch) => {
@@ -121,15 +104,11 @@ impl Body<'_> {
                 let case = |&(bits, target): &(u64, Block)| {
                     format!("\n    {ty} {}, label {}", ty.signed(bits), self.blocks[target])
                 };
-                format!(
-                    "switch {decider}, label {} [{}\n  ]",
-                    self.blocks[switch.default],
-                    switch.cases.iter().map(case).collect::<String>()
-                )
+                let cases: String = switch.cases.iter().map(case).collect();
+                format!("switch {decider}, label {} [{cases}\n  ]", self.blocks[switch.default])
             }
-            Op::Return(result) => {
-                format!("ret {}", result.map_or("void".to_owned(), |result| self.typed(result)))
-            }
+            Op::Return(None) => "ret void".to_owned(),
+            Op::Return(Some(result)) => format!("ret {}", self.typed(result)),
             Op::Unreachable => "unreachable".to_owned(),
             Op::Const(_) | Op::Undef | Op::Param(_) | Op::Global(_) | Op::Slot(_) => {
                 unreachable!("a leaf stands in no block")
@@ -137,21 +116,23 @@ impl Body<'_> {
         }
     }
 
+    /// Two operands of one type, which is written once.
+    fn pair(&self, left: Value, right: Value) -> String {
+        format!("{}, {}", self.typed(left), self.value(right))
+    }
+
+    fn aligned(&self, pointer: Value, access: Access) -> String {
+        format!("i8* align {} {}", access.align, self.value(pointer))
+    }
+
     /// LLVM wants an entry for each edge, even where two come from one block.
     fn phi(&self, block: Block, ty: Type, incoming: &[(Block, Value)]) -> String {
-        let entries = incoming.iter().filter(|entry| self.cfg.is_reachable(entry.0)).flat_map(
-            |&(from, value)| {
-                let edges = self.function[self.function.terminator(from)]
-                    .targets()
-                    .iter()
-                    .filter(|&&target| target == block)
-                    .count();
-                std::iter::repeat_n(
-                    format!("[ {}, {} ]", self.value(value), self.blocks[from]),
-                    edges,
-                )
-            },
-        );
+        let reachable = incoming.iter().filter(|entry| self.cfg.is_reachable(entry.0));
+        let entries = reachable.flat_map(|&(from, value)| {
+            let targets = self.function[self.function.terminator(from)].targets();
+            let edges = targets.iter().filter(|&&target| target == block).count();
+            vec![format!("[ {}, {} ]", self.value(value), self.blocks[from]); edges]
+        });
         format!("phi {} {}", type_name(ty), list(entries))
     }
 
@@ -193,8 +174,8 @@ impl Body<'_> {
         let amount = match (function.as_constant(count), width) {
             (Some(bits), _) => (bits % u64::from(width)).to_string(),
             (None, 32) => self.value(count),
-            (None, 33..) => self.temporary(&format!("zext {} to {ty}", self.typed(count))),
-            (None, _) => self.temporary(&format!("trunc {} to {ty}", self.typed(count))),
+            (None, 33..) => self.converted("zext", count, ty.name()),
+            (None, _) => self.converted("trunc", count, ty.name()),
         };
         if op == BinaryOp::RotateLeft {
             let arguments = [operand.clone(), operand, format!("{ty} {amount}")];
@@ -216,47 +197,23 @@ impl Body<'_> {
     }
 
     fn unary(&mut self, op: UnaryOp, ty: Type, operand: String) -> String {
-        let zero_is_defined = "i1 false".to_owned();
-        match op {
-            UnaryOp::LeadingZeros => {
-                self.intrinsic(ty, &format!("ctlz.{ty}"), &[operand, zero_is_defined])
-            }
-            UnaryOp::TrailingZeros => {
-                self.intrinsic(ty, &format!("cttz.{ty}"), &[operand, zero_is_defined])
-            }
-            UnaryOp::CountOnes => self.intrinsic(ty, &format!("ctpop.{ty}"), &[operand]),
-            UnaryOp::SwapBytes if ty == Type::I8 => format!("or {operand}, 0"),
-            UnaryOp::SwapBytes => self.intrinsic(ty, &format!("bswap.{ty}"), &[operand]),
-            UnaryOp::FloatNeg | UnaryOp::Freeze => format!("{op} {operand}"),
-        }
+        // The flag of the counts says that they are defined for 0 too.
+        let (name, flag) = match op {
+            UnaryOp::LeadingZeros => ("ctlz", Some("i1 false".to_owned())),
+            UnaryOp::TrailingZeros => ("cttz", Some("i1 false".to_owned())),
+            UnaryOp::CountOnes => ("ctpop", None),
+            UnaryOp::SwapBytes if ty == Type::I8 => return format!("or {operand}, 0"),
+            UnaryOp::SwapBytes => ("bswap", None),
+            UnaryOp::FloatNeg | UnaryOp::Freeze => return format!("{op} {operand}"),
+        };
+        self.intrinsic(ty, &format!("{name}.{ty}"), &chain([operand], flag).collect_vec())
     }
 
     /// Each argument starts with its type.
-    pub(super) fn intrinsic(&mut self, result: Type, name: &str, arguments: &[String]) -> String {
-        let types =
-            arguments.iter().filter_map(|argument| argument.split(' ').next().map(String::from));
-        self.intrinsics.insert(format!(
-            "declare {} @llvm.{name}({})",
-            type_name(result),
-            list(types)
-        ));
+    pub fn intrinsic(&mut self, result: Type, name: &str, arguments: &[String]) -> String {
+        let types = arguments.iter().filter_map(|argument| argument.split(' ').next()).join(", ");
+        self.intrinsics.insert(format!("declare {} @llvm.{name}({types})", type_name(result)));
         format!("call {} @llvm.{name}({})", type_name(result), arguments.join(", "))
-    }
-
-    fn block_operation(
-        &mut self,
-        name: &str,
-        destination: Value,
-        source: String,
-        size: Value,
-        access: Access,
-    ) -> String {
-        let destination = format!("i8* align {} {}", access.align, self.value(destination));
-        self.intrinsic(
-            Type::Void,
-            name,
-            &[destination, source, self.typed(size), format!("i1 {}", access.volatile)],
-        )
     }
 
     fn call(&mut self, call: &Call, result: Type) -> String {
@@ -266,20 +223,17 @@ impl Body<'_> {
         let ty = function_type(&signature);
         let callee = match self.function[call.callee] {
             Op::Global(symbol) if self.writer.types[symbol] == ty => self.writer.name(symbol),
-            _ => self.temporary(&format!("bitcast {} to {ty}*", self.typed(call.callee))),
+            _ => self.converted("bitcast", call.callee, &format!("{ty}*")),
         };
         let arguments = list(call.arguments.iter().map(|&(parameter, value)| match parameter {
             Parameter::Scalar(_) => self.typed(value),
             Parameter::ByValue { size, .. } => {
-                let pointer =
-                    self.temporary(&format!("bitcast {} to [{size} x i8]*", self.typed(value)));
+                let pointer = self.converted("bitcast", value, &format!("[{size} x i8]*"));
                 format!("{} {pointer}", parameter_with_attributes(parameter))
             }
         }));
-        format!(
-            "call {} {callee}({arguments})",
-            if signature.variadic { &ty } else { type_name(result) }
-        )
+        let shown = if signature.variadic { &ty } else { type_name(result) };
+        format!("call {shown} {callee}({arguments})")
     }
 
     /// LLVM numbers the outputs first, and returns them.
@@ -290,8 +244,8 @@ impl Body<'_> {
             _ => None,
         };
         let outputs: Vec<Option<Value>> = assembly.operands.iter().filter_map(output_of).collect();
-        let (mut written, mut read, mut arguments, mut numbers) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let [mut written, mut read, mut arguments] = [const { Vec::new() }; 3];
+        let mut numbers = Vec::new();
         for operand in &assembly.operands {
             let (mut constraint, input) = match operand {
                 AssemblyOperand::Register { input, fixed, .. } => (
@@ -301,51 +255,35 @@ impl Body<'_> {
                 AssemblyOperand::Immediate(value) => ("i".to_owned(), Some(self.typed(*value))),
                 AssemblyOperand::Memory(address) => ("m".to_owned(), Some(self.typed(*address))),
             };
-            numbers.push(if output_of(operand).is_some() {
-                written.len()
-            } else {
-                outputs.len() + read.len()
-            });
             if output_of(operand).is_some() {
+                numbers.push(written.len());
                 written.push(format!("=&{constraint}"));
                 constraint = (written.len() - 1).to_string();
+            } else {
+                numbers.push(outputs.len() + read.len());
             }
             read.extend(input.is_some().then_some(constraint));
             arguments.extend(input);
         }
-        let clobbers = assembly
-            .clobbers
-            .iter()
-            .map(String::as_str)
-            .chain(["memory"])
-            .map(|name| format!("~{{{name}}}"));
-        let constraints =
-            written.into_iter().chain(read).chain(clobbers).collect::<Vec<_>>().join(",");
+        let clobbers = assembly.clobbers.iter().map(|name| format!("~{{{name}}}"));
+        let constraints = chain!(written, read, clobbers, ["~{memory}".to_owned()]).join(",");
         let result = match outputs.len() {
             0 => "void".to_owned(),
             1 => "i32".to_owned(),
             count => format!("{{ {} }}", vec!["i32"; count].join(", ")),
         };
-        let (text, constraints) = (
-            quote(template(&assembly.template, &numbers).as_bytes()),
-            quote(constraints.as_bytes()),
-        );
+        let (text, constraints) =
+            (quote(template(&assembly.template, &numbers)), quote(constraints));
         let call =
-            format!("call {result} asm sideeffect {text}, {constraints}({})", arguments.join(", "));
+            format!("call {result} asm sideeffect {text}, {constraints}({})", list(arguments));
         if outputs.is_empty() {
             return call;
         }
         let all = self.temporary(&call);
-        for (position, address) in outputs
-            .iter()
-            .enumerate()
-            .filter_map(|(position, address)| Some((position, (*address)?)))
-        {
-            let word = if outputs.len() == 1 {
-                all.clone()
-            } else {
-                self.temporary(&format!("extractvalue {result} {all}, {position}"))
-            };
+        for (position, &address) in outputs.iter().enumerate() {
+            let Some(address) = address else { continue };
+            let member = format!("extractvalue {result} {all}, {position}");
+            let word = if outputs.len() == 1 { all.clone() } else { self.temporary(&member) };
             let pointer = self.pointer_to("i32", address);
             self.line(&format!("store i32 {word}, {pointer}, align 4"));
         }
@@ -354,9 +292,7 @@ impl Body<'_> {
 
     fn word(&mut self, value: Value) -> String {
         match self.function.ty(value) {
-            Type::Ptr => {
-                format!("i32 {}", self.temporary(&format!("ptrtoint {} to i32", self.typed(value))))
-            }
+            Type::Ptr => format!("i32 {}", self.converted("ptrtoint", value, "i32")),
             _ => self.typed(value),
         }
     }
@@ -370,8 +306,7 @@ fn template(text: &str, numbers: &[usize]) -> String {
             '$' => result += "$$",
             '%' if characters.next_if_eq(&'=').is_some() => result += "${:uid}",
             '%' if characters.next_if_eq(&'%').is_none() => {
-                let digits: String =
-                    std::iter::from_fn(|| characters.next_if(char::is_ascii_digit)).collect();
+                let digits: String = characters.peeking_take_while(char::is_ascii_digit).collect();
                 let number = digits.parse().ok().and_then(|position: usize| numbers.get(position));
                 result += &number.map_or(format!("%{digits}"), |number| format!("${{{number}}}"));
             }

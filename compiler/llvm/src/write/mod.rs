@@ -13,6 +13,7 @@ use cpu0_ir::{
     Effects, Inlining, Linkage, Module, Parameter, Piece, Signature, Symbol, SymbolData,
     SymbolKind, Table, Type, Variable,
 };
+use itertools::Itertools;
 
 /// The text of a well-formed module, for the MIPS triple that the Cpu0 book's tools expect.
 pub fn write(module: &Module) -> String {
@@ -21,40 +22,24 @@ pub fn write(module: &Module) -> String {
         format!("target datalayout = \"{order}-m:m-p:32:32-i8:8:32-i16:16:32-i64:64-n32-S64\""),
         format!("target triple = \"{architecture}-unknown-linux-gnu\"\n"),
     ];
-    lines.extend(
-        module
-            .assembly
-            .iter()
-            .flat_map(|text| text.lines())
-            .map(|line| format!("module asm {}", quote(line.as_bytes()))),
-    );
+    let assembly = module.assembly.iter().flat_map(|text| text.lines());
+    lines.extend(assembly.map(|line| format!("module asm {}", quote(line))));
     let writer = Writer { module, types: module.symbols.values().map(symbol_type).collect() };
     let bodies = module.bodies();
     for (symbol, data) in module.symbols.iter().filter(|&(symbol, _)| bodies[symbol].is_none()) {
         lines.push(match &data.kind {
             SymbolKind::Variable(variable) => writer.variable(symbol, variable),
-            SymbolKind::Function(signature, _) => {
-                format!("declare {}", heading(data, signature, false, |_| String::new()))
-            }
+            SymbolKind::Function(ty, _) => format!("declare {}", heading(data, ty, None)),
         });
     }
-    let kept: Vec<String> = module
-        .symbols
-        .iter()
-        .filter(|entry| entry.1.keep)
-        .map(|(symbol, _)| format!("i8* {}", writer.address(symbol, 0)))
-        .collect();
+    let kept = module.symbols.iter().filter(|(_, data)| data.keep);
+    let kept = kept.map(|(symbol, _)| format!("i8* {}", writer.address(symbol, 0))).collect_vec();
     if !kept.is_empty() {
-        lines.push(format!(
-            "@llvm.used = appending global [{} x i8*] [{}], section \"llvm.metadata\"",
-            kept.len(),
-            kept.join(", ")
-        ));
+        let array = format!("[{} x i8*] [{}]", kept.len(), kept.join(", "));
+        lines.push(format!("@llvm.used = appending global {array}, section \"llvm.metadata\""));
     }
     let mut intrinsics = BTreeSet::new();
-    lines.extend(
-        module.functions.iter().map(|body| function::write(&writer, body, &mut intrinsics)),
-    );
+    lines.extend(module.functions.iter().map(|it| function::write(&writer, it, &mut intrinsics)));
     lines.extend(intrinsics);
     lines.join("\n") + "\n"
 }
@@ -72,20 +57,16 @@ impl Writer<'_> {
 
     /// A symbol's address plus an offset, as a constant `i8*`.
     fn address(&self, symbol: Symbol, offset: i32) -> String {
-        let address = format!("bitcast ({}* {} to i8*)", self.types[symbol], self.name(symbol));
-        if offset == 0 {
-            address
-        } else {
-            format!("getelementptr (i8, i8* {address}, i32 {offset})")
-        }
+        let start = format!("bitcast ({}* {} to i8*)", self.types[symbol], self.name(symbol));
+        if offset == 0 { start } else { format!("getelementptr (i8, i8* {start}, i32 {offset})") }
     }
 
     fn variable(&self, symbol: Symbol, variable: &Variable) -> String {
         let data = &self.module.symbols[symbol];
         let field = |(size, piece): (u32, Option<&Piece>)| match piece {
             Some(Piece::Bytes(bytes)) => format!("[{size} x i8] c{}", quote(bytes)),
-            Some(Piece::Address(target, offset)) => {
-                format!("i8* {}", self.address(*target, *offset))
+            Some(&Piece::Address(target, offset)) => {
+                format!("i8* {}", self.address(target, offset))
             }
             None => format!("[{size} x i8] zeroinitializer"),
         };
@@ -97,28 +78,17 @@ impl Writer<'_> {
             }
             _ => " zeroinitializer".to_owned(),
         };
-        let linkage = if !is_defined && data.linkage != Linkage::Weak {
-            "external "
-        } else {
-            linkage(data, is_defined)
-        };
-        let kind = if variable.constant && data.linkage != Linkage::Common {
-            "constant"
-        } else {
-            "global"
-        };
-        let section = data
-            .section
-            .as_ref()
-            .map(|name| format!(", section {}", quote(name.as_bytes())))
-            .unwrap_or_default();
-        format!(
-            "{} = {linkage}{kind} {}{contents}{section}, align {}",
-            self.name(symbol),
-            self.types[symbol],
-            variable.align
-        )
+        let is_external = !is_defined && data.linkage != Linkage::Weak;
+        let linkage = if is_external { "external " } else { linkage(data, is_defined) };
+        let is_constant = variable.constant && data.linkage != Linkage::Common;
+        let kind = if is_constant { "constant" } else { "global" };
+        let (name, ty, section) = (self.name(symbol), &self.types[symbol], section(data, ","));
+        format!("{name} = {linkage}{kind} {ty}{contents}{section}, align {}", variable.align)
     }
+}
+
+fn section(data: &SymbolData, separator: &str) -> String {
+    data.section.iter().map(|name| format!("{separator} section {}", quote(name))).join("")
 }
 
 /// The size of each piece of a variable, and of each run of zeros.
@@ -134,28 +104,22 @@ fn fields(variable: &Variable) -> Vec<(u32, Option<&Piece>)> {
 }
 
 fn symbol_type(data: &SymbolData) -> String {
-    let field_type = |(size, piece)| {
-        if let Some(&Piece::Address(..)) = piece {
-            "i8*".to_owned()
-        } else {
-            format!("[{size} x i8]")
-        }
+    let field_type = |(size, piece)| match piece {
+        Some(&Piece::Address(..)) => "i8*".to_owned(),
+        _ => format!("[{size} x i8]"),
     };
     match &data.kind {
         SymbolKind::Function(signature, _) => function_type(signature),
-        SymbolKind::Variable(variable) => {
-            format!("<{{ {} }}>", list(fields(variable).into_iter().map(field_type)))
+        SymbolKind::Variable(it) => {
+            format!("<{{ {} }}>", list(fields(it).into_iter().map(field_type)))
         }
     }
 }
 
 fn function_type(signature: &Signature) -> String {
     let parameters = signature.parameters.iter().map(|&parameter| parameter_type(parameter));
-    format!(
-        "{} ({})",
-        type_name(signature.result),
-        list(parameters.chain(signature.variadic.then(|| "...".to_owned())))
-    )
+    let parameters = list(parameters.chain(signature.variadic.then(|| "...".to_owned())));
+    format!("{} ({parameters})", type_name(signature.result))
 }
 
 fn parameter_type(parameter: Parameter) -> String {
@@ -166,12 +130,8 @@ fn parameter_type(parameter: Parameter) -> String {
 }
 
 fn parameter_with_attributes(parameter: Parameter) -> String {
-    match parameter {
-        Parameter::Scalar(_) => parameter_type(parameter),
-        Parameter::ByValue { size, align } => {
-            format!("[{size} x i8]* byval([{size} x i8]) align {}", align.min(8))
-        }
-    }
+    let Parameter::ByValue { size, align } = parameter else { return parameter_type(parameter) };
+    format!("[{size} x i8]* byval([{size} x i8]) align {}", align.min(8))
 }
 
 fn linkage(data: &SymbolData, is_defined: bool) -> &'static str {
@@ -184,20 +144,14 @@ fn linkage(data: &SymbolData, is_defined: bool) -> &'static str {
     }
 }
 
-fn heading(
-    data: &SymbolData,
-    signature: &Signature,
-    is_defined: bool,
-    name_of: impl Fn(usize) -> String,
-) -> String {
-    let named =
-        signature.parameters.iter().enumerate().map(|(position, &parameter)| {
-            parameter_with_attributes(parameter) + &name_of(position)
-        });
+/// A definition has the `names` of its parameters, each after a blank.
+fn heading(data: &SymbolData, signature: &Signature, names: Option<Vec<String>>) -> String {
+    let (is_defined, mut names) = (names.is_some(), names.into_iter().flatten());
+    let types = signature.parameters.iter().map(|&parameter| parameter_with_attributes(parameter));
+    let named = types.map(|ty| ty + &names.next().unwrap_or_default());
     let parameters = list(named.chain(signature.variadic.then(|| "...".to_owned())));
     let attributes = data.attributes();
-    let copies =
-        signature.parameters.iter().any(|parameter| matches!(parameter, Parameter::ByValue { .. }));
+    let copies = signature.parameters.iter().any(|it| matches!(it, Parameter::ByValue { .. }));
     let words = [
         (attributes.inlining == Inlining::Hint, " inlinehint"),
         (attributes.inlining == Inlining::Always, " alwaysinline"),
@@ -210,17 +164,9 @@ fn heading(
         (attributes.returns_twice, " returns_twice"),
     ];
     let words: String = words.iter().filter(|word| word.0).map(|word| word.1).collect();
-    let section = data
-        .section
-        .as_ref()
-        .map(|name| format!(" section {}", quote(name.as_bytes())))
-        .unwrap_or_default();
-    format!(
-        "{}{} @{}({parameters}) nounwind{words}{section}",
-        linkage(data, is_defined),
-        type_name(signature.result),
-        identifier(&data.name)
-    )
+    let (result, name) = (type_name(signature.result), identifier(&data.name));
+    let (linkage, section) = (linkage(data, is_defined), section(data, ""));
+    format!("{linkage}{result} @{name}({parameters}) nounwind{words}{section}")
 }
 
 fn type_name(ty: Type) -> &'static str {
@@ -233,21 +179,18 @@ fn type_name(ty: Type) -> &'static str {
 }
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
-    items.into_iter().collect::<Vec<_>>().join(", ")
+    items.into_iter().join(", ")
 }
 
 fn identifier(name: &str) -> String {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte));
-    if is_plain && !name.starts_with(|first: char| first.is_ascii_digit()) {
-        name.to_owned()
-    } else {
-        quote(name.as_bytes())
-    }
+    let is_numeric = name.starts_with(|first: char| first.is_ascii_digit());
+    if is_plain && !is_numeric { name.to_owned() } else { quote(name) }
 }
 
-fn quote(bytes: &[u8]) -> String {
+fn quote(bytes: impl AsRef<[u8]>) -> String {
     let mut text = String::from('"');
-    for &byte in bytes {
+    for &byte in bytes.as_ref() {
         match byte {
             b' '..=b'~' if byte != b'"' && byte != b'\\' => text.push(byte.into()),
             _ => _ = write!(text, "\\{byte:02X}"),
