@@ -3,10 +3,13 @@
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Command, CommandFactory, Parser, ValueEnum, ValueHint};
 use cpu0_driver::Language;
-use cpu0_driver::flags::Flags;
+use cpu0_driver::flags::{Flags, last_one_wins};
 use cpu0_explain::{Point, Request, Topic};
 use std::ffi::OsString;
 use std::path::PathBuf;
+
+/// The name of the input `-`.
+pub(crate) const STANDARD_INPUT: &str = "<stdin>";
 
 /// The names that `-x` takes. `none` goes back to the suffixes.
 pub(crate) const LANGUAGES: [(&str, Option<Language>); 8] = [
@@ -203,10 +206,7 @@ pub(crate) enum Format {
 
 impl Arguments {
     pub fn rules() -> Command {
-        cpu0_driver::flags::last_one_wins(
-            Arguments::command(),
-            &["emit", "print", "at", "explain", "call"],
-        )
+        last_one_wins(Arguments::command(), &["emit", "print", "at", "explain", "call"])
     }
 }
 
@@ -218,12 +218,8 @@ impl Reports {
             Format::Json => cpu0_explain::Format::Json,
             Format::Dot => cpu0_explain::Format::Dot,
         };
-        Some(Request {
-            topic: self.print?,
-            at: self.at.clone(),
-            format,
-            iterations: self.iterations,
-        })
+        let (topic, at) = (self.print?, self.at.clone());
+        Some(Request { topic, at, format, iterations: self.iterations })
     }
 }
 

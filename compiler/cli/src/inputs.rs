@@ -1,6 +1,6 @@
 //! Reading the files and libraries that a command line names.
 
-use crate::STANDARD_INPUT;
+use crate::arguments::STANDARD_INPUT;
 use crate::invocation::{Invocation, Source};
 use cpu0_driver::{Error, Input, LARGEST_FILE, Language, Result, gather};
 use cpu0_files::cause;
@@ -32,11 +32,10 @@ impl Invocation {
 
     /// Whether the input is a header, and `-x` has not said otherwise.
     pub(crate) fn is_header(&self, input: &Input) -> bool {
-        input.path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("h"))
-            && self
-                .sources
-                .iter()
-                .any(|it| matches!(it, Source::File(path, None) if *path == input.path))
+        let is_by_suffix =
+            |it: &Source| matches!(it, Source::File(path, None) if *path == input.path);
+        let is_dot_h = input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("h"));
+        is_dot_h && self.sources.iter().any(is_by_suffix)
     }
 }
 
@@ -46,13 +45,12 @@ fn read(path: &Path, language: Option<Language>) -> Result<Input> {
         false => (path, cpu0_files::read(path, LARGEST_FILE)),
     };
     let name = path.display();
-    let contents =
-        contents.map_err(|it| Error::new(format!("cannot read {name}: {}", cause(&it))))?;
+    let failure = |error| Error::new(format!("cannot read {name}: {}", cause(&error)));
+    let contents = contents.map_err(failure)?;
     let suffix = path.extension().unwrap_or_default();
     if language.is_none() && ["cpp", "cc", "cxx"].iter().any(|known| suffix == *known) {
-        return Err(Error::new(format!(
-            "{name}: C++ is not supported; if this is plain C, put -x c before it"
-        )));
+        let advice = "if this is plain C, put -x c before it";
+        return Err(Error::new(format!("{name}: C++ is not supported; {advice}")));
     }
     Ok(Input { path: path.into(), language: language.unwrap_or(Language::of(path)), contents })
 }

@@ -3,7 +3,8 @@
 use crate::arguments::{Arguments, Form, Format, LANGUAGES};
 use clap::ArgMatches;
 use cpu0_driver::Language;
-use std::path::{Path, PathBuf};
+use cpu0_driver::flags::{in_order, placed};
+use std::path::PathBuf;
 
 /// The main product.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +42,10 @@ impl Mode {
         choices.into_iter().flatten().next().unwrap_or(Mode::Link)
     }
 
+    pub fn runs(self) -> bool {
+        matches!(self, Mode::Run | Mode::Interpret)
+    }
+
     pub fn links(self) -> bool {
         matches!(self, Mode::Link | Mode::Run | Mode::Interpret | Mode::Emit(Form::Hex))
     }
@@ -65,19 +70,16 @@ pub(crate) struct Invocation {
 impl Invocation {
     pub fn new(arguments: Arguments, matches: &ArgMatches) -> Invocation {
         let mode = Mode::of(&arguments);
-        let positions = |id| matches.indices_of(id).into_iter().flatten();
         let named = |name: &String| LANGUAGES.iter().find(|entry| entry.0 == name)?.1;
-        let choices =
-            Vec::from_iter(positions("languages").zip(arguments.languages.iter().map(named)));
+        let choices = placed(matches, "languages", arguments.languages.iter().map(named));
         let language = |position| choices.iter().rfind(|choice| choice.0 < position)?.1;
-        let files = positions("files").zip(&arguments.files);
-        let files = files.map(|(at, path)| (at, Source::File(path.clone(), language(at))));
-        let libraries = positions("libraries").zip(&arguments.libraries).filter(|_| mode.links());
-        let libraries = libraries.map(|(at, name)| (at, Source::Library(name.clone())));
-        let mut sources = Vec::from_iter(files.chain(libraries));
-        sources.sort_by_key(|source| source.0);
-        let ends_with_language = matches!(choices.last(), Some(&(at, Some(_))) if positions("files").all(|file| file < at));
-        let sources = sources.into_iter().map(|source| source.1).collect();
+        let files = placed(matches, "files", arguments.files.iter().cloned());
+        let is_last = |position| files.iter().all(|file| file.0 < position);
+        let ends_with_language = matches!(choices.last(), Some(&(at, Some(_))) if is_last(at));
+        let files = files.into_iter().map(|(at, path)| (at, Source::File(path, language(at))));
+        let libraries = arguments.libraries.iter().filter(|_| mode.links()).cloned();
+        let libraries = placed(matches, "libraries", libraries.map(Source::Library));
+        let sources = in_order(files.collect(), libraries);
         Invocation { arguments, mode, sources, ends_with_language }
     }
 
@@ -86,84 +88,81 @@ impl Invocation {
     pub fn check(&self) -> Result<(), &'static str> {
         let Arguments { product, rules, reports, flags, program_arguments, .. } = &self.arguments;
         let mode = self.mode;
-        let runs = matches!(mode, Mode::Run | Mode::Interpret);
+        let require = |holds: bool, complaint| if holds { Ok(()) } else { Err(complaint) };
+        let calls = flags.linker.call.is_some();
         let only_preprocesses = matches!(mode, Mode::Rules | Mode::Preprocess);
-        let stops_early = only_preprocesses || mode == Mode::Check;
-        let makes_one_each = product.objects || product.assembly;
-        let (calls, prints_after) =
-            (flags.linker.call.is_some(), !flags.optimiser.print_after.is_empty());
-        let is_unnamed =
-            |it: &Source| matches!(it, Source::File(path, None) if path == Path::new("-"));
-        let shows_functions = prints_after
-            || reports.explain.is_some()
-            || matches!(mode, Mode::Print | Mode::Emit(Form::Ir | Form::Gsa | Form::Mir));
-        let has_report = mode == Mode::Print || flags.optimiser.stats || reports.time_passes;
-        let shapes_rules = rules.file.is_some()
-            || rules.phony
-            || !rules.targets.is_empty()
-            || !rules.quoted_targets.is_empty();
-        let complaints = [
-            (self.sources.is_empty(), "no input files; see --help"),
-            (
-                self.ends_with_language,
-                "-x gives the language of the files after it, and there are none",
-            ),
-            (
-                !only_preprocesses && self.sources.iter().any(is_unnamed),
-                "standard input has no suffix, so put -x c or another language before the -",
-            ),
-            (
-                matches!(mode, Mode::Objects | Mode::Assembly)
-                    && product.output.is_some()
-                    && self.sources.len() > 1,
-                "-o names one file, but -c and -S make one for each input",
-            ),
-            (
-                stops_early
-                    && (product.run
-                        || product.interpret
-                        || product.emit.is_some()
-                        || reports.print.is_some()
-                        || prints_after),
-                "-E, -M and -fsyntax-only stop before there is anything to run, emit or print",
-            ),
-            (
-                product.check && only_preprocesses,
-                "-E and -M stop before -fsyntax-only could check anything",
-            ),
-            (
-                makes_one_each && matches!(mode, Mode::Print | Mode::Emit(_)),
-                "--emit and --print make their own output, and cannot be used with -c or -S",
-            ),
-            (calls && !mode.links(), "--call needs a link, which these options leave out"),
-            (
-                calls && !program_arguments.is_empty(),
-                "--call takes its arguments after commas, not after --",
-            ),
-            (
-                !runs && !program_arguments.is_empty(),
+        let prints_after = !flags.optimiser.print_after.is_empty();
+
+        // The inputs.
+        require(!self.sources.is_empty(), "no input files; see --help")?;
+        require(
+            !self.ends_with_language,
+            "-x gives the language of the files after it, and there are none",
+        )?;
+        let is_unnamed = |it: &Source| matches!(it, Source::File(path, None) if path == "-");
+        require(
+            only_preprocesses || !self.sources.iter().any(is_unnamed),
+            "standard input has no suffix, so put -x c or another language before the -",
+        )?;
+
+        // The products.
+        let makes_several =
+            matches!(mode, Mode::Objects | Mode::Assembly) && self.sources.len() > 1;
+        require(
+            !makes_several || product.output.is_none(),
+            "-o names one file, but -c and -S make one for each input",
+        )?;
+        let shows_code = product.emit.is_some() || reports.print.is_some() || prints_after;
+        let needs_code = shows_code || product.run || product.interpret;
+        require(
+            !needs_code || !only_preprocesses && mode != Mode::Check,
+            "-E, -M and -fsyntax-only stop before there is anything to run, emit or print",
+        )?;
+        require(
+            !product.check || !only_preprocesses,
+            "-E and -M stop before -fsyntax-only could check anything",
+        )?;
+        require(
+            !(product.objects || product.assembly) || !matches!(mode, Mode::Print | Mode::Emit(_)),
+            "--emit and --print make their own output, and cannot be used with -c or -S",
+        )?;
+
+        // The run.
+        require(!calls || mode.links(), "--call needs a link, which these options leave out")?;
+        if !program_arguments.is_empty() {
+            require(!calls, "--call takes its arguments after commas, not after --")?;
+            require(
+                mode.runs(),
                 "the arguments after -- are the program's, and need --run or --interpret",
-            ),
-            (
-                !runs && !product.simulator.is_empty(),
-                "-Wsim gives options to the simulator, and needs --run",
-            ),
-            (product.list_macros && mode != Mode::Preprocess, "-dM needs -E"),
-            (
-                shapes_rules && !rules.are_all() && !rules.are_beside(),
-                "-MF, -MT, -MQ and -MP need -M, -MM, -MD or -MMD",
-            ),
-            (
-                !flags.optimiser.function.is_empty()
-                    && (!shows_functions || mode == Mode::Emit(Form::Llvm)),
-                "--function goes with --print, --print-after, --explain, and --emit=ir, gsa or mir",
-            ),
-            (
-                reports.format == Format::Json && !has_report,
-                "--format=json needs --print, --stats or --time-passes",
-            ),
-            (reports.format == Format::Dot && mode != Mode::Print, "--format=dot needs --print"),
-        ];
-        complaints.into_iter().find(|complaint| complaint.0).map_or(Ok(()), |it| Err(it.1))
+            )?;
+        }
+        if !product.simulator.is_empty() {
+            require(mode.runs(), "-Wsim gives options to the simulator, and needs --run")?;
+        }
+
+        // The options that only shape what another one asks for.
+        require(!product.list_macros || mode == Mode::Preprocess, "-dM needs -E")?;
+        let has_targets = !rules.targets.is_empty() || !rules.quoted_targets.is_empty();
+        if rules.file.is_some() || rules.phony || has_targets {
+            let has_rules = rules.are_all() || rules.are_beside();
+            require(has_rules, "-MF, -MT, -MQ and -MP need -M, -MM, -MD or -MMD")?;
+        }
+        let shows_functions = match mode {
+            Mode::Print | Mode::Emit(Form::Ir | Form::Gsa | Form::Mir) => true,
+            Mode::Emit(Form::Llvm) => false,
+            _ => prints_after || reports.explain.is_some(),
+        };
+        require(
+            shows_functions || flags.optimiser.function.is_empty(),
+            "--function goes with --print, --print-after, --explain, and --emit=ir, gsa or mir",
+        )?;
+        let has_report = mode == Mode::Print || flags.optimiser.stats || reports.time_passes;
+        match reports.format {
+            Format::Text => Ok(()),
+            Format::Json => {
+                require(has_report, "--format=json needs --print, --stats or --time-passes")
+            }
+            Format::Dot => require(mode == Mode::Print, "--format=dot needs --print"),
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! Has the engine make what one command line asks for. Nothing is written here.
 
-use crate::STANDARD_INPUT;
-use crate::arguments::Form;
+use crate::arguments::{Form, STANDARD_INPUT};
 use crate::invocation::{Invocation, Mode};
 use crate::products::{self, Product};
 use cpu0_driver::{
@@ -30,7 +29,7 @@ impl Job<'_> {
         let Invocation { arguments, mode, .. } = self.invocation;
         let output = arguments.product.output.as_deref();
         let (inputs, had_headers) = self.without_headers(inputs)?;
-        if inputs.is_empty() && had_headers && !matches!(mode, Mode::Run | Mode::Interpret) {
+        if inputs.is_empty() && had_headers && !mode.runs() {
             return Ok(Finale::Nothing);
         }
         self.explain(&inputs)?;
@@ -92,10 +91,8 @@ impl Job<'_> {
     /// comes from a plain one.
     fn count(&mut self, inputs: &[Input]) -> Result<()> {
         let (arguments, options) = (&self.invocation.arguments, &self.compiler.options);
-        if arguments.flags.optimiser.stats
-            || arguments.reports.time_passes
-            || !options.print_after.is_empty()
-        {
+        let is_counted = arguments.flags.optimiser.stats || arguments.reports.time_passes;
+        if is_counted || !options.print_after.is_empty() {
             let mut plain = self.compiler.fresh(options.clone());
             let mut module = plain.to_joined_ir(inputs)?;
             plain.optimise(&mut module)?;
@@ -114,21 +111,17 @@ impl Job<'_> {
             (false, false) => Preprocess::WithLineMarkers,
         };
         let texts = self.compiler.in_parallel(inputs, |it, input| it.preprocess(input, wanted))?;
-        let rule = |(source, headers): &(PathBuf, Vec<_>)| {
-            rules.rule_for(&here(source, "o"), source, headers)
-        };
-        self.products.push(match mode {
-            Mode::Rules => {
-                let text = Vec::from_iter(self.compiler.dependencies.iter().flat_map(rule));
-                Product::new(rules.file.as_deref().or(product.output.as_deref()), text)
-            }
-            _ => {
-                let is_assembly =
-                    inputs.iter().all(|it| it.language == Language::AssemblyWithMacros);
-                let kinds: &[_] = if is_assembly { &["s", "i"] } else { &["i"] };
-                Product::new(product.output.as_deref(), texts.concat()).of_kind(kinds)
-            }
-        });
+        let output = product.output.as_deref();
+        if *mode == Mode::Rules {
+            let all = self.compiler.dependencies.iter();
+            let text = all.flat_map(|(it, headers)| rules.rule_for(&here(it, "o"), it, headers));
+            self.products
+                .push(Product::new(rules.file.as_deref().or(output), Vec::from_iter(text)));
+        } else {
+            let is_assembly = inputs.iter().all(|it| it.language == Language::AssemblyWithMacros);
+            let kinds: &[_] = if is_assembly { &["s", "i"] } else { &["i"] };
+            self.products.push(Product::new(output, texts.concat()).of_kind(kinds));
+        }
         Ok(())
     }
 
@@ -136,13 +129,11 @@ impl Job<'_> {
     fn compile_each(&mut self, inputs: &[Input]) -> Result<()> {
         let invocation = self.invocation;
         let is_object = invocation.mode == Mode::Objects;
-        let sources =
-            self.usable(inputs, |it| if is_object { it != Language::Binary } else { it.has_ir() });
-        let results = self
-            .compiler
-            .in_parallel(sources, |compiler, input| Ok(compile_one(invocation, compiler, input)))?;
-        gather(results.into_iter().map(|result| result.map(|made| self.products.extend(made))))
-            .map(drop)
+        let is_usable = |it: Language| if is_object { it != Language::Binary } else { it.has_ir() };
+        let sources = self.usable(inputs, is_usable);
+        let compile = |compiler: &mut _, input| Ok(compile_one(invocation, compiler, input));
+        let results = self.compiler.in_parallel(sources, compile)?.into_iter();
+        gather(results.map(|result| result.map(|made| self.products.extend(made)))).map(drop)
     }
 
     fn emit(&mut self, inputs: &[Input], form: Form) -> Result<()> {
@@ -183,9 +174,9 @@ impl Job<'_> {
     fn usable<'a>(
         &mut self,
         inputs: &'a [Input],
-        is_usable: impl Fn(Language) -> bool,
+        suits: impl Fn(Language) -> bool,
     ) -> Vec<&'a Input> {
-        let (usable, unused): (Vec<_>, _) = inputs.iter().partition(|it| is_usable(it.language));
+        let (usable, unused): (Vec<_>, _) = inputs.iter().partition(|it| suits(it.language));
         for input in unused {
             self.warn(&format!("{} is not used, because nothing is linked", input.name()));
         }
@@ -225,10 +216,8 @@ fn rules_beside(invocation: &Invocation, compiler: &Compiler) -> Vec<Product> {
     let mut files = BTreeMap::<_, Vec<u8>>::new();
     let are_wanted = rules.are_beside() && invocation.mode != Mode::Rules;
     for (source, headers) in compiler.dependencies.iter().filter(|_| are_wanted) {
-        let target = output
-            .clone()
-            .filter(|it| !cpu0_files::is_stream(it))
-            .unwrap_or_else(|| here(source, "o"));
+        let named = output.clone().filter(|path| !cpu0_files::is_stream(path));
+        let target = named.unwrap_or_else(|| here(source, "o"));
         let file = rules.file.clone().unwrap_or_else(|| target.with_extension("d"));
         files.entry(file).or_default().extend(rules.rule_for(&target, source, headers));
     }

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod cache;
+mod failure;
 mod host;
 mod inputs;
 mod invocation;
@@ -20,39 +21,18 @@ mod threads;
 
 use arguments::{Arguments, Format};
 use clap::{ColorChoice, FromArgMatches};
-use cpu0_driver::{Compiler, Error, Options, Statistics};
+use cpu0_driver::{Compiler, Message, Options, Severity, Statistics};
 use cpu0_files::Outputs;
-use invocation::{Invocation, Mode, Source};
+use failure::{Failure, WRONG_CALL};
+use invocation::{Invocation, Source};
 use job::{Finale, Job};
 use products::Product;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 use terminal::Terminal;
-
-/// The name of the input `-`.
-const STANDARD_INPUT: &str = "<stdin>";
-
-const INPUT_ERROR: u8 = 1;
-const WRONG_CALL: u8 = 2;
-
-/// Why the command ends early, and with which status.
-struct Failure(u8, Error);
-
-impl Failure {
-    fn wrong_call(cause: impl ToString) -> Failure {
-        Failure(WRONG_CALL, Error::new(cause))
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Failure {
-        Failure(INPUT_ERROR, error)
-    }
-}
 
 /// Runs `cpu0cc` with these arguments, the first of which is its own name.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
@@ -67,10 +47,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     outcome.unwrap_or_else(|Failure(status, error)| {
         terminal.tell(&error.messages);
         if status == WRONG_CALL {
-            cpu0_sim_cli::record_wrong_call(
-                &running::simulator_words(&words),
-                &error.messages[0].text,
-            );
+            let theirs = running::simulator_words(&words);
+            cpu0_sim_cli::record_wrong_call(&theirs, &error.messages[0].text);
         }
         status.into()
     })
@@ -90,14 +68,14 @@ fn obey(
     }
     invocation.check().map_err(Failure::wrong_call)?;
     if let Some(notice) = options.warnings.unchecked().map_err(Failure::wrong_call)? {
-        terminal.tell(&[cpu0_driver::Message::new(cpu0_driver::Severity::Note, None, notice)]);
+        terminal.tell(&[Message::new(Severity::Note, None, notice)]);
     }
     for source in &invocation.sources {
         if let Source::File(path, _) = source {
             outputs.protect(if path == Path::new("-") { Path::new("/dev/stdin") } else { path });
         }
     }
-    if !matches!(invocation.mode, Mode::Run | Mode::Interpret) {
+    if !invocation.mode.runs() {
         return build(&invocation, options, outputs, terminal).map(|_| ExitCode::SUCCESS);
     }
 
@@ -163,13 +141,9 @@ fn build(
 }
 
 /// `--stats` and `--time-passes`.
-fn report(
-    Arguments { flags, reports, .. }: &Arguments,
-    statistics: &Statistics,
-    terminal: &Terminal,
-) {
-    let (counts, times) = (flags.optimiser.stats, reports.time_passes);
-    if reports.format == Format::Json && (counts || times) {
+fn report(arguments: &Arguments, statistics: &Statistics, terminal: &Terminal) {
+    let (counts, times) = (arguments.flags.optimiser.stats, arguments.reports.time_passes);
+    if arguments.reports.format == Format::Json && (counts || times) {
         let mut json = serde_json::Map::from_iter([("schema".into(), 1.into())]);
         json.extend(counts.then(|| ("counters".into(), statistics.counters_as_json())));
         json.extend(times.then(|| ("seconds".into(), statistics.timings_as_json())));

@@ -40,12 +40,9 @@ pub(crate) fn version() -> String {
 fn page() -> Vec<u8> {
     let mut page = Vec::new();
     clap_mangen::Man::new(Arguments::command()).render(&mut page).expect("a vector grows");
-    let escaped = |long: &str| long.replace('-', "\\-");
+    let escaped = |option: String| option.replace('-', "\\-");
     let page = String::from_utf8_lossy(&page).into_owned();
-    with_one_dash(page, |long| {
-        [format!("\\-\\-{}", escaped(long)), format!("\\-{}", escaped(long))]
-    })
-    .into_bytes()
+    with_one_dash(page, |long| [format!("--{long}"), format!("-{long}")].map(escaped)).into_bytes()
 }
 
 fn completions(shell: Shell) -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! The files that a command makes. None is written until all are known to cost the user nothing.
 
+use bstr::ByteSlice;
 use cpu0_driver::{Error, Result, gather};
 use cpu0_files::{Output, Outputs, cause};
 use cpu0_isa::Endian;
@@ -46,10 +47,7 @@ fn failure(Product { path, .. }: &Product, error: &io::Error) -> Error {
 /// replaced only if a compiler wrote it: each gives its symbols a `.size` between tabs.
 pub(crate) fn refuse_handwritten(assembly: &Product) -> Result<()> {
     let old = read_existing(&assembly.path).unwrap_or_default();
-    if old.is_empty()
-        || old == assembly.bytes
-        || bstr::ByteSlice::contains_str(&old[..], "\t.size\t")
-    {
+    if old.is_empty() || old == assembly.bytes || old.contains_str("\t.size\t") {
         return Ok(());
     }
     let path = assembly.path.display();
@@ -69,10 +67,9 @@ pub(crate) fn hex_config(image: &Path, endian: Endian) -> Result<Option<Product>
             return Ok(None);
         }
         if said.is_none_or(|said| old != text(said).as_bytes()) || has_other_images(image) {
-            return Err(Error::new(format!(
-                "{} does not say {endian}-endian, as this image needs; change it, or use another folder",
-                path.display()
-            )));
+            let clash =
+                format!("{} does not say {endian}-endian, as this image needs", path.display());
+            return Err(Error::new(clash + "; change it, or use another folder"));
         }
     }
     Ok(Some(Product::new(Some(&path), text(endian))))

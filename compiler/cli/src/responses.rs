@@ -9,11 +9,8 @@ use std::ffi::OsString;
 const MOST_RESPONSE_FILES: usize = 100;
 
 /// Replaces each `@file` before the `--`, and protects that file from being overwritten.
-pub(crate) fn expand(
-    arguments: &[OsString],
-    outputs: &mut Outputs,
-) -> Result<Vec<OsString>, String> {
-    let (mut pending, mut expanded) = (VecDeque::from(arguments.to_vec()), Vec::new());
+pub(crate) fn expand(given: &[OsString], outputs: &mut Outputs) -> Result<Vec<OsString>, String> {
+    let (mut pending, mut expanded) = (VecDeque::from(given.to_vec()), Vec::new());
     let mut files = 0;
     while let Some(argument) = pending.pop_front_if(|argument| argument != "--") {
         let Some(path) = argument.as_encoded_bytes().strip_prefix(b"@") else {
@@ -23,10 +20,8 @@ pub(crate) fn expand(
         let path = path.to_path_lossy();
         files += 1;
         if files > MOST_RESPONSE_FILES {
-            let path = path.display();
-            return Err(format!(
-                "more than {MOST_RESPONSE_FILES} response files; does {path} name itself?"
-            ));
+            let question = format!("does {} name itself?", path.display());
+            return Err(format!("more than {MOST_RESPONSE_FILES} response files; {question}"));
         }
         let bytes = cpu0_files::read(&path, LARGEST_FILE)
             .map_err(|error| format!("cannot read {}: {}", path.display(), cause(&error)))?;

@@ -1,7 +1,6 @@
 //! Rules for make, which say what headers a file depends on. They keep the bytes of each path.
 
-use crate::STANDARD_INPUT;
-use crate::arguments::Rules;
+use crate::arguments::{Rules, STANDARD_INPUT};
 use bstr::ByteSlice;
 use cpu0_driver::Dependency;
 use std::path::Path;
@@ -21,9 +20,9 @@ impl Rules {
         let with_system = !self.only_user_rule && !self.user_rule;
         let headers = headers.iter().filter(|header| with_system || !header.is_system);
         let headers = Vec::from_iter(headers.map(|header| quote(&header.path)));
+        let given = self.targets.iter().map(|target| target.as_encoded_bytes().to_vec());
         let mut targets =
-            Vec::from_iter(self.targets.iter().map(|it| it.as_encoded_bytes().to_vec()));
-        targets.extend(self.quoted_targets.iter().map(|target| quote(target)));
+            Vec::from_iter(given.chain(self.quoted_targets.iter().map(|it| quote(it))));
         if targets.is_empty() {
             targets.push(quote(target));
         }

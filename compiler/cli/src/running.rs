@@ -1,6 +1,6 @@
 //! `--run` and `--interpret`: handing the program over, with the options of `-Wsim`.
 
-use crate::Failure;
+use crate::failure::Failure;
 use crate::invocation::{Invocation, Mode};
 use bstr::{ByteSlice, ByteVec};
 use cpu0_driver::Options;
@@ -35,13 +35,11 @@ pub(crate) fn prepare(
     outputs: &mut Outputs,
 ) -> Result<Simulation, Failure> {
     let is_limit = |word: &&OsString| word.as_encoded_bytes().starts_with(b"--max-instructions=");
-    if let Some(word) =
-        words.iter().find(|word| invocation.mode == Mode::Interpret && !is_limit(word))
+    if invocation.mode == Mode::Interpret
+        && let Some(word) = words.iter().find(|word| !is_limit(word))
     {
-        return Err(Failure::wrong_call(format!(
-            "of the simulator's options, --interpret takes only --max-instructions=N, not '{}'",
-            word.display()
-        )));
+        let rule = "of the simulator's options, --interpret takes only --max-instructions=N";
+        return Err(Failure::wrong_call(format!("{rule}, not '{}'", word.display())));
     }
     let mut simulation = Simulation::new(words, outputs).map_err(|complaint| {
         if !complaint.use_stderr() {

@@ -1,6 +1,6 @@
 //! `--interpret`: the IR interpreter on this process's streams.
 
-use crate::Failure;
+use crate::failure::Failure;
 use cpu0_ir::Module;
 use cpu0_ir::interpret::{self, Limits, Machine};
 use cpu0_machine::{Errno, Host, Limit, Service, Stop};
@@ -21,11 +21,8 @@ pub(super) fn run(
     let outcome = Machine::new(module, &mut streams, limits).and_then(|mut it| it.run(&arguments));
     let flushed = streams.host.flush();
     let status = outcome.map_err(|stop| {
-        let like = if stop == interpret::Stop::Limit {
-            Stop::Limit(Limit::Instructions)
-        } else {
-            Stop::Fault
-        };
+        let is_limit = stop == interpret::Stop::Limit;
+        let like = if is_limit { Stop::Limit(Limit::Instructions) } else { Stop::Fault };
         Failure(like.exit_code(), cpu0_driver::Error::new(stop))
     })?;
     flushed.unwrap_or_else(give_up);
@@ -48,36 +45,32 @@ struct Streams<H> {
 }
 
 impl<H: Host> Streams<H> {
-    fn serve(
-        &mut self,
-        [service, a, b, c]: [u32; 4],
-        memory: &mut [u8],
-        steps: u64,
-    ) -> Result<u32, Errno> {
-        let range = |start: u32, length: u32| start as usize..start as usize + length as usize;
+    fn serve(&mut self, request: [u32; 4], memory: &mut [u8], steps: u64) -> Result<u32, Errno> {
+        let [service, a, b, c] = request;
+
         match Service::numbered(service) {
             Service::Open | Service::Remove | Service::Rename => Err(Errno::Denied),
             Service::Close => self.host.close(a).map(|()| 0),
-            Service::Read => {
-                self.host.read(a, memory.get_mut(range(b, c)).ok_or(Errno::BadAddress)?)
-            }
-            Service::Write => {
-                self.host.write(a, memory.get(range(b, c)).ok_or(Errno::BadAddress)?).map(|()| c)
-            }
+            Service::Read => self.host.read(a, part(memory, b, c)?),
+            Service::Write => self.host.write(a, part(memory, b, c)?).map(|()| c),
             Service::Seek => self.host.seek(a, cpu0_machine::seek_position(b as i32, c)?),
             Service::Cycles => {
                 // The low word comes first.
-                let bytes = if self.little_endian {
-                    steps.to_le_bytes()
+                let (little, big) = (steps.to_le_bytes(), steps.rotate_left(32).to_be_bytes());
+                part(memory, a, 8)?.copy_from_slice(if self.little_endian {
+                    &little
                 } else {
-                    steps.rotate_left(32).to_be_bytes()
-                };
-                memory.get_mut(range(a, 8)).ok_or(Errno::BadAddress)?.copy_from_slice(&bytes);
+                    &big
+                });
                 Ok(0)
             }
             _ => Err(Errno::UnknownService),
         }
     }
+}
+
+fn part(memory: &mut [u8], start: u32, length: u32) -> Result<&mut [u8], Errno> {
+    memory.get_mut(start as usize..start as usize + length as usize).ok_or(Errno::BadAddress)
 }
 
 impl<H: Host> interpret::Host for Streams<H> {

@@ -9,6 +9,7 @@ use cpu0_ir::Module;
 use cpu0_isa::Endian;
 use cpu0_opt::{Event, Moment};
 use cpu0_syntax::{Dependency, Diagnostic, Message, Preprocessed, Severity, SourceMap, warnings};
+use itertools::Itertools;
 use rayon::prelude::*;
 use std::fmt::Write;
 use std::io::ErrorKind;
@@ -68,19 +69,19 @@ impl Compiler {
     /// Runs the passes that the options ask for. Unless they say to stop before that, the module
     /// ends up legal for the back end.
     pub fn optimise(&mut self, module: &mut Module) -> Result<()> {
-        self.optimise_with(module, &self.options.optimiser.clone())
+        self.run_passes(module, &self.options.optimiser.clone())
     }
 
-    pub(crate) fn optimise_with(
+    pub(crate) fn run_passes(
         &mut self,
         module: &mut Module,
-        optimiser: &cpu0_opt::Options,
+        how: &cpu0_opt::Options,
     ) -> Result<()> {
         let Compiler { options, listings, .. } = self;
         let outcome = if options.print_after.is_empty() {
-            cpu0_opt::optimise(module, optimiser)
+            cpu0_opt::optimise(module, how)
         } else {
-            cpu0_opt::optimise_observed(module, optimiser, |event| show(event, options, listings))
+            cpu0_opt::optimise_observed(module, how, |event| show(event, options, listings))
         };
         let report = outcome.map_err(Error::new)?;
         let mut counters = report.counters;
@@ -130,27 +131,22 @@ impl Compiler {
         module: &Module,
         options: &cpu0_codegen::Options,
     ) -> Result<cpu0_codegen::Output> {
-        let mut output =
-            self.timed("back end", || cpu0_codegen::compile(module, options)).map_err(|error| {
-                let text = format!("in function '{}': {}", error.function, error.message);
-                Error::at(place_in_module(module, error.location), text)
-            })?;
+        let output = self.timed("back end", || cpu0_codegen::compile(module, options));
+        let mut output = output.map_err(|error| {
+            let text = format!("in function '{}': {}", error.function, error.message);
+            Error::at(place_in_module(module, error.location), text)
+        })?;
         if options.debug {
-            let (detail, prefix_map) =
+            let (detail, map) =
                 (self.options.debug_detail(), self.options.debug_prefix_map.clone());
-            self.timed("debugging information", || {
-                cpu0_dwarf::describe(module, &mut output, detail, &prefix_map)
-            });
+            let describe = || cpu0_dwarf::describe(module, &mut output, detail, &map);
+            self.timed("debugging information", describe);
         }
         let audience = if self.options.strip { Audience::Exported } else { Audience::All };
         cpu0_dwarf::record_types(module, &mut output.unit, audience);
-        let counters = output
-            .statistics
-            .entries()
-            .into_iter()
-            .map(|(name, count)| (("codegen".into(), name), count))
-            .collect();
-        self.statistics.absorb(Statistics { counters, ..Statistics::default() });
+        for (name, count) in output.statistics.entries() {
+            *self.statistics.counters.entry(("codegen".into(), name)).or_default() += count;
+        }
         Ok(output)
     }
 
@@ -160,7 +156,7 @@ impl Compiler {
 
     fn with_assembler(
         &mut self,
-        work: impl FnOnce(&AssemblerOptions<'_>) -> std::result::Result<Object, cpu0_elf::Errors>,
+        work: impl FnOnce(&AssemblerOptions<'_>) -> Result<Object, cpu0_elf::Errors>,
     ) -> Result<Object> {
         let (host, folders) =
             (self.host.clone(), self.options.preprocessor.include_folders.clone());
@@ -180,7 +176,7 @@ impl Compiler {
         let severity = self.options.warnings.severity(warnings::DELAY_SLOT);
         let severity = severity.filter(|_| !self.options.lacks_delay_slots);
         let messages =
-            Vec::from_iter(warnings.try_iter().filter_map(|it| Some(elf_message(severity?, it))));
+            warnings.try_iter().filter_map(|it| Some(elf_message(severity?, it))).collect_vec();
         if severity == Some(Severity::Error) && !messages.is_empty() && object.is_ok() {
             return Err(Error { messages });
         }
@@ -198,16 +194,10 @@ impl Compiler {
             matches!(input.language, Language::Assembly | Language::AssemblyWithMacros);
         let (host, mut options) = (self.host.clone(), self.options.for_preprocessor(is_assembly));
         options.timestamp = host.seconds_since_1970();
-        let tokens = self.timed("preprocessor", || {
-            cpu0_syntax::preprocess(
-                &input.path,
-                input.contents.clone(),
-                &options,
-                &WithHeaders(&*host),
-            )
-        });
-        let of_host =
-            tokens.dependencies.iter().filter(|file| !file.path.starts_with(BUILT_IN_FOLDER));
+        let (text, files) = (input.contents.clone(), WithHeaders(&*host));
+        let preprocess = || cpu0_syntax::preprocess(&input.path, text, &options, &files);
+        let tokens = self.timed("preprocessor", preprocess);
+        let of_host = tokens.dependencies.iter().filter(|it| !it.path.starts_with(BUILT_IN_FOLDER));
         self.dependencies.push((input.path.clone(), of_host.cloned().collect()));
         tokens
     }
@@ -217,18 +207,17 @@ impl Compiler {
         let mut parsed = self.timed("parser", || tokens.parse());
         let options = self.options.for_checker();
         let module = parsed.ast.as_ref().and_then(|ast| {
-            let mut translation = self.timed("checking and lowering", || {
-                cpu0_sema::translate(ast, &parsed.sources, &options)
-            });
+            let translate = || cpu0_sema::translate(ast, &parsed.sources, &options);
+            let mut translation = self.timed("checking and lowering", translate);
             parsed.diagnostics.append(&mut translation.diagnostics);
             translation.module
         });
         self.report(parsed.diagnostics, &parsed.sources)?;
         let module = module.expect("a stage that fails reports an error");
-        if self.options.optimiser.verify_each {
-            cpu0_ir::verify(&module).map_err(|error| {
-                Error::new(format_args!("the front end made malformed IR: {error}"))
-            })?;
+        if self.options.optimiser.verify_each
+            && let Err(error) = cpu0_ir::verify(&module)
+        {
+            return Err(Error::new(format_args!("the front end made malformed IR: {error}")));
         }
         Ok(module)
     }
@@ -252,19 +241,14 @@ impl Compiler {
         };
         let module = self.timed("parser", parse).map_err(|error| {
             let text = cpu0_text::decode_lossy(&input.contents);
-            let line =
-                text.lines().nth((error.line as usize).saturating_sub(1)).unwrap_or_default();
+            let line = text.lines().nth((error.line as usize).saturating_sub(1)).unwrap_or("");
             let place = place_in_line(input.name(), [error.line, error.column], line.trim_end());
             Error::at(Some(place), error.message)
         })?;
-        let endian = if module.little_endian { Endian::Little } else { Endian::Big };
-        match self.options.endian.replace(endian) {
-            Some(wanted) if wanted != endian => Err(Error::new(format_args!(
-                "{} is {endian}-endian, but the program is {wanted}-endian",
-                input.name()
-            ))),
-            _ => Ok(module),
-        }
+        let (name, endian) = (input.name(), byte_order(&module));
+        let wanted = self.options.endian.replace(endian).unwrap_or(endian);
+        let clash = || format!("{name} is {endian}-endian, but the program is {wanted}-endian");
+        if wanted == endian { Ok(module) } else { Err(Error::new(clash())) }
     }
 
     /// Does the work for each item in parallel. Messages come in the order of the items.
@@ -300,6 +284,10 @@ impl Compiler {
     }
 }
 
+pub(crate) fn byte_order(module: &Module) -> Endian {
+    if module.little_endian { Endian::Little } else { Endian::Big }
+}
+
 /// Lists the IR if `--print-after` asks for it now.
 fn show(event: Event<'_>, options: &Options, listings: &mut String) {
     let Event { pass, moment: Moment::After { changed }, module, function, .. } = event else {
@@ -325,14 +313,13 @@ fn find_included(
     name: &str,
     includer: &str,
     folders: &[PathBuf],
-) -> std::result::Result<(String, Vec<u8>), String> {
+) -> Result<(String, Vec<u8>), String> {
     let nearby = [Path::new(includer).parent().unwrap_or(Path::new("")), Path::new("")];
     for folder in nearby.into_iter().chain(folders.iter().map(PathBuf::as_path)) {
         let path = folder.join(name);
         match host.read(&path) {
             Ok(contents) => return Ok((path.display().to_string(), contents)),
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+            Err(it) if matches!(it.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
             Err(error) => return Err(format!("cannot read {}: {error}", path.display())),
         }
     }

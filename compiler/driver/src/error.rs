@@ -1,7 +1,9 @@
 //! Failures. Each stage has its own kind of error, and here they all become [`Message`]s.
 
-use cpu0_ir::{Location, Module};
+use cpu0_elf::Culprit;
+use cpu0_ir::{Linkage, Location, Module, Op, Value};
 use cpu0_syntax::{Message, Place, Severity};
+use itertools::Itertools;
 use std::fmt;
 
 /// The most of a line that is shown under a message.
@@ -13,7 +15,7 @@ pub struct Error {
     pub messages: Vec<Message>,
 }
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// An error that belongs to no line.
@@ -43,7 +45,7 @@ impl std::error::Error for Error {}
 
 impl From<cpu0_elf::Errors> for Error {
     fn from(errors: cpu0_elf::Errors) -> Error {
-        Error { messages: errors.into_iter().map(|it| elf_message(Severity::Error, it)).collect() }
+        link_error(errors, &[])
     }
 }
 
@@ -51,6 +53,33 @@ impl From<cpu0_elf::Error> for Error {
     fn from(error: cpu0_elf::Error) -> Error {
         vec![error].into()
     }
+}
+
+/// The linker's errors. One about an undefined symbol points at a use in these modules' source.
+pub(crate) fn link_error(errors: cpu0_elf::Errors, modules: &[&Module]) -> Error {
+    let render = |error: cpu0_elf::Error| {
+        if let Some(Culprit::Undefined { name, hint }) = error.culprit.as_deref()
+            && let place @ Some(_) = modules.iter().find_map(|module| first_use(module, name))
+        {
+            return Message::new(
+                Severity::Error,
+                place,
+                format!("undefined symbol `{name}`{hint}"),
+            );
+        }
+        elf_message(Severity::Error, error)
+    };
+    Error { messages: errors.into_iter().map(render).collect() }
+}
+
+/// The place of an instruction that names the external symbol.
+fn first_use(module: &Module, name: &str) -> Option<Place> {
+    let symbol = module.find(name).filter(|&it| module.symbols[it].linkage != Linkage::Internal)?;
+    module.functions.iter().find_map(|body| {
+        let is_it = |operand: &Value| body[*operand] == Op::Global(symbol);
+        let mut users = body.instructions().filter(|&it| body[it].operands().iter().any(is_it));
+        users.find_map(|value| place_in_module(module, body.values[value].location))
+    })
 }
 
 pub(crate) fn elf_message(severity: Severity, error: cpu0_elf::Error) -> Message {
@@ -80,12 +109,7 @@ pub(crate) fn place_in_module(module: &Module, location: Location) -> Option<Pla
 
 /// All the values, or else all the errors.
 pub fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let (mut values, mut messages) = (Vec::new(), Vec::new());
-    for result in results {
-        match result {
-            Ok(value) => values.push(value),
-            Err(error) => messages.extend(error.messages),
-        }
-    }
+    let (values, errors): (_, Vec<_>) = results.into_iter().partition_result();
+    let messages = errors.into_iter().flat_map(|error| error.messages).collect_vec();
     if messages.is_empty() { Ok(values) } else { Err(Error { messages }) }
 }

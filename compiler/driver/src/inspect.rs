@@ -30,13 +30,11 @@ impl Compiler {
             // While variables live in slots there is no phi to gate.
             options.passes.get_or_insert_with(|| vec![cpu0_opt::passes::promote()]);
         }
-        self.optimise_with(&mut module, &options)?;
+        self.run_passes(&mut module, &options)?;
         let names = function_names(&module);
         if let Some(name) = self.options.functions.iter().find(|name| !names.contains(name)) {
-            let advice = did_you_mean(name, names);
-            return Err(Error::new(format!(
-                "no function '{name}' is left after optimisation{advice}"
-            )));
+            let lack = format!("no function '{name}' is left after optimisation");
+            return Err(Error::new(lack + &did_you_mean(name, names)));
         }
         if notation == Notation::MachineIr {
             let options = cpu0_codegen::Options { listings: true, ..self.options.for_back_end() };
@@ -97,7 +95,7 @@ impl Compiler {
     fn show(
         &self,
         module: Module,
-        work: impl FnOnce(Module, Settings) -> std::result::Result<String, cpu0_explain::Error>,
+        work: impl FnOnce(Module, Settings) -> Result<String, cpu0_explain::Error>,
     ) -> Result<String> {
         let names = function_names(&module);
         let settings = Settings {

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::join::symbols;
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, START};
 use crate::{Compiler, Input};
 use cpu0_elf::Placement;
 use cpu0_ir::{Helper, Linkage, Module, SymbolKind};
@@ -15,10 +15,8 @@ impl Compiler {
     /// At `-O0` the IR is not legalised either, so it is exactly what the front end made.
     pub fn link_ir(&mut self, inputs: &[Input]) -> Result<Module> {
         if let Some(input) = inputs.iter().find(|input| !input.language.has_ir()) {
-            return Err(Error::new(format_args!(
-                "{} is machine code, which the IR interpreter cannot run",
-                input.name()
-            )));
+            let cause = "is machine code, which the IR interpreter cannot run";
+            return Err(Error::new(format_args!("{} {cause}", input.name())));
         }
         let mut parts = self.read_parts(inputs)?;
         self.add_caller(&mut parts)?;
@@ -36,8 +34,8 @@ impl Compiler {
     fn add_library(&mut self, modules: &mut Vec<Module>) -> Result<()> {
         let runtime = Runtime::new(self);
         let mut defined = FxHashSet::default();
-        let mut wanted =
-            Vec::from_iter((!self.options.no_startup).then(|| "__cpu0_start".to_owned()));
+        let start = (!self.options.no_startup).then(|| START.to_owned());
+        let mut wanted = Vec::from_iter(start);
         let mut seen = 0;
         while seen < modules.len() {
             for module in &modules[std::mem::replace(&mut seen, modules.len())..] {
@@ -53,17 +51,12 @@ impl Compiler {
             let mut files = runtime.sources(&Vec::from_iter(wanted.iter().map(String::as_str)));
             files.retain(|file| file.path.ends_with(".c"));
             defined.extend(wanted.drain(..));
-            modules
-                .extend(self.in_parallel(files, |_, file| runtime.module(file).map(overridable))?);
+            let library = self.in_parallel(files, |_, file| runtime.module(file))?;
+            modules.extend(library.into_iter().map(overridable));
         }
-        if self.options.call.is_none()
-            && !modules
-                .iter()
-                .any(|module| module.functions.iter().any(|body| module.name_of(body) == "main"))
-        {
-            return Err(Error::new(
-                "undefined symbol `main`: a program needs one, or `--call` to start elsewhere",
-            ));
+        let has_main = |it: &Module| it.functions.iter().any(|body| it.name_of(body) == "main");
+        if self.options.call.is_none() && !modules.iter().any(has_main) {
+            return Err(Error::new(cpu0_elf::NO_MAIN));
         }
         Ok(())
     }
@@ -80,17 +73,12 @@ fn rank_sections(modules: &mut [Module]) {
     let mut placed = Vec::new();
     for (file, module) in modules.iter_mut().enumerate() {
         for (index, symbol) in (0isize..).zip(module.symbols.values_mut()) {
-            let (Some(section), SymbolKind::Variable(variable)) =
-                (&mut symbol.section, &mut symbol.kind)
-            else {
-                continue;
-            };
+            let Some(section) = &mut symbol.section else { continue };
+            let SymbolKind::Variable(variable) = &mut symbol.kind else { continue };
             let Placement { output, rank: (priority, name), is_reversed } = Placement::of(section);
             if let Some(pieces) = variable.contents.as_mut().filter(|_| is_reversed) {
                 pieces.reverse();
-                pieces
-                    .iter_mut()
-                    .for_each(|(offset, piece)| *offset = variable.size - *offset - piece.size());
+                pieces.iter_mut().for_each(|(at, piece)| *at = variable.size - *at - piece.size());
             }
             let rank = (priority, name.to_owned(), file, if is_reversed { -index } else { index });
             *section = output.to_owned();

@@ -5,20 +5,19 @@
 //! name.
 
 use crate::Compiler;
-use crate::program::Parts;
+use crate::parts::Parts;
 use cpu0_elf::{Linkable, Object};
 use cpu0_ir::{Linkage, Module, SymbolData};
 use cpu0_opt::Level;
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 impl Compiler {
     /// Makes one module of all, if that is wanted and possible.
     pub(crate) fn join(&self, parts: &mut Parts) -> bool {
         let options = &self.options;
-        if options.optimiser.level == Level::O0
-            || options.separate_compilation
-            || parts.modules.is_empty()
-        {
+        let is_wanted = options.optimiser.level != Level::O0 && !options.separate_compilation;
+        if !is_wanted || parts.modules.is_empty() {
             return false;
         }
         let members_matter = parts.choice_of_members_shows();
@@ -34,8 +33,8 @@ impl Compiler {
             parts.modules = vec![(name, joined)];
         }
         if !options.no_startup && !options.keep_unreachable && !members_matter {
-            let outside =
-                parts.binaries().flat_map(Object::external_names).map(str::to_owned).collect();
+            let outside = parts.binaries().flat_map(Object::external_names).map(str::to_owned);
+            let outside = outside.collect();
             internalise(&mut parts.modules[0].1, outside);
         }
         true
@@ -56,10 +55,7 @@ impl Parts {
             symbol.linkage == Linkage::Weak || is_defined && symbol.linkage != Linkage::Internal
         });
         let assembled = self.binaries().flat_map(|it| it.defined_names().chain(it.weak_names()));
-        let mut claims: FxHashMap<&str, usize> = FxHashMap::default();
-        for name in compiled.map(|(symbol, _)| &*symbol.name).chain(assembled) {
-            *claims.entry(name).or_default() += 1;
-        }
+        let claims = compiled.map(|(symbol, _)| &*symbol.name).chain(assembled).counts();
         let has_rival = |name| claims[name] > 1 || cpu0_runtime::source_defining(name).is_some();
         members.any(|member| member.adds_to_a_table() || member.defined_names().any(has_rival))
     }
@@ -114,20 +110,16 @@ fn internalise(module: &mut Module, mut outside: FxHashSet<String>) {
     }
     let bodies = module.bodies();
     for (symbol, body) in module.symbols.values_mut().zip(bodies) {
-        let is_constant = symbol
-            .as_variable()
-            .is_some_and(|variable| variable.constant && variable.contents.is_some());
+        let is_constant =
+            symbol.as_variable().is_some_and(|it| it.constant && it.contents.is_some());
         // The runtime's calls reach the program's own `malloc`, and so may calls that the compiler
         // has yet to insert.
         let is_visible = outside.contains(&symbol.name)
             || symbol.name == "main"
             || symbol.name.starts_with("__")
             || cpu0_runtime::source_defining(&symbol.name).is_some();
-        if (body.is_some() || is_constant)
-            && !is_visible
-            && !symbol.keep
-            && symbol.section.is_none()
-        {
+        let is_pinned = symbol.keep || symbol.section.is_some();
+        if (body.is_some() || is_constant) && !is_visible && !is_pinned {
             symbol.linkage = Linkage::Internal;
         }
     }

@@ -30,6 +30,7 @@ mod interpret;
 mod join;
 mod near;
 mod options;
+mod parts;
 mod program;
 mod runtime;
 mod statistics;

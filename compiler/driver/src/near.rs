@@ -5,11 +5,12 @@
 //! puts the guessed data first and checks every use, and a wrong guess costs only another try.
 
 use crate::Compiler;
-use crate::error::Result;
-use crate::program::Parts;
+use crate::error::{Result, link_error};
+use crate::parts::Parts;
 use cpu0_codegen::near::{LARGEST_WHOLLY_NEAR, LIMIT, USUAL_OFFSET};
 use cpu0_elf::{Culprit, Executable, Linkable};
 use cpu0_ir::{Linkage, Module, Variable};
+use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// How much the code may grow once fewer data are near.
@@ -31,8 +32,7 @@ impl Compiler {
         module: &Module,
         parts: &Parts,
     ) -> Result<Executable> {
-        let instructions: usize =
-            module.functions.iter().map(|body| body.instructions().count()).sum();
+        let instructions = module.functions.iter().flat_map(|body| body.instructions()).count();
         let named = parts.files().map(|file| match file {
             Linkable::Object(object) => object.code_size(),
             Linkable::Archive(_) => 0,
@@ -42,27 +42,22 @@ impl Compiler {
         let mut may_correct = true;
         let counters = self.statistics.counters.clone();
         loop {
-            let near = guess.addresses.keys().cloned().collect();
-            let options = cpu0_codegen::Options {
-                near,
-                near_tables: guess.jump_tables,
-                ..self.options.for_back_end()
-            };
+            let mut options = self.options.for_back_end();
+            options.near = guess.addresses.keys().cloned().collect();
+            options.near_tables = guess.jump_tables;
             let unit = self.generate(module, &options)?.unit;
             let object = self.assemble(name, &unit)?;
             let errors = match self.link_objects(vec![object], parts) {
                 Ok(executable) => return Ok(executable),
                 Err(errors) => errors,
             };
-            let misses: Vec<_> = errors
-                .iter()
-                .filter_map(|error| match error.culprit.as_deref() {
-                    Some(Culprit::Far { name, address }) => Some((name, address)),
-                    _ => None,
-                })
-                .collect();
+            let misses =
+                Vec::from_iter(errors.iter().filter_map(|it| match it.culprit.as_deref()? {
+                    Culprit::Far { name, address } => Some((name, address)),
+                    Culprit::Undefined { .. } => None,
+                }));
             if misses.is_empty() || guess.addresses.is_empty() && !guess.jump_tables {
-                return Err(self.link_error(errors, [module]));
+                return Err(link_error(errors, &[module]));
             }
             let shifts = misses.iter().filter_map(|&(name, address)| {
                 Some(u64::from(*address).saturating_sub(*guess.addresses.get(name)?))
@@ -80,19 +75,13 @@ impl Guess {
     /// Lays the variables out as the linker will, after `start` bytes of other things. Those of up
     /// to `reach` bytes must fit whole.
     fn new(module: &Module, start: u64, reach: u32) -> Guess {
-        let mut variables: Vec<_> = module
-            .symbols
-            .values()
-            .filter_map(|symbol| Some((symbol, symbol.as_variable()?)))
-            .collect();
-        variables.retain(|(_, variable)| variable.contents.is_some());
-        variables.sort_by_key(|(_, variable)| (region(variable), variable.size));
+        let variables = module.symbols.values().filter_map(|it| Some((it, it.as_variable()?)));
+        let defined = variables.filter(|(_, variable)| variable.contents.is_some());
         let mut guess = Guess { jump_tables: start + MARGIN < LIMIT.into(), ..Guess::default() };
         let mut next = start;
-        for (symbol, variable) in variables {
-            let (address, size) =
-                (next.next_multiple_of(variable.align.into()), u64::from(variable.size));
-            next = address + size;
+        for (symbol, variable) in defined.sorted_by_key(|(_, it)| (region(it), it.size)) {
+            let address = next.next_multiple_of(variable.align.into());
+            next = address + u64::from(variable.size);
             let is_placed_here = symbol.section.is_none() && symbol.linkage != Linkage::Weak;
             let used = if variable.size <= reach { variable.size } else { USUAL_OFFSET };
             if is_placed_here && address + u64::from(used) < LIMIT.into() {

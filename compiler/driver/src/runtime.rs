@@ -2,16 +2,21 @@
 //!
 //! An object is looked for in this process, then among those that the host has kept, and only then compiled.
 
-use crate::call::CALLER;
-use crate::error::Result;
+use crate::error::{Result, gather};
 use crate::{Compiler, Host, Input, MemoryFiles, Options};
 use cpu0_elf::Object;
 use cpu0_ir::Module;
 use cpu0_runtime::File;
 use cpu0_syntax::MacroOption;
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
+
+/// The part of the start-up code that is written in C.
+pub(crate) const START: &str = "__cpu0_start";
+/// What it calls in place of `main` for `--call`.
+pub(crate) const CALLER: &str = "__cpu0_call";
 
 /// By [`Runtime::key`].
 static COMPILED: LazyLock<Mutex<FxHashMap<String, Arc<Object>>>> = LazyLock::new(Mutex::default);
@@ -55,37 +60,23 @@ impl Runtime {
 
     /// The files that define any of the names, each once.
     pub fn sources(&self, names: &[&str]) -> Vec<&'static File> {
-        let wanted = names
-            .iter()
-            .filter(|&&name| if name == "_start" { self.with_startup } else { self.with_library });
-        let mut files: Vec<_> =
-            wanted.filter_map(|name| cpu0_runtime::source_defining(name)).collect();
-        files.sort_by_key(|file| file.path);
-        files.dedup_by_key(|file| file.path);
-        files
+        let is_linked = |name| if name == "_start" { self.with_startup } else { self.with_library };
+        let wanted = names.iter().filter(|&&name| is_linked(name));
+        let files = wanted.filter_map(|name| cpu0_runtime::source_defining(name));
+        files.sorted_by_key(|file| file.path).dedup_by(|one, next| one.path == next.path).collect()
     }
 
     /// The objects that define any of the names.
-    pub fn objects(
-        &self,
-        names: &[&str],
-    ) -> std::result::Result<Vec<Arc<Object>>, cpu0_elf::Errors> {
+    pub fn objects(&self, names: &[&str]) -> Result<Vec<Arc<Object>>, cpu0_elf::Errors> {
         let files = self.sources(names);
         let found: Vec<_> = files.iter().map(|file| self.find(file)).collect();
         if found.iter().all(Option::is_some) {
             return Ok(found.into_iter().flatten().collect());
         }
-        let objects = files
-            .into_par_iter()
-            .zip(found)
-            .with_max_len(1)
-            .map(|(file, found)| found.map_or_else(|| self.compile(file), Ok));
-        crate::error::gather(objects.collect::<Vec<_>>()).map_err(|error| {
-            cpu0_elf::Error::new(format!(
-                "the runtime cannot be compiled for this target:\n{error}"
-            ))
-            .into()
-        })
+        let jobs = files.into_par_iter().zip(found).with_max_len(1);
+        let objects = jobs.map(|(file, found)| found.map_or_else(|| self.compile(file), Ok));
+        let complaint = |error| format!("the runtime cannot be compiled for this target:\n{error}");
+        gather(objects.collect::<Vec<_>>()).map_err(|it| cpu0_elf::Error::new(complaint(it)).into())
     }
 
     /// A C file of the library as unoptimised IR.
@@ -95,7 +86,7 @@ impl Runtime {
 
     fn find(&self, file: &File) -> Option<Arc<Object>> {
         let key = self.key(file);
-        let known = COMPILED.lock().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let known = COMPILED.lock().expect("no holder panics").get(&key).cloned();
         known.or_else(|| {
             let object = Object::from_elf(&input(file).name(), &self.host.kept(&key)?).ok()?;
             Some(remember(key, object))
@@ -120,22 +111,18 @@ impl Runtime {
     }
 
     fn renames_main_in(&self, file: &File) -> bool {
-        self.replaces_main
-            && cpu0_runtime::source_defining("__cpu0_start")
-                .is_some_and(|start| start.path == file.path)
+        let is_start =
+            || cpu0_runtime::source_defining(START).is_some_and(|it| it.path == file.path);
+        self.replaces_main && is_start()
     }
 
     /// A file name that holds all that the object depends on, but for the compiler itself.
     fn key(&self, file: &File) -> String {
         let Options { cpu, opcodes, empty_delay_slots, .. } = self.options;
-        format!(
-            "{cpu}-{}-{opcodes}-{:?}{}{}-{}.o",
-            self.options.byte_order(),
-            self.options.optimiser.tune,
-            if empty_delay_slots { "-nops" } else { "" },
-            if self.renames_main_in(file) { "-call" } else { "" },
-            file.path.replace('/', "-")
-        )
+        let (order, tune) = (self.options.byte_order(), self.options.optimiser.tune);
+        let nops = if empty_delay_slots { "-nops" } else { "" };
+        let call = if self.renames_main_in(file) { "-call" } else { "" };
+        format!("{cpu}-{order}-{opcodes}-{tune:?}{nops}{call}-{}.o", file.path.replace('/', "-"))
     }
 }
 
@@ -144,10 +131,5 @@ fn input(file: &File) -> Input {
 }
 
 fn remember(key: String, object: Object) -> Arc<Object> {
-    COMPILED
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .entry(key)
-        .or_insert(Arc::new(object))
-        .clone()
+    COMPILED.lock().expect("no holder panics").entry(key).or_insert(Arc::new(object)).clone()
 }

@@ -24,11 +24,9 @@ impl Statistics {
     }
 
     pub fn counters_as_text(&self) -> String {
-        let mut text = String::new();
-        for ((stage, name), count) in &self.counters {
-            _ = writeln!(text, "{count:>10}  {stage:<20} {name}");
-        }
-        text
+        let row =
+            |((stage, name), count): (&(_, _), _)| format!("{count:>10}  {stage:<20} {name}\n");
+        self.counters.iter().map(row).collect()
     }
 
     /// The slowest first.

@@ -3,8 +3,8 @@
 //! Types come in the notation of `.cpu0.types`, as in `double(int32_t,pointer)`. Its words are
 //! made types of C, so C converts the arguments.
 
-use super::CALLER;
 use super::request::{Argument, Call};
+use crate::runtime::CALLER;
 
 /// The result of a function that takes unsigned numbers, and may well return one.
 pub(super) const OF_UNSURE_SIGN: &str = "unsure";
@@ -16,11 +16,6 @@ const PRELUDE: &str = "#include <stdbool.h>\n#include <stdint.h>\n#include <stdi
 pub(super) fn parts_of(ty: &str) -> (&str, Vec<&str>) {
     let (result, parameters) = ty.trim_end_matches(')').split_once('(').unwrap_or((ty, ""));
     (result, parameters.split_terminator(',').collect())
-}
-
-/// How to tell `--call` the type.
-pub(super) fn advice(name: &str, parameters: &str) -> String {
-    format!("state its type, as in --call='double {name}({parameters}),…'")
 }
 
 pub(super) fn source(call: &Call, symbol: &str, ty: &str) -> Result<String, String> {
@@ -94,7 +89,7 @@ fn passed(argument: &Argument, parameter: &str) -> Result<String, String> {
             Err(_) => return Err(format!("is {value}, which does not fit in 64 bits")),
         },
         Argument::Float(value)
-            if ty == "float" && (value as f32).is_finite() != value.is_finite() =>
+            if ty == "float" && value.is_finite() && (value as f32).is_infinite() =>
         {
             return Err(format!("is {value:e}, which does not fit a float"));
         }
@@ -105,9 +100,8 @@ fn passed(argument: &Argument, parameter: &str) -> Result<String, String> {
         // A copy, which the function may change.
         Argument::String(ref literal) if ty == "pointer" => format!("(char[]){{{literal}}}"),
         _ if ty == "pointer" => return Err("must be an address or a \"string\"".into()),
-        _ => {
-            return Err(format!("must be {}", if is_floating { "a number" } else { "an integer" }));
-        }
+        _ if is_floating => return Err("must be a number".into()),
+        _ => return Err("must be an integer".into()),
     };
     Ok(format!("({ty}){value}"))
 }

@@ -8,18 +8,16 @@ mod caller;
 mod request;
 
 use crate::error::{Error, Result};
-use crate::program::Parts;
-use crate::runtime::Runtime;
+use crate::parts::Parts;
+use crate::runtime::{CALLER, Runtime};
 use crate::{Compiler, Input, Options};
-use caller::{OF_UNSURE_SIGN, advice, own_type, parts_of};
+use caller::{OF_UNSURE_SIGN, own_type, parts_of};
 use cpu0_dwarf::function_type;
 use cpu0_ir::{Inlining, Linkage, Module, SymbolData, SymbolKind};
 use cpu0_text::did_you_mean;
+use itertools::Itertools;
 
 pub use request::Call;
-
-/// What the start-up code calls in place of `main`.
-pub(crate) const CALLER: &str = "__cpu0_call";
 
 impl Compiler {
     pub(crate) fn add_caller(&mut self, parts: &mut Parts) -> Result<()> {
@@ -48,13 +46,12 @@ impl Compiler {
 
     /// The type of the definition that the linker will choose, if that tells it.
     fn known_type(&self, symbol: &str, parts: &mut Parts) -> Result<Option<String>> {
-        let object =
-            parts.binaries().find(|object| object.defined_names().any(|name| name == symbol));
+        let object = parts.binaries().find(|it| it.defined_names().any(|name| name == symbol));
         let recorded = object.map(|object| object.function_type(symbol).map(str::to_owned));
-        let mut definitions: Vec<_> =
-            parts.modules.iter_mut().filter_map(|part| definition(&mut part.1, symbol)).collect();
+        let definitions = parts.modules.iter_mut().filter_map(|it| definition(&mut it.1, symbol));
+        let mut definitions = Vec::from_iter(definitions);
         definitions
-            .sort_by_key(|data| (data.linkage == Linkage::Internal, data.linkage == Linkage::Weak));
+            .sort_by_key(|it| (it.linkage == Linkage::Internal, it.linkage == Linkage::Weak));
         match (&mut definitions[..], recorded) {
             ([data, ..], _) if data.linkage == Linkage::External => Ok(expose(data)),
             (_, Some(recorded)) => Ok(recorded),
@@ -91,8 +88,8 @@ impl Compiler {
                 (parameters, ty.ok())
             }
             None => {
-                let types: Vec<_> = call.arguments.iter().map(own_type).collect();
-                ("long long, double".into(), Some(format!("word({})", types.join(","))))
+                let types = call.arguments.iter().map(own_type).join(",");
+                ("long long, double".into(), Some(format!("word({types})")))
             }
         };
         let is_wide = |ty: &&str| ["quad", "int64_t", "uint64_t", "float", "double"].contains(ty);
@@ -102,9 +99,9 @@ impl Compiler {
                 Ok(format!("{result}({})", parameters.join(",")))
             }
             _ => Err(refusal(format!(
-                "nothing tells the whole type of '{}'; {}",
-                call.name,
-                advice(&call.name, &spelling)
+                "nothing tells the whole type of '{0}'; state its type, as in \
+                 --call='double {0}({spelling}),…'",
+                call.name
             ))),
         }
     }
@@ -135,19 +132,15 @@ fn demangled(symbol: &str) -> Option<(String, String)> {
 }
 
 /// The symbol of that name or, failing that, the one C++ function of that name.
-fn find_symbol(name: &str, parts: &Parts) -> std::result::Result<String, String> {
-    let compiled = parts
-        .modules
-        .iter()
-        .flat_map(|(_, module)| module.functions.iter().map(|body| module.name_of(body)));
-    let defined: Vec<_> =
-        compiled.chain(parts.binaries().flat_map(|object| object.defined_names())).collect();
+fn find_symbol(name: &str, parts: &Parts) -> Result<String, String> {
+    let modules = parts.modules.iter().map(|part| &part.1);
+    let compiled = modules.flat_map(|it| it.functions.iter().map(|body| it.name_of(body)));
+    let defined = compiled.chain(parts.binaries().flat_map(|it| it.defined_names())).collect_vec();
     if defined.contains(&name) {
         return Ok(name.to_owned());
     }
     let mangled = format!("_Z{}{name}", name.len());
-    match Vec::from_iter(defined.iter().copied().filter(|symbol| symbol.starts_with(&mangled)))[..]
-    {
+    match defined.iter().copied().filter(|it| it.starts_with(&mangled)).collect_vec()[..] {
         [symbol] => Ok(symbol.to_owned()),
         [] if cpu0_runtime::source_defining(name).is_some() => Ok(name.to_owned()),
         [] => Err(format!("no input exports a function '{name}'{}", did_you_mean(name, defined))),

@@ -1,5 +1,7 @@
 //! What the user asks for: `FUNCTION,ARGUMENT,…`.
 
+use cpu0_text::Number;
+use std::mem::replace;
 use std::str::FromStr;
 
 /// A function to call in place of `main`, which is parsed from text such as `gcd,12,18` or
@@ -29,9 +31,9 @@ impl FromStr for Call {
         let (name, prototype) = match parts[0].split_once('(') {
             Some((start, _)) => {
                 let mut words = start.trim_end().rsplit([' ', '*']);
-                let (name, result) = (words.next().unwrap_or_default(), words.next());
-                result
-                    .ok_or(format!("expected the result's type too, as in 'int {}'", parts[0]))?;
+                let name = words.next().unwrap_or_default();
+                let hint = || format!("expected the result's type too, as in 'int {}'", parts[0]);
+                words.next().ok_or_else(hint)?;
                 (name, Some(parts[0].to_owned()))
             }
             None => (parts[0], None),
@@ -52,9 +54,7 @@ fn split(text: &str) -> Result<Vec<&str>, String> {
             b'"' | b'\'' => at += literal_length(&text[at..]).ok_or("a quote is not closed")? - 1,
             b'(' => depth += 1,
             b')' => depth = depth.saturating_sub(1),
-            b',' if depth == 0 => {
-                parts.push(text[std::mem::replace(&mut start, at + 1)..at].trim())
-            }
+            b',' if depth == 0 => parts.push(text[replace(&mut start, at + 1)..at].trim()),
             _ => {}
         }
         at += 1;
@@ -76,17 +76,17 @@ impl FromStr for Argument {
     type Err = String;
 
     fn from_str(word: &str) -> Result<Argument, String> {
-        if word.starts_with(['"', '\'']) && literal_length(word) == Some(word.len()) {
-            let literal =
-                if word.starts_with('"') { Argument::String } else { Argument::Character };
-            return Ok(literal(word.replace('\n', "\\n")));
+        let is_literal = || literal_length(word) == Some(word.len());
+        let literal = word.replace('\n', "\\n");
+        match cpu0_text::number(word) {
+            Some(Number::Integer(integer)) => Ok(Argument::Integer(integer)),
+            Some(Number::Float(float)) => Ok(Argument::Float(float)),
+            None if word.starts_with('"') && is_literal() => Ok(Argument::String(literal)),
+            None if word.starts_with('\'') && is_literal() => Ok(Argument::Character(literal)),
+            None => Err(format!(
+                "'{word}' is not an integer of 64 bits, a floating number, a 'character' or a \
+                 \"string\"; a shell needs quotes around the quotes"
+            )),
         }
-        cpu0_text::number(word).map(|number| match number {
-            cpu0_text::Number::Integer(integer) => Argument::Integer(integer),
-            cpu0_text::Number::Float(float) => Argument::Float(float),
-        }).ok_or_else(|| {
-            format!("'{word}' is not an integer of 64 bits, a floating number, a 'character' or a \"string\"; \
-                     a shell needs quotes around the quotes")
-        })
     }
 }

@@ -16,6 +16,10 @@ enum Effect {
 
 const ABI: &str = "would change the ABI, and is not supported";
 const NO_GUARDS: &str = "is not supported; the simulator's --check=all watches the stack instead";
+const NO_TABLES: &str = "is not supported; -g describes the frames";
+const NO_COMMENTS: &str = "is not supported; --explain shows the assembly beside its source";
+const SECTIONS: &str = "is not supported: each definition has a section of its own";
+const UNROLLERS: &[&str] = &["unroll", "unroll-fully", "unroll-pairs"];
 
 const FEATURES: &[(&[&str], Effect)] = &[
     (&["PIC", "pic", "PIE", "pie"], Effect::Switch(|it, on| it.position_independent = on)),
@@ -28,48 +32,27 @@ const FEATURES: &[(&[&str], Effect)] = &[
     (&["omit-frame-pointer"], Effect::Switch(|it, on| it.frame_pointer = !on)),
     (&["optimize-sibling-calls"], Effect::Switch(set_sibling_calls)),
     (&["inline", "inline-functions"], Effect::Passes(&["inline"])),
-    (
-        &["unroll-loops", "unroll-all-loops"],
-        Effect::Passes(&["unroll", "unroll-fully", "unroll-pairs"]),
-    ),
+    (&["unroll-loops", "unroll-all-loops"], Effect::Passes(UNROLLERS)),
     (&["strength-reduce"], Effect::Passes(&["induction"])),
     // We always keep the stricter meaning: integers wrap, each operation rounds, `errno` is set,
     // and nothing is concluded from a pointer's having been used.
-    (
-        &["wrapv", "strict-overflow", "delete-null-pointer-checks", "fast-math", "math-errno"],
-        Effect::Nothing,
-    ),
-    (
-        &["signed-zeros", "trapping-math", "fp-contract", "excess-precision", "float-store"],
-        Effect::Nothing,
-    ),
+    (&["wrapv", "strict-overflow", "delete-null-pointer-checks"], Effect::Nothing),
+    (&["fast-math", "math-errno", "signed-zeros", "trapping-math"], Effect::Nothing),
+    (&["fp-contract", "excess-precision", "float-store"], Effect::Nothing),
     // There are no vectors, no exceptions and no dynamic linking.
     (&["tree-vectorize", "vectorize", "slp-vectorize", "exceptions"], Effect::Nothing),
     (&["visibility", "plt", "semantic-interposition"], Effect::Nothing),
     (&["expensive-optimizations", "merge-constants", "ident"], Effect::Nothing),
-    (
-        &["function-sections", "data-sections"],
-        Effect::Always(true, "is not supported: each definition has a section of its own"),
-    ),
+    (&["function-sections", "data-sections"], Effect::Always(true, SECTIONS)),
     (&["diagnostics-show-option"], Effect::Always(true, "is not supported")),
     (&["signed-char", "signed-bitfields"], Effect::Always(true, ABI)),
-    (
-        &["unsigned-char", "unsigned-bitfields", "short-enums", "short-wchar", "pack-struct"],
-        Effect::Always(false, ABI),
-    ),
-    (
-        &["stack-protector", "stack-protector-all", "stack-protector-strong"],
-        Effect::Always(false, NO_GUARDS),
-    ),
-    (&["stack-clash-protection", "stack-check", "cf-protection"], Effect::Always(false, NO_GUARDS)),
-    (
-        &["unwind-tables", "asynchronous-unwind-tables"],
-        Effect::Always(false, "is not supported; -g describes the frames"),
-    ),
-    (
-        &["verbose-asm"],
-        Effect::Always(false, "is not supported; --explain shows the assembly beside its source"),
-    ),
+    (&["unsigned-char", "unsigned-bitfields"], Effect::Always(false, ABI)),
+    (&["short-enums", "short-wchar", "pack-struct"], Effect::Always(false, ABI)),
+    (&["stack-protector", "stack-protector-all"], Effect::Always(false, NO_GUARDS)),
+    (&["stack-protector-strong", "stack-check"], Effect::Always(false, NO_GUARDS)),
+    (&["stack-clash-protection", "cf-protection"], Effect::Always(false, NO_GUARDS)),
+    (&["unwind-tables", "asynchronous-unwind-tables"], Effect::Always(false, NO_TABLES)),
+    (&["verbose-asm"], Effect::Always(false, NO_COMMENTS)),
 ];
 
 /// The only options that take a value, each with the values that ask for what we do anyway.
@@ -112,13 +95,9 @@ fn apply_value(name: &str, value: &str, options: &mut Options) -> Result<(), Str
     match name {
         "file-prefix-map" | "macro-prefix-map" | "debug-prefix-map" => {
             let (old, new) = value.rsplit_once('=').ok_or("needs the form OLD=NEW")?;
-            let maps = [
-                ("debug-prefix-map", &mut options.preprocessor.prefix_map),
-                ("macro-prefix-map", &mut options.debug_prefix_map),
-            ];
-            for (_, map) in maps.into_iter().filter(|(all_but, _)| name != *all_but) {
-                map.push((old.to_owned(), new.to_owned()));
-            }
+            let pair = |is_wanted: bool| is_wanted.then(|| (old.to_owned(), new.to_owned()));
+            options.preprocessor.prefix_map.extend(pair(name != "debug-prefix-map"));
+            options.debug_prefix_map.extend(pair(name != "macro-prefix-map"));
             Ok(())
         }
         // The value says how many processes gcc is to use.
@@ -128,9 +107,7 @@ fn apply_value(name: &str, value: &str, options: &mut Options) -> Result<(), Str
             Some(_) if name.ends_with("charset") => {
                 Err("is not supported; text is always UTF-8".into())
             }
-            Some((_, values)) => {
-                Err(format!("is not supported; the choices are: {}", values.join(", ")))
-            }
+            Some(it) => Err(format!("is not supported; the choices are: {}", it.1.join(", "))),
             None => Err("is not supported".into()),
         },
     }
@@ -166,11 +143,9 @@ pub(super) fn apply_to_linker(words: &[String], options: &mut Options) -> Result
             "--no-gc-sections" => options.keep_unreachable = true,
             "-s" | "--strip-all" => options.strip = true,
             // Every archive is searched again if need be, and nothing is linked dynamically.
-            "--start-group" | "--end-group" | "-(" | "-)" | "--no-undefined"
-            | "--build-id=none" => {}
-            "--as-needed" | "--no-as-needed" | "-E" | "--export-dynamic" | "-static"
-            | "-Bstatic" => {}
-            "-O1" | "-O2" => {}
+            "--start-group" | "--end-group" | "-(" | "-)" | "-static" | "-Bstatic" => {}
+            "--as-needed" | "--no-as-needed" | "-E" | "--export-dynamic" => {}
+            "--no-undefined" | "--build-id=none" | "-O1" | "-O2" => {}
             "-z" => match words.next().unwrap_or_default() {
                 "relro" | "now" | "noexecstack" => {}
                 keyword => return Err(format!("the linker has no option '-z {keyword}'")),

@@ -7,23 +7,21 @@ mod spelling;
 pub use arguments::Flags;
 pub use spelling::{last_one_wins, parse, respell, with_one_dash};
 
-use crate::{Error, Options};
+use crate::{Error, Options, Result};
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use cpu0_isa::Endian;
 use cpu0_opt::{Level, Tune};
 use cpu0_regalloc::Algorithm;
 use cpu0_syntax::{MacroOption, Standard};
+use itertools::Itertools;
 use std::ffi::OsString;
 
 impl Options {
     /// The options that these flags of `cpu0cc` give, such as `["-O2", "-EL"]`. Flags that name inputs
     /// or outputs are refused.
-    pub fn from_flags<T: Into<OsString>>(
-        flags: impl IntoIterator<Item = T>,
-    ) -> Result<Options, Error> {
+    pub fn from_flags<T: Into<OsString>>(flags: impl IntoIterator<Item = T>) -> Result<Options> {
         let rules = last_one_wins(Flags::augment_args(Command::new("cpu0cc")), &["call"]);
-        let matches =
-            parse(rules, flags.into_iter().map(Into::into).collect()).map_err(Error::new)?;
+        let matches = parse(rules, flags.into_iter().map_into().collect()).map_err(Error::new)?;
         Flags::from_arg_matches(&matches).map_err(Error::new)?.options(&matches).map_err(Error::new)
     }
 }
@@ -60,14 +58,12 @@ impl Flags {
         options.warnings.silent = language.silent;
         language.warnings.iter().try_for_each(|warning| options.warnings.apply(warning))?;
         options.warnings.unchecked()?;
-        let mut features = Vec::from_iter(
-            positions(matches, "features").zip(language.features.iter().map(String::as_str)),
-        );
+        let features = placed(matches, "features", language.features.iter().map(String::as_str));
         let model =
-            target.relocation_model.iter().map(|it| if it == "pic" { "pic" } else { "no-pic" });
-        features.extend(positions(matches, "relocation_model").zip(model));
-        features.sort_unstable();
-        features.iter().try_for_each(|(_, feature)| features::apply(feature, &mut options))?;
+            target.relocation_model.iter().map(|it| if it == "pic" { it } else { "no-pic" });
+        for feature in in_order(features, placed(matches, "relocation_model", model)) {
+            features::apply(feature, &mut options)?;
+        }
         features::apply_to_linker(&linker.options, &mut options)?;
         options.optimiser.disabled.extend_from_slice(&optimiser.disable_pass);
         check_passes(&options).map_err(|error| error.to_string())?;
@@ -78,22 +74,32 @@ impl Flags {
     }
 }
 
-fn positions<'a>(matches: &'a ArgMatches, flag: &str) -> impl Iterator<Item = usize> + 'a {
-    matches.indices_of(flag).into_iter().flatten()
+/// The values of a flag, each with its position on the command line.
+pub fn placed<T>(matches: &ArgMatches, flag: &str, values: impl Iterator<Item = T>) -> Placed<T> {
+    matches.indices_of(flag).into_iter().flatten().zip(values).collect()
+}
+
+type Placed<T> = Vec<(usize, T)>;
+
+/// The values of two flags, as the command line mixes them.
+pub fn in_order<T>(one: Placed<T>, other: Placed<T>) -> Vec<T> {
+    one.into_iter()
+        .merge_by(other, |left, right| left.0 <= right.0)
+        .map(|(_, value)| value)
+        .collect()
 }
 
 fn preprocessor(arguments: &Flags, matches: &ArgMatches) -> Result<cpu0_syntax::Options, String> {
     let given = &arguments.preprocessor;
-    let defines =
-        positions(matches, "defines").zip(given.defines.iter().cloned().map(MacroOption::Define));
-    let undefines = positions(matches, "undefines")
-        .zip(given.undefines.iter().cloned().map(MacroOption::Undefine));
-    let mut macros: Vec<_> = defines.chain(undefines).collect();
-    macros.sort_by_key(|entry| entry.0);
-    let (standard, strict) =
-        arguments.language.standard.as_deref().map(parse_standard).transpose()?.unwrap_or_default();
+    let defines = given.defines.iter().cloned().map(MacroOption::Define);
+    let undefines = given.undefines.iter().cloned().map(MacroOption::Undefine);
+    let standard = arguments.language.standard.as_deref().map(parse_standard);
+    let (standard, strict) = standard.transpose()?.unwrap_or_default();
     Ok(cpu0_syntax::Options {
-        macros: macros.into_iter().map(|entry| entry.1).collect(),
+        macros: in_order(
+            placed(matches, "defines", defines),
+            placed(matches, "undefines", undefines),
+        ),
         quote_folders: given.quote_folders.clone(),
         include_folders: given.include_folders.clone(),
         system_folders: given.system_folders.clone(),
@@ -113,9 +119,8 @@ fn parse_standard(name: &str) -> Result<(Standard, bool), String> {
         "11" | "1x" | "2011" => Standard::C11,
         "17" | "18" | "2017" | "2018" => Standard::C17,
         _ => {
-            return Err(format!(
-                "'-std={name}' is not supported; the choices are c89, c99, c11 and c17, and the same with gnu"
-            ));
+            let choices = "c89, c99, c11 and c17, and the same with gnu";
+            return Err(format!("'-std={name}' is not supported; the choices are {choices}"));
         }
     };
     Ok((standard, !name.starts_with("gnu")))

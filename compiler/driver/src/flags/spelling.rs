@@ -81,10 +81,8 @@ fn normalise(mut pending: Vec<OsString>, command: &Command) -> Result<Vec<OsStri
     let mut normal = Vec::new();
     while let Some(word) = pending.pop_if(|word| word != "--") {
         let bytes = word.as_encoded_bytes();
-        let (text, rest) = bytes
-            .utf8_chunks()
-            .next()
-            .map_or(("", bytes), |it| (it.valid(), &bytes[it.valid().len()..]));
+        let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let rest = &bytes[text.len()..];
         if let Some(list) = bytes.strip_prefix(b"-Wp,") {
             let mut words = Vec::from_iter(list.split_str(","));
             if let [b"-MD" | b"-MMD", _] = words[..] {
@@ -95,10 +93,9 @@ fn normalise(mut pending: Vec<OsString>, command: &Command) -> Result<Vec<OsStri
             normal.push(word);
         } else if !HARMLESS.contains(&text) {
             let rewritten = rewrite(text, command)?;
-            let takes_value =
-                find(command, &rewritten).is_some_and(|it| it.get_action().takes_values());
+            let has_value = takes_value(command, &rewritten) && rest.is_empty();
             normal.push([rewritten.as_bytes(), rest].concat().into_os_string_lossy());
-            normal.extend(pending.pop_if(|_| takes_value && rest.is_empty()));
+            normal.extend(pending.pop_if(|_| has_value));
         }
     }
     normal.extend(pending.into_iter().rev());
@@ -137,19 +134,16 @@ fn rewrite(option: &str, command: &Command) -> Result<String, String> {
             option.to_owned()
         }
         _ if find(command, &format!("-{name}")).is_some() => format!("-{option}"),
-        _ => {
-            let joined = JOINED
-                .iter()
-                .find_map(|long| Some(format!("--{long}={}", option[1..].strip_prefix(long)?)));
-            let short = option
-                .get(..2)
-                .and_then(|short| find(command, short))
-                .filter(|short| short.get_action().takes_values());
-            joined
-                .or_else(|| short.map(|_| option.to_owned()))
-                .ok_or_else(|| unknown(option, name, command))?
+        _ if let Some(long) = JOINED.iter().find(|&long| option[1..].starts_with(long)) => {
+            format!("--{long}={}", &option[1 + long.len()..])
         }
+        _ if option.get(..2).is_some_and(|short| takes_value(command, short)) => option.to_owned(),
+        _ => return Err(unknown(option, name, command)),
     })
+}
+
+fn takes_value(command: &Command, spelling: &str) -> bool {
+    find(command, spelling).is_some_and(|option| option.get_action().takes_values())
 }
 
 /// The option that is spelled exactly so, with two dashes if it is a long one.
@@ -164,17 +158,11 @@ fn find<'a>(command: &'a Command, spelling: &str) -> Option<&'a Arg> {
 }
 
 fn unknown(option: &str, name: &str, command: &Command) -> String {
-    let longs =
-        command.get_arguments().filter(|option| !option.is_hide_set()).filter_map(Arg::get_long);
-    let spellings =
-        longs.map(|long| format!("{}{long}", if ONE_DASH.contains(&long) { "-" } else { "--" }));
-    format!(
-        "unknown option '{option}'{}",
-        did_you_mean(
-            name,
-            spellings.chain(HARMLESS.iter().chain(&["-pedantic"]).map(|&it| it.to_owned()))
-        )
-    )
+    let longs = command.get_arguments().filter(|it| !it.is_hide_set()).filter_map(Arg::get_long);
+    let dashes = |long| if ONE_DASH.contains(&long) { "-" } else { "--" };
+    let others = HARMLESS.into_iter().chain(["-pedantic"]).map(str::to_owned);
+    let known = longs.map(|long| format!("{}{long}", dashes(long))).chain(others);
+    format!("unknown option '{option}'{}", did_you_mean(name, known))
 }
 
 /// Help or a complaint from clap, in gcc's spellings.
@@ -190,21 +178,16 @@ fn respell_line(original: &str) -> String {
     let (option, help) = entry.split_at(entry.find("  ").unwrap_or(entry.len()));
     // A value is shown the way it is attached.
     let has_two_dashes = option.contains("--");
-    let takes_equals = ["-mcpu", "-mtune", "-std", "-relocation", "-fmax"]
-        .iter()
-        .any(|name| option.contains(name));
+    let with_equals = ["-mcpu", "-mtune", "-std", "-relocation", "-fmax"];
+    let takes_equals = with_equals.iter().any(|name| option.contains(name));
     let option = match option.contains("-Wsim") {
         true => option.replacen(" <", ",<", 1),
         false if has_two_dashes || takes_equals => option.replacen(" <", "=<", 1),
         false => option.to_owned(),
     };
     // An option with one dash stands in the column of the short ones.
-    let line = if has_two_dashes {
-        format!("{LONG_INDENT}{option}{help}")
-    } else {
-        format!("  {option}     {help}")
-    };
-    line.trim_end().to_owned()
+    let (before, after) = if has_two_dashes { (LONG_INDENT, "") } else { ("  ", "     ") };
+    format!("{before}{option}{after}{help}").trim_end().to_owned()
 }
 
 /// Gives the options in clap's text the dashes that users write. `pattern` spells a long option as
