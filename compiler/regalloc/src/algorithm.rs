@@ -1,6 +1,5 @@
 //! The choice of an allocator, and the way of a function through it.
 
-use std::fmt;
 use std::sync::Arc;
 
 use crate::allocation::Allocation;
@@ -19,7 +18,8 @@ use crate::resolve::resolve;
 use crate::webs::Webs;
 
 /// The allocator to run. The default is `greedy`.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("{}", self.name())]
 pub struct Algorithm {
     allocator: Arc<dyn Allocator>,
     is_built_in: bool,
@@ -33,8 +33,8 @@ impl Algorithm {
 
     /// `fifo`, `priority` and `greedy`.
     pub fn built_in() -> [Self; 3] {
-        [Self::new(Fifo), Self::new(Priority), Self::new(Greedy)]
-            .map(|algorithm| Self { is_built_in: true, ..algorithm })
+        let all = [Self::new(Fifo), Self::new(Priority), Self::new(Greedy)];
+        all.map(|algorithm| Self { is_built_in: true, ..algorithm })
     }
 
     /// The built-in allocator of this name.
@@ -74,11 +74,5 @@ impl Algorithm {
 impl Default for Algorithm {
     fn default() -> Self {
         Self { is_built_in: true, ..Self::new(Greedy) }
-    }
-}
-
-impl fmt::Debug for Algorithm {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(self.name())
     }
 }

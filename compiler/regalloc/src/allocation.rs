@@ -7,8 +7,7 @@ use crate::function::Function;
 use crate::ids::{Edge, Instruction, Slot};
 
 /// A place that holds a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Location {
     Register(Reg),
     Slot(Slot),
@@ -25,39 +24,27 @@ pub(crate) struct Move {
 /// Code to insert. None of it needs a scratch register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edit {
-    Move {
-        to: Reg,
-        from: Reg,
-    },
+    /// Copies one register to another.
+    Move { to: Reg, from: Reg },
     /// Exchanges two different registers; three exclusive ors will do.
     Swap(Reg, Reg),
-    Spill {
-        to: Slot,
-        from: Reg,
-    },
-    Reload {
-        to: Reg,
-        from: Slot,
-    },
+    /// Stores a register in the frame.
+    Spill { to: Slot, from: Reg },
+    /// Loads a register from the frame.
+    Reload { to: Reg, from: Slot },
     /// Repeats an instruction of [`Function::push_constant`], with its result in `to`.
-    Rematerialise {
-        to: Reg,
-        constant: Instruction,
-    },
+    Rematerialise { to: Reg, constant: Instruction },
 }
 
 impl Edit {
     /// What the edit does, as a parallel copy.
     pub(crate) fn transfers(self) -> impl Iterator<Item = Move> {
+        use Location::{Constant, Register, Slot};
         let (to, from) = match self {
-            Self::Move { to, from } | Self::Swap(to, from) => {
-                (Location::Register(to), Location::Register(from))
-            }
-            Self::Spill { to, from } => (Location::Slot(to), Location::Register(from)),
-            Self::Reload { to, from } => (Location::Register(to), Location::Slot(from)),
-            Self::Rematerialise { to, constant } => {
-                (Location::Register(to), Location::Constant(constant))
-            }
+            Self::Move { to, from } | Self::Swap(to, from) => (Register(to), Register(from)),
+            Self::Spill { to, from } => (Slot(to), Register(from)),
+            Self::Reload { to, from } => (Register(to), Slot(from)),
+            Self::Rematerialise { to, constant } => (Register(to), Constant(constant)),
         };
         let back = matches!(self, Self::Swap(..)).then_some(Move { to: from, from: to });
         std::iter::once(Move { to, from }).chain(back)

@@ -12,42 +12,34 @@ use cpu0_isa::RegSet;
 
 use crate::allocation::{Allocation, Edit, Location, Move};
 use crate::error::Error;
-use crate::function::{Function, Machine, Role};
+use crate::function::{Function, InstructionData, Machine, Role};
 use crate::ids::{Block, Instruction, Variable};
 
 /// Proves that every use sees the right value on every path, and that every constraint is met.
 pub fn check(function: &Function, machine: &Machine, allocation: &Allocation) -> Result<(), Error> {
-    let checker = Checker {
-        function,
-        allocation,
-        allocatable: machine.allocatable(),
-        constants: constants(function),
-    };
-    for instruction in function.instructions() {
-        checker
-            .check_constraints(instruction)
-            .map_err(|message| Error::at(instruction, message))?;
+    let (allocatable, constants) = (machine.allocatable(), constants(function));
+    let checker = Checker { function, allocation, allocatable, constants };
+    for at in function.instructions() {
+        checker.check_constraints(at).map_err(|message| Error::at(at, message))?;
     }
 
     // Facts only ever shrink, so a use that fails on the way would fail at the fixed point too.
-    let mut on_entry: Table<Block, Option<Facts>> = Table::filled(function.block_count(), None);
-    let mut pending: BTreeSet<Block> = function.blocks().take(1).collect();
+    let mut on_entry: Table<Block, Option<Facts>> = Table::filled(function.blocks.len(), None);
+    let mut pending: BTreeSet<Block> = function.blocks.keys().take(1).collect();
     let mut last = Block(0);
     while let Some(block) = pending.range(last..).next().or(pending.first()).copied() {
         pending.remove(&block);
         last = block;
         let mut facts = on_entry[block].clone().unwrap_or_default();
-        for instruction in function.instructions_of(block) {
-            checker
-                .run(instruction, &mut facts)
-                .map_err(|message| Error::at(instruction, message))?;
+        for at in function.instructions_of(block) {
+            checker.run(at, &mut facts).map_err(|message| Error::at(at, message))?;
         }
         for edge in function.edges_from(block) {
             let mut facts = facts.clone();
             allocation.on_edge(edge).iter().for_each(|&edit| checker.apply(edit, &mut facts));
             checker.copy(function.copies(edge), &mut facts);
-            if facts.meet_into(&mut on_entry[function.target(edge)]) {
-                pending.insert(function.target(edge));
+            if facts.meet_into(&mut on_entry[function.edges[edge].to]) {
+                pending.insert(function.edges[edge].to);
             }
         }
     }
@@ -56,18 +48,15 @@ pub fn check(function: &Function, machine: &Machine, allocation: &Allocation) ->
 
 /// For each variable, its only definition, if that is a constant.
 fn constants(function: &Function) -> Table<Variable, Option<Instruction>> {
-    let mut constants = Table::filled(function.variable_count(), None);
-    let mut is_defined = Table::filled(function.variable_count(), false);
+    let mut constants = Table::filled(function.variable_count, None);
+    let mut is_defined = Table::filled(function.variable_count, false);
     for at in function.instructions() {
         for variable in function.operands(at).iter().filter_map(|operand| operand.written()) {
             let is_first = !std::mem::replace(&mut is_defined[variable], true);
             constants[variable] = (is_first && function.as_constant(at).is_some()).then_some(at);
         }
     }
-    function
-        .edges()
-        .flat_map(|edge| function.copies(edge))
-        .for_each(|copy| constants[copy.0] = None);
+    function.copies.iter().for_each(|&(result, _)| constants[result] = None);
     constants
 }
 
@@ -120,10 +109,8 @@ impl Checker<'_> {
                 return Err(format!("on some path, {register} does not hold v{}", variable.0));
             }
         }
-        self.function
-            .clobbers(instruction)
-            .registers()
-            .for_each(|register| facts.overwrite(Location::Register(register)));
+        let clobbers = self.function.instructions[instruction].clobbers;
+        clobbers.registers().for_each(|register| facts.overwrite(Location::Register(register)));
         for (operand, &register) in operands.iter().zip(registers) {
             if let Some(variable) = operand.written() {
                 facts.0.retain(|fact| fact.0 != Location::Register(register) && fact.1 != variable);
@@ -159,7 +146,7 @@ impl Checker<'_> {
     /// Everything that does not depend on the path taken.
     fn check_constraints(&self, instruction: Instruction) -> Result<(), String> {
         let (function, allocation) = (self.function, self.allocation);
-        let block = function.block_of(instruction);
+        let InstructionData { block, clobbers, .. } = function.instructions[instruction];
         let edges =
             function.edges_from(block).filter(|_| instruction == function.terminator_of(block));
         let operands = function.operands(instruction);
@@ -168,13 +155,9 @@ impl Checker<'_> {
             _ => None,
         });
         let writable = self.allocatable | arguments.collect();
-        for edit in allocation
-            .before(instruction)
-            .iter()
-            .chain(edges.flat_map(|edge| allocation.on_edge(edge)))
-        {
-            edit.transfers()
-                .try_for_each(|transfer| self.check_destination(transfer.to, writable))?;
+        let on_edges = edges.flat_map(|edge| allocation.on_edge(edge));
+        for edit in allocation.before(instruction).iter().chain(on_edges) {
+            edit.transfers().try_for_each(|it| self.check_destination(it.to, writable))?;
         }
 
         if allocation.is_deleted(instruction) {
@@ -187,9 +170,7 @@ impl Checker<'_> {
             let is_allowed = match operand.role {
                 Role::FixedUse(fixed) | Role::FixedDef(fixed) => register == fixed,
                 Role::Use => self.allocatable.contains(register),
-                Role::Def | Role::TiedDef(_) => {
-                    (self.allocatable - function.clobbers(instruction)).contains(register)
-                }
+                Role::Def | Role::TiedDef(_) => (self.allocatable - clobbers).contains(register),
             };
             let is_result = operand.written().is_some();
             if !is_allowed || is_result && written.contains(register) {

@@ -35,17 +35,16 @@ pub(crate) fn coalesce(
 fn priced_copies(flow: &Flow) -> Vec<(f32, Variable, Variable)> {
     let function = flow.function;
     let mut copies = Vec::new();
-    for instruction in function.instructions() {
+    for (instruction, data) in function.instructions.iter() {
         for operand in function.operands(instruction) {
             if let Role::TiedDef(input) = operand.role {
-                copies.push((flow.price(function.block_of(instruction)), operand.variable, input));
+                copies.push((flow.price(data.block), operand.variable, input));
             }
         }
     }
-    for edge in function.edges() {
-        copies.extend(
-            function.copies(edge).iter().map(|&(to, from)| (flow.edge_price(edge), to, from)),
-        );
+    for edge in function.edges.keys() {
+        let price = flow.edges[edge].price;
+        copies.extend(function.copies(edge).iter().map(|&(to, from)| (price, to, from)));
     }
     copies
 }

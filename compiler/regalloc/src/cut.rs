@@ -35,6 +35,7 @@ pub(crate) struct Network {
     pinned: Marks,
 }
 
+/// A node on the search's path, with the flow that it has yet to pass on, and the flow that it has sent.
 struct Frame {
     node: Node,
     left: u64,
@@ -45,11 +46,8 @@ impl Network {
     pub fn new(node_count: usize) -> Self {
         let mut pinned = Table::filled(node_count, false);
         pinned[FAR] = true;
-        Self {
-            first_arc: Table::filled(node_count, NO_ARC),
-            arcs: Vec::with_capacity(3 * node_count),
-            pinned,
-        }
+        let first_arc = Table::filled(node_count, NO_ARC);
+        Self { first_arc, arcs: Vec::with_capacity(3 * node_count), pinned }
     }
 
     /// It costs `price` to have `from` on the near side and `to` on the far side.
@@ -91,6 +89,8 @@ impl Network {
         loop {
             *steps = steps.saturating_sub(1);
             let cursor = &mut cursors[top.node];
+            // Either the top node is done and reports to its parent, or it tries its next arc. Flow
+            // that gets through, by either way, is then booked on the arc under the cursor.
             let amount = if top.left == 0 || *cursor == NO_ARC {
                 closed[top.node] = top.left > 0;
                 let Some(parent) = stack.pop() else { return top.sent };
@@ -105,10 +105,8 @@ impl Network {
                 let offer = room.min(top.left);
                 if !pinned {
                     closed[to] = true;
-                    stack.push(std::mem::replace(
-                        &mut top,
-                        Frame { node: to, left: offer, sent: 0 },
-                    ));
+                    let next = Frame { node: to, left: offer, sent: 0 };
+                    stack.push(std::mem::replace(&mut top, next));
                     continue;
                 }
                 offer

@@ -4,7 +4,7 @@
 
 use cpu0_ids::{Lists, Table};
 
-use crate::function::Function;
+use crate::function::{EdgeData, Function};
 use crate::ids::{Block, Edge, Instruction, Loop};
 use crate::position::{Point, Segment};
 
@@ -17,14 +17,16 @@ pub(crate) struct Flow<'a> {
     pub function: &'a Function,
     predecessors: Lists<Block, Edge>,
     block_points: Table<Block, Segment>,
-    edges: Table<Edge, EdgeFacts>,
-    loops: Table<Loop, LoopFacts>,
+    pub edges: Table<Edge, EdgeFacts>,
+    pub loops: Table<Loop, LoopFacts>,
 }
 
-struct EdgeFacts {
-    ends: (Point, Point),
-    frequency: f32,
-    price: f32,
+pub(crate) struct EdgeFacts {
+    /// The last point before the edge, and the first one after it.
+    pub ends: (Point, Point),
+    pub frequency: f32,
+    /// The price of one instruction on it.
+    pub price: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -39,22 +41,15 @@ pub(crate) struct LoopFacts {
 
 impl<'a> Flow<'a> {
     pub fn new(function: &'a Function) -> Self {
-        let arrivals: Vec<_> = function.edges().map(|edge| (function.target(edge), edge)).collect();
-        let predecessors = Lists::from_pairs(function.block_count(), &arrivals);
+        let arrivals: Vec<_> = function.edges.iter().map(|(edge, data)| (data.to, edge)).collect();
+        let predecessors = Lists::from_pairs(function.blocks.len(), &arrivals);
         let points_of = |block| {
-            Segment::new(
-                function.first_of(block).gap_point(),
-                function.terminator_of(block).end_point(),
-            )
+            let (first, last) = (function.first_of(block), function.terminator_of(block));
+            Segment::new(first.gap_point(), last.end_point())
         };
-        let block_points = function.blocks().map(points_of).collect();
-        let mut flow = Self {
-            function,
-            predecessors,
-            block_points,
-            edges: Table::default(),
-            loops: Table::default(),
-        };
+        let block_points = function.blocks.keys().map(points_of).collect();
+        let (edges, loops) = Default::default();
+        let mut flow = Self { function, predecessors, block_points, edges, loops };
         flow.measure_edges();
         flow.measure_loops();
         flow
@@ -64,19 +59,16 @@ impl<'a> Flow<'a> {
     /// block share what is left.
     fn measure_edges(&mut self) {
         let function = self.function;
-        for block in function.blocks() {
-            let (mut left, mut sharers) = (function.frequency(block), 0.0);
-            for target in function.edges_from(block).map(|edge| function.target(edge)) {
-                if self.is_join(target) {
-                    sharers += 1.0
-                } else {
-                    left -= function.frequency(target)
-                }
-            }
-            let share = left.max(function.frequency(block) / 64.0) / f32::max(sharers, 1.0);
-            for target in function.edges_from(block).map(|edge| function.target(edge)) {
-                let limit = if self.is_join(target) { share } else { function.frequency(block) };
-                let frequency = limit.min(function.frequency(target));
+        for block in function.blocks.keys() {
+            let own = function.blocks[block].frequency;
+            let targets = || function.edges_from(block).map(|edge| function.edges[edge].to);
+            let alone = targets().filter(|&target| !self.is_join(target));
+            let left = alone.fold(own, |left, target| left - function.blocks[target].frequency);
+            let sharers = targets().filter(|&target| self.is_join(target)).count();
+            let share = left.max(own / 64.0) / sharers.max(1) as f32;
+            for target in targets() {
+                let limit = if self.is_join(target) { share } else { own };
+                let frequency = limit.min(function.blocks[target].frequency);
                 let is_critical = function.edges_from(block).len() > 1 && self.is_join(target);
                 let price =
                     (frequency + SIZE_PRICE) * if is_critical { CRITICAL_EDGE_FACTOR } else { 1.0 };
@@ -88,29 +80,23 @@ impl<'a> Flow<'a> {
 
     fn measure_loops(&mut self) {
         let function = self.function;
-        for id in function.loops() {
-            let depth = self.depth(function.parent_loop(id)) + 1;
-            self.loops.push(LoopFacts {
-                extent: Segment::new(Point::MAX, 0),
-                entry_price: 0.0,
-                depth,
-            });
+        for id in function.loop_parents.keys() {
+            let depth = self.depth(function.loop_parents[id]) + 1;
+            let extent = Segment::new(Point::MAX, 0);
+            self.loops.push(LoopFacts { extent, entry_price: 0.0, depth });
         }
-        for block in function.blocks() {
+        for block in function.blocks.keys() {
             let points = self.points_of(block);
             for around in function.loops_around(block) {
                 let extent = &mut self.loops[around].extent;
                 *extent = Segment::new(extent.start.min(points.start), points.end);
             }
         }
-        for edge in function.edges() {
-            let (source, target) = (function.source(edge), function.target(edge));
-            let common =
-                self.common_loop(function.innermost_loop(source), function.innermost_loop(target));
-            for entered in
-                function.loops_around(target).take_while(|&around| Some(around) != common)
-            {
-                self.loops[entered].entry_price += self.edge_price(edge);
+        for (edge, &EdgeData { from, to, .. }) in function.edges.iter() {
+            let [outside, inside] = [from, to].map(|block| function.blocks[block].innermost_loop);
+            let common = self.common_loop(outside, inside);
+            for entered in function.loops_around(to).take_while(|&it| Some(it) != common) {
+                self.loops[entered].entry_price += self.edges[edge].price;
             }
         }
     }
@@ -128,7 +114,7 @@ impl<'a> Flow<'a> {
     }
 
     pub fn block_at(&self, point: Point) -> Block {
-        self.function.block_of(Instruction::at(point))
+        self.function.instructions[Instruction::at(point)].block
     }
 
     /// Whether the points lie in one block.
@@ -145,35 +131,17 @@ impl<'a> Flow<'a> {
         })
     }
 
-    /// The last point before an edge, and the first one after it.
-    pub fn ends_of(&self, edge: Edge) -> (Point, Point) {
-        self.edges[edge].ends
-    }
-
     /// The price of one instruction in a block.
     pub fn price(&self, block: Block) -> f32 {
-        self.function.frequency(block) + SIZE_PRICE
+        self.function.blocks[block].frequency + SIZE_PRICE
     }
 
     pub fn price_at(&self, point: Point) -> f32 {
         self.price(self.block_at(point))
     }
 
-    pub fn edge_frequency(&self, edge: Edge) -> f32 {
-        self.edges[edge].frequency
-    }
-
-    /// The price of one instruction on an edge.
-    pub fn edge_price(&self, edge: Edge) -> f32 {
-        self.edges[edge].price
-    }
-
-    pub fn facts(&self, of: Loop) -> LoopFacts {
-        self.loops[of]
-    }
-
     pub fn depth(&self, of: Option<Loop>) -> u32 {
-        of.map_or(0, |of| self.facts(of).depth)
+        of.map_or(0, |of| self.loops[of].depth)
     }
 
     /// The innermost loop that contains both; `None` stands for the whole function.
@@ -181,7 +149,7 @@ impl<'a> Flow<'a> {
         while first != second {
             let deeper =
                 if self.depth(first) > self.depth(second) { &mut first } else { &mut second };
-            *deeper = deeper.and_then(|inner| self.function.parent_loop(inner));
+            *deeper = deeper.and_then(|inner| self.function.loop_parents[inner]);
         }
         first
     }

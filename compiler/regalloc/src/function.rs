@@ -76,26 +76,26 @@ impl Operand {
 }
 
 #[derive(Clone, Debug)]
-struct InstructionData {
+pub(crate) struct InstructionData {
     operands: Range<u32>,
-    clobbers: RegSet,
+    pub clobbers: RegSet,
     /// For a constant, whose one operand is its result: the price of repeating it.
     constant_cost: Option<f32>,
-    block: Block,
+    pub block: Block,
 }
 
 #[derive(Clone, Debug)]
-struct BlockData {
+pub(crate) struct BlockData {
     instructions: Range<u32>,
     edges: Range<u32>,
-    frequency: f32,
-    innermost_loop: Option<Loop>,
+    pub frequency: f32,
+    pub innermost_loop: Option<Loop>,
 }
 
 #[derive(Clone, Debug)]
-struct EdgeData {
-    from: Block,
-    to: Block,
+pub(crate) struct EdgeData {
+    pub from: Block,
+    pub to: Block,
     copies: Range<u32>,
 }
 
@@ -114,23 +114,21 @@ pub struct Function {
     /// like its last use, and no two variables may share a slot.
     pub returns_twice: bool,
     pub(crate) liveness_allowance: usize,
-    variable_count: u32,
-    blocks: Table<Block, BlockData>,
-    instructions: Table<Instruction, InstructionData>,
-    operands: Vec<Operand>,
-    edges: Table<Edge, EdgeData>,
-    copies: Vec<(Variable, Variable)>,
-    loop_parents: Table<Loop, Option<Loop>>,
+    pub(crate) variable_count: usize,
+    pub(crate) blocks: Table<Block, BlockData>,
+    pub(crate) instructions: Table<Instruction, InstructionData>,
+    /// Those of all the instructions.
+    pub(crate) operands: Vec<Operand>,
+    pub(crate) edges: Table<Edge, EdgeData>,
+    /// Those of all the edges.
+    pub(crate) copies: Vec<(Variable, Variable)>,
+    pub(crate) loop_parents: Table<Loop, Option<Loop>>,
 }
 
 impl Function {
     /// An empty function whose variables are numbered below `variable_count`.
     pub fn new(variable_count: usize) -> Self {
-        Self {
-            variable_count: variable_count as u32,
-            liveness_allowance: LEAST_LIVENESS_ALLOWANCE,
-            ..Self::default()
-        }
+        Self { variable_count, liveness_allowance: LEAST_LIVENESS_ALLOWANCE, ..Self::default() }
     }
 
     /// Declares a loop, after the one that encloses it. Loops only steer heuristics.
@@ -153,14 +151,21 @@ impl Function {
 
     /// Appends an instruction that destroys `clobbers` after it has read its uses.
     pub fn push(&mut self, operands: &[Operand], clobbers: RegSet) -> Instruction {
-        self.append(None, operands, clobbers)
+        let start = self.operands.len() as u32;
+        self.operands.extend_from_slice(operands);
+        self.liveness_allowance += LIVENESS_ALLOWANCE_PER_INSTRUCTION;
+        let (block, operands) = (self.open_block(), start..self.operands.len() as u32);
+        self.blocks[block].instructions.end += 1;
+        self.instructions.push(InstructionData { operands, clobbers, constant_cost: None, block })
     }
 
     /// Appends an instruction that may be repeated anywhere, at the price of `cost` instructions,
     /// or deleted: it reads no variable, touches only the register of its result, and always gives
     /// the same value. Numbers, addresses and loads of unchanging memory qualify.
     pub fn push_constant(&mut self, result: Variable, cost: f32) -> Instruction {
-        self.append(Some(cost), &[Operand::new(result, Role::Def)], RegSet::EMPTY)
+        let constant = self.push(&[Operand::new(result, Role::Def)], RegSet::EMPTY);
+        self.instructions[constant].constant_cost = Some(cost);
+        constant
     }
 
     /// Adds an edge from the open block. `copies` are the phis of `to`, as (result, argument)
@@ -177,25 +182,6 @@ impl Function {
         self.edges.push(EdgeData { from, to, copies: start..self.copies.len() as u32 })
     }
 
-    fn append(
-        &mut self,
-        constant_cost: Option<f32>,
-        operands: &[Operand],
-        clobbers: RegSet,
-    ) -> Instruction {
-        let start = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
-        self.liveness_allowance += LIVENESS_ALLOWANCE_PER_INSTRUCTION;
-        let block = self.open_block();
-        self.blocks[block].instructions.end += 1;
-        self.instructions.push(InstructionData {
-            operands: start..self.operands.len() as u32,
-            clobbers,
-            constant_cost,
-            block,
-        })
-    }
-
     fn open_block(&self) -> Block {
         Block(self.blocks.len().checked_sub(1).expect("a block has been started") as u32)
     }
@@ -206,42 +192,15 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 }
 
 impl Function {
-    pub(crate) fn variable_count(&self) -> usize {
-        self.variable_count as usize
-    }
-
-    pub(crate) fn block_count(&self) -> usize {
-        self.blocks.len()
-    }
-
-    pub(crate) fn instruction_count(&self) -> usize {
-        self.instructions.len()
-    }
-
-    pub(crate) fn operand_count(&self) -> usize {
-        self.operands.len()
-    }
-
-    pub(crate) fn loops(&self) -> impl Iterator<Item = Loop> + use<> {
-        self.loop_parents.keys()
-    }
-
-    pub(crate) fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + use<> {
-        self.blocks.keys()
+    pub(crate) fn variables(&self) -> impl Iterator<Item = Variable> + use<> {
+        (0..self.variable_count).map(Variable::new)
     }
 
     pub(crate) fn instructions(&self) -> impl DoubleEndedIterator<Item = Instruction> + use<> {
         self.instructions.keys()
     }
 
-    pub(crate) fn edges(&self) -> impl ExactSizeIterator<Item = Edge> + Clone + use<> {
-        (0..self.edges.len() as u32).map(Edge)
-    }
-
-    pub(crate) fn instructions_of(
-        &self,
-        block: Block,
-    ) -> impl DoubleEndedIterator<Item = Instruction> + use<> {
+    pub(crate) fn instructions_of(&self, block: Block) -> impl Iterator<Item = Instruction> {
         self.blocks[block].instructions.clone().map(Instruction)
     }
 
@@ -257,35 +216,15 @@ impl Function {
         self.blocks[block].edges.clone().map(Edge)
     }
 
-    pub(crate) fn frequency(&self, block: Block) -> f32 {
-        self.blocks[block].frequency
-    }
-
-    pub(crate) fn innermost_loop(&self, block: Block) -> Option<Loop> {
-        self.blocks[block].innermost_loop
-    }
-
-    pub(crate) fn parent_loop(&self, inner: Loop) -> Option<Loop> {
-        self.loop_parents[inner]
-    }
-
     /// The loops around a block, innermost first.
     pub(crate) fn loops_around(&self, block: Block) -> impl Iterator<Item = Loop> {
-        std::iter::successors(self.innermost_loop(block), |&inner| self.parent_loop(inner))
-    }
-
-    pub(crate) fn block_of(&self, instruction: Instruction) -> Block {
-        self.instructions[instruction].block
+        std::iter::successors(self.blocks[block].innermost_loop, |&inner| self.loop_parents[inner])
     }
 
     /// The result of a constant, and the price of repeating it.
     pub(crate) fn as_constant(&self, instruction: Instruction) -> Option<(Variable, f32)> {
         let cost = self.instructions[instruction].constant_cost?;
         Some((self.operands(instruction)[0].variable, cost))
-    }
-
-    pub(crate) fn clobbers(&self, instruction: Instruction) -> RegSet {
-        self.instructions[instruction].clobbers
     }
 
     /// Where the instruction's operands lie among those of the whole function.
@@ -295,14 +234,6 @@ impl Function {
 
     pub(crate) fn operands(&self, instruction: Instruction) -> &[Operand] {
         &self.operands[self.operand_range(instruction)]
-    }
-
-    pub(crate) fn source(&self, edge: Edge) -> Block {
-        self.edges[edge].from
-    }
-
-    pub(crate) fn target(&self, edge: Edge) -> Block {
-        self.edges[edge].to
     }
 
     pub(crate) fn copies(&self, edge: Edge) -> &[(Variable, Variable)] {

@@ -38,9 +38,9 @@ impl Hints {
 impl Problem<'_> {
     /// The register that holds a web at a point, so far.
     fn register_at(&self, web: Variable, point: Point) -> Option<Reg> {
-        self.machine.order.iter().copied().find(
-            |&register| matches!(self.matrix.holder(register, point), Some(Holder::Interval(id)) if self[id].web == web),
-        )
+        let is_ours = |holder| matches!(holder, Holder::Interval(id) if self[id].web == web);
+        let mut registers = self.machine.order.iter().copied();
+        registers.find(|&register| self.matrix.holder(register, point).is_some_and(is_ours))
     }
 
     /// The registers at the other ends of the interval's moves, as far as they are known yet.
@@ -76,25 +76,23 @@ impl Problem<'_> {
     fn add_sibling_hints(&self, id: IntervalId, hints: &mut Hints) {
         let (flow, Interval { web, range, .. }) = (self.flow, &self[id]);
         let mut neighbour = |point: Point, price: f32| {
-            if !range.contains(point) {
-                self.register_at(*web, point)
-                    .into_iter()
-                    .for_each(|register| hints.add(register, price));
+            if !range.contains(point)
+                && let Some(register) = self.register_at(*web, point)
+            {
+                hints.add(register, price);
             }
         };
         for (block, points) in flow.by_block(range) {
             let whole = flow.points_of(block);
             if points.start == whole.start {
-                flow.edges_into(block)
-                    .iter()
-                    .for_each(|&edge| neighbour(flow.ends_of(edge).0, flow.edge_price(edge)));
+                let edges = flow.edges_into(block).iter().map(|&edge| &flow.edges[edge]);
+                edges.for_each(|edge| neighbour(edge.ends.0, edge.price));
             } else {
                 neighbour(points.start - 1, flow.price(block));
             }
             if points.end == whole.end {
-                flow.function
-                    .edges_from(block)
-                    .for_each(|edge| neighbour(flow.ends_of(edge).1, flow.edge_price(edge)));
+                let edges = flow.function.edges_from(block).map(|edge| &flow.edges[edge]);
+                edges.for_each(|edge| neighbour(edge.ends.1, edge.price));
             } else {
                 neighbour(points.end, flow.price(block));
             }
@@ -125,13 +123,13 @@ impl Problem<'_> {
             }
             if beats_best(gain) && self.matrix.is_free(register, range) {
                 best = Some((register, gain));
+                // No later register can gain more.
                 if gain >= most {
                     break;
                 }
             }
         }
-        best.map(|(register, gain)| {
-            (register, if gain > 0.0 { Reason::Hinted { saving: gain } } else { Reason::Free })
-        })
+        let (register, saving) = best?;
+        Some((register, if saving > 0.0 { Reason::Hinted { saving } } else { Reason::Free }))
     }
 }

@@ -1,30 +1,20 @@
 //! The names of things. Each kind is numbered densely from 0.
 
-use serde::Serialize;
-
 cpu0_ids::ids! {
     /// A virtual register of one word. The client numbers them.
-    #[derive(Serialize)]
     pub struct Variable;
     /// A block, numbered in the order of [`crate::Function::start_block`]. Block 0 is the entry.
     pub struct Block;
     /// An instruction, numbered through the whole function in the order in which they were added.
-    #[derive(Serialize)]
     pub struct Instruction;
     /// A control-flow edge, numbered in the order of [`crate::Function::add_edge`].
     pub struct Edge;
     /// A loop, numbered in the order of [`crate::Function::add_loop`].
     pub struct Loop;
     /// A word of the frame for spilled values.
-    #[derive(Serialize)]
     pub struct Slot;
     /// A live interval, numbered in the order of creation.
-    #[derive(Serialize)]
+    #[derive(serde::Serialize, derive_more::Display)]
+    #[display("#{}", self.0)]
     pub struct IntervalId;
-}
-
-impl std::fmt::Display for IntervalId {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "#{}", self.0)
-    }
 }

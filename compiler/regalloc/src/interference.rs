@@ -6,7 +6,7 @@ use cpu0_isa::Reg;
 
 use crate::ids::IntervalId;
 use crate::matrix::{Holder, Matrix};
-use crate::position::{Point, Segment};
+use crate::position::Point;
 use crate::problem::{Intervals, Problem};
 
 /// To evict more than this many at once hardly ever pays, and to find them all is slow.
@@ -16,9 +16,8 @@ impl Problem<'_> {
     /// The registers that the interval could have if it were alone, the preferred first. Left out
     /// are those that a call or a fixed operand takes while it is live.
     pub fn allowed(&self, id: IntervalId) -> Vec<Reg> {
-        let fixed = self
-            .unassigned
-            .get_or_init(|| Matrix::new(self.flow.function, self.machine.allocatable()));
+        let make = || Matrix::new(self.flow.function, self.machine.allocatable());
+        let fixed = self.unassigned.get_or_init(make);
         let offered = self.registers().iter().copied();
         offered.filter(|&register| fixed.is_free(register, &self[id].range)).collect()
     }
@@ -56,12 +55,9 @@ impl Problem<'_> {
         mut may_go: impl FnMut(IntervalId, Point) -> bool,
     ) -> Option<Intervals> {
         let mut found = Intervals::new();
-        for segment in self[id].range.iter() {
-            let mut start = segment.start;
-            while let Some(point) =
-                self.matrix.first_busy(register, Segment::new(start, segment.end))
-            {
-                let Some(Holder::Interval(other)) = self.matrix.holder(register, point) else {
+        for &(mut rest) in self[id].range.iter() {
+            while let Some(point) = self.matrix.first_busy(register, rest) {
+                let Holder::Interval(other) = self.matrix.holder(register, point)? else {
                     return None;
                 };
                 if !found.contains(&other) {
@@ -70,7 +66,7 @@ impl Problem<'_> {
                     }
                     found.push(other);
                 }
-                start = self[other].range.reaching(point)?.end;
+                rest.start = self[other].range.reaching(point)?.end;
             }
         }
         Some(found)
@@ -94,10 +90,7 @@ impl Problem<'_> {
         };
         let weight =
             |victims: &Intervals| victims.iter().map(|&victim| self[victim].weight).sum::<f32>();
-        self.machine
-            .order
-            .iter()
-            .filter_map(holders)
-            .min_by(|first, second| weight(&first.1).total_cmp(&weight(&second.1)))
+        let choices = self.machine.order.iter().filter_map(holders);
+        choices.min_by(|first, second| weight(&first.1).total_cmp(&weight(&second.1)))
     }
 }

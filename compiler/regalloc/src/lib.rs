@@ -56,4 +56,4 @@ pub use hints::Hints;
 pub use ids::{Block, Edge, Instruction, IntervalId, Loop, Slot, Variable};
 pub use position::{LiveRange, Point, Segment};
 pub use problem::{Interval, Intervals, Problem};
-pub use report::{BlockReport, IntervalReport, Report};
+pub use report::{IntervalReport, Report};

@@ -41,15 +41,14 @@ pub(crate) fn live_ranges(
         flow,
         variable: NOBODY,
         steps_left: function.liveness_allowance,
-        last_write: Table::filled(function.block_count(), (NOBODY, 0)),
-        live_in: Table::filled(function.block_count(), NOBODY),
-        live_out: Table::filled(function.block_count(), NOBODY),
-        arrives: Table::filled(function.edges().len(), NOBODY),
+        last_write: Table::filled(function.blocks.len(), (NOBODY, 0)),
+        live_in: Table::filled(function.blocks.len(), NOBODY),
+        live_out: Table::filled(function.blocks.len(), NOBODY),
+        arrives: Table::filled(function.edges.len(), NOBODY),
         pending: Vec::new(),
         segments: Vec::new(),
     };
-    let variables = (0..function.variable_count() as u32).map(Variable);
-    variables.map(|variable| explorer.explore(variable, events.get(variable))).collect()
+    function.variables().map(|variable| explorer.explore(variable, events.get(variable))).collect()
 }
 
 /// The tables are stamped with the variable that they speak of, and so are never cleared.
@@ -90,14 +89,14 @@ impl Explorer<'_> {
                 }
                 Event::Arrive(edge) => {
                     self.arrives[edge] = variable;
-                    self.segments.push(Segment::point(self.flow.ends_of(edge).1));
+                    self.segments.push(Segment::point(self.flow.edges[edge].ends.1));
                 }
             }
         }
         while let Some(block) = self.pending.pop() {
             self.spend(self.flow.edges_into(block).len())?;
             for &edge in self.flow.edges_into(block) {
-                let source = self.flow.function.source(edge);
+                let source = self.flow.function.edges[edge].from;
                 if self.arrives[edge] != variable && self.live_out[source] != variable {
                     self.live_out[source] = variable;
                     // Splitting will look at the block's other edges too.
@@ -135,7 +134,7 @@ impl Explorer<'_> {
         while let Some(last) =
             self.segments.pop_if(|last| last.start <= segment.end && segment.start <= last.end)
         {
-            segment = Segment::new(last.start.min(segment.start), last.end.max(segment.end));
+            segment = segment.hull(last);
         }
         self.segments.push(segment);
     }

@@ -16,7 +16,7 @@ pub(crate) struct Locations<'a> {
     webs: &'a Webs,
     /// For each web, in order.
     stays: Lists<Variable, (Segment, Reg)>,
-    slots: Table<Variable, Option<Slot>>,
+    pub slots: Table<Variable, Option<Slot>>,
     pub slot_count: u32,
 }
 
@@ -26,19 +26,14 @@ impl<'a> Locations<'a> {
         let mut stays = Vec::with_capacity(problem.intervals.len());
         for interval in problem.intervals.values() {
             if let Some(register) = interval.register {
-                stays.extend(
-                    interval.range.iter().map(|&segment| (interval.web, (segment, register))),
-                );
+                let own = interval.range.iter().map(|&segment| (interval.web, (segment, register)));
+                stays.extend(own);
             }
         }
-        let mut stays = Lists::from_pairs(function.variable_count(), &stays);
+        let mut stays = Lists::from_pairs(function.variable_count, &stays);
         webs.iter().for_each(|web| stays.get_mut(web).sort_unstable());
-        let mut locations = Self {
-            webs,
-            stays,
-            slots: Table::filled(function.variable_count(), None),
-            slot_count: 0,
-        };
+        let slots = Table::filled(function.variable_count, None);
+        let mut locations = Self { webs, stays, slots, slot_count: 0 };
         locations.assign_slots(!function.returns_twice);
         locations
     }
@@ -48,7 +43,7 @@ impl<'a> Locations<'a> {
         let webs = self.webs;
         let held = |web: Variable| self.stays(web).iter().map(|stay| stay.0.len()).sum::<u32>();
         let needs_slot =
-            |&web: &Variable| webs.constant(web).is_none() && held(web) < webs.range(web).size();
+            |&web: &Variable| webs.constants[web].is_none() && held(web) < webs.range(web).size();
         let mut needy: Vec<_> =
             webs.iter().filter(needs_slot).map(|web| (webs.range(web).extent(), web)).collect();
         needy.sort_unstable();
@@ -79,30 +74,23 @@ impl<'a> Locations<'a> {
         self.stays(web).iter().map(|stay| stay.0).collect()
     }
 
-    pub fn slot(&self, web: Variable) -> Option<Slot> {
-        self.slots[web]
-    }
-
     pub fn home(&self, web: Variable) -> Option<Location> {
         let constant =
-            self.webs.constant(web).map(|constant| Location::Constant(constant.instruction));
-        constant.or(self.slot(web).map(Location::Slot))
+            self.webs.constants[web].map(|constant| Location::Constant(constant.instruction));
+        constant.or(self.slots[web].map(Location::Slot))
     }
 
     pub fn register(&self, web: Variable, point: Point) -> Option<Reg> {
         let stays = self.stays(web);
-        stays
-            .get(stays.partition_point(|stay| stay.0.end <= point))
-            .filter(|stay| stay.0.start <= point)
-            .map(|stay| stay.1)
+        let &(segment, register) = stays.get(stays.partition_point(|stay| stay.0.end <= point))?;
+        (segment.start <= point).then_some(register)
     }
 
     /// `None` where the value is dead. A constant is never dead.
     pub fn at(&self, web: Variable, point: Point) -> Option<Location> {
-        self.register(web, point).map(Location::Register).or_else(|| {
-            self.home(web).filter(|home| {
-                matches!(home, Location::Constant(_)) || self.webs.range(web).contains(point)
-            })
-        })
+        let is_live = |home: &_| {
+            matches!(home, Location::Constant(_)) || self.webs.range(web).contains(point)
+        };
+        self.register(web, point).map(Location::Register).or_else(|| self.home(web).filter(is_live))
     }
 }

@@ -34,17 +34,17 @@ pub(crate) struct Matrix {
 impl Matrix {
     /// A matrix for `registers` that holds only the function's clobbers and fixed operands.
     pub fn new(function: &Function, registers: RegSet) -> Self {
-        let point_count = 4 * function.instruction_count();
+        let point_count = 4 * function.instructions.len();
         let mut matrix =
             Self { rows: Default::default(), registers, point_count, destroyed: RegSet::EMPTY };
         for register in registers.registers() {
             matrix.rows[register.index()].busy = vec![0; point_count / 64 + 1];
         }
         for instruction in function.instructions() {
-            let clobbers = function.clobbers(instruction);
-            (clobbers & registers)
-                .registers()
-                .for_each(|register| matrix.reserve(register, instruction.clobber_point()));
+            let clobbers = function.instructions[instruction].clobbers;
+            for register in (clobbers & registers).registers() {
+                matrix.reserve(register, instruction.clobber_point());
+            }
             matrix.destroyed |= clobbers;
             for operand in function.operands(instruction) {
                 match operand.role {
@@ -110,10 +110,7 @@ impl Matrix {
     }
 
     pub fn busy_at(&self, point: Point) -> RegSet {
-        self.registers
-            .registers()
-            .filter(|&register| self.holder(register, point).is_some())
-            .collect()
+        self.registers.registers().filter(|&it| self.holder(it, point).is_some()).collect()
     }
 }
 

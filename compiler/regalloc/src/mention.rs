@@ -63,12 +63,12 @@ pub(crate) fn for_each_mention(
 ) {
     let function = flow.function;
     let mut scanner = Scanner { flow, name, price: 0.0, visit };
-    for block in function.blocks() {
+    for block in function.blocks.keys() {
         scanner.price = flow.price(block);
         function.instructions_of(block).for_each(|instruction| scanner.instruction(instruction));
         for edge in function.edges_from(block) {
-            scanner.price = flow.edge_price(edge);
-            let (before, after) = flow.ends_of(edge);
+            scanner.price = flow.edges[edge].price;
+            let (before, after) = flow.edges[edge].ends;
             for &(to, from) in function.copies(edge) {
                 let (to, from) = (name[to], name[from]);
                 if to != from {
@@ -98,17 +98,14 @@ impl<F: FnMut(Variable, Mention)> Scanner<'_, F> {
                     self.moved(operand.variable, gap, Access::Read, Partner::Register(register))
                 }
                 Role::TiedDef(input) if !self.same(input, operand.variable) => {
-                    self.moved(
-                        input,
-                        gap,
-                        Access::Read,
-                        Partner::Variable(self.name[operand.variable], read),
-                    );
+                    let result = Partner::Variable(self.name[operand.variable], read);
+                    self.moved(input, gap, Access::Read, result);
                 }
                 _ => {}
             }
         }
         for (index, operand) in operands.iter().enumerate() {
+            // A variable is read once, however many operands name it.
             let covers = |(other_index, other): (usize, &Operand)| {
                 self.same(other.variable, operand.variable)
                     && (matches!(other.role, Role::TiedDef(_))
@@ -141,19 +138,12 @@ impl<F: FnMut(Variable, Mention)> Scanner<'_, F> {
     }
 
     fn moved(&mut self, variable: Variable, point: Point, access: Access, partner: Partner) {
-        let mention = Mention {
-            points: Segment::point(point),
-            access,
-            partner: Some(partner),
-            price: self.price,
-        };
-        (self.visit)(self.name[variable], mention);
+        let (points, partner) = (Segment::point(point), Some(partner));
+        (self.visit)(self.name[variable], Mention { points, access, partner, price: self.price });
     }
 
     fn needed(&mut self, variable: Variable, points: Segment, access: Access) {
-        (self.visit)(
-            self.name[variable],
-            Mention { points, access, partner: None, price: self.price },
-        );
+        let mention = Mention { points, access, partner: None, price: self.price };
+        (self.visit)(self.name[variable], mention);
     }
 }

@@ -29,14 +29,8 @@ pub(crate) fn sequence(moves: &[Move], scratch: impl FnOnce() -> Scratch, edits:
     let mut moves: SmallVec<[Move; 8]> =
         moves.iter().copied().filter(|one| one.to != one.from).collect();
     moves.sort_unstable();
-    let mut sequencer = Sequencer {
-        readers: smallvec::smallvec![0; moves.len()],
-        moves,
-        ready: SmallVec::new(),
-        scratch,
-        edits,
-    };
-    sequencer.run();
+    let readers = smallvec::smallvec![0; moves.len()];
+    Sequencer { moves, readers, ready: SmallVec::new(), scratch, edits }.run();
 }
 
 struct Sequencer<'a> {
@@ -135,10 +129,8 @@ impl Sequencer<'_> {
                 None => {
                     let Scratch { borrowed: via, spare_slots: refuge, .. } = self.scratch;
                     self.edits.extend([Edit::Spill { to: refuge, from: via }, fetch(via, from)]);
-                    self.edits.extend([
-                        Edit::Spill { to, from: via },
-                        Edit::Reload { to: via, from: refuge },
-                    ]);
+                    self.edits.push(Edit::Spill { to, from: via });
+                    self.edits.push(Edit::Reload { to: via, from: refuge });
                 }
             },
             (Location::Constant(_), _) => unreachable!("nothing is moved into a constant"),

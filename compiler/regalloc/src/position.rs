@@ -70,6 +70,11 @@ impl Segment {
         self.end - self.start
     }
 
+    /// The least segment that holds both.
+    pub(crate) fn hull(self, other: Self) -> Self {
+        Self::new(self.start.min(other.start), self.end.max(other.end))
+    }
+
     pub(crate) fn intersection(self, other: Self) -> Self {
         Self::new(self.start.max(other.start), self.end.min(other.end))
     }
@@ -150,9 +155,7 @@ impl LiveRange {
     /// Whether the two have a point in common, and so cannot share a register.
     pub fn overlaps(&self, other: &Self) -> bool {
         let (short, long) = if self.len() < other.len() { (self, other) } else { (other, self) };
-        short.iter().any(|segment| {
-            long.reaching(segment.start).is_some_and(|found| found.start < segment.end)
-        })
+        short.iter().any(|own| long.reaching(own.start).is_some_and(|found| found.start < own.end))
     }
 
     /// Adds the points of a range that does not overlap this one.
@@ -166,10 +169,7 @@ impl LiveRange {
             if first == last {
                 self.0.insert(first, segment);
             } else {
-                self.0[first] = Segment::new(
-                    segment.start.min(self[first].start),
-                    segment.end.max(self[last - 1].end),
-                );
+                self.0[first] = segment.hull(self[first]).hull(self[last - 1]);
                 self.0.drain(first + 1..last);
             }
         }
@@ -179,9 +179,8 @@ impl LiveRange {
     pub(crate) fn within(&self, bounds: &Self) -> Self {
         let clip = |&bound: &Segment| {
             let rest = &self[self.partition_point(|segment| segment.end <= bound.start)..];
-            rest.iter()
-                .take_while(move |segment| segment.start < bound.end)
-                .map(move |segment| segment.intersection(bound))
+            let met = rest.iter().take_while(move |segment| segment.start < bound.end);
+            met.map(move |segment| segment.intersection(bound))
         };
         bounds.iter().flat_map(clip).collect()
     }

@@ -18,6 +18,8 @@
 //! op a             op $1
 //! ```
 
+use itertools::Itertools;
+
 use crate::allocator::Allocator;
 use crate::decision::Reason;
 use crate::error::Error;
@@ -60,9 +62,8 @@ fn by_rising_priority(problem: &Problem) -> Vec<IntervalId> {
         let references = problem.loop_depths(id).map(|depth| 10_f64.powi(depth as i32));
         references.sum::<f64>() / degree(id) as f64
     };
-    let mut ranking: Vec<_> = intervals.iter().map(|&id| (priority(id), id)).collect();
-    ranking.sort_by(|first, second| first.0.total_cmp(&second.0));
-    ranking.into_iter().map(|(_, id)| id).collect()
+    let ranked = intervals.iter().map(|&id| (priority(id), id));
+    ranked.sorted_by(|first, second| first.0.total_cmp(&second.0)).map(|(_, id)| id).collect()
 }
 
 /// How many segments overlap each interval, its own included.

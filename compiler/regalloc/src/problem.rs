@@ -8,6 +8,7 @@ use std::cell::OnceCell;
 
 use cpu0_ids::Table;
 use cpu0_isa::{Reg, RegSet};
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::decision::{Action, Decision, Reason};
@@ -85,7 +86,7 @@ impl Problem<'_> {
     pub fn loop_depths(&self, id: IntervalId) -> impl Iterator<Item = u32> {
         let flow = self.flow;
         let blocks = self.mentions(id).map(|mention| flow.block_at(mention.points.start));
-        blocks.map(|block| flow.depth(flow.function.innermost_loop(block)))
+        blocks.map(|block| flow.depth(flow.function.blocks[block].innermost_loop))
     }
 
     /// Gives a waiting interval a register, which must be free wherever the interval is live.
@@ -100,18 +101,13 @@ impl Problem<'_> {
         Ok(())
     }
 
-    /// Takes the register from `victim` for the sake of `by`. The victim is then waiting again.
-    pub fn evict(
-        &mut self,
-        victim: IntervalId,
-        by: IntervalId,
-        reason: Reason,
-    ) -> Result<(), Error> {
-        if self.intervals.get(victim).is_none_or(|interval| interval.register.is_none()) {
-            return Err(format!("{victim} has no register to lose").into());
+    /// Takes the register from an interval for the sake of `by`. The victim is then waiting again.
+    pub fn evict(&mut self, id: IntervalId, by: IntervalId, reason: Reason) -> Result<(), Error> {
+        if self.intervals.get(id).is_none_or(|interval| interval.register.is_none()) {
+            return Err(format!("{id} has no register to lose").into());
         }
-        let register = self.release(victim);
-        self.record(victim, reason, || Action::Evict { register, by });
+        let register = self.release(id);
+        self.record(id, reason, || Action::Evict { register, by });
         Ok(())
     }
 
@@ -159,10 +155,8 @@ impl Problem<'_> {
 
     /// The interval and its variables, as the listings show them: `#2 (v3 v7)`.
     pub(crate) fn name(&self, id: IntervalId) -> String {
-        let variables = (0..self.flow.function.variable_count() as u32).map(Variable);
-        let members = variables.filter(|&variable| self.webs.of(variable) == self[id].web);
-        let names: Vec<_> = members.map(|variable| format!("v{}", variable.0)).collect();
-        format!("{id} ({})", names.join(" "))
+        let members = self.flow.function.variables().filter(|&it| self.webs.of(it) == self[id].web);
+        format!("{id} ({})", members.map(|variable| format!("v{}", variable.0)).join(" "))
     }
 }
 
@@ -187,7 +181,7 @@ impl<'a> Problem<'a> {
         };
         for web in webs.iter() {
             let id = problem.add(web, webs.range(web).clone(), None);
-            if webs.is_homebound(web) {
+            if webs.is_homebound[web] {
                 problem.spill(id, Reason::TooLong)?;
             }
         }
@@ -204,11 +198,9 @@ impl<'a> Problem<'a> {
             cost += self.webs.spill_price(web, mention);
             is_minimal |= mention.needs_register() && mention.points == range.extent();
         }
-        let weight = if is_minimal {
-            f32::INFINITY
-        } else {
-            4.0 * cost / (range.size() as f32 + LENGTH_BIAS)
-        };
+        // An instruction has four points.
+        let density = 4.0 * cost / (range.size() as f32 + LENGTH_BIAS);
+        let weight = if is_minimal { f32::INFINITY } else { density };
         let depth = parent.map_or(0, |parent| self[parent].depth + 1);
         self.intervals.push(Interval {
             web,
@@ -233,24 +225,17 @@ impl<'a> Problem<'a> {
         self.webs.mentions_of(self[id].web, &self[id].range)
     }
 
-    pub(crate) fn record(
-        &mut self,
-        interval: IntervalId,
-        reason: Reason,
-        action: impl FnOnce() -> Action,
-    ) {
+    pub(crate) fn record(&mut self, id: IntervalId, why: Reason, action: impl FnOnce() -> Action) {
         if let Some(decisions) = &mut self.decisions {
-            decisions.push(Decision { interval, action: action(), reason });
+            decisions.push(Decision { interval: id, action: action(), reason: why });
         }
     }
 
     /// Like `assign`, for a trial that may be taken back.
     pub(crate) fn occupy(&mut self, id: IntervalId, register: Reg) {
         let interval = &mut self.intervals[id];
-        debug_assert!(
-            interval.register.is_none() && self.matrix.is_free(register, &interval.range)
-        );
-        interval.register = Some(register);
+        let previous = interval.register.replace(register);
+        debug_assert!(previous.is_none() && self.matrix.is_free(register, &interval.range));
         self.matrix.occupy(register, &interval.range, id);
     }
 

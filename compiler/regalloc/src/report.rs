@@ -4,7 +4,6 @@
 //! and writing. Prices are estimates of executed instructions for each run of the function.
 
 use cpu0_ids::Lists;
-use serde::Serialize;
 
 use crate::allocation::Location;
 use crate::decision::Decision;
@@ -14,24 +13,16 @@ use crate::position::Segment;
 use crate::problem::Problem;
 
 /// What an allocator saw and did.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Report {
-    /// In the order of the blocks.
-    pub blocks: Vec<BlockReport>,
     /// Indexed by [`IntervalId`]: first the whole values, then the pieces cut from them.
     pub intervals: Vec<IntervalReport>,
     /// In the order in which they were taken.
     pub decisions: Vec<Decision>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct BlockReport {
-    pub points: Segment,
-    pub frequency: f32,
-    pub loop_depth: u32,
-}
-
-#[derive(Clone, Debug, Serialize)]
+/// One interval, as allocation left it.
+#[derive(Clone, Debug)]
 pub struct IntervalReport {
     /// The variables that were coalesced into this value. Empty for a piece: see its parent.
     pub variables: Vec<Variable>,
@@ -47,32 +38,18 @@ pub struct IntervalReport {
 
 impl Report {
     pub(crate) fn new(problem: &Problem, locations: &Locations) -> Self {
-        let (flow, function) = (problem.flow, problem.flow.function);
-        let blocks = function.blocks().map(|block| BlockReport {
-            points: flow.points_of(block),
-            frequency: function.frequency(block),
-            loop_depth: flow.depth(function.innermost_loop(block)),
-        });
-        let variables = (0..function.variable_count() as u32).map(Variable);
-        let members: Vec<_> =
-            variables.map(|variable| (problem.webs.of(variable), variable)).collect();
+        let variables = problem.flow.function.variables();
+        let members: Vec<_> = variables.map(|it| (problem.webs.of(it), it)).collect();
         let members = Lists::from_pairs(members.len(), &members);
         let intervals = problem.intervals.values().map(|interval| IntervalReport {
-            variables: if interval.parent.is_none() {
-                members.get(interval.web).to_vec()
-            } else {
-                Vec::new()
-            },
+            variables: interval.parent.map_or(members.get(interval.web), |_| &[]).to_vec(),
             parent: interval.parent,
             segments: interval.range.to_vec(),
             spill_cost: interval.cost,
             weight: (!interval.is_minimal).then_some(interval.weight),
             location: interval.register.map(Location::Register).or(locations.home(interval.web)),
         });
-        Self {
-            blocks: blocks.collect(),
-            intervals: intervals.collect(),
-            decisions: problem.decisions.clone().unwrap_or_default(),
-        }
+        let decisions = problem.decisions.clone().unwrap_or_default();
+        Self { intervals: intervals.collect(), decisions }
     }
 }

@@ -59,10 +59,9 @@ impl<'a> SpanGraph<'a> {
         let mut mentions = webs.mentions_in(web, Segment::new(range[0].start, Point::MAX));
         let mut take_before = |point: Point| {
             let count = mentions.iter().take_while(|mention| mention.points.start < point).count();
-            let taken;
-            (taken, mentions) = mentions.split_at(count);
-            taken
+            mentions.split_off(..count).unwrap_or_default()
         };
+        // Nodes 0 and 1 are the two ends of a cut, so the spans' own start at 2.
         let spans = flow.by_block(range).zip(1..).map(|((block, points), number)| {
             let whole = flow.points_of(block);
             take_before(points.start);
@@ -84,11 +83,11 @@ impl<'a> SpanGraph<'a> {
     fn find_links(&self, flow: &Flow, webs: &Webs, is_whole_web: bool) -> Vec<Link> {
         let mut links = Vec::with_capacity(2 * self.spans.len());
         let mut link =
-            |edge, passage| links.push(Link { edge, price: flow.edge_price(edge), passage });
+            |edge, passage| links.push(Link { edge, price: flow.edges[edge].price, passage });
         let is_elsewhere = |point| !is_whole_web && webs.range(self.web).contains(point);
         for span in &self.spans {
             for &edge in flow.edges_into(span.block).iter().filter(|_| span.starts_block) {
-                let before = flow.ends_of(edge).0;
+                let before = flow.edges[edge].ends.0;
                 if webs.is_redefined_on(flow, self.web, edge) {
                     link(edge, Passage::Defines { to: span.entry });
                 } else if let Some(source) = self.span_at(before, span) {
@@ -97,10 +96,9 @@ impl<'a> SpanGraph<'a> {
                     link(edge, Passage::Enters { to: span.entry });
                 }
             }
-            for edge in
-                flow.function.edges_from(span.block).filter(|_| span.ends_block && !is_whole_web)
-            {
-                let after = flow.ends_of(edge).1;
+            let may_leave = span.ends_block && !is_whole_web;
+            for edge in flow.function.edges_from(span.block).filter(|_| may_leave) {
+                let after = flow.edges[edge].ends.1;
                 if self.span_at(after, span).is_none()
                     && is_elsewhere(after)
                     && !webs.is_redefined_on(flow, self.web, edge)
@@ -119,9 +117,16 @@ impl<'a> SpanGraph<'a> {
         let is_close = (neighbours[0].points.start..neighbours[neighbours.len() - 1].points.end)
             .contains(&point);
         let spans = if is_close { neighbours } else { &self.spans };
-        spans
-            .get(spans.partition_point(|span| span.points.end <= point))
-            .filter(|span| span.points.start <= point)
+        let position = spans.partition_point(|span| span.points.end <= point);
+        spans.get(position).filter(|span| span.points.start <= point)
+    }
+
+    /// The two nodes of each edge that stays within the range.
+    pub fn crossings(&self) -> impl Iterator<Item = (Node, Node)> {
+        self.links.iter().filter_map(|link| match link.passage {
+            Passage::Within { from, to } => Some((from, to)),
+            _ => None,
+        })
     }
 
     pub fn span_of(&self, node: Node) -> &Span<'a> {

@@ -31,7 +31,7 @@ pub(crate) enum Phase {
 pub(crate) fn find(flow: &Flow, webs: &Webs, locations: &Locations) -> Vec<(Moment, Move)> {
     let mut finder = Finder { flow, webs, locations, moves: Vec::new() };
     flow.function.instructions().for_each(|instruction| finder.of_instruction(instruction));
-    flow.function.edges().for_each(|edge| finder.of_phis(edge));
+    flow.function.edges.keys().for_each(|edge| finder.of_phis(edge));
     webs.iter().for_each(|web| finder.of_split_web(web));
     finder.moves.sort_unstable();
     finder.moves.dedup();
@@ -58,7 +58,7 @@ impl Finder<'_> {
     /// depends on nothing.
     fn fetch(&mut self, moment: Moment, to: Option<Location>, web: Variable, point: Point) {
         let from = self.locations.at(web, point);
-        let recompute = from != to && self.webs.constant(web).is_some_and(Constant::is_cheap);
+        let recompute = from != to && self.webs.constants[web].is_some_and(Constant::is_cheap);
         self.add(moment, to, if recompute { self.locations.home(web) } else { from });
     }
 
@@ -81,11 +81,8 @@ impl Finder<'_> {
                 }
                 Role::TiedDef(input) => self.copy(before, (web, read), (input, gap)),
                 Role::FixedDef(register) => {
-                    self.add(
-                        Moment::Point(end, Phase::Arrange),
-                        self.locations.at(web, end),
-                        Some(Location::Register(register)),
-                    );
+                    let (to, from) = (self.locations.at(web, end), Location::Register(register));
+                    self.add(Moment::Point(end, Phase::Arrange), to, Some(from));
                 }
                 Role::Use | Role::Def => {}
             }
@@ -93,7 +90,7 @@ impl Finder<'_> {
     }
 
     fn of_phis(&mut self, edge: Edge) {
-        let (before, after) = self.flow.ends_of(edge);
+        let (before, after) = self.flow.edges[edge].ends;
         for &(to, from) in self.flow.function.copies(edge) {
             self.copy(Moment::Edge(edge, Phase::Arrange), (to, after), (from, before));
         }
@@ -102,30 +99,21 @@ impl Finder<'_> {
     fn of_split_web(&mut self, web: Variable) {
         let (flow, locations, range) = (self.flow, self.locations, self.webs.range(web));
         let stays = locations.stays(web);
-        if stays.iter().map(|stay| stay.0).eq(range.iter().copied())
-            && stays.iter().all(|stay| stay.1 == stays[0].1)
-        {
+        let is_whole = stays.iter().map(|stay| stay.0).eq(range.iter().copied());
+        if is_whole && stays.iter().all(|stay| stay.1 == stays[0].1) {
             return;
         }
         for &(Segment { start, .. }, register) in stays {
-            let is_defined = self
-                .webs
-                .mentions_in(web, Segment::point(start))
-                .iter()
-                .any(|m| m.access == Access::Write);
-            if !is_defined
-                && start != flow.points_of(flow.block_at(start)).start
-                && range.contains(start - 1)
-            {
-                self.fetch(
-                    Moment::Point(start, Phase::Arrange),
-                    Some(Location::Register(register)),
-                    web,
-                    start - 1,
-                );
+            // A stay that starts within a block takes over from the one before, or from home.
+            let mentions = self.webs.mentions_in(web, Segment::point(start));
+            let is_defined = mentions.iter().any(|mention| mention.access == Access::Write);
+            let opens_block = || start == flow.points_of(flow.block_at(start)).start;
+            if !is_defined && !opens_block() && range.contains(start - 1) {
+                let to = Some(Location::Register(register));
+                self.fetch(Moment::Point(start, Phase::Arrange), to, web, start - 1);
             }
         }
-        if self.webs.is_homebound(web) {
+        if self.webs.is_homebound[web] {
             let results =
                 self.webs.mentions(web).iter().filter(|m| m.writes() && m.needs_register());
             return results.for_each(|result| self.store(web, Site::After(result.points.end - 1)));
@@ -139,20 +127,14 @@ impl Finder<'_> {
             return;
         }
         let graph = SpanGraph::new(flow, self.webs, web, &busy);
-        for link in graph
-            .links
-            .iter()
-            .filter(|link| matches!(link.passage, Passage::Within { .. } | Passage::Enters { .. }))
-        {
-            let (before, after) = flow.ends_of(link.edge);
-            self.fetch(
-                Moment::Edge(link.edge, Phase::Arrange),
-                locations.register(web, after).map(Location::Register),
-                web,
-                before,
-            );
+        for link in &graph.links {
+            if let Passage::Within { .. } | Passage::Enters { .. } = link.passage {
+                let (before, after) = flow.edges[link.edge].ends;
+                let to = locations.register(web, after).map(Location::Register);
+                self.fetch(Moment::Edge(link.edge, Phase::Arrange), to, web, before);
+            }
         }
-        if locations.slot(web).is_some() {
+        if locations.slots[web].is_some() {
             stores::place(&graph, &held).sites.into_iter().for_each(|site| self.store(web, site));
         }
     }
@@ -160,7 +142,7 @@ impl Finder<'_> {
     fn store(&mut self, web: Variable, site: Site) {
         let (moment, point) = match site {
             Site::After(point) => (Moment::Point(point, Phase::Save), point),
-            Site::On(edge) => match self.flow.ends_of(edge) {
+            Site::On(edge) => match self.flow.edges[edge].ends {
                 (_, after) if self.locations.register(web, after).is_some() => {
                     (Moment::Edge(edge, Phase::Save), after)
                 }

@@ -8,6 +8,7 @@
 //! shares its slot with nothing, and it has a register only at its operands.
 
 use cpu0_ids::{Lists, Table};
+use itertools::Itertools;
 
 use crate::coalesce::coalesce;
 use crate::flow::Flow;
@@ -38,8 +39,8 @@ impl Constant {
 pub(crate) struct Webs {
     names: Table<Variable, Variable>,
     ranges: Table<Variable, LiveRange>,
-    is_homebound: Table<Variable, bool>,
-    constants: Constants,
+    pub is_homebound: Table<Variable, bool>,
+    pub constants: Constants,
     /// In order. The definition of a constant is not among them, since it can move.
     mentions: Lists<Variable, Mention>,
 }
@@ -52,7 +53,7 @@ impl Webs {
         let constants = constants(function);
         let found = live_ranges(flow, &events(flow, &constants));
         let is_homebound = found.values().map(Option::is_none).collect();
-        let everywhere = || Segment::new(0, 4 * function.instruction_count() as u32).into();
+        let everywhere = || Segment::new(0, 4 * function.instructions.len() as u32).into();
         let mut ranges: Table<_, _> =
             found.into_iter().map(|range| range.unwrap_or_else(everywhere)).collect();
         // After a second return, a slot must still hold the value that it held at the first.
@@ -75,14 +76,6 @@ impl Webs {
 
     pub fn range(&self, web: Variable) -> &LiveRange {
         &self.ranges[web]
-    }
-
-    pub fn is_homebound(&self, web: Variable) -> bool {
-        self.is_homebound[web]
-    }
-
-    pub fn constant(&self, web: Variable) -> Option<Constant> {
-        self.constants[web]
     }
 
     pub fn mentions(&self, web: Variable) -> &[Mention] {
@@ -111,13 +104,14 @@ impl Webs {
 
     /// Whether a phi gives the web the value of another one on this edge.
     pub fn is_redefined_on(&self, flow: &Flow, web: Variable, edge: Edge) -> bool {
-        !flow.function.copies(edge).is_empty()
-            && self.mentions(web).binary_search_by_key(&(flow.ends_of(edge).1, edge), order).is_ok()
+        let arrival = (flow.edges[edge].ends.1, edge);
+        let has_phis = !flow.function.copies(edge).is_empty();
+        has_phis && self.mentions(web).binary_search_by_key(&arrival, order).is_ok()
     }
 
     /// The instructions that it takes to bring the web from home into a register.
     pub fn reload_cost(&self, web: Variable) -> f32 {
-        self.constant(web).map_or(LOAD_COST, |constant| constant.cost)
+        self.constants[web].map_or(LOAD_COST, |constant| constant.cost)
     }
 
     /// What reading the web at `mention` costs extra if it is at home.
@@ -139,14 +133,11 @@ impl Webs {
 
 /// The variables whose only definition is a constant.
 fn constants(function: &Function) -> Constants {
-    let mut definitions = Table::filled(function.variable_count(), 0);
-    let operands = function.instructions().flat_map(|at| function.operands(at));
-    let phis = function.edges().flat_map(|edge| function.copies(edge)).map(|&(result, _)| result);
-    operands
-        .filter_map(|operand| operand.written())
-        .chain(phis)
-        .for_each(|variable| definitions[variable] += 1);
-    let mut constants = Table::filled(function.variable_count(), None);
+    let mut definitions = Table::filled(function.variable_count, 0);
+    let results = function.operands.iter().filter_map(|operand| operand.written());
+    let phis = function.copies.iter().map(|&(result, _)| result);
+    results.chain(phis).for_each(|variable| definitions[variable] += 1);
+    let mut constants = Table::filled(function.variable_count, None);
     for instruction in function.instructions() {
         if let Some((result, cost)) = function.as_constant(instruction) {
             constants[result] =
@@ -162,20 +153,20 @@ fn is_recomputed(constant: Option<Constant>, mention: &Mention) -> bool {
 }
 
 fn events(flow: &Flow, constants: &Constants) -> Lists<Variable, Event> {
-    let mut events = Vec::with_capacity(flow.function.operand_count());
+    let mut events = Vec::with_capacity(flow.function.operands.len());
     for_each_mention(flow, &constants.keys().collect(), |variable, mention| {
         let (points, constant) = (mention.points, constants[variable]);
+        let mut add = |event| events.push((variable, event));
         match mention.access {
             _ if is_recomputed(constant, &mention) => {}
-            Access::Read => events.push((variable, Event::Read(points.start))),
+            Access::Read => add(Event::Read(points.start)),
             // Nothing is written unless it is wanted.
-            Access::Write if constant.is_some() => {
-                events.push((variable, Event::Write(Segment::point(points.start))))
+            Access::Write if constant.is_some() => add(Event::Write(Segment::point(points.start))),
+            Access::Write => add(Event::Write(points)),
+            Access::Modify => {
+                [Event::Read(points.start), Event::Write(points)].into_iter().for_each(add)
             }
-            Access::Write => events.push((variable, Event::Write(points))),
-            Access::Modify => events
-                .extend([Event::Read(points.start), Event::Write(points)].map(|e| (variable, e))),
-            Access::Arrive(edge) => events.push((variable, Event::Arrive(edge))),
+            Access::Arrive(edge) => add(Event::Arrive(edge)),
         }
     });
     Lists::from_pairs(constants.len(), &events)
@@ -186,7 +177,7 @@ fn mentions(
     names: &Table<Variable, Variable>,
     constants: &Constants,
 ) -> Lists<Variable, Mention> {
-    let mut all = Vec::with_capacity(flow.function.operand_count());
+    let mut all = Vec::with_capacity(flow.function.operands.len());
     let mut phi_results = Vec::new();
     for_each_mention(flow, names, |web, mention| {
         let constant = constants[web];
@@ -198,9 +189,7 @@ fn mentions(
         }
     });
     let mut mentions = Lists::from_pairs(names.len(), &all);
-    phi_results.sort_unstable();
-    phi_results.dedup();
-    for web in phi_results {
+    for web in phi_results.into_iter().sorted_unstable().dedup() {
         mentions.get_mut(web).sort_by_key(order);
     }
     mentions
@@ -208,8 +197,6 @@ fn mentions(
 
 /// At one point, the phis come first, in the order of their edges.
 fn order(mention: &Mention) -> (u32, Edge) {
-    (
-        mention.points.start,
-        if let Access::Arrive(edge) = mention.access { edge } else { Edge(u32::MAX) },
-    )
+    let edge = if let Access::Arrive(edge) = mention.access { edge } else { Edge(u32::MAX) };
+    (mention.points.start, edge)
 }

@@ -18,7 +18,7 @@ pub(super) struct Effort(usize);
 
 impl Effort {
     pub fn new(problem: &Problem) -> Self {
-        let count = problem.flow.function.instruction_count();
+        let count = problem.flow.function.instructions.len();
         let earning = count.min(LARGE_FUNCTION) + count.saturating_sub(LARGE_FUNCTION) / 8;
         Self(LEAST_EFFORT + EFFORT_PER_INSTRUCTION * earning)
     }
@@ -27,9 +27,8 @@ impl Effort {
     pub fn spend_on(&mut self, problem: &Problem, id: IntervalId) -> bool {
         let is_left = self.0 > 0;
         if is_left {
-            self.0 = self.0.saturating_sub(
-                problem.flow.by_block(&problem[id].range).count() + problem.mentions(id).count(),
-            );
+            let spans = problem.flow.by_block(&problem[id].range).count();
+            self.0 = self.0.saturating_sub(spans + problem.mentions(id).count());
         }
         is_left
     }

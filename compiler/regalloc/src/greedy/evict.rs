@@ -7,6 +7,7 @@
 use cpu0_isa::Reg;
 
 use crate::ids::IntervalId;
+use crate::mention::Access;
 use crate::position::{Point, Segment};
 use crate::problem::{Intervals, Problem};
 
@@ -54,6 +55,7 @@ fn displacement_price(
     let (flow, webs, victim) = (problem.flow, problem.webs, &problem[victim]);
     let (web, extent) = (victim.web, victim.range.extent());
     let shared = problem[intruder].range.extent().intersection(extent);
+    // First, its own mentions within the overlap, each of which becomes a load or a store.
     // A result of the instruction at `point` may have started a little earlier.
     let inside = webs.mentions_in(web, Segment::new(shared.start.saturating_sub(1), shared.end));
     let inside =
@@ -68,8 +70,7 @@ fn displacement_price(
 
     // It must also leave and come back, at best outside every loop that does not mention it.
     let mut border = flow.price_at(point).min(flow.price_at(shared.end - 1));
-    for around in flow.function.loops_around(flow.block_at(point)).map(|around| flow.facts(around))
-    {
+    for around in flow.function.loops_around(flow.block_at(point)).map(|id| &flow.loops[id]) {
         if !webs.mentions_in(web, around.extent).is_empty() {
             break;
         }
@@ -77,19 +78,16 @@ fn displacement_price(
     }
     let before = webs.mentions_in(web, Segment::new(extent.start, point));
     let after = webs.mentions_in(web, Segment::new(point, extent.end));
-    let store =
-        match before.iter().rev().take(SAMPLE).find(|mention| !mention.reads() || mention.writes())
-        {
-            Some(definition)
-                if victim.parent.is_none() || definition.points.start >= extent.start =>
-            {
-                border.min(definition.price)
-            }
-            _ => 0.0,
-        };
+    // If it was defined shortly before, and within this piece, that value has yet to be stored.
+    let definition = before.iter().rev().take(SAMPLE).find(|it| it.access != Access::Read);
+    let unsaved =
+        definition.filter(|it| victim.parent.is_none() || it.points.start >= extent.start);
+    let store = unsaved.map_or(0.0, |definition| border.min(definition.price));
+    // Whatever happens, it can do no worse than to be spilled.
     let price = victim.cost.min(inside_price + border * webs.reload_cost(web) + store);
 
-    // Belady's rule: the longer it is idle here, the more others will gain from its absence.
+    // Belady's rule: the longer it is idle here, the more others will gain from its absence. So
+    // the price counts up to twice for a victim that is wanted again at once.
     let idle_from = before.last().map_or(extent.start, |mention| mention.points.start);
     let idle_until = after.first().map_or(extent.end, |mention| mention.points.start);
     price * (1.0 + 16.0 / (16 + idle_until - idle_from) as f32)

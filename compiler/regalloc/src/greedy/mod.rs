@@ -20,6 +20,9 @@
 //! op a             op $2
 //! ```
 //!
+//! Two words recur. To *open* a *costly* register is to be the first to use one that the function
+//! must then save and restore. A value that has no register is *at home*; see `webs`.
+//!
 //! It ends, because the parts of a split are smaller than the whole, and because a victim inherits
 //! its evictor's *generation* and only a later generation may evict it again.
 
@@ -98,7 +101,7 @@ impl<'a, 'b> Turns<'a, 'b> {
     /// Queues a whole web. A constant first moves down to the cheapest places that serve its uses.
     fn admit(&mut self, id: IntervalId) {
         let (problem, interval) = (&*self.problem, &self.problem[id]);
-        let is_constant = problem.webs.constant(interval.web).is_some();
+        let is_constant = problem.webs.constants[interval.web].is_some();
         if is_constant && !interval.is_minimal && self.effort.spend_on(problem, id) {
             let Split { parts, .. } = split::useful_parts(problem, interval.web, &interval.range);
             let pieces = self.split(id, parts, Reason::Constant);
@@ -110,15 +113,11 @@ impl<'a, 'b> Turns<'a, 'b> {
 
     /// Takes a free register, unless it is a costly one that might not be worth its price.
     fn take_free_register(&mut self, id: IntervalId) -> Result<bool, Error> {
-        match self.problem.free_register(id) {
-            Some((register, reason))
-                if !self.problem.untouched.contains(register)
-                    || self.is_surely_worth_opening(id) =>
-            {
-                self.problem.assign(id, register, reason).map(|()| true)
-            }
-            _ => Ok(false),
+        let Some((register, reason)) = self.problem.free_register(id) else { return Ok(false) };
+        if self.problem.untouched.contains(register) && !self.is_surely_worth_opening(id) {
+            return Ok(false);
         }
+        self.problem.assign(id, register, reason).map(|()| true)
     }
 
     /// Any split pays for a store and a reload somewhere, at best in the interval's coldest block.
@@ -169,27 +168,22 @@ impl<'a, 'b> Turns<'a, 'b> {
             .filter(|split| LOOP_SPLIT_MARGIN * split.price < best_price);
 
         if let Some(Split { price, parts }) = around_loops {
-            let pieces =
-                self.split(id, parts, Reason::AroundLoops { price, otherwise: best_price });
+            let reason = Reason::AroundLoops { price, otherwise: best_price };
+            let pieces = self.split(id, parts, reason);
             self.queue.push(self.problem, &pieces);
             Ok(())
         } else if let Some(eviction) = eviction {
             let reason = Reason::Cheaper { price: eviction.price, otherwise: own_price };
             self.evict(id, eviction, reason)
         } else if let Some((register, split)) = around_conflicts {
-            self.split_around_conflicts(id, register, split)
+            self.settle_split(id, register, split)
         } else {
             self.spill(id, Reason::NoRegister)
         }
     }
 
     /// Assigns the parts that fit `register`, and queues what is useful of the rest.
-    fn split_around_conflicts(
-        &mut self,
-        id: IntervalId,
-        register: Reg,
-        split: Split,
-    ) -> Result<(), Error> {
+    fn settle_split(&mut self, id: IntervalId, register: Reg, split: Split) -> Result<(), Error> {
         let (interval, Split { price, mut parts }) = (&self.problem[id], split);
         let fitting = parts.len();
         let rest = interval.range.without(&LiveRange::union(&parts));
@@ -222,6 +216,7 @@ impl<'a, 'b> Turns<'a, 'b> {
         if victims.is_empty() {
             return self.problem.assign(id, register, Reason::Free);
         }
+        // The evictor opens a new generation if it has none yet, or cannot be refused anyway.
         self.generations.grow(self.problem.intervals.len(), 0);
         if self.generations[id] == 0 || self.problem[id].is_minimal {
             self.last_generation += 1;

@@ -16,15 +16,12 @@ use crate::problem::Problem;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Turn {
     /// By the bits of the spill cost, which order as it does.
-    Second {
-        cost: u32,
-    },
-    Local {
-        start: Reverse<Point>,
-    },
-    First {
-        size: u32,
-    },
+    Second { cost: u32 },
+    /// The first turn of a whole web within one block.
+    Local { start: Reverse<Point> },
+    /// Any other first turn.
+    First { size: u32 },
+    /// The turn of a single operand.
     Minimal,
 }
 

@@ -2,10 +2,11 @@
 //! is free or its holders can go elsewhere for less than is gained.
 
 use cpu0_isa::Reg;
+use itertools::Itertools;
 
 use crate::decision::{Action, Reason};
 use crate::ids::IntervalId;
-use crate::problem::Problem;
+use crate::problem::{Interval, Problem};
 
 const ROUNDS: usize = 2;
 const MOST_DISPLACED: usize = 3;
@@ -26,31 +27,24 @@ fn improve(problem: &mut Problem, id: IntervalId) -> bool {
     let Some(current) = problem[id].register else { return true };
     let hints = problem.hints(id);
     let usable = problem.machine.allocatable() - problem.untouched;
-    let mut better: Vec<_> = hints
-        .iter()
-        .filter(|&(register, gain)| usable.contains(register) && gain > hints.gain(current))
-        .collect();
-    better.sort_by(|first, second| second.1.total_cmp(&first.1));
-    better
-        .into_iter()
-        .any(|(register, gain)| try_register(problem, id, register, gain - hints.gain(current)))
+    let now = hints.gain(current);
+    let better = hints.iter().filter(|&(register, gain)| usable.contains(register) && gain > now);
+    let mut best_first = better.sorted_by(|first, second| second.1.total_cmp(&first.1));
+    best_first.any(|(register, gain)| try_register(problem, id, register, gain - now))
         || hints.iter().all(|(register, _)| register == current)
 }
 
+fn is_small(problem: &Problem, id: IntervalId) -> bool {
+    let Interval { web, range, parent, .. } = &problem[id];
+    range.len() + problem.webs.mentions_in(*web, range.extent()).len() <= LARGEST_DISPLACED
+        && range.extent().len() <= LONGEST_DISPLACED
+        && (parent.is_none() || range.size() as usize <= 16 * LARGEST_DISPLACED)
+}
+
+/// Moves the interval to `wanted` and the holders elsewhere, and takes that back unless it saves.
 fn try_register(problem: &mut Problem, id: IntervalId, wanted: Reg, gain: f32) -> bool {
-    let is_small = |other: IntervalId, _| {
-        problem[other].range.len()
-            + problem.webs.mentions_in(problem[other].web, problem[other].range.extent()).len()
-            <= LARGEST_DISPLACED
-            && problem[other].range.extent().len() <= LONGEST_DISPLACED
-            && (problem[other].parent.is_none()
-                || problem[other].range.size() as usize <= 16 * LARGEST_DISPLACED)
-    };
-    let Some(displaced) =
-        problem.conflicts(id, wanted, is_small).filter(|found| found.len() <= MOST_DISPLACED)
-    else {
-        return false;
-    };
+    let holders = problem.conflicts(id, wanted, |other, _| is_small(problem, other));
+    let Some(displaced) = holders.filter(|it| it.len() <= MOST_DISPLACED) else { return false };
     let mut saving =
         gain - displaced.iter().map(|&other| problem.hints(other).gain(wanted)).sum::<f32>();
     let previous = problem.release(id);
@@ -77,8 +71,7 @@ fn try_register(problem: &mut Problem, id: IntervalId, wanted: Reg, gain: f32) -
             problem.release(interval);
         }
     }
-    moved().for_each(|interval| {
-        problem.occupy(interval, if interval == id { previous } else { wanted })
-    });
+    problem.occupy(id, previous);
+    displaced.iter().for_each(|&other| problem.occupy(other, wanted));
     false
 }

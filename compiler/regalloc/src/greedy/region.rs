@@ -4,6 +4,13 @@
 //! pass a reload. The cheapest set of reloads is a minimum cut, as in speculative partial redundancy
 //! elimination (Cai and Xue, 2003). It keeps them out of hot loops, and moves them next to rare
 //! calls. Of equal cuts we take the one nearest the uses, which occupies the register least.
+//!
+//! Take a loop that uses the value in each of 100 rounds, and in two of them makes a call that destroys
+//! the register. The way from the call to the use can be cut just before the use, for 100 reloads, or
+//! just after the call, for 2. So the region is the whole loop but for the call.
+//!
+//! [`Region::new`] builds the network and cuts it, which gives the price. Only for the register that
+//! wins does [`Region::parts`] turn the cut into live ranges.
 
 use cpu0_ids::{Lists, Table, UnionFind};
 
@@ -24,6 +31,9 @@ enum Place {
     Home,
 }
 
+/// Two nodes between which the value keeps its place.
+type Step = (Node, Node);
+
 /// `is_free` tells whether the register is free at all the given points.
 pub(super) struct Region<'a, F> {
     graph: &'a SpanGraph<'a>,
@@ -38,24 +48,18 @@ pub(super) struct Region<'a, F> {
 
 impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
     pub fn new(webs: &Webs, graph: &'a SpanGraph<'a>, is_free: F) -> Self {
-        let mut region = Self {
-            graph,
-            is_free,
-            wanted: Table::default(),
-            at_end: Vec::with_capacity(graph.spans.len()),
-            price: 0.0,
-        };
+        let at_end = Vec::with_capacity(graph.spans.len());
+        let mut region = Self { graph, is_free, wanted: Table::default(), at_end, price: 0.0 };
         let reload = webs.reload_cost(graph.web);
         // The arcs run against the flow of control, from the uses towards home.
         let mut network = Network::new(graph.node_count());
         let mut unavoidable = 0.0;
         for span in &graph.spans {
+            let read_price = |mention: &_| webs.read_price(graph.web, mention);
             let at_end = region.walk(span, |mention, before, _| match before {
                 _ if !mention.reads() => {}
-                Place::AsOnEntry => {
-                    network.connect(NEAR, span.entry, webs.read_price(graph.web, mention))
-                }
-                Place::Home => unavoidable += webs.read_price(graph.web, mention),
+                Place::AsOnEntry => network.connect(NEAR, span.entry, read_price(mention)),
+                Place::Home => unavoidable += read_price(mention),
                 Place::Register => {}
             });
             match at_end {
@@ -84,28 +88,17 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
     fn walk(&self, span: &Span, mut visit: impl FnMut(&Mention, Place, Place)) -> Place {
         let mut place = if span.starts_block { Place::AsOnEntry } else { Place::Home };
         let mut reached = span.points.start;
-        for mention in
-            span.mentions.iter().filter(|mention| !matches!(mention.access, Access::Arrive(_)))
-        {
+        let stays_free = |from, to| (self.is_free)(Segment::new(from, to));
+        for mention in span.mentions.iter().filter(|it| !matches!(it.access, Access::Arrive(_))) {
             let fits = (self.is_free)(mention.points);
-            let before = if fits && (self.is_free)(Segment::new(reached, mention.points.start)) {
-                place
-            } else {
-                Place::Home
-            };
-            place = if fits && (mention.needs_register() || mention.writes()) {
-                Place::Register
-            } else {
-                before
-            };
+            let survives = fits && stays_free(reached, mention.points.start);
+            let before = if survives { place } else { Place::Home };
+            let fills_register = fits && (mention.needs_register() || mention.writes());
+            place = if fills_register { Place::Register } else { before };
             visit(mention, before, place);
             reached = mention.points.end;
         }
-        if span.ends_block && (self.is_free)(Segment::new(reached, span.points.end)) {
-            place
-        } else {
-            Place::Home
-        }
+        if span.ends_block && stays_free(reached, span.points.end) { place } else { Place::Home }
     }
 
     fn can_reload_at_end(&self, span: &Span) -> bool {
@@ -119,7 +112,7 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
     /// far as that needs no further reload.
     pub fn parts(&self, webs: &Webs) -> (Vec<LiveRange>, f32) {
         // A constant is never stored.
-        if webs.constant(self.graph.web).is_some() {
+        if webs.constants[self.graph.web].is_some() {
             return (self.components(&self.points(&self.wanted)), 0.0);
         }
         let steps = self.steps();
@@ -134,23 +127,15 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
         (self.components(&self.points(&held)), stores.price)
     }
 
-    /// The pairs of nodes between which the value keeps its place.
-    fn steps(&self) -> Vec<(Node, Node)> {
-        let through = self
-            .graph
-            .spans
-            .iter()
-            .zip(&self.at_end)
-            .filter(|(_, place)| **place == Place::AsOnEntry);
-        let across = self.graph.links.iter().filter_map(|link| match link.passage {
-            Passage::Within { from, to } => Some((from, to)),
-            _ => None,
-        });
-        through.map(|(span, _)| (span.entry, span.exit())).chain(across).collect()
+    /// The ways through the blocks that leave the value alone, and along the edges.
+    fn steps(&self) -> Vec<Step> {
+        let spans = self.graph.spans.iter().zip(&self.at_end);
+        let through = spans.filter(|(_, place)| **place == Place::AsOnEntry);
+        through.map(|(span, _)| (span.entry, span.exit())).chain(self.graph.crossings()).collect()
     }
 
     /// The largest set of nodes that the same reloads can serve.
-    fn without_further_reloads(&self, steps: &[(Node, Node)]) -> Marks {
+    fn without_further_reloads(&self, steps: &[Step]) -> Marks {
         let mut seeds = Vec::new();
         for (span, &at_end) in self.graph.spans.iter().zip(&self.at_end) {
             if !span.starts_block || !(self.is_free)(Segment::point(span.points.start)) {
@@ -178,18 +163,14 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
             let is_held =
                 |place| place == Place::Register || place == Place::AsOnEntry && held[span.entry];
             let mut reached = span.points.start;
-            if span.starts_block
-                && is_held(Place::AsOnEntry)
-                && (self.is_free)(Segment::point(reached))
-            {
+            let arrives_held = span.starts_block && is_held(Place::AsOnEntry);
+            if arrives_held && (self.is_free)(Segment::point(reached)) {
                 points.push(Segment::point(reached));
             }
             let at_end = self.walk(span, |mention, before, after| {
                 if is_held(after) {
-                    points.push(Segment::new(
-                        if is_held(before) { reached } else { mention.points.start },
-                        mention.points.end,
-                    ));
+                    let start = if is_held(before) { reached } else { mention.points.start };
+                    points.push(Segment::new(start, mention.points.end));
                 }
                 reached = mention.points.start;
             });
@@ -209,13 +190,9 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
         let mut piece_at = Table::filled(self.graph.node_count(), None);
         let mut next = 0;
         for span in &self.graph.spans {
-            next += points[next..]
-                .iter()
-                .take_while(|segment| segment.end <= span.points.start)
-                .count();
-            for segment in
-                points[next..].iter().take_while(|segment| segment.start < span.points.end)
-            {
+            let Segment { start, end } = span.points;
+            next += points[next..].iter().take_while(|segment| segment.end <= start).count();
+            for segment in points[next..].iter().take_while(|segment| segment.start < end) {
                 let piece = segment.intersection(span.points);
                 let id = pieces.push(piece);
                 if piece.start == span.points.start {
@@ -227,13 +204,9 @@ impl<'a, F: Fn(Segment) -> bool> Region<'a, F> {
             }
         }
         let mut sets = UnionFind::new(pieces.len());
-        for link in &self.graph.links {
-            if let Passage::Within { from, to } = link.passage
-                && let (Some(from), Some(to)) = (piece_at[from], piece_at[to])
-            {
-                sets.merge(to, from);
-            }
-        }
+        let joints =
+            self.graph.crossings().filter_map(|(from, to)| piece_at[from].zip(piece_at[to]));
+        joints.for_each(|(from, to)| sets.merge(to, from));
         let mut components = Table::filled(pieces.len(), LiveRange::default());
         pieces.iter().for_each(|(id, &piece)| components[sets.find(id)].push(piece));
         components.into_iter().filter(|component| !component.is_empty()).collect()
@@ -246,12 +219,7 @@ fn from_terminator(span: &Span) -> Segment {
 }
 
 /// Marks what can be reached from `pending` along `steps`, through nodes that are `open`.
-fn spread(
-    marked: &mut Marks,
-    mut pending: Vec<Node>,
-    steps: &[(Node, Node)],
-    open: impl Fn(Node) -> bool,
-) {
+fn spread(marked: &mut Marks, mut pending: Vec<Node>, steps: &[Step], open: impl Fn(Node) -> bool) {
     if pending.is_empty() || steps.is_empty() {
         return;
     }

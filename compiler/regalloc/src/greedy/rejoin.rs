@@ -14,7 +14,7 @@ use crate::decision::{Action, Reason};
 use crate::error::Error;
 use crate::ids::IntervalId;
 use crate::position::LiveRange;
-use crate::problem::Problem;
+use crate::problem::{Interval, Problem};
 use crate::spans::SpanGraph;
 
 /// How many of a web's registers are tried, the most used first.
@@ -25,28 +25,18 @@ pub(super) fn run(problem: &mut Problem) -> Result<(), Error> {
     let is_piece =
         |&id: &IntervalId| problem[id].parent.is_some() && problem[id].register.is_some();
     let pieces: Vec<_> = problem.ids().filter(is_piece).map(|id| (problem[id].web, id)).collect();
-
-    let pieces = Lists::from_pairs(problem.flow.function.variable_count(), &pieces);
-    let is_cut =
-        |&id: &IntervalId| problem[id].parent.is_none() && pieces.get(problem[id].web).len() > 1;
-    let wholes: Vec<_> = problem
-        .ids()
-        .filter(is_cut)
-        .filter(|&id| !problem.webs.is_homebound(problem[id].web))
-        .collect();
-    for whole in wholes {
-        let mut pieces = pieces.get(problem[whole].web).to_vec();
-        let mut tried = Vec::new();
+    let pieces = Lists::from_pairs(problem.flow.function.variable_count, &pieces);
+    for whole in problem.ids() {
+        let Interval { web, parent, .. } = problem[whole];
+        if parent.is_some() || pieces.get(web).len() < 2 || problem.webs.is_homebound[web] {
+            continue;
+        }
+        let (mut pieces, mut tried) = (pieces.get(web).to_vec(), Vec::new());
         while tried.len() < ATTEMPTS && pieces.len() > 1 && effort.spend_on(problem, whole) {
-            let untried = pieces
-                .iter()
-                .map(|&piece| &problem[piece])
-                .filter(|piece| !tried.contains(&piece.register));
-            let Some(register) =
-                untried.max_by(|a, b| a.cost.total_cmp(&b.cost)).and_then(|piece| piece.register)
-            else {
-                break;
-            };
+            let untried = pieces.iter().map(|&piece| &problem[piece]);
+            let untried = untried.filter(|piece| !tried.contains(&piece.register));
+            let dearest = untried.max_by(|first, second| first.cost.total_cmp(&second.cost));
+            let Some(register) = dearest.and_then(|piece| piece.register) else { break };
             tried.push(Some(register));
             rejoin(problem, whole, &mut pieces, register)?;
         }
@@ -74,24 +64,17 @@ fn rejoin(
 
     let web = problem[whole].web;
     let graph = SpanGraph::new(problem.flow, problem.webs, web, &range);
-    let region = Region::new(problem.webs, &graph, |points| {
-        problem.matrix.first_busy(register, points).is_none()
-    });
-    let (parts, _) = region.parts(problem.webs);
+    let is_free = |points| problem.matrix.is_free(register, &[points]);
+    let (parts, _) = Region::new(problem.webs, &graph, is_free).parts(problem.webs);
     if parts.len() >= joining.len() && LiveRange::union(&parts).size() <= held.size() {
         // Nothing is gained, so the old pieces get their registers back.
-        joining
-            .into_iter()
-            .zip(previous)
-            .for_each(|(piece, register)| problem.occupy(piece, register));
+        joining.into_iter().zip(previous).for_each(|(piece, old)| problem.occupy(piece, old));
         return Ok(());
     }
     joining.iter().for_each(|&piece| problem.intervals[piece].is_replaced = true);
     let joined = problem.divide(whole, parts);
-    problem.record(whole, Reason::Room { register }, || Action::Rejoin {
-        replaced: joining,
-        pieces: joined.to_vec(),
-    });
+    let action = || Action::Rejoin { replaced: joining, pieces: joined.to_vec() };
+    problem.record(whole, Reason::Room { register }, action);
     joined.iter().try_for_each(|&piece| problem.assign(piece, register, Reason::Free))?;
     *pieces = staying.into_iter().chain(joined).collect();
     Ok(())

@@ -5,9 +5,11 @@
 use std::collections::BTreeMap;
 
 use cpu0_isa::Reg;
+use itertools::Itertools;
 
 use super::region::Region;
 use crate::ids::{IntervalId, Loop, Variable};
+use crate::mention::Mention;
 use crate::position::{LiveRange, Segment};
 use crate::problem::Problem;
 use crate::spans::SpanGraph;
@@ -28,22 +30,16 @@ pub(super) fn around_conflicts(
     id: IntervalId,
     graph: &SpanGraph,
 ) -> Option<(Reg, Split)> {
-    let mut best: Option<(Reg, f32, Region<_>)> = None;
-    for register in candidates(problem, graph) {
-        let region = Region::new(problem.webs, graph, move |points| {
-            problem.matrix.first_busy(register, points).is_none()
-        });
-        let price = region.price + problem.opening_price(register);
-        if best.as_ref().is_none_or(|best| price < best.1) {
-            best = Some((register, price, region));
-        }
-    }
-    let (register, price, region) = best?;
+    let regions = candidates(problem, graph).map(|register| {
+        let is_free = move |points| problem.matrix.is_free(register, &[points]);
+        let region = Region::new(problem.webs, graph, is_free);
+        (register, region.price + problem.opening_price(register), region)
+    });
+    let (register, price, region) = regions.min_by(|first, second| first.1.total_cmp(&second.1))?;
     let (mut parts, store_price) = region.parts(problem.webs);
     // A definition that finds the register taken is stored at once.
-    let homeless = problem
-        .mentions(id)
-        .filter(|mention| mention.writes() && !problem.matrix.is_free(register, &[mention.points]));
+    let is_taken = |points| !problem.matrix.is_free(register, &[points]);
+    let homeless = problem.mentions(id).filter(|it| it.writes() && is_taken(it.points));
     let price = price + store_price + homeless.map(|mention| mention.price).sum::<f32>();
     parts.retain(|part| saves_something(problem, graph.web, part));
     Some((register, Split { price, parts }))
@@ -56,10 +52,8 @@ fn candidates(problem: &Problem, graph: &SpanGraph) -> impl Iterator<Item = Reg>
         let disturbed = graph.spans.iter().filter(|span| !is_free(span.points)).map(|span| {
             let mut reached = span.points.start;
             let cut_off = span.mentions.iter().filter(|mention| {
-                !is_free(Segment::new(
-                    std::mem::replace(&mut reached, mention.points.start),
-                    mention.points.end,
-                ))
+                let since = std::mem::replace(&mut reached, mention.points.start);
+                !is_free(Segment::new(since, mention.points.end))
             });
             // A conflict far from any use can often be avoided cheaply, however hot it is.
             if span.mentions.is_empty() {
@@ -70,12 +64,10 @@ fn candidates(problem: &Problem, graph: &SpanGraph) -> impl Iterator<Item = Reg>
         });
         disturbed.sum::<f32>() + problem.opening_price(register)
     };
-    let mut ranking: Vec<_> =
-        problem.machine.order.iter().map(|&register| (harm(register), register)).collect();
-    ranking.sort_by(|first, second| first.0.total_cmp(&second.0));
+    let scores = problem.machine.order.iter().map(|&register| (harm(register), register));
+    let ranking = scores.sorted_by(|first, second| first.0.total_cmp(&second.0));
     // Registers that score alike mostly meet the very same calls.
-    ranking.dedup_by_key(|entry| entry.0);
-    ranking.into_iter().take(CANDIDATES).map(|entry| entry.1)
+    ranking.dedup_by(|first, second| first.0 == second.0).take(CANDIDATES).map(|entry| entry.1)
 }
 
 /// A part with one mention in one block does no better than a spill.
@@ -91,10 +83,9 @@ pub(super) fn useful_parts(problem: &Problem, web: Variable, range: &LiveRange) 
     let graph = SpanGraph::new(problem.flow, problem.webs, web, range);
     let region = Region::new(problem.webs, &graph, |_| true);
     let (mut parts, store_price) = region.parts(problem.webs);
-    parts.retain(|part| {
-        saves_something(problem, web, part)
-            || problem.webs.mentions_of(web, part).any(|m| m.needs_register())
-    });
+    let has_operand =
+        |part: &LiveRange| problem.webs.mentions_of(web, part).any(Mention::needs_register);
+    parts.retain(|part| saves_something(problem, web, part) || has_operand(part));
     Split { price: region.price + store_price, parts }
 }
 
@@ -102,7 +93,7 @@ pub(super) fn useful_parts(problem: &Problem, web: Variable, range: &LiveRange) 
 /// in a loop that uses the value is dense, and may win a register that the whole could not.
 pub(super) fn around_loops(problem: &Problem, graph: &SpanGraph) -> Option<Split> {
     let (flow, function) = (problem.flow, problem.flow.function);
-    let innermost = graph.spans.iter().map(|span| function.innermost_loop(span.block));
+    let innermost = graph.spans.iter().map(|span| function.blocks[span.block].innermost_loop);
     let common = innermost.reduce(|first, second| flow.common_loop(first, second))?;
     let mut groups: BTreeMap<Option<Loop>, Vec<Segment>> = BTreeMap::new();
     let mut is_used_in_loop = false;

@@ -59,7 +59,7 @@ fn loop_with_rare_call(clobbers: RegSet) -> Function {
 }
 
 fn all_edits(function: &Function, allocation: &Allocation) -> Vec<Edit> {
-    function.blocks().flat_map(|block| edits_in(function, allocation, block.0)).collect()
+    function.blocks.keys().flat_map(|block| edits_in(function, allocation, block.0)).collect()
 }
 
 #[test]
