@@ -6,7 +6,8 @@
 use cpu0_elf::Operator;
 use cpu0_ir::Location;
 use cpu0_isa::{Op, RegSet};
-use cpu0_regalloc::{self as regalloc, Allocation, Edit, Machine, Operand, Report, Role, Variable};
+use cpu0_regalloc as regalloc;
+use cpu0_regalloc::{Allocation, Edit, Machine, Operand, Report, Role, Slot, Variable};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -14,8 +15,8 @@ use crate::context::Context;
 use crate::convention::{ALLOCATION_ORDER, PRESERVED};
 use crate::error::Error;
 use crate::mir::{
-    Area, BlockData, Function, Id, Immediate, Instruction, Object, Opcode, Register, Shape, Table,
-    entry,
+    Area, Bindings, Function, Id, Immediate, Instruction, Object, Opcode, Register, Shape, Table,
+    entry, written_by,
 };
 use crate::options::{Goal, MOST_REGISTERS};
 use crate::statistics::Statistics;
@@ -62,38 +63,25 @@ fn variable(register: Register) -> Variable {
 /// Names the allocator, and shows the instruction as `--print=intervals` does.
 fn failure(context: &Context, function: &Function, error: regalloc::Error) -> Error {
     let mut message = format!("register allocator `{}`: {error}", context.options.allocator.name());
-    let mut code = function.order.iter().flat_map(|&block| function.blocks[block].code());
-    let culprit = error.instruction.and_then(|at| code.nth(at.index()));
+    let culprit = error.instruction.and_then(|at| function.code().nth(at.index()));
     if let Some(instruction) = culprit {
         message += &format!(", `{}`", function.display(instruction, &context.module.symbols));
     }
-    context.error(
-        function.symbol,
-        culprit.map_or_else(Location::default, |it| it.location),
-        message,
-    )
+    let location = culprit.map_or_else(Location::default, |it| it.location);
+    context.error(function.symbol, location, message)
 }
 
 fn machine(context: &Context, function: &Function) -> Machine {
     // What the entry block's calls destroy has to be saved in any case.
-    let entry = &function.blocks[entry()].instructions;
-    let saved_anyway =
-        entry.iter().fold(RegSet::EMPTY, |all, instruction| all | instruction.writes());
+    let costly = PRESERVED - written_by(&function.blocks[entry()].instructions);
     let is_reserved = |register| match register {
         Register::AT => function.frame.is_large() || function.jumps_far,
         Register::LR => function.jumps_far,
         _ => register == function.frame.base(),
     };
     let usable = ALLOCATION_ORDER.into_iter().filter(|&register| !is_reserved(register));
-    let costly = PRESERVED - saved_anyway;
-    Machine {
-        order: usable
-            .take(context.options.registers.unwrap_or(MOST_REGISTERS))
-            .map(Register::field)
-            .collect(),
-        costly,
-        first_use_cost: 2.0,
-    }
+    let offered = usable.take(context.options.registers.unwrap_or(MOST_REGISTERS));
+    Machine { order: offered.map(Register::field).collect(), costly, first_use_cost: 2.0 }
 }
 
 type Constants = FxHashMap<regalloc::Instruction, Instruction>;
@@ -112,37 +100,28 @@ fn describe(function: &Function, shape: &Shape, goal: Goal) -> (regalloc::Functi
         numbers[block] = regalloc::Block(number as u32);
     }
     let mut constants = Constants::default();
-    for &block in &function.order {
-        let data = &function.blocks[block];
+    for (block, data) in function.reachable() {
         // For size, an instruction costs the same everywhere; speed only breaks ties.
-        let weight = if goal == Goal::Size {
-            1.0 + data.frequency.min(100.0) / 1000.0
-        } else {
-            data.frequency
-        };
+        let for_size = 1.0 + data.frequency.min(100.0) / 1000.0;
+        let weight = if goal == Goal::Size { for_size } else { data.frequency };
         problem.start_block(weight, shape.loops.loop_of(block).and_then(|id| loops[id.index()]));
         for instruction in data.code() {
             if let Some(cost) = cost_to_repeat(instruction) {
-                constants.insert(
-                    problem.push_constant(variable(instruction.result), cost),
-                    *instruction,
-                );
+                let id = problem.push_constant(variable(instruction.result), cost);
+                constants.insert(id, *instruction);
             } else {
-                // The entry only receives its registers.
-                let site =
-                    instruction.site().filter(|_| !matches!(instruction.opcode, Opcode::Entry(_)));
-                problem.push(
-                    &operands(function, instruction),
-                    site.map_or(RegSet::EMPTY, |site| site.writes),
-                );
+                let clobbers = match instruction.opcode {
+                    // The entry only receives its registers.
+                    Opcode::Entry(_) => RegSet::EMPTY,
+                    _ => instruction.site().map_or(RegSet::EMPTY, |site| site.writes),
+                };
+                problem.push(&operands(function, instruction), clobbers);
             }
         }
         for &successor in &data.successors {
             let copies = function.blocks[successor].parameters.iter().zip(&data.arguments);
-            problem.add_edge(
-                numbers[successor],
-                copies.map(|(&to, &from)| (variable(to), variable(from))),
-            );
+            let copies = copies.map(|(&to, &from)| (variable(to), variable(from)));
+            problem.add_edge(numbers[successor], copies);
         }
     }
     (problem, constants)
@@ -164,21 +143,16 @@ fn cost_to_repeat(instruction: &Instruction) -> Option<f32> {
 fn operands(function: &Function, instruction: &Instruction) -> SmallVec<[Operand; 8]> {
     let operand = |register, role| Operand::new(variable(register), role);
     if let Some(site) = instruction.site() {
-        let bindings = &function.bindings[site.bindings as usize];
-        let inputs =
-            bindings.inputs.iter().map(|&(value, at)| operand(value, Role::FixedUse(at.field())));
-        let outputs =
-            bindings.outputs.iter().map(|&(value, at)| operand(value, Role::FixedDef(at.field())));
+        let Bindings { inputs, outputs } = function.bound_at(site);
+        let inputs = inputs.iter().map(|&(value, at)| operand(value, Role::FixedUse(at.field())));
+        let outputs = outputs.iter().map(|&(value, at)| operand(value, Role::FixedDef(at.field())));
         return inputs.chain(outputs).collect();
     }
     let [first, second, old] = instruction.operands;
     let written = if old.is_virtual() { Role::TiedDef(variable(old)) } else { Role::Def };
     let fields = [(first, Role::Use), (second, Role::Use), (instruction.result, written)];
-    fields
-        .into_iter()
-        .filter(|field| field.0.is_virtual())
-        .map(|(register, role)| operand(register, role))
-        .collect()
+    let fields = fields.into_iter().filter(|field| field.0.is_virtual());
+    fields.map(|(register, role)| operand(register, role)).collect()
 }
 
 struct Rewriter<'a> {
@@ -191,16 +165,15 @@ struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     fn rewrite(&mut self, function: &mut Function) {
-        let (mut instructions, mut edges) =
-            ((0..).map(regalloc::Instruction), (0..).map(regalloc::Edge));
+        let mut instructions = (0..).map(regalloc::Instruction);
+        let mut edges = (0..).map(regalloc::Edge);
         for block in function.order.clone() {
             let data = &mut function.blocks[block];
             let mut code = Vec::with_capacity(data.instructions.len() + 4);
             for (instruction, id) in data.code().zip(&mut instructions) {
                 self.insert(self.allocation.before(id), instruction.location, &mut code);
-                if !self.allocation.is_deleted(id)
-                    && !matches!(instruction.opcode, Opcode::Entry(_))
-                {
+                let is_entry = matches!(instruction.opcode, Opcode::Entry(_));
+                if !self.allocation.is_deleted(id) && !is_entry {
                     self.expand(self.assigned(*instruction, id), &mut code);
                 }
             }
@@ -211,11 +184,11 @@ impl Rewriter<'_> {
             for (position, edge) in (0..data.successors.len()).zip(&mut edges) {
                 let edits = self.allocation.on_edge(edge);
                 if !edits.is_empty() {
-                    let data = &function.blocks[block];
-                    let mut detour = BlockData::new(data.frequency * data.chance_of(position));
-                    self.insert(edits, data.terminator.location, &mut detour.instructions);
-                    detour.end_with_jump(data.successors[position]);
-                    detours.insert(data.successors[position], function.blocks.push(detour));
+                    let (data, mut code) = (&function.blocks[block], Vec::new());
+                    self.insert(edits, data.terminator.location, &mut code);
+                    let frequency = data.frequency * data.chance_of(position);
+                    let target = data.successors[position];
+                    detours.insert(target, function.add_detour(frequency, code, target));
                 }
             }
             if !detours.is_empty() {
@@ -232,11 +205,11 @@ impl Rewriter<'_> {
             return instruction;
         }
         let [first, second, old] = &mut instruction.operands;
-        let fields =
-            [first, second, &mut instruction.result].into_iter().filter(|field| field.is_virtual());
-        fields
-            .zip(self.allocation.registers(self.problem, id))
-            .for_each(|(field, &to)| *field = Register::of(to));
+        let fields = [first, second, &mut instruction.result].into_iter();
+        let registers = self.allocation.registers(self.problem, id);
+        for (field, &register) in fields.filter(|field| field.is_virtual()).zip(registers) {
+            *field = Register::of(register);
+        }
         if old.is_virtual() {
             *old = instruction.result;
         }
@@ -244,10 +217,9 @@ impl Rewriter<'_> {
     }
 
     fn insert(&mut self, edits: &[Edit], location: Location, code: &mut Vec<Instruction>) {
-        let start = code.len();
-        let place = |slot: regalloc::Slot| {
-            (Immediate::Frame(Area::Spill(slot.0), 0), Object::Spill(slot.0))
-        };
+        let (start, base) = (code.len(), self.base);
+        let place =
+            |Slot(number)| (Immediate::Frame(Area::Spill(number), 0), Object::Spill(number));
         for &edit in edits {
             match edit {
                 Edit::Move { to, from } => {
@@ -257,32 +229,23 @@ impl Rewriter<'_> {
                 Edit::Swap(first, second) => {
                     self.statistics.copies += 2;
                     let (first, second) = (Register::of(first), Register::of(second));
-                    code.extend(
-                        [first, second, first]
-                            .map(|to| Instruction::binary(Op::Xor, to, first, second)),
-                    );
+                    let mix_into = |to| Instruction::binary(Op::Xor, to, first, second);
+                    code.extend([first, second, first].map(mix_into));
                 }
                 Edit::Spill { to, from } => {
                     self.statistics.spills += 1;
                     let (offset, object) = place(to);
-                    code.push(Instruction::store_word(
-                        Register::of(from),
-                        self.base,
-                        offset,
-                        object,
-                    ));
+                    code.push(Instruction::store_word(Register::of(from), base, offset, object));
                 }
                 Edit::Reload { to, from } => {
                     self.statistics.reloads += 1;
                     let (offset, object) = place(from);
-                    code.push(Instruction::load_word(Register::of(to), self.base, offset, object));
+                    code.push(Instruction::load_word(Register::of(to), base, offset, object));
                 }
                 Edit::Rematerialise { to, constant } => {
                     self.statistics.rematerialisations += 1;
-                    self.expand(
-                        Instruction { result: Register::of(to), ..self.constants[&constant] },
-                        code,
-                    );
+                    let result = Register::of(to);
+                    self.expand(Instruction { result, ..self.constants[&constant] }, code);
                 }
             }
         }

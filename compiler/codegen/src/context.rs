@@ -33,21 +33,22 @@ impl<'a> Context<'a> {
             is_near: module.symbols.values().map(|data| is_near(&data.name)).collect(),
         }
     }
+
     pub fn error(&self, function: Symbol, location: Location, message: impl Into<String>) -> Error {
-        Error {
-            function: self.module.symbols[function].name.clone(),
-            location,
-            message: message.into(),
-        }
+        let function = self.module.symbols[function].name.clone();
+        Error { function, location, message: message.into() }
+    }
+
+    /// The size of a variable. A function has none.
+    pub fn size_of(&self, symbol: Symbol) -> u32 {
+        self.module.symbols[symbol].as_variable().map_or(0, |variable| variable.size)
     }
 
     /// The address as one 16-bit field, if it is expected to fit.
     pub fn near(&self, target: Target, addend: i32) -> Option<Immediate> {
         let fits = match target {
             Target::Symbol(symbol) => {
-                let size =
-                    self.module.symbols[symbol].as_variable().map_or(0, |variable| variable.size);
-                self.is_near[symbol] && near::reaches(size, addend)
+                self.is_near[symbol] && near::reaches(self.size_of(symbol), addend)
             }
             Target::Table(_) => self.options.near_tables && !self.options.position_independent,
         };

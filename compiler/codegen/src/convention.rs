@@ -96,15 +96,15 @@ pub fn assign(module: &Module, options: &Options) -> Table<Symbol, Convention> {
         return conventions;
     }
     for function in &module.functions {
-        let (symbol, signature) =
-            (&module.symbols[function.symbol], function.signature(&module.symbols));
+        let symbol = &module.symbols[function.symbol];
+        let signature = function.signature(&module.symbols);
         conventions[function.symbol].is_private = symbol.linkage == Linkage::Internal
             && !symbol.keep
             && !signature.variadic
             && signature.parameters.iter().all(|p| matches!(p, Parameter::Scalar(_)));
     }
-    let mut words_of_assembly = FxHashSet::default();
-    words_of_assembly.extend(module.assembly.iter().flat_map(|text| words(text)));
+    let mut words_of_assembly: FxHashSet<_> =
+        module.assembly.iter().flat_map(|text| words(text)).collect();
     let mut expose = |symbol: Symbol| conventions[symbol].is_private = false;
     for function in &module.functions {
         expose_in_body(module, function, &mut words_of_assembly, &mut expose);
@@ -151,9 +151,8 @@ fn expose_in_body<'a>(
         }
         // The callee is a call's first operand.
         function[value].for_each_operand(|operand| {
-            if let (false, Op::Global(symbol)) =
-                (std::mem::take(&mut skip_callee), &function[operand])
-            {
+            let is_skipped = std::mem::take(&mut skip_callee);
+            if let (false, Op::Global(symbol)) = (is_skipped, &function[operand]) {
                 expose(*symbol);
             }
         });

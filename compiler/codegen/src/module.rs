@@ -5,6 +5,7 @@
 //! threads do. Within a recursion, a callee that is not yet compiled has the standard clobbers.
 
 use cpu0_elf::{Item, SectionKind, Text};
+use cpu0_ir::analysis::CallGraph;
 use cpu0_ir::{Module, Symbol};
 use cpu0_isa::RegSet;
 use rayon::prelude::*;
@@ -34,10 +35,8 @@ pub fn compile(module: &Module, options: &Options) -> Result<Output, Error> {
         }
     }
     open_unit(&context, &mut output.unit.items);
-    output
-        .unit
-        .items
-        .reserve(compiled.iter().flatten().map(|function| function.items.len() + 1).sum());
+    let item_count = compiled.iter().flatten().map(|function| function.items.len() + 1).sum();
+    output.unit.items.reserve(item_count);
     for (source, function) in module.functions.iter().zip(compiled.into_iter().flatten()) {
         append(&context, source.symbol, function, &mut output);
     }
@@ -47,21 +46,15 @@ pub fn compile(module: &Module, options: &Options) -> Result<Output, Error> {
 
 fn open_unit(context: &Context, items: &mut Vec<Item>) {
     if context.options.debug {
-        items.extend(
-            (1..)
-                .zip(&context.module.files)
-                .map(|(number, path)| Item::File(number, path.as_str().into())),
-        );
+        let files = (1..).zip(&context.module.files);
+        items.extend(files.map(|(number, path)| Item::File(number, path.as_str().into())));
     }
     if !context.module.assembly.is_empty() {
         items.push(Item::section(".text", SectionKind::Code));
     }
     for source in context.module.assembly.iter().cloned() {
-        items.push(Item::Text(Box::new(Text {
-            source,
-            origin: "asm at file scope".to_string(),
-            line: 1,
-        })));
+        let origin = "asm at file scope".to_string();
+        items.push(Item::Text(Box::new(Text { source, origin, line: 1 })));
     }
 }
 
@@ -88,32 +81,12 @@ fn append(context: &Context, symbol: Symbol, function: Compiled, output: &mut Ou
 
 /// The positions of the functions, grouped so that private callees come in an earlier group.
 fn waves(context: &Context) -> Vec<Vec<usize>> {
-    let (functions, bodies) = (&context.module.functions, context.module.bodies());
-    let private_callees = |number: usize| -> Vec<usize> {
-        let function = &functions[number];
-        let callees = function.instructions().filter_map(|value| function.direct_callee(value));
-        callees
-            .filter(|&callee| context.conventions[callee].is_private)
-            .filter_map(|callee| bodies[callee])
-            .collect()
-    };
-    // A depth-first search. A function that is still on its stack counts as being in no wave.
-    let mut wave_count: Vec<Option<usize>> = vec![None; functions.len()];
-    let mut waves: Vec<Vec<usize>> = Vec::new();
-    let mut stack: Vec<(usize, Option<Vec<usize>>)> =
-        (0..functions.len()).rev().map(|number| (number, None)).collect();
-    while let Some((number, callees)) = stack.pop() {
-        if let Some(callees) = callees {
-            let wave = callees.iter().filter_map(|&callee| wave_count[callee]).max().unwrap_or(0);
-            wave_count[number] = Some(wave + 1);
-            waves.resize_with(waves.len().max(wave + 1), Vec::new);
-            waves[wave].push(number);
-        } else if wave_count[number].is_none() {
-            wave_count[number] = Some(0);
-            let callees = private_callees(number);
-            stack.push((number, Some(callees.clone())));
-            stack.extend(callees.into_iter().map(|callee| (callee, None)));
-        }
+    let functions = &context.module.functions;
+    let mut calls = CallGraph::direct_calls(context.module);
+    for callees in &mut calls {
+        callees.retain(|&callee| context.conventions[functions[callee].symbol].is_private);
+        // Any order would be right. It only decides where a recursion is cut.
+        callees.reverse();
     }
-    waves
+    CallGraph::new(calls, 0..functions.len()).waves()
 }

@@ -1,7 +1,5 @@
 //! What the back end hands back.
 
-use std::fmt::Write;
-
 use crate::emit::{FrameDescription, Overhead};
 use crate::mir::Line;
 use crate::statistics::Statistics;
@@ -12,20 +10,19 @@ pub struct Output {
     /// The assembly.
     pub unit: cpu0_elf::Unit,
     pub statistics: Statistics,
-    /// One for each function, if [`Options::debug`] was set.
+    /// One for each function, if [`crate::Options::debug`] was set.
     pub frames: Vec<FrameDescription>,
-    /// One for each function, if [`Options::listings`] was set.
+    /// One for each function, if [`crate::Options::listings`] was set.
     pub listings: Vec<Listing>,
 }
 
 impl Output {
-    /// The machine IR of every function, if [`Options::listings`] was set.
+    /// The machine IR of every function, if [`crate::Options::listings`] was set.
     pub fn machine_ir(&self) -> String {
         let mut text = String::new();
         for listing in &self.listings {
             for (stage, lines) in [("before", &listing.selected), ("after", &listing.finished)] {
-                let _ =
-                    writeln!(text, "function @{}, {stage} register allocation", listing.function);
+                text += &format!("function @{}, {stage} register allocation\n", listing.function);
                 text.extend(lines.iter().flat_map(|line| [line.text.as_str(), "\n"]));
                 text.push('\n');
             }

@@ -7,12 +7,11 @@ use crate::context::Context;
 use crate::convention::{ALWAYS_CLOBBERED, CALLEE_SAVED};
 use crate::emit::{Emitted, FrameDescription, emit_function};
 use crate::error::Error;
-use crate::mir::{Function, Register, Shape};
+use crate::mir::{Function, Register, Shape, written_by};
 use crate::options::Goal;
 use crate::output::Listing;
 use crate::statistics::Statistics;
-use crate::virtual_code::{self};
-use crate::{allocate, physical, schedule, select};
+use crate::{allocate, physical, schedule, select, virtual_code};
 
 /// Frames are addressed by signed 32-bit offsets.
 const LARGEST_FRAME: u64 = 0x7fff_0000;
@@ -31,10 +30,8 @@ pub struct Compiled {
 
 /// Compiles the function at position `number` of the module.
 pub fn compile_function(context: &Context, number: usize) -> Result<Compiled, Error> {
-    match attempt(context, number, false)? {
-        Some(compiled) => Ok(compiled),
-        None => Ok(attempt(context, number, true)?.expect("a far jump reaches anywhere")),
-    }
+    let try_with = |jumps_far| attempt(context, number, jumps_far).transpose();
+    try_with(false).or_else(|| try_with(true)).expect("a far jump reaches anywhere")
 }
 
 /// Gives `None` if the code turns out to need far jumps, and `jumps_far` was not set.
@@ -80,21 +77,18 @@ fn attempt(context: &Context, number: usize, jumps_far: bool) -> Result<Option<C
 
 fn improve_virtual(function: &mut Function, goal: Goal, statistics: &mut Statistics) -> Shape {
     virtual_code::remove_dead_code(function);
-    let mut shape = Shape::of(function);
+    let mut shape = Shape::new(function.cfg());
     if goal == Goal::Plain {
         return shape;
     }
     virtual_code::remove_repeated(function, &shape);
     statistics.hoisted_constants += virtual_code::hoist_constants(function, &shape);
-    let pending = if goal == Goal::Pipeline {
-        virtual_code::overlap_rounds(function)
-    } else {
-        Default::default()
-    };
+    let overlapped = (goal == Goal::Pipeline).then(|| virtual_code::overlap_rounds(function));
+    let pending = overlapped.unwrap_or_default();
     if !pending.is_empty() {
         statistics.pipelined_loops += pending.len() as u64;
         function.reorder();
-        shape = Shape::of(function);
+        shape = Shape::new(function.cfg());
     }
     let replaced = virtual_code::delay_increments(function, &shape);
     if goal == Goal::Pipeline {
@@ -120,11 +114,6 @@ fn arrange_blocks(function: &mut Function, goal: Goal, statistics: &mut Statisti
 
 fn clobbers(function: &Function) -> RegSet {
     let scratch = if function.jumps_far { Register::AT.set() } else { RegSet::EMPTY };
-    let mut written = ALWAYS_CLOBBERED | scratch;
-    for &block in &function.order {
-        let data = &function.blocks[block];
-
-        data.code().chain(data.filler()).for_each(|instruction| written |= instruction.writes());
-    }
-    written - CALLEE_SAVED - Register::SP.set()
+    let code = function.reachable().flat_map(|(_, data)| data.code().chain(data.filler()));
+    (written_by(code) | ALWAYS_CLOBBERED | scratch) - CALLEE_SAVED - Register::SP.set()
 }

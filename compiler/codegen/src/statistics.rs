@@ -1,11 +1,9 @@
 //! The counters of `--stats`.
 
-use std::ops::AddAssign;
-
 macro_rules! counters {
     ($($(#[$doc:meta])* $field:ident = $name:literal,)*) => {
         /// What the back end did, counted in the code as written and not as run.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::AddAssign)]
         #[non_exhaustive]
         pub struct Statistics {
             $($(#[$doc])* pub $field: u64,)*
@@ -15,12 +13,6 @@ macro_rules! counters {
             /// Each counter's name and value.
             pub fn entries(&self) -> Vec<(&'static str, u64)> {
                 vec![$(($name, self.$field),)*]
-            }
-        }
-
-        impl AddAssign for Statistics {
-            fn add_assign(&mut self, other: Statistics) {
-                $(self.$field += other.$field;)*
             }
         }
     };
@@ -38,7 +30,7 @@ counters! {
     hoisted_constants = "hoisted-constants",
     /// Loops whose rounds were made to overlap.
 pipelined_loops = "pipelined-loops",
-spills = "spills",
+    spills = "spills",
     reloads = "reloads",
     copies = "copies",
     rematerialisations = "rematerialisations",

@@ -6,70 +6,44 @@ use cpu0_ir::{Linkage, Piece, Symbol, Variable};
 use crate::context::Context;
 
 /// Opens the definition of a symbol in a section of its own, which the linker can drop.
-pub fn open_definition(
-    context: &Context,
-    symbol: Symbol,
-    kind: SectionKind,
-    align: u32,
-    items: &mut Vec<Item>,
-) {
+pub fn opening(context: &Context, symbol: Symbol, kind: SectionKind, align: u32) -> Vec<Item> {
     let (data, name) = (&context.module.symbols[symbol], context.names[symbol]);
-    items.push(section_for(context, symbol, kind));
-    items.push(Item::Align(align));
+    let (prefix, symbol_type) = match kind {
+        SectionKind::Code => (".text", SymbolType::Function),
+        SectionKind::ReadOnly => (".rodata", SymbolType::Object),
+        SectionKind::Zeros => (".bss", SymbolType::Object),
+        _ => (".data", SymbolType::Object),
+    };
+    let section = data.section.clone().unwrap_or_else(|| format!("{prefix}.{}", data.name));
+    let mut items = vec![Item::section(section, kind), Item::Align(align)];
     match data.linkage {
         Linkage::Internal => {}
         Linkage::Weak => items.push(Item::Bind(name, Binding::Weak)),
         Linkage::External | Linkage::Common => items.push(Item::Bind(name, Binding::Global)),
     }
-    items.push(Item::Type(
-        name,
-        if kind == SectionKind::Code { SymbolType::Function } else { SymbolType::Object },
-    ));
-    items.push(Item::Label(name));
-}
-
-fn section_for(context: &Context, symbol: Symbol, kind: SectionKind) -> Item {
-    let data = &context.module.symbols[symbol];
-    let prefix = match kind {
-        SectionKind::Code => ".text",
-        SectionKind::ReadOnly => ".rodata",
-        SectionKind::Zeros => ".bss",
-        _ => ".data",
-    };
-    Item::section(data.section.clone().unwrap_or_else(|| format!("{prefix}.{}", data.name)), kind)
+    items.extend([Item::Type(name, symbol_type), Item::Label(name)]);
+    items
 }
 
 /// Emits every variable that the module defines, and declares its weak references.
 pub fn emit_variables(context: &Context, items: &mut Vec<Item>) {
     let bodies = context.module.bodies();
     for (symbol, data) in context.module.symbols.iter() {
-        match data.as_variable() {
-            Some(variable @ Variable { contents: Some(pieces), .. }) => {
-                emit_variable(context, symbol, variable, pieces, items)
-            }
-            _ if data.linkage == Linkage::Weak && bodies[symbol].is_none() => {
-                items.push(Item::Bind(context.names[symbol], Binding::Weak));
-            }
-            _ => {}
+        if let Some(variable) = data.as_variable().filter(|it| it.contents.is_some()) {
+            emit_variable(context, symbol, variable, items);
+        } else if data.linkage == Linkage::Weak && bodies[symbol].is_none() {
+            items.push(Item::Bind(context.names[symbol], Binding::Weak));
         }
     }
 }
 
-fn emit_variable(
-    context: &Context,
-    symbol: Symbol,
-    variable: &Variable,
-    pieces: &[(u32, Piece)],
-    items: &mut Vec<Item>,
-) {
+fn emit_variable(context: &Context, symbol: Symbol, variable: &Variable, items: &mut Vec<Item>) {
     let (data, name) = (&context.module.symbols[symbol], context.names[symbol]);
+    let &Variable { size, align, .. } = variable;
     if data.linkage == Linkage::Common && data.section.is_none() {
-        return items.push(Item::Common {
-            symbol: name,
-            size: variable.size,
-            align: variable.align,
-        });
+        return items.push(Item::Common { symbol: name, size, align });
     }
+    let pieces = variable.contents.as_deref().unwrap_or_default();
     let is_zero = pieces.iter().all(
         |piece| matches!(&piece.1, Piece::Bytes(bytes) if bytes.iter().all(|&byte| byte == 0)),
     );
@@ -82,7 +56,7 @@ fn emit_variable(
         None if is_zero => SectionKind::Zeros,
         None => SectionKind::Data,
     };
-    open_definition(context, symbol, kind, variable.align, items);
+    items.extend(opening(context, symbol, kind, align));
     let mut end = 0;
     for (offset, piece) in pieces.iter().filter(|_| !is_zero) {
         items.extend((*offset > end).then(|| Item::Zeros(offset - end)));
@@ -94,6 +68,6 @@ fn emit_variable(
         });
         end = offset + piece.size();
     }
-    items.extend((variable.size > end).then(|| Item::Zeros(variable.size - end)));
+    items.extend((size > end).then(|| Item::Zeros(size - end)));
     items.push(Item::End(name));
 }

@@ -57,14 +57,10 @@ impl State {
 
     pub fn row(self, label: Symbol, frame: &Frame) -> FrameRow {
         let saved = frame.saves().filter(|save| save.0.is_in(self.saved));
-        FrameRow {
-            label,
-            base: if self.uses_frame_pointer { Reg::FP } else { Reg::SP },
-            offset: if self.has_frame { frame.size } else { 0 },
-            saved: saved
-                .map(|(register, offset)| (register.field(), offset as i32 - frame.size as i32))
-                .collect(),
-        }
+        let saved = saved.map(|(register, offset)| (register.field(), frame.below_top(offset)));
+        let base = if self.uses_frame_pointer { Reg::FP } else { Reg::SP };
+        let offset = if self.has_frame { frame.size } else { 0 };
+        FrameRow { label, base, offset, saved: saved.collect() }
     }
 }
 
@@ -75,7 +71,6 @@ pub(super) fn states_on_entry(function: &Function) -> Table<Block, Option<State>
         if states[block].is_none() {
             states[block] = Some(state);
             let data = &function.blocks[block];
-
             let at_end = data.instructions.iter().chain(data.filler()).fold(state, State::after);
             pending.extend(data.successors.iter().map(|&successor| (successor, at_end)));
         }

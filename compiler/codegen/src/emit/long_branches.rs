@@ -38,15 +38,11 @@ pub enum Reach {
 pub fn expand(function: &Function, options: &Options) -> Table<Block, Reach> {
     let mut reaches = Table::filled(function.blocks.len(), Reach::Direct);
     let mut bodies = Table::filled(function.blocks.len(), 0);
-    function
-        .order
-        .iter()
-        .for_each(|&block| bodies[block] = body_bytes(function, block, options.goal));
+    function.order.iter().for_each(|&it| bodies[it] = body_bytes(function, it, options.goal));
     for round in 0.. {
         let starts = assign_addresses(function, &bodies, &reaches, options);
         let mut has_grown = false;
-        for &block in &function.order {
-            let data = &function.blocks[block];
+        for (block, data) in function.reachable() {
             let Some(&target) = data.successors.first() else { continue };
             // An offset counts from the instruction after the branch.
             let distance = starts[target] - (starts[block] + bodies[block] + 4);
@@ -92,19 +88,16 @@ fn exaggerated(distance: i64, round: u32) -> i64 {
 /// The shortest form that covers the distance.
 fn needed_reach(opcode: Opcode, distance: i64) -> Reach {
     let spans = |op: Op, distance| {
-        i32::try_from(distance)
-            .is_ok_and(|distance| op.form().immediate_range().contains(&distance))
+        i32::try_from(distance).is_ok_and(|it| op.form().immediate_range().contains(&it))
     };
+    // The `jmp` of a long form stands up to two words further on.
+    let fits_long_form = spans(Op::Jmp, distance) && spans(Op::Jmp, distance - 8);
     match opcode {
         Opcode::Branch(op) | Opcode::Always(op) if spans(op, distance) => Reach::Direct,
-        // The `jmp` of a long form stands up to two words further on.
-        Opcode::Branch(_) | Opcode::Always(_)
-            if spans(Op::Jmp, distance) && spans(Op::Jmp, distance - 8) =>
-        {
-            Reach::Long
-        }
+        Opcode::Branch(_) | Opcode::Always(_) if fits_long_form => Reach::Long,
         Opcode::Jump if spans(Op::Jmp, distance) => Reach::Direct,
         Opcode::Branch(_) | Opcode::Always(_) | Opcode::Jump => Reach::Far,
+        // Returns and tables go through a register, which reaches anywhere.
         _ => Reach::Direct,
     }
 }
@@ -113,24 +106,26 @@ fn needed_reach(opcode: Opcode, distance: i64) -> Reach {
 fn body_bytes(function: &Function, block: Block, goal: Goal) -> i64 {
     let code = &function.blocks[block].instructions;
     let bytes = code.iter().enumerate().map(|(index, instruction)| match instruction.opcode {
-        Opcode::Assembly(_) => {
-            text_bytes(&function.assemblies[instruction.immediate.addend() as usize])
-        }
-        Opcode::Call(_) if call_form(code, index, goal).1 => 8,
+        Opcode::Assembly(_) => text_bytes(function.text_of(instruction)),
+        Opcode::Call(_) if call_form(code, index, goal).needs_nop => 8,
         _ => 4,
     });
     bytes.map(i64::from).sum()
 }
 
-/// The instruction for the call at `index`, and whether a `nop` must follow it. With nothing for
-/// its slot, `bal` does the work of `jsub` and `nop` in one word.
-pub fn call_form(code: &[Instruction], index: usize, goal: Goal) -> (Op, bool) {
+/// How a call is written.
+pub struct CallForm {
+    pub op: Op,
+    pub needs_nop: bool,
+}
+
+/// The form of the call at `index`. With nothing for its slot, `bal` does the work of `jsub` and
+/// `nop` in one word.
+pub fn call_form(code: &[Instruction], index: usize, goal: Goal) -> CallForm {
     let is_filled = code.get(index + 1).is_some_and(|next| next.in_slot);
-    match code[index].is_indirect() {
-        true => (Op::Jalr, !is_filled),
-        false if goal != Goal::Plain && !is_filled => (Op::Bal, false),
-        false => (Op::Jsub, !is_filled),
-    }
+    let direct = if goal != Goal::Plain && !is_filled { Op::Bal } else { Op::Jsub };
+    let op = if code[index].is_indirect() { Op::Jalr } else { direct };
+    CallForm { op, needs_nop: !is_filled && op != Op::Bal }
 }
 
 /// Text with directives or macros may depend on its surroundings, so assembling it alone gives no
@@ -147,8 +142,10 @@ fn text_bytes(text: &str) -> u32 {
 fn terminator_words(data: &BlockData, next: Option<Block>, reach: Reach) -> i64 {
     match (data.terminator.opcode, data.slot) {
         (Opcode::Unreachable, _) => 0,
+        // A jump to the next block is left out, and a `jmp` has no slot.
         (Opcode::Jump, _) => i64::from(data.jump_target() != next),
         (Opcode::TailCall(_), _) if !data.terminator.is_indirect() => 1,
+        // The opposite branch, its slot, and the `jmp`.
         (Opcode::Branch(_), _) if reach != Reach::Direct => 3,
         // Its slot is counted with the next block.
         (_, Slotted::Next) => 1,

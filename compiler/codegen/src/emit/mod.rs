@@ -49,7 +49,7 @@ pub fn emit_function(
         frame,
         number,
         statistics,
-        items: Vec::new(),
+        items: data::opening(context, function.symbol, SectionKind::Code, 4),
         label_count: (function.blocks.len() + function.tables.len()) as u32,
         location: Location::default(),
         state: State::default(),
@@ -57,7 +57,7 @@ pub fn emit_function(
         rows: Vec::new(),
         overheads: Vec::new(),
     };
-    data::open_definition(context, function.symbol, SectionKind::Code, 4, &mut emitter.items);
+
     // After a visit to another section, `asm` text commonly says `.text` to come back.
     let has_own_section = context.module.symbols[function.symbol].section.is_some();
     if !has_own_section && function.assemblies.iter().any(|text| text.contains(".text")) {
@@ -122,7 +122,7 @@ impl Emitter<'_> {
     }
 
     fn emit_blocks(&mut self, reaches: &Table<Block, Reach>) {
-        let function = self.function;
+        let (function, goal) = (self.function, self.context.options.goal);
         let is_named = self.named_blocks();
         let states = self.context.options.debug.then(|| frames::states_on_entry(function));
         let start = self.items.len();
@@ -135,8 +135,7 @@ impl Emitter<'_> {
             let code = &function.blocks[block].instructions;
             for (index, instruction) in code.iter().enumerate() {
                 match instruction.opcode {
-                    Opcode::Call(_) => self
-                        .emit_call(instruction, call_form(code, index, self.context.options.goal)),
+                    Opcode::Call(_) => self.emit_call(instruction, call_form(code, index, goal)),
                     Opcode::Assembly(_) => self.emit_assembly(instruction),
                     _ => self.emit(instruction),
                 }
@@ -153,14 +152,10 @@ impl Emitter<'_> {
     /// The blocks that something goes to other than by falling through.
     fn named_blocks(&self) -> Table<Block, bool> {
         let mut is_named = Table::filled(self.function.blocks.len(), false);
-        for (position, &block) in self.function.order.iter().enumerate() {
-            let data = &self.function.blocks[block];
+        for (position, (_, data)) in self.function.reachable().enumerate() {
+            let next = self.function.order.get(position + 1).copied();
             let named = match data.terminator.opcode {
-                Opcode::Jump
-                    if data.jump_target().as_ref() == self.function.order.get(position + 1) =>
-                {
-                    &[]
-                }
+                Opcode::Jump if data.jump_target() == next => &[],
                 Opcode::Branch(_) => &data.successors[..1],
                 _ => &data.successors[..],
             };
@@ -170,24 +165,23 @@ impl Emitter<'_> {
     }
 
     fn emit_got_address(&mut self) {
-        let location = self.function.blocks[entry()]
-            .code()
-            .next()
-            .map_or_else(Location::default, |first| first.location);
+        let first = self.function.blocks[entry()].code().next();
+        let location = first.map_or_else(Location::default, |first| first.location);
         self.emit_number(Register::GP, self.context.got_distance.into(), location);
         self.emit(&Instruction::binary(Op::Addu, Register::GP, Register::GP, Register::T9));
     }
 
     /// Appends one real instruction, after whatever a debugger must be told about it.
     fn push(&mut self, item: Item, location: Location) {
-        if self.context.options.debug {
-            self.annotate(location);
-        }
+        self.annotate(location);
         self.statistics.instructions += 1;
         self.items.push(item);
     }
 
     fn annotate(&mut self, location: Location) {
+        if !self.context.options.debug {
+            return;
+        }
         if self.state != self.described {
             let label = self.new_label();
             self.items.push(Item::Label(label));
@@ -202,8 +196,8 @@ impl Emitter<'_> {
     }
 
     fn emit(&mut self, instruction: &Instruction) {
-        let fields =
-            instruction.encoding(instruction.op().expect("only real instructions are left"));
+        let op = instruction.op().expect("only real instructions are left");
+        let fields = instruction.encoding(op);
         let item = match instruction.immediate {
             Immediate::Number(immediate) => {
                 Item::Instruction(cpu0_isa::Instruction { immediate, ..fields })
@@ -224,42 +218,34 @@ impl Emitter<'_> {
 
     fn emit_assembly(&mut self, instruction: &Instruction) {
         let (module, location) = (self.context.module, instruction.location);
-        if self.context.options.debug {
-            self.annotate(location);
-        }
-        let source = self.function.assemblies[instruction.immediate.addend() as usize].clone();
-        let file =
-            module.files.get(usize::from(location.file)).filter(|_| location.line != 0).cloned();
-        let origin = file
-            .unwrap_or_else(|| format!("asm in `{}`", module.symbols[self.function.symbol].name));
+        self.annotate(location);
+        let source = self.function.text_of(instruction).to_owned();
+        let origin = match module.files.get(usize::from(location.file)) {
+            Some(file) if location.line != 0 => file.clone(),
+            _ => format!("asm in `{}`", module.symbols[self.function.symbol].name),
+        };
         self.items.push(Item::Text(Box::new(Text { source, origin, line: location.line.max(1) })));
     }
 
     fn emit_tables(&mut self) {
-        let function = self.function;
-        let terminators =
-            function.order.iter().map(|&block| function.blocks[block].terminator.opcode);
-        let tables: BTreeSet<u32> = terminators
-            .filter_map(|opcode| if let Opcode::Table(table) = opcode { Some(table) } else { None })
-            .collect();
-        if !tables.is_empty() {
-            let name = &self.context.module.symbols[function.symbol].name;
-            self.items.extend([
-                Item::section(format!(".rodata.{name}"), SectionKind::ReadOnly),
-                Item::Align(4),
-            ]);
+        let (function, options) = (self.function, self.context.options);
+        let mut tables = BTreeSet::new();
+        for (_, data) in function.reachable() {
+            if let Opcode::Table(table) = data.terminator.opcode {
+                tables.insert(table);
+            }
         }
+        if !tables.is_empty() {
+            let section = format!(".rodata.{}", self.context.module.symbols[function.symbol].name);
+            self.items.extend([Item::section(section, SectionKind::ReadOnly), Item::Align(4)]);
+        }
+        let entry =
+            if options.position_independent { Item::GpWord } else { |to| Item::Integer(4, to) };
         for table in tables {
             self.statistics.jump_tables += 1;
             self.items.push(Item::Label(self.target(Target::Table(table))));
             for block in &function.tables[table as usize] {
-                let address = self.label(block.index()).into();
-                let is_relative = self.context.options.position_independent;
-                self.items.push(if is_relative {
-                    Item::GpWord(address)
-                } else {
-                    Item::Integer(4, address)
-                });
+                self.items.push(entry(self.label(block.index()).into()));
             }
         }
     }
@@ -267,20 +253,10 @@ impl Emitter<'_> {
     fn describe_frame(&mut self) -> FrameDescription {
         let end = self.new_label();
         self.items.push(Item::Label(end));
-        let from_top =
-            |offset: u32| (self.frame.locals_start + offset) as i32 - self.frame.size as i32;
-        FrameDescription {
-            function: self.function.symbol,
-            start: self.context.names[self.function.symbol],
-            end,
-            rows: std::mem::take(&mut self.rows),
-            slots: self
-                .function
-                .frame
-                .local_offsets
-                .values()
-                .map(|offset| offset.map(from_top))
-                .collect(),
-        }
+        let from_top = |offset| self.frame.below_top(self.frame.locals_start + offset);
+        let offsets = self.function.frame.local_offsets.values();
+        let slots = offsets.map(|offset| offset.map(from_top)).collect();
+        let (function, rows) = (self.function.symbol, std::mem::take(&mut self.rows));
+        FrameDescription { function, start: self.context.names[function], end, rows, slots }
     }
 }

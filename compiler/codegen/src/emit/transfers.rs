@@ -5,15 +5,15 @@ use cpu0_ir::Location;
 use cpu0_isa::{Class, Instruction as Fields, Op, Reg};
 
 use super::Emitter;
-use super::long_branches::Reach;
+use super::long_branches::{CallForm, Reach};
 use crate::mir::{Block, Id, Immediate, Instruction, Opcode, Register, Slotted, opposite_branch};
 
 impl Emitter<'_> {
-    pub(super) fn emit_call(&mut self, call: &Instruction, (op, needs_nop): (Op, bool)) {
+    pub(super) fn emit_call(&mut self, call: &Instruction, CallForm { op, needs_nop }: CallForm) {
+        let indirect = Item::Instruction(Fields { rb: Reg::T9, ..Fields::new(op) });
         match call.immediate {
             Immediate::Address(callee, ..) => self.emit_transfer(op, call, self.target(callee)),
-            _ => self
-                .push(Item::Instruction(Fields { rb: Reg::T9, ..Fields::new(op) }), call.location),
+            _ => self.push(indirect, call.location),
         }
         if needs_nop {
             self.emit_slot(Slotted::Empty);
@@ -42,11 +42,8 @@ impl Emitter<'_> {
             (Opcode::Branch(op), _) => {
                 let beyond = self.new_label();
                 self.emit_transfer(opposite_branch(op), terminator, beyond);
-                self.emit_slot(if matches!(data.slot, Slotted::Next) {
-                    Slotted::Empty
-                } else {
-                    data.slot
-                });
+                let is_borrowed = matches!(data.slot, Slotted::Next);
+                self.emit_slot(if is_borrowed { Slotted::Empty } else { data.slot });
                 self.emit_jump(terminator, first, reach);
                 self.items.push(Item::Label(beyond));
             }
@@ -85,19 +82,16 @@ impl Emitter<'_> {
 
     /// `lui` and `ori`, for a number that only the assembler or the linker knows.
     pub(super) fn emit_number(&mut self, to: Register, number: Expr, location: Location) {
-        for (op, from, part) in
-            [(Op::Lui, Register::ZERO, Operator::High), (Op::Ori, to, Operator::Low)]
-        {
+        let steps = [(Op::Lui, Register::ZERO, Operator::High), (Op::Ori, to, Operator::Low)];
+        for (op, from, part) in steps {
             let fields = Instruction::unary(op, to, from, Immediate::ZERO).encoding(op);
             self.push(Item::Symbolic(fields, Some(part), number.clone()), location);
         }
     }
 
     fn emit_jump_to_register(&mut self, register: Register, location: Location, slot: Slotted) {
-        self.push(
-            Item::Instruction(Fields { ra: register.field(), ..Fields::new(Op::Jr) }),
-            location,
-        );
+        let fields = Fields { ra: register.field(), ..Fields::new(Op::Jr) };
+        self.push(Item::Instruction(fields), location);
         self.emit_slot(slot);
     }
 

@@ -4,7 +4,7 @@ use cpu0_ir::analysis::Cfg;
 use cpu0_ir::{Block, Id, Slot, Symbol, Table};
 use smallvec::SmallVec;
 
-use super::instruction::{Instruction, Opcode};
+use super::instruction::{Instruction, Opcode, Site};
 use super::register::Register;
 
 /// The block where every function starts. No edge leads to it.
@@ -123,6 +123,13 @@ impl BlockData {
         self.successors = SmallVec::from_slice(&[target]);
     }
 
+    /// Takes on the code of a block that it jumps to, and that block's way out.
+    pub fn append(&mut self, next: BlockData) {
+        self.instructions.extend(next.instructions);
+        (self.terminator, self.successors, self.probability) =
+            (next.terminator, next.successors, next.probability);
+    }
+
     /// Whether its terminator has a delay slot, with nothing in it yet.
     pub fn has_empty_slot(&self) -> bool {
         matches!(self.slot, Slotted::Empty)
@@ -172,12 +179,46 @@ impl Function {
         self.blocks.push(BlockData::new(frequency))
     }
 
-    /// The graph of the blocks in `order`.
+    /// A new block that runs `code` and goes on to `target`.
+    pub fn add_detour(&mut self, frequency: f32, code: Vec<Instruction>, target: Block) -> Block {
+        let mut detour = BlockData { instructions: code, ..BlockData::new(frequency) };
+        detour.end_with_jump(target);
+        self.blocks.push(detour)
+    }
+
+    /// The blocks in `order`.
+    pub fn reachable(&self) -> impl Iterator<Item = (Block, &BlockData)> {
+        self.order.iter().map(|&block| (block, &self.blocks[block]))
+    }
+
+    /// Their instructions and terminators.
+    pub fn code(&self) -> impl Iterator<Item = &Instruction> {
+        self.reachable().flat_map(|(_, data)| data.code())
+    }
+
+    /// Their graph.
     pub fn cfg(&self) -> Cfg {
-        let edges = self.order.iter().flat_map(|&block| {
-            self.blocks[block].successors.iter().map(move |&successor| (block, successor))
-        });
-        Cfg::from_edges(self.blocks.len(), entry(), edges.collect())
+        let mut edges = Vec::with_capacity(2 * self.order.len());
+        for (from, data) in self.reachable() {
+            edges.extend(data.successors.iter().map(|&to| (from, to)));
+        }
+        Cfg::from_edges(self.blocks.len(), entry(), edges)
+    }
+
+    /// Marks the blocks that `is_start` picks, and all that steps to `next` blocks lead to from there.
+    pub fn flood<'a>(
+        &self,
+        is_start: impl Fn(Block) -> bool,
+        next: impl Fn(Block) -> &'a [Block],
+    ) -> Table<Block, bool> {
+        let mut is_marked = Table::filled(self.blocks.len(), false);
+        let mut pending: Vec<_> = self.order.iter().copied().filter(|&it| is_start(it)).collect();
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut is_marked[block], true) {
+                pending.extend(next(block));
+            }
+        }
+        is_marked
     }
 
     /// Sets `order` to the reachable blocks in reverse postorder.
@@ -203,9 +244,7 @@ impl Function {
     /// How many edges lead to each block.
     pub fn predecessor_counts(&self) -> Table<Block, u32> {
         let mut counts = Table::filled(self.blocks.len(), 0);
-        for &block in &self.order {
-            self.blocks[block].successors.iter().for_each(|&successor| counts[successor] += 1);
-        }
+        self.reachable().flat_map(|(_, data)| &data.successors).for_each(|&to| counts[to] += 1);
         counts
     }
 
@@ -221,23 +260,25 @@ impl Function {
         }
     }
 
+    /// The text of an `asm` statement.
+    pub fn text_of(&self, assembly: &Instruction) -> &str {
+        &self.assemblies[assembly.immediate.addend() as usize]
+    }
+
+    pub fn bound_at(&self, site: Site) -> &Bindings {
+        &self.bindings[site.bindings as usize]
+    }
+
     /// The virtual registers that an instruction reads.
     pub fn inputs(&self, instruction: &Instruction) -> impl Iterator<Item = Register> {
-        let bound = instruction
-            .site()
-            .map_or(&[][..], |site| &self.bindings[site.bindings as usize].inputs);
-        instruction
-            .operands
-            .into_iter()
-            .filter(|it| it.is_virtual())
-            .chain(bound.iter().map(|it| it.0))
+        let bound = instruction.site().map_or(&[][..], |site| &self.bound_at(site).inputs);
+        let own = instruction.operands.into_iter().filter(|it| it.is_virtual());
+        own.chain(bound.iter().map(|it| it.0))
     }
 
     /// The virtual registers that an instruction defines.
     pub fn outputs(&self, instruction: &Instruction) -> impl Iterator<Item = Register> {
-        let bound = instruction
-            .site()
-            .map_or(&[][..], |site| &self.bindings[site.bindings as usize].outputs);
+        let bound = instruction.site().map_or(&[][..], |site| &self.bound_at(site).outputs);
         bound.iter().map(|it| it.0).chain(Some(instruction.result).filter(|it| it.is_virtual()))
     }
 

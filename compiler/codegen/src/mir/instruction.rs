@@ -100,17 +100,20 @@ impl Immediate {
         self
     }
 
+    pub fn plus(self, number: i32) -> Immediate {
+        self.with_addend(self.addend().wrapping_add(number))
+    }
+
     /// As the offset of a load, a store or `addiu`: the one that is `distance` greater, if that is
     /// sure to work with the same base.
     pub fn displaced(self, distance: i32) -> Option<Immediate> {
         let addend = self.addend().checked_add(distance)?;
         let works = match self {
-            _ if distance == 0 => true,
             Immediate::Number(_) | Immediate::Frame(..) => fits_signed(addend),
             Immediate::Address(_, _, Some(Operator::Near)) => distance.unsigned_abs() <= NEAR_SLACK,
             Immediate::Address(..) => false,
         };
-        works.then(|| self.with_addend(addend))
+        (works || distance == 0).then(|| self.with_addend(addend))
     }
 
     /// How many instructions put it into a register.
@@ -225,8 +228,8 @@ impl Instruction {
 
     /// The register that it copies, if that is all it does.
     pub fn copied(&self) -> Option<Register> {
-        (self.op() == Some(Op::Addu) && self.operands[1] == Register::ZERO)
-            .then_some(self.operands[0])
+        let [first, second, _] = self.operands;
+        (self.op() == Some(Op::Addu) && second == Register::ZERO).then_some(first)
     }
 
     /// The number that it adds to its operand, if that is all it does.
@@ -289,10 +292,7 @@ impl Instruction {
 
     /// The cycles until its result can be read.
     pub fn latency(&self) -> u32 {
-        match self.opcode {
-            Opcode::Machine(op) => Costs::PIPELINE.latency(op),
-            _ => 1,
-        }
+        self.op().map_or(1, |op| Costs::PIPELINE.latency(op))
     }
 
     /// The registers that it cannot start without. A callee may wait for its arguments itself.
@@ -373,6 +373,11 @@ impl Instruction {
         };
         cpu0_isa::Instruction { ra, rb, rc, ..cpu0_isa::Instruction::new(op) }
     }
+}
+
+/// The physical registers that any of the instructions may change.
+pub fn written_by<'a>(code: impl IntoIterator<Item = &'a Instruction>) -> RegSet {
+    code.into_iter().fold(RegSet::EMPTY, |written, instruction| written | instruction.writes())
 }
 
 /// The conditional branch that is taken exactly when `op` is not.

@@ -16,7 +16,7 @@ pub use cpu0_ir::{Block, Id, Table};
 pub use function::{Bindings, BlockData, FrameNeeds, Function, Slotted, VARIADIC_REACH, entry};
 pub use instruction::{
     Area, Immediate, Instruction, Opcode, Sharing, Site, Target, fits_signed, fits_unsigned,
-    opposite_branch,
+    opposite_branch, written_by,
 };
 pub use memory::{Memory, Object};
 pub use print::Line;

@@ -57,9 +57,7 @@ impl fmt::Display for Register {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Register::HI_LO => f.write_str("hi:lo"),
-            register if register.is_virtual() => {
-                write!(f, "v{}", register.index() - Register::PHYSICAL)
-            }
+            _ if self.is_virtual() => write!(f, "v{}", self.index() - Register::PHYSICAL),
             register => f.write_str(register.field().name()),
         }
     }

@@ -2,8 +2,6 @@
 
 use cpu0_ir::analysis::{Cfg, DominatorTree, LoopForest};
 
-use super::function::Function;
-
 /// The graph of a function, which holds until a pass changes an edge.
 pub struct Shape {
     pub cfg: Cfg,
@@ -12,8 +10,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn of(function: &Function) -> Shape {
-        let cfg = function.cfg();
+    pub fn new(cfg: Cfg) -> Shape {
         let dominators = DominatorTree::new(&cfg);
         let loops = LoopForest::new(&cfg, &dominators);
         Shape { cfg, dominators, loops }

@@ -12,7 +12,7 @@ use super::shrink_wrap::framed_blocks;
 use crate::convention::PRESERVED;
 use crate::mir::{
     Area, Block, FrameNeeds, Function, Id, Immediate, Instruction, Memory, Object, Opcode,
-    Register, Table, entry, fits_signed,
+    Register, Table, entry, fits_signed, written_by,
 };
 use crate::options::Goal;
 use crate::statistics::Statistics;
@@ -51,11 +51,13 @@ pub fn build_frame(
     }
     if is_wrapped {
         statistics.shrink_wrapped_functions += 1;
-        let openings: FxHashMap<Block, Block> =
-            entrances.iter().map(|&to| (to, opening(function, &prologue, to))).collect();
+        let mut openings = FxHashMap::default();
+        for target in entrances {
+            let frequency = function.blocks[target].frequency.min(1.0);
+            openings.insert(target, function.add_detour(frequency, prologue.clone(), target));
+        }
         for &block in blocks.iter().filter(|&&block| !framed[block]) {
-            function
-                .map_successors(block, |target| openings.get(&target).copied().unwrap_or(target));
+            function.map_successors(block, |to| openings.get(&to).copied().unwrap_or(to));
         }
     } else {
         function.blocks[entry()].instructions.splice(..0, prologue);
@@ -64,20 +66,11 @@ pub fn build_frame(
     frame
 }
 
-/// A block that builds the frame and goes on to `target`.
-fn opening(function: &mut Function, prologue: &[Instruction], target: Block) -> Block {
-    let block = function.add_block(function.blocks[target].frequency.min(1.0));
-    function.blocks[block].instructions.extend(prologue);
-    function.blocks[block].end_with_jump(target);
-    block
-}
-
 impl Frame {
     fn new(function: &Function) -> Frame {
         let needs = &function.frame;
-        let code = function.order.iter().flat_map(|&block| &function.blocks[block].instructions);
-        let written =
-            code.fold(needs.base().set(), |written, instruction| written | instruction.writes());
+        let code = function.reachable().flat_map(|(_, data)| &data.instructions);
+        let written = needs.base().set() | written_by(code);
         let link = if function.jumps_far { Register::LR.set() } else { RegSet::EMPTY };
         let saved = link | written & PRESERVED;
         let saves_start = needs.outgoing.next_multiple_of(8);
@@ -85,6 +78,11 @@ impl Frame {
         let locals_start = (spills_start + 4 * needs.spill_count).next_multiple_of(8);
         let size = locals_start + needs.local_size.next_multiple_of(8);
         Frame { size, saved, saves_start, spills_start, locals_start, is_dynamic: needs.is_dynamic }
+    }
+
+    /// An offset from the frame's base, as one from the value that `$sp` had on entry.
+    pub fn below_top(&self, offset: u32) -> i32 {
+        offset as i32 - self.size as i32
     }
 
     /// Each saved register with its offset. `$lr` is first, as the return is waiting for it.
@@ -201,11 +199,8 @@ fn push_with_offset(mut instruction: Instruction, offset: i32, code: &mut Vec<In
     let low = i32::from(offset as i16);
     if low != offset {
         let base = instruction.operands[0];
-        let scratch = if instruction.is_store() || instruction.result == base {
-            Register::AT
-        } else {
-            instruction.result
-        };
+        let has_spare_result = !instruction.is_store() && instruction.result != base;
+        let scratch = if has_spare_result { instruction.result } else { Register::AT };
         let sum = [Instruction::binary(Op::Addu, scratch, scratch, base)];
         let steps = Instruction::load_number(scratch, offset.wrapping_sub(low)).chain(sum);
         code.extend(steps.map(|step| step.at(instruction.location)));

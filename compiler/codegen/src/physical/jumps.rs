@@ -9,15 +9,10 @@ pub fn simplify_jumps(function: &mut Function) -> u64 {
     function.reorder();
     let predecessors = function.predecessor_counts();
     for block in function.order.clone() {
-        while let Some(next) = function.blocks[block]
-            .jump_target()
-            .filter(|&next| predecessors[next] == 1 && next != block)
-        {
-            let mut joined = std::mem::replace(&mut function.blocks[next], BlockData::new(0.0));
-            let data = &mut function.blocks[block];
-            data.instructions.append(&mut joined.instructions);
-            (data.terminator, data.successors, data.probability) =
-                (joined.terminator, joined.successors, joined.probability);
+        let is_ours = |&next: &Block| predecessors[next] == 1 && next != block;
+        while let Some(next) = function.blocks[block].jump_target().filter(is_ours) {
+            let joined = std::mem::replace(&mut function.blocks[next], BlockData::new(0.0));
+            function.blocks[block].append(joined);
         }
     }
     function.reorder();
@@ -41,11 +36,9 @@ fn bypass_empty_blocks(function: &mut Function) {
             data.successors.sort_unstable();
             data.successors.dedup();
         }
-        if let (Opcode::Branch(_), &[first, second]) =
-            (data.terminator.opcode, &data.successors[..])
-            && first == second
-        {
-            data.end_with_jump(first);
+        let is_branch = matches!(data.terminator.opcode, Opcode::Branch(_));
+        if is_branch && data.successors[0] == data.successors[1] {
+            data.end_with_jump(data.successors[0]);
         }
     }
 }

@@ -15,12 +15,11 @@ impl Liveness {
     /// Delay slots must still be empty.
     pub fn new(function: &Function) -> Liveness {
         let always = Register::SP.set() | function.frame.base().set();
-        let mut liveness =
-            Liveness { on_entry: Table::filled(function.blocks.len(), always), always };
+        let mut on_entry = Table::filled(function.blocks.len(), always);
         let mut written = Table::filled(function.blocks.len(), RegSet::EMPTY);
-        for &block in &function.order {
-            for instruction in function.blocks[block].code() {
-                liveness.on_entry[block] |= instruction.reads() - written[block];
+        for (block, data) in function.reachable() {
+            for instruction in data.code() {
+                on_entry[block] |= instruction.reads() - written[block];
                 written[block] |= instruction.writes();
             }
         }
@@ -28,14 +27,14 @@ impl Liveness {
         let mut pending = function.order.clone();
         while let Some(block) = pending.pop() {
             for &from in cfg.predecessors(block) {
-                let added = liveness.on_entry[block] - written[from] - liveness.on_entry[from];
+                let added = on_entry[block] - written[from] - on_entry[from];
                 if !added.is_empty() {
-                    liveness.on_entry[from] |= added;
+                    on_entry[from] |= added;
                     pending.push(from);
                 }
             }
         }
-        liveness
+        Liveness { on_entry, always }
     }
 
     pub fn before_terminator(&self, block: &BlockData) -> RegSet {

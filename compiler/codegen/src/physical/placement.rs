@@ -28,14 +28,10 @@ pub fn place_blocks(function: &mut Function, goal: Goal) {
 fn edges_by_worth(function: &Function, goal: Goal) -> Vec<(f32, Block, Block)> {
     let predecessors = function.predecessor_counts();
     let mut edges = Vec::new();
-    for &block in &function.order {
-        let data = &function.blocks[block];
-        let frequency = |share: f32| {
-            if goal == Goal::Size {
-                1.0 + (data.frequency * share).min(100.0) / 1e4
-            } else {
-                data.frequency * share
-            }
+    for (block, data) in function.reachable() {
+        let frequency = |share: f32| match goal {
+            Goal::Size => 1.0 + (data.frequency * share).min(100.0) / 1e4,
+            _ => data.frequency * share,
         };
         match data.terminator.opcode {
             Opcode::Jump => edges.push((frequency(1.0), block, data.successors[0])),
@@ -45,11 +41,8 @@ fn edges_by_worth(function: &Function, goal: Goal) -> Vec<(f32, Block, Block)> {
                 let rarer = frequency(data.probability.min(1.0 - data.probability));
                 for (position, &to) in data.successors.iter().enumerate() {
                     let preference = if predecessors[to] == 1 { 0.9 } else { 0.7 };
-                    edges.push((
-                        rarer * (preference + data.chance_of(position) / 100.0),
-                        block,
-                        to,
-                    ));
+                    let worth = rarer * (preference + data.chance_of(position) / 100.0);
+                    edges.push((worth, block, to));
                 }
             }
             _ => {}
@@ -77,9 +70,8 @@ pub fn settle_branches(function: &mut Function) {
         if next != Some(&data.successors[1]) {
             let (target, frequency, location) =
                 (data.successors[1], data.frequency * data.chance_of(1), data.terminator.location);
-            let jump = function.add_block(frequency);
+            let jump = function.add_detour(frequency, Vec::new(), target);
             function.blocks[jump].terminator.location = location;
-            function.blocks[jump].end_with_jump(target);
             function.blocks[block].successors[1] = jump;
             function.order.push(jump);
         }

@@ -50,9 +50,8 @@ pub fn remove_redundant(function: &mut Function) {
         let data = &mut function.blocks[block];
         data.instructions.retain_mut(|instruction| contents.pass(instruction, &mut numbering));
         contents.bypass_copies(&mut data.terminator);
-        for &successor in data.successors.iter().filter(|&&successor| predecessors[successor] == 1)
-        {
-            inherited[successor] = Some(Box::new(contents.clone()));
+        for &next in data.successors.iter().filter(|&&next| predecessors[next] == 1) {
+            inherited[next] = Some(Box::new(contents.clone()));
         }
     }
     remove_dead(function);
@@ -107,19 +106,14 @@ impl Contents {
             return Some(self.value(source));
         }
         let [first, second, _] = instruction.operands.map(|operand| self.value(operand));
-        let op = instruction
-            .op()
-            .filter(|op| matches!(op, Op::Addiu | Op::Lui | Op::Ori | Op::Cmp | Op::Cmpu))?;
+        let is_common = |op: &Op| matches!(op, Op::Addiu | Op::Lui | Op::Ori | Op::Cmp | Op::Cmpu);
+        let op = instruction.op().filter(is_common)?;
         if instruction.increment() == Some(0) {
             return Some(first);
         }
         let fresh = numbering.fresh();
-        Some(
-            *numbering
-                .expressions
-                .entry((op, first, second, instruction.immediate))
-                .or_insert(fresh),
-        )
+        let expression = (op, first, second, instruction.immediate);
+        Some(*numbering.expressions.entry(expression).or_insert(fresh))
     }
 
     fn remember(&mut self, slot: u32, value: u32) {
@@ -139,14 +133,10 @@ fn remove_dead(function: &mut Function) {
         let mut kept = code.len();
         for index in (0..code.len()).rev() {
             let instruction = code[index];
-            let is_dead = !instruction.has_effects() && !instruction.result.is_in(live);
-            let last_copy = instruction
-                .copied()
-                .filter(|&source| !source.is_in(live) && !instruction.has_effects());
-            if is_dead
-                || last_copy
-                    .is_some_and(|source| redirect(&mut code[..index], source, instruction.result))
-            {
+            let (result, is_pure) = (instruction.result, !instruction.has_effects());
+            let last_copy = instruction.copied().filter(|&source| !source.is_in(live));
+            let absorbs = |source| redirect(&mut code[..index], source, result);
+            if is_pure && (!result.is_in(live) || last_copy.is_some_and(absorbs)) {
                 continue;
             }
             live = liveness.before(&instruction, live);
@@ -161,10 +151,8 @@ fn remove_dead(function: &mut Function) {
 fn redirect(code: &mut [Instruction], old: Register, new: Register) -> bool {
     const WINDOW: usize = 8;
     let is_involved = |instruction: &Instruction| {
-        instruction.site().is_some()
-            || instruction.result == old
-            || instruction.result == new
-            || new.is_in(instruction.reads())
+        let writes_either = [old, new].contains(&instruction.result);
+        instruction.site().is_some() || writes_either || new.is_in(instruction.reads())
     };
     let Some(distance) = code.iter().rev().take(WINDOW).position(is_involved) else { return false };
     let (definition, readers) = code.split_at_mut(code.len() - distance);

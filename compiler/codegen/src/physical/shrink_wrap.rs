@@ -4,6 +4,8 @@
 //! reached from one that needs a frame, and a prologue goes on each edge into them. No such edge
 //! can be taken twice.
 
+use itertools::Itertools;
+
 use crate::convention::PRESERVED;
 use crate::mir::{
     Area, Block, BlockData, Function, Immediate, Instruction, Opcode, Register, Table, entry,
@@ -16,33 +18,18 @@ const LIKELIHOOD_PER_PROLOGUE: f32 = 0.07;
 /// For each block, whether the frame exists there; and the framed blocks that others lead to.
 /// `None` if the whole function may as well be framed.
 pub fn framed_blocks(function: &Function, goal: Goal) -> Option<(Table<Block, bool>, Vec<Block>)> {
-    let mut framed = Table::filled(function.blocks.len(), false);
-    let mut pending = function.order.clone();
-    pending.retain(|&block| function.blocks[block].instructions.iter().any(needs_frame));
-    while let Some(block) = pending.pop() {
-        if !std::mem::replace(&mut framed[block], true) {
-            pending.extend(&function.blocks[block].successors);
-        }
-    }
+    let blocks = &function.blocks;
+    let is_needy = |block| blocks[block].instructions.iter().any(needs_frame);
+    let must_be_framed = function.flood(is_needy, |block| &blocks[block].successors);
     // A block that is bound to come to the frame may as well have it: that leaves fewer entrances.
-    let mut can_escape = Table::filled(function.blocks.len(), false);
+    let is_bare_exit = |block| !must_be_framed[block] && leaves(&blocks[block]);
     let cfg = function.cfg();
-    pending.extend(function.order.iter().filter(|&&block| leaves(&function.blocks[block])));
-    while let Some(block) = pending.pop() {
-        if !framed[block] && !std::mem::replace(&mut can_escape[block], true) {
-            pending.extend(cfg.predecessors(block));
-        }
-    }
+    let can_escape = function.flood(is_bare_exit, |block| cfg.predecessors(block));
     let framed: Table<Block, bool> = can_escape.values().map(|&can| !can).collect();
-    let bare = || {
-        function.order.iter().filter(|&&block| !framed[block]).map(|&block| &function.blocks[block])
-    };
-    let mut entrances: Vec<Block> =
-        bare().flat_map(|data| data.successors.clone()).filter(|&to| framed[to]).collect();
-    entrances.sort_unstable();
-    entrances.dedup();
-    let exits = bare().filter(|data| leaves(data));
-    let likelihood: f32 = exits.map(|data| data.frequency).sum();
+    let bare = || function.reachable().filter(|&(block, _)| !framed[block]).map(|(_, data)| data);
+    let targets = bare().flat_map(|data| data.successors.clone());
+    let entrances = targets.filter(|&to| framed[to]).sorted_unstable().dedup().collect_vec();
+    let likelihood: f32 = bare().filter(|data| leaves(data)).map(|data| data.frequency).sum();
     let extra_prologues = entrances.len().saturating_sub(1);
     let pays = likelihood > LIKELIHOOD_PER_PROLOGUE * extra_prologues as f32
         && (goal != Goal::Size || extra_prologues == 0);

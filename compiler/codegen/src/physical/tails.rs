@@ -16,30 +16,20 @@ pub fn duplicate_tails(function: &mut Function, goal: Goal) -> u64 {
         let next = function.order.get(position + 1).copied();
         // A copy may end in a jump again.
         for _ in 0..3 {
-            let Some(target) = function.blocks[block].jump_target().filter(|&to| to != block)
-            else {
-                break;
-            };
-            let (from, to) = (&function.blocks[block], &function.blocks[target]);
-            if !is_worth_copying(from, to, goal)
-                || Some(target) == next && !hides_a_load(from, to, goal)
-            {
+            let from = &function.blocks[block];
+            let Some(target) = from.jump_target().filter(|&to| to != block) else { break };
+            let to = &function.blocks[target];
+            let gains = Some(target) != next || hides_a_load(from, to, goal);
+            if !gains || !is_worth_copying(from, to, goal) {
                 break;
             }
-            append_copy(function, block, target);
+            let copy = to.clone();
+            function.blocks[block].append(copy);
             count += 1;
         }
     }
     function.reorder();
     count
-}
-
-fn append_copy(function: &mut Function, block: Block, target: Block) {
-    let copy = function.blocks[target].clone();
-    let data = &mut function.blocks[block];
-    data.instructions.extend(copy.instructions);
-    (data.terminator, data.successors, data.probability) =
-        (copy.terminator, copy.successors, copy.probability);
 }
 
 /// Whether a copy pays although there is no jump to save, by giving the scheduler more to work with.
@@ -74,8 +64,7 @@ fn is_worth_copying(from: &BlockData, target: &BlockData, goal: Goal) -> bool {
 /// Returns how many instructions that saved.
 pub fn merge_tails(function: &mut Function, hottest: f32) -> u64 {
     let mut by_exit = Groups::default();
-    for &block in &function.order {
-        let data = &function.blocks[block];
+    for (block, data) in function.reachable() {
         let is_mergeable = matches!(
             data.terminator.opcode,
             Opcode::Jump | Opcode::TailCall(_) | Opcode::Unreachable | Opcode::Branch(_)
@@ -113,13 +102,8 @@ fn share_tail(function: &mut Function, group: &[Block]) -> u64 {
         ..BlockData::new(0.0)
     };
     while let Some(&(mut shared)) = function.blocks[group[0]].instructions.last() {
-        let ends_alike = |&block: &Block| {
-            function.blocks[block]
-                .instructions
-                .last()
-                .is_some_and(|last| last.code() == shared.code())
-        };
-        if !group.iter().all(ends_alike) {
+        let mut ends = group.iter().map(|&block| function.blocks[block].instructions.last());
+        if !ends.all(|last| last.is_some_and(|last| last.code() == shared.code())) {
             break;
         }
         for &block in group {

@@ -18,16 +18,33 @@ pub struct Node {
     pub drift: Option<i32>,
 }
 
+/// The steps that a register has taken since it was last written in another way.
+#[derive(Clone, Copy, Default)]
+struct Drift {
+    sum: i32,
+    /// The sum of their magnitudes.
+    travel: i32,
+}
+
+impl Drift {
+    /// Accounts for a write of the register. Unless that is a step that accesses may pass, counting
+    /// starts afresh. Returns whether it is.
+    fn follow(&mut self, writer: &Instruction) -> bool {
+        let step = writer.step().filter(|step| self.travel + step.abs() <= MOST_DRIFT);
+        let after = |step: i32| Drift { sum: self.sum + step, travel: self.travel + step.abs() };
+        *self = step.map(after).unwrap_or_default();
+        step.is_some()
+    }
+}
+
 /// What has happened to one register so far.
 #[derive(Default)]
 struct History {
     writer: Option<usize>,
     /// The last writer that was not a step. Accesses with the same one compare by their offsets.
     origin: Option<usize>,
-    /// What the steps since then have added.
-    drift: i32,
-    /// The sum of their magnitudes.
-    travel: i32,
+    /// The steps since then.
+    drift: Drift,
     readers: SmallVec<[usize; 4]>,
     /// The accesses that may pass steps, which only another kind of writer must wait for.
     passers: SmallVec<[usize; 4]>,
@@ -96,20 +113,15 @@ impl Builder<'_> {
         }
         let place = size.map(|size| {
             let history = self.registers.entry(instruction.operands[0]).or_default();
-            let addend = instruction.immediate.addend().wrapping_add(history.drift);
-            let offset = instruction.immediate.with_addend(addend);
+            let offset = instruction.immediate.plus(history.drift.sum);
             Place { base: (instruction.operands[0], history.origin), offset, size: size as i32 }
         });
         for position in 0..self.accesses.len() {
             let (earlier, earlier_place) = self.accesses[position];
             let other = &self.code[earlier];
-            let are_apart = || {
-                !instruction.memory.volatile
-                    && place
-                        .zip(earlier_place)
-                        .is_some_and(|(first, second)| first.is_apart_from(second))
-            };
-            if other.holds_back(instruction) && !are_apart() {
+            let are_apart =
+                || place.zip(earlier_place).is_some_and(|(own, old)| own.is_apart_from(old));
+            if other.holds_back(instruction) && (instruction.memory.volatile || !are_apart()) {
                 self.order(earlier, index, 1);
             }
         }
@@ -117,17 +129,14 @@ impl Builder<'_> {
     }
 
     fn read_operands(&mut self, index: usize, instruction: &Instruction) {
-        for operand in instruction.operands.into_iter().filter(|&operand| operand != Register::ZERO)
-        {
-            let can_pass = !operand.is_virtual()
-                && instruction.is_based_on(operand)
-                && [MOST_DRIFT, -MOST_DRIFT]
-                    .iter()
-                    .all(|&by| instruction.immediate.displaced(by).is_some());
+        let may_drift = |distance| instruction.immediate.displaced(distance).is_some();
+        for operand in instruction.operands.into_iter().filter(|&it| it != Register::ZERO) {
+            let is_base = !operand.is_virtual() && instruction.is_based_on(operand);
+            let can_pass = is_base && may_drift(MOST_DRIFT) && may_drift(-MOST_DRIFT);
             let history = self.registers.entry(operand).or_default();
             let producer = if can_pass {
                 history.passers.push(index);
-                self.nodes[index].drift = Some(history.drift);
+                self.nodes[index].drift = Some(history.drift.sum);
                 history.origin
             } else {
                 history.readers.push(index);
@@ -144,15 +153,9 @@ impl Builder<'_> {
         let history = self.registers.entry(instruction.result).or_default();
         let mut earlier = std::mem::take(&mut history.readers);
         let writer = history.writer.replace(index);
-        match instruction.step().filter(|step| history.travel + step.abs() <= MOST_DRIFT) {
-            Some(step) => {
-                (history.drift, history.travel) =
-                    (history.drift + step, history.travel + step.abs())
-            }
-            None => {
-                earlier.append(&mut history.passers);
-                (history.origin, history.drift, history.travel) = (Some(index), 0, 0);
-            }
+        if !history.drift.follow(instruction) {
+            earlier.append(&mut history.passers);
+            history.origin = Some(index);
         }
         earlier.into_iter().for_each(|reader| self.order(reader, index, 1));
         // A write waits for an unfinished multiplication that has the same destination.
@@ -165,23 +168,15 @@ impl Builder<'_> {
 
 /// The instructions in the given order, with new offsets for the accesses that passed a step.
 pub fn rearranged(code: &[Instruction], nodes: &[Node], order: &[usize]) -> Vec<Instruction> {
-    let mut drift = [0; Register::PHYSICAL];
-    let mut travel = [0; Register::PHYSICAL];
+    let mut drifts = [Drift::default(); Register::PHYSICAL];
     let place = |&index: &usize| {
         let mut instruction = code[index];
         if let Some(expected) = nodes[index].drift {
-            let addend =
-                instruction.immediate.addend() + expected - drift[instruction.operands[0].index()];
-            instruction.immediate = instruction.immediate.with_addend(addend);
+            let actual = drifts[instruction.operands[0].index()].sum;
+            instruction.immediate = instruction.immediate.plus(expected - actual);
         }
         if !instruction.result.is_virtual() {
-            let result = instruction.result.index();
-            (drift[result], travel[result]) = match instruction.step() {
-                Some(step) if travel[result] + step.abs() <= MOST_DRIFT => {
-                    (drift[result] + step, travel[result] + step.abs())
-                }
-                _ => (0, 0),
-            };
+            drifts[instruction.result.index()].follow(&instruction);
         }
         instruction
     };

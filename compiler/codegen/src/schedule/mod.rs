@@ -30,8 +30,7 @@ pub fn before_allocation(
 ) {
     let mut pressure = Pressure::new(function, shape);
     for block in function.order.clone() {
-        if function.blocks[block].instructions.iter().all(|instruction| instruction.latency() == 1)
-        {
+        if function.blocks[block].instructions.iter().all(|it| it.latency() == 1) {
             continue;
         }
         pressure.enter(function, shape, block);
@@ -69,10 +68,8 @@ pub fn count_stalls<'a>(code: impl IntoIterator<Item = &'a Instruction>) -> u32 
     let mut ready = [0; Register::PHYSICAL];
     let (mut cycle, mut lost, mut multiplier_free) = (0, 0, 0);
     for instruction in code {
-        let mut start = instruction
-            .awaited()
-            .iter()
-            .fold(cycle, |start, operand| start.max(ready[operand.index()]));
+        let operands_ready = instruction.awaited().map(|operand| ready[operand.index()]);
+        let mut start = operands_ready.into_iter().fold(cycle, u32::max);
         if ready[instruction.result.index()] > cycle + 1 {
             start = start.max(ready[instruction.result.index()]);
         }
@@ -96,11 +93,7 @@ fn for_each_run(
     mut visit: impl FnMut(&mut [Instruction], &Instruction),
 ) {
     while !code.is_empty() {
-        let length = code
-            .iter()
-            .take(LONGEST_RUN)
-            .take_while(|instruction| instruction.site().is_none())
-            .count();
+        let length = code.iter().take(LONGEST_RUN).take_while(|it| it.site().is_none()).count();
         let (run, rest) = code.split_at_mut(length);
         let end = rest.first().unwrap_or(terminator);
         visit(run, end);
@@ -165,11 +158,8 @@ fn critical_order(code: &[Instruction], nodes: &[Node], end: &Instruction) -> Ve
         heights[index] = nodes[index].successors.iter().map(through).fold(own, u32::max);
     }
     let mut issuer = Issuer::new(code, nodes);
-    while let Some(&next) = issuer
-        .ready
-        .iter()
-        .min_by_key(|&&index| (issuer.start(index), Reverse(heights[index]), index))
-    {
+    let rank = |issuer: &Issuer, index| (issuer.start(index), Reverse(heights[index]), index);
+    while let Some(&next) = issuer.ready.iter().min_by_key(|&&index| rank(&issuer, index)) {
         issuer.issue(next);
     }
     issuer.order
@@ -191,11 +181,9 @@ fn frugal_order(
             nodes[index].successors.iter().map(|later| feeds[later.0]).fold(own, usize::min);
     }
     let mut issuer = Issuer::new(code, nodes);
-    for (earliest, instruction) in
-        issuer.earliest.iter_mut().zip(code).take_while(|node| !node.1.uses_multiplier())
-    {
+    for (index, instruction) in code.iter().take_while(|it| !it.uses_multiplier()).enumerate() {
         if pending.is_some_and(|product| instruction.operands.contains(product)) {
-            *earliest = Costs::PIPELINE.multiply;
+            issuer.earliest[index] = Costs::PIPELINE.multiply;
         }
     }
     while let Some(&oldest) = issuer.ready.iter().min() {
@@ -204,12 +192,9 @@ fn frugal_order(
         let mut next = oldest;
         if next_product.is_some() || issuer.start(oldest) > issuer.cycle {
             let is_urgent = |index: usize| Some(feeds[index]) == next_product;
-            let affordable = issuer.ready.iter().copied().filter(|&index| {
-                index == oldest || pressure.allows(&code[index], is_urgent(index))
-            });
-            next = affordable
-                .min_by_key(|&index| (issuer.start(index), !is_urgent(index), index))
-                .unwrap_or(oldest);
+            let fits = |&at: &usize| at == oldest || pressure.allows(&code[at], is_urgent(at));
+            let rank = |&index: &usize| (issuer.start(index), !is_urgent(index), index);
+            next = issuer.ready.iter().copied().filter(fits).min_by_key(rank).unwrap_or(oldest);
         }
         pressure.pass(function, &code[next]);
         issuer.issue(next);

@@ -29,16 +29,14 @@ impl Pressure {
         let mut invariants = Table::filled(shape.loops.len(), 0);
         let mut remaining = use_counts(function);
         let mut counted_in = Table::filled(function.register_count, None);
-        for &block in &function.order {
-            let data = &function.blocks[block];
+        for (block, data) in function.reachable() {
             data.parameters.iter().for_each(|&parameter| home[parameter] = block);
             for instruction in data.code() {
                 function.outputs(instruction).for_each(|output| home[output] = block);
                 let Some(id) = shape.loops.loop_of(block) else { continue };
                 for input in function.inputs(instruction) {
-                    if !shape.loops.contains(id, home[input])
-                        && counted_in[input].replace(id) != Some(id)
-                    {
+                    let is_invariant = !shape.loops.contains(id, home[input]);
+                    if is_invariant && counted_in[input].replace(id) != Some(id) {
                         invariants[id] += 1;
                         // The next round reads it again, so it never dies here.
                         remaining[input] += 1;
@@ -46,13 +44,8 @@ impl Pressure {
                 }
             }
         }
-        Pressure {
-            remaining,
-            home,
-            invariants,
-            counted_by: Table::filled(function.register_count, None),
-            live: 0,
-        }
+        let counted_by = Table::filled(function.register_count, None);
+        Pressure { remaining, home, invariants, counted_by, live: 0 }
     }
 
     pub fn enter(&mut self, function: &Function, shape: &Shape, block: Block) {

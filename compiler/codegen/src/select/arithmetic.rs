@@ -8,16 +8,22 @@ use super::bits::Extension;
 use crate::mir::{Immediate, Instruction, Register, fits_signed, fits_unsigned};
 use crate::options::Goal;
 
+/// What the bits above a narrow operand must be, since the operation lets them show in its result.
+fn extension_for(op: Op) -> Extension {
+    match op {
+        Op::Srav | Op::Mult | Op::Div => Extension::Sign,
+        Op::Shrv | Op::Multu | Op::Divu => Extension::Zero,
+        _ => Extension::Any,
+    }
+}
+
 impl Selector<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Register {
         // Only the right operand can be an immediate.
         let swapped = op.is_commutative() && self.number(left).is_some();
         let (left, right) = if swapped { (right, left) } else { (left, right) };
         let result = match op {
-            BinaryOp::Add => {
-                let left = self.word(left);
-                self.add(left, right)
-            }
+            BinaryOp::Add => self.add(left, right),
             BinaryOp::Sub => self.subtract(left, right),
             BinaryOp::Mul => self.multiply(left, right),
             BinaryOp::MulHighSigned => self.high_product(Op::Mult, ty, left, right),
@@ -34,21 +40,27 @@ impl Selector<'_> {
             BinaryOp::Xor => self.bitwise(Op::Xor, Op::Xori, left, right),
             BinaryOp::Shl => self
                 .scaled_field(left, right)
-                .unwrap_or_else(|| self.shift(Op::Shlv, Op::Shl, Extension::Any, left, right)),
-            BinaryOp::LogicalShr => self.shift(Op::Shrv, Op::Shr, Extension::Zero, left, right),
-            BinaryOp::ArithmeticShr => self.shift(Op::Srav, Op::Sra, Extension::Sign, left, right),
+                .unwrap_or_else(|| self.shift(Op::Shlv, Op::Shl, left, right)),
+            BinaryOp::LogicalShr => self.shift(Op::Shrv, Op::Shr, left, right),
+            BinaryOp::ArithmeticShr => self.shift(Op::Srav, Op::Sra, left, right),
             BinaryOp::RotateLeft => self.rotate(ty, left, right),
             _ => unreachable!("floating-point arithmetic is not legal"),
         };
         self.normalise(result, ty)
     }
 
-    pub(super) fn add(&mut self, left: Register, right: Value) -> Register {
-        if let Some(number) = self.number(right) {
-            return self.add_number(left, number);
+    pub(super) fn add(&mut self, left: Value, right: Value) -> Register {
+        let left = self.word(left);
+        match self.number(right) {
+            Some(number) => self.add_number(left, number),
+            None => self.combine(Op::Addu, left, right),
         }
+    }
+
+    /// `op result, left, right`, once `right` has been put into a register.
+    fn combine(&mut self, op: Op, left: Register, right: Value) -> Register {
         let right = self.word(right);
-        self.three(Op::Addu, left, right)
+        self.three(op, left, right)
     }
 
     pub(super) fn add_number(&mut self, left: Register, number: i32) -> Register {
@@ -64,11 +76,10 @@ impl Selector<'_> {
 
     fn subtract(&mut self, left: Value, right: Value) -> Register {
         let left = self.word(left);
-        if let Some(number) = self.number(right) {
-            return self.add_number(left, number.wrapping_neg());
+        match self.number(right) {
+            Some(number) => self.add_number(left, number.wrapping_neg()),
+            None => self.combine(Op::Subu, left, right),
         }
-        let right = self.word(right);
-        self.three(Op::Subu, left, right)
     }
 
     fn and(&mut self, left: Value, right: Value) -> Register {
@@ -82,8 +93,8 @@ impl Selector<'_> {
         }
         // Two shifts clear the top bits, and beat a mask that takes two instructions to build.
         let cleared = mask.leading_zeros();
-        if Immediate::Number(mask).cost() > 1 && mask.count_zeros() == cleared && !self.is_in_loop()
-        {
+        let is_long_run = Immediate::Number(mask).cost() > 1 && mask.count_zeros() == cleared;
+        if is_long_run && !self.is_in_loop() {
             let raised = self.immediate(Op::Shl, operand, cleared as i32);
             return self.immediate(Op::Shr, raised, cleared as i32);
         }
@@ -94,10 +105,7 @@ impl Selector<'_> {
         let left = self.word(left);
         match self.extended_number(right, Extension::Zero) {
             Some(number) if fits_unsigned(number) => self.immediate(with_immediate, left, number),
-            _ => {
-                let right = self.word(right);
-                self.three(op, left, right)
-            }
+            _ => self.combine(op, left, right),
         }
     }
 
@@ -122,23 +130,13 @@ impl Selector<'_> {
     }
 
     /// The machine's shifts, like the IR's, shift everything out for a count of 32 or more.
-    fn shift(
-        &mut self,
-        op: Op,
-        by_number: Op,
-        extension: Extension,
-        left: Value,
-        count: Value,
-    ) -> Register {
-        let operand = self.extended(left, extension);
+    fn shift(&mut self, op: Op, by_number: Op, left: Value, count: Value) -> Register {
+        let operand = self.extended(left, extension_for(op));
         match self.number(count) {
             Some(count @ 0..32) => self.immediate(by_number, operand, count),
             Some(_) if by_number == Op::Sra => self.immediate(Op::Sra, operand, 31),
             Some(_) => Register::ZERO,
-            None => {
-                let count = self.word(count);
-                self.three(op, operand, count)
-            }
+            None => self.combine(op, operand, count),
         }
     }
 
@@ -148,14 +146,11 @@ impl Selector<'_> {
         let Ir::Binary(BinaryOp::LogicalShr, word, count) = self.source[shifted] else {
             return None;
         };
-        let (scale @ 0..16, count @ 0..32, mask) =
-            (self.number(scale)?, self.number(count)?, self.number(mask)?)
-        else {
-            return None;
-        };
+        let (scale, count, mask) = (self.number(scale)?, self.number(count)?, self.number(mask)?);
+        let fits =
+            (0..16).contains(&scale) && (scale..32).contains(&count) && mask >> (16 - scale) == 0;
         let pays = self.is_used_only_here(field) && self.is_used_only_here(shifted);
-        if !pays || count < scale || mask >> (16 - scale) != 0 || self.source.ty(word) != Type::I32
-        {
+        if !fits || !pays || self.source.ty(word) != Type::I32 {
             return None;
         }
         let word = self.word(word);
@@ -201,18 +196,14 @@ impl Selector<'_> {
     fn multiply(&mut self, left: Value, right: Value) -> Register {
         // If the block also wants the high half, one `mult` gives both.
         let key = (self.source_block, left.min(right), left.max(right));
-        if let (Some(&signed), Type::I32) =
-            (self.survey.high_products.get(&key), self.source.ty(left))
-        {
+        let high_half = self.survey.high_products.get(&key);
+        if let (Some(&signed), Type::I32) = (high_half, self.source.ty(left)) {
             return self.double_result(if signed { Op::Mult } else { Op::Multu }, key.1, key.2).0;
         }
         let factor = self.word(left);
         match self.number(right) {
             Some(number) => self.multiply_by_number(factor, number),
-            None => {
-                let right = self.word(right);
-                self.three(Op::Mul, factor, right)
-            }
+            None => self.combine(Op::Mul, factor, right),
         }
     }
 
@@ -230,8 +221,7 @@ impl Selector<'_> {
         {
             return (low, high);
         }
-        let is_signed = matches!(op, Op::Mult | Op::Div);
-        let extension = if is_signed { Extension::Sign } else { Extension::Zero };
+        let extension = extension_for(op);
         let (first, second) = (self.extended(left, extension), self.extended(right, extension));
         self.push(Instruction::binary(op, Register::HI_LO, first, second));
         let low = self.three(Op::Mflo, Register::HI_LO, Register::ZERO);

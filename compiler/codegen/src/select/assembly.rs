@@ -15,9 +15,8 @@ impl Selector<'_> {
     pub(super) fn assembly(&mut self, assembly: &Assembly) -> Result<(), Error> {
         let mut clobbers = Register::FLAGS.set() | Register::HI_LO.set();
         for name in &assembly.clobbers {
-            if !["memory", "cc", "hi", "lo"]
-                .contains(&name.trim_start_matches('$').to_lowercase().as_str())
-            {
+            let plain = name.trim_start_matches('$').to_lowercase();
+            if !["memory", "cc", "hi", "lo"].contains(&plain.as_str()) {
                 clobbers |= self.named_register(name)?.set();
             }
         }
@@ -32,9 +31,7 @@ impl Selector<'_> {
             }
         }
         let mut free = ALLOCATION_ORDER.into_iter().filter(|&register| !register.is_in(taken));
-        let mut bindings = Bindings::default();
-        let mut stores = Vec::new();
-        let mut texts = Vec::new();
+        let (mut bindings, mut stores, mut texts) = (Bindings::default(), Vec::new(), Vec::new());
         for operand in &assembly.operands {
             texts.push(self.assembly_operand(operand, &mut free, &mut bindings, &mut stores)?);
         }
@@ -68,15 +65,14 @@ impl Selector<'_> {
             AssemblyOperand::Memory(address) => (Some(*address), None, &None),
             AssemblyOperand::Register { input, output, fixed } => (*input, *output, fixed),
         };
+        let too_many = || self.error("this `asm` needs more registers than there are");
         let physical = match fixed {
             Some(name) => self.named_register(name)?,
-            None => free
-                .next()
-                .ok_or_else(|| self.error("this `asm` needs more registers than there are"))?,
+            None => free.next().ok_or_else(too_many)?,
         };
         if physical == Register::AT && self.function.frame.is_large() {
-            return Err(self
-                .error("`$1` cannot carry an operand of `asm` in a function with a large frame"));
+            let message = "`$1` cannot carry an operand of `asm` in a function with a large frame";
+            return Err(self.error(message));
         }
         let is_ours =
             ALLOCATION_ORDER.contains(&physical) && physical != self.function.frame.base();
@@ -91,15 +87,11 @@ impl Selector<'_> {
             if bindings.outputs.iter().any(|bound| bound.1 == physical) {
                 return Err(self.error(format!("two outputs of `asm` are in `{physical}`")));
             }
-            stores.push((
-                address,
-                if is_ours { self.bind_output(bindings, physical) } else { physical },
-            ));
+            let word = if is_ours { self.bind_output(bindings, physical) } else { physical };
+            stores.push((address, word));
         }
-        Ok(match operand {
-            AssemblyOperand::Memory(_) => format!("0({physical})"),
-            _ => physical.to_string(),
-        })
+        let is_memory = matches!(operand, AssemblyOperand::Memory(_));
+        Ok(if is_memory { format!("0({physical})") } else { physical.to_string() })
     }
 
     fn immediate_text(&self, value: Value) -> Result<String, Error> {
@@ -122,8 +114,7 @@ impl Selector<'_> {
                 self.fixed_value(inner, depth + 1)
             }
             (_, &Ir::Binary(BinaryOp::Add, left, right)) => {
-                let left = self.fixed_value(left, depth + 1)?;
-                Some(left.with_addend(left.addend().wrapping_add(self.number(right)?)))
+                Some(self.fixed_value(left, depth + 1)?.plus(self.number(right)?))
             }
             _ => None,
         }
@@ -136,21 +127,17 @@ impl Selector<'_> {
             text.push_str(before);
             // One letter may modify an operand; none changes how Cpu0 writes it.
             let reference = after.strip_prefix(|c: char| c.is_ascii_alphabetic()).unwrap_or(after);
-            let digits =
-                reference.len() - reference.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+            let digits = reference.bytes().take_while(u8::is_ascii_digit).count();
             rest = if let Some(after) = after.strip_prefix('=') {
-                text += &format!(
-                    "{}{:06}",
-                    self.source.symbol.index() + 1,
-                    self.function.assemblies.len()
-                );
+                let (function, statement) = (self.source.symbol, self.function.assemblies.len());
+                text += &format!("{}{statement:06}", function.index() + 1);
                 after
             } else if digits > 0 {
-                let operand = reference[..digits].parse().ok().and_then(|n: usize| operands.get(n));
-                text += operand.ok_or_else(|| {
-                    self.error(format!("`asm` has no operand {}", &reference[..digits]))
-                })?;
-                &reference[digits..]
+                let (number, after) = reference.split_at(digits);
+                let operand = number.parse().ok().and_then(|n: usize| operands.get(n));
+                let missing = || self.error(format!("`asm` has no operand {number}"));
+                text += operand.ok_or_else(missing)?;
+                after
             } else {
                 // `%%`, or an operator of the assembler such as `%hi`.
                 text.push('%');

@@ -4,8 +4,11 @@
 //! A callee writes the caller's home area only to complete that block: for variadic arguments, or
 //! for a struct that starts in registers. So `memcpy` and the arithmetic helpers never do.
 
+use std::ops::Range;
+
 use cpu0_ir::{Call, Op as Ir, Parameter, Predicate, Type, Value};
 use cpu0_isa::{Op, RegSet};
+use itertools::{Itertools, izip};
 
 use super::bits::Bits;
 use super::compare::{Comparison, Side};
@@ -67,14 +70,12 @@ impl Selector<'_> {
         if self.context.options.position_independent {
             self.got = self.bind_output(&mut bindings, Register::GP);
         }
-        for (position, (&parameter, offset)) in signature.parameters.iter().zip(offsets).enumerate()
-        {
-            self.values[self.source.parameters[position]] = match parameter {
+        let parameters = izip!(&self.source.parameters, &signature.parameters, offsets);
+        for (&value, &parameter, offset) in parameters {
+            self.values[value] = match parameter {
                 Parameter::Scalar(ty) => {
-                    let offsets = (offset..offset + ty.bytes()).step_by(4);
-                    let words: Vec<_> = offsets
-                        .map(|at| self.receive(&mut bindings, convention.place(at)))
-                        .collect();
+                    let receive = |at| self.receive(&mut bindings, convention.place(at));
+                    let words = (offset..offset + ty.bytes()).step_by(4).map(receive).collect_vec();
                     self.value_of_words(ty, &words)
                 }
                 Parameter::ByValue { size, .. } => {
@@ -98,22 +99,18 @@ impl Selector<'_> {
         match place {
             Place::Register(physical) => self.bind_output(bindings, physical),
             Place::Stack(offset) => {
-                let (base, offset) =
-                    (self.function.frame.base(), Immediate::Frame(Area::Incoming, offset as i32));
-                let mut load =
-                    Instruction::load_word(Register::ZERO, base, offset, Object::Unchanging);
-                load.memory.valid = true;
-                self.define(load)
+                let offset = Immediate::Frame(Area::Incoming, offset as i32);
+                self.load_unchanging(self.function.frame.base(), offset)
             }
         }
     }
 
     /// Puts the part of this range of the argument block that came in registers where it belongs.
-    fn store_to_home_area(&mut self, bindings: &mut Bindings, range: std::ops::Range<u32>) {
+    fn store_to_home_area(&mut self, bindings: &mut Bindings, range: Range<u32>) {
         for offset in (range.start..range.end.min(HOME_AREA)).step_by(4) {
             let word = self.receive(bindings, Convention::STANDARD.place(offset));
-            let (base, offset) =
-                (self.function.frame.base(), Immediate::Frame(Area::Incoming, offset as i32));
+            let base = self.function.frame.base();
+            let offset = Immediate::Frame(Area::Incoming, offset as i32);
             self.push(Instruction::store_word(word, base, offset, Object::Anything));
         }
     }
@@ -127,8 +124,8 @@ impl Selector<'_> {
     pub(super) fn return_value(&mut self, result: Option<Value>) {
         let mut bindings = Bindings::default();
         if let Some(value) = result.filter(|&value| self.source[value] != Ir::Undef) {
-            for (position, &physical) in result_registers(self.source.ty(value)).iter().enumerate()
-            {
+            let registers = result_registers(self.source.ty(value));
+            for (position, &physical) in registers.iter().enumerate() {
                 let word = self.word_at(value, position, Sharing::Own);
                 bindings.inputs.push((self.virtualised(word), physical));
             }
@@ -195,8 +192,8 @@ impl Selector<'_> {
     fn pass_arguments(&mut self, call: &Call) -> (Bindings, Immediate) {
         let convention = self.convention_of(call);
         let (offsets, size) = convention.lay_out(call.arguments.iter().map(|argument| argument.0));
-        self.function.frame.outgoing =
-            self.function.frame.outgoing.max(convention.stack_bytes(size));
+        let frame = &mut self.function.frame;
+        frame.outgoing = frame.outgoing.max(convention.stack_bytes(size));
         let mut bindings = Bindings::default();
         // The last come first, so that the argument registers are taken for the shortest time.
         for (&(parameter, value), &offset) in call.arguments.iter().zip(&offsets).rev() {
@@ -240,11 +237,8 @@ impl Selector<'_> {
             Err(_) => (self.add_number(base, offset as i32), 0),
         };
         let store = Instruction::binary(store(size), Register::ZERO, base, word);
-        self.push(Instruction {
-            immediate: Immediate::Number(offset),
-            memory: Memory::of(Object::Outgoing),
-            ..store
-        });
+        let (immediate, memory) = (Immediate::Number(offset), Memory::of(Object::Outgoing));
+        self.push(Instruction { immediate, memory, ..store });
     }
 
     /// Reads exactly the struct's bytes, in pieces no larger than its alignment.
@@ -270,65 +264,42 @@ impl Selector<'_> {
             let mut word = None;
             for start in (word_start..size.min(word_start + 4)).step_by(unit as usize) {
                 let piece = self.load_piece(pointer, start, unit);
-                let byte = if self.context.module.little_endian {
-                    start % 4
-                } else {
-                    4 - unit - start % 4
-                };
+                let is_little = self.context.module.little_endian;
+                let byte = if is_little { start % 4 } else { 4 - unit - start % 4 };
                 let placed = self.immediate(Op::Shl, piece, 8 * byte as i32);
                 word = Some(word.map_or(placed, |word| self.three(Op::Or, word, placed)));
             }
-            self.pass(
-                bindings,
-                word.unwrap_or(Register::ZERO),
-                Convention::STANDARD.place(offset + word_start),
-            );
+            let place = Convention::STANDARD.place(offset + word_start);
+            self.pass(bindings, word.unwrap_or(Register::ZERO), place);
         }
     }
 
     fn load_piece(&mut self, pointer: Value, start: u32, unit: u32) -> Register {
         let (base, offset) = self.address(pointer, start as i32);
-        self.define(Instruction::unary(unsigned_load(unit), Register::ZERO, base, offset))
+        self.unary(unsigned_load(unit), base, offset)
     }
 
     /// A call of `memcpy` would not do: its own arguments would overwrite those stored so far.
-    fn copy_in_loop(
-        &mut self,
-        pointer: Value,
-        range: std::ops::Range<u32>,
-        offset: u32,
-        unit: u32,
-    ) {
+    fn copy_in_loop(&mut self, pointer: Value, range: Range<u32>, offset: u32, unit: u32) {
         const ROUNDS: f32 = 16.0;
         let start = self.word(pointer);
         let end = self.add_number(start, range.end as i32);
-        let first = [
-            self.add_number(start, range.start as i32),
-            self.add_number(Register::SP, (offset + range.start) as i32),
-        ];
-        let first = first.map(|register| self.virtualised(register));
-        let frequency = self.frequency();
-        let [body, again, done] =
-            [ROUNDS, ROUNDS - 1.0, 1.0].map(|n| self.function.add_block(n * frequency));
+        let from = self.add_number(start, range.start as i32);
+        let to = self.add_number(Register::SP, (offset + range.start) as i32);
+        let first = [from, to].map(|register| self.virtualised(register));
+        let [body, again, done] = [ROUNDS, ROUNDS - 1.0, 1.0].map(|times| self.add_block(times));
+
         self.terminate(Instruction::new(Opcode::Jump), &[body]);
         self.function.blocks[self.block].arguments = first.into();
 
         self.block = body;
         let [from, to] = [(); 2].map(|()| self.new_register(Bits::UNKNOWN));
         self.function.blocks[body].parameters = vec![from, to];
-        let piece = self.define(Instruction::unary(
-            unsigned_load(unit),
-            Register::ZERO,
-            from,
-            Immediate::ZERO,
-        ));
+        let piece = self.unary(unsigned_load(unit), from, Immediate::ZERO);
         self.store_outgoing(unit, piece, to, 0);
         let next = [from, to].map(|register| self.add_number(register, unit as i32));
-        let unfinished = Comparison {
-            predicate: Predicate::NotEqual,
-            left: next[0],
-            right: Side::Register(end),
-        };
+        let (left, right) = (next[0], Side::Register(end));
+        let unfinished = Comparison { predicate: Predicate::NotEqual, left, right };
         self.branch_on(unfinished, [again, done], 1.0 - 1.0 / ROUNDS);
         self.function.blocks[again].end_with_jump(body);
         self.function.blocks[again].arguments = next.into();

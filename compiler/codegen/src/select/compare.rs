@@ -192,14 +192,10 @@ impl Selector<'_> {
     /// A comparison's result, as 0 or 1.
     pub(super) fn truth(&mut self, predicate: Predicate, left: Value, right: Value) -> Register {
         let comparison = self.comparison(predicate, left, right);
-        if let (Predicate::SignedGreaterEqual, Side::Number(1)) =
-            (comparison.predicate, comparison.right)
-        {
-            return self.less(
-                Predicate::SignedLess,
-                Register::ZERO,
-                Side::Register(comparison.left),
-            );
+        let Comparison { predicate, left, right } = comparison;
+        // `x >= 1` is `0 < x`, which needs no negation.
+        if let (Predicate::SignedGreaterEqual, Side::Number(1)) = (predicate, right) {
+            return self.less(Predicate::SignedLess, Register::ZERO, Side::Register(left));
         }
         let Test { register, holds_if_zero } = self.test(comparison);
         match (self.bits_of(register).unsigned <= 1, holds_if_zero) {
@@ -218,13 +214,8 @@ impl Selector<'_> {
     }
 
     /// A select, as `movz` or `movn`. The arm that is overwritten should be one that dies here.
-    pub(super) fn conditional(
-        &mut self,
-        value: Value,
-        condition: Value,
-        if_true: Value,
-        if_false: Value,
-    ) -> Register {
+    pub(super) fn choose(&mut self, value: Value, condition: Value, arms: [Value; 2]) -> Register {
+        let [if_true, if_false] = arms;
         let comparison = self.condition(condition);
         let test = self.test(comparison);
         // Best is a phi that this select feeds again, or a value with no other use. Worst is 0,
@@ -257,31 +248,20 @@ impl Selector<'_> {
             None => {
                 let comparison = self.condition(condition);
                 let targets = [self.edge_to(if_true), self.edge_to(if_false)];
-                self.branch_on(
-                    comparison,
-                    targets,
-                    self.frequencies.probability(self.source_block, if_true),
-                );
+                let chance = self.frequencies.probability(self.source_block, if_true);
+                self.branch_on(comparison, targets, chance);
             }
         }
     }
 
-    /// Ends the block, going to the first target, with that probability, if the comparison holds.
-    pub(super) fn branch_on(
-        &mut self,
-        comparison: Comparison,
-        targets: [Block; 2],
-        probability: f32,
-    ) {
+    /// Ends the block, going to the first target, with that chance, if the comparison holds.
+    pub(super) fn branch_on(&mut self, comparison: Comparison, targets: [Block; 2], chance: f32) {
         use Predicate::*;
         if !self.flags_tell_order() && !matches!(comparison.predicate, Equal | NotEqual) {
             let test = self.test(comparison);
             let predicate = if test.holds_if_zero { Equal } else { NotEqual };
-            return self.branch_on(
-                Comparison::with_number(predicate, test.register, 0),
-                targets,
-                probability,
-            );
+            let with_zero = Comparison::with_number(predicate, test.register, 0);
+            return self.branch_on(with_zero, targets, chance);
         }
         let Comparison { mut predicate, left, mut right } = comparison;
         // `x < 1` is `x <= 0`, and 0 needs no register of its own.
@@ -290,6 +270,7 @@ impl Selector<'_> {
             right = Side::Number(0);
         }
         let is_signed = predicate.is_signed();
+        // These are the forms that `slti` computes, as they are or negated.
         let is_canonical = matches!(
             predicate,
             SignedLess | UnsignedLess | SignedGreaterEqual | UnsignedGreaterEqual
@@ -312,7 +293,7 @@ impl Selector<'_> {
         let operands = [first, second, Register::ZERO];
         let branch = Instruction { operands, ..Instruction::new(Opcode::Branch(op)) };
         self.terminate(branch, &targets);
-        self.function.blocks[self.block].probability = probability;
+        self.function.blocks[self.block].probability = chance;
     }
 }
 

@@ -50,8 +50,8 @@ fn entries(module: &Module, table: Symbol, switch: &Switch) -> Option<Vec<Block>
         return None;
     }
     let targets: FxHashMap<u64, Block> = switch.cases.iter().copied().collect();
-    let entry = |index: u32| match fold::load(variable, 4 * index, Type::I32, module.little_endian)?
-    {
+    let load = |index: u32| fold::load(variable, 4 * index, Type::I32, module.little_endian);
+    let entry = |index| match load(index)? {
         Loaded::Bits(number) => Some(targets.get(&number).copied().unwrap_or(switch.default)),
         _ => None,
     };

@@ -26,7 +26,7 @@ impl Selector<'_> {
         let uses = self.survey.uses[value];
         let (base, displacement) = match (self.lowered(pointer), self.number(offset)) {
             (Lowered::Fixed(address), Some(number)) => {
-                return Lowered::Fixed(address.with_addend(address.addend().wrapping_add(number)));
+                return Lowered::Fixed(address.plus(number));
             }
             (Lowered::Fixed(address), None) => {
                 let index = self.word(offset);
@@ -36,20 +36,15 @@ impl Selector<'_> {
             // A pointer's next value replaces it, so accesses had better not keep the old one alive.
             (lowered, Some(number)) if !uses.by_phi => match self.displace(lowered, number) {
                 Some(parts) => parts,
-                None => return self.plain_sum(pointer, offset),
+                None => return Lowered::Word(self.add(pointer, offset)),
             },
-            _ => return self.plain_sum(pointer, offset),
+            _ => return Lowered::Word(self.add(pointer, offset)),
         };
         let whole = match displacement {
             Immediate::ZERO => base,
-            _ => self.define(Instruction::unary(Op::Addiu, Register::ZERO, base, displacement)),
+            _ => self.unary(Op::Addiu, base, displacement),
         };
         Lowered::Sum { whole, base, offset: displacement }
-    }
-
-    fn plain_sum(&mut self, pointer: Value, offset: Value) -> Lowered {
-        let pointer = self.word(pointer);
-        Lowered::Word(self.add(pointer, offset))
     }
 
     /// A base and an offset for a pointer that is in a register, plus a number.
@@ -107,14 +102,10 @@ impl Selector<'_> {
     /// Splits a fixed address into a base and an offset.
     fn split(&mut self, address: Immediate) -> (Register, Immediate) {
         match address {
-            Immediate::Number(number) => {
-                let low = i32::from(number as i16);
-                (self.constant(number.wrapping_sub(low)), Immediate::Number(low))
-            }
             Immediate::Frame(..) if self.is_within_reach(address) => {
                 (self.function.frame.base(), address)
             }
-            Immediate::Frame(..) => self.base_and_offset(address),
+            Immediate::Number(_) | Immediate::Frame(..) => self.base_and_offset(address),
             Immediate::Address(target, addend, _) => match self.context.near(target, addend) {
                 Some(near) => (Register::ZERO, near),
                 None if self.prefers_halves(target) => {
@@ -134,9 +125,7 @@ impl Selector<'_> {
     /// Whether `lui` and an offset of `%lo` beat a base that the symbol's other uses can share.
     fn prefers_halves(&self, target: Target) -> bool {
         let Target::Symbol(symbol) = target else { return true };
-        let size =
-            self.context.module.symbols[symbol].as_variable().map_or(0, |variable| variable.size);
-        let is_scalar = (1..=self.alignment(target)).contains(&size);
+        let is_scalar = (1..=self.alignment(target)).contains(&self.context.size_of(symbol));
         let uses = self.survey.symbol_uses(symbol);
         let has_one_offset = is_scalar || uses.look_ups == uses.count;
         !self.context.options.position_independent
@@ -144,27 +133,21 @@ impl Selector<'_> {
     }
 
     /// Addresses within one aligned unit have the same high half, and so share a `lui`.
-    fn halves(&mut self, target: Target, addend: i32, unit: u32) -> (Register, Immediate) {
-        let high =
-            Immediate::Address(target, addend & -(unit as i32), Some(Operator::HighAdjusted));
-        (
-            self.materialise(high, Sharing::Shared),
-            Immediate::Address(target, addend, Some(Operator::Low)),
-        )
+    pub fn halves(&mut self, target: Target, addend: i32, unit: u32) -> (Register, Immediate) {
+        let part = |addend, operator| Immediate::Address(target, addend, Some(operator));
+        let high = part(addend & -(unit as i32), Operator::HighAdjusted);
+        (self.materialise(high, Sharing::Shared), part(addend, Operator::Low))
     }
 
     fn base_and_offset(&mut self, address: Immediate) -> (Register, Immediate) {
         let low = i32::from(address.addend() as i16);
-        let base = address.with_addend(address.addend().wrapping_sub(low));
-        (self.materialise(base, Sharing::Shared), Immediate::Number(low))
+        (self.materialise(address.plus(-low), Sharing::Shared), Immediate::Number(low))
     }
 
     /// The base and the offset with which to reach `distance` bytes beyond a pointer.
     pub(super) fn address(&mut self, pointer: Value, distance: i32) -> (Register, Immediate) {
         match self.lowered(pointer) {
-            Lowered::Fixed(address) => {
-                self.split(address.with_addend(address.addend().wrapping_add(distance)))
-            }
+            Lowered::Fixed(address) => self.split(address.plus(distance)),
             lowered => self.displace(lowered, distance).unwrap_or_else(|| {
                 let pointer = self.word(pointer);
                 (self.add_number(pointer, distance), Immediate::ZERO)
@@ -182,18 +165,18 @@ impl Selector<'_> {
         };
         let part = |operator| Immediate::Address(target, 0, Some(operator));
         let entry = part(if is_code { Operator::Call } else { Operator::Got });
-        let mut load = Instruction::load_word(Register::ZERO, self.got, entry, Object::Unchanging);
-        load.memory.valid = true;
-        let mut address = self.define(load);
+        let mut address = self.load_unchanging(self.got, entry);
         if is_local && !is_code {
-            address = self.define(Instruction::unary(
-                Op::Ori,
-                Register::ZERO,
-                address,
-                part(Operator::Low),
-            ));
+            address = self.unary(Op::Ori, address, part(Operator::Low));
         }
         self.add_number(address, addend)
+    }
+
+    /// Loads a word that is always there, and that nothing writes while the function runs.
+    pub(super) fn load_unchanging(&mut self, base: Register, offset: Immediate) -> Register {
+        let mut load = Instruction::load_word(Register::ZERO, base, offset, Object::Unchanging);
+        load.memory.valid = true;
+        self.define(load)
     }
 
     /// What is known about an access of `size` bytes.
@@ -232,11 +215,8 @@ impl Selector<'_> {
         let word = self.word(value);
         let (base, immediate) = self.address(address, 0);
         let memory = self.memory(address, access, size);
-        self.push(Instruction {
-            immediate,
-            memory,
-            ..Instruction::binary(store(size), Register::ZERO, base, word)
-        });
+        let instruction = Instruction::binary(store(size), Register::ZERO, base, word);
+        self.push(Instruction { immediate, memory, ..instruction });
     }
 
     /// `alloca`: lowers `$sp`, and with it the outgoing arguments, which leaves a gap above them.
@@ -245,8 +225,7 @@ impl Selector<'_> {
         let padded = self.add_number(size, align.saturating_sub(STACK_ALIGNMENT) as i32);
         let rounded = self.round_up(padded, STACK_ALIGNMENT);
         self.push(Instruction::binary(Op::Subu, Register::SP, Register::SP, rounded));
-        let gap = Immediate::Frame(Area::Dynamic, 0);
-        let start = self.define(Instruction::unary(Op::Addiu, Register::ZERO, Register::SP, gap));
+        let start = self.unary(Op::Addiu, Register::SP, Immediate::Frame(Area::Dynamic, 0));
         if align > STACK_ALIGNMENT { self.round_up(start, align) } else { start }
     }
 

@@ -46,7 +46,7 @@ use rustc_hash::FxHashMap;
 use crate::context::Context;
 use crate::error::Error;
 use crate::mir::{
-    Area, Block, Function, Immediate, Instruction, Opcode, Register, Sharing, Table, Target,
+    Area, Block, Function, Immediate, Instruction, Opcode, Register, Shape, Sharing, Table, Target,
 };
 use crate::options::Goal;
 use bits::{Bits, Extension};
@@ -54,9 +54,7 @@ use survey::Survey;
 
 /// Selects the instructions of one function.
 pub fn select(context: &Context, source: &ir::Function) -> Result<Function, Error> {
-    let cfg = Cfg::new(source);
-    let dominators = DominatorTree::new(&cfg);
-    let loops = LoopForest::new(&cfg, &dominators);
+    let Shape { cfg, dominators, loops } = Shape::new(Cfg::new(source));
     let frequencies = Frequencies::new(source, &context.module.symbols, &cfg, &loops);
     let survey = Survey::new(context, source, &cfg)?;
     let function = Function {
@@ -100,17 +98,14 @@ pub fn select(context: &Context, source: &ir::Function) -> Result<Function, Erro
 /// What stands for a value of the IR.
 #[derive(Clone, Copy)]
 enum Lowered {
+    /// A value of up to 32 bits.
     Word(Register),
     /// The low and the high half of a 64-bit value.
     Pair(Register, Register),
     /// A number or an address that is put into a register wherever one is needed.
     Fixed(Immediate),
     /// An address in a register, which a load or a store may as well form from its two parts.
-    Sum {
-        whole: Register,
-        base: Register,
-        offset: Immediate,
-    },
+    Sum { whole: Register, base: Register, offset: Immediate },
 }
 
 /// One word of a 64-bit value.
@@ -189,7 +184,7 @@ impl Selector<'_> {
             }
             Ir::Cast(op, operand) => self.cast(op, ty, operand),
             Ir::Select(condition, if_true, if_false) => {
-                Lowered::Word(self.conditional(value, condition, if_true, if_false))
+                Lowered::Word(self.choose(value, condition, [if_true, if_false]))
             }
             Ir::PtrAdd(pointer, offset) => self.pointer_sum(value, pointer, offset),
             Ir::Load { address, access } => match self.survey.table_offsets.get(&value) {
@@ -227,19 +222,18 @@ impl Selector<'_> {
     }
 
     fn cast(&mut self, op: CastOp, ty: Type, operand: Value) -> Lowered {
-        let from = self.source.ty(operand);
-        match op {
-            CastOp::ZeroExtend => Lowered::Word(self.extended(operand, Extension::Zero)),
-            CastOp::SignExtend => Lowered::Word(self.extended(operand, Extension::Sign)),
-            CastOp::High => Lowered::Word(self.half(operand, Half::High, Sharing::Shared)),
+        Lowered::Word(match op {
+            CastOp::ZeroExtend => self.extended(operand, Extension::Zero),
+            CastOp::SignExtend => self.extended(operand, Extension::Sign),
+            CastOp::High => self.half(operand, Half::High, Sharing::Shared),
             CastOp::Truncate => {
                 let word = self.half(operand, Half::Low, Sharing::Shared);
-                Lowered::Word(self.normalise(word, ty))
+                self.normalise(word, ty)
             }
             // `half` looks through such a cast, so this register is never read.
-            _ if from.bits() == 64 => Lowered::Word(Register::ZERO),
-            _ => self.lowered(operand),
-        }
+            _ if self.source.ty(operand).bits() == 64 => Register::ZERO,
+            _ => return self.lowered(operand),
+        })
     }
 
     /// Ends the block by going to a block of the source.
@@ -255,14 +249,13 @@ impl Selector<'_> {
 
     /// What is returned, if that is all that going to `target` leads to. Returning on the spot
     /// frees the paths from agreeing on registers, and lets each do without a frame if it can.
+    /// `Some(None)` is a return without a value.
     fn returned_by(&self, target: Block) -> Option<Option<Value>> {
-        match (self.goal(), &self.source[target][..], &self.source[self.source.terminator(target)])
-        {
-            (Goal::Plain, ..) => None,
-            (_, [_], &Ir::Return(result)) => Some(result),
-            (_, &[phi, _], &Ir::Return(Some(result)))
-                if phi == result && self.source[phi].is_phi() =>
-            {
+        let Ir::Return(result) = self.source[self.source.terminator(target)] else { return None };
+        match self.source[target][..] {
+            _ if self.goal() == Goal::Plain => None,
+            [_] => Some(result),
+            [phi, _] if Some(phi) == result && self.source[phi].is_phi() => {
                 Some(Some(self.survey.phi_arguments(self.source_block, target)[0].1))
             }
             _ => None,
@@ -299,20 +292,17 @@ impl Selector<'_> {
 
     /// Constants and addresses stand in no block, and are lowered on demand.
     fn lowered(&self, value: Value) -> Lowered {
-        match self.source[value] {
-            Ir::Const(bits) => Lowered::Fixed(Immediate::Number(match self.source.ty(value) {
-                Type::I1 => bits as i32,
-                ty => ty.signed(bits) as i32,
-            })),
-            Ir::Undef => Lowered::Fixed(Immediate::ZERO),
-            Ir::Global(symbol) => {
-                Lowered::Fixed(Immediate::Address(Target::Symbol(symbol), 0, None))
-            }
+        let ty = self.source.ty(value);
+        Lowered::Fixed(match self.source[value] {
+            Ir::Const(bits) if ty == Type::I1 => Immediate::Number(bits as i32),
+            Ir::Const(bits) => Immediate::Number(ty.signed(bits) as i32),
+            Ir::Undef => Immediate::ZERO,
+            Ir::Global(symbol) => Immediate::Address(Target::Symbol(symbol), 0, None),
             Ir::Slot(slot) if self.source.slots[slot].align <= survey::STACK_ALIGNMENT => {
-                Lowered::Fixed(Immediate::Frame(Area::Local(slot), 0))
+                Immediate::Frame(Area::Local(slot), 0)
             }
-            _ => self.values[value],
-        }
+            _ => return self.values[value],
+        })
     }
 
     /// The value as a number, if it is one. A narrow one is sign-extended.
@@ -339,15 +329,14 @@ impl Selector<'_> {
 
     /// The low or the high word of a value. A value of one word is its own low half.
     fn half(&mut self, mut value: Value, half: Half, sharing: Sharing) -> Register {
-        while let (Ir::Cast(CastOp::Bitcast, inner), 64) =
-            (&self.source[value], self.source.ty(value).bits())
+        while let Ir::Cast(CastOp::Bitcast, inner) = self.source[value]
+            && self.source.ty(value).bits() == 64
         {
-            value = *inner;
+            value = inner;
         }
         match (&self.source[value], self.lowered(value), half) {
-            (&Ir::Join(low, high), ..) => {
-                self.word_with(if half == Half::High { high } else { low }, sharing)
-            }
+            (&Ir::Join(low, _), _, Half::Low) => self.word_with(low, sharing),
+            (&Ir::Join(_, high), _, Half::High) => self.word_with(high, sharing),
             (&Ir::Const(bits), _, Half::High) => {
                 self.materialise(Immediate::Number((bits >> 32) as i32), sharing)
             }
@@ -362,19 +351,16 @@ impl Selector<'_> {
 
     /// Puts a number or an address into a register. The real instructions are chosen only after
     /// allocation, so that it can be moved or repeated as one.
-    fn materialise(&mut self, immediate: Immediate, sharing: Sharing) -> Register {
+    fn materialise(&mut self, mut immediate: Immediate, sharing: Sharing) -> Register {
         if immediate == Immediate::ZERO && sharing == Sharing::Shared {
             return Register::ZERO;
         }
-        let immediate = match immediate {
-            Immediate::Address(target, addend, None) => {
-                if self.context.options.position_independent {
-                    return self.address_from_got(target, addend);
-                }
-                self.context.near(target, addend).unwrap_or(immediate)
+        if let Immediate::Address(target, addend, None) = immediate {
+            if self.context.options.position_independent {
+                return self.address_from_got(target, addend);
             }
-            _ => immediate,
-        };
+            immediate = self.context.near(target, addend).unwrap_or(immediate);
+        }
         // A copy is cheaper than two instructions.
         let opcode = Opcode::Constant(if immediate.cost() > 1 { Sharing::Shared } else { sharing });
         self.define(Instruction { immediate, ..Instruction::new(opcode) })
@@ -389,7 +375,7 @@ impl Selector<'_> {
         }
     }
 
-    /// `op result, left, right`, unless that would be a mere copy.
+    /// An instruction of three registers, `op result, left, right`, unless that would be a mere copy.
     fn three(&mut self, op: Op, left: Register, right: Register) -> Register {
         match (op, left, right) {
             (Op::Addu, same, Register::ZERO) if same.is_virtual() => same,
@@ -400,10 +386,12 @@ impl Selector<'_> {
     /// `op result, operand, number`, unless that would change nothing.
     fn immediate(&mut self, op: Op, operand: Register, number: i32) -> Register {
         let is_identity = number == 0 && !matches!(op, Op::Andi | Op::Slti | Op::Sltiu);
-        if is_identity {
-            return operand;
-        }
-        self.define(Instruction::unary(op, Register::ZERO, operand, Immediate::Number(number)))
+        if is_identity { operand } else { self.unary(op, operand, Immediate::Number(number)) }
+    }
+
+    /// `op result, operand, immediate`
+    fn unary(&mut self, op: Op, operand: Register, immediate: Immediate) -> Register {
+        self.define(Instruction::unary(op, Register::ZERO, operand, immediate))
     }
 
     /// Appends the instruction with a new register as its result.
@@ -432,8 +420,9 @@ impl Selector<'_> {
             && self.loops.loop_of(self.source_block).is_some()
     }
 
-    fn frequency(&self) -> f32 {
-        self.function.blocks[self.block].frequency
+    /// A new block that runs so many times for each run of the present one.
+    fn add_block(&mut self, times: f32) -> Block {
+        self.function.add_block(self.function.blocks[self.block].frequency * times)
     }
 
     fn error(&self, message: impl Into<String>) -> Error {

@@ -7,8 +7,8 @@
 use cpu0_ir::{Type, Value};
 use cpu0_isa::Op;
 
-use super::Selector;
 use super::bits::{Bits, Extension};
+use super::{Lowered, Selector};
 use crate::mir::{Immediate, Instruction, Opcode, Register, Sharing};
 
 impl Selector<'_> {
@@ -51,12 +51,8 @@ impl Selector<'_> {
 
     /// Whether the value's register has that form already.
     pub(super) fn is_extended(&self, value: Value, extension: Extension) -> bool {
-        match self.lowered(value) {
-            super::Lowered::Word(word) => {
-                self.bits_of(word).is_extended(self.source.ty(value).bits(), extension)
-            }
-            _ => true,
-        }
+        let Lowered::Word(word) = self.lowered(value) else { return true };
+        self.bits_of(word).is_extended(self.source.ty(value).bits(), extension)
     }
 
     /// The value as a number in that form, if it is one.
@@ -89,11 +85,8 @@ impl Selector<'_> {
 
     /// Makes the result of an operation a proper value of its type.
     pub(super) fn normalise(&mut self, word: Register, ty: Type) -> Register {
-        if ty == Type::I1 && self.bits_of(word).unsigned > 1 {
-            self.immediate(Op::Andi, word, 1)
-        } else {
-            word
-        }
+        let has_stray_bits = ty == Type::I1 && self.bits_of(word).unsigned > 1;
+        if has_stray_bits { self.immediate(Op::Andi, word, 1) } else { word }
     }
 
     /// A register that a phi or a select may take over, with `value` in the form that it promises.

@@ -2,6 +2,7 @@
 
 use cpu0_ir::analysis::Cfg;
 use cpu0_ir::{BinaryOp, Block, CastOp, Function, Op, Slot, Symbol, Table, Type, UnaryOp, Value};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bits::Extension;
@@ -31,6 +32,7 @@ pub struct Uses {
     unsigned: u16,
 }
 
+#[derive(Default)]
 pub struct Survey {
     pub uses: Table<Value, Uses>,
     pub home: Table<Value, Block>,
@@ -56,21 +58,14 @@ impl Survey {
             uses: Table::filled(function.values.len(), Uses::default()),
             home: Table::filled(function.values.len(), function.entry()),
             frame: FrameNeeds { is_dynamic: context.options.frame_pointer, ..Default::default() },
-            overaligned: Vec::new(),
-            returns_twice: false,
-            high_products: FxHashMap::default(),
             roots: function.values.keys().collect(),
-            symbol_uses: FxHashMap::default(),
-            composed_tables: FxHashMap::default(),
-            table_offsets: FxHashMap::default(),
-            arguments: FxHashMap::default(),
+            ..Survey::default()
         };
         // Backwards, so that a phi has heard from most of its users before it tells its operands.
         for &block in cfg.reverse_postorder().iter().rev() {
-            function[block]
-                .iter()
-                .rev()
-                .for_each(|&value| survey.visit(context, function, block, value));
+            for &value in function[block].iter().rev() {
+                survey.visit(context, function, block, value);
+            }
         }
         survey.arguments.values_mut().for_each(|arguments| arguments.reverse());
         if context.options.goal != Goal::Plain {
@@ -151,22 +146,15 @@ impl Survey {
     /// then made its own root, until none is left or patience runs out.
     fn trace_pointers(&mut self, function: &Function, cfg: &Cfg) {
         const ROUNDS: u32 = 3;
-        let code = || {
-            cfg.reverse_postorder()
-                .iter()
-                .flat_map(|&block| function[block].iter().map(move |&value| (block, value)))
-        };
+        let code_of = |&block: &Block| function[block].iter().map(move |&value| (block, value));
         let mut strays = FxHashSet::default();
         for round in 0..=ROUNDS {
+            let may_stay = |phi| function.ty(phi) == Type::Ptr && !strays.contains(&phi);
             let mut hopeful = Vec::new();
-            for (block, value) in code() {
+            for (block, value) in cfg.reverse_postorder().iter().flat_map(code_of) {
                 self.roots[value] = match function[value] {
                     Op::PtrAdd(pointer, _) => self.roots[pointer],
-                    Op::Phi(ref incoming)
-                        if round < ROUNDS
-                            && function.ty(value) == Type::Ptr
-                            && !strays.contains(&value) =>
-                    {
+                    Op::Phi(ref incoming) if round < ROUNDS && may_stay(value) => {
                         hopeful.push((value, incoming));
                         let first = incoming.iter().find(|entry| {
                             cfg.is_reachable(entry.0) && cfg.position(entry.0) < cfg.position(block)
@@ -176,19 +164,13 @@ impl Survey {
                     _ => value,
                 };
             }
-            let known = strays.len();
-            let differs = |phi: Value, incoming: &[(Block, Value)]| {
+            hopeful.retain(|&(phi, incoming)| {
                 incoming.iter().any(|entry| self.roots[entry.1] != self.roots[phi])
-            };
-            strays.extend(
-                hopeful
-                    .into_iter()
-                    .filter(|(phi, incoming)| differs(*phi, incoming))
-                    .map(|(phi, _)| phi),
-            );
-            if strays.len() == known {
+            });
+            if hopeful.is_empty() {
                 break;
             }
+            strays.extend(hopeful.into_iter().map(|(phi, _)| phi));
         }
         for (value, data) in function.values.iter() {
             if let Op::Global(symbol) = data.op {
@@ -232,8 +214,7 @@ impl Survey {
                 }
             }
         }
-        let mut slots: Vec<Slot> = used.into_iter().collect();
-        slots.sort_unstable_by_key(|&slot| (function.slots[slot].size, slot));
+        let slots = used.into_iter().sorted_by_key(|&slot| (function.slots[slot].size, slot));
         self.frame.local_offsets = Table::filled(function.slots.len(), None);
         let mut end = 0u64;
         for slot in slots {
@@ -250,6 +231,7 @@ impl Survey {
 /// Whether the instruction is one that legalisation leaves.
 pub fn is_legal(function: &Function, value: Value) -> bool {
     let is_word = |value| !matches!(function.ty(value), Type::I64 | Type::F32 | Type::F64);
+    let is_whole = |value, align| is_word(value) && u32::from(align) >= function.ty(value).bytes();
     match function[value] {
         Op::Binary(..) | Op::Select(..) | Op::Phi(_) => is_word(value),
         Op::Unary(op, _) => matches!(op, UnaryOp::LeadingZeros | UnaryOp::Freeze) && is_word(value),
@@ -257,12 +239,8 @@ pub fn is_legal(function: &Function, value: Value) -> bool {
         Op::Switch(ref switch) => is_word(switch.value),
         Op::Cast(CastOp::ZeroExtend | CastOp::SignExtend, _) => is_word(value),
         Op::Cast(op, _) => matches!(op, CastOp::Truncate | CastOp::High | CastOp::Bitcast),
-        Op::Load { access, .. } => {
-            is_word(value) && u32::from(access.align) >= function.ty(value).bytes()
-        }
-        Op::Store { value, access, .. } => {
-            is_word(value) && u32::from(access.align) >= function.ty(value).bytes()
-        }
+        Op::Load { access, .. } => is_whole(value, access.align),
+        Op::Store { value, access, .. } => is_whole(value, access.align),
         Op::Copy { .. } | Op::Fill { .. } => false,
         _ => true,
     }

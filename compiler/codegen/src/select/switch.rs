@@ -1,16 +1,17 @@
 //! Switches: a search tree whose leaves are jump tables, bit masks or a few comparisons.
 
+use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
-use cpu0_elf::Operator;
 use cpu0_ir::{Op as Ir, Predicate, Switch};
 use cpu0_isa::Op;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Selector;
 use super::bits::Extension;
 use super::compare::Comparison;
-use crate::mir::{Block, Immediate, Instruction, Object, Opcode, Register, Sharing, Target};
+use crate::mir::{Block, Immediate, Instruction, Object, Opcode, Register, Target};
 use crate::options::Goal;
 
 /// Fewer runs than this are tested one after another.
@@ -38,18 +39,15 @@ struct Subject {
 impl Selector<'_> {
     pub(super) fn switch(&mut self, switch: &Switch) {
         let value = self.extended(switch.value, Extension::Zero);
+        // All the cases with one target share one edge.
         let mut edges = FxHashMap::default();
         if let Some(targets) = self.survey.composed_tables.get(&self.source_block) {
-            let entries = targets
-                .iter()
-                .map(|&target| *edges.entry(target).or_insert_with(|| self.edge_to(target)))
-                .collect();
+            let edge_to = |&to: &Block| *edges.entry(to).or_insert_with(|| self.edge_to(to));
+            let entries = targets.iter().map(edge_to).collect();
             return self.jump_by_offset(value, entries);
         }
-        let mut cases: Vec<_> =
-            switch.cases.iter().map(|&(n, target)| (i64::from(n as i32), target)).collect();
-        cases.retain(|case| case.1 != switch.default);
-        cases.sort_unstable();
+        let cases = switch.cases.iter().filter(|case| case.1 != switch.default);
+        let cases = cases.map(|&(n, to)| (i64::from(n as i32), to)).sorted_unstable().collect_vec();
         if cases.is_empty() {
             return self.jump(switch.default);
         }
@@ -76,32 +74,23 @@ impl Selector<'_> {
         let sparsity =
             if self.goal() == Goal::Size { SMALL_TABLE_SPARSITY } else { TABLE_SPARSITY };
         let has_one_target = runs.iter().all(|run| run.target == runs[0].target);
-        if let (Some(default), true) =
-            (subject.default, has_one_target && runs.len() >= FEWEST_FOR_MASK && last - first < 32)
-        {
+        let suits_mask = has_one_target && runs.len() >= FEWEST_FOR_MASK && last - first < 32;
+        if let Some(default) = subject.default.filter(|_| suits_mask) {
             self.test_mask(subject.value, runs, default);
         } else if runs.len() < FEWEST_FOR_TREE {
             self.test_in_turn(subject, runs);
         } else if last - first < sparsity * runs.len() as i64 {
-            self.jump_through_table(subject, runs, possible);
+            self.look_up(subject, runs, possible);
         } else {
             // Cutting at the widest gap near the middle keeps dense groups whole.
             let middle = runs.len() / 4..runs.len() - runs.len() / 4;
-            let merit = |&cut: &usize| {
-                (
-                    (runs[cut].first - runs[cut - 1].last).ilog2(),
-                    std::cmp::Reverse(cut.abs_diff(runs.len() / 2)),
-                )
-            };
+            let gap = |cut: usize| (runs[cut].first - runs[cut - 1].last).ilog2();
+            let merit = |&cut: &usize| (gap(cut), Reverse(cut.abs_diff(runs.len() / 2)));
             let cut = middle.max_by_key(merit).expect("there are several runs");
             let (pivot, share) = (runs[cut].first, cut as f32 / runs.len() as f32);
-            let halves =
-                [share, 1.0 - share].map(|share| self.function.add_block(self.frequency() * share));
-            self.branch_on(
-                Comparison::with_number(Predicate::SignedLess, subject.value, pivot as i32),
-                halves,
-                share,
-            );
+            let halves = [share, 1.0 - share].map(|share| self.add_block(share));
+            let below = Comparison::with_number(Predicate::SignedLess, subject.value, pivot as i32);
+            self.branch_on(below, halves, share);
             self.block = halves[0];
             self.dispatch(subject, &runs[..cut], *possible.start()..=pivot - 1);
             self.block = halves[1];
@@ -119,14 +108,11 @@ impl Selector<'_> {
                 Comparison::with_number(Predicate::Equal, subject.value, run.first as i32)
             } else {
                 let distance = self.add_number(subject.value, (run.first as i32).wrapping_neg());
-                Comparison::with_number(
-                    Predicate::UnsignedLess,
-                    distance,
-                    (run.last - run.first + 1) as i32,
-                )
+                let count = (run.last - run.first + 1) as i32;
+                Comparison::with_number(Predicate::UnsignedLess, distance, count)
             };
             let chance = 1.0 / (runs.len() - position + 1) as f32;
-            let next = self.function.add_block(self.frequency() * (1.0 - chance));
+            let next = self.add_block(1.0 - chance);
             self.branch_on(comparison, [run.target, next], chance);
             self.block = next;
         }
@@ -142,31 +128,21 @@ impl Selector<'_> {
         let distance = self.add_number(value, (origin as i32).wrapping_neg());
         let shifted = self.three(Op::Shrv, mask, distance);
         let bit = self.immediate(Op::Andi, shifted, 1);
-        self.branch_on(
-            Comparison::with_number(Predicate::NotEqual, bit, 0),
-            [runs[0].target, default],
-            0.5,
-        );
+        let is_member = Comparison::with_number(Predicate::NotEqual, bit, 0);
+        self.branch_on(is_member, [runs[0].target, default], 0.5);
     }
 
-    fn jump_through_table(
-        &mut self,
-        subject: Subject,
-        runs: &[Run],
-        possible: RangeInclusive<i64>,
-    ) {
+    /// Ends the block with a jump through a table, after a check of the range if that is needed.
+    fn look_up(&mut self, subject: Subject, runs: &[Run], possible: RangeInclusive<i64>) {
         const IN_RANGE: f32 = 0.95;
+        let (least, most) = possible.into_inner();
         // A few spare entries are cheaper than a subtraction.
         let spare = if self.goal() == Goal::Size { 1 } else { 8 };
         let mut first = if (0..=spare).contains(&runs[0].first) { 0 } else { runs[0].first };
         let mut last = runs[runs.len() - 1].last;
         // In a loop, an entry for every value of a byte is worth the range check that it saves.
-        if self.is_in_loop()
-            && possible.end() - possible.start() < 256
-            && first >= *possible.start()
-            && last <= *possible.end()
-        {
-            (first, last) = (*possible.start(), *possible.end());
+        if self.is_in_loop() && most - least < 256 && first >= least && last <= most {
+            (first, last) = (least, most);
         }
         let mut entries =
             vec![subject.default.unwrap_or(runs[0].target); (last - first + 1) as usize];
@@ -174,10 +150,8 @@ impl Selector<'_> {
             entries[(run.first - first) as usize..=(run.last - first) as usize].fill(run.target);
         }
         let index = self.add_number(subject.value, (first as i32).wrapping_neg());
-        if let Some(default) =
-            subject.default.filter(|_| *possible.start() < first || *possible.end() > last)
-        {
-            let inside = self.function.add_block(self.frequency() * IN_RANGE);
+        if let Some(default) = subject.default.filter(|_| least < first || most > last) {
+            let inside = self.add_block(IN_RANGE);
             let in_range =
                 Comparison::with_number(Predicate::UnsignedLess, index, entries.len() as i32);
             self.branch_on(in_range, [inside, default], IN_RANGE);
@@ -190,37 +164,26 @@ impl Selector<'_> {
     fn jump_by_offset(&mut self, offset: Register, entries: Vec<Block>) {
         let table = self.function.tables.len() as u32;
         let address = self.table_entry(Target::Table(table), offset);
-        let mut successors = entries.clone();
-        successors.sort_unstable();
-        successors.dedup();
+        let successors = entries.iter().copied().sorted_unstable().dedup().collect_vec();
         self.function.tables.push(entries);
         let operands = [address, Register::ZERO, Register::ZERO];
-        self.terminate(
-            Instruction { operands, ..Instruction::new(Opcode::Table(table)) },
-            &successors,
-        );
+        let jump = Instruction { operands, ..Instruction::new(Opcode::Table(table)) };
+        self.terminate(jump, &successors);
     }
 
     /// In position-independent code, a table holds distances from the GOT.
     fn table_entry(&mut self, table: Target, scaled: Register) -> Register {
-        let part = |operator| Immediate::Address(table, 0, Some(operator));
         let (base, offset) = match self.context.near(table, 0) {
             _ if self.context.options.position_independent => {
                 (self.address_from_got(table, 0), Immediate::ZERO)
             }
             Some(near) => (Register::ZERO, near),
-            None => (
-                self.materialise(part(Operator::HighAdjusted), Sharing::Shared),
-                part(Operator::Low),
-            ),
+            None => self.halves(table, 0, 1),
         };
         let address = self.three(Op::Addu, scaled, base);
-        let entry = self.define(Instruction::load_word(
-            Register::ZERO,
-            address,
-            offset,
-            Object::Unchanging,
-        ));
+        let load = Instruction::load_word(Register::ZERO, address, offset, Object::Unchanging);
+        let entry = self.define(load);
+        // Unless the code is position-independent, `got` is `$zero`, and this adds no instruction.
         self.three(Op::Addu, entry, self.got)
     }
 }

@@ -4,7 +4,8 @@
 //! registers run short, the allocator puts a constant back beside its uses.
 
 use cpu0_ir::{Id, Loop};
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::mir::{Block, Function, Immediate, Instruction, Opcode, Register, Shape, Sharing};
 
@@ -24,10 +25,8 @@ pub fn hoist_constants(function: &mut Function, shape: &Shape) -> u64 {
     }
     let mut names = function.own_names();
     let mut renamed = Vec::new();
-    let mut hoisted = 0;
-    for id in shape.loops.innermost_first() {
-        hoisted += hoist_from(function, shape, id, &own_blocks[id.index()], &mut renamed);
-    }
+    let hoist = |id: Loop| hoist_from(function, shape, id, &own_blocks[id.index()], &mut renamed);
+    let hoisted = shape.loops.innermost_first().map(hoist).sum();
     // A later renaming may apply to the result of an earlier one.
     for &(old, new) in renamed.iter().rev() {
         names[old] = names[new];
@@ -63,20 +62,14 @@ fn hoist_from(
 
 /// The first instance of each constant that these blocks make more often than `threshold`.
 fn most_profitable(function: &Function, blocks: &[Block], threshold: f32) -> Vec<Instruction> {
-    let mut positions: FxHashMap<Immediate, usize> = FxHashMap::default();
-    let mut constants: Vec<(Instruction, f32)> = Vec::new();
-    for &block in blocks {
-        let data = &function.blocks[block];
-        for instruction in data.instructions.iter().filter(|instruction| is_candidate(instruction))
-        {
-            let position = *positions.entry(instruction.immediate).or_insert_with(|| {
-                constants.push((*instruction, -threshold));
-                constants.len() - 1
-            });
-            constants[position].1 += data.frequency;
+    let mut constants = IndexMap::<Immediate, (Instruction, f32), FxBuildHasher>::default();
+    for data in blocks.iter().map(|&block| &function.blocks[block]) {
+        for &constant in data.instructions.iter().filter(|it| is_candidate(it)) {
+            let (_, gain) = constants.entry(constant.immediate).or_insert((constant, -threshold));
+            *gain += data.frequency;
         }
     }
-    constants.retain(|constant| constant.1 > 0.0);
+    let mut constants: Vec<_> = constants.into_values().filter(|it| it.1 > 0.0).collect();
     let saving = |constant: &(Instruction, f32)| constant.1 * constant.0.immediate.cost() as f32;
     constants.sort_by(|first, second| saving(second).total_cmp(&saving(first)));
     constants.into_iter().take(MOST_PER_LOOP).map(|constant| constant.0).collect()

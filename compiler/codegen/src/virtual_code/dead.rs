@@ -37,8 +37,7 @@ pub fn remove_dead_code(function: &mut Function) {
 /// How many times each register is read.
 pub fn use_counts(function: &Function) -> Table<Register, u32> {
     let mut counts = Table::filled(function.register_count, 0);
-    for &block in &function.order {
-        let data = &function.blocks[block];
+    for (_, data) in function.reachable() {
         let inputs = data.code().flat_map(|instruction| function.inputs(instruction));
         inputs.chain(data.arguments.iter().copied()).for_each(|register| counts[register] += 1);
     }

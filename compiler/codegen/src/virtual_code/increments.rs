@@ -23,11 +23,8 @@ pub fn delay_increments(function: &mut Function, shape: &Shape) -> Table<Registe
         for index in (0..code.len()).rev() {
             let (step, old) = (code[index], replaced[code[index].result]);
             let is_plain = |operand: &Register| operand.is_virtual() || *operand == Register::ZERO;
-            if old != Register::ZERO
-                && step.op().is_some()
-                && step.latency() == 1
-                && step.operands.iter().all(is_plain)
-            {
+            let is_simple = step.op().is_some() && step.latency() == 1;
+            if old != Register::ZERO && is_simple && step.operands.iter().all(is_plain) {
                 let end = code.len().min(index + WINDOW);
                 delay(function, &mut code[index..end], old);
             }
@@ -43,20 +40,17 @@ pub fn delay_increments(function: &mut Function, shape: &Shape) -> Table<Registe
 fn find_replaced(function: &Function, shape: &Shape) -> Table<Register, Register> {
     let mut replaced = Table::filled(function.register_count, Register::ZERO);
     let mut webs = UnionFind::new(function.register_count);
-    for &block in &function.order {
-        let data = &function.blocks[block];
+    for (block, data) in function.reachable() {
         let Some(target) = data.jump_target() else { continue };
-        for (&argument, &parameter) in
-            data.arguments.iter().zip(&function.blocks[target].parameters)
-        {
+        let parameters = &function.blocks[target].parameters;
+        for (&argument, &parameter) in data.arguments.iter().zip(parameters) {
             webs.merge(argument, parameter);
             if shape.dominators.dominates(target, block) {
                 replaced[argument] = parameter;
             }
         }
     }
-    for instruction in function.order.iter().flat_map(|&block| &function.blocks[block].instructions)
-    {
+    for instruction in function.code() {
         let (result, operand) = (instruction.result, instruction.operands[0]);
         if result.is_virtual() && operand.is_virtual() && webs.find(result) == webs.find(operand) {
             replaced[result] = operand;
@@ -92,10 +86,10 @@ fn rebase_readers(function: &mut Function, shape: &Shape, replaced: &Table<Regis
                 let Some(offset) = instruction.immediate.displaced(-distance) else { break };
                 (instruction.operands[0], instruction.immediate) = (new, offset);
             }
-            if let Some(distance) =
-                instruction.increment().filter(|_| is_step && instruction.operands[0].is_virtual())
-            {
-                steps[instruction.operands[0]] = Some((instruction.result, block, distance));
+            let old = instruction.operands[0];
+            let increment = instruction.increment().filter(|_| is_step && old.is_virtual());
+            if let Some(distance) = increment {
+                steps[old] = Some((instruction.result, block, distance));
             }
         }
     }

@@ -70,16 +70,14 @@ impl Stages {
     /// Cuts a loop in two, if that is possible and would help.
     fn of(function: &Function, block: Block) -> Option<Stages> {
         let data = &function.blocks[block];
-        if !matches!(data.terminator.opcode, Opcode::Branch(_))
-            || data.instructions.len().max(data.parameters.len()) > LONGEST_BODY
-        {
+        let is_short = data.instructions.len().max(data.parameters.len()) <= LONGEST_BODY;
+        if !is_short || !matches!(data.terminator.opcode, Opcode::Branch(_)) {
             return None;
         }
         let last_product = data.instructions.iter().rposition(Instruction::uses_multiplier)?;
-        let again = data.successors.iter().position(|&edge| {
-            function.blocks[edge].jump_target() == Some(block)
-                && function.blocks[edge].instructions.is_empty()
-        })?;
+        let mut edges = data.successors.iter().map(|&edge| &function.blocks[edge]);
+        let again =
+            edges.position(|it| it.jump_target() == Some(block) && it.instructions.is_empty())?;
         let (before, after) = data.instructions.split_at(last_product + 1);
         let mut stages = Stages {
             block,
@@ -95,9 +93,7 @@ impl Stages {
             let waits = instruction.operands.iter().any(|operand| late.contains(operand))
                 || stages.tail.iter().any(|other| other.holds_back(&instruction));
             late.remove(&instruction.result);
-            late.extend(
-                (waits && instruction.result != Register::ZERO).then_some(instruction.result),
-            );
+            late.extend(Some(instruction.result).filter(|&it| waits && it != Register::ZERO));
             if waits { &mut stages.tail } else { &mut stages.head }.push(instruction);
         }
         stages.rebase_tail();
@@ -105,11 +101,10 @@ impl Stages {
             other.site().is_none() && other.result != Register::SP && !other.memory.volatile
         });
         let decides_early = !data.terminator.operands.iter().any(|operand| late.contains(operand));
-        let handed_over = stages.read_by(&stages.tail).into_iter().filter(|value| {
-            !stages.arguments.contains(value) && !stages.parameters.contains(value)
-        });
+        let goes_round = |it: &_| stages.arguments.contains(it) || stages.parameters.contains(it);
+        let handed_over = stages.early_values(|it| stages.tail_reads(it) && !goes_round(it));
         let pays = !stages.tail.is_empty()
-            && handed_over.count() <= MOST_HANDED_OVER
+            && handed_over.len() <= MOST_HANDED_OVER
             && stages.can_start_early(&late);
         (is_plain && decides_early && pays).then_some(stages)
     }
@@ -117,11 +112,9 @@ impl Stages {
     /// Makes the tail reach memory through the pointers' next values, which are live anyway.
     fn rebase_tail(&mut self) {
         for step in self.head.iter().filter(|step| self.arguments.contains(&step.result)) {
-            for access in self.tail.iter_mut().filter(|access| access.is_based_on(step.operands[0]))
-            {
-                if let Some(offset) =
-                    step.increment().and_then(|distance| access.immediate.displaced(-distance))
-                {
+            let Some(distance) = step.increment() else { continue };
+            for access in self.tail.iter_mut().filter(|it| it.is_based_on(step.operands[0])) {
+                if let Some(offset) = access.immediate.displaced(-distance) {
                     (access.operands[0], access.immediate) = (step.result, offset);
                 }
             }
@@ -130,11 +123,8 @@ impl Stages {
 
     /// Whether a round's first factors can be had without the tail of the round before.
     fn can_start_early(&self, late: &FxHashSet<Register>) -> bool {
-        let first = self
-            .head
-            .iter()
-            .position(Instruction::uses_multiplier)
-            .expect("the head has the products");
+        let first = self.head.iter().position(Instruction::uses_multiplier);
+        let first = first.expect("the head has the products");
         let mut needed = FxHashSet::from_iter(self.head[first].operands);
         for instruction in self.head[..first].iter().rev() {
             if instruction.result.is_virtual() && needed.contains(&instruction.result) {
@@ -144,27 +134,18 @@ impl Stages {
                 needed.extend(instruction.operands);
             }
         }
-        !self
-            .parameters
-            .iter()
-            .zip(&self.arguments)
-            .any(|(parameter, next)| needed.contains(parameter) && late.contains(next))
+        let mut carried = self.parameters.iter().zip(&self.arguments);
+        !carried.any(|(parameter, next)| needed.contains(parameter) && late.contains(next))
     }
 
-    /// The parameters and the results of the head.
-    fn early_values(&self) -> impl Iterator<Item = Register> {
-        self.parameters.iter().copied().chain(
-            self.head
-                .iter()
-                .map(|instruction| instruction.result)
-                .filter(|result| result.is_virtual()),
-        )
+    /// The parameters and the results of the head, as far as they are wanted.
+    fn early_values(&self, is_wanted: impl Fn(&Register) -> bool) -> Vec<Register> {
+        let results = self.head.iter().map(|it| it.result).filter(|result| result.is_virtual());
+        self.parameters.iter().copied().chain(results).filter(is_wanted).collect()
     }
 
-    fn read_by(&self, code: &[Instruction]) -> Vec<Register> {
-        self.early_values()
-            .filter(|value| code.iter().any(|reader| reader.operands.contains(value)))
-            .collect()
+    fn tail_reads(&self, value: &Register) -> bool {
+        self.tail.iter().any(|reader| reader.operands.contains(value))
     }
 
     /// The loop's block keeps the first head. The last tail keeps the original registers, which
@@ -175,23 +156,14 @@ impl Stages {
             let operands = original.code().flat_map(|instruction| &instruction.operands);
             operands.chain(&self.arguments).filter(|&&operand| operand == value).count() as u32
         };
-        let for_tail = self.read_by(&self.tail);
-        let to_kernel: Vec<_> = self
-            .early_values()
-            .filter(|value| for_tail.contains(value) || self.arguments.contains(value))
-            .collect();
-        let to_drain: Vec<_> = self
-            .early_values()
-            .filter(|&value| for_tail.contains(&value) || uses[value] > uses_within(value))
-            .collect();
+        let to_kernel = self.early_values(|it| self.tail_reads(it) || self.arguments.contains(it));
+        let to_drain = self.early_values(|it| self.tail_reads(it) || uses[*it] > uses_within(*it));
         let again = original.chance_of(self.again);
         let entries = original.frequency * (1.0 - again);
-        let [kernel, drain] =
-            [original.frequency * again, entries].map(|frequency| function.add_block(frequency));
-
-        let data = &mut function.blocks[drain];
-        (data.parameters, data.instructions) = (to_drain.clone(), self.tail.clone());
-        data.end_with_jump(original.successors[1 - self.again]);
+        let kernel = function.add_block(original.frequency * again);
+        let exit = original.successors[1 - self.again];
+        let drain = function.add_detour(entries, self.tail.clone(), exit);
+        function.blocks[drain].parameters = to_drain.clone();
 
         let first = Names::fresh(function, &self.parameters);
         let data = &mut function.blocks[self.block];
@@ -210,14 +182,13 @@ impl Stages {
             let head: Vec<_> =
                 self.head.iter().map(|&instruction| names.copy(function, instruction)).collect();
             let terminator = names.copy(function, original.terminator);
-            let mut edges = [(kernel, &to_kernel, again), (drain, &to_drain, 1.0 - again)].map(
-                |(target, values, chance)| {
-                    let edge = function.add_block(function.blocks[block].frequency * chance);
-                    function.blocks[edge].end_with_jump(target);
-                    function.blocks[edge].arguments = names.of_all(values);
-                    edge
-                },
-            );
+            let ways = [(kernel, &to_kernel, again), (drain, &to_drain, 1.0 - again)];
+            let frequency = function.blocks[block].frequency;
+            let mut edges = ways.map(|(target, values, chance)| {
+                let edge = function.add_detour(frequency * chance, Vec::new(), target);
+                function.blocks[edge].arguments = names.of_all(values);
+                edge
+            });
             edges.swap(0, self.again);
             let data = &mut function.blocks[block];
             data.instructions.extend(head);

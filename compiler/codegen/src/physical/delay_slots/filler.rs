@@ -50,9 +50,8 @@ impl<'a> Filler<'a> {
 
     /// The block that now has the terminator that this one had.
     pub fn last_part(&self, block: Block) -> Block {
-        std::iter::successors(Some(block), |part| self.second_parts.get(part).copied())
-            .last()
-            .unwrap_or(block)
+        let parts = std::iter::successors(Some(block), |part| self.second_parts.get(part).copied());
+        parts.last().unwrap_or(block)
     }
 
     pub fn placed_blocks(&self) -> Vec<Block> {
@@ -75,6 +74,7 @@ impl<'a> Filler<'a> {
         let rest = self.function.blocks.push(rest);
         self.function.blocks[block].instructions.push(first);
         self.function.blocks[block].end_with_jump(rest);
+        // Each table of facts gets an entry for the new block.
         self.liveness.on_entry.push(self.liveness.on_entry[block] | first.writes());
         self.predecessors.push(1);
         self.is_pinned.push(false);

@@ -1,7 +1,7 @@
 //! Fills a slot with an instruction that was to run before the transfer.
 
 use super::filler::{Filler, Stalls, WINDOW};
-use crate::mir::{Block, Instruction, Opcode, Register, Slotted};
+use crate::mir::{Block, BlockData, Instruction, Opcode, Register, Slotted};
 use crate::schedule::count_stalls;
 
 impl Filler<'_> {
@@ -13,16 +13,11 @@ impl Filler<'_> {
         }
         let likelier = data.successors.get(data.likelier_successor()).or(data.successors.first());
         let follower = likelier.and_then(|&next| self.function.blocks[next].code().next().copied());
-        let data = &mut self.function.blocks[block];
+        let BlockData { instructions, terminator, slot, .. } = &mut self.function.blocks[block];
+        // A first instruction that is also another block's slot must stay first.
         let floor = usize::from(self.is_pinned[block]);
-        let filler = take_from_before(
-            &mut data.instructions,
-            floor,
-            &data.terminator,
-            follower.as_ref(),
-            stalls,
-        );
-        data.slot = filler.map_or(Slotted::Empty, Slotted::Own);
+        let filler = take_from_before(instructions, floor, terminator, follower.as_ref(), stalls);
+        *slot = filler.map_or(Slotted::Empty, Slotted::Own);
     }
 
     /// Fills the slots of the calls within the block: from before at no cost, else from after, else
@@ -31,15 +26,14 @@ impl Filler<'_> {
         // What follows `setjmp` must run again when it returns a second time.
         let may_look_past = !self.function.returns_twice;
         let code = &mut self.function.blocks[block].instructions;
-        let mut ahead =
-            std::mem::replace(code, Vec::with_capacity(code.len())).into_iter().peekable();
+        let unfilled = std::mem::replace(code, Vec::with_capacity(code.len()));
+        let mut ahead = unfilled.into_iter().peekable();
         while let Some(instruction) = ahead.next() {
             let mut filler = None;
             if matches!(instruction.opcode, Opcode::Call(_)) {
+                let may_rise = |next: &_| may_look_past && is_untouched_by(next, &instruction);
                 filler = take_from_before(code, 0, &instruction, None, self.stalls)
-                    .or_else(|| {
-                        ahead.next_if(|next| may_look_past && is_untouched_by(next, &instruction))
-                    })
+                    .or_else(|| ahead.next_if(may_rise))
                     .or_else(|| take_from_before(code, 0, &instruction, None, Stalls::Accept));
             }
             code.push(instruction);
@@ -60,6 +54,7 @@ fn take_from_before(
     // Nothing passes a call or an `asm`, and nothing leaves an earlier slot.
     let is_movable = |other: &&Instruction| other.site().is_none() && !other.in_slot;
     let start = code.len() - code[floor..].iter().rev().take(WINDOW).take_while(is_movable).count();
+    // The cycles that the code would wait with the filler in the slot, against those that it waits now.
     let adds_stall = |index: usize, filler: &Instruction| {
         let rest = code[start..index].iter().chain(&code[index + 1..]);
         // Whoever wants a product is likely to be waiting for it.
@@ -94,6 +89,8 @@ fn moved_past(mut instruction: Instruction, later: &[Instruction]) -> Option<Ins
 
 /// Whether the instruction may run after a transfer has read its operands and written its link.
 fn can_follow(instruction: &Instruction, transfer: &Instruction) -> bool {
+    // The transfer needs what the instruction would have left in its operands. And by the time that
+    // the slot of a call runs, `$lr` has been overwritten.
     let link = Register::LR.set();
     let [first, second, _] = transfer.awaited();
     let target = first.set() | second.set();

@@ -60,11 +60,8 @@ impl Filler<'_> {
             count_stalls([&code[index]].into_iter().chain(rest))
                 > count_stalls(code.iter().chain([&end]))
         };
-        let found = (0..count).find(|&index| {
-            accept(&code[index])
-                && can_pass(index)
-                && (self.stalls == Stalls::Accept || !adds_stall(index))
-        });
+        let is_cheap = |index| self.stalls == Stalls::Accept || !adds_stall(index);
+        let found = (0..count).find(|&at| accept(&code[at]) && can_pass(at) && is_cheap(at));
         found.map(|index| code[..=index].rotate_right(1)).is_some()
     }
 
@@ -92,6 +89,8 @@ impl Filler<'_> {
         };
         self.function.blocks[block].slot = Slotted::Own(filler);
         self.function.blocks[block].successors[position] = rest;
+        // The edge has moved from `source` to `rest`. If it was the last way into `source`, the jump
+        // from there to `rest` no longer counts.
         self.predecessors[rest] += 1;
         self.predecessors[source] -= 1;
         if self.predecessors[source] == 0 {
@@ -100,16 +99,16 @@ impl Filler<'_> {
     }
 
     /// Where a branch waits for a load, moves the slot's instruction into that gap and fills the
-    /// slot again; or puts a successor's instruction there.
+    /// slot again; or puts a successor's instruction there. So `load; branch; first` becomes
+    /// `load; first; branch; second`, or else `load; second; branch; first`.
     pub fn hide_last_load(&mut self, block: Block) {
         let data = &self.function.blocks[block];
-        let (Opcode::Branch(_), Slotted::Own(first), Some(load)) =
-            (data.terminator.opcode, data.slot, data.instructions.last())
-        else {
+        let (Some(load), Slotted::Own(first)) = (data.instructions.last(), data.slot) else {
             return;
         };
         let (tested, loaded) = (data.terminator.reads(), load.writes());
-        if load.latency() == 1 || !tested.intersects(loaded) {
+        let is_branch = matches!(data.terminator.opcode, Opcode::Branch(_));
+        if !is_branch || load.latency() == 1 || !tested.intersects(loaded) {
             return;
         }
         let fits_gap = |filler: &Instruction| {

@@ -8,14 +8,16 @@ use cpu0_isa::{Cpu, Op};
 
 use super::filler::{Filler, Stalls};
 use super::from_successor::TARGET;
-use crate::mir::{Block, Instruction, Opcode, Register, Slotted, Table, opposite_branch};
+use crate::mir::{
+    Block, Instruction, Opcode, Register, Slotted, Table, opposite_branch, written_by,
+};
 
 impl Filler<'_> {
     pub fn give_jumps_slots(&mut self, cpu: Cpu) {
         let placed = self.placed_blocks();
         let sure_at_end = self.settled_flags(&placed);
+        // `placed` lists the parts of earlier splits, so only those from here on are to be followed.
         self.second_parts.clear();
-
         for (position, &block) in placed.iter().enumerate() {
             let sure = match cpu {
                 Cpu::Cpu032II => Some((Op::Beq, Register::ZERO)),
@@ -35,11 +37,10 @@ impl Filler<'_> {
 
     /// Turns the jump into a branch, and back again if no filler is found.
     fn give_jump_a_slot(&mut self, block: Block, op: Op, flags: Register) {
-        let jump = self.function.blocks[block].terminator;
-        let target = self.function.blocks[block].successors[0];
+        let data = &mut self.function.blocks[block];
+        let (jump, target) = (data.terminator, data.successors[0]);
         let operands = [flags, Register::ZERO, Register::ZERO];
-        self.function.blocks[block].terminator =
-            Instruction { opcode: Opcode::Always(op), operands, ..jump };
+        data.terminator = Instruction { opcode: Opcode::Always(op), operands, ..jump };
         self.fill_from_before(block, Stalls::Avoid);
         if self.function.blocks[block].has_empty_slot() {
             if self.predecessors[target] > 1 && self.bring_to_front(target, |_| true) {
@@ -54,7 +55,6 @@ impl Filler<'_> {
     fn settled_flags(&self, placed: &[Block]) -> Table<Block, Option<Op>> {
         let blocks = &self.function.blocks;
         let mut sure = Table::filled(blocks.len(), None);
-        let sets_flags = |instruction: &Instruction| Register::FLAGS.is_in(instruction.writes());
         for data in placed.iter().map(|&block| &blocks[block]) {
             let Opcode::Branch(op) = data.terminator.opcode else { continue };
             let slot = match &data.slot {
@@ -63,10 +63,10 @@ impl Filler<'_> {
                 Slotted::Empty => None,
             };
             for (&successor, op) in data.successors.iter().zip([op, opposite_branch(op)]) {
-                let keeps_flags =
-                    || !slot.into_iter().chain(&blocks[successor].instructions).any(sets_flags);
-                sure[successor] =
-                    (self.predecessors[successor] == 1 && keeps_flags()).then_some(op);
+                let code = slot.into_iter().chain(&blocks[successor].instructions);
+                let is_only_way_in = self.predecessors[successor] == 1;
+                let is_sure = is_only_way_in && !Register::FLAGS.is_in(written_by(code));
+                sure[successor] = is_sure.then_some(op);
             }
         }
         sure

@@ -34,6 +34,7 @@ use filler::{Filler, Stalls};
 pub fn fill_delay_slots(function: &mut Function, options: &Options) {
     let stalls = if options.goal == Goal::Pipeline { Stalls::Avoid } else { Stalls::Accept };
     let mut filler = Filler::new(function, stalls);
+    // First what was to run anyway, then what helps on one path.
     for block in filler.blocks_by_frequency() {
         filler.fill_call_slots(block);
         filler.fill_from_before(block, stalls);
@@ -44,8 +45,8 @@ pub fn fill_delay_slots(function: &mut Function, options: &Options) {
     // What is left would only trade a `nop` for a stall, which still saves its bytes. But the wait
     // for a product is far longer than the one cycle of a `nop`.
     for block in filler.blocks_by_frequency() {
-        let is_multiplying =
-            filler.function.blocks[block].instructions.iter().any(Instruction::uses_multiplier);
+        let code = &filler.function.blocks[block].instructions;
+        let is_multiplying = code.iter().any(Instruction::uses_multiplier);
         filler.fill_from_before(block, if is_multiplying { stalls } else { Stalls::Accept });
     }
     // These two save cycles at the price of bytes.
