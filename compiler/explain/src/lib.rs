@@ -9,8 +9,6 @@ mod stage;
 mod subject;
 mod topic;
 
-use std::fmt;
-
 pub use page::page;
 pub use print::{Format, Request, print};
 pub use stage::Point;
@@ -38,62 +36,37 @@ impl Settings<'_> {
 }
 
 /// Why there is nothing to show.
-#[derive(Debug)]
+#[derive(Debug, derive_more::Display, derive_more::From)]
 pub enum Error {
     /// The input defines no function of this name.
+    #[display("no function '{_0}' is defined, or it is static and unused")]
     NoFunction(String),
     /// The optimiser has deleted this function by the point that is asked for.
+    #[display(
+        "the optimiser has inlined or deleted '{_0}' by then; try -fno-inline, or an earlier --at"
+    )]
     Deleted(String),
     /// DOT is asked of something that is no graph.
+    #[display("'{}' is not a graph; its formats are text and json", _0.name())]
     NoGraph(Topic),
     /// Iterations are asked of something that has none to show.
+    #[display(
+        "only liveness, available-expressions and reaching-definitions have iterations, as text or json"
+    )]
     NoIterations,
     /// The sets are too many to write out.
+    #[display(
+        "the sets have over {} million members in all; choose a smaller part with --function",
+        print::MOST_MEMBERS / 1_000_000
+    )]
     TooLarge,
     /// This function has too many instructions for its sets to be worked out.
+    #[display("'{_0}' has over {} instructions, too many for its sets", print::MOST_INSTRUCTIONS)]
     TooLong(String),
+    #[from]
     Optimiser(cpu0_opt::Error),
+    #[from]
     BackEnd(cpu0_codegen::Error),
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Error::NoFunction(name) => write!(out, "no function '{name}' is defined, or it is static and unused"),
-            Error::Deleted(name) => write!(
-                out,
-                "the optimiser has inlined or deleted '{name}' by then; try -fno-inline, or an earlier --at"
-            ),
-            Error::NoGraph(topic) => {
-                write!(out, "'{}' is not a graph; its formats are text and json", topic.name())
-            }
-            Error::NoIterations => out.write_str(
-                "only liveness, available-expressions and reaching-definitions have iterations, as text or json",
-            ),
-            Error::TooLarge => write!(
-                out,
-                "the sets have over {} million members in all; choose a smaller part with --function",
-                print::MOST_MEMBERS / 1_000_000
-            ),
-            Error::TooLong(name) => {
-                write!(out, "'{name}' has over {} instructions, too many for its sets", print::MOST_INSTRUCTIONS)
-            }
-            Error::Optimiser(error) => error.fmt(out),
-            Error::BackEnd(error) => error.fmt(out),
-        }
-    }
-}
-
 impl std::error::Error for Error {}
-
-impl From<cpu0_opt::Error> for Error {
-    fn from(error: cpu0_opt::Error) -> Error {
-        Error::Optimiser(error)
-    }
-}
-
-impl From<cpu0_codegen::Error> for Error {
-    fn from(error: cpu0_codegen::Error) -> Error {
-        Error::BackEnd(error)
-    }
-}

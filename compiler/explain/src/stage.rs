@@ -3,7 +3,6 @@
 //! Cutting the schedule short would not do: the inliner sees callees that later passes have already
 //! tidied. So the whole schedule runs, and an observer copies each function as it passes the point.
 
-use std::fmt;
 use std::str::FromStr;
 
 use cpu0_ir::Module;
@@ -13,13 +12,16 @@ use cpu0_opt::{Level, Moment, Options, Pass, position_of};
 use crate::{Error, Topic};
 
 /// A point in the schedule, written `input`, `end`, `PASS` or `PASS:N`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum Point {
     /// Before any pass.
+    #[display("input")]
     Input,
     /// After a run of a pass. The first is run 1.
+    #[display("{pass}{}", if *run == 1 { String::new() } else { format!(":{run}") })]
     After { pass: String, run: usize },
     /// After the last pass, as the back end gets it.
+    #[display("end")]
     End,
 }
 
@@ -27,26 +29,14 @@ impl FromStr for Point {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Point, String> {
-        match text {
+        let (pass, run) = match text {
             "input" => return Ok(Point::Input),
             "end" => return Ok(Point::End),
-            _ => {}
-        }
-        let (name, run) = text.split_once(':').unwrap_or((text, "1"));
-        let pass = name.to_owned();
+            _ => text.split_once(':').unwrap_or((text, "1")),
+        };
         let run = run.parse().ok().filter(|&run| run > 0);
-        Ok(Point::After { pass, run: run.ok_or("the runs of a pass are numbered from 1")? })
-    }
-}
-
-impl fmt::Display for Point {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Point::Input => out.write_str("input"),
-            Point::After { pass, run: 1 } => out.write_str(pass),
-            Point::After { pass, run } => write!(out, "{pass}:{run}"),
-            Point::End => out.write_str("end"),
-        }
+        let run = run.ok_or("the runs of a pass are numbered from 1")?;
+        Ok(Point::After { pass: pass.to_owned(), run })
     }
 }
 

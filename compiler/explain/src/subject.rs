@@ -3,6 +3,7 @@
 use cpu0_ir::analysis::{Cfg, DominatorTree, EdgeKind};
 use cpu0_ir::text::Printer;
 use cpu0_ir::{Block, Function, Id, Symbols, Value};
+use itertools::Itertools;
 
 /// The name of the node that [`Cfg::reversed`] adds. No label can look like it.
 const EXIT: &str = "(exit)";
@@ -34,18 +35,18 @@ impl<'a> Subject<'a> {
     }
 
     pub fn label(&self, block: Block) -> String {
-        if block.index() == self.cfg.block_count() {
-            EXIT.to_owned()
-        } else {
-            self.printer.block(block)
-        }
+        let is_exit = block.index() == self.cfg.block_count();
+        if is_exit { EXIT.to_owned() } else { self.printer.block(block) }
     }
 
-    /// The labels of some reachable blocks, in the order of the text.
+    /// Some reachable blocks, in the order of the text.
+    pub fn sorted(&self, blocks: &[Block]) -> std::vec::IntoIter<Block> {
+        blocks.iter().copied().sorted_by_key(|&block| self.cfg.position(block))
+    }
+
+    /// Their labels.
     pub fn labels(&self, blocks: &[Block]) -> Vec<String> {
-        let mut blocks = blocks.to_vec();
-        blocks.sort_by_key(|&block| self.cfg.position(block));
-        blocks.into_iter().map(|block| self.label(block)).collect()
+        self.sorted(blocks).map(|block| self.label(block)).collect()
     }
 
     pub fn edge_kind(&self, from: Block, to: Block) -> &'static str {

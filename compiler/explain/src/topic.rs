@@ -1,52 +1,56 @@
 //! The table of what can be printed.
 
-macro_rules! topics {
-    ($($topic:ident = $name:literal, $summary:literal;)*) => {
-        /// Something that [`crate::print()`] can show.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Topic {
-            $(#[doc = $summary] $topic,)*
-        }
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
-        impl Topic {
-            pub const ALL: &[Topic] = &[$(Topic::$topic),*];
-
-            /// Its name on the command line.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Topic::$topic => $name,)*
-                }
-            }
-
-            /// What it shows, in a line.
-            pub fn summary(self) -> &'static str {
-                match self {
-                    $(Topic::$topic => $summary,)*
-                }
-            }
-        }
-    };
-}
-
-topics! {
-    FunctionInfo = "function-info", "Arguments, direct calls, blocks and instructions";
-    Cfg = "cfg", "Blocks, the kind of each edge, and whether the graph is reducible";
-    Dominators = "dominators", "The dominator tree";
-    PostDominators = "post-dominators", "The post-dominator tree";
-    Frontiers = "frontiers", "Dominance frontiers";
-    PhiPlacement = "phi-placement", "Each variable's definitions, their iterated frontier, and its phis";
-    ControlDependence = "control-dependence", "Which branch controls which block";
-    Loops = "loops", "The nest of loops, with preheaders, latches and exits";
-    DefUse = "def-use", "The users of each value";
-    Liveness = "liveness", "The values that may yet be used";
-    AvailableExpressions = "available-expressions", "The expressions that every path has computed";
-    ReachingDefinitions = "reaching-definitions", "The stores whose effect may still be in memory";
-    Licm = "licm", "What leaves each loop, and why the rest stays";
-    Intervals = "intervals", "Slot indexes, live segments and weights";
-    Regalloc = "regalloc", "Each assignment, eviction, split and spill, with its reason";
+/// Something that [`crate::print()`] can show. The comment of each is its line in `--help`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Topic {
+    /// Arguments, direct calls, blocks and instructions
+    FunctionInfo,
+    /// Blocks, the kind of each edge, and whether the graph is reducible
+    Cfg,
+    /// The dominator tree
+    Dominators,
+    /// The post-dominator tree
+    PostDominators,
+    /// Dominance frontiers
+    Frontiers,
+    /// Each variable's definitions, their iterated frontier, and its phis
+    PhiPlacement,
+    /// Which branch controls which block
+    ControlDependence,
+    /// The nest of loops, with preheaders, latches and exits
+    Loops,
+    /// The users of each value
+    DefUse,
+    /// The values that may yet be used
+    Liveness,
+    /// The expressions that every path has computed
+    AvailableExpressions,
+    /// The stores whose effect may still be in memory
+    ReachingDefinitions,
+    /// What leaves each loop, and why the rest stays
+    Licm,
+    /// Slot indexes, live segments and weights
+    Intervals,
+    /// Each assignment, eviction, split and spill, with its reason
+    Regalloc,
 }
 
 impl Topic {
+    pub const ALL: &[Topic] = Topic::VARIANTS;
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// What it shows, in a line.
+    pub fn summary(self) -> &'static str {
+        self.get_documentation().unwrap_or_default()
+    }
+
     /// Whether it is the solution of a dataflow problem, and so has iterations.
     pub(crate) fn is_dataflow(self) -> bool {
         matches!(self, Topic::Liveness | Topic::AvailableExpressions | Topic::ReachingDefinitions)
@@ -64,11 +68,8 @@ impl Topic {
 
     /// Whether it says little while the variables still live in stack slots.
     pub(crate) fn needs_promotion(self) -> bool {
-        self.is_of_back_end()
-            || matches!(
-                self,
-                Topic::DefUse | Topic::Liveness | Topic::AvailableExpressions | Topic::Licm
-            )
+        use Topic::{AvailableExpressions, DefUse, Licm, Liveness};
+        self.is_of_back_end() || matches!(self, DefUse | Liveness | AvailableExpressions | Licm)
     }
 
     /// The pass whose work it gives an account of.

@@ -5,99 +5,67 @@
 
 use cpu0_codegen::Listing;
 use cpu0_regalloc::Location;
-use serde::Serialize;
+use itertools::Itertools;
+use minijinja::{Value, context};
 
 use super::line_key;
-use crate::print::registers::{Decisions, Intervals, POINTS};
+use crate::print::registers::{Intervals, POINTS};
 
-#[derive(Serialize)]
-pub(super) struct Chart {
-    code: Vec<Row>,
-    lanes: usize,
-    bars: Vec<Bar>,
-    /// Each with the whole value that it concerns.
-    decisions: Vec<(usize, String)>,
-}
-
-#[derive(Serialize)]
-struct Row {
-    index: Option<u32>,
-    text: String,
-    key: String,
-}
-
-/// One segment. Its place and length are in rows.
-#[derive(Serialize)]
-struct Bar {
-    /// The whole value.
-    value: usize,
-    lane: usize,
-    top: f32,
-    height: f32,
-    /// `register`, or for what lies between the pieces `spilled`, `recomputed` or `split`.
-    kind: &'static str,
-    register: u8,
-    label: String,
-    title: String,
-}
-
-impl Chart {
-    pub fn new(listing: &Listing) -> Chart {
-        let Intervals { code, intervals } = Intervals::new(listing);
-        let reports = &listing.allocation.intervals;
-        let mut wholes: Vec<usize> = Vec::new();
-        for (id, report) in reports.iter().enumerate() {
-            wholes.push(report.parent.map_or(id, |parent| wholes[parent.0 as usize]));
-        }
-        let (lane_of, lanes) = assign_lanes(listing);
-        let rows = Vec::from_iter((0..code.len()).filter(|&row| code[row].index.is_some()));
-        let height_of = |point: u32| {
-            rows[(point / POINTS) as usize] as f32 + (point % POINTS) as f32 / POINTS as f32
-        };
-
-        let mut bars = Vec::new();
-        for interval in &intervals {
-            let (kind, register) = match reports[interval.id].location {
-                Some(Location::Register(register)) => ("register", register.number()),
-                _ if interval.parent.is_some() => continue,
-                Some(Location::Slot(_)) => ("spilled", 0),
-                Some(Location::Constant(_)) => ("recomputed", 0),
-                None => ("split", 0),
-            };
-            let place = interval.location.clone().unwrap_or_else(|| kind.to_owned());
-            let title =
-                format!("{}: {place}, weight {}", interval.short_title(), interval.weight());
-            let value = wholes[interval.id];
-            for segment in &interval.segments {
-                let top = height_of(segment.start);
-                let height = height_of(segment.end - 1) + 1.0 / POINTS as f32 - top;
-                let is_labelled = kind == "register" && height > 0.5;
-                let label = if is_labelled { place.clone() } else { String::new() };
-                let (lane, title) = (lane_of[value], title.clone());
-                bars.push(Bar { value, lane, top, height, kind, register, label, title });
-            }
-        }
-        let code = code.into_iter().zip(&listing.selected).map(|(line, source)| Row {
-            index: line.index,
-            text: line.text,
-            key: line_key(source.location),
-        });
-        let decisions = Decisions::new(listing).decisions.into_iter();
-        let decisions = decisions.map(|it| (wholes[it.decision.interval.0 as usize], it.text));
-        Chart { code: code.collect(), lanes, bars, decisions: decisions.collect() }
+/// What the template's macro `intervals` shows: the rows of `code`, the number of `lanes`, the `bars`,
+/// and the `decisions`, each with the whole value that it concerns.
+///
+/// A bar is one segment of a whole `value`, and its `top` and `height` are in rows. Its `kind` is
+/// `register`, or for what lies between the pieces `spilled`, `recomputed` or `split`.
+pub(super) fn chart(listing: &Listing) -> Value {
+    let Intervals { code, intervals } = Intervals::new(listing);
+    let reports = &listing.allocation.intervals;
+    let mut wholes: Vec<usize> = Vec::new();
+    for (id, report) in reports.iter().enumerate() {
+        wholes.push(report.parent.map_or(id, |parent| wholes[parent.0 as usize]));
     }
+    let (lane_of, lanes) = assign_lanes(listing);
+    let rows = Vec::from_iter((0..code.len()).filter(|&row| code[row].index.is_some()));
+    let height_of = |point: u32| {
+        rows[(point / POINTS) as usize] as f32 + (point % POINTS) as f32 / POINTS as f32
+    };
+
+    let mut bars = Vec::new();
+    for interval in &intervals {
+        let (kind, register) = match reports[interval.id].location {
+            Some(Location::Register(register)) => ("register", register.number()),
+            _ if interval.parent.is_some() => continue,
+            Some(Location::Slot(_)) => ("spilled", 0),
+            Some(Location::Constant(_)) => ("recomputed", 0),
+            None => ("split", 0),
+        };
+        let place = interval.location.clone().unwrap_or_else(|| kind.to_owned());
+        let title = format!("{}: {place}, weight {}", interval.short_title(), interval.weight());
+        let value = wholes[interval.id];
+        for segment in &interval.segments {
+            let top = height_of(segment.start);
+            let height = height_of(segment.end - 1) + 1.0 / POINTS as f32 - top;
+            let is_labelled = kind == "register" && height > 0.5;
+            let label = if is_labelled { place.as_str() } else { "" };
+            let lane = lane_of[value];
+            bars.push(context! { value, lane, top, height, kind, register, label, title });
+        }
+    }
+    let code = code.iter().zip(&listing.selected).map(|(line, source)| {
+        context! { index => line.index, text => line.text, key => line_key(source.location) }
+    });
+    let decisions = listing.allocation.decisions.iter();
+    let decisions = decisions.map(|it| (wholes[it.interval.0 as usize], it.to_string()));
+    context! { code => Vec::from_iter(code), lanes, bars, decisions => Vec::from_iter(decisions) }
 }
 
 /// The lane of each whole value, by first fit, and the number of lanes.
 fn assign_lanes(listing: &Listing) -> (Vec<usize>, usize) {
     let reports = &listing.allocation.intervals;
     let wholes = reports.iter().enumerate().filter(|(_, report)| report.parent.is_none());
-    let mut extents = Vec::from_iter(wholes.filter_map(|(id, report)| {
-        Some((report.segments.first()?.start, report.segments.last()?.end, id))
-    }));
-    extents.sort_unstable();
+    let extents = wholes
+        .filter_map(|(id, it)| Some((it.segments.first()?.start, it.segments.last()?.end, id)));
     let (mut lane_of, mut ends) = (vec![0; reports.len()], Vec::new());
-    for (start, end, id) in extents {
+    for (start, end, id) in extents.sorted_unstable() {
         let lane = ends.iter().position(|&taken_until| taken_until < start).unwrap_or(ends.len());
         ends.resize(ends.len().max(lane + 1), 0);
         (ends[lane], lane_of[id]) = (end, lane);

@@ -1,5 +1,6 @@
 //! Places the boxes and routes the arrows of a graph, in layers, with the crate `layout-rs`.
 
+use itertools::Itertools;
 use layout::core::base::Orientation;
 use layout::core::format::{ClipHandle, RenderBackend};
 use layout::core::geometry::Point;
@@ -53,20 +54,13 @@ impl Drawing {
         }
         let mut graph = VisualGraph::new(Orientation::TopToBottom);
         let size = Point::new(shape.size[0].into(), shape.size[1].into());
-        let element = || {
-            Element::create(
-                ShapeKind::new_box(""),
-                StyleAttr::simple(),
-                Orientation::LeftToRight,
-                size,
-            )
-        };
-        let nodes = Vec::from_iter((0..shape.nodes).map(|_| graph.add_node(element())));
+        let (outline, style) = (ShapeKind::new_box(""), StyleAttr::simple());
+        let element = Element::create(outline, style, Orientation::LeftToRight, size);
+        let nodes = Vec::from_iter((0..shape.nodes).map(|_| graph.add_node(element.clone())));
         // The crate looks for cycles in time exponential in the number of diamonds. It has nothing
         // to search if every edge points down, and comes before those that leave its lower end.
         graph.dag.set_validate(false);
-        let mut edges = Vec::from_iter(shape.edges.iter().enumerate());
-        edges.sort_by_key(|(_, (from, to))| from.min(to));
+        let edges = shape.edges.iter().enumerate().sorted_by_key(|(_, (from, to))| from.min(to));
         for (number, &(from, to)) in edges {
             // A label, even a blank one, keeps an edge apart from one that runs the other way.
             let label = if to < from && shape.edges.contains(&(to, from)) { " " } else { "" };
@@ -84,9 +78,8 @@ impl Drawing {
 
     fn fit_view(&mut self) {
         for axis in 0..2 {
-            let coordinates = || self.extremes.iter().map(|point| point[axis]);
-            let (least, most) =
-                (coordinates().min().unwrap_or(0), coordinates().max().unwrap_or(0));
+            let coordinates = self.extremes.iter().map(|point| point[axis]);
+            let (least, most) = coordinates.minmax().into_option().unwrap_or_default();
             self.view[axis] = least - MARGIN;
             self.view[axis + 2] = most - least + 2 * MARGIN;
         }

@@ -3,11 +3,11 @@
 //! One step is much like the last, so texts and drawings are stored once and named by position.
 
 use std::collections::BTreeSet;
-use std::hash::Hash;
 
 use cpu0_ir::{Block, Function, Location, Symbols};
 use imara_diff::{Algorithm, Diff, Token};
-use rustc_hash::FxHashMap;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
 use serde::{Serialize, Serializer};
 
 use super::drawing::{Drawing, Shape};
@@ -33,8 +33,9 @@ type Text = usize;
 #[derive(Default, Serialize)]
 pub(super) struct History {
     steps: Vec<Step>,
-    texts: Pool<String, String>,
+    texts: IndexSet<String, FxBuildHasher>,
     /// `None` where a graph is too large to draw.
+    #[serde(serialize_with = "items")]
     drawings: Pool<Shape, Option<Drawing>>,
     /// The pass that deleted the function.
     deleted_by: Option<String>,
@@ -80,30 +81,11 @@ struct Solved {
 }
 
 /// A list that holds one item for each distinct key.
-struct Pool<K, V> {
-    items: Vec<V>,
-    positions: FxHashMap<K, usize>,
-}
+type Pool<K, V> = IndexMap<K, V, FxBuildHasher>;
 
-impl<K, V> Default for Pool<K, V> {
-    fn default() -> Self {
-        Pool { items: Vec::new(), positions: FxHashMap::default() }
-    }
-}
-
-impl<K: Hash + Eq, V> Pool<K, V> {
-    fn add(&mut self, key: K, make: impl FnOnce(&K) -> V) -> usize {
-        *self.positions.entry(key).or_insert_with_key(|key| {
-            self.items.push(make(key));
-            self.items.len() - 1
-        })
-    }
-}
-
-impl<K, V: Serialize> Serialize for Pool<K, V> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.items.serialize(serializer)
-    }
+/// The keys only serve to find an item again, so the page gets the items alone.
+fn items<K, V: Serialize, S: Serializer>(pool: &Pool<K, V>, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(pool.values())
 }
 
 impl History {
@@ -129,19 +111,9 @@ impl History {
         let blocks = Vec::from_iter(blocks);
         let (cfg, tree) = self.draw(&blocks);
         let problems = PROBLEMS.iter().map(|&topic| self.solve(topic, &subject)).collect();
-        let pass = point.to_string();
-        self.steps.push(Step {
-            pass,
-            summary: summary.to_owned(),
-            lines,
-            keys,
-            added,
-            removed,
-            blocks,
-            cfg,
-            tree,
-            problems,
-        });
+        let (pass, summary) = (point.to_string(), summary.to_owned());
+        let step = Step { pass, summary, lines, keys, added, removed, blocks, cfg, tree, problems };
+        self.steps.push(step);
     }
 
     /// Notes that the module no longer holds the function.
@@ -150,7 +122,7 @@ impl History {
     }
 
     fn text(&mut self, text: String) -> Text {
-        self.texts.add(text, String::clone)
+        self.texts.insert_full(text).0
     }
 
     /// The lines that were added and removed, as [`Step`] keeps them. The library's variant of
@@ -158,12 +130,8 @@ impl History {
     fn differences(&self, old: &[Text], new: &[Text]) -> (Vec<usize>, Vec<(usize, Text)>) {
         let tokens = |lines: &[Text]| Vec::from_iter(lines.iter().map(|&line| Token(line as u32)));
         let (mut diff, mut added, mut removed) = (Diff::default(), Vec::new(), Vec::new());
-        diff.compute_with(
-            Algorithm::Myers,
-            &tokens(old),
-            &tokens(new),
-            self.texts.items.len() as u32,
-        );
+        let token_count = self.texts.len() as u32;
+        diff.compute_with(Algorithm::Myers, &tokens(old), &tokens(new), token_count);
         for hunk in diff.hunks() {
             removed.extend(hunk.before.map(|line| (hunk.after.start as usize, old[line as usize])));
             added.extend(hunk.after.map(|line| line as usize));
@@ -188,7 +156,10 @@ impl History {
             numbered().flat_map(|(from, it)| it.successors.iter().map(move |to| (from, to.0)));
         let tree = numbered().filter_map(|(to, block)| Some((block.dominator?, to)));
         let mut add = |size, edges| {
-            self.drawings.add(Shape { nodes: blocks.len(), size, edges }, Drawing::new)
+            let entry = self.drawings.entry(Shape { nodes: blocks.len(), size, edges });
+            let position = entry.index();
+            entry.or_insert_with_key(Drawing::new);
+            position
         };
         (add(CFG_BOX, flow.collect()), add(TREE_BOX, tree.collect()))
     }
@@ -210,10 +181,8 @@ impl History {
 }
 
 /// The source of each of the `count` lines of the function's text, and where its labels stand.
-fn locate_lines(
-    Subject { function, printer, .. }: &Subject,
-    count: usize,
-) -> (Vec<Location>, Vec<usize>) {
+fn locate_lines(subject: &Subject, count: usize) -> (Vec<Location>, Vec<usize>) {
+    let Subject { function, printer, .. } = subject;
     let body: usize = printer.order().iter().map(|&block| 1 + function[block].len()).sum();
     let (mut locations, mut labels) = (vec![function.location], Vec::new());
     // The slots stand between the heading and the body, and a brace after it.

@@ -38,9 +38,8 @@ impl<'a> Sources<'a> {
     /// The function's own lines, and those of all that was inlined into it.
     pub fn excerpt(&mut self, history: &History) -> Vec<Row> {
         let mut wanted = BTreeSet::new();
-        for (lines, bridge) in
-            [(&history.own_lines, u32::MAX), (&history.all_lines, LONGEST_BRIDGE)]
-        {
+        let stretches = [(&history.own_lines, u32::MAX), (&history.all_lines, LONGEST_BRIDGE)];
+        for (lines, bridge) in stretches {
             let mut lines = lines.iter().copied().peekable();
             while let Some((file, line)) = lines.next() {
                 let text = self.lines(file);

@@ -42,7 +42,7 @@ pub fn page(
             name,
             source => sources.excerpt(history),
             assembly => listing.map(|_| listings::assembly(&assembly, name, &labels)),
-            chart => listing.map(chart::Chart::new),
+            chart => listing.map(chart::chart),
         }
     });
     let functions = Vec::from_iter(functions);
@@ -53,7 +53,7 @@ pub fn page(
         title, functions, others, histories, passes,
         level => format!("-{:?}", settings.optimiser.level),
         cpu => options.cpu.to_string(),
-        allocator => format!("{:?}", options.allocator).to_lowercase(),
+        allocator => options.allocator.name(),
     };
     let environment = environment().expect("the templates are well formed");
     let rendered = environment.get_template("page.html").and_then(|template| template.render(page));

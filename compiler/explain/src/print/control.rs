@@ -2,6 +2,7 @@
 
 use cpu0_ir::analysis::{DominatorTree, Frontiers, LoopForest};
 use cpu0_ir::{Block, Loop};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::View;
@@ -66,14 +67,12 @@ impl View for ControlFlow {
         headed(&["block", "successors"], rows, "") + &format!("  The graph is {verdict}.\n")
     }
 
-    fn graph(&self) -> Graph {
-        let mut graph = Graph::default();
+    fn draw(&self, graph: &mut Graph) {
         for Node { name, instructions, .. } in &self.blocks {
             let code = instructions.iter().map(|instruction| format!("  {instruction}"));
             graph.node(name, [format!("{name}:")].into_iter().chain(code));
         }
         self.edges.iter().for_each(|edge| graph.edge(&edge.from, &edge.to, edge.kind));
-        graph
     }
 }
 
@@ -101,18 +100,16 @@ impl Dependences {
         let post_dominators = DominatorTree::new(&reversed);
         let frontiers = Frontiers::new(&reversed, &post_dominators);
         let dependent = |block| {
-            let mut branches = frontiers.of(block).to_vec();
             // The way out that an endless loop is given is no choice of the program's.
-            branches.retain(|&branch| cfg.successors(branch).len() > 1);
-            branches.sort_by_key(|&branch| cfg.position(branch));
-            let edges = branches.into_iter().flat_map(|branch| {
-                cfg.successors(branch).iter().map(move |&successor| (branch, successor))
-            });
-            let choices =
-                edges.filter(|edge| post_dominators.dominates(block, edge.1)).map(|(from, to)| {
-                    Choice { branch: subject.label(from), successor: subject.label(to) }
-                });
-            Dependent { name: subject.label(block), controlled_by: choices.collect() }
+            let is_choice = |&branch: &Block| cfg.successors(branch).len() > 1;
+            let branches = subject.sorted(frontiers.of(block)).filter(is_choice);
+            let edges =
+                branches.flat_map(|from| cfg.successors(from).iter().map(move |&to| [from, to]));
+            let choices = edges.filter(|&[_, to]| post_dominators.dominates(block, to));
+            let choices = choices.map(|edge| edge.map(|end| subject.label(end)));
+            let controlled_by =
+                choices.map(|[branch, successor]| Choice { branch, successor }).collect();
+            Dependent { name: subject.label(block), controlled_by }
         };
         Dependences { blocks: subject.blocks().map(dependent).collect() }
     }
@@ -127,13 +124,11 @@ impl View for Dependences {
         headed(&["block", "controlled by"], rows, "")
     }
 
-    fn graph(&self) -> Graph {
-        let mut graph = Graph::default();
+    fn draw(&self, graph: &mut Graph) {
         for Dependent { name, controlled_by } in &self.blocks {
             graph.plain_node(name);
             controlled_by.iter().for_each(|each| graph.edge(&each.branch, name, &each.successor));
         }
-        graph
     }
 }
 
@@ -160,14 +155,12 @@ impl Loops {
     pub fn new(subject: &Subject) -> Self {
         let Subject { cfg, dominators, .. } = subject;
         let forest = LoopForest::new(cfg, dominators);
-        let last_first = |mut ids: Vec<Loop>| {
-            ids.sort_by_key(|&id| std::cmp::Reverse(cfg.position(forest.header(id))));
-            ids
-        };
+        let last_first = |&id: &Loop| std::cmp::Reverse(cfg.position(forest.header(id)));
         let outermost = forest.innermost_first().filter(|&id| forest.parent(id).is_none());
-        let (mut pending, mut loops) = (last_first(outermost.collect()), Vec::new());
+        let mut pending = outermost.sorted_by_key(last_first).collect_vec();
+        let mut loops = Vec::new();
         while let Some(id) = pending.pop() {
-            pending.extend(last_first(forest.children(id).to_vec()));
+            pending.extend(forest.children(id).iter().copied().sorted_by_key(last_first));
             let exits = forest.exits(id, cfg).into_iter();
             loops.push(NaturalLoop {
                 header: subject.label(forest.header(id)),
@@ -212,12 +205,10 @@ impl View for Loops {
         text
     }
 
-    fn graph(&self) -> Graph {
-        let mut graph = Graph::default();
+    fn draw(&self, graph: &mut Graph) {
         for each in &self.loops {
             graph.node(&each.header, each.lines());
             each.parent.iter().for_each(|parent| graph.edge(parent, &each.header, ""));
         }
-        graph
     }
 }

@@ -1,11 +1,11 @@
 //! The view of a dataflow problem whose facts are sets of values.
 
-use std::fmt;
 use std::rc::Rc;
 
 use cpu0_ir::analysis::dataflow::{Direction, Problem, Solution, solve_observed};
 use cpu0_ir::analysis::{Aliases, AvailableExpressions, Liveness, ReachingDefinitions};
 use cpu0_ir::{Block, Set, Table, Type, Value};
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use super::View;
@@ -63,7 +63,8 @@ struct InstructionSets {
 }
 
 /// A set, as rising positions in the domain. Its names are spelled only when it is written.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Display)]
+#[display("{{{}}}", self.names().join(", "))]
 pub(crate) struct Members {
     names: Rc<[String]>,
     positions: Rc<[u32]>,
@@ -81,21 +82,10 @@ impl Serialize for Members {
     }
 }
 
-impl fmt::Display for Members {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{{{}}}", Vec::from_iter(self.names()).join(", "))
-    }
-}
-
 impl Sets {
-    /// Solves the topic's problem. Each member of a set takes one from `budget`, and there is no
+    /// Solves the topic's problem. Each member of a set takes one from `room`, and there is no
     /// answer if that runs out.
-    pub fn new(
-        topic: Topic,
-        subject: &Subject,
-        detail: Detail,
-        budget: &mut usize,
-    ) -> Option<Sets> {
+    pub fn new(topic: Topic, subject: &Subject, detail: Detail, room: &mut usize) -> Option<Sets> {
         let &Subject { function, symbols, ref printer, ref cfg, .. } = subject;
         let named = |value, meaning| (value, Element { name: printer.value(value), meaning });
         let in_order = |domain: &[Value]| {
@@ -103,18 +93,16 @@ impl Sets {
             subject.instructions().filter(move |&value| domain.contains(value))
         };
         let aliases = || Aliases::new(function, symbols, cfg);
-        let recorder = Recorder { subject, detail, budget };
+        let (names, positions) = Default::default();
+        let recorder = Recorder { subject, detail, room, names, positions };
         match topic {
             Topic::Liveness => {
                 let parameters = function.parameters.iter();
                 let parameters = parameters.map(|&value| named(value, "a parameter".into()));
                 let results = subject.instructions().filter(|&it| function.ty(it) != Type::Void);
                 let results = results.map(|value| named(value, printer.operation(value)));
-                recorder.solve(
-                    &Liveness::new(function),
-                    "union",
-                    parameters.chain(results).collect(),
-                )
+                let domain = parameters.chain(results).collect();
+                recorder.solve(&Liveness::new(function), "union", domain)
             }
             Topic::AvailableExpressions => {
                 let aliases = aliases();
@@ -135,43 +123,39 @@ impl Sets {
     }
 }
 
+/// Turns the solver's sets into [`Members`].
 struct Recorder<'a> {
     subject: &'a Subject<'a>,
     detail: Detail,
-    budget: &'a mut usize,
-}
-
-/// Turns the solver's sets into [`Members`].
-struct Speller<'a> {
+    room: &'a mut usize,
+    /// The domain's names, and where each value stands among them.
     names: Rc<[String]>,
     positions: Table<Value, Option<u32>>,
-    budget: &'a mut usize,
 }
 
 impl Recorder<'_> {
     fn solve<P: Problem<Fact = Set<Value>>>(
-        self,
+        mut self,
         problem: &P,
         meet: &'static str,
         domain: Vec<(Value, Element)>,
     ) -> Option<Sets> {
-        let Recorder { subject, detail, budget } = self;
-        let mut positions = Table::filled(subject.function.values.len(), None);
-        domain.iter().zip(0..).for_each(|(entry, position)| positions[entry.0] = Some(position));
-        let names = domain.iter().map(|entry| entry.1.name.clone()).collect();
-        let mut speller = Speller { names, positions, budget };
+        let Recorder { subject, detail, .. } = self;
+        self.positions = Table::filled(subject.function.values.len(), None);
+        domain.iter().zip(0..).for_each(|(entry, at)| self.positions[entry.0] = Some(at));
+        self.names = domain.iter().map(|entry| entry.1.name.clone()).collect();
 
         let mut iterations = Vec::new();
         let solution = solve_observed(problem, subject.function, &subject.cfg, |state| {
             if detail.iterations {
-                let ends = subject.blocks().map(|block| speller.ends(subject, state, block));
+                let ends = subject.blocks().map(|block| self.ends(state, block));
                 iterations.push(Option::from_iter(ends));
             }
         });
         let blocks = subject.blocks().map(|block| {
-            let ends = speller.ends(subject, &solution, block)?;
+            let ends = self.ends(&solution, block)?;
             let instructions = match detail.instructions {
-                true => speller.within(subject, problem, &solution, block)?,
+                true => self.within(problem, &solution, block)?,
                 false => Vec::new(),
             };
             let successors = subject.labels(subject.cfg.successors(block));
@@ -185,37 +169,26 @@ impl Recorder<'_> {
             iterations: Option::from_iter(iterations)?,
         })
     }
-}
 
-impl Speller<'_> {
     fn members(&mut self, set: &Set<Value>) -> Option<Members> {
-        *self.budget = self.budget.checked_sub(set.len())?;
-        let mut positions = Vec::from_iter(set.iter().filter_map(|value| self.positions[value]));
-        positions.sort_unstable();
-        Some(Members { names: self.names.clone(), positions: positions.into() })
+        *self.room = self.room.checked_sub(set.len())?;
+        let positions = set.iter().filter_map(|value| self.positions[value]).sorted_unstable();
+        Some(Members { names: self.names.clone(), positions: positions.collect() })
     }
 
-    fn ends(
-        &mut self,
-        subject: &Subject,
-        state: &Solution<Set<Value>>,
-        block: Block,
-    ) -> Option<Ends> {
+    fn ends(&mut self, state: &Solution<Set<Value>>, block: Block) -> Option<Ends> {
         let (entry, exit) = (state.at_entry(block)?, state.at_exit(block)?);
-        Some(Ends {
-            name: subject.label(block),
-            entry: self.members(entry)?,
-            exit: self.members(exit)?,
-        })
+        let (entry, exit) = (self.members(entry)?, self.members(exit)?);
+        Some(Ends { name: self.subject.label(block), entry, exit })
     }
 
     fn within<P: Problem<Fact = Set<Value>>>(
         &mut self,
-        Subject { function, printer, .. }: &Subject,
         problem: &P,
         solution: &Solution<Set<Value>>,
         block: Block,
     ) -> Option<Vec<InstructionSets>> {
+        let Subject { function, printer, .. } = self.subject;
         // A block of n instructions has n + 1 points. The replay gives all but the last in its way.
         let mut points = Vec::new();
         solution.replay(problem, function, block, |_, set| points.push(self.members(set)));
@@ -253,12 +226,10 @@ impl View for Sets {
         text + "\n" + &headed(&["fixed point", "the set after the line"], rows, "")
     }
 
-    fn graph(&self) -> Graph {
-        let mut graph = Graph::default();
+    fn draw(&self, graph: &mut Graph) {
         for BlockSets { ends: Ends { name, entry, exit }, successors, .. } in &self.blocks {
             graph.node(name, [format!("{name}:"), format!("in  {entry}"), format!("out {exit}")]);
             successors.iter().for_each(|successor| graph.edge(name, successor, ""));
         }
-        graph
     }
 }

@@ -33,9 +33,7 @@ impl Tree {
     fn new(subject: &Subject, tree: &DominatorTree) -> Tree {
         let (mut pending, mut blocks) = (vec![tree.preorder()[0]], Vec::new());
         while let Some(block) = pending.pop() {
-            let mut children = tree.children(block).to_vec();
-            children.sort_by_key(|&child| subject.cfg.position(child));
-            pending.extend(children.into_iter().rev());
+            pending.extend(subject.sorted(tree.children(block)).rev());
             let parent = tree.parent(block).map(|parent| subject.label(parent));
             blocks.push(Node { name: subject.label(block), parent, depth: tree.depth(block) });
         }
@@ -45,19 +43,15 @@ impl Tree {
 
 impl View for Tree {
     fn text(&self) -> String {
-        self.blocks
-            .iter()
-            .map(|node| format!("{}{}\n", indent(node.depth + 1), node.name))
-            .collect()
+        let line = |node: &Node| format!("{}{}\n", indent(node.depth + 1), node.name);
+        self.blocks.iter().map(line).collect()
     }
 
-    fn graph(&self) -> Graph {
-        let mut graph = Graph::default();
+    fn draw(&self, graph: &mut Graph) {
         for Node { name, parent, .. } in &self.blocks {
             graph.plain_node(name);
             parent.iter().for_each(|parent| graph.edge(parent, name, ""));
         }
-        graph
     }
 }
 
@@ -89,13 +83,11 @@ impl View for FrontierTable {
         headed(&["block", "frontier"], rows, "")
     }
 
-    fn graph(&self) -> Graph {
-        let mut graph = Graph::default();
+    fn draw(&self, graph: &mut Graph) {
         for Frontier { name, frontier } in &self.blocks {
             graph.plain_node(name);
             frontier.iter().for_each(|join| graph.edge(name, join, ""));
         }
-        graph
     }
 }
 
@@ -129,12 +121,8 @@ impl Placement {
 impl View for Placement {
     fn text(&self) -> String {
         let rows = self.variables.iter().map(|each| {
-            row![
-                each.name,
-                list(&each.definitions),
-                list(&each.iterated_frontier),
-                list(&each.phis)
-            ]
+            let lists = [&each.definitions, &each.iterated_frontier, &each.phis].map(|it| list(it));
+            [each.name.clone()].into_iter().chain(lists).collect()
         });
         let headings = ["variable", "defined in", "iterated frontier", "phis, where it is live"];
         headed(&headings, rows, "No stack slot can be promoted.")

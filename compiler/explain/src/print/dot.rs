@@ -1,18 +1,17 @@
 //! Graphs in the language of Graphviz: one cluster for each function.
 
-use std::fmt::Write;
-
-#[derive(Default)]
+/// The cluster of one function, as it is being written.
 pub(super) struct Graph {
-    /// The name of each node, and the lines in its box.
-    nodes: Vec<(String, Vec<String>)>,
-    /// The source, the target and the label of each edge.
-    edges: Vec<[String; 3]>,
+    function: String,
+    /// Graphviz is told of all the nodes before any edge.
+    nodes: String,
+    edges: String,
 }
 
 impl Graph {
     pub fn node(&mut self, name: &str, lines: impl IntoIterator<Item = String>) {
-        self.nodes.push((name.to_owned(), lines.into_iter().collect()));
+        let label: String = lines.into_iter().map(|line| escape(&line) + "\\l").collect();
+        self.nodes += &format!("    {} [label=\"{label}\"];\n", self.id(name));
     }
 
     /// A node that shows only its name.
@@ -21,31 +20,26 @@ impl Graph {
     }
 
     pub fn edge(&mut self, from: &str, to: &str, label: &str) {
-        self.edges.push([from, to, label].map(str::to_owned));
+        let label = if label.is_empty() { "" } else { &format!(" [label=\"{}\"]", escape(label)) };
+        self.edges += &format!("    {} -> {}{label};\n", self.id(from), self.id(to));
+    }
+
+    fn id(&self, node: &str) -> String {
+        format!("\"{}/{}\"", self.function, escape(node))
     }
 }
 
-pub(super) fn write<'a>(title: &str, graphs: impl Iterator<Item = (&'a str, Graph)>) -> String {
-    let mut text = format!("digraph \"{title}\" {{\n  node [shape=box, fontname=monospace];\n");
-    for (number, (function, graph)) in graphs.enumerate() {
-        let function = escape(function);
-        let id = |node: &str| format!("\"{function}/{}\"", escape(node));
-        _ = writeln!(text, "  subgraph cluster_{number} {{\n    label=\"{function}\";");
-        for (name, lines) in &graph.nodes {
-            let label: String = lines.iter().map(|line| escape(line) + "\\l").collect();
-            _ = writeln!(text, "    {} [label=\"{label}\"];", id(name));
-        }
-        for [from, to, label] in &graph.edges {
-            let label = if label.is_empty() {
-                String::new()
-            } else {
-                format!(" [label=\"{}\"]", escape(label))
-            };
-            _ = writeln!(text, "    {} -> {}{label};", id(from), id(to));
-        }
-        text += "  }\n";
-    }
-    text + "}\n"
+/// The cluster with this number, whose contents `draw` adds.
+pub(super) fn cluster(number: usize, function: &str, draw: impl FnOnce(&mut Graph)) -> String {
+    let mut graph =
+        Graph { function: escape(function), nodes: String::new(), edges: String::new() };
+    draw(&mut graph);
+    let Graph { function, nodes, edges } = graph;
+    format!("  subgraph cluster_{number} {{\n    label=\"{function}\";\n{nodes}{edges}  }}\n")
+}
+
+pub(super) fn document(title: &str, clusters: &str) -> String {
+    format!("digraph \"{title}\" {{\n  node [shape=box, fontname=monospace];\n{clusters}}}\n")
 }
 
 /// Graphviz reads backslashes and HTML entities in a quoted string.

@@ -12,6 +12,7 @@ mod text;
 mod values;
 
 use cpu0_ir::Module;
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::stage::Stage;
@@ -66,9 +67,7 @@ trait View: Serialize {
     fn text(&self) -> String;
 
     /// Only for a topic that [`Topic::is_graph`].
-    fn graph(&self) -> Graph {
-        Graph::default()
-    }
+    fn draw(&self, _: &mut Graph) {}
 }
 
 /// Takes a module from the front end as far as the request says, and shows an analysis of it.
@@ -142,10 +141,8 @@ struct Document<'a, V> {
 impl Writer<'_> {
     fn subjects(&self) -> impl Iterator<Item = (&str, Subject<'_>)> {
         let module = self.module;
-        let named = module.functions.iter().map(|function| (module.name_of(function), function));
-        named
-            .filter(|(name, _)| self.settings.wants(name))
-            .map(|(name, function)| (name, Subject::new(&module.symbols, function)))
+        let wanted = module.functions.iter().filter(|it| self.settings.wants(module.name_of(it)));
+        wanted.map(|function| (module.name_of(function), Subject::new(&module.symbols, function)))
     }
 
     fn of_ir<V: View>(&self, view: impl Fn(&Subject) -> V) -> String {
@@ -172,14 +169,17 @@ impl Writer<'_> {
                 let section = |Named { name, view }: &Named<V>| {
                     format!("{analysis} of @{}, {when}\n{}", name.escape_debug(), view.text())
                 };
-                Vec::from_iter(functions.iter().map(section)).join("\n")
+                functions.iter().map(section).join("\n")
             }
             Format::Json => {
                 let document = Document { schema: 1, analysis, at, functions };
                 serde_json::to_string(&document).expect("every key is a string") + "\n"
             }
             Format::Dot => {
-                dot::write(analysis, functions.iter().map(|each| (each.name, each.view.graph())))
+                let cluster = |(number, it): (_, &Named<V>)| {
+                    dot::cluster(number, it.name, |graph| it.view.draw(graph))
+                };
+                dot::document(analysis, &functions.iter().enumerate().map(cluster).join(""))
             }
         }
     }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use cpu0_codegen::Listing;
 use cpu0_regalloc::{Decision, IntervalReport, Location, Segment};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::View;
@@ -54,15 +55,9 @@ impl Interval {
                 Location::Constant(_) => "recomputed".to_owned(),
             });
             let (parent, segments) = (parent.map(|parent| parent.0), report.segments.clone());
-            intervals.push(Interval {
-                id,
-                variables,
-                parent,
-                segments,
-                spill_cost,
-                weight,
-                location,
-            });
+            let interval =
+                Interval { id, variables, parent, segments, spill_cost, weight, location };
+            intervals.push(interval);
         }
         // Selection makes virtual registers that no instruction names in the end.
         intervals.retain(|interval| !interval.segments.is_empty());
@@ -112,13 +107,8 @@ impl View for Intervals {
         });
         let intervals = self.intervals.iter().map(|each| {
             let segments = each.segments.iter().map(|it| format!("[{}, {})", it.start, it.end));
-            row![
-                each.title(),
-                format!("{:.2}", each.spill_cost),
-                each.weight(),
-                list(each.location.as_slice()),
-                Vec::from_iter(segments).join(" "),
-            ]
+            let (cost, place) = (format!("{:.2}", each.spill_cost), list(each.location.as_slice()));
+            row![each.title(), cost, each.weight(), place, segments.format(" ")]
         });
         let headings = ["interval", "spill cost", "weight", "place", "segments"];
         headed(&["index", "machine IR"], code, "")
@@ -128,26 +118,23 @@ impl View for Intervals {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Decisions {
-    pub decisions: Vec<Described>,
+pub(super) struct Decisions {
+    decisions: Vec<Described>,
     intervals: Vec<Interval>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Described {
+struct Described {
     #[serde(flatten)]
-    pub decision: Decision,
-    pub text: String,
+    decision: Decision,
+    text: String,
 }
 
 impl Decisions {
     pub fn new(listing: &Listing) -> Self {
-        let decisions = listing
-            .allocation
-            .decisions
-            .iter()
-            .map(|decision| Described { decision: decision.clone(), text: decision.to_string() });
-        Decisions { decisions: decisions.collect(), intervals: Interval::all(listing) }
+        let describe = |it: &Decision| Described { decision: it.clone(), text: it.to_string() };
+        let decisions = listing.allocation.decisions.iter().map(describe).collect();
+        Decisions { decisions, intervals: Interval::all(listing) }
     }
 }
 

@@ -3,6 +3,7 @@
 use cpu0_ir::analysis::DefUse;
 use cpu0_ir::{Module, Symbol, Table, Type, Value};
 use cpu0_opt::{Decision, Verdict};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::View;
@@ -89,16 +90,13 @@ impl Uses {
         let mut positions = Table::filled(function.values.len(), 0);
         in_order().zip(0..).for_each(|(value, position)| positions[value] = position);
         let definition = |value| {
-            let mut users = def_use.users(value).to_vec();
-            users.sort_by_key(|&user| positions[user]);
-            users.dedup();
-            let users = users.into_iter().map(site).collect();
+            let users = def_use.users(value).iter().copied().sorted_by_key(|&it| positions[it]);
+            let users = users.dedup().map(site).collect();
             Definition { name: printer.value(value), site: site(value), users }
         };
         let results = in_order().filter(|&value| function.ty(value) != Type::Void);
-        Uses {
-            values: function.parameters.iter().copied().chain(results).map(definition).collect(),
-        }
+        let values = function.parameters.iter().copied().chain(results).map(definition);
+        Uses { values: values.collect() }
     }
 }
 
@@ -117,9 +115,8 @@ impl View for Uses {
         table(rows)
     }
 
-    fn graph(&self) -> Graph {
+    fn draw(&self, graph: &mut Graph) {
         let id = |site: &Site| cpu0_ir::Id::index(site.value).to_string();
-        let mut graph = Graph::default();
         let mut drawn = rustc_hash::FxHashSet::default();
         for Definition { site, users, .. } in &self.values {
             for each in [site].into_iter().chain(users).filter(|each| drawn.insert(each.value)) {
@@ -127,7 +124,6 @@ impl View for Uses {
             }
             users.iter().for_each(|user| graph.edge(&id(site), &id(user), ""));
         }
-        graph
     }
 }
 
@@ -181,13 +177,8 @@ impl Judgement {
             }
             Verdict::Rare => ("rare", "its block runs less often than the preheader".into()),
         };
-        let hoisted = decision.verdict == Verdict::Hoisted;
-        Judgement {
-            instruction: printer.instruction(decision.instruction),
-            hoisted,
-            verdict,
-            reason,
-        }
+        let instruction = printer.instruction(decision.instruction);
+        Judgement { instruction, hoisted: decision.verdict == Verdict::Hoisted, verdict, reason }
     }
 }
 
