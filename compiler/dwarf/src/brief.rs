@@ -7,7 +7,7 @@ use cpu0_elf::{Item, SectionKind, TYPES_SECTION, Unit, type_record};
 use cpu0_ir::debug::{self, Encoding, SourceType, TypeIndex};
 use cpu0_ir::{Linkage, Module, Parameter, SymbolData, Type};
 
-use crate::variables::static_variables;
+use crate::variables::{StaticVariable, has_memory, static_variables};
 
 /// A structure with more parts than this is not searched for a common type.
 const MOST_PARTS: usize = 1000;
@@ -27,26 +27,17 @@ pub fn record_types(module: &Module, unit: &mut Unit, audience: Audience) {
     let is_exported = |data: &SymbolData| data.linkage != Linkage::Internal;
     let mut add = |data: Option<&SymbolData>, kind, ty: &str, name: &str| {
         if audience == Audience::All || data.is_some_and(is_exported) {
-            records.extend(type_record(
-                data.map(|data| unit.names.intern(&data.name)),
-                kind,
-                ty,
-                name,
-            ));
+            let symbol = data.map(|data| unit.names.intern(&data.name));
+            records.extend(type_record(symbol, kind, ty, name));
         }
     };
-    for variable in static_variables(module) {
-        let ty = variable_type(variable.unit, variable.entity.ty);
-        add(
-            variable.symbol,
-            variable.symbol.map_or("variable", access),
-            &ty,
-            &variable.entity.name,
-        );
+    for StaticVariable { unit, entity, symbol } in static_variables(module) {
+        let ty = variable_type(unit, entity.ty);
+        add(symbol, symbol.map_or("variable", access), &ty, &entity.name);
     }
     for data in module.symbols.values().filter(|data| data.source.is_none()) {
         // The names that a compiler makes up have a dot.
-        if data.as_variable().is_some_and(|it| it.contents.is_some()) && !data.name.contains('.') {
+        if has_memory(data) && !data.name.contains('.') {
             add(Some(data), access(data), "unknown", &data.name);
         }
     }
@@ -153,13 +144,11 @@ type Scalar = (&'static str, u32);
 /// Integers and pointers of one size differ only in their sign.
 fn either(one: Scalar, other: Scalar) -> Option<Scalar> {
     let is_integer = |(name, _): Scalar| !["float", "double", "bool"].contains(&name);
-    match one == other {
-        true => Some(one),
-        false if one.1 == other.1 && is_integer(one) && is_integer(other) => {
-            number(Encoding::Signless, one.1)
-        }
-        false => None,
+    if one == other {
+        return Some(one);
     }
+    let are_alike = one.1 == other.1 && is_integer(one) && is_integer(other);
+    number(Encoding::Signless, one.1).filter(|_| are_alike)
 }
 
 fn size_of(unit: &debug::Unit, mut ty: TypeIndex) -> Option<u64> {

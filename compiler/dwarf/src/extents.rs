@@ -12,6 +12,7 @@ use cpu0_codegen::FrameDescription;
 use cpu0_elf::{Item, Names, Symbol, Unit};
 use cpu0_ir::debug::{self, Scope, Source};
 use cpu0_ir::{Location, Module};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 /// Scopes that lie deeper are left out, since DWARF's readers and writers recurse through them.
@@ -56,33 +57,30 @@ pub fn mark<'a>(
     let bodies = Bodies::of(module);
     let mut extents = Vec::new();
     for frame in frames {
-        for item in items.by_ref() {
-            let is_start = item == Item::Label(frame.start);
-            labels.items.push(item);
-            if is_start {
-                break;
-            }
-        }
+        let is_before = |item: &Item| *item != Item::Label(frame.start);
+        labels.items.extend(items.by_ref().take_while_inclusive(is_before));
         let start = labels.here();
         let source = module.symbols[frame.function].source.as_ref();
         let mut heading = source.and_then(|source| heading(source, &files));
         labels.items.extend(heading.clone());
-        let mut walk = Walk::default();
+        let (blocks, numbers, open) = Default::default();
+        let mut walk = Walk { end: frame.end, blocks, numbers, open };
         for item in items.by_ref().take_while(|item| *item != Item::Label(frame.end)) {
             if matches!(item, Item::Location { .. }) && heading.take().as_ref() == Some(&item) {
                 continue;
             }
             if let Item::Location { file, line, column } = item {
                 let place = (&*module.files[file as usize - 1], line, column);
-                if detail == Detail::Functions {
-                    if let Some(origin) = bodies.around(place) {
-                        let path = scopes_at(origin, place).unwrap_or_default();
-                        walk.move_to(&origin.unit, &path, frame.end, &mut labels);
-                    }
-                } else if let Some((source, path)) =
-                    source.and_then(|it| Some((it, scopes_at(it, place)?)))
+                let is_mixed = detail == Detail::Functions;
+                if is_mixed && let Some(origin) = bodies.around(place) {
+                    let path = scopes_at(origin, place).unwrap_or_default();
+                    walk.move_to(&origin.unit, &path, &mut labels);
+                } else if !is_mixed
+                    && let Some(source) = source
+                    && let Some(path) = scopes_at(source, place)
                 {
-                    walk.move_to(&source.unit, &path[1..], frame.end, &mut labels);
+                    // The function's own entry stands for the scope of its body.
+                    walk.move_to(&source.unit, &path[1..], &mut labels);
                 }
             }
             labels.items.push(item);
@@ -112,10 +110,8 @@ impl<'a> Bodies<'a> {
     fn of(module: &'a Module) -> Bodies<'a> {
         let start = |source: &'a Source| {
             let Location { file, line, column } = source.entity().body.as_ref()?.start;
-            Some((
-                (source.unit.files.get(usize::from(file))?.as_str(), line, column.into()),
-                source,
-            ))
+            let path = source.unit.files.get(usize::from(file))?;
+            Some(((path.as_str(), line, column.into()), source))
         };
         Bodies(module.symbols.values().filter_map(|data| start(data.source.as_ref()?)).collect())
     }
@@ -153,8 +149,9 @@ impl Labels<'_> {
 }
 
 /// Follows the code of one function in and out of its scopes.
-#[derive(Default)]
 struct Walk<'a> {
+    /// The end of the function.
+    end: Symbol,
     blocks: Vec<Block<'a>>,
     numbers: FxHashMap<*const Scope, usize>,
     /// The blocks that hold the present instruction, the outermost first.
@@ -163,13 +160,7 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     /// A piece reaches to the function's `end` until the code is seen to leave it.
-    fn move_to(
-        &mut self,
-        unit: &'a debug::Unit,
-        path: &[&'a Scope],
-        end: Symbol,
-        labels: &mut Labels,
-    ) {
+    fn move_to(&mut self, unit: &'a debug::Unit, path: &[&'a Scope], labels: &mut Labels) {
         let is_same =
             |&(&open, &scope): &(&usize, &&Scope)| std::ptr::eq(self.blocks[open].scope, scope);
         let shared = self.open.iter().zip(path).take_while(is_same).count();
@@ -182,15 +173,11 @@ impl<'a> Walk<'a> {
         }
         for &scope in &path[shared..] {
             let number = *self.numbers.entry(scope).or_insert_with(|| {
-                self.blocks.push(Block {
-                    unit,
-                    scope,
-                    parent: self.open.last().copied(),
-                    pieces: vec![],
-                });
+                let parent = self.open.last().copied();
+                self.blocks.push(Block { unit, scope, parent, pieces: Vec::new() });
                 self.blocks.len() - 1
             });
-            self.blocks[number].pieces.push((here, end));
+            self.blocks[number].pieces.push((here, self.end));
             self.open.push(number);
         }
     }

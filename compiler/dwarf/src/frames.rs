@@ -21,11 +21,8 @@ pub fn append(functions: &[Extent], unit: &mut Unit) {
         return;
     }
     let common = unit.names.intern(".Ldebug_frame");
-    unit.items.extend([
-        Item::section(".debug_frame", SectionKind::Note),
-        Item::Align(4),
-        Item::Label(common),
-    ]);
+    let section = Item::section(".debug_frame", SectionKind::Note);
+    unit.items.extend([section, Item::Align(4), Item::Label(common)]);
     common_entry().finish(&mut unit.items);
     for function in functions {
         function_entry(function, common).finish(&mut unit.items);

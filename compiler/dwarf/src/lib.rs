@@ -23,14 +23,12 @@ use gimli::RunTimeEndian;
 pub use brief::{Audience, function_type, record_types};
 pub use extents::Detail;
 
+/// Each prefix of a path that is to be replaced, with its replacement.
+type PrefixMap = [(String, String)];
+
 /// Appends the description of `module` to its assembly, which was generated with
 /// [`cpu0_codegen::Options::debug`].
-pub fn describe(
-    module: &Module,
-    output: &mut Output,
-    detail: Detail,
-    prefix_map: &[(String, String)],
-) {
+pub fn describe(module: &Module, output: &mut Output, detail: Detail, prefix_map: &PrefixMap) {
     let Output { unit, frames, .. } = output;
     let endian = if module.little_endian { RunTimeEndian::Little } else { RunTimeEndian::Big };
     let functions = extents::mark(module, unit, frames, detail);

@@ -26,8 +26,7 @@ pub fn append(module: &Module, unit: &mut Unit) {
     let table = start_of(SectionId::DebugLine, unit);
     unit.items.push(Item::section(SOURCES_SECTION, SectionKind::Note));
     for (number, name) in (1..).zip(&module.files) {
-        unit.items.extend(
-            texts.get(name).into_iter().flat_map(|text| source_record(table, number, text)),
-        );
+        let records = texts.get(name).map(|text| source_record(table, number, text));
+        unit.items.extend(records.into_iter().flatten());
     }
 }

@@ -5,131 +5,123 @@
 
 use cpu0_ir::debug::{self, Encoding, Member, SourceType, TypeIndex};
 use gimli::write::{AttributeValue as Value, Unit, UnitEntryId};
-use gimli::{DwAte, DwTag};
+use gimli::{DwAt, DwAte, DwTag};
 use rustc_hash::FxHashMap;
 
-#[derive(Default)]
-pub struct Types<'a> {
-    entries: FxHashMap<*const SourceType, UnitEntryId>,
+/// The unit's entries as they are being written, with the types that they have named.
+pub struct Writer<'a> {
+    pub unit: &'a mut Unit,
+    types: FxHashMap<*const SourceType, UnitEntryId>,
     unfilled: Vec<(UnitEntryId, &'a debug::Unit, TypeIndex)>,
 }
 
-/// DWARF's strings end at a zero byte.
-pub fn text(name: &str) -> Value {
-    Value::String(name.bytes().filter(|&byte| byte != 0).collect())
-}
+impl<'a> Writer<'a> {
+    pub fn new(unit: &'a mut Unit) -> Self {
+        Writer { unit, types: FxHashMap::default(), unfilled: Vec::new() }
+    }
 
-impl<'a> Types<'a> {
+    pub fn add(&mut self, parent: UnitEntryId, tag: DwTag, name: Option<&str>) -> UnitEntryId {
+        let entry = self.unit.add(parent, tag);
+        name.into_iter().for_each(|name| self.set_name(entry, name));
+        entry
+    }
+
+    /// DWARF's strings end at a zero byte.
+    pub fn set_name(&mut self, entry: UnitEntryId, name: &str) {
+        let text = name.bytes().filter(|&byte| byte != 0).collect();
+        self.set(entry, gimli::DW_AT_name, Value::String(text));
+    }
+
+    pub fn set(&mut self, entry: UnitEntryId, name: DwAt, value: Value) {
+        self.unit.get_mut(entry).set(name, value);
+    }
+
+    pub fn set_number(&mut self, entry: UnitEntryId, name: DwAt, number: impl Into<u64>) {
+        self.set(entry, name, Value::Udata(number.into()));
+    }
+
     /// Says that `entry` has the type `ty`. `void` is said by saying nothing.
-    pub fn give(
-        &mut self,
-        out: &mut Unit,
-        entry: UnitEntryId,
-        source: &'a debug::Unit,
-        ty: TypeIndex,
-    ) {
-        let Some(tag) = tag(&source.types[ty]) else { return };
-        let target = *self.entries.entry(&source.types[ty]).or_insert_with(|| {
-            let target = out.add(out.root(), tag);
+    pub fn set_type(&mut self, entry: UnitEntryId, source: &'a debug::Unit, ty: TypeIndex) {
+        let described = &source.types[ty];
+        let Some(tag) = tag(described) else { return };
+        let key = std::ptr::from_ref(described);
+        if !self.types.contains_key(&key) {
+            let target = self.add(self.unit.root(), tag, name(described));
+            self.types.insert(key, target);
             self.unfilled.push((target, source, ty));
-            target
-        });
-        out.get_mut(entry).set(gimli::DW_AT_type, Value::UnitRef(target));
+        }
+        self.set(entry, gimli::DW_AT_type, Value::UnitRef(self.types[&key]));
     }
 
-    pub fn finish(mut self, out: &mut Unit) {
+    pub fn finish(mut self) {
         while let Some((entry, source, ty)) = self.unfilled.pop() {
-            self.fill(out, entry, source, &source.types[ty]);
+            self.fill(entry, source, &source.types[ty]);
         }
     }
 
-    fn fill(
-        &mut self,
-        out: &mut Unit,
-        entry: UnitEntryId,
-        source: &'a debug::Unit,
-        ty: &SourceType,
-    ) {
-        let mut set = |name, value| out.get_mut(entry).set(name, value);
-        if let Some(name) = name(ty) {
-            set(gimli::DW_AT_name, text(name));
-        }
+    fn fill(&mut self, entry: UnitEntryId, source: &'a debug::Unit, ty: &SourceType) {
         match *ty {
             SourceType::Void => {}
             SourceType::Base { size, encoding, .. } => {
-                set(gimli::DW_AT_byte_size, Value::Udata(size.into()));
-                set(gimli::DW_AT_encoding, Value::Encoding(dwarf_encoding(encoding)));
+                self.set_number(entry, gimli::DW_AT_byte_size, size);
+                self.set(entry, gimli::DW_AT_encoding, Value::Encoding(dwarf_encoding(encoding)));
             }
             SourceType::Pointer(target) => {
-                set(gimli::DW_AT_byte_size, Value::Udata(4));
-                self.give(out, entry, source, target);
+                self.set_number(entry, gimli::DW_AT_byte_size, 4_u32);
+                self.set_type(entry, source, target);
             }
             SourceType::Const(target)
             | SourceType::Volatile(target)
-            | SourceType::Alias { target, .. } => self.give(out, entry, source, target),
+            | SourceType::Alias { target, .. } => self.set_type(entry, source, target),
             SourceType::Array { element, count } => {
-                self.give(out, entry, source, element);
-                let bounds = out.add(entry, gimli::DW_TAG_subrange_type);
-                if let Some(count) = count {
-                    out.get_mut(bounds).set(gimli::DW_AT_count, Value::Udata(count.into()));
-                }
+                self.set_type(entry, source, element);
+                let bounds = self.add(entry, gimli::DW_TAG_subrange_type, None);
+                count.into_iter().for_each(|it| self.set_number(bounds, gimli::DW_AT_count, it));
             }
             SourceType::Record { size: None, .. } => {
-                set(gimli::DW_AT_declaration, Value::FlagPresent)
+                self.set(entry, gimli::DW_AT_declaration, Value::FlagPresent)
             }
             SourceType::Record { size: Some(size), ref members, .. } => {
-                set(gimli::DW_AT_byte_size, Value::Udata(size.into()));
-                members.iter().for_each(|member| self.add_member(out, entry, source, member));
+                self.set_number(entry, gimli::DW_AT_byte_size, size);
+                members.iter().for_each(|member| self.add_member(entry, source, member));
             }
             SourceType::Enumeration { underlying, ref values, .. } => {
                 if let SourceType::Base { size, .. } = source.types[underlying] {
-                    set(gimli::DW_AT_byte_size, Value::Udata(size.into()));
+                    self.set_number(entry, gimli::DW_AT_byte_size, size);
                 }
-                self.give(out, entry, source, underlying);
-                values.iter().for_each(|(name, value)| add_enumerator(out, entry, name, *value));
+                self.set_type(entry, source, underlying);
+                values.iter().for_each(|(name, value)| self.add_enumerator(entry, name, *value));
             }
             SourceType::Function { result, ref parameters, variadic } => {
-                set(gimli::DW_AT_prototyped, Value::Flag(parameters.is_some()));
-                self.give(out, entry, source, result);
+                self.set(entry, gimli::DW_AT_prototyped, Value::Flag(parameters.is_some()));
+                self.set_type(entry, source, result);
                 for &parameter in parameters.iter().flatten() {
-                    let child = out.add(entry, gimli::DW_TAG_formal_parameter);
-                    self.give(out, child, source, parameter);
+                    let child = self.add(entry, gimli::DW_TAG_formal_parameter, None);
+                    self.set_type(child, source, parameter);
                 }
                 if variadic {
-                    out.add(entry, gimli::DW_TAG_unspecified_parameters);
+                    self.add(entry, gimli::DW_TAG_unspecified_parameters, None);
                 }
             }
         }
     }
 
-    fn add_member(
-        &mut self,
-        out: &mut Unit,
-        record: UnitEntryId,
-        source: &'a debug::Unit,
-        member: &Member,
-    ) {
-        let entry = out.add(record, gimli::DW_TAG_member);
-        let mut set = |name, value| out.get_mut(entry).set(name, value);
-        if let Some(name) = &member.name {
-            set(gimli::DW_AT_name, text(name));
+    fn add_member(&mut self, record: UnitEntryId, source: &'a debug::Unit, member: &Member) {
+        let entry = self.add(record, gimli::DW_TAG_member, member.name.as_deref());
+        if let Some(width) = member.bit_width {
+            self.set_number(entry, gimli::DW_AT_bit_size, width);
+            self.set_number(entry, gimli::DW_AT_data_bit_offset, member.bit_offset);
+        } else {
+            self.set_number(entry, gimli::DW_AT_data_member_location, member.bit_offset / 8);
         }
-        match member.bit_width {
-            Some(width) => {
-                set(gimli::DW_AT_bit_size, Value::Udata(width.into()));
-                set(gimli::DW_AT_data_bit_offset, Value::Udata(member.bit_offset));
-            }
-            None => set(gimli::DW_AT_data_member_location, Value::Udata(member.bit_offset / 8)),
-        }
-        self.give(out, entry, source, member.ty);
+        self.set_type(entry, source, member.ty);
     }
-}
 
-fn add_enumerator(out: &mut Unit, enumeration: UnitEntryId, name: &str, value: i128) {
-    let entry = out.add(enumeration, gimli::DW_TAG_enumerator);
-    let value = u64::try_from(value).map_or(Value::Sdata(value as i64), Value::Udata);
-    out.get_mut(entry).set(gimli::DW_AT_name, text(name));
-    out.get_mut(entry).set(gimli::DW_AT_const_value, value);
+    fn add_enumerator(&mut self, enumeration: UnitEntryId, name: &str, value: i128) {
+        let entry = self.add(enumeration, gimli::DW_TAG_enumerator, Some(name));
+        let value = u64::try_from(value).map_or(Value::Sdata(value as i64), Value::Udata);
+        self.set(entry, gimli::DW_AT_const_value, value);
+    }
 }
 
 fn name(ty: &SourceType) -> Option<&str> {

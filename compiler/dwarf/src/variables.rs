@@ -11,6 +11,11 @@ pub struct StaticVariable<'a> {
     pub symbol: Option<&'a SymbolData>,
 }
 
+/// Whether it is a variable that this module defines.
+pub fn has_memory(data: &SymbolData) -> bool {
+    data.as_variable().is_some_and(|variable| variable.contents.is_some())
+}
+
 /// In the order of the source. A definition that lost to another file's is not among them.
 pub fn static_variables(module: &Module) -> Vec<StaticVariable<'_>> {
     let described = module.symbols.values().filter_map(|data| Some((data.source.as_ref()?, data)));
@@ -22,9 +27,8 @@ pub fn static_variables(module: &Module) -> Vec<StaticVariable<'_>> {
             let symbol = symbols.get(&std::ptr::from_ref(entity)).copied();
             let has_lost = symbol.is_none() && entity.visibility == Visibility::Program;
             if !has_lost && !matches!(unit.types[entity.ty], SourceType::Function { .. }) {
-                let has_memory =
-                    |data: &&SymbolData| data.as_variable().is_some_and(|it| it.contents.is_some());
-                variables.push(StaticVariable { unit, entity, symbol: symbol.filter(has_memory) });
+                let symbol = symbol.filter(|data| has_memory(data));
+                variables.push(StaticVariable { unit, entity, symbol });
             }
         }
     }
