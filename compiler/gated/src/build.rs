@@ -6,8 +6,11 @@
 //! edges are never followed, since only the last round of an inner loop leads out of it; a
 //! predicate from that round is read through an η.
 
+use std::cmp::Reverse;
+
 use cpu0_ir::analysis::{Cfg, DominatorTree, EdgeKind, LoopForest, defining_blocks};
 use cpu0_ir::{Block, Function, Loop, Op, Predicate, Table, Value};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Gate, Gated, Irreducible, Node};
@@ -26,22 +29,15 @@ impl Gated {
         let loops = LoopForest::new(&cfg, &dominators);
         let (gates, scopes, phis, operands, known) = Default::default();
         let gated = Gated { loops, gates, scopes, phis, operands, result: None };
-        let mut builder = Builder {
-            function,
-            cfg: &cfg,
-            homes: defining_blocks(function),
-            exits: Table::default(),
-            known,
-            gated,
-        };
+        let (homes, exits) = (defining_blocks(function), Table::default());
+        let mut builder = Builder { function, cfg: &cfg, homes, exits, known, gated };
         for id in builder.gated.loops.innermost_first() {
             let exit = builder.exit_condition(id);
             builder.exits.push(exit);
         }
         for &block in cfg.reverse_postorder() {
-            function[block]
-                .iter()
-                .for_each(|&value| builder.instruction(value, block, dominators.parent(block)));
+            let dominator = dominators.parent(block);
+            function[block].iter().for_each(|&value| builder.instruction(value, block, dominator));
         }
         builder.gated.result = builder.result();
         Ok(builder.gated)
@@ -82,23 +78,17 @@ impl Builder<'_> {
 
     fn exit_condition(&mut self, id: Loop) -> Node {
         let (loops, header) = (&self.gated.loops, self.gated.loops.header(id));
-        let stays = loops
-            .latches(id, self.cfg)
-            .into_iter()
-            .map(|latch| ((latch, header), Node::Truth(false)));
-        let answers = stays
-            .chain(loops.exits(id, self.cfg).into_iter().map(|edge| (edge, Node::Truth(true))))
-            .collect();
+        let stays = loops.latches(id, self.cfg).into_iter().map(|latch| (latch, header));
+        let leaves = loops.exits(id, self.cfg).into_iter().map(|edge| (edge, Node::Truth(true)));
+        let answers = stays.map(|edge| (edge, Node::Truth(false))).chain(leaves).collect();
         self.choose(header, answers, Some(id)).unwrap_or(Node::Truth(false))
     }
 
     fn instruction(&mut self, value: Value, block: Block, dominator: Option<Block>) {
         let scope = self.gated.loops.loop_of(block);
         if let (Op::Phi(incoming), Some(dominator)) = (&self.function[value], dominator) {
-            let gate = self
-                .phi(incoming, block, dominator)
-                .expect("a block can be reached from its dominator");
-            self.gated.phis.insert(value, gate);
+            let gate = self.phi(incoming, block, dominator);
+            self.gated.phis.insert(value, gate.expect("a block can be reached from its dominator"));
             return;
         }
         for operand in self.function[value].operands() {
@@ -109,36 +99,29 @@ impl Builder<'_> {
     }
 
     fn phi(&mut self, incoming: &[(Block, Value)], block: Block, dominator: Block) -> Option<Node> {
-        let scope = self.gated.loops.loop_of(block);
-        let merge = |builder: &mut Self, start, is_back: bool, scope| {
-            let is_wanted = |from| {
-                builder.cfg.is_reachable(from)
-                    && (builder.cfg.edge_kind(from, block) == EdgeKind::Retreating) == is_back
-            };
-            let entries: Vec<_> = incoming.iter().filter(|entry| is_wanted(entry.0)).collect();
-            let answers = entries
-                .into_iter()
-                .map(|&(from, value)| ((from, block), builder.seen_from(value, scope)))
-                .collect();
+        let (cfg, scope) = (self.cfg, self.gated.loops.loop_of(block));
+        let entries = incoming.iter().copied().filter(|entry| cfg.is_reachable(entry.0));
+        let (back, forward): (Vec<_>, Vec<_>) =
+            entries.partition(|entry| cfg.edge_kind(entry.0, block) == EdgeKind::Retreating);
+        let merge = |builder: &mut Self, start, entries: Vec<_>, scope| {
+            let answer = |(from, value)| ((from, block), builder.seen_from(value, scope));
+            let answers = entries.into_iter().map(answer).collect();
             builder.choose(start, answers, scope)
         };
         let Some(id) = scope.filter(|_| self.gated.loops.is_header(block)) else {
-            return merge(self, dominator, false, scope);
+            return merge(self, dominator, forward, scope);
         };
-        let initial = merge(self, dominator, false, self.gated.loops.parent(id))?;
-        let next = merge(self, block, true, scope)?;
+        let initial = merge(self, dominator, forward, self.gated.loops.parent(id))?;
+        let next = merge(self, block, back, scope)?;
         Some(self.add(Gate::Mu { initial, next }, scope))
     }
 
     /// What the function returns. A return counts as an edge from its block to itself.
     fn result(&mut self) -> Option<Node> {
         let function = self.function;
-        let returned = |&block: &Block| {
-            if let Op::Return(value) = function[function.terminator(block)] {
-                Some((block, value?))
-            } else {
-                None
-            }
+        let returned = |&block: &Block| match function[function.terminator(block)] {
+            Op::Return(value) => Some((block, value?)),
+            _ => None,
         };
         let returns = self.cfg.reverse_postorder().iter().filter_map(returned);
         let answers =
@@ -166,17 +149,12 @@ impl Builder<'_> {
         let mut pending: Vec<Block> = answers.iter().map(|answer| answer.0.0).collect();
         while let Some(block) = pending.pop() {
             if seen.insert(block) && block != start {
-                pending.extend(
-                    self.cfg
-                        .predecessors(block)
-                        .iter()
-                        .filter(|&&from| self.cfg.edge_kind(from, block) != EdgeKind::Retreating),
-                );
+                let leads_on =
+                    |from: &&_| self.cfg.edge_kind(**from, block) != EdgeKind::Retreating;
+                pending.extend(self.cfg.predecessors(block).iter().filter(leads_on));
             }
         }
-        let mut region: Vec<Block> = seen.into_iter().collect();
-        region.sort_by_key(|&block| std::cmp::Reverse(self.cfg.position(block)));
-        region
+        seen.into_iter().sorted_by_key(|&block| Reverse(self.cfg.position(block))).collect()
     }
 
     fn branch(
@@ -203,11 +181,8 @@ impl Builder<'_> {
                 let cases = switch.cases.iter().filter_map(|&(bits, target)| {
                     Some((bits, along(target).filter(|&answer| answer != default)?))
                 });
-                Gate::Cases {
-                    cases: cases.collect(),
-                    selector: self.seen_from(switch.value, scope),
-                    default,
-                }
+                let selector = self.seen_from(switch.value, scope);
+                Gate::Cases { selector, cases: cases.collect(), default }
             }
             _ => return None,
         };
@@ -216,13 +191,11 @@ impl Builder<'_> {
 
     /// A gate tests for non-zero itself, so `flag != 0` is just `flag`.
     fn predicate(&mut self, condition: Value, scope: Option<Loop>) -> Node {
-        match self.function[condition] {
-            Op::Compare(Predicate::NotEqual, flag, zero)
-                if self.function.as_constant(zero) == Some(0) =>
-            {
-                self.seen_from(flag, scope)
-            }
-            _ => self.seen_from(condition, scope),
-        }
+        let is_zero = |value| self.function.as_constant(value) == Some(0);
+        let tested = match self.function[condition] {
+            Op::Compare(Predicate::NotEqual, flag, zero) if is_zero(zero) => flag,
+            _ => condition,
+        };
+        self.seen_from(tested, scope)
     }
 }

@@ -34,14 +34,9 @@ impl Gated {
     /// call, divides by zero, or takes more than `steps` steps.
     pub fn evaluate(&self, function: &Function, arguments: &[u64], steps: usize) -> Option<u64> {
         let (known, rounds_ruled_out) = Default::default();
-        let mut evaluator = Evaluator {
-            gated: self,
-            function,
-            arguments,
-            homes: defining_blocks(function),
-            known,
-            rounds_ruled_out,
-        };
+        let (gated, homes) = (self, defining_blocks(function));
+        let mut evaluator =
+            Evaluator { gated, function, arguments, homes, known, rounds_ruled_out };
         let mut waiting = vec![(self.result?, Vec::new())];
         for _ in 0..steps {
             let demand = waiting.pop()?;
@@ -82,10 +77,8 @@ impl Evaluator<'_> {
             }
             Gate::Cases { selector, ref cases, default } => {
                 let bits = self.get(selector, rounds)?;
-                self.get(
-                    cases.iter().find(|case| case.0 == bits).map_or(default, |case| case.1),
-                    rounds,
-                )
+                let case = cases.iter().find(|case| case.0 == bits);
+                self.get(case.map_or(default, |case| case.1), rounds)
             }
             Gate::Not(operand) => Ok((self.get(operand, rounds)? == 0).into()),
             Gate::Mu { initial, next } => match rounds.split_last() {
@@ -107,10 +100,8 @@ impl Evaluator<'_> {
     fn value(&self, value: Value, rounds: &[u32]) -> Result<u64, Lack> {
         let op = &self.function[value];
         let operand = |operand| {
-            self.get(
-                self.gated.operands.get(&(value, operand)).copied().unwrap_or(Node::Value(operand)),
-                rounds,
-            )
+            let eta = self.gated.operands.get(&(value, operand)).copied();
+            self.get(eta.unwrap_or(Node::Value(operand)), rounds)
         };
         match *op {
             Op::Const(bits) => Ok(bits),
@@ -121,10 +112,8 @@ impl Evaluator<'_> {
             Op::Phi(_) => self.get(self.gated.phis[&value], rounds),
             _ if op.is_expression() => {
                 op.operands().into_iter().try_for_each(|each| operand(each).map(drop))?;
-                fold::expression(self.function, op, self.function.ty(value), |each| {
-                    operand(each).ok()
-                })
-                .ok_or(Lack::Meaning)
+                let (function, ty) = (self.function, self.function.ty(value));
+                fold::expression(function, op, ty, |each| operand(each).ok()).ok_or(Lack::Meaning)
             }
             _ => Err(Lack::Meaning),
         }

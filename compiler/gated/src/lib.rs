@@ -15,6 +15,7 @@ mod print;
 
 use cpu0_ir::analysis::LoopForest;
 use cpu0_ir::{Block, Loop, Value};
+use itertools::chain;
 use rustc_hash::FxHashMap;
 
 pub use print::print;
@@ -53,38 +54,25 @@ enum Node {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Gate {
-    Gamma {
-        predicate: Node,
-        if_true: Node,
-        if_false: Node,
-    },
+    /// The γ of a branch.
+    Gamma { predicate: Node, if_true: Node, if_false: Node },
     /// The γ of a switch.
-    Cases {
-        selector: Node,
-        cases: Vec<(u64, Node)>,
-        default: Node,
-    },
+    Cases { selector: Node, cases: Vec<(u64, Node)>, default: Node },
+    /// Short for `γ(p, false, true)`.
     Not(Node),
-    Mu {
-        initial: Node,
-        next: Node,
-    },
-    Eta {
-        id: Loop,
-        exit: Node,
-        value: Node,
-    },
+    /// A phi in the header of a loop.
+    Mu { initial: Node, next: Node },
+    /// A value of the loop `id`, once that has ended.
+    Eta { id: Loop, exit: Node, value: Node },
 }
 
 impl Gate {
     fn operands(&self) -> Vec<Node> {
         match *self {
             Gate::Gamma { predicate, if_true, if_false } => vec![predicate, if_true, if_false],
-            Gate::Cases { selector, ref cases, default } => [selector]
-                .into_iter()
-                .chain(cases.iter().map(|case| case.1))
-                .chain([default])
-                .collect(),
+            Gate::Cases { selector, ref cases, default } => {
+                chain!([selector], cases.iter().map(|case| case.1), [default]).collect()
+            }
             Gate::Not(operand) => vec![operand],
             Gate::Mu { initial, next } => vec![initial, next],
             Gate::Eta { exit, value, .. } => vec![exit, value],

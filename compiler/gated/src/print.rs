@@ -6,6 +6,7 @@
 
 use cpu0_ir::text::Printer;
 use cpu0_ir::{Function, Module, Op, Symbols, Type, Value};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::{Gate, Gated, Irreducible, Node};
@@ -15,12 +16,7 @@ const DEEPEST_LINE: usize = 3;
 
 /// The gated form of each function of a module. One that is irreducible keeps its phis, and says so.
 pub fn print(module: &Module) -> String {
-    module
-        .functions
-        .iter()
-        .map(|function| print_function(&module.symbols, function))
-        .collect::<Vec<_>>()
-        .join("\n")
+    module.functions.iter().map(|function| print_function(&module.symbols, function)).join("\n")
 }
 
 fn print_function(symbols: &Symbols, function: &Function) -> String {
@@ -35,12 +31,8 @@ fn print_function(symbols: &Symbols, function: &Function) -> String {
             );
         }
     };
-    let mut listing = Listing {
-        gated: &gated,
-        function: function.clone(),
-        named: FxHashMap::default(),
-        stands_alone: standing_alone(&gated),
-    };
+    let (named, stands_alone) = (FxHashMap::default(), standing_alone(&gated));
+    let mut listing = Listing { gated: &gated, function: function.clone(), named, stands_alone };
     let order = Printer::new(symbols, function).order().to_vec();
     for &block in &order {
         for value in std::mem::take(&mut listing.function[block]) {
@@ -68,11 +60,8 @@ fn standing_alone(gated: &Gated) -> Vec<bool> {
     }
     let mut depths: Vec<usize> = Vec::new();
     for (gate, uses) in gated.gates.iter().zip(uses) {
-        let inner = gate
-            .operands()
-            .into_iter()
-            .map(|node| if let Node::Gate(inner) = node { depths[inner] } else { 0 });
-        let depth = 1 + inner.max().unwrap_or(0);
+        let depth_of = |node| if let Node::Gate(inner) = node { depths[inner] } else { 0 };
+        let depth = 1 + gate.operands().into_iter().map(depth_of).max().unwrap_or(0);
         depths.push(match gate {
             Gate::Not(_) | Gate::Mu { .. } => depth,
             Gate::Gamma { .. } | Gate::Cases { .. } if uses == 1 && depth <= DEEPEST_LINE => depth,
@@ -95,12 +84,8 @@ impl Listing<'_> {
     fn lines_for(&mut self, value: Value) -> Vec<Value> {
         let gated = self.gated;
         let eta_for = |operand| gated.operands.get(&(value, operand)).copied();
-        let mut pending: Vec<Node> = self.function[value]
-            .operands()
-            .into_iter()
-            .filter_map(eta_for)
-            .chain(gated.phis.get(&value).copied())
-            .collect();
+        let etas = self.function[value].operands().into_iter().filter_map(eta_for);
+        let mut pending: Vec<Node> = etas.chain(gated.phis.get(&value).copied()).collect();
         let mut new = Vec::new();
         while let Some(node) = pending.pop() {
             let Node::Gate(gate) = node else { continue };
@@ -114,8 +99,7 @@ impl Listing<'_> {
         self.function[value].map_operands(|operand| {
             if let Some(Node::Gate(gate)) = eta_for(operand) { self.named[&gate] } else { operand }
         });
-        new.sort_unstable();
-        new.into_iter().map(|entry| entry.1).chain([value]).collect()
+        new.into_iter().sorted_unstable().map(|entry| entry.1).chain([value]).collect()
     }
 
     fn name(&mut self, gate: usize) -> Value {
@@ -126,13 +110,10 @@ impl Listing<'_> {
             source = value;
         }
         let (name, ty) = match source {
-            Node::Value(value) => (
-                self.function
-                    .names
-                    .get(&value)
-                    .map_or("last".to_owned(), |name| format!("{name}.last")),
-                self.function.ty(value),
-            ),
+            Node::Value(value) => match self.function.names.get(&value) {
+                Some(name) => (format!("{name}.last"), self.function.ty(value)),
+                None => ("last".to_owned(), self.function.ty(value)),
+            },
             _ => ("gate".to_owned(), Type::I32),
         };
         let stand_in = self.function.create(Op::Phi(Vec::new()), ty, Default::default());
@@ -145,10 +126,8 @@ impl Listing<'_> {
         match node {
             Node::Value(value) => printer.value(value),
             Node::Truth(truth) => truth.to_string(),
-            Node::Gate(gate) => self
-                .named
-                .get(&gate)
-                .map_or_else(|| self.gate(printer, gate), |&value| printer.value(value)),
+            Node::Gate(gate) if self.named.contains_key(&gate) => printer.value(self.named[&gate]),
+            Node::Gate(gate) => self.gate(printer, gate),
         }
     }
 
@@ -161,10 +140,9 @@ impl Listing<'_> {
             Gate::Gamma { .. } => 'γ',
             Gate::Cases { cases, .. } => {
                 let labels = cases.iter().map(|case| case.0.to_string()).chain(["else".to_owned()]);
-                operands[1..]
-                    .iter_mut()
-                    .zip(labels)
-                    .for_each(|(operand, label)| *operand = format!("{label}: {operand}"));
+                for (operand, label) in operands[1..].iter_mut().zip(labels) {
+                    *operand = format!("{label}: {operand}");
+                }
                 'γ'
             }
             Gate::Mu { .. } => 'μ',
