@@ -53,6 +53,10 @@ fn what_could_have_no_effect_is_not_passed_over() {
     let source = "void end(int *);\nint a __attribute__((cleanup(end)));\n\
         int f(void) { int b asm(\"$2\") = 1; return b; }\n";
     let folder = Folder::with(&[("a.c", source)]);
-    folder.cc("-c a.c").succeeds().says("'cleanup' is never called").says("'asm' name means nothing");
+    folder
+        .cc("-c a.c")
+        .succeeds()
+        .says("'cleanup' is never called")
+        .says("'asm' name means nothing");
     folder.cc("-c a.c --passes=legalise,inline").exits(2).says("must come before 'legalise'");
 }

@@ -63,7 +63,7 @@ fn access(data: &SymbolData) -> &'static str {
 /// Where there is no prototype, the IR tells how the arguments travel.
 pub fn function_type(data: &SymbolData) -> Option<String> {
     let (mut result, mut parameters, mut is_variadic) = (None, None, false);
-    if let Some(signature) = data.signature() {
+    if let Some(signature) = data.signature_with_floats.as_ref().or(data.signature()) {
         result = Some(machine_type(signature.result));
         parameters = Some(Vec::from_iter(signature.parameters.iter().map(|&it| match it {
             Parameter::Scalar(ty) => machine_type(ty),

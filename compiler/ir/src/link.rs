@@ -11,16 +11,16 @@ use crate::{
 };
 
 /// Why modules cannot be joined.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
 pub enum LinkError {
     /// The modules at these two positions both define this name.
-    #[error("'{0}' is defined twice")]
+    #[display("'{_0}' is defined twice")]
     Duplicate(String, usize, usize),
     /// An internal symbol of this name would have to be renamed, but assembly text may name it.
-    #[error("two files need the name '{0}' for different things")]
-    Clash(String),
+    #[display("two files need the name '{_0}' for different things")]
+    Clash(#[error(ignore)] String),
     /// The modules differ in byte order.
-    #[error("the files differ in byte order")]
+    #[display("the files differ in byte order")]
     ByteOrder,
 }
 

@@ -15,8 +15,8 @@ use crate::{
 };
 
 /// A way in which IR is malformed.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
+#[display("{message}")]
 pub struct VerifyError {
     /// The function or variable.
     pub symbol: Symbol,

@@ -1,28 +1,30 @@
 //! Why the optimiser stopped.
 
 /// Why the optimiser stopped.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
 pub enum Error {
     /// The options name a pass that does not exist. `advice` suggests another, or is empty.
-    #[error("there is no pass named '{name}'{}", if advice.is_empty() { SEE_LIST } else { advice })]
+    #[display("there is no pass named '{name}'{}", if advice.is_empty() { SEE_LIST } else { advice })]
     UnknownPass { name: String, advice: String },
     /// A user's pass has a name that options could not refer to.
-    #[error("a pass cannot be named '{0}': {NAMING_RULE}")]
-    BadName(String),
+    #[display("a pass cannot be named '{_0}': {NAMING_RULE}")]
+    BadName(#[error(ignore)] String),
     /// The options disable or replace a pass that the back end needs.
-    #[error("the pass '{0}' cannot be disabled or replaced")]
-    RequiredPass(String),
+    #[display("the pass '{_0}' cannot be disabled or replaced")]
+    RequiredPass(#[error(ignore)] String),
     /// The options put a pass where it could do nothing.
-    #[error("the pass '{0}' may make what the back end lacks, so it must come before 'legalise'")]
-    TooLate(String),
+    #[display(
+        "the pass '{_0}' may make what the back end lacks, so it must come before 'legalise'"
+    )]
+    TooLate(#[error(ignore)] String),
     /// The options refer to a run of a pass that runs only this often.
-    #[error("{}{SEE_LIST}", describe_runs(pass, *runs))]
+    #[display("{}{SEE_LIST}", describe_runs(pass, *runs))]
     NotScheduled { pass: String, runs: usize },
     /// A pass gave up, on this function if it works on one at a time.
-    #[error("the pass '{pass}' failed{}: {message}", describe_place(function))]
+    #[display("the pass '{pass}' failed{}: {message}", describe_place(function))]
     Failed { pass: String, function: Option<String>, message: String },
     /// A pass left the IR malformed. The verifier's message names the function and the instruction.
-    #[error("the pass '{pass}' left malformed IR: {message}")]
+    #[display("the pass '{pass}' left malformed IR: {message}")]
     Broken { pass: String, message: String },
 }
 

@@ -1,17 +1,17 @@
 //! The ways in which a run ends early.
 
 /// Why a run ended other than by returning.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
 pub enum Stop {
     /// The program exited with this status.
-    #[error("the program exited with status {0}")]
-    Exit(i32),
+    #[display("the program exited with status {_0}")]
+    Exit(#[error(ignore)] i32),
     /// It used up its steps.
-    #[error("the program reached its limit of instructions")]
+    #[display("the program reached its limit of instructions")]
     Limit,
     /// It did something that has no meaning, as this sentence says.
-    #[error("{0}")]
-    Fault(String),
+    #[display("{_0}")]
+    Fault(#[error(ignore)] String),
 }
 
 #[cold]

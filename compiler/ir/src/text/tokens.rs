@@ -13,8 +13,8 @@ use crate::{Location, Parameter, Symbol, Type};
 const LARGEST_OBJECT: u32 = i32::MAX as u32;
 
 /// Why a text is no module.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{line}:{column}: {message}")]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
+#[display("{line}:{column}: {message}")]
 pub struct ParseError {
     /// Counts from 1.
     pub line: u32,

@@ -80,9 +80,13 @@ impl Checker<'_> {
         }
         let is_automatic = !is_function
             && !self.at_file_scope()
-            && matches!(specifiers.storage, None | Some(StorageClass::Auto | StorageClass::Register));
+            && matches!(
+                specifiers.storage,
+                None | Some(StorageClass::Auto | StorageClass::Register)
+            );
         if declared.attributes.cleanup.is_some() && !is_automatic {
-            let message = format!("'{text}' is no automatic variable, so 'cleanup' is never called");
+            let message =
+                format!("'{text}' is no automatic variable, so 'cleanup' is never called");
             self.warn(warnings::ATTRIBUTES, span, message);
         }
         self.check_alignas(specifiers, declared.ty, span);
