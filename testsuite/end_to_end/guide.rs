@@ -63,6 +63,11 @@ fn check_your_back_end() {
 }
 
 #[test]
+fn your_own_processor() {
+    follow("docs/own-processor.md", 5);
+}
+
+#[test]
 fn the_tour() {
     follow("docs/tour.md", 10);
 }

@@ -19,6 +19,7 @@ mod llvm_notation;
 mod mutations;
 mod own_allocator;
 mod own_pass;
+mod own_processor;
 mod printers;
 mod random_programs;
 mod real;

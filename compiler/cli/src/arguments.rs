@@ -118,6 +118,7 @@ pub(crate) enum Form {
     Llvm,
     Mir,
     Hex,
+    Bin,
 }
 
 #[derive(Args, Debug)]

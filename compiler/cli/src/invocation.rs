@@ -2,9 +2,10 @@
 
 use crate::arguments::{Arguments, Form, Format, LANGUAGES};
 use clap::ArgMatches;
-use cpu0_driver::Language;
 use cpu0_driver::flags::{in_order, placed};
-use std::path::PathBuf;
+use cpu0_driver::{Language, Options};
+use std::io::{IsTerminal, stdout};
+use std::path::{Path, PathBuf};
 
 /// The main product.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +48,11 @@ impl Mode {
     }
 
     pub fn links(self) -> bool {
-        matches!(self, Mode::Link | Mode::Run | Mode::Interpret | Mode::Emit(Form::Hex))
+        self.makes_executable() || self == Mode::Interpret
+    }
+
+    fn makes_executable(self) -> bool {
+        matches!(self, Mode::Link | Mode::Run | Mode::Emit(Form::Hex | Form::Bin))
     }
 }
 
@@ -85,7 +90,7 @@ impl Invocation {
 
     /// Refuses an option that this mode would pass over. Those that only steer a stage that does not
     /// run, such as `-L` with `-c`, change nothing, and Makefiles give them to every command.
-    pub fn check(&self) -> Result<(), &'static str> {
+    pub fn check(&self, options: &Options) -> Result<(), &'static str> {
         let Arguments { product, rules, reports, flags, program_arguments, .. } = &self.arguments;
         let mode = self.mode;
         let require = |holds: bool, complaint| if holds { Ok(()) } else { Err(complaint) };
@@ -125,6 +130,20 @@ impl Invocation {
         require(
             !(product.objects || product.assembly) || !matches!(mode, Mode::Print | Mode::Emit(_)),
             "--emit and --print make their own output, and cannot be used with -c or -S",
+        )?;
+        require(
+            options.map.is_none() || mode.makes_executable(),
+            "-Map needs an executable or an image, which these options do not make",
+        )?;
+        let unnamed = matches!(mode, Mode::Emit(_)).then_some(Path::new("-"));
+        let prints = product.output.as_deref().or(unnamed) == Some(Path::new("-"));
+        require(
+            !prints || options.map.as_deref() != Some("-"),
+            "the map and the program cannot share standard output; name a file with -o or -Map",
+        )?;
+        require(
+            !prints || mode != Mode::Emit(Form::Bin) || !stdout().is_terminal(),
+            "--emit=bin would write raw bytes to the terminal; name a file with -o",
         )?;
 
         // The run.

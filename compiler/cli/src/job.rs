@@ -6,6 +6,7 @@ use crate::products::{self, Product};
 use cpu0_driver::{
     Compiler, Error, Input, Language, Message, Notation, Preprocess, Result, Severity, gather,
 };
+use cpu0_elf::Executable;
 use cpu0_isa::{Endian, Opcodes};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -49,11 +50,11 @@ impl Job<'_> {
             }
             Mode::Emit(form) => self.emit(&inputs, *form)?,
             Mode::Link => {
-                let executable = self.compiler.link(&inputs)?.to_elf();
+                let executable = self.link(&inputs)?.to_elf();
                 self.products.push(Product::new(output.or(Some(Path::new("a.out"))), executable));
             }
             Mode::Run => {
-                let executable = self.compiler.link(&inputs)?.to_elf();
+                let executable = self.link(&inputs)?.to_elf();
                 self.products.extend(output.map(|_| Product::new(output, executable.clone())));
                 finale = Finale::Simulate(executable);
             }
@@ -143,6 +144,7 @@ impl Job<'_> {
             Form::Llvm => (Notation::Llvm, &["ll"]),
             Form::Mir => (Notation::MachineIr, &[]),
             Form::Hex => return self.emit_hex(inputs),
+            Form::Bin => return self.emit_binary(inputs),
         };
         let output = self.invocation.arguments.product.output.as_deref();
         self.products
@@ -150,9 +152,36 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn emit_hex(&mut self, inputs: &[Input]) -> Result<()> {
+    /// Links, and makes the map if that was asked. It shows why an image does not fit, so it is
+    /// written even then.
+    fn link(&mut self, inputs: &[Input]) -> Result<Executable> {
         let executable = self.compiler.link(inputs)?;
+        let output = self.invocation.arguments.product.output.as_deref();
+        let path = products::map_path(&self.compiler.options, output);
+        self.products.extend(executable.map().map(|map| Product::new(path.as_deref(), map)));
+        Ok(executable)
+    }
+
+    fn emit_binary(&mut self, inputs: &[Input]) -> Result<()> {
+        let executable = self.link(inputs)?;
+        let image = executable.to_binary().map_err(Error::new)?;
+        let (start, entry) = (executable.lowest_address(), executable.entry());
+        if start != entry {
+            self.warn(&format!(
+                "the image starts at {start:#x}, but its entry point is {entry:#x}"
+            ));
+        }
+        self.products
+            .push(Product::new(self.invocation.arguments.product.output.as_deref(), image));
+        Ok(())
+    }
+
+    fn emit_hex(&mut self, inputs: &[Input]) -> Result<()> {
+        let executable = self.link(inputs)?;
         let image = executable.to_hex().map_err(Error::new)?;
+        if let entry @ 1.. = executable.entry() {
+            self.warn(&format!("this image needs a core that starts at {entry:#x}; the Verilog core and cpu0sim start an image at 0"));
+        }
         if self.compiler.options.opcodes == Opcodes::Legacy
             && executable.address_of("__cpu0_halt").is_some()
         {

@@ -66,7 +66,7 @@ fn obey(
         products::write(&[Product::new(product.output.as_deref(), text)], outputs)?;
         return Ok(ExitCode::SUCCESS);
     }
-    invocation.check().map_err(Failure::wrong_call)?;
+    invocation.check(&options).map_err(Failure::wrong_call)?;
     if let Some(notice) = options.warnings.unchecked().map_err(Failure::wrong_call)? {
         terminal.tell(&[Message::new(Severity::Note, None, notice)]);
     }
@@ -82,7 +82,8 @@ fn obey(
     let simulation =
         running::prepare(&invocation, &running::simulator_words(words), &mut options, outputs)?;
     // The simulator is about to empty its outputs, so none of ours may be among them.
-    for path in product.output.iter().chain(&reports.explain) {
+    let map = products::map_path(&options, product.output.as_deref());
+    for path in product.output.iter().chain(&reports.explain).chain(&map) {
         products::claim(&Product::new(Some(path), []), &mut outputs.clone())
             .map_err(|it| Failure(WRONG_CALL, it))?;
     }

@@ -1,9 +1,10 @@
 //! The files that a command makes. None is written until all are known to cost the user nothing.
 
 use bstr::ByteSlice;
-use cpu0_driver::{Error, Result, gather};
+use cpu0_driver::{Error, Options, Result, gather};
 use cpu0_files::{Output, Outputs, cause};
 use cpu0_isa::Endian;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -52,6 +53,26 @@ pub(crate) fn refuse_handwritten(assembly: &Product) -> Result<()> {
     }
     let path = assembly.path.display();
     Err(Error::new(format!("{path} was not written by a compiler; to replace it, say -o {path}")))
+}
+
+/// The file of `-Map`. As in GNU ld, a folder gets `OUTPUT.map`, and `%` stands for the output's path,
+/// with `.map` if nothing follows it.
+pub(crate) fn map_path(options: &Options, output: Option<&Path>) -> Option<PathBuf> {
+    let name = options.map.as_deref()?;
+    let output = output.filter(|it| !cpu0_files::is_stream(it)).unwrap_or(Path::new("a.out"));
+    let (mut path, suffix) = match name.split_once('%') {
+        Some((before, after)) => {
+            let mut path = OsString::from(before);
+            path.push(output);
+            (path, if after.is_empty() { ".map" } else { after })
+        }
+        None if name != "-" && Path::new(name).is_dir() => {
+            (Path::new(name).join(output.file_name().unwrap_or_default()).into(), ".map")
+        }
+        None => (name.into(), ""),
+    };
+    path.push(suffix);
+    Some(path.into())
 }
 
 /// The `cpu0.config` beside a hex image, unless the one that is there says the same. It serves every

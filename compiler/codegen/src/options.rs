@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cpu0_isa::{Cpu, Opcodes};
+use cpu0_isa::{Cpu, MissingUnits, Opcodes};
 use cpu0_regalloc::Algorithm;
 
 /// The fewest registers that [`Options::registers`] may offer.
@@ -28,6 +28,8 @@ pub enum Goal {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub cpu: Cpu,
+    /// The optimiser must have been told the same, and so have left only products with constants.
+    pub missing: MissingUnits,
     pub goal: Goal,
     /// Reach symbols through the GOT, so that the code runs at any address.
     pub position_independent: bool,

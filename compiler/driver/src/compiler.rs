@@ -163,6 +163,7 @@ impl Compiler {
         let (sender, warnings) = mpsc::channel();
         let options = AssemblerOptions {
             cpu: self.options.cpu,
+            missing: self.options.optimiser.missing,
             endian: self.options.byte_order(),
             opcodes: self.options.opcodes,
             position_independent: self.options.position_independent,

@@ -8,7 +8,7 @@ use crate::Compiler;
 use crate::error::{Result, link_error};
 use crate::parts::Parts;
 use cpu0_codegen::near::{LARGEST_WHOLLY_NEAR, LIMIT, USUAL_OFFSET};
-use cpu0_elf::{Culprit, Executable, Linkable};
+use cpu0_elf::{Addresses, Culprit, Executable, Linkable, Region};
 use cpu0_ir::{Linkage, Module, Variable};
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -37,8 +37,10 @@ impl Compiler {
             Linkable::Object(object) => object.code_size(),
             Linkable::Archive(_) => 0,
         });
-        let code_size = 4 * instructions as u64 + named.sum::<u64>();
-        let mut guess = Guess::new(module, code_size, USUAL_OFFSET);
+        let chosen = self.options.addresses;
+        let code_start = chosen.start(Region::Code).or(chosen.start(Region::Vectors)).unwrap_or(0);
+        let code_end = u64::from(code_start) + 4 * instructions as u64 + named.sum::<u64>();
+        let mut guess = Guess::new(module, &chosen, code_end, USUAL_OFFSET);
         let mut may_correct = true;
         let counters = self.statistics.counters.clone();
         loop {
@@ -63,7 +65,9 @@ impl Compiler {
                 Some(u64::from(*address).saturating_sub(*guess.addresses.get(name)?))
             });
             guess = match shifts.max().filter(|_| std::mem::take(&mut may_correct)) {
-                Some(shift) => Guess::new(module, code_size + shift + MARGIN, LARGEST_WHOLLY_NEAR),
+                Some(shift) => {
+                    Guess::new(module, &chosen, code_end + shift + MARGIN, LARGEST_WHOLLY_NEAR)
+                }
                 None => Guess::default(),
             };
             self.statistics.counters.clone_from(&counters);
@@ -74,12 +78,16 @@ impl Compiler {
 impl Guess {
     /// Lays the variables out as the linker will, after `start` bytes of other things. Those of up
     /// to `reach` bytes must fit whole.
-    fn new(module: &Module, start: u64, reach: u32) -> Guess {
+    fn new(module: &Module, chosen: &Addresses, start: u64, reach: u32) -> Guess {
         let variables = module.symbols.values().filter_map(|it| Some((it, it.as_variable()?)));
         let defined = variables.filter(|(_, variable)| variable.contents.is_some());
+        let start = chosen.start(Region::ReadOnly).map_or(start, u64::from);
         let mut guess = Guess { jump_tables: start + MARGIN < LIMIT.into(), ..Guess::default() };
-        let mut next = start;
+        let (mut next, mut later) = (start, [Region::Data, Region::Zeros].into_iter().peekable());
         for (symbol, variable) in defined.sorted_by_key(|(_, it)| (region(it), it.size)) {
+            while let Some(entered) = later.next_if(|&it| it <= region(variable)) {
+                next = chosen.start(entered).map_or(next, u64::from);
+            }
             let address = next.next_multiple_of(variable.align.into());
             next = address + u64::from(variable.size);
             let is_placed_here = symbol.section.is_none() && symbol.linkage != Linkage::Weak;
@@ -92,11 +100,10 @@ impl Guess {
     }
 }
 
-/// Constants come first in memory, and zeros last.
-fn region(variable: &Variable) -> u8 {
+fn region(variable: &Variable) -> Region {
     match &variable.contents {
-        _ if variable.constant => 0,
-        Some(pieces) if !pieces.is_empty() => 1,
-        _ => 2,
+        _ if variable.constant => Region::ReadOnly,
+        Some(pieces) if !pieces.is_empty() => Region::Data,
+        _ => Region::Zeros,
     }
 }

@@ -5,6 +5,7 @@ use cpu0_codegen::Goal;
 use cpu0_ir::{Function, Module};
 use cpu0_isa::{Cpu, Endian, Opcodes};
 use cpu0_opt::{Level, Tune};
+use cpu0_syntax::MacroOption;
 
 /// The settings of a [`crate::Compiler`]. The default is that of a bare command line, and
 /// [`Options::from_flags`] reads any other.
@@ -24,6 +25,7 @@ pub struct Options {
     /// Likewise.
     pub language: cpu0_sema::Options,
     pub warnings: cpu0_syntax::WarningOptions,
+    /// Its `missing` holds for every later stage too, and for the runtime.
     pub optimiser: cpu0_opt::Options,
     /// The passes after which the IR is added to the messages; `all` stands for each.
     pub print_after: Vec<String>,
@@ -47,6 +49,9 @@ pub struct Options {
     pub no_library: bool,
     pub keep_unreachable: bool,
     pub strip: bool,
+    pub addresses: cpu0_elf::Addresses,
+    /// The name that `-Map` gave. With one, the executable carries its map, for the caller to write.
+    pub map: Option<String>,
     pub call: Option<Call>,
 }
 
@@ -76,6 +81,10 @@ impl Options {
             assembler,
             ..self.preprocessor.clone()
         };
+        let missing = self.optimiser.missing;
+        let lacks = [(missing.multiplier, "__CPU0_NO_MUL__"), (missing.divider, "__CPU0_NO_DIV__")];
+        let macros = lacks.iter().filter(|it| it.0).map(|it| MacroOption::Define(it.1.into()));
+        options.macros.splice(..0, macros);
         if !self.no_standard_headers {
             options.system_folders.push(crate::host::BUILT_IN_FOLDER.into());
         }
@@ -96,6 +105,7 @@ impl Options {
     pub(crate) fn for_back_end(&self) -> cpu0_codegen::Options {
         cpu0_codegen::Options {
             cpu: self.cpu,
+            missing: self.optimiser.missing,
             goal: match (self.optimiser.level, self.optimiser.tune) {
                 (Level::O0, _) => Goal::Plain,
                 (Level::Os, _) => Goal::Size,
@@ -128,6 +138,9 @@ impl Options {
             cpu: self.cpu,
             endian: self.byte_order(),
             opcodes: self.opcodes,
+            missing: self.optimiser.missing,
+            addresses: self.addresses,
+            map: self.map.is_some(),
             keep_everything: self.keep_unreachable,
             strip: self.strip,
         }

@@ -45,6 +45,7 @@ impl Runtime {
         };
         options.optimiser.level = cpu0_opt::Level::O2;
         options.optimiser.tune = program.optimiser.tune;
+        options.optimiser.missing = program.optimiser.missing;
         // Freestanding, or the loop in `memcpy` might become a call of `memcpy`.
         options.optimiser.freestanding = true;
         options.language.freestanding = true;
@@ -61,9 +62,20 @@ impl Runtime {
     /// The files that define any of the names, each once.
     pub fn sources(&self, names: &[&str]) -> Vec<&'static File> {
         let is_linked = |name| if name == "_start" { self.with_startup } else { self.with_library };
-        let wanted = names.iter().filter(|&&name| is_linked(name));
+        let wanted = names.iter().filter(|&&name| is_linked(name) || self.is_instruction(name));
         let files = wanted.filter_map(|name| cpu0_runtime::source_defining(name));
         files.sorted_by_key(|file| file.path).dedup_by(|one, next| one.path == next.path).collect()
+    }
+
+    /// Whether it stands in for an instruction that the core lacks, and so is no part of the library
+    /// that `-nostdlib` leaves out.
+    fn is_instruction(&self, name: &str) -> bool {
+        let missing = self.options.optimiser.missing;
+        match name {
+            "__mulsi3" | "__umulsidi3" => missing.multiplier,
+            "__divsi3" | "__modsi3" | "__udivsi3" | "__umodsi3" => missing.divider,
+            _ => false,
+        }
     }
 
     /// The objects that define any of the names.
@@ -122,7 +134,11 @@ impl Runtime {
         let (order, tune) = (self.options.byte_order(), self.options.optimiser.tune);
         let nops = if empty_delay_slots { "-nops" } else { "" };
         let call = if self.renames_main_in(file) { "-call" } else { "" };
-        format!("{cpu}-{order}-{opcodes}-{tune:?}{nops}{call}-{}.o", file.path.replace('/', "-"))
+        let missing = self.options.optimiser.missing;
+        let mul = if missing.multiplier { "-nomul" } else { "" };
+        let div = if missing.divider { "-nodiv" } else { "" };
+        let name = file.path.replace('/', "-");
+        format!("{cpu}-{order}-{opcodes}-{tune:?}{nops}{mul}{div}{call}-{name}.o")
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! Unit ── assemble ──────┐
-//!  │ Display             ├─ Object ── link ── Executable ── to_elf, to_hex
+//!  │ Display             ├─ Object ── link ── Executable ── to_elf, to_hex, to_binary
 //! text ── assemble_text ─┘    ↕ to_elf, from_elf
 //! ```
 //!
@@ -30,7 +30,7 @@ pub use build::AssemblerOptions;
 pub use error::{Culprit, Error, Errors, NO_MAIN, Place};
 pub use expr::{BinaryOp, Expr};
 pub use file::{Archive, Object};
-pub use link::{Executable, Library, LinkOptions, Linkable, link};
+pub use link::{Addresses, Executable, Library, LinkOptions, Linkable, Region, link};
 pub use names::{Names, Symbol};
 pub use parse::text_size_bound;
 pub use placement::Placement;

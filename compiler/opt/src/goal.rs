@@ -1,5 +1,7 @@
 //! What the passes optimise for.
 
+use cpu0_isa::MissingUnits;
+
 /// How hard to optimise, and for what.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Level {
@@ -32,6 +34,7 @@ pub struct Goal {
     pub level: Level,
     pub tune: Tune,
     pub freestanding: bool,
+    pub missing: MissingUnits,
 }
 
 impl Goal {

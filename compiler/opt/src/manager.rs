@@ -102,8 +102,8 @@ struct Manager<'a> {
 
 impl<'a> Manager<'a> {
     fn new(options: &'a Options, schedule: &'a [Pass], observer: Option<Observer<'a>>) -> Self {
-        let Options { level, tune, freestanding, .. } = *options;
-        let goal = Goal { level, tune, freestanding };
+        let Options { level, tune, freestanding, missing, .. } = *options;
+        let goal = Goal { level, tune, freestanding, missing };
         let runner = Runner { options, schedule, goal, legal: false };
         Manager { runner, report: Report::default(), observer }
     }

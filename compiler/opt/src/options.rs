@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use cpu0_isa::MissingUnits;
+
 use crate::error::Error;
 use crate::goal::{Level, Tune};
 use crate::levels::passes_at;
 use crate::pass::Pass;
-use crate::passes::{self, LEGALISE};
+use crate::passes::{self, LEGALISE, SOFT_ARITHMETIC};
 
 /// The settings of one run of the optimiser.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +17,8 @@ pub struct Options {
     pub level: Level,
     /// Chooses the costs of instructions.
     pub tune: Tune,
+    /// What the core cannot do. The back end and the assembler must be told the same.
+    pub missing: MissingUnits,
     /// Assume nothing about functions with the names of the C library.
     pub freestanding: bool,
     /// Run these passes in place of the level's list.
@@ -111,6 +115,9 @@ impl Options {
         if !self.stop_before_legalise && since_legalisation.any(|pass| !pass.is_built_in) {
             schedule.push(passes::legalise());
         }
+        if !self.stop_before_legalise && self.missing.any() {
+            schedule.push(passes::soft_arithmetic());
+        }
         Ok(schedule)
     }
 
@@ -133,7 +140,8 @@ impl Options {
 
     fn check_optional(&self, name: &str) -> Result<(), Error> {
         let name = self.find_pass(name)?.name;
-        if name == LEGALISE { Err(Error::RequiredPass(name)) } else { Ok(()) }
+        let is_required = [LEGALISE, SOFT_ARITHMETIC].contains(&&*name);
+        if is_required { Err(Error::RequiredPass(name)) } else { Ok(()) }
     }
 }
 

@@ -5,6 +5,8 @@ use crate::{control, interprocedural, legalise, loops, memory, rewrite, scalar};
 
 /// The name of the one pass that the back end cannot do without.
 pub const LEGALISE: &str = "legalise";
+/// And of the one that it also needs for a core without a multiplier or a divider.
+pub(crate) const SOFT_ARITHMETIC: &str = "soft-arithmetic";
 
 macro_rules! table {
     ($($row:ident: $summary:literal = $pass:expr;)*) => {
@@ -60,4 +62,5 @@ table! {
     induction: "Reduce the strength of induction variables, and replace exit tests" = Pass::function("induction", loops::induction::run).following(preheaders()).preserving_cfg();
     unroll_pairs: "Run the rounds of a short loop in pairs, whatever their number" = Pass::function("unroll-pairs", loops::unroll_pairs::run).following(preheaders());
     legalise: "Split 64-bit operations, soften floats and expand block copies" = Pass::module(LEGALISE, legalise::run);
+    soft_arithmetic: "Call the library to multiply or divide, under -mno-mul or -mno-div" = Pass::module(SOFT_ARITHMETIC, legalise::units::run);
 }

@@ -23,8 +23,8 @@ enum {
     BINS = 128,
 };
 
-extern char _end[];
-char *__cpu0_break = _end;
+extern char __heap_start[];
+char *__cpu0_break = __heap_start;
 
 static struct chunk *top;
 static struct chunk *bins[BINS];
@@ -103,7 +103,7 @@ INLINE void claim(struct chunk *chunk) {
 static int grow(size_t size) {
     char on_stack;
     if (!top)
-        top = (struct chunk *)((((size_t)_end + 7) & -HEAP_ALIGNMENT) + TAG_SIZE);
+        top = (struct chunk *)((((size_t)__heap_start + 7) & -HEAP_ALIGNMENT) + TAG_SIZE);
     size_t room = (size_t)&on_stack - (size_t)top, reserve = __cpu0_host.stack_top / 64;
     if (room < reserve || size > room - reserve)
         return 0;
@@ -167,7 +167,7 @@ void *__chunk_allocate_aligned(size_t alignment, size_t request) {
 
 void __chunk_free(void *memory) {
     struct chunk *chunk = chunk_of(memory);
-    if (UNLIKELY((size_t)memory % HEAP_ALIGNMENT || (char *)chunk < _end || chunk >= top ||
+    if (UNLIKELY((size_t)memory % HEAP_ALIGNMENT || (char *)chunk < __heap_start || chunk >= top ||
                  !(chunk->tag & IN_USE)))
         __fatal("free(): not an allocated block; --check=all can say more\n");
     size_t size = size_of(chunk);

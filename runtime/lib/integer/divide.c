@@ -1,4 +1,4 @@
-/* Unsigned 64-bit division. A zero divisor reaches a `divu`, and so faults like any other. */
+/* Unsigned 64-bit division. A zero divisor reaches a division of words, and fails there. */
 #include <internal/divide.h>
 
 NOINLINE u32 __divide_by_large(u64 dividend, u64 divisor) {

@@ -8,9 +8,3 @@ u64 __lshrdi3(u64 a, int count) { return a >> count; }
 i64 __ashrdi3(i64 a, int count) { return a >> count; }
 int __cmpdi2(i64 a, i64 b) { return (a >= b) + (a > b); }
 int __ucmpdi2(u64 a, u64 b) { return (a >= b) + (a > b); }
-
-u32 __mulsi3(u32 a, u32 b) { return a * b; }
-int __divsi3(int a, int b) { return a / b; }
-int __modsi3(int a, int b) { return a % b; }
-u32 __udivsi3(u32 a, u32 b) { return a / b; }
-u32 __umodsi3(u32 a, u32 b) { return a % b; }

@@ -5,12 +5,13 @@ typedef void (*procedure)(void);
 /* The linker puts .init_array straight after .preinit_array, so one loop runs both. */
 extern procedure __preinit_array_start[], __init_array_end[];
 extern procedure __fini_array_start[], __fini_array_end[];
+extern char __stack[];
 
 extern int main(int argc, char **argv, char **envp);
 
 static char *empty_list[1];
 
-struct host __cpu0_host = {.stack_top = 0x01000000, .argv = empty_list};
+struct host __cpu0_host = {.stack_top = (unsigned long)__stack, .argv = empty_list};
 void (*__run_exit_handlers)(void);
 void (*__flush_at_exit)(void);
 

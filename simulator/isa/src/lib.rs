@@ -11,6 +11,7 @@ mod instruction;
 mod op;
 mod register;
 mod target;
+mod units;
 
 pub use costs::Costs;
 pub use form::{Form, Operand};
@@ -18,3 +19,4 @@ pub use instruction::Instruction;
 pub use op::{Class, Op};
 pub use register::{CoReg, Reg, RegSet, status};
 pub use target::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, ELF_MACHINE, END_OF_CODE, Endian, Opcodes};
+pub use units::MissingUnits;

@@ -54,7 +54,7 @@ impl Layout {
         Layout {
             null_limit: if halt.is_some() { NULL_PAGE } else { NULL_PAGE.min(first_loaded) },
             read_only: read_only.map(|segment| segment.range()).collect(),
-            heap_start: Some(symbol("_end").map_or(image.end(), |end| end.address)),
+            heap_start: Some(symbol("_end").map_or(0, |end| end.address).max(image.end())),
             break_word: symbol("__cpu0_break")
                 .map(|word| word.address)
                 .filter(|&address| address < unchecked.memory_size.saturating_sub(3)),

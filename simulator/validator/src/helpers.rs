@@ -26,7 +26,9 @@ pub fn operand_words(name: &str) -> Option<u32> {
     };
     let (rest, mode) = name.split_at_checked(name.len().checked_sub(2)?)?;
     match (rest, mode) {
-        // Products of integers take no branch, and so keep their defined bits.
+        // Without a multiplier these two are loops.
+        ("mul", "si") | ("umulsi", "di") => Some(2),
+        // Other arithmetic on integers takes no branch, and so keeps its defined bits.
         ("mul" | "neg" | "add" | "sub", "si" | "di") => None,
         _ if BINARY.contains(&rest) => Some(2 * words(mode)?),
         ("neg", _) => words(mode),

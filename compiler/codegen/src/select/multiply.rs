@@ -33,6 +33,7 @@ impl Selector<'_> {
         }
         let plain_cost = 1 + Immediate::Number(factor).cost();
         let budget = match (self.goal(), self.is_in_loop()) {
+            _ if self.context.options.missing.multiplier => u32::MAX,
             (Goal::Pipeline, true) => PIPELINE_BUDGET_IN_LOOPS,
             (Goal::Pipeline, false) => PIPELINE_BUDGET,
             (Goal::Multicycle, true) => 1,

@@ -32,6 +32,16 @@ pub struct Target {
     /// Little-endian
     #[arg(long = "EL", alias = "mlittle-endian")]
     pub little: bool,
+    /// The core has no multiplier: use no mul, mult or multu anywhere
+    #[arg(long = "mno-mul", overrides_with = "multiplier")]
+    pub no_multiplier: bool,
+    #[arg(long = "mmul", hide = true)]
+    pub multiplier: bool,
+    /// The core has no divider: use no div or divu anywhere
+    #[arg(long = "mno-div", overrides_with = "divider")]
+    pub no_divider: bool,
+    #[arg(long = "mdiv", hide = true)]
+    pub divider: bool,
     /// The timing to optimise for
     #[arg(long = "mtune", value_name = "MODEL", default_value = "pipeline", value_parser = ["pipeline", "multicycle"])]
     pub tune: String,
@@ -145,7 +155,15 @@ pub struct Linker {
     /// Leave out local symbols and debugging information
     #[arg(short = 's')]
     pub strip: bool,
-    #[arg(long = "Wl", hide = true, allow_hyphen_values = true, value_delimiter = ',')]
+    /// -Ttext=ADDRESS, -Tdata=ADDRESS, -Tbss=ADDRESS, -Ttext-segment=ADDRESS, -Map=FILE,
+    /// --defsym=__stack=ADDRESS, --no-gc-sections, and others of GNU ld
+    #[arg(
+        long = "Wl",
+        alias = "for-linker",
+        value_name = "OPTION",
+        allow_hyphen_values = true,
+        value_delimiter = ','
+    )]
     pub options: Vec<String>,
 }
 

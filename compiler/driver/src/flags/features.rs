@@ -1,4 +1,4 @@
-//! The `-f` and `-Wl` options. Each one works, or truly changes nothing here, or is refused.
+//! The `-f` options. Each one works, or truly changes nothing here, or is refused.
 
 use crate::Options;
 use cpu0_text::did_you_mean;
@@ -132,26 +132,4 @@ fn set_passes(options: &mut Options, passes: &[&str], on: bool) {
     if !on {
         options.optimiser.disabled.extend(passes.iter().map(|&pass| pass.to_owned()));
     }
-}
-
-/// Obeys the words of `-Wl`.
-pub(super) fn apply_to_linker(words: &[String], options: &mut Options) -> Result<(), String> {
-    let mut words = words.iter().map(String::as_str);
-    while let Some(option) = words.next() {
-        match option {
-            "--gc-sections" => options.keep_unreachable = false,
-            "--no-gc-sections" => options.keep_unreachable = true,
-            "-s" | "--strip-all" => options.strip = true,
-            // Every archive is searched again if need be, and nothing is linked dynamically.
-            "--start-group" | "--end-group" | "-(" | "-)" | "-static" | "-Bstatic" => {}
-            "--as-needed" | "--no-as-needed" | "-E" | "--export-dynamic" => {}
-            "--no-undefined" | "--build-id=none" | "-O1" | "-O2" => {}
-            "-z" => match words.next().unwrap_or_default() {
-                "relro" | "now" | "noexecstack" => {}
-                keyword => return Err(format!("the linker has no option '-z {keyword}'")),
-            },
-            _ => return Err(format!("the linker has no option '{option}'")),
-        }
-    }
-    Ok(())
 }

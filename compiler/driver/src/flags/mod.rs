@@ -2,6 +2,7 @@
 
 mod arguments;
 mod features;
+mod linker;
 mod spelling;
 
 pub use arguments::Flags;
@@ -9,7 +10,7 @@ pub use spelling::{last_one_wins, parse, respell, with_one_dash};
 
 use crate::{Error, Options, Result};
 use clap::{ArgMatches, Args, Command, FromArgMatches};
-use cpu0_isa::Endian;
+use cpu0_isa::{Endian, MissingUnits};
 use cpu0_opt::{Level, Tune};
 use cpu0_regalloc::Algorithm;
 use cpu0_syntax::{MacroOption, Standard};
@@ -64,7 +65,7 @@ impl Flags {
         for feature in in_order(features, placed(matches, "relocation_model", model)) {
             features::apply(feature, &mut options)?;
         }
-        features::apply_to_linker(&linker.options, &mut options)?;
+        linker::apply(&linker.options, &mut options)?;
         options.optimiser.disabled.extend_from_slice(&optimiser.disable_pass);
         check_passes(&options).map_err(|error| error.to_string())?;
         if options.call.is_some() && options.no_startup {
@@ -131,6 +132,7 @@ fn optimiser_options(flags: &Flags) -> Result<cpu0_opt::Options, cpu0_opt::Error
     let options = cpu0_opt::Options {
         level: optimiser.level,
         tune: if target.tune == "multicycle" { Tune::Multicycle } else { Tune::Pipeline },
+        missing: MissingUnits { multiplier: target.no_multiplier, divider: target.no_divider },
         fuel: optimiser.fuel,
         verify_each: optimiser.verify_each,
         count: optimiser.stats,

@@ -8,11 +8,13 @@ use cpu0_text::did_you_mean;
 use std::ffi::OsString;
 
 /// The long options that are written with one dash.
-const ONE_DASH: [&str; 25] = [
+const ONE_DASH: [&str; 27] = [
     "fsyntax-only",
     "fmax-errors",
     "mcpu",
     "mtune",
+    "mno-mul",
+    "mno-div",
     "EB",
     "EL",
     "relocation-model",
@@ -89,6 +91,10 @@ fn normalise(mut pending: Vec<OsString>, command: &Command) -> Result<Vec<OsStri
                 words.insert(1, b"-MF");
             }
             pending.extend(words.iter().rev().map(|word| word.to_os_str_lossy().into_owned()));
+        } else if text.starts_with("-T") {
+            // gcc hands these to the linker, with the next word if that is the value.
+            normal.push([b"--Wl=", bytes].concat().into_os_string_lossy());
+            pending.extend((!text.contains('=') && !pending.is_empty()).then(|| "-Xlinker".into()));
         } else if !text.starts_with('-') || bytes == b"-" {
             normal.push(word);
         } else if !HARMLESS.contains(&text) {
@@ -180,7 +186,7 @@ fn respell_line(original: &str) -> String {
     let has_two_dashes = option.contains("--");
     let with_equals = ["-mcpu", "-mtune", "-std", "-relocation", "-fmax"];
     let takes_equals = with_equals.iter().any(|name| option.contains(name));
-    let option = match option.contains("-Wsim") {
+    let option = match option.contains("-Wsim") || option.contains("-Wl") {
         true => option.replacen(" <", ",<", 1),
         false if has_two_dashes || takes_equals => option.replacen(" <", "=<", 1),
         false => option.to_owned(),
@@ -193,7 +199,7 @@ fn respell_line(original: &str) -> String {
 /// Gives the options in clap's text the dashes that users write. `pattern` spells a long option as
 /// clap has it and as we want it.
 pub fn with_one_dash(mut text: String, pattern: impl Fn(&str) -> [String; 2]) -> String {
-    for long in ONE_DASH.into_iter().chain(["Wsim"]) {
+    for long in ONE_DASH.into_iter().chain(["Wsim", "Wl"]) {
         let [theirs, ours] = pattern(long);
         text = text.replace(&theirs, &ours);
     }

@@ -10,7 +10,9 @@ use crate::relocation::integer_bytes;
 use crate::source::Origin;
 use crate::{Binding, Convention, Error, Errors, Expr, Item, Names, Operator};
 use crate::{SectionKind, Symbol, SymbolType};
-use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, Endian, Instruction, Op, Opcodes};
+use cpu0_isa::{
+    Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, Endian, Instruction, MissingUnits, Op, Opcodes,
+};
 
 /// A value to fill in when all symbols are known.
 pub(super) struct Fixup {
@@ -46,6 +48,7 @@ pub(crate) struct Builder {
     pub own_lines: Option<LineTable>,
     pub(super) errors: Errors,
     cpu: Cpu,
+    missing: MissingUnits,
     pub(super) opcodes: Opcodes,
     pub(super) cursor: SectionCursor,
     /// How many definitions there have been.
@@ -61,7 +64,7 @@ impl Builder {
         let flags =
             flag(cpu == Cpu::Cpu032I, ELF_FLAG_CPU032I) | flag(position_independent, ELF_FLAG_PIC);
         let object = Object::new(name, endian, flags);
-        Builder { names, object, cpu, opcodes, ..Builder::default() }
+        Builder { names, object, cpu, opcodes, missing: options.missing, ..Builder::default() }
     }
 
     /// Records an error in the current statement.
@@ -229,6 +232,9 @@ impl Builder {
     fn instruction(&mut self, instruction: Instruction) -> Result<(), String> {
         let (name, cpu) = (instruction.op.name(), self.cpu);
         ensure!(instruction.op.cpu() <= cpu, "`{name}` needs cpu032II, but this is for {cpu}");
+        if let Some(objection) = self.missing.objection_to(instruction.op) {
+            return Err(format!("`{name}` {objection}"));
+        }
         let word = instruction.encode_in(self.opcodes);
         let word = word.ok_or_else(|| format!("the legacy opcode table has no `{name}`"))?;
         let (section, offset) = self.here();
@@ -240,6 +246,8 @@ impl Builder {
             let (file, line) = (lines.own_file(&origin.statement.file)?, origin.statement.line);
             lines.add_row(section, Row { offset, file, line, column: 0 })?;
         }
+        self.object.sections[section].needs_units |=
+            MissingUnits::BOTH.objection_to(instruction.op).is_some();
         let align = &mut self.object.sections[section].align;
         *align = (*align).max(4);
         self.delay_slot = instruction.op.has_delay_slot().then_some((section, offset + 4));

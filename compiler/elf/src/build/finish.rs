@@ -25,6 +25,7 @@ impl Builder {
             self.report(message);
         }
         self.match_halves();
+        self.object.sections.iter_mut().for_each(|it| it.needs_units &= it.holds_data);
         // A name that is interned but never used must make no difference.
         let displacement = Expr::from(self.names.intern(GP_DISPLACEMENT));
         let loads_gp = self.fixups.iter().any(|fixup| fixup.value == displacement);

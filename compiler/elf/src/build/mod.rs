@@ -11,7 +11,7 @@ mod sections;
 mod symbols;
 
 use crate::Error;
-use cpu0_isa::{Cpu, Endian, Opcodes};
+use cpu0_isa::{Cpu, Endian, MissingUnits, Opcodes};
 
 pub(crate) use builder::Builder;
 pub(crate) use line_table::{LineTable, signed_leb128, unsigned_leb128};
@@ -29,6 +29,7 @@ pub type WarningHandler<'a> = &'a (dyn Fn(Error) + Sync);
 #[derive(Clone, Copy, Default)]
 pub struct AssemblerOptions<'a> {
     pub cpu: Cpu,
+    pub missing: MissingUnits,
     pub endian: Endian,
     pub opcodes: Opcodes,
     /// Marks the object as position-independent. One that uses the GOT is marked in any case.

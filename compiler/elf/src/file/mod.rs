@@ -18,6 +18,8 @@ pub(crate) const LARGEST_SIZE: u32 = 0x7fff_ffff;
 /// The most bytes that an object or a program may spell out, which excludes `.bss`.
 pub(crate) const LARGEST_CONTENTS: u32 = 256 << 20;
 pub(crate) const LARGEST_ALIGNMENT: u32 = 1 << 24;
+/// No data lies below this, so that an access there is known to be through a null pointer.
+pub(crate) const LOWEST_DATA: u32 = 256;
 
 /// A relocatable object.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -73,16 +75,6 @@ impl Object {
         self.sections.iter().filter(|section| section.kind != SectionKind::Note)
     }
 
-    /// Once it is linked, memory from address 0 to the end of the initialised data.
-    pub(crate) fn image(&self) -> Vec<u8> {
-        let mut image = Vec::new();
-        for section in self.loaded().filter(|section| section.kind != SectionKind::Zeros) {
-            image.resize(section.address as usize, 0);
-            image.extend(&section.bytes);
-        }
-        image
-    }
-
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &Symbol> {
         self.externals().filter(|symbol| symbol.home != Home::Undefined)
     }
@@ -90,6 +82,16 @@ impl Object {
     pub(crate) fn externals(&self) -> impl Iterator<Item = &Symbol> {
         self.symbols.iter().filter(|symbol| symbol.binding != Binding::Local)
     }
+}
+
+/// Memory from `start` to the end of the initialised data, given linked sections in their order.
+pub(crate) fn image(start: u32, sections: &[&Section]) -> Vec<u8> {
+    let mut image = Vec::new();
+    for section in sections.iter().filter(|section| section.kind != SectionKind::Zeros) {
+        image.resize((section.address - start) as usize, 0);
+        image.extend(&section.bytes);
+    }
+    image
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -107,6 +109,9 @@ pub(crate) struct Section {
     pub relocations: Vec<Relocation>,
     /// Whether it is code with data among the instructions.
     pub holds_data: bool,
+    /// Whether it holds data, and also an instruction for the multiplier, the divider, HI or LO.
+    /// In any other section the words themselves tell.
+    pub needs_units: bool,
     /// The signature of its COMDAT group. Of the groups with one signature, the first is linked.
     pub group: Option<String>,
 }
@@ -114,6 +119,18 @@ pub(crate) struct Section {
 impl Section {
     /// The bit of `sh_flags` for `holds_data`, from those that ELF leaves to the processor.
     pub const FLAG_HOLDS_DATA: u32 = 0x1000_0000;
+    pub const FLAG_NEEDS_UNITS: u32 = 0x2000_0000;
+
+    /// The first address above it.
+    pub fn end(&self) -> u32 {
+        self.address + self.size
+    }
+
+    /// Whether `next` comes after it in memory with no more than padding between them.
+    pub fn adjoins(&self, next: &Section) -> bool {
+        let is_in_order = self.kind != SectionKind::Zeros || next.kind == SectionKind::Zeros;
+        is_in_order && next.address - self.end() <= next.align.max(LOWEST_DATA)
+    }
 
     /// Whether it is loaded, and of use only with the other sections of its name.
     pub fn is_part_of_a_whole(&self) -> bool {

@@ -133,6 +133,7 @@ impl Reader<'_> {
             ensure!(flags & elf::SHF_COMPRESSED == 0, "section {} is compressed", section.name);
             section.align = section.align.max(alignment(header.sh_addralign(order))?);
             section.holds_data = flags & Section::FLAG_HOLDS_DATA != 0;
+            section.needs_units = flags & Section::FLAG_NEEDS_UNITS != 0;
             section.size = header.sh_size(order);
             section.bytes = header.data(order, self.bytes)?.to_vec();
             total += section.bytes.len();

@@ -1,8 +1,8 @@
 //! Writes an object or an executable as ELF.
 //!
 //! Addends go into the relocations (RELA), so that the halves of an address need not stay in pairs
-//! once a scheduler has been at them. The loaded part of an executable is one copy of its memory
-//! image.
+//! once a scheduler has been at them. The loaded part of an executable is a copy of its memory, less
+//! the gaps between sections that were placed apart.
 
 use super::{Home, Object, Section, Symbol};
 use crate::placement::in_family;
@@ -23,11 +23,13 @@ impl Object {
     /// reserved, and then written in the same order.
     pub(crate) fn write(&self, entry: Option<u32>) -> Vec<u8> {
         let is_linked = entry.is_some();
-        let (loaded, image, image_alignment, relocated) = match entry {
-            Some(_) => (Vec::from_iter(self.loaded()), self.image(), 16, &[][..]),
-            None => (Vec::new(), Vec::new(), 1, &self.sections[..]),
+        let (loaded, image_alignment, relocated) = match entry {
+            Some(_) => (Vec::from_iter(self.loaded()), 16, &[][..]),
+            None => (Vec::new(), 1, &self.sections[..]),
         };
-        let segments = loaded.chunk_by(|one, next| permissions(one) == permissions(next));
+        let (image, offsets) = pack(&loaded);
+        let segments =
+            loaded.chunk_by(|one, next| one.adjoins(next) && permissions(one) == permissions(next));
         let is_in_image = |section: &Section| is_linked && section.kind != SectionKind::Note;
         let table_names = Vec::from_iter(relocated.iter().map(|it| format!(".rela{}", it.name)));
         let mut file = Vec::new();
@@ -38,7 +40,7 @@ impl Object {
         writer.reserve_file_header();
         writer.reserve_program_headers(segments.clone().count() as u32);
         let base = writer.reserve(image.len(), image_alignment);
-        let offset_of = |section: &Section| base + image.len().min(section.address as usize);
+        let offset_of = |section: &Section| base + offsets[&section.address];
 
         // Reserve the sections. A group comes before its members.
         let signatures = self.sections.iter().filter_map(|section| section.group.as_deref());
@@ -53,7 +55,12 @@ impl Object {
                 members.push(writer.reserve_section_index());
                 writer.add_section_name(table_names[number].as_bytes())
             });
-            placed.push((members[0], name, offset.unwrap_or(offset_of(section)), table_name));
+            placed.push((
+                members[0],
+                name,
+                offset.unwrap_or_else(|| offset_of(section)),
+                table_name,
+            ));
             if let Some(signature) = &section.group {
                 groups.entry(signature).or_default().extend(members);
             }
@@ -159,6 +166,18 @@ impl Object {
     }
 }
 
+/// The loaded part of the file, and for each section's address its offset in that.
+fn pack(loaded: &[&Section]) -> (Vec<u8>, BTreeMap<u32, usize>) {
+    let (mut packed, mut offsets) = (Vec::new(), BTreeMap::new());
+    for run in loaded.chunk_by(|one, next| one.adjoins(next)) {
+        let (start, base) = (run[0].address, packed.len());
+        packed.extend(super::image(start, run));
+        let offset = |address: u32| packed.len().min(base + (address - start) as usize);
+        offsets.extend(run.iter().map(|section| (section.address, offset(section.address))));
+    }
+    (packed, offsets)
+}
+
 fn permissions(section: &Section) -> u32 {
     match section.kind {
         SectionKind::Code => elf::PF_R | elf::PF_X,
@@ -221,10 +240,11 @@ fn section_header(section: &Section, name: StringId, offset: usize) -> SectionHe
     };
     let grouped = if section.group.is_some() { elf::SHF_GROUP } else { 0 };
     let mixed = if section.holds_data { Section::FLAG_HOLDS_DATA } else { 0 };
+    let units = if section.needs_units { Section::FLAG_NEEDS_UNITS } else { 0 };
     SectionHeader {
         name: Some(name),
         sh_type,
-        sh_flags: (access | grouped | mixed).into(),
+        sh_flags: (access | grouped | mixed | units).into(),
         sh_addr: section.address.into(),
         sh_offset: offset as u64,
         sh_size: section.size.into(),

@@ -1,21 +1,22 @@
 //! Gives every live section its address.
 //!
-//! Memory runs: the vectors, the other code, read-only data, data, zeros. Within each, sections
-//! keep the order of their objects, except that those reached by a 16-bit address or offset come
-//! first, the smallest leading, so that as many as possible are in reach. The tables of
-//! constructors and destructors are always there, and follow each other without a gap.
+//! Memory runs: the vectors, the other code, read-only data, data, zeros, except where
+//! [`Addresses`] says otherwise. Within each, sections keep the order of their objects, but those
+//! reached by a 16-bit address or offset come first, the smallest leading, so that as many as
+//! possible are in reach. The tables of constructors and destructors are always there, and follow
+//! each other without a gap.
 
+use super::addresses::{Addresses, Region};
 use super::resolve::{Program, SectionId, SymbolId};
 use super::tables::Tables;
-use crate::file::{Home, LARGEST_CONTENTS, LARGEST_SIZE, Section};
+use crate::file::{Home, LARGEST_CONTENTS, LARGEST_SIZE, LOWEST_DATA, Section};
 use crate::placement::{GOT, PLAIN, Placement, TABLES, VECTORS};
 use crate::relocation::{Kind, read_word};
 use crate::{GP_DISPLACEMENT, SectionKind};
 use cpu0_isa::{Instruction, Op};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// No data lies below this, so that an access there is known to be through a null pointer.
-const LOWEST_DATA: u64 = 256;
+use std::fmt;
 
 /// A symbol that the linker defines, unless the program does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,14 +26,22 @@ pub(super) enum Boundary<'a> {
     Stop(&'a str),
     /// The end of everything of this kind, and of the kinds before it.
     End(SectionKind),
+    /// The start of the zeros.
+    Zeros,
     GotPointer,
+    /// Above every section, in whatever order they lie.
+    Heap,
+    Stack,
 }
 
 impl Boundary<'_> {
     pub fn named(name: &str) -> Option<Boundary<'_>> {
         Some(match name {
             "_end" => Boundary::End(SectionKind::Zeros),
-            "_edata" | "__bss_start" => Boundary::End(SectionKind::Data),
+            "_edata" => Boundary::End(SectionKind::Data),
+            "__bss_start" => Boundary::Zeros,
+            "__heap_start" => Boundary::Heap,
+            "__stack" => Boundary::Stack,
             "_etext" => Boundary::End(SectionKind::Code),
             "_gp" | "__gnu_local_gp" | GP_DISPLACEMENT => Boundary::GotPointer,
             "__preinit_array_start" => Boundary::Start(".preinit_array"),
@@ -62,8 +71,25 @@ pub(super) struct Output {
     pub align: u32,
 }
 
+impl Output {
+    fn end(&self) -> u32 {
+        self.address + self.size
+    }
+
+    fn region(&self) -> Option<Region> {
+        Region::of(&self.name, self.kind)
+    }
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({:#x} to {:#x})", self.name, self.address, self.end())
+    }
+}
+
 pub(super) struct Layout {
-    /// In the order of their addresses; those that are not loaded come last.
+    addresses: Addresses,
+    /// In the order of their regions; those that are not loaded come last.
     pub outputs: Vec<Output>,
     /// For each live section, the number of its output and its address.
     pub places: FxHashMap<SectionId, (usize, u32)>,
@@ -73,8 +99,10 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn of(program: &Program, tables: &Tables) -> Result<Layout, String> {
-        let mut layout = Layout { outputs: gather(program), places: FxHashMap::default(), gp: 0 };
+        let (addresses, outputs) = (program.options.addresses, gather(program));
+        let mut layout = Layout { addresses, outputs, places: FxHashMap::default(), gp: 0 };
         layout.assign_addresses(program)?;
+        layout.check_distances()?;
         let (start, size) = (layout.start(tables.got), program.section(tables.got).size);
         layout.gp = if adds_offsets_with_ori(program) {
             start & !0xffff
@@ -90,46 +118,107 @@ impl Layout {
         self.places[&id].1
     }
 
+    /// The outputs that take room in memory, by address.
+    pub fn in_memory(&self) -> Vec<&Output> {
+        let loaded = self.outputs.iter().filter(|it| it.kind != SectionKind::Note && it.size > 0);
+        loaded.sorted_by_key(|output| output.address).collect()
+    }
+
     fn assign_addresses(&mut self, program: &Program) -> Result<(), String> {
-        let (mut next, mut notes) = (0u64, 0);
-        for (number, output) in self.outputs.iter_mut().enumerate() {
+        let origin = self.addresses.start(Region::Vectors).unwrap_or(0);
+        // `spelled_out` counts the bytes that the file must hold.
+        let (mut next, mut spelled_out) = (u64::from(origin), 0);
+        for number in 0..self.outputs.len() {
+            let chosen = self.chosen_address(number).map(u64::from);
+            let output = &mut self.outputs[number];
             let alignments = output.members.iter().map(|&id| alignment(program.section(id)));
             output.align = alignments.max().unwrap_or(1);
-            let is_zeros = output.kind == SectionKind::Zeros;
-            let limit = if is_zeros { LARGEST_SIZE - 7 } else { LARGEST_CONTENTS };
-            let start = match output.kind {
+            let lowest = match output.kind {
                 SectionKind::Note => 0,
                 SectionKind::Code => next,
-                _ => next.max(LOWEST_DATA),
+                _ => next.max(LOWEST_DATA.into()),
             };
-            let start = start.next_multiple_of(output.align.into());
-            next = start;
-            for &id in &output.members {
-                let section = program.section(id);
-                let (object, name) = (&program.objects[id.object].name, &section.name);
-                ensure!(
-                    !TABLES.contains(&&*output.name) || section.size.is_multiple_of(4),
-                    "{object}: section {name} must hold whole addresses, of 4 bytes each"
-                );
-                // Whatever it holds, the code at which the machine starts must stay where it is.
-                if section.holds_data && next > 0 && output.name != VECTORS {
-                    next = next.max(LOWEST_DATA);
-                }
-                next = next.next_multiple_of(alignment(section).into());
-                self.places.insert(id, (number, next as u32));
-                next += u64::from(section.size);
-                if output.members.last() != Some(&id) && is_open_ended(program, section) {
-                    output.barriers.push(next as u32);
-                    next += 4;
-                }
-                ensure!(
-                    next + notes <= limit.into(),
-                    "the program is too large: section {name} of {object} ends beyond {} MiB",
-                    limit.div_ceil(1 << 20)
-                );
+            let start = chosen.unwrap_or(lowest.next_multiple_of(output.align.into()));
+            // A chosen address is kept exactly, and the padding goes inside.
+            output.align = output.align.min(1 << start.trailing_zeros().min(31));
+            let limit = match output.kind {
+                SectionKind::Zeros => u64::MAX,
+                _ => chosen.unwrap_or(lowest) + u64::from(LARGEST_CONTENTS) - spelled_out,
+            };
+            let is_zeros = output.kind == SectionKind::Zeros;
+            next = self.fill(program, number, start, limit)?;
+            spelled_out += if is_zeros { 0 } else { next - chosen.unwrap_or(lowest) };
+        }
+        Ok(())
+    }
+
+    /// The address that the user gave for the region that this output opens.
+    fn chosen_address(&self, number: usize) -> Option<u32> {
+        let region = self.outputs[number].region()?;
+        let address = self.addresses.start(region)?;
+        match number.checked_sub(1).map(|before| &self.outputs[before]) {
+            Some(before) if before.region() == Some(region) => None,
+            // The vectors are code too, so `-Ttext=0` asks for what is so already.
+            Some(before) if region == Region::Code && before.address == address => None,
+            _ => Some(address),
+        }
+    }
+
+    /// Places the members of an output from `start` on, and gives their end.
+    fn fill(
+        &mut self,
+        program: &Program,
+        number: usize,
+        start: u64,
+        limit: u64,
+    ) -> Result<u64, String> {
+        let (output, mut next) = (&mut self.outputs[number], start);
+        for &id in &output.members {
+            let section = program.section(id);
+            let (object, name) = (&program.objects[id.object].name, &section.name);
+            ensure!(
+                !TABLES.contains(&&*output.name) || section.size.is_multiple_of(4),
+                "{object}: section {name} must hold whole addresses, of 4 bytes each"
+            );
+            // Whatever it holds, the code at which the machine starts must stay where it is.
+            let is_first = next == 0 || number == 0 && next == start;
+            if section.holds_data && !is_first && output.name != VECTORS {
+                next = next.max(LOWEST_DATA.into());
             }
-            (output.address, output.size) = (start as u32, (next - start) as u32);
-            notes += if output.kind == SectionKind::Note { next } else { 0 };
+            next = next.next_multiple_of(alignment(section).into());
+            self.places.insert(id, (number, next as u32));
+            next += u64::from(section.size);
+            if output.members.last() != Some(&id) && is_open_ended(program, section) {
+                output.barriers.push(next as u32);
+                next += 4;
+            }
+            let (fits_file, fits_memory) = (next <= limit, next <= (LARGEST_SIZE - 7).into());
+            ensure!(
+                fits_file && fits_memory,
+                "the program is too large: section {name} of {object} ends beyond {} MiB",
+                if fits_file { LARGEST_SIZE } else { LARGEST_CONTENTS }.div_ceil(1 << 20)
+            );
+        }
+        (output.address, output.size) = (start as u32, (next - start) as u32);
+        Ok(next)
+    }
+
+    /// Refuses chosen addresses that put two things in one place, or the code beyond a jump.
+    fn check_distances(&self) -> Result<(), String> {
+        for (one, next) in self.in_memory().into_iter().tuple_windows() {
+            ensure!(one.end() <= next.address, "section {next} overlaps section {one}");
+        }
+        if let [vectors, code, ..] = &self.outputs[..]
+            && (vectors.region(), code.region()) == (Some(Region::Vectors), Some(Region::Code))
+        {
+            let reach = Op::Jmp.form().immediate_range().end().unsigned_abs();
+            ensure!(
+                self.addresses.start(Region::Code).is_none()
+                    || vectors.address.abs_diff(code.address) <= reach,
+                "section {code} is over 8 MiB from the vectors at {:#x}, too far for a jump; \
+                 -Wl,-Ttext-segment moves both",
+                vectors.address
+            );
         }
         Ok(())
     }
@@ -146,14 +235,23 @@ impl Layout {
 
     pub fn boundary(&self, boundary: Boundary<'_>) -> u32 {
         let named = |name| self.outputs.iter().filter(move |output| output.name == name);
-        let end = |output: &Output| output.address + output.size;
         match boundary {
             Boundary::GotPointer => self.gp,
             Boundary::Start(name) => named(name).next().map_or(0, |output| output.address),
-            Boundary::Stop(name) => named(name).next_back().map_or(0, end),
+            Boundary::Stop(name) => named(name).next_back().map_or(0, Output::end),
+            Boundary::Stack => self.addresses.stack(),
+            Boundary::Heap => {
+                let highest = self.in_memory().last().map_or(0, |output| output.end());
+                highest.next_multiple_of(8).max(self.boundary(Boundary::End(SectionKind::Zeros)))
+            }
+            Boundary::Zeros => {
+                let has_zeros = self.outputs.iter().any(|it| it.kind == SectionKind::Zeros);
+                let chosen = self.addresses.start(Region::Zeros).filter(|_| has_zeros);
+                chosen.unwrap_or(self.boundary(Boundary::End(SectionKind::Data)))
+            }
             Boundary::End(kind) => {
-                let last = self.outputs.iter().rfind(|output| output.kind <= kind).map_or(0, end);
-                // The heap starts at `_end`.
+                let last =
+                    self.outputs.iter().rfind(|output| output.kind <= kind).map_or(0, Output::end);
                 if kind == SectionKind::Zeros { last.next_multiple_of(8) } else { last }
             }
         }
@@ -194,6 +292,7 @@ fn gather(program: &Program) -> Vec<Output> {
     }
     outputs.sort_by_key(|output| {
         let rank = match &*output.name {
+            ".data" if program.options.addresses.start(Region::Data).is_some() => -1,
             VECTORS | GOT => 0,
             name if TABLES.contains(&name) => 1,
             _ if output.members.first().copied() == first => 2,

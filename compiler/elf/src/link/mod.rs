@@ -5,20 +5,26 @@
 //! (`layout`), and copy and patch them (`relocate`). The GOT and the call stubs are sections of an
 //! object that the linker makes up (`tables`), so the later steps treat them like any other. The
 //! result is one more object, whose sections have addresses (`executable`).
+//!
+//! For a core of the user's own, `addresses` says where things must lie, `units` refuses what it
+//! cannot run, and `map` tells where everything went.
 
+mod addresses;
 mod archives;
 mod executable;
-
 mod layout;
+mod map;
 mod reach;
 mod relocate;
 mod resolve;
 mod tables;
+mod units;
 
 use crate::{Archive, Errors, Object};
-use cpu0_isa::{Cpu, Endian, Opcodes};
+use cpu0_isa::{Cpu, Endian, MissingUnits, Opcodes};
 use std::sync::Arc;
 
+pub use addresses::{Addresses, Region};
 pub use executable::Executable;
 
 /// The machine to link for.
@@ -28,6 +34,11 @@ pub struct LinkOptions {
     pub cpu: Cpu,
     pub endian: Endian,
     pub opcodes: Opcodes,
+    /// Code that needs one of these is refused.
+    pub missing: MissingUnits,
+    pub addresses: Addresses,
+    /// Fill in [`Executable::map`].
+    pub map: bool,
     /// Keep even the sections that nothing reaches.
     pub keep_everything: bool,
     /// Leave out the symbol table's local symbols, and the debugging information.
@@ -62,7 +73,7 @@ pub type Library<'a> = &'a dyn Fn(&[&str]) -> Result<Vec<Arc<Object>>, Errors>;
 
 /// Links the files in their order, as GNU ld would.
 ///
-/// The entry point is `_start`, or else address 0.
+/// The entry point is `_start`, or else the start of the code.
 pub fn link(
     files: &[Linkable],
     library: Library<'_>,
@@ -71,7 +82,10 @@ pub fn link(
     let mut program = resolve::Program { options: *options, ..Default::default() };
     program.load(files, library)?;
     program.reach(library)?;
+    program.refuse_missing_units()?;
     let tables = tables::Tables::add_to(&mut program);
     let layout = layout::Layout::of(&program, &tables).map_err(crate::Error::new)?;
-    relocate::build(&program, &tables, &layout)
+    let executable = relocate::build(&program, &tables, &layout)?;
+    let map = options.map.then(|| map::describe(&program, &layout, &executable));
+    Ok(Executable { map, ..executable })
 }

@@ -2,13 +2,14 @@
 
 use super::executable::Executable;
 use super::layout::{Boundary, Layout, Output, is_ori};
-use super::resolve::{ENTRY, Program, SectionId, SymbolId};
+use super::resolve::{ENTRY, Program, Role, SectionId, SymbolId};
 use super::tables::{self, Slot, Tables};
 use crate::error::MOST_ERRORS;
 use crate::file::{Home, Object, Section, Symbol};
 use crate::relocation::{Kind, Relocation, adjusted_high, patch, read_word};
 use crate::{Binding, Convention, Culprit, Error, Errors, GP_DISPLACEMENT, Placement, SectionKind};
 use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, END_OF_CODE};
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 /// What debugging information holds for an address in a dropped section. 0 is a real address.
@@ -36,12 +37,15 @@ pub(super) fn build(
     let has_got_pointer = names.any(|name| Boundary::named(name) == Some(Boundary::GotPointer));
     let (errors, blamed) = Default::default();
     let mut relocator = Relocator { program, tables, layout, has_got_pointer, errors, blamed };
-    let (mut sections, mut homes) = (Vec::new(), Vec::new());
-    for output in &layout.outputs {
+    let (mut sections, mut homes) = (Vec::new(), vec![Home::Absolute; layout.outputs.len()]);
+    let place = |output: &Output| (output.kind == SectionKind::Note, output.address);
+    for (number, output) in layout.outputs.iter().enumerate().sorted_by_key(|it| place(it.1)) {
         // An empty section is left out, and its symbols become absolute.
-        let section = Some(relocator.output(output)).filter(|section| section.size > 0);
-        homes.push(section.as_ref().map_or(Home::Absolute, |_| Home::Section(sections.len())));
-        sections.extend(section);
+        let section = relocator.output(output);
+        if section.size > 0 {
+            homes[number] = Home::Section(sections.len());
+            sections.push(section);
+        }
     }
     if !relocator.errors.is_empty() {
         return Err(relocator.errors);
@@ -50,10 +54,22 @@ pub(super) fn build(
     let inherited = program.objects.iter().fold(0, |flags, it| flags | it.flags) & ELF_FLAG_PIC;
     let cpu = if options.cpu == Cpu::Cpu032I { ELF_FLAG_CPU032I } else { 0 };
     let blank = Object::new("", options.endian, inherited | cpu | options.opcodes.elf_flags());
+    let code = layout.outputs.first().filter(|output| output.kind == SectionKind::Code);
+    let entry = program.lookup(ENTRY).and_then(|entry| layout.address(program, entry));
     Ok(Executable {
         contents: Object { sections, symbols: relocator.symbols(&homes), ..blank },
-        entry: program.lookup(ENTRY).and_then(|entry| layout.address(program, entry)).unwrap_or(0),
+        entry: entry.or(code.map(|code| code.address)).unwrap_or(0),
+        stack: stack_top(program, layout),
+        is_for_reference_core: !options.addresses.are_chosen(),
+        map: None,
     })
+}
+
+/// The value of `__stack`, if the runtime's start-up code takes its stack from there.
+fn stack_top(program: &Program, layout: &Layout) -> Option<u32> {
+    program.lookup(ENTRY).filter(|entry| program.roles[entry.object] == Role::BuiltIn)?;
+    let own = program.lookup("__stack").and_then(|symbol| layout.address(program, symbol));
+    own.or(Some(layout.boundary(Boundary::Stack)))
 }
 
 impl Relocator<'_> {

@@ -118,7 +118,9 @@ fn lay_out(module: &Module) -> (Table<Symbol, u32>, u64, u64) {
             None => {}
         }
     }
-    let mut marks = vec![("_end".to_owned(), end.next_multiple_of(8))];
+    let heap = end.next_multiple_of(8);
+    let fixed = [("_end", heap), ("__heap_start", heap), ("__stack", 16 << 20)];
+    let mut marks = Vec::from(fixed.map(|(name, address)| (name.to_owned(), address)));
     for (name, &(start, stop)) in &bounds {
         marks.extend([(format!("__start_{name}"), start), (format!("__stop_{name}"), stop)]);
     }

@@ -9,8 +9,7 @@ use rustc_hash::FxHashMap;
 /// The functions that have been called so far.
 pub(super) struct Library<'a> {
     symbols: &'a mut Symbols,
-    /// Each with the type of its result.
-    known: FxHashMap<&'static str, (Symbol, Type)>,
+    known: FxHashMap<&'static str, Symbol>,
 }
 
 impl<'a> Library<'a> {
@@ -25,14 +24,23 @@ impl<'a> Library<'a> {
         name: &'static str,
         arguments: &[Value],
     ) -> Value {
-        let (symbol, result) = *self.known.entry(name).or_insert_with(|| {
-            let (result, effects) = match Helper::from_name(name) {
-                Some(helper) => (softened(helper.signature().result), Effects::None),
-                None => (Type::Ptr, Effects::Any),
-            };
+        let result = Helper::from_name(name).map(|helper| softened(helper.signature().result));
+        self.compute(builder, name, arguments, result.unwrap_or(Type::Ptr))
+    }
+
+    /// Calls any function of the library. Those that return a number have no effects.
+    pub(super) fn compute(
+        &mut self,
+        builder: &mut Builder,
+        name: &'static str,
+        arguments: &[Value],
+        result: Type,
+    ) -> Value {
+        let symbol = *self.known.entry(name).or_insert_with(|| {
+            let effects = if result == Type::Ptr { Effects::Any } else { Effects::None };
             let signature =
                 Signature::of_scalars(arguments.iter().map(|&it| builder.function.ty(it)), result);
-            (declare(self.symbols, name, signature, effects), result)
+            declare(self.symbols, name, signature, effects)
         });
         let callee = builder.function.global(symbol);
         builder.call(callee, arguments, result)

@@ -25,7 +25,7 @@ struct Piece {
 }
 
 pub(super) fn expand(function: &mut Function, library: &mut Library, style: Style) -> bool {
-    let Style { little_endian, is_for_speed } = style;
+    let Style { little_endian, is_for_speed, .. } = style;
     if !function.instructions().any(|value| is_illegal(function, value)) {
         return false;
     }

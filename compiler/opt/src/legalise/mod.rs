@@ -13,6 +13,7 @@ mod floats;
 mod library;
 mod memory;
 mod rewrite;
+pub(crate) mod units;
 mod wide;
 mod words;
 
@@ -27,7 +28,8 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
     let mut changed = floats::soften_signatures(&mut module.symbols);
     let mut library = Library::new(&mut module.symbols);
     let is_for_speed = matches!(context.goal.level, Level::O2 | Level::O3);
-    let style = Style { little_endian: module.little_endian, is_for_speed };
+    let multiplies_to_divide = is_for_speed && !context.goal.missing.multiplier;
+    let style = Style { little_endian: module.little_endian, is_for_speed, multiplies_to_divide };
     for function in &mut module.functions {
         changed |= floats::soften(function, &mut library);
         if !context.legal || !wide::is_split(function) {

@@ -8,6 +8,7 @@ use cpu0_ir::{Builder, Function, Replacements, Value};
 pub(super) struct Style {
     pub(super) little_endian: bool,
     pub(super) is_for_speed: bool,
+    pub(super) multiplies_to_divide: bool,
 }
 
 /// What becomes of an instruction.

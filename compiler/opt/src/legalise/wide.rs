@@ -169,7 +169,7 @@ impl Splitter<'_, '_> {
         let is_signed = matches!(op, BinaryOp::SignedDiv | BinaryOp::SignedRem);
         let quotient_op = if is_signed { BinaryOp::SignedDiv } else { BinaryOp::UnsignedDiv };
         let [dividend, divisor] = [left, right].map(|it| self.pair(builder.function, it));
-        let multiplies = self.style.is_for_speed && !is_signed;
+        let multiplies = self.style.multiplies_to_divide && !is_signed;
         if multiplies && let Some(word @ 2..=0xffff_ffff) = builder.function.as_constant(right) {
             let [quotient, remainder] = division::by_constant(builder, dividend, word as u32);
             return if op == quotient_op { quotient } else { remainder };

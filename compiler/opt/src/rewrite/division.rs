@@ -101,8 +101,9 @@ impl Rewriter<'_, '_> {
         {
             self.binary_constant(ArithmeticShr, dividend, shift)
         } else if size.is_power_of_two() {
-            let is_longer =
-                is_remainder && facts.ty == Type::I32 && self.context.goal.counts_instructions();
+            let goal = self.context.goal;
+            let prefers_div = goal.counts_instructions() && !goal.missing.divider;
+            let is_longer = is_remainder && facts.ty == Type::I32 && prefers_div;
             let bias = (self.reduces_divisions && !is_longer)
                 .then(|| self.rounding_bias(dividend, shift))?;
             let biased = self.binary(Add, dividend, bias);
@@ -123,10 +124,13 @@ impl Rewriter<'_, '_> {
     }
 
     fn multiplies_instead(&self, is_remainder: bool, dividend: Value, divisor: u64) -> bool {
+        let goal = self.context.goal;
+        let beats_div = !goal.counts_instructions()
+            && (!is_remainder || signed_digits(divisor) <= MOST_DIVISOR_DIGITS);
         self.reduces_divisions
             && self.ty(dividend) == Type::I32
-            && !self.context.goal.counts_instructions()
-            && (!is_remainder || signed_digits(divisor) <= MOST_DIVISOR_DIGITS)
+            && !goal.missing.multiplier
+            && (beats_div || goal.missing.divider)
     }
 
     fn remainder(&mut self, dividend: Value, quotient: Value, divisor: u64) -> Value {

@@ -148,7 +148,8 @@ fn passes_keep_the_meaning_at_any_fuel_and_level() {
 
 #[test]
 fn every_pass_is_at_some_level_and_in_the_manual() {
-    let scheduled = Options { level: Level::O2, ..Options::default() }
+    let missing = cpu0_isa::MissingUnits::BOTH;
+    let scheduled = Options { level: Level::O2, missing, ..Options::default() }
         .schedule()
         .expect("the level's passes exist");
     let manual =
