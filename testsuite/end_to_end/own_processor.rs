@@ -8,7 +8,8 @@ const EVERY_REGION: &str = r#"
 int first = 5, zeros[300];
 const int table[] = {1, 2, 3, 4};
 static volatile int index_ = 3;
-__attribute__((constructor)) static void prepare(void) { zeros[299] += 20; }
+static void prepare(void) { zeros[299] += 20; }
+__attribute__((section(".init_array"), used)) static void (*constructor)(void) = prepare;
 int unused(void) { return 1; }
 int main(void) {
     volatile char *block = malloc(40000);
@@ -23,7 +24,7 @@ int main(void) {
 }"#;
 
 const BARE: &str = ".globl _start\n_start: la $3, value\nld $2, 0($3)\nret $lr\nnop\n\
-                    .data\nvalue: .word 7\n.bss\n.space 6\n";
+                    .data\nvalue: .word 7\n.bss\n.globl room\nroom: .space 6\n";
 
 fn address(folder: &Folder, file: &str, symbol: &str) -> u32 {
     cpu0_sim::load(&folder.read(file)).unwrap().symbols.named(symbol).unwrap().address

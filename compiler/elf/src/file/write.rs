@@ -170,6 +170,7 @@ impl Object {
 fn pack(loaded: &[&Section]) -> (Vec<u8>, BTreeMap<u32, usize>) {
     let (mut packed, mut offsets) = (Vec::new(), BTreeMap::new());
     for run in loaded.chunk_by(|one, next| one.adjoins(next)) {
+        packed.resize(packed.len().next_multiple_of(4), 0);
         let (start, base) = (run[0].address, packed.len());
         packed.extend(super::image(start, run));
         let offset = |address: u32| packed.len().min(base + (address - start) as usize);
