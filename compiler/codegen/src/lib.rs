@@ -9,6 +9,7 @@ mod context;
 mod convention;
 mod emit;
 mod error;
+mod handler;
 mod mir;
 mod module;
 pub mod near;

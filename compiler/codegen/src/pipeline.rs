@@ -7,6 +7,7 @@ use crate::context::Context;
 use crate::convention::{ALWAYS_CLOBBERED, CALLEE_SAVED};
 use crate::emit::{Emitted, FrameDescription, emit_function};
 use crate::error::Error;
+use crate::handler::{self, Wrapper};
 use crate::mir::{Function, Register, Shape, written_by};
 use crate::options::Goal;
 use crate::output::Listing;
@@ -30,6 +31,7 @@ pub struct Compiled {
 
 /// Compiles the function at position `number` of the module.
 pub fn compile_function(context: &Context, number: usize) -> Result<Compiled, Error> {
+    handler::check(context, &context.module.functions[number])?;
     let try_with = |jumps_far| attempt(context, number, jumps_far).transpose();
     try_with(false).or_else(|| try_with(true)).expect("a far jump reaches anywhere")
 }
@@ -57,13 +59,16 @@ fn attempt(context: &Context, number: usize, jumps_far: bool) -> Result<Option<C
         physical::remove_redundant(&mut function);
         physical::sink_instructions(&mut function);
     }
-    let frame = physical::build_frame(&mut function, goal, source.location, &mut statistics);
+    let mut frame = physical::build_frame(&mut function, goal, source.location, &mut statistics);
     arrange_blocks(&mut function, goal, &mut statistics);
     if goal == Goal::Pipeline {
         schedule::after_allocation(&mut function);
     }
     if goal != Goal::Plain && !options.empty_delay_slots {
         physical::fill_delay_slots(&mut function, options);
+    }
+    if context.module.symbols[source.symbol].attributes().interrupt {
+        frame.wrapper = Some(Wrapper::around(&function));
     }
 
     let emitted = emit_function(context, &function, &frame, number as u32, &mut statistics);

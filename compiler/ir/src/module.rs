@@ -137,6 +137,8 @@ pub struct Attributes {
     pub no_return: bool,
     /// A call may return again later, like `setjmp`.
     pub returns_twice: bool,
+    /// It is an interrupt handler: nothing calls it, it keeps every register, and it returns to `$epc`.
+    pub interrupt: bool,
 }
 
 /// What the program asked of the inliner.

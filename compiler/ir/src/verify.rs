@@ -11,7 +11,8 @@ use crate::analysis::{Cfg, DominatorTree};
 use crate::text::Printer;
 use crate::{
     Access, AssemblyOperand, BinaryOp, Block, Call, CastOp, Function, Linkage, Module, Op,
-    Parameter, Switch, Symbol, SymbolData, SymbolKind, Symbols, Table, Type, UnaryOp, Value,
+    Parameter, Signature, Switch, Symbol, SymbolData, SymbolKind, Symbols, Table, Type, UnaryOp,
+    Value,
 };
 
 /// A way in which IR is malformed.
@@ -51,7 +52,9 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
 fn check_symbol(data: &SymbolData, bodies: usize) -> Check {
     require(!data.name.is_empty(), "a symbol needs a name")?;
     match &data.kind {
-        SymbolKind::Function(signature, _) => {
+        SymbolKind::Function(signature, attributes) => {
+            let is_bare = *signature == Signature::of_scalars([], Type::Void);
+            require(is_bare || !attributes.interrupt, "a handler has no parameters and no result")?;
             require(bodies <= 1, "a function has two bodies")?;
             require(data.linkage != Linkage::Common, "only a variable can be common")?;
             signature.parameters.iter().try_for_each(|&parameter| check_parameter(parameter))?;

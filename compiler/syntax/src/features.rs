@@ -1,7 +1,7 @@
 //! What the compiler as a whole answers to `__has_attribute`, `__has_builtin` and `__has_feature`.
 
 const ATTRIBUTES: &str = "aligned always_inline cleanup cold common const deprecated fallthrough \
-    format gnu_inline hot malloc may_alias mode noinline nonnull noreturn nothrow packed pure \
+    format gnu_inline hot interrupt malloc may_alias mode noinline nonnull noreturn nothrow packed pure \
     returns_twice section unused used warn_unused_result weak";
 
 const BUILTINS: &str = "abs add_overflow alloca assume_aligned bswap16 bswap32 bswap64 choose_expr \

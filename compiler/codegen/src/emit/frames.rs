@@ -59,7 +59,7 @@ impl State {
         let saved = frame.saves().filter(|save| save.0.is_in(self.saved));
         let saved = saved.map(|(register, offset)| (register.field(), frame.below_top(offset)));
         let base = if self.uses_frame_pointer { Reg::FP } else { Reg::SP };
-        let offset = if self.has_frame { frame.size } else { 0 };
+        let offset = frame.above() + if self.has_frame { frame.size } else { 0 };
         FrameRow { label, base, offset, saved: saved.collect() }
     }
 }

@@ -4,6 +4,7 @@ mod data;
 mod frames;
 mod long_branches;
 mod transfers;
+mod wrapper;
 
 use std::collections::BTreeSet;
 
@@ -126,7 +127,10 @@ impl Emitter<'_> {
         let is_named = self.named_blocks();
         let states = self.context.options.debug.then(|| frames::states_on_entry(function));
         let start = self.items.len();
-        if function.loads_got {
+        let handler = self.frame.wrapper.map(|wrapper| (wrapper, self.new_label()));
+        if let Some((wrapper, _)) = handler {
+            self.emit_handler_entry(wrapper);
+        } else if function.loads_got {
             self.emit_got_address();
         }
         for (position, &block) in function.order.iter().enumerate() {
@@ -140,7 +144,18 @@ impl Emitter<'_> {
                     _ => self.emit(instruction),
                 }
             }
-            self.emit_terminator(block, function.order.get(position + 1).copied(), reaches[block]);
+            let (data, next) = (&function.blocks[block], function.order.get(position + 1).copied());
+            match (data.terminator.opcode, handler) {
+                (Opcode::Return(_), Some((_, exit))) => self.emit_handler_return(
+                    data.slot,
+                    next.map(|_| exit),
+                    data.terminator.location,
+                ),
+                _ => self.emit_terminator(block, next, reaches[block]),
+            }
+        }
+        if let Some((wrapper, exit)) = handler {
+            return self.emit_handler_exit(wrapper, exit);
         }
         // An address just past the code, such as a return address, would be the next function's.
         let last = &function.blocks[*function.order.last().expect("there is an entry")];

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::shrink_wrap::framed_blocks;
 use crate::convention::PRESERVED;
+use crate::handler::Wrapper;
 use crate::mir::{
     Area, Block, FrameNeeds, Function, Id, Immediate, Instruction, Memory, Object, Opcode,
     Register, Table, entry, fits_signed, written_by,
@@ -26,6 +27,8 @@ pub struct Frame {
     spills_start: u32,
     pub locals_start: u32,
     is_dynamic: bool,
+    /// What an interrupt handler has above it.
+    pub wrapper: Option<Wrapper>,
 }
 
 /// Gives the function its frame, and resolves every [`Immediate::Frame`].
@@ -77,12 +80,18 @@ impl Frame {
         let spills_start = saves_start + 4 * saved.registers().count() as u32;
         let locals_start = (spills_start + 4 * needs.spill_count).next_multiple_of(8);
         let size = locals_start + needs.local_size.next_multiple_of(8);
-        Frame { size, saved, saves_start, spills_start, locals_start, is_dynamic: needs.is_dynamic }
+        let is_dynamic = needs.is_dynamic;
+        Frame { size, saved, saves_start, spills_start, locals_start, is_dynamic, wrapper: None }
+    }
+
+    /// How far `$sp` has moved since the entry by the time that the prologue starts.
+    pub fn above(&self) -> u32 {
+        self.wrapper.map_or(0, Wrapper::size)
     }
 
     /// An offset from the frame's base, as one from the value that `$sp` had on entry.
     pub fn below_top(&self, offset: u32) -> i32 {
-        offset as i32 - self.size as i32
+        offset as i32 - (self.size + self.above()) as i32
     }
 
     /// Each saved register with its offset. `$lr` is first, as the return is waiting for it.

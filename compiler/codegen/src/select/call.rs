@@ -161,7 +161,9 @@ impl Selector<'_> {
             _ => None,
         };
         let is_wanted = self.goal() != Goal::Plain && !self.context.options.no_sibling_calls;
-        if !is_wanted || returned != Some(None) && returned != Some(Some(value)) {
+        // A handler has registers to restore after the call.
+        let is_handler = self.context.module.symbols[self.source.symbol].attributes().interrupt;
+        if !is_wanted || is_handler || returned != Some(None) && returned != Some(Some(value)) {
             return false;
         }
         let is_scalar = |parameter: &Parameter| matches!(parameter, Parameter::Scalar(_));

@@ -185,6 +185,7 @@ fn apply_attribute(word: &str, attributes: &mut Attributes) -> Option<()> {
         "readnone" => attributes.effects = Effects::None,
         "readonly" => attributes.effects = Effects::Reads,
         "noreturn" => attributes.no_return = true,
+        "interrupt" => attributes.interrupt = true,
         "returns_twice" => attributes.returns_twice = true,
         _ => return None,
     }

@@ -86,6 +86,7 @@ fn heading(data: &SymbolData, signature: &Signature, name_of: impl Fn(usize) -> 
         (attributes.effects == Effects::Reads, "readonly"),
         (attributes.no_return, "noreturn"),
         (attributes.returns_twice, "returns_twice"),
+        (attributes.interrupt, "interrupt"),
     ]);
     let (name, options) = (quote_name(&data.name), symbol_options(data));
     format!("{} @{name}({parameters}){options}{attributes}", signature.result)

@@ -162,6 +162,7 @@ fn heading(data: &SymbolData, signature: &Signature, names: Option<Vec<String>>)
         (is_defined && data.linkage != Linkage::Internal, " nobuiltin"),
         (attributes.no_return, " noreturn"),
         (attributes.returns_twice, " returns_twice"),
+        (attributes.interrupt, " \"interrupt\"=\"eic\""),
     ];
     let words: String = words.iter().filter(|word| word.0).map(|word| word.1).collect();
     let (result, name) = (type_name(signature.result), identifier(&data.name));

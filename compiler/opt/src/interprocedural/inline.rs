@@ -75,7 +75,8 @@ fn choose<'a>(function: &Function, context: &mut Context<'a>) -> FxHashMap<Value
             let Some(body) = callees.body(function.symbol, symbol) else { continue };
             let data = &context.symbols[symbol];
             let summary = *summaries.entry(symbol).or_insert_with(|| summarise(body, context));
-            let is_sound = summary.can_move && data.linkage != Linkage::Weak;
+            let is_sound =
+                summary.can_move && data.linkage != Linkage::Weak && !data.attributes().interrupt;
             if !is_sound || !call_fits(function, context.symbols, value) {
                 continue;
             }

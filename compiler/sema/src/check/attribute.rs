@@ -13,14 +13,14 @@ use crate::types::{Integer, Rank, Type};
 const LARGEST_ALIGNMENT: u32 = 8;
 const MAX_ALIGNMENT: i128 = 1 << 15;
 
-const UNSUPPORTED: &str = "alias constructor copy destructor hardbool ifunc interrupt ms_struct naked no_reorder noinit \
+const UNSUPPORTED: &str = "alias constructor copy destructor hardbool ifunc ms_struct naked no_reorder noinit \
     patchable_function_entry persistent scalar_storage_order stack_protect symver transparent_union \
     unavailable vector_size weakref zero_call_used_regs";
 const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold counted_by \
     designated_init error externally_visible fallthrough flatten format_arg gcc_struct hot leaf malloc \
     no_icf no_instrument_function no_sanitize no_sanitize_address no_sanitize_undefined no_stack_protector \
     noclone nonnull nonstring noplt nothrow returns_nonnull sentinel target visibility warning";
-const SUPPORTED: &str = "aligned always_inline cleanup common const format gnu_inline may_alias mode nocommon \
+const SUPPORTED: &str = "aligned always_inline cleanup common const format gnu_inline interrupt may_alias mode nocommon \
     noinline noreturn packed pure returns_twice section unused used warn_unused_result weak";
 
 impl<'a> Checker<'a> {
@@ -53,6 +53,7 @@ impl<'a> Checker<'a> {
                 into.format = self.format([family, string, first])
             }
             ("gnu_inline", []) => into.gnu_inline = true,
+            ("interrupt", []) => into.interrupt = true,
             ("may_alias", []) => into.may_alias = true,
             ("mode", &[mode]) => into.mode = self.mode_attribute(mode),
             ("noinline" | "noipa", []) => into.inlining = Inlining::Never,
@@ -139,6 +140,17 @@ impl<'a> Checker<'a> {
     pub(super) fn forbid_placement(&mut self, attributes: &Attributes, what: &str, span: Span) {
         if attributes.section.is_some() {
             self.error(span, format!("{what} cannot have a section"));
+        }
+        if attributes.interrupt {
+            self.error(span, format!("{what} cannot be an interrupt handler"));
+        }
+    }
+
+    /// For a declaration that says `interrupt`.
+    pub(super) fn check_handler(&mut self, name: &str, ty: Type, span: Span) {
+        let signature = self.types().signature(ty);
+        if !signature.is_some_and(|it| it.result.is_void() && it.parameters.is_empty()) {
+            self.error(span, format!("an interrupt handler must be declared 'void {name}(void)'"));
         }
     }
 

@@ -154,6 +154,9 @@ impl<'a> Checker<'a> {
         if declared.attributes.weak && global.is_internal {
             self.error(span, format!("'{text}' is static, so it cannot be weak"));
         }
+        if declared.attributes.interrupt {
+            self.check_handler(text, ty, span);
+        }
         let ty = match self.ordinary.meaning(name) {
             Some(Meaning::Global(seen, known))
                 if seen == id && self.types().compatible(known, ty) =>

@@ -174,7 +174,7 @@ impl Unit<'_> {
 
     fn attributes(&self, id: GlobalId, signature: &ir::Signature) -> ir::Attributes {
         let (types, global) = (&self.program.types, &self.program.globals[id]);
-        let declared @ Attributes { no_return, returns_twice, .. } = global.attributes;
+        let declared @ Attributes { no_return, returns_twice, interrupt, .. } = global.attributes;
         // `const` and `pure` speak of C's values, and structures travel through memory.
         let returns_record =
             types.signature(global.ty).is_some_and(|signature| types.is_record(signature.result));
@@ -188,7 +188,8 @@ impl Unit<'_> {
             Inlining::Default if global.is_inline => Inlining::Hint,
             inlining => inlining,
         };
-        let mut attributes = ir::Attributes { inlining, effects, no_return, returns_twice };
+        let mut attributes =
+            ir::Attributes { inlining, effects, no_return, returns_twice, interrupt };
         if let Some(name) = self.program.library_name(id) {
             library::add_attributes(name, self.options.freestanding, &mut attributes);
         }

@@ -17,6 +17,7 @@ pub(crate) struct Attributes {
     pub used: bool,
     pub no_return: bool,
     pub returns_twice: bool,
+    pub interrupt: bool,
     pub inlining: Inlining,
     pub effects: Effects,
     pub packed: bool,
@@ -40,6 +41,7 @@ impl Attributes {
         self.used |= other.used;
         self.no_return |= other.no_return;
         self.returns_twice |= other.returns_twice;
+        self.interrupt |= other.interrupt;
         if other.inlining != Inlining::Default {
             self.inlining = other.inlining;
         }
