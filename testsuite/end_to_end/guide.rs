@@ -73,6 +73,11 @@ fn the_tour() {
 }
 
 #[test]
+fn devices() {
+    follow("docs/devices.md", 4);
+}
+
+#[test]
 fn looking_inside() {
     follow("docs/looking-inside.md", 3);
 }

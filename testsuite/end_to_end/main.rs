@@ -6,6 +6,7 @@ mod command_line;
 mod compiler_outputs;
 mod crowded_functions;
 mod debugger;
+mod devices;
 mod dwarf;
 mod explain;
 mod front_end;

@@ -17,14 +17,24 @@ impl<Note> CallStack<Note> {
         let interrupt = self.calls.last().filter(|call| call.is_interrupt);
         if op.class() == Class::Call {
             if self.starts_call(machine, jump) { Meaning::Call } else { Meaning::Onward }
-        } else if interrupt.is_some_and(|call| op != Op::Jr || jump.target == call.return_address) {
-            Meaning::NonLocal(self.calls.len() - 1)
-        } else if op != Op::Jr {
-            Meaning::Onward
+        } else if op != Op::Jr || interrupt.is_some_and(|call| jump.target == call.return_address) {
+            self.classify_end_of_handler()
         } else if (jump.target as i32) < 0 {
             self.classify_halt(machine, jump)
         } else {
             self.classify_within(machine, jump)
+        }
+    }
+
+    /// A handler that leaves on another stack than it came on has chosen another thread.
+    fn classify_end_of_handler(&self) -> Meaning {
+        let Some(index) = self.calls.iter().rposition(|call| call.is_interrupt) else {
+            return Meaning::Onward;
+        };
+        let has_switched = self.calls[index..].iter().any(|call| call.has_switched_stack);
+        match has_switched && self.stack_pointer != self.calls[index].stack_pointer {
+            true => Meaning::NonLocal(0),
+            false => Meaning::InterruptReturn(index),
         }
     }
 

@@ -8,12 +8,15 @@
 //! - A tail call changes nothing, since it returns on behalf of the call that is already there.
 //! - A `longjmp` ends the calls that it leaves.
 //! - An interrupt is a call of the vector, which a write to `$pc` ends.
+//! - Each thread has calls of its own, which wait while another runs.
 //!
-//! `stack` keeps the calls, `classify` tells what a jump means, and `code` reads instructions.
+//! `stack` keeps the calls, `threads` those that wait, `classify` tells what a jump means, and `code`
+//! reads instructions.
 
 mod classify;
 mod code;
 mod stack;
+mod threads;
 
 pub use code::{call_before, only_reads_pc};
 pub use stack::{Call, CallStack, Jump, Meaning, StackMove};

@@ -1,5 +1,7 @@
 //! The calls, and how each step of the machine changes them.
 
+use std::collections::VecDeque;
+
 use cpu0_isa::{Class, Instruction, Op, Reg};
 use cpu0_machine::{Machine, Step};
 use rustc_hash::FxHashSet;
@@ -16,6 +18,8 @@ const DEEPEST: usize = 1 << 20;
 pub struct CallStack<Note = ()> {
     /// The outermost first.
     pub(crate) calls: Vec<Call<Note>>,
+    /// Those of other threads, the latest to have run last.
+    pub(crate) parked: VecDeque<Vec<Call<Note>>>,
     /// The address of the latest instruction that [`CallStack::follow`] was shown.
     pub previous: u32,
     /// The jump whose delay slot is running.
@@ -63,7 +67,9 @@ pub enum Meaning {
     Return(usize),
     /// Meant as a return, but to another place than the call's.
     WrongReturn(usize),
-    /// A `longjmp`, a switch to another thread, or the end of an interrupt.
+    /// From the interrupt with that index, to the thread that it interrupted.
+    InterruptReturn(usize),
+    /// A `longjmp`, or a switch to a thread of whose calls nothing is known.
     NonLocal(usize),
     /// The proper end of the program.
     Halt,
@@ -85,6 +91,7 @@ impl CallStack {
         self.previous = step.address;
         self.watch_stack_pointer(machine, step);
         if let Some(jump) = self.arrival(machine, step) {
+            self.resume_thread(jump);
             match self.classify(machine, jump) {
                 Meaning::Call => self.enter(machine, jump, ()),
                 meaning => _ = self.leave(meaning),
@@ -101,6 +108,7 @@ impl<Note> CallStack<Note> {
     pub fn new(machine: &Machine) -> Self {
         CallStack {
             calls: Vec::new(),
+            parked: VecDeque::new(),
             previous: 0,
             pending: None,
             stack_pointer: machine.registers[Reg::SP],
@@ -112,6 +120,10 @@ impl<Note> CallStack<Note> {
     /// The outermost first.
     pub fn all(&self) -> &[Call<Note>] {
         &self.calls
+    }
+
+    pub fn note_mut(&mut self, index: usize) -> &mut Note {
+        &mut self.calls[index].note
     }
 
     /// Where the calls were made, the innermost first.
@@ -139,9 +151,8 @@ impl<Note> CallStack<Note> {
             return Some(StackMove::Adjusted { from });
         }
         self.stack_pointer_before_switch = from;
-        if let Some(call) = self.calls.iter_mut().rfind(|call| !call.is_interrupt) {
-            call.has_switched_stack = true;
-        }
+        let innermost = self.innermost().map_or(0, |(index, _)| index);
+        self.calls[innermost..].iter_mut().for_each(|call| call.has_switched_stack = true);
         Some(StackMove::Switched)
     }
 
@@ -162,21 +173,23 @@ impl<Note> CallStack<Note> {
 
     /// Starts the call that `jump` makes.
     pub fn enter(&mut self, machine: &Machine, jump: Jump, note: Note) {
-        if self.calls.len() >= DEEPEST {
-            self.calls.drain(..DEEPEST / 2);
-        }
         self.push(machine, [jump.address, jump.target, jump.next], note);
     }
 
     /// Starts the interrupt that the machine has just taken. A handler need not return, so one that
-    /// is itself interrupted gives up its place.
+    /// is itself interrupted, and has no frame to keep its `$epc` in, gives up its place.
     pub fn enter_interrupt(&mut self, machine: &Machine, note: Note) {
-        let note = self.calls.pop_if(|call| call.is_interrupt).map_or(note, |outer| outer.note);
+        let now = self.stack_pointer;
+        let abandoned = self.calls.pop_if(|call| call.is_interrupt && call.stack_pointer <= now);
+        let note = abandoned.map_or(note, |outer| outer.note);
         let put_off = machine.registers.epc;
         self.push(machine, [put_off, machine.pc(), put_off], note).is_interrupt = true;
     }
 
     fn push(&mut self, machine: &Machine, addresses: [u32; 3], note: Note) -> &mut Call<Note> {
+        if self.calls.len() >= DEEPEST {
+            self.calls.drain(..DEEPEST / 2);
+        }
         let [site, callee, return_address] = addresses;
         self.calls.push_mut(Call {
             site,
@@ -191,10 +204,18 @@ impl<Note> CallStack<Note> {
     }
 
     /// Ends the calls that a jump of this meaning leaves, and gives the outermost of them.
-    pub fn leave(&mut self, meaning: Meaning) -> Option<Call<Note>> {
+    pub fn leave(&mut self, meaning: Meaning) -> Option<Call<Note>>
+    where
+        Note: Clone,
+    {
         match meaning {
-            Meaning::Return(depth) | Meaning::WrongReturn(depth) | Meaning::NonLocal(depth) => {
-                self.calls.drain(depth..).next()
+            Meaning::Return(depth)
+            | Meaning::WrongReturn(depth)
+            | Meaning::InterruptReturn(depth) => self.calls.drain(depth..).next(),
+            Meaning::NonLocal(depth) => {
+                let outermost = self.calls.get(depth).cloned();
+                self.park(depth);
+                outermost
             }
             Meaning::Call | Meaning::Onward | Meaning::Halt => None,
         }

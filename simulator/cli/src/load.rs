@@ -5,7 +5,7 @@ use std::path::Path;
 
 use cpu0_image::{Image, Listing, LoadError, is_elf};
 use cpu0_isa::Endian;
-use cpu0_machine::{Config, Limits, Model};
+use cpu0_machine::{Config, Limits, Model, Script};
 
 use crate::failure::{Failure, Outcome};
 use crate::options::{Check, Options, Switch};
@@ -20,6 +20,13 @@ const LARGEST_SOURCES: u64 = 64 << 20;
 /// The commands of `--debug=FILE`.
 pub fn script(options: &Options) -> Outcome<String> {
     options.debug.iter().flatten().map(|path| read_text(path, LARGEST_SCRIPT)).collect()
+}
+
+/// The keys and switches of `--events`.
+pub fn events(options: &Options) -> Outcome<Script> {
+    let Some(path) = &options.events else { return Ok(Script::default()) };
+    cpu0_sim::parse_script(&read_text(path, LARGEST_SETTINGS)?)
+        .map_err(|error| Failure::usage(format!("{}:{error}", path.display())))
 }
 
 fn read_text(path: &Path, limit: u64) -> Outcome<String> {
@@ -100,6 +107,9 @@ pub fn config(path: &Path, image: &Image, options: &Options, model: Model) -> Ou
     if bare && (options.dir.is_some() || !options.arguments.is_empty()) {
         return Err(Failure::usage("the bare machine gives a program no arguments and no files"));
     }
+    if bare && (options.events.is_some() || options.display.is_some()) {
+        return Err(Failure::usage("a hex image runs on the bare machine, which has no devices"));
+    }
     let arguments = options.arguments.iter().map(AsRef::as_ref);
     let arguments = std::iter::once(path.as_os_str()).chain(arguments);
     Ok(Config {
@@ -109,6 +119,7 @@ pub fn config(path: &Path, image: &Image, options: &Options, model: Model) -> Ou
         memory_size: options.memory,
         bare,
         interrupts: options.interrupts,
+        script: Script::default(),
         delay_slots: options.delay_slots != Some(Switch::Off),
         checks: options.check != Check::None,
         strict: options.strict,

@@ -62,11 +62,11 @@ pub struct Options {
         value_parser = one_of::<Opcodes>(["current", "legacy"]))]
     pub opcodes: Option<Opcodes>,
 
-    /// The reference machine alone, with no host services; the default for a hex image
+    /// The reference machine alone, with no host services or devices; the default for a hex image
     #[arg(long, help_heading = MACHINE)]
     pub bare: bool,
 
-    /// Deliver interrupts
+    /// Deliver the interrupts that a program requests in $sw, as by an overflow; a device's need no option
     #[arg(long, help_heading = MACHINE)]
     pub interrupts: bool,
 
@@ -160,6 +160,14 @@ pub struct Options {
     /// Put memory into the JSON at the end, or without --json print it; may be repeated
     #[arg(long, help_heading = GRADING, value_name = "SYMBOL[:BYTES|:TYPE]")]
     pub dump: Vec<String>,
+
+    /// Press keys and set switches at the cycles that this file gives
+    #[arg(long, help_heading = GRADING, value_name = "FILE.toml", conflicts_with = "bare")]
+    pub events: Option<PathBuf>,
+
+    /// Save the bitmap display as it is at the end
+    #[arg(long, help_heading = GRADING, value_name = "FILE.png", conflicts_with = "bare")]
+    pub display: Option<PathBuf>,
 
     /// Stop after this many instructions
     #[arg(long, help_heading = GRADING, value_name = "N", value_parser = count)]

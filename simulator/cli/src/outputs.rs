@@ -15,10 +15,12 @@ use serde::Serialize;
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
 
-const OUTPUT_OPTIONS: [&str; 5] = ["json", "report", "trace-file", "callgrind", "folded"];
+const OUTPUT_OPTIONS: [&str; 6] =
+    ["display", "json", "report", "trace-file", "callgrind", "folded"];
 
 #[derive(Clone, Default)]
 pub struct Claimed {
+    pub display: Option<Output>,
     pub json: Option<Output>,
     pub report: Option<Output>,
     pub trace: Option<Output>,
@@ -30,12 +32,14 @@ impl Claimed {
     pub fn new(options: &Options, outputs: &mut Outputs) -> Outcome<Claimed> {
         let inputs = [&options.program, &options.machine, &options.debug.clone().flatten()];
         inputs.into_iter().flatten().for_each(|input| outputs.protect(input));
+        options.events.iter().for_each(|input| outputs.protect(input));
         outputs.protect_streams();
         let mut claim = |path: &Option<PathBuf>| {
             let claim = |path| claim(path, outputs).map_err(|error| Failure::file(path, &error));
             path.as_deref().map(claim).transpose()
         };
         Ok(Claimed {
+            display: claim(&options.display)?,
             json: claim(&options.json)?,
             report: claim(&options.report)?,
             trace: claim(&options.trace_file)?,
@@ -47,7 +51,7 @@ impl Claimed {
     /// Leaves nothing of an earlier run.
     pub fn clear(&self) -> Outcome {
         self.record_in_file(&Failure::unfinished())?;
-        let others = [&self.report, &self.trace, &self.callgrind, &self.folded];
+        let others = [&self.display, &self.report, &self.trace, &self.callgrind, &self.folded];
         (others.into_iter().flatten())
             .try_for_each(|old| old.clear().map_err(|error| Failure::write(&old.path, &error)))
     }

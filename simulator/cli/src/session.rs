@@ -28,6 +28,7 @@ pub struct Session<'a> {
     pub options: &'a Options,
     pub model: &'a Model,
     pub script: &'a str,
+    pub events: &'a cpu0_sim::Script,
     pub files: &'a Claimed,
     pub alarm: &'a Alarm,
 }
@@ -88,7 +89,7 @@ impl Session<'_> {
             let filter = TraceFilter { functions: options.trace_function.clone(), cycles };
             Ok(Trace::new(style, filter, trace_stream(files.trace.as_ref(), terminal)?))
         });
-        let choices = cpu0_sim::Options {
+        let mut choices = cpu0_sim::Options {
             machine: load::config(program, &image, options, model.clone())?,
             validate: options.check == Check::All,
             is_reversible: options.is_debugged(),
@@ -102,6 +103,7 @@ impl Session<'_> {
                 cycle: options.report_cycle,
             }),
         };
+        choices.machine.script = self.events.clone();
         Run::new(image, choices).map_err(|error| match error {
             Error::Load(error) => Failure::load(program, &error),
             Error::Option(message) => Failure::usage(message),
@@ -149,6 +151,7 @@ impl Session<'_> {
         if options.stats {
             show(&summary);
         }
+        write(&files.display, |out| out.write_all(&run.display_png()))?;
         if let Some(report) = run.report() {
             report.omissions.iter().for_each(say);
             write(&files.report, |out| out.write_all(report.page.as_bytes()))?;

@@ -59,6 +59,7 @@ pub struct Simulation {
     model: Model,
     /// The commands of `--debug=FILE`.
     script: String,
+    events: cpu0_sim::Script,
     files: Claimed,
 }
 
@@ -78,7 +79,8 @@ impl Simulation {
         }
         let (model, script) = (load::model(&options)?, load::script(&options)?);
         options.check(&model).map_err(Failure::usage)?;
-        Ok(Simulation { files: Claimed::new(&options, outputs)?, options, model, script })
+        let events = load::events(&options)?;
+        Ok(Simulation { files: Claimed::new(&options, outputs)?, options, model, script, events })
     }
 
     /// Empties the outputs, so that no earlier run's pass for this one's if the build is killed.
@@ -100,14 +102,15 @@ impl Simulation {
     }
 
     fn carry_out(&self, path: &Path, read: impl FnOnce() -> Outcome<Vec<u8>>) -> ExitCode {
-        let Simulation { options, model, script, files } = self;
+        let Simulation { options, model, script, events, files } = self;
         if options.disassemble {
             return conclude(read().and_then(|bytes| disassemble(path, &bytes, options)));
         }
         let alarm = self.set_alarm();
         let outcome = files.clear().and_then(|()| {
             let image = load::image(path, &read()?, options)?;
-            Session { program: path, options, model, script, files, alarm: &alarm }.run(image)
+            Session { program: path, options, model, script, events, files, alarm: &alarm }
+                .run(image)
         });
         if let Err(failure) = &outcome {
             // The first failure is the one to tell.

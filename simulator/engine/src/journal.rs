@@ -32,11 +32,18 @@ pub struct Journaled<'a> {
 }
 
 impl Journal {
-    /// Forgets the past and the future. Input that the future had read will be read again.
-    pub fn start_anew(&mut self) {
-        let future = self.reads.drain(..).skip(self.position.reads);
+    /// Input that the future had read will be read again.
+    pub fn forget_future(&mut self) {
+        let future = self.reads.drain(self.position.reads..);
         let input = future.filter(|read| read.0 == STANDARD_INPUT).flat_map(|read| read.1);
         self.unread = input.chain(self.unread.drain(..)).collect();
+        self.replies.truncate(self.position.replies);
+    }
+
+    /// Forgets the past as well.
+    pub fn start_anew(&mut self) {
+        self.forget_future();
+        self.reads.clear();
         self.replies.clear();
         self.position = Mark::default();
     }

@@ -40,12 +40,14 @@ mod places;
 mod points;
 mod register;
 mod run;
+mod script;
 mod state;
 mod strides;
 mod timeline;
 
 pub use cpu0_image::{Image, LoadError};
 pub use cpu0_machine::{Captured, Config, Errno, Host, Limit, Limits, Machine, Model, Stop};
+pub use cpu0_machine::{DISPLAY_HEIGHT, DISPLAY_WIDTH, Devices, Input, Script, Source};
 pub use cpu0_validator::Preset;
 pub use cpu0_views::{
     Explained, Profile, Report, ReportOptions, Summary, Trace, TraceFilter, TraceStyle,
@@ -57,6 +59,7 @@ pub use options::{Error, Options};
 pub use points::{Breakpoint, Points, Trigger, Watchpoint};
 pub use register::Register;
 pub use run::Run;
+pub use script::{ScriptError, parse_script};
 
 /// Reads an ELF executable. For a hex image there is [`Image::from_hex`].
 pub fn load(executable: &[u8]) -> Result<Image, LoadError> {

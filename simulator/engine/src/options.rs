@@ -1,7 +1,7 @@
 //! What is chosen before a run, and why a run may not start.
 
 use cpu0_image::{Image, LoadError, Symbol, SymbolKind};
-use cpu0_machine::Config;
+use cpu0_machine::{Config, Script};
 use cpu0_timing::Organisation;
 use cpu0_views::{ReportOptions, Trace, TraceStyle};
 
@@ -40,6 +40,9 @@ impl Options {
     }
 
     pub(crate) fn check(&self, image: &Image) -> Result<(), String> {
+        if self.machine.bare && self.machine.script != Script::default() {
+            return Err("the bare machine has no keyboard and no switches".into());
+        }
         if let Some(report) = &self.report {
             require_functions("--report-function", &report.functions, image)?;
         }

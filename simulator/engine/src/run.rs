@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cpu0_calls::CallStack;
 use cpu0_image::Image;
-use cpu0_machine::{Errno, Host, Machine, Stop};
+use cpu0_machine::{Devices, Errno, Host, Input, Machine, Stop};
 use cpu0_validator::{Preset, Validator};
 use cpu0_views::{Explained, Profile, Profiler, Recorder, Report, Summary};
 
@@ -55,6 +55,7 @@ impl Run {
             machine,
             validator,
             findings: Vec::new(),
+            inputs_given: 0,
         };
         state.explain_findings(Backtrace::Followed);
         let mut timeline = Timeline::new(state, options.trace);
@@ -121,6 +122,27 @@ impl Run {
             self.timeline.start_history();
         }
         true
+    }
+
+    /// Presses a key or sets the switches, now. The past stays, and a replay repeats the input at
+    /// this very moment; a future that the run has come back from is forgotten. Fails if the run has
+    /// ended, or the machine is bare.
+    pub fn give(&mut self, input: Input) -> bool {
+        let is_possible = self.ended().is_none() && !self.machine().config().bare;
+        if is_possible {
+            self.timeline.give(input);
+        }
+        is_possible
+    }
+
+    /// The LEDs, the display and the rest, as they are now.
+    pub fn devices(&self) -> &Devices {
+        self.machine().devices()
+    }
+
+    /// The display as a PNG file.
+    pub fn display_png(&self) -> Vec<u8> {
+        cpu0_views::display_png(self.devices())
     }
 
     /// Why the run cannot go on, once that is so.

@@ -25,6 +25,8 @@ pub struct State {
     pub recorder: Option<Recorder>,
     /// One for each of the machine's findings.
     pub findings: Vec<Explained>,
+    /// How many of the timeline's live inputs the machine has been given.
+    pub inputs_given: usize,
 }
 
 /// Sees the moment after each instruction, and the memory that it touched. `true` pauses the run.

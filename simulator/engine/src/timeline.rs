@@ -1,10 +1,10 @@
 //! A run that can be moved through in both directions.
 //!
 //! Time is the number of instructions that have run. The machine is deterministic but for what the
-//! host tells it, so any earlier state can be rebuilt from a snapshot and the journal of the host's
-//! replies.
+//! host tells it, and for the keys and switches that are worked while it runs. So any earlier state
+//! can be rebuilt from a snapshot, the journal of the host's replies and the list of those inputs.
 
-use cpu0_machine::{Captured, Host, Stop};
+use cpu0_machine::{Captured, Host, Input, Stop};
 use cpu0_views::Trace;
 
 use crate::journal::{Journal, Journaled, Mark};
@@ -21,6 +21,8 @@ pub struct Timeline {
     pub state: State,
     pub trace: Option<Trace>,
     journal: Journal,
+    /// The live inputs, each with its time. The state has had all that are not in its future.
+    inputs: Vec<(u64, Input)>,
     /// By rising time. The first is the start of history, and stays. With none, no past is kept.
     snapshots: Vec<(State, Mark)>,
     /// The latest time that has been reached. Whatever runs before it is a replay.
@@ -29,15 +31,40 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn new(state: State, trace: Option<Trace>) -> Timeline {
-        Timeline { state, trace, journal: Journal::default(), snapshots: Vec::new(), furthest: 0 }
+        let (journal, inputs, snapshots) = Default::default();
+        Timeline { state, trace, journal, inputs, snapshots, furthest: 0 }
     }
 
     /// Forgets the past and the future, and keeps all that happens from now on.
     pub fn start_history(&mut self) {
         self.journal.start_anew();
+        self.inputs.clear();
+        self.state.inputs_given = 0;
         self.snapshots.clear();
         self.snapshots.push((self.state.clone(), self.journal.position));
         self.furthest = self.time();
+    }
+
+    /// Gives the machine an input, after which the future that was known no longer follows.
+    pub fn give(&mut self, input: Input) {
+        if !self.has_history() {
+            return self.state.machine.give(input);
+        }
+        self.furthest = self.time();
+        self.journal.forget_future();
+        self.snapshots.truncate(self.snapshots_before(self.furthest + 1));
+        self.inputs.truncate(self.state.inputs_given);
+        self.inputs.push((self.furthest, input));
+        self.give_due_inputs();
+    }
+
+    fn give_due_inputs(&mut self) {
+        while let Some(&(time, input)) = self.inputs.get(self.state.inputs_given)
+            && time <= self.time()
+        {
+            self.state.machine.give(input);
+            self.state.inputs_given += 1;
+        }
     }
 
     pub fn has_history(&self) -> bool {
@@ -56,10 +83,13 @@ impl Timeline {
         }
     }
 
-    /// Runs until `probe` says to stop, and at most to the time `limit` or the next snapshot.
+    /// Runs until `probe` says to stop, and at most to the time `limit`, the next snapshot or the
+    /// next input.
     pub fn run(&mut self, host: &mut dyn Host, limit: u64, probe: &mut Probe) -> Stop {
         let (start, has_history) = (self.time(), self.has_history());
         let due = (start / SNAPSHOT_INTERVAL + 1) * SNAPSHOT_INTERVAL;
+        let limit =
+            self.inputs.get(self.state.inputs_given).map_or(limit, |next| limit.min(next.0));
         let (trace, limit) = match start < self.furthest {
             true => (&mut None, limit.min(self.furthest)),
             false => (&mut self.trace, limit),
@@ -70,6 +100,7 @@ impl Timeline {
         // A failure to write comes back at the next write.
         let _ = (host.flush(), trace.as_mut().map(Trace::flush));
         self.furthest = self.furthest.max(self.time());
+        self.give_due_inputs();
         if has_history && self.time() == due && stop == Stop::Paused {
             self.take_snapshot();
         }
@@ -99,6 +130,7 @@ impl Timeline {
         let (state, mark) = &self.snapshots[index];
         self.state.clone_from(state);
         self.journal.position = *mark;
+        self.give_due_inputs();
     }
 
     /// When there are too many, the one goes whose loss leaves the smallest gap for its distance

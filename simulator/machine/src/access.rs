@@ -21,7 +21,9 @@ impl Machine {
     ) -> Result<Moved, Stop> {
         let size = SIZE as u32;
         let Some(value) = self.memory.load::<SIZE>(address) else {
-            return Err(self.bad_address(address, size, Class::Load));
+            let value = self.load_from_device::<SIZE>(address)?;
+            self.registers.set(register, extend(value));
+            return Ok(Moved { address, value });
         };
         if address < self.layout.null_limit || !address.is_multiple_of(size) {
             self.check_access(address, size, Class::Load)?;
@@ -42,7 +44,7 @@ impl Machine {
             self.prepare_unusual_store(address, size)?;
         }
         if self.memory.store::<SIZE>(address, value).is_none() {
-            self.store_to_device(Moved { address, value }, size, host)?;
+            self.store_outside::<SIZE>(Moved { address, value }, host)?;
         }
         Ok(Moved { address, value })
     }
@@ -57,13 +59,13 @@ impl Machine {
     }
 
     #[cold]
-    fn store_to_device(&mut self, moved: Moved, size: u32, host: &mut dyn Host) -> Verdict {
-        let Moved { address, value } = moved;
+    fn store_outside<const SIZE: usize>(&mut self, moved: Moved, host: &mut dyn Host) -> Verdict {
+        let (Moved { address, value }, size) = (moved, SIZE as u32);
         if address == SERVICE_PORT && size == 4 && !self.config.bare {
             return self.serve(value, host);
         }
         if !self.layout.is_console(address) {
-            return Err(self.bad_address(address, size, Class::Store));
+            return self.store_to_device::<SIZE>(address, value);
         }
         // The core prints the bytes of a word from the highest address down.
         let bytes = self.memory.endian().word_bytes(value.swap_bytes());

@@ -132,7 +132,7 @@ impl Machine {
             CONSOLE => "the console, which takes only stores".into(),
             SERVICE_PORT if self.config.bare => "the service port, which --bare leaves out".into(),
             SERVICE_PORT => "the service port, which takes only a stored word".into(),
-            _ => self.outside_memory(),
+            _ => self.device_complaint(address, size).unwrap_or_else(|| self.outside_memory()),
         };
         let message = format!("{} at {address:#010x}, {place}", access_name(size, class));
         self.fault("bad-address", self.pc, message)

@@ -43,6 +43,8 @@ pub(crate) struct Code {
 pub(crate) struct Table<'a>(&'a [Option<Decoded>]);
 
 impl<'a> Table<'a> {
+    pub const EMPTY: Self = Table(&[]);
+
     #[inline(always)]
     pub fn get(self, address: u32) -> Option<&'a Decoded> {
         // Rotating makes the index of a misaligned address too large.

@@ -4,6 +4,8 @@ use cpu0_isa::{Cpu, Opcodes};
 use cpu0_timing::Model;
 use smart_default::SmartDefault;
 
+use crate::Script;
+
 /// The default is what `cpu0sim PROGRAM.elf` does.
 #[derive(Clone, Debug, SmartDefault)]
 pub struct Config {
@@ -13,9 +15,12 @@ pub struct Config {
     pub opcodes: Opcodes,
     /// In bytes, at most 2 GiB. The default is that of the core: see [`crate::Layout`].
     pub memory_size: Option<u32>,
-    /// The reference machine alone: no services, and nothing filled in by the loader.
+    /// The reference machine alone: no services or devices, and nothing filled in by the loader.
     pub bare: bool,
+    /// Whether a request that the program makes in `$sw` interrupts it. A device's always does.
     pub interrupts: bool,
+    /// The keys and switches to come.
+    pub script: Script,
     #[default(true)]
     pub delay_slots: bool,
     /// Whether to make the default checks. What has no meaning is a fault even without them.

@@ -1,15 +1,12 @@
 //! The instruction cycle: fetch, execute, count, check, and take an interrupt.
 
-use cpu0_isa::{Reg, status};
+use cpu0_isa::Reg;
 use cpu0_timing::{Penalty, Transfer};
 
 use crate::access::Moved;
-use crate::checks::requests_interrupt;
-use crate::code::{Code, Decoded};
+use crate::code::{Code, Decoded, Table};
 use crate::observer::graver;
 use crate::{Access, Host, Limit, Machine, Observer, SERVICE_PORT, Step, Stop, Verdict};
-
-const INTERRUPT_VECTOR: u32 = 8;
 
 impl Machine {
     /// Runs until the program exits or is stopped for good.
@@ -39,7 +36,8 @@ impl Machine {
     }
 
     /// Calls `stretch` to run as far as the `deadline`, which is set so that no limit can be
-    /// passed before it. Towards a limit on cycles the stretches shrink to single instructions.
+    /// passed before it. Towards a limit on cycles, or a device's interrupt, the stretches shrink
+    /// to single instructions.
     pub(crate) fn run_in_stretches(
         &mut self,
         budget: u64,
@@ -62,10 +60,13 @@ impl Machine {
             } else if instructions >= pause_at {
                 return Stop::Paused;
             } else {
-                let safe = instructions + ((limits.cycles - cycles) / slowest).max(1);
+                let safe = ((limits.cycles - cycles) / slowest).max(1);
+                let safe = instructions + safe.min(self.plan_for_devices(slowest));
                 self.deadline = safe.min(limits.instructions).min(pause_at);
                 self.refresh_code();
-                match stretch(self) {
+                let verdict = stretch(self);
+                self.devices.advance(self.cycles());
+                match verdict {
                     Err(Stop::Paused) if self.ended.is_none() => return Stop::Paused,
                     result => self.ended = self.ended.or(result.err()),
                 }
@@ -86,6 +87,10 @@ impl Machine {
         let mut code = std::mem::take(&mut self.code);
         // Keeping these two in the host's registers shortens the chain from one fetch to the next.
         let (mut table, mut address) = (code.table(), self.pc);
+        // An instruction that a device may interrupt goes by way of `fetch`, to be watched.
+        if self.listening != 0 {
+            table = Table::EMPTY;
+        }
         let mut fetched;
         let result = loop {
             if self.instructions() >= self.deadline {
@@ -123,10 +128,19 @@ impl Machine {
 
     #[cold]
     fn fetch(&mut self, code: &mut Code) -> Result<Decoded, Stop> {
-        let instruction = self.checked_fetch()?;
-        std::mem::swap(&mut self.code, code);
-        let decoded = self.predecode(self.pc, instruction);
-        std::mem::swap(&mut self.code, code);
+        let mut decoded = match code.get(self.pc) {
+            Some(&decoded) => decoded,
+            None => {
+                let instruction = self.checked_fetch()?;
+                std::mem::swap(&mut self.code, code);
+                let decoded = self.predecode(self.pc, instruction);
+                std::mem::swap(&mut self.code, code);
+                decoded
+            }
+        };
+        if self.listening != 0 {
+            (decoded.is_watched, decoded.is_plain) = (true, false);
+        }
         Ok(decoded)
     }
 
@@ -236,14 +250,6 @@ impl Machine {
         if self.config.checks {
             self.check_watched(step.address, decoded, earlier_sp)?;
         }
-        let may_interrupt = self.config.interrupts && self.after_slot.is_none();
-        if may_interrupt && requests_interrupt(self.registers[Reg::SW]) {
-            let kept = self.registers[Reg::SW] & !(status::INTERRUPTS_ENABLED | status::MODE);
-            self.registers.set(Reg::SW, kept | status::INTERRUPT_MODE);
-            self.registers.epc = std::mem::replace(&mut self.pc, INTERRUPT_VECTOR);
-            step.redirect = Some(self.timing.interrupt());
-            step.interrupted = true;
-        }
-        Ok(())
+        self.consider_interrupt(step)
     }
 }

@@ -4,6 +4,8 @@
 //!   delay slots, the timing and the limits.
 //! - `checks` holds the default checks. An [`Observer`] may watch every instruction and add more;
 //!   the interpreter is compiled once for each observer, so a hook that is not used costs nothing.
+//! - `devices` are the timer, the keyboard and their like, `interrupts` says when they get their
+//!   turn, and `handler` checks what they call.
 //! - `translator` runs hot code as host code, and hands whatever is unusual to the interpreter.
 //! - `services` is the machine's side of the host interface, and a [`Host`] is the world's;
 //!   `room` holds the program to its limit on output.
@@ -18,10 +20,13 @@ mod access;
 mod checks;
 mod code;
 mod config;
+mod devices;
 mod execute;
 mod finding;
+mod handler;
 mod host;
 mod interpreter;
+mod interrupts;
 mod layout;
 mod machine;
 mod memory;
@@ -37,8 +42,11 @@ pub use cpu0_image::{Image, LoadError};
 pub use cpu0_timing::Model;
 
 pub use config::{Config, Engine, Limits};
+pub use devices::{DISPLAY, DISPLAY_HEIGHT, DISPLAY_WIDTH, Devices, Input, Script};
 pub use finding::{Finding, Limit, Severity, Stop, Verdict};
+pub use handler::INTERRUPT_HANDLER;
 pub use host::{Captured, Errno, Host, OpenFlags};
+pub use interrupts::{Line, Source, Waits};
 pub use layout::{CONSOLE, Layout, SERVICE_PORT};
 pub use machine::{Machine, Registers};
 pub use memory::Memory;

@@ -11,7 +11,7 @@ use cpu0_timing::Timing;
 use crate::code::Code;
 use crate::room::Room;
 use crate::translator::Translations;
-use crate::{Config, Finding, Layout, Memory, Request, Severity, Stop, Verdict};
+use crate::{Config, Devices, Finding, Layout, Memory, Request, Severity, Stop, Verdict};
 
 /// The registers that a program sees, but for `$pc`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,6 +70,10 @@ pub struct Machine {
     pub(crate) plain_stores_from: u32,
     /// The interpreter looks up from its work once this many instructions have run.
     pub(crate) deadline: u64,
+    pub(crate) devices: Devices,
+    /// The request bits of the devices that may interrupt after the one instruction of this stretch.
+    pub(crate) listening: u32,
+    pub(crate) has_been_interrupted: bool,
     pub(crate) room: Room,
     /// The latest request that was served.
     pub(crate) served: Option<Request>,
@@ -119,6 +123,9 @@ impl Machine {
             translations: Translations::default(),
             plain_stores_from: layout.writable_from(),
             deadline: 0,
+            devices: Devices::new(config.script.clone()),
+            listening: 0,
+            has_been_interrupted: false,
             room: Room::new(config.limits.output),
             served: None,
             findings: Vec::new(),

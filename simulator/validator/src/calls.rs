@@ -2,10 +2,11 @@
 
 use cpu0_calls::{Call, Jump, Meaning, StackMove};
 use cpu0_isa::{Reg, RegSet};
-use cpu0_machine::{Machine, Stop, Verdict};
+use cpu0_machine::{INTERRUPT_HANDLER, Machine, Stop, Verdict};
 
 use crate::Validator;
 use crate::convention::Convention;
+use crate::handlers::Interrupted;
 use crate::shadow::{Cause, Doubt};
 
 /// What a call is held to when it returns.
@@ -16,6 +17,7 @@ pub struct Promise {
     convention: Convention,
     /// What was undefined in the operands of an arithmetic helper.
     operands: Doubt,
+    pub(crate) interrupted: Option<Box<Interrupted>>,
 }
 
 impl Validator {
@@ -36,25 +38,31 @@ impl Validator {
     #[inline(never)]
     pub(crate) fn arrive(&mut self, machine: &mut Machine, jump: Jump) -> Verdict {
         self.note_backtraces(machine);
+        self.calls.resume_thread(jump);
         let meaning = self.calls.classify(machine, jump);
         match meaning {
             Meaning::Call => self.check_call(machine, jump)?,
             Meaning::Return(index) => self.check_return(machine, jump, index)?,
             Meaning::WrongReturn(_) => return Err(self.wrong_return(machine, jump)),
+            Meaning::InterruptReturn(index) => self.check_interrupt_return(machine, jump, index)?,
             Meaning::Halt => self.report_leaks(machine)?,
             Meaning::NonLocal(_) | Meaning::Onward => {}
         }
+        self.note_backtraces(machine);
         self.calls.leave(meaning);
         Ok(())
     }
 
-    /// What a handler owes the program is not checked.
     #[cold]
     pub(crate) fn enter_interrupt(&mut self, machine: &Machine) {
-        self.note_backtraces(machine);
+        // What the machine has just found in the handler gets the interrupt in its backtrace.
+        if machine.findings().last().is_some_and(|it| it.kind != INTERRUPT_HANDLER) {
+            self.note_backtraces(machine);
+        }
         let convention = *self.conventions.of_function(machine.pc());
-        let promise =
-            Promise { registers: machine.registers.general(), convention, operands: Doubt::NONE };
+        let (registers, interrupted) =
+            (machine.registers.general(), Some(self.note_interrupted(machine)));
+        let promise = Promise { registers, convention, operands: Doubt::NONE, interrupted };
         self.calls.enter_interrupt(machine, promise);
     }
 
@@ -68,7 +76,12 @@ impl Validator {
         self.registers.lose(convention.lost_on_entry, Cause::NoArgument, jump.address);
         self.registers.define(jump.instruction.writes().indices().next().unwrap_or(0));
         let operands = self.take_operands(machine, convention.operand_words);
-        let promise = Promise { registers: machine.registers.general(), convention, operands };
+        let promise = Promise {
+            registers: machine.registers.general(),
+            convention,
+            operands,
+            interrupted: None,
+        };
         self.calls.enter(machine, jump, promise);
         Ok(())
     }

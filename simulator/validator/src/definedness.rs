@@ -129,6 +129,8 @@ impl Validator {
                 return Err(undefined(machine, "this output", doubt));
             } else if address == SERVICE_PORT {
                 return Err(undefined(machine, "the address of this request", doubt));
+            } else if address > SERVICE_PORT {
+                return Err(undefined(machine, "what this gives a device", doubt));
             }
         }
         self.memory.store(address, size, doubt);

@@ -13,6 +13,7 @@ mod bits;
 mod calls;
 mod convention;
 mod definedness;
+mod handlers;
 mod heap;
 mod helpers;
 mod inspect;

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use cpu0_calls::{call_before, only_reads_pc};
 use cpu0_image::{Symbol, SymbolKind};
-use cpu0_isa::{Class, Instruction, Op, Reg};
+use cpu0_isa::{Class, CoReg, Instruction, Op, Reg};
 use cpu0_machine::{Finding, Machine};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,12 +30,18 @@ pub fn unwind(machine: &Machine, finding: &Finding) -> Vec<u32> {
     let mut frame = innermost_frame(machine, finding.pc).filter(|_| machine.instructions() > 0);
     let mut registers = machine.registers.general().map(Some);
     let mut frames_at_calls = FxHashMap::default();
-    while let Some(caller) = frame.and_then(|frame| frame.registers_on_entry(machine, &registers))
-        && let Some(site) = caller[Reg::LR.index()].and_then(|link| call_before(machine, link))
-        && calls.len() < LONGEST_BACKTRACE
+    while let Some(inner) = frame.filter(|_| calls.len() < LONGEST_BACKTRACE)
+        && let Some(caller) = inner.registers_on_entry(machine, &registers)
     {
-        calls.push(site);
         registers = caller;
+        if let Some(put_off) = inner.interrupted_at(machine, &caller) {
+            calls.push(put_off);
+            frame = frame_before(machine, put_off);
+            continue;
+        }
+        let link = caller[Reg::LR.index()];
+        let Some(site) = link.and_then(|link| call_before(machine, link)) else { break };
+        calls.push(site);
         frame = *frames_at_calls
             .entry(site)
             .or_insert_with(|| Some(frame_before(machine, site)?.after_transfer(machine, site)));
@@ -59,6 +65,7 @@ enum Value {
     Constant(u32),
     /// What this register held on entry, plus an offset.
     Entry(Reg, u32),
+    Epc,
 }
 
 /// The value of each general register, where that can be told.
@@ -70,13 +77,15 @@ struct Frame {
     registers: [Value; 16],
     /// For each of [`RECOVERED`], where it was saved, as an offset from `$sp` on entry.
     saved: [Option<u32>; 2],
+    /// Likewise for `$epc`. A function that saves it is an interrupt handler.
+    saved_epc: Option<u32>,
 }
 
 impl Frame {
     fn on_entry() -> Frame {
         let mut registers = std::array::from_fn(|index| Value::Entry(Reg::new(index as u8), 0));
         registers[0] = Value::Constant(0);
-        Frame { registers, saved: [None; 2] }
+        Frame { registers, saved: [None; 2], saved_epc: None }
     }
 
     fn after(mut self, instruction: Instruction) -> Frame {
@@ -88,9 +97,12 @@ impl Frame {
                 if let Some(index) = RECOVERED.iter().position(|&saved| a == Value::Entry(saved, 0))
                 {
                     self.saved[index].get_or_insert(offset.wrapping_add(immediate));
+                } else if a == Value::Epc {
+                    self.saved_epc.get_or_insert(offset.wrapping_add(immediate));
                 }
                 return self;
             }
+            (Op::Mfc0, ..) if rb == CoReg::Epc.field() => Value::Epc,
             (Op::Lui, ..) => Value::Constant(immediate << 16),
             (Op::Ori, Value::Constant(b), _) => Value::Constant(b | immediate),
             (Op::Shl, Value::Constant(b), _) => Value::Constant(b << immediate),
@@ -110,6 +122,11 @@ impl Frame {
     fn after_transfer(self, machine: &Machine, address: u32) -> Frame {
         let addresses = (address..following(machine, address)).step_by(4);
         addresses.filter_map(|address| machine.instruction_at(address)).fold(self, Frame::after)
+    }
+
+    /// In a handler, the instruction that the interrupt put off.
+    fn interrupted_at(&self, machine: &Machine, on_entry: &Known) -> Option<u32> {
+        machine.memory().word(on_entry[Reg::SP.index()]?.wrapping_add(self.saved_epc?))
     }
 
     /// The caller's `$sp` and [`RECOVERED`] registers, given what is known of the `present` ones.
@@ -137,7 +154,7 @@ impl Frame {
 impl Value {
     fn plus(self, addend: u32) -> Value {
         match self {
-            Value::Unknown => Value::Unknown,
+            Value::Unknown | Value::Epc => Value::Unknown,
             Value::Constant(value) => Value::Constant(value.wrapping_add(addend)),
             Value::Entry(register, offset) => Value::Entry(register, offset.wrapping_add(addend)),
         }

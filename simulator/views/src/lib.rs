@@ -1,5 +1,6 @@
 //! What people and scripts get to see of a run. Nothing here opens a file or changes a machine.
 
+mod devices;
 mod dump;
 mod finding;
 mod profile;
@@ -7,6 +8,7 @@ mod report;
 mod summary;
 mod trace;
 
+pub use devices::display_png;
 pub use dump::Dump;
 pub use finding::{Explained, Frame};
 pub use profile::{Profile, Profiler};

@@ -9,6 +9,7 @@ use cpu0_timing::{CacheCounters, Cause};
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::devices::DeviceSummary;
 use crate::{Dump, Explained, Profile, grouped, percent};
 
 /// The version of the JSON.
@@ -38,6 +39,8 @@ pub struct Summary {
     registers: [u32; 16],
     hi: u32,
     lo: u32,
+    #[serde(flatten)]
+    devices: DeviceSummary,
     pub findings: Vec<Explained>,
     pub dumps: BTreeMap<String, Dump>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -95,6 +98,7 @@ impl Summary {
             registers: machine.registers.general(),
             hi: machine.registers.hi,
             lo: machine.registers.lo,
+            devices: DeviceSummary::new(machine.devices()),
             findings: Vec::new(),
             dumps: BTreeMap::new(),
             profile: None,
@@ -136,6 +140,7 @@ impl fmt::Display for Summary {
             part(f, class, count, self.instructions)?;
         }
         writeln!(f, "{:<28}{:>16.3}", "CPI", self.cycles_per_instruction())?;
+        write!(f, "{}", self.devices)?;
         let Branches { conditional, taken, mispredicted, .. } = self.branches;
         total(f, "conditional branches", conditional)?;
         part(f, "taken", taken, conditional)?;

@@ -73,6 +73,9 @@ const LOOKING: &[Command] = &[
 #[rustfmt::skip]
 const OTHERS: &[Command] = &[
     command("set", &[], "TARGET = EXPR", "Change a variable or a register; history starts anew", |it, text| it.assign(text)),
+    command("devices", &[], "", "Show the timer, the keyboard, the LEDs and the switches", |it, _| it.devices()),
+    command("key", &[], "TEXT", "Type that on the keyboard, or Enter or Space", |it, text| it.press(text)),
+    command("switches", &[], "NUMBER", "Set the switches", |it, text| it.set_switches(text)),
     command("info", &["i"], "TOPIC", "As in gdb: registers, locals or breakpoints", info),
     command("help", &["h", "?"], "[COMMAND]", "Show this", |_, name| help(name)),
     command("quit", &["q", "exit"], "", "Leave", |it, _| { it.has_quit = true; Ok(String::new()) }),

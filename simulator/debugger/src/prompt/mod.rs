@@ -1,6 +1,7 @@
 //! The debugger's own command language. A command gives text, or a sentence on what is wrong.
 
 mod commands;
+mod devices;
 mod inspecting;
 mod moving;
 mod stopping;

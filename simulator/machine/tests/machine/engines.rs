@@ -18,12 +18,12 @@ const POINTER: Reg = Reg::S1;
 const LONGEST_BODY: i32 = 40;
 
 #[derive(Clone, Debug)]
-struct Case {
-    body: Vec<Instruction>,
+pub struct Case {
+    pub body: Vec<Instruction>,
     endian: Endian,
     /// Whether the code is read-only and the image has symbols.
     is_executable: bool,
-    config: Config,
+    pub config: Config,
 }
 
 impl Case {
@@ -57,7 +57,7 @@ fn fields(op: impl Strategy<Value = Op>) -> impl Strategy<Value = Instruction> {
     })
 }
 
-fn of_class(classes: &'static [Class]) -> impl Strategy<Value = Instruction> {
+pub fn of_class(classes: &'static [Class]) -> impl Strategy<Value = Instruction> {
     fields(select(
         Op::ALL.iter().copied().filter(|op| classes.contains(&op.class())).collect::<Vec<_>>(),
     ))
@@ -162,7 +162,7 @@ fn cache(line: u32) -> impl Strategy<Value = CacheModel> {
 }
 
 /// Most have a cost that can be known beforehand, since only those are translated.
-fn model() -> impl Strategy<Value = Model> {
+pub fn model() -> impl Strategy<Value = Model> {
     use PredictorKind::*;
     let predictor = |kind, tables| PredictorModel {
         kind,
@@ -196,7 +196,7 @@ fn model() -> impl Strategy<Value = Model> {
     prop_oneof![3 => Just(Model::default()), 1 => Just(Model::multicycle()), 4 => fixed, 2 => learning]
 }
 
-fn case() -> impl Strategy<Value = Case> {
+pub fn case() -> impl Strategy<Value = Case> {
     let body = proptest::collection::vec(phrase(), 1..LONGEST_BODY as usize);
     let rarely = [0.1, 0.1, 0.1, 0.2, 0.05, 0.02].map(proptest::bool::weighted);
     let limits = (200..6000u64, prop_oneof![Just(u64::MAX), 1..30_000u64], 1..300u64);
@@ -243,7 +243,7 @@ fn run_in_pieces(case: &Case, mut piece: impl FnMut(&mut Machine, &mut Captured)
     }
 }
 
-fn check(case: &Case) -> Ran {
+pub fn check(case: &Case) -> Ran {
     let whole = run_image(case.image(), &case.config);
     whole.assert_same(&run_in_pieces(case, |machine, host| machine.run(host, 1777)));
 

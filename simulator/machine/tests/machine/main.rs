@@ -3,6 +3,7 @@
 mod checks;
 mod engines;
 mod instructions;
+mod interrupts;
 mod services;
 mod support;
 mod vectors;

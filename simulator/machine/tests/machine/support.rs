@@ -105,6 +105,7 @@ impl Ran {
         assert_eq!(one.registers, two.registers);
         assert_eq!((one.instructions(), one.cycles()), (two.instructions(), two.cycles()));
         assert_eq!(one.timing().scoreboard.counters, two.timing().scoreboard.counters);
+        assert!(one.devices() == two.devices(), "the devices differ");
         assert!(one.memory() == two.memory(), "the memories differ");
     }
 }

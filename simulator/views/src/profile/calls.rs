@@ -52,6 +52,8 @@ struct Activation {
     edge: Option<Edge>,
     chain: usize,
     entered: Cost,
+    /// It goes on with a call that was counted when its thread was switched out.
+    is_resumed: bool,
 }
 
 #[derive(Clone)]
@@ -69,7 +71,13 @@ pub struct Calls {
 impl Calls {
     pub fn new(machine: &Machine) -> Calls {
         let function = function_at(machine, machine.pc());
-        let root = Activation { function, edge: None, chain: 0, entered: Cost::default() };
+        let root = Activation {
+            function,
+            edge: None,
+            chain: 0,
+            entered: Cost::default(),
+            is_resumed: false,
+        };
         Calls {
             shadow: CallStack::new(machine),
             stack: vec![root],
@@ -96,6 +104,9 @@ impl Calls {
     pub fn follow(&mut self, machine: &Machine, step: &Step, now: Cost) {
         self.shadow.watch_stack_pointer(machine, step);
         if let Some(jump) = self.shadow.arrival(machine, step) {
+            if self.shadow.resume_thread(jump) {
+                self.reopen_calls(machine, now);
+            }
             let meaning = self.shadow.classify(machine, jump);
             if meaning == Meaning::Call {
                 self.shadow.enter(machine, jump, self.stack.len());
@@ -107,6 +118,23 @@ impl Calls {
         if step.interrupted {
             self.shadow.enter_interrupt(machine, self.stack.len());
             self.push(function_at(machine, machine.pc()), machine.registers.epc, now);
+        }
+    }
+
+    /// The shadow stack now holds the calls of another thread, which get activations again.
+    #[cold]
+    fn reopen_calls(&mut self, machine: &Machine, now: Cost) {
+        self.unwind_to(1, now);
+        for index in 0..self.shadow.all().len() {
+            let call = self.shadow.all()[index];
+            // A tail call, or the jump at the vector, has led from the last callee to this caller.
+            let (caller, first) = (function_at(machine, call.site), self.stack.len());
+            if caller != self.current() {
+                self.push(caller, self.top().function, now);
+            }
+            *self.shadow.note_mut(index) = self.stack.len();
+            self.push(function_at(machine, call.callee), call.site, now);
+            self.stack.iter_mut().skip(first).for_each(|it| it.is_resumed = true);
         }
     }
 
@@ -135,7 +163,7 @@ impl Calls {
         let edge = Some(Edge { caller: self.current(), site, callee: function });
         let chain = self.chain(self.top().chain, function);
         *self.active.entry(function).or_default() += 1;
-        self.stack.push(Activation { function, edge, chain, entered: now });
+        self.stack.push(Activation { function, edge, chain, entered: now, is_resumed: false });
     }
 
     fn unwind_to(&mut self, length: usize, now: Cost) {
@@ -145,7 +173,7 @@ impl Calls {
             *remaining -= 1;
             let inclusive =
                 self.edges.entry(ended.edge.expect("only the root has no caller")).or_default();
-            inclusive.calls += 1;
+            inclusive.calls += u64::from(!ended.is_resumed);
             inclusive.cost += cost;
             inclusive.outermost_cycles += if *remaining == 0 { cost.cycles } else { 0 };
         }
