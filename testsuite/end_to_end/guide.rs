@@ -68,6 +68,11 @@ fn your_own_processor() {
 }
 
 #[test]
+fn first_steps() {
+    follow("docs/first-steps.md", 10);
+}
+
+#[test]
 fn the_tour() {
     follow("docs/tour.md", 10);
 }

@@ -228,12 +228,12 @@ fn the_legacy_opcodes_work_from_end_to_end() {
 #[test]
 fn the_assembler_names_the_slips_of_a_mips_programmer() {
     let slot = ".globl f\nf: ret $lr\n li $2, 100000\n";
-    let folder = Folder::with(&[("slot.s", slot), ("return.s", "jr $ra")]);
+    let folder = Folder::with(&[("slot.s", slot), ("return.s", "jr $31")]);
     folder.cc("slot.s --call=f -o a.out").succeeds().says("slot.s:3:2: warning").says("delay slot");
     for flag in ["-w", "--delay-slots=off"] {
         folder.cc(&format!("-c slot.s {flag}")).succeeds().says_nothing();
     }
-    folder.cc("-c return.s").exits(1).says("did you mean `$lr`?");
+    folder.cc("-c return.s").exits(1).says("its return address is in `$lr`");
 }
 
 #[test]

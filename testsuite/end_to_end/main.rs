@@ -29,6 +29,7 @@ mod saved_text;
 mod simulator;
 mod stored;
 mod stored_source;
+mod students;
 mod support;
 mod true_types;
 mod validator;

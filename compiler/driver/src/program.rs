@@ -45,7 +45,11 @@ impl Compiler {
         let read = self.in_parallel(early, |compiler, (input, part)| match part {
             Some(part) => Ok(part),
             None if input.language.has_ir() => compiler.to_ir(input).map(Part::Module),
-            None => Ok(Part::File(compiler.to_object(input)?.into())),
+            None => {
+                // This object is never written, so it may have lines that `-c` would not give it.
+                compiler.options.debug |= !compiler.options.strip;
+                Ok(Part::File(compiler.to_object(input)?.into()))
+            }
         })?;
         let mut parts = Parts::default();
         for (input, part) in inputs.iter().zip(read) {

@@ -36,7 +36,7 @@ pub fn assemble_text(
     let mut builder = Builder::new(name, Names::default(), options);
     builder.own_lines = options.debug.then(|| LineTable::of_text(options));
     builder.keep_source(name, source);
-    let mut parser = Parser::new(options);
+    let mut parser = Parser::for_whole_file(options);
     parser.run(&mut builder, name, 1, source);
     parser.finish(&mut builder);
     builder.finish()

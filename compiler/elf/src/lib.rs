@@ -16,6 +16,7 @@ mod build;
 mod expr;
 mod file;
 mod link;
+mod mistakes;
 mod names;
 mod parse;
 mod placement;

@@ -19,6 +19,9 @@ pub enum Register {
 impl Register {
     /// A shell makes `$` awkward, so `a0`, `4` and `r4` will do for `$4`.
     pub fn named(name: &str) -> Option<Register> {
+        if let Some(register) = Reg::from_name(name) {
+            return Some(Register::General(register));
+        }
         let name = name.strip_prefix('$').unwrap_or(name).to_ascii_lowercase();
         let number = name.strip_prefix('r').filter(|rest| rest.parse::<u8>().is_ok());
         name.parse().ok().or(Reg::from_name(number.unwrap_or(&name)).map(Register::General))

@@ -52,6 +52,19 @@ impl State {
             (Some(validator), _) => validator.run(machine, host, unwatched.min(VALIDATED_SPELL)),
         };
         self.explain_findings(Backtrace::Unwound);
+        if self.validator.is_some() { stop } else { self.catch_endless_return(host, trace, stop) }
+    }
+
+    fn catch_endless_return(
+        &mut self,
+        host: &mut dyn Host,
+        trace: &mut Option<Trace>,
+        stop: Stop,
+    ) -> Stop {
+        let mut watchers = (trace.as_mut(), (self.profiler.as_mut(), self.recorder.as_mut()));
+        let step = |machine: &mut Machine| machine.run_observed(host, &mut watchers, 1);
+        let stop = cpu0_validator::catch_endless_return(&mut self.machine, stop, step);
+        self.explain_findings(Backtrace::Unwound);
         stop
     }
 
@@ -83,6 +96,7 @@ impl State {
                 (None, Backtrace::Followed) => followed.take(LONGEST_BACKTRACE).collect(),
                 (None, Backtrace::Unwound) => cpu0_validator::unwind(machine, finding),
             };
+            let finding = &cpu0_validator::advised(machine, finding);
             self.findings.push(Explained::new(finding, &sites, machine.image()));
         }
     }

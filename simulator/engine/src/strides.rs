@@ -129,8 +129,8 @@ impl Stride {
 }
 
 /// A line of source in one activation, given by its depth. A step stops only in one: not in a
-/// prologue, nor between a jump and its delay slot.
+/// prologue, nor between a compiler's jump and its delay slot.
 fn statement(at: Footprint, image: &Image) -> Option<(&SourceLine, usize)> {
-    let line = image.lines.at(at.pc).filter(|_| !at.is_delay_slot)?;
+    let line = image.lines.at(at.pc).filter(|line| !at.is_delay_slot || line.is_assembly())?;
     (!image.prologue(at.pc).contains(&at.pc)).then_some((line, at.depth))
 }

@@ -9,6 +9,7 @@ mod hex;
 mod lines;
 mod listing;
 mod routines;
+mod spelling;
 mod symbols;
 mod variables;
 
@@ -105,9 +106,7 @@ impl Image {
     pub fn prologue(&self, address: u32) -> Range<u32> {
         let function = self.symbols.owner(address).filter(|it| it.kind == SymbolKind::Function);
         let Some(&Symbol { address: start, size, .. }) = function else { return address..address };
-        let is_assembly =
-            |line: &SourceLine| line.file.ends_with(".s") || line.file.ends_with(".S");
-        let is_compiled = self.lines.at(start).is_some_and(|line| !is_assembly(line));
+        let is_compiled = self.lines.at(start).is_some_and(|line| !line.is_assembly());
         let second = self.lines.second_row_from(start);
         start..second.filter(|&row| is_compiled && row - start < size).unwrap_or(start)
     }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use crate::spelling::Spelling;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceLine {
@@ -26,6 +28,14 @@ pub struct LineTable {
 pub(crate) struct Text {
     contents: String,
     line_ends: Vec<u32>,
+    /// Worked out when it is first asked for.
+    spelling: OnceLock<Spelling>,
+}
+
+impl SourceLine {
+    pub fn is_assembly(&self) -> bool {
+        [".s", ".S", ".sx", ".asm", ".inc"].iter().any(|ending| self.file.ends_with(ending))
+    }
 }
 
 impl Text {
@@ -34,7 +44,7 @@ impl Text {
         let mut contents = cpu0_text::decode_lossy(file).replace(is_harmful, " ");
         contents.extend((!contents.ends_with('\n')).then_some('\n'));
         let line_ends = contents.match_indices('\n').map(|(end, _)| end as u32).collect();
-        Text { contents, line_ends }
+        Text { contents, line_ends, spelling: OnceLock::new() }
     }
 }
 
@@ -47,9 +57,14 @@ impl LineTable {
 
     /// The text of a line, if the executable holds its file or that has been supplied.
     pub fn text(&self, place: &SourceLine) -> Option<&str> {
-        let Text { contents, line_ends } = self.texts.get(&place.file)?;
+        let Text { contents, line_ends, .. } = self.texts.get(&place.file)?;
         let end = *line_ends.get(place.line.checked_sub(1)? as usize)?;
         contents[..end as usize].rsplit('\n').next()
+    }
+
+    pub(crate) fn spelling(&self, place: &SourceLine) -> Option<&Spelling> {
+        let text = self.texts.get(&place.file)?;
+        Some(text.spelling.get_or_init(|| Spelling::of_file(&text.contents)))
     }
 
     /// Asks `read` for each file that the executable names but does not hold.

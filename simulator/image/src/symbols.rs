@@ -125,6 +125,21 @@ impl Symbols {
             .map(|outer| inner(&outer).map_or(outer, |symbol| Location { symbol, offset: 0 }))
     }
 
+    /// The end of a message on a misaligned access, if a label of assembly tells its cause.
+    pub fn alignment_advice(&self, address: u32, size: u32) -> String {
+        let place = self.locate(address).filter(|it| it.symbol.kind == SymbolKind::Label);
+        match place.map(|it| (it.symbol.shown(), it.symbol.address % size, it.offset % size)) {
+            Some((_, 0, _)) => {
+                format!("; an offset counts bytes, so it must go in steps of {size}")
+            }
+            Some((name, _, 0)) => format!(
+                "; `{name}` follows data of another size, so put `.align {}` before it",
+                size.ilog2()
+            ),
+            _ => String::new(),
+        }
+    }
+
     /// The symbols that start exactly at `address`.
     pub fn at(&self, address: u32) -> impl Iterator<Item = &Symbol> {
         let first = self.all.partition_point(|symbol| symbol.address < address);

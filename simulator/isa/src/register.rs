@@ -53,7 +53,11 @@ impl Reg {
     }
 
     /// Reads a number or a role such as `sp`, in either letter case, with or without its `$`.
+    /// `$ra` is MIPS's name for `$lr`.
     pub fn from_name(name: &str) -> Option<Reg> {
+        if name.eq_ignore_ascii_case("$ra") {
+            return Some(Reg::LR);
+        }
         let name = name.strip_prefix('$').unwrap_or(name);
         if name.starts_with(|first: char| first.is_ascii_digit()) {
             return name.parse().ok().filter(|&number| number < 16).map(Reg);
@@ -70,6 +74,11 @@ impl Reg {
     #[inline]
     pub const fn index(self) -> usize {
         (self.0 & 15) as usize
+    }
+
+    /// The name of its role, such as `a0`.
+    pub const fn role(self) -> &'static str {
+        ROLES[self.index()]
     }
 
     /// The printed name, with its `$`.

@@ -114,7 +114,8 @@ impl Machine {
     pub(crate) fn branch_in_delay_slot(&mut self, instruction: &Instruction) -> Stop {
         let message = format!(
             "`{}` transfers control from the delay slot of the instruction before it, which is \
-             undefined; code for a core without delay slots needs --delay-slots=off",
+             undefined; put a `nop` between them. Code for a core without delay slots needs \
+             --delay-slots=off",
             instruction.mnemonic()
         );
         self.fault("branch-in-delay-slot", self.pc, message)
@@ -153,7 +154,8 @@ impl Machine {
         }
         if self.config.checks && !address.is_multiple_of(size) {
             self.warn(MISALIGNED, self.pc, |machine| {
-                format!("{}, which is no multiple of {size}", access(machine))
+                let advice = machine.image.symbols.alignment_advice(address, size);
+                format!("{}, which is no multiple of {size}{advice}", access(machine))
             })?;
         }
         Ok(())

@@ -100,8 +100,8 @@ impl<'a> Inspection<'a> {
             && let Some(slot) = self.decode(address + 4).filter(|slot| slot.transfers_control())
         {
             let message = format!(
-                "`{}` transfers control from the delay slot of `{}`, which is undefined; code for a \
-                 core without delay slots needs --delay-slots=off",
+                "`{}` transfers control from the delay slot of `{}`, which is undefined; put a `nop` \
+                 between them. Code for a core without delay slots needs --delay-slots=off",
                 slot.mnemonic(),
                 instruction.mnemonic()
             );

@@ -5,10 +5,12 @@
 //!   calls that are under way (`calls`), which bits hold a value (`shadow`, `definedness`), and
 //!   which bytes of the heap are live (`heap`).
 //! - [`unwind`] finds the calls that led to a finding in a run that nothing watched.
+//! - [`catch_endless_return`] ends such a run if it spins for want of a saved `$lr`.
 //!
 //! A false alarm is a bug. Where the code could mean either something right or something wrong,
 //! these checks take it to be right.
 
+mod advice;
 mod bits;
 mod calls;
 mod convention;
@@ -20,12 +22,15 @@ mod inspect;
 mod leaks;
 mod services;
 mod shadow;
+mod trap;
 mod unwind;
 mod validator;
 
 use cpu0_image::Image;
 
+pub use advice::advised;
 pub use inspect::inspect;
+pub use trap::catch_endless_return;
 pub use unwind::unwind;
 pub use validator::{Preset, Validator};
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anstyle::{AnsiColor, Style};
-use cpu0_image::{Image, disassemble};
+use cpu0_image::Image;
 use cpu0_machine::{Finding, Severity};
 use serde::Serialize;
 
@@ -48,13 +48,13 @@ impl Frame {
 impl Explained {
     /// `calls` holds the addresses of the calls that led to the finding, the innermost first.
     pub fn new(finding: &Finding, calls: &[u32], image: &Image) -> Explained {
-        let text = |instruction| disassemble(instruction, finding.pc, &image.symbols);
+        let text = |instruction| image.disassemble(instruction, finding.pc);
         Explained {
             kind: finding.kind,
             severity: finding.severity.into(),
             place: Frame::at(finding.pc, image),
             instruction: finding.instruction.map(text),
-            message: finding.message.clone(),
+            message: image.respell(&finding.message, finding.pc),
             backtrace: calls.iter().map(|&call| Frame::at(call, image)).collect(),
         }
     }

@@ -9,7 +9,7 @@ use crate::file::Object;
 use crate::relocation::integer_bytes;
 use crate::source::Origin;
 use crate::{Binding, Convention, Error, Errors, Expr, Item, Names, Operator};
-use crate::{SectionKind, Symbol, SymbolType};
+use crate::{SectionKind, Symbol, SymbolType, mistakes};
 use cpu0_isa::{
     Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, Endian, Instruction, MissingUnits, Op, Opcodes,
 };
@@ -70,12 +70,19 @@ impl Builder {
     /// Records an error in the current statement.
     pub fn report(&mut self, message: String) {
         let error = match &self.origin {
-            Some(origin) => Error { place: Some(origin.place()), ..Error::new(message) },
+            Some(origin) => {
+                let message = mistakes::after_semicolon(&origin.statement, message);
+                Error { place: Some(origin.place()), ..Error::new(message) }
+            }
             None => Error::new(format!("{}: {message}", self.object.name)),
         };
         if !self.has_given_up() && !self.errors.contains(&error) {
             self.errors.push(error);
         }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
     }
 
     pub fn has_given_up(&self) -> bool {
@@ -231,7 +238,11 @@ impl Builder {
 
     fn instruction(&mut self, instruction: Instruction) -> Result<(), String> {
         let (name, cpu) = (instruction.op.name(), self.cpu);
-        ensure!(instruction.op.cpu() <= cpu, "`{name}` needs cpu032II, but this is for {cpu}");
+        ensure!(
+            instruction.op.cpu() <= cpu,
+            "`{name}` needs cpu032II, but this is for {cpu}; use `cmp` and a jump such as `jeq`, or \
+             a pseudo-instruction such as `beqz`, `blt` or `sgt`"
+        );
         if let Some(objection) = self.missing.objection_to(instruction.op) {
             return Err(format!("`{name}` {objection}"));
         }
@@ -240,6 +251,8 @@ impl Builder {
         let (section, offset) = self.here();
         if offset % 4 != 0 {
             self.align(4, 0, u32::MAX)?;
+            let is_code = self.object.sections[section].kind == SectionKind::Code;
+            ensure!(is_code, "this instruction lies among the data; put `.text` before the code");
             return Err("an instruction must lie at a multiple of 4; put `.align 2` after the data before it".into());
         }
         if let (Some(lines), Some(origin)) = (&mut self.own_lines, &self.origin) {

@@ -2,9 +2,12 @@
 
 use super::builder::{Builder, Field, Fixup, checked_immediate, checked_integer};
 use super::symbols::{Definition, Entry, Value};
+use crate::error::MOST_ERRORS;
 use crate::file::{self, Home, Object};
 use crate::relocation::{Kind, Relocation, adjusted_high, integer_bytes, patch};
-use crate::{Binding, Errors, Expr, GP_DISPLACEMENT, Operator, Symbol, SymbolType};
+use crate::{
+    Binding, Error, Errors, Expr, GP_DISPLACEMENT, Operator, Symbol, SymbolType, mistakes,
+};
 use cpu0_isa::{ELF_FLAG_PIC, Form, Op, Operand};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -21,6 +24,9 @@ struct Pending {
 impl Builder {
     pub fn finish(mut self) -> Result<Object, Errors> {
         self.origin = None;
+        if self.own_lines.is_some() {
+            self.note_first_uses();
+        }
         if let Err(message) = self.write_line_table() {
             self.report(message);
         }
@@ -42,12 +48,28 @@ impl Builder {
                 break;
             }
         }
-        if !self.errors.is_empty() {
+        if self.has_given_up() {
+            let name = &self.object.name;
+            let message = format!("{name}: stopped after {MOST_ERRORS} errors; there may be more");
+            self.errors.push(Error::new(message));
+        }
+        if self.has_errors() {
             return Err(self.errors);
         }
         let numbers = self.list_symbols();
         self.attach(pending, &numbers);
         Ok(self.object)
+    }
+
+    fn note_first_uses(&mut self) {
+        for fixup in &self.fixups {
+            if let (&Expr::Symbol(symbol, _), Some(origin)) = (&fixup.value, &fixup.origin)
+                && *self.symbols.definition(symbol) == Definition::Undefined
+            {
+                let name = self.name(symbol);
+                self.object.first_uses.entry(name).or_insert_with(|| origin.place());
+            }
+        }
     }
 
     /// Fills in the fixup, or says how the linker is to.
@@ -64,7 +86,11 @@ impl Builder {
             return self.fill_in(fixup, value.addend).map(|()| None);
         };
         let is_missing = self.is_private(symbol) && self.symbols.position(symbol).is_none();
-        ensure!(!is_missing, "the label `{}` is not defined", self.name(symbol));
+        if is_missing {
+            let name = self.name(symbol);
+            let undefined = || format!("the label `{name}` is not defined");
+            return Err(mistakes::foreign_register(&name).unwrap_or_else(undefined));
+        }
         checked_integer(4, addend)?;
         let kind = match field {
             Field::Meaning | Field::Size(_) => return Ok(None),

@@ -57,6 +57,10 @@ impl Builder {
         Some(self.object.sections[*self.cursor.by_name.get(&(name.to_owned(), None))?].kind)
     }
 
+    pub fn section_size(&self, section: usize) -> u32 {
+        self.object.sections[section].size
+    }
+
     pub fn section_state(&self) -> SectionState {
         SectionState(self.cursor.current, self.cursor.previous)
     }

@@ -33,6 +33,8 @@ pub struct Object {
     pub(crate) source: Option<String>,
     pub(crate) sections: Vec<Section>,
     pub(crate) symbols: Vec<Symbol>,
+    /// Where its text first uses each undefined symbol, if it has lines. No file holds this.
+    pub(crate) first_uses: std::collections::BTreeMap<String, crate::Place>,
 }
 
 impl Object {

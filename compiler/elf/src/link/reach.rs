@@ -163,7 +163,9 @@ impl Program {
             return Error::new(crate::NO_MAIN);
         }
         let place = self.describe(mention.section, mention.offset);
-        let error = Error::new(format!("{place}: undefined symbol `{name}`{hint}"));
+        let user = &self.objects[mention.section.object];
+        let error = (user.undefined_in_text(name, &hint))
+            .unwrap_or_else(|| Error::new(format!("{place}: undefined symbol `{name}`{hint}")));
         Error { culprit: Some(Box::new(Culprit::Undefined { name: name.into(), hint })), ..error }
     }
 

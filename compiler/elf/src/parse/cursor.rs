@@ -1,5 +1,6 @@
 //! Reads the words, numbers and strings of one statement.
 
+use crate::mistakes;
 use cpu0_isa::Reg;
 
 /// What is wrong, and at which byte of the statement.
@@ -77,6 +78,9 @@ impl<'a> Cursor<'a> {
 
     pub fn expected(&self, what: &str) -> Fault {
         let found = match (self.clone().word(), self.peek()) {
+            (Some(word), _) if word.starts_with(['“', '”', '‘', '’']) => {
+                "a curly quote, as word processors make them".to_owned()
+            }
             (Some(word), _) => format!("`{word}`"),
             (None, Some(byte)) if byte.is_ascii_graphic() => format!("`{}`", byte as char),
             (None, Some(byte)) => format!("the byte {byte:#04x}"),
@@ -114,10 +118,16 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn register(&mut self) -> Parsed<Reg> {
-        if self.clone().word().is_some_and(|word| word.eq_ignore_ascii_case("$ra")) {
-            return Err(self.fault("Cpu0 has no register `$ra`; did you mean `$lr`?"));
-        }
-        self.try_register().ok_or_else(|| self.expected("a register such as `$2` or `$sp`"))
+        self.try_register().ok_or_else(|| {
+            let word = self.clone().word().unwrap_or_default();
+            match mistakes::foreign_register(word) {
+                Some(message) => self.fault(message),
+                None if mistakes::lacks_dollar(word) => {
+                    self.fault(format!("a register's name starts with `$`: write `${word}`"))
+                }
+                None => self.expected("a register such as `$2` or `$sp`"),
+            }
+        })
     }
 
     pub fn string(&mut self) -> Parsed<Vec<u8>> {

@@ -5,14 +5,17 @@ use super::cursor::{Cursor, Parsed};
 use crate::build::{Definition, signed_leb128, unsigned_leb128};
 use crate::placement::{in_family, is_standard};
 use crate::relocation::integer_bytes;
-use crate::{Binding, Convention, Expr, Item, SectionKind, Symbol, SymbolType};
+use crate::{Binding, Convention, Expr, Item, SectionKind, Symbol, SymbolType, mistakes};
 
 impl Line<'_, '_> {
     /// The rest of a directive. Its name is in lower case.
     pub(super) fn directive(&mut self, name: &str) -> Parsed {
         match name {
             ".text" | ".data" | ".bss" | ".rodata" | ".sdata" | ".sbss" => {
-                self.enter(name, kind_by_name(name), None)
+                self.enter(name, kind_by_name(name), None)?;
+                let has_address = self.cursor.peek().is_some_and(|byte| byte.is_ascii_digit());
+                ensure!(!has_address, "`{name}` takes no address: the linker places the sections");
+                Ok(())
             }
             ".rdata" => self.enter(".rodata", SectionKind::ReadOnly, None),
             ".section" => self.section(),
@@ -64,6 +67,7 @@ impl Line<'_, '_> {
                 ensure!(!clashes, "`{}` is already defined", self.builder.name(symbol));
                 self.assign(symbol)
             }
+            ".eqv" => self.equivalent(),
             ".convention" => {
                 let symbol = self.subject()?;
                 let arguments = self.register_list("arguments")?;
@@ -117,7 +121,7 @@ impl Line<'_, '_> {
             ".abicalls" | ".option" | ".module" | ".nan" | ".insn" => self.ignore(),
             ".hidden" | ".protected" | ".internal" | ".extern" => self.ignore(),
             _ if name.starts_with(".cfi_") => self.ignore(),
-            _ => Err(format!("unknown directive `{name}`").into()),
+            _ => Err(mistakes::unknown_directive(name).into()),
         }
     }
 
@@ -129,10 +133,12 @@ impl Line<'_, '_> {
     fn set_mode(&mut self) -> Parsed {
         let (start, parser) = (self.cursor, &mut *self.parser);
         match &*self.cursor.word().unwrap_or_default().to_ascii_lowercase() {
-            mode @ ("reorder" | "noreorder") => parser.modes.reorder = mode == "reorder",
+            mode @ ("reorder" | "noreorder") => {
+                parser.modes.reorder = mode == "reorder";
+                parser.slots.is_on = false;
+            }
             mode @ ("macro" | "nomacro") => parser.modes.no_macro = mode == "nomacro",
-            // No pseudo-instruction needs a register of its own.
-            "at" | "noat" => {}
+            mode @ ("at" | "noat") => parser.modes.no_at = mode == "noat",
             "push" => parser.mode_stack.push(parser.modes),
             "pop" => parser.modes = parser.mode_stack.pop().ok_or("no `.set push` is open")?,
             _ => return Err(start.expected("`name, value` or a mode such as `noreorder`")),
@@ -164,8 +170,21 @@ impl Line<'_, '_> {
         Ok(())
     }
 
+    /// Each is `value`, or `value : count`.
     fn each_expression(&mut self, item: fn(Expr) -> Item) -> Parsed {
-        self.each(|line| line.expression().and_then(|value| line.push(item(value))))
+        self.each(|line| {
+            let item = item(line.expression()?);
+            (0..line.repetitions()?).try_for_each(|_| line.push(item.clone()))
+        })
+    }
+
+    fn repetitions(&mut self) -> Parsed<u32> {
+        if !self.cursor.eat(":") {
+            return Ok(1);
+        }
+        let count: u32 = self.bounded()?;
+        self.parser.charge(16 * u64::from(count))?;
+        Ok(count)
     }
 
     fn each_number(&mut self, encode: fn(i64) -> Vec<u8>) -> Parsed {
@@ -252,6 +271,7 @@ impl Line<'_, '_> {
     }
 
     fn symbol_type(&mut self) -> Parsed {
+        self.parser.slots.is_on = false;
         let symbol = self.subject()?;
         _ = self.cursor.eat("@") || self.cursor.eat("%");
         let start = self.cursor;
@@ -290,7 +310,7 @@ impl Line<'_, '_> {
 
     fn float(&mut self, size: u8) -> Parsed {
         let start = self.cursor;
-        let text = start.rest().split(|&byte| byte == b',').next().unwrap_or_default();
+        let text = start.rest().split(|byte| b",:".contains(byte)).next().unwrap_or_default();
         self.cursor.advance(text.len());
         let text = String::from_utf8_lossy(text.trim_ascii());
         let parsed = match size {
@@ -303,7 +323,7 @@ impl Line<'_, '_> {
         }
         // Other assemblers set all the bits of a NaN but the sign.
         let payload = if value.is_nan() { u64::MAX >> (65 - 8 * size) } else { 0 };
-        Ok(self.builder.integer(size, bits | payload)?)
+        Ok((0..self.repetitions()?).try_for_each(|_| self.builder.integer(size, bits | payload))?)
     }
 
     /// `.incbin "file" [, skip [, count]]`

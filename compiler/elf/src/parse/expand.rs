@@ -4,7 +4,7 @@
 
 use super::argument::{argument, squeeze};
 use super::cursor::{Cursor, Parsed, is_word_byte};
-use super::{Line, Parser};
+use super::{Line, Parser, mars};
 use crate::source::{self, Origin, Statement};
 use std::iter::from_fn;
 use std::rc::Rc;
@@ -23,6 +23,8 @@ type Argument<'a> = (&'a str, &'a [u8]);
 pub(super) struct Macro {
     parameters: Vec<Parameter>,
     body: Body,
+    /// Whether it ended in `.end_macro`, and so takes its arguments as in MARS.
+    is_from_mars: bool,
 }
 
 #[derive(Default)]
@@ -90,7 +92,7 @@ impl Parser<'_> {
     }
 
     /// Counts produced text against the limit. Past a limit, the rest of the input is dropped.
-    fn charge(&mut self, bytes: u64) -> Parsed {
+    pub(super) fn charge(&mut self, bytes: u64) -> Parsed {
         self.expanded = self.expanded.saturating_add(bytes);
         let message = if self.frames.len() > DEEPEST_NESTING {
             format!("macros and included files are nested more than {DEEPEST_NESTING} deep")
@@ -147,8 +149,10 @@ impl Line<'_, '_> {
     pub(super) fn record(&mut self, name: &str, statement: &Rc<Statement>, start: usize) -> Parsed {
         let recording = self.parser.recording.as_mut().expect("a body is open");
         let (openers, closer) = recording.brackets();
+        let is_from_mars = name == ".end_macro";
+        let closes = closer == if is_from_mars { ".endm" } else { name };
         recording.depth =
-            recording.depth + usize::from(openers.contains(&name)) - usize::from(name == closer);
+            recording.depth + usize::from(openers.contains(&name)) - usize::from(closes);
         if recording.depth > 0 {
             recording.statements.push(statement.clone());
             self.cursor.take_rest();
@@ -163,7 +167,10 @@ impl Line<'_, '_> {
         let body: Body = recording.statements.into();
         match recording.purpose {
             Purpose::Macro(name, parameters) => {
-                self.parser.macros.insert(name, Rc::new(Macro { parameters, body }));
+                let names = Vec::from_iter(parameters.iter().map(|it| &*it.name));
+                let body =
+                    if is_from_mars { mars::translate_body(&body, &names).into() } else { body };
+                self.parser.macros.insert(name, Rc::new(Macro { parameters, body, is_from_mars }));
             }
             Purpose::Repeat(0) => {}
             Purpose::Repeat(count) => {
@@ -189,7 +196,9 @@ impl Line<'_, '_> {
         }
         Some(match name {
             ".macro" | ".rept" | ".irp" | ".irpc" => self.open_body(name),
-            ".endm" | ".endr" => Err(format!("nothing is open for `{name}` to close").into()),
+            ".endm" | ".end_macro" | ".endr" => {
+                Err(format!("nothing is open for `{name}` to close").into())
+            }
             ".exitm" => self.leave_macro(),
             ".purgem" => self.cursor.name().and_then(|name| {
                 let removed = self.parser.macros.remove(&name.to_ascii_lowercase());
@@ -243,6 +252,15 @@ impl Line<'_, '_> {
         let mut arguments = Vec::from_iter(parameters.iter().map(|it| (&*it.name, &*it.default)));
         let text = squeeze(self.cursor.take_rest());
         let (mut rest, mut position) = (Cursor::new(&text), 0);
+        if definition.is_from_mars {
+            let values = mars::list(rest.take_rest());
+            let (given, wanted) = (values.len(), parameters.len());
+            ensure!(
+                given == wanted,
+                "the macro `{name}` is given {given} arguments, but takes {wanted}"
+            );
+            arguments.iter_mut().zip(values).for_each(|(argument, value)| argument.1 = value);
+        }
         while !rest.at_end() {
             let mut ahead = rest;
             let keyword = ahead.word().filter(|_| !ahead.eat("==") && ahead.eat("="));
@@ -295,11 +313,14 @@ impl Line<'_, '_> {
     }
 }
 
-/// `name[:req | :vararg][=default]`, any number of times.
+/// `name[:req | :vararg][=default]` or MARS's `%name`, any number of times, perhaps in brackets.
 fn parameters(mut cursor: Cursor<'_>) -> Parsed<Vec<Parameter>> {
     let mut parameters = Vec::new();
-    while !cursor.at_end() {
-        let mut parameter = Parameter { name: cursor.name()?, ..Parameter::default() };
+    let has_brackets = cursor.eat("(");
+    while !(cursor.at_end() || has_brackets && cursor.rest() == b")") {
+        let prefix = if cursor.eat("%") { "$" } else { "" };
+        let name = prefix.to_owned() + &cursor.name()?;
+        let mut parameter = Parameter { name, ..Parameter::default() };
         parameter.is_required = cursor.eat(":req");
         parameter.takes_rest = cursor.eat(":vararg");
         if cursor.eat("=") {

@@ -1,41 +1,132 @@
-//! Instructions, by the operand lists of the instruction table, and pseudo-instructions.
+//! Instructions, by the operand lists of the instruction table, and their other spellings.
 
 use super::Line;
-use super::cursor::{Fault, Parsed};
-use crate::{Expr, GP_DISPLACEMENT, Item, Operator};
+use super::cursor::{Cursor, Fault, Parsed};
+use super::pseudo::{self, Pseudo};
+use crate::{Expr, GP_DISPLACEMENT, Item, Operator, mistakes};
 use cpu0_isa::{CoReg, Instruction, Op, Operand, Reg};
 
-pub(super) const PSEUDO_INSTRUCTIONS: [&str; 8] =
-    ["move", "li", "la", "neg", "not", "b", "beqz", "bnez"];
+/// Those that need no more than a real instruction's operands. The others are in [`pseudo`].
+const SHORTHANDS: [&str; 7] = ["move", "li", "la", "neg", "negu", "not", "b"];
+
+/// What MIPS calls the instructions that Cpu0 has too.
+const MIPS_NAMES: [(&str, &str); 13] = [
+    ("lw", "ld"),
+    ("sw", "st"),
+    ("j", "jmp"),
+    ("jal", "jsub"),
+    ("sll", "shl"),
+    ("srl", "shr"),
+    ("sllv", "shlv"),
+    ("srlv", "shrv"),
+    ("rotl", "rol"),
+    ("rotr", "ror"),
+    ("rotlv", "rolv"),
+    ("rotrv", "rorv"),
+    ("mulu", "mul"),
+];
 
 type Immediate = (Option<Operator>, Expr);
+
+fn mnemonics() -> impl Iterator<Item = &'static str> + Clone {
+    let real = Op::ALL.iter().map(|op| op.name()).chain(["ret"]);
+    real.chain(SHORTHANDS).chain(MIPS_NAMES.map(|names| names.0)).chain(pseudo::NAMES.split(' '))
+}
+
+pub(super) fn is_mnemonic(word: &str) -> bool {
+    mnemonics().any(|name| name.eq_ignore_ascii_case(word))
+}
+
+/// The most bytes that the statement can become, if its mnemonic and the operands' shape tell.
+pub(super) fn size_bound(mnemonic: &str, operands: Cursor<'_>) -> Option<u32> {
+    match mnemonic {
+        "li" | "la" | "beqz" | "bnez" => Some(8),
+        _ if Pseudo::of(mnemonic, operands).is_some() => None,
+        _ => (SHORTHANDS.contains(&mnemonic) || Op::from_name(mnemonic).is_some()).then_some(4),
+    }
+}
 
 impl Line<'_, '_> {
     /// The rest of an instruction. The mnemonic is in lower case.
     pub(super) fn instruction(&mut self, mnemonic: &str) -> Parsed {
+        self.expanding(|line| line.any_instruction(mnemonic))?;
+        let is_at_slot = self.builder.is_at_delay_slot();
+        self.parser.slots.follows_plain_jump = matches!(mnemonic, "j" | "b") && !is_at_slot;
+        if self.parser.modes.reorder && is_at_slot {
+            self.emit(Instruction::NOP, None)?;
+        }
+        Ok(())
+    }
+
+    fn any_instruction(&mut self, written: &str) -> Parsed {
         use Operand::{Ra, Rb, Rc, Target};
-        let (op, operands): (Op, &[Operand]) = match mnemonic {
-            "li" | "la" => return self.load_constant(mnemonic == "li"),
+        let mnemonic = MIPS_NAMES.iter().find(|it| it.0 == written).map_or(written, |it| it.1);
+        let with_form = |mut fault: Fault, operands: &str| {
+            if fault.message.starts_with("expected") {
+                let form = format!("{written} {operands}");
+                fault.message += &format!("; the form is `{}`", form.trim_end());
+            }
+            fault
+        };
+        if let Some(pseudo) = Pseudo::of(mnemonic, self.cursor) {
+            let result = self.pseudo(pseudo).and_then(|()| self.end());
+            return result.map_err(|fault| with_form(fault, pseudo.syntax()));
+        }
+        let starts_with_register = self.cursor.clone().try_register().is_some();
+        let (op, operands): (Op, &[Operand]) = match written {
+            "li" => return self.load_constant(Op::Ori),
+            "la" => return self.load_constant(Op::Addiu),
             "ret" if self.cursor.at_end() => {
                 return self.emit(Instruction { ra: Reg::LR, ..Instruction::new(Op::Jr) }, None);
             }
+            "j" if starts_with_register => (Op::Jr, &[Ra]),
+            "jal" if starts_with_register => (Op::Jalr, &[Rb]),
             "move" => (Op::Addu, &[Ra, Rb]),
-            "neg" => (Op::Subu, &[Ra, Rc]),
+            "neg" | "negu" => (Op::Subu, &[Ra, Rc]),
             "not" => (Op::Nor, &[Ra, Rb]),
             "b" => (Op::Jmp, &[Target]),
-            "beqz" => (Op::Beq, &[Ra, Target]),
-            "bnez" => (Op::Bne, &[Ra, Target]),
+            "syscall" => return Err(mistakes::syscall(self.parser.service.take()).into()),
             _ => {
-                let op = Op::from_name(mnemonic).ok_or_else(|| unknown_instruction(mnemonic))?;
+                let rest = self.cursor.rest().trim_ascii();
+                let unknown = || mistakes::unknown_instruction(mnemonic, rest, mnemonics());
+                let op = Op::from_name(mnemonic).ok_or_else(unknown)?;
                 (op, op.form().operands())
             }
         };
-        self.operands(op, operands).map_err(|mut fault| {
-            if fault.message.starts_with("expected") {
-                fault.message += &format!("; the form is `{}`", syntax(mnemonic, operands));
+        self.operands(op, operands).map_err(|fault| {
+            let mut fault = with_form(fault, &syntax(operands));
+            if written == "move" && fault.message.starts_with("expected a register") {
+                fault.message += ", and `li` loads a number";
             }
             fault
         })
+    }
+
+    /// Warns if `work` makes several instructions where one is expected.
+    fn expanding(&mut self, work: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+        let (start, is_in_slot) = (self.builder.here().1, self.builder.is_at_delay_slot());
+        let known = self.parser.slots.warnings.len();
+        work(self)?;
+        let (warning, is_several) =
+            ("this expands to several instructions", self.builder.here().1 > start + 4);
+        if is_several && is_in_slot {
+            self.parser.slots.warnings.truncate(known);
+            self.warn(&format!(
+                "{warning}, and only the first is in the delay slot; is a `nop` missing before it?"
+            ));
+        } else if is_several && self.parser.modes.no_macro {
+            self.warn(&format!("{warning}, in spite of `.set nomacro`"));
+        }
+        Ok(())
+    }
+
+    /// An operand. A program that names `$at` cannot lend it to pseudo-instructions.
+    pub(super) fn register(&mut self) -> Parsed<Reg> {
+        let register = self.cursor.register()?;
+        if register == Reg::AT && !self.parser.modes.no_at && self.parser.at_named.is_none() {
+            self.parser.at_named = self.builder.origin.clone();
+        }
+        Ok(register)
     }
 
     fn operands(&mut self, op: Op, mut operands: &[Operand]) -> Parsed {
@@ -52,10 +143,10 @@ impl Line<'_, '_> {
                 self.cursor.expect(",")?;
             }
             match operand {
-                Operand::Ra => instruction.ra = self.cursor.register()?,
-                Operand::Rb => instruction.rb = self.cursor.register()?,
-                Operand::Rc => instruction.rc = self.cursor.register()?,
-                Operand::StatusWord => _ = self.cursor.register()?,
+                Operand::Ra => instruction.ra = self.register()?,
+                Operand::Rb => instruction.rb = self.register()?,
+                Operand::Rc => instruction.rc = self.register()?,
+                Operand::StatusWord => _ = self.register()?,
                 Operand::CoRa => instruction.ra = self.coprocessor_register()?,
                 Operand::CoRb => instruction.rb = self.coprocessor_register()?,
                 Operand::Immediate | Operand::Target => immediate = Some(self.immediate()?),
@@ -102,12 +193,17 @@ impl Line<'_, '_> {
         if !self.cursor.eat("(") {
             return Ok((offset, Reg::ZERO));
         }
-        let base = self.cursor.register()?;
+        let base = self.register()?;
         self.cursor.expect(")")?;
         Ok((offset, base))
     }
 
-    fn emit(&mut self, instruction: Instruction, immediate: Option<Immediate>) -> Parsed {
+    pub(super) fn emit(
+        &mut self,
+        instruction: Instruction,
+        immediate: Option<Immediate>,
+    ) -> Parsed {
+        self.watch_instruction(instruction);
         self.push(match immediate {
             None => Item::Instruction(instruction),
             Some((None, Expr::Number(value))) if i32::try_from(value).is_ok() => {
@@ -117,38 +213,48 @@ impl Line<'_, '_> {
         })
     }
 
-    /// `li` and `la`, which differ in how they load a small positive number.
-    fn load_constant(&mut self, prefers_ori: bool) -> Parsed {
-        let ra = self.cursor.register()?;
-        self.cursor.expect(",")?;
-        let value = self.expression()?;
+    /// `li` and `la`, which differ in the operation that loads a small positive number.
+    fn load_constant(&mut self, small: Op) -> Parsed {
+        let ra = self.register_and_comma()?;
+        if self.cursor.clone().try_register().is_some() {
+            let mut fault = self.cursor.expected("a number or a label");
+            fault.message += "; `move` copies a register";
+            return Err(fault);
+        }
+        let (offset, rb) = match small {
+            Op::Addiu => self.address()?,
+            _ => (Some((None, self.expression()?)), Reg::ZERO),
+        };
+        match (offset, rb) {
+            (Some((None, value)), Reg::ZERO) => self.load(ra, value, small),
+            (offset, _) => self.emit(Instruction { ra, rb, ..Instruction::new(Op::Addiu) }, offset),
+        }
+    }
+
+    pub(super) fn load(&mut self, ra: Reg, value: Expr, small: Op) -> Parsed {
         let (op, word) = match value {
-            Expr::Number(word @ 0..=0xffff) if prefers_ori => (Op::Ori, word),
+            Expr::Number(word @ 0..=0xffff) if small == Op::Ori => (Op::Ori, word),
             Expr::Number(word @ -0x8000..=0x7fff) => (Op::Addiu, word),
             Expr::Number(word @ 0xffff_8000..=0xffff_ffff) => (Op::Addiu, word),
             _ => return self.load_halves(ra, value),
         };
-        self.emit(Instruction { ra, immediate: word as i32, ..Instruction::new(op) }, None)
+        self.emit(Instruction { ra, immediate: word as i32, ..Instruction::new(op) }, None)?;
+        self.parser.service = if ra == Reg::V0 { Some(word) } else { self.parser.service };
+        Ok(())
     }
 
     fn load_halves(&mut self, ra: Reg, value: Expr) -> Parsed {
-        let warning = "this expands to several instructions";
-        if self.builder.is_at_delay_slot() {
-            self.warn(&format!("{warning}, and only the first is in the delay slot"));
-        } else if self.parser.modes.no_macro {
-            self.warn(&format!("{warning}, in spite of `.set nomacro`"));
-        }
         let high = Instruction { ra, ..Instruction::new(Op::Lui) };
         let low = Instruction { ra, rb: ra, ..Instruction::new(Op::Ori) };
-        self.push(Item::Symbolic(high, Some(Operator::High), value.clone()))?;
-        self.push(Item::Symbolic(low, Some(Operator::Low), value))
+        self.emit(high, Some((Some(Operator::High), value.clone())))?;
+        self.emit(low, Some((Some(Operator::Low), value)))
     }
 
     /// `.cpload`: finds the GOT from the function's own address.
     pub(super) fn load_got_pointer(&mut self) -> Parsed {
-        let rc = self.cursor.register()?;
+        let rc = self.register()?;
         let displacement = self.builder.names.intern(GP_DISPLACEMENT);
-        self.load_halves(Reg::GP, displacement.into())?;
+        self.expanding(|line| line.load_halves(Reg::GP, displacement.into()))?;
         self.emit(Instruction { ra: Reg::GP, rb: Reg::GP, rc, ..Instruction::new(Op::Add) }, None)
     }
 
@@ -160,7 +266,7 @@ impl Line<'_, '_> {
     }
 }
 
-fn syntax(mnemonic: &str, operands: &[Operand]) -> String {
+fn syntax(operands: &[Operand]) -> String {
     let names = operands.iter().map(|operand| match operand {
         Operand::Ra | Operand::Rb | Operand::Rc => "register",
         Operand::StatusWord => "$sw",
@@ -169,27 +275,5 @@ fn syntax(mnemonic: &str, operands: &[Operand]) -> String {
         Operand::Address => "offset(register)",
         Operand::Target => "label",
     });
-    format!("{mnemonic} {}", names.collect::<Vec<_>>().join(", ")).trim_end().to_owned()
-}
-
-fn unknown_instruction(mnemonic: &str) -> Fault {
-    // What those who know MIPS are likely to write.
-    let translation = match mnemonic {
-        "lw" => Some("ld"),
-        "sw" => Some("st"),
-        "j" => Some("jmp"),
-        "jal" | "call" => Some("jsub"),
-        "addi" => Some("addiu"),
-        "sll" => Some("shl"),
-        "srl" => Some("shr"),
-        "sllv" => Some("shlv"),
-        "srlv" => Some("shrv"),
-        "mov" => Some("move"),
-        _ => None,
-    };
-    let known = Op::ALL.iter().map(|op| op.name()).chain(PSEUDO_INSTRUCTIONS).chain(["ret"]);
-    match translation.or_else(|| cpu0_text::closest(mnemonic, known)) {
-        Some(name) => format!("unknown instruction `{mnemonic}`; did you mean `{name}`?").into(),
-        None => format!("unknown instruction `{mnemonic}`").into(),
-    }
+    names.collect::<Vec<_>>().join(", ")
 }

@@ -11,12 +11,14 @@ mod expand;
 mod expression;
 mod instruction;
 mod label_types;
+mod mars;
+mod pseudo;
+mod slots;
 
 use crate::build::{AssemblerOptions, Builder, Definition, SectionState};
 use crate::source::{self, Origin, Statement};
 use crate::{Error, Item, Symbol};
 use condition::Condition;
-use cpu0_isa::{Instruction, Op};
 use cursor::{Cursor, Parsed};
 use expand::{Frame, Macro, Recording};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -44,6 +46,16 @@ pub(crate) struct Parser<'files> {
     mode_stack: Vec<Modes>,
     /// Whether `.align 0` has stopped `.word` and its like from aligning themselves.
     packs_data: bool,
+    /// The words that `.eqv` has made stand for text.
+    equivalents: FxHashMap<Vec<u8>, Vec<u8>>,
+    /// Whether no compiled code surrounds the text.
+    is_whole_file: bool,
+    slots: slots::SlotWatch,
+    /// The first statement that names `$at`, and the first pseudo-instruction that overwrites it.
+    at_named: Option<Origin>,
+    at_borrowed: Option<Origin>,
+    /// The latest number loaded into `$v0`, which tells what a `syscall` was meant to do.
+    service: Option<i64>,
 }
 
 /// What `.set` switches.
@@ -53,6 +65,8 @@ pub(crate) struct Modes {
     pub reorder: bool,
     /// A pseudo-instruction of several words draws a warning.
     no_macro: bool,
+    /// `$at` is the program's, and no pseudo-instruction may use it.
+    no_at: bool,
 }
 
 /// The parser at work on one statement.
@@ -67,12 +81,22 @@ impl<'files> Parser<'files> {
         Parser { options: *options, ..Parser::default() }
     }
 
+    pub fn for_whole_file(options: &AssemblerOptions<'files>) -> Parser<'files> {
+        let mut parser = Parser { is_whole_file: true, ..Parser::new(options) };
+        parser.slots.is_on = true;
+        parser
+    }
+
     pub fn run(&mut self, builder: &mut Builder, file: &str, first_line: u32, text: &[u8]) {
         let (statements, in_comment) = source::split(file, first_line, text);
         self.push_frame(statements.into(), 0, false);
         while let Some(statement) = self.next_statement().filter(|_| !builder.has_given_up()) {
-            let cursor = Cursor::new(&statement.text);
-            if let Err(fault) = (Line { parser: self, builder, cursor }).statement(&statement) {
+            builder.origin = Some(Origin { statement: statement.clone(), offset: 0 });
+            let result = self.with_equivalents(&statement).and_then(|statement| {
+                let cursor = Cursor::new(&statement.text);
+                Line { parser: self, builder, cursor }.statement(&statement)
+            });
+            if let Err(fault) = result {
                 if let (Some(origin), Some(offset)) = (&mut builder.origin, fault.offset) {
                     origin.offset = offset;
                 }
@@ -86,9 +110,18 @@ impl<'files> Parser<'files> {
     }
 
     /// Records the labels' types, and reports what was left open.
-    pub fn finish(self, builder: &mut Builder) {
+    pub fn finish(mut self, builder: &mut Builder) {
+        self.report_slots(builder);
         if let Err(message) = self.label_types.write(builder) {
             builder.report(message);
+        }
+        if let (Some(named), Some(_)) = (self.at_named, &self.at_borrowed) {
+            let Statement { file, line, .. } = &*named.statement;
+            builder.origin = self.at_borrowed;
+            builder.report(format!(
+                "this overwrites `$at`, or `$1`, which the program uses at {file}:{line}; choose \
+                 another register there, or load the number into a register of your own"
+            ));
         }
         if let Some(recording) = self.recording {
             let closer = recording.brackets().1;
@@ -162,11 +195,7 @@ impl Line<'_, '_> {
             self.parser.label_types.note(name, self.builder);
             self.directive(name)
         } else {
-            self.instruction(name)?;
-            if self.parser.modes.reorder && self.builder.is_at_delay_slot() {
-                self.push(Item::Instruction(Instruction::NOP))?;
-            }
-            Ok(())
+            self.instruction(name)
         }
     }
 
@@ -180,6 +209,7 @@ impl Line<'_, '_> {
             }
         };
         self.parser.label_types.latest_label = Some(symbol);
+        self.watch_label(symbol);
         self.push(Item::Label(symbol))
     }
 
@@ -210,9 +240,7 @@ pub fn text_size_bound(source: &str) -> Option<u32> {
         while label(&mut cursor).is_some() {}
         match cursor.word().map(str::to_ascii_lowercase).as_deref() {
             None => Some(0),
-            Some("li" | "la") => Some(8),
-            Some(name) if instruction::PSEUDO_INSTRUCTIONS.contains(&name) => Some(4),
-            Some(name) => Op::from_name(name).map(|_| 4),
+            Some(name) => instruction::size_bound(name, cursor),
         }
     };
     source::split("", 1, source.as_bytes()).0.iter().map(size).sum()

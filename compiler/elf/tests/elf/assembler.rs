@@ -86,6 +86,23 @@ fn different_spellings_give_the_same_bytes() {
             ".macro down n; .ifeq \\n; .exitm; .endif; .byte \\n; down \\n-1; .endm; down 3",
             ".byte 3, 2, 1",
         ),
+        (
+            "lw $2, 4($3); sw $ra, ($sp); j 8; jal 8; j $ra; jal $6; sll $2, $3, 1; srl $2, $3, $4",
+            "ld $2, 4($3); st $lr, ($sp); jmp 8; jsub 8; ret; jalr $6; shl $2, $3, 1; shrv $2, $3, $4",
+        ),
+        (
+            "addi $2, 1; sub $2, $3, 4; and $2, $3, 7; la $2, 4($sp); cmp $sw, $2, 5",
+            "addiu $2,$2,1; addiu $2,$3,-4; andi $2,$3,7; addiu $2,$sp,4; li $1,5; cmp $2,$1",
+        ),
+        (".byte 7:3, 1:0, 2; .float 1:2", ".byte 7,7,7,2; .float 1, 1"),
+        (
+            ".eqv N 1+2; .eqv R, $2; .eqv S \"R\"; .eqv CLEAR move R, $0; li R, N*2; CLEAR; .ascii S",
+            "li $2, 6; move $2, $0; .ascii \"R\"",
+        ),
+        (
+            ".macro m(%n, %s); a: jmp a; .ascii %s, \"\\n\"; .byte 5%2, %n; .end_macro; m(1, \",\"); m 2, \"b\"",
+            "jmp .; .ascii \",\\n\"; .byte 1, 1; jmp .; .ascii \"b\\n\"; .byte 1, 2",
+        ),
         (".byte -1 >> 60, 1 >> 64", ".byte 15, 0"),
         ("lui $2, %hi(0x18000); ld $2, %lo(0x18004)($2)", "lui $2, 2; ld $2, -32764($2)"),
         (
@@ -131,12 +148,12 @@ fn errors_give_the_place_and_the_cause() {
     let deep = format!(".word {}1", "(".repeat(100_000));
     let long = format!(".word 1{}", "*x".repeat(100_000));
     for (source, message) in [
-        ("nop\n  lw $2, 0($3)", "test.s:2:3: unknown instruction `lw`; did you mean `ld`?"),
+        ("nop\n  mov $2, $3", "test.s:2:3: unknown instruction `mov`; did you mean `move`?"),
         (
-            "addu $2, $3, 4",
-            "1:14: expected a register such as `$2` or `$sp`, found `4`; the form is `addu register, register, register`",
+            "movz $2, $3, 4",
+            "1:14: expected a register such as `$2` or `$sp`, found `4`; the form is `movz register, register, register`",
         ),
-        ("addu $2, $3, $16", "found `$16`"),
+        ("addu $2, $3, $16", "no register `$16`"),
         ("addiu $2, $3, $4", "1:15: expected a number or a label"),
         ("nop; nop nop", "1:10: expected the end of the line"),
         ("addiu $2, $3, 32768", "`addiu` takes a number from -32768 to 32767, not 32768"),
@@ -159,6 +176,12 @@ fn errors_give_the_place_and_the_cause() {
         ("nop /* a", "inside a `/*` comment"),
         ("lui $2, %tp_hi(x)", "thread-local"),
         (".section .tdata,\"awT\",@progbits", "thread-local"),
+        (".set noat; blt $2, 5, x", "may not take it"),
+        (".eqv n 1\n.eqv n 2", "2:6: `n` is already defined"),
+        (".word 0:1000000000", "produce more than"),
+        (".macro m(%a)\n.end_macro\nm", "is given 0 arguments, but takes 1"),
+        ("rem $2, $3, 0", "divides by zero"),
+        ("sll $2, 32", "from 0 to 31"),
         (".set pop", "no `.set push`"),
         (".set mips16", "1:6: expected `name, value` or a mode"),
         (".float 1e50", "does not fit in 32 bits"),
@@ -258,4 +281,5 @@ fn the_bound_on_the_size_of_text_holds() {
     assert_eq!(text_size_bound(source), Some(assemble(source).code_size() as u32));
     assert_eq!(text_size_bound("nop; .space 100"), None);
     assert_eq!(text_size_bound("some_macro 1"), None);
+    assert_eq!(text_size_bound("mul $2, $3, 100000"), None);
 }

@@ -3,6 +3,7 @@
 mod assembler;
 mod gnu;
 mod linker;
+mod pseudo;
 mod round_trip;
 
 use cpu0_elf::{

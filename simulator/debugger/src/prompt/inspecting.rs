@@ -1,6 +1,6 @@
 //! The commands that show the present moment, and the one that changes it.
 
-use cpu0_image::{SourceLine, disassemble};
+use cpu0_image::SourceLine;
 use cpu0_isa::{Reg, status};
 use cpu0_machine::Registers;
 use cpu0_sim::Preset;
@@ -106,7 +106,15 @@ impl Prompt<'_> {
         let source =
             line.map(|line| self.source_row(&line, true).unwrap_or_else(|| format!("=> {line}\n")));
         let code = (shows_code || source.is_none()).then(|| self.code_row(pc)).flatten();
-        source.into_iter().chain(code).collect()
+        source.into_iter().chain(code).chain(self.slot_note()).collect()
+    }
+
+    /// In assembly, says that the next instruction is a delay slot, and what comes after it.
+    fn slot_note(&self) -> Option<String> {
+        let (machine, image) = (self.run.machine(), self.image());
+        let is_shown = self.selected == 0 && image.is_assembly(machine.pc());
+        let next = cpu0_views::Frame::at(machine.after_delay_slot().filter(|_| is_shown)?, image);
+        Some(format!("This is a delay slot: it runs before control goes on to {next}.\n"))
     }
 
     fn source_row(&self, line: &SourceLine, is_current: bool) -> Option<String> {
@@ -118,7 +126,7 @@ impl Prompt<'_> {
     fn code_row(&self, address: u32) -> Option<String> {
         let machine = self.run.machine();
         let (word, symbols) = (machine.memory().word(address)?, &machine.image().symbols);
-        let code = machine.instruction_at(address).map(|it| disassemble(it, address, symbols));
+        let code = machine.instruction_at(address).map(|it| self.image().disassemble(it, address));
         let code = code.unwrap_or_else(|| format!(".word {word:#010x}"));
         let name = symbols.locate(address).map(|name| format!(" <{name}>")).unwrap_or_default();
         let marker = marker(address == self.context().frame.pc);
@@ -163,8 +171,10 @@ impl Prompt<'_> {
         let general = Reg::all().map(|register| (register.name(), registers[register]));
         let Registers { hi, lo, epc, .. } = *registers;
         let others = [("$pc", machine.pc()), ("$hi", hi), ("$lo", lo), ("$epc", epc)];
-        let cells: Vec<_> =
-            general.chain(others).map(|(name, value)| format!("{name:>5} {value:#010x}")).collect();
+        let cell = |(name, value): (&str, u32)| {
+            format!("{:>5} {value:#010x}", self.image().respell(name, machine.pc()))
+        };
+        let cells: Vec<_> = general.chain(others).map(cell).collect();
         let table: String = cells.chunks(4).map(|row| row.join("  ") + "\n").collect();
         let flags = [(status::NEGATIVE, 'N'), (status::ZERO, 'Z'), (status::OVERFLOW, 'V')];
         let flags =

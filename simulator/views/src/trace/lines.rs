@@ -3,7 +3,6 @@
 
 use std::fmt::Write;
 
-use cpu0_image::disassemble;
 use cpu0_isa::RegSet;
 use cpu0_machine::{Access, Machine, Step};
 
@@ -22,10 +21,10 @@ impl Trace {
             Some(location) => write!(line, "{location:<23} ")?,
             None => line.push_str("-  "),
         }
-        write!(line, "{:<28}", disassemble(step.instruction, step.address, &image.symbols))?;
+        write!(line, "{:<28}", image.disassemble(step.instruction, step.address))?;
         for index in step.instruction.writes().indices() {
             let (name, value) = (RegSet::member_name(index), machine.registers.member(index));
-            write!(line, " {name}={value:#010x}")?;
+            write!(line, " {}={value:#010x}", image.respell(name, step.address))?;
         }
         match step.access {
             Some(Access { address, size, is_store: true, value }) => {

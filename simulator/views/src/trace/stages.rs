@@ -3,7 +3,7 @@
 //! That pipeline is slow, so it starts only at the first cycle that is shown, from the few
 //! instructions before it.
 
-use cpu0_image::{Image, disassemble};
+use cpu0_image::Image;
 use cpu0_machine::{Machine, Step};
 use cpu0_timing::diagram;
 use cpu0_timing::reference::Pipeline;
@@ -60,10 +60,20 @@ impl Trace {
         if self.page.is_empty() {
             return;
         }
-        self.text += &diagram::page(&std::mem::take(&mut self.page), &|row| {
+        let page = diagram::page(&std::mem::take(&mut self.page), &|row| {
             let (instruction, address) = (row.work.instruction, row.work.address);
-            format!("{address:08x}  {}", disassemble(instruction, address, &image.symbols))
+            format!("{address:08x}  {}", image.disassemble(instruction, address))
         });
+        self.text.extend(page.split_inclusive('\n').map(|row| respell_notes(row, image)));
         self.text.push('\n');
+    }
+}
+
+/// A row starts with its address, and its notes follow the last stage.
+fn respell_notes(row: &str, image: &Image) -> String {
+    let address = row.get(..8).and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    match address.zip(row.find(" WB ")) {
+        Some((address, end)) => row[..end].to_owned() + &image.respell(&row[end..], address),
+        None => row.to_owned(),
     }
 }

@@ -1,0 +1,5 @@
+# status: 125
+# says: holds no instruction
+        .globl  main
+main:   li      $v0, 0
+        jr      $ra                     # <- here
