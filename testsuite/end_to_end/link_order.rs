@@ -103,7 +103,8 @@ fn only_a_label_that_starts_a_routine_ends_the_one_before() {
     for (function, instructions) in [("total", 48), ("add", 15), ("lower", 15)] {
         folder.sim(&format!("a.elf --trace-function={function} --trace-file=trace")).prints("15\n");
         let trace = folder.text("trace");
-        let is_inside = |line: &&str| line.contains(&format!(" {function}"));
+        let is_inside =
+            |line: &&str| !line.starts_with('#') && line.contains(&format!(" {function}"));
         assert_eq!(trace.lines().filter(is_inside).count(), instructions, "{trace}");
     }
 }

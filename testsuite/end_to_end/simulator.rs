@@ -182,8 +182,8 @@ fn a_damaged_file_is_refused_with_the_cause() {
 fn traces_show_what_changed_and_what_stalled() {
     let folder = built("calls.s", CALLS);
     let trace = folder.sim("a.out --trace-function=twice").exits(7).errors;
-    let lines: Vec<Vec<&str>> =
-        trace.lines().map(|line| line.split_whitespace().collect()).collect();
+    let code = trace.lines().filter(|line| !line.starts_with('#'));
+    let lines: Vec<Vec<&str>> = code.map(|line| line.split_whitespace().collect()).collect();
     assert_eq!(
         (lines.len(), lines[1][2..].join(" ")),
         (9, "twice+0x4 addu $2, $2, $2 $2=0x00000008".into())

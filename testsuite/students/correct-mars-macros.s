@@ -13,7 +13,7 @@ text:   .asciiz %text
 main:   li      COUNTER, 1
 loop:   move    $a0, COUNTER
         jal     print_int
-        say(",  ")
+        say(", ")
         addi    COUNTER, 1
         ble     COUNTER, LAST, loop
         say("done")

@@ -1,5 +1,5 @@
 # status: 2
-# says: is the code at `twice`
+# says: holds the code at `twice`
         .globl  main
 main:   li      $v0, 0
         jr      $ra                     # <- here

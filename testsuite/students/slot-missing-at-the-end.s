@@ -1,5 +1,5 @@
 # status: 125
 # says: holds no instruction
         .globl  main
-main:   li      $v0, 0
-        jr      $ra                     # <- here
+main:   li      $a0, 0
+        jal     exit                    # <- here

@@ -153,7 +153,9 @@ impl Relocator<'_> {
             Kind::WORD | Kind::LO16 => target,
             Kind::HI16 => target >> 16,
             Kind::HI16_ADJ => adjusted_high(target),
-            Kind::NEAR16 => signed(target, "its address").map_err(|it| it + "; use %hi and %lo")?,
+            Kind::NEAR16 => {
+                signed(target, "its address").map_err(|it| it + "; use %hi and %lo, or `la`")?
+            }
             Kind::PC16 | Kind::PC24 => {
                 let entry = tables::destination(program, id.object, relocation);
                 let stub = entry.and_then(|entry| tables.stubs.get(&entry));

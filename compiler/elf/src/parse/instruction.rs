@@ -10,9 +10,7 @@ use cpu0_isa::{CoReg, Instruction, Op, Operand, Reg};
 const SHORTHANDS: [&str; 7] = ["move", "li", "la", "neg", "negu", "not", "b"];
 
 /// What MIPS calls the instructions that Cpu0 has too.
-const MIPS_NAMES: [(&str, &str); 13] = [
-    ("lw", "ld"),
-    ("sw", "st"),
+const MIPS_NAMES: [(&str, &str); 11] = [
     ("j", "jmp"),
     ("jal", "jsub"),
     ("sll", "shl"),
@@ -26,7 +24,7 @@ const MIPS_NAMES: [(&str, &str); 13] = [
     ("mulu", "mul"),
 ];
 
-type Immediate = (Option<Operator>, Expr);
+pub(super) type Immediate = (Option<Operator>, Expr);
 
 fn mnemonics() -> impl Iterator<Item = &'static str> + Clone {
     let real = Op::ALL.iter().map(|op| op.name()).chain(["ret"]);
@@ -186,7 +184,7 @@ impl Line<'_, '_> {
     }
 
     /// `offset(base)`, where either part may be left out.
-    fn address(&mut self) -> Parsed<(Option<Immediate>, Reg)> {
+    pub(super) fn address(&mut self) -> Parsed<(Option<Immediate>, Reg)> {
         let mut ahead = self.cursor;
         let starts_with_base = ahead.eat("(") && ahead.try_register().is_some();
         let offset = if starts_with_base { None } else { Some(self.immediate()?) };

@@ -6,7 +6,7 @@
 
 use super::Line;
 use super::cursor::{Cursor, Parsed};
-use crate::{Expr, mistakes};
+use crate::{Expr, Operator, mistakes};
 use cpu0_isa::{Cpu, Form, Instruction, Op, Opcodes, Reg, status};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +47,7 @@ const TWINS: [(Op, Op); 12] = [
 
 /// For suggestions.
 pub(super) const NAMES: &str = "abs addi beqz bge bgeu bgez bgt bgtu bgtz ble bleu blez blt bltu \
-    bltz bnez mulu rem remu seq sge sgeu sgt sgtu sle sleu sne subi subiu";
+    bltz bnez lw rem remu seq sge sgeu sgt sgtu sle sleu sne subi subiu sw";
 
 #[derive(Clone, Copy)]
 pub(super) enum Pseudo {
@@ -56,6 +56,8 @@ pub(super) enum Pseudo {
     /// The division, and the move that fetches its result.
     Divide(Op, Op),
     Absolute,
+    /// `lw` or `sw`, which reach a label wherever it lies.
+    Access(Op),
     Compare(Op),
     Branch(Test),
     BranchOnZero(Test),
@@ -121,6 +123,8 @@ impl Pseudo {
             ("rem", _) => Pseudo::Divide(Op::Div, Op::Mfhi),
             ("remu", _) => Pseudo::Divide(Op::Divu, Op::Mfhi),
             ("abs", _) => Pseudo::Absolute,
+            ("lw", _) => Pseudo::Access(Op::Ld),
+            ("sw", _) => Pseudo::Access(Op::St),
             (_, ("s", test)) => Pseudo::Set(Test::named(test)?),
             (_, ("b", test)) => match test.strip_suffix('z') {
                 Some(test) => Pseudo::BranchOnZero(Test::named(test)?),
@@ -134,6 +138,7 @@ impl Pseudo {
     pub fn syntax(self) -> &'static str {
         match self {
             Pseudo::Absolute => "register, register",
+            Pseudo::Access(_) => "register, offset(register)",
             Pseudo::Compare(_) => "register, register or number",
             Pseudo::Branch(_) => "register, register or number, label",
             Pseudo::BranchOnZero(_) => "register, label",
@@ -163,6 +168,7 @@ impl Line<'_, '_> {
                 self.with_registers(Op::Xor, first, value, sign)?;
                 self.with_registers(Op::Subu, first, first, sign)
             }
+            Pseudo::Access(op) => self.access(op, first),
             Pseudo::Compare(op) => {
                 let left = if first == Reg::SW { self.register_and_comma()? } else { first };
                 let right = self.source()?;
@@ -231,6 +237,23 @@ impl Line<'_, '_> {
         self.with_registers(op, destination, left, right)
     }
 
+    fn access(&mut self, op: Op, ra: Reg) -> Parsed {
+        let (offset, base) = self.address()?;
+        let Some((None, label @ Expr::Symbol(..))) = offset else {
+            return self.emit(Instruction { ra, rb: base, ..Instruction::new(op) }, offset);
+        };
+        let rb = self.scratch(if op == Op::Ld { ra } else { Reg::ZERO }, base)?;
+        let high = Some((Some(Operator::HighAdjusted), label.clone()));
+        self.emit(Instruction { ra: rb, ..Instruction::new(Op::Lui) }, high)?;
+        if base != Reg::ZERO {
+            self.with_registers(Op::Addu, rb, rb, base)?;
+        }
+        self.emit(
+            Instruction { ra, rb, ..Instruction::new(op) },
+            Some((Some(Operator::Low), label)),
+        )
+    }
+
     /// Reads the label, and branches to it.
     fn branch_if(&mut self, test: Test, left: Reg, right: Source) -> Parsed {
         let target = Some((None, self.expression()?));
@@ -275,17 +298,21 @@ impl Line<'_, '_> {
         }
     }
 
-    /// Loads a number into `destination` unless that holds the `other` operand, or else into `$at`.
     fn in_register(&mut self, source: Source, destination: Reg, other: Reg) -> Parsed<Reg> {
         let number = match source {
             Source::Register(register) => return Ok(register),
             Source::Number(0) => return Ok(Reg::ZERO),
             Source::Number(number) => number,
         };
-        let is_free = ![other, Reg::ZERO, Reg::SP, Reg::SW].contains(&destination);
-        let register = if is_free { destination } else { self.borrow_at()? };
+        let register = self.scratch(destination, other)?;
         self.load(register, Expr::Number(number.into()), Op::Ori)?;
         Ok(register)
+    }
+
+    /// `destination` unless that holds the `other` operand, or else `$at`.
+    fn scratch(&mut self, destination: Reg, other: Reg) -> Parsed<Reg> {
+        let is_free = ![other, Reg::ZERO, Reg::SP, Reg::SW].contains(&destination);
+        if is_free { Ok(destination) } else { self.borrow_at() }
     }
 
     fn borrow_at(&mut self) -> Parsed<Reg> {

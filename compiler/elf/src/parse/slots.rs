@@ -41,7 +41,7 @@ impl SlotWatch {
 
     fn blame(&mut self, jump: &Jump, cause: &str) {
         let advice = "put a `nop` after it, or `.set reorder` at the top of the file";
-        self.warn(&jump.origin, format!("the delay slot of this {cause}; {advice}"));
+        self.warn(&jump.origin, format!("the delay slot after this {cause}; {advice}"));
     }
 
     /// Why `filling` was hardly meant to run before the jump takes effect.
@@ -50,7 +50,7 @@ impl SlotWatch {
         let wasted = (self.unread & writes) - filling.reads() - RegSet::of(Reg::SW);
         let cause = match &jump.label {
             _ if filling.op == Op::Nop => return None,
-            Some(label) => &format!("is the code at `{label}`"),
+            Some(label) => &format!("holds the code at `{label}`"),
             None if is_call && writes.contains(Reg::LR) => "overwrites the call's return address",
             None if is_call && self.lacks_result && filling.reads().contains(Reg::V0) => {
                 "reads the result before the call has made it"
@@ -58,7 +58,7 @@ impl SlotWatch {
             None if wasted.registers().next().is_some() => "overwrites a value before it is used",
             None => return None,
         };
-        Some(format!("is the next instruction, which {cause}"))
+        Some(cause.to_owned())
     }
 
     /// No instruction has come to fill the slot. Data that has no label may be one in disguise.

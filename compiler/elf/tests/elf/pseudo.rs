@@ -1,6 +1,6 @@
 //! Each pseudo-instruction computes what Rust does, on both CPUs and however its operands overlap.
 
-use crate::{HALT, link_objects, status, text_of};
+use crate::{HALT, assemble, link_objects, status, text_of};
 use cpu0_elf::{AssemblerOptions, assemble_text};
 use cpu0_isa::Cpu;
 use itertools::iproduct;
@@ -68,6 +68,15 @@ fn branches_and_sets_follow_their_relation() {
         let cpus = cpus_of(name.starts_with("lt"));
         check_operation(cpus, &format!("s{name}"), |a, b| Some(holds(a, b).into()));
     }
+}
+
+#[test]
+fn a_word_is_reached_by_its_label_wherever_it_lies() {
+    let source = format!(
+        "li $2, 40; sw $2, far; li $3, 4; lw $3, far($3); lw $4, far; la $5, far; addu $2, $3, $4; {HALT}
+         .data; .space 0x18000; far: .word 0, 2"
+    );
+    assert_eq!(status(&link_objects([assemble(&source)]).unwrap()), 42);
 }
 
 #[test]
