@@ -257,6 +257,8 @@ impl Line<'_, '_> {
     /// Reads the label, and branches to it.
     fn branch_if(&mut self, test: Test, left: Reg, right: Source) -> Parsed {
         let target = Some((None, self.expression()?));
+        // A faulty statement must not leave a delay slot for the next one to be blamed for.
+        self.end()?;
         let right = self.in_register(right, Reg::ZERO, left)?;
         if !test.is_ordered() && self.parser.options.cpu == Cpu::Cpu032II {
             let op = if test.relation == Relation::Equal { Op::Beq } else { Op::Bne };
