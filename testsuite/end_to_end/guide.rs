@@ -86,3 +86,8 @@ fn devices() {
 fn looking_inside() {
     follow("docs/looking-inside.md", 3);
 }
+
+#[test]
+fn caches_and_pipelines() {
+    follow("docs/caches-and-pipelines.md", 10);
+}

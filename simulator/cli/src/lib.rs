@@ -9,6 +9,7 @@ mod options;
 mod outputs;
 mod session;
 mod simulation;
+mod sweep;
 mod system;
 mod terminal;
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use cpu0_image::{Image, Listing, LoadError, is_elf};
 use cpu0_isa::Endian;
 use cpu0_machine::{Config, Limits, Model, Script};
+use cpu0_sim::{Setting, SettingError};
 
 use crate::failure::{Failure, Outcome};
 use crate::options::{Check, Options, Switch};
@@ -134,17 +135,34 @@ pub fn config(path: &Path, image: &Image, options: &Options, model: Model) -> Ou
     })
 }
 
-pub fn model(options: &Options) -> Outcome<Model> {
-    let Some(path) = &options.machine else {
-        return Ok(options.model.as_deref().and_then(Model::preset).unwrap_or_default());
+/// The machine for each of `points`, which are the settings of a sweep. Those of `--machine-set`
+/// come before them.
+pub fn models(options: &Options, points: &[Vec<Setting>]) -> Outcome<Vec<Model>> {
+    let path = options
+        .machine
+        .as_deref()
+        .unwrap_or(options.model.as_deref().unwrap_or("pipeline").as_ref());
+    let text = match path.to_str().and_then(Model::preset_text) {
+        Some(text) => text.into(),
+        None => read_text(path, LARGEST_SETTINGS).map_err(|Failure { message, .. }| {
+            let presets = Model::PRESETS.map(|(name, _)| name).join(", ");
+            Failure::usage(format!("{message}; the presets are {presets}"))
+        })?,
     };
-    if let Some(preset) = path.to_str().and_then(Model::preset) {
-        return Ok(preset);
-    }
-    let text = read_text(path, LARGEST_SETTINGS).map_err(|Failure { message, .. }| {
-        Failure::usage(format!("{message}; the presets are {}", Model::PRESETS.join(", ")))
-    })?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    Model::parse(&name, &text)
-        .map_err(|error| Failure::usage(format!("{}:{error}", path.display())))
+    let model = |point: &Vec<Setting>| {
+        let as_typed = |setting: &Setting| match point.contains(setting) {
+            true => format!("--sweep={setting}"),
+            false => format!("--machine-set={setting}"),
+        };
+        let settings = [&options.machine_set[..], point].concat();
+        Model::parse_with(&name, &text, &settings).map_err(|error| match error {
+            SettingError::File(error) => Failure::usage(format!("{}:{error}", path.display())),
+            SettingError::Settings { culprits, message } => {
+                let culprits = Vec::from_iter(culprits.iter().map(as_typed));
+                Failure::usage(format!("{}: {message}", culprits.join(" ")))
+            }
+        })
+    };
+    points.iter().map(model).collect()
 }

@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Parser, ValueEnum, ValueHint};
 use cpu0_isa::{Cpu, Endian, Opcodes};
 use cpu0_machine::Engine;
-use cpu0_sim::TraceStyle;
+use cpu0_sim::{Axis, Confinement, Setting, TraceStyle};
 use cpu0_timing::{Model, Organisation, parse_size};
 
 const EXAMPLES: &str = "\
@@ -40,26 +40,30 @@ pub struct Options {
     pub arguments: Vec<OsString>,
 
     /// The timing model [default: pipeline]
-    #[arg(long, help_heading = MACHINE, value_parser = ["pipeline", "multicycle"])]
+    #[arg(long, help_heading = MACHINE, value_parser = ["pipeline", "multicycle", "single-cycle"])]
     pub model: Option<String>,
 
-    /// A machine file, or a preset: no-forwarding, embedded or cached
+    /// A machine file, or a preset: forwarding-off, no-forwarding, no-interlocks, embedded or cached
     #[arg(long, help_heading = MACHINE, value_name = "FILE.toml", conflicts_with = "model")]
     pub machine: Option<PathBuf>,
 
+    /// Override a key of the machine, as in data_cache.ways=4; may be repeated
+    #[arg(long, help_heading = MACHINE, value_name = "KEY=VALUE")]
+    pub machine_set: Vec<Setting>,
+
     /// The CPU, in place of the one that the file names
     #[arg(long, help_heading = MACHINE, ignore_case = true, value_name = "CPU",
-        value_parser = one_of::<Cpu>(["cpu032I", "cpu032II"]))]
+        value_parser = one_of::<Cpu>(&["cpu032I", "cpu032II"]))]
     pub mcpu: Option<Cpu>,
 
     /// The byte order of a hex image, in place of the cpu0.config beside it [default: big]
     #[arg(long, help_heading = MACHINE, ignore_case = true, value_name = "ORDER",
-        value_parser = one_of::<Endian>(["big", "little"]))]
+        value_parser = one_of::<Endian>(&["big", "little"]))]
     pub endian: Option<Endian>,
 
     /// The opcode table; legacy is that of the book before 2022 [default: what the file says, or current]
     #[arg(long, help_heading = MACHINE, ignore_case = true, value_name = "TABLE",
-        value_parser = one_of::<Opcodes>(["current", "legacy"]))]
+        value_parser = one_of::<Opcodes>(&["current", "legacy"]))]
     pub opcodes: Option<Opcodes>,
 
     /// The reference machine alone, with no host services or devices; the default for a hex image
@@ -80,13 +84,13 @@ pub struct Options {
 
     /// Translate hot code to host code, or only interpret; the results are the same
     #[arg(long, help_heading = MACHINE, default_value = "auto",
-        value_parser = one_of::<Engine>(["auto", "interpreter"]))]
+        value_parser = one_of::<Engine>(&["auto", "interpreter"]))]
     pub engine: Engine,
 
-    /// Print a line for each instruction, or the stage diagram
+    /// Print a line for each instruction or each access to a cache, or the stage diagram
     #[arg(long, help_heading = WATCHING, value_name = "KIND", num_args = 0..=1,
         require_equals = true, default_missing_value = "instructions",
-        value_parser = one_of::<TraceStyle>(["instructions", "pipeline"]))]
+        value_parser = one_of::<TraceStyle>(&["instructions", "pipeline", "cache", "data-cache"]))]
     pub trace: Option<TraceStyle>,
 
     /// Write the trace to this file
@@ -105,7 +109,16 @@ pub struct Options {
     #[arg(long, help_heading = WATCHING)]
     pub stats: bool,
 
-    /// Print where the cycles went, by function, line and instruction; --json gets all of it
+    /// Print the statistics of this function alone, with its callees; a profile is confined too
+    #[arg(long, help_heading = WATCHING, value_name = "NAME")]
+    pub stats_function: Option<String>,
+
+    /// The same for what runs from one label or address to another
+    #[arg(long, help_heading = WATCHING, value_name = "FROM..TO", value_parser = region,
+        conflicts_with = "stats_function")]
+    pub stats_region: Option<Confinement>,
+
+    /// Print where the cycles went, by function, line, instruction, branch and variable; --json gets all of it
     #[arg(long, help_heading = WATCHING)]
     pub profile: bool,
 
@@ -132,6 +145,22 @@ pub struct Options {
     /// List an object, an executable or an image on standard output, and run nothing
     #[arg(long, help_heading = WATCHING)]
     pub disassemble: bool,
+
+    /// Run once for each value, as in data_cache.ways=1,2,4, and write CSV; may be repeated
+    #[arg(long, help_heading = SWEEPING, value_name = "KEY=VALUE,...", conflicts_with_all = OF_ONE_RUN)]
+    pub sweep: Vec<Axis>,
+
+    /// Write the CSV to this file, in place of standard output
+    #[arg(long, help_heading = SWEEPING, value_name = "FILE", requires = "sweep")]
+    pub sweep_csv: Option<PathBuf>,
+
+    /// Draw one column against the first key, with a line for each value of the others
+    #[arg(long, help_heading = SWEEPING, value_name = "FILE.svg", requires = "sweep")]
+    pub sweep_plot: Option<PathBuf>,
+
+    /// The column to draw, such as cpi or data-cache.miss_rate [default: cycles]
+    #[arg(long, help_heading = SWEEPING, value_name = "COLUMN", requires = "sweep_plot")]
+    pub sweep_column: Option<String>,
 
     /// How much to validate; all adds the calling convention, undefined values and the heap
     #[arg(long, help_heading = CHECKING, value_name = "LEVEL", default_value = "default")]
@@ -205,8 +234,29 @@ pub struct Options {
 
 const MACHINE: &str = "The machine";
 const WATCHING: &str = "Watching a run";
+const SWEEPING: &str = "Comparing machines";
 const CHECKING: &str = "Checking and debugging";
 const GRADING: &str = "Scripts and limits";
+
+/// The options that tell of a single run, or would let one run of a sweep change the next.
+const OF_ONE_RUN: [&str; 16] = [
+    "trace",
+    "trace_file",
+    "trace_function",
+    "trace_cycles",
+    "stats",
+    "profile",
+    "callgrind",
+    "folded",
+    "report",
+    "report_function",
+    "report_cycle",
+    "debug",
+    "gdb",
+    "json",
+    "dump",
+    "dir",
+];
 
 /// The options that watch, check or limit a run ask for more than a listing can give.
 fn refuse_with_disassemble(option: Arg) -> Arg {
@@ -237,7 +287,20 @@ impl Options {
     pub(crate) fn check(&self, model: &Model) -> Result<(), &'static str> {
         let draws = self.trace == Some(TraceStyle::Pipeline) || self.report_cycle.is_some();
         if draws && model.organisation != Organisation::Pipeline {
-            Err("the multicycle model has no pipeline to draw")
+            Err("the multicycle and single-cycle models have no pipeline to draw")
+        } else if self.trace == Some(TraceStyle::Cache)
+            && model.data_cache.or(model.instruction_cache).is_none()
+        {
+            Err("this machine has no cache to trace; try --machine=cached")
+        } else if self.trace == Some(TraceStyle::DataCache) && model.data_cache.is_none() {
+            Err("this machine has no data cache to trace; try --machine=cached")
+        } else if self.sweep.is_empty()
+            && (self.sweep_csv.is_some()
+                || self.sweep_plot.is_some()
+                || self.sweep_column.is_some())
+        {
+            // The parser forgives a missing option if another that was given conflicts with it.
+            Err("--sweep-csv, --sweep-plot and --sweep-column need a --sweep")
         } else if self.trace == Some(TraceStyle::Pipeline) && self.is_debugged() {
             Err("a stage diagram cannot follow a debugger back in time; --trace and --report can")
         } else if self.strict && self.check == Check::None {
@@ -245,6 +308,17 @@ impl Options {
         } else {
             Ok(())
         }
+    }
+
+    pub(crate) fn confinement(&self) -> Option<Confinement> {
+        self.stats_function.clone().map(Confinement::Function).or(self.stats_region.clone())
+    }
+
+    /// To confine the statistics asks for them, unless something else is there to be confined.
+    pub(crate) fn shows_statistics(&self) -> bool {
+        let files = [&self.json, &self.report, &self.callgrind, &self.folded];
+        let has_other_use = self.profile || files.iter().any(|file| file.is_some());
+        self.stats || self.confinement().is_some() && !has_other_use
     }
 
     pub(crate) fn is_debugged(&self) -> bool {
@@ -260,7 +334,7 @@ impl Options {
     }
 }
 
-fn one_of<T>(names: [&'static str; 2]) -> impl TypedValueParser<Value = T>
+fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: std::str::FromStr<Err: Into<Box<dyn std::error::Error + Send + Sync>>>
         + Clone
@@ -268,7 +342,7 @@ where
         + Sync
         + 'static,
 {
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+    PossibleValuesParser::new(names.iter().copied()).try_map(|name| name.parse::<T>())
 }
 
 /// Reads `1000000`, `1_000_000`, `1,000,000` or `1e6`.
@@ -290,6 +364,12 @@ fn cycle_range(text: &str) -> Result<RangeInclusive<u64>, String> {
     let end = |text: &str, default| if text.is_empty() { Ok(default) } else { count(text) };
     let range = end(first, 0)?..=end(last, u64::MAX)?;
     if range.is_empty() { Err("the range ends before it starts".into()) } else { Ok(range) }
+}
+
+fn region(text: &str) -> Result<Confinement, String> {
+    let ends = text.split_once("..").filter(|(from, to)| !from.is_empty() && !to.is_empty());
+    let (from, to) = ends.ok_or("expected two labels or addresses, such as begin..end")?;
+    Ok(Confinement::Region { from: from.into(), to: to.into() })
 }
 
 fn memory_size(text: &str) -> Result<u32, String> {

@@ -15,8 +15,8 @@ use serde::Serialize;
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
 
-const OUTPUT_OPTIONS: [&str; 6] =
-    ["display", "json", "report", "trace-file", "callgrind", "folded"];
+const OUTPUT_OPTIONS: [&str; 8] =
+    ["display", "json", "report", "trace-file", "callgrind", "folded", "sweep-csv", "sweep-plot"];
 
 #[derive(Clone, Default)]
 pub struct Claimed {
@@ -26,6 +26,8 @@ pub struct Claimed {
     pub trace: Option<Output>,
     pub callgrind: Option<Output>,
     pub folded: Option<Output>,
+    pub csv: Option<Output>,
+    pub plot: Option<Output>,
 }
 
 impl Claimed {
@@ -45,13 +47,15 @@ impl Claimed {
             trace: claim(&options.trace_file)?,
             callgrind: claim(&options.callgrind)?,
             folded: claim(&options.folded)?,
+            csv: claim(&options.sweep_csv)?,
+            plot: claim(&options.sweep_plot)?,
         })
     }
 
     /// Leaves nothing of an earlier run.
     pub fn clear(&self) -> Outcome {
         self.record_in_file(&Failure::unfinished())?;
-        let others = [&self.display, &self.report, &self.trace, &self.callgrind, &self.folded];
+        let others = [&self.display, &self.report, &self.trace, &self.callgrind, &self.folded, &self.csv, &self.plot];
         (others.into_iter().flatten())
             .try_for_each(|old| old.clear().map_err(|error| Failure::write(&old.path, &error)))
     }

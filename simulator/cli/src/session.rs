@@ -9,7 +9,7 @@ use std::path::Path;
 
 use cpu0_debugger::Prompt;
 use cpu0_files::Output;
-use cpu0_sim::{Error, Host, Image, Model, ReportOptions, Run, Stop, Trace, TraceFilter};
+use cpu0_sim::{Error, Host, Image, Model, ReportOptions, Run, Stop, Summary, Trace, TraceFilter};
 use cpu0_views::{Frame, grouped};
 
 use crate::alarm::Alarm;
@@ -23,6 +23,7 @@ use crate::terminal::{Terminal, buffered, say, show};
 /// More warnings of one kind than this go only into the JSON and the report.
 const WARNINGS_SHOWN: usize = 5;
 
+#[derive(Clone, Copy)]
 pub struct Session<'a> {
     pub program: &'a Path,
     pub options: &'a Options,
@@ -82,7 +83,7 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn start(&self, image: Image, terminal: &Terminal) -> Outcome<Run> {
+    pub fn start(&self, image: Image, terminal: &Terminal) -> Outcome<Run> {
         let Session { program, options, model, files, .. } = *self;
         let trace = options.trace_style().map(|style| {
             let cycles = options.trace_cycles.clone().unwrap_or(0..=u64::MAX);
@@ -96,6 +97,8 @@ impl Session<'_> {
             presets: options.set.clone(),
             dumps: options.dump.clone(),
             trace: trace.transpose()?,
+            classify_misses: options.stats || files.json.is_some() || !options.sweep.is_empty(),
+            confinement: options.confinement(),
             profile: options.profile || files.callgrind.is_some() || files.folded.is_some(),
             report: files.report.is_some().then(|| ReportOptions {
                 title: program.file_name().unwrap_or_default().to_string_lossy().into(),
@@ -110,7 +113,7 @@ impl Session<'_> {
         })
     }
 
-    fn run_to_end(&self, run: &mut Run, host: &mut dyn Host, terminal: &Terminal) {
+    pub fn run_to_end(&self, run: &mut Run, host: &mut dyn Host, terminal: &Terminal) {
         let (mut told, mut warnings) = (0, BTreeMap::<_, usize>::new());
         loop {
             run.resume(host);
@@ -148,7 +151,8 @@ impl Session<'_> {
         for name in options.dump.iter().filter(|_| files.json.is_none()) {
             show(format_args!("{name}:\n{}", summary.dumps[name]));
         }
-        if options.stats {
+        tell_if_unreached(&summary);
+        if options.shows_statistics() {
             show(&summary);
         }
         write(&files.display, |out| out.write_all(&run.display_png()))?;
@@ -165,6 +169,16 @@ impl Session<'_> {
             }
         }
         files.record(&summary).map(|()| summary.exit_code)
+    }
+}
+
+/// Statistics that are all zero should come with their reason.
+pub fn tell_if_unreached(summary: &Summary) {
+    if let Some(confined) = summary.confined.as_ref().filter(|it| it.entries == 0) {
+        say(format!(
+            "the run never came to `{}`, so nothing was counted; was it inlined?",
+            confined.name
+        ));
     }
 }
 

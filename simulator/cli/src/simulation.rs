@@ -18,6 +18,7 @@ use crate::load;
 use crate::options::{Options, Switch};
 use crate::outputs::{self, Claimed, record_wrong_call};
 use crate::session::Session;
+use crate::sweep::Plan;
 use crate::terminal::say;
 
 /// Runs `cpu0sim` with these arguments, the first of which is its own name.
@@ -57,6 +58,7 @@ pub struct Simulation {
     /// The caller may fill in `opcodes` and `delay_slots`.
     pub options: Options,
     model: Model,
+    sweep: Option<Plan>,
     /// The commands of `--debug=FILE`.
     script: String,
     events: cpu0_sim::Script,
@@ -77,10 +79,14 @@ impl Simulation {
         for folder in options.dir.iter().chain(&options.source_dir) {
             folder.read_dir().map_err(|error| Failure::file(folder, &error))?;
         }
-        let (model, script) = (load::model(&options)?, load::script(&options)?);
+        let (sweep, script) = (Plan::of(&options)?, load::script(&options)?);
+        let model = match &sweep {
+            Some(plan) => plan.models[0].clone(),
+            None => load::models(&options, &[Vec::new()])?.remove(0),
+        };
         options.check(&model).map_err(Failure::usage)?;
-        let events = load::events(&options)?;
-        Ok(Simulation { files: Claimed::new(&options, outputs)?, options, model, script, events })
+        let (events, files) = (load::events(&options)?, Claimed::new(&options, outputs)?);
+        Ok(Simulation { files, options, model, sweep, script, events })
     }
 
     /// Empties the outputs, so that no earlier run's pass for this one's if the build is killed.
@@ -102,15 +108,18 @@ impl Simulation {
     }
 
     fn carry_out(&self, path: &Path, read: impl FnOnce() -> Outcome<Vec<u8>>) -> ExitCode {
-        let Simulation { options, model, script, events, files } = self;
+        let Simulation { options, model, sweep, script, events, files } = self;
         if options.disassemble {
             return conclude(read().and_then(|bytes| disassemble(path, &bytes, options)));
         }
         let alarm = self.set_alarm();
         let outcome = files.clear().and_then(|()| {
             let image = load::image(path, &read()?, options)?;
-            Session { program: path, options, model, script, events, files, alarm: &alarm }
-                .run(image)
+            let session = Session { program: path, options, model, script, events, files, alarm: &alarm };
+            match sweep {
+                Some(plan) => plan.carry_out(&session, &image),
+                None => session.run(image),
+            }
         });
         if let Err(failure) = &outcome {
             // The first failure is the one to tell.

@@ -32,6 +32,7 @@
 //! Read on in `run`, then `state` for what runs forwards, and `timeline` for how it goes back.
 
 mod calls;
+mod confinement;
 mod course;
 mod journal;
 mod options;
@@ -48,12 +49,15 @@ mod timeline;
 pub use cpu0_image::{Image, LoadError};
 pub use cpu0_machine::{Captured, Config, Errno, Host, Limit, Limits, Machine, Model, Stop};
 pub use cpu0_machine::{DISPLAY_HEIGHT, DISPLAY_WIDTH, Devices, Input, Script, Source};
+pub use cpu0_timing::{Cause, Level, Line, PredictorState, Setting, SettingError, Stalls};
 pub use cpu0_validator::Preset;
 pub use cpu0_views::{
-    Explained, Profile, Report, ReportOptions, Summary, Trace, TraceFilter, TraceStyle,
+    Axis, Diagram, DiagramRow, Explained, Profile, Report, ReportOptions, Statistics, Summary,
+    Sweep, Trace, TraceFilter, TraceStyle,
 };
 
 pub use calls::{Call, Frame, Moment};
+pub use confinement::Confinement;
 pub use course::{Course, Direction, Event, Stride};
 pub use options::{Error, Options};
 pub use points::{Breakpoint, Points, Trigger, Watchpoint};

@@ -2,8 +2,10 @@
 
 use cpu0_image::{Image, LoadError, Symbol, SymbolKind};
 use cpu0_machine::{Config, Script};
-use cpu0_timing::Organisation;
+use cpu0_timing::{Detail, Organisation};
 use cpu0_views::{ReportOptions, Trace, TraceStyle};
+
+use crate::Confinement;
 
 /// Start from [`Options::of`].
 #[derive(Default)]
@@ -22,6 +24,10 @@ pub struct Options {
     pub profile: bool,
     /// A report implies a profile.
     pub report: Option<ReportOptions>,
+    /// Whether the summary tells the three kinds of miss apart. A profile implies it.
+    pub classify_misses: bool,
+    /// The part of the run to count by itself. It implies a profile, which tells only of that part.
+    pub confinement: Option<Confinement>,
 }
 
 /// Why a run cannot start.
@@ -39,10 +45,35 @@ impl Options {
         Options { machine: Config { opcodes, bare, ..Config::default() }, ..Options::default() }
     }
 
+    pub(crate) fn needs_profile(&self) -> bool {
+        self.profile || self.report.is_some() || self.confinement.is_some()
+    }
+
+    pub(crate) fn cache_detail(&self) -> Option<Detail> {
+        match self.trace.as_ref().map(|trace| trace.style) {
+            Some(TraceStyle::Cache | TraceStyle::DataCache) => Some(Detail::Lookups),
+            _ => (self.classify_misses || self.needs_profile()).then_some(Detail::Kinds),
+        }
+    }
+
+    fn check_interlocks(&self, image: &Image) -> Result<(), &'static str> {
+        if self.machine.model.pipeline.interlocks {
+            Ok(())
+        } else if self.validate {
+            Err("--check=all cannot follow the stale values of a pipeline without interlocks")
+        } else if image.symbols.named("__cpu0_start").is_some() {
+            Err("the C library's start-up code needs interlocks; \
+                 begin the program at `_start`, and link it with -nostdlib")
+        } else {
+            Ok(())
+        }
+    }
+
     pub(crate) fn check(&self, image: &Image) -> Result<(), String> {
         if self.machine.bare && self.machine.script != Script::default() {
             return Err("the bare machine has no keyboard and no switches".into());
         }
+        self.check_interlocks(image)?;
         if let Some(report) = &self.report {
             require_functions("--report-function", &report.functions, image)?;
         }
@@ -57,7 +88,11 @@ impl Options {
     }
 }
 
-fn require_functions(option: &str, names: &[String], image: &Image) -> Result<(), String> {
+pub(crate) fn require_functions(
+    option: &str,
+    names: &[String],
+    image: &Image,
+) -> Result<(), String> {
     let functions = image.symbols.iter().filter(|symbol| {
         matches!(symbol.kind, SymbolKind::Function | SymbolKind::Label)
             && image.symbols.locate(symbol.address).is_some_and(|place| place.offset == 0)

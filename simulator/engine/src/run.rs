@@ -6,8 +6,9 @@ use std::sync::Arc;
 use cpu0_calls::CallStack;
 use cpu0_image::Image;
 use cpu0_machine::{Devices, Errno, Host, Input, Machine, Stop};
+use cpu0_timing::{Level, Line, PredictorState};
 use cpu0_validator::{Preset, Validator};
-use cpu0_views::{Explained, Profile, Profiler, Recorder, Report, Summary};
+use cpu0_views::{Diagram, Explained, Profile, Profiler, Recorder, Report, Summary};
 
 use crate::calls::Moment;
 use crate::course::{Course, Event};
@@ -33,7 +34,13 @@ impl Run {
     pub fn new(image: Image, mut options: Options) -> Result<Run, Error> {
         options.check(&image).map_err(Error::Option)?;
         options.machine.heap_events |= options.validate;
+        let scope = options.confinement.as_ref().map(|it| it.resolve(&image));
+        let (scope, needs_profile) =
+            (scope.transpose().map_err(Error::Option)?, options.needs_profile());
         let mut machine = Machine::new(Arc::new(image), &options.machine).map_err(Error::Load)?;
+        if let Some(detail) = options.cache_detail() {
+            machine.explain_caches(detail);
+        }
         let validator = options.validate.then(|| Validator::new(&machine));
         let mut validator = validator.transpose().map_err(Error::Load)?;
         for assignment in &options.presets {
@@ -50,7 +57,7 @@ impl Run {
             (dumps.collect::<Result<_, _>>()?, options.report.map(Recorder::new));
         let mut state = State {
             calls: CallStack::new(&machine),
-            profiler: (options.profile || recorder.is_some()).then(|| Profiler::new(&machine)),
+            profiler: needs_profile.then(|| Profiler::new(&machine, scope)),
             recorder,
             machine,
             validator,
@@ -174,6 +181,8 @@ impl Run {
     pub fn summary(&self) -> Summary {
         let mut summary = Summary::new(self.machine(), self.ended().unwrap_or(Stop::Paused));
         summary.findings = self.findings().to_vec();
+        let profiler = self.timeline.state.profiler.as_ref();
+        summary.confined = profiler.and_then(|profiler| profiler.confined(self.machine()));
         for (name, region) in &self.dumps {
             summary.dumps.insert(name.clone(), region.dump(self.machine()));
         }
@@ -191,6 +200,22 @@ impl Run {
         Some(recorder.report(self.machine(), &self.summary(), &self.profile()?))
     }
 
+    /// The stage diagram of the latest 16 instructions, if the options asked for a report and the
+    /// machine has a pipeline.
+    pub fn diagram(&self) -> Option<Diagram> {
+        self.timeline.state.recorder.as_ref()?.diagram(self.machine())
+    }
+
+    /// The lines in each set of a cache that the machine has. The next victim of LRU or FIFO is last.
+    pub fn cache_sets(&self, level: Level) -> Option<impl ExactSizeIterator<Item = Vec<Line>>> {
+        self.machine().timing().caches.as_ref()?.sets(level)
+    }
+
+    /// The predictor's counters, history, target buffer and return stack.
+    pub fn predictor(&self) -> PredictorState {
+        self.machine().timing().predictor.state()
+    }
+
     /// Why the trace could not be written.
     pub fn trace_error(&self) -> Option<&io::Error> {
         self.timeline.trace.as_ref()?.error.as_ref()
@@ -200,7 +225,7 @@ impl Run {
         let ended = self.ended();
         let Timeline { trace: Some(trace), state, .. } = &mut self.timeline else { return };
         if ended.is_some() {
-            trace.finish(state.machine.image());
+            trace.finish(&state.machine);
         }
         if let (Err(stop), None) = (trace.flush(), ended) {
             self.abandoned = Some(stop);

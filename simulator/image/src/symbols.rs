@@ -81,6 +81,11 @@ impl Symbols {
         self.owners.iter().map(|&index| &self.all[index])
     }
 
+    /// The highest of those. If it has no size, no next symbol tells how far it reaches.
+    pub fn last_owner(&self) -> Option<&Symbol> {
+        self.owners.last().map(|&index| &self.all[index])
+    }
+
     /// Gives the memory of the labels at these addresses to the routines around them.
     pub(crate) fn dissolve(&mut self, labels: &BTreeSet<u32>, code_end: u32) {
         self.owners.retain(|&index| !labels.contains(&self.all[index].address));

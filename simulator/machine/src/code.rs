@@ -26,7 +26,7 @@ pub(crate) struct Decoded {
     pub is_store: bool,
     pub may_grow_stack: bool,
     pub may_change_modes: bool,
-    /// Whether `$sp` or `$sw` must be looked at afterwards.
+    /// Whether `$sp` or `$sw` must be looked at afterwards, or it may read a stale value.
     pub is_watched: bool,
     /// Whether it is not watched and transfers no control.
     pub is_plain: bool,
@@ -83,6 +83,7 @@ impl Machine {
         // A request for an interrupt may have to wait for a delay slot, or come from a debugger.
         let is_watched =
             self.config.interrupts || self.config.checks && (may_grow_stack || may_change_modes);
+        let is_watched = is_watched || !self.config.model.pipeline.interlocks;
         let decoded = Decoded {
             instruction,
             demand: self.timing.scoreboard.demand(instruction),

@@ -123,6 +123,9 @@ impl Machine {
             address = self.pc;
         };
         self.code = code;
+        if result.is_err() {
+            self.restore_latest_values();
+        }
         result
     }
 
@@ -173,6 +176,9 @@ impl Machine {
         }
         observer.before(self, decoded.instruction)?;
         let earlier_sp = self.registers[Reg::SP];
+        if decoded.is_watched && !self.config.model.pipeline.interlocks {
+            self.read_stale_values(decoded)?;
+        }
         let mut step = Step {
             address,
             instruction: decoded.instruction,
@@ -247,6 +253,9 @@ impl Machine {
 
     #[inline(always)]
     fn watch(&mut self, decoded: &Decoded, step: &mut Step, earlier_sp: u32) -> Verdict {
+        if !self.config.model.pipeline.interlocks {
+            self.send_results();
+        }
         if self.config.checks {
             self.check_watched(step.address, decoded, earlier_sp)?;
         }

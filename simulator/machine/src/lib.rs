@@ -6,6 +6,7 @@
 //!   the interpreter is compiled once for each observer, so a hook that is not used costs nothing.
 //! - `devices` are the timer, the keyboard and their like, `interrupts` says when they get their
 //!   turn, and `handler` checks what they call.
+//! - `stale` lets a pipeline without interlocks compute with old values.
 //! - `translator` runs hot code as host code, and hands whatever is unusual to the interpreter.
 //! - `services` is the machine's side of the host interface, and a [`Host`] is the world's;
 //!   `room` holds the program to its limit on output.
@@ -33,6 +34,7 @@ mod memory;
 mod observer;
 mod room;
 mod services;
+mod stale;
 #[cfg_attr(not(all(unix, target_arch = "x86_64")), path = "no_translator.rs")]
 mod translator;
 

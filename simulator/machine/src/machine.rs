@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use cpu0_image::{ADDRESS_LIMIT, Image, LoadError};
 use cpu0_isa::{Cpu, Instruction, Reg, status};
-use cpu0_timing::Timing;
+use cpu0_timing::{Detail, Timing};
 
 use crate::code::Code;
 use crate::room::Room;
+use crate::stale::InFlight;
 use crate::translator::Translations;
 use crate::{Config, Devices, Finding, Layout, Memory, Request, Severity, Stop, Verdict};
 
@@ -62,6 +63,7 @@ pub struct Machine {
     pub(crate) latest_jump: Option<u32>,
     pub(crate) memory: Memory,
     pub(crate) timing: Timing,
+    pub(crate) in_flight: InFlight,
     pub(crate) code: Code,
     /// Indices of words that have been written, and may still be in `code`.
     pub(crate) overwritten: Vec<Range<usize>>,
@@ -118,6 +120,7 @@ impl Machine {
             latest_jump: None,
             memory,
             timing: Timing::new(&config.model),
+            in_flight: InFlight::default(),
             code: Code::default(),
             overwritten: Vec::new(),
             translations: Translations::default(),
@@ -197,6 +200,11 @@ impl Machine {
     #[inline]
     pub fn timing(&self) -> &Timing {
         &self.timing
+    }
+
+    /// Has the caches, if there are any, note more of their accesses. Nothing has run yet.
+    pub fn explain_caches(&mut self, detail: Detail) {
+        self.timing.caches.iter_mut().for_each(|caches| caches.explain(detail));
     }
 
     #[inline]

@@ -3,8 +3,11 @@
 use std::ops::{Index, IndexMut};
 
 use cpu0_isa::{Class, Op};
+use serde::{Serialize, Serializer};
 use smart_default::SmartDefault;
 use strum::{EnumCount, IntoStaticStr, VariantArray};
+
+use crate::CacheCounters;
 
 /// Why a cycle was lost. A cycle with several causes goes to the first of them here.
 #[derive(EnumCount, IntoStaticStr, VariantArray)]
@@ -76,6 +79,14 @@ impl Stalls {
     }
 }
 
+/// A map from the name of each cause that lost any cycles.
+impl Serialize for Stalls {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let lost = self.iter().filter(|&(_, cycles)| cycles > 0);
+        serializer.collect_map(lost.map(|(cause, cycles)| (cause.name(), cycles)))
+    }
+}
+
 impl Index<Cause> for Stalls {
     type Output = u64;
 
@@ -105,4 +116,36 @@ pub struct Counters {
     pub mispredicted: u64,
     /// Jumps through a register whose target was not predicted.
     pub unpredicted_targets: u64,
+}
+
+/// All that has been counted, of a run or of some stretches of it.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub instructions: u64,
+    pub cycles: u64,
+    /// Its stalls take in those of the caches.
+    pub counters: Counters,
+    /// In the order of [`crate::Level::ALL`].
+    pub caches: [Option<CacheCounters>; 3],
+}
+
+impl Tally {
+    /// Adds what a run counted between two of its moments.
+    pub fn add_stretch(&mut self, start: &Tally, end: &Tally) {
+        self.instructions += end.instructions - start.instructions;
+        self.cycles += end.cycles - start.cycles;
+        let (sum, before, after) = (&mut self.counters, &start.counters, &end.counters);
+        sum.stalls.add_times(&after.stalls.since(&before.stalls), 1);
+        sum.taken += after.taken - before.taken;
+        sum.mispredicted += after.mispredicted - before.mispredicted;
+        sum.unpredicted_targets += after.unpredicted_targets - before.unpredicted_targets;
+        for (op, times) in sum.mix.iter_mut().enumerate() {
+            *times += after.mix[op] - before.mix[op];
+        }
+        for (level, sum) in self.caches.iter_mut().enumerate() {
+            if let Some((before, after)) = start.caches[level].zip(end.caches[level]) {
+                *sum.get_or_insert_default() += after - before;
+            }
+        }
+    }
 }

@@ -6,12 +6,15 @@
 use cpu0_isa::RegSet;
 use itertools::Itertools;
 
+use crate::Flushed;
 use crate::reference::{Forward, Passage, STAGE_NAMES};
 
 /// A run of idle cycles longer than this becomes one column.
 const LONGEST_DRAWN_WAIT: u64 = 3;
 /// What a cell shows while its instruction stays in the same stage.
 pub const STALLED: &str = "--";
+/// What it shows in the cycle in which an instruction of a wrong path is thrown away.
+pub const FLUSHED: &str = "xx";
 
 /// One cycle, or a run of cycles in which no instruction of the page changes stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +26,8 @@ pub struct Column {
 /// The columns that `rows` need, in order.
 pub fn columns(rows: &[Passage]) -> Vec<Column> {
     let mut columns: Vec<Column> = Vec::new();
-    for cycle in rows.iter().flat_map(|row| row.entered).sorted_unstable().dedup() {
+    let flushes = rows.iter().flat_map(|row| &row.flushed).map(|flushed| flushed.gone);
+    for cycle in rows.iter().flat_map(|row| row.entered).chain(flushes).sorted_unstable().dedup() {
         let idle_from = columns.last().map_or(cycle, |column| column.first + 1);
         if cycle - idle_from > LONGEST_DRAWN_WAIT {
             columns.push(Column { first: idle_from, cycles: cycle - idle_from });
@@ -37,9 +41,18 @@ pub fn columns(rows: &[Passage]) -> Vec<Column> {
 
 /// The name of the stage that `row` enters in `column`, or [`STALLED`], or nothing.
 pub fn cell(row: &Passage, column: Column) -> &'static str {
-    match row.entered.iter().position(|&cycle| cycle == column.first) {
+    stage_cell(&row.entered, row.finished(), column)
+}
+
+/// The same for an instruction of a wrong path, which ends in [`FLUSHED`].
+pub fn flushed_cell(row: &Flushed, column: Column) -> &'static str {
+    if column.first == row.gone { FLUSHED } else { stage_cell(&row.entered, row.gone, column) }
+}
+
+fn stage_cell(entered: &[u64], end: u64, column: Column) -> &'static str {
+    match entered.iter().position(|&cycle| cycle == column.first) {
         Some(stage) => STAGE_NAMES[stage],
-        None if (row.entered[0]..row.entered[4]).contains(&column.first) => STALLED,
+        None if (entered[0]..end).contains(&column.first) => STALLED,
         None => "",
     }
 }
@@ -56,24 +69,34 @@ pub fn notes(row: &Passage) -> String {
     for Forward { register, from } in &row.forwards {
         notes.push(format!("{} from {from}", RegSet::member_name(*register)));
     }
+    notes.extend(row.stale.indices().map(|it| format!("stale {}", RegSet::member_name(it))));
     notes.join("; ")
 }
 
-/// Draws one page as text. `label` gives the left margin of a row.
-pub fn page(rows: &[Passage], label: &dyn Fn(&Passage) -> String) -> String {
+/// Draws one page as text. `label` gives the left margin of a row, and `flushed_label` that of the
+/// flushed instruction at an address.
+pub fn page(
+    rows: &[Passage],
+    label: &dyn Fn(&Passage) -> String,
+    flushed_label: &dyn Fn(u32) -> String,
+) -> String {
     let columns = columns(rows);
     let Some(first) = columns.first() else { return String::new() };
-    let labels: Vec<String> = rows.iter().map(label).collect();
-    let title = format!("cycle {}", first.first);
-    let margin = labels.iter().chain([&title]).map(|text| text.chars().count()).max().unwrap_or(0);
-    let line = |label: &str, cell: &dyn Fn(Column) -> String, notes: &str| {
-        let cells = columns.iter().map(|&column| format!("{:<4}", cell(column))).join("");
-        format!("{label:margin$}  {cells} {notes}").trim_end().to_owned() + "\n"
+    let heading = |column: &Column| match column.cycles {
+        1 => format!("{:<4}", column.first % 1000),
+        _ => "..  ".into(),
     };
-    let heading = |column: Column| match column.cycles {
-        1 => (column.first % 1000).to_string(),
-        _ => "..".into(),
+    let draw = |cell: &dyn Fn(Column) -> &'static str| {
+        columns.iter().map(|&column| format!("{:<4}", cell(column))).join("")
     };
-    let draw = |(row, label): (_, String)| line(&label, &|at| cell(row, at).into(), &notes(row));
-    line(&title, &heading, "") + &rows.iter().zip(labels).map(draw).join("")
+    let mut lines = vec![(format!("cycle {}", first.first), columns.iter().map(heading).join(""))];
+    for row in rows {
+        lines.push((label(row), draw(&|at| cell(row, at)) + " " + &notes(row)));
+        for flushed in &row.flushed {
+            let cells = draw(&|at| flushed_cell(flushed, at));
+            lines.push((flushed_label(flushed.address), cells + " flushed"));
+        }
+    }
+    let margin = lines.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
+    lines.iter().map(|(label, rest)| format!("{label:margin$}  {}\n", rest.trim_end())).join("")
 }

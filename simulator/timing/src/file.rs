@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use cpu0_isa::Costs;
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::{DeTable, Deserializer};
 
 use crate::model::*;
 
@@ -26,12 +27,14 @@ pub struct ModelError {
 impl Model {
     /// Reads the decoded text of a machine file. The model is called `name` unless the file names it.
     pub fn parse(name: &str, text: &str) -> Result<Model, ModelError> {
-        read(name, text).map_err(|(span, message)| {
-            let before = &text[..text.floor_char_boundary(span.start)];
-            let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-            let column = before[line_start..].chars().count() + 1;
-            ModelError { line: before.matches('\n').count() + 1, column, message }
-        })
+        DeTable::parse(text).map_err(complain).and_then(|table| read(name, table)).map_err(
+            |(span, message)| {
+                let before = &text[..text.floor_char_boundary(span.start)];
+                let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+                let column = before[line_start..].chars().count() + 1;
+                ModelError { line: before.matches('\n').count() + 1, column, message }
+            },
+        )
     }
 }
 
@@ -84,6 +87,7 @@ struct File {
 #[serde(deny_unknown_fields, expecting = "a table")]
 struct PipelineTable {
     forwarding: Option<bool>,
+    interlocks: Option<bool>,
     load_latency: Option<Number>,
     multiply_latency: Option<Number>,
     divide_latency: Option<Number>,
@@ -123,21 +127,22 @@ enum Size {
     WithUnit(String),
 }
 
-fn read(name: &str, text: &str) -> Checked<Model> {
-    let complain = |error: toml::de::Error| {
-        (error.span().unwrap_or(0..0), error.message().replace(" field `", " key `"))
-    };
-    let version = toml::from_str::<Header>(text).map_err(complain)?.version;
+fn complain(error: toml::de::Error) -> (Range<usize>, String) {
+    (error.span().unwrap_or(0..0), error.message().replace(" field `", " key `"))
+}
+
+pub(crate) fn read(name: &str, table: Spanned<DeTable>) -> Checked<Model> {
+    let version = Header::deserialize(Deserializer::from(table.clone())).map_err(complain)?.version;
     let version =
         version.ok_or((0..0, format!("a machine file starts with `version = {VERSION}`")))?;
     if *version.get_ref() != VERSION {
         return Err((version.span(), format!("only format version {VERSION} is known")));
     }
-    let file: File = toml::from_str(text).map_err(complain)?;
+    let file = File::deserialize(Deserializer::from(table)).map_err(complain)?;
     let overlap = file.pipeline.as_ref().map(Spanned::span);
     let overlap = overlap.or(file.predictor.as_ref().map(Spanned::span));
-    if let (Organisation::Multicycle, Some(span)) = (file.model, overlap) {
-        return Err((span, "the multicycle model has no pipeline and no predictor".into()));
+    if let Some(span) = overlap.filter(|_| file.model != Organisation::Pipeline) {
+        return Err((span, format!("the {} model has no pipeline and no predictor", file.model)));
     }
     let read_cache = |table: &Option<Spanned<CacheTable>>| {
         table.as_ref().map(|table| cache(table.get_ref())).transpose()
@@ -171,13 +176,19 @@ fn check_second_level(model: &Model, table: &Spanned<CacheTable>) -> Checked<()>
 }
 
 fn pipeline(table: &PipelineTable) -> Checked<PipelineModel> {
-    let PipelineModel { forwarding, costs, .. } = PipelineModel::default();
+    let PipelineModel { forwarding, interlocks, costs, .. } = PipelineModel::default();
     let latency = |key, value: &Option<Number>| optional(key, value, LATENCIES);
     let load = latency("load_latency", &table.load_latency)?.unwrap_or(costs.load);
     let multiply = latency("multiply_latency", &table.multiply_latency)?.unwrap_or(costs.multiply);
     let divide = latency("divide_latency", &table.divide_latency)?.unwrap_or(costs.divide);
     let (forwarding, branch_stage) = (table.forwarding.unwrap_or(forwarding), table.branch_stage);
-    Ok(PipelineModel { forwarding, costs: Costs { load, multiply, divide }, branch_stage })
+    let interlocks = table.interlocks.unwrap_or(interlocks);
+    Ok(PipelineModel {
+        forwarding,
+        interlocks,
+        costs: Costs { load, multiply, divide },
+        branch_stage,
+    })
 }
 
 fn predictor(table: &PredictorTable) -> Checked<PredictorModel> {

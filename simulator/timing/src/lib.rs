@@ -12,20 +12,24 @@ mod cache;
 mod counters;
 pub mod diagram;
 mod file;
+mod flush;
 mod model;
 mod predictor;
 pub mod reference;
 mod scoreboard;
+mod settings;
 
-pub use cache::{CacheCounters, Caches, Penalty};
-pub use counters::{Cause, Counters, Stalls};
+pub use cache::{CacheCounters, Caches, Detail, Level, Line, Lookup, MissKind, MissKinds, Penalty};
+pub use counters::{Cause, Counters, Stalls, Tally};
 pub use file::{ModelError, parse_size};
+pub use flush::Flushed;
 pub use model::{
     BranchStage, CacheModel, Model, Organisation, PipelineModel, PredictorKind, PredictorModel,
     Replacement, WritePolicy,
 };
-pub use predictor::{Predictor, Redirect, Transfer};
+pub use predictor::{Guess, Predictor, PredictorState, Redirect, Transfer};
 pub use scoreboard::{Demand, Hazards, Scoreboard};
+pub use settings::{Setting, SettingError};
 
 /// The timing state of one run.
 ///
@@ -60,6 +64,16 @@ impl Timing {
             stalls.add_times(&caches.stalls(), 1);
         }
         stalls
+    }
+
+    /// All that has been counted so far.
+    pub fn tally(&self) -> Tally {
+        Tally {
+            instructions: self.scoreboard.instructions(),
+            cycles: self.cycles(),
+            counters: Counters { stalls: self.stalls(), ..self.scoreboard.counters.clone() },
+            caches: Level::ALL.map(|level| self.caches.as_ref()?.counters_of(level)),
+        }
     }
 
     /// Accounts for the control transfer that the latest instruction made or passed over.

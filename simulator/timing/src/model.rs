@@ -18,19 +18,26 @@ pub struct Model {
     pub second_level_cache: Option<CacheModel>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Organisation {
     #[default]
     Pipeline,
     /// The Verilog core: five clocks an instruction, with no overlap.
     Multicycle,
+    /// One long clock an instruction, whatever it does.
+    SingleCycle,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, SmartDefault)]
 pub struct PipelineModel {
     #[default(true)]
     pub forwarding: bool,
+    /// Without them only the multiplier holds anything up, and a reader that comes too soon after
+    /// any other write gets the old value.
+    #[default(true)]
+    pub interlocks: bool,
     pub costs: Costs,
     pub branch_stage: BranchStage,
 }
@@ -114,35 +121,42 @@ pub enum WritePolicy {
 }
 
 impl Model {
-    /// The names that [`Model::preset`] knows.
-    pub const PRESETS: [&str; 5] =
-        ["pipeline", "multicycle", "no-forwarding", "embedded", "cached"];
+    /// The built-in machines, each with its machine file.
+    pub const PRESETS: [(&str, &str); 8] = [
+        ("pipeline", "version = 1"),
+        ("multicycle", "version = 1\nmodel = 'multicycle'"),
+        ("single-cycle", "version = 1\nmodel = 'single-cycle'"),
+        ("forwarding-off", include_str!("../presets/forwarding-off.toml")),
+        ("no-forwarding", include_str!("../presets/no-forwarding.toml")),
+        ("no-interlocks", include_str!("../presets/no-interlocks.toml")),
+        ("embedded", include_str!("../presets/embedded.toml")),
+        ("cached", include_str!("../presets/cached.toml")),
+    ];
 
     pub fn multicycle() -> Model {
         let organisation = Organisation::Multicycle;
         Model { name: "multicycle".into(), organisation, ..Model::default() }
     }
 
+    /// The machine file of a built-in machine.
+    pub fn preset_text(name: &str) -> Option<&'static str> {
+        Model::PRESETS.iter().find(|preset| preset.0 == name).map(|preset| preset.1)
+    }
+
     /// A built-in machine.
     pub fn preset(name: &str) -> Option<Model> {
-        let text = match name {
-            "pipeline" => return Some(Model::default()),
-            "multicycle" => return Some(Model::multicycle()),
-            "no-forwarding" => include_str!("../presets/no-forwarding.toml"),
-            "embedded" => include_str!("../presets/embedded.toml"),
-            "cached" => include_str!("../presets/cached.toml"),
-            _ => return None,
-        };
-        Some(Model::parse(name, text).expect("the presets are valid"))
+        Some(Model::parse(name, Model::preset_text(name)?).expect("the presets are valid"))
     }
 
     /// Whether the cost of a path depends only on the hazards at its start, and not on tables
-    /// that the run fills. Only then can it be worked out ahead of time.
+    /// that the run fills, and what it computes not on its timing. Only then can both be worked out
+    /// ahead of time.
     pub fn is_static(&self) -> bool {
         let learns = |predictor: PredictorModel| {
             predictor.kind.is_dynamic() || predictor.target_buffer + predictor.return_stack > 0
         };
-        self.instruction_cache.is_none()
+        self.pipeline.interlocks
+            && self.instruction_cache.is_none()
             && self.data_cache.is_none()
             && !self.predictor.is_some_and(learns)
     }

@@ -32,6 +32,29 @@ pub struct Redirect {
     /// Whether one more instruction, the delay slot, is fetched regardless.
     pub after_delay_slot: bool,
     pub cause: Cause,
+    /// Of a branch that was wrongly predicted taken. Any other wrong path runs straight on.
+    pub guess: Option<Guess>,
+}
+
+/// Where the fetch went for a branch that was then not taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guess {
+    pub target: u32,
+    /// Whether the target buffer sent it there at once. Otherwise ID did.
+    pub is_buffered: bool,
+}
+
+/// What a predictor has learnt. A table that it lacks is empty.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct PredictorState {
+    /// 0 or 1 for `one-bit`, else 0 to 3. The upper half predicts taken.
+    pub counters: Vec<u8>,
+    /// The latest outcomes, the newest in bit 0.
+    pub history: u32,
+    /// Each entry of the target buffer: a transfer's address and its latest target.
+    pub targets: Vec<Option<(u32, u32)>>,
+    /// The return stack, with its top last.
+    pub returns: Vec<u32>,
 }
 
 /// Two-bit counters start weakly not taken, and one-bit ones not taken.
@@ -68,11 +91,21 @@ impl Predictor {
         }
     }
 
+    pub fn state(&self) -> PredictorState {
+        let least = if self.kind == PredictorKind::OneBit { WEAKLY_NOT_TAKEN } else { 0 };
+        PredictorState {
+            counters: self.counters.iter().map(|counter| counter - least).collect(),
+            history: self.history,
+            targets: self.targets.clone(),
+            returns: self.returns.iter().copied().collect(),
+        }
+    }
+
     /// Predicts `transfer`, learns from it, and says what the prediction was worth.
     #[inline(always)]
     pub fn resolve(&mut self, transfer: &Transfer, counters: &mut Counters) -> Option<Redirect> {
         let late = |stage, cause| {
-            Some(Redirect { stage, after_delay_slot: transfer.has_delay_slot, cause })
+            Some(Redirect { stage, after_delay_slot: transfer.has_delay_slot, cause, guess: None })
         };
         let op = transfer.instruction.op;
         let in_buffer = transfer.taken && self.consult_target_buffer(transfer);
@@ -80,7 +113,9 @@ impl Predictor {
             counters.taken += u64::from(transfer.taken);
             if self.predict_direction(transfer) != transfer.taken {
                 counters.mispredicted += 1;
-                return late(self.branch_stage, Cause::Misprediction);
+                let guess = (!transfer.taken).then(|| self.guess(transfer));
+                return late(self.branch_stage, Cause::Misprediction)
+                    .map(|turn| Redirect { guess, ..turn });
             }
             let is_free = !transfer.taken || in_buffer;
             return if is_free { None } else { late(BranchStage::Decode, Cause::Jump) };
@@ -98,7 +133,18 @@ impl Predictor {
 
     /// The redirect of a change of course that no table could foresee.
     pub(crate) fn unforeseen(&self) -> Redirect {
-        Redirect { stage: self.branch_stage, after_delay_slot: false, cause: Cause::Jump }
+        Redirect {
+            stage: self.branch_stage,
+            after_delay_slot: false,
+            cause: Cause::Jump,
+            guess: None,
+        }
+    }
+
+    #[inline(always)]
+    fn guess(&self, &Transfer { address, target, .. }: &Transfer) -> Guess {
+        let entry = self.targets.get((address >> 2) as usize & self.targets.len().wrapping_sub(1));
+        Guess { target, is_buffered: entry == Some(&Some((address, target))) }
     }
 
     #[inline(always)]

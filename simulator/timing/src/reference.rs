@@ -26,7 +26,7 @@
 //! pipeline.feed(Work::plain(add));
 //! pipeline.drain();
 //! let rows: Vec<_> = std::iter::from_fn(|| pipeline.take_finished()).collect();
-//! assert_eq!(diagram::page(&rows, &|row| row.work.instruction.to_string()), "\
+//! assert_eq!(diagram::page(&rows, &|row| row.work.instruction.to_string(), &|_| String::new()), "\
 //! cycle 1             1   2   3   4   5   6   7
 //! ld $2, 0($4)        IF  ID  EX  MEM WB
 //! addu $3, $2, $zero      IF  ID  --  EX  MEM WB   load-use stall 1 for $2; $2 from MEM/WB
@@ -34,21 +34,23 @@
 //! ```
 //!
 //! A `jmp` has no delay slot, and its target is known only once it has been decoded. The fetch of
-//! that cycle is lost:
+//! that cycle is lost, and what it brought is flushed:
 //!
 //! ```
 //! # use cpu0_isa::{Instruction, Op};
 //! # use cpu0_timing::reference::{Pipeline, Work};
 //! # use cpu0_timing::{BranchStage, Cause, Redirect, diagram};
-//! let turn = Redirect { stage: BranchStage::Decode, after_delay_slot: false, cause: Cause::Jump };
+//! let (stage, cause) = (BranchStage::Decode, Cause::Jump);
+//! let turn = Redirect { stage, after_delay_slot: false, cause, guess: None };
 //! let mut pipeline = Pipeline::default();
 //! pipeline.feed(Work { redirect: Some(turn), ..Work::plain(Instruction::new(Op::Jmp)) });
 //! pipeline.feed(Work::plain(Instruction::NOP));
 //! pipeline.drain();
 //! let rows: Vec<_> = std::iter::from_fn(|| pipeline.take_finished()).collect();
-//! assert_eq!(diagram::page(&rows, &|row| row.work.instruction.mnemonic().into()), "\
+//! assert_eq!(diagram::page(&rows, &|row| row.work.instruction.mnemonic().into(), &|_| "next".into()), "\
 //! cycle 1  1   2   3   4   5   6   7
 //! jmp      IF  ID  EX  MEM WB
+//! next         IF  xx                   flushed
 //! nop              IF  ID  EX  MEM WB   jump stall 1
 //! ");
 //! ```
@@ -57,7 +59,7 @@
 //! any later one can write.
 //!
 //! Two things differ from the blackboard. The pipeline computes nothing: it is fed the instructions
-//! that really ran, so a wrongly fetched path shows only as cycles in which nothing is fetched. And
+//! that really ran, so on a wrong path it fetches nothing, and `flush` adds those rows afterwards. And
 //! a multiplication or division leaves EX after a clock like any other, while its unit works on in
 //! the background; only what needs the unit or the result waits for it.
 
@@ -65,12 +67,13 @@ use std::collections::VecDeque;
 
 use cpu0_isa::{Class, Form, Instruction, Op, RegSet};
 
-use crate::{BranchStage, Cause, Penalty, PipelineModel, Redirect, Stalls};
+use crate::flush::wrong_path;
+use crate::{BranchStage, Cause, Flushed, Penalty, PipelineModel, Redirect, Stalls};
 
 pub const STAGE_NAMES: [&str; 5] = ["IF", "ID", "EX", "MEM", "WB"];
 const FETCH: usize = 0;
-const DECODE: usize = 1;
-const EXECUTE: usize = 2;
+pub(crate) const DECODE: usize = 1;
+pub(crate) const EXECUTE: usize = 2;
 const MEMORY: usize = 3;
 const WRITE_BACK: usize = 4;
 
@@ -113,6 +116,10 @@ pub struct Passage {
     /// The registers that it waited for.
     pub awaited: RegSet,
     pub forwards: Vec<Forward>,
+    /// The registers that it read too soon, for want of interlocks.
+    pub stale: RegSet,
+    /// What was fetched behind it in vain.
+    pub flushed: Vec<Flushed>,
 }
 
 impl Passage {
@@ -147,6 +154,8 @@ pub struct Pipeline {
     /// Bubbles that entered EX since the latest instruction did. The next one is charged for them.
     bubbles: Stalls,
     finished: VecDeque<Passage>,
+    /// The jump that was collected last, if its delay slot is still to be.
+    before_slot: Option<Passage>,
 }
 
 impl Pipeline {
@@ -188,7 +197,15 @@ impl Pipeline {
 
     /// The oldest instruction that has left the pipeline and has not been collected.
     pub fn take_finished(&mut self) -> Option<Passage> {
-        self.finished.pop_front()
+        let (mut passage, before_slot) = (self.finished.pop_front()?, self.before_slot.take());
+        match passage.work.redirect {
+            Some(turn) if turn.after_delay_slot => self.before_slot = Some(passage.clone()),
+            Some(_) => passage.flushed = wrong_path(&passage, &passage),
+            None => {
+                passage.flushed = before_slot.map_or(Vec::new(), |jump| wrong_path(&jump, &passage))
+            }
+        }
+        Some(passage)
     }
 
     pub fn cycle(&self) -> u64 {
@@ -231,6 +248,8 @@ impl Pipeline {
             stalls: Stalls::default(),
             awaited: RegSet::EMPTY,
             forwards: Vec::new(),
+            stale: RegSet::EMPTY,
+            flushed: Vec::new(),
         });
     }
 
@@ -245,7 +264,8 @@ impl Pipeline {
         };
         let instruction = passage.work.instruction;
         let in_the_way = self.producers.iter().filter(|producer| {
-            self.has_data_hazard(producer, instruction)
+            let is_detected = self.model.interlocks || uses_multiplier(producer.op);
+            is_detected && self.has_data_hazard(producer, instruction)
                 || self.has_output_hazard(producer, instruction)
                 || self.has_structural_hazard(producer, instruction)
         });
@@ -269,6 +289,9 @@ impl Pipeline {
         passage.entered[EXECUTE] = self.cycle;
         passage.stalls.add_times(&std::mem::take(&mut self.bubbles), 1);
         passage.forwards = self.forwards(instruction);
+        for producer in self.producers.iter().filter(|it| self.has_data_hazard(it, instruction)) {
+            passage.stale |= producer.supplies & instruction.reads();
+        }
         // The gap that a jump leaves behind it reaches EX later, and is blamed on this.
         self.fetch_cause = passage.work.redirect.map(|turn| turn.cause).or(self.fetch_cause);
         self.stages[EXECUTE] = Some(passage);
@@ -316,16 +339,9 @@ impl Pipeline {
             let Some(redirect) = held.as_ref().and_then(|passage| passage.work.redirect) else {
                 return false;
             };
-            // What a stage finds out steers the fetch of the next clock, when the jump has moved
-            // on. The exception is the start of EX, which is in time for the same clock.
-            let known_from = match redirect.stage {
-                BranchStage::Decode | BranchStage::EarlyExecute => EXECUTE,
-                BranchStage::Execute => MEMORY,
-                BranchStage::Memory => WRITE_BACK,
-            };
             // A delay slot runs wherever its jump leads, so it can be fetched at once.
             let is_slot_next = redirect.after_delay_slot && youngest == Some(stage);
-            stage < known_from && !is_slot_next
+            stage < stage_that_turns_fetch(redirect.stage) && !is_slot_next
         })
     }
 
@@ -334,7 +350,8 @@ impl Pipeline {
     fn forwards(&self, reader: Instruction) -> Vec<Forward> {
         let mut forwards = Vec::new();
         for producer in &self.producers {
-            if producer.age >= age_in_register_file(&self.model, producer.op) {
+            let is_in_file = producer.age >= age_in_register_file(&self.model, producer.op);
+            if is_in_file || self.has_data_hazard(producer, reader) {
                 continue;
             }
             let age_when_read = producer.age - self.cycles_read_early(reader);
@@ -371,6 +388,16 @@ impl Pipeline {
             passage.stalls[Cause::SecondLevelCache] += u64::from(penalty.second_level);
             self.cycle += u64::from(penalty.first_level + penalty.second_level);
         }
+    }
+}
+
+/// What a stage finds out steers the fetch of the next clock, when the jump has moved on. The
+/// exception is the start of EX, which is in time for the same clock.
+pub(crate) fn stage_that_turns_fetch(resolved: BranchStage) -> usize {
+    match resolved {
+        BranchStage::Decode | BranchStage::EarlyExecute => EXECUTE,
+        BranchStage::Execute => MEMORY,
+        BranchStage::Memory => WRITE_BACK,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cpu0_isa::{Instruction, Op, Opcodes, Reg};
 use cpu0_timing::reference::{Pipeline, Work};
-use cpu0_timing::{Caches, Cause, Counters, Model, Predictor, Timing, Transfer, diagram};
+use cpu0_timing::*;
 
 /// A machine file, with `;` for its line ends.
 fn machine(tables: &str) -> Model {
@@ -133,7 +133,9 @@ fn draw(tables: &str) -> String {
     }
     pipeline.drain();
     let rows: Vec<_> = std::iter::from_fn(|| pipeline.take_finished()).collect();
-    diagram::page(&rows, &|row| row.work.instruction.mnemonic().into())
+    diagram::page(&rows, &|row| row.work.instruction.mnemonic().into(), &|address| {
+        address.to_string()
+    })
 }
 
 #[test]
@@ -176,5 +178,203 @@ fn a_wrong_machine_file_is_told_its_line() {
 
 #[test]
 fn the_presets_are_valid() {
-    assert!(Model::PRESETS.iter().all(|name| Model::preset(name).is_some()));
+    assert!(Model::PRESETS.iter().all(|(name, _)| Model::preset(name).is_some()));
+}
+
+/// A cache by the definitions, with no care for speed: each set is a list, its next victim first.
+struct PlainCache {
+    model: CacheModel,
+    sets: Vec<Vec<(u32, bool)>>,
+    /// Every line that an access has allocated or used, in order, with repeats.
+    history: Vec<u32>,
+    kinds: [u64; 3],
+}
+
+impl PlainCache {
+    fn new(model: CacheModel) -> PlainCache {
+        let sets = vec![Vec::new(); (model.size / model.line / model.ways) as usize];
+        PlainCache { model, sets, history: Vec::new(), kinds: [0; 3] }
+    }
+
+    /// By the number of other lines that have been used since this one was.
+    fn kind(&self, line: u32) -> MissKind {
+        let Some(latest) = self.history.iter().rposition(|&it| it == line) else {
+            return MissKind::Compulsory;
+        };
+        let others =
+            std::collections::BTreeSet::from_iter(&self.history[latest + 1..]).len() as u32;
+        if others * self.model.line < self.model.size {
+            MissKind::Conflict
+        } else {
+            MissKind::Capacity
+        }
+    }
+
+    fn access(&mut self, level: Level, address: u32, is_store: bool) -> Lookup {
+        let CacheModel { line: length, ways, replacement, write_policy, write_allocate, .. } =
+            self.model;
+        let (line, count) = (address / length, self.sets.len() as u32);
+        let (kind, allocates) = (self.kind(line), write_allocate || !is_store);
+        self.history.extend((allocates || kind == MissKind::Conflict).then_some(line));
+        let (set, dirties) = (
+            &mut self.sets[(line % count) as usize],
+            is_store && write_policy == WritePolicy::WriteBack,
+        );
+        let (found, mut victim) = (set.iter().position(|held| held.0 == line), None);
+        if let Some(way) = found {
+            set[way].1 |= dirties;
+            if replacement == Replacement::Lru {
+                set[way..].rotate_left(1);
+            }
+        } else if allocates {
+            set.push((line, dirties));
+            victim = (set.len() > ways as usize).then(|| set.remove(0));
+        }
+        self.kinds[kind as usize] += u64::from(found.is_none());
+        Lookup {
+            level,
+            address,
+            is_store,
+            tag: line / count,
+            set: line % count,
+            offset: address % length,
+            miss: found.is_none().then_some(kind),
+            victim: victim.map(|(line, is_dirty)| Line {
+                tag: line / count,
+                address: line * length,
+                is_dirty,
+            }),
+        }
+    }
+}
+
+#[test]
+fn lookups_kinds_and_access_times_agree_with_a_plain_model() {
+    let (mut seed, mut all_kinds) = (1u64, MissKinds::default());
+    let mut random = |below: u32| {
+        seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (seed >> 33) as u32 % below
+    };
+    for _ in 0..60 {
+        let mut table = |name: &str, line: u32, penalty: u32| {
+            let ways = 1 + random(4);
+            format!(
+                "[{name}];size = {};line = {line};ways = {ways};miss_penalty = {penalty};\
+                 replacement = '{}';write_policy = '{}';write_allocate = {};",
+                (line * ways) << random(3),
+                ["lru", "fifo"][random(2) as usize],
+                ["write-back", "write-through"][random(2) as usize],
+                random(2) == 0
+            )
+        };
+        let tables = table("instruction_cache", 8, 3) + &table("data_cache", 8, 3);
+        let model = machine(&(tables + &table("second_level_cache", 16, 20)));
+        let mut plain = [model.instruction_cache, model.data_cache, model.second_level_cache]
+            .map(|cache| PlainCache::new(cache.unwrap()));
+        let mut both = [Detail::Lookups, Detail::Kinds].map(|detail| {
+            let mut caches = Caches::new(&model).unwrap();
+            caches.explain(detail);
+            caches
+        });
+        let (mut unexplained, mut times) =
+            (Caches::new(&model).unwrap(), [const { Vec::new() }; 3]);
+        for _ in 0..300 {
+            let side = Level::ALL[random(2) as usize];
+            let (reach, is_store) = (4 << random(6), side == Level::Data && random(3) == 0);
+            let address = 4 * random(reach);
+            for caches in both.iter_mut().chain([&mut unexplained]) {
+                match side {
+                    Level::Data => caches.access(address, 4, is_store),
+                    _ => caches.fetch(address),
+                };
+            }
+            let (first, above) =
+                (plain[side as usize].access(side, address, is_store), plain[side as usize].model);
+            let (mut expected, mut time) = (vec![first], 1);
+            let is_bypassed = first.miss.is_some() && is_store && !above.write_allocate;
+            if first.miss.is_some() && !is_bypassed {
+                expected.push(plain[2].access(Level::Second, address, false));
+                times[2].push(3 + expected[1].miss.map_or(0, |_| 20));
+                time += times[2].last().unwrap();
+            }
+            let is_passed_on =
+                is_bypassed || is_store && above.write_policy == WritePolicy::WriteThrough;
+            let dirty = first.victim.filter(|line| line.is_dirty).map(|line| line.address);
+            expected.extend(
+                dirty
+                    .or(is_passed_on.then_some(address))
+                    .map(|it| plain[2].access(Level::Second, it, true)),
+            );
+            times[side as usize].push(time);
+            let lookups =
+                if side == Level::Data { both[0].latest_access() } else { both[0].latest_fetch() };
+            assert_eq!(lookups, expected, "{model:?}");
+        }
+        for ((level, plain), times) in Level::ALL.into_iter().zip(&plain).zip(&times) {
+            let counters = both[0].counters_of(level).unwrap();
+            let MissKinds { compulsory, capacity, conflict } = counters.kinds;
+            assert_eq!([compulsory, capacity, conflict], plain.kinds);
+            assert_eq!(both[1].counters_of(level), Some(counters));
+            let unclassified = CacheCounters { kinds: MissKinds::default(), ..counters };
+            assert_eq!(unexplained.counters_of(level), Some(unclassified));
+            let mean = f64::from(times.iter().sum::<u32>()) / times.len() as f64;
+            assert!((counters.average_access_time(level).unwrap() - mean).abs() < 1e-9);
+            let held = |set: Vec<Line>| {
+                Vec::from_iter(
+                    set.iter().rev().map(|it| (it.address / plain.model.line, it.is_dirty)),
+                )
+            };
+            assert_eq!(Vec::from_iter(unexplained.sets(level).unwrap().map(held)), plain.sets);
+            all_kinds += counters.kinds;
+        }
+    }
+    assert!(
+        all_kinds.compulsory.min(all_kinds.capacity).min(all_kinds.conflict) > 300,
+        "{all_kinds:?}"
+    );
+}
+
+/// The rows that are flushed behind a branch at 64 to 32, each with its address and its cycles.
+fn flushed(predictor: &str, outcomes: &[bool], has_delay_slot: bool) -> Vec<(u32, Vec<u64>, u64)> {
+    let model = machine(&format!("[pipeline];branch_stage = 'memory';[predictor];{predictor}"));
+    let (mut predictor, mut pipeline) = (Predictor::new(&model), Pipeline::new(model.pipeline));
+    let branch = |&taken| Transfer { has_delay_slot, ..transfer(Op::Bne, 64, 32, taken) };
+    let redirects = Vec::from_iter(
+        outcomes.iter().map(|it| predictor.resolve(&branch(it), &mut Counters::default())),
+    );
+    pipeline.feed(Work {
+        address: 64,
+        redirect: *redirects.last().unwrap(),
+        ..Work::plain(Instruction::new(Op::Bne))
+    });
+    pipeline.feed(Work { address: 68, ..Work::plain(Instruction::NOP) });
+    pipeline.drain();
+    let rows = std::iter::from_fn(|| pipeline.take_finished()).flat_map(|row| row.flushed);
+    rows.map(|row| (row.address, row.entered, row.gone)).collect()
+}
+
+#[test]
+fn the_flushed_instructions_are_those_of_the_predicted_path() {
+    let path = |[a, b, c]: [u32; 3]| [(a, vec![2, 3, 4], 5), (b, vec![3, 4], 5), (c, vec![4], 5)];
+    assert_eq!(flushed("kind = 'not-taken'", &[true], false), path([68, 72, 76]));
+    assert_eq!(flushed("kind = 'not-taken'", &[true], true), path([68, 72, 76])[1..]);
+    assert_eq!(flushed("kind = 'not-taken'", &[false], true), []);
+    assert_eq!(flushed("kind = 'taken'", &[false], true), path([68, 32, 36])[1..]);
+    // ID turns the fetch to the target, and then MEM turns it back.
+    let twice_turned = flushed("kind = 'taken'", &[false], false);
+    assert_eq!(
+        (&twice_turned[0], &twice_turned[1..]),
+        (&(68, vec![2], 3), &path([68, 32, 36])[1..])
+    );
+    assert_eq!(
+        flushed("kind = 'taken';target_buffer = 4", &[true, false], false),
+        path([32, 36, 40])
+    );
+}
+
+#[test]
+fn forwarding_off_differs_from_the_default_in_nothing_else() {
+    let mut model = Model { name: "pipeline".into(), ..Model::preset("forwarding-off").unwrap() };
+    assert!(!std::mem::replace(&mut model.pipeline.forwarding, true));
+    assert_eq!(model, Model::default());
 }

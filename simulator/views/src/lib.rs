@@ -1,19 +1,28 @@
 //! What people and scripts get to see of a run. Nothing here opens a file or changes a machine.
 
 mod devices;
+mod diagram;
 mod dump;
 mod finding;
 mod profile;
 mod report;
+mod statistics;
 mod summary;
+mod sweep;
 mod trace;
 
 pub use devices::display_png;
+pub use diagram::{Diagram, DiagramRow};
 pub use dump::Dump;
 pub use finding::{Explained, Frame};
-pub use profile::{Profile, Profiler};
+pub use profile::{
+    BranchCost, Caller, Cost, FunctionCost, InstructionCost, LineCost, Profile, Profiler, Scope,
+    VariableCost,
+};
 pub use report::{Recorder, Report, ReportOptions};
+pub use statistics::{Branches, CacheStatistics, Confined, Statistics};
 pub use summary::{SCHEMA, Summary};
+pub use sweep::{Axis, Sweep};
 pub use trace::{Trace, TraceFilter, TraceStyle};
 
 /// A count with its thousands set off by commas.

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use cpu0_isa::{Class, Op};
 use cpu0_machine::{Machine, Stop};
-use cpu0_timing::{CacheCounters, Cause};
+use cpu0_timing::Cause;
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::devices::DeviceSummary;
-use crate::{Dump, Explained, Profile, grouped, percent};
+use crate::{
+    Branches, CacheStatistics, Confined, Dump, Explained, Profile, Statistics, grouped, percent,
+};
 
 /// The version of the JSON.
 pub const SCHEMA: u32 = 1;
@@ -25,16 +26,11 @@ pub struct Summary {
     pub(crate) model: String,
     pub(crate) cpu: String,
     pub(crate) endian: String,
-    pub(crate) instructions: u64,
-    pub(crate) cycles: u64,
-    pub(crate) fill: u64,
-    pub(crate) stalls: BTreeMap<&'static str, u64>,
-    /// By class of instruction.
-    pub(crate) mix: BTreeMap<&'static str, u64>,
-    /// By mnemonic, for those that ran.
-    operations: BTreeMap<&'static str, u64>,
-    pub(crate) branches: Branches,
-    pub(crate) caches: BTreeMap<&'static str, CacheCounters>,
+    /// Of the whole run.
+    #[serde(flatten)]
+    pub statistics: Statistics,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confined: Option<Confined>,
     pc: u32,
     registers: [u32; 16],
     hi: u32,
@@ -50,24 +46,10 @@ pub struct Summary {
     pub(crate) predicts: bool,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Branches {
-    pub conditional: u64,
-    pub taken: u64,
-    pub mispredicted: u64,
-    pub unpredicted_targets: u64,
-}
-
 impl Summary {
     /// Has no findings, dumps or profile yet.
     pub fn new(machine: &Machine, stop: Stop) -> Summary {
         let timing = machine.timing();
-        let counters = &timing.scoreboard.counters;
-        let operations = || Op::ALL.iter().zip(counters.mix);
-        let by_class = operations().map(|(op, count)| (<&str>::from(op.class()), count));
-        let mix = BTreeMap::from_iter(by_class.into_grouping_map().sum());
-        let used = operations().filter(|&(_, count)| count > 0);
-        let caches = timing.caches.iter().flat_map(|caches| caches.counters());
         Summary {
             schema: SCHEMA,
             outcome: match stop {
@@ -81,19 +63,8 @@ impl Summary {
             model: machine.config().model.name.clone(),
             cpu: machine.cpu().to_string(),
             endian: machine.image().endian.to_string(),
-            instructions: machine.instructions(),
-            cycles: machine.cycles(),
-            fill: timing.scoreboard.fill().min(machine.cycles()),
-            stalls: timing.stalls().iter().map(|(cause, cycles)| (cause.name(), cycles)).collect(),
-            operations: used.map(|(op, count)| (op.name(), count)).collect(),
-            branches: Branches {
-                conditional: mix[<&str>::from(Class::Branch)],
-                taken: counters.taken,
-                mispredicted: counters.mispredicted,
-                unpredicted_targets: counters.unpredicted_targets,
-            },
-            mix,
-            caches: caches.map(|(cause, counters)| (cause.name(), counters)).collect(),
+            statistics: Statistics::new(&timing.tally()),
+            confined: None,
             pc: machine.pc(),
             registers: machine.registers.general(),
             hi: machine.registers.hi,
@@ -107,8 +78,9 @@ impl Summary {
         }
     }
 
-    pub(crate) fn cycles_per_instruction(&self) -> f64 {
-        self.cycles as f64 / self.instructions.max(1) as f64
+    /// The statistics that were asked for: those of the scope, or else of the whole run.
+    pub fn chosen(&self) -> &Statistics {
+        self.confined.as_ref().map_or(&self.statistics, |confined| &confined.statistics)
     }
 }
 
@@ -127,32 +99,45 @@ impl fmt::Display for Summary {
             writeln!(f, "  {name:<26}{:>16}{:>7.1}%", grouped(count), percent(count, whole))
         };
         writeln!(f, "{:<28}{:>16}", "model", self.model)?;
-        total(f, "cycles", self.cycles)?;
-        part(f, "issuing", self.instructions, self.cycles)?;
-        if self.fill > 0 {
-            part(f, "pipeline fill", self.fill, self.cycles)?;
+        if let Some(Confined { name, entries, statistics }) = &self.confined {
+            writeln!(f, "{:<28}{name:>16}", "confined to")?;
+            total(f, "  entries", *entries)?;
+            part(f, "of the run's cycles", statistics.cycles, self.statistics.cycles)?;
         }
-        for (cause, cycles) in ranked(&self.stalls) {
-            part(f, &format!("{cause} stalls"), cycles, self.cycles)?;
+        let shown = self.chosen();
+        total(f, "cycles", shown.cycles)?;
+        part(f, "issuing", shown.instructions, shown.cycles)?;
+        if shown.fill > 0 {
+            part(f, "pipeline fill", shown.fill, shown.cycles)?;
         }
-        total(f, "instructions", self.instructions)?;
-        for (class, count) in ranked(&self.mix) {
-            part(f, class, count, self.instructions)?;
+        for (cause, cycles) in ranked(&shown.stalls) {
+            part(f, &format!("{cause} stalls"), cycles, shown.cycles)?;
         }
-        writeln!(f, "{:<28}{:>16.3}", "CPI", self.cycles_per_instruction())?;
+        total(f, "instructions", shown.instructions)?;
+        for (class, count) in ranked(&shown.mix) {
+            part(f, class, count, shown.instructions)?;
+        }
+        writeln!(f, "{:<28}{:>16.3}", "CPI", shown.cycles_per_instruction())?;
         write!(f, "{}", self.devices)?;
-        let Branches { conditional, taken, mispredicted, .. } = self.branches;
+        let Branches { conditional, taken, mispredicted, .. } = shown.branches;
         total(f, "conditional branches", conditional)?;
         part(f, "taken", taken, conditional)?;
         if self.predicts {
             part(f, "mispredicted", mispredicted, conditional)?;
         }
-        for (name, cache) in &self.caches {
-            let accesses = cache.reads + cache.writes;
-            total(f, &format!("{name} accesses"), accesses)?;
-            part(f, "misses", cache.read_misses + cache.write_misses, accesses)?;
-            if cache.write_backs > 0 {
-                part(f, "write-backs", cache.write_backs, accesses)?;
+        for (name, CacheStatistics { counters, kinds, average_access_time }) in &shown.caches {
+            total(f, &format!("{name} accesses"), counters.accesses())?;
+            part(f, "misses", counters.misses(), counters.accesses())?;
+            if let Some(kinds) = kinds {
+                part(f, "  compulsory", kinds.compulsory, counters.accesses())?;
+                part(f, "  capacity", kinds.capacity, counters.accesses())?;
+                part(f, "  conflict", kinds.conflict, counters.accesses())?;
+            }
+            if counters.write_backs > 0 {
+                part(f, "write-backs", counters.write_backs, counters.accesses())?;
+            }
+            if let Some(cycles) = average_access_time {
+                writeln!(f, "  {:<26}{cycles:>16.3}", "average access time")?;
             }
         }
         Ok(())

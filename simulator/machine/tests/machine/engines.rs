@@ -124,13 +124,13 @@ fn pipeline() -> impl Strategy<Value = PipelineModel> {
     use BranchStage::*;
     let latency = || prop_oneof![9 => 1..6u32, 1 => 1..=200u32];
     let stage = select(&[Decode, EarlyExecute, Execute, Memory][..]);
-    (any::<bool>(), latency(), latency(), latency(), stage).prop_map(
-        |(forwarding, load, multiply, divide, branch_stage)| PipelineModel {
+    (any::<bool>(), proptest::bool::weighted(0.85), latency(), latency(), latency(), stage)
+        .prop_map(|(forwarding, interlocks, load, multiply, divide, branch_stage)| PipelineModel {
             forwarding,
+            interlocks,
             costs: cpu0_isa::Costs { load, multiply, divide },
             branch_stage,
-        },
-    )
+        })
 }
 
 fn cache(line: u32) -> impl Strategy<Value = CacheModel> {
@@ -193,7 +193,9 @@ pub fn model() -> impl Strategy<Value = Model> {
                 ..Model::default()
             }
         });
-    prop_oneof![3 => Just(Model::default()), 1 => Just(Model::multicycle()), 4 => fixed, 2 => learning]
+    let unpipelined =
+        select(&["multicycle", "single-cycle"][..]).prop_map(|it| Model::preset(it).unwrap());
+    prop_oneof![3 => Just(Model::default()), 1 => unpipelined, 4 => fixed, 2 => learning]
 }
 
 pub fn case() -> impl Strategy<Value = Case> {

@@ -5,5 +5,6 @@ mod engines;
 mod instructions;
 mod interrupts;
 mod services;
+mod stale;
 mod support;
 mod vectors;

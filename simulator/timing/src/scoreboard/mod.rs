@@ -86,8 +86,8 @@ struct Wait {
 pub struct Scoreboard {
     pub counters: Counters,
     pipeline: PipelineModel,
-    /// The core has no pipeline and so no hazards: each instruction just takes its five clocks.
-    is_multicycle: bool,
+    /// Without a pipeline there are no hazards: each instruction just takes its five clocks, or one.
+    organisation: Organisation,
     /// The greatest [`Demand::lead`] on this machine.
     branch_lead: u64,
     instructions: u64,
@@ -105,10 +105,10 @@ pub struct Scoreboard {
 
 impl Scoreboard {
     pub fn new(model: &Model) -> Scoreboard {
-        let is_multicycle = model.organisation == Organisation::Multicycle;
         let branch_lead = u64::from(model.pipeline.branch_stage == BranchStage::Decode);
-        let (pipeline, now) = (model.pipeline, if is_multicycle { 0 } else { FILL });
-        Scoreboard { pipeline, is_multicycle, branch_lead, now, ..Scoreboard::default() }
+        let Model { pipeline, organisation, .. } = *model;
+        let board = Scoreboard { pipeline, organisation, branch_lead, ..Scoreboard::default() };
+        Scoreboard { now: board.fill(), ..board }
     }
 
     #[inline]
@@ -124,7 +124,7 @@ impl Scoreboard {
 
     /// The cycles of a run in which the pipeline is still filling.
     pub fn fill(&self) -> u64 {
-        if self.is_multicycle { 0 } else { FILL }
+        if self.organisation == Organisation::Pipeline { FILL } else { 0 }
     }
 
     /// Works out what `instruction` asks of this pipeline, for [`Scoreboard::issue`].
@@ -141,18 +141,31 @@ impl Scoreboard {
         // The register file is read in ID anyway, so only forwarded operands can come too late.
         let tests_operands = instruction.transfers_control() && op.form() != Form::Jump;
         let is_ready_at_once = latency == 1 && self.branch_lead == 0;
+        let is_awaited = self.pipeline.interlocks || uses_multiplier;
         Demand {
             op,
             sources: places(instruction.reads(), NO_SOURCE),
             results: places(instruction.writes(), NO_RESULT),
             claims,
             concerns: claims | instruction.reads().bits() | FETCH,
-            may_hold_up_others: self.is_multicycle || claims != 0 && !is_ready_at_once,
+            may_hold_up_others: match self.organisation {
+                Organisation::Pipeline => claims != 0 && !is_ready_at_once && is_awaited,
+                Organisation::Multicycle => true,
+                Organisation::SingleCycle => false,
+            },
             latency,
             occupancy: forwarded,
             lead: if tests_operands && forwarding { self.branch_lead as u8 } else { 0 },
             cause: Cause::waiting_for(op.class()),
         }
+    }
+
+    /// Were the instruction to issue next: when it would read its sources, and from when its results
+    /// could be read. A pipeline without interlocks must compare the two, since it does not wait.
+    pub fn read_and_ready_times(&self, demand: &Demand) -> (u64, u64) {
+        let mut trial = self.clone();
+        trial.issue(demand);
+        (trial.now - u64::from(demand.lead), trial.now + u64::from(demand.latency))
     }
 
     /// Starts the next instruction as early as it can go.
@@ -224,7 +237,7 @@ impl Scoreboard {
     /// Notes when the results of the instruction that issues now, and the multiplier, can be had.
     #[inline(always)]
     fn note_results(&mut self, demand: &Demand) {
-        if self.is_multicycle {
+        if self.organisation == Organisation::Multicycle {
             let until = self.now + MULTICYCLE_CLOCKS - 1;
             return self.wait_for(Wait { until, cause: Cause::Multicycle });
         }
@@ -249,7 +262,7 @@ impl Scoreboard {
             BranchStage::Memory => 3,
         };
         // A delay slot fills one of those cycles. If that was the only one, nobody waits.
-        if lost == 1 && redirect.after_delay_slot || self.is_multicycle {
+        if lost == 1 && redirect.after_delay_slot || self.organisation != Organisation::Pipeline {
             return;
         }
         self.fetch = Wait { until: self.now + 1 + lost, cause: redirect.cause };
@@ -258,7 +271,7 @@ impl Scoreboard {
     }
 
     pub(crate) fn interrupt(&mut self, redirect: Redirect) {
-        if self.is_multicycle {
+        if self.organisation == Organisation::Multicycle {
             // The core takes an interrupt in place of the instruction's last clock.
             self.now -= 1;
             self.counters.stalls[Cause::Multicycle] -= 1;

@@ -93,6 +93,20 @@ impl Calls {
         self.top().function
     }
 
+    /// How many calls are under way.
+    pub fn depth(&self) -> usize {
+        self.shadow.all().len()
+    }
+
+    /// The function whose frame holds an address on the stack.
+    pub fn frame_owner(&self, address: u32) -> Function {
+        let calls = self.shadow.all();
+        let inner = calls.get(calls.partition_point(|call| call.stack_pointer > address));
+        // The frame is that of the last activation before the next call.
+        let caller = inner.and_then(|call| self.stack.get(call.note.checked_sub(1)?));
+        caller.unwrap_or(self.top()).function
+    }
+
     #[inline]
     pub fn charge(&mut self, cycles: u64) {
         let chain = self.top().chain;
@@ -171,6 +185,10 @@ impl Calls {
             let cost = now - ended.entered;
             let remaining = self.active.get_mut(&ended.function).expect("it was counted");
             *remaining -= 1;
+            // It lay wholly outside the scope.
+            if cost.instructions == 0 {
+                continue;
+            }
             let inclusive =
                 self.edges.entry(ended.edge.expect("only the root has no caller")).or_default();
             inclusive.calls += u64::from(!ended.is_resumed);

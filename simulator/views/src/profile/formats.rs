@@ -1,5 +1,6 @@
 //! A profile as text for people, for KCachegrind and for flame-graph tools.
 
+use cpu0_timing::Stalls;
 use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -7,7 +8,7 @@ use std::io::{self, Write};
 use std::{fmt, vec};
 
 use super::calls::Edge;
-use super::{Cost, InstructionCost, Profile};
+use super::{BranchCost, Cost, InstructionCost, Profile, VariableCost};
 use crate::{Frame, grouped, percent};
 
 const FUNCTIONS_SHOWN: usize = 20;
@@ -45,11 +46,92 @@ impl fmt::Display for Profile {
             let (cycles, count) = (share(cost.cycles), grouped(cost.instructions));
             writeln!(f, "{cycles} {count:>14}  {text:<28} {}", Frame::at(*pc, &self.image))?;
         }
-        Ok(())
+        let functions = self.functions.iter().map(|it| (it.name.clone(), &it.stalls));
+        write_stalls(f, "function", functions)?;
+        let lines = self.lines.iter().map(|it| (format!("{}:{}", it.file, it.line), &it.stalls));
+        write_stalls(f, "line", lines)?;
+        let name =
+            |it: &InstructionCost| format!("{:<28} {}", it.text, Frame::at(it.pc, &self.image));
+        write_stalls(f, "instruction", self.instructions.iter().map(|it| (name(it), &it.stalls)))?;
+        self.write_branches(f)?;
+        self.write_variables(f)
     }
 }
 
+/// Such as `data-cache 1,200, load-use 64`: the costliest first.
+pub(crate) fn causes(stalls: &Stalls) -> String {
+    let lost = stalls.iter().filter(|&(_, cycles)| cycles > 0).sorted_by_key(|it| Reverse(it.1));
+    lost.map(|(cause, cycles)| format!("{} {}", cause.name(), grouped(cycles))).join(", ")
+}
+
+/// The places that stalled longest, with a column for each cause that any of them met.
+fn write_stalls<'a>(
+    f: &mut fmt::Formatter,
+    kind: &str,
+    places: impl Iterator<Item = (String, &'a Stalls)>,
+) -> fmt::Result {
+    let places = places.filter(|(_, stalls)| stalls.total() > 0);
+    let places = places
+        .sorted_by_key(|(_, stalls)| Reverse(stalls.total()))
+        .take(PLACES_SHOWN)
+        .collect_vec();
+    let all = Stalls::default().iter().map(|(cause, _)| cause);
+    let causes = all.filter(|&cause| places.iter().any(|(_, stalls)| stalls[cause] > 0));
+    let columns = causes.map(|cause| (cause, cause.name().len().max(11) + 2)).collect_vec();
+    if !places.is_empty() {
+        let headings =
+            columns.iter().map(|&(cause, width)| format!("{:>width$}", cause.name())).join("");
+        writeln!(f, "\n{:>15}{headings}  {kind}", "stalls")?;
+    }
+    for (name, stalls) in &places {
+        let cells =
+            columns.iter().map(|&(cause, width)| format!("{:>width$}", grouped(stalls[cause])));
+        writeln!(f, "{:>15}{}  {name}", grouped(stalls.total()), cells.format(""))?;
+    }
+    Ok(())
+}
+
 impl Profile {
+    fn write_branches(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if !self.branches.is_empty() {
+            writeln!(f, "\n{:>15} {:>20} {:>20}  branch", "runs", "taken", "mispredicted")?;
+        }
+        for BranchCost { place, text, runs, taken, mispredicted } in
+            self.branches.iter().take(PLACES_SHOWN)
+        {
+            let [taken, mispredicted] = [taken, mispredicted]
+                .map(|&it| format!("{:>13} {:>5.1}%", grouped(it), percent(it, *runs)));
+            writeln!(f, "{:>15} {taken} {mispredicted}  {text:<28} {place}", grouped(*runs))?;
+        }
+        Ok(())
+    }
+
+    fn write_variables(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.variables.is_empty() {
+            return Ok(());
+        }
+        writeln!(f)?;
+        let mut row = |cells: [String; 6], name: &str| {
+            writeln!(f, "  {}  {name}", cells.iter().map(|cell| format!("{cell:>13}")).format(""))
+        };
+        let headings = ["accesses", "misses", "compulsory", "capacity", "conflict", "cycles lost"];
+        row(headings.map(String::from), "variable")?;
+        for VariableCost { name, accesses, misses, kinds, stall_cycles, .. } in
+            self.variables.iter().take(PLACES_SHOWN)
+        {
+            let counts = [
+                *accesses,
+                *misses,
+                kinds.compulsory,
+                kinds.capacity,
+                kinds.conflict,
+                *stall_cycles,
+            ];
+            row(counts.map(grouped), name)?;
+        }
+        Ok(())
+    }
+
     /// The instructions for which `measure` is not zero, from the highest down.
     pub(crate) fn costliest(&self, measure: fn(&Cost) -> u64) -> vec::IntoIter<&InstructionCost> {
         let costly = self.instructions.iter().filter(|each| measure(&each.cost) > 0);

@@ -3,14 +3,12 @@
 
 use std::cmp::Reverse;
 
-use cpu0_image::disassemble;
-use cpu0_timing::reference::Work;
-use cpu0_timing::{PipelineModel, diagram};
+use cpu0_machine::Machine;
 use itertools::Itertools;
 use minijinja::{Value, context};
 
 use super::recorder::{Sample, Window};
-use crate::{Profile, percent};
+use crate::{Diagram, Profile, percent};
 
 /// A box of the flame graph that would be narrower than this is left out.
 const NARROWEST: f64 = 0.15;
@@ -69,24 +67,16 @@ pub fn flames(profile: &Profile) -> Vec<Value> {
     flames
 }
 
-/// Draws the window whose instructions cost the whole run most. A column is given by its first cycle,
-/// and the number that it stands for.
-pub fn diagram(windows: &[Window], profile: &Profile, model: PipelineModel) -> Option<Value> {
+/// Draws the window whose instructions cost the whole run most.
+pub fn diagram(windows: &[Window], profile: &Profile, machine: &Machine) -> Option<Value> {
     let cycles_at = |pc| {
         let index = profile.instructions.binary_search_by_key(&pc, |instruction| instruction.pc);
         index.map_or(0, |index| profile.instructions[index].cost.cycles)
     };
     let weight =
         |window: &&Window| window.shown().iter().map(|work| cycles_at(work.address)).sum::<u64>();
-    let passages = windows.iter().max_by_key(weight)?.passages(model);
-    let columns = diagram::columns(&passages);
-    let rows = passages.iter().map(|passage| {
-        let Work { address, instruction, .. } = passage.work;
-        let text = disassemble(instruction, address, &profile.image.symbols);
-        let cells = columns.iter().map(|&column| diagram::cell(passage, column)).collect_vec();
-        context! { pc => address, text, cells, notes => diagram::notes(passage) }
-    });
-    let (place, rows) = (profile.name(passages.first()?.work.address), rows.collect_vec());
-    let columns = columns.iter().map(|column| (column.first, column.cycles)).collect_vec();
+    let passages = windows.iter().max_by_key(weight)?.passages(machine.config().model.pipeline);
+    let place = profile.name(passages.first()?.work.address);
+    let Diagram { columns, rows } = Diagram::new(&passages, machine);
     Some(context! { place, rows, columns })
 }

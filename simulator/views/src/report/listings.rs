@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use cpu0_image::{LineTable, SourceLine};
+use cpu0_timing::Stalls;
 use minijinja::{Value, context};
 use serde::Serialize;
 
-use crate::profile::{Cost, FunctionCost, by_line};
+use crate::profile::{Cost, FunctionCost, by_line, causes};
 use crate::{Profile, percent};
 
 /// Of a function with more instructions than this, only the costliest are listed.
@@ -20,6 +21,8 @@ struct Row {
     number: u32,
     text: String,
     cost: Cost,
+    /// The causes of its stalls, in words.
+    stalls: String,
     /// Its cycles, as a percentage of the costliest row's.
     heat: f64,
     /// Pairs a line with its instructions: its rank among the function's lines, from 1.
@@ -43,6 +46,7 @@ pub fn listing(function: &FunctionCost, profile: &Profile) -> Value {
         number: instruction.pc,
         text: instruction.text.clone(),
         cost: instruction.cost,
+        stalls: causes(&instruction.stalls),
         heat: percent(instruction.cost.cycles, hottest),
         line_key: profile.image.lines.at(instruction.pc).map_or(0, |line| keys[line]),
         is_after_gap: index > 0 && instructions[index - 1].pc + 4 != instruction.pc,
@@ -52,12 +56,13 @@ pub fn listing(function: &FunctionCost, profile: &Profile) -> Value {
     context! { function, source, assembly => Vec::from_iter(assembly), left_out }
 }
 
-fn source_rows(lines: &BTreeMap<&SourceLine, Cost>, table: &LineTable) -> Vec<Row> {
-    let hottest = lines.values().map(|cost| cost.cycles).max().unwrap_or(0);
-    let row = |file: &SourceLine, number, cost: Cost, line_key| Row {
+fn source_rows(lines: &BTreeMap<&SourceLine, (Cost, Stalls)>, table: &LineTable) -> Vec<Row> {
+    let hottest = lines.values().map(|(cost, _)| cost.cycles).max().unwrap_or(0);
+    let row = |file: &SourceLine, number, (cost, stalls): (Cost, Stalls), line_key| Row {
         number,
         text: table.text(&SourceLine { line: number, ..file.clone() }).unwrap_or_default().into(),
         cost,
+        stalls: causes(&stalls),
         heat: percent(cost.cycles, hottest),
         line_key,
         is_after_gap: false,
@@ -70,7 +75,7 @@ fn source_rows(lines: &BTreeMap<&SourceLine, Cost>, table: &LineTable) -> Vec<Ro
         let is_after_gap = before.is_some_and(|before| place.line - before.line > LONGEST_GAP + 1);
         if let Some(before) = before.filter(|_| !is_after_gap) {
             let between = before.line + 1..place.line;
-            rows.extend(between.map(|number| row(place, number, Cost::default(), 0)));
+            rows.extend(between.map(|number| row(place, number, Default::default(), 0)));
         }
         let file = before.is_none().then(|| place.file.to_string());
         rows.push(Row { is_after_gap, file, ..row(place, place.line, cost, key) });

@@ -15,12 +15,14 @@ use minijinja::{Environment, UndefinedBehavior, context};
 pub use recorder::{Recorder, ReportOptions};
 
 use crate::summary::ranked;
-use crate::{Frame, Profile, Summary, grouped, percent};
+use crate::{Frame, Profile, Summary, grouped, percent, profile};
 
 /// How many of the costliest functions are annotated, unless others are asked for.
 const LISTINGS: usize = 12;
 const MOST_FUNCTIONS: usize = 300;
 const MOST_FINDINGS: usize = 100;
+/// Of the tables of branches and of variables.
+const MOST_ROWS: usize = 50;
 const CACHE_PLACES: usize = 8;
 
 pub struct Report {
@@ -35,13 +37,18 @@ impl Recorder {
     pub fn report(mut self, machine: &Machine, summary: &Summary, profile: &Profile) -> Report {
         self.finish(machine);
         let (options, model) = (&self.options, &machine.config().model);
-        let diagram = charts::diagram(&self.windows, profile, model.pipeline);
+        let diagram = charts::diagram(&self.windows, profile, machine);
         let annotated = options.annotated(profile);
         let listings =
             profile.functions.iter().filter(|function| annotated.contains(&function.address));
-        let mut causes = vec![("issuing", summary.instructions)];
-        causes.extend(ranked(&summary.stalls));
-        causes.extend((summary.fill > 0).then_some(("fill", summary.fill)));
+        // With a scope, all but the timeline tells of that alone.
+        let mut summary = summary.clone();
+        summary.statistics = summary.chosen().clone();
+        let statistics = &summary.statistics;
+        let mut causes = vec![("issuing", statistics.instructions)];
+        causes.extend(ranked(&statistics.stalls));
+        causes.extend((statistics.fill > 0).then_some(("fill", statistics.fill)));
+        let functions = profile.functions.iter().take(MOST_FUNCTIONS);
         let cache_places =
             profile.costliest(|cost| cost.fetch_stalls + cost.data_stalls).take(CACHE_PLACES);
         let findings = summary.findings.iter().sorted_by_key(|finding| !finding.is_fault());
@@ -51,13 +58,15 @@ impl Recorder {
             causes,
             annotated,
             predicts => summary.predicts,
-            cpi => summary.cycles_per_instruction(),
-            mix => ranked(&summary.mix),
+            cpi => statistics.cycles_per_instruction(),
+            mix => ranked(&statistics.mix),
             findings => Vec::from_iter(findings.take(MOST_FINDINGS)),
             timeline => charts::timeline(&self.samples),
             flames => charts::flames(profile),
             diagram => diagram.filter(|_| model.organisation == Organisation::Pipeline),
-            functions => profile.functions[..profile.functions.len().min(MOST_FUNCTIONS)],
+            functions => Vec::from_iter(functions.map(|each| (each, profile::causes(&each.stalls)))),
+            branches => profile.branches[..profile.branches.len().min(MOST_ROWS)],
+            variables => profile.variables[..profile.variables.len().min(MOST_ROWS)],
             function_count => profile.functions.len(),
             listings => Vec::from_iter(listings.map(|each| listings::listing(each, profile))),
             cache_places => Vec::from_iter(cache_places.map(|each| (Frame::at(each.pc, &profile.image), each))),
@@ -66,7 +75,7 @@ impl Recorder {
         let rendered =
             environment.get_template("report.html").and_then(|template| template.render(page));
         let page = rendered.expect("the template is given all that it uses");
-        Report { page, omissions: options.omissions(profile) }
+        Report { page, omissions: options.omissions(profile, machine.cycles()) }
     }
 }
 
@@ -79,11 +88,11 @@ impl ReportOptions {
         }
     }
 
-    fn omissions(&self, profile: &Profile) -> Vec<String> {
+    fn omissions(&self, profile: &Profile, cycles: u64) -> Vec<String> {
         let idle = self.functions.iter().filter(|name| functions_called(name, profile).is_empty());
         let idle =
             idle.map(|name| format!("`{name}` never ran, so the report has no listing of it"));
-        let late = self.cycle.filter(|&cycle| cycle > profile.cycles);
+        let late = self.cycle.filter(|&cycle| cycle > cycles);
         let late =
             late.map(|it| format!("the run ended before cycle {it}, so the diagram shows its end"));
         idle.chain(late).collect()

@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 
 use cpu0_machine::{Machine, Observer, Step, Verdict};
 use cpu0_timing::reference::{Passage, Pipeline, Work};
-use cpu0_timing::{PipelineModel, Stalls};
+use cpu0_timing::{Organisation, PipelineModel, Stalls};
+
+use crate::Diagram;
 
 /// Instructions in the pipeline diagram.
 pub const WINDOW: usize = 16;
@@ -57,6 +59,14 @@ impl Recorder {
         let wanted_cycle = options.cycle;
         let window_end = if wanted_cycle.is_none() { WINDOW as u64 } else { 0 };
         Recorder { options, wanted_cycle, window_end, sample_interval: 1, ..Self::default() }
+    }
+
+    /// The stage diagram of the latest instructions, if the machine has a pipeline.
+    pub fn diagram(&self, machine: &Machine) -> Option<Diagram> {
+        let model = &machine.config().model;
+        let window = Window { works: self.recent.clone().into(), cycles: machine.cycles() };
+        (model.organisation == Organisation::Pipeline)
+            .then(|| Diagram::new(&window.passages(model.pipeline), machine))
     }
 
     /// Takes in the end of the run.

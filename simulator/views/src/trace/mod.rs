@@ -1,5 +1,6 @@
-//! Traces: a line an instruction, or the stage diagram of the reference pipeline.
+//! Traces: a line an instruction or an access to a cache, or the stage diagram of the reference pipeline.
 
+mod caches;
 mod filter;
 mod lines;
 mod stages;
@@ -14,10 +15,14 @@ use cpu0_timing::reference::{Passage, Pipeline, Work};
 pub use filter::TraceFilter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "kebab-case")]
 pub enum TraceStyle {
     Instructions,
     Pipeline,
+    /// The accesses to every cache.
+    Cache,
+    /// Only those that loads and stores make.
+    DataCache,
 }
 
 /// Watches a run from its reset, and writes as it goes. The first failure to write ends the run.
@@ -49,8 +54,8 @@ impl Trace {
         match self.style {
             TraceStyle::Pipeline if self.is_past_stages() => u64::MAX,
             TraceStyle::Pipeline => distance.saturating_sub(Pipeline::LEAD_IN as u64),
-            TraceStyle::Instructions if machine.cycles() >= *self.filter.cycles.end() => u64::MAX,
-            TraceStyle::Instructions => distance,
+            _ if machine.cycles() >= *self.filter.cycles.end() => u64::MAX,
+            _ => distance,
         }
     }
 
@@ -79,7 +84,11 @@ impl Observer for Trace {
         if self.style == TraceStyle::Pipeline {
             self.follow_stages(machine, step);
         } else if self.filter.admits(machine.image(), step.address, machine.cycles()) {
-            self.compose_line(machine, step).expect("a string takes any text");
+            let composed = match self.style {
+                TraceStyle::Instructions => self.compose_line(machine, step),
+                _ => self.compose_lookups(machine, step),
+            };
+            composed.expect("a string takes any text");
         }
         self.write()
     }

@@ -3,12 +3,12 @@
 //! That pipeline is slow, so it starts only at the first cycle that is shown, from the few
 //! instructions before it.
 
-use cpu0_image::Image;
 use cpu0_machine::{Machine, Step};
 use cpu0_timing::diagram;
-use cpu0_timing::reference::Pipeline;
+use cpu0_timing::reference::{Passage, Pipeline};
 
 use super::Trace;
+use crate::diagram::flushed_text;
 
 /// Instructions to a page.
 const PAGE: usize = 10;
@@ -30,40 +30,44 @@ impl Trace {
             }
         }
         match self.is_past_stages() {
-            true => self.finish(machine.image()),
-            false => self.collect(machine.image()),
+            true => self.finish(machine),
+            false => self.collect(machine),
         }
     }
 
     /// The run has ended, so the next [`flush`](Self::flush) holds nothing back.
-    pub fn finish(&mut self, image: &Image) {
+    pub fn finish(&mut self, machine: &Machine) {
         self.pipeline.iter_mut().for_each(Pipeline::drain);
-        self.collect(image);
-        self.draw_page(image);
+        self.collect(machine);
+        self.draw_page(machine);
     }
 
     pub(super) fn is_past_stages(&self) -> bool {
         self.pipeline.as_ref().is_some_and(|pipeline| pipeline.cycle() > *self.filter.cycles.end())
     }
 
-    fn collect(&mut self, image: &Image) {
+    fn collect(&mut self, machine: &Machine) {
+        let image = machine.image();
         while let Some(passage) = self.pipeline.as_mut().and_then(Pipeline::take_finished) {
             let is_shown = self.filter.admits(image, passage.work.address, passage.finished());
             self.page.extend(is_shown.then_some(passage));
             if !is_shown || self.page.len() == PAGE {
-                self.draw_page(image);
+                self.draw_page(machine);
             }
         }
     }
 
-    fn draw_page(&mut self, image: &Image) {
+    fn draw_page(&mut self, machine: &Machine) {
+        let image = machine.image();
         if self.page.is_empty() {
             return;
         }
-        let page = diagram::page(&std::mem::take(&mut self.page), &|row| {
+        let label = |row: &Passage| {
             let (instruction, address) = (row.work.instruction, row.work.address);
             format!("{address:08x}  {}", image.disassemble(instruction, address))
-        });
+        };
+        let flushed_label = |address| format!("{address:08x}  {}", flushed_text(machine, address));
+        let page = diagram::page(&std::mem::take(&mut self.page), &label, &flushed_label);
         self.text.extend(page.split_inclusive('\n').map(|row| respell_notes(row, image)));
         self.text.push('\n');
     }
