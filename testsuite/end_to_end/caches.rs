@@ -107,7 +107,7 @@ fn stalls_and_branches_add_up_at_every_grain() {
             }
         }
         let [branch] = list(&profile["branches"]) else { panic!("there is one branch") };
-        assert_eq!([&branch["runs"], &branch["taken"], &branch["line"]], [32, 30, 17]);
+        assert_eq!([&branch["runs"], &branch["taken"], &branch["line"]], [32, 30, 18]);
         assert_eq!(branch["mispredicted"], totals["branches"]["mispredicted"]);
     }
 }
@@ -165,6 +165,7 @@ fn a_sweep_gives_what_its_single_runs_give() {
         result(&folder, "--machine=small.toml --machine-set=data_cache=")["caches"],
         json!({})
     );
+    folder.sim("a.out --machine=cached --sweep=predictor.kind=taken,two-bit,gshare").succeeds();
     let sweep = "--sweep=data_cache.size=64,1K --sweep=data_cache.ways=1,4 --sweep-plot=plot.svg";
     std::fs::copy(folder.path("a.out"), folder.path("<b>")).unwrap();
     let csv =
@@ -209,6 +210,10 @@ fn a_wrong_call_is_told_its_place_and_cause() {
     let too_many =
         format!("--sweep=pipeline.load_latency={many} --sweep=pipeline.divide_latency={many}");
     for (options, message) in [
+        (
+            "--machine=cached --machine-set=predictor.entries=8 --machine-set=predictor.kind=taken",
+            "entries=8: a static",
+        ),
         ("--machine-set=ways", "expected KEY=VALUE"),
         ("--machine-set=cache.ways=2", "--machine-set=cache.ways=2: unknown key `cache`"),
         ("--machine-set=data_cache.ways=2", "--machine-set=data_cache.ways=2: missing key `size`"),

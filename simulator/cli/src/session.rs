@@ -151,7 +151,7 @@ impl Session<'_> {
         for name in options.dump.iter().filter(|_| files.json.is_none()) {
             show(format_args!("{name}:\n{}", summary.dumps[name]));
         }
-        tell_if_unreached(&summary);
+        tell_if_unreached(&summary, options);
         if options.shows_statistics() {
             show(&summary);
         }
@@ -173,12 +173,10 @@ impl Session<'_> {
 }
 
 /// Statistics that are all zero should come with their reason.
-pub fn tell_if_unreached(summary: &Summary) {
+pub fn tell_if_unreached(summary: &Summary, options: &Options) {
     if let Some(confined) = summary.confined.as_ref().filter(|it| it.entries == 0) {
-        say(format!(
-            "the run never came to `{}`, so nothing was counted; was it inlined?",
-            confined.name
-        ));
+        let hint = if options.stats_function.is_some() { "; was it inlined?" } else { "" };
+        say(format!("the run never came to `{}`, so nothing was counted{hint}", confined.name));
     }
 }
 

@@ -62,7 +62,7 @@ impl Plan {
                 say(format!("that was on the machine {}", cpu0_text::printable(&model.name)));
             }
             status = status.or((!has_exited).then_some(summary.exit_code));
-            tell_if_unreached(&summary);
+            tell_if_unreached(&summary, session.options);
             sweep.record(&summary);
             if let Some(stop) = alarm.verdict() {
                 status = Some(stop.exit_code());

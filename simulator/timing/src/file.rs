@@ -128,7 +128,8 @@ enum Size {
 }
 
 fn complain(error: toml::de::Error) -> (Range<usize>, String) {
-    (error.span().unwrap_or(0..0), error.message().replace(" field `", " key `"))
+    let message = error.message().replace(" field `", " key `");
+    (error.span().unwrap_or(0..0), message.replace("expected i64", "expected a whole number"))
 }
 
 pub(crate) fn read(name: &str, table: Spanned<DeTable>) -> Checked<Model> {

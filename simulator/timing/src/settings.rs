@@ -5,10 +5,11 @@
 
 use std::str::FromStr;
 
+use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use crate::{Model, ModelError, file};
+use crate::{Model, ModelError, PredictorKind, file};
 
 /// `KEY=VALUE` or `TABLE.KEY=VALUE`. Text needs no quotes, and no value takes the key or table out.
 #[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
@@ -49,6 +50,7 @@ impl Model {
                 |message| SettingError::Settings { culprits: vec![setting.clone()], message };
             setting.apply(tables.get_mut(), place).map_err(blame)?;
         }
+        drop_keys_of_other_predictors(tables.get_mut(), text.len());
         let mut model = file::read(name, tables).map_err(|(span, message)| {
             let own = span.start.checked_sub(text.len() + 1).map(|index| &settings[index..=index]);
             let is_incomplete = own.is_some() && message.starts_with("missing key");
@@ -64,6 +66,22 @@ impl Model {
         }
         Ok(model)
     }
+}
+
+/// A setting may change the kind of predictor, and the file's keys that only its own kind has then
+/// go. They are those that lie before `end`, the end of its text.
+fn drop_keys_of_other_predictors(tables: &mut DeTable, end: usize) -> Option<()> {
+    let DeValue::Table(table) = tables.get_mut("predictor")?.get_mut() else { return None };
+    let kind =
+        PredictorKind::deserialize(ValueDeserializer::from(table.get("kind")?.clone())).ok()?;
+    for (key, applies) in
+        [("entries", kind.is_dynamic()), ("history_bits", kind == PredictorKind::Gshare)]
+    {
+        if !applies && table.get(key).is_some_and(|value| value.span().start < end) {
+            table.remove(key);
+        }
+    }
+    Some(())
 }
 
 impl Setting {

@@ -294,7 +294,7 @@ fn the_engines_and_the_reference_pipeline_agree() {
     assert_eq!(
         Vec::from_iter(endings.into_inner()).join(" "),
         "bad-address branch-in-delay-slot cycles divide-by-zero illegal-instruction instructions \
-         misaligned null-access output read-only-write sltiu-immediate stack-overflow \
+         misaligned null-access output read-only-write sltiu-immediate stack-overflow stale-value \
          status-word-clobber wild-halt wrong-cpu"
     );
 }
