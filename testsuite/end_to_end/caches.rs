@@ -123,7 +123,8 @@ fn confined_counts_are_those_of_a_piece_of_the_trace() {
     let steps = Vec::from_iter(lines.map(|words| (words[0].parse::<u64>().unwrap(), words[2])));
     let place = |name: &str| steps.iter().position(|step| step.1 == name).unwrap();
     let region = place("_start+0x10")..place("_start+0x18");
-    let scopes: [(&str, u64, &dyn Fn(usize) -> bool); 3] = [
+    type Filter<'a> = &'a dyn Fn(usize) -> bool;
+    let scopes: [(&str, u64, Filter); 3] = [
         ("--stats-function=walk", 2, &|at| !steps[at].1.starts_with("_start")),
         ("--stats-function=pair", 32, &|at| steps[at].1.starts_with("pair")),
         ("--stats-region=again..done", 1, &|at| region.contains(&at)),

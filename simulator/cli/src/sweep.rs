@@ -45,7 +45,7 @@ impl Plan {
         let Session { program, files, alarm, .. } = *session;
         let (terminal, kept) = (Terminal::new(alarm.clone()), Rc::<RefCell<Kept>>::default());
         let (mut sweep, mut status) = (self.sweep.clone(), None);
-        for model in &self.models {
+        for (number, model) in (1..).zip(&self.models) {
             let input = Replay { terminal: terminal.clone(), kept: kept.clone(), position: 0 };
             let mut host = System::new(Box::new(input), Box::new(io::sink()), Box::new(io::sink()));
             let session = Session { model, ..*session };
@@ -64,7 +64,11 @@ impl Plan {
             status = status.or((!has_exited).then_some(summary.exit_code));
             tell_if_unreached(&summary, session.options);
             sweep.record(&summary);
-            if let Some(stop) = alarm.verdict() {
+            if let Some(stop) = alarm.verdict().filter(|_| number < self.models.len()) {
+                say(format!(
+                    "the sweep was stopped after {number} of its {} runs",
+                    self.models.len()
+                ));
                 status = Some(stop.exit_code());
                 break;
             }

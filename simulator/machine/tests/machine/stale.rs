@@ -7,6 +7,9 @@ use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::support::{DATA, Ran, run_with, small};
 
+/// The kind of an instruction, its three registers and a small number.
+type Choice = (i32, usize, usize, usize, usize);
+
 /// Runs `body`, with `$10` pointing at the data.
 fn run(body: &str, forwarding: bool) -> Ran {
     let mut model = Model::preset("no-interlocks").unwrap();
@@ -27,7 +30,7 @@ fn random_programs_compute_what_the_rule_says() {
         failure_persistence: None,
         ..Default::default()
     };
-    let check = |(program, forwarding): (Vec<(i32, usize, usize, usize, usize)>, bool)| {
+    let check = |(program, forwarding): (Vec<Choice>, bool)| {
         // Each write has its register, its value and the number of the first instruction to see it.
         let (mut writes, mut memory, mut lines) =
             (Vec::<(usize, u32, usize)>::new(), [0; 4], Vec::new());
