@@ -182,5 +182,8 @@ mod in_a_shell {
         let script = r#"n=$(printf 'caf\351'); cp a.c $n.c; echo "$n.c -Wp,-MMD,$n.dep -c" >words
             $CC @words && printf '%s.o: %s.c\n' $n $n | cmp - $n.dep"#;
         shell(&folder, script).succeeds();
+        let script = r#"n=$(printf 'caf\351.h'); cp a.c $n; printf '#include "%s"\n' $n >b.c
+            $CC -MMD -c b.c && printf 'b.o: b.c %s\n' $n | cmp - b.d"#;
+        shell(&folder, script).succeeds();
     }
 }

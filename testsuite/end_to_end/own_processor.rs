@@ -213,6 +213,12 @@ fn a_core_without_a_unit_gets_the_same_results_without_its_instructions() {
 }
 
 #[test]
+fn a_handler_saves_no_register_that_the_core_lacks() {
+    let source = "void work(void); __attribute__((interrupt)) void handler(void) { work(); }";
+    Folder::with(&[("a.c", source)]).cc("-c a.c -mno-mul -mno-div").succeeds();
+}
+
+#[test]
 fn narrow_operations_of_the_ir_are_softened_too() {
     let source = "define i32 @f(i32 %x, i32 %y) {\n%a = trunc i32 %x to i8\n%b = trunc i32 %y to i8\n\
                   %p = mul i8 %a, %b\n%q = sdiv i8 %p, %b\n%r = urem i8 %q, %b\n\

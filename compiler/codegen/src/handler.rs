@@ -4,7 +4,7 @@
 //! above the function's, for all the rest that the finished code may change. `emit::wrapper` writes it.
 
 use cpu0_ir as ir;
-use cpu0_isa::{Reg, RegSet};
+use cpu0_isa::{MissingUnits, Reg, RegSet};
 
 use crate::context::Context;
 use crate::convention::PRESERVED;
@@ -42,10 +42,12 @@ pub struct Wrapper(RegSet);
 impl Wrapper {
     /// `$at` carries HI, LO and `$epc` to memory. `$epc` is saved so that the handler may let
     /// another interrupt in, or switch to another thread.
-    pub fn around(function: &Function) -> Wrapper {
+    pub fn around(function: &Function, missing: MissingUnits) -> Wrapper {
         let code = function.reachable().flat_map(|(_, data)| data.code().chain(data.filler()));
         let mut saved = written_by(code) - PRESERVED - Register::SP.set();
-        if Register::HI_LO.is_in(saved) {
+        if missing == MissingUnits::BOTH {
+            saved = saved - Register::HI_LO.set(); // Such a core has neither.
+        } else if Register::HI_LO.is_in(saved) {
             saved |= RegSet::LO;
         }
         if function.loads_got {

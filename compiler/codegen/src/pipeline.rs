@@ -68,7 +68,7 @@ fn attempt(context: &Context, number: usize, jumps_far: bool) -> Result<Option<C
         physical::fill_delay_slots(&mut function, options);
     }
     if context.module.symbols[source.symbol].attributes().interrupt {
-        frame.wrapper = Some(Wrapper::around(&function));
+        frame.wrapper = Some(Wrapper::around(&function, options.missing));
     }
 
     let emitted = emit_function(context, &function, &frame, number as u32, &mut statistics);

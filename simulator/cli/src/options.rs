@@ -239,7 +239,8 @@ const CHECKING: &str = "Checking and debugging";
 const GRADING: &str = "Scripts and limits";
 
 /// The options that tell of a single run, or would let one run of a sweep change the next.
-const OF_ONE_RUN: [&str; 16] = [
+const OF_ONE_RUN: [&str; 17] = [
+    "display",
     "trace",
     "trace_file",
     "trace_function",

@@ -55,7 +55,15 @@ impl Claimed {
     /// Leaves nothing of an earlier run.
     pub fn clear(&self) -> Outcome {
         self.record_in_file(&Failure::unfinished())?;
-        let others = [&self.display, &self.report, &self.trace, &self.callgrind, &self.folded, &self.csv, &self.plot];
+        let others = [
+            &self.display,
+            &self.report,
+            &self.trace,
+            &self.callgrind,
+            &self.folded,
+            &self.csv,
+            &self.plot,
+        ];
         (others.into_iter().flatten())
             .try_for_each(|old| old.clear().map_err(|error| Failure::write(&old.path, &error)))
     }

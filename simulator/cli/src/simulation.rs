@@ -115,7 +115,8 @@ impl Simulation {
         let alarm = self.set_alarm();
         let outcome = files.clear().and_then(|()| {
             let image = load::image(path, &read()?, options)?;
-            let session = Session { program: path, options, model, script, events, files, alarm: &alarm };
+            let session =
+                Session { program: path, options, model, script, events, files, alarm: &alarm };
             match sweep {
                 Some(plan) => plan.carry_out(&session, &image),
                 None => session.run(image),

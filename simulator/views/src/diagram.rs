@@ -1,6 +1,5 @@
 //! The stage diagram as data, for the report and for any front that draws its own.
 
-use cpu0_image::disassemble;
 use cpu0_isa::RegSet;
 use cpu0_machine::Machine;
 use cpu0_timing::reference::{Passage, Work};
@@ -45,7 +44,7 @@ impl Diagram {
                 passage.forwards.iter().map(|it| (RegSet::member_name(it.register), it.from));
             rows.push(DiagramRow {
                 pc: address,
-                text: disassemble(instruction, address, &machine.image().symbols),
+                text: machine.image().disassemble(instruction, address),
                 cells: columns.iter().map(|&column| diagram::cell(passage, column)).collect(),
                 entered: passage.entered.to_vec(),
                 is_flushed: false,
@@ -72,6 +71,6 @@ impl Diagram {
 
 /// A wrong path may lead past the end of the code.
 pub(crate) fn flushed_text(machine: &Machine, address: u32) -> String {
-    let text = |instruction| disassemble(instruction, address, &machine.image().symbols);
+    let text = |instruction| machine.image().disassemble(instruction, address);
     machine.instruction_at(address).map_or("(no instruction)".into(), text)
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conditional::Conditional;
@@ -49,7 +50,7 @@ pub struct Includes {
 
 /// The operand of `#include`.
 pub struct Header {
-    name: String,
+    name: PathBuf,
     angled: bool,
     span: Span,
 }
@@ -121,7 +122,7 @@ impl Preprocessor<'_> {
         let (tokens, rest) = line.split_at(length.unwrap_or(0));
         match &spell(tokens, &self.names)[..] {
             [first @ (b'<' | b'"'), name @ .., _] if !name.is_empty() => {
-                let name = String::from_utf8_lossy(name).into_owned();
+                let name = name.to_path_lossy().into_owned();
                 let span = tokens[0].span.to(tokens[tokens.len() - 1].span);
                 Ok((Header { name, angled: *first == b'<', span }, rest))
             }
@@ -141,7 +142,7 @@ impl Preprocessor<'_> {
         let (options, file) = (self.options, &self.file().found);
         let inside_system = file.is_system;
         let resume = file.next_folder.filter(|_| self.names.text(word.name).ends_with("_next"));
-        let is_absolute = Path::new(&header.name).has_root();
+        let is_absolute = header.name.has_root();
         if is_absolute || (!header.angled && resume.is_none()) {
             let beside = file.source.path.parent().unwrap_or(Path::new("")).join(&header.name);
             if let Some(source) = self.load(beside, header.span)? {
@@ -235,12 +236,13 @@ impl Preprocessor<'_> {
 }
 
 fn not_found(header: &Header) -> Diagnostic {
-    let error = Diagnostic::error(header.span, format!("cannot find the file '{}'", header.name));
-    let hint = match cpu0_text::closest(&header.name, STANDARD_HEADERS.split(' ')) {
-        Some(standard) if header.angled && standard != header.name => {
+    let name = header.name.to_string_lossy();
+    let error = Diagnostic::error(header.span, format!("cannot find the file '{name}'"));
+    let hint = match cpu0_text::closest(&name, STANDARD_HEADERS.split(' ')) {
+        Some(standard) if header.angled && standard != name => {
             format!("did you mean <{standard}>?")
         }
-        _ if header.name.contains('\\') => "separate folders with '/'".to_owned(),
+        _ if name.contains('\\') => "separate folders with '/'".to_owned(),
         _ if header.angled => {
             "a header of your own goes in quotes, or needs '-I' with its folder".to_owned()
         }
