@@ -3,6 +3,7 @@
 //! That pipeline is slow, so it starts only at the first cycle that is shown, from the few
 //! instructions before it.
 
+use cpu0_image::Image;
 use cpu0_machine::{Machine, Step};
 use cpu0_timing::diagram;
 use cpu0_timing::reference::{Passage, Pipeline};
