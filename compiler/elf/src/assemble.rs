@@ -4,7 +4,7 @@
 
 use crate::build::{AssemblerOptions, Builder, LineTable};
 use crate::parse::Parser;
-use crate::{Errors, Item, Names, Object, Unit};
+use crate::{Errors, Item, Names, Object, Unit, mistakes};
 
 /// Assembles what a code generator built. `name` is for errors.
 pub fn assemble(name: &str, unit: &Unit, options: &AssemblerOptions<'_>) -> Result<Object, Errors> {
@@ -39,5 +39,8 @@ pub fn assemble_text(
     let mut parser = Parser::for_whole_file(options);
     parser.run(&mut builder, name, 1, source);
     parser.finish(&mut builder);
-    builder.finish()
+    builder.finish().map_err(|mut errors| {
+        errors[0].message += mistakes::lacks_preprocessor(source).unwrap_or_default();
+        errors
+    })
 }

@@ -23,6 +23,11 @@ const SERVICES: [(i64, &str); 11] = [
 const DIRECTIVES: &str = ".align .ascii .asciiz .bss .byte .data .double .end_macro .endm .equ .eqv \
     .float .global .globl .half .include .macro .rodata .section .set .space .string .text .word";
 
+/// The word, if it is the name of one of those.
+pub(crate) fn routine(word: &str) -> Option<&'static str> {
+    SERVICES.iter().map(|service| service.1).find(|&name| name == word)
+}
+
 /// `service` is the number that was last loaded into `$v0`.
 pub(crate) fn syscall(service: Option<i64>) -> String {
     let advice = match SERVICES.iter().find(|row| Some(row.0) == service) {
@@ -45,6 +50,9 @@ pub(crate) fn unknown_instruction<'a>(
 ) -> String {
     if let Some(lack) = lacking_instruction(mnemonic) {
         return format!("Cpu0 has no `{mnemonic}`; {lack}");
+    }
+    if mnemonic.starts_with(|c: char| c.is_ascii_digit()) {
+        return "unknown instruction: a number needs a directive before it, such as `.word`".into();
     }
     let next = operands.split(u8::is_ascii_whitespace).next().unwrap_or_default();
     let precedes_statement =
@@ -84,6 +92,7 @@ fn lacking_instruction(mnemonic: &str) -> Option<&'static str> {
         "lwl" | "lwr" | "swl" | "swr" | "ulw" | "usw" | "ulh" | "ulhu" | "ush" => {
             "align the data, or move it a byte at a time"
         }
+        "seb" | "seh" => "shift left with `shl`, and back with `sra`",
         "sd" => "store the two words one by one",
         "eret" | "rfe" => "a handler returns with `c0mov $pc, $epc`",
         _ => return None,
@@ -99,6 +108,13 @@ pub(crate) fn unknown_directive(name: &str) -> String {
         _ => String::new(),
     };
     format!("unknown directive `{name}`{advice}")
+}
+
+/// Advice for a file with errors, if its commands to the preprocessor were taken for comments.
+pub(crate) fn lacks_preprocessor(source: &[u8]) -> Option<&'static str> {
+    let is_command = |line: &[u8]| line.starts_with(b"#include <") || line.starts_with(b"#define ");
+    let advice = "; `#include` and `#define` are comments unless the file's name ends in `.S`";
+    source.split(|&byte| byte == b'\n').any(is_command).then_some(advice)
 }
 
 /// Whether a word would be a register's name with a `$` before it.

@@ -241,7 +241,7 @@ impl Builder {
         ensure!(
             instruction.op.cpu() <= cpu,
             "`{name}` needs cpu032II, but this is for {cpu}; use `cmp` and a jump such as `jeq`, or \
-             a pseudo-instruction such as `beqz`, `blt` or `sgt`"
+             `.set reorder`, under which the assembler does so"
         );
         if let Some(objection) = self.missing.objection_to(instruction.op) {
             return Err(format!("`{name}` {objection}"));
@@ -313,7 +313,12 @@ pub(super) fn checked_immediate(op: Op, value: i64) -> Result<i32, String> {
         Err(_) => i32::try_from(value).ok(),
     };
     let (name, least, most) = (op.name(), range.start(), range.end());
-    let refusal = || format!("`{name}` takes a number from {least} to {most}, not {value}");
+    let advice = match op {
+        Op::Addiu => "; `addi` takes any",
+        Op::Andi | Op::Ori | Op::Xori | Op::Slti | Op::Sltiu => "; without the `i` it takes any",
+        _ => "",
+    };
+    let refusal = || format!("`{name}` takes a number from {least} to {most}, not {value}{advice}");
     wrapped.filter(|wrapped| range.contains(wrapped)).ok_or_else(refusal)
 }
 

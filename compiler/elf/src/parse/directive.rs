@@ -160,12 +160,13 @@ impl Line<'_, '_> {
         Ok(self)
     }
 
-    /// A list, possibly empty, with commas between.
+    /// A list, possibly empty, with commas between. One that may go on may end in a comma.
     fn each(&mut self, mut element: impl FnMut(&mut Self) -> Parsed) -> Parsed {
         let mut more = !self.cursor.at_end();
         while more {
             element(self)?;
-            more = self.cursor.eat(",");
+            more =
+                self.cursor.eat(",") && !(self.cursor.at_end() && self.parser.open_list.is_some());
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::Line;
 use super::cursor::{Cursor, Fault, Parsed};
 use super::pseudo::{self, Pseudo};
 use crate::{Expr, GP_DISPLACEMENT, Item, Operator, mistakes};
-use cpu0_isa::{CoReg, Instruction, Op, Operand, Reg};
+use cpu0_isa::{CoReg, Cpu, Instruction, Op, Operand, Reg};
 
 /// Those that need no more than a real instruction's operands. The others are in [`pseudo`].
 const SHORTHANDS: [&str; 7] = ["move", "li", "la", "neg", "negu", "not", "b"];
@@ -66,9 +66,15 @@ impl Line<'_, '_> {
             }
             fault
         };
-        if let Some(pseudo) = Pseudo::of(mnemonic, self.cursor) {
+        // A back end, whose code is not under `.set reorder`, must not get away with these.
+        let may_replace = self.parser.modes.reorder && self.parser.options.cpu == Cpu::Cpu032I;
+        let replacement = Pseudo::for_first_cpu(mnemonic).filter(|_| may_replace);
+        if let Some(pseudo) = replacement.or_else(|| Pseudo::of(mnemonic, self.cursor)) {
             let result = self.pseudo(pseudo).and_then(|()| self.end());
             return result.map_err(|fault| with_form(fault, pseudo.syntax()));
+        }
+        if written == "jal" {
+            self.refuse_call_of_own_label()?;
         }
         let starts_with_register = self.cursor.clone().try_register().is_some();
         let (op, operands): (Op, &[Operand]) = match written {
@@ -98,6 +104,18 @@ impl Line<'_, '_> {
             }
             fault
         })
+    }
+
+    /// MIPS programs often have a label such as `exit` just where a routine replaces `syscall`.
+    fn refuse_call_of_own_label(&self) -> Parsed {
+        let callee = self.cursor.clone().word();
+        let Some(name) = self.parser.routine_label.filter(|&name| Some(name) == callee) else {
+            return Ok(());
+        };
+        Err(self.cursor.fault(format!(
+            "this calls the label `{name}` above, again and again, and not the library's routine; \
+             give the label another name"
+        )))
     }
 
     /// Warns if `work` makes several instructions where one is expected.
@@ -202,6 +220,9 @@ impl Line<'_, '_> {
         immediate: Option<Immediate>,
     ) -> Parsed {
         self.watch_instruction(instruction);
+        if instruction.transfers_control() && instruction.op != Op::Jsub {
+            self.parser.routine_label = None;
+        }
         self.push(match immediate {
             None => Item::Instruction(instruction),
             Some((None, Expr::Number(value))) if i32::try_from(value).is_ok() => {

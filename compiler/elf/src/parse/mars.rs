@@ -1,4 +1,5 @@
-//! What the MARS simulator spells in its own way: `.eqv`, and macros that end in `.end_macro`.
+//! What the MARS simulator spells in its own way: `.eqv`, lists of several lines, and macros
+//! that end in `.end_macro`.
 
 use super::argument::unquoted;
 use super::cursor::{Cursor, Parsed, is_word_byte};
@@ -7,6 +8,9 @@ use crate::source::{Statement, quoted_length};
 use cpu0_isa::Reg;
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
+
+/// The directives whose numbers may go on in the lines below.
+pub(super) const LISTS: [&str; 5] = [".byte", ".half", ".word", ".float", ".double"];
 
 /// The text with some of its words replaced. A `%` is part of the word after it, if `replace` wants.
 fn replace_words(text: &[u8], mut replace: impl FnMut(&[u8]) -> Option<Vec<u8>>) -> Vec<u8> {
@@ -69,6 +73,16 @@ impl Parser<'_> {
 }
 
 impl Line<'_, '_> {
+    /// The directive that a line of numbers belongs to. What follows a `;` may be meant as a comment.
+    pub(super) fn continued_list(
+        &self,
+        start: Cursor<'_>,
+        statement: &Statement,
+    ) -> Option<&'static str> {
+        let is_number = matches!(start.peek(), Some(b'0'..=b'9' | b'-' | b'\''));
+        self.parser.open_list.filter(|_| is_number && statement.indent == 0)
+    }
+
     /// `.eqv name[,] value`. An expression makes a symbol; anything else is replaced as text.
     pub(super) fn equivalent(&mut self) -> Parsed {
         let start = self.cursor;

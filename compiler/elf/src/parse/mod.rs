@@ -17,7 +17,7 @@ mod slots;
 
 use crate::build::{AssemblerOptions, Builder, Definition, SectionState};
 use crate::source::{self, Origin, Statement};
-use crate::{Error, Item, Symbol};
+use crate::{Error, Item, Symbol, mistakes};
 use condition::Condition;
 use cursor::{Cursor, Parsed};
 use expand::{Frame, Macro, Recording};
@@ -56,6 +56,10 @@ pub(crate) struct Parser<'files> {
     at_borrowed: Option<Origin>,
     /// The latest number loaded into `$v0`, which tells what a `syscall` was meant to do.
     service: Option<i64>,
+    /// A label with the name of a library routine, if no branch or return has come since.
+    routine_label: Option<&'static str>,
+    /// The directive of the latest statement, if that is a list of numbers, which may go on.
+    open_list: Option<&'static str>,
 }
 
 /// What `.set` switches.
@@ -175,6 +179,9 @@ impl Line<'_, '_> {
             result?;
         } else if !is_assembled || start.at_end() {
             return Ok(());
+        } else if let Some(directive) = self.continued_list(start, statement) {
+            self.cursor = start;
+            self.action(directive, directive)?;
         } else {
             let fault = || start.expected("an instruction, a directive or a label");
             self.action(word.ok_or_else(fault)?, &name)?;
@@ -183,6 +190,7 @@ impl Line<'_, '_> {
     }
 
     fn action(&mut self, word: &str, name: &str) -> Parsed {
+        self.parser.open_list = mars::LISTS.into_iter().find(|&list| list == name);
         if self.cursor.eat("=") {
             if word == "." {
                 return self.directive(".org");
@@ -201,7 +209,10 @@ impl Line<'_, '_> {
 
     fn define_label(&mut self, label: Label) -> Parsed {
         let symbol = match label {
-            Label::Named(name) => self.builder.names.intern(&name),
+            Label::Named(name) => {
+                self.parser.routine_label = mistakes::routine(&name).or(self.parser.routine_label);
+                self.builder.names.intern(&name)
+            }
             Label::Numbered(number) => {
                 let passed = self.parser.numbered_labels.entry(number);
                 let instance = *passed.and_modify(|count| *count += 1).or_insert(1);

@@ -116,6 +116,15 @@ impl Pseudo {
         }
     }
 
+    /// What does the work of an instruction that only cpu032II has.
+    pub fn for_first_cpu(mnemonic: &str) -> Option<Pseudo> {
+        match mnemonic {
+            "beq" | "bne" | "slt" | "sltu" => Pseudo::named(mnemonic),
+            "slti" | "sltiu" => Pseudo::named(&mnemonic.replace('i', "")),
+            _ => None,
+        }
+    }
+
     fn named(mnemonic: &str) -> Option<Pseudo> {
         Some(match (mnemonic, mnemonic.split_at_checked(1)?) {
             ("addi", _) => Pseudo::Arithmetic(Op::Addu),

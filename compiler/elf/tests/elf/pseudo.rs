@@ -71,6 +71,20 @@ fn branches_and_sets_follow_their_relation() {
 }
 
 #[test]
+fn reorder_gives_the_first_cpu_the_comparisons_of_the_second() {
+    let check = |code: &str, holds: Relation| {
+        let code = format!(".set reorder; {code}; .set noreorder");
+        check(&BOTH[..1], &code, "$3", |a, b| Some(holds(a, b).into()));
+    };
+    check("li $3, 1; beq $4, $5, 1f; li $3, 0; 1:", |a, b| a == b);
+    check("li $3, 1; bne $4, $5, 1f; li $3, 0; 1:", |a, b| a != b);
+    check("slt $3, $4, $5", |a, b| a < b);
+    check("slti $3, $4, B", |a, b| a < b);
+    check("sltu $3, $4, $5", |a, b| (a as u32) < b as u32);
+    check("sltiu $3, $4, B", |a, b| (a as u32) < b as u32);
+}
+
+#[test]
 fn a_word_is_reached_by_its_label_wherever_it_lies() {
     let source = format!(
         "li $2, 40; sw $2, far; li $3, 4; lw $3, far($3); lw $4, far; la $5, far; addu $2, $3, $4; {HALT}
