@@ -164,3 +164,21 @@ fn the_frames_are_right_at_every_instruction() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs gdb-multiarch"]
+fn gdb_finds_its_way_out_of_a_handler() {
+    let source = "#include <cpu0/devices.h>\n#define APART __attribute__((noinline))\n\
+        APART void light(void) { LEDS = 1; }\n\
+        __attribute__((interrupt)) void __cpu0_interrupt(void) { light(); TIMER_CONTROL = 0; }\n\
+        APART void await(void) { while (!LEDS) {} }\n\
+        int main(void) { TIMER_PERIOD = 200; TIMER_CONTROL = 1; interrupts_on(); await(); }\n";
+    for level in ["-O0", "-O2", "-Os -fPIC"] {
+        let folder = Folder::with(&[("x.c", source)]);
+        folder.cc(&format!("-g {level} x.c")).succeeds();
+        let (output, _) = gdb(&folder, "break light\ncontinue\nbacktrace\ncontinue\n");
+        for frame in ["__cpu0_interrupt () at x.c:4", "await () at x.c:5", "main () at x.c:6"] {
+            assert!(output.contains(frame), "{level}: {output}");
+        }
+    }
+}

@@ -71,7 +71,7 @@ fn what_cannot_be_read_is_refused_with_its_place() {
         ("\ntarget triple = \"mips64-linux-gnuabin32\"".to_owned(), "--target=mips-linux-gnu"),
         ("\ntarget datalayout = \"E-p:32:32-f64:32:64\"".to_owned(), "it has 'f64:32:64'"),
         ("\ndeclare x86_stdcallcc void @f()".to_owned(), "calling convention"),
-        ("\ndeclare void @f() \"interrupt\"=\"eic\"".to_owned(), "'interrupt' is not"),
+        ("\ndeclare void @f(i32) \"interrupt\"=\"eic\"".to_owned(), "has no parameters"),
         ("\ndeclare void @f() align 64".to_owned(), "cannot be aligned"),
         ("\n@x = addrspace(1) global i8 0".to_owned(), "address spaces"),
         ("\nsource_filename = \"a\" declare void @f()".to_owned(), "the end of the line"),

@@ -65,6 +65,15 @@ impl Wrapper {
         self.0.registers()
     }
 
+    /// What a debugger needs, by offsets from the interrupted `$sp`. It takes register 15 for the
+    /// caller's `$pc`, which is in `$epc`.
+    pub fn saves(self) -> impl Iterator<Item = (Reg, i32)> {
+        self.registers().filter_map(move |register| {
+            let holder = if register == Reg::SW { RegSet::EPC } else { RegSet::of(register) };
+            Some((register, self.offset(holder)? - self.size() as i32))
+        })
+    }
+
     /// Where a register lies, if it is saved.
     pub fn offset(self, register: RegSet) -> Option<i32> {
         let index = register.indices().next()?;

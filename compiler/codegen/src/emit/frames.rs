@@ -6,7 +6,9 @@
 
 use cpu0_elf::Symbol;
 use cpu0_isa::{Reg, RegSet};
+use itertools::Itertools;
 
+use crate::handler::Wrapper;
 use crate::mir::{Block, Function, Id, Instruction, Object, Register, Table, entry};
 use crate::physical::Frame;
 
@@ -58,6 +60,9 @@ impl State {
     pub fn row(self, label: Symbol, frame: &Frame) -> FrameRow {
         let saved = frame.saves().filter(|save| save.0.is_in(self.saved));
         let saved = saved.map(|(register, offset)| (register.field(), frame.below_top(offset)));
+        // Of a register that both save, a handler's wrapper has the older value.
+        let outer = frame.wrapper.into_iter().flat_map(Wrapper::saves);
+        let saved = outer.chain(saved).unique_by(|save| save.0);
         let base = if self.uses_frame_pointer { Reg::FP } else { Reg::SP };
         let offset = frame.above() + if self.has_frame { frame.size } else { 0 };
         FrameRow { label, base, offset, saved: saved.collect() }

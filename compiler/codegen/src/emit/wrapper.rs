@@ -25,7 +25,7 @@ impl Emitter<'_> {
         let first = self.function.blocks[entry()].code().next();
         self.annotate(first.map_or_else(Location::default, |first| first.location));
         self.plain(fields(Op::Addiu, Reg::SP, Reg::SP, -(wrapper.size() as i32)));
-        self.describe_wrapper(wrapper.size());
+        self.describe_wrapper(wrapper.size(), Vec::new());
         for register in wrapper.registers() {
             self.access(Op::St, register, wrapper.offset(RegSet::of(register)));
         }
@@ -35,6 +35,7 @@ impl Emitter<'_> {
                 self.access(Op::St, Reg::AT, offset);
             }
         }
+        self.describe_wrapper(wrapper.size(), wrapper.saves().collect());
         // Nobody has put the handler's address into `$t9`, so it learns where it is from `bal`.
         if self.function.loads_got {
             self.plain(Instruction::new(Op::Bal));
@@ -77,7 +78,7 @@ impl Emitter<'_> {
             self.access(Op::Ld, register, wrapper.offset(RegSet::of(register)));
         }
         self.plain(fields(Op::Addiu, Reg::SP, Reg::SP, wrapper.size() as i32));
-        self.describe_wrapper(0);
+        self.describe_wrapper(0, Vec::new());
         self.plain(fields(Op::Andi, Reg::SW, Reg::SW, KEPT as i32));
         self.plain(fields(Op::Ori, Reg::SW, Reg::SW, SET as i32));
         self.plain(fields(Op::C0mov, CoReg::Pc.field(), EPC, 0));
@@ -92,11 +93,11 @@ impl Emitter<'_> {
     }
 
     /// Tells a debugger that `$sp` is now that far below where the interrupt found it.
-    fn describe_wrapper(&mut self, offset: u32) {
+    fn describe_wrapper(&mut self, offset: u32, saved: Vec<(Reg, i32)>) {
         if self.context.options.debug {
             let label = self.new_label();
             self.items.push(Item::Label(label));
-            self.rows.push(FrameRow { label, base: Reg::SP, offset, saved: Vec::new() });
+            self.rows.push(FrameRow { label, base: Reg::SP, offset, saved });
         }
     }
 }

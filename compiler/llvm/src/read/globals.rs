@@ -169,7 +169,13 @@ impl<'a> Reader<'a> {
             _ => Inlining::Default,
         };
         let (no_return, returns_twice) = (has("noreturn"), has("returns_twice"));
-        Attributes { inlining, no_return, returns_twice, ..Attributes::default() }
+        Attributes {
+            inlining,
+            no_return,
+            returns_twice,
+            interrupt: has("interrupt"),
+            ..Attributes::default()
+        }
     }
 }
 

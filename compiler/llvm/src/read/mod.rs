@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
         for line in all.chunk_by(|_, next| !next.opens_line) {
             refusals::check_words(line)?;
             let (first, name) = (line[0], line.iter().find(|token| token.kind == Kind::Global));
-            let words = || line.iter().map(Token::word).collect();
+            let words = || line.iter().map(Token::attribute).collect();
             match (first.kind, first.word(), line.get(2).map(Token::word)) {
                 (_, "target", _) => self.target_line(line)?,
                 (Kind::Local, _, Some("type")) => {

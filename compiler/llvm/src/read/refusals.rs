@@ -81,7 +81,7 @@ fn cause_of_refusal(word: &str) -> Option<String> {
             "only C's calling convention is supported"
         }
         // Attributes that change how a function is called, and those that put code around it.
-        "musttail" | "interrupt" | "inalloca" | "preallocated" | "swifterror" => {
+        "musttail" | "inalloca" | "preallocated" | "swifterror" => {
             return unsupported();
         }
         "naked" | "prefix" | "prologue" | "gc" | "alignstack" => return unsupported(),

@@ -70,6 +70,15 @@ impl<'a> Token<'a> {
         if is_plain { str::from_utf8(self.text).unwrap_or("") } else { "" }
     }
 
+    /// As a word of a list of attributes, where a key such as `"interrupt"` is a string.
+    pub fn attribute(&self) -> &'a str {
+        if self.kind == Kind::String && self.text == b"interrupt" {
+            "interrupt"
+        } else {
+            self.word()
+        }
+    }
+
     pub fn starts_type(&self) -> bool {
         match self.word() {
             "void" | "ptr" | "float" | "double" | "[" | "{" | "<" => true,
@@ -266,7 +275,7 @@ impl<'a> Tokens<'a> {
                 "section" => trailer.section = Some(self.string("the name of a section")?.name()),
                 "align" => trailer.align = Some(self.alignment()?),
                 "!" => self.skip(),
-                word => trailer.words.push(word),
+                _ => trailer.words.push(token.attribute()),
             }
         }
         Ok(trailer)
