@@ -286,3 +286,8 @@ fn a_front_reads_sets_predictor_profile_and_diagram_at_any_moment() {
     run.go_to(17);
     assert_eq!(run.diagram().unwrap().rows.iter().filter(|row| row.is_flushed).count(), 4);
 }
+
+#[test]
+fn a_trace_names_all_of_the_last_array() {
+    walk().sim("a.out --machine=small.toml --trace=data-cache").says("<right+0x3c>");
+}

@@ -271,3 +271,51 @@ fn live_input_is_replayed_and_starts_a_new_future() {
     assert!(state(&run) == end && run.findings().is_empty());
     assert_eq!((&host.output[..], run.devices().leds()), (&b"awxq\n"[..], 4));
 }
+
+#[test]
+fn confined_statistics_agree_with_the_profile_across_interrupts_and_threads() {
+    let folder = with_examples(&["catch.c", "catch.toml", "scheduler.c"]);
+    for (source, name) in [("catch.c", "__cpu0_interrupt"), ("scheduler.c", "fibonacci")] {
+        folder.cc(&format!("-O2 {source}")).succeeds();
+        let run = |options: &str| {
+            folder
+                .sim(&format!("a.out --events=catch.toml --json=result.json {options}"))
+                .succeeds();
+            result(&folder)
+        };
+        let (whole, part) = (run("--profile"), run(&format!("--stats-function={name}")));
+        let functions = whole["profile"]["functions"].as_array().unwrap();
+        let function = functions.iter().find(|function| function["name"] == name).unwrap();
+        assert_eq!(part["confined"]["cycles"], function["total_cycles"], "{name}");
+        let others = function["callers"].as_array().unwrap().iter().filter(|it| it["name"] != name);
+        let calls: u64 = others.map(|caller| caller["calls"].as_u64().unwrap()).sum();
+        assert_eq!(part["confined"]["entries"], calls, "{name}");
+    }
+}
+
+#[test]
+fn a_handler_survives_the_trip_through_llvms_notation() {
+    let source = "#include <cpu0/devices.h>
+        __attribute__((interrupt)) void __cpu0_interrupt(void) { TIMER_CONTROL = 0; LEDS = 7; }
+        int main(void) { TIMER_PERIOD = 50; TIMER_CONTROL = 1; go(); while (!LEDS) {} return LEDS; }";
+    let go = ".globl go; go: ret $lr; ori $sw, $sw, 0x200";
+    let folder = Folder::with(&[("a.c", &format!("void go(void);\n{source}")), ("go.s", go)]);
+    folder.cc("-O1 a.c --emit=llvm -o a.ll").succeeds();
+    folder.cc("a.ll go.s --run -Wsim,--check=all,--max-cycles=1e5").exits(7).says_nothing();
+}
+
+#[test]
+fn malloc_runs_out_of_memory_on_a_threads_stack_too() {
+    let source = r#"#include <stdlib.h>
+        static _Alignas(8) char stack[1024];
+        void thread(void) { exit(malloc(1000) && !malloc(1 << 24) ? 0 : 1); }
+        int main(void) { __asm__ volatile("move $sp, %0; jmp thread" : : "r"(stack + 1016)); }"#;
+    Folder::with(&[("a.c", source)]).cc("a.c --run").succeeds().says_nothing();
+}
+
+#[test]
+fn an_interrupt_whose_vector_was_moved_away_is_named() {
+    let folder = with_examples(&["echo.S", "echo.toml"]);
+    let outcome = folder.cc("echo.S -Ttext-segment=0x1000 --run -Wsim,--events=echo.toml");
+    outcome.exits(125).says("the program has no vector");
+}

@@ -235,7 +235,12 @@ fn the_helpers_need_no_library_and_stop_at_a_zero_divisor() {
     let main = "volatile int zero; int main(void) { return 5 / zero; }";
     let folder = Folder::with(&[("start.s", start), ("f.c", source), ("main.c", main)]);
     folder.cc("-nostdlib -mno-mul -mno-div start.s f.c --run").exits(21);
-    folder.cc("-mno-div main.c --run").exits(136);
+    for options in ["--engine=interpreter", "--check=none", "--check=all"] {
+        let outcome = folder.cc(&format!("-g -mno-div main.c --run -Wsim,{options}"));
+        outcome.exits(125).says("[divide-by-zero]").says("(main.c:1)");
+    }
+    folder.cc("-mno-div main.c --emit=hex -o cpu0.hex").succeeds();
+    folder.sim("cpu0.hex").exits(136);
     folder.cc("-mno-mul -mno-div -O2 f.c --interpret --call=f").prints("21\n");
 }
 

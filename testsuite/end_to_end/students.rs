@@ -84,6 +84,7 @@ fn only_a_link_gives_lines_without_g() {
     trace("a.s").says("# a.s:2: main:").says("ori $t0, $zero, 2").says(" $t0=0x00000002");
     trace("a.s").says("ld $v1, 0($sp)").says("add $3, $3, $t0").says("ret $ra");
     folder.cc("a.s --run -Wsim,--trace=pipeline").says("stall 1 for $3");
+    folder.cc("a.s --run -Wsim,--profile,--stats-function=main").says("ld $v1, 0($sp)");
     folder.cc("-c a.s").succeeds();
     for inputs in ["a.o", "a.s -s"] {
         assert!(!trace(inputs).says("ori $7, $zero, 2").errors.contains("a.s:"), "{inputs}");

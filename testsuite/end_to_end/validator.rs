@@ -3,7 +3,7 @@
 //! Each of those programs is built twice. With `FAULTY` as 1 it must draw just the finding that
 //! its `// finds:` line gives, with that function and backtrace, and a message that holds what
 //! `// says:` gives. With `FAULTY` as 0 it must draw none. A `correct-*` file has no faulty form.
-//! `// compile:` and `// run:` add options.
+//! `// compile:` and `// run:` add options, and `// check:` names a level to use in place of `all`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -57,15 +57,16 @@ impl Case {
 
     fn check(&self, flags: &str) {
         let run = |check| format!("a.elf --check={check} {}", self.line("run"));
+        let strictest = Some(self.line("check")).filter(|it| !it.is_empty()).unwrap_or("all");
         self.build(flags, false);
-        self.folder.sim(&run("all")).succeeds().says_nothing();
+        self.folder.sim(&run(strictest)).succeeds().says_nothing();
         let Some(kind) = self.kind() else {
             return assert!(self.name.starts_with("correct-"), "{} finds nothing", self.name);
         };
         self.build(flags, true);
         // Without the shadow stack, the backtrace must come out the same from the code alone.
         for check in
-            ["all", "default"].into_iter().take(1 + usize::from(DEFAULT_KINDS.contains(&kind)))
+            [strictest, "default"].into_iter().take(1 + usize::from(DEFAULT_KINDS.contains(&kind)))
         {
             let status = if self.line("finds").starts_with("fault") { 125 } else { 0 };
             let (found, outcome) = findings(&self.folder, &run(check));

@@ -104,8 +104,11 @@ static int grow(size_t size) {
     char on_stack;
     if (!top)
         top = (struct chunk *)((((size_t)__heap_start + 7) & -HEAP_ALIGNMENT) + TAG_SIZE);
-    size_t room = (size_t)&on_stack - (size_t)top, reserve = __cpu0_host.stack_top / 64;
-    if (room < reserve || size > room - reserve)
+    int room = (size_t)&on_stack - (size_t)top, reserve = __cpu0_host.stack_top / 64;
+    /* A thread's stack may lie below `top`. Then only the top of the first stack is known. */
+    if (room < 0)
+        room = __cpu0_host.stack_top - (size_t)top;
+    if ((int)size > room - reserve)
         return 0;
     top = at(top, size);
     if ((char *)top > __cpu0_break)

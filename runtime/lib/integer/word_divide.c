@@ -8,12 +8,17 @@ extern void __cpu0_halt(int status) __attribute__((__weak__));
 
 enum { STATUS_OF_SIGFPE = 136 };
 
+/* The simulator stops at this name, as it would at a `div`. Only a real core gets further. */
+__attribute__((noinline)) void __cpu0_divide_by_zero(void) {
+    if (__cpu0_halt)
+        __cpu0_halt(STATUS_OF_SIGFPE);
+}
+
 /* Long division in base 2, with a round for each bit of the quotient. The remainder is the high
    word of the result. */
 INLINE u64 divide(u32 rest, u32 divisor) {
     if (UNLIKELY(divisor == 0)) {
-        if (__cpu0_halt)
-            __cpu0_halt(STATUS_OF_SIGFPE);
+        __cpu0_divide_by_zero();
         return 0;
     }
     u32 bit = 1, quotient = 0;

@@ -93,6 +93,15 @@ impl Image {
         self.segments.iter().find(|segment| segment.range().contains(&address))
     }
 
+    /// The symbol that holds `address`. One without a size reaches to the end of its segment at most.
+    pub fn locate(&self, address: u32) -> Option<Location<'_>> {
+        let last = || self.symbols.last_owner().filter(|it| it.size == 0 && it.address <= address);
+        let (segment, symbol) =
+            (self.segment_at(address)?, self.symbols.owner(address).or_else(last)?);
+        let offset = address - symbol.address;
+        (symbol.address >= segment.address).then_some(Location { symbol, offset })
+    }
+
     /// The bytes from `address` to the next symbol, or to the end of its segment if that is nearer.
     pub fn room_at(&self, address: u32) -> Option<u32> {
         let segment = self.segment_at(address)?;

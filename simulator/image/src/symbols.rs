@@ -82,7 +82,7 @@ impl Symbols {
     }
 
     /// The highest of those. If it has no size, no next symbol tells how far it reaches.
-    pub fn last_owner(&self) -> Option<&Symbol> {
+    pub(crate) fn last_owner(&self) -> Option<&Symbol> {
         self.owners.last().map(|&index| &self.all[index])
     }
 

@@ -3,6 +3,7 @@
 use cpu0_isa::{Class, END_OF_CODE, Instruction, Op, Reg, status};
 
 use crate::code::Decoded;
+use crate::interrupts::INTERRUPT_VECTOR;
 use crate::{CONSOLE, Machine, SERVICE_PORT, Stop, Verdict};
 
 pub(crate) const MISALIGNED: &str = "misaligned";
@@ -39,6 +40,9 @@ impl Machine {
         if self.is_null_target(pc) && self.latest_jump.is_some() {
             let message = "this jumps to address 0: a null function pointer or return address";
             return Err(self.fault("null-access", origin, message.into()));
+        }
+        if Some(pc) == self.layout.divide_by_zero {
+            return Err(self.fault("divide-by-zero", pc, "division by zero".into()));
         }
         let Some(word) = self.memory.word(pc) else {
             let message = format!("this leads to {pc:#010x}, {}", self.outside_memory());
@@ -96,7 +100,10 @@ impl Machine {
             return self.fault("illegal-instruction", self.pc, message);
         }
         let mut message = format!("the word {word:#010x} is no instruction");
-        if let Some(hint) = self.config.opcodes.hint(word) {
+        if self.pc == INTERRUPT_VECTOR && self.has_been_interrupted {
+            message += "; an interrupt leads here, and the program has no vector at this address";
+            return self.fault("illegal-instruction", self.pc, message);
+        } else if let Some(hint) = self.config.opcodes.hint(word) {
             message += hint;
         } else if word == u32::MAX {
             message += "; nothing was loaded or stored here";

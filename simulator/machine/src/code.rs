@@ -97,7 +97,8 @@ impl Machine {
             is_plain: !is_watched && !instruction.transfers_control(),
         };
         let has_place = address < self.image.end().min(LARGEST) && address.is_multiple_of(4);
-        if has_place && !self.is_null_target(address) {
+        let is_trap = self.is_null_target(address) || Some(address) == self.layout.divide_by_zero;
+        if has_place && !is_trap {
             let (table, index) = (&mut self.code.table, address as usize / 4);
             table.resize(table.len().max(index + 1), None);
             table[index] = Some(decoded);

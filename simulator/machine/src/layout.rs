@@ -29,6 +29,8 @@ pub struct Layout {
     pub break_word: Option<u32>,
     /// The runtime's function from which alone its programs may halt.
     pub halt: Option<Range<u32>>,
+    /// What the runtime calls on a divisor of 0, if it divides in software.
+    pub divide_by_zero: Option<u32>,
 }
 
 impl Layout {
@@ -43,6 +45,7 @@ impl Layout {
         let unchecked = Layout {
             memory_size: config.memory_size.or(old_memory).unwrap_or(MEMORY_SIZE),
             second_console: old_memory,
+            divide_by_zero: symbol("__cpu0_divide_by_zero").map(|it| it.address),
             ..Layout::default()
         };
         if !config.checks || image.elf.is_none() {

@@ -88,9 +88,11 @@ fn a_right_handler_changes_nothing_and_loses_no_key() {
         });
         body
     });
+    // The handler stores a key straight after loading it.
+    let model = model().prop_filter("no interlocks", |model| model.pipeline.interlocks);
     let interrupts = Cell::new(0);
     let result =
-        runner(150).run(&(body, model(), 0..6000u64, keys()), |(body, model, more, keys)| {
+        runner(150).run(&(body, model, 0..6000u64, keys()), |(body, model, more, keys)| {
             let period = 14 * model.slowest_instruction() + more;
             let config = Config { model, script: typing(&keys), ..small() };
             let [quiet, busy] =

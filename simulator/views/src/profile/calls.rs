@@ -93,9 +93,9 @@ impl Calls {
         self.top().function
     }
 
-    /// How many calls are under way.
-    pub fn depth(&self) -> usize {
-        self.shadow.all().len()
+    /// Whether the running thread is in a call of the function.
+    pub fn is_active(&self, function: Function) -> bool {
+        self.active.get(&function).is_some_and(|&count| count > 0)
     }
 
     /// The function whose frame holds an address on the stack.

@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cpu0_image::{Image, SourceLine, disassemble};
+use cpu0_image::{Image, SourceLine};
 use cpu0_isa::{Class, Instruction};
 use cpu0_machine::{Machine, Observer, Step, Verdict};
 use cpu0_timing::{CacheCounters, Level, Stalls};
@@ -168,7 +168,7 @@ impl Profiler {
             self.sites.iter().filter(|(_, site)| has_branched(site)).map(|(&pc, site)| {
                 BranchCost {
                     place: Frame::at(pc, image),
-                    text: disassemble(site.instruction, pc, &image.symbols),
+                    text: image.disassemble(site.instruction, pc),
                     runs: site.cost.instructions,
                     taken: site.taken,
                     mispredicted: site.cost.mispredictions,
@@ -180,7 +180,7 @@ impl Profiler {
     pub fn finish(self, image: &Arc<Image>) -> Profile {
         let branches = self.branches(image);
         let describe = |(pc, site): (u32, Site)| {
-            let text = disassemble(site.instruction, pc, &image.symbols);
+            let text = image.disassemble(site.instruction, pc);
             Some(InstructionCost {
                 pc,
                 text,
@@ -250,7 +250,7 @@ impl Observer for Profiler {
         }
         self.calls.follow(machine, step, self.now);
         if let Some(meter) = &mut self.meter {
-            meter.look_ahead(machine, self.calls.depth());
+            meter.look_ahead(machine, |function| self.calls.is_active(function));
         }
         Ok(())
     }

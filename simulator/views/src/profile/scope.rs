@@ -14,15 +14,16 @@ pub struct Scope {
     pub name: String,
     /// Counting starts whenever control comes to one of these.
     pub starts: Vec<u32>,
-    /// It stops before one of these. With none, it stops when the call ends in which it started.
+    /// It stops before one of these. With none, the starts are functions, and it goes on while
+    /// the running thread is in a call of one.
     pub ends: Vec<u32>,
 }
 
 #[derive(Clone)]
 pub(super) struct Meter {
     scope: Scope,
-    /// While inside: the counts on entry, and the number of calls that were under way.
-    entered: Option<(Tally, usize)>,
+    /// While inside: the counts on entry.
+    entered: Option<Tally>,
     entries: u64,
     /// Of the stretches that have ended.
     sum: Tally,
@@ -32,7 +33,7 @@ impl Meter {
     pub fn new(scope: Scope, machine: &Machine) -> Meter {
         // With nothing run, this is all zeros, for the caches that exist.
         let mut meter = Meter { scope, entered: None, entries: 0, sum: machine.timing().tally() };
-        meter.look_ahead(machine, 0);
+        meter.look_ahead(machine, |_| false);
         meter
     }
 
@@ -40,25 +41,26 @@ impl Meter {
         self.entered.is_some()
     }
 
-    /// Decides whether the next instruction counts. `depth` calls are under way.
-    pub fn look_ahead(&mut self, machine: &Machine, depth: usize) {
+    /// Decides whether the next instruction counts.
+    pub fn look_ahead(&mut self, machine: &Machine, is_active: impl Fn(u32) -> bool) {
         let Scope { starts, ends, .. } = &self.scope;
-        let has_left = |&mut (_, entry_depth): &mut (Tally, usize)| match ends[..] {
-            [] => depth < entry_depth,
-            _ => ends.contains(&machine.pc()),
+        let goes_on = match ends[..] {
+            [] => starts.iter().copied().any(is_active),
+            _ => self.is_inside() && !ends.contains(&machine.pc()),
         };
-        if let Some((start, _)) = self.entered.take_if(has_left) {
+        if let Some(start) = self.entered.take_if(|_| !goes_on) {
             self.sum.add_stretch(&start, &machine.timing().tally());
         }
-        if self.entered.is_none() && starts.contains(&machine.pc()) {
-            self.entered = Some((machine.timing().tally(), depth));
-            self.entries += 1;
+        let is_at_start = starts.contains(&machine.pc());
+        if self.entered.is_none() && (is_at_start || goes_on) {
+            self.entered = Some(machine.timing().tally());
+            self.entries += u64::from(is_at_start);
         }
     }
 
     pub fn read(&self, machine: &Machine) -> Confined {
         let mut sum = self.sum.clone();
-        if let Some((start, _)) = &self.entered {
+        if let Some(start) = &self.entered {
             sum.add_stretch(start, &machine.timing().tally());
         }
         let (name, entries) = (self.scope.name.clone(), self.entries);

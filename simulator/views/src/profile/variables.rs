@@ -44,7 +44,10 @@ impl Variables {
     pub fn charge(&mut self, address: u32, cost: CacheCounters, machine: &Machine, calls: &Calls) {
         let stack_pointer = machine.registers[Reg::SP];
         let owner = match machine.image().segment_at(address) {
-            Some(_) => variable_at(machine.image(), address).map_or(Owner::Unnamed, Owner::Symbol),
+            Some(_) => machine
+                .image()
+                .locate(address)
+                .map_or(Owner::Unnamed, |at| Owner::Symbol(at.symbol.address)),
             None if (1..=address).contains(&stack_pointer) => {
                 Owner::Frame(calls.frame_owner(address))
             }
@@ -72,14 +75,4 @@ impl Variables {
         };
         costs.map(describe).collect()
     }
-}
-
-/// The address of the symbol that holds `address`. A label reaches no further than its segment.
-fn variable_at(image: &Image, address: u32) -> Option<u32> {
-    let segment = image.segment_at(address)?;
-    let last_label = || {
-        image.symbols.last_owner().filter(|symbol| symbol.size == 0 && symbol.address <= address)
-    };
-    let symbol = image.symbols.owner(address).or_else(last_label)?;
-    Some(symbol.address).filter(|&start| start >= segment.address)
 }

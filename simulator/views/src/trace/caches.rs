@@ -15,7 +15,7 @@ impl Trace {
         let fetch = if self.style == TraceStyle::Cache { caches.latest_fetch() } else { &[] };
         let access = if is_in_memory { caches.latest_access() } else { &[] };
         let name = |address| {
-            machine.image().symbols.locate(address).map_or(String::new(), |at| format!(" <{at}>"))
+            machine.image().locate(address).map_or(String::new(), |at| format!(" <{at}>"))
         };
         for &Lookup { level, address, is_store, tag, set, offset, miss, victim } in
             fetch.iter().chain(access)
