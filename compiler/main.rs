@@ -5,5 +5,6 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    cpu0_cli::main(std::env::args_os())
+    // On Windows no shell expands `*.c`, so `wild` does.
+    cpu0_cli::main(wild::args_os())
 }

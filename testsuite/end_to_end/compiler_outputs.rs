@@ -1,6 +1,6 @@
 //! `cpu0cc` costs the user no file, and drops no option.
 
-use crate::support::{CPU0CC, Folder, files_in, run};
+use crate::support::{Folder, files_in};
 
 const MAIN: &str = "int main(void) { return 0; }\n";
 const MINE: &str = "int mine(void) { return 1; }\n";
@@ -143,6 +143,7 @@ fn a_library_keeps_its_place_among_the_inputs() {
 #[cfg(target_os = "linux")]
 mod in_a_shell {
     use super::*;
+    use crate::support::{CPU0CC, run};
 
     fn shell(folder: &Folder, script: &str) -> crate::support::Outcome {
         run(folder.command("sh", "-c").arg(script).env("CC", CPU0CC), b"")

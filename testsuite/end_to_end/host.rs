@@ -2,9 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::process::Command;
 
-use crate::support::{CPU0SIM, Folder, run};
+use crate::support::{CPU0SIM, Folder};
 
 fn built(body: &str) -> Folder {
     let headers = "#include <stdio.h>\n#include <stdlib.h>\n";
@@ -42,7 +41,6 @@ fn files_that_stay_count_as_output() {
     assert_eq!(fs::read_dir(folder.path("d")).unwrap().count(), 8 + 2);
 }
 
-#[cfg(unix)]
 #[test]
 fn redirected_streams_seek_but_spare_what_was_there_before() {
     let folder = built(
@@ -80,9 +78,9 @@ fn growing_a_checked_block_takes_linear_time() {
 fn memory_that_cannot_be_had_gets_a_message() {
     let folder = built("for (volatile int i = 0; i < 1000; i++) {} putchar('7');");
     let limited = |options: &str| {
-        let mut command = Command::new("sh");
+        let mut command = std::process::Command::new("sh");
         command.args(["-c", r#"ulimit -v 524288 && exec "$@""#, "sh", CPU0SIM]);
-        run(command.arg(folder.path("a.out")).args(options.split(' ')), b"")
+        crate::support::run(command.arg(folder.path("a.out")).args(options.split(' ')), b"")
     };
     limited("--engine=auto").prints("7");
     limited("--check=all").prints("7");

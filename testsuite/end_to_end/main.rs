@@ -22,6 +22,7 @@ mod mutations;
 mod own_allocator;
 mod own_pass;
 mod own_processor;
+mod platforms;
 mod printers;
 mod random_programs;
 mod real;

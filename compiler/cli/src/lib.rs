@@ -71,8 +71,10 @@ fn obey(
         terminal.tell(&[Message::new(Severity::Note, None, notice)]);
     }
     for source in &invocation.sources {
-        if let Source::File(path, _) = source {
-            outputs.protect(if path == Path::new("-") { Path::new("/dev/stdin") } else { path });
+        match source {
+            Source::File(path, _) if path == Path::new("-") => outputs.protect_standard_input(),
+            Source::File(path, _) => outputs.protect(path),
+            Source::Library(_) => {}
         }
     }
     if !invocation.mode.runs() {

@@ -44,5 +44,7 @@ impl Rules {
 
 fn quote(path: &Path) -> Vec<u8> {
     let path = path.strip_prefix(".").unwrap_or(path).as_os_str().as_encoded_bytes();
-    path.replace("$", "$$").replace(" ", "\\ ").replace("#", "\\#").replace(":", "\\:")
+    let quoted = path.replace("$", "$$").replace(" ", "\\ ").replace("#", "\\#");
+    // On Windows a colon can only follow a drive's letter, and make expects it there.
+    if cfg!(windows) { quoted } else { quoted.replace(":", "\\:") }
 }

@@ -33,5 +33,12 @@ pub(crate) fn wants_colour(choice: ColorChoice, stream: &impl IsTerminal) -> boo
     let variable = |name| std::env::var_os(name).unwrap_or_default();
     let suits =
         || stream.is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb";
-    choice == ColorChoice::Always || choice == ColorChoice::Auto && suits()
+    let is_understood = enable_escapes();
+    choice == ColorChoice::Always || choice == ColorChoice::Auto && is_understood && suits()
+}
+
+/// A Windows console shows escape sequences as text until it is asked not to.
+fn enable_escapes() -> bool {
+    anstyle_query::windows::enable_ansi_colors().unwrap_or(true)
+        || anstyle_query::term_supports_ansi_color()
 }

@@ -13,9 +13,13 @@ pub struct Disk;
 
 impl Host for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        // A device or a pipe might never end, or never start.
         let entry = fs::metadata(path)?;
-        if !entry.is_file() && !entry.is_dir() && path != Path::new("/dev/null") {
+        // Windows would say that access is denied, which ends the search for a header.
+        if entry.is_dir() {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        // A device or a pipe might never end, or never start.
+        if !entry.is_file() && path != Path::new("/dev/null") {
             return Err(io::Error::other("it is not a regular file"));
         }
         read_to_end(File::open(path)?)

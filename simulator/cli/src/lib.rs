@@ -12,6 +12,8 @@ mod simulation;
 mod sweep;
 mod system;
 mod terminal;
+#[cfg(any(windows, test))]
+mod windows;
 
 pub use options::{Options, Switch};
 pub use outputs::record_wrong_call;

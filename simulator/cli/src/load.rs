@@ -44,9 +44,12 @@ pub fn read_program(path: &Path) -> Outcome<Vec<u8>> {
 /// `..`, absolute path or link may lead out of the folder.
 fn supply_sources(image: &mut Image, folder: &Path) -> io::Result<()> {
     let confined = cap_std::fs::Dir::open_ambient_dir(folder, cap_std::ambient_authority())?;
-    let (whole_path, mut allowance) = (folder.canonicalize()?, LARGEST_SOURCES);
+    // The true name may be one that nobody writes: `\\?\C:\work`, or `/private/tmp` on macOS.
+    let whole_paths = [folder.canonicalize()?, std::path::absolute(folder)?];
+    let mut allowance = LARGEST_SOURCES;
     image.lines.supply_texts(|name| {
-        let path = Path::new(name).strip_prefix(&whole_path).unwrap_or(Path::new(name));
+        let name = Path::new(name);
+        let path = whole_paths.iter().find_map(|it| name.strip_prefix(it).ok()).unwrap_or(name);
         let size = confined.metadata(path).ok().filter(|it| it.is_file())?.len();
         allowance = allowance.checked_sub(size)?;
         cpu0_files::read_to_end(confined.open(path).ok()?, size).ok()

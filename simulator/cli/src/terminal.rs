@@ -12,6 +12,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::alarm::Alarm;
 use crate::system::System;
+#[cfg(windows)]
+use crate::windows::{Console, read_if_ready};
 
 /// Progress appears once the terminal has been silent for this long.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -63,8 +65,14 @@ impl Terminal {
     }
 
     /// `stream`, made to take turns with the progress line if it is a terminal.
-    pub fn shared<W: Write + IsTerminal>(&self, stream: W) -> impl Write + use<W> {
-        Shared { terminal: stream.is_terminal().then(|| self.clone()), stream }
+    pub fn shared<W: Write + IsTerminal + 'static>(&self, stream: W) -> impl Write + use<W> {
+        let terminal = stream.is_terminal().then(|| self.clone());
+        #[cfg(windows)]
+        let stream: Box<dyn Write> = match terminal {
+            Some(_) => Box::new(Console::new(stream)),
+            None => Box::new(stream),
+        };
+        Shared { terminal, stream }
     }
 
     pub fn show_progress(&self, machine: &Machine) {
@@ -142,9 +150,4 @@ fn read_if_ready(buffer: &mut [u8]) -> io::Result<Option<usize>> {
         Ok(0) | Err(rustix::io::Errno::INTR) => Ok(None),
         _ => Ok(Some(rustix::io::read(&input, buffer)?)),
     }
-}
-
-#[cfg(not(unix))]
-fn read_if_ready(buffer: &mut [u8]) -> io::Result<Option<usize>> {
-    io::stdin().read(buffer).map(Some)
 }

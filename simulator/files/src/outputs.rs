@@ -6,7 +6,9 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
+
+use same_file::Handle;
 
 const SOURCE_SUFFIXES: [&str; 23] = [
     "c", "h", "i", "inc", "def", "s", "sx", "asm", "ir", "ll", "bc", "cc", "cp", "cpp", "cxx",
@@ -20,6 +22,8 @@ const MOST_LINKS: usize = 40;
 pub struct Outputs {
     inputs: Vec<PathBuf>,
     claimed: Vec<PathBuf>,
+    reads_standard_input: bool,
+    writes_standard_outputs: bool,
 }
 
 /// A place that may be written.
@@ -37,18 +41,33 @@ impl Outputs {
         self.inputs.extend(input.canonicalize());
     }
 
+    /// Notes the file that the shell has put behind standard input.
+    pub fn protect_standard_input(&mut self) {
+        self.reads_standard_input = true;
+    }
+
     /// Notes the files that the shell has put behind the standard streams.
     pub fn protect_streams(&mut self) {
-        self.protect(Path::new("/dev/stdin"));
-        self.claimed.extend(["/dev/stdout", "/dev/stderr"].iter().flat_map(fs::canonicalize));
+        self.protect_standard_input();
+        self.writes_standard_outputs = true;
+    }
+
+    fn is_input(&self, file: &Path) -> bool {
+        self.inputs.iter().any(|input| input == file)
+            || self.reads_standard_input && is_behind(file, Handle::stdin())
+    }
+
+    fn is_output(&self, file: &Path) -> bool {
+        let is_standard = || is_behind(file, Handle::stdout()) || is_behind(file, Handle::stderr());
+        self.claimed.iter().any(|output| output == file)
+            || self.writes_standard_outputs && is_standard()
     }
 
     /// Finds out now, and not after a long run, whether `path` may be written. `-` is standard
     /// output. `own_suffixes` are those that a source of the output's own kind has, such as `s`.
     pub fn claim(&mut self, path: &Path, own_suffixes: &[&str]) -> io::Result<Output> {
         // `/dev/fd/0` is a stream by its name, and may lead to an input.
-        let is_input =
-            path.is_file() && self.inputs.contains(&path.canonicalize().unwrap_or_default());
+        let is_input = path.is_file() && self.is_input(&path.canonicalize().unwrap_or(path.into()));
         if is_stream(path) && (!is_input || path == Path::new("-")) {
             return Ok(Output { path: path.into(), file: None });
         }
@@ -57,11 +76,11 @@ impl Outputs {
         let is_source = SOURCE_SUFFIXES.contains(&&*suffix) && !own_suffixes.contains(&&*suffix);
         let refusal = if file.is_dir() {
             "it is a folder"
-        } else if self.inputs.contains(&file) {
+        } else if self.is_input(&file) {
             "it is an input, and would be overwritten"
         } else if is_source && fs::metadata(&file).is_ok_and(|old| old.len() > 0) {
             "it is a source file, and would be overwritten; is the output's name missing?"
-        } else if self.claimed.contains(&file) {
+        } else if self.is_output(&file) {
             "two outputs have this name"
         } else {
             self.claimed.push(file.clone());
@@ -117,7 +136,20 @@ impl Output {
 pub fn is_stream(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/stderr"].iter().any(|name| path == Path::new(name))
         || path.starts_with("/dev/fd")
+        || is_windows_device(path)
         || fs::metadata(path).is_ok_and(|entry| !entry.is_file() && !entry.is_dir())
+}
+
+/// Such as `NUL`, which stands for `\\.\NUL`. A drive can be named in that way too.
+fn is_windows_device(path: &Path) -> bool {
+    let path = std::path::absolute(path).unwrap_or_default();
+    let Some(Component::Prefix(prefix)) = path.components().next() else { return false };
+    matches!(prefix.kind(), Prefix::DeviceNS(name) if !name.as_encoded_bytes().ends_with(b":"))
+}
+
+/// Whether the stream leads to this regular file. Only Linux could tell the name of a stream's file.
+fn is_behind(file: &Path, stream: io::Result<Handle>) -> bool {
+    file.is_file() && matches!((Handle::from_path(file), stream), (Ok(a), Ok(b)) if a == b)
 }
 
 /// The one true name of a file that need not exist. A symbolic link stays, and its target changes.

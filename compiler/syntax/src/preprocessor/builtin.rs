@@ -24,7 +24,9 @@ impl Preprocessor<'_> {
     pub(super) fn expand_builtin(&mut self, word: Token) -> Token {
         let file = match self.names.bytes(word.name) {
             b"__FILE__" => &self.remapped(self.file_name(word.span)),
-            b"__FILE_NAME__" => self.file_name(word.span).rsplit('/').next().unwrap_or_default(),
+            b"__FILE_NAME__" => {
+                self.file_name(word.span).rsplit(std::path::is_separator).next().unwrap_or_default()
+            }
             b"__BASE_FILE__" => {
                 &self.remapped(&self.open_files[0].found.source.path.to_string_lossy())
             }

@@ -14,6 +14,8 @@ use cap_std::fs::{Dir, File, OpenOptions};
 use cpu0_machine::{Errno, Host, OpenFlags};
 
 use redirection::Redirection;
+#[cfg(windows)]
+pub use redirection::regular_file;
 
 const FIRST_FILE: u32 = 3;
 const MOST_FILES: usize = 256;

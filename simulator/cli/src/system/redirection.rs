@@ -16,19 +16,13 @@ pub struct Redirection {
 }
 
 impl Redirection {
-    #[cfg(unix)]
     pub fn of_standard_streams() -> [Option<Redirection>; 3] {
-        use std::os::fd::AsFd;
-        [io::stdin().as_fd(), io::stdout().as_fd(), io::stderr().as_fd()].map(|stream| {
-            let mut file = File::from(stream.try_clone_to_owned().ok()?);
-            let start = file.stream_position().ok()?;
-            file.metadata().ok()?.is_file().then_some(Redirection { file, start, position: None })
-        })
-    }
-
-    #[cfg(not(unix))]
-    pub fn of_standard_streams() -> [Option<Redirection>; 3] {
-        Default::default()
+        [regular_file(io::stdin()), regular_file(io::stdout()), regular_file(io::stderr())].map(
+            |file| {
+                let mut file = file?;
+                Some(Redirection { start: file.stream_position().ok()?, file, position: None })
+            },
+        )
     }
 
     pub fn hole(&mut self) -> io::Result<u64> {
@@ -64,4 +58,18 @@ impl Seek for Redirection {
         self.position = (position != shared).then_some(position);
         Ok(position)
     }
+}
+
+/// The stream as a file that shares its position, if it is a regular one.
+#[cfg(unix)]
+fn regular_file(stream: impl std::os::fd::AsFd) -> Option<File> {
+    let file = File::from(stream.as_fd().try_clone_to_owned().ok()?);
+    file.metadata().ok()?.is_file().then_some(file)
+}
+
+/// Here a pipe's metadata would pass for a file's.
+#[cfg(windows)]
+pub fn regular_file(stream: impl std::os::windows::io::AsHandle) -> Option<File> {
+    let file = File::from(stream.as_handle().try_clone_to_owned().ok()?);
+    winapi_util::file::typ(&file).ok()?.is_disk().then_some(file)
 }
