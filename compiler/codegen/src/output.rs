@@ -38,6 +38,8 @@ pub struct Listing {
     /// As the allocator saw it: its block *n* is the *n*th label here, its instruction *n* the
     /// *n*th indented line, and its variable *n* is `v`*n*.
     pub selected: Vec<Line>,
+    /// The virtual registers that hold a variable of the source, by number, each with its name.
+    pub names: Vec<(u32, String)>,
     pub allocation: cpu0_regalloc::Report,
     /// In address order, with its frame and its delay slots.
     pub finished: Vec<Line>,

@@ -74,8 +74,11 @@ fn attempt(context: &Context, number: usize, jumps_far: bool) -> Result<Option<C
     let emitted = emit_function(context, &function, &frame, number as u32, &mut statistics);
     let Some(Emitted { items, frame, overheads }) = emitted else { return Ok(None) };
     let listing = selected.zip(lines(&function)).zip(allocation).map(|(stages, allocation)| {
+        let names = function.names.iter();
+        let names = names.filter_map(|(it, name)| Some((it.virtual_number()?, name.clone())));
+        let names = names.collect();
         let (function, (selected, finished)) = (context.module.name_of(source).to_string(), stages);
-        Listing { function, selected, allocation, finished, overheads }
+        Listing { function, selected, names, allocation, finished, overheads }
     });
     Ok(Some(Compiled { items, clobbers: clobbers(&function), statistics, frame, listing }))
 }

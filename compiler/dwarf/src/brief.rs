@@ -45,6 +45,13 @@ pub fn record_types(module: &Module, unit: &mut Unit, audience: Audience) {
         let data = &module.symbols[body.symbol];
         let held = body.slots.values().filter_map(|slot| slot.name.strip_prefix(debug::STAND_IN));
         BTreeSet::from_iter(held).into_iter().for_each(|name| add(Some(data), "holds", "-", name));
+        for debug::Inlining { site, callee, start, last_line } in &body.inlined {
+            let lines = format!("{}-{last_line}:{}", start.line, site.line);
+            let [home, caller] = [start, site].map(|it| base_name(module, it.file));
+            if audience == Audience::All {
+                add(Some(data), "inlines", &lines, &format!("{callee} {home}/{caller}"));
+            }
+        }
         if let Some(ty) = function_type(data).filter(|_| is_exported(data) && data.name != "main") {
             add(Some(data), "function", &ty, &data.name);
         }
@@ -53,6 +60,12 @@ pub fn record_types(module: &Module, unit: &mut Unit, audience: Audience) {
         unit.items.push(Item::section(TYPES_SECTION, SectionKind::Note));
         unit.items.append(&mut records);
     }
+}
+
+/// A file's name without its folder, which `-fdebug-prefix-map` may be meant to hide.
+fn base_name(module: &Module, file: u16) -> &str {
+    let path = module.files.get(usize::from(file));
+    path.and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default()
 }
 
 fn access(data: &SymbolData) -> &'static str {

@@ -5,6 +5,7 @@
 
 mod page;
 mod print;
+mod spills;
 mod stage;
 mod subject;
 mod topic;

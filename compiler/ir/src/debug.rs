@@ -41,6 +41,19 @@ impl Module {
     }
 }
 
+/// A call that was replaced by the callee's body. Its files are the module's.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Inlining {
+    /// Where the call stood.
+    pub site: Location,
+    /// The callee's name in the source.
+    pub callee: String,
+    /// Where its definition starts.
+    pub start: Location,
+    /// The line on which that ends.
+    pub last_line: u32,
+}
+
 /// One translation unit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Unit {

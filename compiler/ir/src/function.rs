@@ -5,14 +5,16 @@
 //! There are no use lists: see [`crate::analysis::DefUse`] and [`crate::Replacements`].
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
+use crate::debug::Inlining;
 use crate::{Block, Call, Id, Op, Signature, Slot, Symbol, Table, Type, Value};
 
 /// A place in the source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Location {
     /// An index into [`crate::Module::files`].
     pub file: u16,
@@ -71,6 +73,8 @@ pub struct Function {
     pub slots: Table<Slot, SlotData>,
     /// Names of some values, for readers. They need not be unique.
     pub names: FxHashMap<Value, String>,
+    /// Under `-g`, the calls that were inlined into it, at any depth.
+    pub inlined: BTreeSet<Inlining>,
     /// The leaves other than parameters, so that each exists once.
     pub(crate) leaves: FxHashMap<(Type, Op), Value>,
 }
@@ -86,6 +90,7 @@ impl Function {
             blocks: Table::default(),
             slots: Table::default(),
             names: FxHashMap::default(),
+            inlined: BTreeSet::new(),
             leaves: FxHashMap::default(),
         };
         for (position, parameter) in (0..).zip(&signature.parameters) {

@@ -99,6 +99,10 @@ impl Linker {
             };
             relocate(&mut body.location);
             body.values.values_mut().for_each(|data| relocate(&mut data.location));
+            for mut inlining in std::mem::take(&mut body.inlined) {
+                [&mut inlining.site, &mut inlining.start].into_iter().for_each(relocate);
+                body.inlined.insert(inlining);
+            }
             self.bodies.push((position, body));
         }
         self.joined.assembly.append(&mut module.assembly);

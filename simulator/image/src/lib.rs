@@ -6,6 +6,7 @@ mod dwarf;
 mod element;
 mod elf;
 mod hex;
+mod inlined;
 mod lines;
 mod listing;
 mod routines;
@@ -20,6 +21,7 @@ use cpu0_isa::{Cpu, Endian, Opcodes};
 
 pub use element::{Element, Meaning};
 pub use elf::printable;
+pub use inlined::InlinedCall;
 pub use lines::{LineTable, SourceLine};
 pub use listing::{Listing, disassemble};
 pub use symbols::{Location, Symbol, SymbolKind, Symbols};

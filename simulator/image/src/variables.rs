@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use crate::elf::{File, printable};
 use crate::{Element, Image, Symbol, SymbolKind};
 
-const SECTION: &str = ".cpu0.types";
+pub(crate) const SECTION: &str = ".cpu0.types";
 
 /// What a symbol names.
 #[derive(Clone, Debug)]

@@ -1,5 +1,7 @@
 "use strict";
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const isEmbedded = window.parent !== window;
+const tellHost = (message) => isEmbedded && window.parent.postMessage(message, "*");
 
 document.getElementById("theme").addEventListener("click", () => {
   const root = document.documentElement;
@@ -13,14 +15,6 @@ document.getElementById("filter").addEventListener("input", ({ target }) => {
     row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
   }
 });
-
-// A link to a function opens its listing.
-function openListing(hash) {
-  const listing = document.getElementById(hash.slice(1));
-  if (listing?.tagName === "DETAILS") /** @type {HTMLDetailsElement} */ (listing).open = true;
-}
-document.addEventListener("click", ({ target }) => openListing(/** @type {Element} */ (target).closest("a")?.hash ?? ""));
-openListing(location.hash);
 
 // The flame graph is one stop for the Tab key. Its boxes stand in preorder.
 const flames = all(".flames a");
@@ -46,30 +40,98 @@ for (const [index, flame] of flames.entries()) {
   });
 }
 
-// Choosing a line of source marks its instructions, and the other way round.
-function choose(row) {
-  const listing = row.closest(".listing");
-  all(".chosen", listing).forEach((other) => other.classList.remove("chosen"));
-  for (const pane of listing.children) {
-    const rows = all(`[data-line="${row.dataset.line}"]`, pane);
-    rows.forEach((other) => other.classList.add("chosen"));
-    if (rows.length && !pane.contains(row)) pane.scrollTop = rows[0].offsetTop - pane.clientHeight / 3;
+// A line goes by its number, a colon and its file's name.
+let [chosenLine, cursor] = [null, null];
+const rowsOf = (key, within) => all("[data-line]", within).filter((row) => row.dataset.line === key);
+
+// Scrolls an element's pane, and never the page.
+function reveal(row) {
+  const pane = row?.closest(".scroll");
+  if (!pane) return;
+  const top = row.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+  if (top < 24 || top > pane.clientHeight - 24) pane.scrollTop += top - pane.clientHeight / 3;
+}
+
+// Marks a line of source and its instructions, wherever they are listed.
+function markLine(key, origin) {
+  chosenLine = key;
+  for (const row of all("[data-line]")) row.classList.toggle("chosen", row.dataset.line === key);
+  for (const pane of all(".scroll")) if (pane !== origin) reveal(pane.querySelector(".chosen"));
+}
+
+function chooseLine(key, origin) {
+  markLine(key, origin);
+  const [, line, file] = key.match(/^(\d+):(.*)/s);
+  tellHost({ cpu0: "line", file, line: Number(line) });
+}
+
+// The listing that has the line: an open one if there is such.
+function listingOf(key) {
+  const listings = all("#code details").filter((listing) => rowsOf(key, listing).length);
+  return listings.find((listing) => listing.open) ?? listings[0];
+}
+
+// The view is the id of a section or of a listing, which is opened.
+function show(id) {
+  const target = document.getElementById(id);
+  if (target instanceof HTMLDetailsElement) target.open = true;
+  // `scrollIntoView` would move a host page too.
+  if (target) window.scrollBy(0, target.getBoundingClientRect().top - 8);
+  if (target) for (const pane of all(".scroll", target)) reveal(pane.querySelector(".chosen") ?? pane.querySelector(".blamed"));
+}
+
+// Inside a host's frame a link would load the host's address, so the page follows its links itself.
+function follow(id) {
+  if (isEmbedded) tellHost({ cpu0: "state", state: id });
+  else location.hash = id;
+  show(id);
+}
+
+document.addEventListener("click", (event) => {
+  const target = /** @type {Element} */ (event.target);
+  const [link, row] = [target.closest("a[href]"), target.closest("[data-line]")];
+  const place = link?.getAttribute("data-place");
+  if (link) event.preventDefault();
+  if (place) chooseLine(place);
+  else if (row) chooseLine((cursor = row).getAttribute("data-line"), row.closest(".scroll"));
+  const destination = place ? listingOf(place)?.id : link?.getAttribute("href").slice(1);
+  if (destination) follow(destination);
+  const listing = target.closest("#code summary")?.parentElement;
+  if (listing && !listing.hasAttribute("open")) tellHost({ cpu0: "state", state: listing.id });
+});
+
+// ↑ and ↓ go to the nearest row of another line. Past the last, and with Shift, they scroll.
+for (const pane of all(".scroll")) {
+  reveal(pane.querySelector(".blamed"));
+  pane.addEventListener("keydown", (event) => {
+    const [across, down] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key] ?? [0, 0];
+    const rows = down < 0 ? all("[data-line]", pane).reverse() : all("[data-line]", pane);
+    const isChosen = (row) => row.matches(".chosen");
+    const start = rows.includes(cursor) && isChosen(cursor) ? rows.indexOf(cursor) : rows.findIndex(isChosen);
+    const next = rows.slice(start + 1).find((row) => !isChosen(row));
+    if (event.shiftKey && (across || down)) pane.scrollBy(60 * across, 60 * down);
+    else if (down && next) {
+      chooseLine((cursor = next).dataset.line, pane);
+      reveal(next);
+    } else return;
+    event.preventDefault();
+  });
+}
+
+function onMessage({ source, data }) {
+  if (source !== window.parent) return;
+  if (data?.cpu0 === "theme") document.documentElement.dataset.theme = data.theme;
+  if (data?.cpu0 === "state") show(String(data.state));
+  const key = `${data?.line}:${data?.file}`;
+  if (data?.cpu0 === "line" && key !== chosenLine) {
+    // The page stays where it is, so that typing in the host does not make it jump.
+    listingOf(key)?.setAttribute("open", "");
+    markLine(key);
   }
 }
-for (const listing of all(".listing")) {
-  listing.addEventListener("click", ({ target }) => {
-    const row = target.closest("[data-line]");
-    if (row) choose(row);
-  });
-}
-for (const source of all('[aria-label="Source"]')) {
-  source.addEventListener("keydown", (event) => {
-    const rows = all("[data-line]", source);
-    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-    const row = rows[rows.findIndex((other) => other.classList.contains("chosen")) + step];
-    if (!row) return;
-    event.preventDefault();
-    choose(row);
-    row.scrollIntoView({ block: "nearest" });
-  });
-}
+
+document.documentElement.classList.toggle("embedded", isEmbedded);
+if (isEmbedded) window.addEventListener("message", onMessage);
+window.addEventListener("hashchange", () => show(location.hash.slice(1)));
+show(location.hash.slice(1));
+tellHost({ cpu0: "ready" });

@@ -33,6 +33,8 @@ pub struct Function {
     pub returns_twice: bool,
     /// It opens by computing the GOT's address in `$gp` from its own in `$t9`.
     pub loads_got: bool,
+    /// For listings only: the registers that hold named values of the IR.
+    pub names: Vec<(Register, String)>,
 }
 
 /// A basic block.

@@ -15,30 +15,43 @@ use super::register::Register;
 pub struct Line {
     pub text: String,
     pub location: Location,
+    /// The numbers of the virtual registers that the instruction reads or writes.
+    pub mentions: Vec<u32>,
 }
 
 impl Function {
     /// One line for each label and each instruction.
     pub fn lines(&self, symbols: &Symbols) -> Vec<Line> {
         let mut lines = Vec::new();
-        let mut add = |text: String, location| lines.push(Line { text, location });
+        let mut add = |text: String, instruction: Option<&Instruction>| {
+            let location = instruction.map_or_else(Location::default, |it| it.location);
+            let mentions = instruction.map_or_else(Vec::new, |it| self.mentions(it));
+            lines.push(Line { text, location, mentions });
+        };
         for (block, data) in self.reachable() {
             let (label, parameters) = (label(block), parenthesised(&data.parameters));
-            add(format!("{label}{parameters}:  ; runs {:.2}", data.frequency), Location::default());
+            add(format!("{label}{parameters}:  ; runs {:.2}", data.frequency), None);
             for instruction in &data.instructions {
-                add(format!("  {}", self.display(instruction, symbols)), instruction.location);
+                add(format!("  {}", self.display(instruction, symbols)), Some(instruction));
             }
             let targets = data.successors.iter().map(|&block| self::label(block)).join(", ");
             let arrow = if targets.is_empty() { "" } else { " -> " };
             let terminator = self.display(&data.terminator, symbols);
             let arguments = parenthesised(&data.arguments);
-            add(format!("  {terminator}{arrow}{targets}{arguments}"), data.terminator.location);
+            add(format!("  {terminator}{arrow}{targets}{arguments}"), Some(&data.terminator));
             if let Some(filler) = data.filler() {
                 let text = format!("   {}  ; in the delay slot", self.display(filler, symbols));
-                add(text, filler.location);
+                add(text, Some(filler));
             }
         }
         lines
+    }
+
+    fn mentions(&self, instruction: &Instruction) -> Vec<u32> {
+        let bound = instruction.site().and_then(|it| self.bindings.get(it.bindings as usize));
+        let bound = bound.into_iter().flat_map(|it| it.inputs.iter().chain(&it.outputs));
+        let fields = instruction.operands.into_iter().chain([instruction.result]);
+        fields.chain(bound.map(|pair| pair.0)).filter_map(Register::virtual_number).collect()
     }
 
     /// One instruction, without its successors.

@@ -25,6 +25,11 @@ impl Register {
     /// The index of the first virtual register.
     pub const PHYSICAL: usize = 17;
 
+    /// The *n* of `v`*n*.
+    pub fn virtual_number(self) -> Option<u32> {
+        self.0.checked_sub(Self::PHYSICAL as u32)
+    }
+
     pub const fn of(reg: Reg) -> Register {
         Register(reg.number() as u32)
     }

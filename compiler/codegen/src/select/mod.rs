@@ -69,6 +69,7 @@ pub fn select(context: &Context, source: &ir::Function) -> Result<Function, Erro
         returns_twice: survey.returns_twice,
         jumps_far: false,
         loads_got: false,
+        names: Vec::new(),
     };
     let mut selector = Selector {
         context,
@@ -92,6 +93,9 @@ pub fn select(context: &Context, source: &ir::Function) -> Result<Function, Erro
         selector.select_block(block)?;
     }
     selector.function.reorder();
+    if context.options.listings {
+        selector.name_registers();
+    }
     Ok(selector.function)
 }
 
@@ -150,6 +154,18 @@ impl Selector<'_> {
                 self.values[phi] = Lowered::Word(parameter);
                 self.function.blocks[block].parameters.push(parameter);
             }
+        }
+    }
+
+    fn name_registers(&mut self) {
+        for value in self.source.parameters.iter().copied().chain(self.source.instructions()) {
+            let Some(name) = self.source.names.get(&value) else { continue };
+            let registers = match self.values[value] {
+                Lowered::Word(whole) | Lowered::Sum { whole, .. } => vec![whole],
+                Lowered::Pair(low, high) => vec![low, high],
+                Lowered::Fixed(_) => continue,
+            };
+            self.function.names.extend(registers.into_iter().map(|it| (it, name.clone())));
         }
     }
 

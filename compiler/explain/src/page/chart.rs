@@ -10,19 +10,18 @@ use minijinja::{Value, context};
 
 use super::line_key;
 use crate::print::registers::{Intervals, POINTS};
+use crate::spills::Origins;
 
 /// What the template's macro `intervals` shows: the rows of `code`, the number of `lanes`, the `bars`,
-/// and the `decisions`, each with the whole value that it concerns.
+/// the `spills` and `decisions`, each with the whole value that it concerns, and the `values`.
 ///
 /// A bar is one segment of a whole `value`, and its `top` and `height` are in rows. Its `kind` is
 /// `register`, or for what lies between the pieces `spilled`, `recomputed` or `split`.
 pub(super) fn chart(listing: &Listing) -> Value {
     let Intervals { code, intervals } = Intervals::new(listing);
     let reports = &listing.allocation.intervals;
-    let mut wholes: Vec<usize> = Vec::new();
-    for (id, report) in reports.iter().enumerate() {
-        wholes.push(report.parent.map_or(id, |parent| wholes[parent.0 as usize]));
-    }
+    let origins = Origins::new(listing);
+    let wholes = &origins.wholes;
     let (lane_of, lanes) = assign_lanes(listing);
     let rows = Vec::from_iter((0..code.len()).filter(|&row| code[row].index.is_some()));
     let height_of = |point: u32| {
@@ -54,8 +53,19 @@ pub(super) fn chart(listing: &Listing) -> Value {
         context! { index => line.index, text => line.text, key => line_key(source.location) }
     });
     let decisions = listing.allocation.decisions.iter();
-    let decisions = decisions.map(|it| (wholes[it.interval.0 as usize], it.to_string()));
-    context! { code => Vec::from_iter(code), lanes, bars, decisions => Vec::from_iter(decisions) }
+    let decisions = Vec::from_iter(decisions.map(|decision| {
+        let value = wholes[decision.interval.0 as usize];
+        (value, origins.name(value), origins.describe(decision))
+    }));
+    let spills = origins.spills().into_iter().map(|it| (it.interval, it.subject(), it.cause));
+    let values = intervals.iter().filter(|it| it.parent.is_none()).map(|interval| {
+        let (id, origin) = (interval.id, origins.of(interval.id));
+        let keys = origin.places.iter().copied().map(line_key).join(" ");
+        let (lane, top) = (lane_of[id], height_of(interval.segments[0].start));
+        context! { id, keys, lane, top, name => origin.names.first() }
+    });
+    let (spills, values) = (Vec::from_iter(spills), Vec::from_iter(values));
+    context! { code => Vec::from_iter(code), lanes, bars, decisions, spills, values }
 }
 
 /// The lane of each whole value, by first fit, and the number of lanes.

@@ -4,14 +4,16 @@
 //! What changes from pass to pass goes in as JSON, and the page's script shows one step of it.
 
 mod chart;
-mod drawing;
+mod difference;
 mod history;
 mod listings;
 
-use cpu0_ir::{Location, Module};
+use cpu0_ir::analysis::{Frequencies, LoopForest};
+use cpu0_ir::{Function, Location, Module};
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 use rustc_hash::FxHashMap;
 
+use crate::subject::Subject;
 use crate::{Error, Point, Settings};
 use history::History;
 
@@ -28,12 +30,17 @@ pub fn page(
 ) -> Result<String, Error> {
     settings.missing_from(&module).map(Error::NoFunction).map_or(Ok(()), Err)?;
     let (shown, others) = choose(&module, settings);
+    let mut ranking = by_work(&module, &shown);
     let (histories, passes) = follow(&mut module, &shown, settings)?;
     let options =
         cpu0_codegen::Options { listings: true, debug: true, ..settings.back_end.clone() };
     let output = cpu0_codegen::compile(&module, &options)?;
     let assembly = output.unit.to_string();
     let labels = listings::used_labels(&assembly);
+
+    // A function that is left at the end has more to show.
+    ranking.sort_by_key(|name| !output.listings.iter().any(|listing| listing.function == *name));
+    let first = settings.functions.first().or(ranking.first());
 
     let mut sources = listings::Sources::new(&module.files, read);
     let functions = shown.iter().zip(&histories).map(|(name, history)| {
@@ -47,10 +54,10 @@ pub fn page(
     });
     let functions = Vec::from_iter(functions);
     // Without a `<`, no text can end the script element that holds the JSON.
-    let json = serde_json::to_string(&histories).expect("every key is a string");
+    let json = serde_json::to_string(&(&module.files, &histories)).expect("every key is a string");
     let histories = Value::from_safe_string(json.replace('<', "\\u003c"));
     let page = context! {
-        title, functions, others, histories, passes,
+        title, functions, first, others, histories, passes,
         level => format!("-{:?}", settings.optimiser.level),
         cpu => options.cpu.to_string(),
         allocator => options.allocator.name(),
@@ -77,6 +84,21 @@ fn choose(module: &Module, settings: Settings) -> (Vec<String>, Vec<String>) {
     (shown, others)
 }
 
+/// The names, by the instructions that a call of each is estimated to run itself, the most first.
+fn by_work(module: &Module, names: &[String]) -> Vec<String> {
+    let work = |function: &Function| {
+        let subject = Subject::new(&module.symbols, function);
+        let loops = LoopForest::new(&subject.cfg, &subject.dominators);
+        let frequencies = Frequencies::new(function, &module.symbols, &subject.cfg, &loops);
+        subject.blocks().map(|it| frequencies.of(it) * function[it].len() as f32).sum::<f32>()
+    };
+    let named = module.functions.iter().map(|it| (module.name_of(it).to_owned(), it));
+    let shown = named.filter(|(name, _)| names.contains(name));
+    let mut ranking = Vec::from_iter(shown.map(|(name, function)| (name, work(function))));
+    ranking.sort_by(|one, other| other.1.total_cmp(&one.1));
+    ranking.into_iter().map(|(name, _)| name).collect()
+}
+
 /// Optimises the module. Gives the history of each function named, and the number of passes.
 fn follow(
     module: &mut Module,
@@ -86,7 +108,7 @@ fn follow(
     let schedule = settings.optimiser.schedule()?;
     let positions: FxHashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
     let mut histories = Vec::from_iter(names.iter().map(|_| History::default()));
-    let mut record = |count: usize, module: &Module, only: Option<&cpu0_ir::Function>| {
+    let mut record = |count: usize, module: &Module, only: Option<&Function>| {
         let point = Point::after(&schedule[..count]);
         let summary = schedule[..count].last().map_or("What the front end made", |it| &it.summary);
         let mut is_gone = vec![only.is_none(); names.len()];
@@ -124,5 +146,6 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     environment.add_template("page.html", include_str!("../../templates/page.html"))?;
     environment.add_template("page.css", include_str!("../../templates/page.css"))?;
     environment.add_template("page.js", include_str!("../../templates/page.js"))?;
+    environment.add_template("graph.js", include_str!("../../templates/graph.js"))?;
     Ok(environment)
 }

@@ -23,13 +23,13 @@ pub(crate) struct Detail {
 
 #[derive(Serialize)]
 pub(crate) struct Sets {
-    direction: &'static str,
-    meet: &'static str,
+    pub direction: &'static str,
+    pub meet: &'static str,
     pub domain: Vec<Element>,
     pub blocks: Vec<BlockSets>,
     /// The state after each sweep of the solver. The last is the fixed point.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    iterations: Vec<Vec<Ends>>,
+    pub iterations: Vec<Vec<Ends>>,
 }
 
 #[derive(Serialize)]

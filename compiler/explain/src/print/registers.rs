@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::View;
 use super::text::{headed, list, row};
+use crate::spills::{Origins, Spill};
 
 /// The slot indexes that one instruction owns.
 pub(crate) const POINTS: u32 = 4;
@@ -33,6 +34,9 @@ pub(crate) struct Interval {
     pub id: usize,
     /// The virtual registers that were coalesced into it; a piece has its parent's.
     variables: Rc<[String]>,
+    /// The variables of the source that those hold, and the lines that set or read them.
+    names: Rc<[String]>,
+    lines: Rc<[u32]>,
     pub parent: Option<u32>,
     pub segments: Vec<Segment>,
     spill_cost: f32,
@@ -41,7 +45,7 @@ pub(crate) struct Interval {
 }
 
 impl Interval {
-    fn all(listing: &Listing) -> Vec<Interval> {
+    fn all(listing: &Listing, origins: &Origins) -> Vec<Interval> {
         let mut intervals: Vec<Interval> = Vec::new();
         for (id, report) in listing.allocation.intervals.iter().enumerate() {
             let &IntervalReport { parent, spill_cost, weight, location, .. } = report;
@@ -49,14 +53,27 @@ impl Interval {
                 Some(parent) => intervals[parent.0 as usize].variables.clone(),
                 None => report.variables.iter().map(|each| format!("v{}", each.0)).collect(),
             };
+            let (names, lines) = match parent.map(|parent| &intervals[parent.0 as usize]) {
+                Some(parent) => (parent.names.clone(), parent.lines.clone()),
+                None => (origins.of(id).names[..].into(), origins.lines(id).into()),
+            };
             let location = location.map(|location| match location {
                 Location::Register(register) => register.to_string(),
                 Location::Slot(slot) => format!("spill{}", slot.0),
                 Location::Constant(_) => "recomputed".to_owned(),
             });
             let (parent, segments) = (parent.map(|parent| parent.0), report.segments.clone());
-            let interval =
-                Interval { id, variables, parent, segments, spill_cost, weight, location };
+            let interval = Interval {
+                id,
+                variables,
+                names,
+                lines,
+                parent,
+                segments,
+                spill_cost,
+                weight,
+                location,
+            };
             intervals.push(interval);
         }
         // Selection makes virtual registers that no instruction names in the end.
@@ -72,16 +89,28 @@ impl Interval {
         }
     }
 
+    /// Its first few variables of the source, to go before its virtual registers.
+    fn prefix(&self) -> String {
+        let names = self.names.iter().take(MOST_VARIABLES).map(|name| name.escape_debug());
+        if self.names.is_empty() { String::new() } else { format!("{}: ", names.format("/")) }
+    }
+
     fn title(&self) -> String {
         match self.parent {
             Some(_) => self.short_title(),
-            None => format!("#{} ({})", self.id, self.variables.join(" ")),
+            None => format!("#{} ({}{})", self.id, self.prefix(), self.variables.join(" ")),
         }
     }
 
     pub fn short_title(&self) -> String {
         let origin = self.parent.map(|parent| format!(", a piece of #{parent}"));
-        format!("#{} ({}{})", self.id, self.short_name(), origin.unwrap_or_default())
+        format!(
+            "#{} ({}{}{})",
+            self.id,
+            self.prefix(),
+            self.short_name(),
+            origin.unwrap_or_default()
+        )
     }
 
     pub fn weight(&self) -> String {
@@ -96,7 +125,10 @@ impl Intervals {
             index: line.text.starts_with(' ').then(|| indexes.next()).flatten(),
             text: line.text.clone(),
         });
-        Intervals { code: code.collect(), intervals: Interval::all(listing) }
+        Intervals {
+            code: code.collect(),
+            intervals: Interval::all(listing, &Origins::new(listing)),
+        }
     }
 }
 
@@ -120,6 +152,7 @@ impl View for Intervals {
 #[derive(Serialize)]
 pub(super) struct Decisions {
     decisions: Vec<Described>,
+    spills: Vec<Spill>,
     intervals: Vec<Interval>,
 }
 
@@ -132,9 +165,15 @@ struct Described {
 
 impl Decisions {
     pub fn new(listing: &Listing) -> Self {
-        let describe = |it: &Decision| Described { decision: it.clone(), text: it.to_string() };
+        let origins = Origins::new(listing);
+        let describe =
+            |it: &Decision| Described { decision: it.clone(), text: origins.describe(it) };
         let decisions = listing.allocation.decisions.iter().map(describe).collect();
-        Decisions { decisions, intervals: Interval::all(listing) }
+        Decisions {
+            decisions,
+            spills: origins.spills(),
+            intervals: Interval::all(listing, &origins),
+        }
     }
 }
 
@@ -143,8 +182,14 @@ impl View for Decisions {
         let rows = self.decisions.iter().map(|Described { decision, text }| {
             let id = decision.interval.0 as usize;
             let position = self.intervals.binary_search_by_key(&id, |interval| interval.id);
-            row![position.map(|it| self.intervals[it].short_name()).unwrap_or_default(), text]
+            let interval = position.map(|it| &self.intervals[it]);
+            row![interval.map(|it| it.prefix() + &it.short_name()).unwrap_or_default(), text]
         });
+        let spills = self.spills.iter();
+        let spills = spills.map(|it| format!("  Spilled: {}; {}.\n", it.subject(), it.cause));
+        let gap = if self.spills.is_empty() { "" } else { "\n" };
         headed(&["value", "decision"], rows, "No value needs a register.")
+            + gap
+            + &String::from_iter(spills)
     }
 }

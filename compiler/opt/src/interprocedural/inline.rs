@@ -7,7 +7,7 @@
 use cpu0_ir::{Block, Call, Function, Inlining, Linkage, Op, Replacements, Symbol, Table, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::splice::splice;
+use super::splice::{note_inlining, splice};
 use crate::calls::call_fits;
 use crate::context::Context;
 use crate::cost::code_size;
@@ -50,6 +50,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
                 function[last_pieces[original]].push(value);
                 continue;
             };
+            note_inlining(function, value, callee, context.symbols);
             let (rest, result) = splice(function, last_pieces[original], value, callee);
             result.into_iter().for_each(|result| replacements.replace(value, result));
             last_pieces[original] = rest;

@@ -1,6 +1,7 @@
 //! Copies the body of one function into another, in the place of a call.
 
-use cpu0_ir::{Access, Block, Builder, Function, Op, Parameter, Table, Type, Value};
+use cpu0_ir::debug::Inlining;
+use cpu0_ir::{Access, Block, Builder, Function, Op, Parameter, Symbols, Table, Type, Value};
 
 /// Ends the unfinished `block` with a copy of `callee`, given the arguments of `call`. Returns the
 /// empty block where the caller goes on, and the call's result.
@@ -59,6 +60,20 @@ pub(super) fn splice(
         caller.append(continuation, Op::Phi(incoming.collect()), ty, location)
     });
     (continuation, result)
+}
+
+/// Under `-g`, leaves word of the call, so that a backtrace can still show it.
+pub(super) fn note_inlining(
+    caller: &mut Function,
+    call: Value,
+    callee: &Function,
+    symbols: &Symbols,
+) {
+    let Some(entity) = symbols[callee.symbol].source.as_ref().map(|it| it.entity()) else { return };
+    let Some(body) = &entity.body else { return };
+    let (site, start, last_line) = (caller.location_of(call), callee.location, body.end.line);
+    caller.inlined.insert(Inlining { site, callee: entity.name.clone(), start, last_line });
+    caller.inlined.extend(callee.inlined.iter().cloned());
 }
 
 /// The values that stand for the parameters. What is passed by value gets a slot of its own.

@@ -69,6 +69,11 @@ pub struct Calls {
 }
 
 impl Calls {
+    /// The addresses of the calls that are under way, the innermost first.
+    pub fn sites(&self) -> impl Iterator<Item = u32> {
+        self.shadow.sites()
+    }
+
     pub fn new(machine: &Machine) -> Calls {
         let function = function_at(machine, machine.pc());
         let root = Activation {

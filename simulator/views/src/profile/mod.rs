@@ -30,6 +30,8 @@ pub use scope::Scope;
 pub use variables::VariableCost;
 use variables::Variables;
 
+const MOST_OPEN_CALLS: usize = 64;
+
 /// Watches a run from its reset.
 #[derive(Clone)]
 pub struct Profiler {
@@ -83,6 +85,9 @@ pub struct Profile {
     pub(crate) cycles: u64,
     #[serde(skip)]
     pub(crate) chains: Vec<Chain>,
+    /// The innermost calls that had not returned, by their addresses.
+    #[serde(skip)]
+    pub(crate) open_calls: Vec<u32>,
     #[serde(skip)]
     edges: BTreeMap<Edge, Inclusive>,
     #[serde(skip)]
@@ -198,6 +203,7 @@ impl Profiler {
             cost,
             stalls,
         });
+        let open_calls = self.calls.sites().take(MOST_OPEN_CALLS).collect();
         let (edges, chains) = self.calls.finish(self.now);
         let mut profile = Profile {
             functions: Vec::new(),
@@ -207,6 +213,7 @@ impl Profiler {
             variables: self.variables.finish(image),
             cycles: self.now.cycles,
             chains,
+            open_calls,
             edges,
             image: image.clone(),
         };

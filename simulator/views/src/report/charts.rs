@@ -3,11 +3,14 @@
 
 use std::cmp::Reverse;
 
-use cpu0_machine::Machine;
+use cpu0_machine::{Machine, Stop};
+use cpu0_timing::Stalls;
 use itertools::Itertools;
 use minijinja::{Value, context};
 
-use super::recorder::{Sample, Window};
+use super::findings::is_own;
+use super::recorder::{Recorder, Sample, Window};
+use crate::profile::Cost;
 use crate::{Diagram, Profile, percent};
 
 /// A box of the flame graph that would be narrower than this is left out.
@@ -67,16 +70,49 @@ pub fn flames(profile: &Profile) -> Vec<Value> {
     flames
 }
 
-/// Draws the window whose instructions cost the whole run most.
-pub fn diagram(windows: &[Window], profile: &Profile, machine: &Machine) -> Option<Value> {
+/// The diagram, and the `reason` for its place in the run.
+pub fn diagram(recorder: &Recorder, profile: &Profile, machine: &Machine) -> Option<Value> {
+    let latest = recorder.latest(machine);
+    let (window, reason) = match (recorder.options.cycle, machine.ended()) {
+        (Some(_), _) => (recorder.windows.last()?, "As asked"),
+        (None, Some(Stop::Fault)) => (&latest, "The last instructions before the fault"),
+        (None, _) => match worst_stall(recorder, profile) {
+            Some(window) => (window, "Around the program's own instruction that waited longest"),
+            None => (costliest(&recorder.windows, profile)?, "A sample of the costliest code"),
+        },
+    };
+    let passages = window.passages(machine.config().model.pipeline);
+    let place = profile.name(passages.get(passages.len() / 2)?.work.address);
+    let Diagram { columns, rows } = Diagram::new(&passages, machine);
+    Some(context! { place, reason, rows, columns })
+}
+
+/// A stall is passed over if it cost under a hundredth of the cycles of the program's own code.
+fn worst_stall<'a>(recorder: &'a Recorder, profile: &Profile) -> Option<&'a Window> {
+    let own = || profile.instructions.iter().filter(|it| is_own(it.pc, &profile.image));
+    let least = own().map(|it| it.cost.cycles).sum::<u64>().div_ceil(100);
+    let windows = own()
+        .filter(|it| it.stalls.total() >= least)
+        .filter_map(|it| Some((it.stalls.total(), recorder.stalled.get(&it.pc)?.1.as_ref()?)));
+    windows.max_by_key(|&(cycles, _)| cycles).map(|(_, window)| window)
+}
+
+/// The window whose instructions cost the whole run most. The program's own count first.
+fn costliest<'a>(windows: &'a [Window], profile: &Profile) -> Option<&'a Window> {
     let cycles_at = |pc| {
         let index = profile.instructions.binary_search_by_key(&pc, |instruction| instruction.pc);
         index.map_or(0, |index| profile.instructions[index].cost.cycles)
     };
-    let weight =
-        |window: &&Window| window.shown().iter().map(|work| cycles_at(work.address)).sum::<u64>();
-    let passages = windows.iter().max_by_key(weight)?.passages(machine.config().model.pipeline);
-    let place = profile.name(passages.first()?.work.address);
-    let Diagram { columns, rows } = Diagram::new(&passages, machine);
-    Some(context! { place, rows, columns })
+    windows.iter().max_by_key(|window| {
+        let addresses = || window.shown().iter().map(|work| work.address);
+        let own = addresses().filter(|&address| is_own(address, &profile.image));
+        (own.map(cycles_at).sum::<u64>(), addresses().map(cycles_at).sum::<u64>())
+    })
+}
+
+/// Cycles by cause, for a bar: first those in which an instruction issued.
+pub fn parts(cost: &Cost, stalls: &Stalls) -> Vec<(&'static str, u64)> {
+    let lost = stalls.iter().filter(|&(_, cycles)| cycles > 0);
+    let lost = lost.map(|(cause, cycles)| (cause.name(), cycles));
+    std::iter::once(("issuing", cost.instructions)).chain(lost).collect()
 }

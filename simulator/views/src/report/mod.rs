@@ -1,27 +1,30 @@
 //! A run as one web page that needs nothing else.
 //!
 //! All of the page is made here, by a template that escapes whatever it is given. Its script only
-//! moves focus and switches colours, and holds no data.
+//! moves focus, switches colours and talks to a host page, and holds no data.
 
 mod charts;
+mod findings;
 mod listings;
 mod recorder;
 
+use cpu0_image::SourceLine;
 use cpu0_machine::Machine;
 use cpu0_timing::Organisation;
 use itertools::Itertools;
-use minijinja::{Environment, UndefinedBehavior, context};
+use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 pub use recorder::{Recorder, ReportOptions};
 
+use crate::profile::InstructionCost;
 use crate::summary::ranked;
-use crate::{Frame, Profile, Summary, grouped, percent, profile};
+use crate::{Explained, Frame, Profile, Summary, grouped, percent, profile};
 
 /// How many of the costliest functions are annotated, unless others are asked for.
 const LISTINGS: usize = 12;
 const MOST_FUNCTIONS: usize = 300;
 const MOST_FINDINGS: usize = 100;
-/// Of the tables of branches and of variables.
+/// Of the tables of lines, of branches and of variables.
 const MOST_ROWS: usize = 50;
 const CACHE_PLACES: usize = 8;
 
@@ -37,21 +40,33 @@ impl Recorder {
     pub fn report(mut self, machine: &Machine, summary: &Summary, profile: &Profile) -> Report {
         self.finish(machine);
         let (options, model) = (&self.options, &machine.config().model);
-        let diagram = charts::diagram(&self.windows, profile, machine);
-        let annotated = options.annotated(profile);
-        let listings =
-            profile.functions.iter().filter(|function| annotated.contains(&function.address));
+        let diagram = charts::diagram(&self, profile, machine);
+        let abortion = findings::abortion(summary, profile, &self.last_error);
         // With a scope, all but the timeline tells of that alone.
         let mut summary = summary.clone();
         summary.statistics = summary.chosen().clone();
-        let statistics = &summary.statistics;
+        summary.findings.extend(abortion);
+        let fault = summary.findings.iter().find(|finding| finding.is_fault());
+        let blamed = Vec::from_iter(fault.into_iter().flat_map(findings::addresses));
+        let unfinished = fault.and_then(|fault| unfinished(fault, profile));
+        let annotated = options.annotated(profile, &blamed);
+        let listings = annotated.iter().filter_map(|&address| {
+            let function = profile.functions.iter().find(|it| it.address == address)?;
+            Some(listings::listing(function, profile, &blamed, unfinished.as_ref()))
+        });
+        let (statistics, image) = (&summary.statistics, &*profile.image);
         let mut causes = vec![("issuing", statistics.instructions)];
         causes.extend(ranked(&statistics.stalls));
         causes.extend((statistics.fill > 0).then_some(("fill", statistics.fill)));
-        let functions = profile.functions.iter().take(MOST_FUNCTIONS);
+        let functions = profile.functions.iter().take(MOST_FUNCTIONS).map(|it| {
+            let is_own = findings::is_own(it.address, image);
+            (it, profile::causes(&it.stalls), charts::parts(&it.cost, &it.stalls), is_own)
+        });
         let cache_places =
             profile.costliest(|cost| cost.fetch_stalls + cost.data_stalls).take(CACHE_PLACES);
         let findings = summary.findings.iter().sorted_by_key(|finding| !finding.is_fault());
+        let inlined = image.inlined_calls();
+        let findings = findings.map(|finding| findings::traced(finding, &inlined, image));
         let page = context! {
             title => options.title,
             summary,
@@ -64,11 +79,12 @@ impl Recorder {
             timeline => charts::timeline(&self.samples),
             flames => charts::flames(profile),
             diagram => diagram.filter(|_| model.organisation == Organisation::Pipeline),
-            functions => Vec::from_iter(functions.map(|each| (each, profile::causes(&each.stalls)))),
+            functions => Vec::from_iter(functions),
+            lines => costliest_lines(profile),
             branches => profile.branches[..profile.branches.len().min(MOST_ROWS)],
             variables => profile.variables[..profile.variables.len().min(MOST_ROWS)],
             function_count => profile.functions.len(),
-            listings => Vec::from_iter(listings.map(|each| listings::listing(each, profile))),
+            listings => Vec::from_iter(listings),
             cache_places => Vec::from_iter(cache_places.map(|each| (Frame::at(each.pc, &profile.image), each))),
         };
         let environment = environment().expect("the templates are well formed");
@@ -79,13 +95,37 @@ impl Recorder {
     }
 }
 
+fn costliest_lines(profile: &Profile) -> Vec<Value> {
+    let rows = profile.lines.iter().take(MOST_ROWS).map(|it| {
+        let place = SourceLine { file: it.file.as_str().into(), line: it.line };
+        let text = profile.image.lines.text(&place).unwrap_or_default().trim();
+        let (stalls, parts) = (profile::causes(&it.stalls), charts::parts(&it.cost, &it.stalls));
+        context! { file => it.file, line => it.line, cycles => it.cost.cycles, text, stalls, parts }
+    });
+    rows.collect()
+}
+
+/// The instruction of a fault, at no cost, unless it has run before.
+fn unfinished(fault: &Explained, profile: &Profile) -> Option<InstructionCost> {
+    let (pc, (cost, stalls)) = (fault.place.pc, Default::default());
+    profile.instructions.binary_search_by_key(&pc, |it| it.pc).err()?;
+    let (text, function) = (fault.instruction.clone()?, profile.image.function_at(pc)?);
+    Some(InstructionCost { pc, text, function, cost, stalls })
+}
+
 impl ReportOptions {
-    /// The addresses of the functions that get a listing.
-    fn annotated(&self, profile: &Profile) -> Vec<u32> {
-        match &self.functions[..] {
-            [] => profile.functions.iter().map(|it| it.address).take(LISTINGS).collect(),
-            names => names.iter().flat_map(|name| functions_called(name, profile)).collect(),
+    /// The addresses of the functions that get a listing. Unless some are asked for, the program's
+    /// own come before the library's: first those that led to the fault, then the costliest.
+    fn annotated(&self, profile: &Profile, blamed: &[u32]) -> Vec<u32> {
+        if !self.functions.is_empty() {
+            let asked = self.functions.iter().flat_map(|name| functions_called(name, profile));
+            return asked.unique().collect();
         }
+        let ran = || profile.functions.iter().map(|function| function.address);
+        let blamed = blamed.iter().filter_map(|&pc| profile.image.function_at(pc));
+        let ranked = blamed.filter(|&address| ran().contains(&address)).chain(ran()).unique();
+        let ranked = ranked.sorted_by_key(|&address| !findings::is_own(address, &profile.image));
+        ranked.take(LISTINGS).collect()
     }
 
     fn omissions(&self, profile: &Profile, cycles: u64) -> Vec<String> {

@@ -1,10 +1,12 @@
 //! Samples a run for the report, in room that does not grow with the run.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use cpu0_machine::{Machine, Observer, Step, Verdict};
+use cpu0_machine::{Machine, Observer, Request, Service, Step, Verdict};
 use cpu0_timing::reference::{Passage, Pipeline, Work};
 use cpu0_timing::{Organisation, PipelineModel, Stalls};
+use rustc_hash::FxHashMap;
 
 use crate::Diagram;
 
@@ -12,6 +14,11 @@ use crate::Diagram;
 pub const WINDOW: usize = 16;
 /// When the timeline has this many samples, every other one is dropped.
 const MOST_SAMPLES: usize = 160;
+/// An instruction's window is renewed at its 1st, 2nd, 4th… stall up to this one, when all is warm.
+const LAST_RENEWAL: u32 = 256;
+/// Of the program's last line on standard error, in bytes.
+const LONGEST_ERROR: usize = 1000;
+const STANDARD_ERROR: u32 = 2;
 
 /// What a report is to show.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +27,7 @@ pub struct ReportOptions {
     pub title: String,
     /// The functions to annotate; none means the costliest.
     pub functions: Vec<String>,
-    /// Where the diagram starts; none means at a sample of the costliest code.
+    /// Where the diagram starts; none means at a fault, or else at the worst stall.
     pub cycle: Option<u64>,
 }
 
@@ -34,13 +41,19 @@ pub struct Recorder {
     /// The count of instructions at which the next window ends.
     window_end: u64,
     pub(super) windows: Vec<Window>,
+    /// For each instruction that has waited: how often, and a window with it in the middle.
+    pub(super) stalled: FxHashMap<u32, (u32, Option<Window>)>,
+    /// The counts of instructions at which those windows end, each with its instruction.
+    due: VecDeque<(u64, u32)>,
+    cycles: u64,
+    pub(super) last_error: Vec<u8>,
     sample_interval: u64,
     pub(super) samples: Vec<Sample>,
 }
 
 #[derive(Clone)]
 pub(super) struct Window {
-    works: Vec<Work>,
+    works: Arc<[Work]>,
     /// The cycle in which the last of them finished.
     cycles: u64,
 }
@@ -64,7 +77,7 @@ impl Recorder {
     /// The stage diagram of the latest instructions, if the machine has a pipeline.
     pub fn diagram(&self, machine: &Machine) -> Option<Diagram> {
         let model = &machine.config().model;
-        let window = Window { works: self.recent.clone().into(), cycles: machine.cycles() };
+        let window = self.latest(machine);
         (model.organisation == Organisation::Pipeline)
             .then(|| Diagram::new(&window.passages(model.pipeline), machine))
     }
@@ -79,8 +92,27 @@ impl Recorder {
         }
     }
 
+    pub(super) fn latest(&self, machine: &Machine) -> Window {
+        Window { works: self.recent.iter().copied().collect(), cycles: machine.cycles() }
+    }
+
     fn keep_window(&mut self, machine: &Machine) {
-        self.windows.push(Window { works: self.recent.clone().into(), cycles: machine.cycles() });
+        self.windows.push(self.latest(machine));
+    }
+
+    fn follow_stalls(&mut self, machine: &Machine, address: u32) {
+        let (instructions, cycles) = (machine.instructions(), machine.cycles());
+        if cycles > std::mem::replace(&mut self.cycles, cycles) + 1 {
+            let times = &mut self.stalled.entry(address).or_default().0;
+            *times = times.saturating_add(1);
+            if times.is_power_of_two() && *times <= LAST_RENEWAL {
+                self.due.push_back((instructions + WINDOW as u64 / 2, address));
+            }
+        }
+        if let Some(&(_, address)) = self.due.front().filter(|due| due.0 <= instructions) {
+            self.due.pop_front();
+            self.stalled.entry(address).or_default().1 = Some(self.latest(machine));
+        }
     }
 
     fn keep_sample(&mut self, machine: &Machine) {
@@ -90,12 +122,29 @@ impl Recorder {
 }
 
 impl Observer for Recorder {
+    fn served(&mut self, machine: &mut Machine, request: &Request) -> Verdict {
+        let [descriptor, buffer, length] = request.arguments;
+        if request.service == Service::Write && descriptor == STANDARD_ERROR {
+            let written = machine.memory().read(buffer, length.min(LONGEST_ERROR as u32));
+            for byte in written.unwrap_or_default() {
+                if self.last_error.last() == Some(&b'\n') {
+                    self.last_error.clear();
+                }
+                if self.last_error.len() < LONGEST_ERROR || byte == b'\n' {
+                    self.last_error.push(byte);
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
         let instructions = machine.instructions();
         if self.recent.len() == Pipeline::LEAD_IN + WINDOW {
             self.recent.pop_front();
         }
         self.recent.push_back(step.work());
+        self.follow_stalls(machine, step.address);
         if self.wanted_cycle.take_if(|cycle| *cycle <= machine.cycles()).is_some() {
             self.window_end = instructions + WINDOW as u64 - 1;
         }
