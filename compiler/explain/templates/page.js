@@ -1,7 +1,8 @@
 // Shows one step of one function's history. All text reaches the page as text nodes.
+/// <reference path="graph.js" />
 const byId = (id) => document.getElementById(id);
 const menu = (/** @type {string} */ id) => /** @type {HTMLSelectElement} */ (byId(id));
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const all = (selector, /** @type {ParentNode} */ within = document) => [...within.querySelectorAll(selector)];
 const clamp = (position, list) => Math.max(0, Math.min(position, list.length - 1));
 const [files, histories] = JSON.parse(byId("histories").textContent);
 const isEmbedded = window.parent !== window;

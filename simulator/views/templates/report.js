@@ -1,5 +1,5 @@
 "use strict";
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const all = (selector, /** @type {ParentNode} */ within = document) => [...within.querySelectorAll(selector)];
 const isEmbedded = window.parent !== window;
 const tellHost = (message) => isEmbedded && window.parent.postMessage(message, "*");
 
