@@ -24,7 +24,7 @@ fn reported(options: &str) -> Folder {
 fn the_page_keeps_text_as_text_and_shows_what_is_asked_for() {
     let page = reported("--report-function=square --report-cycle=1000").text("run.html");
     assert_eq!((page.matches("</script>").count(), page.matches("<img").count()), (1, 0));
-    assert_eq!(page.matches("&lt;img src=x").count(), 2);
+    assert_eq!(page.matches("&lt;img src=x").count(), 3);
     assert_eq!(page.matches("<details id=").count(), 1);
     assert!(page.contains("fault [null-access]") && page.contains("From cycle 9"));
 }

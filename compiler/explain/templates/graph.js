@@ -4,9 +4,9 @@
 // sideways on a track of its own in the channel between two rows, and past rows in a free lane.
 // Ports out, ports in and lanes each keep to their own third of a grid, so no two uprights meet.
 
-/** @typedef {{width: number, parent: number | null, row?: number, x?: number, y?: number}} Box */
-/** @typedef {{channel: number, left: number, right: number, track?: number}} Run */
-/** @typedef {{from: number, to: number, start?: number, end?: number, lane?: number, runs?: Run[]}} Edge */
+/** @typedef { {width: number, parent: number | null, row?: number, x?: number, y?: number} } Box */
+/** @typedef { {channel: number, left: number, right: number, track?: number} } Run */
+/** @typedef { {from: number, to: number, start?: number, end?: number, lane?: number, runs?: Run[]} } Edge */
 
 const [GRID, BOX_GAP, TRACK, CHANNEL_MARGIN] = [15, 45, 7, 11];
 /** @type {(x: number, third: number) => number} */
@@ -111,7 +111,7 @@ function chooseTracks(edges, boxes, channels) {
  * @param {Box[]} boxes
  * @param {Edge[]} edges In the order of the boxes that they leave.
  * @param {number} height Of a box.
- * @returns {{paths: string[], view: number[]}}
+ * @returns { {paths: string[], view: number[]} }
  */
 function layOut(boxes, edges, height) {
   boxes.forEach((box, number) => {
