@@ -108,7 +108,8 @@ impl<'a> Origins<'a> {
             let Action::Evict { register, by } = decision.action else { return None };
             let (loser, winner) = (decision.interval.0 as usize, by.0 as usize);
             let (loser, winner) = (self.wholes[loser], self.wholes[winner]);
-            (loser != winner).then(|| (loser, format!("{register} to {}", self.name(winner))))
+            (loser != winner)
+                .then(|| (loser, format!("{register} to {} (#{winner})", self.name(winner))))
         });
         let evictions = evictions.into_group_map();
         let spilled = reports.iter().positions(|report| {
@@ -156,7 +157,8 @@ impl<'a> Origins<'a> {
         let place =
             if moment.line == 0 { "there".into() } else { format!("at line {}", moment.line) };
         let held = moment.holders.iter().sorted();
-        let held = held.map(|(register, by)| format!("{register} holds {}", self.name(*by)));
+        let held =
+            held.map(|(register, by)| format!("{register} holds {} (#{by})", self.name(*by)));
         match (moment.is_call, &*held.format(", ").to_string()) {
             (true, "") => format!("it outlives a call, which {place} overwrites the registers"),
             (true, held) => format!("it outlives a call, which few registers do: {place} {held}"),

@@ -5,7 +5,7 @@
 // Ports out, ports in and lanes each keep to their own third of a grid, so no two uprights meet.
 
 /** @typedef { {width: number, parent: number | null, row?: number, x?: number, y?: number} } Box */
-/** @typedef { {channel: number, left: number, right: number, track?: number} } Run */
+/** @typedef { {channel: number, left: number, right: number, rank: number, track?: number} } Run */
 /** @typedef { {from: number, to: number, start?: number, end?: number, lane?: number, runs?: Run[]} } Edge */
 
 const [GRID, BOX_GAP, TRACK, CHANNEL_MARGIN] = [15, 45, 7, 11];
@@ -89,20 +89,20 @@ function choosePorts(edges, boxes) {
  */
 function chooseTracks(edges, boxes, channels) {
   /** @type {(channel: number, one: number, other: number) => Run} */
-  const run = (channel, one, other) => ({ channel, left: Math.min(one, other), right: Math.max(one, other) });
+  const run = (channel, one, other) => ({ channel, left: Math.min(one, other), right: Math.max(one, other), rank: one < other ? -one : one });
   for (const edge of edges) {
     const { from, to, start, end, lane } = edge;
     edge.runs = [run(boxes[from].row + 1, start, lane ?? end)];
     if (lane !== undefined) edge.runs.push(run(boxes[to].row, lane, end));
   }
-  const tracks = Array.from({ length: channels }, () => []);
-  for (const each of edges.flatMap((edge) => edge.runs).sort((a, b) => a.left - b.left)) {
-    const ends = tracks[each.channel];
-    const free = ends.findIndex((end) => end < each.left);
-    each.track = free < 0 ? ends.length : free;
-    ends[each.track] = each.right;
+  // Of runs that go the same way, the one that starts furthest along turns first, so they do not cross.
+  const placed = Array.from({ length: channels }, () => []);
+  for (const each of edges.flatMap((edge) => edge.runs).sort((a, b) => a.rank - b.rank)) {
+    const above = placed[each.channel].filter(({ left, right }) => left <= each.right && each.left <= right);
+    each.track = Math.max(-1, ...above.map(({ track }) => track)) + 1;
+    placed[each.channel].push(each);
   }
-  return tracks.map((ends) => ends.length);
+  return placed.map((runs) => Math.max(-1, ...runs.map(({ track }) => track)) + 1);
 }
 
 /**
@@ -137,4 +137,28 @@ function layOut(boxes, edges, height) {
   const sides = [...boxes.flatMap(({ x, width }) => [x - width / 2, x + width / 2]), ...edges.map(({ lane }) => lane ?? 0)];
   const left = Math.min(...sides) - GRID;
   return { paths, view: [left, 0, Math.max(...sides) + GRID - left, tops.at(-1) - height] };
+}
+
+/**
+ * The same for the tree of the boxes' parents, as an indented outline, which stays narrow.
+ * @param {Box[]} boxes
+ * @param {Edge[]} edges
+ * @param {number} height
+ * @returns { {paths: string[], view: number[]} }
+ */
+function layOutTree(boxes, edges, height) {
+  const children = Map.groupBy(edges, ({ from }) => from);
+  let y = TRACK;
+  /** @type {(number: number, left: number) => void} */
+  const place = (number, left) => {
+    Object.assign(boxes[number], { x: left + boxes[number].width / 2, y });
+    y += height + TRACK;
+    for (const { to } of children.get(number) ?? []) place(to, left + GRID + TRACK);
+  };
+  place(0, TRACK);
+  const paths = edges.map(({ from, to }) => {
+    const [parent, child] = [boxes[from], boxes[to]];
+    return `M${parent.x - parent.width / 2 + TRACK} ${parent.y + height}V${child.y + height / 2}H${child.x - child.width / 2}`;
+  });
+  return { paths, view: [0, 0, Math.max(...boxes.map(({ x, width }) => x + width / 2)) + TRACK, y] };
 }

@@ -129,7 +129,7 @@ function showGraphs() {
   const flow = blocks.flatMap(({ successors }, from) => successors.map(([to, kind]) => ({ from, to, kind })));
   const tree = blocks.map(({ dominator }, to) => ({ from: dominator, to, kind: "dominator" })).slice(1);
   draw("cfg", flow, (block) => [nameOf(block), ...(checkbox("labelled").checked ? sets(block) : [])]);
-  draw("tree", tree.sort((one, other) => one.from - other.from), (block) => [nameOf(block)]);
+  draw("tree", tree, (block) => [nameOf(block)]);
   const isBetween = chosen.sweep > 0;
   all("#cfg [data-block]").forEach((box, block) =>
     box.classList.toggle("altered", isBetween && String(setsAt(chosen.sweep)[block]) !== String(setsAt(chosen.sweep - 1)[block])));
@@ -153,7 +153,7 @@ function draw(id, edges, linesOf) {
   const hasSets = labels[0].length > 1;
   const height = 10 + leading * (hasSets ? 5 : 1);
   const boxes = blocks.map(({ dominator }, block) => ({ parent: dominator, width: 12 + letter * (hasSets ? room : labels[block][0].length) }));
-  const { paths, view } = layOut(boxes, edges, height);
+  const { paths, view } = (id === "tree" ? layOutTree : layOut)(boxes, edges, height);
   const shapes = boxes.map(({ x, y, width }, block) => svg("g", { "data-block": block, transform: `translate(${x - width / 2} ${y})` },
     svg("title", {}, linesOf(block).join("\n")),
     svg("rect", { width, height, rx: 5 }),
