@@ -112,7 +112,6 @@ function showListing() {
   ]));
 }
 
-// The last sweep is the one that changes nothing, so it shows the fixed point.
 function showSweep(position) {
   const sweeps = solved()?.sweeps ?? [];
   chosen.sweep = clamp(position, sweeps);
