@@ -164,10 +164,11 @@ impl<Note> CallStack<Note> {
             let jump = if step.in_delay_slot { self.pending.take() } else { None };
             return jump.filter(|_| machine.ended().is_none());
         };
+        if instruction.op == Op::Jmp || instruction.op.class() == Class::Branch {
+            return None;
+        }
         let next = address.wrapping_add(if transfer.has_delay_slot { 8 } else { 4 });
-        let is_plain = instruction.op == Op::Jmp || instruction.op.class() == Class::Branch;
-        self.pending =
-            (!is_plain).then_some(Jump { address, instruction, target: transfer.target, next });
+        self.pending = Some(Jump { address, instruction, target: transfer.target, next });
         if transfer.has_delay_slot { None } else { self.pending.take() }
     }
 

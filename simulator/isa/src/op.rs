@@ -202,10 +202,19 @@ impl Op {
     /// Whether it only computes `ra`, from nothing but `rb`, `rc` and the immediate.
     #[inline]
     pub const fn is_arithmetic(self) -> bool {
-        let row = self.row();
-        matches!(row.class, Class::Alu | Class::Multiply)
-            && row.writes == RA
-            && row.reads & !(RB | RC) == 0
+        // The validator asks this of most instructions that run, so it is worked out beforehand.
+        const ANSWERS: [bool; Op::ALL.len()] = {
+            let (mut answers, mut index) = ([false; Op::ALL.len()], 0);
+            while index < answers.len() {
+                let row = Op::ALL[index].row();
+                answers[index] = matches!(row.class, Class::Alu | Class::Multiply)
+                    && row.writes == RA
+                    && row.reads & !(RB | RC) == 0;
+                index += 1;
+            }
+            answers
+        };
+        ANSWERS[self as usize]
     }
 
     /// How many bytes a load or a store moves.

@@ -115,7 +115,9 @@ impl Machine {
         }
         let raised = if self.listening == 0 { 0 } else { self.sample_lines() };
         if raised != 0 || self.config.interrupts && requests_interrupt(self.registers[Reg::SW]) {
-            return self.take_interrupt(raised, step);
+            // No cold function may see `step`, or it could not stay in the host's registers.
+            (step.redirect, step.interrupted) = (Some(self.timing.interrupt()), true);
+            return self.take_interrupt(raised);
         }
         Ok(())
     }
@@ -148,12 +150,10 @@ impl Machine {
     }
 
     #[cold]
-    fn take_interrupt(&mut self, raised: u32, step: &mut Step) -> Verdict {
+    fn take_interrupt(&mut self, raised: u32) -> Verdict {
         let kept = self.registers[Reg::SW] & !(status::INTERRUPTS_ENABLED | status::MODE);
         self.registers.set(Reg::SW, kept | raised | status::INTERRUPT_MODE);
         self.registers.epc = std::mem::replace(&mut self.pc, INTERRUPT_VECTOR);
-        step.redirect = Some(self.timing.interrupt());
-        step.interrupted = true;
         if self.config.checks { self.check_handler(raised) } else { Ok(()) }
     }
 }

@@ -58,6 +58,7 @@ impl Timing {
     }
 
     /// The cycles lost so far, by cause.
+    #[inline]
     pub fn stalls(&self) -> Stalls {
         let mut stalls = self.scoreboard.counters.stalls;
         if let Some(caches) = &self.caches {

@@ -242,18 +242,22 @@ impl Observer for Profiler {
                 self.calls.pass_on(function, previous, self.now);
             }
         }
-        let (cost, stalls) = self.seen.cost(machine, step);
-        let access = self.seen.data_access(machine, step);
-        if self.meter.as_ref().is_none_or(Meter::is_inside) {
+        let cost = self.seen.cost(machine, step);
+        let is_inside = self.meter.as_ref().is_none_or(Meter::is_inside);
+        if cost.cycles > 1 {
+            site.stalls.add_times(&self.seen.stalls(machine), is_inside.into());
+        }
+        if let Some((address, cost)) = self.seen.data_access(machine, step)
+            && is_inside
+        {
+            self.variables.charge(address, cost, machine, &self.calls);
+        }
+        if is_inside {
             site.function.get_or_insert(self.calls.current());
             site.cost += cost;
             site.taken += u64::from(step.transfer.is_some_and(|transfer| transfer.taken));
-            stalls.iter().for_each(|stalls| site.stalls.add_times(stalls, 1));
             self.calls.charge(cost.cycles);
             self.now += cost;
-            if let Some((address, cost)) = access {
-                self.variables.charge(address, cost, machine, &self.calls);
-            }
         }
         self.calls.follow(machine, step, self.now);
         if let Some(meter) = &mut self.meter {
@@ -264,20 +268,24 @@ impl Observer for Profiler {
 }
 
 impl Seen {
-    /// What the instruction cost, and why, if that was more than its one cycle.
     #[inline]
-    fn cost(&mut self, machine: &Machine, step: &Step) -> (Cost, Option<Stalls>) {
+    fn cost(&mut self, machine: &Machine, step: &Step) -> Cost {
         let (timing, cycles) = (machine.timing(), machine.cycles());
         let mispredicted = timing.scoreboard.counters.mispredicted;
-        let cost = Cost {
+        Cost {
             cycles: cycles - std::mem::replace(&mut self.cycles, cycles),
             instructions: 1,
             fetch_stalls: u64::from(step.fetch_penalty != Default::default()),
             data_stalls: u64::from(step.data_penalty != Default::default()),
             mispredictions: mispredicted - std::mem::replace(&mut self.mispredicted, mispredicted),
-        };
-        let stalls = (cost.cycles > 1).then(|| timing.stalls());
-        (cost, stalls.map(|now| now.since(&std::mem::replace(&mut self.stalls, now))))
+        }
+    }
+
+    /// Why the instruction took more than its one cycle.
+    #[inline]
+    fn stalls(&mut self, machine: &Machine) -> Stalls {
+        let now = machine.timing().stalls();
+        now.since(&std::mem::replace(&mut self.stalls, now))
     }
 
     /// The address for which the instruction used the data cache, and what that counted.
