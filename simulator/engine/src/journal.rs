@@ -12,6 +12,8 @@ const STANDARD_INPUT: u32 = 0;
 pub struct Mark {
     replies: usize,
     reads: usize,
+    /// The bytes that the program had written by then.
+    pub written: usize,
 }
 
 #[derive(Default)]
@@ -45,7 +47,7 @@ impl Journal {
         self.forget_future();
         self.reads.clear();
         self.replies.clear();
-        self.position = Mark::default();
+        self.position = Mark { written: self.position.written, ..Mark::default() };
     }
 }
 
@@ -86,7 +88,9 @@ impl Host for Journaled<'_> {
     }
 
     fn write(&mut self, descriptor: u32, bytes: &[u8]) -> Result<(), Errno> {
-        self.done(|host| host.write(descriptor, bytes))
+        self.done(|host| host.write(descriptor, bytes))?;
+        self.journal.position.written += bytes.len();
+        Ok(())
     }
 
     fn open(&mut self, path: &[u8], flags: OpenFlags) -> Result<u32, Errno> {

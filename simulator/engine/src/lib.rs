@@ -35,6 +35,7 @@ mod calls;
 mod confinement;
 mod course;
 mod journal;
+mod live;
 mod options;
 mod past;
 mod places;
@@ -59,6 +60,7 @@ pub use cpu0_views::{
 pub use calls::{Call, Frame, Moment};
 pub use confinement::Confinement;
 pub use course::{Course, Direction, Event, Stride};
+pub use live::{Origin, Outlook};
 pub use options::{Error, Options};
 pub use points::{Breakpoint, Points, Trigger, Watchpoint};
 pub use register::Register;

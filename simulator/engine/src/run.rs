@@ -23,7 +23,7 @@ use crate::timeline::Timeline;
 /// The findings, the summary, the profile and the report are those of the run up to that moment, so
 /// they go back when it does. The trace, like the program's output, tells of each instruction once.
 pub struct Run {
-    timeline: Timeline,
+    pub(crate) timeline: Timeline,
     dumps: Vec<(String, Region)>,
     /// An end that did not come from the machine.
     abandoned: Option<Stop>,

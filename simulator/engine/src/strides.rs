@@ -9,10 +9,13 @@ use crate::timeline::Timeline;
 
 /// Makes the course's strides, and says why the last has ended.
 pub fn travel(timeline: &mut Timeline, host: &mut dyn Host, course: &Course) -> Event {
-    let image = timeline.state.machine.image().clone();
     if course.direction == Direction::Forwards {
-        return repeat(course, || advance(timeline, host, course, &image));
+        return repeat(course, || {
+            let from = Footprint::of(timeline.state.now());
+            advance(timeline, host, course, from, u64::MAX)
+        });
     }
+    let image = timeline.state.machine.image().clone();
     let mut here = Footprint::of(timeline.state.now());
     let mut past = Past::new(timeline, course);
     let event = repeat(course, || {
@@ -37,13 +40,21 @@ fn repeat(course: &Course, mut stride: impl FnMut() -> Event) -> Event {
     Event::Arrived
 }
 
-/// Runs at least one instruction, and on to the goal or until something stops the run.
-fn advance(timeline: &mut Timeline, host: &mut dyn Host, course: &Course, image: &Image) -> Event {
-    let goal = course.stride.goal(Footprint::of(timeline.state.now()), image);
+/// Runs at least one instruction, and on to the goal of a stride that began at `from`, or until
+/// something stops the run. To reach the time `limit` is an interruption.
+pub fn advance(
+    timeline: &mut Timeline,
+    host: &mut dyn Host,
+    course: &Course,
+    from: Footprint,
+    limit: u64,
+) -> Event {
+    let image = timeline.state.machine.image().clone();
+    let goal = course.stride.goal(from, &image);
     let known = timeline.state.findings.len();
     loop {
         let mut event = None;
-        let stop = timeline.run(host, u64::MAX, &mut |moment, touch| {
+        let stop = timeline.run(host, limit, &mut |moment, touch| {
             event = (course.points.watchpoint_of(touch, moment).map(Event::Watchpoint))
                 .or_else(|| course.points.breakpoint_at(moment).map(Event::Breakpoint))
                 .or_else(|| goal(Footprint::of(moment)).then_some(Event::Arrived));
@@ -52,7 +63,9 @@ fn advance(timeline: &mut Timeline, host: &mut dyn Host, course: &Course, image:
         match (stop, event) {
             (Stop::Paused, Some(event)) => return event,
             (Stop::Paused, _) if timeline.state.findings.len() > known => return Event::Warning,
-            (Stop::Paused, _) if (course.is_interrupted)() => return Event::Interrupted,
+            (Stop::Paused, _) if timeline.time() >= limit || (course.is_interrupted)() => {
+                return Event::Interrupted;
+            }
             (Stop::Paused, _) => {}
             (stop, _) => return Event::Ended(stop),
         }

@@ -20,13 +20,13 @@ const SNAPSHOT_COUNT: std::ops::RangeInclusive<usize> = 3..=32;
 pub struct Timeline {
     pub state: State,
     pub trace: Option<Trace>,
-    journal: Journal,
+    pub journal: Journal,
     /// The live inputs, each with its time. The state has had all that are not in its future.
     inputs: Vec<(u64, Input)>,
     /// By rising time. The first is the start of history, and stays. With none, no past is kept.
     snapshots: Vec<(State, Mark)>,
     /// The latest time that has been reached. Whatever runs before it is a replay.
-    furthest: u64,
+    pub furthest: u64,
 }
 
 impl Timeline {

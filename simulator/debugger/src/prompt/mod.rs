@@ -4,6 +4,7 @@ mod commands;
 mod devices;
 mod inspecting;
 mod moving;
+mod notebook;
 mod stopping;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use cpu0_sim::{Host, Image, Points, Run};
 
 use crate::expression::{Context, Object, Result, Value, parse};
 use crate::source::Program;
+pub use notebook::{Notebook, ShownVariable};
 
 /// A session with one program.
 pub struct Prompt<'a> {

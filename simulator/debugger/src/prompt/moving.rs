@@ -71,7 +71,8 @@ impl Prompt<'_> {
         (machine.image().function_at(machine.pc()), calls.len())
     }
 
-    fn describe_event(&mut self, event: Event, direction: Direction) -> String {
+    /// What the prompt says of why a move has ended.
+    pub fn describe_event(&mut self, event: Event, direction: Direction) -> String {
         match event {
             Event::Arrived | Event::Warning | Event::Ended(Stop::Fault | Stop::Paused) => {
                 String::new()

@@ -1,0 +1,101 @@
+// A worker that may be killed at any time, and is replaced when it is next needed.
+
+import { type Remote, wrap } from "comlink";
+import { unzipSync } from "fflate";
+import type { Api } from "./worker";
+
+/** The worker was killed or has trapped, and whatever it held is gone. */
+export class Death extends Error {}
+
+interface Life {
+  worker: Worker;
+  api: Remote<Api>;
+  loaded: Promise<void>;
+  /** How to fail each call that has not been answered. */
+  pending: Set<(death: Death) => void>;
+}
+
+async function fetched(name: string): Promise<Response> {
+  const response = await fetch(name);
+  if (!response.ok) throw new Error(`${name} could not be loaded (status ${response.status})`);
+  return response;
+}
+
+/** The large files are compressed by the site's build, since not every host would do it. */
+async function unpacked(name: string, type: string): Promise<Response> {
+  const body = (await fetched(name)).body?.pipeThrough(new DecompressionStream("gzip"));
+  return new Response(body, { headers: { "Content-Type": type } });
+}
+
+/** Fetched once, so that a later worker is of this very version, whatever the site has become. */
+const parts = Promise.all([
+  fetched("worker.js").then(async (script) =>
+    URL.createObjectURL(new Blob([await script.text()], { type: "text/javascript" })),
+  ),
+  WebAssembly.compileStreaming(unpacked("engines.bin", "application/wasm")),
+  unpacked("library.bin", "application/zip").then(async (zip) => unzipSync(new Uint8Array(await zip.arrayBuffer()))),
+]);
+
+export class Engine {
+  private life: Life | undefined;
+
+  /** Fails with the engine's own sentence, or with a `Death`. */
+  async call<T>(work: (api: Remote<Api>) => Promise<T>, mostSeconds?: number): Promise<T> {
+    const [script, module, library] = await parts;
+    const life = (this.life ??= this.spawn(script, module, library));
+    return new Promise<T>((resolve, reject) => {
+      const giveUp = (): void => this.end(life, `it took more than ${mostSeconds} seconds`);
+      const timer = mostSeconds === undefined ? undefined : setTimeout(giveUp, 1000 * mostSeconds);
+      life.pending.add(reject);
+      life.loaded
+        .then(() => work(life.api))
+        .then(resolve, (error: unknown) => {
+          if (typeof error === "string") reject(new Error(error));
+          else this.end(life, causeOfTrap(error));
+        })
+        .finally(() => {
+          clearTimeout(timer);
+          life.pending.delete(reject);
+        });
+    });
+  }
+
+  /** Kills the worker if it is busy. */
+  abandon(): void {
+    if (this.life?.pending.size) this.end(this.life, "its work was no longer wanted");
+  }
+
+  /** Kills the worker unless it soon finishes what it is doing now. */
+  hurryUp(seconds: number): void {
+    const life = this.life;
+    const calls = [...(life?.pending ?? [])];
+    setTimeout(() => {
+      if (life && calls.some((call) => life.pending.has(call))) this.end(life, "it did not answer");
+    }, 1000 * seconds);
+  }
+
+  private spawn(script: string, module: WebAssembly.Module, library: Record<string, Uint8Array>): Life {
+    const worker = new Worker(script);
+    const api = wrap<Api>(worker);
+    const life: Life = { worker, api, loaded: api.load(module, library), pending: new Set() };
+    worker.addEventListener("error", (event) => this.end(life, event.message || "its worker could not start"));
+    return life;
+  }
+
+  private end(life: Life, cause: string): void {
+    life.worker.terminate();
+    if (this.life === life) this.life = undefined;
+    for (const fail of life.pending) fail(new Death(`The engine had to be replaced: ${cause}.`));
+    life.pending.clear();
+  }
+}
+
+function causeOfTrap(error: unknown): string {
+  const text = sentenceOf(error);
+  if (/call stack|recursion/.test(text)) return "the program is nested too deeply for a browser";
+  return /unreachable/.test(text) ? "it ran out of memory, or met a bug of its own" : text;
+}
+
+export function sentenceOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,31 @@
+// The workbench starts here. `state` holds what is going on, `engines` does the work in workers,
+// and `views` and `editor` draw. Text from a program or a link only ever becomes text nodes.
+
+import { render } from "preact";
+import { keepBuilding } from "./state/builder";
+import { workspaceIn } from "./state/link";
+import { goTo, keepRunInStep } from "./state/runner";
+import { open, restoreAndKeepSaving } from "./state/storage";
+import { tell } from "./state/store";
+import { App } from "./views/App";
+
+/** The fragment is then dropped, or a reload would undo the edits made since. */
+async function openLink(): Promise<void> {
+  const fragment = location.hash;
+  if (fragment.length <= 1) return;
+  history.replaceState(null, "", location.pathname + location.search);
+  const linked = await workspaceIn(fragment);
+  open(linked);
+  if (linked.moment) goTo(...linked.moment);
+}
+
+restoreAndKeepSaving();
+keepBuilding();
+keepRunInStep();
+addEventListener("hashchange", () => void openLink().catch(tell));
+void openLink()
+  .catch(tell)
+  .then(() => render(<App />, document.getElementById("workbench")!));
+
+// Browsers allow this only over HTTPS and on localhost. Without it, all else still works.
+if ("serviceWorker" in navigator) navigator.serviceWorker.register("offline.js").catch(console.warn);
