@@ -1,5 +1,7 @@
 //! The code of a program, as rows that know their line of source.
 
+use std::collections::BTreeSet;
+
 use cpu0_image::SourceLine;
 use cpu0_sim::Machine;
 use serde::Serialize;
@@ -9,8 +11,7 @@ const MOST_ROWS: usize = 20_000;
 #[derive(Serialize)]
 pub struct Row {
     address: u32,
-    word: u32,
-    /// The symbol or the label that stands here.
+    /// In a listing, its name if it has one or is jumped to.
     label: Option<String>,
     text: String,
     file: Option<String>,
@@ -31,12 +32,10 @@ impl Row {
     pub fn at(address: u32, machine: &Machine) -> Option<Row> {
         let (image, word) = (machine.image(), machine.memory().word(address)?);
         let code = machine.instruction_at(address).map(|it| image.disassemble(it, address));
-        let place = image.symbols.locate_label(address).filter(|place| place.offset == 0);
         let source = image.lines.at(address);
         Some(Row {
             address,
-            word,
-            label: place.map(|place| place.symbol.shown().into()),
+            label: None,
             text: code.unwrap_or_else(|| format!(".word {word:#010x}")),
             file: source.map(|SourceLine { file, .. }| file.to_string()),
             line: source.map(|source| source.line),
@@ -49,7 +48,7 @@ impl Listing {
     pub fn of(machine: &Machine) -> Listing {
         let image = machine.image();
         let functions = image.lines.rows().filter_map(|row| image.function_at(row.0));
-        let functions = std::collections::BTreeSet::from_iter(functions);
+        let functions = BTreeSet::from_iter(functions);
         let is_own = |&address: &u32| {
             functions.is_empty()
                 || image.lines.at(address).is_some()
@@ -57,8 +56,16 @@ impl Listing {
         };
         let code = image.segments.iter().filter(|segment| segment.is_executable);
         let own = Vec::from_iter(code.flat_map(|it| it.range().step_by(4)).filter(is_own));
+        let shown = &own[..own.len().min(MOST_ROWS)];
+        let targets = shown.iter().filter_map(|&at| machine.instruction_at(at)?.target(at));
+        let targets = BTreeSet::from_iter(targets);
+        let row = |&address: &u32| {
+            let place = image.symbols.locate_label(address);
+            let place = place.filter(|place| place.offset == 0 || targets.contains(&address));
+            Some(Row { label: place.map(|place| place.to_string()), ..Row::at(address, machine)? })
+        };
         Listing {
-            rows: own.iter().take(MOST_ROWS).filter_map(|&at| Row::at(at, machine)).collect(),
+            rows: shown.iter().filter_map(row).collect(),
             own_bytes: 4 * own.len(),
             loaded_bytes: image.segments.iter().map(|segment| segment.bytes.len()).sum(),
         }

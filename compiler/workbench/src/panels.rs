@@ -2,7 +2,7 @@
 //! small whatever the program and the machine.
 
 use cpu0_debugger::{Prompt, ShownVariable};
-use cpu0_sim::{Level, Line, Machine, Outlook, Run};
+use cpu0_sim::{Diagram, Image, Level, Line, Machine, Outlook, Run};
 use cpu0_views::Frame;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -81,7 +81,12 @@ impl Session {
     /// One of `report`, `json`, `display` and `output`, as `cpu0sim` would write it.
     pub fn product(&self, kind: &str) -> Result<Vec<u8>> {
         Ok(match kind {
-            "report" => self.run.report().ok_or("This run has no profile yet. Open the Profile tab first.")?.page.into(),
+            "report" => self
+                .run
+                .report()
+                .ok_or("This run has no profile yet. Open the Profile tab first.")?
+                .page
+                .into(),
             "json" => serde_json::to_vec_pretty(&self.run.summary()).map_err(crate::sentence)?,
             "display" => self.run.display_png(),
             "output" => self.console.written[..self.output_length()].into(),
@@ -118,8 +123,23 @@ impl Session {
         let outlook = self.run.outlook();
         let clock = write_backs(&self.run, &outlook).0 + self.ticks;
         let has_forwarding = self.run.machine().config().model.pipeline.forwarding;
-        json!({ "clock": clock, "diagram": outlook.diagram, "hasForwarding": has_forwarding })
+        let diagram = outlook.diagram.map(|diagram| respelt(&diagram, self.run.machine().image()));
+        json!({ "clock": clock, "diagram": diagram, "hasForwarding": has_forwarding })
     }
+}
+
+/// A row names its registers as its instruction does: `$t0` in assembly, and `$7` in compiled code.
+fn respelt(diagram: &Diagram, image: &Image) -> Value {
+    let mut spelt = json!(diagram);
+    for (number, row) in diagram.rows.iter().enumerate() {
+        let name = |register: &&str| image.respell(register, row.pc);
+        let own = &mut spelt["rows"][number];
+        own["awaited"] = row.awaited.iter().map(name).collect();
+        own["stale"] = row.stale.iter().map(name).collect();
+        own["forwards"] = row.forwards.iter().map(|it| json!([name(&it.0), it.1])).collect();
+        own["notes"] = name(&row.notes.as_str()).into();
+    }
+    spelt
 }
 
 /// The clocks in which the latest instruction was done, and in which the next will be.

@@ -2,10 +2,11 @@
 
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { resolve } from "node:path";
-import { deflateSync } from "node:zlib";
+import { join, resolve } from "node:path";
+import { deflateSync, gzipSync } from "node:zlib";
 import { type Browser, type Locator, type Page, chromium } from "playwright-core";
 import sirv from "sirv";
 import type { Sketch } from "../page/state/workspace";
@@ -25,6 +26,11 @@ export async function serve(): Promise<{ address: string; close: () => void }> {
   await once(server.listen(0, "127.0.0.1"), "listening");
   const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}${SUBFOLDER}/`;
   return { address, close: () => server.close().closeAllConnections() };
+}
+
+/** Of every file of the site, compressed. */
+export function downloadBytes(): number {
+  return readdirSync(SITE).reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0);
 }
 
 export function launch(): Promise<Browser> {

@@ -9,9 +9,9 @@ import * as engines from "../generated/engines.js";
 import { INSTRUCTIONS } from "../page/editor/instructions";
 import type { Vocabulary } from "../page/engines/protocol";
 import type { Sketch } from "../page/state/workspace";
-import { button, shows, state, tab } from "./browser";
+import { button, downloadBytes, fragmentOf, shows, state, tab } from "./browser";
 import mixed from "./mixed.c";
-import { downloaded, natively, program, scenario, upload } from "./support";
+import { downloaded, natively, program, scenario, site, upload } from "./support";
 
 const ENDED = /Exited|fault/;
 
@@ -47,16 +47,19 @@ for (const options of OPTIONS) {
   );
 }
 
-// Interrupts never ends, and has a test of its own.
-for (const { title, sketch: example } of EXAMPLES.filter(({ title }) => title !== "Interrupts")) {
-  const sketch = { ...example, breakpoints: [], view: {}, launch: { arguments: "one 'and two'", input: "50 37\n" } };
-  scenario(`the example "${title}" gives the native results`, sketch, async (page) => {
+scenario("every example builds cleanly, and gives the native results", null, async (page) => {
+  // Interrupts never ends, and has a test of its own.
+  for (const { title, sketch: example } of EXAMPLES.filter(({ title }) => title !== "Interrupts")) {
+    const sketch = { ...example, breakpoints: [], view: {}, launch: { arguments: "one 'and two'", input: "50 37\n" } };
+    await page.goto(site.address + fragmentOf(sketch));
+    await tab(page, sketch.files[0]!.name);
+    await state(page, "Ready");
     await button(page, "Run").click();
     await state(page, ENDED);
-    assert.equal(await page.locator(".sources .problems").innerText(), "");
+    assert.equal(await page.locator(".sources > .problems").innerText(), "", title);
     await compare(page, sketch);
-  });
-}
+  }
+});
 
 scenario(
   "the compiler's other products are the native ones, and ELF and hex files open",
@@ -95,4 +98,8 @@ void test("every instruction has help", () => {
     instructions.filter((name) => !INSTRUCTIONS.has(name)),
     [],
   );
+});
+
+void test("the download is at most 3 MB", () => {
+  assert.ok(downloadBytes() <= 3e6, `${downloadBytes()} bytes`);
 });

@@ -50,11 +50,11 @@ scenario(
 );
 
 scenario("input past a limit gets a message, and the text stays", null, async (page) => {
-  const nested = `int x = ${"(".repeat(20_000)}1${")".repeat(20_000)};`;
+  const nested = `int x = ${"-(".repeat(20_000)}1${")".repeat(20_000)};`;
   await replaceText(page, nested);
   await shows(page.locator(".problems"), /nest/);
   await page.reload();
-  await shows(editor(page), "int x = (((");
+  await shows(editor(page), "int x = -(-(");
   await upload(page, { "large.c": Buffer.alloc(5 << 20, " ") });
   await shows(page.locator("dialog"), "at most 4 MiB");
   await page.keyboard.press("Escape");

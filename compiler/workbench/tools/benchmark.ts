@@ -1,12 +1,11 @@
 // Measures the workbench's four figures in headless Chromium, and fails if one misses its bound.
 
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
-import { PROGRAMS, SITE, editor, fragmentOf, launch, serve, state } from "../tests/browser";
+import { PROGRAMS, downloadBytes, editor, fragmentOf, launch, serve, state } from "../tests/browser";
 
 const ROUNDS = 5;
 const [site, browser] = await Promise.all([serve(), launch()]);
@@ -14,7 +13,7 @@ const [site, browser] = await Promise.all([serve(), launch()]);
 const SIEVE = `char composite[100000];
 int main(void) {
     int count = 0;
-    for (int round = 0; round < 100; round++) {
+    for (int round = 0; round < 50; round++) {
         for (int i = 0; i < 100000; i++) composite[i] = round == 100;
         for (int i = 2; i < 100000; i++)
             if (!composite[i]) {
@@ -100,10 +99,9 @@ async function speedRatio(): Promise<number> {
   return native / ours;
 }
 
-const bytes = readdirSync(SITE).reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0);
 const long = { files: [{ name: "long.c", text: longProgram() }], options: { level: "-O2" }, view: { tab: "Assembly" } };
 const figures: [name: string, value: number, bound: "at most" | "at least", limit: number][] = [
-  ["Download, compressed, in MB", bytes / 1e6, "at most", 3],
+  ["Download, compressed, in MB", downloadBytes() / 1e6, "at most", 3],
   [
     "From opening to output, in s",
     (await median(() => visit("", async (page) => (await timeRun(page))[1]))) / 1000,

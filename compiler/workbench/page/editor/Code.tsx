@@ -10,7 +10,7 @@ import type { CodeRow, Listing } from "../engines/protocol";
 import { cursor, showPlace } from "../state/store";
 import { hex } from "../views/format";
 import { colours, listingLanguage } from "./languages";
-import { setTints, tints } from "./marks";
+import { type Tint, setTints, tints } from "./marks";
 
 interface Line {
   text: string;
@@ -70,8 +70,8 @@ export function Code({
 
   const place = cursor.value;
   useLayoutEffect(() => {
-    const where = (test: (row: CodeRow) => boolean, tint: string): [number, string][] =>
-      lines.flatMap(({ row }, index): [number, string][] => (row && test(row) ? [[index + 1, tint]] : []));
+    const where = (test: (row: CodeRow) => boolean, tint: string): Tint[] =>
+      lines.flatMap(({ row }, index): Tint[] => (row && test(row) ? [[index + 1, tint]] : []));
     const wanted = [
       ...where((row) => row.address === pc, "current"),
       ...where((row) => row.address !== pc && row.file === place?.file && row.line === place.line, "chosen"),

@@ -10,12 +10,13 @@ import { EditorView, type ViewUpdate, highlightActiveLine, highlightSpecialChars
 import { batch, effect, untracked } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { built } from "../state/builder";
-import { currentPlace, snapshot } from "../state/runner";
+import { built, listing } from "../state/builder";
+import { currentPlace, isCurrent, snapshot } from "../state/runner";
 import { activeFile, breakpoints, cursor, destination, files, generation, recipe } from "../state/store";
 import type { SourceFile } from "../state/workspace";
+import { STAGES, clockOf, colourOf } from "../views/clock";
 import { colours, languageOf } from "./languages";
-import { breakpointLines, diagnosticsIn, margin, setTints, tints } from "./marks";
+import { type Tint, breakpointLines, diagnosticsIn, margin, setTints, tints } from "./marks";
 
 /** Ctrl+Enter runs the program, and F8 steps. */
 const KEYS = [
@@ -57,6 +58,20 @@ function stateOf({ name, text, isBinary }: SourceFile): EditorState {
   });
 }
 
+/** While the pipeline is shown, each line says which stages its instructions are in. */
+function stageBadges(name: string): Tint[] {
+  const panel = snapshot.value?.panel.pipeline;
+  if (!panel?.diagram || !isCurrent.value) return [];
+  const badges = new Map<number, Tint>();
+  for (const [stage, occupant] of clockOf(panel.diagram, panel.clock).stages.entries()) {
+    const code = listing.value?.rows.find((row) => row.address === occupant?.row.pc);
+    if (!occupant || code?.file !== name || code.line === null) continue;
+    const others = badges.get(code.line)?.[2] ?? "";
+    badges.set(code.line, [code.line, colourOf(occupant.row), `${others} ${STAGES[stage]}`.trim()]);
+  }
+  return [...badges.values()];
+}
+
 /** Makes the view follow the signals, and gives the means to stop that. */
 function connect(view: EditorView): (() => void)[] {
   const parked = new Map<string, EditorState>();
@@ -86,7 +101,9 @@ function connect(view: EditorView): (() => void)[] {
 
   function showCurrentLine(name: string): void {
     const [place, tint] = [currentPlace.value, snapshot.value?.summary.outcome === "fault" ? "faulted" : "current"];
-    view.dispatch({ effects: setTints.of(place?.file === name ? [[place.line, tint]] : []) });
+    view.dispatch({
+      effects: setTints.of(place?.file === name ? [[place.line, tint], ...stageBadges(name)] : stageBadges(name)),
+    });
   }
 
   function goToDestination(name: string): void {
@@ -100,7 +117,7 @@ function connect(view: EditorView): (() => void)[] {
 
   return [
     react(showMessages, activeFile, generation, built),
-    react(showCurrentLine, activeFile, currentPlace),
+    react(showCurrentLine, activeFile, currentPlace, snapshot),
     react(goToDestination, destination),
   ];
 }

@@ -65,7 +65,7 @@ const assembly: Extension = [
   byPatterns("#", [
     [/#(include|define|ifn?def|if|else|endif)\b/, "meta"],
     [/#.*|\/\/.*|\/\*.*?(\*\/|$)/, "comment"],
-    [/[\w.$]+:/, "labelName"],
+    [/[\w.$]+(\+0x\w+)?:/, "labelName"],
     [/\$\w+/, "typeName"],
     [/\.\w+/, "meta"],
     [new RegExp(`(${[...INSTRUCTIONS.keys()].join("|")})(?![\\w.])`), "keyword"],

@@ -13,15 +13,20 @@ import {
 } from "@codemirror/view";
 import type { Message } from "../engines/protocol";
 
-/** Replaces all tints. Each is a line and a CSS class. */
-export const setTints = StateEffect.define<[number, string][]>();
+/** A line, its CSS class, and perhaps a badge for its end. */
+export type Tint = [line: number, name: string, badge?: string];
+
+/** Replaces all tints. */
+export const setTints = StateEffect.define<Tint[]>();
 
 export const tints = StateField.define<DecorationSet>({
   create: () => Decoration.none,
   update(old, { effects, changes, newDoc }) {
     const wanted = effects.find((effect) => effect.is(setTints))?.value;
     const lines = wanted?.filter(([line]) => line >= 1 && line <= newDoc.lines);
-    const ranges = lines?.map(([line, name]) => Decoration.line({ class: name }).range(newDoc.line(line).from));
+    const ranges = lines?.map(([line, name, badge]) =>
+      Decoration.line({ class: name, attributes: badge ? { "data-badge": badge } : {} }).range(newDoc.line(line).from),
+    );
     return ranges ? Decoration.set(ranges, true) : old.map(changes);
   },
   provide: (field) => EditorView.decorations.from(field),

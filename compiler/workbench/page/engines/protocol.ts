@@ -32,7 +32,6 @@ export interface Message {
 
 export interface CodeRow {
   address: number;
-  word: number;
   label: string | null;
   text: string;
   file: string | null;

@@ -3,11 +3,12 @@
 import { batch, effect, signal } from "@preact/signals";
 import { Engine, sentenceOf } from "../engines/engine";
 import type { Build, Listing, Recipe, Vocabulary } from "../engines/protocol";
-import { recipe, tell } from "./store";
+import { generation, recipe, tell } from "./store";
 
 const TYPING_MILLISECONDS = 20;
 /** Half-typed code is always wrong, so errors wait for a pause. */
 const ERROR_MILLISECONDS = 400;
+const OUTDATED_BUILD_SECONDS = 5;
 export const MOST_BUILD_SECONDS = 30;
 
 export const compiler = new Engine();
@@ -21,7 +22,7 @@ let latest: { recipe: Recipe; build: Promise<Build> } | undefined;
 /** Builds run one at a time, and one that is out of date before its turn is skipped. */
 function buildOf(wanted: Recipe): Promise<Build> {
   if (latest?.recipe === wanted) return latest.build;
-  compiler.hurryUp(3);
+  if (vocabulary.peek()) compiler.hurryUp(OUTDATED_BUILD_SECONDS);
   const build = Promise.resolve(latest?.build)
     .then(() => {
       if (wanted !== recipe.peek()) throw new Error("The program has changed.");
@@ -51,6 +52,7 @@ export async function buildNow(wanted: Recipe): Promise<Build> {
 
 export function keepBuilding(): void {
   compiler.call((api) => api.vocabulary()).then((words) => (vocabulary.value = words), tell);
+  generation.subscribe(() => batch(() => void (built.value = listing.value = null)));
   effect(() => {
     const wanted = recipe.value;
     const show = (build: Build): void => {

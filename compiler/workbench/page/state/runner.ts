@@ -13,6 +13,8 @@ import type { Place } from "./workspace";
 export type Direction = "forwards" | "backwards";
 type Send = (order: Order | "hurry") => Promise<Motion>;
 
+/** How long the worker may stay silent after Stop. */
+const PATIENCE_SECONDS = 3;
 const MOST_DUE_STEPS = 8;
 const FRAME_MILLISECONDS = 40;
 const CLOCK_MILLISECONDS = 400;
@@ -30,6 +32,7 @@ const started = signal<Recipe | null>(null);
 
 /** Whether there is a run, and it is of the program as it is now. */
 export const isCurrent = computed(() => started.value === recipe.value && snapshot.value !== null);
+const isFollowed = computed(() => snapshot.value?.isFollowed === true);
 export const canGoOn = computed(() => isCurrent.value && !snapshot.value?.hasEnded);
 
 /** The line at which the run stands, or at which it met its fault. */
@@ -57,7 +60,8 @@ class Cancelled extends Error {}
 
 let errandNumber = 0;
 let dueSteps: Order[] = [];
-let gait: Gait = "fast";
+/** The number of the latest errand that was a plain Run. */
+let runNumber = -1;
 let onTyped = (): void => {};
 
 function fail(error: unknown): void {
@@ -73,7 +77,9 @@ async function look(): Promise<void> {
   if (started.peek() !== subject) return;
   const before = snapshot.peek();
   batch(() => {
-    if (before?.summary.instructions !== now.summary.instructions) earlier.value = before;
+    const [then, time] = [before?.summary.instructions, now.summary.instructions];
+    // Since reset everything has changed, which is not worth marking.
+    if (then !== time) earlier.value = then === 0 && time > 1 ? null : before;
     snapshot.value = now;
   });
 }
@@ -131,7 +137,6 @@ async function awaitInput(): Promise<void> {
   const number = errandNumber;
   const typed = new Promise<void>((resolve) => (onTyped = resolve));
   motion.value = "waiting";
-  setView({ tab: "Output" });
   await look();
   await typed;
   if (number === errandNumber) motion.value = "moving";
@@ -141,43 +146,45 @@ function marks(): Order {
   return { mark: breakpoints.peek().map(({ file, line }) => `${file}:${line}`) };
 }
 
-async function begin(send: Send, check: () => void, wantedGait: Gait): Promise<void> {
+async function begin(send: Send, check: () => void, gait: Gait): Promise<void> {
   const wanted = recipe.peek();
-  batch(() => (started.value = snapshot.value = earlier.value = null));
+  batch(() => {
+    started.value = snapshot.value = earlier.value = null;
+    notice.value = "";
+  });
   const { program } = await buildNow(wanted);
   check();
-  if (!program) {
-    setView({ tab: "Output" });
-    motion.value = "still";
-    throw new Cancelled();
-  }
-  await simulator.call((api) => api.start(program, wanted.settings, wantedGait));
+  // The status and the list of problems say why.
+  if (!program) throw new Cancelled();
+  await simulator.call((api) => api.start(program, wanted.settings, gait));
   await send(marks());
-  [started.value, gait] = [wanted, wantedGait];
+  started.value = wanted;
   await look();
   if (switches.peek() !== 0 && snapshot.peek()?.hasDevices) await send({ switches: switches.peek() });
 }
 
 async function goToTime(send: Send, time: number, ticks: number): Promise<void> {
-  gait = "followed";
-  catchingUp.value = time > (snapshot.peek()?.furthest ?? 0) || !snapshot.peek()?.isFollowed ? time : null;
-  await travel(send, { goTo: [time, ticks] });
+  const move = { goTo: [time, ticks] } satisfies Order;
+  if ((await send(move)) === "still") return look();
+  catchingUp.value = time;
+  await travel(send, move);
+  await look();
   catchingUp.value = null;
 }
 
 /** Gives a fast run its past. */
 async function follow(send: Send): Promise<void> {
-  if (gait === "followed") return;
+  if (isFollowed.peek()) return;
   await look();
   const now = snapshot.peek();
   // An instruction that faults is not counted.
-  if (now) await goToTime(send, now.summary.instructions + Number(now.hasEnded), 0);
+  if (now && !now.isFollowed) await goToTime(send, now.summary.instructions + Number(now.hasEnded), 0);
 }
 
 async function goOn(send: Send): Promise<void> {
   const paced = async (): Promise<Motion> => {
     const { speed } = view.peek();
-    if (speed === "full" || speed === "clocks" || gait === "fast") return send("hurry");
+    if (speed === "full" || speed === "clocks" || !isFollowed.peek()) return send("hurry");
     const proceed = (INSTRUCTIONS_A_SECOND[speed] * FRAME_MILLISECONDS) / 1000;
     return (await Promise.all([send({ proceed }), sleep(FRAME_MILLISECONDS)]))[0];
   };
@@ -191,19 +198,20 @@ async function goOn(send: Send): Promise<void> {
 /** Goes on with the run, or starts one. */
 export function run(): void {
   const isNew = !canGoOn.peek();
-  if (isNew && ["Assembly", "Passes", "Compare"].includes(tab.peek())) setView({ tab: "Output" });
   void errand(async (send, check) => {
     if (isNew) await begin(send, check, needsPast.peek() ? "followed" : "fast");
-    else if (needsPast.peek()) await follow(send);
+    if (needsPast.peek()) await follow(send);
     await goOn(send);
   });
+  runNumber = errandNumber;
 }
 
 export function stop(): void {
   cancel();
   motion.value = "still";
-  simulator.hurryUp(3);
   void settle();
+  // By then the look that `settle` asks for is among the calls that must be answered.
+  setTimeout(() => simulator.hurryUp(PATIENCE_SECONDS));
 }
 
 /** Starts a run, and stops it at its first line. */
@@ -250,7 +258,7 @@ export function goTo(time: number, ticks = 0): void {
 
 export function reset(): void {
   cancel();
-  simulator.hurryUp(3);
+  simulator.hurryUp(PATIENCE_SECONDS);
   batch(() => {
     started.value = snapshot.value = earlier.value = null;
     motion.value = "still";
@@ -285,8 +293,14 @@ export function keepRunInStep(): void {
     if (isCurrent.peek()) void order(marks());
   });
   whenever(needsPast, () => {
-    if (!needsPast.peek() || !isCurrent.peek() || gait === "followed") return;
+    if (!needsPast.peek() || !isCurrent.peek() || isFollowed.peek()) return;
     if (motion.peek() === "still") void errand(follow);
     else run();
   });
+  whenever(
+    computed(() => view.value.speed),
+    () => {
+      if (motion.peek() !== "still" && runNumber === errandNumber && catchingUp.peek() === null) run();
+    },
+  );
 }

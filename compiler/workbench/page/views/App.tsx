@@ -18,7 +18,7 @@ import { Devices } from "./Devices";
 import { Passes, Profile } from "./Embedded";
 import { FileTabs, Problems } from "./Files";
 import { Header } from "./Header";
-import { Output } from "./Output";
+import { DockedOutput, Output } from "./Output";
 import { Pipeline } from "./Pipeline";
 import { Tabs } from "./parts";
 
@@ -98,11 +98,12 @@ export function App(): JSX.Element {
   return (
     <>
       <Header />
-      <main class={isWide.value ? "wide" : ""} style={{ "--split": `${split.value}%` }}>
+      <main class={isWide.value && motion.value !== "waiting" ? "wide" : ""} style={{ "--split": `${split.value}%` }}>
         <section class="pane sources" aria-label="Sources">
           <FileTabs />
           <Editor />
           <Problems />
+          {tab.value !== "Output" && <DockedOutput />}
         </section>
         <Splitter />
         <section class="pane" aria-label="Results">

@@ -15,7 +15,9 @@ function Counts({ counts }: { counts: CacheCounts }): JSX.Element {
   );
   return (
     <p class="tally">
-      <b>{percent(misses, accesses)} missed</b>, {grouped(misses)} of {grouped(accesses)}: {kinds.join(", ")}
+      <b>{percent(misses, accesses)} missed</b>, {grouped(misses)} of {grouped(accesses)}
+      <br />
+      <span class="dim">{kinds.join(", ")}</span>
     </p>
   );
 }

@@ -26,9 +26,11 @@ const SPEEDS = {
 
 export function StepBar(): JSX.Element | null {
   const now = snapshot.value;
-  const isPlainOutput =
-    tab.value === "Output" && !now?.isFollowed && (now?.hasEnded !== false || motion.value !== "still");
-  if (!now || !isCurrent.value || isPlainOutput || ["Passes", "Compare"].includes(tab.value)) return null;
+  const isPlainRun =
+    ["Output", "Assembly"].includes(tab.value) &&
+    !now?.isFollowed &&
+    (now?.hasEnded !== false || motion.value !== "still");
+  if (!now || !isCurrent.value || isPlainRun || ["Passes", "Compare"].includes(tab.value)) return null;
   const time = now.summary.instructions;
   // Not `disabled`, which would take the focus from a button that is being pressed again and again.
   const button = (stride: Step, direction: "forwards" | "backwards", title: string): JSX.Element => (
@@ -82,7 +84,7 @@ function stateOf(now: Snapshot | null): [words: string, tone: string] {
   if (motion.value === "waiting") return ["Waiting for input", "warning"];
   if (catchingUp.value !== null) return ["Repeating the run, to record its past", "busy"];
   if (motion.value === "moving") return [now ? "Running" : "Building", "busy"];
-  if (!built.value) return ["Loading", "busy"];
+  if (!built.value) return ["Building", "busy"];
   if (!built.value.program) return ["The program has errors", "error"];
   if (!now) return ["Ready", ""];
   if (!isCurrent.value) return ["Changed since this run", ""];

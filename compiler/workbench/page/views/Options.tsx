@@ -61,7 +61,7 @@ export function OptionFields({ side }: Side): JSX.Element {
         More flags of cpu0cc
         <input
           value={flags}
-          placeholder="--registers=6 -Wall"
+          placeholder="such as --registers=6"
           spellcheck={false}
           onInput={(event) => change(side, { flags: event.currentTarget.value })}
         />

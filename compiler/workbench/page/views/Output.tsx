@@ -125,3 +125,14 @@ export function Output(): JSX.Element {
     </>
   );
 }
+
+/** Keeps the output in sight, under the editor, while another view is open. */
+export function DockedOutput(): JSX.Element | null {
+  const now = snapshot.value;
+  const hasAny = now && (now.console.length > 0 || now.findingCount > 0 || motion.value === "waiting");
+  return hasAny ? (
+    <div class="docked">
+      <Output />
+    </div>
+  ) : null;
+}
