@@ -3,7 +3,7 @@
         .globl  main
 main:   la      $a0, numbers
         ld      $t0, 0($a0)
-        addu    $t1, $t0, $t0   # Waits for the load
+        addu    $t1, $t0, $t0   # Stalls once
         addiu   $t1, $t1, 1     # From EX/MEM
         ld      $v0, 4($a0)
         subu    $v1, $t1, $t0   # From MEM/WB

@@ -1,8 +1,9 @@
 // The workbench starts here. `state` holds what is going on, `engines` does the work in workers,
 // and `views` and `editor` draw. Text from a program or a link only ever becomes text nodes.
 
+import { computed, effect } from "@preact/signals";
 import { render } from "preact";
-import { keepBuilding } from "./state/builder";
+import { built, keepBuilding } from "./state/builder";
 import { workspaceIn } from "./state/link";
 import { goTo, keepRunInStep } from "./state/runner";
 import { open, restoreAndKeepSaving } from "./state/storage";
@@ -27,5 +28,10 @@ void openLink()
   .catch(tell)
   .then(() => render(<App />, document.getElementById("workbench")!));
 
+const hasBuilt = computed(() => built.value !== null);
 // Browsers allow this only over HTTPS and on localhost. Without it, all else still works.
-if ("serviceWorker" in navigator) navigator.serviceWorker.register("offline.js").catch(console.warn);
+// It comes last, so as not to compete with the first build.
+effect(() => {
+  if (hasBuilt.value && "serviceWorker" in navigator)
+    navigator.serviceWorker.register("offline.js").catch(console.warn);
+});

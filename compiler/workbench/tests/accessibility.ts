@@ -63,7 +63,6 @@ scenario("the keyboard alone sets a breakpoint, runs, leaves the editor and chan
   await editor(page).focus();
   for (const key of [...Array<string>(7).fill("ArrowDown"), "F9", "Control+Enter"]) await page.keyboard.press(key);
   await shows(page.locator(".sources .current"), "sum += i * i");
-  for (const key of ["Escape", "Tab", "Tab", ...Array<string>(4).fill("ArrowRight")])
-    await page.keyboard.press(key);
+  for (const key of ["Escape", "Tab", "Tab", ...Array<string>(4).fill("ArrowRight")]) await page.keyboard.press(key);
   await shows(page.locator(".frame"), "sum_of_squares(n = 1)");
 });

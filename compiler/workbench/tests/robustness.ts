@@ -63,8 +63,8 @@ scenario("input past a limit gets a message, and the text stays", null, async (p
 
 scenario("a worker that dies or hangs is replaced", program(ENDLESS.loop), async (page) => {
   await state(page, "Ready");
-  const builder = page.workers()[0];
-  const runner = () => page.workers().findLast((worker) => worker !== builder)!;
+  // The builder's worker is the first.
+  const runner = () => page.workers().at(-1)!;
   await button(page, "Run").click();
   await state(page, "Running");
   await runner().evaluate("setTimeout(() => { throw new Error('dead') })");

@@ -109,6 +109,9 @@ impl Machine {
             let line = table.from(address);
             let is_plain = decoded.is_plain && self.after_slot.is_none();
             let (result, has_jumped) = match line {
+                [Some(_), ..] if is_plain && O::IS_BLIND && cfg!(target_family = "wasm") => {
+                    (self.interpret_unwatched(table, host), false)
+                }
                 [Some(_), ..] if is_plain && O::IS_BLIND => {
                     (self.interpret_plain(line, host), false)
                 }
@@ -162,6 +165,40 @@ impl Machine {
         Ok(())
     }
 
+    /// Likewise, but on through jumps and their slots. WebAssembly has no translator that must hear
+    /// of each jump, and a browser compiles this small loop far better than the whole cycle.
+    #[inline(never)]
+    fn interpret_unwatched(&mut self, table: Table, host: &mut dyn Host) -> Verdict {
+        while self.instructions() < self.deadline {
+            let address = self.pc;
+            let Some(decoded) = table.get(address) else { break };
+            if decoded.is_plain {
+                self.operate(decoded, host)?;
+                self.pc = self.after_slot.take().unwrap_or(address.wrapping_add(4));
+            } else if decoded.is_watched || self.after_slot.is_some() {
+                break;
+            } else {
+                self.transfer(decoded, &mut self.begin_step(address, decoded));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn begin_step(&self, address: u32, decoded: &Decoded) -> Step {
+        Step {
+            address,
+            instruction: decoded.instruction,
+            in_delay_slot: self.after_slot.is_some(),
+            access: None,
+            transfer: None,
+            interrupted: false,
+            fetch_penalty: Penalty::default(),
+            data_penalty: Penalty::default(),
+            redirect: None,
+        }
+    }
+
     #[inline(always)]
     fn interpret_one(
         &mut self,
@@ -170,8 +207,7 @@ impl Machine {
         host: &mut dyn Host,
         observer: &mut impl Observer,
     ) -> Verdict {
-        let in_delay_slot = self.after_slot.is_some();
-        if decoded.transfers_control && in_delay_slot {
+        if decoded.transfers_control && self.after_slot.is_some() {
             return Err(self.branch_in_delay_slot(&decoded.instruction));
         }
         observer.before(self, decoded.instruction)?;
@@ -179,17 +215,7 @@ impl Machine {
         if decoded.is_watched && !self.config.model.pipeline.interlocks {
             self.read_stale_values(decoded)?;
         }
-        let mut step = Step {
-            address,
-            instruction: decoded.instruction,
-            in_delay_slot,
-            access: None,
-            transfer: None,
-            interrupted: false,
-            fetch_penalty: Penalty::default(),
-            data_penalty: Penalty::default(),
-            redirect: None,
-        };
+        let mut step = self.begin_step(address, decoded);
         let mut verdict = Ok(());
         if decoded.transfers_control {
             self.transfer(decoded, &mut step);

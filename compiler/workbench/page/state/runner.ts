@@ -284,6 +284,8 @@ export function keepRunInStep(): void {
   const whenever = (source: { value: unknown }, react: () => void): void => {
     effect(() => (void source.value, untracked(react)));
   };
+  // Its worker starts now, so that the first Run need not wait for that.
+  simulator.call(() => Promise.resolve()).catch(fail);
   whenever(generation, reset);
   whenever(recipe, () => {
     if (motion.peek() !== "still") stop();
