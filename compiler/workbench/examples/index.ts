@@ -88,7 +88,11 @@ export const EXAMPLES: [Example, ...Example[]] = [
     course: "Compilers",
     title: "SSA and dataflow",
     lesson: "Phis, dominators and live sets.",
-    sketch: { files: [{ name: "collatz.c", text: collatz }], options: { level: "-O1" }, view: { tab: "Passes" } },
+    sketch: {
+      files: [{ name: "collatz.c", text: collatz }],
+      options: { level: "-O1" },
+      view: { tab: "Passes", passes: "function=steps&pass=promote&tab=blocks" },
+    },
   },
   {
     course: "Compilers",
@@ -103,7 +107,7 @@ export const EXAMPLES: [Example, ...Example[]] = [
     sketch: {
       files: [{ name: "spills.c", text: spills }],
       options: { level: "-O1", flags: "--registers=5" },
-      view: { tab: "Passes" },
+      view: { tab: "Passes", passes: "function=mix&tab=registers" },
     },
   },
   {

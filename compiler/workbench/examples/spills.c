@@ -1,5 +1,5 @@
 // Six values live at once, and five registers to
-// hold them. See under Registers which is spilt.
+// hold them. Which does the allocator spill?
 int mix(int n) {
     int a = 1, b = 2, c = 3, d = 4, e = 5;
     while (n-- > 0) {

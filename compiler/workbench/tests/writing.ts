@@ -80,6 +80,22 @@ scenario("the passes are shown, and follow an edit", null, async (page) => {
   await shows(page.frameLocator("iframe").locator("body"), "freshly_named");
 });
 
+scenario("the passes share the editor's line and theme, and keep their view over an edit", null, async (page) => {
+  await tab(page, "Passes");
+  const frame = page.frameLocator("iframe");
+  await frame.locator("#code").waitFor();
+  await editor(page).getByText("sum += i * i").click();
+  await shows(frame.locator("#code .chosen"), "mul");
+  await frame.locator("#code [data-line$=':6']:visible").first().click();
+  await shows(page.locator(".sources .cm-activeLine"), "int sum = 0");
+  await button(page, "Dark colours").click();
+  await frame.locator("html[data-theme=dark]").waitFor();
+  await frame.getByRole("tab", { name: "Registers" }).click();
+  await replaceText(page, "int renamed(void) { return 3; }");
+  await shows(frame.locator("body"), "renamed");
+  await frame.getByRole("tab", { name: "Registers", selected: true }).waitFor();
+});
+
 scenario("work survives a reload, a second tab and an example", null, async (page) => {
   await replaceText(page, "// first");
   await page.reload();
