@@ -1,5 +1,6 @@
 // Two paths meet in this loop. Find the phi, and
 // see the graph, the dominators and the live sets.
+// Widen, at the top right, gives them more room.
 int steps(unsigned n) {
     int count = 0;
     while (n != 1) {

@@ -1,6 +1,6 @@
 // a[i] and b[i] share a set, and evict each other.
 // Run it, then set `ways = 2` in machine.toml.
-int a[64], b[64];
+_Alignas(16) int a[64], b[64];
 
 int main(void) {
     int sum = 0;

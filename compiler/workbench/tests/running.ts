@@ -99,6 +99,13 @@ scenario("cache sets and the predictor's counters change as the program runs", n
   await page.locator(".cache").waitFor();
   await button(page, "Continue").click();
   await shows(page.locator(".cache .changed"), /b\+0x/);
+  await button(page, "Run").click();
+  await state(page, "Exited");
+  const [slider, end] = [page.getByLabel("Time, in instructions"), await page.locator(".counts").innerText()];
+  await slider.fill("100");
+  await shows(page.locator(".counts"), /^100 instructions/);
+  await slider.press("End");
+  await shows(page.locator(".counts"), end);
   await openExample(page, "Branch prediction");
   await button(page, "Run").click();
   await page.locator(".counters :is(.strength-0, .strength-2, .strength-3)").first().waitFor();

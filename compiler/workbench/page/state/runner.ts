@@ -252,6 +252,8 @@ export function step(direction: Direction, stride: Step): void {
 export function goTo(time: number, ticks = 0): void {
   void errand(async (send, check) => {
     if (!isCurrent.peek()) await begin(send, check, "followed");
+    // All of a fast run is repeated first, so that the way forwards stays open too.
+    await follow(send);
     await goToTime(send, time, ticks);
   });
 }

@@ -37,7 +37,7 @@ function CacheCard({ cache, counts }: { cache: Cache; counts: CacheCounts | unde
         <tr>
           <th scope="col">Set</th>
           <th scope="col" colSpan={cache.ways}>
-            Tag and contents{cache.ways > 1 && "; the next victim of LRU or FIFO is last"}
+            Tag and first byte{cache.ways > 1 && "; the next victim of LRU or FIFO is last"}
           </th>
         </tr>
         {cache.sets.map(([set, lines]) => (
