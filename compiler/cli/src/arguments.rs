@@ -12,13 +12,14 @@ use std::path::PathBuf;
 pub(crate) const STANDARD_INPUT: &str = "<stdin>";
 
 /// The names that `-x` takes. `none` goes back to the suffixes.
-pub(crate) const LANGUAGES: [(&str, Option<Language>); 8] = [
+pub(crate) const LANGUAGES: [(&str, Option<Language>); 9] = [
     ("c", Some(Language::C)),
     ("c-header", Some(Language::C)),
     ("cpp-output", Some(Language::C)),
     ("assembler", Some(Language::Assembly)),
     ("assembler-with-cpp", Some(Language::AssemblyWithMacros)),
     ("ir", Some(Language::Ir)),
+    ("json", Some(Language::Json)),
     ("llvm", Some(Language::Llvm)),
     ("none", None),
 ];
@@ -49,7 +50,7 @@ Exit status: 0, 1 for an error in the input, 2 for a wrong call; with --run, the
     max_term_width = 100
 )]
 pub(crate) struct Arguments {
-    /// C (.c), assembly (.s, .S), IR (.ir, .ll), objects (.o) and archives (.a); - is standard input
+    /// C (.c), assembly (.s, .S), IR (.ir, .json, .ll), objects (.o) and archives (.a); - is standard input
     #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub files: Vec<PathBuf>,
     /// The program's arguments, with --run or --interpret
@@ -64,6 +65,9 @@ pub(crate) struct Arguments {
     /// Search this folder for libraries
     #[arg(short = 'L', value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub library_folders: Vec<PathBuf>,
+    /// The time that a command of --pass or --regalloc has for each answer
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..), help_heading = "Optimiser and back end")]
+    pub command_seconds: u32,
     #[command(flatten, next_help_heading = "What to make")]
     pub product: Product,
     #[command(flatten, next_help_heading = "Rules for make")]
@@ -114,6 +118,7 @@ pub(crate) struct Product {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Form {
     Ir,
+    Json,
     Gsa,
     Llvm,
     Mir,

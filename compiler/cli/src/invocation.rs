@@ -168,7 +168,7 @@ impl Invocation {
         }
         let shows_functions = match mode {
             Mode::Print | Mode::Emit(Form::Ir | Form::Gsa | Form::Mir) => true,
-            Mode::Emit(Form::Llvm) => false,
+            Mode::Emit(Form::Json | Form::Llvm) => false,
             _ => prints_after || reports.explain.is_some(),
         };
         require(

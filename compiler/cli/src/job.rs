@@ -140,6 +140,7 @@ impl Job<'_> {
     fn emit(&mut self, inputs: &[Input], form: Form) -> Result<()> {
         let (notation, kinds): (_, &[_]) = match form {
             Form::Ir => (Notation::Ir, &["ir"]),
+            Form::Json => (Notation::Json, &[]),
             Form::Gsa => (Notation::GatedSsa, &[]),
             Form::Llvm => (Notation::Llvm, &["ll"]),
             Form::Mir => (Notation::MachineIr, &[]),

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod cache;
+mod commands;
 mod failure;
 mod host;
 mod inputs;
@@ -104,7 +105,8 @@ fn obey(
 fn understand(words: &[OsString]) -> Result<(Invocation, Options), String> {
     let matches = cpu0_driver::flags::parse(Arguments::rules(), words.to_vec())?;
     let arguments = Arguments::from_arg_matches(&matches).map_err(|error| error.to_string())?;
-    let mut options = arguments.flags.options(&matches)?;
+    let seconds = arguments.command_seconds;
+    let mut options = arguments.flags.options(&matches, &|line| commands::filter(line, seconds))?;
     if arguments.reports.time_passes {
         static START: LazyLock<Instant> = LazyLock::new(Instant::now);
         options.optimiser.clock = Some(|| START.elapsed());

@@ -33,7 +33,8 @@ pub fn allocate(
     statistics: &mut Statistics,
 ) -> Result<Option<Report>, Error> {
     let options = context.options;
-    let (problem, constants) = describe(function, shape, options.goal);
+    let (mut problem, constants) = describe(function, shape, options.goal);
+    problem.name.clone_from(&context.module.symbols[function.symbol].name);
     let mut report = options.listings.then(Report::default);
     let allocation = loop {
         let machine = machine(context, function);

@@ -6,6 +6,7 @@ use crate::{Input, Language, Options, Statistics};
 use cpu0_dwarf::Audience;
 use cpu0_elf::{AssemblerOptions, Object, Unit};
 use cpu0_ir::Module;
+use cpu0_ir::text::ParseError;
 use cpu0_isa::Endian;
 use cpu0_opt::{Event, Moment};
 use cpu0_syntax::{Dependency, Diagnostic, Message, Preprocessed, Severity, SourceMap, warnings};
@@ -61,7 +62,7 @@ impl Compiler {
     pub fn to_ir(&mut self, input: &Input) -> Result<Module> {
         match input.language {
             Language::C => self.translate(input),
-            Language::Ir | Language::Llvm => self.read_ir(input),
+            Language::Ir | Language::Json | Language::Llvm => self.read_ir(input),
             _ => Err(Error::new(format_args!("{} is neither C nor IR", input.name()))),
         }
     }
@@ -106,7 +107,7 @@ impl Compiler {
                 originals = if debug { tokens.sources.texts() } else { Vec::new() };
                 &tokens.to_text(true)
             }
-            Language::C | Language::Ir | Language::Llvm => {
+            Language::C | Language::Ir | Language::Json | Language::Llvm => {
                 let module = self.to_optimised_ir(input)?;
                 let unit = self.to_assembly(&module)?;
                 return self.assemble(&input.name(), &unit);
@@ -138,7 +139,7 @@ impl Compiler {
         })?;
         if options.debug {
             let (detail, map) =
-                (self.options.debug_detail(), self.options.debug_prefix_map.clone());
+                (self.options.debug_detail(module), self.options.debug_prefix_map.clone());
             let describe = || cpu0_dwarf::describe(module, &mut output, detail, &map);
             self.timed("debugging information", describe);
         }
@@ -236,16 +237,17 @@ impl Compiler {
 
     fn read_ir(&mut self, input: &Input) -> Result<Module> {
         let little_endian = self.options.endian.map(|endian| endian == Endian::Little);
+        let in_text =
+            |error: ParseError| complaint(input, Some([error.line, error.column]), error.message);
         let parse = || match input.language {
-            Language::Llvm => cpu0_llvm::read(&input.contents, &input.name(), little_endian),
-            _ => cpu0_ir::text::parse(&input.contents),
+            Language::Llvm => {
+                cpu0_llvm::read(&input.contents, &input.name(), little_endian).map_err(in_text)
+            }
+            Language::Json => cpu0_json::module_from_json(&input.contents)
+                .map_err(|error| complaint(input, error.position, error.message)),
+            _ => cpu0_ir::text::parse(&input.contents).map_err(in_text),
         };
-        let module = self.timed("parser", parse).map_err(|error| {
-            let text = cpu0_text::decode_lossy(&input.contents);
-            let line = text.lines().nth((error.line as usize).saturating_sub(1)).unwrap_or("");
-            let place = place_in_line(input.name(), [error.line, error.column], line.trim_end());
-            Error::at(Some(place), error.message)
-        })?;
+        let module = self.timed("parser", parse)?;
         let (name, endian) = (input.name(), byte_order(&module));
         let wanted = self.options.endian.replace(endian).unwrap_or(endian);
         let clash = || format!("{name} is {endian}-endian, but the program is {wanted}-endian");
@@ -283,6 +285,16 @@ impl Compiler {
         *self.statistics.timings.entry(stage.into()).or_default() += now().saturating_sub(start);
         result
     }
+}
+
+/// An error in a file of IR, at a line and column if they are known.
+fn complaint(input: &Input, position: Option<[u32; 2]>, message: String) -> Error {
+    let Some(position) = position else {
+        return Error::new(format!("{}: {message}", input.name()));
+    };
+    let text = cpu0_text::decode_lossy(&input.contents);
+    let line = text.lines().nth((position[0] as usize).saturating_sub(1)).unwrap_or("");
+    Error::at(Some(place_in_line(input.name(), position, line.trim_end())), message)
 }
 
 pub(crate) fn byte_order(module: &Module) -> Endian {

@@ -14,6 +14,8 @@ pub enum Language {
     AssemblyWithMacros,
     /// The text form of the IR.
     Ir,
+    /// The JSON form of the IR.
+    Json,
     /// The text form of LLVM's IR.
     Llvm,
     /// An ELF object or an archive of them.
@@ -30,6 +32,7 @@ impl Language {
             "sx" => Language::AssemblyWithMacros,
             "s" | "asm" => Language::Assembly,
             "ir" => Language::Ir,
+            "json" => Language::Json,
             "ll" => Language::Llvm,
             _ => Language::Binary,
         }
@@ -37,7 +40,7 @@ impl Language {
 
     /// Whether it is compiled by way of the IR.
     pub fn has_ir(self) -> bool {
-        matches!(self, Language::C | Language::Ir | Language::Llvm)
+        matches!(self, Language::C | Language::Ir | Language::Json | Language::Llvm)
     }
 }
 

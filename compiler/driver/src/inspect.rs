@@ -12,6 +12,7 @@ use std::path::Path;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notation {
     Ir,
+    Json,
     GatedSsa,
     Llvm,
     MachineIr,
@@ -46,6 +47,7 @@ impl Compiler {
         module.functions.retain(|body| self.options.shows(&symbols[body.symbol].name));
         Ok(match notation {
             Notation::GatedSsa => cpu0_gated::print(&module),
+            Notation::Json => cpu0_json::module_to_json(&module),
             Notation::Llvm => cpu0_llvm::write(&module),
             _ if !self.options.functions.is_empty() => {
                 self.options.chosen_functions(&module, &module.functions)

@@ -126,9 +126,9 @@ impl Options {
     }
 
     /// Any pass may move a variable from where the front end put it.
-    pub(crate) fn debug_detail(&self) -> cpu0_dwarf::Detail {
+    pub(crate) fn debug_detail(&self, module: &Module) -> cpu0_dwarf::Detail {
         match (self.optimiser.level, &self.optimiser.passes) {
-            (Level::O0, None) if self.optimiser.added.is_empty() => cpu0_dwarf::Detail::Variables,
+            (Level::O0, None) if !module.is_optimised => cpu0_dwarf::Detail::Variables,
             _ => cpu0_dwarf::Detail::Functions,
         }
     }

@@ -104,5 +104,5 @@ impl Compiler {
 }
 
 fn is_ir(input: &Input) -> bool {
-    matches!(input.language, Language::Ir | Language::Llvm)
+    matches!(input.language, Language::Ir | Language::Json | Language::Llvm)
 }

@@ -4,12 +4,14 @@
 //! A front end describes each translation unit once, and the description never changes. Symbols
 //! point into it through [`crate::SymbolData::source`], so it survives linking and the renumbering
 //! of symbols. Nothing here affects what a program does, and the text form leaves it out.
+//! The JSON form stores these types by their Rust names, which therefore must not change.
 //!
 //! The file of each [`Location`] here is an index into [`Unit::files`].
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use crate::{Location, Module, Slot};
 
@@ -58,7 +60,8 @@ pub struct Unit {
 pub type TypeIndex = usize;
 
 /// A type as the programmer sees it. Sizes are in bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum SourceType {
     /// The absence of a value.
     Void,
@@ -83,7 +86,8 @@ pub enum SourceType {
 }
 
 /// How to read the bits of a [`SourceType::Base`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Encoding {
     /// Zero or one.
     Boolean,
@@ -102,7 +106,8 @@ pub enum Encoding {
 }
 
 /// A member of a record.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Member {
     /// `None` for a record whose own members count as those of the outer one.
     pub name: Option<String>,
@@ -131,7 +136,8 @@ pub struct Entity {
 }
 
 /// Who can name an entity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Visibility {
     /// All translation units.
     Program,
@@ -156,7 +162,8 @@ pub struct Scope {
 }
 
 /// A variable of a scope.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Variable {
     /// Its name.
     pub name: String,
@@ -171,7 +178,8 @@ pub struct Variable {
 }
 
 /// Where a variable lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Storage {
     /// In a slot. If no instruction names the slot, it may be nowhere.
     Slot(Slot),

@@ -8,11 +8,13 @@ use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::{Block, Call, Id, Op, Signature, Slot, Symbol, Table, Type, Value};
 
 /// A place in the source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Location {
     /// An index into [`crate::Module::files`].
     pub file: u16,

@@ -9,6 +9,7 @@ cpu0_ids::ids! {
     /// A basic block of a function.
     pub struct Block;
     /// A piece of a function's stack frame.
+    #[derive(serde::Serialize, serde::Deserialize)]
     pub struct Slot;
     /// A function or a global variable of a module, defined there or not.
     pub struct Symbol;

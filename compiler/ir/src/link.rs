@@ -71,6 +71,7 @@ struct Linker {
 
 impl Linker {
     fn add(&mut self, mut module: Module, position: usize) -> Result<(), LinkError> {
+        self.joined.is_optimised |= module.is_optimised;
         let bodies = module.bodies();
         let has_assembly = module.assembly_texts().next().is_some();
         let mut renamed = Table::<Symbol, Symbol>::default();

@@ -3,6 +3,8 @@
 //! Bodies are kept apart from the symbol table, so that many threads can each change one function
 //! while all of them read the symbols.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Function, Op, Symbol, Table, Type};
 
 /// A translation unit, or several linked together.
@@ -18,6 +20,8 @@ pub struct Module {
     pub assembly: Vec<String>,
     /// The source files that locations refer to.
     pub files: Vec<String>,
+    /// A pass has rewritten it, so variables may not be where the debugging information says.
+    pub is_optimised: bool,
 }
 
 /// The symbol table of a module.
@@ -47,7 +51,8 @@ pub struct SymbolData {
 }
 
 /// Who can see a symbol, and whose definition counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Linkage {
     /// This module alone.
     Internal,
@@ -142,7 +147,8 @@ pub struct Attributes {
 }
 
 /// What the program asked of the inliner.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Inlining {
     /// Nothing.
     #[default]
@@ -156,7 +162,8 @@ pub enum Inlining {
 }
 
 /// The most that a call does besides computing its result. Even one without effects may fault.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Effects {
     /// It returns, and touches no memory that its caller can see.
     None,

@@ -7,8 +7,9 @@ macro_rules! named_enum {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub enum $name {
-            $(#[doc = concat!("`", $text, "`.")] $(#[$variant_doc])* $variant,)*
+            $(#[doc = concat!("`", $text, "`.")] $(#[$variant_doc])* #[serde(rename = $text)] $variant,)*
         }
 
         impl $name {

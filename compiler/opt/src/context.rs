@@ -68,10 +68,16 @@ impl Meter {
             return false;
         }
         self.spent += 1;
+        self.count(counter, count);
+        true
+    }
+
+    /// Adds to a counter, without taking fuel.
+    #[inline]
+    pub fn count(&mut self, counter: &'static str, count: usize) {
         if let Some(counters) = &mut self.counters {
             *counters.entry(counter).or_default() += count as u64;
         }
-        true
     }
 
     /// Whether the next [`Meter::spend`] will succeed.

@@ -127,6 +127,7 @@ impl<'a> Manager<'a> {
                 self.run_on_functions(module, batch)?;
             }
         }
+        module.is_optimised |= self.report.rewrites > 0;
         Ok(self.report)
     }
 

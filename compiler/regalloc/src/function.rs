@@ -110,6 +110,8 @@ pub(crate) struct EdgeData {
 /// - Any order of blocks is correct. One that keeps each loop together is allocated fastest.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
+    /// For a [`crate::Description`]. It may be empty.
+    pub name: String,
     /// The function calls `setjmp` or the like, so a value may be wanted again after what looks
     /// like its last use, and no two variables may share a slot.
     pub returns_twice: bool,

@@ -114,6 +114,9 @@ pub struct Optimiser {
     /// Run these passes in place of the level's
     #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
     pub passes: Option<Vec<String>>,
+    /// Add a pass, or replace the one of that name: a command that reads and writes the IR as JSON
+    #[arg(long, value_name = "NAME=COMMAND")]
+    pub pass: Vec<String>,
     /// Skip these passes
     #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
     pub disable_pass: Vec<String>,
@@ -123,8 +126,8 @@ pub struct Optimiser {
     /// Check the IR after each pass, and the register allocation
     #[arg(long)]
     pub verify_each: bool,
-    /// The register allocator
-    #[arg(long, value_name = "NAME", default_value = "greedy", value_parser = ["fifo", "priority", "greedy"])]
+    /// The register allocator: fifo, priority, greedy, or a command that reads and writes JSON
+    #[arg(long, value_name = "NAME", default_value = "greedy")]
     pub regalloc: String,
     /// How many registers it may use
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(cpu0_codegen::FEWEST_REGISTERS as i64..=cpu0_codegen::MOST_REGISTERS as i64))]

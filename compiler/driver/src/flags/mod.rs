@@ -1,35 +1,37 @@
 //! From flags in gcc's style to [`Options`]. The command line adds its own flags to these.
 
 mod arguments;
+mod commands;
 mod features;
 mod linker;
 mod spelling;
 
 pub use arguments::Flags;
+pub use commands::{Commands, Filter};
 pub use spelling::{last_one_wins, parse, respell, with_one_dash};
 
 use crate::{Error, Options, Result};
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use cpu0_isa::{Endian, MissingUnits};
 use cpu0_opt::{Level, Tune};
-use cpu0_regalloc::Algorithm;
 use cpu0_syntax::{MacroOption, Standard};
 use itertools::Itertools;
 use std::ffi::OsString;
 
 impl Options {
     /// The options that these flags of `cpu0cc` give, such as `["-O2", "-EL"]`. Flags that name inputs
-    /// or outputs are refused.
+    /// or outputs or commands are refused.
     pub fn from_flags<T: Into<OsString>>(flags: impl IntoIterator<Item = T>) -> Result<Options> {
         let rules = last_one_wins(Flags::augment_args(Command::new("cpu0cc")), &["call"]);
         let matches = parse(rules, flags.into_iter().map_into().collect()).map_err(Error::new)?;
-        Flags::from_arg_matches(&matches).map_err(Error::new)?.options(&matches).map_err(Error::new)
+        let flags = Flags::from_arg_matches(&matches).map_err(Error::new)?;
+        flags.options(&matches, &|_| Err("the library runs no commands".into())).map_err(Error::new)
     }
 }
 
 impl Flags {
     /// The matches give the order of flags that undo each other.
-    pub fn options(&self, matches: &ArgMatches) -> Result<Options, String> {
+    pub fn options(&self, matches: &ArgMatches, commands: Commands) -> Result<Options, String> {
         let Flags { target, language, optimiser, linker, .. } = self;
         let lacks_delay_slots = target.delay_slots.as_deref() == Some("off");
         // Whoever calls one function of an object may well have no delay slots yet.
@@ -42,10 +44,10 @@ impl Flags {
             empty_delay_slots: lacks_delay_slots || may_lack_delay_slots,
             lacks_delay_slots,
             preprocessor: preprocessor(self, matches)?,
-            optimiser: optimiser_options(self).map_err(|error| error.to_string())?,
+            optimiser: optimiser_options(self, commands)?,
             print_after: optimiser.print_after.clone(),
             functions: optimiser.function.clone(),
-            allocator: Algorithm::named(&optimiser.regalloc).unwrap_or_default(),
+            allocator: commands::allocator(&optimiser.regalloc, commands)?,
             registers: optimiser.registers.map(usize::from),
             debug: target.debug,
             no_standard_headers: self.preprocessor.no_standard_headers,
@@ -127,9 +129,9 @@ fn parse_standard(name: &str) -> Result<(Standard, bool), String> {
     Ok((standard, !name.starts_with("gnu")))
 }
 
-fn optimiser_options(flags: &Flags) -> Result<cpu0_opt::Options, cpu0_opt::Error> {
+fn optimiser_options(flags: &Flags, commands: Commands) -> Result<cpu0_opt::Options, String> {
     let Flags { optimiser, target, .. } = flags;
-    let options = cpu0_opt::Options {
+    let mut options = cpu0_opt::Options {
         level: optimiser.level,
         tune: if target.tune == "multicycle" { Tune::Multicycle } else { Tune::Pipeline },
         missing: MissingUnits { multiplier: target.no_multiplier, divider: target.no_divider },
@@ -138,9 +140,8 @@ fn optimiser_options(flags: &Flags) -> Result<cpu0_opt::Options, cpu0_opt::Error
         count: optimiser.stats,
         ..cpu0_opt::Options::default()
     };
-    let Some(names) = &optimiser.passes else { return Ok(options) };
-    let passes = names.iter().filter(|name| !name.is_empty()).map(|name| options.find_pass(name));
-    Ok(cpu0_opt::Options { passes: Some(passes.collect::<Result<_, _>>()?), ..options })
+    commands::choose_passes(flags, commands, &mut options)?;
+    Ok(options)
 }
 
 /// Each pass that is named must exist, and each that is to be shown must run.

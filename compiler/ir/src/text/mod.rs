@@ -6,6 +6,7 @@ mod parse;
 mod print;
 mod tokens;
 
+pub use names::unquote;
 pub use parse::parse;
 pub use print::{Printer, print, print_with_locations};
 pub use tokens::ParseError;

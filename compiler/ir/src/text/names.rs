@@ -48,3 +48,13 @@ pub(super) fn quote(bytes: impl AsRef<[u8]>) -> String {
     }
     text + "\""
 }
+
+/// The name that a [`super::Printer`] has spelled so.
+pub fn unquote(spelling: &str) -> String {
+    let mut parts = spelling.trim_matches('"').split('\\');
+    let mut bytes = Vec::from(parts.next().unwrap_or_default());
+    for (digits, rest) in parts.filter_map(|part| part.split_at_checked(2)) {
+        bytes.extend(u8::from_str_radix(digits, 16).into_iter().chain(rest.bytes()));
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
