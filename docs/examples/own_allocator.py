@@ -14,7 +14,9 @@ def main() -> None:
     for variable in sorted(variables, key=lambda v: (v["spillable"], -v["spill_cost"])):
         taken = {assignment.get(other) for other in variable["interferes"]}
         choices = [*variable["hints"], *variable["allowed"], "spill"]
-        free = [choice for choice in choices if choice == "spill" or choice not in taken]
+        free = [
+            choice for choice in choices if choice == "spill" or choice not in taken
+        ]
         assignment[variable["name"]] = free[0]
     print(json.dumps({"version": 1, "assignment": assignment}))
 
