@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub const CPU0CC: &str = env!("CARGO_BIN_EXE_cpu0cc");
+pub const CPU0LAB: &str = env!("CARGO_BIN_EXE_cpu0lab");
 pub const CPU0SIM: &str = env!("CARGO_BIN_EXE_cpu0sim");
 
 /// The flags of the four targets.
@@ -89,6 +90,11 @@ impl Folder {
     /// Runs `cpu0sim` likewise.
     pub fn sim(&self, arguments: &str) -> Outcome {
         run(&mut self.command(CPU0SIM, arguments), b"")
+    }
+
+    /// Runs `cpu0lab` likewise.
+    pub fn lab(&self, arguments: &str) -> Outcome {
+        run(&mut self.command(CPU0LAB, arguments), b"")
     }
 
     /// Links, and runs the program under the strictest checks.
@@ -184,6 +190,13 @@ impl Outcome {
     pub fn says(self, text: &str) -> Outcome {
         let holds = self.errors.contains(text);
         self.require(holds, &format!("a message with {text:?}"))
+    }
+
+    /// This is a part of standard output.
+    #[track_caller]
+    pub fn shows(self, text: &str) -> Outcome {
+        let holds = self.output.contains(text);
+        self.require(holds, &format!("output with {text:?}"))
     }
 
     /// Standard error is empty.

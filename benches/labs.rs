@@ -1,0 +1,34 @@
+//! The time that `cpu0lab` itself takes: `cargo bench --bench labs`.
+
+use std::fs;
+use std::process::Command;
+use std::time::Instant;
+
+const CPU0LAB: &str = env!("CARGO_BIN_EXE_cpu0lab");
+const HOMEWORK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/examples/gcd");
+
+/// The call must pass, within `limit` seconds on two threads.
+fn measure(what: &str, limit: f64, arguments: &[&str]) {
+    let (action, rest) = arguments.split_at(1);
+    let start = Instant::now();
+    let ended = Command::new(CPU0LAB).args(action).args(["--seed=1", "-j2"]).args(rest).output();
+    let (ended, seconds) = (ended.unwrap(), start.elapsed().as_secs_f64());
+    assert!(ended.status.success(), "{ended:?}");
+    println!("{what:<50}{seconds:6.2} s of {limit}");
+    assert!(seconds <= limit, "too slow");
+}
+
+fn main() {
+    // Our simulator is the student, so this is more than our share.
+    let core = ["check", "core", "--", env!("CARGO_BIN_EXE_cpu0sim")];
+    measure("check core, with cpu0sim as the core", 5.0, &core);
+
+    let class = tempfile::tempdir().unwrap();
+    let solution = fs::read_to_string(format!("{HOMEWORK}/solution.s")).unwrap();
+    for number in 0..100 {
+        let own = format!("{solution}{}", "nop\n".repeat(number));
+        fs::write(class.path().join(format!("{number}.s")), own).unwrap();
+    }
+    let (lab, class) = (format!("{HOMEWORK}/lab.toml"), class.path().to_str().unwrap());
+    measure("grade 100 assembly submissions of 10 cases", 15.0, &["grade", &lab, class]);
+}

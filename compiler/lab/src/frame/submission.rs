@@ -1,0 +1,110 @@
+//! A student's work, and how a lab runs it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use cpu0_command::{Cause, Command, Limits};
+
+use super::lab::{Failure, File};
+
+const MOST_OUTPUT: usize = 16 << 20;
+/// Stands for the input's path among a command's words.
+const PLACEHOLDER: &str = "{}";
+
+pub struct Submission {
+    pub work: Work,
+    /// For one run.
+    pub timeout: Duration,
+}
+
+pub enum Work {
+    Command {
+        words: Vec<OsString>,
+        folder: PathBuf,
+    },
+    Folder(PathBuf),
+    /// A source file, whose folder is the student's too.
+    File(PathBuf),
+    /// A source file in the folder of a whole class.
+    FileAmongOthers(PathBuf),
+    /// A symbolic link in the folder of a class. It might lead to anybody's work.
+    Link(PathBuf),
+}
+
+impl Submission {
+    pub(super) fn require_real(&self) -> Result<(), Failure> {
+        match self.work {
+            Work::Link(_) => Err(Failure::new("build", "the submission is a symbolic link")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs the command on a file, whose path replaces each `{}` or else comes last.
+    pub fn run_on_file(&self, file: &File) -> Result<Vec<u8>, Failure> {
+        let ours =
+            |error| Failure::new("internal", format!("cannot write a scratch file: {error}"));
+        let scratch = tempfile::tempdir().map_err(ours)?;
+        let path = scratch.path().join(&file.name);
+        std::fs::write(&path, &file.contents).map_err(ours)?;
+        let output = self.run(&file.contents, |words| with_path(words, &path));
+        // The scratch folder's name differs from run to run, and the report must not.
+        let (path, name) = (path.to_string_lossy(), &file.name);
+        output.map_err(|failure| Failure { cause: failure.cause.replace(&*path, name), ..failure })
+    }
+
+    /// Runs the command, with its words as `complete` makes them and `input` on its standard input.
+    /// Gives its standard output.
+    pub fn run(
+        &self,
+        input: &[u8],
+        complete: impl FnOnce(&[OsString]) -> Vec<OsString>,
+    ) -> Result<Vec<u8>, Failure> {
+        let Work::Command { words, folder } = &self.work else {
+            unreachable!("only a lab that takes a command runs one")
+        };
+        let command = Command::new(complete(words)).expect("it has words").in_directory(folder);
+        let ended = command.run(input, Limits { time: self.timeout, output: MOST_OUTPUT });
+        ended.map(|output| output.stdout).map_err(|failure| {
+            let kind = match failure.cause {
+                Cause::TimedOut(_) => Failure::TIMEOUT,
+                Cause::Flooded { .. } => "flood",
+                _ => "crash",
+            };
+            Failure::new(kind, failure)
+        })
+    }
+
+    /// What tells `cpu0lab check` to judge this submission in the same way.
+    pub(super) fn arguments(&self) -> Vec<String> {
+        let mut all: Vec<OsString> = Vec::new();
+        if self.timeout != Duration::from_secs(10) {
+            all.extend(["--timeout".into(), self.timeout.as_secs_f64().to_string().into()]);
+        }
+        match &self.work {
+            Work::Command { words, folder } => {
+                if folder != Path::new(".") {
+                    all.extend(["--dir".into(), folder.into()]);
+                }
+                all.push("--".into());
+                all.extend_from_slice(words);
+            }
+            Work::Folder(path)
+            | Work::File(path)
+            | Work::FileAmongOthers(path)
+            | Work::Link(path) => {
+                all.extend(["--".into(), path.into()]);
+            }
+        }
+        all.iter().map(|word| word.to_string_lossy().into_owned()).collect()
+    }
+}
+
+fn with_path(words: &[OsString], path: &Path) -> Vec<OsString> {
+    let fill = |word: &OsString| {
+        let text = word.to_str().filter(|text| text.contains(PLACEHOLDER))?;
+        Some(text.replace(PLACEHOLDER, &path.to_string_lossy()).into())
+    };
+    let last = words.iter().all(|word| fill(word).is_none()).then(|| path.into());
+    words.iter().map(|word| fill(word).unwrap_or_else(|| word.clone())).chain(last).collect()
+}

@@ -1,0 +1,32 @@
+//! The labs. To add one, implement [`Lab`] in a module of its own, and give it a row here.
+
+mod core;
+mod homework;
+
+use std::path::Path;
+
+use crate::frame::Lab;
+
+/// A name, what the student writes, and the lab.
+type Row = (&'static str, &'static str, fn() -> Box<dyn Lab>);
+
+const BUILT_IN: &[Row] =
+    &[("core", "A processor, in Verilog or as any simulator", || Box::new(core::Core))];
+
+pub fn list() -> String {
+    let own = ("FILE.toml", "A teacher's own: homework in C or assembly");
+    let rows = BUILT_IN.iter().map(|row| (row.0, row.1)).chain([own]);
+    rows.map(|(name, summary)| format!("{name:<23}{summary}\n")).collect()
+}
+
+pub fn open(lab: &Path) -> Result<Box<dyn Lab>, String> {
+    let name = lab.to_string_lossy();
+    if let Some((.., make)) = BUILT_IN.iter().find(|row| row.0 == name) {
+        Ok(make())
+    } else if lab.is_file() || name.to_lowercase().ends_with(".toml") {
+        Ok(Box::new(homework::Homework::open(lab)?))
+    } else {
+        let hint = cpu0_text::did_you_mean(&name, BUILT_IN.iter().map(|row| row.0));
+        Err(format!("`cpu0lab list` has no lab `{name}`{hint}"))
+    }
+}
