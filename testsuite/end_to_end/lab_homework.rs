@@ -25,7 +25,7 @@ fn right_homework_passes_and_classic_mistakes_are_named() {
     let folder = course();
     folder.lab("start lab/lab.toml work").succeeds();
     assert!(!folder.path("work/solution.s").exists());
-    let check = |case| folder.lab(&format!("check lab/lab.toml --seed=1 {case} -- work"));
+    let check = |case: &str| folder.lab(&format!("check lab/lab.toml --seed=1 {case} -- work"));
     check("--case=small").exits(1).shows("expected: \"6\\n\"\ngot:      \"0\\n\"");
     folder.write("work/gcd.s", RIGHT);
     check("").succeeds().shows("10 of 10").shows("; budget 20000; solution ");
@@ -35,7 +35,7 @@ fn right_homework_passes_and_classic_mistakes_are_named() {
         (RIGHT.replace("gcd: ", "gcd: addiu $sp, $sp, -8\n"), "small", "stack-pointer"),
         (RIGHT.replace("move $v0, $a0", "addu $v0, $a0, $t1"), "small", "gcd.s:"),
         (RIGHT.replace("done\nnop\n", "done\n"), "zero", "divide-by-zero"),
-        (RIGHT.replace(".globl gcd", ""), "small", "gcd"),
+        (RIGHT.replace(".globl gcd", ""), "small", "no input exports a function 'gcd'"),
         (RIGHT.replace("mfhi", "mfhigh"), "small", "gcd.s:7:1"),
         (SUBTRACTS.into(), "lopsided", "the results are right, but take"),
     ] {

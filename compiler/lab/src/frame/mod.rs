@@ -3,6 +3,7 @@
 
 mod exam;
 mod lab;
+mod lazy;
 mod report;
 mod submission;
 pub mod tables;
@@ -12,6 +13,7 @@ use std::path::Path;
 
 pub use exam::Exam;
 pub use lab::{Case, Cases, Failure, Figure, File, Lab, Suite, Takes, Verdict};
+pub use lazy::lazy;
 pub use report::Report;
 pub use submission::{Submission, Work};
 

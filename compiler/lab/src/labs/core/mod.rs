@@ -10,7 +10,7 @@ mod program;
 mod random;
 mod real;
 
-use crate::frame::{File, Lab, Suite};
+use crate::frame::{File, Lab, Suite, lazy};
 
 pub struct Core;
 
@@ -25,14 +25,15 @@ impl Lab for Core {
     fn suite(&self, random: &mut fastrand::Rng) -> Result<Suite, String> {
         let mut suite = Suite::new();
         for (name, bodies) in catalogue::all(random) {
-            suite.push((name, Box::new(checks::SelfChecking::of(&bodies))));
+            suite.push((name, lazy(move || checks::SelfChecking::of(&bodies))));
         }
         for number in 1..=20 {
             let program = random::RandomProgram::draw(5 * number, random);
             suite.push((format!("lock-step/{number}"), Box::new(program)));
         }
         for level in ["O2", "O0"] {
-            suite.push((format!("real/{level}"), Box::new(real::Real::new(level, random.u32(..)))));
+            let seed = random.u32(..);
+            suite.push((format!("real/{level}"), lazy(move || real::Real::new(level, seed))));
         }
         Ok(suite)
     }
