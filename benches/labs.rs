@@ -6,6 +6,9 @@ use std::time::Instant;
 
 const CPU0LAB: &str = env!("CARGO_BIN_EXE_cpu0lab");
 const HOMEWORK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/examples/gcd");
+const SOLUTIONS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/testsuite/labs");
+const COMPILER_LABS: &str =
+    "function-info liveness available-expressions dominators local-opts ssa licm regalloc";
 
 /// The call must pass, within `limit` seconds on two threads.
 fn measure(what: &str, limit: f64, arguments: &[&str]) {
@@ -22,6 +25,19 @@ fn main() {
     // Our simulator is the student, so this is more than our share.
     let core = ["check", "core", "--", env!("CARGO_BIN_EXE_cpu0sim")];
     measure("check core, with cpu0sim as the core", 5.0, &core);
+
+    // Likewise, Python's time is counted too.
+    for lab in COMPILER_LABS.split(' ') {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = scratch.path().to_str().unwrap();
+        assert!(
+            Command::new(CPU0LAB).args(["start", lab, folder]).output().unwrap().status.success()
+        );
+        fs::copy(format!("{SOLUTIONS}/{lab}/solution.py"), scratch.path().join("solution.py"))
+            .unwrap();
+        let call = ["check", lab, "--dir", folder, "--", "python3", "-S", "solution.py"];
+        measure(&format!("check {lab}, solved in Python"), 5.0, &call);
+    }
 
     let class = tempfile::tempdir().unwrap();
     let solution = fs::read_to_string(format!("{HOMEWORK}/solution.s")).unwrap();

@@ -44,7 +44,8 @@ struct Header {
     version: u32,
 }
 
-pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+/// Reads any document that has a `version`.
+pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
     let text = cpu0_text::decode(bytes);
     match text.trim_ascii_start() {
         [] => return Err("expected a JSON object, but the text is empty".to_owned().into()),

@@ -16,7 +16,7 @@ use cpu0_opt::{ModuleContext, Pass};
 
 pub use allocation::allocator;
 pub use cpu0_opt::Failure;
-pub use document::Error;
+pub use document::{Error, parse};
 pub use read::module_from_json;
 pub use write::module_to_json;
 

@@ -15,13 +15,17 @@ pub fn lazy<C: Case + 'static>(make: impl Fn() -> C + Send + Sync + 'static) -> 
     Box::new(Lazy { made: OnceLock::new(), make })
 }
 
+/// No lock is held during `make`: a thread that waits in the compiler may take up the very same case.
+pub fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let made = make();
+        cell.get_or_init(|| made)
+    })
+}
+
 impl<C, F: Fn() -> C> Lazy<C, F> {
-    /// No lock is held during `make`: a thread that waits in the compiler may take up this very case.
     fn case(&self) -> &C {
-        self.made.get().unwrap_or_else(|| {
-            let case = (self.make)();
-            self.made.get_or_init(|| case)
-        })
+        once(&self.made, &self.make)
     }
 }
 

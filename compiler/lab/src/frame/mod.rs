@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub use exam::Exam;
 pub use lab::{Case, Cases, Failure, Figure, File, Lab, Suite, Takes, Verdict};
-pub use lazy::lazy;
+pub use lazy::{lazy, once};
 pub use report::Report;
 pub use submission::{Submission, Work};
 

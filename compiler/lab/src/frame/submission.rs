@@ -53,9 +53,14 @@ impl Submission {
         output.map_err(|failure| Failure { cause: failure.cause.replace(&*path, name), ..failure })
     }
 
+    /// Runs the command as it is, from standard input to standard output.
+    pub fn run_as_filter(&self, input: &[u8]) -> Result<Vec<u8>, Failure> {
+        self.run(input, <[_]>::to_vec)
+    }
+
     /// Runs the command, with its words as `complete` makes them and `input` on its standard input.
     /// Gives its standard output.
-    pub fn run(
+    fn run(
         &self,
         input: &[u8],
         complete: impl FnOnce(&[OsString]) -> Vec<OsString>,

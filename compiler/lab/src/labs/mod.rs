@@ -1,5 +1,6 @@
 //! The labs. To add one, implement [`Lab`] in a module of its own, and give it a row here.
 
+mod compiler;
 mod core;
 mod homework;
 
@@ -10,8 +11,25 @@ use crate::frame::Lab;
 /// A name, what the student writes, and the lab.
 type Row = (&'static str, &'static str, fn() -> Box<dyn Lab>);
 
-const BUILT_IN: &[Row] =
-    &[("core", "A processor, in Verilog or as any simulator", || Box::new(core::Core))];
+const BUILT_IN: &[Row] = &[
+    ("function-info", "Counts of parameters, blocks, instructions and calls", || {
+        Box::new(compiler::FUNCTION_INFO)
+    }),
+    ("liveness", "An analysis: live values", || Box::new(compiler::LIVENESS)),
+    ("available-expressions", "An analysis: available expressions", || {
+        Box::new(compiler::AVAILABLE_EXPRESSIONS)
+    }),
+    ("dominators", "An analysis: dominators and their frontiers", || {
+        Box::new(compiler::DOMINATORS)
+    }),
+    ("local-opts", "A pass: identities, strength reduction, and patterns", || {
+        Box::new(compiler::LOCAL_OPTS)
+    }),
+    ("ssa", "A pass: SSA construction", || Box::new(compiler::SSA)),
+    ("licm", "A pass: loop-invariant code motion", || Box::new(compiler::LICM)),
+    ("regalloc", "A register allocator", || Box::new(compiler::REGALLOC)),
+    ("core", "A processor, in Verilog or as any simulator", || Box::new(core::Core)),
+];
 
 pub fn list() -> String {
     let own = ("FILE.toml", "A teacher's own: homework in C or assembly");
