@@ -1,5 +1,6 @@
 //! Tests that run `cpu0cc` and `cpu0sim` as a user would.
 
+mod any_language;
 mod caches;
 mod call_stack;
 mod code_shape;
@@ -14,6 +15,10 @@ mod front_end;
 mod grading;
 mod guide;
 mod host;
+mod lab_compiler;
+mod lab_core;
+mod lab_frame;
+mod lab_homework;
 mod link_order;
 mod linking;
 mod llvm;

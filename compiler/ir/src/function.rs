@@ -9,12 +9,15 @@ use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::debug::Inlining;
 use crate::{Block, Call, Id, Op, Signature, Slot, Symbol, Table, Type, Value};
 
 /// A place in the source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Location {
     /// An index into [`crate::Module::files`].
     pub file: u16,
