@@ -8,6 +8,16 @@ use crate::code::{Code, Decoded, Table};
 use crate::observer::graver;
 use crate::{Access, Host, Limit, Machine, Observer, SERVICE_PORT, Step, Stop, Verdict};
 
+/// When the interpreter hands control back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Until {
+    Deadline,
+    /// After a jump, whose target the translator may have code for.
+    Jump,
+    /// After any instruction, or line of plain ones.
+    Any,
+}
+
 impl Machine {
     /// Runs until the program exits or is stopped for good.
     pub fn run_to_end(&mut self, host: &mut dyn Host) -> Stop {
@@ -32,7 +42,9 @@ impl Machine {
         observer: &mut impl Observer,
         budget: u64,
     ) -> Stop {
-        self.run_in_stretches(budget, &mut |machine| machine.interpret(host, observer, |_| false))
+        self.run_in_stretches(budget, &mut |machine| {
+            machine.interpret(host, observer, Until::Deadline)
+        })
     }
 
     /// Calls `stretch` to run as far as the `deadline`, which is set so that no limit can be
@@ -75,14 +87,13 @@ impl Machine {
         self.ended.expect("the loop has ended")
     }
 
-    /// Interprets as far as the deadline, or until `is_done`, which is told whether control has
-    /// just jumped.
+    /// Interprets as far as `until` says, and never past the deadline.
     #[inline(always)]
     pub(crate) fn interpret<O: Observer>(
         &mut self,
         host: &mut dyn Host,
         observer: &mut O,
-        is_done: impl Fn(bool) -> bool,
+        until: Until,
     ) -> Verdict {
         let mut code = std::mem::take(&mut self.code);
         // Keeping these two in the host's registers shortens the chain from one fetch to the next.
@@ -109,7 +120,7 @@ impl Machine {
             let line = table.from(address);
             let is_plain = decoded.is_plain && self.after_slot.is_none();
             let (result, has_jumped) = match line {
-                [Some(_), ..] if is_plain && O::IS_BLIND && cfg!(target_family = "wasm") => {
+                [Some(_), ..] if is_plain && O::IS_BLIND && until == Until::Deadline => {
                     (self.interpret_unwatched(table, host), false)
                 }
                 [Some(_), ..] if is_plain && O::IS_BLIND => {
@@ -120,7 +131,7 @@ impl Machine {
                     self.pc != address.wrapping_add(4),
                 ),
             };
-            if result.is_err() || is_done(has_jumped) {
+            if result.is_err() || until == Until::Any || until == Until::Jump && has_jumped {
                 break result;
             }
             address = self.pc;
@@ -165,8 +176,8 @@ impl Machine {
         Ok(())
     }
 
-    /// Likewise, but on through jumps and their slots. WebAssembly has no translator that must hear
-    /// of each jump, and a browser compiles this small loop far better than the whole cycle.
+    /// Likewise, but on through jumps and their slots, where no translator must hear of each jump.
+    /// Compilers, above all a browser's, make far better code of this small loop than of the whole cycle.
     #[inline(never)]
     fn interpret_unwatched(&mut self, table: Table, host: &mut dyn Host) -> Verdict {
         while self.instructions() < self.deadline {

@@ -24,6 +24,7 @@ use cpu0_timing::Hazards;
 use rustc_hash::FxHashMap;
 
 use crate::checks::requests_interrupt;
+use crate::interpreter::Until;
 use crate::{Engine, Host, Machine, Stop, Verdict};
 use frame::Fuel;
 use native::{Entry, Native};
@@ -107,8 +108,8 @@ impl Translator {
             if machine.after_slot.is_none() {
                 self.run_hot_code(machine);
             }
-            let is_eager = self.is_eager;
-            machine.interpret(host, &mut (), |has_jumped| has_jumped || is_eager)?;
+            let until = if self.is_eager { Until::Any } else { Until::Jump };
+            machine.interpret(host, &mut (), until)?;
         }
         Ok(())
     }
