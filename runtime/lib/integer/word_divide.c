@@ -8,8 +8,9 @@ extern void __cpu0_halt(int status) __attribute__((__weak__));
 
 enum { STATUS_OF_SIGFPE = 136 };
 
-/* The simulator stops at this name, as it would at a `div`. Only a real core gets further. */
-__attribute__((noinline)) void __cpu0_divide_by_zero(void) {
+/* The simulator stops at this name, as it would at a `div`. Only a real core gets further.
+   `extern` keeps it out of the library's index: only this file calls it. */
+extern __attribute__((noinline)) void __cpu0_divide_by_zero(void) {
     if (__cpu0_halt)
         __cpu0_halt(STATUS_OF_SIGFPE);
 }
