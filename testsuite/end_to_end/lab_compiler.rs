@@ -49,7 +49,7 @@ fn cat_is_no_solution() {
     check("licm", "work/chain").shows("an invariant is still in the loop of do.body");
     check("liveness", "tiny/straight").shows("the answer is refused");
     check("regalloc", "tiny/straight-4").shows("missing field `assignment`");
-    assert!(folder.text("regalloc/failing-f.json").contains("interferes"));
+    assert!(folder.text("regalloc/failing-f.json").contains("\"registers\""));
 
     // A real program shrinks to a few lines, which the compiler takes in either form.
     check("ssa", "real/sort").shows("a variable is still in memory");
@@ -162,7 +162,12 @@ fn dominators() {
         &[
             ("set.intersection", "set.union", "tiny/diamond", "block if."),
             ("= max(", "= min(", "trap/nested-joins", "`idom` is wrong"),
-            ("{label: set(predecessors)", "{label: set()", "tiny/loop", "block for."),
+            (
+                "{label: set(predecessors)",
+                "{label: set()",
+                "tiny/loop",
+                "`frontier` should not have",
+            ),
             (
                 "above[source] - strict",
                 "above[source] - above[label]",
@@ -234,8 +239,8 @@ fn ssa() {
                 "still in memory",
             ),
             (
-                "resolve(loaded[str(value)])",
-                "loaded[str(value)]",
+                "[resolve(value) for",
+                "[value if it['op'] == 'phi' else resolve(value) for",
                 "trap/swap",
                 "the answer is refused",
             ),

@@ -39,7 +39,7 @@ int f(int a, int b) { return a * 0x100000000 >> 31; }
 //// trap/negative-zero
 // -0.0 + 0.0 is +0.0.
 int f(int a, int b) {
-    union { unsigned bits; float number; } x = {0x80000000 + b};
+    union { unsigned bits; float number; } x = {0x80000000 + (b & 1)};
     x.number = x.number + 0.0f;
     return x.bits;
 }
