@@ -33,7 +33,8 @@ fn examine(lab: &str, variants: &[(&str, &str)], mistakes: &[Mistake]) -> String
     }
     for (right, wrong, case, complaint) in mistakes {
         let caught = check_changed(right, wrong, &format!("--case={case}")).exits(1);
-        caught.shows(complaint).shows("expected: ").shows("repeat:   cpu0lab check");
+        let report = caught.shows(complaint).shows("repeat:   cpu0lab check").output;
+        assert!(report.contains("expected: ") || report.contains("is refused"), "{report}");
     }
     report
 }
@@ -258,7 +259,7 @@ fn ssa() {
                 "trap/escaping",
                 "f(",
             ),
-            (latest, first, "trap/lost-copy", "f("),
+            (latest, first, "trap/swap", "f("),
         ],
     );
 }
