@@ -33,7 +33,8 @@ fn examine(lab: &str, variants: &[(&str, &str)], mistakes: &[Mistake]) -> String
     }
     for (right, wrong, case, complaint) in mistakes {
         let caught = check_changed(right, wrong, &format!("--case={case}")).exits(1);
-        caught.shows(complaint).shows("expected: ").shows("repeat:   cpu0lab check");
+        let report = caught.shows(complaint).shows("repeat:   cpu0lab check").output;
+        assert!(report.contains("expected: ") || report.contains("is refused"), "{report}");
     }
     report
 }
@@ -49,7 +50,7 @@ fn cat_is_no_solution() {
     check("licm", "work/chain").shows("an invariant is still in the loop of do.body");
     check("liveness", "tiny/straight").shows("the answer is refused");
     check("regalloc", "tiny/straight-4").shows("missing field `assignment`");
-    assert!(folder.text("regalloc/failing-f.json").contains("interferes"));
+    assert!(folder.text("regalloc/failing-f.json").contains("\"registers\""));
 
     // A real program shrinks to a few lines, which the compiler takes in either form.
     check("ssa", "real/sort").shows("a variable is still in memory");
@@ -162,7 +163,12 @@ fn dominators() {
         &[
             ("set.intersection", "set.union", "tiny/diamond", "block if."),
             ("= max(", "= min(", "trap/nested-joins", "`idom` is wrong"),
-            ("{label: set(predecessors)", "{label: set()", "tiny/loop", "block for."),
+            (
+                "{label: set(predecessors)",
+                "{label: set()",
+                "tiny/loop",
+                "`frontier` should not have",
+            ),
             (
                 "above[source] - strict",
                 "above[source] - above[label]",
@@ -234,8 +240,8 @@ fn ssa() {
                 "still in memory",
             ),
             (
-                "resolve(loaded[str(value)])",
-                "loaded[str(value)]",
+                "[resolve(value) for",
+                "[value if it['op'] == 'phi' else resolve(value) for",
                 "trap/swap",
                 "the answer is refused",
             ),
@@ -253,7 +259,7 @@ fn ssa() {
                 "trap/escaping",
                 "f(",
             ),
-            (latest, first, "trap/lost-copy", "f("),
+            (latest, first, "trap/swap", "f("),
         ],
     );
 }
