@@ -110,16 +110,19 @@ fn symbols_change_their_values_as_in_gnu_as() {
     compare_assemblers(|dice| {
         let body = dice.lines(10, |dice, _| {
             // Each is defined by the later ones and by its own earlier value, so there is no circle.
-            let (name, atoms) =
-                dice.pick(&[("x", "y|z|3|(end-start)"), ("y", "z|5|(end-start)"), ("z", "1|2|9")]);
+            // `y` never stands alone: after `x = y + 3`, where `y` still waits for `end`, GNU as
+            // gives even the earlier uses of `y` its last value. We do not copy that.
+            let (name, atoms) = dice.pick(&[
+                ("x", "y*y|z|3|(end-start)"),
+                ("y", "z|5|(end-start)"),
+                ("z", "1|2|9"),
+            ]);
             let value =
                 format!("{}{}{}", dice.one_of(atoms), dice.one_of("+|-|*"), dice.one_of(atoms));
             match dice.below(7) {
                 0 => format!("{name} = {value}"),
                 1 => format!(".set {name}, {value}"),
-                // After `x = y`, GNU as gives the last value of `y` even to earlier definitions of
-                // `x`. We do not copy that, so only the symbol that is always a number is aliased.
-                2 => format!(".equ {name}, {}", dice.one_of(atoms).replace('y', "z")),
+                2 => format!(".equ {name}, {}", dice.one_of(atoms)),
                 3 => format!(".ifdef {name}\n{name} = {name} + {value}\n.endif"),
                 _ => format!(".word {name}, {value}"),
             }
