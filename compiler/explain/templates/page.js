@@ -124,10 +124,10 @@ function showSweep(position) {
 
 function showGraphs() {
   const { blocks } = step();
-  const sets = (block) => setsAt(chosen.sweep)?.[block].map((set, end) => (end ? "out " : "in  ") + text(set)) ?? [];
+  const sets = (block, sweep) => setsAt(sweep)?.[block].map((set, end) => (end ? "out " : "in  ") + text(set)) ?? [];
   const flow = blocks.flatMap(({ successors }, from) => successors.map(([to, kind]) => ({ from, to, kind })));
   const tree = blocks.map(({ dominator }, to) => ({ from: dominator, to, kind: "dominator" })).slice(1);
-  draw("cfg", flow, (block) => [nameOf(block), ...(checkbox("labelled").checked ? sets(block) : [])]);
+  draw("cfg", flow, (block, sweep) => [nameOf(block), ...(checkbox("labelled").checked ? sets(block, sweep) : [])]);
   draw("tree", tree, (block) => [nameOf(block)]);
   const isBetween = chosen.sweep > 0;
   all("#cfg [data-block]").forEach((box, block) =>
@@ -147,14 +147,16 @@ function draw(id, edges, linesOf) {
     const end = line.length > room ? line.lastIndexOf(", ", room - 1) + 1 : 0;
     return end ? [line.slice(0, end), "    " + line.slice(end)] : [line];
   };
-  const labels = blocks.map((_, block) => linesOf(block).flatMap(wrap).map(cut));
-  // Boxes with sets have one size, so that they stay put from sweep to sweep.
-  const hasSets = labels[0].length > 1;
-  const height = 10 + leading * (hasSets ? 5 : 1);
-  const boxes = blocks.map(({ dominator }, block) => ({ parent: dominator, width: 12 + letter * (hasSets ? room : labels[block][0].length) }));
+  const labelsAt = (sweep) => blocks.map((_, block) => linesOf(block, sweep).flatMap(wrap).map(cut));
+  const labels = labelsAt(chosen.sweep);
+  // A box has room for its sets in every sweep, so that it stays put from one to the next.
+  const ever = [labels, ...(solved()?.sweeps ?? []).map((_, sweep) => labelsAt(sweep))];
+  const longest = (items) => items.reduce((most, item) => Math.max(most, item.length), 0);
+  const height = 10 + leading * longest(ever.flat());
+  const boxes = blocks.map(({ dominator }, block) => ({ parent: dominator, width: 12 + letter * longest(ever.flatMap((each) => each[block])) }));
   const { paths, view } = (id === "tree" ? layOutTree : layOut)(boxes, edges, height);
   const shapes = boxes.map(({ x, y, width }, block) => svg("g", { "data-block": block, transform: `translate(${x - width / 2} ${y})` },
-    svg("title", {}, linesOf(block).join("\n")),
+    svg("title", {}, linesOf(block, chosen.sweep).join("\n")),
     svg("rect", { width, height, rx: 5 }),
     ...labels[block].map((line, row) => svg("text", { x: 6, y: 16 + leading * row }, line))));
   const lines = edges.map(({ from, to, kind }, edge) => svg("path",
