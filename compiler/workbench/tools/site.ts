@@ -1,12 +1,13 @@
 // `site FOLDER` bundles the page, and packs the engines and the C library beside it.
 
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { type BuildOptions, buildSync } from "esbuild";
 import { zipSync } from "fflate";
 import * as engines from "../generated/engines.js";
+import { licences } from "./licences";
 
 function bundled(entry: string, options: BuildOptions = {}): Uint8Array {
   const { outputFiles } = buildSync({
@@ -26,19 +27,6 @@ function library(module: Uint8Array<ArrayBuffer>): Uint8Array {
   engines.initSync({ module });
   const objects = engines.compile_library().map((name) => [name, engines.library_object(name)!] as const);
   return zipSync(Object.fromEntries(objects), { level: 0, mtime: "2000-01-01T00:00" });
-}
-
-/** The bundle drops the libraries' notices, which their licences want passed on. */
-function licences(): string {
-  const lock = JSON.parse(readFileSync("package-lock.json", "utf8")) as {
-    packages: Record<string, { dev?: boolean; devOptional?: boolean }>;
-  };
-  const used = Object.entries(lock.packages).filter(([folder, { dev, devOptional }]) => folder && !dev && !devOptional);
-  const notice = (folder: string): string => {
-    const name = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    return name ? `${folder.replace(/.*node_modules\//, "")}\n\n${readFileSync(join(folder, name), "utf8")}` : "";
-  };
-  return [readFileSync("../../LICENSE", "utf8"), ...used.map(([folder]) => notice(folder))].join("\n\n");
 }
 
 const folder = process.argv[2]!;
