@@ -5,7 +5,7 @@ import { computed, effect } from "@preact/signals";
 import { render } from "preact";
 import { built, keepBuilding } from "./state/builder";
 import { workspaceIn } from "./state/link";
-import { goTo, keepRunInStep } from "./state/runner";
+import { keepRunInStep, repeat } from "./state/runner";
 import { open, restoreAndKeepSaving } from "./state/storage";
 import { tell } from "./state/store";
 import { App } from "./views/App";
@@ -17,7 +17,7 @@ async function openLink(): Promise<void> {
   history.replaceState(null, "", location.pathname + location.search);
   const linked = await workspaceIn(fragment);
   open(linked);
-  if (linked.moment) goTo(...linked.moment);
+  if (linked.moment) repeat(linked.moment, linked.deeds);
 }
 
 restoreAndKeepSaving();

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 import type { Page } from "playwright-core";
-import { button, editor, shows, state, tab } from "./browser";
+import { button, closeDialog, editor, shows, state, tab } from "./browser";
 import { program, scenario } from "./support";
 
 /** Also looks inside an embedded page, and for anything that sticks out of the window. */
@@ -41,6 +41,7 @@ for (const colorScheme of ["light", "dark"] as const) {
   const sketch = program(TEXT, { options: { machine: "embedded" }, breakpoints: [{ file: "main.c", line: 5 }] });
   scenario(`axe-core finds nothing serious in ${colorScheme} colours`, sketch, async (page) => {
     await page.emulateMedia({ colorScheme });
+    await state(page, "Ready");
     const found = await audit(page, "the start");
     await button(page, "Run").click();
     await state(page, "breakpoint");
@@ -52,8 +53,9 @@ for (const colorScheme of ["light", "dark"] as const) {
     }
     for (const name of [/^Options/, "Examples", "Files", "Share", "Help", "New file"]) {
       await button(page, name).click();
+      await page.locator(name === "Share" ? "dialog input[readonly]" : "dialog[open]").waitFor();
       found.push(...(await audit(page, String(name))));
-      await page.keyboard.press("Escape");
+      await closeDialog(page);
     }
     assert.deepEqual(found, []);
   });

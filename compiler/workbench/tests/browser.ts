@@ -55,7 +55,14 @@ export async function replaceText(page: Page, text: string): Promise<void> {
   await page.keyboard.insertText(text);
 }
 
+/** The browser tells the page of the closing only at a later frame. */
+export async function closeDialog(page: Page): Promise<void> {
+  await page.keyboard.press("Escape");
+  await page.locator("dialog").waitFor({ state: "detached" });
+}
+
 export async function openExample(page: Page, title: string): Promise<void> {
   await button(page, "Examples").click();
   await page.locator(".gallery b").getByText(title, { exact: true }).click();
+  await page.locator("dialog").waitFor({ state: "detached" });
 }

@@ -9,7 +9,7 @@ import * as engines from "../generated/engines.js";
 import { INSTRUCTIONS } from "../page/editor/instructions";
 import type { Vocabulary } from "../page/engines/protocol";
 import type { Sketch } from "../page/state/workspace";
-import { button, downloadBytes, fragmentOf, shows, state, tab } from "./browser";
+import { SITE, button, closeDialog, downloadBytes, fragmentOf, shows, state, tab } from "./browser";
 import mixed from "./mixed.c";
 import { downloaded, natively, program, scenario, site, upload } from "./support";
 
@@ -18,7 +18,7 @@ const ENDED = /Exited|fault/;
 async function compare(page: Page, sketch: Sketch): Promise<void> {
   await button(page, "Options").click();
   const commands = await page.locator(".commands").innerText();
-  await page.keyboard.press("Escape");
+  await closeDialog(page);
   const files = [...sketch.files, { name: "input.txt", text: sketch.launch?.input ?? "" }];
   const script = `${commands.replace("--stats", "--json=run.json")} > output`;
   const [executable, output, json] = natively(files, script, ["a.out", "output", "run.json"]);
@@ -88,6 +88,9 @@ scenario("a comparison shows the native cycles of both sides", SORT, async (page
     (json) => (JSON.parse(String(json)) as { cycles: number }).cycles,
   );
   await shows(page.locator(".figures tr"), `Cycles${cycles.map((count) => count.toLocaleString("en-US")).join("")}`);
+  await shows(page.locator("legend"), /B: differs in level\s*$/);
+  await page.locator("header").getByLabel("Machine").selectOption("embedded");
+  await shows(page.locator("legend"), "B: differs in level and machine");
 });
 
 void test("every instruction has help", () => {
@@ -98,6 +101,11 @@ void test("every instruction has help", () => {
     instructions.filter((name) => !INSTRUCTIONS.has(name)),
     [],
   );
+});
+
+void test("the licences are those of the page's libraries and of the engines' crates", () => {
+  const text = readFileSync(`${SITE}/licences.txt`, "utf8");
+  for (const name of [/^preact \(MIT\)$/m, /^minijinja v.* \(Apache-2.0\)$/m, /^gimli v/m]) assert.match(text, name);
 });
 
 void test("the download is at most 3 MB", () => {

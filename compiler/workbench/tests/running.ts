@@ -161,6 +161,16 @@ scenario("the example with interrupts ticks at its set speed", null, async (page
   await state(page, "Paused");
 });
 
+scenario(
+  "a failed assertion leads to its line",
+  program("#include <assert.h>\nint main(int count) {\nassert(count == 5);\n}"),
+  async (page) => {
+    await button(page, "Run").click();
+    await page.locator(".console").getByRole("button", { name: "main.c:3" }).click();
+    await shows(page.locator(".sources .cm-focused .cm-activeLine"), "count == 5");
+  },
+);
+
 scenario("a finding leads to its line", null, async (page) => {
   await openExample(page, "Use after free");
   await button(page, "Run").click();

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 import type { Sketch } from "../page/state/workspace";
-import { PROGRAMS, button, fragmentOf, launch, serve } from "./browser";
+import { PROGRAMS, button, closeDialog, fragmentOf, launch, serve } from "./browser";
 
 export const [site, browser] = await Promise.all([serve(), launch()]);
 
@@ -14,12 +14,15 @@ export function program(text: string, rest: Partial<Sketch> = {}): Sketch {
   return { files: [{ name: "main.c", text }], ...rest };
 }
 
-/** A test in a fresh profile. An uncaught error, or a request to another host, fails it. */
+/**
+ * A test in a fresh profile. An uncaught error, or a request to another host, fails it. Tests wait for what they
+ * expect, never for a time, and with patience enough for a loaded machine.
+ */
 export function scenario(name: string, sketch: Sketch | null, work: (page: Page) => Promise<void>): void {
   void test(name, async () => {
     const context = await browser.newContext({ viewport: { width: 1280, height: 720 } });
     const faults: string[] = [];
-    context.setDefaultTimeout(Number(process.env.CPU0_PATIENCE ?? 60_000));
+    context.setDefaultTimeout(Number(process.env.CPU0_PATIENCE ?? 180_000));
     context.on("weberror", (error) => faults.push(String(error.error().stack)));
     context.on(
       "request",
@@ -42,7 +45,7 @@ export async function downloaded(page: Page, name: string): Promise<Buffer> {
     page.waitForEvent("download"),
     page.locator("dialog").getByRole("button", { name, exact: true }).click(),
   ]);
-  await page.keyboard.press("Escape");
+  await closeDialog(page);
   return readFileSync(await download.path());
 }
 

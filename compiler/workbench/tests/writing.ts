@@ -8,7 +8,7 @@ scenario("errors appear in place in each language, and go when they are mended",
   await shows(page.locator(".cm-lintRange-error"), /^missing$/);
   await replaceText(page, "int main(void) { return 0; }");
   await state(page, "Ready");
-  assert.equal(await page.locator(".cm-lintRange-error").count(), 0);
+  await page.locator(".cm-lintRange-error").waitFor({ state: "detached" });
   for (const [name, text] of Object.entries({
     "a.s": "\nadu $2, $3",
     "a.ir": "version 1\nwrong",
@@ -104,6 +104,7 @@ scenario("work survives a reload, a second tab and an example", null, async (pag
   await other.goto(site.address);
   await shows(editor(other), "// first");
   await replaceText(other, "// theirs");
+  await page.waitForFunction(() => JSON.stringify(localStorage).includes("// theirs"), null, { polling: 100 });
   await replaceText(page, "// ours");
   for (const [each, text] of [
     [other, "// theirs"],
@@ -139,6 +140,65 @@ scenario("a link carries files, options, breakpoints, view and moment", null, as
   await shows(other.locator(".frame"), "factorial(n = 1)");
   assert.equal(await other.locator(".breakpoint").count(), 1);
   assert.equal(await other.getByLabel("Machine").inputValue(), "embedded");
+});
+
+const ASKING = `#include <stdio.h>
+#include <cpu0/devices.h>
+int total;
+void add(int n) {
+  total += n;
+}
+int main(void) {
+  int n, bias = 0;
+  scanf("%d", &n);
+  add(n);
+  printf("%d %d %u\\n", total, bias, SWITCHES);
+}`;
+const ASKED = program(ASKING, { breakpoints: [{ file: "main.c", line: 5 }], view: { tab: "Debug" } });
+scenario("a link repeats what was typed, changed, switched and watched, unless told not to", ASKED, async (page) => {
+  const setBias = async (text: string, value: string) => {
+    await page
+      .locator(".variables")
+      .getByTitle(/^Change bias/)
+      .click();
+    await page.locator("input.value").fill(text);
+    await page.keyboard.press("Enter");
+    await shows(page.locator(".variables .value"), value);
+  };
+  await button(page, "Run").click();
+  await page.getByLabel("Input of the program").fill("22");
+  await page.keyboard.press("Enter");
+  await state(page, "At a breakpoint");
+  // A change before the read gives up the future in which that was typed.
+  await button(page, "Back to this call").click();
+  await shows(page.locator(".sources .current"), "add(n)");
+  for (const key of ["Shift+F8", "Shift+F8"]) await page.keyboard.press(key);
+  await shows(page.locator(".sources .current"), "scanf");
+  await setBias("500", "500");
+  await button(page, "Continue").click();
+  await state(page, "At a breakpoint");
+  await page.locator(".frame", { hasText: "main()" }).click();
+  await setBias("bias + 77", "577");
+  await button(page, "watch total").click();
+  await tab(page, "Devices");
+  await page.getByRole("switch", { name: "Switch 2", exact: true }).click();
+  await tab(page, "Debug");
+  await button(page, "Continue").click();
+  await state(page, /22/);
+  const counts = await page.locator(".counts").innerText();
+  await button(page, "Share").click();
+  const whole = await page.getByLabel("Link").inputValue();
+  await page.getByLabel("Include the run").uncheck();
+  const bare = await page.getByLabel("Link").inputValue();
+
+  const other = await page.context().newPage();
+  await other.goto(whole);
+  await shows(other.locator(".counts"), counts);
+  await shows(other.locator(".point"), "total");
+  await button(other, "Continue").click();
+  await shows(other.locator(".console"), "22 577 4");
+  await other.goto(bare);
+  await state(other, "Ready");
 });
 
 scenario("the site works once its server is gone", null, async (page) => {

@@ -28,6 +28,18 @@ const KEYS = [
   indentWithTab,
 ].filter(({ key }) => key !== "Mod-Enter" && key !== "F8");
 
+const LONG_SELECTION = 500;
+
+/** Left to itself, Chromium takes seconds to type over a long line with thousands of coloured pieces. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { from, to } = view.state.selection.main;
+    if (inputType !== "insertText" || data === null || to - from < LONG_SELECTION || view.state.readOnly) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 function linesIn(name: string): number[] {
   return breakpoints.peek().flatMap(({ file, line }) => (file === name ? line : []));
 }
@@ -50,7 +62,15 @@ function stateOf({ name, text, isBinary }: SourceFile): EditorState {
     doc: isBinary ? `A binary file of ${text.length} bytes.\nThe Assembly tab shows the program's code.` : text,
     extensions: [
       [margin(linesIn(name)), tints, colours, highlightActiveLine(), highlightSpecialChars()],
-      [history(), indentUnit.of("    "), indentOnInput(), bracketMatching(), closeBrackets(), keymap.of(KEYS)],
+      [
+        history(),
+        indentUnit.of("    "),
+        indentOnInput(),
+        bracketMatching(),
+        closeBrackets(),
+        keymap.of(KEYS),
+        typingOver,
+      ],
       isBinary ? EditorState.readOnly.of(true) : languageOf(name),
       EditorView.contentAttributes.of({ "aria-label": `Source of ${name}`, tabindex: "0" }),
       EditorView.updateListener.of((update) => report(name, update)),

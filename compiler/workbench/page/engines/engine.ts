@@ -7,6 +7,10 @@ import type { Api } from "./worker";
 /** The worker was killed or has trapped, and whatever it held is gone. */
 export class Death extends Error {}
 
+const TOO_DEEP =
+  "The code is nested too deeply for the browser's stack, which has room for a few hundred levels. " +
+  "A chain of operators or of `else if` is as deep as it is long. Split it, or use cpu0cc.";
+
 interface Life {
   worker: Worker;
   api: Remote<Api>;
@@ -44,14 +48,14 @@ export class Engine {
     const [script, module, library] = await parts;
     const life = (this.life ??= this.spawn(script, module, library));
     return new Promise<T>((resolve, reject) => {
-      const giveUp = (): void => this.end(life, `it took more than ${mostSeconds} seconds`);
+      const giveUp = (): void => this.end(life, `The work was given up after ${mostSeconds} seconds.`);
       const timer = mostSeconds === undefined ? undefined : setTimeout(giveUp, 1000 * mostSeconds);
       life.pending.add(reject);
       life.loaded
         .then(() => work(life.api))
         .then(resolve, (error: unknown) => {
           if (typeof error === "string") reject(new Error(error));
-          else this.end(life, causeOfTrap(error));
+          else this.end(life, sentenceOfTrap(error));
         })
         .finally(() => {
           clearTimeout(timer);
@@ -62,38 +66,46 @@ export class Engine {
 
   /** Kills the worker if it is busy. */
   abandon(): void {
-    if (this.life?.pending.size) this.end(this.life, "its work was no longer wanted");
+    if (this.life?.pending.size) this.end(this.life, "The work was no longer wanted.");
   }
 
-  /** Kills the worker unless it soon finishes what it is doing now. */
+  /** Kills the worker unless it soon finishes what it is doing now. The time that it takes to start is not counted. */
   hurryUp(seconds: number): void {
     const life = this.life;
     const calls = [...(life?.pending ?? [])];
-    setTimeout(() => {
-      if (life && calls.some((call) => life.pending.has(call))) this.end(life, "it did not answer");
-    }, 1000 * seconds);
+    const judge = (): void => {
+      if (life && calls.some((call) => life.pending.has(call))) this.end(life, replaced("it did not answer"));
+    };
+    const wait = (): void => void setTimeout(judge, 1000 * seconds);
+    life?.loaded.then(wait, wait);
   }
 
   private spawn(script: string, module: WebAssembly.Module, library: Record<string, Uint8Array>): Life {
     const worker = new Worker(script);
     const api = wrap<Api>(worker);
     const life: Life = { worker, api, loaded: api.load(module, library), pending: new Set() };
-    worker.addEventListener("error", (event) => this.end(life, event.message || "its worker could not start"));
+    worker.addEventListener("error", (event) =>
+      this.end(life, replaced(event.message || "its worker could not start")),
+    );
     return life;
   }
 
-  private end(life: Life, cause: string): void {
+  private end(life: Life, sentence: string): void {
     life.worker.terminate();
     if (this.life === life) this.life = undefined;
-    for (const fail of life.pending) fail(new Death(`The engine had to be replaced: ${cause}.`));
+    for (const fail of life.pending) fail(new Death(sentence));
     life.pending.clear();
   }
 }
 
-function causeOfTrap(error: unknown): string {
+function replaced(cause: string): string {
+  return `The engine had to be replaced: ${cause}.`;
+}
+
+function sentenceOfTrap(error: unknown): string {
   const text = sentenceOf(error);
-  if (/call stack|recursion/.test(text)) return "the program is nested too deeply for a browser";
-  return /unreachable/.test(text) ? "it ran out of memory, or met a bug of its own" : text;
+  if (/call stack|recursion/.test(text)) return TOO_DEEP;
+  return replaced(/unreachable/.test(text) ? "it ran out of memory, or met a bug of its own" : text);
 }
 
 export function sentenceOf(error: unknown): string {

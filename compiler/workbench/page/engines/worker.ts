@@ -3,6 +3,7 @@
 
 import { expose } from "comlink";
 import init, * as engines from "../../generated/engines.js";
+import type { Deed } from "../state/workspace";
 import type * as protocol from "./protocol";
 
 /** How long the worker runs a program before it reads its messages again. */
@@ -10,6 +11,8 @@ const SLICE_MILLISECONDS = 25;
 const INSTALMENT = 50_000;
 
 let session: engines.Session | undefined;
+/** They are noted here, since only the worker knows at which instruction an order finds a run. */
+let deeds: Deed[] = [];
 
 function running(): engines.Session {
   if (!session) throw new Error("no program has been started");
@@ -28,6 +31,12 @@ function withProject<T>({ files, settings }: protocol.Recipe, work: (project: en
   } finally {
     if (!hasTrapped) project.free();
   }
+}
+
+function deedOf(order: Deed["order"]): Deed {
+  const debug = { memory: "", expressions: [] };
+  const { summary, hasEnded, furthest, panel } = api.look("command" in order ? { debug } : "none");
+  return { furthest, time: summary.instructions + Number(hasEnded), frame: panel.debug?.selected ?? 0, order };
 }
 
 const api = {
@@ -51,11 +60,24 @@ const api = {
 
   start(program: Uint8Array, settings: protocol.Settings, gait: protocol.Gait): void {
     session?.free();
-    session = undefined;
+    [session, deeds] = [undefined, []];
     session = engines.Session.start(program, JSON.stringify(settings), JSON.stringify(gait));
   },
 
-  obey: (order: protocol.Order): protocol.Motion => running().obey(JSON.stringify(order)) as protocol.Motion,
+  obey(order: protocol.Order): protocol.Motion {
+    const isMove = "proceed" in order || "forwards" in order || "backwards" in order || "goTo" in order;
+    const deed = isMove ? null : deedOf(order);
+    const motion = running().obey(JSON.stringify(order)) as protocol.Motion;
+    if (deed) deeds.push(deed);
+    return motion;
+  },
+
+  /** The run so far, as a link holds it. */
+  history(): { moment: [number, number]; deeds: Deed[] } {
+    const { summary, hasEnded, ticks } = api.look("none");
+    // An instruction that faults is not counted.
+    return { moment: [summary.instructions + Number(hasEnded), ticks], deeds };
+  },
 
   /** Goes on with the move that is under way, for one slice of time. */
   hurry(): protocol.Motion {

@@ -8,7 +8,7 @@ import { Death, Engine } from "../engines/engine";
 import type { Gait, Motion, Order, PanelRequest, Recipe, Snapshot, Step } from "../engines/protocol";
 import { buildNow } from "./builder";
 import { breakpoints, generation, notice, recipe, setView, showPlace, tab, tell, view } from "./store";
-import type { Place } from "./workspace";
+import type { Deed, Place } from "./workspace";
 
 export type Direction = "forwards" | "backwards";
 type Send = (order: Order | "hurry") => Promise<Motion>;
@@ -146,7 +146,7 @@ function marks(): Order {
   return { mark: breakpoints.peek().map(({ file, line }) => `${file}:${line}`) };
 }
 
-async function begin(send: Send, check: () => void, gait: Gait): Promise<void> {
+async function load(send: Send, check: () => void, gait: Gait, marking: () => Order): Promise<void> {
   const wanted = recipe.peek();
   batch(() => {
     started.value = snapshot.value = earlier.value = null;
@@ -157,9 +157,13 @@ async function begin(send: Send, check: () => void, gait: Gait): Promise<void> {
   // The status and the list of problems say why.
   if (!program) throw new Cancelled();
   await simulator.call((api) => api.start(program, wanted.settings, gait));
-  await send(marks());
+  await send(marking());
   started.value = wanted;
   await look();
+}
+
+async function begin(send: Send, check: () => void, gait: Gait): Promise<void> {
+  await load(send, check, gait, marks);
   if (switches.peek() !== 0 && snapshot.peek()?.hasDevices) await send({ switches: switches.peek() });
 }
 
@@ -248,13 +252,25 @@ export function step(direction: Direction, stride: Step): void {
   });
 }
 
-/** Goes to a moment of this run, or of a new one. */
-export function goTo(time: number, ticks = 0): void {
-  void errand(async (send, check) => {
-    if (!isCurrent.peek()) await begin(send, check, "followed");
+export function goTo(time: number): void {
+  void errand(async (send) => {
     // All of a fast run is repeated first, so that the way forwards stays open too.
     await follow(send);
-    await goToTime(send, time, ticks);
+    await goToTime(send, time, 0);
+  });
+}
+
+/** Repeats the run of a link. The margin's marks are among its deeds, so that stops get the same numbers. */
+export function repeat(moment: [time: number, ticks: number], deeds: Deed[] | undefined): void {
+  void errand(async (send, check) => {
+    await load(send, check, "followed", deeds ? () => ({ mark: [] }) : marks);
+    for (const { furthest, time, frame, order } of deeds ?? []) {
+      if (furthest > time) await goToTime(send, furthest, 0);
+      await goToTime(send, time, 0);
+      if (frame > 0) await send({ command: `frame ${frame}` });
+      await send(order);
+    }
+    await goToTime(send, ...moment);
   });
 }
 

@@ -53,7 +53,7 @@ export function forget(draft: Draft): void {
 
 function save(): void {
   const now = workspace.peek();
-  const work = (all: Workspace): string => JSON.stringify({ ...all, view: null, moment: null });
+  const work = (all: Workspace): string => JSON.stringify({ ...all, view: null, moment: null, deeds: null });
   const isWorthKeeping = base.revision !== "" || now.files !== base.workspace.files;
   try {
     if (isWorthKeeping && work(now) !== work(base.workspace)) {

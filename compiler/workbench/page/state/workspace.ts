@@ -47,6 +47,23 @@ const View = v.object({
   memory: v.optional(v.string(), "$sp"),
   expressions: v.optional(v.pipe(v.array(v.string()), v.maxLength(MOST_FILES)), []),
   speed: v.optional(v.picklist(["full", "million", "thousand", "clocks"]), "full"),
+  isWide: v.optional(v.boolean(), false),
+});
+
+/** Something done to a run from outside. To do the same again at the same moments gives the same run. */
+const Deed = v.object({
+  /** How far the run had been, since a future that was given up may have taken input. */
+  furthest: count,
+  time: count,
+  /** The selected frame, in which a command finds its names. */
+  frame: count,
+  order: v.union([
+    v.object({ type: v.string() }),
+    v.object({ keys: v.string() }),
+    v.object({ switches: count }),
+    v.object({ mark: v.array(v.string()) }),
+    v.object({ command: v.pipe(v.string(), v.regex(/^(set|break|[ra]?watch|delete|frame)\s/)) }),
+  ]),
 });
 
 export const Workspace = v.object({
@@ -65,6 +82,8 @@ export const Workspace = v.object({
   view: v.optional(View, {}),
   /** Only in a link: the instructions and further clocks after which its run stood still. */
   moment: v.optional(v.tuple([count, count])),
+  /** Only in a link: what had been done to that run. */
+  deeds: v.optional(v.array(Deed)),
 });
 
 export type Workspace = v.InferOutput<typeof Workspace>;
@@ -73,6 +92,7 @@ export type SourceFile = Workspace["files"][number];
 export type Options = Workspace["options"];
 export type Launch = Workspace["launch"];
 export type View = Workspace["view"];
+export type Deed = v.InferOutput<typeof Deed>;
 export type Tab = View["tab"];
 
 export interface Place {

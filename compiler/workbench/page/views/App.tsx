@@ -1,13 +1,13 @@
 // The whole page: the bar on top, the editor at the left, and one view at the right.
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { Editor } from "../editor/Editor";
 import type { Step } from "../engines/protocol";
 import { openFromDisk } from "../state/files";
 import { motion, run, step, stop } from "../state/runner";
-import { notice, setView, tab, tell } from "../state/store";
+import { notice, setView, tab, tell, view } from "../state/store";
 import { TABS, type Tab } from "../state/workspace";
 import { Assembly } from "./Assembly";
 import { Caches } from "./Caches";
@@ -37,7 +37,7 @@ const STEP_KEYS: Record<string, Step> = { F2: "clock", F4: "instruction", F7: "l
 
 /** The editor's share of the width, in percent. */
 const split = signal(38);
-const isWide = signal(false);
+const isWide = computed(() => view.value.isWide);
 
 function onKey(event: KeyboardEvent): void {
   const stride = event.altKey || event.ctrlKey || event.metaKey ? undefined : STEP_KEYS[event.key];
@@ -113,7 +113,7 @@ export function App(): JSX.Element {
               class="quiet"
               aria-pressed={isWide.value}
               title="Hide or show the editor"
-              onClick={() => (isWide.value = !isWide.value)}
+              onClick={() => setView({ isWide: !isWide.value })}
             >
               Widen
             </button>

@@ -90,14 +90,34 @@ function Figures({ one, other }: { one: Measure; other: Measure }): JSX.Element 
   );
 }
 
+const OPTION_NAMES: Record<keyof Options, string> = {
+  level: "level",
+  cpu: "CPU",
+  allocator: "allocator",
+  machine: "machine",
+  flags: "flags",
+  checksAll: "checks",
+};
+
+/** Said aloud, since a second difference that goes unnoticed spoils the experiment. */
+function differences(one: Options, other: Options): string {
+  const keys = (Object.keys(OPTION_NAMES) as (keyof Options)[]).filter((key) => one[key] !== other[key]);
+  const names = new Intl.ListFormat("en-GB").format(keys.map((key) => OPTION_NAMES[key]));
+  return names ? `differs in ${names}` : "the same as A";
+}
+
 export function Compare(): JSX.Element {
   const [a, b] = [useMeasure(ENGINES[0], options.value), useMeasure(ENGINES[1], rival.value)];
   const isBusy = a.isBusy || b.isBusy;
+  const figures = typeof a.result !== "string" && typeof b.result !== "string" && (
+    <Figures one={a.result} other={b.result} />
+  );
+  // The figures take room from the code, which is then made anew so that it scrolls to the chosen line.
   const code = (result: Measure | string, name: string): JSX.Element =>
     typeof result === "string" ? (
       <p class="caption">{result}</p>
     ) : (
-      <Code listing={result.listing} label={`Assembly of ${name}`} />
+      <Code key={name + Boolean(figures)} listing={result.listing} label={`Assembly of ${name}`} />
     );
   return (
     <div class="compare" aria-busy={isBusy}>
@@ -106,12 +126,12 @@ export function Compare(): JSX.Element {
         <OptionFields side={options} />
       </fieldset>
       <fieldset>
-        <legend>B: to compare with {isBusy && <span class="dim">· measuring…</span>}</legend>
+        <legend>
+          B: {differences(options.value, rival.value)} {isBusy && <span class="dim">· measuring…</span>}
+        </legend>
         <OptionFields side={rival} />
       </fieldset>
-      <div class="across">
-        {typeof a.result !== "string" && typeof b.result !== "string" && <Figures one={a.result} other={b.result} />}
-      </div>
+      <div class="across">{figures}</div>
       {code(a.result, "A")}
       {code(b.result, "B")}
     </div>

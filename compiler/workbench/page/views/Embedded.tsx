@@ -3,7 +3,7 @@
 // the page's `state`.
 
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import * as v from "valibot";
 import { Engine } from "../engines/engine";
 import { MOST_BUILD_SECONDS } from "../state/builder";
@@ -20,6 +20,8 @@ const FromPage = v.variant("cpu0", [
 
 function Page({ html, title, slot }: { html: string; title: string; slot: "passes" | "profile" }): JSX.Element {
   const frame = useRef<HTMLIFrameElement>(null);
+  // Until its script has run, a page has the layout and the colours of a file that stands alone.
+  const [ready, setReady] = useState("");
   const send = (message: object): void => frame.current?.contentWindow?.postMessage(message, "*");
   useLayoutEffect(() => {
     const listen = (event: MessageEvent): void => {
@@ -29,14 +31,24 @@ function Page({ html, title, slot }: { html: string; title: string; slot: "passe
       if (event.data.cpu0 !== "ready") return;
       send({ cpu0: "theme", theme: theme.peek() });
       if (view.peek()[slot]) send({ cpu0: "state", state: view.peek()[slot] });
+      setReady(html);
     };
     addEventListener("message", listen);
     return () => removeEventListener("message", listen);
-  }, [slot]);
+  }, [slot, html]);
   useEffect(() => send({ cpu0: "theme", theme: theme.value }), [theme.value]);
   useEffect(() => void (cursor.value && send({ cpu0: "line", ...cursor.value })), [cursor.value]);
   // A new element for each page, since loading another into the old one would add to the history.
-  return <iframe key={html} ref={frame} title={title} sandbox="allow-scripts" srcdoc={html} />;
+  return (
+    <iframe
+      key={html}
+      style={{ opacity: ready === html ? 1 : 0 }}
+      ref={frame}
+      title={title}
+      sandbox="allow-scripts"
+      srcdoc={html}
+    />
+  );
 }
 
 /** Of its own, so that a large page never holds up the errors as you type. */

@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { EXAMPLES } from "../../examples";
 import { INSTRUCTIONS } from "../editor/instructions";
 import { linkTo } from "../state/link";
-import { canGoOn, isCurrent, motion, run, snapshot, stepThrough, stop } from "../state/runner";
+import { canGoOn, isCurrent, motion, run, simulator, snapshot, stepThrough, stop } from "../state/runner";
 import { open } from "../state/storage";
 import { options, workspace } from "../state/store";
 import { switchTheme, theme } from "../state/theme";
@@ -38,36 +38,45 @@ function Examples({ onClose }: Closable): JSX.Element {
   );
 }
 
-function presentLink(): Promise<string> {
-  const now = snapshot.peek();
-  if (!now || !isCurrent.peek() || !now.isFollowed) return linkTo(workspace.peek());
-  return linkTo({ ...workspace.peek(), moment: [now.summary.instructions + Number(now.hasEnded), now.ticks] });
-}
-
 function Share({ onClose }: Closable): JSX.Element {
-  const { outcome } = useWork(null, presentLink, []);
+  const now = isCurrent.peek() ? snapshot.peek() : null;
+  // A plain run has nothing that Run would not give again, and may be long.
+  const [hasRun, setHasRun] = useState(
+    now !== null && (now.isFollowed || now.console.some(([stream]) => stream === "input")),
+  );
+  const make = async (): Promise<[link: string, hasRun: boolean]> => {
+    const history = hasRun ? await simulator.call((api) => api.history()) : {};
+    return [await linkTo({ ...workspace.peek(), ...history }), hasRun];
+  };
+  const { outcome } = useWork(null, make, [hasRun]);
+  const link = outcome && "Ok" in outcome && outcome.Ok[1] === hasRun ? outcome.Ok[0] : null;
   const [said, say] = useState("");
   const copy = async (link: string): Promise<void> => navigator.clipboard.writeText(link);
   return (
     <Dialog title="Share" onClose={onClose}>
-      <p>
-        The link itself holds the files, the options, the breakpoints, the view, and the moment to which you have
-        stepped. Nothing is uploaded.
-      </p>
+      <p>The link itself holds the files, the options, the breakpoints and the view. Nothing is uploaded.</p>
+      {now && (
+        <p>
+          <label>
+            <input type="checkbox" checked={hasRun} onChange={() => (setHasRun(!hasRun), say(""))} /> Include the run up
+            to this moment, with what you have typed, changed and watched
+          </label>
+        </p>
+      )}
       {outcome && "Err" in outcome && <p class="complaint">{outcome.Err}</p>}
-      {outcome && "Ok" in outcome && (
+      {link && (
         <div class="row">
           <input
             class="grow"
             aria-label="Link"
             readOnly
-            value={outcome.Ok}
+            value={link}
             onFocus={(event) => event.currentTarget.select()}
           />
           <button
             class="primary"
             onClick={() =>
-              void copy(outcome.Ok).then(
+              void copy(link).then(
                 () => say("Copied."),
                 () => say("Select the link, and copy it."),
               )
@@ -123,6 +132,11 @@ function Help({ onClose }: Closable): JSX.Element {
           </tr>
         ))}
       </table>
+      <p>
+        <a href="licences.txt" target="_blank">
+          Licences
+        </a>
+      </p>
     </Dialog>
   );
 }

@@ -5,6 +5,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Finding, Snapshot } from "../engines/protocol";
 import { built } from "../state/builder";
 import { motion, order, snapshot } from "../state/runner";
+import { hasFile } from "../state/store";
 import { grouped, hex } from "./format";
 import { Empty, PlaceLink } from "./parts";
 
@@ -38,6 +39,14 @@ function Typing(): JSX.Element {
   );
 }
 
+/** A line that starts with a place in one of the files, as that of a failed `assert` does, leads there. */
+function withPlaces(text: string): (string | JSX.Element)[] {
+  return text.split(/^([^\s:]+:[1-9]\d{0,8})(?=:)/m).map((part, index) => {
+    const [file = "", line] = part.split(":");
+    return index % 2 === 1 && hasFile(file) ? <PlaceLink key={index} file={file} line={Number(line)} /> : part;
+  });
+}
+
 function Console({ now }: { now: Snapshot }): JSX.Element {
   const box = useRef<HTMLPreElement>(null);
   const isAtEnd = useRef(true);
@@ -59,7 +68,7 @@ function Console({ now }: { now: Snapshot }): JSX.Element {
       )}
       {now.console.map(([stream, text], index) => (
         <span key={index} class={stream}>
-          {text}
+          {stream === "errors" ? withPlaces(text) : text}
         </span>
       ))}
       {now.console.length === 0 && now.hasEnded && <i class="dim">The program wrote nothing.</i>}
