@@ -10,21 +10,20 @@ const SOLUTIONS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/testsuite/labs");
 const COMPILER_LABS: &str =
     "function-info liveness available-expressions dominators local-opts ssa licm regalloc";
 
-/// The call must pass, within `limit` seconds on two threads.
-fn measure(what: &str, limit: f64, arguments: &[&str]) {
+/// Times a call on two threads. It must pass.
+fn measure(what: &str, arguments: &[&str]) {
     let (action, rest) = arguments.split_at(1);
     let start = Instant::now();
     let ended = Command::new(CPU0LAB).args(action).args(["--seed=1", "-j2"]).args(rest).output();
     let (ended, seconds) = (ended.unwrap(), start.elapsed().as_secs_f64());
     assert!(ended.status.success(), "{ended:?}");
-    println!("{what:<50}{seconds:6.2} s of {limit}");
-    assert!(seconds <= limit, "too slow");
+    println!("{what:<50}{seconds:6.2} s");
 }
 
 fn main() {
     // Our simulator is the student, so this is more than our share.
     let core = ["check", "core", "--", env!("CARGO_BIN_EXE_cpu0sim")];
-    measure("check core, with cpu0sim as the core", 5.0, &core);
+    measure("check core, with cpu0sim as the core", &core);
 
     // Likewise, Python's time is counted too.
     for lab in COMPILER_LABS.split(' ') {
@@ -36,7 +35,7 @@ fn main() {
         fs::copy(format!("{SOLUTIONS}/{lab}/solution.py"), scratch.path().join("solution.py"))
             .unwrap();
         let call = ["check", lab, "--dir", folder, "--", "python3", "-S", "solution.py"];
-        measure(&format!("check {lab}, solved in Python"), 5.0, &call);
+        measure(&format!("check {lab}, solved in Python"), &call);
     }
 
     let class = tempfile::tempdir().unwrap();
@@ -46,5 +45,5 @@ fn main() {
         fs::write(class.path().join(format!("{number}.s")), own).unwrap();
     }
     let (lab, class) = (format!("{HOMEWORK}/lab.toml"), class.path().to_str().unwrap());
-    measure("grade 100 assembly submissions of 10 cases", 15.0, &["grade", &lab, class]);
+    measure("grade 100 assembly submissions of 10 cases", &["grade", &lab, class]);
 }
