@@ -8,6 +8,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(object) = Object::from_elf("input.o", bytes) {
         cpu0_fuzz::link(vec![object], &[]);
     } else if let Ok(archive) = Archive::parse("input.a", bytes) {
-        cpu0_fuzz::link(archive.members.first().map(|first| Object::clone(first)).into_iter().collect(), &[archive]);
+        let first = archive.members.first().map(|first| Object::clone(first));
+        cpu0_fuzz::link(Vec::from_iter(first), &[archive]);
     }
 });
