@@ -149,6 +149,8 @@ fn available_expressions() {
             ),
             ("known -= loads", "pass", "trap/killed-load", "should not have"),
             ("in ir.WRITERS", "== 'store'", "trap/killing-call", "should not have"),
+            ("ir.WRITERS", "ir.WRITERS - {'copy'}", "trap/killing-copy", "should not have"),
+            ("ir.WRITERS", "ir.WRITERS - {'fill'}", "trap/killing-fill", "should not have"),
             (" and not it[\"volatile\"]", "", "trap/volatile", "should not have"),
         ],
     );
@@ -285,6 +287,8 @@ fn licm() {
             (certain, "(", "trap/guarded-load", "f(0, 0) now stops"),
             (" and not writes", "", "trap/aliased-load", "f(0, 0)"),
             ("in ir.WRITERS", "== 'store'", "trap/writing-call", "returns a wrong result"),
+            ("ir.WRITERS", "ir.WRITERS - {'copy'}", "trap/writing-copy", "returns a wrong result"),
+            ("ir.WRITERS", "ir.WRITERS - {'fill'}", "trap/writing-fill", "returns a wrong result"),
             (" and not it[\"volatile\"]", "", "trap/volatile", "number of volatile accesses"),
         ],
     );

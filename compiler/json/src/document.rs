@@ -51,8 +51,10 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
         [] => return Err("expected a JSON object, but the text is empty".to_owned().into()),
         [b'{', ..] => {}
         other => {
-            let start = shorten(&String::from_utf8_lossy(other), 40);
-            return Err(format!("expected a JSON object, but the text starts `{start}`").into());
+            let line = other.split(|&byte| byte == b'\n').next().unwrap_or_default();
+            let start = shorten(&String::from_utf8_lossy(line), 40);
+            let cause = format!("expected a JSON object, but the text starts `{start}`");
+            return Err(format!("{cause}; a command's own messages go to standard error").into());
         }
     }
     let Header { version } = deserialise(&text)?;

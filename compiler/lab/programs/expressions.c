@@ -23,6 +23,14 @@ int cell;
 void bump(void) { cell++; }
 int f(int a, int b) { int old = cell; if (a) bump(); return old; }
 
+//// trap/killing-copy
+struct row { int cells[20]; } first, second;
+int f(int a, int b) { int old = *(int *)&first; if (a) first = second; return old; }
+
+//// trap/killing-fill
+int cell;
+int f(int a, int b) { int old = cell; if (a) __builtin_memset(&cell, 0, 4); return old; }
+
 //// trap/volatile
 volatile int port;
 int f(int a, int b) { return port; }

@@ -39,6 +39,14 @@ int cell;
 void bump(void) { cell++; }
 int f(int a, int b) { int i = 0, s = 0; do s += cell, bump(); while (++i < 3); return s; }
 
+//// trap/writing-copy
+struct row { int cells[20]; } first, second = {{5}};
+int f(int a, int b) { int i = 0, s = 0; do s += *(int *)&first, first = second; while (++i < 3); return s; }
+
+//// trap/writing-fill
+int cell;
+int f(int a, int b) { int i = 0, s = 0; do s += cell, __builtin_memset(&cell, 1, 4); while (++i < 3); return s; }
+
 //// trap/guarded-store
 int cell;
 int f(int a, int b) { int i = 0; do if (b) cell = a; while (++i < 3); return i; }

@@ -27,7 +27,10 @@ impl Exam {
         let mut suite = suite.map_err(|cause| format!("{}\n(seed {seed})", cause.trim_end()))?;
         let known = suite.iter().flat_map(|(name, _)| [name.as_str(), group(name)]).collect_vec();
         if let Some(name) = options.cases.iter().find(|name| !known.contains(&name.as_str())) {
-            let hint = cpu0_text::did_you_mean(name, known);
+            let hint = match known.iter().find(|full| full.ends_with(&format!("/{name}"))) {
+                Some(full) => format!("; did you mean '{full}'?"),
+                None => cpu0_text::did_you_mean(name, known),
+            };
             return Err(format!("the lab has no case `{name}`{hint}"));
         }
         if !options.cases.is_empty() {

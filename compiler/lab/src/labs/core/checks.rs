@@ -91,6 +91,9 @@ impl Case for SelfChecking {
     }
 
     fn input(&self) -> String {
+        if self.checks.is_empty() {
+            return "# The program only prints and halts.".into();
+        }
         let bodies = self.checks.iter().map(|check| &check.body).join("\n\n");
         format!(
             "# `gap` is three nops. The program then checks $2, and prints its verdict.\n{bodies}"

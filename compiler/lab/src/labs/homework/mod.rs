@@ -58,8 +58,9 @@ impl Homework {
             (description.submit.get_ref().join("`, `"), description.cycles.get_ref());
         format!(
             "# Homework\n\nHand in `{files}`. Unless a case says otherwise, it may take {cycles} cycles.\n\
-             It must run without a fault under `cpu0sim --check=all`. To judge it:\n\n    \
-             cpu0lab check {} -- FOLDER\n",
+             It must run without a fault under `cpu0sim --check=all`. To judge it, with the path of your\n\
+             teacher's lab file:\n\n    \
+             cpu0lab check PATH/TO/{} -- FOLDER\n",
             self.name
         )
     }
