@@ -61,7 +61,7 @@ impl Homework {
              It must run without a fault under `cpu0sim --check=all`. To judge it, with the path of your\n\
              teacher's lab file:\n\n    \
              cpu0lab check PATH/TO/{} -- FOLDER\n",
-            self.name
+            Path::new(&self.name).file_name().unwrap_or_default().display()
         )
     }
 }
