@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { gzipAsync } from "@gfx/zopfli";
 import { type BuildOptions, buildSync } from "esbuild";
 import { zipSync } from "fflate";
 import * as engines from "../generated/engines.js";
@@ -29,6 +29,9 @@ function library(module: Uint8Array<ArrayBuffer>): Uint8Array {
   return zipSync(Object.fromEntries(objects), { level: 0, mtime: "2000-01-01T00:00" });
 }
 
+/** Zopfli writes the format that browsers unpack, some 4% smaller than zlib does. */
+const gzip = (bytes: Uint8Array): Promise<Uint8Array> => gzipAsync(bytes, { numiterations: 1 });
+
 const folder = process.argv[2]!;
 const module = readFileSync("generated/engines_bg.wasm");
 const site: Record<string, Uint8Array> = {
@@ -36,8 +39,8 @@ const site: Record<string, Uint8Array> = {
   "worker.js": bundled("page/engines/worker.ts"),
   "style.css": bundled("page/styles/style.css", { target: "esnext" }),
   "icon.svg": readFileSync("page/icon.svg"),
-  "engines.bin": gzipSync(module, { level: 9 }),
-  "library.bin": gzipSync(library(module), { level: 9 }),
+  "engines.bin": await gzip(module),
+  "library.bin": await gzip(library(module)),
   "index.html": readFileSync("page/index.html"),
 };
 const version = createHash("sha256")
