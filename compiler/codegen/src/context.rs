@@ -17,6 +17,8 @@ pub struct Context<'a> {
     pub names: Table<Symbol, cpu0_elf::Symbol>,
     /// `_gp_disp`
     pub got_distance: cpu0_elf::Symbol,
+    /// The functions that would see it if a call of them became a jump.
+    pub looks_at_frame: Table<Symbol, bool>,
     is_near: Table<Symbol, bool>,
 }
 
@@ -24,7 +26,10 @@ impl<'a> Context<'a> {
     /// Enters the module's symbols among the `names` of the assembly unit.
     pub fn new(module: &'a Module, options: &'a Options, names: &mut Names) -> Self {
         let is_near = |name| !options.position_independent && options.near.contains(name);
+        let mut looks_at_frame = Table::filled(module.symbols.len(), false);
+        module.functions.iter().for_each(|it| looks_at_frame[it.symbol] = it.looks_at_frame());
         Context {
+            looks_at_frame,
             module,
             options,
             conventions: convention::assign(module, options),
@@ -32,6 +37,10 @@ impl<'a> Context<'a> {
             got_distance: names.intern("_gp_disp"),
             is_near: module.symbols.values().map(|data| is_near(&data.name)).collect(),
         }
+    }
+
+    pub fn standard_convention(&self) -> Convention {
+        Convention::standard(self.options.abi)
     }
 
     pub fn error(&self, function: Symbol, location: Location, message: impl Into<String>) -> Error {

@@ -5,7 +5,7 @@
 //! registers it changes.
 
 use cpu0_ir::{Function, Linkage, Module, Op, Parameter, Piece, Symbol, Table, argument_offsets};
-use cpu0_isa::RegSet;
+use cpu0_isa::{Abi, RegSet};
 use rustc_hash::FxHashSet;
 
 use crate::mir::Register;
@@ -40,12 +40,11 @@ pub const PRESERVED: RegSet = CALLEE_SAVED.with(Register::LR.set());
 /// What even the call of an empty function destroys.
 pub const ALWAYS_CLOBBERED: RegSet = set_of(&[Register::LR, Register::FLAGS, Register::HI_LO]);
 const STANDARD_CLOBBERS: RegSet = set_of(&numbered([1, 2, 3, 4, 5, 6, 7, 8, 11, 14, 15, 16]));
-/// The bytes at the bottom of its frame that every caller leaves for the callee.
-pub const HOME_AREA: u32 = 8;
 
 /// How one function is called.
 #[derive(Clone, Copy, Debug)]
 pub struct Convention {
+    abi: Abi,
     pub is_private: bool,
     pub clobbers: RegSet,
 }
@@ -59,10 +58,22 @@ pub enum Place {
 }
 
 impl Convention {
-    pub const STANDARD: Convention = Convention { is_private: false, clobbers: STANDARD_CLOBBERS };
+    pub fn standard(abi: Abi) -> Convention {
+        Convention { abi, is_private: false, clobbers: STANDARD_CLOBBERS }
+    }
+
+    /// The bytes at the bottom of its frame that every caller leaves for the callee: room for the
+    /// arguments that the standard convention puts in registers.
+    pub fn home_area(self) -> u32 {
+        4 * self.abi.argument_registers().len() as u32
+    }
 
     pub fn argument_registers(self) -> &'static [Register] {
-        if self.is_private { &PRIVATE_ARGUMENTS } else { &STANDARD_ARGUMENTS }
+        match (self.is_private, self.abi) {
+            (true, _) => &PRIVATE_ARGUMENTS,
+            (false, Abi::O32) => &STANDARD_ARGUMENTS,
+            (false, Abi::S32) => &[],
+        }
     }
 
     /// Each argument's offset in the argument block, and the block's size.
@@ -78,21 +89,24 @@ impl Convention {
         let registers = self.argument_registers();
         match registers.get(offset as usize / 4) {
             Some(&register) => Place::Register(register),
-            None => Place::Stack(offset - 4 * registers.len() as u32 + HOME_AREA),
+            None => Place::Stack(offset - 4 * registers.len() as u32 + self.home_area()),
         }
     }
 
     /// How much of the caller's frame an argument block of this size takes.
     pub fn stack_bytes(self, size: u32) -> u32 {
-        size.saturating_sub(4 * self.argument_registers().len() as u32).saturating_add(HOME_AREA)
+        size.saturating_sub(4 * self.argument_registers().len() as u32)
+            .saturating_add(self.home_area())
     }
 }
 
 /// Each symbol's convention, with the standard clobbers until its body is compiled.
 pub fn assign(module: &Module, options: &Options) -> Table<Symbol, Convention> {
-    let mut conventions = Table::filled(module.symbols.len(), Convention::STANDARD);
+    let mut conventions = Table::filled(module.symbols.len(), Convention::standard(options.abi));
     let has_all_registers = options.registers.is_none_or(|count| count >= MOST_REGISTERS);
-    if options.goal == Goal::Plain || options.position_independent || !has_all_registers {
+    // Whoever asks for s32 wants to see every argument on the stack.
+    let is_plain = options.goal == Goal::Plain || options.abi == Abi::S32;
+    if is_plain || options.position_independent || !has_all_registers {
         return conventions;
     }
     for function in &module.functions {
@@ -113,6 +127,7 @@ pub fn assign(module: &Module, options: &Options) -> Table<Symbol, Convention> {
         if words_of_assembly.contains(data.name.as_str()) {
             expose(symbol);
         }
+        data.alias.into_iter().for_each(|(target, _)| expose(target));
         for (_, piece) in data.as_variable().iter().flat_map(|v| v.contents.iter().flatten()) {
             if let Piece::Address(target, _) = piece {
                 expose(*target);

@@ -19,7 +19,7 @@ const VECTOR_TARGET: &str = "__cpu0_interrupt";
 pub fn check(context: &Context, source: &ir::Function) -> Result<(), Error> {
     let symbols = &context.module.symbols;
     let own = &symbols[source.symbol];
-    if own.name == VECTOR_TARGET && !own.attributes().interrupt {
+    if own.name == VECTOR_TARGET && !own.attributes().interrupt && !source.is_naked() {
         let message = "the interrupt vector leads here, so it needs __attribute__((interrupt))";
         return Err(context.error(source.symbol, source.location, message));
     }

@@ -7,7 +7,7 @@
 use cpu0_elf::{Item, SectionKind, Text};
 use cpu0_ir::analysis::CallGraph;
 use cpu0_ir::{Module, Symbol};
-use cpu0_isa::RegSet;
+use cpu0_isa::{Abi, RegSet};
 use rayon::prelude::*;
 
 use crate::context::Context;
@@ -48,6 +48,9 @@ fn open_unit(context: &Context, items: &mut Vec<Item>) {
     if context.options.debug {
         let files = (1..).zip(&context.module.files);
         items.extend(files.map(|(number, path)| Item::File(number, path.as_str().into())));
+    }
+    if context.options.abi == Abi::S32 {
+        items.push(Item::section(Abi::S32.section(), SectionKind::Note));
     }
     if !context.module.assembly.is_empty() {
         items.push(Item::section(".text", SectionKind::Code));

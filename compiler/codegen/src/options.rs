@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cpu0_isa::{Cpu, MissingUnits, Opcodes};
+use cpu0_isa::{Abi, Cpu, MissingUnits, Opcodes};
 use cpu0_regalloc::Algorithm;
 
 /// The fewest registers that [`Options::registers`] may offer.
@@ -28,6 +28,7 @@ pub enum Goal {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub cpu: Cpu,
+    pub abi: Abi,
     /// The optimiser must have been told the same, and so have left only products with constants.
     pub missing: MissingUnits,
     pub goal: Goal,
@@ -42,6 +43,8 @@ pub struct Options {
     pub opcodes: Opcodes,
     /// Put a `nop` into every delay slot, so that the code also runs on a core without them.
     pub empty_delay_slots: bool,
+    /// Give every conditional branch the form that reaches far, whether it needs that or not.
+    pub long_branches: bool,
     /// Turn no call into a jump, so that every caller shows in a backtrace.
     pub no_sibling_calls: bool,
     /// Give every function a frame, with `$fp` as its base.

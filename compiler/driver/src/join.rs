@@ -77,10 +77,7 @@ impl Parts {
 
 /// A module's symbols, each with whether the module defines it.
 pub(crate) fn symbols(module: &Module) -> impl Iterator<Item = (&SymbolData, bool)> {
-    module.symbols.values().zip(module.bodies()).map(|(symbol, body)| {
-        let has_contents = symbol.as_variable().is_some_and(|it| it.contents.is_some());
-        (symbol, body.is_some() || has_contents)
-    })
+    module.symbols.values().zip(module.definitions())
 }
 
 /// The modules as one, if that means the same as linking their objects. Otherwise they are compiled

@@ -3,7 +3,7 @@
 use crate::Call;
 use cpu0_codegen::Goal;
 use cpu0_ir::{Function, Module};
-use cpu0_isa::{Cpu, Endian, Opcodes};
+use cpu0_isa::{Abi, Cpu, Endian, Opcodes};
 use cpu0_opt::{Level, Tune};
 use cpu0_syntax::MacroOption;
 
@@ -15,6 +15,10 @@ pub struct Options {
     /// `None` is that of the first object among the inputs, or else big-endian.
     pub endian: Option<Endian>,
     pub opcodes: Opcodes,
+    /// `None` is the one that an object among the inputs declares, or else o32.
+    pub abi: Option<Abi>,
+    /// Give every conditional branch its long form.
+    pub long_branches: bool,
     pub position_independent: bool,
     /// Leave a `nop` in every delay slot, so that the code runs on a core without them too.
     pub empty_delay_slots: bool,
@@ -82,8 +86,12 @@ impl Options {
             ..self.preprocessor.clone()
         };
         let missing = self.optimiser.missing;
-        let lacks = [(missing.multiplier, "__CPU0_NO_MUL__"), (missing.divider, "__CPU0_NO_DIV__")];
-        let macros = lacks.iter().filter(|it| it.0).map(|it| MacroOption::Define(it.1.into()));
+        let traits = [
+            (missing.multiplier, "__CPU0_NO_MUL__"),
+            (missing.divider, "__CPU0_NO_DIV__"),
+            (self.abi == Some(Abi::S32), "__CPU0_S32__"),
+        ];
+        let macros = traits.iter().filter(|it| it.0).map(|it| MacroOption::Define(it.1.into()));
         options.macros.splice(..0, macros);
         if !self.no_standard_headers {
             options.system_folders.push(crate::host::BUILT_IN_FOLDER.into());
@@ -114,6 +122,8 @@ impl Options {
             },
             position_independent: self.position_independent,
             opcodes: self.opcodes,
+            abi: self.abi.unwrap_or_default(),
+            long_branches: self.long_branches,
             empty_delay_slots: self.empty_delay_slots,
             no_sibling_calls: self.no_sibling_calls,
             frame_pointer: self.frame_pointer,
@@ -139,6 +149,7 @@ impl Options {
             endian: self.byte_order(),
             opcodes: self.opcodes,
             missing: self.optimiser.missing,
+            abi: self.abi.unwrap_or_default(),
             addresses: self.addresses,
             map: self.map.is_some(),
             keep_everything: self.keep_unreachable,

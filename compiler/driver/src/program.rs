@@ -6,6 +6,8 @@ use crate::runtime::Runtime;
 use crate::{Compiler, Input, Language};
 use cpu0_elf::{Archive, Executable, Linkable, Object};
 use cpu0_ir::Module;
+use cpu0_isa::Abi;
+use cpu0_syntax::{Message, Severity};
 
 enum Part {
     Module(Module),
@@ -61,7 +63,28 @@ impl Compiler {
                 }
             }
         }
+        self.adopt_convention(&parts);
         Ok(parts)
+    }
+
+    /// Without an option, an object that declares s32 decides for the program. The user is told,
+    /// since other objects of that compiler may not declare it.
+    fn adopt_convention(&mut self, parts: &Parts) {
+        let mut named = parts
+            .files()
+            .filter(|file| matches!(file, Linkable::Object(_)))
+            .flat_map(Linkable::objects);
+        if self.options.abi.is_none()
+            && let Some(object) = named.find(|object| object.abi() == Some(Abi::S32))
+        {
+            self.options.abi = Some(Abi::S32);
+            let text = format!(
+                "{} has all arguments on the stack, so -mabi=s32 is assumed",
+                object.name()
+            );
+            let warning = Message::new(Severity::Warning, None, text);
+            self.warnings.extend((!self.options.warnings.silent).then_some(warning));
+        }
     }
 
     fn read_binary(&mut self, input: &Input) -> Result<Linkable> {

@@ -38,6 +38,7 @@ impl Runtime {
             cpu: program.cpu,
             endian: Some(program.byte_order()),
             opcodes: program.opcodes,
+            abi: program.abi,
             empty_delay_slots: program.empty_delay_slots,
             // The names of its own variables must not compete with the program's.
             strip: true,
@@ -106,7 +107,11 @@ impl Runtime {
     }
 
     fn compile(&self, file: &File) -> Result<Arc<Object>> {
-        let input = input(file);
+        let mut input = input(file);
+        if self.is_s32() && file.path.ends_with(".s") {
+            // On the first line, so that the others keep their numbers.
+            input = Input::new(input.path, format!(".set .Ls32, 1; {}", file.text));
+        }
         let bytes = self.compiler(file).to_object(&input)?.to_elf();
         let key = self.key(file);
         self.host.keep(&key, &bytes);
@@ -120,6 +125,10 @@ impl Runtime {
             options.preprocessor.macros.push(MacroOption::Define(format!("main={CALLER}")));
         }
         Compiler::with_host(options, Arc::new(MemoryFiles::default()))
+    }
+
+    fn is_s32(&self) -> bool {
+        self.options.abi == Some(cpu0_isa::Abi::S32)
     }
 
     fn renames_main_in(&self, file: &File) -> bool {
@@ -137,8 +146,9 @@ impl Runtime {
         let missing = self.options.optimiser.missing;
         let mul = if missing.multiplier { "-nomul" } else { "" };
         let div = if missing.divider { "-nodiv" } else { "" };
+        let abi = if self.is_s32() { "-s32" } else { "" };
         let name = file.path.replace('/', "-");
-        format!("{cpu}-{order}-{opcodes}-{tune:?}{nops}{mul}{div}{call}-{name}.o")
+        format!("{cpu}-{order}-{opcodes}-{tune:?}{nops}{mul}{div}{abi}{call}-{name}.o")
     }
 }
 

@@ -4,6 +4,7 @@
 //! strings, of which the first opens with the format's version.
 
 use crate::{Expr, Item, Object, Symbol};
+use cpu0_isa::Abi;
 
 /// The section that gives the types of variables and functions, with `-g` or without.
 pub const TYPES_SECTION: &str = ".cpu0.types";
@@ -20,15 +21,26 @@ pub fn type_record(symbol: Option<Symbol>, kind: &str, ty: &str, name: &str) -> 
 impl Object {
     /// The type that its records give a function, such as `double(int32_t,pointer)`.
     pub fn function_type(&self, name: &str) -> Option<&str> {
-        let section = self.sections.iter().find(|section| section.name == TYPES_SECTION)?;
-        let mut rest = &section.bytes[..];
-        let mut descriptions = std::iter::from_fn(|| {
+        self.function_records().find_map(|it| it.strip_suffix(name)?.strip_suffix(' '))
+    }
+
+    /// The calling convention that it declares. Only the compiler records functions, and it names
+    /// only the unusual convention.
+    pub fn abi(&self) -> Option<Abi> {
+        let is_named = |abi: &Abi| self.sections.iter().any(|it| it.name == abi.section());
+        let named = [Abi::S32, Abi::O32].into_iter().find(is_named);
+        named.or_else(|| self.function_records().next().map(|_| Abi::O32))
+    }
+
+    fn function_records(&self) -> impl Iterator<Item = &str> {
+        let section = self.sections.iter().find(|section| section.name == TYPES_SECTION);
+        let mut rest = section.map_or(&[][..], |section| &section.bytes);
+        let descriptions = std::iter::from_fn(move || {
             let description = std::ffi::CStr::from_bytes_until_nul(rest.get(4..)?).ok()?;
             rest = &rest[4 + description.count_bytes() + 1..];
             description.to_str().ok()
         });
-        descriptions
-            .find_map(|it| it.strip_prefix("1 function ")?.strip_suffix(name)?.strip_suffix(' '))
+        descriptions.filter_map(|it| it.strip_prefix("1 function "))
     }
 }
 

@@ -3,7 +3,21 @@
 
 use crate::{Access, Attributes, Effects, Function, Linkage, Op, Symbol, Symbols, Type, Value};
 
+/// A call of this name, with an `i32` and a `ptr`, gives up the caller's frame as a return would,
+/// adds the number to the stack pointer, and jumps to the address.
+pub const HANDLER_RETURN: &str = "llvm.eh.return.i32";
+
 impl Function {
+    /// Whether it is a call of [`HANDLER_RETURN`].
+    pub fn returns_to_handler(&self, symbols: &Symbols, instruction: Value) -> bool {
+        self.direct_callee(instruction).is_some_and(|it| symbols[it].name == HANDLER_RETURN)
+    }
+
+    /// Whether it asks about its own frame, and so can tell one call from another.
+    pub fn looks_at_frame(&self) -> bool {
+        self.ops().any(|op| matches!(op, Op::Frame(_)))
+    }
+
     /// The attributes of a direct call's callee. Any other instruction gets those that promise
     /// nothing.
     pub fn call_attributes(&self, symbols: &Symbols, instruction: Value) -> Attributes {

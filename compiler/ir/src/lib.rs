@@ -4,6 +4,7 @@
 //! each instruction is the [`Value`] that it computes, defined by an [`Op`]. The [`analysis`]
 //! module finds facts about functions. This crate knows neither C nor Cpu0.
 
+mod alias;
 pub mod analysis;
 mod builder;
 pub mod debug;
@@ -13,6 +14,7 @@ pub mod fold;
 mod function;
 mod helper;
 mod id;
+pub mod inline_assembly;
 pub mod interpret;
 mod link;
 mod module;
@@ -25,6 +27,7 @@ mod verify;
 pub use builder::Builder;
 pub use cpu0_ids::{Id, Set, Table};
 pub use edit::Replacements;
+pub use effects::HANDLER_RETURN;
 pub use function::{BlockData, Function, Location, SlotData, ValueData};
 pub use helper::Helper;
 pub use id::{Block, Loop, Slot, Symbol, Value};
@@ -34,6 +37,6 @@ pub use module::{
     SymbolKind, Symbols, Variable, argument_offsets,
 };
 pub use op::{Access, Assembly, AssemblyOperand, Call, Op, Switch};
-pub use operator::{BinaryOp, CastOp, Predicate, Type, UnaryOp};
+pub use operator::{BinaryOp, CastOp, FramePart, Predicate, Type, UnaryOp};
 pub use repair::SsaRepair;
 pub use verify::{VerifyError, verify, verify_function};

@@ -72,17 +72,22 @@ struct Linker {
 impl Linker {
     fn add(&mut self, mut module: Module, position: usize) -> Result<(), LinkError> {
         self.joined.is_optimised |= module.is_optimised;
-        let bodies = module.bodies();
+        let definitions = module.definitions();
         let has_assembly = module.assembly_texts().next().is_some();
         let mut renamed = Table::<Symbol, Symbol>::default();
-        for (mut data, body) in std::mem::take(&mut module.symbols).into_iter().zip(bodies) {
+        for (mut data, is_defined) in
+            std::mem::take(&mut module.symbols).into_iter().zip(definitions)
+        {
             if data.linkage == Linkage::Internal {
                 self.make_unique(&mut data, has_assembly)?;
             }
-            let claim = Claim { strength: strength(&data, body.is_some()), module: position };
+            let claim = Claim { strength: strength(&data, is_defined), module: position };
             renamed.push(self.merge(data, claim)?);
         }
         for &symbol in renamed.values().filter(|&&symbol| self.claims[symbol].module == position) {
+            if let Some((target, _)) = &mut self.joined.symbols[symbol].alias {
+                *target = renamed[*target];
+            }
             let SymbolKind::Variable(variable) = &mut self.joined.symbols[symbol].kind else {
                 continue;
             };
@@ -163,9 +168,8 @@ impl Linker {
     }
 }
 
-fn strength(data: &SymbolData, has_body: bool) -> Strength {
-    let has_contents = data.as_variable().is_some_and(|variable| variable.contents.is_some());
-    match (data.linkage, has_body || has_contents) {
+fn strength(data: &SymbolData, is_defined: bool) -> Strength {
+    match (data.linkage, is_defined) {
         (Linkage::Common, _) => Strength::Common,
         (Linkage::Weak, true) => Strength::Weak,
         (Linkage::Weak, false) => Strength::WeakDeclaration,

@@ -42,6 +42,8 @@ pub struct SymbolData {
     /// It is a variable whose address never leaves a function that names it, so no pointer that
     /// was loaded, passed or returned can reach it.
     pub confined: bool,
+    /// It is another name for the address of that symbol plus so many bytes.
+    pub alias: Option<(Symbol, i32)>,
     /// What it defines in the source.
     pub source: Option<crate::debug::Source>,
     /// A function's signature as it was before legalisation turned its floats into integers.
@@ -210,9 +212,19 @@ impl Piece {
 impl SymbolData {
     /// A symbol without options.
     pub fn new(name: impl Into<String>, linkage: Linkage, kind: SymbolKind) -> SymbolData {
-        let (name, (section, keep, confined, source, signature_with_floats)) =
+        let (name, (section, keep, confined, alias, source, signature_with_floats)) =
             (name.into(), Default::default());
-        SymbolData { name, linkage, section, keep, confined, source, signature_with_floats, kind }
+        SymbolData {
+            name,
+            linkage,
+            section,
+            keep,
+            confined,
+            alias,
+            source,
+            signature_with_floats,
+            kind,
+        }
     }
 
     /// A function without attributes.

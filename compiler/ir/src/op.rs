@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::{BinaryOp, Block, CastOp, Parameter, Predicate, Slot, Symbol, Type, UnaryOp, Value};
+use crate::{
+    BinaryOp, Block, CastOp, FramePart, Parameter, Predicate, Slot, Symbol, Type, UnaryOp, Value,
+};
 
 /// The definition of a [`Value`].
 ///
@@ -59,6 +61,8 @@ pub enum Op {
     StackSave,
     /// Gives back all that was allocated since that mark.
     StackRestore(Value),
+    /// An address of the running call, as a `ptr`.
+    Frame(FramePart),
     /// Inline assembly. It may read and write any memory that has escaped, and is never deleted.
     Assembly(Box<Assembly>),
 
@@ -160,7 +164,8 @@ macro_rules! visit_operands {
     ($op:expr, $visit:ident, $($reference:tt)+) => {
         match $op {
             Op::Const(_) | Op::Undef | Op::Param(_) | Op::Global(_) | Op::Slot(_) => {}
-            Op::VariadicStart | Op::StackSave | Op::Jump(_) | Op::Unreachable | Op::Return(None) => {}
+            Op::VariadicStart | Op::StackSave | Op::Frame(_) => {}
+            Op::Jump(_) | Op::Unreachable | Op::Return(None) => {}
             Op::Unary(_, a)
             | Op::Cast(_, a)
             | Op::Load { address: a, .. }

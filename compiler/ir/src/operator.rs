@@ -285,3 +285,15 @@ impl Predicate {
         self >= Predicate::FloatEqual
     }
 }
+
+named_enum! {
+    /// An address that belongs to the running call.
+    FramePart {
+        /// The frame pointer.
+        Base = "frame_address",
+        /// The stack pointer as the caller left it.
+        Top = "call_frame_address",
+        /// Where the caller goes on.
+        ReturnAddress = "return_address",
+    }
+}

@@ -38,10 +38,13 @@ fn require(holds: bool, rule: &'static str) -> Check {
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
     let mut bodies = Table::filled(module.symbols.len(), 0);
     module.functions.iter().for_each(|function| bodies[function.symbol] += 1);
-    let mut names = FxHashSet::default();
+    let (mut names, is_defined) = (FxHashSet::default(), module.definitions());
     for (symbol, data) in module.symbols.iter() {
         let is_new = require(names.insert(&data.name), "two symbols have this name");
-        if let Err(rule) = is_new.and(check_symbol(data, bodies[symbol])) {
+        let is_sound_alias = data.alias.map_or(Ok(()), |(target, _)| {
+            check_alias(data, bodies[symbol], &module.symbols[target], is_defined[target])
+        });
+        if let Err(rule) = is_new.and(check_symbol(data, bodies[symbol])).and(is_sound_alias) {
             let message = format!("in @{}: {rule}", data.name);
             return Err(VerifyError { symbol, instruction: None, message });
         }
@@ -74,6 +77,15 @@ fn check_symbol(data: &SymbolData, bodies: usize) -> Check {
             require(end <= variable.size.into(), "the contents are longer than the variable")
         }
     }
+}
+
+fn check_alias(data: &SymbolData, bodies: usize, target: &SymbolData, is_defined: bool) -> Check {
+    let has_contents = data.as_variable().is_some_and(|it| it.contents.is_some());
+    let is_bare = bodies == 0 && !has_contents && data.linkage != Linkage::Common;
+    require(is_bare, "an alias has no definition of its own")?;
+    let is_firm = matches!(target.linkage, Linkage::Internal | Linkage::External);
+    let is_definition = is_defined && is_firm && target.alias.is_none();
+    require(is_definition, "an alias needs a target that is defined, and not weak or an alias")
 }
 
 fn check_alignment(align: u32) -> Check {
@@ -214,7 +226,7 @@ impl Verifier<'_> {
             Op::Copy { .. } => (&[Ptr, Ptr, I32], Void),
             Op::Fill { .. } => (&[Ptr, I8, I32], Void),
             Op::Allocate { .. } => (&[I32], Ptr),
-            Op::VariadicStart | Op::StackSave => (&[], Ptr),
+            Op::VariadicStart | Op::StackSave | Op::Frame(_) => (&[], Ptr),
             Op::Branch { .. } => (&[I1], Void),
             Op::Phi(_) | Op::Cast(..) | Op::Call(_) => (&[], ty),
             _ => (&[], Void),

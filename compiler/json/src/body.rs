@@ -224,6 +224,9 @@ impl<'a> Reader<'a> {
                 align: alignment(instruction.align.ok_or("it needs an `align`")?)?,
             },
             "stack_save" => none().map(|()| Op::StackSave)?,
+            name if let Some(part) = cpu0_ir::FramePart::from_name(name) => {
+                none().map(|()| Op::Frame(part))?
+            }
             "stack_restore" => Op::StackRestore(one()?),
             "asm" => {
                 assembly(instruction.assembly.as_ref().ok_or("it needs an `assembly`")?, args)?

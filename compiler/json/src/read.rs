@@ -112,11 +112,13 @@ impl Surroundings<'_> {
             (None, Some(variable)) => (SymbolKind::Variable(self.variable(variable)?), None),
             _ => return Err("a symbol needs either `function` or `variable`".to_owned()),
         };
+        let alias = symbol.alias.as_ref().map(|(to, at)| self.symbols.find(to).map(|to| (to, *at)));
         Ok(SymbolData {
             name: symbol.name.clone(),
             linkage: symbol.linkage,
             section: symbol.section.clone(),
             keep: symbol.keep,
+            alias: alias.transpose()?,
             confined: symbol.variable.as_ref().is_some_and(|variable| variable.confined),
             source: symbol.source.map(|source| self.source(source)).transpose()?,
             signature_with_floats,

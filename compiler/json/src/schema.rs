@@ -65,6 +65,9 @@ objects! {
         pub function: Option<Callable>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub variable: Option<Variable>,
+        /// Another symbol, and an offset in it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub alias: Option<(String, i32)>,
         /// A unit of `debug`, and an entity of that.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub source: Option<(usize, usize)>,

@@ -2,13 +2,15 @@
 
 const ATTRIBUTES: &str = "aligned always_inline cleanup cold common const deprecated fallthrough \
     format gnu_inline hot interrupt malloc may_alias mode noinline nonnull noreturn nothrow packed pure \
-    returns_twice section unused used warn_unused_result weak";
+    returns_twice section unused used warn_unused_result weak \
+    alias constructor destructor naked";
 
 const BUILTINS: &str = "abs add_overflow alloca assume_aligned bswap16 bswap32 bswap64 choose_expr \
     clz clzl clzll constant_p copysign ctz ctzl ctzll expect fabs ffs ffsl ffsll fpclassify huge_val \
     huge_valf inf inff isfinite isinf isnan isnormal memcmp memcpy memmove memset mul_overflow nan \
     nanf object_size offsetof parity parityl parityll popcount popcountl popcountll prefetch signbit \
-    strlen sub_overflow trap types_compatible_p unreachable va_arg va_copy va_end va_start";
+    strlen sub_overflow trap types_compatible_p unreachable va_arg va_copy va_end va_start \
+    cpu0_gcd dwarf_cfa eh_return extract_return_addr frame_address return_address";
 
 const FEATURES: &str = "c_alignas c_alignof c_generic_selections c_static_assert";
 

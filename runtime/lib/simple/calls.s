@@ -20,6 +20,12 @@
 .L\name:
 	addiu	$sp, $sp, -48
 	each	st, $lr, $1, $3, $4, $5, $6, $7, $8, $gp, \saved
+	.ifdef	.Ls32			# Under -mabi=s32, the arguments come on the stack and go on there.
+	.irp	offset, 0, 4
+	ld	$4, 48 + \offset($sp)
+	st	$4, \offset($sp)
+	.endr
+	.endif
 	jsub	__\name
 	nop
 	each	ld, $lr, $1, $3, $4, $5, $6, $7, $8, $gp, \saved

@@ -6,6 +6,9 @@
 	.globl	__cpu0_halt
 	.type	__cpu0_halt, @function
 __cpu0_halt:
+	.ifdef	.Ls32			# The driver sets this under -mabi=s32.
+	ld	$4, 0($sp)
+	.endif
 	addiu	$lr, $zero, -1
 	addu	$2, $4, $zero
 	ret	$lr

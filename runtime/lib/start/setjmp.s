@@ -7,6 +7,9 @@
 	.globl	setjmp
 	.type	setjmp, @function
 setjmp:
+	.ifdef	.Ls32			# The driver sets this under -mabi=s32.
+	ld	$4, 0($sp)
+	.endif
 	st	$9, 0($4)
 	st	$10, 4($4)
 	st	$fp, 8($4)
@@ -21,6 +24,10 @@ setjmp:
 	.globl	longjmp
 	.type	longjmp, @function
 longjmp:
+	.ifdef	.Ls32
+	ld	$4, 0($sp)
+	ld	$5, 4($sp)
+	.endif
 	ld	$lr, 16($4)
 	ld	$9, 0($4)
 	ld	$10, 4($4)

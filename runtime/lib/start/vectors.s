@@ -19,6 +19,9 @@ $reset:
 	nop
 $trap:
 	addiu	$4, $zero, 134		# The status of abort().
+	.ifdef	.Ls32
+	st	$4, 0($sp)
+	.endif
 	jsub	__cpu0_halt
 	nop
 	.size	_start, . - _start

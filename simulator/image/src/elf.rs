@@ -1,6 +1,6 @@
 //! Reads ELF files, trusting none of their numbers.
 
-use cpu0_isa::{Cpu, ELF_FLAG_CPU032I, ELF_MACHINE, Endian, Opcodes};
+use cpu0_isa::{Abi, Cpu, ELF_FLAG_CPU032I, ELF_FLAG_S32, ELF_MACHINE, Endian, Opcodes};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{Endianness, elf};
 
@@ -88,6 +88,11 @@ impl<'a> File<'a> {
             endian: self.endian(),
             cpu: self.cpu(),
             opcodes: self.opcodes(),
+            abi: if self.header.e_flags(self.order) & ELF_FLAG_S32 == 0 {
+                Abi::O32
+            } else {
+                Abi::S32
+            },
             entry,
             segments,
             symbols: Symbols::new(symbols),

@@ -17,7 +17,7 @@ mod variables;
 use std::fmt;
 use std::ops::Range;
 
-use cpu0_isa::{Cpu, Endian, Opcodes};
+use cpu0_isa::{Abi, Cpu, Endian, Opcodes};
 
 pub use element::{Element, Meaning};
 pub use elf::printable;
@@ -38,6 +38,8 @@ pub struct Image {
     pub cpu: Cpu,
     /// The current table, unless the file is marked for the legacy one.
     pub opcodes: Opcodes,
+    /// o32, unless the file is marked for s32.
+    pub abi: Abi,
     pub entry: u32,
     /// In order of address. None is empty, and no two overlap.
     pub segments: Vec<Segment>,

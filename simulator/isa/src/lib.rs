@@ -18,5 +18,8 @@ pub use form::{Form, Operand};
 pub use instruction::Instruction;
 pub use op::{Class, Op};
 pub use register::{CoReg, Reg, RegSet, status};
-pub use target::{Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, ELF_MACHINE, END_OF_CODE, Endian, Opcodes};
+pub use target::{
+    Abi, Cpu, ELF_FLAG_CPU032I, ELF_FLAG_PIC, ELF_FLAG_S32, ELF_MACHINE, END_OF_CODE, Endian,
+    Opcodes,
+};
 pub use units::MissingUnits;

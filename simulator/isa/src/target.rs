@@ -1,6 +1,9 @@
-//! The variants of the machine: two CPUs, two byte orders and two opcode tables.
+//! The variants of the machine: two CPUs, two byte orders, two opcode tables and two calling
+//! conventions.
 
 use strum::{Display, EnumString, VariantNames};
+
+use crate::Reg;
 
 /// `e_machine` of a Cpu0 ELF file.
 pub const ELF_MACHINE: u16 = 999;
@@ -8,6 +11,8 @@ pub const ELF_MACHINE: u16 = 999;
 pub const ELF_FLAG_PIC: u32 = 0x2;
 /// The bit of `e_flags` that marks code which needs only cpu032I.
 pub const ELF_FLAG_CPU032I: u32 = 0x100;
+/// The bit of `e_flags` that marks an executable for [`Abi::S32`].
+pub const ELF_FLAG_S32: u32 = 0x400;
 /// The word that the linker puts where control would run from one file's code into another's. It
 /// is an instruction in neither table.
 pub const END_OF_CODE: u32 = 0xffff_0e0d;
@@ -45,6 +50,36 @@ pub enum Opcodes {
     Current,
     /// The table of the book's editions before 2022.
     Legacy,
+}
+
+/// Where a call's arguments travel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = String, parse_err_fn = expected::<Abi>)]
+pub enum Abi {
+    /// The first two words in `$4` and `$5`, and the others on the stack.
+    #[default]
+    O32,
+    /// All on the stack.
+    S32,
+}
+
+impl Abi {
+    /// The registers that carry the first words of the arguments.
+    pub const fn argument_registers(self) -> &'static [Reg] {
+        match self {
+            Abi::O32 => &[Reg::A0, Reg::A1],
+            Abi::S32 => &[],
+        }
+    }
+
+    /// The empty section by which LLVM's assembly declares it.
+    pub const fn section(self) -> &'static str {
+        match self {
+            Abi::O32 => ".mdebug.abiO32",
+            Abi::S32 => ".mdebug.abiS32",
+        }
+    }
 }
 
 impl Endian {

@@ -3,6 +3,7 @@
 use cpu0_isa::Reg;
 use cpu0_machine::{Finding, Machine};
 
+use crate::stack_arguments;
 use crate::trap::Trap;
 
 /// The machine must be as it stopped or paused on the finding.
@@ -23,6 +24,7 @@ pub fn advised(machine: &Machine, finding: &Finding) -> Finding {
         }
         _ => None,
     };
+    let advice = advice.or_else(|| stack_arguments::advice(machine, finding));
     let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
     Finding { message: finding.message.clone() + &advice, ..*finding }
 }

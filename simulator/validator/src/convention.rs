@@ -2,7 +2,7 @@
 //! records in its section `.cpu0.conventions`.
 
 use cpu0_image::{Image, LoadError};
-use cpu0_isa::{Reg, RegSet};
+use cpu0_isa::{Abi, Reg, RegSet};
 use rustc_hash::FxHashMap;
 
 use crate::helpers::operand_words;
@@ -46,15 +46,15 @@ impl Convention {
     }
 
     /// Position-independent code passes `$t9` and `$gp` too.
-    fn standard() -> Convention {
-        let arguments = set([Reg::A0, Reg::A1, Reg::T9, Reg::GP]);
+    fn standard(abi: Abi) -> Convention {
+        let arguments = set(abi.argument_registers().iter().copied()) | set([Reg::T9, Reg::GP]);
         Convention::new(arguments, set(Reg::all()).without(set([Reg::S0, Reg::S1, Reg::FP])), false)
     }
 
     /// What every convention agrees on, for a file that has no way to record a private one.
     fn common() -> Convention {
         let (lost_on_entry, lost_on_return, results) = (set([]), set([Reg::LR]), set([]));
-        Convention { lost_on_entry, lost_on_return, results, ..Convention::standard() }
+        Convention { lost_on_entry, lost_on_return, results, ..Convention::standard(Abi::O32) }
     }
 }
 
@@ -76,10 +76,10 @@ impl Conventions {
         };
         let helpers = image.symbols.iter().filter_map(|symbol| {
             let operand_words = operand_words(&symbol.name)?;
-            Some((symbol.address, Convention { operand_words, ..Convention::standard() }))
+            Some((symbol.address, Convention { operand_words, ..Convention::standard(image.abi) }))
         });
         let special = helpers.chain(records.iter().map(read)).collect();
-        Ok(Conventions { special, usual: Convention::standard() })
+        Ok(Conventions { special, usual: Convention::standard(image.abi) })
     }
 
     #[inline]

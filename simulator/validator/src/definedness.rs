@@ -6,7 +6,7 @@
 //! anything else, and only its origin makes the fault a `clobbered-register`.
 
 use cpu0_isa::status::{NEGATIVE, ZERO};
-use cpu0_isa::{Class, CoReg, Instruction, Op, Reg, RegSet};
+use cpu0_isa::{Abi, Class, CoReg, Instruction, Op, Reg, RegSet};
 use cpu0_machine::{Machine, SERVICE_PORT, Stop, Verdict};
 
 use crate::bits::{self, Bits, Outcomes};
@@ -320,6 +320,9 @@ pub(crate) fn undefined(machine: &mut Machine, what: &str, doubt: Doubt) -> Stop
     let rule = match cause {
         Some(Cause::Clobbered) => {
             "only $9, $10, $fp and $sp survive a call, so the caller must save and reload the others"
+        }
+        Some(Cause::NoArgument) if machine.image().abi == Abi::S32 => {
+            "under -mabi=s32 no register carries an argument, and a value must be set before it is used"
         }
         Some(Cause::NoArgument) => {
             "only $4 and $5 carry arguments, and any other value must be set before it is used"

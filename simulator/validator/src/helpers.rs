@@ -53,7 +53,7 @@ impl Validator {
     }
 
     fn take_argument(&mut self, machine: &Machine, word: u32) -> (u32, Doubt) {
-        if let Some(&register) = [Reg::A0, Reg::A1].get(word as usize) {
+        if let Some(&register) = machine.image().abi.argument_registers().get(word as usize) {
             let doubt = self.registers.get(register.index());
             self.registers.define(register.index());
             return (machine.registers[register], doubt);

@@ -22,6 +22,7 @@ mod inspect;
 mod leaks;
 mod services;
 mod shadow;
+mod stack_arguments;
 mod trap;
 mod unwind;
 mod validator;

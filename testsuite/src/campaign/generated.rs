@@ -136,9 +136,14 @@ pub fn unusual_options(seed: u64) -> Options {
     if dice.one_in(4) {
         options.push(format!("--regalloc={}", dice.pick(&["fifo", "priority"])));
     }
-    for (option, rarity) in
-        [("--verify-each", 4), ("-mtune=multicycle", 6), ("-fPIC", 10), ("-g", 10)]
-    {
+    for (option, rarity) in [
+        ("--verify-each", 4),
+        ("-mtune=multicycle", 6),
+        ("-fPIC", 10),
+        ("-g", 10),
+        ("-mabi=s32", 8),
+        ("-mlong-branches", 8),
+    ] {
         options.extend(dice.one_in(rarity).then(|| option.to_owned()));
     }
     options

@@ -16,21 +16,29 @@ pub fn opening(context: &Context, symbol: Symbol, kind: SectionKind, align: u32)
     };
     let section = data.section.clone().unwrap_or_else(|| format!("{prefix}.{}", data.name));
     let mut items = vec![Item::section(section, kind), Item::Align(align)];
-    match data.linkage {
-        Linkage::Internal => {}
-        Linkage::Weak => items.push(Item::Bind(name, Binding::Weak)),
-        Linkage::External | Linkage::Common => items.push(Item::Bind(name, Binding::Global)),
-    }
+    items.extend(binding(data.linkage).map(|binding| Item::Bind(name, binding)));
     items.extend([Item::Type(name, symbol_type), Item::Label(name)]);
     items
 }
 
-/// Emits every variable that the module defines, and declares its weak references.
+fn binding(linkage: Linkage) -> Option<Binding> {
+    match linkage {
+        Linkage::Internal => None,
+        Linkage::Weak => Some(Binding::Weak),
+        Linkage::External | Linkage::Common => Some(Binding::Global),
+    }
+}
+
+/// Emits every variable and alias that the module defines, and declares its weak references.
 pub fn emit_variables(context: &Context, items: &mut Vec<Item>) {
     let bodies = context.module.bodies();
     for (symbol, data) in context.module.symbols.iter() {
         if let Some(variable) = data.as_variable().filter(|it| it.contents.is_some()) {
             emit_variable(context, symbol, variable, items);
+        } else if let Some((target, offset)) = data.alias {
+            let name = context.names[symbol];
+            items.extend(binding(data.linkage).map(|binding| Item::Bind(name, binding)));
+            items.push(Item::Set(name, Expr::Symbol(context.names[target], offset)));
         } else if data.linkage == Linkage::Weak && bodies[symbol].is_none() {
             items.push(Item::Bind(context.names[symbol], Binding::Weak));
         }

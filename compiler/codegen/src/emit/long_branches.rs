@@ -39,6 +39,11 @@ pub fn expand(function: &Function, options: &Options) -> Table<Block, Reach> {
     let mut reaches = Table::filled(function.blocks.len(), Reach::Direct);
     let mut bodies = Table::filled(function.blocks.len(), 0);
     function.order.iter().for_each(|&it| bodies[it] = body_bytes(function, it, options.goal));
+    for (block, data) in function.reachable().filter(|_| options.long_branches) {
+        if let Opcode::Branch(_) = data.terminator.opcode {
+            reaches[block] = Reach::Long;
+        }
+    }
     for round in 0.. {
         let starts = assign_addresses(function, &bodies, &reaches, options);
         let mut has_grown = false;

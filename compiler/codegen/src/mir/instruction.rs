@@ -34,7 +34,7 @@ pub enum Opcode {
     /// Goes to the operand, which was loaded from the jump table with this number.
     Table(u32),
     Return(Site),
-    /// Like a call, but the callee returns to our caller.
+    /// Like a call, but the callee returns to our caller. Its operand, if any, is added to `$sp`.
     TailCall(Site),
     Unreachable,
 }

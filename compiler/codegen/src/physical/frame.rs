@@ -145,7 +145,10 @@ impl Frame {
         let (terminator, frequency) = (data.terminator, data.frequency);
         let epilogue = self.epilogue(terminator.location).filter(|_| is_framed);
         if goal == Goal::Plain || matches!(terminator.opcode, Opcode::TailCall(_)) {
-            return data.instructions.extend(epilogue);
+            let distance = Some(terminator.operands[0]).filter(|&it| it != Register::ZERO);
+            let unwind =
+                distance.map(|it| Instruction::binary(Op::Addu, Register::SP, Register::SP, it));
+            return data.instructions.extend(epilogue.chain(unwind));
         }
         let exit = *shared_exits.entry((terminator.opcode, is_framed)).or_insert_with(|| {
             let exit = function.add_block(0.0);

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use cpu0_ir::{Call, Op as Ir, Parameter, Predicate, Type, Value};
+use cpu0_ir::{Call, FramePart, Op as Ir, Parameter, Predicate, Type, Value};
 use cpu0_isa::{Op, RegSet};
 use itertools::{Itertools, izip};
 
@@ -14,7 +14,8 @@ use super::bits::Bits;
 use super::compare::{Comparison, Side};
 use super::memory::{store, unsigned_load};
 use super::{Half, Lowered, Selector};
-use crate::convention::{Convention, HOME_AREA, Place, RESULTS};
+use crate::convention::{Convention, Place, RESULTS};
+use crate::error::Error;
 use crate::mir::{
     Area, Bindings, Immediate, Instruction, Memory, Object, Opcode, Register, Sharing, Site, Target,
 };
@@ -70,6 +71,9 @@ impl Selector<'_> {
         if self.context.options.position_independent {
             self.got = self.bind_output(&mut bindings, Register::GP);
         }
+        if self.survey.wants_return_address {
+            self.return_address = self.bind_output(&mut bindings, Register::LR);
+        }
         let parameters = izip!(&self.source.parameters, &signature.parameters, offsets);
         for (&value, &parameter, offset) in parameters {
             self.values[value] = match parameter {
@@ -85,7 +89,7 @@ impl Selector<'_> {
             };
         }
         if signature.variadic {
-            self.store_to_home_area(&mut bindings, size..HOME_AREA);
+            self.store_to_home_area(&mut bindings, size..convention.home_area());
         }
         let entry = Opcode::Entry(self.site(bindings, RegSet::EMPTY));
         self.function.blocks[self.block].instructions[0].opcode = entry;
@@ -107,8 +111,10 @@ impl Selector<'_> {
 
     /// Puts the part of this range of the argument block that came in registers where it belongs.
     fn store_to_home_area(&mut self, bindings: &mut Bindings, range: Range<u32>) {
-        for offset in (range.start..range.end.min(HOME_AREA)).step_by(4) {
-            let word = self.receive(bindings, Convention::STANDARD.place(offset));
+        let standard = self.context.standard_convention();
+        let end = if self.source.is_naked() { 0 } else { range.end.min(standard.home_area()) };
+        for offset in (range.start..end).step_by(4) {
+            let word = self.receive(bindings, standard.place(offset));
             let base = self.function.frame.base();
             let offset = Immediate::Frame(Area::Incoming, offset as i32);
             self.push(Instruction::store_word(word, base, offset, Object::Anything));
@@ -117,8 +123,37 @@ impl Selector<'_> {
 
     pub(super) fn variadic_start(&self) -> Lowered {
         let parameters = &self.source.signature(&self.context.module.symbols).parameters;
-        let (_, size) = Convention::STANDARD.lay_out(parameters.iter().copied());
+        let (_, size) = self.context.standard_convention().lay_out(parameters.iter().copied());
         Lowered::Fixed(Immediate::Frame(Area::Incoming, size as i32))
+    }
+
+    pub(super) fn frame_part(&mut self, part: FramePart) -> Lowered {
+        match part {
+            FramePart::Base => Lowered::Word(self.virtualised(Register::FP)),
+            FramePart::Top => Lowered::Fixed(Immediate::Frame(Area::Incoming, 0)),
+            FramePart::ReturnAddress => Lowered::Word(self.return_address),
+        }
+    }
+
+    /// `__builtin_eh_return` is a tail call with one operand, which the epilogue adds to `$sp`.
+    pub(super) fn return_to_handler(&mut self, call: Value) -> Result<(), Error> {
+        let is_handler = self.context.module.symbols[self.source.symbol].attributes().interrupt;
+        let (&[_, distance, handler], false) = (&self.source[call].operands()[..], is_handler)
+        else {
+            return Err(self.error(
+                "`eh_return` takes an offset and an address, outside a handler of interrupts",
+            ));
+        };
+        let mut bindings = Bindings::default();
+        for (value, physical) in [(distance, RESULTS[1]), (handler, Register::T9)] {
+            let word = self.own_word(value);
+            self.pass(&mut bindings, word, Place::Register(physical));
+        }
+        let clobbers = self.context.standard_convention().clobbers - Register::LR.set();
+        let jump = Instruction::new(Opcode::TailCall(self.site(bindings, clobbers)));
+        let operands = [RESULTS[1], Register::ZERO, Register::ZERO];
+        self.terminate(Instruction { operands, ..jump }, &[]);
+        Ok(())
     }
 
     pub(super) fn return_value(&mut self, result: Option<Value>) {
@@ -137,7 +172,7 @@ impl Selector<'_> {
     fn convention_of(&self, call: &Call) -> Convention {
         match self.source[call.callee] {
             Ir::Global(symbol) => self.context.conventions[symbol],
-            _ => Convention::STANDARD,
+            _ => self.context.standard_convention(),
         }
     }
 
@@ -163,7 +198,13 @@ impl Selector<'_> {
         let is_wanted = self.goal() != Goal::Plain && !self.context.options.no_sibling_calls;
         // A handler has registers to restore after the call.
         let is_handler = self.context.module.symbols[self.source.symbol].attributes().interrupt;
-        if !is_wanted || is_handler || returned != Some(None) && returned != Some(Some(value)) {
+        let is_seen =
+            self.source.direct_callee(value).is_some_and(|it| self.context.looks_at_frame[it]);
+        if !is_wanted
+            || is_handler
+            || is_seen
+            || returned != Some(None) && returned != Some(Some(value))
+        {
             return false;
         }
         let is_scalar = |parameter: &Parameter| matches!(parameter, Parameter::Scalar(_));
@@ -175,7 +216,7 @@ impl Selector<'_> {
             || !own.parameters.iter().all(is_scalar);
         let convention = self.convention_of(call);
         let (_, size) = convention.lay_out(call.arguments.iter().map(|argument| argument.0));
-        let needs_argument_block = convention.stack_bytes(size) > HOME_AREA
+        let needs_argument_block = convention.stack_bytes(size) > convention.home_area()
             || call.named_arguments.is_some()
             || !call.arguments.iter().all(|argument| is_scalar(&argument.0));
         if has_addressable_frame || needs_argument_block || self.function.returns_twice {
@@ -253,7 +294,8 @@ impl Selector<'_> {
         align: u32,
     ) {
         let unit = 1 << (align | size | 4).trailing_zeros();
-        let in_registers = HOME_AREA.saturating_sub(offset).min(size);
+        let standard = self.context.standard_convention();
+        let in_registers = standard.home_area().saturating_sub(offset).min(size);
         if (size - in_registers) / unit > MOST_UNROLLED_PIECES {
             self.copy_in_loop(pointer, in_registers..size, offset, unit);
         } else {
@@ -271,7 +313,7 @@ impl Selector<'_> {
                 let placed = self.immediate(Op::Shl, piece, 8 * byte as i32);
                 word = Some(word.map_or(placed, |word| self.three(Op::Or, word, placed)));
             }
-            let place = Convention::STANDARD.place(offset + word_start);
+            let place = standard.place(offset + word_start);
             self.pass(bindings, word.unwrap_or(Register::ZERO), place);
         }
     }

@@ -156,17 +156,19 @@ impl Selector<'_> {
     }
 
     pub(super) fn address_from_got(&mut self, target: Target, addend: i32) -> Register {
-        let (is_code, is_local) = match target {
+        let (is_whole, is_local) = match target {
             Target::Symbol(symbol) => {
                 let symbol = &self.context.module.symbols[symbol];
-                (symbol.signature().is_some(), symbol.linkage == Linkage::Internal)
+                // An alias may stand for a local symbol or a global one. `%call16` serves both.
+                let is_whole = symbol.signature().is_some() || symbol.alias.is_some();
+                (is_whole, symbol.linkage == Linkage::Internal)
             }
             Target::Table(_) => (false, true),
         };
         let part = |operator| Immediate::Address(target, 0, Some(operator));
-        let entry = part(if is_code { Operator::Call } else { Operator::Got });
+        let entry = part(if is_whole { Operator::Call } else { Operator::Got });
         let mut address = self.load_unchanging(self.got, entry);
-        if is_local && !is_code {
+        if is_local && !is_whole {
             address = self.unary(Op::Ori, address, part(Operator::Low));
         }
         self.add_number(address, addend)
@@ -187,6 +189,7 @@ impl Selector<'_> {
             Ir::Slot(slot) => Object::Local(slot),
             Ir::Global(symbol) => match symbols[symbol].as_variable() {
                 _ if symbols[symbol].linkage == Linkage::Weak => Object::Anything,
+                _ if symbols[symbol].alias.is_some() => Object::Anything,
                 Some(variable) if variable.constant && !access.volatile => Object::Unchanging,
                 Some(_) => Object::Global(symbol),
                 None => Object::Anything,

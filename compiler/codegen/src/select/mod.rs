@@ -86,6 +86,7 @@ pub fn select(context: &Context, source: &ir::Function) -> Result<Function, Erro
         bits: Table::filled(Register::PHYSICAL, Bits::UNKNOWN),
         double_results: FxHashMap::default(),
         got: Register::ZERO,
+        return_address: Register::ZERO,
     };
     selector.declare_blocks(&cfg);
     selector.receive_parameters();
@@ -139,6 +140,8 @@ struct Selector<'a> {
     double_results: FxHashMap<(Op, Value, Value), (Block, Register, Register)>,
     /// The address of the GOT, in position-independent code.
     got: Register,
+    /// What `$lr` held on entry, if the function asks.
+    return_address: Register,
 }
 
 impl Selector<'_> {
@@ -175,6 +178,9 @@ impl Selector<'_> {
         self.function.blocks[block].instructions.reserve(instructions.len() * 3 / 2);
         for (position, &value) in instructions.iter().enumerate() {
             self.location = self.source.location_of(value);
+            if self.source.returns_to_handler(&self.context.module.symbols, value) {
+                return self.return_to_handler(value);
+            }
             // A tail call covers the terminator too.
             if position + 2 == instructions.len() && self.try_tail_call(value) {
                 break;
@@ -210,6 +216,7 @@ impl Selector<'_> {
             Ir::Call(ref call) => self.call(call, ty),
             Ir::VariadicStart => self.variadic_start(),
             Ir::Allocate { size, align } => Lowered::Word(self.allocate(size, align)),
+            Ir::Frame(part) => self.frame_part(part),
             Ir::StackSave => Lowered::Word(self.three(Op::Addu, Register::SP, Register::ZERO)),
             _ => return self.select_effect(value),
         };

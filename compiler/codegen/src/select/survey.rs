@@ -1,7 +1,9 @@
 //! What selection must know about a whole function before it starts.
 
 use cpu0_ir::analysis::Cfg;
-use cpu0_ir::{BinaryOp, Block, CastOp, Function, Op, Slot, Symbol, Table, Type, UnaryOp, Value};
+use cpu0_ir::{
+    BinaryOp, Block, CastOp, FramePart, Function, Op, Slot, Symbol, Table, Type, UnaryOp, Value,
+};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,6 +42,7 @@ pub struct Survey {
     /// The addresses of the slots that want more alignment than `$sp` has.
     pub overaligned: Vec<(Value, Slot)>,
     pub returns_twice: bool,
+    pub wants_return_address: bool,
     /// For each block and pair of factors, whether the high half of the product is signed.
     pub high_products: FxHashMap<(Block, Value, Value), bool>,
     /// The entries of each block's composed switch, and the offset for each load that one replaces.
@@ -57,7 +60,10 @@ impl Survey {
         let mut survey = Survey {
             uses: Table::filled(function.values.len(), Uses::default()),
             home: Table::filled(function.values.len(), function.entry()),
-            frame: FrameNeeds { is_dynamic: context.options.frame_pointer, ..Default::default() },
+            frame: FrameNeeds {
+                is_dynamic: context.options.frame_pointer && !function.is_naked(),
+                ..Default::default()
+            },
             roots: function.values.keys().collect(),
             ..Survey::default()
         };
@@ -109,7 +115,10 @@ impl Survey {
                 let key = (block, left.min(right), left.max(right));
                 self.high_products.insert(key, op == BinaryOp::MulHighSigned);
             }
-            Op::Allocate { .. } | Op::StackRestore(_) => self.frame.is_dynamic = true,
+            Op::Allocate { .. } | Op::StackRestore(_) | Op::Frame(FramePart::Base) => {
+                self.frame.is_dynamic = true
+            }
+            Op::Frame(FramePart::ReturnAddress) => self.wants_return_address = true,
             Op::Call(_) => {
                 self.returns_twice |=
                     function.call_attributes(&context.module.symbols, value).returns_twice;

@@ -134,7 +134,8 @@ fn demangled(symbol: &str) -> Option<(String, String)> {
 /// The symbol of that name or, failing that, the one C++ function of that name.
 fn find_symbol(name: &str, parts: &Parts) -> Result<String, String> {
     let modules = parts.modules.iter().map(|part| &part.1);
-    let compiled = modules.flat_map(|it| it.functions.iter().map(|body| it.name_of(body)));
+    let compiled =
+        modules.flat_map(|it| functions(it).map(move |symbol| &*it.symbols[symbol].name));
     let defined = compiled.chain(parts.binaries().flat_map(|it| it.defined_names())).collect_vec();
     if defined.contains(&name) {
         return Ok(name.to_owned());
@@ -148,8 +149,15 @@ fn find_symbol(name: &str, parts: &Parts) -> Result<String, String> {
     }
 }
 
+/// Those that it defines, by a body or as aliases.
+fn functions(module: &Module) -> impl Iterator<Item = cpu0_ir::Symbol> {
+    let aliases =
+        module.symbols.iter().filter(|(_, it)| it.alias.is_some() && it.signature().is_some());
+    module.functions.iter().map(|body| body.symbol).chain(aliases.map(|(symbol, _)| symbol))
+}
+
 fn definition<'a>(module: &'a mut Module, name: &str) -> Option<&'a mut SymbolData> {
-    let symbol = module.functions.iter().find(|body| module.name_of(body) == name)?.symbol;
+    let symbol = functions(module).find(|&symbol| module.symbols[symbol].name == name)?;
     Some(&mut module.symbols[symbol])
 }
 

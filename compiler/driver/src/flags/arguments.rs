@@ -2,7 +2,7 @@
 
 use crate::Call;
 use clap::{Args, ValueHint};
-use cpu0_isa::{Cpu, Opcodes};
+use cpu0_isa::{Abi, Cpu, Opcodes};
 use cpu0_opt::Level;
 use std::path::PathBuf;
 
@@ -42,6 +42,14 @@ pub struct Target {
     pub no_divider: bool,
     #[arg(long = "mdiv", hide = true)]
     pub divider: bool,
+    /// o32, or s32 for all arguments on the stack; also -cpu0-s32-calls=true
+    #[arg(long = "mabi", value_name = "ABI")]
+    pub abi: Option<Abi>,
+    /// Give every conditional branch its long form; also -force-cpu0-long-branch
+    #[arg(long = "mlong-branches", overrides_with = "short_branches")]
+    pub long_branches: bool,
+    #[arg(long = "mno-long-branches", hide = true)]
+    pub short_branches: bool,
     /// The timing to optimise for
     #[arg(long = "mtune", value_name = "MODEL", default_value = "pipeline", value_parser = ["pipeline", "multicycle"])]
     pub tune: String,

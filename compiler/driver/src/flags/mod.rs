@@ -43,6 +43,8 @@ impl Flags {
             opcodes: target.opcodes.unwrap_or_default(),
             empty_delay_slots: lacks_delay_slots || may_lack_delay_slots,
             lacks_delay_slots,
+            abi: target.abi,
+            long_branches: target.long_branches,
             preprocessor: preprocessor(self, matches)?,
             optimiser: optimiser_options(self, commands)?,
             print_after: optimiser.print_after.clone(),

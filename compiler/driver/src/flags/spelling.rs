@@ -8,13 +8,15 @@ use cpu0_text::did_you_mean;
 use std::ffi::OsString;
 
 /// The long options that are written with one dash.
-const ONE_DASH: [&str; 27] = [
+const ONE_DASH: [&str; 29] = [
     "fsyntax-only",
     "fmax-errors",
     "mcpu",
     "mtune",
     "mno-mul",
     "mno-div",
+    "mabi",
+    "mlong-branches",
     "EB",
     "EL",
     "relocation-model",
@@ -117,6 +119,7 @@ fn rewrite(option: &str, command: &Command) -> Result<String, String> {
         _ if name.trim_start_matches('-') == "Wsim" => {
             return Err("write -Wsim,OPTION with a comma".to_owned());
         }
+        _ if let Some(ours) = switch_of_llc(option) => ours?.to_owned(),
         "-O" => "-O1".to_owned(),
         "-W" => "-Wextra".to_owned(),
         "-ansi" => "--std=c89".to_owned(),
@@ -145,6 +148,21 @@ fn rewrite(option: &str, command: &Command) -> Result<String, String> {
         }
         _ if option.get(..2).is_some_and(|short| takes_value(command, short)) => option.to_owned(),
         _ => return Err(unknown(option, name, command)),
+    })
+}
+
+/// Our spelling of a switch of the book's `llc`, which may have a value of truth.
+fn switch_of_llc(option: &str) -> Option<Result<&'static str, String>> {
+    let (name, value) = option.split_once('=').unwrap_or((option, "true"));
+    let [off, on] = match name.trim_start_matches('-') {
+        "cpu0-s32-calls" => ["--mabi=o32", "--mabi=s32"],
+        "force-cpu0-long-branch" => ["--mno-long-branches", "--mlong-branches"],
+        _ => return None,
+    };
+    Some(match &*value.to_ascii_lowercase() {
+        "true" | "1" => Ok(on),
+        "false" | "0" => Ok(off),
+        _ => Err(format!("'{name}' takes true or false, not '{value}'")),
     })
 }
 
@@ -184,7 +202,7 @@ fn respell_line(original: &str) -> String {
     let (option, help) = entry.split_at(entry.find("  ").unwrap_or(entry.len()));
     // A value is shown the way it is attached.
     let has_two_dashes = option.contains("--");
-    let with_equals = ["-mcpu", "-mtune", "-std", "-relocation", "-fmax"];
+    let with_equals = ["-mcpu", "-mabi", "-mtune", "-std", "-relocation", "-fmax"];
     let takes_equals = with_equals.iter().any(|name| option.contains(name));
     let option = match option.contains("-Wsim") || option.contains("-Wl") {
         true => option.replacen(" <", ",<", 1),

@@ -42,6 +42,11 @@ impl Object {
         Object { name: name.to_owned(), endian, flags, ..Object::default() }
     }
 
+    /// What errors call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub fn endian(&self) -> Endian {
         self.endian
     }

@@ -21,7 +21,7 @@ mod tables;
 mod units;
 
 use crate::{Archive, Errors, Object};
-use cpu0_isa::{Cpu, Endian, MissingUnits, Opcodes};
+use cpu0_isa::{Abi, Cpu, Endian, MissingUnits, Opcodes};
 use std::sync::Arc;
 
 pub use addresses::{Addresses, Region};
@@ -34,6 +34,8 @@ pub struct LinkOptions {
     pub cpu: Cpu,
     pub endian: Endian,
     pub opcodes: Opcodes,
+    /// An object that declares another is refused.
+    pub abi: Abi,
     /// Code that needs one of these is refused.
     pub missing: MissingUnits,
     pub addresses: Addresses,

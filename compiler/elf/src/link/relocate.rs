@@ -53,7 +53,9 @@ pub(super) fn build(
     let options = program.options;
     let inherited = program.objects.iter().fold(0, |flags, it| flags | it.flags) & ELF_FLAG_PIC;
     let cpu = if options.cpu == Cpu::Cpu032I { ELF_FLAG_CPU032I } else { 0 };
-    let blank = Object::new("", options.endian, inherited | cpu | options.opcodes.elf_flags());
+    let abi = if options.abi == cpu0_isa::Abi::S32 { cpu0_isa::ELF_FLAG_S32 } else { 0 };
+    let blank =
+        Object::new("", options.endian, inherited | cpu | abi | options.opcodes.elf_flags());
     let code = layout.outputs.first().filter(|output| output.kind == SectionKind::Code);
     let entry = program.lookup(ENTRY).and_then(|entry| layout.address(program, entry));
     Ok(Executable {

@@ -138,6 +138,13 @@ impl Program {
             let clash = format!("{name} is {own}-endian, but the program is {wanted}-endian");
             self.report(clash + "; byte orders cannot be mixed");
         }
+        if let Some(own) = object.abi().filter(|&own| own != self.options.abi) {
+            let clash = format!(
+                "{name} is for -mabi={own}, but the program is for -mabi={}",
+                self.options.abi
+            );
+            self.report(clash + "; calling conventions cannot be mixed");
+        }
         let number = self.objects.len();
         self.live.push(vec![false; object.sections.len()]);
         self.objects.push(object.clone());

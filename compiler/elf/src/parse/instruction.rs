@@ -38,6 +38,7 @@ pub(super) fn is_mnemonic(word: &str) -> bool {
 /// The most bytes that the statement can become, if its mnemonic and the operands' shape tell.
 pub(super) fn size_bound(mnemonic: &str, operands: Cursor<'_>) -> Option<u32> {
     match mnemonic {
+        "la" if operands.rest().contains(&b'(') => Some(12),
         "li" | "la" | "beqz" | "bnez" => Some(8),
         _ if Pseudo::of(mnemonic, operands).is_some() => None,
         _ => (SHORTHANDS.contains(&mnemonic) || Op::from_name(mnemonic).is_some()).then_some(4),
@@ -165,6 +166,7 @@ impl Line<'_, '_> {
                 Operand::StatusWord => _ = self.register()?,
                 Operand::CoRa => instruction.ra = self.coprocessor_register()?,
                 Operand::CoRb => instruction.rb = self.coprocessor_register()?,
+                Operand::Immediate if op == Op::Addiu => immediate = Some(self.addend()?),
                 Operand::Immediate | Operand::Target => immediate = Some(self.immediate()?),
                 Operand::Address => (immediate, instruction.rb) = self.address()?,
             }
@@ -199,6 +201,18 @@ impl Line<'_, '_> {
         let value = self.expression()?;
         self.cursor.expect(")")?;
         Ok((Some(operator), value))
+    }
+
+    /// The immediate of `addiu`, which may also be its 16 bits in hexadecimal: `0xfffc` adds -4. In
+    /// decimal, 65532 is a number that does not fit.
+    fn addend(&mut self) -> Parsed<Immediate> {
+        let is_pattern = matches!(self.cursor.rest().trim_ascii(), [b'0', b'x' | b'X', ..]);
+        Ok(match self.immediate()? {
+            (None, Expr::Number(bits @ 0x8000..=0xffff)) if is_pattern => {
+                (None, Expr::Number(bits - 0x1_0000))
+            }
+            other => other,
+        })
     }
 
     /// `offset(base)`, where either part may be left out.
@@ -246,6 +260,12 @@ impl Line<'_, '_> {
         };
         match (offset, rb) {
             (Some((None, value)), Reg::ZERO) => self.load(ra, value, small),
+            // A symbol stays in the field where it would take `$at`, and the linker checks it.
+            (Some((None, value)), _) if may_exceed_16_bits(&value, ra != rb) => {
+                let offset = self.scratch(ra, rb)?;
+                self.load(offset, value, small)?;
+                self.emit(Instruction { ra, rb, rc: offset, ..Instruction::new(Op::Addu) }, None)
+            }
             (offset, _) => self.emit(Instruction { ra, rb, ..Instruction::new(Op::Addiu) }, offset),
         }
     }
@@ -282,6 +302,15 @@ impl Line<'_, '_> {
         let offset = self.expression()?;
         let store = Instruction { ra: Reg::GP, rb: Reg::SP, ..Instruction::new(Op::St) };
         self.emit(store, Some((None, offset)))
+    }
+}
+
+/// A difference of labels is taken to be small. The builder objects if it is not.
+fn may_exceed_16_bits(value: &Expr, suspects_symbols: bool) -> bool {
+    match *value {
+        Expr::Number(number) => i16::try_from(number).is_err(),
+        Expr::Symbol(..) => suspects_symbols,
+        Expr::Binary(..) => false,
     }
 }
 

@@ -321,7 +321,7 @@ impl Line<'_, '_> {
     }
 
     /// `destination` unless that holds the `other` operand, or else `$at`.
-    fn scratch(&mut self, destination: Reg, other: Reg) -> Parsed<Reg> {
+    pub(super) fn scratch(&mut self, destination: Reg, other: Reg) -> Parsed<Reg> {
         let is_free = ![other, Reg::ZERO, Reg::SP, Reg::SW].contains(&destination);
         if is_free { Ok(destination) } else { self.borrow_at() }
     }

@@ -131,7 +131,7 @@ impl<'a> Aliases<'a> {
             match (self.origins.get(pointer), &function[pointer]) {
                 (Some(&origin), _) => return origin,
                 (None, Op::PtrAdd(base, _)) => pointer = *base,
-                (None, Op::Global(_)) => return Origin::Global(pointer),
+                (None, &Op::Global(symbol)) => return global_origin(self.symbols, symbol, pointer),
                 (None, _) => return Origin::Unknown,
             }
         }
@@ -282,7 +282,7 @@ fn find_origins(function: &Function, symbols: &Symbols, cfg: &Cfg) -> Table<Valu
     let at_first = |(value, data): (Value, &crate::ValueData)| match data.op {
         Op::Slot(_) | Op::Allocate { .. } => Some(Origin::Local(value)),
         Op::Param(position) if is_copy(position) => Some(Origin::Local(value)),
-        Op::Global(_) => Some(Origin::Global(value)),
+        Op::Global(symbol) => Some(global_origin(symbols, symbol, value)),
         Op::Phi(_) | Op::Select(..) | Op::PtrAdd(..) if data.ty == crate::Type::Ptr => None,
         _ => Some(Origin::Escaped),
     };
@@ -307,4 +307,9 @@ fn find_origins(function: &Function, symbols: &Symbols, cfg: &Cfg) -> Table<Valu
         }
     }
     origins.into_iter().map(|origin| origin.unwrap_or(Origin::Unknown)).collect()
+}
+
+/// An alias lies in another symbol, whose address has escaped to it.
+fn global_origin(symbols: &Symbols, symbol: crate::Symbol, address: Value) -> Origin {
+    if symbols[symbol].alias.is_some() { Origin::Escaped } else { Origin::Global(address) }
 }

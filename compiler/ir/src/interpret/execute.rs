@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::datum::{Datum, evaluate};
 use super::state::{Argument, Frame, State};
 use super::stop::{Stop, fault};
-use crate::{Access, AssemblyOperand, Block, Op, Switch, Symbol, Value};
+use crate::{Access, AssemblyOperand, Block, FramePart, Op, Switch, Symbol, Value};
 
 /// What an instruction leads to.
 enum Next {
@@ -80,6 +80,12 @@ impl State<'_> {
                 self.allocate(datum(size).decide("a size")? as u32, align).map(address)
             }
             Op::StackSave => Ok(address(self.stack_pointer)),
+            // An instruction has no address here, so its function's stands for it.
+            Op::Frame(FramePart::ReturnAddress) => {
+                let caller = self.frames.iter().nth_back(1).unwrap_or(frame).body.function;
+                Ok(address(self.program.addresses[caller.symbol]))
+            }
+            Op::Frame(_) => Ok(address(frame.arguments)),
             Op::StackRestore(mark) => {
                 self.stack_pointer = datum(mark).address()?;
                 Ok(done(()))

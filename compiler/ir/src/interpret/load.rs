@@ -137,6 +137,11 @@ fn lay_out(module: &Module) -> (Table<Symbol, u32>, u64, u64) {
             addresses[symbol] = address as u32;
         }
     }
+    for (symbol, (target, offset)) in
+        module.symbols.iter().filter_map(|it| Some((it.0, it.1.alias?)))
+    {
+        addresses[symbol] = addresses[target].wrapping_add_signed(offset);
+    }
     (addresses, data_start, end.next_multiple_of(8))
 }
 

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::tokens::{Kind, Parsed, Tokens, integer, lossy};
 use crate::{
-    Access, Assembly, AssemblyOperand, BinaryOp, Block, Call, CastOp, Function, Location, Op,
-    Predicate, Slot, Switch, Symbol, Type, UnaryOp, Value, ValueData,
+    Access, Assembly, AssemblyOperand, BinaryOp, Block, Call, CastOp, FramePart, Function,
+    Location, Op, Predicate, Slot, Switch, Symbol, Type, UnaryOp, Value, ValueData,
 };
 
 /// The token at which each instruction starts, to place the verifier's complaint.
@@ -264,6 +264,7 @@ impl Body<'_> {
                 (Op::Allocate { size, align: self.tokens.after("align")?.alignment()? }, Ptr)
             }
             "stack_save" => (Op::StackSave, Ptr),
+            name if let Some(part) = FramePart::from_name(name) => (Op::Frame(part), Ptr),
             "stack_restore" => (Op::StackRestore(self.operand(Ptr)?), Void),
             "asm" => (self.assembly()?, Void),
             "jump" => (Op::Jump(self.target()?), Void),

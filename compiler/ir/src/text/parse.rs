@@ -154,6 +154,14 @@ impl Parser {
             data.section = Some(self.tokens.string()?);
             return Ok(true);
         }
+        if self.tokens.option("alias") {
+            let Some(target) = self.tokens.symbol()? else {
+                return self.tokens.expected("a symbol");
+            };
+            data.alias =
+                Some((target, if self.tokens.eat("+") { self.tokens.number()? } else { 0 }));
+            return Ok(true);
+        }
         let is_same_line = !self.tokens.peek().opens_line;
         let apply = |kind: &Kind| match kind {
             Kind::Word(word) if is_same_line => apply_option(word, data),

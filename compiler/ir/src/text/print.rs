@@ -37,7 +37,14 @@ fn print_module(module: &Module, locations: bool) -> String {
             }
             SymbolKind::Variable(variable) => global(&module.symbols, data, variable),
         };
-        text.extend([if position == 0 { "\n" } else { "" }, &line, "\n"]);
+        let alias =
+            data.alias.map(|(to, at)| format!(" alias {}", address(&module.symbols, to, at)));
+        text.extend([
+            if position == 0 { "\n" } else { "" },
+            &line,
+            &alias.unwrap_or_default(),
+            "\n",
+        ]);
     }
     for function in &module.functions {
         text.push('\n');
@@ -92,12 +99,17 @@ fn heading(data: &SymbolData, signature: &Signature, name_of: impl Fn(usize) -> 
     format!("{} @{name}({parameters}){options}{attributes}", signature.result)
 }
 
+fn address(symbols: &Symbols, symbol: Symbol, addend: i32) -> String {
+    let name = quote_name(&symbols[symbol].name);
+    if addend == 0 { format!("@{name}") } else { format!("@{name} + {addend}") }
+}
+
 fn global(symbols: &Symbols, data: &SymbolData, variable: &Variable) -> String {
-    let name_of = |symbol: &Symbol| quote_name(&symbols[*symbol].name);
     let piece = |(offset, piece): &(u32, Piece)| match piece {
         Piece::Bytes(bytes) => format!("{offset}: {}", quote(bytes)),
-        Piece::Address(symbol, 0) => format!("{offset}: @{}", name_of(symbol)),
-        Piece::Address(symbol, addend) => format!("{offset}: @{} + {addend}", name_of(symbol)),
+        Piece::Address(symbol, addend) => {
+            format!("{offset}: {}", address(symbols, *symbol, *addend))
+        }
     };
     let Variable { size, align, constant, contents } = variable;
     let contents = contents.as_ref().map(|it| format!(" = {{{}}}", list(it.iter().map(piece))));
@@ -273,6 +285,7 @@ impl<'a> Printer<'a> {
             Op::Call(ref call) => self.call(call, ty),
             Op::VariadicStart => "va_start".to_owned(),
             Op::Allocate { align, .. } => format!("allocate {} align {align}", operands()),
+            Op::Frame(part) => part.name().to_owned(),
             Op::StackSave => "stack_save".to_owned(),
             Op::StackRestore(_) => format!("stack_restore {}", operands()),
             Op::Assembly(ref assembly) => self.assembly(assembly),

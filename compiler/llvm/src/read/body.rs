@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
         }))
     }
 
-    fn target(&mut self) -> Parsed<Block> {
+    pub fn target(&mut self) -> Parsed<Block> {
         self.tokens.eat(",");
         self.tokens.expect("label")?;
         self.label()
@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
                 self.terminator(opcode, result).map(|()| None)?
             }
             "store" => self.store().map(|()| None)?,
-            "call" | "tail" | "notail" => self.call(opcode)?,
+            "call" | "callbr" | "tail" | "notail" => self.call(opcode)?,
             word if word.starts_with("#dbg_") => None,
             "phi" => Some(self.phi()?),
             "alloca" => Some(vec![self.alloca()?]),

@@ -91,7 +91,7 @@ impl Passing {
 }
 
 impl<'a> Reader<'a> {
-    fn passing(&mut self) -> Parsed<Passing> {
+    pub fn passing(&mut self) -> Parsed<Passing> {
         let mut passing = Passing { ty: self.value_type()?, ..Passing::default() };
         let is_attribute = |word: &str| {
             word.starts_with(|first: char| first.is_ascii_lowercase()) && !CONSTANTS.contains(&word)
@@ -142,7 +142,9 @@ impl<'a> Reader<'a> {
             result => (result, None),
         };
         let name = self.tokens.peek();
-        name.ensure(name.word() != "asm", "inline assembly is not supported in a .ll file")?;
+        if name.word() == "asm" || opcode.word() == "callbr" {
+            return self.inline_assembly(opcode, &result);
+        }
         if name.is_reserved() {
             self.tokens.advance();
             return self.intrinsic(name, &result);

@@ -46,6 +46,9 @@ impl<'a> Reader<'a> {
         self.tokens.expect("=")?;
         let prefix = self.prefix();
         let ty = self.ty()?;
+        if prefix.has(&["alias"]) {
+            return self.alias(name, prefix.linkage(), &ty);
+        }
         let mut pieces = Vec::new();
         let is_declaration = prefix.has(&["external", "extern_weak"]);
         if !is_declaration {
@@ -150,7 +153,12 @@ impl<'a> Reader<'a> {
         (data.linkage, data.section, data.kind) = (prefix.linkage(), section, kind);
         if keyword.word() == "define" {
             let blank = Function::new(symbol, &signature);
-            let function = self.function_body(blank, name, parameters, result)?;
+            let mut function = self.function_body(blank, name, parameters, result)?;
+            let is_sound = !self.has_attribute(&words, "naked") || function.make_naked();
+            name.ensure(
+                is_sound,
+                "a naked function may hold only assembly whose operands are constants",
+            )?;
             self.module
                 .functions
                 .extend((!prefix.has(&["available_externally"])).then_some(function));
@@ -158,11 +166,16 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    fn has_attribute(&self, words: &[&str], wanted: &str) -> bool {
+        let grouped = words.iter().filter_map(|word| self.attribute_groups.get(word)).flatten();
+        words.iter().chain(grouped).any(|&word| word == wanted)
+    }
+
     /// At `-O0` clang marks every function `noinline optnone`, which is no wish of the program's.
     pub fn attributes(&self, words: &[&str]) -> Attributes {
-        let grouped = words.iter().filter_map(|word| self.attribute_groups.get(word)).flatten();
-        let has = |wanted| words.iter().chain(grouped.clone()).any(|&word| word == wanted);
+        let has = |wanted| self.has_attribute(words, wanted);
         let inlining = match ["noinline", "optnone", "alwaysinline", "inlinehint"].map(has) {
+            _ if has("naked") => Inlining::Never,
             [true, false, ..] => Inlining::Never,
             [.., true, _] => Inlining::Always,
             [.., true] => Inlining::Hint,
@@ -190,7 +203,7 @@ fn add_bytes(pieces: &mut Pieces, offset: u32, bytes: &[u8]) {
 }
 
 /// A constant expression as a number, which may be added to a symbol's address.
-fn evaluate(function: &Function, wanted: Value) -> Option<(Option<Symbol>, u64)> {
+pub(super) fn evaluate(function: &Function, wanted: Value) -> Option<(Option<Symbol>, u64)> {
     let ty = function.ty(wanted);
     let mut pending = vec![wanted];
     let mut known = rustc_hash::FxHashMap::<Value, (Option<Symbol>, u64)>::default();

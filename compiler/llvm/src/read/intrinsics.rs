@@ -28,6 +28,9 @@ impl<'a> Reader<'a> {
     pub fn intrinsic(&mut self, token: Token<'a>, result: &Ty) -> Parsed<Option<Parts>> {
         let full_name = token.name();
         let name = &full_name["llvm.".len()..];
+        if super::frames::is_about_frames(token) {
+            return self.frame_intrinsic(token);
+        }
         if is_hint(name) {
             // Its arguments, attributes and operand bundles.
             while self.tokens.peek().word().starts_with(['(', '#', '['])

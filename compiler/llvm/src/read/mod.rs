@@ -4,10 +4,13 @@
 //! aggregate. Flags such as `nsw` only permit poison, which our IR never makes, so they are
 //! dropped. Whatever we cannot translate exactly is an error, and the verifier checks the result.
 
+mod aliases;
 mod arithmetic;
+mod assembly;
 mod body;
 mod calls;
 mod describe;
+mod frames;
 mod globals;
 mod intrinsics;
 mod memory;
@@ -45,6 +48,7 @@ pub fn read(
     while reader.tokens.peek().kind != Kind::End {
         reader.item()?;
     }
+    reader.settle_aliases()?;
     let Reader { mut module, origins, returning_twice, .. } = reader;
     for symbol in returning_twice {
         if let SymbolKind::Function(_, attributes) = &mut module.symbols[symbol].kind {

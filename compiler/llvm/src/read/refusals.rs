@@ -69,11 +69,9 @@ fn cause_of_refusal(word: &str) -> Option<String> {
         | "personality" => "exceptions are not supported; give clang -fno-exceptions",
         "extractelement" | "insertelement" | "shufflevector" => VECTORS,
         "fence" | "cmpxchg" | "atomicrmw" | "atomic" => "atomic operations are not supported",
-        "indirectbr" | "blockaddress" | "callbr" => {
-            "the addresses of labels are not supported in a .ll file"
-        }
+        "indirectbr" | "blockaddress" => "the addresses of labels are not supported in a .ll file",
         "thread_local" => "thread-local variables are not supported",
-        "alias" | "ifunc" => "aliases are not supported",
+        "ifunc" => return unsupported(),
         "addrspace" => "address spaces are not supported",
         "sspreq" | "safestack" | "shadowcallstack" => "stack protection is not supported",
         "ccc" | "fastcc" | "coldcc" => return None,
@@ -84,7 +82,7 @@ fn cause_of_refusal(word: &str) -> Option<String> {
         "musttail" | "inalloca" | "preallocated" | "swifterror" => {
             return unsupported();
         }
-        "naked" | "prefix" | "prologue" | "gc" | "alignstack" => return unsupported(),
+        "prefix" | "prologue" | "gc" | "alignstack" => return unsupported(),
         "instrument-function-entry-inlined" | "instrument-function-entry" => return unsupported(),
         _ => return None,
     };

@@ -88,6 +88,14 @@ impl Body<'_> {
             Op::Allocate { size, align } => {
                 format!("alloca i8, {}, align {align}", self.typed(size))
             }
+            Op::Frame(part) => {
+                let name = match part {
+                    cpu0_ir::FramePart::Base => "frameaddress.p0i8",
+                    cpu0_ir::FramePart::Top => "eh.dwarf.cfa",
+                    cpu0_ir::FramePart::ReturnAddress => "returnaddress",
+                };
+                self.intrinsic(ty, name, &["i32 0".to_owned()])
+            }
             Op::StackSave => self.intrinsic(ty, "stacksave", &[]),
             Op::StackRestore(mark) => self.intrinsic(ty, "stackrestore", &[self.typed(mark)]),
             Op::Assembly(ref assembly) => self.assembly(assembly),
@@ -253,14 +261,19 @@ impl Body<'_> {
                     input.map(|value| self.word(value)),
                 ),
                 AssemblyOperand::Immediate(value) => ("i".to_owned(), Some(self.typed(*value))),
-                AssemblyOperand::Memory(address) => ("m".to_owned(), Some(self.typed(*address))),
+                // LLVM's `*m` needs an attribute that its older versions refuse.
+                AssemblyOperand::Memory(address) => ("r".to_owned(), Some(self.typed(*address))),
+            };
+            let spell = |number: usize| match operand {
+                AssemblyOperand::Memory(_) => format!("0(${{{number}}})"),
+                _ => format!("${{{number}}}"),
             };
             if output_of(operand).is_some() {
-                numbers.push(written.len());
+                numbers.push(spell(written.len()));
                 written.push(format!("=&{constraint}"));
                 constraint = (written.len() - 1).to_string();
             } else {
-                numbers.push(outputs.len() + read.len());
+                numbers.push(spell(outputs.len() + read.len()));
             }
             read.extend(input.is_some().then_some(constraint));
             arguments.extend(input);
@@ -299,7 +312,7 @@ impl Body<'_> {
 }
 
 /// The text of an `asm` statement with LLVM's escapes, and its operands renumbered.
-fn template(text: &str, numbers: &[usize]) -> String {
+fn template(text: &str, numbers: &[String]) -> String {
     let (mut result, mut characters) = (String::new(), text.chars().peekable());
     while let Some(character) = characters.next() {
         match character {
@@ -308,7 +321,7 @@ fn template(text: &str, numbers: &[usize]) -> String {
             '%' if characters.next_if_eq(&'%').is_none() => {
                 let digits: String = characters.peeking_take_while(char::is_ascii_digit).collect();
                 let number = digits.parse().ok().and_then(|position: usize| numbers.get(position));
-                result += &number.map_or(format!("%{digits}"), |number| format!("${{{number}}}"));
+                result += number.unwrap_or(&format!("%{digits}"));
             }
             _ => result.push(character),
         }

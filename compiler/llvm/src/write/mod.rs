@@ -28,6 +28,7 @@ pub fn write(module: &Module) -> String {
     let bodies = module.bodies();
     for (symbol, data) in module.symbols.iter().filter(|&(symbol, _)| bodies[symbol].is_none()) {
         lines.push(match &data.kind {
+            _ if let Some((target, offset)) = data.alias => writer.alias(symbol, target, offset),
             SymbolKind::Variable(variable) => writer.variable(symbol, variable),
             SymbolKind::Function(ty, _) => format!("declare {}", heading(data, ty, None)),
         });
@@ -59,6 +60,12 @@ impl Writer<'_> {
     fn address(&self, symbol: Symbol, offset: i32) -> String {
         let start = format!("bitcast ({}* {} to i8*)", self.types[symbol], self.name(symbol));
         if offset == 0 { start } else { format!("getelementptr (i8, i8* {start}, i32 {offset})") }
+    }
+
+    fn alias(&self, symbol: Symbol, target: Symbol, offset: i32) -> String {
+        let (linkage, ty) = (linkage(&self.module.symbols[symbol], true), &self.types[symbol]);
+        let (name, address) = (self.name(symbol), self.address(target, offset));
+        format!("{name} = {linkage}alias {ty}, {ty}* bitcast (i8* {address} to {ty}*)")
     }
 
     fn variable(&self, symbol: Symbol, variable: &Variable) -> String {

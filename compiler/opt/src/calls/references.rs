@@ -61,13 +61,14 @@ pub(crate) fn known_elsewhere(module: &Module) -> Table<Symbol, bool> {
     known
 }
 
-/// The symbols whose addresses are among a variable's initial contents.
+/// The symbols whose addresses are among a variable's initial contents, or an alias's target.
 pub(crate) fn addresses_in(data: &SymbolData) -> impl Iterator<Item = Symbol> {
     let contents = data.as_variable().and_then(|variable| variable.contents.as_ref());
-    contents.into_iter().flatten().filter_map(|(_, piece)| match piece {
+    let held = contents.into_iter().flatten().filter_map(|(_, piece)| match piece {
         Piece::Address(symbol, _) => Some(*symbol),
         Piece::Bytes(_) => None,
-    })
+    });
+    held.chain(data.alias.map(|(target, _)| target))
 }
 
 /// The symbols that other objects or assembly text may use.

@@ -26,6 +26,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> bool {
     if !function.instructions().any(calls_itself)
         || function.ops().any(|op| matches!(op, Op::Allocate { .. }))
         || uses_slots(function)
+        || function.looks_at_frame()
         || context.symbols[function.symbol].linkage == Linkage::Weak
         || signature.parameters.iter().any(|it| matches!(it, Parameter::ByValue { .. }))
     {

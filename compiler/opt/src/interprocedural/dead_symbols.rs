@@ -30,7 +30,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
     module.functions.retain(|function| needed[function.symbol]);
     for symbol in dead {
         let data = &mut module.symbols[symbol];
-        (data.linkage, data.confined) = (Linkage::External, false);
+        (data.linkage, data.confined, data.alias) = (Linkage::External, false, None);
         match &mut data.kind {
             SymbolKind::Variable(variable) => variable.contents = None,
             SymbolKind::Function(_, attributes) => *attributes = Default::default(),

@@ -19,7 +19,10 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
         let mut new = old;
         new.effects = old.effects.min(effects_of(function, &module.symbols));
         // Assembly may hold a return of its own.
-        new.no_return |= !function.ops().any(|op| matches!(op, Op::Return(_) | Op::Assembly(_)));
+        new.no_return |= !function.instructions().any(|value| {
+            matches!(function[value], Op::Return(_) | Op::Assembly(_))
+                || function.returns_to_handler(&module.symbols, value)
+        });
         if new != old
             && data.linkage != Linkage::Weak
             && context.spend("functions")
@@ -60,7 +63,7 @@ fn effects_of_instruction(function: &Function, symbols: &Symbols, value: Value) 
             unless_local(destination, Effects::Any).max(unless_local(source, Effects::Reads))
         }
         Op::Call(_) => memory_effects(function, symbols, value),
-        Op::Assembly(_) | Op::Unreachable => Effects::Any,
+        Op::Assembly(_) | Op::Frame(_) | Op::Unreachable => Effects::Any,
         _ => Effects::None,
     }
 }

@@ -28,7 +28,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext) -> bool {
         let data = &mut module.symbols[symbol];
         let SymbolKind::Variable(variable) = &mut data.kind else { continue };
         // The linker may put a chosen section anywhere, beside other variables of it.
-        if most == Use::Escapes || data.section.is_some() {
+        if most == Use::Escapes || data.section.is_some() || data.alias.is_some() {
             continue;
         }
         let is_small = variable.size <= LARGEST_CONSTANT_OF_ZEROS;

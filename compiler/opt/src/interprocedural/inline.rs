@@ -129,6 +129,9 @@ fn summarise(body: &Function, context: &Context) -> Summary {
     let slots = FxHashSet::from_iter(body.operands().filter_map(|operand| body.as_slot(operand)));
     let needs_frame = |value: Value| match body[value] {
         Op::VariadicStart | Op::Allocate { .. } | Op::StackSave | Op::StackRestore(_) => true,
+        // As in gcc, a function that insists on being inlined asks about its caller's frame.
+        Op::Frame(_) => context.symbols[body.symbol].attributes().inlining != Inlining::Always,
+        _ if body.returns_to_handler(context.symbols, value) => true,
         _ => body.call_attributes(context.symbols, value).returns_twice,
     };
     Summary {

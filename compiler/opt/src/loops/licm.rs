@@ -161,7 +161,7 @@ impl Judge<'_> {
         if op.is_phi() || op.is_terminator() {
             Some(Verdict::ControlFlow)
         } else if function.has_side_effects(self.symbols, instruction)
-            || matches!(op, Op::Allocate { .. } | Op::StackSave | Op::VariadicStart)
+            || matches!(op, Op::Allocate { .. } | Op::StackSave | Op::VariadicStart | Op::Frame(_))
         {
             Some(Verdict::SideEffect)
         } else if let Some(operand) = op.operands().into_iter().find(varies) {

@@ -224,6 +224,7 @@ impl Rewriter<'_, '_> {
     fn is_inside(&self, (base, offset): (Value, i32), slack: u32) -> bool {
         let size = match self.function[base] {
             Op::Slot(slot) => self.function.slots[slot].size,
+            Op::Global(symbol) if self.context.symbols[symbol].alias.is_some() => return false,
             Op::Global(symbol) if self.context.symbols[symbol].linkage != Linkage::Weak => {
                 self.context.symbols[symbol].as_variable().map_or(1, |variable| variable.size)
             }

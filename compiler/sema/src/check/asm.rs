@@ -1,36 +1,27 @@
 //! GNU's `asm` statement: its constraints, and the operand numbers of its template.
 
+use cpu0_ir::inline_assembly::{Constraint, HI_AND_LO, Reference, Shape};
 use cpu0_syntax::Span;
 use cpu0_syntax::ast;
 use rustc_hash::FxHashSet;
 
 use super::Checker;
-use super::constant::Constant;
-use crate::tree::{Asm, AsmOperand, ExprId, ExprKind, StmtKind};
-
-/// The kinds of operand that a constraint allows.
-#[derive(Default)]
-struct Constraint {
-    register: bool,
-    memory: bool,
-    immediate: bool,
-    /// The output whose register an input shares.
-    tied: Option<usize>,
-}
+use crate::tree::{Asm, AsmOperand, ExprId, ExprKind, LabelId, StmtKind};
+use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn asm_statement(&mut self, asm: &ast::Asm, span: Span) {
-        if !asm.labels.is_empty() {
-            self.error(span, "'asm goto' is not supported");
-        } else if let Some(checked) = self.asm(asm) {
+        let labels =
+            self.ast[asm.labels].iter().map(|&label| self.jump_target(label, span)).collect();
+        if let Some(checked) = self.asm(asm, labels) {
             self.emit(StmtKind::Asm(Box::new(checked)), span);
         }
     }
 
-    fn asm(&mut self, asm: &ast::Asm) -> Option<Asm> {
+    fn asm(&mut self, asm: &ast::Asm, labels: Vec<LabelId>) -> Option<Asm> {
         let mut operands = Vec::new();
-        // For each operand as written, its position in `operands`: tied ones share a position.
-        let mut positions = Vec::new();
+        // For each operand as written, its place in `operands`: tied ones share a place.
+        let mut references = Vec::new();
         let mut names = FxHashSet::default();
         let written = self.ast[asm.outputs].iter().chain(&self.ast[asm.inputs]);
         for name in written.filter_map(|operand| operand.name) {
@@ -39,82 +30,97 @@ impl Checker<'_> {
             }
         }
         for output in &self.ast[asm.outputs] {
-            positions.push(operands.len());
-            operands.push(self.asm_output(asm, output)?);
+            let operand = self.asm_output(output)?;
+            let shape =
+                if let AsmOperand::Memory(_) = operand { Shape::Memory } else { Shape::Register };
+            references.push(Reference { position: operands.len(), shape });
+            operands.push(operand);
         }
         for input in &self.ast[asm.inputs] {
-            positions.push(self.asm_input(asm, input, &mut operands)?);
+            references.push(self.asm_input(asm, input, &mut operands)?);
         }
+        self.updated(asm).for_each(|output| references.push(references[output]));
+        references
+            .extend((0..labels.len()).map(|position| Reference { position, shape: Shape::Label }));
         let template = match asm.extended {
-            true => self.asm_template(asm, &positions)?,
+            true => self.asm_template(asm, &references)?,
             false => self.ast.string_text(asm.template).replace('%', "%%"),
         };
         let clobbers = self.ast[asm.clobbers].iter().map(|&name| self.ast.string_text(name));
         let clobbers = clobbers.filter(|name| name != "memory" && name != "cc").collect();
-        Some(Asm { template, operands, clobbers })
+        Some(Asm { template, operands, clobbers, labels })
+    }
+
+    /// The outputs with a `+`. Each is numbered a second time, between the inputs and the labels.
+    fn updated(&self, asm: &ast::Asm) -> impl Iterator<Item = usize> {
+        let outputs = self.ast[asm.outputs].iter().enumerate();
+        outputs
+            .filter(|(_, it)| self.ast.string_text(it.constraint).starts_with('+'))
+            .map(|it| it.0)
     }
 
     /// The number of the operand that `3` or `[name]` at the start of the text refers to, and the rest.
     fn operand_reference<'t>(&self, asm: &ast::Asm, text: &'t str) -> Option<(usize, &'t str)> {
         if let Some((name, rest)) = text.strip_prefix('[').and_then(|text| text.split_once(']')) {
-            let mut operands = self.ast[asm.outputs].iter().chain(&self.ast[asm.inputs]);
+            let operands = self.ast[asm.outputs].iter().chain(&self.ast[asm.inputs]);
+            let names = operands.map(|operand| operand.name).chain(self.updated(asm).map(|_| None));
+            let mut names = names.chain(self.ast[asm.labels].iter().copied().map(Some));
             let is_named = |own: ast::Identifier| self.text(own.name) == name;
-            return Some((operands.position(|operand| operand.name.is_some_and(is_named))?, rest));
+            return Some((names.position(|own| own.is_some_and(is_named))?, rest));
         }
         let rest = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
         Some((text[..text.len() - rest.len()].parse().ok()?, rest))
     }
 
-    fn constraint(&mut self, asm: &ast::Asm, text: &str, span: Span) -> Option<Constraint> {
-        let mut constraint = Constraint::default();
-        if let Some((output, "")) = self.operand_reference(asm, text) {
-            constraint.tied = Some(output);
-            return Some(constraint);
-        }
-        for letter in text.chars() {
-            match letter {
-                '&' | '%' | ',' | '?' | '!' | ' ' => {}
-                'r' | 'd' => constraint.register = true,
-                'm' | 'o' | 'R' => constraint.memory = true,
-                'i' | 'n' | 's' | 'I'..='P' => constraint.immediate = true,
-                'g' | 'X' => {
-                    constraint =
-                        Constraint { register: true, memory: true, immediate: true, tied: None }
-                }
-                _ => {
-                    self.error(span, format!("the constraint '{letter}' is not supported here"))
-                        .hint("use 'r', 'i' or 'm'");
-                    return None;
-                }
-            }
-        }
-        Some(constraint)
+    fn constraint(&mut self, letters: &str, span: Span) -> Option<Constraint> {
+        let refuse = |letter| {
+            self.error(span, format!("the constraint '{letter}' is not supported here"))
+                .hint("use 'r', 'i' or 'm'");
+        };
+        Constraint::parse(letters).map_err(refuse).ok()
     }
 
-    fn fits_register(&self, value: ExprId) -> bool {
+    /// If the operand can go in a register: the one that it must go in, if any. That may come from
+    /// `register int x asm("$4")`.
+    fn register_for(
+        &self,
+        constraint: &Constraint,
+        object: ExprId,
+        value: ExprId,
+    ) -> Option<Option<String>> {
+        let chosen = match self.kind_of(object) {
+            ExprKind::Local(local) => self.program.locals[local].fixed_register.as_deref(),
+            _ => None,
+        };
+        let fixed = chosen.or(constraint.fixed.as_deref());
+        let fixed = match self.register_bytes(value).filter(|_| constraint.register)? {
+            ..=4 if fixed == Some(HI_AND_LO) => Some("lo"),
+            ..=4 => fixed,
+            _ => Some(fixed.filter(|&it| it == HI_AND_LO)?),
+        };
+        Some(fixed.map(String::from))
+    }
+
+    /// The size of a value that one register can hold, or a pair.
+    fn register_bytes(&self, value: ExprId) -> Option<u32> {
         let ty = self.type_of(value);
-        self.types().is_scalar(ty) && self.types().bytes(ty) <= 4
+        let bytes = self.types().is_scalar(ty).then(|| self.types().bytes(ty).max(4));
+        bytes.filter(|&bytes| bytes == 4 || self.is_integer(value))
     }
 
-    /// The register that `register int x asm("$4")` asks for.
-    fn fixed_register(&self, operand: ExprId) -> Option<String> {
-        let ExprKind::Local(local) = self.kind_of(operand) else { return None };
-        self.program.locals[local].fixed_register.as_deref().map(String::from)
-    }
-
-    fn asm_output(&mut self, asm: &ast::Asm, output: &ast::AsmOperand) -> Option<AsmOperand> {
+    fn asm_output(&mut self, output: &ast::AsmOperand) -> Option<AsmOperand> {
         let (text, span) =
             (self.ast.string_text(output.constraint), self.ast[output.constraint].span);
         let Some(letters) = text.strip_prefix(['=', '+']) else {
             return self.refuse(span, "the constraint of an output must start with '=' or '+'");
         };
-        let constraint = self.constraint(asm, letters, span)?;
+        let constraint = self.constraint(letters, span)?;
         let target = self.expression(output.value);
         if !self.types().is_array(self.type_of(target)) && !self.check_modifiable(target) {
             return None;
         }
-        if constraint.register && self.fits_register(target) {
-            let (fixed, is_updated) = (self.fixed_register(target), text.starts_with('+'));
+        if let Some(fixed) = self.register_for(&constraint, target, target) {
+            let is_updated = text.starts_with('+');
             return Some(AsmOperand::Register {
                 input: None,
                 output: Some(target),
@@ -130,60 +136,57 @@ impl Checker<'_> {
         asm: &ast::Asm,
         input: &ast::AsmOperand,
         operands: &mut Vec<AsmOperand>,
-    ) -> Option<usize> {
-        let span = self.ast[input.constraint].span;
-        let constraint = self.constraint(asm, &self.ast.string_text(input.constraint), span)?;
+    ) -> Option<Reference> {
+        let (text, span) =
+            (self.ast.string_text(input.constraint), self.ast[input.constraint].span);
         let object = Some(self.expression(input.value)).filter(|&object| !self.is_wrong(object))?;
         let value = self.rvalue(object);
-        let fits = self.fits_register(value);
-        if let Some(output) = constraint.tied {
-            let Some(AsmOperand::Register {
-                input: input @ None,
-                output: Some(_),
-                is_updated: false,
-                ..
-            }) = operands.get_mut(output).filter(|_| fits)
-            else {
-                let message = "this input cannot share a register with the operand that it names";
-                return self.refuse(span, message);
-            };
-            *input = Some(value);
-            return Some(output);
+        if let Some((position, "")) = self.operand_reference(asm, &text) {
+            match operands.get_mut(position) {
+                Some(AsmOperand::Register {
+                    input: input @ None,
+                    output: Some(output),
+                    is_updated: false,
+                    ..
+                }) if self.register_bytes(value) == self.register_bytes(*output) => {
+                    *input = Some(value)
+                }
+                _ => {
+                    return self.refuse(
+                        span,
+                        "this input cannot share a register with the operand that it names",
+                    );
+                }
+            }
+            return Some(Reference { position, shape: Shape::Register });
         }
-        operands.push(
-            if constraint.immediate && fits && self.suits_immediate(value, &constraint) {
-                AsmOperand::Immediate(self.immediate(value)?)
-            } else if constraint.register && fits {
-                let fixed = self.fixed_register(object);
-                AsmOperand::Register { input: Some(value), output: None, is_updated: false, fixed }
-            } else {
-                self.memory_operand(&constraint, object)?
-            },
-        );
-        Some(operands.len() - 1)
-    }
-
-    /// An address that is not plainly a symbol's goes in a register, if one is allowed.
-    fn suits_immediate(&self, value: ExprId, constraint: &Constraint) -> bool {
-        self.evaluate(value).is_some_and(|constant| {
-            constant.as_number().is_some()
-                || self.program.addressed_global(value).is_some()
-                || !constraint.register
-        })
-    }
-
-    /// A constant, or the plain address of a function or a global variable.
-    fn immediate(&mut self, value: ExprId) -> Option<ExprId> {
-        if let Some(bits) = self.evaluate(value).and_then(Constant::as_number) {
-            let value = self.constant(bits, self.type_of(value), self.span_of(value));
-            return Some(self.promote(value));
-        }
-        let Some(global) = self.program.addressed_global(value) else {
-            let message = "an immediate operand must be a number or the address of a symbol";
-            return self.refuse(self.span_of(value), message);
+        let constraint = self.constraint(&text, span)?;
+        let (operand, shape) = if let Some((constant, shape)) = self.immediate(value, &constraint) {
+            (AsmOperand::Immediate(constant), shape)
+        } else if let Some(fixed) = self.register_for(&constraint, object, value) {
+            let (input, output) = (Some(value), None);
+            (AsmOperand::Register { input, output, is_updated: false, fixed }, Shape::Register)
+        } else {
+            (self.memory_operand(&constraint, object)?, Shape::Memory)
         };
-        let object = self.global(global, self.span_of(value));
-        Some(self.address(object))
+        operands.push(operand);
+        Some(Reference { position: operands.len() - 1, shape })
+    }
+
+    /// A number, or the plain address of a function or a global variable, if the constraint allows it.
+    fn immediate(&mut self, value: ExprId, constraint: &Constraint) -> Option<(ExprId, Shape)> {
+        let (ty, span) = (self.type_of(value), self.span_of(value));
+        let Some(bits) = self.register_bytes(value).and_then(|_| self.evaluate(value))?.as_number()
+        else {
+            let global = self.program.addressed_global(value).filter(|_| constraint.address)?;
+            let object = self.global(global, span);
+            return Some((self.address(object), Shape::Address));
+        };
+        // As in gcc, a word counts as signed.
+        let is_signed = self.types().bytes(ty) >= 4 || self.types().is_signed(ty);
+        let number = if is_signed { self.types().machine(ty).signed(bits) } else { bits as i64 };
+        let shape = constraint.number(number)?;
+        Some((self.constant(u64::from(number as u32), Type::INT, span), shape))
     }
 
     /// The last resort for an operand.
@@ -197,36 +200,41 @@ impl Checker<'_> {
                 format!("a register cannot hold a value of type {}", self.spell_type_of(object))
             }
             Constraint { memory: true, .. } => "a memory operand must have an address".into(),
+            _ if self.integer_of(object).is_some() => {
+                "this number is outside the range of its constraint".into()
+            }
+            Constraint { address: true, .. } if self.evaluate(object).is_some() => {
+                "an immediate operand must be a number or the address of a symbol".into()
+            }
             _ => "this operand must be a constant to satisfy its constraint".into(),
         };
         self.refuse(self.span_of(object), problem)
     }
 
-    /// Replaces each reference to an operand by its position.
-    fn asm_template(&mut self, asm: &ast::Asm, positions: &[usize]) -> Option<String> {
-        let written = self.ast.string_text(asm.template);
+    /// Replaces each reference to an operand by its position, or by what a modifier makes of it.
+    fn asm_template(&mut self, asm: &ast::Asm, references: &[Reference]) -> Option<String> {
+        let (written, span) = (self.ast.string_text(asm.template), self.ast[asm.template].span);
         let (mut template, mut rest) = (String::new(), written.as_str());
         while let Some((before, after)) = rest.split_once('%') {
             template += before;
-            // `%c0` and `%z0` change nothing for us, and `%hi(` and `%lo(` belong to the assembler.
-            let reference =
-                self.operand_reference(asm, after.strip_prefix(['c', 'z']).unwrap_or(after));
-            rest = match reference {
-                Some((number, rest)) if number < positions.len() => {
-                    template += &format!("%{}", positions[number]);
+            let modifier = after.chars().next().filter(char::is_ascii_alphabetic);
+            rest = match self.operand_reference(asm, &after[usize::from(modifier.is_some())..]) {
+                Some((number, rest)) if number < references.len() => {
+                    let text = references[number].spell(modifier, &template, rest);
+                    template += &text.map_err(|cause| _ = self.error(span, cause)).ok()?;
                     rest
                 }
                 None if after.starts_with(['%', '=']) => {
                     template.extend(["%", &after[..1]]);
                     &after[1..]
                 }
+                // These belong to the assembler.
                 None if after.starts_with("hi(") || after.starts_with("lo(") => {
                     template += "%%";
                     after
                 }
                 _ => {
-                    let message = "a '%' in this template refers to no operand";
-                    self.error(self.ast[asm.template].span, message)
+                    self.error(span, "a '%' in this template refers to no operand")
                         .hint("write '%%' for a '%' itself");
                     return None;
                 }

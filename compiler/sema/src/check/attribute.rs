@@ -13,7 +13,7 @@ use crate::types::{Integer, Rank, Type};
 const LARGEST_ALIGNMENT: u32 = 8;
 const MAX_ALIGNMENT: i128 = 1 << 15;
 
-const UNSUPPORTED: &str = "alias constructor copy destructor hardbool ifunc ms_struct naked no_reorder noinit \
+const UNSUPPORTED: &str = "copy hardbool ifunc ms_struct no_reorder noinit \
     patchable_function_entry persistent scalar_storage_order stack_protect symver transparent_union \
     unavailable vector_size weakref zero_call_used_regs";
 const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold counted_by \
@@ -21,7 +21,8 @@ const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned 
     no_icf no_instrument_function no_sanitize no_sanitize_address no_sanitize_undefined no_stack_protector \
     noclone nonnull nonstring noplt nothrow returns_nonnull sentinel target visibility warning";
 const SUPPORTED: &str = "aligned always_inline cleanup common const format gnu_inline interrupt may_alias mode nocommon \
-    noinline noreturn packed pure returns_twice section unused used warn_unused_result weak";
+    noinline noreturn packed pure returns_twice section unused used warn_unused_result weak \
+    alias constructor destructor naked";
 
 impl<'a> Checker<'a> {
     pub(super) fn attributes(&mut self, list: List<ast::Attribute>) -> Attributes {
@@ -40,6 +41,10 @@ impl<'a> Checker<'a> {
         let (name, span) = (self.text(attribute.name), attribute.span);
         let is_in = |list: &str| list.split(' ').any(|known| known == name);
         match (name, &self.ast[attribute.arguments]) {
+            ("alias", &[target]) => match self.ast[target].kind {
+                ast::ExprKind::String(string) => into.alias = Some(string),
+                _ => self.refuse(span, "the target of an alias must be a string literal"),
+            },
             ("aligned", []) => into.alignment = into.alignment.max(Some(LARGEST_ALIGNMENT)),
             ("aligned", &[value]) => {
                 into.alignment = into.alignment.max(self.alignment_value(value))
@@ -48,6 +53,8 @@ impl<'a> Checker<'a> {
             ("cleanup", &[function]) => into.cleanup = Some(function),
             ("common" | "nocommon", []) => into.common = Some(name == "common"),
             ("const", []) => into.effects = Effects::None,
+            ("constructor", given @ ([] | [_])) => into.constructor = self.priority(given),
+            ("destructor", given @ ([] | [_])) => into.destructor = self.priority(given),
             ("deprecated", _) => into.deprecated = true,
             ("format", &[family, string, first]) => {
                 into.format = self.format([family, string, first])
@@ -56,6 +63,7 @@ impl<'a> Checker<'a> {
             ("interrupt", []) => into.interrupt = true,
             ("may_alias", []) => into.may_alias = true,
             ("mode", &[mode]) => into.mode = self.mode_attribute(mode),
+            ("naked", []) => into.naked = true,
             ("noinline" | "noipa", []) => into.inlining = Inlining::Never,
             ("noreturn", []) => into.no_return = true,
             ("optimize", options) => {
@@ -104,6 +112,13 @@ impl<'a> Checker<'a> {
         self.refuse(span, format!("the alignment {value} {problem}"))
     }
 
+    /// Of a constructor or destructor. One without comes after all that have one.
+    fn priority(&mut self, given: &[Id<ast::Expr>]) -> Option<u16> {
+        let &[expr] = given else { return Some(u16::MAX) };
+        let priority = u16::try_from(self.integer_constant(expr, "a priority")?).ok();
+        priority.or_else(|| self.refuse(self.ast[expr].span, "a priority must be from 0 to 65535"))
+    }
+
     /// A bare word among an attribute's arguments.
     fn word(&self, expr: Id<ast::Expr>) -> &'a str {
         let ast::ExprKind::Name(name) = self.ast[expr].kind else { return "" };
@@ -140,6 +155,9 @@ impl<'a> Checker<'a> {
     pub(super) fn forbid_placement(&mut self, attributes: &Attributes, what: &str, span: Span) {
         if attributes.section.is_some() {
             self.error(span, format!("{what} cannot have a section"));
+        }
+        if let Some(name) = attributes.alias.map(|_| "alias").or(attributes.for_functions()) {
+            self.error(span, format!("{what} cannot have the attribute '{name}'"));
         }
         if attributes.interrupt {
             self.error(span, format!("{what} cannot be an interrupt handler"));

@@ -88,6 +88,7 @@ impl<'a> Checker<'a> {
     /// The call in terms of ordinary nodes, if it can be put so.
     fn written_out(&mut self, call: BuiltinCall<'a, '_>) -> Option<ExprId> {
         self.general_builtin(call)
+            .or_else(|| self.frame_builtin(call))
             .or_else(|| self.integer_builtin(call))
             .or_else(|| self.floating_builtin(call))
     }

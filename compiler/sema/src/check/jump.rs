@@ -170,11 +170,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn goto(&mut self, target: Identifier, span: Span) {
+        let label = self.jump_target(target, span);
+        self.emit(StmtKind::Goto(label), span);
+    }
+
+    /// Notes that the statement at `span` may jump to a label.
+    pub(super) fn jump_target(&mut self, target: Identifier, span: Span) -> LabelId {
         let position = self.use_label(target.name, target.span);
         let jumps = self.jumps();
         let label = jumps.named[position].label;
         jumps.gotos.push((label, jumps.guard, span));
-        self.emit(StmtKind::Goto(label), span);
+        label
     }
 
     /// GNU's `&&label` is a small number, on which `goto *` switches.

@@ -270,13 +270,22 @@ impl<'a> Checker<'a> {
             .note(earlier, "it is first defined here");
     }
 
+    fn check_function_attributes(&mut self, id: GlobalId) {
+        let Global { ty, span, attributes, .. } = self.program.globals[id];
+        let Some(name) = attributes.for_functions() else { return };
+        if !self.types().is_function(ty) && !ty.is_error() {
+            self.error(span, format!("only a function can have the attribute '{name}'"));
+        } else if attributes.naked && attributes.interrupt {
+            self.error(span, "a function cannot be both 'naked' and 'interrupt'");
+        }
+        // The start-up code calls it.
+        self.program.globals[id].is_used |=
+            attributes.constructor.or(attributes.destructor).is_some();
+    }
+
     /// At the end of the file, completes tentative definitions and reports what was never used.
     pub(super) fn finish_globals(&mut self) {
-        for name in std::mem::take(&mut self.weak_names) {
-            if let Some(&id) = self.linked.get(self.text(name)) {
-                self.program.globals[id].attributes.weak = true;
-            }
-        }
+        self.finish_aliases();
         for id in self.program.globals.keys() {
             let Global { ty, span, .. } = self.program.globals[id];
             if let Contents::Tentative = self.program.globals[id].contents {
@@ -294,6 +303,7 @@ impl<'a> Checker<'a> {
                     self.require_complete(ty, span, || format!("the variable '{name}'"));
                 }
             }
+            self.check_function_attributes(id);
             self.lint_global(id);
         }
     }

@@ -3,6 +3,7 @@
 //! It rejects what gcc 12 rejects by default. After an error it goes on: a wrong expression gets
 //! the type [`Type::ERROR`], which suits every use, so that one mistake draws one message.
 
+mod alias;
 mod asm;
 mod assignment;
 mod attribute;
@@ -18,6 +19,7 @@ mod declarator;
 mod expression;
 mod floating;
 mod format;
+mod frame;
 mod function;
 mod initializer;
 mod jump;
@@ -82,7 +84,7 @@ struct Checker<'a> {
     tags: Namespace<Type>,
     /// Every name with linkage, in scope or not.
     linked: FxHashMap<&'a str, GlobalId>,
-    weak_names: Vec<Name>,
+    weak_names: Vec<(ast::Identifier, Option<ast::Identifier>)>,
     /// Equal string literals share their storage.
     strings: FxHashMap<(Type, Vec<u8>), GlobalId>,
     /// The `const` automatic scalars whose initialisers are constants.
@@ -164,7 +166,7 @@ impl<'a> Checker<'a> {
             ast::Item::Function(definition) => self.function_definition(&self.ast[definition]),
             ast::Item::StaticAssert(assertion) => self.static_assertion(assertion),
             ast::Item::Asm(text) => self.program.assembly.push(self.ast.string_text(text)),
-            ast::Item::Weak(name) => self.weak_names.push(name.name),
+            ast::Item::Weak(name, target) => self.weak_names.push((name, target)),
         }
     }
 

@@ -102,6 +102,7 @@ impl Lowerer<'_, '_> {
                 let place = self.next_argument(list, ty);
                 self.load(place, ty)
             }
+            ExprKind::Frame(part) => self.builder.emit(Op::Frame(part), ir::Type::Ptr),
             ExprKind::Allocate(size) => {
                 let size = self.value(size);
                 self.builder.emit(Op::Allocate { size, align: 8 }, ir::Type::Ptr)

@@ -70,8 +70,14 @@ impl Unit<'_> {
             watched,
         };
 
-        lowerer.receive_parameters(definition, result);
+        let is_naked = global.attributes.naked;
+        if !is_naked {
+            lowerer.receive_parameters(definition, result);
+        }
         lowerer.statement(definition.body);
+        if is_naked {
+            lowerer.terminate(ir::Op::Unreachable);
+        }
         let last_block = lowerer.builder.block;
         lowerer.locate(definition.end);
         lowerer.return_statement(None);
@@ -84,6 +90,12 @@ impl Unit<'_> {
 
         // `main` returns 0 at its end (C11 5.1.2.2.3).
         let name = &global.name;
+        if is_naked && !function.make_naked() {
+            let message = format!(
+                "'{name}' is naked, so it may hold only 'asm' statements whose operands are constants"
+            );
+            self.diagnostics.push(Diagnostic::error(global.span, message));
+        }
         if reaches_end && !result.is_void() && name != "main" {
             let message = format!("'{name}' can reach its end without returning a value");
             self.diagnostics.push(Diagnostic::warning(

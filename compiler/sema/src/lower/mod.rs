@@ -68,8 +68,14 @@ pub(crate) fn lower(
     unit.declare_roots();
     // Statements are numbered as they are read, so this keeps the order of the source.
     let mut functions = BTreeMap::new();
-    let mut defined = Vec::new();
+    let (mut defined, mut aliases) = (Vec::new(), FxHashMap::default());
     while let Some((global, symbol)) = unit.symbols.undefined.pop_front() {
+        if let Contents::Alias(target) = program.globals[global].contents {
+            let target = unit.symbol(target);
+            unit.module.symbols[symbol].alias = Some((target, 0));
+            aliases.insert(symbol, global);
+            continue;
+        }
         defined.push((global, symbol));
         match &program.globals[global].contents {
             Contents::Code(definition) => {
@@ -80,6 +86,12 @@ pub(crate) fn lower(
     }
     unit.module.functions = functions.into_values().collect();
     unit.describe(&defined);
+    if let Err(alias) = unit.module.settle_aliases() {
+        let global = &program.globals[aliases[&alias]];
+        let message =
+            format!("the alias '{}' leads to nothing that is defined in this file", global.name);
+        unit.diagnostics.push(Diagnostic::error(global.span, message));
+    }
     unit.module
 }
 

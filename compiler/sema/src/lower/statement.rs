@@ -36,15 +36,17 @@ impl Lowerer<'_, '_> {
             StmtKind::Loop(ref iteration) => self.iteration(iteration),
             StmtKind::Switch(ref switch) => self.switch(switch),
             StmtKind::Label(label) => self.begin_label(label),
-            StmtKind::Goto(label) => {
-                self.leave_guards(self.program.labels[label].guard, false);
-                let target = self.label_block(label);
-                self.jump(target);
-            }
+            StmtKind::Goto(label) => self.goto(label),
             StmtKind::ComputedGoto(number) => self.computed_goto(number),
             StmtKind::Return(value) => self.return_statement(value),
             StmtKind::Asm(ref asm) => self.assembly(asm),
         })
+    }
+
+    pub(super) fn goto(&mut self, label: LabelId) {
+        self.leave_guards(self.program.labels[label].guard, false);
+        let target = self.label_block(label);
+        self.jump(target);
     }
 
     fn begin_label(&mut self, label: LabelId) {

@@ -68,6 +68,26 @@ impl Unit<'_> {
                 self.module.symbols[symbol].keep = is_kept;
             }
         }
+        self.list_in_table("init", |attributes| attributes.constructor);
+        self.list_in_table("fini", |attributes| attributes.destructor);
+    }
+
+    /// Adds the functions that have a priority to a table that the start-up code runs through, in
+    /// the order of their definitions. The linker sorts its parts by the numbers in their names.
+    fn list_in_table(&mut self, table: &str, priority: fn(&Attributes) -> Option<u16>) {
+        let members = self.program.globals.iter().filter_map(|(id, global)| {
+            Some((priority(&global.attributes)?, global.definition()?.body, id))
+        });
+        for (priority, _, id) in std::collections::BTreeSet::from_iter(members) {
+            let suffix =
+                if priority == u16::MAX { String::new() } else { format!(".{priority:05}") };
+            let contents = Some(vec![(0, Piece::Address(self.symbol(id), 0))]);
+            let entry = ir::Variable { size: 4, align: 4, constant: false, contents };
+            let name = self.symbols.unique_name(&format!(".{table}.entry"));
+            let data = SymbolData::variable(name, Linkage::Internal, entry);
+            let section = Some(format!(".{table}_array{suffix}"));
+            self.module.symbols.push(SymbolData { section, keep: true, ..data });
+        }
     }
 
     pub(super) fn symbol(&mut self, id: GlobalId) -> Symbol {
@@ -185,6 +205,7 @@ impl Unit<'_> {
             effects => effects,
         };
         let inlining = match declared.inlining {
+            _ if declared.naked => Inlining::Never,
             Inlining::Default if global.is_inline => Inlining::Hint,
             inlining => inlining,
         };

@@ -12,6 +12,11 @@ pub(crate) struct Attributes {
     pub alignment: Option<u32>,
     pub section: Option<Id<ast::StringLiteral>>,
     pub weak: bool,
+    pub alias: Option<Id<ast::StringLiteral>>,
+    /// The priorities with which it runs before `main`, and after.
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
+    pub naked: bool,
     /// From `common` or `nocommon`.
     pub common: Option<bool>,
     pub used: bool,
@@ -32,11 +37,25 @@ pub(crate) struct Attributes {
 }
 
 impl Attributes {
+    /// One that it has of those that only a function may have.
+    pub fn for_functions(&self) -> Option<&'static str> {
+        let all = [
+            ("constructor", self.constructor.is_some()),
+            ("destructor", self.destructor.is_some()),
+            ("naked", self.naked),
+        ];
+        all.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+    }
+
     /// Adds what another declaration of the same function or object says.
     pub fn merge(&mut self, other: &Attributes) {
         self.alignment = self.alignment.max(other.alignment);
         self.section = self.section.or(other.section);
         self.weak |= other.weak;
+        self.alias = self.alias.or(other.alias);
+        self.constructor = self.constructor.or(other.constructor);
+        self.destructor = self.destructor.or(other.destructor);
+        self.naked |= other.naked;
         self.common = self.common.or(other.common);
         self.used |= other.used;
         self.no_return |= other.no_return;

@@ -88,6 +88,8 @@ pub(crate) enum Contents {
     /// A function whose body is being checked.
     Pending,
     Code(Box<Definition>),
+    /// It is another name for that one.
+    Alias(GlobalId),
 }
 
 /// Static data: disjoint pieces by rising offset, and zeros elsewhere.

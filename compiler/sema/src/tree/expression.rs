@@ -79,6 +79,7 @@ pub(crate) enum ExprKind {
     /// Takes the next argument from the `va_list` that the operand designates.
     VariadicNext(ExprId),
     Allocate(ExprId),
+    Frame(ir::FramePart),
     /// Stores the wrapped result of an operation on two integers of any types in an object,
     /// and tells whether it differs from the true one.
     Overflow {

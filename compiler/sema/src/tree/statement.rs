@@ -80,6 +80,8 @@ pub(crate) struct Asm {
     pub template: String,
     pub operands: Vec<AsmOperand>,
     pub clobbers: Vec<String>,
+    /// Where an `asm goto` may go.
+    pub labels: Vec<LabelId>,
 }
 
 #[derive(Debug)]

@@ -38,8 +38,8 @@ pub enum Item {
     Function(Id<FunctionDefinition>),
     StaticAssert(Id<StaticAssert>),
     Asm(Id<StringLiteral>),
-    /// `#pragma weak name`.
-    Weak(Identifier),
+    /// `#pragma weak name`, or `#pragma weak name = target`.
+    Weak(Identifier, Option<Identifier>),
 }
 
 macro_rules! tree_with_arenas {

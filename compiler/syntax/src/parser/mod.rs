@@ -55,7 +55,12 @@ impl Preprocessed {
             parser.parse_all();
         }
         let Parser { mut ast, diagnostics, pragmas, .. } = parser;
-        ast.items.extend(pragmas.iter().filter_map(|pragma| pragma.weak).map(Item::Weak));
+        ast.items.extend(
+            pragmas
+                .iter()
+                .filter_map(|pragma| pragma.weak)
+                .map(|(name, target)| Item::Weak(name, target)),
+        );
         let ast = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(ast);
         Parsed { ast, sources, diagnostics }
     }

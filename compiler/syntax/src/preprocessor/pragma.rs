@@ -23,8 +23,8 @@ pub struct Pragma {
     pub text: Vec<u8>,
     /// The limit on the alignment of members from here on.
     pub pack: Option<u8>,
-    /// The symbol that it makes weak.
-    pub weak: Option<Identifier>,
+    /// The symbol that it makes weak, and the one that this is to be an alias of.
+    pub weak: Option<(Identifier, Option<Identifier>)>,
 }
 
 #[derive(Default)]
@@ -77,7 +77,7 @@ impl Preprocessor<'_> {
                 return Err(Diagnostic::warning(warnings::PRAGMA_MESSAGE, span, message));
             }
             (b"pack", _) => self.pack(line)?,
-            (b"weak", _) => weak = Some(weak_name(line)?),
+            (b"weak", _) => weak = Some(weak_names(line, &self.names)?),
             (b"GCC" | b"clang", b"diagnostic") => self.diagnostic_pragma(span, &line[2..]),
             (b"scalar_storage_order" | b"redefine_extname", _) => {
                 return Err(Diagnostic::error(line[0].span, "this pragma is not supported"));
@@ -200,11 +200,24 @@ fn inside_parentheses(tokens: &[Token]) -> Option<&[Token]> {
     (first.kind == Kind::LeftParen && last.kind == Kind::RightParen).then_some(inside)
 }
 
-fn weak_name(line: &[Token]) -> Result<Identifier, Diagnostic> {
-    match *line {
-        [_, Token { kind: Kind::Identifier, name, span, .. }] => Ok(Identifier { name, span }),
-        _ => Err(Diagnostic::error(line[0].span, "only the form '#pragma weak NAME' is supported")),
-    }
+fn weak_names(
+    line: &[Token],
+    names: &crate::Names,
+) -> Result<(Identifier, Option<Identifier>), Diagnostic> {
+    let name = |token: Token| {
+        (token.kind == Kind::Identifier)
+            .then_some(Identifier { name: token.name, span: token.span })
+    };
+    let found = match *line {
+        [_, weak] => name(weak).map(|weak| (weak, None)),
+        [_, weak, sign, target] if sign.spelling(names) == b"=" => {
+            name(weak).zip(name(target).map(Some))
+        }
+        _ => None,
+    };
+    found.ok_or_else(|| {
+        Diagnostic::error(line[0].span, "expected 'weak NAME' or 'weak NAME = TARGET'")
+    })
 }
 
 /// Drops the prefix and the quotes of a string literal, and the backslash of `\"` and `\\`.

@@ -154,7 +154,7 @@ fn pack_pragmas_reach_the_records_after_them() {
         #pragma pack(pop, mark)\nS\n#pragma pack()\nS\n#pragma weak w");
     let packs: Vec<_> = (0..7).map(|item| first_record(&ast, item).pack.unwrap_or(0)).collect();
     assert_eq!(packs, [0, 2, 1, 2, 4, 2, 0]);
-    assert!(matches!(ast.items[7], Item::Weak(symbol) if &ast[symbol.name] == "w"));
+    assert!(matches!(ast.items[7], Item::Weak(symbol, None) if &ast[symbol.name] == "w"));
 }
 
 #[test]
