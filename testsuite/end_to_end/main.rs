@@ -38,5 +38,6 @@ mod stored;
 mod stored_source;
 mod students;
 mod support;
+mod symbols;
 mod true_types;
 mod validator;

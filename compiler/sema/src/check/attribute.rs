@@ -156,11 +156,20 @@ impl<'a> Checker<'a> {
         if attributes.section.is_some() {
             self.error(span, format!("{what} cannot have a section"));
         }
-        if let Some(name) = attributes.alias.map(|_| "alias").or(attributes.for_functions()) {
-            self.error(span, format!("{what} cannot have the attribute '{name}'"));
-        }
+        self.forbid_symbol_attributes(attributes, what, span);
         if attributes.interrupt {
             self.error(span, format!("{what} cannot be an interrupt handler"));
+        }
+    }
+
+    pub(super) fn forbid_symbol_attributes(
+        &mut self,
+        attributes: &Attributes,
+        what: &str,
+        span: Span,
+    ) {
+        if let Some(name) = attributes.alias.map(|_| "alias").or(attributes.for_functions()) {
+            self.error(span, format!("{what} cannot have the attribute '{name}'"));
         }
     }
 

@@ -200,6 +200,7 @@ impl Checker<'_> {
             let message = format!("the local variable '{text}' cannot be weak or have a section");
             self.error(span, message);
         }
+        self.forbid_symbol_attributes(&declared.attributes, "a local variable", span);
         let id = self.add_local(local);
 
         if self.types().is_variable_array(ty) {
