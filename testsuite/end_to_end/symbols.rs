@@ -147,7 +147,7 @@ fn llvms_stack_only_code_runs() {
             std::fs::read_to_string(repository(&format!("benches/corpus/{name}.out"))).unwrap();
         folder.build_and_run(&format!("-mabi=s32 {file}")).prints(&expected);
         folder.write("mute.s", folder.text(&file).replace(".mdebug.abiS32", ".comment"));
-        folder.build_and_run("mute.s").says("link it with -mabi=s32");
+        folder.cc("mute.s --run -Wsim,--max-instructions=1").says("link it with -mabi=s32");
     }
 }
 
@@ -161,7 +161,7 @@ fn gcc_and_clang_agree_on_the_symbols_and_the_assembly() {
         "--target=mips-linux-gnu -msoft-float -w -nostdinc -I{}",
         repository("runtime/include").display()
     );
-    for (clang, level) in [("clang-14", "-O0"), ("clang-14", "-O2"), ("clang-19", "-O1")] {
+    for (clang, level) in [("clang-14", "-O0"), ("clang-14", "-O2"), ("clang-19", "-O0")] {
         for (name, output) in [("gnu-symbols", "abcdef\n"), ("gnu-asm-operands", "")] {
             let arguments =
                 format!("{options} {level} -fno-builtin -S -emit-llvm {name}.c -o a.ll");

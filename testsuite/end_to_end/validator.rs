@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::support::{Folder, files_in, llvm, repository};
 
-const DEFAULT_KINDS: [&str; 12] = [
+const DEFAULT_KINDS: [&str; 13] = [
     "illegal-instruction",
     "wrong-cpu",
     "branch-in-delay-slot",
@@ -21,6 +21,7 @@ const DEFAULT_KINDS: [&str; 12] = [
     "null-access",
     "read-only-write",
     "divide-by-zero",
+    "stack-arguments",
     "stack-overflow",
     "wild-halt",
     "misaligned",

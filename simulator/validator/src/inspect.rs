@@ -33,6 +33,7 @@ pub fn inspect(machine: &mut Machine) {
     for (address, (kind, message)) in firsts.take(MOST_FAULTS) {
         machine.fault(kind, address, message);
     }
+    crate::stack_arguments::warn_of_mismatch(machine);
 }
 
 type Faults = BTreeMap<u32, (&'static str, String)>;

@@ -69,7 +69,7 @@ fn cause_of_refusal(word: &str) -> Option<String> {
         | "personality" => "exceptions are not supported; give clang -fno-exceptions",
         "extractelement" | "insertelement" | "shufflevector" => VECTORS,
         "fence" | "cmpxchg" | "atomicrmw" | "atomic" => "atomic operations are not supported",
-        "indirectbr" | "blockaddress" => "the addresses of labels are not supported in a .ll file",
+        "indirectbr" => "the addresses of labels are not supported in a .ll file",
         "thread_local" => "thread-local variables are not supported",
         "ifunc" => return unsupported(),
         "addrspace" => "address spaces are not supported",
