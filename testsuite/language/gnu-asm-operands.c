@@ -42,7 +42,10 @@ zero:
 }
 
 static void jumps(void) {
-    CHECK(classify(LATE(5)) == 6 && classify(LATE(-3)) == -200 && classify(LATE(0)) == 1001);
+    CHECK(classify(LATE(5)) == 6);
+#if !defined __clang__ || __clang_major__ >= 16 /* Before that, no output reaches a label. */
+    CHECK(classify(LATE(-3)) == -200 && classify(LATE(0)) == 1001);
+#endif
     int rounds = 0;
 again:
     rounds++;

@@ -77,7 +77,9 @@ fn takes_from_register(machine: &Machine, start: u32) -> bool {
     let is_use =
         |it: &Instruction| it.reads().contains(Reg::A0) && (it.op, it.rb) != (Op::St, Reg::SP);
     let ends = |it: &Instruction| {
-        it.writes().contains(Reg::A0) || it.op == Op::Jr || it.op.class() == Class::Call
+        it.writes().contains(Reg::A0)
+            || (it.op, it.ra) == (Op::Jr, Reg::LR)
+            || it.op.class() == Class::Call
     };
     opening.find(|it| is_use(it) || ends(it)).is_some_and(|it| is_use(&it))
 }

@@ -29,7 +29,6 @@ impl<'a> Reader<'a> {
         self.tokens.expect(",")?;
         let constraints = self.tokens.string("its constraints")?;
         let arguments = self.assembly_arguments()?.into_iter();
-        self.tokens.trailer()?;
         let targets = if opcode.word() == "callbr" { Some(self.assembly_targets()?) } else { None };
         let labels = targets.as_ref().map_or(0, |(_, labels)| labels.len());
 
@@ -84,9 +83,12 @@ impl<'a> Reader<'a> {
         Ok(arguments)
     }
 
-    /// `to label %next [label %taken, ...]`
+    /// Attributes, and then `to label %next [label %taken, ...]`
     fn assembly_targets(&mut self) -> Parsed<(cpu0_ir::Block, Vec<cpu0_ir::Block>)> {
-        self.tokens.eat("to");
+        while self.tokens.peek().word() != "to" && !self.tokens.peek().opens_line {
+            self.tokens.skip();
+        }
+        self.tokens.expect("to")?;
         let (next, mut labels) = (self.target()?, Vec::new());
         self.tokens.expect("[")?;
         while !self.tokens.eat("]") {
