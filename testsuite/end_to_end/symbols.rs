@@ -145,7 +145,7 @@ fn llvms_stack_only_code_runs() {
         let file = folder.copy(&llvm(&format!("s32/{name}.cpu032II.s")));
         let expected =
             std::fs::read_to_string(repository(&format!("benches/corpus/{name}.out"))).unwrap();
-        folder.build_and_run(&format!("-mabi=s32 {file}")).prints(&expected);
+        folder.cc(&format!("-mabi=s32 {file} --run -Wsim,--check=all")).prints(&expected);
         folder.write("mute.s", folder.text(&file).replace(".mdebug.abiS32", ".comment"));
         folder.cc("mute.s --run -Wsim,--max-instructions=1").says("link it with -mabi=s32");
     }

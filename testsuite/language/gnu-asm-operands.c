@@ -74,6 +74,9 @@ static void handler(void) {
     handled++;
     __builtin_eh_return(0, back);
 }
+#ifdef __clang__ /* It would inline this. */
+__attribute__((noinline))
+#endif
 static void raise_if(int n) {
     back = __builtin_return_address(0);
     if (n)
