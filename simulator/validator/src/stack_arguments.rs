@@ -4,6 +4,7 @@
 //! caller's `$sp` belongs to the callee: a caller has no reason to write it for a call, and a callee
 //! none to read it before writing it. Hand-written code may do both by its own agreement, so a
 //! warning needs a caller and a callee that disagree. Less is enough to add advice to a fault.
+//! Only global callees count: LLVM gives a static one its third argument in that word.
 
 use cpu0_image::{Symbol, SymbolKind};
 use cpu0_isa::{Abi, Class, Instruction, Op, Reg};
@@ -26,16 +27,10 @@ const OPENING: usize = 32;
 
 type Code = [(u32, Instruction)];
 
-/// Warns of the first call that leaves on the stack what its callee takes from `$4`.
+/// Warns of the first call that leaves on the stack what its callee takes from `$4`, and does not
+/// set that register.
 pub fn warn_of_mismatch(machine: &mut Machine) {
-    let is_mismatch = |run: &&Code| {
-        let (address, call) = run[run.len() - 1];
-        let mut whole = run.iter().map(|it| it.1).chain(machine.instruction_at(address + 4));
-        !whole.any(|it| it.writes().contains(Reg::A0))
-            && call.target(address).is_some_and(|callee| takes_from_register(machine, callee))
-    };
-    let first_in = |code: Vec<_>| Some(calls_after_a_push(&code).find(is_mismatch)?.last()?.0);
-    let Some(call) = functions(machine).find_map(first_in) else { return };
+    let Some(call) = first_mismatch(machine, |it| it.writes().contains(Reg::A0)) else { return };
     let cause = "this call has its first argument on the stack, but the callee takes it from $4";
     _ = machine.warn("stack-arguments", call, |_| format!("{cause}; {REMEDY}"));
 }
@@ -46,11 +41,23 @@ pub fn advice(machine: &Machine, finding: &Finding) -> Option<String> {
     if image.abi == Abi::S32 || !SYMPTOMS.contains(&finding.kind) {
         return None;
     }
-    let first_in = |code: Vec<_>| Some(calls_after_a_push(&code).next()?.last()?.0);
-    let own =
-        image.symbols.owner(finding.pc).and_then(|it| takes_from_stack(&code_of(machine, it)));
-    let sign = place(image, own.or_else(|| functions(machine).find_map(first_in))?);
+    let own = image.symbols.owner(finding.pc).filter(|it| it.is_global);
+    let own = own.and_then(|it| takes_from_stack(&code_of(machine, it)));
+    let sign = place(image, own.or_else(|| first_mismatch(machine, |_| false))?);
     Some(format!("at {sign} a first argument seems to be on the stack; {REMEDY}"))
+}
+
+/// The address of such a call, unless an instruction of its run or its slot `acquits` it.
+fn first_mismatch(machine: &Machine, acquits: fn(Instruction) -> bool) -> Option<u32> {
+    let mismatch = |run: &Code| {
+        let &(address, call) = run.last()?;
+        let callee = call.target(address)?;
+        let mut whole = run.iter().map(|it| it.1).chain(machine.instruction_at(address + 4));
+        let is_global = machine.image().symbols.at(callee).any(|it| it.is_global);
+        (is_global && !whole.any(acquits) && takes_from_register(machine, callee))
+            .then_some(address)
+    };
+    functions(machine).find_map(|code| calls_after_a_push(&code).find_map(mismatch))
 }
 
 /// The code of each function, unless the program is for s32.
