@@ -1,5 +1,6 @@
 /* POSIX: opening a file descriptor. */
 #pragma once
+#include <internal/permissions.h>
 #include <sys/types.h>
 
 #define O_RDONLY 0
@@ -10,5 +11,7 @@
 #define O_TRUNC 8
 #define O_APPEND 16
 #define O_EXCL 32
+#define O_CLOEXEC 0 /* No program starts another. */
 
 int open(const char *, int, ...);
+__YIELDING int creat(const char *, mode_t);

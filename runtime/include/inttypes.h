@@ -1,5 +1,6 @@
 /* C11 7.8: formats and conversions for the types of <stdint.h>. */
 #pragma once
+#include <internal/features.h>
 #include <stdint.h>
 
 typedef struct {
@@ -8,10 +9,10 @@ typedef struct {
 
 intmax_t imaxabs(intmax_t);
 imaxdiv_t imaxdiv(intmax_t, intmax_t);
-intmax_t strtoimax(const char *, char **, int);
-uintmax_t strtoumax(const char *, char **, int);
-intmax_t wcstoimax(const int *, int **, int);
-uintmax_t wcstoumax(const int *, int **, int);
+intmax_t strtoimax(const char *, char **, int) __IN_C23(strtoll);
+uintmax_t strtoumax(const char *, char **, int) __IN_C23(strtoull);
+intmax_t wcstoimax(const int *, int **, int) __IN_C23(wcstoll);
+uintmax_t wcstoumax(const int *, int **, int) __IN_C23(wcstoull);
 
 #define PRId8 "d"
 #define PRId16 "d"

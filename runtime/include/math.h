@@ -236,3 +236,23 @@ long lroundl(long double);
 long long llrintl(long double);
 long long llroundl(long double);
 #endif
+
+#ifdef __C23_VISIBLE
+__YIELDING double exp10(double);
+__YIELDING float exp10f(float);
+__YIELDING long double exp10l(long double);
+__YIELDING double roundeven(double);
+__YIELDING float roundevenf(float);
+__YIELDING long double roundevenl(long double);
+__YIELDING double nextup(double);
+__YIELDING float nextupf(float);
+__YIELDING long double nextupl(long double);
+__YIELDING double nextdown(double);
+__YIELDING float nextdownf(float);
+__YIELDING long double nextdownl(long double);
+#endif
+
+#ifdef __POSIX_VISIBLE
+__YIELDING void sincos(double, double *, double *);
+__YIELDING void sincosf(float, float *, float *);
+#endif

@@ -84,15 +84,27 @@ void perror(const char *);
 char *gets(char *);
 #endif
 
-#ifdef _GNU_SOURCE
-int asprintf(char **, const char *, ...) __attribute__((__format__(__printf__, 2, 3)));
-int vasprintf(char **, const char *, __builtin_va_list);
-#endif
-
 #ifdef __POSIX_VISIBLE
 #include <sys/types.h>
 FILE *fdopen(int, const char *);
 int fileno(FILE *);
 ssize_t getdelim(char **, size_t *, int, FILE *);
 ssize_t getline(char **, size_t *, FILE *);
+__YIELDING int asprintf(char **, const char *, ...) __attribute__((__format__(__printf__, 2, 3)));
+__YIELDING int vasprintf(char **, const char *, __builtin_va_list);
+#ifndef dprintf
+__YIELDING int dprintf(int, const char *, ...) __attribute__((__format__(__printf__, 2, 3)));
+#endif
+__YIELDING int vdprintf(int, const char *, __builtin_va_list);
+__YIELDING int fseeko(FILE *, off_t, int);
+__YIELDING off_t ftello(FILE *);
+__YIELDING void setlinebuf(FILE *);
+__YIELDING int getc_unlocked(FILE *);
+__YIELDING int getchar_unlocked(void);
+__YIELDING int putc_unlocked(int, FILE *);
+__YIELDING int putchar_unlocked(int);
+__YIELDING char *fgets_unlocked(char *, int, FILE *);
+__YIELDING int fputs_unlocked(const char *, FILE *);
+__YIELDING size_t fread_unlocked(void *, size_t, size_t, FILE *);
+__YIELDING size_t fwrite_unlocked(const void *, size_t, size_t, FILE *);
 #endif

@@ -24,10 +24,10 @@ long long atoll(const char *);
 double strtod(const char *, char **);
 float strtof(const char *, char **);
 long double strtold(const char *, char **);
-long strtol(const char *, char **, int);
-long long strtoll(const char *, char **, int);
-unsigned long strtoul(const char *, char **, int);
-unsigned long long strtoull(const char *, char **, int);
+long strtol(const char *, char **, int) __IN_C23(strtol);
+long long strtoll(const char *, char **, int) __IN_C23(strtoll);
+unsigned long strtoul(const char *, char **, int) __IN_C23(strtoul);
+unsigned long long strtoull(const char *, char **, int) __IN_C23(strtoull);
 
 int rand(void);
 void srand(unsigned);
@@ -63,6 +63,14 @@ int wctomb(char *, wchar_t);
 size_t mbstowcs(wchar_t *, const char *, size_t);
 size_t wcstombs(char *, const wchar_t *, size_t);
 
+#ifdef __C23_VISIBLE
+__YIELDING void free_sized(void *, size_t);
+__YIELDING void free_aligned_sized(void *, size_t, size_t);
+__YIELDING int strfromd(char *, size_t, const char *, double);
+__YIELDING int strfromf(char *, size_t, const char *, float);
+__YIELDING int strfroml(char *, size_t, const char *, long double);
+#endif
+
 #ifdef __POSIX_VISIBLE
 #include <alloca.h>
 #include <sys/types.h>
@@ -72,4 +80,14 @@ double drand48(void);
 long lrand48(void);
 void srand48(long);
 int posix_memalign(void **, size_t, size_t);
+__YIELDING int rand_r(unsigned *);
+__YIELDING long mrand48(void);
+__YIELDING double erand48(unsigned short[3]);
+__YIELDING long nrand48(unsigned short[3]);
+__YIELDING long jrand48(unsigned short[3]);
+__YIELDING void *reallocarray(void *, size_t, size_t);
+__YIELDING void qsort_r(void *, size_t, size_t, int (*)(const void *, const void *, void *), void *);
+__YIELDING int mkstemp(char *);
+__YIELDING char *mkdtemp(char *);
+__YIELDING char *realpath(const char *, char *);
 #endif

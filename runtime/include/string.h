@@ -26,12 +26,32 @@ char *strstr(const char *, const char *);
 char *strtok(char *, const char *);
 char *strerror(int);
 
+#ifdef __C23_VISIBLE
+char *strdup(const char *);
+char *strndup(const char *, size_t);
+__YIELDING void *memccpy(void *, const void *, int, size_t);
+__YIELDING void *memset_explicit(void *, int, size_t);
+#endif
+
 #ifdef __POSIX_VISIBLE
 #include <strings.h>
 char *stpcpy(char *, const char *);
-char *strdup(const char *);
-char *strndup(const char *, size_t);
 size_t strnlen(const char *, size_t);
 char *strsep(char **, const char *);
 char *strtok_r(char *, const char *, char **);
+__YIELDING void explicit_bzero(void *, size_t);
+__YIELDING void *memmem(const void *, size_t, const void *, size_t);
+__YIELDING void *memrchr(const void *, int, size_t);
+__YIELDING char *stpncpy(char *, const char *, size_t);
+__YIELDING char *strcasestr(const char *, const char *);
+__YIELDING char *strchrnul(const char *, int);
+#ifndef strlcat
+__YIELDING size_t strlcat(char *, const char *, size_t);
+#endif
+#ifndef strlcpy
+__YIELDING size_t strlcpy(char *, const char *, size_t);
+#endif
+#ifndef mempcpy
+__YIELDING void *mempcpy(void *, const void *, size_t);
+#endif
 #endif

@@ -28,12 +28,24 @@ struct tm *gmtime(const time_t *);
 struct tm *localtime(const time_t *);
 size_t strftime(char *, size_t, const char *, const struct tm *);
 
+#ifdef __C23_VISIBLE
+struct tm *gmtime_r(const time_t *, struct tm *);
+struct tm *localtime_r(const time_t *, struct tm *);
+__YIELDING time_t timegm(struct tm *);
+__YIELDING int timespec_getres(struct timespec *, int);
+#endif
+
 #ifdef __POSIX_VISIBLE
 typedef int clockid_t;
 #define CLOCK_REALTIME 0
 #define CLOCK_MONOTONIC 1
 #define CLOCK_PROCESS_CPUTIME_ID 2
+#define CLOCK_MONOTONIC_RAW CLOCK_MONOTONIC
+#define CLOCK_THREAD_CPUTIME_ID CLOCK_PROCESS_CPUTIME_ID
 int clock_gettime(clockid_t, struct timespec *);
-struct tm *gmtime_r(const time_t *, struct tm *);
-struct tm *localtime_r(const time_t *, struct tm *);
+__YIELDING int clock_getres(clockid_t, struct timespec *);
+__YIELDING int nanosleep(const struct timespec *, struct timespec *);
+__YIELDING char *asctime_r(const struct tm *, char *);
+__YIELDING char *ctime_r(const time_t *, char *);
+__YIELDING void tzset(void);
 #endif

@@ -46,10 +46,10 @@ size_t wcsrtombs(char *, const wchar_t **, size_t, mbstate_t *);
 double wcstod(const wchar_t *, wchar_t **);
 float wcstof(const wchar_t *, wchar_t **);
 long double wcstold(const wchar_t *, wchar_t **);
-long wcstol(const wchar_t *, wchar_t **, int);
-long long wcstoll(const wchar_t *, wchar_t **, int);
-unsigned long wcstoul(const wchar_t *, wchar_t **, int);
-unsigned long long wcstoull(const wchar_t *, wchar_t **, int);
+long wcstol(const wchar_t *, wchar_t **, int) __IN_C23(wcstol);
+long long wcstoll(const wchar_t *, wchar_t **, int) __IN_C23(wcstoll);
+unsigned long wcstoul(const wchar_t *, wchar_t **, int) __IN_C23(wcstoul);
+unsigned long long wcstoull(const wchar_t *, wchar_t **, int) __IN_C23(wcstoull);
 size_t wcsftime(wchar_t *, size_t, const wchar_t *, const struct tm *);
 
 int wprintf(const wchar_t *, ...);

@@ -52,3 +52,26 @@ pub fn symbols() -> impl Iterator<Item = (&'static str, &'static File)> {
 pub fn startup() -> &'static File {
     source_defining("_start").expect("the library has start-up code")
 }
+
+/// What a program under the simulator cannot have, and the functions that ask for it. A `*` stands
+/// for the rest of a name.
+const MISSING: [(&str, &str); 9] = [
+    ("other processes", "fork vfork execl* execv* wait waitpid popen pclose pipe kill"),
+    ("threads", "pthread_* sem_* thrd_* mtx_* cnd_* omp_*"),
+    ("sockets", "socket bind listen accept connect send sendto recv recvfrom getaddrinfo"),
+    ("mapped memory", "mmap munmap mprotect brk sbrk shmget shm_open"),
+    ("signals from outside", "alarm pause setitimer sigaction sigprocmask"),
+    ("copying, polling or controlling descriptors", "dup dup2 fcntl ioctl poll select"),
+    ("making or reading links", "link symlink readlink"),
+    ("an environment", "setenv unsetenv putenv environ"),
+    ("shared libraries", "dlopen dlsym dlclose"),
+];
+
+/// The feature that a function of POSIX would need, if the library lacks it for that reason.
+pub fn missing_feature(function: &str) -> Option<&'static str> {
+    let is_it = |name: &str| match name.strip_suffix('*') {
+        Some(start) => function.starts_with(start),
+        None => function == name,
+    };
+    MISSING.iter().find(|(_, names)| names.split(' ').any(is_it)).map(|row| row.0)
+}

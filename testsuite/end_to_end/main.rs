@@ -28,6 +28,7 @@ mod own_allocator;
 mod own_pass;
 mod own_processor;
 mod platforms;
+mod posix;
 mod printers;
 mod random_programs;
 mod real;

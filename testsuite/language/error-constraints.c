@@ -42,6 +42,5 @@ void body(int n, int hidden) {
     __asm__("" : : "m"(kept)); // error: 'register'
     __asm__("" : [a] "=r"(n) : [a] "r"(n)); // error: two operands
     __builtin_prefetch(&n, n); // error: no built-in function
-    printf("%1$d", n); // error: does not support
 twice:;
 }

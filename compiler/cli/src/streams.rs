@@ -3,7 +3,7 @@
 use crate::failure::Failure;
 use cpu0_ir::Module;
 use cpu0_ir::interpret::{self, Limits, Machine};
-use cpu0_machine::{Errno, Host, Limit, Service, Stop};
+use cpu0_machine::{Errno, Host, Limit, Service, Stop, Subject};
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -49,23 +49,26 @@ impl<H: Host> Streams<H> {
         let [service, a, b, c] = request;
 
         match Service::numbered(service) {
-            Service::Open | Service::Remove | Service::Rename => Err(Errno::Denied),
+            service if service.path_count() > 0 => Err(Errno::Denied),
             Service::Close => self.host.close(a).map(|()| 0),
             Service::Read => self.host.read(a, part(memory, b, c)?),
             Service::Write => self.host.write(a, part(memory, b, c)?).map(|()| c),
             Service::Seek => self.host.seek(a, cpu0_machine::seek_position(b as i32, c)?),
-            Service::Cycles => {
-                // The low word comes first.
-                let (little, big) = (steps.to_le_bytes(), steps.rotate_left(32).to_be_bytes());
-                part(memory, a, 8)?.copy_from_slice(if self.little_endian {
-                    &little
-                } else {
-                    &big
-                });
-                Ok(0)
+            Service::Cycles => self.deliver(&[steps as u32, (steps >> 32) as u32], memory, a),
+            Service::DescriptorStatus => {
+                let status = self.host.status(Subject::Descriptor(a))?;
+                self.deliver(&status.words(), memory, b)
             }
+            Service::Mask => self.host.mask(a),
             _ => Err(Errno::UnknownService),
         }
+    }
+
+    fn deliver(&self, words: &[u32], memory: &mut [u8], address: u32) -> Result<u32, Errno> {
+        let to_bytes = if self.little_endian { u32::to_le_bytes } else { u32::to_be_bytes };
+        let bytes = Vec::from_iter(words.iter().copied().flat_map(to_bytes));
+        part(memory, address, bytes.len() as u32)?.copy_from_slice(&bytes);
+        Ok(0)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The stages that one input goes through: text, IR, optimised IR, assembly, object.
 
 use crate::error::{Error, Result, elf_message, gather, place_in_line, place_in_module};
+use crate::formats;
 use crate::host::{BUILT_IN_FOLDER, Host, WithHeaders};
 use crate::{Input, Language, Options, Statistics};
 use cpu0_dwarf::Audience;
@@ -137,6 +138,10 @@ impl Compiler {
             let text = format!("in function '{}': {}", error.function, error.message);
             Error::at(place_in_module(module, error.location), text)
         })?;
+        if formats::module_needs_any(module) {
+            let symbol = output.unit.names.intern(formats::ANY_FORMAT);
+            output.unit.items.push(cpu0_elf::Item::Bind(symbol, cpu0_elf::Binding::Global));
+        }
         if options.debug {
             let (detail, map) =
                 (self.options.debug_detail(module), self.options.debug_prefix_map.clone());

@@ -57,7 +57,13 @@ impl From<cpu0_elf::Error> for Error {
 
 /// The linker's errors. One about an undefined symbol points at a use in these modules' source.
 pub(crate) fn link_error(errors: cpu0_elf::Errors, modules: &[&Module]) -> Error {
-    let render = |error: cpu0_elf::Error| {
+    let render = |mut error: cpu0_elf::Error| {
+        if let Some(Culprit::Undefined { name, hint }) = error.culprit.as_deref_mut()
+            && let Some(feature) = cpu0_runtime::missing_feature(name).filter(|_| hint.is_empty())
+        {
+            *hint = format!("; the C library does not support {feature}");
+            error.message += hint;
+        }
         if let Some(Culprit::Undefined { name, hint }) = error.culprit.as_deref()
             && let place @ Some(_) = modules.iter().find_map(|module| first_use(module, name))
         {

@@ -32,7 +32,8 @@ impl Compiler {
     }
 
     fn add_library(&mut self, modules: &mut Vec<Module>) -> Result<()> {
-        let runtime = Runtime::new(self);
+        let mut runtime = Runtime::new(self);
+        runtime.takes_any_format = modules.iter().any(crate::formats::module_needs_any);
         let mut defined = FxHashSet::default();
         let start = (!self.options.no_startup).then(|| START.to_owned());
         let mut wanted = Vec::from_iter(start);

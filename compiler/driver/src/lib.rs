@@ -23,6 +23,7 @@ mod compiler;
 mod disk;
 mod error;
 pub mod flags;
+mod formats;
 mod host;
 mod input;
 mod inspect;

@@ -1,6 +1,7 @@
 //! From all the inputs of a command line to an executable.
 
 use crate::error::{Result, link_error};
+use crate::formats;
 use crate::parts::Parts;
 use crate::runtime::Runtime;
 use crate::{Compiler, Input, Language};
@@ -97,7 +98,10 @@ impl Compiler {
         parts: &Parts,
     ) -> Result<Executable, cpu0_elf::Errors> {
         let files = parts.with(compiled);
-        let (runtime, options) = (Runtime::new(self), self.options.for_linker());
+        let (mut runtime, options) = (Runtime::new(self), self.options.for_linker());
+        let mut names = files.iter().flat_map(|it| it.objects()).flat_map(|it| it.external_names());
+        runtime.takes_any_format = names.any(|name| name == formats::ANY_FORMAT)
+            || parts.binaries().any(formats::may_hold_rare_format);
         let library = |names: &[&str]| runtime.objects(names);
         self.timed("linker and runtime", || cpu0_elf::link(&files, &library, &options))
     }

@@ -3,6 +3,7 @@
 //! An object is looked for in this process, then among those that the host has kept, and only then compiled.
 
 use crate::error::{Result, gather};
+use crate::formats::ANY_FORMAT;
 use crate::{Compiler, Host, Input, MemoryFiles, Options};
 use cpu0_elf::Object;
 use cpu0_ir::Module;
@@ -29,6 +30,8 @@ pub(crate) struct Runtime {
     with_startup: bool,
     with_library: bool,
     replaces_main: bool,
+    /// See [`crate::formats`].
+    pub takes_any_format: bool,
 }
 
 impl Runtime {
@@ -56,6 +59,7 @@ impl Runtime {
             with_startup: !program.no_startup,
             with_library: !program.no_library,
             replaces_main: program.call.is_some(),
+            takes_any_format: false,
         }
     }
 
@@ -119,6 +123,9 @@ impl Runtime {
         if self.renames_main_in(file) {
             options.preprocessor.macros.push(MacroOption::Define(format!("main={CALLER}")));
         }
+        if self.extends_formats_in(file) {
+            options.preprocessor.macros.push(MacroOption::Define(ANY_FORMAT.into()));
+        }
         Compiler::with_host(options, Arc::new(MemoryFiles::default()))
     }
 
@@ -126,6 +133,10 @@ impl Runtime {
         let is_start =
             || cpu0_runtime::source_defining(START).is_some_and(|it| it.path == file.path);
         self.replaces_main && is_start()
+    }
+
+    fn extends_formats_in(&self, file: &File) -> bool {
+        self.takes_any_format && file.text.contains(ANY_FORMAT)
     }
 
     /// A file name that holds all that the object depends on, but for the compiler itself.
@@ -137,7 +148,8 @@ impl Runtime {
         let missing = self.options.optimiser.missing;
         let mul = if missing.multiplier { "-nomul" } else { "" };
         let div = if missing.divider { "-nodiv" } else { "" };
-        let name = file.path.replace('/', "-");
+        let any = if self.extends_formats_in(file) { "any-" } else { "" };
+        let name = any.to_owned() + &file.path.replace('/', "-");
         format!("{cpu}-{order}-{opcodes}-{tune:?}{nops}{mul}{div}{call}-{name}.o")
     }
 }

@@ -5,6 +5,12 @@
 #include <internal/common.h>
 #include <stdarg.h>
 
+/* The driver sets this for a program that may need the rarer conversions: those with numbered
+   arguments, %b, %m and %wN. It does so in each source file whose own text has the name. */
+#ifndef __cpu0_any_format
+#define __cpu0_any_format 0
+#endif
+
 /* Where the text goes. The caller of __format() makes this the first member of its own state. */
 struct sink {
     int (*write)(struct sink *sink, const char *text, size_t length); /* 0 on failure. */
@@ -24,6 +30,7 @@ struct field {
 };
 
 int __format(struct sink *sink, const char *format, va_list arguments);
+void __format_numbered(struct sink *sink, const char *format, va_list arguments);
 void __format_real(struct sink *sink, struct field *field, double value);
 
 void __emit(struct sink *sink, const char *text, size_t length);
@@ -46,7 +53,10 @@ INLINE const char *sign_text(const struct field *field, int negative) {
 }
 
 /* `long`, `size_t` and `ptrdiff_t` are as wide as `int`, and `long double` is `double`. */
-enum length { CHAR, SHORT, PLAIN, LONG, LONG_LONG };
+enum length { CHAR, SHORT, PLAIN, LONG, LONG_LONG, ALLOCATING /* scanf()'s `m`. */ };
+
+/* C23's wN and wfN, from after the `w`. For an N that no type has, it returns null. */
+const char *__parse_bits(const char *format, enum length *length);
 
 INLINE enum length parse_length(const char **format) {
     const char *at = *format;
@@ -60,6 +70,13 @@ INLINE enum length parse_length(const char **format) {
         at++;
     } else if (*at == 'z' || *at == 't') {
         at++;
+#if __cpu0_any_format
+    } else if (*at == 'w') {
+        enum length exact;
+        const char *end = __parse_bits(at + 1, &exact);
+        if (end)
+            at = end, length = exact;
+#endif
     }
     *format = at;
     return length;
@@ -71,6 +88,16 @@ INLINE int parse_count(const char **format) {
     for (; is_digit(**format); ++*format)
         count = count > 0x7fffffff / 10 ? 0x7fffffff : count * 10 + (**format - '0');
     return count > 0x7fffffff ? 0x7fffffff : count;
+}
+
+/* The n of an "n$", which is then skipped; or else 0. */
+INLINE int parse_number(const char **format) {
+    const char *end = *format;
+    int number = parse_count(&end);
+    if (*end != '$' || !number)
+        return 0;
+    *format = end + 1;
+    return number;
 }
 
 INLINE void store_integer(void *place, enum length length, u64 value) {

@@ -14,6 +14,9 @@ struct host {
 };
 extern struct host __cpu0_host;
 
+/* The standard streams and the files that the simulator allows; and the unit of times(). */
+enum { MOST_DESCRIPTORS = 3 + 256, TICKS_PER_SECOND = 100 };
+
 enum service {
     SERVICE_OPEN = 1,
     SERVICE_CLOSE,
@@ -27,6 +30,18 @@ enum service {
     EVENT_FREED,
     EVENT_BOOKKEEPING,
     EVENT_RESIZED,
+    SERVICE_STATUS = 32,
+    SERVICE_LINK_STATUS,
+    SERVICE_DESCRIPTOR_STATUS,
+    SERVICE_PERMIT,
+    SERVICE_PERMIT_DESCRIPTOR,
+    SERVICE_MASK,
+    SERVICE_RESIZE,
+    SERVICE_UNLINK,
+    SERVICE_MAKE_FOLDER,
+    SERVICE_LIST,
+    SERVICE_RESOLVE,
+    SERVICE_ENTER,
 };
 
 enum open_flag {
@@ -36,10 +51,21 @@ enum open_flag {
     OPEN_TRUNCATE = 8,
     OPEN_APPEND = 16,
     OPEN_EXCLUSIVE = 32,
+    OPEN_WITH_PERMISSIONS = 64,
+};
+
+/* What the services of status fill in. */
+struct status {
+    unsigned mode;
+    long size; /* Negative if it is too large. */
+    unsigned number;
 };
 
 /* The service's result, or -1 with errno set: to ENOSYS if there is no host. */
 long __cpu0_service(enum service service, long a, long b, long c);
+
+/* The whole answer of SERVICE_LIST or SERVICE_RESOLVE in memory from malloc(), or null. */
+char *__fetch(enum service service, const char *path, long *size);
 
 /* As POSIX's read() and write(). The standard streams work without a host too. */
 long __read(int descriptor, void *buffer, unsigned size);

@@ -49,6 +49,9 @@ INLINE int take_sign(struct reader *reader) {
 /* An integer of a type whose largest value is `max`. Out of range, it is the nearest limit. */
 u64 __read_integer(struct reader *reader, unsigned base, u64 max, int is_signed);
 
+/* Likewise, but base 2 may have C23's prefix 0b, and that prefix settles a base of 0. */
+u64 __read_c23_integer(struct reader *reader, unsigned base, u64 max, int is_signed);
+
 /* The same for strtol() and its like: after spaces, and in a base that may be invalid. */
 u64 __convert_integer(struct reader *reader, unsigned base, u64 max, int is_signed);
 

@@ -1,6 +1,6 @@
 /* Text to integers. */
 #include <errno.h>
-#include <internal/reader.h>
+#include <internal/digits.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -14,23 +14,8 @@ static unsigned read_prefix(struct reader *reader, unsigned base) {
 }
 
 u64 __read_integer(struct reader *reader, unsigned base, u64 max, int is_signed) {
-    int negative = take_sign(reader), overflow = 0;
-    base = read_prefix(reader, base);
-    u64 value = 0;
-    for (unsigned digit; (digit = digit_value(__peek(reader))) < base; accept(reader)) {
-        take(reader);
-        u64 lower = product(low(value), base) + digit;
-        u64 upper = (high(value) ? product(high(value), base) : 0) + high(lower);
-        overflow |= high(upper) != 0;
-        value = join(low(upper), low(lower));
-    }
-    if (is_signed)
-        max += negative;
-    if (overflow || value > max) {
-        errno = ERANGE;
-        return is_signed && negative ? -max : max;
-    }
-    return negative ? -value : value;
+    int negative = take_sign(reader);
+    return read_digits(reader, read_prefix(reader, base), negative, max, is_signed);
 }
 
 u64 __convert_integer(struct reader *reader, unsigned base, u64 max, int is_signed) {

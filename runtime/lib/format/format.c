@@ -52,6 +52,11 @@ static void format_wide_string(struct sink *sink, struct field *field, const wch
 }
 
 static char *integer_digits(char *end, u64 value, char conversion) {
+    if (__cpu0_any_format && to_lower(conversion) == 'b') {
+        for (; value; value >>= 1)
+            *--end = '0' + (value & 1);
+        return end;
+    }
     if (conversion == 'o' || to_lower(conversion) == 'x') {
         const char *digits = conversion == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
         for (int bits = conversion == 'o' ? 3 : 4; value; value >>= bits)
@@ -66,7 +71,7 @@ static char *integer_digits(char *end, u64 value, char conversion) {
 }
 
 static void format_integer(struct sink *sink, struct field *field, const char *prefix, u64 value) {
-    char buffer[24], *end = buffer + sizeof buffer;
+    char buffer[__cpu0_any_format ? 64 : 24], *end = buffer + sizeof buffer;
     char *digits = integer_digits(end, value, field->conversion);
     int length = end - digits, zeros = (field->precision < 0 ? 1 : field->precision) - length;
     if (zeros <= 0)
@@ -85,6 +90,8 @@ static void format_signed(struct sink *sink, struct field *field, i64 value) {
 
 static void format_unsigned(struct sink *sink, struct field *field, u64 value) {
     const char *prefix = field->conversion == 'x' ? "0x" : field->conversion == 'X' ? "0X" : "";
+    if (__cpu0_any_format && to_lower(field->conversion) == 'b')
+        prefix = field->conversion == 'b' ? "0b" : "0B";
     format_integer(sink, field, value && field->flags & ALTERNATE ? prefix : "", value);
 }
 
@@ -111,6 +118,11 @@ static int convert(struct sink *sink, struct field *field, enum length length,
     switch (field->conversion) {
     case 'd':
     case 'i': format_signed(sink, field, integer_argument(arguments, length, 1)); break;
+#if __cpu0_any_format
+    case 'm': format_string(sink, field, strerror(errno)); break;
+    case 'b':
+    case 'B':
+#endif
     case 'u':
     case 'o':
     case 'x':
@@ -193,8 +205,16 @@ int __format(struct sink *sink, const char *format, va_list arguments) {
         enum length length = parse_length(&format);
         field.conversion = *format;
         format += *format != 0;
-        if (!convert(sink, &field, length, &arguments))
-            __emit(sink, directive, format - directive);
+        if (convert(sink, &field, length, &arguments))
+            continue;
+#if __cpu0_any_format
+        /* What seemed a width was an argument's number. */
+        if (field.conversion == '$' && field.width && is_digit(directive[1])) {
+            __format_numbered(sink, directive, arguments);
+            break;
+        }
+#endif
+        __emit(sink, directive, format - directive);
     }
     return sink->failed ? -1 : (int)sink->count;
 }

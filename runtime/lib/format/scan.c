@@ -2,6 +2,7 @@
 #include <internal/format.h>
 #include <internal/reader.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <wchar.h>
 
 enum outcome { MATCHED, MISMATCH, NO_INPUT };
@@ -30,6 +31,10 @@ static const char *parse_set(const char *format, u32 members[8]) {
     for (int i = 0; inverted && i < 8; i++)
         members[i] = ~members[i];
     return (const char *)at;
+}
+
+INLINE int is_text(int conversion) {
+    return conversion == 'c' || conversion == 's' || conversion == '[';
 }
 
 static int belongs(const struct directive *directive, int c) {
@@ -66,6 +71,33 @@ static enum outcome scan_characters(struct reader *reader, const struct directiv
     return MATCHED;
 }
 
+#if __cpu0_any_format
+/* POSIX's %mc, %ms and %m[, which allocate room for what they read. */
+static enum outcome scan_allocating(struct reader *reader, const struct directive *directive) {
+    int terminated = directive->conversion != 'c';
+    size_t count = 0, width = directive->width ? directive->width : terminated ? UINT_MAX : 1;
+    char *text = NULL;
+    for (size_t room = 0; count < width && belongs(directive, __peek(reader)); take(reader)) {
+        if (count + 1 >= room) {
+            char *larger = realloc(text, room = 2 * room + 16);
+            if (!larger) {
+                free(text);
+                return NO_INPUT;
+            }
+            text = larger;
+        }
+        text[count++] = __peek(reader);
+    }
+    if (count == 0 || (!terminated && count < width)) {
+        free(text);
+        return MISMATCH;
+    }
+    text[count] = 0;
+    *(char **)directive->target = text;
+    return MATCHED;
+}
+#endif
+
 /* Whether all that was taken since `start` is a number. */
 static int is_complete(const struct reader *reader, size_t start) {
     return reader->taken > start && reader->accepted == reader->taken;
@@ -81,6 +113,10 @@ static enum outcome scan_integer(struct reader *reader, const struct directive *
             if (!__take_if(reader, *rest))
                 return MISMATCH;
         accept(reader);
+#if __cpu0_any_format
+    } else if (base == 2) {
+        value = __read_c23_integer(reader, base, ULLONG_MAX, 0);
+#endif
     } else {
         value = __read_integer(reader, base, is_signed ? LLONG_MAX : ULLONG_MAX, is_signed);
     }
@@ -119,12 +155,20 @@ static enum outcome convert(struct reader *reader, const struct directive *direc
         __skip_spaces(reader);
     if (__peek(reader) == EOF)
         return NO_INPUT;
-    if (conversion == 'c' || conversion == 's' || conversion == '[')
+    if (is_text(conversion)) {
+#if __cpu0_any_format
+        if (directive->length == ALLOCATING && directive->target)
+            return scan_allocating(reader, directive);
+#endif
         return scan_characters(reader, directive);
+    }
     if (directive->width)
         reader->limit = reader->taken + directive->width;
     switch (conversion) {
     case 'i': return scan_integer(reader, directive, 0);
+#if __cpu0_any_format
+    case 'b': return scan_integer(reader, directive, 2);
+#endif
     case 'o': return scan_integer(reader, directive, 8);
     case 'd':
     case 'u': return scan_integer(reader, directive, 10);
@@ -143,14 +187,30 @@ static enum outcome convert(struct reader *reader, const struct directive *direc
     }
 }
 
+/* The next argument or, unless `number` is 0, the one of that number. All are pointers. */
+INLINE void *target_of(va_list *arguments, int number) {
+    if (!number)
+        return va_arg(*arguments, void *);
+    va_list rest;
+    va_copy(rest, *arguments);
+    void *target = NULL;
+    while (number--)
+        target = va_arg(rest, void *);
+    va_end(rest);
+    return target;
+}
+
 /* Parses what follows a '%'. Returns where its last character is, or else the format's end. */
 static const char *parse_directive(const char *format, struct directive *directive,
                                    va_list *arguments) {
+    int number = __cpu0_any_format ? parse_number(&format) : 0;
     int suppressed = *format == '*';
     format += suppressed;
-    directive->target = suppressed ? NULL : va_arg(*arguments, void *);
+    directive->target = suppressed ? NULL : target_of(arguments, number);
     directive->width = parse_count(&format);
     directive->length = parse_length(&format);
+    if (__cpu0_any_format && *format == 'm' && is_text(format[1]))
+        directive->length = ALLOCATING, format++;
     directive->conversion = *format;
     return *format == '[' ? parse_set(format + 1, directive->members) : format;
 }

@@ -39,3 +39,13 @@ int rand(void) {
 
 void srandom(unsigned seed) { srand(seed); }
 long random(void) { return rand(); }
+
+/* Three steps of the generator that C11 7.22.2.2 gives as an example, for 11, 10 and 10 bits. */
+int rand_r(unsigned *seed) {
+    unsigned result = 0;
+    for (int i = 0; i < 3; i++) {
+        *seed = *seed * 1103515245 + 12345;
+        result = result << 10 | (*seed >> 16) % (i ? 1024 : 2048);
+    }
+    return result;
+}

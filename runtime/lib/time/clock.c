@@ -8,6 +8,8 @@
 
 enum { CYCLES_PER_SECOND = 100000000 };
 
+static const struct timespec resolution = {0, 1000000000 / CYCLES_PER_SECOND};
+
 /* Sleeping takes no cycles: it only puts the time of day forward. */
 static u64 cycles_asleep;
 
@@ -49,11 +51,13 @@ int clock_gettime(clockid_t which, struct timespec *time) {
 }
 
 int gettimeofday(struct timeval *result, void *zone) {
-    (void)zone;
+    if (zone)
+        *(struct timezone *)zone = (struct timezone){0, 0};
     struct timespec time;
     if (!now(&time))
         return -1;
-    *result = (struct timeval){time.tv_sec, time.tv_nsec / 1000};
+    result->tv_sec = time.tv_sec;
+    result->tv_usec = (u32)time.tv_nsec / 1000;
     return 0;
 }
 
@@ -64,5 +68,32 @@ unsigned sleep(unsigned seconds) {
 
 int usleep(unsigned microseconds) {
     cycles_asleep += product(microseconds, CYCLES_PER_SECOND / 1000000);
+    return 0;
+}
+
+int nanosleep(const struct timespec *time, struct timespec *remaining) {
+    (void)remaining;
+    if (time->tv_sec < 0 || time->tv_nsec < 0 || time->tv_nsec >= 1000000000) {
+        errno = EINVAL;
+        return -1;
+    }
+    cycles_asleep += (u64)time->tv_sec * CYCLES_PER_SECOND;
+    cycles_asleep += (time->tv_nsec + resolution.tv_nsec - 1) / resolution.tv_nsec;
+    return 0;
+}
+
+int timespec_getres(struct timespec *result, int base) {
+    if (result && base == TIME_UTC)
+        *result = resolution;
+    return base == TIME_UTC ? base : 0;
+}
+
+int clock_getres(clockid_t which, struct timespec *result) {
+    if (which < CLOCK_REALTIME || which > CLOCK_PROCESS_CPUTIME_ID) {
+        errno = EINVAL;
+        return -1;
+    }
+    if (result)
+        *result = resolution;
     return 0;
 }

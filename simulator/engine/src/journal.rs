@@ -3,9 +3,11 @@
 use std::collections::VecDeque;
 use std::io::{Read, SeekFrom};
 
-use cpu0_machine::{Errno, Host, OpenFlags};
+use cpu0_machine::{Errno, Host, OpenFlags, Status, Subject};
 
 const STANDARD_INPUT: u32 = 0;
+/// The descriptor under which the bytes of a listing or a path are recorded.
+const NO_DESCRIPTOR: u32 = u32::MAX;
 
 /// A position in the journal.
 #[derive(Clone, Copy, Default)]
@@ -69,22 +71,34 @@ impl Journaled<'_> {
     fn done(&mut self, ask: impl FnOnce(&mut dyn Host) -> Result<(), Errno>) -> Result<(), Errno> {
         self.reply(|it| ask(it.host).map(|()| 0)).map(drop)
     }
+
+    /// The recorded bytes, or else those of `ask`.
+    fn bytes(
+        &mut self,
+        descriptor: u32,
+        ask: impl FnOnce(&mut Self) -> Result<Vec<u8>, Errno>,
+    ) -> Result<&[u8], Errno> {
+        self.reply(|it| {
+            let bytes = ask(it)?;
+            it.journal.reads.push((descriptor, bytes));
+            Ok(0)
+        })?;
+        self.journal.position.reads += 1;
+        Ok(&self.journal.reads[self.journal.position.reads - 1].1)
+    }
 }
 
 impl Host for Journaled<'_> {
     fn read(&mut self, descriptor: u32, buffer: &mut [u8]) -> Result<u32, Errno> {
-        let count = self.reply(|Journaled { journal, host }| {
+        let bytes = self.bytes(descriptor, |Journaled { journal, host }| {
             let count = match descriptor {
                 STANDARD_INPUT if !journal.unread.is_empty() => journal.unread.read(buffer)? as u32,
                 _ => host.read(descriptor, buffer)?,
             };
-            journal.reads.push((descriptor, buffer[..count as usize].to_vec()));
-            Ok(count)
+            Ok(buffer[..count as usize].to_vec())
         })?;
-        let (_, bytes) = &self.journal.reads[self.journal.position.reads];
-        buffer[..count as usize].copy_from_slice(bytes);
-        self.journal.position.reads += 1;
-        Ok(count)
+        buffer[..bytes.len()].copy_from_slice(bytes);
+        Ok(bytes.len() as u32)
     }
 
     fn write(&mut self, descriptor: u32, bytes: &[u8]) -> Result<(), Errno> {
@@ -111,6 +125,45 @@ impl Host for Journaled<'_> {
 
     fn rename(&mut self, from: &[u8], to: &[u8]) -> Result<(), Errno> {
         self.done(|host| host.rename(from, to))
+    }
+
+    /// One question, whose answer is recorded as three replies.
+    fn status(&mut self, subject: Subject) -> Result<Status, Errno> {
+        let mut fresh = Status::default();
+        let mode = self.reply(|it| {
+            fresh = it.host.status(subject)?;
+            Ok(fresh.mode)
+        })?;
+        let size = self.reply(|_| Ok(fresh.size))?;
+        Ok(Status { mode, size, number: self.reply(|_| Ok(fresh.number))? })
+    }
+
+    fn permit(&mut self, subject: Subject, permissions: u32) -> Result<(), Errno> {
+        self.done(|host| host.permit(subject, permissions))
+    }
+
+    fn mask(&mut self, mask: u32) -> Result<u32, Errno> {
+        self.reply(|it| it.host.mask(mask))
+    }
+
+    fn resize(&mut self, descriptor: u32, size: u32) -> Result<(), Errno> {
+        self.done(|host| host.resize(descriptor, size))
+    }
+
+    fn make_folder(&mut self, path: &[u8], permissions: u32) -> Result<(), Errno> {
+        self.done(|host| host.make_folder(path, permissions))
+    }
+
+    fn list(&mut self, path: &[u8]) -> Result<Vec<u8>, Errno> {
+        self.bytes(NO_DESCRIPTOR, |it| it.host.list(path)).map(Vec::from)
+    }
+
+    fn resolve(&mut self, path: &[u8]) -> Result<Vec<u8>, Errno> {
+        self.bytes(NO_DESCRIPTOR, |it| it.host.resolve(path)).map(Vec::from)
+    }
+
+    fn enter(&mut self, path: &[u8]) -> Result<(), Errno> {
+        self.done(|host| host.enter(path))
     }
 
     fn hole(&mut self, descriptor: u32) -> u32 {

@@ -50,6 +50,7 @@ mod timeline;
 pub use cpu0_image::{Image, LoadError};
 pub use cpu0_machine::{Captured, Config, Errno, Host, Limit, Limits, Machine, Model, Stop};
 pub use cpu0_machine::{DISPLAY_HEIGHT, DISPLAY_WIDTH, Devices, Input, Script, Source};
+pub use cpu0_machine::{OpenFlags, Status, Subject};
 pub use cpu0_timing::{Cause, Level, Line, PredictorState, Setting, SettingError, Stalls};
 pub use cpu0_validator::Preset;
 pub use cpu0_views::{

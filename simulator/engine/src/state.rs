@@ -4,7 +4,7 @@
 //! each spell is given only the observers that need to see it.
 
 use cpu0_calls::CallStack;
-use cpu0_machine::{Access, Host, Machine, Observer, Request, Service, Step, Stop, Verdict};
+use cpu0_machine::{Access, Host, Machine, Observer, Request, Step, Stop, Verdict};
 use cpu0_validator::Validator;
 use cpu0_views::{Explained, Profiler, Recorder, Trace};
 
@@ -118,8 +118,7 @@ struct Follower<'a, 'p> {
 
 impl Observer for Follower<'_, '_> {
     fn served(&mut self, _: &mut Machine, request: &Request) -> Verdict {
-        if request.service == Service::Read && request.result > 0 {
-            let (address, size) = (request.arguments[1], request.result as u32);
+        if let Some((address, size)) = request.filled() {
             self.filled = Some(Access { address, size, is_store: true, value: 0 });
         }
         Ok(())

@@ -25,6 +25,7 @@ pub enum Errno {
     /// Nobody reads the stream. The program never sees this: the run ends instead.
     BrokenPipe = 32,
     UnknownService = 38,
+    NotEmpty = 39,
 }
 
 /// How a file is to be opened.
@@ -36,6 +37,49 @@ pub struct OpenFlags {
     pub truncate: bool,
     pub append: bool,
     pub exclusive: bool,
+    /// The permission bits of the file, if it is created.
+    pub permissions: u32,
+}
+
+/// How a service names its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject<'a> {
+    Path(&'a [u8]),
+    /// A path whose last symbolic link is not followed.
+    Link(&'a [u8]),
+    Descriptor(u32),
+}
+
+/// All that a program can learn about a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Status {
+    /// One of the kinds below, plus the permission bits: POSIX's `st_mode`.
+    pub mode: u32,
+    pub size: u32,
+    /// Tells the file from all others of this run.
+    pub number: u32,
+}
+
+impl Status {
+    pub const PIPE: u32 = 0o01_0000;
+    pub const FOLDER: u32 = 0o04_0000;
+    pub const FILE: u32 = 0o10_0000;
+    pub const LINK: u32 = 0o12_0000;
+    pub const PERMISSIONS: u32 = 0o7777;
+
+    /// That of a standard stream.
+    pub fn of_stream(descriptor: u32) -> Status {
+        Status { mode: Status::PIPE | 0o600, size: 0, number: descriptor + 1 }
+    }
+
+    pub fn kind(self) -> u32 {
+        self.mode & !Status::PERMISSIONS
+    }
+
+    /// As the program gets it.
+    pub fn words(self) -> [u32; 3] {
+        [self.mode, self.size, self.number]
+    }
 }
 
 /// Everything that a program can reach outside its memory. The console is descriptor 1.
@@ -67,6 +111,47 @@ pub trait Host {
     }
 
     fn rename(&mut self, from: &[u8], to: &[u8]) -> Result<(), Errno> {
+        Err(Errno::Denied)
+    }
+
+    fn status(&mut self, subject: Subject) -> Result<Status, Errno> {
+        match subject {
+            Subject::Descriptor(stream @ 0..=2) => Ok(Status::of_stream(stream)),
+            Subject::Descriptor(_) => Err(Errno::BadDescriptor),
+            _ => Err(Errno::Denied),
+        }
+    }
+
+    /// Changes a file's permission bits.
+    fn permit(&mut self, subject: Subject, permissions: u32) -> Result<(), Errno> {
+        Err(Errno::Denied)
+    }
+
+    /// Sets the permission bits that new files do not get, and gives the earlier ones.
+    fn mask(&mut self, mask: u32) -> Result<u32, Errno> {
+        Err(Errno::Denied)
+    }
+
+    fn resize(&mut self, descriptor: u32, size: u32) -> Result<(), Errno> {
+        Err(Errno::Invalid)
+    }
+
+    fn make_folder(&mut self, path: &[u8], permissions: u32) -> Result<(), Errno> {
+        Err(Errno::Denied)
+    }
+
+    /// The entries of a folder, in the form that `docs/host-interface.md` gives.
+    fn list(&mut self, path: &[u8]) -> Result<Vec<u8>, Errno> {
+        Err(Errno::Denied)
+    }
+
+    /// The absolute path of a file, without links, and then a zero byte.
+    fn resolve(&mut self, path: &[u8]) -> Result<Vec<u8>, Errno> {
+        Err(Errno::Denied)
+    }
+
+    /// Makes a folder the one at which relative paths start.
+    fn enter(&mut self, path: &[u8]) -> Result<(), Errno> {
         Err(Errno::Denied)
     }
 
@@ -126,6 +211,7 @@ impl From<io::Error> for Errno {
             ErrorKind::AlreadyExists => Errno::Exists,
             ErrorKind::NotADirectory => Errno::NotADirectory,
             ErrorKind::IsADirectory => Errno::IsADirectory,
+            ErrorKind::DirectoryNotEmpty => Errno::NotEmpty,
             ErrorKind::InvalidInput | ErrorKind::InvalidFilename => Errno::Invalid,
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Errno::NoSpace,
             ErrorKind::NotSeekable => Errno::CannotSeek,

@@ -47,7 +47,7 @@ pub use config::{Config, Engine, Limits};
 pub use devices::{DISPLAY, DISPLAY_HEIGHT, DISPLAY_WIDTH, Devices, Input, Script};
 pub use finding::{Finding, Limit, Severity, Stop, Verdict};
 pub use handler::INTERRUPT_HANDLER;
-pub use host::{Captured, Errno, Host, OpenFlags};
+pub use host::{Captured, Errno, Host, OpenFlags, Status, Subject};
 pub use interrupts::{Line, Source, Waits};
 pub use layout::{CONSOLE, Layout, SERVICE_PORT};
 pub use machine::{Machine, Registers};

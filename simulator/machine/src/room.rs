@@ -1,10 +1,10 @@
 //! The limit on output, which bounds the room that a program takes on its host.
 //!
 //! Every byte written counts, and so does the hole that a write leaves by landing past the end of
-//! its file. A file takes room even when it is empty, so each one added to the folder counts as a
+//! its file. A file or a folder takes room even when it is empty, so each one added counts as a
 //! block, but for the first few; removing or replacing one gives that back.
 
-use crate::{Errno, Host, OpenFlags};
+use crate::{Errno, Host, OpenFlags, Subject};
 
 const FREE_FILES: i64 = 8;
 const BYTES_OF_A_FILE: u64 = 4096;
@@ -44,11 +44,29 @@ impl Room {
     }
 
     pub fn open(&mut self, host: &mut dyn Host, path: &[u8], flags: OpenFlags) -> Reply<u32> {
-        let files = self.files + i64::from(flags.create && !host.exists(path));
+        let is_new = flags.create && !host.exists(path);
+        self.add(is_new, || host.open(path, flags))
+    }
+
+    pub fn make_folder(&mut self, host: &mut dyn Host, path: &[u8], permissions: u32) -> Reply<()> {
+        let is_new = !host.exists(path);
+        self.add(is_new, || host.make_folder(path, permissions))
+    }
+
+    fn add<T>(&mut self, is_new: bool, create: impl FnOnce() -> Reply<T>) -> Reply<T> {
+        let files = self.files + i64::from(is_new);
         self.left_with(files).ok_or(Errno::OverLimit)?;
-        let descriptor = host.open(path, flags)?;
-        self.files = files;
-        Ok(descriptor)
+        create().inspect(|_| self.files = files)
+    }
+
+    /// What a file gains by this is a hole.
+    pub fn resize(&mut self, host: &mut dyn Host, file: u32, size: u32) -> Reply<()> {
+        i32::try_from(size).map_err(|_| Errno::Invalid)?;
+        let hole = u64::from(size.saturating_sub(host.status(Subject::Descriptor(file))?.size));
+        if hole > self.left_with(self.files).unwrap_or(0) {
+            return Err(Errno::OverLimit);
+        }
+        host.resize(file, size).inspect(|()| self.bytes += hole)
     }
 
     pub fn remove(&mut self, host: &mut dyn Host, path: &[u8]) -> Reply<()> {

@@ -6,7 +6,7 @@ use std::io::SeekFrom;
 use cpu0_image::LoadError;
 use cpu0_isa::Reg;
 
-use crate::{Errno, Host, Limit, Machine, OpenFlags, Stop, Verdict};
+use crate::{Errno, Host, Limit, Machine, OpenFlags, Status, Stop, Subject, Verdict};
 
 const INTERFACE_VERSION: u32 = 1;
 const LONGEST_PATH: u32 = 4096;
@@ -28,6 +28,18 @@ pub enum Service {
     Freed,
     Bookkeeping,
     Resized,
+    Status = 32,
+    LinkStatus,
+    DescriptorStatus,
+    Permit,
+    PermitDescriptor,
+    Mask,
+    Resize,
+    Unlink,
+    MakeFolder,
+    List,
+    Resolve,
+    Enter,
     Unknown,
 }
 
@@ -46,6 +58,32 @@ pub struct Request {
 impl Service {
     pub fn numbered(number: u32) -> Service {
         Service::from_repr(number as usize).unwrap_or(Service::Unknown)
+    }
+
+    /// How many of its arguments, from the first, are paths.
+    pub fn path_count(self) -> usize {
+        use Service::*;
+        match self {
+            Rename => 2,
+            Open | Remove | Status | LinkStatus | Permit | Unlink => 1,
+            MakeFolder | List | Resolve | Enter => 1,
+            _ => 0,
+        }
+    }
+}
+
+impl Request {
+    /// The address and the size of what the host has put into memory, apart from the result.
+    pub fn filled(&self) -> Option<(u32, u32)> {
+        let ([a, b, c], result) = (self.arguments, u32::try_from(self.result).ok()?);
+        let filled = match self.service {
+            Service::Read => (b, result),
+            Service::Cycles => (a, 8),
+            Service::Status | Service::LinkStatus | Service::DescriptorStatus => (b, 12),
+            Service::List | Service::Resolve if result <= c => (b, result),
+            _ => return None,
+        };
+        (filled.1 > 0).then_some(filled)
     }
 }
 
@@ -107,7 +145,7 @@ impl Machine {
     fn carry_out(&mut self, request: Request, host: &mut dyn Host) -> Result<u32, Errno> {
         let [a, b, c] = request.arguments;
         match request.service {
-            Service::Open => return self.room.open(host, &self.path(a)?, open_flags(b)?),
+            Service::Open => return self.room.open(host, &self.path(a)?, open_flags(b, c)?),
             Service::Close => host.close(a)?,
             Service::Read => {
                 self.require_writable(b, c)?;
@@ -126,15 +164,55 @@ impl Machine {
             Service::Remove => self.room.remove(host, &self.path(a)?)?,
             Service::Rename => self.room.rename(host, &self.path(a)?, &self.path(b)?)?,
             Service::Cycles => {
-                self.require_writable(a, 8)?;
-                let halves = [self.cycles() as u32, (self.cycles() >> 32) as u32];
-                let halves = halves.map(|half| self.memory.endian().word_bytes(half));
-                self.write_memory(a, halves.as_flattened());
+                self.deliver_words(a, &[self.cycles() as u32, (self.cycles() >> 32) as u32])?
             }
+            Service::Status => self.report_status(host, Subject::Path(&self.path(a)?), b)?,
+            Service::LinkStatus => self.report_status(host, Subject::Link(&self.path(a)?), b)?,
+            Service::DescriptorStatus => self.report_status(host, Subject::Descriptor(a), b)?,
+            Service::Permit => host.permit(Subject::Path(&self.path(a)?), b)?,
+            Service::PermitDescriptor => host.permit(Subject::Descriptor(a), b)?,
+            Service::Mask => return host.mask(a),
+            Service::Resize => self.room.resize(host, a, b)?,
+            Service::Unlink => {
+                let path = self.path(a)?;
+                if host.status(Subject::Link(&path)).is_ok_and(|it| it.kind() == Status::FOLDER) {
+                    return Err(Errno::IsADirectory);
+                }
+                self.room.remove(host, &path)?
+            }
+            Service::MakeFolder => self.room.make_folder(host, &self.path(a)?, b)?,
+            Service::List => return self.deliver(&host.list(&self.path(a)?)?, b, c),
+            Service::Resolve => return self.deliver(&host.resolve(&self.path(a)?)?, b, c),
+            Service::Enter => host.enter(&self.path(a)?)?,
             Service::Allocated | Service::Freed | Service::Bookkeeping | Service::Resized => {}
             Service::Unknown => return Err(Errno::UnknownService),
         }
         Ok(0)
+    }
+
+    fn report_status(
+        &mut self,
+        host: &mut dyn Host,
+        subject: Subject,
+        at: u32,
+    ) -> Result<(), Errno> {
+        self.deliver_words(at, &host.status(subject)?.words())
+    }
+
+    fn deliver_words(&mut self, address: u32, words: &[u32]) -> Result<(), Errno> {
+        let endian = self.memory.endian();
+        let bytes = Vec::from_iter(words.iter().flat_map(|&word| endian.word_bytes(word)));
+        self.deliver(&bytes, address, u32::MAX).map(drop)
+    }
+
+    /// Puts the bytes into a buffer if they fit, and gives their number in any case.
+    fn deliver(&mut self, bytes: &[u8], address: u32, room: u32) -> Result<u32, Errno> {
+        let size = i32::try_from(bytes.len()).map_err(|_| Errno::Io)? as u32;
+        if size <= room {
+            self.require_writable(address, size)?;
+            self.write_memory(address, bytes);
+        }
+        Ok(size)
     }
 
     fn may_write(&self, address: u32, length: u32) -> bool {
@@ -163,11 +241,12 @@ fn stop_for(error: Errno) -> Option<Stop> {
     }
 }
 
-fn open_flags(bits: u32) -> Result<OpenFlags, Errno> {
-    let [read, write, create, truncate, append, exclusive] =
+fn open_flags(bits: u32, permissions: u32) -> Result<OpenFlags, Errno> {
+    let [read, write, create, truncate, append, exclusive, has_permissions] =
         std::array::from_fn(|bit| bits >> bit & 1 != 0);
-    let flags = OpenFlags { read, write, create, truncate, append, exclusive };
-    if bits >> 6 == 0 { Ok(flags) } else { Err(Errno::Invalid) }
+    let permissions = if has_permissions { permissions } else { 0o666 };
+    let flags = OpenFlags { read, write, create, truncate, append, exclusive, permissions };
+    if bits >> 7 == 0 { Ok(flags) } else { Err(Errno::Invalid) }
 }
 
 /// What the arguments of [`Service::Seek`] mean.

@@ -11,7 +11,7 @@ use crate::heap::Block;
 
 /// The functions that allocate and free for their caller. A finding names the outermost call of
 /// one, since that is the line which the programmer wrote.
-const ALLOCATOR: [&str; 12] = [
+const ALLOCATOR: [&str; 16] = [
     "__cpu0_service",
     "__guarded_allocate",
     "__guarded_free",
@@ -19,9 +19,13 @@ const ALLOCATOR: [&str; 12] = [
     "aligned_alloc",
     "calloc",
     "free",
+    "free_aligned_sized",
+    "free_sized",
     "malloc",
+    "memalign",
     "posix_memalign",
     "realloc",
+    "reallocarray",
     "strdup",
     "strndup",
 ];
@@ -42,12 +46,17 @@ impl Validator {
         let fields = span(address, 4 + 4 * argument_count(service));
         self.require_defined(machine, fields, "this request to the host")?;
         self.memory.define(span(address + 16, 4));
-        let Ok(result) = u32::try_from(result) else { return Ok(()) };
+        if result < 0 {
+            return Ok(());
+        }
+        for path in &request.arguments[..service.path_count()] {
+            self.require_path(machine, *path)?;
+        }
+        if let Some((buffer, size)) = request.filled() {
+            self.require_live(machine, span(buffer, size), "read from a file")?;
+            self.memory.define(span(buffer, size));
+        }
         match service {
-            Service::Read => {
-                self.require_live(machine, span(b, result), "read from a file")?;
-                self.memory.define(span(b, result));
-            }
             Service::Write => {
                 self.require_live(machine, span(b, c), "write to a file")?;
                 // A file may be given a struct, padding and all.
@@ -55,11 +64,6 @@ impl Validator {
                     self.require_defined(machine, span(b, c), "this output")?;
                 }
             }
-            Service::Open | Service::Remove => self.require_path(machine, a)?,
-            Service::Rename => {
-                [a, b].into_iter().try_for_each(|path| self.require_path(machine, path))?
-            }
-            Service::Cycles => self.memory.define(span(a, 8)),
             Service::Allocated => self.allocate(machine, a, b, 0),
             Service::Freed => _ = self.free(machine, a)?,
             Service::Resized => {
@@ -70,7 +74,7 @@ impl Validator {
                 self.heap.is_bookkeeping = a != 0;
                 self.heap.grow(machine);
             }
-            Service::Close | Service::Seek | Service::Unknown => {}
+            _ => {}
         }
         Ok(())
     }
@@ -130,12 +134,13 @@ impl Validator {
 }
 
 fn argument_count(service: Service) -> u32 {
+    use Service::*;
     match service {
-        Service::Unknown => 0,
-        Service::Close | Service::Remove | Service::Cycles => 1,
-        Service::Freed | Service::Bookkeeping => 1,
-        Service::Open | Service::Rename | Service::Allocated | Service::Resized => 2,
-        Service::Read | Service::Write | Service::Seek => 3,
+        Unknown => 0,
+        Close | Remove | Cycles | Freed | Bookkeeping | Mask | Unlink | Enter => 1,
+        Open | Rename | Allocated | Resized | Status | LinkStatus | DescriptorStatus => 2,
+        Permit | PermitDescriptor | Resize | MakeFolder => 2,
+        Read | Write | Seek | List | Resolve => 3,
     }
 }
 

@@ -72,6 +72,11 @@ impl Object {
         code.map(|section| u64::from(section.size)).sum()
     }
 
+    /// The bytes of each section of constants or variables.
+    pub fn data(&self) -> impl Iterator<Item = &[u8]> {
+        self.loaded().filter(|it| it.kind != SectionKind::Code).map(|it| &it.bytes[..])
+    }
+
     /// The sections that take room in memory.
     pub(crate) fn loaded(&self) -> impl Iterator<Item = &Section> {
         self.sections.iter().filter(|section| section.kind != SectionKind::Note)

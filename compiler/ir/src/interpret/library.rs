@@ -12,6 +12,7 @@ const SERVICE_PORT: u32 = 0xff00_0010;
 const READ: u32 = 3;
 const WRITE: u32 = 4;
 const CYCLES: u32 = 8;
+const DESCRIPTOR_STATUS: u32 = 34;
 
 const OUTPUT: &str = "the output";
 
@@ -61,6 +62,7 @@ impl State<'_> {
         match (service, result) {
             (READ, 0..) => self.memory.define(buffer, result as u32)?,
             (CYCLES, 0) => self.memory.define(first, 8)?,
+            (DESCRIPTOR_STATUS, 0) => self.memory.define(buffer, 12)?,
             _ => {}
         }
         self.memory.write(address + 16, 4, Datum::defined(result as u32))

@@ -78,6 +78,7 @@ impl<'a> Checker<'a> {
             ("used" | "retain", []) => into.used = true,
             ("warn_unused_result", []) => into.must_use = true,
             ("weak", []) => into.weak = true,
+            ("yielding", []) => into.yielding = true,
             _ if is_in(SUPPORTED) => {
                 self.error(span, format!("wrong number of arguments for the attribute '{name}'"));
             }

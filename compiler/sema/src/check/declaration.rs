@@ -63,6 +63,9 @@ impl Checker<'_> {
         let Declared { name: Some(name), ref specifiers, initializer, span, .. } = *declared else {
             return;
         };
+        if self.gives_way(name, declared) {
+            return;
+        }
         let text = self.text(name);
         let is_function = self.types().is_function(declared.ty);
         if (specifiers.is_inline || specifiers.is_no_return) && !is_function {

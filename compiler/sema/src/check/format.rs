@@ -1,5 +1,7 @@
 //! Checks the arguments of `printf` and `scanf` against their format (C11 7.21.6.1, 7.21.6.2).
 
+use std::collections::BTreeSet;
+
 use cpu0_syntax::{Span, warnings};
 
 use super::Checker;
@@ -11,6 +13,8 @@ struct Wanted {
     conversion: String,
     ty: Type,
     is_pointer: bool,
+    /// The `n` of a `%n$` or `*n$`.
+    number: Option<usize>,
 }
 
 fn library_format(name: &str) -> Option<Format> {
@@ -30,12 +34,12 @@ fn converted_type(family: Family, length: &str, letter: char) -> Option<Type> {
     let integer =
         |signed, unsigned| if matches!(letter, 'd' | 'i' | 'n') { signed } else { unsigned };
     Some(match (letter, length) {
-        ('d' | 'i' | 'o' | 'u' | 'x' | 'X' | 'n', _) => match length {
-            "hh" => integer(Type::SIGNED_CHAR, Type::UNSIGNED_CHAR),
-            "h" => integer(Type::SHORT, Type::UNSIGNED_SHORT),
-            "" | "z" | "t" => integer(Type::INT, Type::UNSIGNED),
+        ('d' | 'i' | 'o' | 'u' | 'x' | 'X' | 'b' | 'B' | 'n', _) => match length {
+            "hh" | "w8" | "wf8" => integer(Type::SIGNED_CHAR, Type::UNSIGNED_CHAR),
+            "h" | "w16" => integer(Type::SHORT, Type::UNSIGNED_SHORT),
+            "" | "z" | "t" | "w32" | "wf16" | "wf32" => integer(Type::INT, Type::UNSIGNED),
             "l" => integer(Type::LONG, Type::UNSIGNED_LONG),
-            "ll" | "j" => integer(Type::LONG_LONG, Type::UNSIGNED_LONG_LONG),
+            "ll" | "j" | "w64" | "wf64" => integer(Type::LONG_LONG, Type::UNSIGNED_LONG_LONG),
             _ => return None,
         },
         ('a' | 'A' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G', _) => match length {
@@ -47,9 +51,25 @@ fn converted_type(family: Family, length: &str, letter: char) -> Option<Type> {
         ('[', _) if family == Family::Print => return None,
         ('c' | 's' | '[', "") => Type::CHAR,
         ('c' | 's' | '[', "l") => Type::WIDE_CHAR,
+        ('c' | 's' | '[', "m") => Type::CHAR_POINTER,
         ('p', "") => Type::VOID_POINTER,
         _ => return None,
     })
+}
+
+/// The `n` of an `n$` at the start of the text.
+fn argument_number(text: &str) -> Option<usize> {
+    let rest = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    text[..text.len() - rest.len()].parse().ok().filter(|_| rest.starts_with('$'))
+}
+
+/// What follows a length modifier, which may be C23's `wN` or `wfN`, or in `scanf` POSIX's `m`.
+fn skip_length(family: Family, text: &str) -> &str {
+    match text.strip_prefix("wf").or(text.strip_prefix('w')) {
+        Some(bits) => bits.trim_start_matches(|letter: char| letter.is_ascii_digit()),
+        None if family == Family::Scan && text.starts_with('m') => &text[1..],
+        None => text.trim_start_matches(['h', 'l', 'L', 'j', 'z', 't']),
+    }
 }
 
 /// The arguments that a format asks for, or the first conversion that makes no sense.
@@ -58,9 +78,9 @@ fn parse(family: Family, mut text: &str) -> Result<Vec<Wanted>, String> {
     while let Some(start) = text.find('%') {
         let whole = &text[start..];
         let after_flags = whole[1..].trim_start_matches(|letter: char| {
-            letter.is_ascii_digit() || "-+ #'.*".contains(letter)
+            letter.is_ascii_digit() || "-+ #'.*$".contains(letter)
         });
-        let after_length = after_flags.trim_start_matches(['h', 'l', 'L', 'j', 'z', 't']);
+        let after_length = skip_length(family, after_flags);
         let length = &after_flags[..after_flags.len() - after_length.len()];
         let letter = after_length.chars().next().ok_or(whole)?;
         text = &after_length[letter.len_utf8()..];
@@ -68,23 +88,49 @@ fn parse(family: Family, mut text: &str) -> Result<Vec<Wanted>, String> {
         if letter == '%' {
             continue;
         }
+        let mut want = |ty, is_pointer, start: &str| {
+            let number = argument_number(start);
+            wanted.push(Wanted { conversion: conversion.into(), ty, is_pointer, number });
+        };
+        let mut starts = conversion[1..].split('*');
+        let start = starts.next().unwrap_or_default();
+        if conversion.matches('$').count()
+            > conversion[1..].split('*').filter_map(argument_number).count()
+        {
+            return Err(conversion.into());
+        }
+        if family == Family::Print {
+            starts.for_each(|amount| want(Type::INT, false, amount));
+            if letter == 'm' {
+                continue;
+            }
+        }
         let ty = converted_type(family, length, letter).ok_or(conversion)?;
         if letter == '[' {
             let set = text.strip_prefix('^').unwrap_or(text);
             text = set.strip_prefix(']').unwrap_or(set).split_once(']').ok_or(conversion)?.1;
         }
-        let mut want =
-            |ty, is_pointer| wanted.push(Wanted { conversion: conversion.into(), ty, is_pointer });
         match family {
-            Family::Print => {
-                conversion.matches('*').for_each(|_| want(Type::INT, false));
-                want(ty, matches!(letter, 's' | 'n'));
-            }
+            Family::Print => want(ty, matches!(letter, 's' | 'n'), start),
             Family::Scan if conversion.contains('*') => {}
-            Family::Scan => want(ty, true),
+            Family::Scan => want(ty, true, start),
         }
     }
     Ok(wanted)
+}
+
+/// What is wrong with the numbers that a format gives its arguments.
+fn numbering_mistake(family: Family, wanted: &[Wanted]) -> Option<String> {
+    let numbers = BTreeSet::from_iter(wanted.iter().map(|wanted| wanted.number));
+    let skipped = (1..).zip(numbers.iter().flatten()).find(|&(next, &number)| number != next);
+    match numbers.first()? {
+        None if numbers.len() == 1 => None,
+        None => Some("the format numbers some of its arguments, so it must number all".into()),
+        Some(0) => Some("the format's arguments are numbered from 1".into()),
+        // `printf` must know the size of each argument that it passes over.
+        _ if family == Family::Print => Some(format!("the format skips argument {}", skipped?.0)),
+        _ => None,
+    }
 }
 
 impl Checker<'_> {
@@ -110,11 +156,6 @@ impl Checker<'_> {
         let text = String::from_utf8_lossy(text.split(|&byte| byte == 0).next()?);
         let wanted = match parse(format.family, &text) {
             Ok(wanted) => wanted,
-            // These are valid in POSIX or with glibc, and our library would get them wrong.
-            Err(conversion) if declared.is_none() && conversion.ends_with(['$', 'm']) => {
-                let message = format!("the C library does not support '{conversion}'");
-                return self.refuse(self.span_of(string), message);
-            }
             Err(conversion) => {
                 let shown = conversion.escape_debug();
                 let message =
@@ -124,14 +165,23 @@ impl Checker<'_> {
                 return None;
             }
         };
-        let given = arguments.get(format.first_argument?.into()..)?;
-        for (wanted, &argument) in wanted.iter().zip(given) {
-            self.lint_format_argument(format.family, wanted, argument);
+        if let Some(message) = numbering_mistake(format.family, &wanted) {
+            self.warn(warnings::FORMAT, self.span_of(string), message);
+            return None;
         }
-        if let Some(missing) = wanted.get(given.len()) {
-            let message = format!("the format's '{}' has no argument", missing.conversion);
-            self.warn(warnings::FORMAT, span, message);
-        } else if let Some(&extra) = given.get(wanted.len()) {
+        let given = arguments.get(format.first_argument?.into()..)?;
+        let mut used = 0;
+        for (wanted, next) in wanted.iter().zip(1..) {
+            let number = wanted.number.unwrap_or(next);
+            let Some(&argument) = given.get(number - 1) else {
+                let message = format!("the format's '{}' has no argument", wanted.conversion);
+                self.warn(warnings::FORMAT, span, message);
+                return None;
+            };
+            self.lint_format_argument(format.family, wanted, argument);
+            used = used.max(number);
+        }
+        if let Some(&extra) = given.get(used) {
             let message = "the format has no conversion for this argument";
             self.warn(warnings::FORMAT_EXTRA_ARGUMENTS, self.span_of(extra), message);
         }

@@ -45,6 +45,7 @@ impl Checker<'_> {
         if specifiers.is_inferred {
             self.error(span, "'__auto_type' needs a plain name with an initialiser");
         }
+        self.withdraw(name);
         self.lint_definition(name, &declared, signature.has_prototype);
         let prototype = self.earlier_prototype(name).filter(|_| !signature.has_prototype);
         if let Some((ty, _)) = prototype {

@@ -34,10 +34,11 @@ mod statement;
 mod style;
 mod suggest;
 mod tagged;
+mod yielding;
 
 use cpu0_syntax::ast::{self, Ast};
 use cpu0_syntax::{Diagnostic, Name, Note, SourceMap, Span, Warning, warnings, with_stack};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Options;
 use crate::tree::{ExprId, ExprKind, GlobalId, LocalId, Program, StmtId};
@@ -83,6 +84,9 @@ struct Checker<'a> {
     /// Every name with linkage, in scope or not.
     linked: FxHashMap<&'a str, GlobalId>,
     weak_names: Vec<Name>,
+    /// Where the library has declared names that are [`yielding`].
+    yielding: Vec<Span>,
+    implicitly_callable: FxHashSet<Name>,
     /// Equal string literals share their storage.
     strings: FxHashMap<(Type, Vec<u8>), GlobalId>,
     /// The `const` automatic scalars whose initialisers are constants.
@@ -143,6 +147,8 @@ impl<'a> Checker<'a> {
             tags: Namespace::new(ast.names.count()),
             linked: FxHashMap::default(),
             weak_names: Vec::new(),
+            yielding: Vec::new(),
+            implicitly_callable: yielding::implicitly_callable(ast),
             strings: FxHashMap::default(),
             constant_locals: FxHashMap::default(),
             function: None,

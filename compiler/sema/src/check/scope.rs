@@ -56,6 +56,11 @@ impl<T: Copy> Namespace<T> {
         self.bindings.push(Binding { name, meaning, span, hidden });
     }
 
+    /// Takes the innermost binding of a name out of sight.
+    pub fn unbind(&mut self, name: Name) {
+        self.innermost[name.index()] = self.find(name).and_then(|binding| binding.hidden);
+    }
+
     /// The bindings of the innermost scope.
     pub fn current(&self) -> &[Binding<T>] {
         &self.bindings[self.start()..]
@@ -103,6 +108,9 @@ impl Checker<'_> {
 
     /// Declares a name without linkage, which a scope may hold only once (6.7p3).
     pub(super) fn bind_unique(&mut self, name: Name, meaning: Meaning, span: Span) {
+        if self.at_file_scope() {
+            self.withdraw(name);
+        }
         if let Some(earlier) = self.ordinary.find_here(name) {
             self.report_redeclaration(earlier, span);
         } else if !self.in_prototype {

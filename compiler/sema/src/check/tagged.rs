@@ -22,6 +22,9 @@ impl Checker<'_> {
     pub(super) fn record_specifier(&mut self, record: &ast::Record, stands_alone: bool) -> Type {
         let keyword = if record.kind == RecordKind::Union { "union" } else { "struct" };
         let declares = record.members.is_some() || stands_alone;
+        if self.record_gives_way(record) {
+            return Type::ERROR;
+        }
         let ty = self.tagged_type(keyword, record.tag, declares, record.span);
         let (Some(members), Kind::Record(id)) = (record.members, self.types().kind(ty)) else {
             return ty;

@@ -12,6 +12,8 @@ pub(crate) struct Attributes {
     pub alignment: Option<u32>,
     pub section: Option<Id<ast::StringLiteral>>,
     pub weak: bool,
+    /// The declaration is the library's, and gives way to one of the program's.
+    pub yielding: bool,
     /// From `common` or `nocommon`.
     pub common: Option<bool>,
     pub used: bool,

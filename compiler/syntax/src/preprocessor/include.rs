@@ -235,8 +235,24 @@ impl Preprocessor<'_> {
     }
 }
 
+/// Headers of POSIX that the library lacks, by what they are for. It has no files that say so,
+/// because `__has_include` would find them.
+const UNSUPPORTED_HEADERS: [(&str, &str); 6] = [
+    ("other processes", "spawn.h sys/wait.h sys/ipc.h sys/shm.h"),
+    ("threads", "pthread.h semaphore.h sched.h omp.h"),
+    ("sockets", "sys/socket.h netinet/in.h netdb.h"),
+    ("mapped memory", "sys/mman.h"),
+    ("polling or controlling descriptors", "poll.h sys/select.h sys/ioctl.h termios.h"),
+    ("shared libraries", "dlfcn.h"),
+];
+
 fn not_found(header: &Header) -> Diagnostic {
     let name = header.name.to_string_lossy();
+    let is_listed = |row: &&(&str, &str)| header.angled && row.1.split(' ').any(|it| it == name);
+    if let Some((feature, _)) = UNSUPPORTED_HEADERS.iter().find(is_listed) {
+        let message = format!("there is no <{name}>: the C library does not support {feature}");
+        return Diagnostic::error(header.span, message);
+    }
     let error = Diagnostic::error(header.span, format!("cannot find the file '{name}'"));
     let hint = match cpu0_text::closest(&name, STANDARD_HEADERS.split(' ')) {
         Some(standard) if header.angled && standard != name => {

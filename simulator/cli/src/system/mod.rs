@@ -1,18 +1,18 @@
 //! The real host: the streams that it is given, and the files of one folder.
 //!
-//! Every path is resolved by `cap-std` inside the folder, which refuses `..`, absolute paths and
-//! links wherever they would lead out of it.
-//!
 //! A standard stream can seek if it is redirected from or to a regular file.
 
+mod folder;
 mod redirection;
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::rc::Rc;
 
-use cap_std::fs::{Dir, File, OpenOptions};
-use cpu0_machine::{Errno, Host, OpenFlags};
+use cap_std::fs::{File, Metadata};
+use cpu0_machine::{Errno, Host, OpenFlags, Status, Subject};
 
+use folder::{Folder, Node, reachable_size};
 use redirection::Redirection;
 #[cfg(windows)]
 pub use redirection::regular_file;
@@ -26,16 +26,20 @@ pub struct System {
     errors: Box<dyn Write>,
     /// By descriptor, the regular files behind those three.
     redirections: [Option<Redirection>; 3],
-    folder: Option<Dir>,
+    folder: Option<Folder>,
+    /// The permission bits that new files do not get.
+    mask: u32,
     /// By descriptor, from [`FIRST_FILE`].
-    files: Vec<Option<(File, OpenFlags)>>,
+    files: Vec<Option<OpenFile>>,
 }
+
+type OpenFile = (File, OpenFlags, Rc<Node>);
 
 impl System {
     /// `output` may be buffered: it is flushed before either of the other streams is used.
     pub fn new(input: Box<dyn Read>, output: Box<dyn Write>, errors: Box<dyn Write>) -> System {
         let (redirections, folder, files) = Default::default();
-        System { input, output, errors, redirections, folder, files }
+        System { input, output, errors, redirections, folder, mask: 0o022, files }
     }
 
     /// Lets the program seek on those of the process's own streams that are regular files.
@@ -45,15 +49,15 @@ impl System {
 
     /// Lets the program use the files in `folder`.
     pub fn grant(&mut self, folder: &Path) -> io::Result<()> {
-        self.folder = Some(Dir::open_ambient_dir(folder, cap_std::ambient_authority())?);
+        self.folder = Some(Folder::new(folder)?);
         Ok(())
     }
 
-    fn folder(&self) -> Result<&Dir, Errno> {
-        self.folder.as_ref().ok_or(Errno::Denied)
+    fn folder(&mut self) -> Result<&mut Folder, Errno> {
+        self.folder.as_mut().ok_or(Errno::Denied)
     }
 
-    fn entry(&mut self, descriptor: u32) -> Option<&mut Option<(File, OpenFlags)>> {
+    fn entry(&mut self, descriptor: u32) -> Option<&mut Option<OpenFile>> {
         self.files.get_mut(descriptor.checked_sub(FIRST_FILE)? as usize)
     }
 
@@ -64,8 +68,19 @@ impl System {
 
     fn file(&mut self, descriptor: u32, allows: fn(OpenFlags) -> bool) -> Result<&mut File, Errno> {
         match self.entry(descriptor) {
-            Some(Some((file, flags))) if allows(*flags) => Ok(file),
+            Some(Some((file, flags, _))) if allows(*flags) => Ok(file),
             _ => Err(Errno::BadDescriptor),
+        }
+    }
+
+    fn find(&mut self, subject: Subject) -> Result<(Rc<Node>, Metadata), Errno> {
+        match subject {
+            Subject::Path(path) => self.folder()?.find(path),
+            Subject::Link(path) => self.folder()?.find_link(path),
+            Subject::Descriptor(descriptor) => match self.entry(descriptor) {
+                Some(Some((file, _, node))) => Ok((node.clone(), file.metadata()?)),
+                _ => Err(Errno::BadDescriptor),
+            },
         }
     }
 }
@@ -96,12 +111,10 @@ impl Host for System {
         if index == MOST_FILES {
             return Err(Errno::TooManyFiles);
         }
-        let mut options = OpenOptions::new();
-        options.read(flags.read).write(flags.write).append(flags.append).truncate(flags.truncate);
-        options.create(flags.create).create_new(flags.create && flags.exclusive);
-        let file = self.folder()?.open_with(to_path(path)?, &options)?;
+        let permissions = flags.permissions & !self.mask;
+        let (file, node) = self.folder()?.open(path, OpenFlags { permissions, ..flags })?;
         self.files.resize_with(self.files.len().max(index + 1), || None);
-        self.files[index] = Some((file, flags));
+        self.files[index] = Some((file, flags, node));
         Ok(FIRST_FILE + index as u32)
     }
 
@@ -123,23 +136,59 @@ impl Host for System {
         }
     }
 
-    /// Like C's `remove`, this takes an empty folder too.
     fn remove(&mut self, path: &[u8]) -> Result<(), Errno> {
-        let (folder, path) = (self.folder()?, to_path(path)?);
-        if folder.symlink_metadata(path)?.is_dir() {
-            return Ok(folder.remove_dir(path)?);
-        }
-        Ok(folder.remove_file(path)?)
+        self.folder()?.remove(path)
     }
 
     fn rename(&mut self, from: &[u8], to: &[u8]) -> Result<(), Errno> {
-        let folder = self.folder()?;
-        Ok(folder.rename(to_path(from)?, folder, to_path(to)?)?)
+        self.folder()?.rename(from, to)
+    }
+
+    /// Input that is redirected from a file has its size. Other streams pass for pipes.
+    fn status(&mut self, subject: Subject) -> Result<Status, Errno> {
+        match (subject, &self.redirections[0]) {
+            (Subject::Descriptor(0), Some(input)) => {
+                let size = reachable_size(input.file.metadata()?.len());
+                Ok(Status { mode: Status::FILE | 0o644, size, ..Status::of_stream(0) })
+            }
+            (Subject::Descriptor(stream @ 0..FIRST_FILE), _) => Ok(Status::of_stream(stream)),
+            _ => self.find(subject).map(|(node, metadata)| node.status(&metadata)),
+        }
+    }
+
+    fn permit(&mut self, subject: Subject, permissions: u32) -> Result<(), Errno> {
+        self.find(subject).map(|(node, _)| node.permit(permissions))
+    }
+
+    fn mask(&mut self, mask: u32) -> Result<u32, Errno> {
+        Ok(std::mem::replace(&mut self.mask, mask & 0o777))
+    }
+
+    fn resize(&mut self, descriptor: u32, size: u32) -> Result<(), Errno> {
+        let file = self.file(descriptor, |flags| flags.write || flags.append);
+        Ok(file.or(Err(Errno::Invalid))?.set_len(size.into())?)
+    }
+
+    fn make_folder(&mut self, path: &[u8], permissions: u32) -> Result<(), Errno> {
+        let permissions = permissions & !self.mask;
+        self.folder()?.make_folder(path, permissions)
+    }
+
+    fn list(&mut self, path: &[u8]) -> Result<Vec<u8>, Errno> {
+        self.folder()?.list(path)
+    }
+
+    fn resolve(&mut self, path: &[u8]) -> Result<Vec<u8>, Errno> {
+        self.folder()?.resolve(path)
+    }
+
+    fn enter(&mut self, path: &[u8]) -> Result<(), Errno> {
+        self.folder()?.enter(path)
     }
 
     fn hole(&mut self, descriptor: u32) -> u32 {
         let hole = match self.entry(descriptor) {
-            Some(Some((file, flags))) if !flags.append => (file.stream_position())
+            Some(Some((file, flags, _))) if !flags.append => (file.stream_position())
                 .and_then(|position| Ok(position.saturating_sub(file.metadata()?.len()))),
             None if descriptor < FIRST_FILE => {
                 self.displaced(descriptor).map_or(Ok(0), |file| file.hole())
@@ -150,7 +199,7 @@ impl Host for System {
     }
 
     fn exists(&mut self, path: &[u8]) -> bool {
-        matches!((&self.folder, to_path(path)), (Some(folder), Ok(path)) if folder.exists(path))
+        self.folder().is_ok_and(|folder| folder.exists(path))
     }
 
     fn flush(&mut self) -> Result<(), Errno> {
@@ -170,10 +219,6 @@ fn seek_within_reach(file: &mut dyn Seek, position: SeekFrom) -> Result<u32, Err
     }
 }
 
-fn to_path(bytes: &[u8]) -> Result<&Path, Errno> {
-    bstr::ByteSlice::to_path(bytes).map_err(|_| Errno::Invalid)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -185,6 +230,7 @@ mod tests {
         truncate: false,
         append: false,
         exclusive: false,
+        permissions: 0o666,
     };
     const CREATE: OpenFlags = OpenFlags { write: true, create: true, ..READ };
 
@@ -228,7 +274,20 @@ mod tests {
             assert_eq!(system.open(path, CREATE), Err(Errno::Denied));
             assert_eq!(system.rename(b"own", path), Err(Errno::Denied));
             assert_eq!(system.remove(path), Err(Errno::Denied));
+            assert_eq!(system.status(Subject::Link(path)), Err(Errno::Denied));
         }
+        let folders = ["..", "up", "up/", "up/new", "../inner", "/", "/cpu0/..", "/cpu0//../new"];
+        for path in folders.map(str::as_bytes) {
+            assert_eq!(system.status(Subject::Path(path)), Err(Errno::Denied));
+            assert_eq!(system.permit(Subject::Path(path), 0), Err(Errno::Denied));
+            assert_eq!(system.list(path), Err(Errno::Denied));
+            assert_eq!(system.resolve(path), Err(Errno::Denied));
+            assert_eq!(system.enter(path), Err(Errno::Denied));
+            assert!(system.make_folder(path, 0o777).is_err());
+        }
+        let link = Status { mode: Status::LINK | 0o777, size: 0, number: 4 };
+        assert_eq!(system.status(Subject::Link(b"up")), Ok(link));
+        assert_eq!(std::fs::read_dir(outer.path()).unwrap().count(), 2);
         assert_eq!(std::fs::read_to_string(outside).unwrap(), "kept");
     }
 }
