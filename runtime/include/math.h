@@ -237,7 +237,7 @@ long long llrintl(long double);
 long long llroundl(long double);
 #endif
 
-#ifdef __C23_VISIBLE
+#ifdef __POSIX_OR_C23
 __YIELDING double exp10(double);
 __YIELDING float exp10f(float);
 __YIELDING long double exp10l(long double);

@@ -49,12 +49,14 @@ int vfprintf(FILE *, const char *, __builtin_va_list);
 int vsprintf(char *, const char *, __builtin_va_list);
 int vsnprintf(char *, size_t, const char *, __builtin_va_list);
 
-int scanf(const char *, ...) __attribute__((__format__(__scanf__, 1, 2)));
-int fscanf(FILE *, const char *, ...) __attribute__((__format__(__scanf__, 2, 3)));
-int sscanf(const char *, const char *, ...) __attribute__((__format__(__scanf__, 2, 3)));
-int vscanf(const char *, __builtin_va_list);
-int vfscanf(FILE *, const char *, __builtin_va_list);
-int vsscanf(const char *, const char *, __builtin_va_list);
+int scanf(const char *, ...) __IN_C23(scanf) __attribute__((__format__(__scanf__, 1, 2)));
+int fscanf(FILE *, const char *, ...) __IN_C23(fscanf)
+    __attribute__((__format__(__scanf__, 2, 3)));
+int sscanf(const char *, const char *, ...) __IN_C23(sscanf)
+    __attribute__((__format__(__scanf__, 2, 3)));
+int vscanf(const char *, __builtin_va_list) __IN_C23(vscanf);
+int vfscanf(FILE *, const char *, __builtin_va_list) __IN_C23(vfscanf);
+int vsscanf(const char *, const char *, __builtin_va_list) __IN_C23(vsscanf);
 
 int fgetc(FILE *);
 char *fgets(char *, int, FILE *);

@@ -63,7 +63,7 @@ int wctomb(char *, wchar_t);
 size_t mbstowcs(wchar_t *, const char *, size_t);
 size_t wcstombs(char *, const wchar_t *, size_t);
 
-#ifdef __C23_VISIBLE
+#ifdef __POSIX_OR_C23
 __YIELDING void free_sized(void *, size_t);
 __YIELDING void free_aligned_sized(void *, size_t, size_t);
 __YIELDING int strfromd(char *, size_t, const char *, double);
@@ -86,7 +86,8 @@ __YIELDING double erand48(unsigned short[3]);
 __YIELDING long nrand48(unsigned short[3]);
 __YIELDING long jrand48(unsigned short[3]);
 __YIELDING void *reallocarray(void *, size_t, size_t);
-__YIELDING void qsort_r(void *, size_t, size_t, int (*)(const void *, const void *, void *), void *);
+__YIELDING void qsort_r(void *, size_t, size_t, int (*)(const void *, const void *, void *),
+                        void *);
 __YIELDING int mkstemp(char *);
 __YIELDING char *mkdtemp(char *);
 __YIELDING char *realpath(const char *, char *);

@@ -26,7 +26,7 @@ char *strstr(const char *, const char *);
 char *strtok(char *, const char *);
 char *strerror(int);
 
-#ifdef __C23_VISIBLE
+#ifdef __POSIX_OR_C23
 char *strdup(const char *);
 char *strndup(const char *, size_t);
 __YIELDING void *memccpy(void *, const void *, int, size_t);

@@ -28,7 +28,7 @@ struct tm *gmtime(const time_t *);
 struct tm *localtime(const time_t *);
 size_t strftime(char *, size_t, const char *, const struct tm *);
 
-#ifdef __C23_VISIBLE
+#ifdef __POSIX_OR_C23
 struct tm *gmtime_r(const time_t *, struct tm *);
 struct tm *localtime_r(const time_t *, struct tm *);
 __YIELDING time_t timegm(struct tm *);

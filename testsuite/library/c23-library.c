@@ -23,6 +23,8 @@ int main(void) {
     int64_t large;
     CHECK(sscanf("0b110 -3 5000000000", "%b %w8d %w64d", &bits, small, &large) == 3);
     CHECK(bits == 6 && small[0] == -3 && small[1] == 9 && large == 5000000000);
+    int number;
+    CHECK(sscanf("-0b11", "%i", &number) == 1 && number == -3);
 
     CHECK(strfromf(text, 4, "%.2f", 1.5f) == 4 && !strcmp(text, "1.5"));
     char *copy = strdup("abc");

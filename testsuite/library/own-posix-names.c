@@ -24,6 +24,7 @@ static void *memalign(size) int size;
 
 static int elsewhere(void) {
     extern int getpid;
+    extern char *strchrnul();
     return getpid;
 }
 int getpid = 5;
@@ -34,7 +35,7 @@ int main(void) {
     free(memalign(1));
     char text[6];
     CHECK(strlcpy(text, "abc", 6) == 3 && strlcat(text, "defg", 6) == 7 && !strcmp(text, "abcde"));
-    CHECK(strtol("0b1", NULL, 0) == 0);
+    CHECK(strtol("0b1", NULL, 0) == 0 && *strchrnul(text, 'c') == 'c');
 }
 
 int access(int n) { return 2 * n; }

@@ -10,6 +10,7 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/time.h>
+#include <sys/timeb.h>
 #include <sys/times.h>
 #include <time.h>
 #include <unistd.h>
@@ -67,6 +68,8 @@ static void clocks(void) {
     timersub(&end, &start, &end);
     CHECK(end.tv_sec > 0 || end.tv_usec >= 30000);
     CHECK(times(&used) - ticks >= 2 && sysconf(_SC_CLK_TCK) == 100 && getpid() != getppid());
+    struct timeb now;
+    CHECK(ftime(&now) == 0 && now.millitm < 1000 && (now.time || now.millitm >= 30));
     struct rusage usage;
     struct rlimit limit;
     CHECK(getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_utime.tv_usec < 1000000);

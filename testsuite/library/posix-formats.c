@@ -15,7 +15,8 @@ static void numbered(void) {
     PRINTS("[  3.14] [7     ] 100%", "[%1$*2$.*3$f] [%4$*5$d] 100%%", 3.14159, 6, 2, 7, -6);
     PRINTS("+0042|0x2a |*|42", "%1$+05d|%1$-#5x|%1$c|%1$hhu", 42);
     PRINTS("abc ab", "%1$.*2$s %1$.2s", "abc", -1);
-    PRINTS("a987654321", "%10$x%9$d%8$d%7$d%6$d%5$d%4$d%3$d%2$d%1$d", 1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
+    PRINTS("a987654321", "%10$x%9$d%8$d%7$d%6$d%5$d%4$d%3$d%2$d%1$d",
+           1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
     int count;
     PRINTS("four!", "%2$s%1$n!", &count, "four");
     CHECK(count == 4 && snprintf(text, 3, "%2$d%1$d", 12, 34) == 4 && !strcmp(text, "34"));
@@ -36,6 +37,7 @@ static void scanning(void) {
     double x;
     CHECK(sscanf("1 9 2.5 3", "%3$d %*d %1$lf %2$1d", &x, &b, &a) == 3);
     CHECK(a == 1 && x == 2.5 && b == 3);
+    CHECK(sscanf("0b1", "%i", &a) == 1 && a == 0);
     char *word, *set, *pair;
     CHECK(sscanf("a-word-of-more-than-16 abcxy", "%ms %m[a-c]%2mc", &word, &set, &pair) == 3);
     CHECK(!strcmp(word, "a-word-of-more-than-16") && !strcmp(set, "abc") && pair[1] == 'y');

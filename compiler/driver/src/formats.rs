@@ -7,7 +7,7 @@
 
 use cpu0_elf::Object;
 use cpu0_ir::fold::{self, Loaded};
-use cpu0_ir::{Function, Linkage, Module, Op, Symbol, Type, Value};
+use cpu0_ir::{Function, Linkage, Module, Op, Piece, Symbol, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) const ANY_FORMAT: &str = "__cpu0_any_format";
@@ -18,6 +18,8 @@ const FORMATTED: [&str; 3] = [
     "fprintf sprintf asprintf dprintf fwprintf fscanf sscanf err errx",
     "snprintf swprintf",
 ];
+/// What starts the symbol of a function that C23 has changed.
+const C23: &str = "__c23_";
 const RARE: &[u8] = b"$mbBw";
 const COMMON: &[u8] = b"%diouxXaAeEfFgGcspn[";
 
@@ -34,6 +36,9 @@ pub(crate) fn module_needs_any(module: &Module) -> bool {
     if pending.is_empty() {
         return false;
     }
+    // In C23, the `%i` of `scanf` takes binary numbers too.
+    let is_c23 = pending.iter().any(|format| module.symbols[format.0].name.starts_with(C23));
+    let is_rare = |letter| RARE.contains(&letter) || is_c23 && letter == b'i';
     let (calls, escaped) = calls_and_escapes(module);
     let mut seen: FxHashSet<Format> = pending.iter().copied().collect();
     let mut followed = FxHashSet::default();
@@ -59,7 +64,7 @@ pub(crate) fn module_needs_any(module: &Module) -> bool {
                     pending.extend(seen.insert(own).then_some(own));
                 }
                 _ => match constant_text(module, function, format, character) {
-                    Some(text) if !conversions(&text).any(|it| RARE.contains(&it)) => {}
+                    Some(text) if !conversions(&text).any(is_rare) => {}
                     _ => return true,
                 },
             }
@@ -80,6 +85,7 @@ pub(crate) fn may_hold_rare_format(object: &Object) -> bool {
 }
 
 fn format_position(name: &str) -> Option<usize> {
+    let name = name.strip_prefix(C23).unwrap_or(name);
     let name = name.strip_prefix('v').unwrap_or(name);
     FORMATTED.iter().position(|names| names.split(' ').any(|known| known == name))
 }
@@ -101,7 +107,7 @@ fn calls_and_escapes(module: &Module) -> (Calls<'_>, FxHashSet<Symbol>) {
     }
     let contents = module.symbols.values().filter_map(|it| it.as_variable()?.contents.as_ref());
     for (_, piece) in contents.flatten() {
-        if let cpu0_ir::Piece::Address(symbol, _) = piece {
+        if let Piece::Address(symbol, _) = piece {
             escaped.insert(*symbol);
         }
     }

@@ -14,14 +14,14 @@
 
 /* What C23 adds, nearly all of which came from POSIX or GNU. */
 #if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
-#define __C23_VISIBLE 1
+#define __POSIX_OR_C23 1
 /* For a function that C23 changes, which is then another symbol. */
 #define __IN_C23(name) __asm__("__c23_" #name)
 #else
 #define __IN_C23(name)
 #endif
 #ifdef __POSIX_VISIBLE
-#define __C23_VISIBLE 1
+#define __POSIX_OR_C23 1
 #endif
 
 /* Marks a declaration that gives way if the program has its own use for the name. So that a type

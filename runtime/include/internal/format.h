@@ -55,6 +55,8 @@ INLINE const char *sign_text(const struct field *field, int negative) {
 /* `long`, `size_t` and `ptrdiff_t` are as wide as `int`, and `long double` is `double`. */
 enum length { CHAR, SHORT, PLAIN, LONG, LONG_LONG, ALLOCATING /* scanf()'s `m`. */ };
 
+extern int __is_c23_scan; /* Set during a scanf() that a C23 program has called. */
+
 /* C23's wN and wfN, from after the `w`. For an N that no type has, it returns null. */
 const char *__parse_bits(const char *format, enum length *length);
 

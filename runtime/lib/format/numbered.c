@@ -105,7 +105,7 @@ static void convert(struct sink *sink, const struct directive *it, const u64 *va
     int precision = it->precision.number ? (int)values[it->precision.number] : it->precision.value;
     if (it->is_wide)
         format_plainly(sink, plain, width, precision, values[it->number]);
-    else if (it->number || strchr("%m", it->length[0]))
+    else if (it->number || strchr("%m", it->length[0]) /* Or the end, which is an error. */)
         format_plainly(sink, plain, width, precision, low(values[it->number]));
     else
         __emit(sink, it->start, it->end - it->start);

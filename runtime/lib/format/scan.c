@@ -114,8 +114,8 @@ static enum outcome scan_integer(struct reader *reader, const struct directive *
                 return MISMATCH;
         accept(reader);
 #if __cpu0_any_format
-    } else if (base == 2) {
-        value = __read_c23_integer(reader, base, ULLONG_MAX, 0);
+    } else if (base == 2 || (base == 0 && __is_c23_scan)) {
+        value = __read_c23_integer(reader, base, is_signed ? LLONG_MAX : ULLONG_MAX, is_signed);
 #endif
     } else {
         value = __read_integer(reader, base, is_signed ? LLONG_MAX : ULLONG_MAX, is_signed);

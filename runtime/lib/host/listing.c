@@ -24,7 +24,8 @@ static struct dirent *next_entry(DIR *folder) {
             errno = EOVERFLOW;
             continue;
         }
-        folder->entry.d_ino = (unsigned)record[0] << 24 | record[1] << 16 | record[2] << 8 | record[3];
+        for (int i = 0; i < TYPE; i++)
+            folder->entry.d_ino = folder->entry.d_ino << 8 | record[i];
         folder->entry.d_type = record[TYPE];
         memcpy(folder->entry.d_name, record + NAME, size);
         return &folder->entry;

@@ -1,8 +1,17 @@
 /* What C23, POSIX and BSD add to the functions of time. The only zone is UTC. */
 #include <sys/time.h>
+#include <sys/timeb.h>
 
 time_t timegm(struct tm *date) { return mktime(date); }
 void tzset(void) {}
+
+int ftime(struct timeb *result) {
+    struct timespec now;
+    if (!timespec_get(&now, TIME_UTC))
+        return -1;
+    *result = (struct timeb){now.tv_sec, now.tv_nsec / 1000000};
+    return 0;
+}
 
 /* The caller's buffer holds 26 bytes. */
 static char *spell(const struct tm *date, char *buffer) {

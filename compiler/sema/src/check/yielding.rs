@@ -13,13 +13,15 @@ use super::Checker;
 use super::declarator::Declared;
 use super::scope::Meaning;
 
-/// The functions that the file defines and that return no pointer. It may call those before it
-/// declares them, so their names are taken from the start.
+/// The functions that the file defines and that are neither variadic nor return a pointer. It may
+/// call those before it declares them, so their names are taken from the start.
 pub(super) fn implicitly_callable(ast: &Ast) -> FxHashSet<Name> {
     let name = |item: &ast::Item| {
         let ast::Item::Function(definition) = *item else { return None };
-        match ast[ast[ast[definition].declarator].inner?].kind {
-            DeclaratorKind::Name(name) => Some(name),
+        let outer = ast[ast[definition].declarator];
+        match (outer.kind, ast[outer.inner?].kind) {
+            (DeclaratorKind::Function { variadic: true, .. }, _) => None,
+            (_, DeclaratorKind::Name(name)) => Some(name),
             _ => None,
         }
     };
@@ -39,7 +41,10 @@ impl Checker<'_> {
             None => self.types().is_function(declared.ty),
             storage => storage == Some(StorageClass::Extern),
         };
-        if has_linkage || self.at_file_scope() {
+        // A block may repeat what the library says, which then still holds after the block.
+        let repeats = matches!(self.ordinary.meaning(name),
+            Some(Meaning::Global(_, ty)) if self.types().compatible(ty, declared.ty));
+        if has_linkage && !repeats || self.at_file_scope() {
             self.withdraw(name);
         }
         false
