@@ -16,16 +16,19 @@ fn program(text: &str) -> Folder {
 
 #[test]
 fn the_rarer_conversions_are_linked_only_where_they_can_be_needed() {
-    let wrapper = "static void say(const char *format, ...) {
+    let wrapper = "#include <stdarg.h>\n#include <stdio.h>
+        static void say(const char *format, ...) {
         va_list list; va_start(list, format); vprintf(format, list); }";
     for (call, is_needed, output) in [
         (r#"printf(argc ? "%s 5%% more" : "%s", "a")"#, false, "a 5% more"),
+        (r#"warn = argc; printf("%d", warn)"#, false, "2"),
         (r#"say("%s", "a")"#, false, "a"),
         (r#"say("%2$s%1$s", "a", "b")"#, true, "ba"),
         (r#"say(argv[1], "a", "b")"#, true, "ba"),
         (r#"int (*volatile p)(const char *, ...) = printf; p("%b", 2)"#, true, "10"),
     ] {
-        let folder = program(&format!("{wrapper} int main(int argc, char **argv) {{ {call}; }}"));
+        let main = format!("int warn; int main(int argc, char **argv) {{ {call}; }}");
+        let folder = Folder::with(&[("x.c", &format!("{wrapper} {main}"))]);
         folder.cc("x.c -O1 -S").succeeds();
         assert_eq!(folder.text("x.s").contains("__cpu0_any_format"), is_needed, "{call}");
         folder.cc("x.s").succeeds();
@@ -89,10 +92,11 @@ fn the_validator_knows_which_bytes_a_service_fills() {
     let folder = program(
         "int main(int argc, char **argv) {
             char path[20], *small = malloc(2);
-            return getcwd(argc > 1 ? small : path, 20) && path[5] + path[6] ? 1 : 2; }",
+            return getcwd(argc == 2 ? small : path, 20) && path[argc > 2 ? 5 : 6] ? 1 : 0; }",
     );
     folder.cc("x.c").succeeds();
-    folder.sim("a.out --dir=d --check=all").says("uninitialised").says("in main");
+    folder.sim("a.out --dir=d --check=all -- last byte").succeeds().says_nothing();
+    folder.sim("a.out --dir=d --check=all").says("[uninitialized]").says("read at main");
     folder.sim("a.out --dir=d --check=all -- small").says("heap");
 }
 
@@ -149,13 +153,14 @@ fn glibc_agrees() {
     let sources = Vec::from_iter(sources.filter(|it| it.to_string_lossy().contains("y/posix-")));
     assert_eq!(sources.len(), 4);
     for source in sources {
-        let folder = program("");
+        let folder = Folder::new();
+        fs::create_dir(folder.path("ours")).unwrap();
         folder.copy(&repository("testsuite/library/check.h"));
         let name = folder.copy(&source);
         let flags = format!("-w -fno-builtin -D_FILE_OFFSET_BITS=64 -static {name} -o oracle -lm");
         run(&mut folder.command("mips-linux-gnu-gcc", &flags), b"").succeeds();
         let expected = run(&mut folder.command("qemu-mips", "oracle"), b"").succeeds();
         folder.cc(&format!("{name} -O2")).succeeds();
-        assert_eq!(folder.sim("a.out --dir=d").prints(&expected.output).errors, expected.errors);
+        assert_eq!(folder.sim("a.out --dir=ours").prints(&expected.output).errors, expected.errors);
     }
 }

@@ -28,7 +28,10 @@ type Format = (Symbol, usize, Type);
 
 pub(crate) fn module_needs_any(module: &Module) -> bool {
     let bodies = module.bodies();
-    let library = module.symbols.iter().filter(|&(symbol, _)| bodies[symbol].is_none());
+    let library = module
+        .symbols
+        .iter()
+        .filter(|&(symbol, data)| data.signature().is_some() && bodies[symbol].is_none());
     let mut pending = Vec::from_iter(library.filter_map(|(symbol, data)| {
         let character = if data.name.ends_with("wprintf") { Type::I32 } else { Type::I8 };
         Some((symbol, format_position(&data.name)?, character))
