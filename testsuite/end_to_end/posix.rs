@@ -91,8 +91,8 @@ fn new_folders_and_grown_files_count_as_output() {
 fn the_validator_knows_which_bytes_a_service_fills() {
     let folder = program(
         "int main(int argc, char **argv) {
-            char path[20], *small = malloc(2);
-            return getcwd(argc == 2 ? small : path, 20) && path[argc > 2 ? 5 : 6] ? 1 : 0; }",
+            char path[20], *small = argc == 2 ? malloc(2) : 0;
+            return getcwd(small ? small : path, 20) && path[argc > 2 ? 5 : 6] ? 1 : 0; }",
     );
     folder.cc("x.c").succeeds();
     folder.sim("a.out --dir=d --check=all -- last byte").succeeds().says_nothing();
