@@ -3,6 +3,7 @@
 //! An object is looked for in this process, then among those that the host has kept, and only then compiled.
 
 use crate::error::{Result, gather};
+use crate::formats::ANY_FORMAT;
 use crate::{Compiler, Host, Input, MemoryFiles, Options};
 use cpu0_elf::Object;
 use cpu0_ir::Module;
@@ -29,6 +30,8 @@ pub(crate) struct Runtime {
     with_startup: bool,
     with_library: bool,
     replaces_main: bool,
+    /// See [`crate::formats`].
+    pub takes_any_format: bool,
 }
 
 impl Runtime {
@@ -57,6 +60,7 @@ impl Runtime {
             with_startup: !program.no_startup,
             with_library: !program.no_library,
             replaces_main: program.call.is_some(),
+            takes_any_format: false,
         }
     }
 
@@ -124,6 +128,9 @@ impl Runtime {
         if self.renames_main_in(file) {
             options.preprocessor.macros.push(MacroOption::Define(format!("main={CALLER}")));
         }
+        if self.extends_formats_in(file) {
+            options.preprocessor.macros.push(MacroOption::Define(ANY_FORMAT.into()));
+        }
         Compiler::with_host(options, Arc::new(MemoryFiles::default()))
     }
 
@@ -137,6 +144,10 @@ impl Runtime {
         self.replaces_main && is_start()
     }
 
+    fn extends_formats_in(&self, file: &File) -> bool {
+        self.takes_any_format && file.text.contains(ANY_FORMAT)
+    }
+
     /// A file name that holds all that the object depends on, but for the compiler itself.
     fn key(&self, file: &File) -> String {
         let Options { cpu, opcodes, empty_delay_slots, .. } = self.options;
@@ -147,7 +158,8 @@ impl Runtime {
         let mul = if missing.multiplier { "-nomul" } else { "" };
         let div = if missing.divider { "-nodiv" } else { "" };
         let abi = if self.is_s32() { "-s32" } else { "" };
-        let name = file.path.replace('/', "-");
+        let any = if self.extends_formats_in(file) { "any-" } else { "" };
+        let name = any.to_owned() + &file.path.replace('/', "-");
         format!("{cpu}-{order}-{opcodes}-{tune:?}{nops}{mul}{div}{abi}{call}-{name}.o")
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Attributes {
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
     pub naked: bool,
+    /// The declaration is the library's, and gives way to one of the program's.
+    pub yielding: bool,
     /// From `common` or `nocommon`.
     pub common: Option<bool>,
     pub used: bool,
