@@ -1,5 +1,6 @@
 /* C11 7.7: the floating types. They are IEEE 754 binary32 and binary64, and long double is double. */
 #pragma once
+#include <internal/features.h>
 
 #define FLT_RADIX 2
 #define FLT_ROUNDS 1
@@ -44,3 +45,19 @@
 #define LDBL_TRUE_MIN 0x1p-1074L
 #define LDBL_MIN 0x1p-1022L
 #define LDBL_MAX 0x1.fffffffffffffp1023L
+
+#ifdef __C23_VISIBLE
+#define FLT_NORM_MAX FLT_MAX
+#define FLT_IS_IEC_60559 1
+#define DBL_NORM_MAX DBL_MAX
+#define DBL_IS_IEC_60559 1
+#define LDBL_NORM_MAX LDBL_MAX
+#define LDBL_IS_IEC_60559 1
+#endif
+#ifdef __C23_ONLY
+#define __STDC_VERSION_FLOAT_H__ 202311L
+#ifndef INFINITY
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#endif
+#endif

@@ -28,6 +28,24 @@
 #define LLONG_MAX 9223372036854775807LL
 #define ULLONG_MAX 18446744073709551615ULL
 
+/* Without -std=, the compiler knows these where the program has no such names of its own. */
+#ifdef __C23_ONLY
+#define __STDC_VERSION_LIMITS_H__ 202311L
+#define BOOL_MAX 1
+#define BOOL_WIDTH 1
+#define CHAR_WIDTH 8
+#define SCHAR_WIDTH 8
+#define UCHAR_WIDTH 8
+#define SHRT_WIDTH 16
+#define USHRT_WIDTH 16
+#define INT_WIDTH 32
+#define UINT_WIDTH 32
+#define LONG_WIDTH 32
+#define ULONG_WIDTH 32
+#define LLONG_WIDTH 64
+#define ULLONG_WIDTH 64
+#endif
+
 #ifdef __POSIX_VISIBLE
 #define PATH_MAX 4096
 #define SSIZE_MAX INT_MAX

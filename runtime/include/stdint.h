@@ -1,5 +1,6 @@
 /* C11 7.20: integer types. */
 #pragma once
+#include <internal/features.h>
 
 typedef signed char int8_t;
 typedef unsigned char uint8_t;
@@ -95,3 +96,41 @@ typedef unsigned long long uintmax_t;
 #define UINT64_C(value) value##ULL
 #define INTMAX_C(value) value##LL
 #define UINTMAX_C(value) value##ULL
+
+/* Without -std=, the compiler knows these where the program has no such names of its own. */
+#ifdef __C23_ONLY
+#define __STDC_VERSION_STDINT_H__ 202311L
+#define INT8_WIDTH 8
+#define UINT8_WIDTH 8
+#define INT16_WIDTH 16
+#define UINT16_WIDTH 16
+#define INT32_WIDTH 32
+#define UINT32_WIDTH 32
+#define INT64_WIDTH 64
+#define UINT64_WIDTH 64
+#define INT_LEAST8_WIDTH 8
+#define UINT_LEAST8_WIDTH 8
+#define INT_LEAST16_WIDTH 16
+#define UINT_LEAST16_WIDTH 16
+#define INT_LEAST32_WIDTH 32
+#define UINT_LEAST32_WIDTH 32
+#define INT_LEAST64_WIDTH 64
+#define UINT_LEAST64_WIDTH 64
+#define INT_FAST8_WIDTH 8
+#define UINT_FAST8_WIDTH 8
+#define INT_FAST16_WIDTH 32
+#define UINT_FAST16_WIDTH 32
+#define INT_FAST32_WIDTH 32
+#define UINT_FAST32_WIDTH 32
+#define INT_FAST64_WIDTH 64
+#define UINT_FAST64_WIDTH 64
+#define INTPTR_WIDTH 32
+#define UINTPTR_WIDTH 32
+#define INTMAX_WIDTH 64
+#define UINTMAX_WIDTH 64
+#define PTRDIFF_WIDTH 32
+#define SIG_ATOMIC_WIDTH 32
+#define SIZE_WIDTH 32
+#define WCHAR_WIDTH 32
+#define WINT_WIDTH 32
+#endif

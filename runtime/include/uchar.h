@@ -2,6 +2,9 @@
 #pragma once
 #include <internal/multibyte.h>
 
+#ifdef __C23_ONLY
+typedef unsigned char char8_t;
+#endif
 typedef unsigned short char16_t;
 typedef unsigned int char32_t;
 

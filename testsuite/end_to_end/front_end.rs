@@ -1,4 +1,4 @@
-//! The options that choose warnings and that map file names.
+//! The options that choose warnings and editions and that map file names, and `#embed`.
 
 use crate::support::Folder;
 
@@ -59,4 +59,38 @@ fn what_could_have_no_effect_is_not_passed_over() {
         .says("'cleanup' is never called")
         .says("'asm' name means nothing");
     folder.cc("-c a.c --passes=legalise,inline").exits(2).says("must come before 'legalise'");
+}
+
+#[test]
+fn an_edition_decides_what_the_words_of_c23_mean() {
+    let folder = Folder::with(&[
+        ("new.c", "constexpr bool yes = 1'0 > 0;\n"),
+        ("old.c", "typedef int bool;\n"),
+        ("auto.c", "void f(void) { auto x = 1.5; _Static_assert(sizeof x == 4, \"\"); }\n"),
+        ("call.c", "int f(void) { return g(); }\n"),
+    ]);
+    folder.cc("-c new.c old.c -pedantic-errors").succeeds().says_nothing();
+    folder.cc("-c new.c -std=gnu2x").succeeds();
+    folder.cc("-c new.c -std=gnu17").exits(1);
+    folder.cc("-c old.c -std=gnu23").exits(1);
+    folder.cc("-c auto.c -std=gnu17").succeeds();
+    folder.cc("-c auto.c").exits(1).says("static assertion failed");
+    folder.cc("-c call.c -std=c23").exits(1).says("implicit declaration");
+    folder.cc("-c call.c -std=c23 -Wno-error=implicit-function-declaration").succeeds();
+}
+
+#[test]
+fn an_embedded_file_keeps_its_bytes_and_is_a_dependency() {
+    let folder = Folder::with(&[
+        ("data", "\u{feff}\r\n\\\n"),
+        ("long", &"A".repeat(300)),
+        ("a.c", "#embed <data>\n#embed \"data\" gnu::offset(3) limit(1) prefix(x)\n"),
+        ("b.c", "#embed \"long\"\n"),
+        ("c.c", "#embed \"data\" limt(1)\n"),
+    ]);
+    folder.cc("-E -P -I. a.c").prints("239,187,191,13,10,92,10\nx 13\n");
+    folder.cc("-E -P b.c").prints(&(["65"; 300].join(",") + "\n"));
+    folder.cc("-MM b.c").prints("b.o: b.c long\n");
+    folder.cc("-E a.c").exits(1).says("cannot find the file 'data'");
+    folder.cc("-E c.c").exits(1).says("no parameter 'limt'");
 }

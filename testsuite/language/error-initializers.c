@@ -7,7 +7,6 @@ int copy = variable; // error: must be a constant
 int call = function(); // error: must be a constant
 int quotient = 1 / 0; // error: must be a constant
 short part = (short)&variable; // error: must be a constant
-int empty = {}; // error: need a value
 int array[2] = 1; // error: list in braces
 int narrow[] = "text"; // error: from a string
 char wide[] = L"text"; // error: from a string

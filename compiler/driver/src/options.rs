@@ -96,6 +96,7 @@ impl Options {
         cpu0_sema::Options {
             little_endian: self.byte_order() == Endian::Little,
             standard: self.preprocessor.standard,
+            gnu_inline: self.preprocessor.gnu_inline,
             debug: self.debug,
             warnings: self.warnings.clone(),
             ..self.language.clone()

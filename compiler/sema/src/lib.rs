@@ -20,8 +20,10 @@ use cpu0_syntax::{Diagnostic, SourceMap, Standard, WarningOptions, with_stack};
 pub struct Options {
     /// `-EL`.
     pub little_endian: bool,
-    /// `-std=`. Under C89, `inline` has GNU's older meaning.
+    /// `-std=`.
     pub standard: Standard,
+    /// `-fgnu89-inline` or its opposite. Without either, only C89 has GNU's older `inline`.
+    pub gnu_inline: Option<bool>,
     /// `-fno-strict-aliasing`: an access of any type may reach any object.
     pub no_strict_aliasing: bool,
     /// `-fcommon`: tentative definitions in several files are merged.

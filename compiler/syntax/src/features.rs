@@ -5,15 +5,40 @@ const ATTRIBUTES: &str = "aligned always_inline cleanup cold common const deprec
     returns_twice section unused used warn_unused_result weak";
 
 const BUILTINS: &str = "abs add_overflow alloca assume_aligned bswap16 bswap32 bswap64 choose_expr \
-    clz clzl clzll constant_p copysign ctz ctzl ctzll expect fabs ffs ffsl ffsll fpclassify huge_val \
+    classify_type clz clzl clzll constant_p copysign ctz ctzl ctzll expect fabs ffs ffsl ffsll fpclassify huge_val \
     huge_valf inf inff isfinite isinf isnan isnormal memcmp memcpy memmove memset mul_overflow nan \
     nanf object_size offsetof parity parityl parityll popcount popcountl popcountll prefetch signbit \
     strlen sub_overflow trap types_compatible_p unreachable va_arg va_copy va_end va_start";
 
-const FEATURES: &str = "c_alignas c_alignof c_generic_selections c_static_assert";
+const FEATURES: &str = "c_alignas c_alignof c_generic_selections c_static_assert c_thread_local";
 
 pub fn has_attribute(name: &str) -> bool {
     is_listed(ATTRIBUTES, without_underscores(name))
+}
+
+/// One that C23 lets stand in `[[ ]]` without a prefix.
+pub fn is_standard_attribute(name: &str) -> bool {
+    const NAMES: &str =
+        "_Noreturn deprecated fallthrough maybe_unused nodiscard noreturn reproducible unsequenced";
+    is_listed(NAMES, without_underscores(name))
+}
+
+/// The value of a macro that C23 adds to `<limits.h>` or `<stdint.h>`. Older programs have names
+/// like `CHAR_WIDTH` of their own, so by default these are no macros, but what an unknown name means.
+pub fn new_limit(name: &str) -> Option<u32> {
+    const WIDTHS: [(u32, &str); 5] = [
+        (1, "BOOL"),
+        (8, "CHAR SCHAR UCHAR INT8 INT_LEAST8 INT_FAST8"),
+        (16, "SHRT USHRT INT16 INT_LEAST16"),
+        (
+            32,
+            "INT LONG ULONG INT32 INT_LEAST32 INT_FAST16 INT_FAST32 INTPTR PTRDIFF SIG_ATOMIC SIZE WCHAR WINT",
+        ),
+        (64, "LLONG ULLONG INT64 INT_LEAST64 INT_FAST64 INTMAX"),
+    ];
+    let Some(ty) = name.strip_suffix("_WIDTH") else { return (name == "BOOL_MAX").then_some(1) };
+    let ty = if ty.starts_with("UINT") { &ty[1..] } else { ty };
+    WIDTHS.iter().find(|(_, types)| is_listed(types, ty)).map(|&(width, _)| width)
 }
 
 pub fn has_builtin(name: &str) -> bool {

@@ -10,7 +10,7 @@ use memchr::memchr;
 
 use crate::text::Text;
 use crate::token::{Kind, Token, flag};
-use crate::{Name, Names, Position, Span};
+use crate::{Name, Names, Options, Position, Span, Standard};
 
 pub struct Lexer {
     pub text: Arc<Text>,
@@ -20,16 +20,27 @@ pub struct Lexer {
     starts_line: bool,
     /// In assembly, `$` starts a register and is no part of an identifier.
     assembler: bool,
+    /// `1'000` and `u8'a'` are single tokens.
+    has_c23_tokens: bool,
 }
 
 impl Lexer {
-    pub fn new(text: Arc<Text>, base: u32, assembler: bool) -> Lexer {
-        Lexer { text, offset: 0, base, starts_line: true, assembler }
+    pub fn new(text: Arc<Text>, base: u32, options: &Options) -> Lexer {
+        let assembler = options.assembler;
+        let has_c23_tokens = options.standard.has(Standard::C23) && !assembler;
+        Lexer { text, offset: 0, base, starts_line: true, assembler, has_c23_tokens }
     }
 
     /// The next token, which may be `Newline` or `End`.
     pub fn next(&mut self, names: &mut Names) -> Token {
-        let (mut kind, start, end) = scan(self.text.bytes(), self.offset);
+        let (mut kind, start, mut end) = scan(self.text.bytes(), self.offset);
+        if !self.has_c23_tokens {
+            (kind, end) = match (kind, &self.text.bytes()[start..end]) {
+                (Kind::Number, text) => (kind, memchr(b'\'', text).map_or(end, |at| start + at)),
+                (Kind::Character, [b'u', b'8', ..]) => (Kind::Identifier, start + 2),
+                _ => (kind, end),
+            };
+        }
         let mut flags = if start > self.offset { flag::SPACE_BEFORE } else { 0 };
         if std::mem::replace(&mut self.starts_line, kind == Kind::Newline) {
             flags |= flag::STARTS_LINE;

@@ -23,7 +23,7 @@ use std::path::PathBuf;
 pub use diagnostic::{
     Diagnostic, Message, Note, Place, Severity, Warning, WarningOptions, warnings,
 };
-pub use features::changes_meaning;
+pub use features::{changes_meaning, new_limit};
 pub use limits::with_stack;
 pub use names::{Name, Names};
 pub use options::{Files, MacroOption, Options, Standard};

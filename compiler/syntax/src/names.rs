@@ -82,7 +82,8 @@ impl Names {
         self.ranges.len()
     }
 
-    pub(crate) fn bytes(&self, name: Name) -> &[u8] {
+    /// The spelling of a literal, or the bytes of an `#embed`.
+    pub fn bytes(&self, name: Name) -> &[u8] {
         let (start, end) = self.ranges[name.index()];
         &self.bytes[start as usize..end as usize]
     }

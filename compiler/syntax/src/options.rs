@@ -15,15 +15,25 @@ pub trait Files {
     }
 }
 
-/// The edition of C, as in `-std=`. It decides `__STDC_VERSION__`, and whether `inline` and
-/// `restrict` are keywords; the syntax of later editions is accepted in all.
+/// The edition of C, as in `-std=`. It decides `__STDC_VERSION__` and the keywords. Syntax of later
+/// editions that needs no new word or token is accepted in all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standard {
     C89,
     C99,
-    #[default]
     C11,
     C17,
+    /// Without `-std=`: C11, and all of C23 that leaves a C11 program its meaning.
+    #[default]
+    Mixed,
+    C23,
+}
+
+impl Standard {
+    /// Whether the forms that came with an edition are at home in this one.
+    pub fn has(self, edition: Standard) -> bool {
+        self >= edition.min(Standard::Mixed)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +44,7 @@ pub enum MacroOption {
     Undefine(String),
 }
 
-/// The default is `-std=gnu11 -O0` for a hosted, big-endian cpu032II, with no folders to search.
+/// The default is `-O0` without `-std=`, for a hosted, big-endian cpu032II, with no folders to search.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// In the order of the command line.
@@ -51,8 +61,10 @@ pub struct Options {
     /// `__BASE_FILE__`, the last `OLD` that starts the name is replaced by its `NEW`.
     pub prefix_map: Vec<(String, String)>,
     pub standard: Standard,
-    /// `-std=cNN` and not `gnuNN`: trigraphs work, and `asm` and `typeof` are plain identifiers.
+    /// `-std=cNN` and not `gnuNN`: `asm` is a plain identifier. Before C23 so is `typeof`, and trigraphs work.
     pub strict: bool,
+    /// `-fgnu89-inline` or its opposite. Without either, only C89 has GNU's older `inline`.
+    pub gnu_inline: Option<bool>,
     pub little_endian: bool,
     /// The CPU is cpu032I and not cpu032II.
     pub cpu032_i: bool,

@@ -14,9 +14,9 @@ macro_rules! kinds_with_punctuators {
         pub enum Kind {
             #[regex(r"(?-u)([A-Za-z_$\x80-\xff]|\\[uU])([0-9A-Za-z_$\x80-\xff]|\\[uU])*")]
             Identifier,
-            #[regex(r"\.?[0-9]([0-9A-Za-z_.]|[eEpP][+-])*")]
+            #[regex(r"\.?[0-9]([0-9A-Za-z_.]|[eEpP][+-]|'[0-9A-Za-z_])*")]
             Number,
-            #[regex("[LuU]?'", |lexer| quoted(lexer, b'\'', Kind::Character))]
+            #[regex("(u8|[LuU])?'", |lexer| quoted(lexer, b'\'', Kind::Character))]
             Character,
             #[regex("(u8|[LuU])?\"", |lexer| quoted(lexer, b'"', Kind::String))]
             String,
@@ -39,6 +39,14 @@ macro_rules! kinds_with_punctuators {
             Parameter,
             /// `__VA_OPT__` in the body of a macro. Its name is the number of tokens that it governs.
             Optional,
+            /// Many bytes from an `#embed`, which stand for a list of numbers. They are its name.
+            Embedded,
+            /// The `[[` of a list of attributes. The parser makes this and the next two.
+            AttributesStart,
+            /// The name of one of them that had the prefix `gnu::`.
+            GnuAttribute,
+            /// The name of any other.
+            StandardAttribute,
         }
 
         impl Kind {
@@ -117,6 +125,8 @@ impl Token {
         let shown = String::from_utf8_lossy(&spelling[..spelling.len().min(SHOWN)]);
         let more = if spelling.len() > SHOWN { "..." } else { "" };
         match self.kind {
+            Kind::Embedded => "the bytes of '#embed'".to_owned(),
+            Kind::AttributesStart => "'[['".to_owned(),
             Kind::Character | Kind::String => format!("{shown}{more}"),
             _ => format!("'{shown}{more}'"),
         }

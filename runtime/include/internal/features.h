@@ -11,3 +11,12 @@
 #if defined __POSIX_VISIBLE || defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L
 #define __C99_VISIBLE 1
 #endif
+
+/* The new names of C23 are declared only for C23 itself, where an older program might have them too.
+   What cannot clash is there for the default dialect as well. */
+#if defined __STDC_VERSION__ && __STDC_VERSION__ >= 202311L
+#define __C23_ONLY 1
+#endif
+#if defined __C23_ONLY || defined __cpu0_c23__
+#define __C23_VISIBLE 1
+#endif

@@ -146,8 +146,27 @@ impl Writer {
             _ if is_global => self.address_constant(ty),
             _ => self.pointer(ty, false),
         };
-        self.line(format!("{storage}{} = {initial};", ty.declare(&name)));
+        let definition = match ty {
+            Type::Scalar(scalar) if !is_global && self.dice.one_in(4) => {
+                self.in_c23(scalar, &name, &initial)
+            }
+            _ => format!("{storage}{} = {initial};", ty.declare(&name)),
+        };
+        self.line(definition);
         self.variables.push(Variable { name, ty, is_global });
+    }
+
+    /// The definition of a local scalar in one of C23's forms.
+    fn in_c23(&mut self, scalar: Scalar, name: &str, initial: &str) -> String {
+        match self.dice.below(3) {
+            0 => format!("auto {name} = ({scalar})({initial});"),
+            1 => format!("typeof_unqual(const {scalar}) {name} = {initial};"),
+            _ => format!(
+                "constexpr struct {{ char first; {scalar} second; }} {name}_start = {{ 1, ({scalar}){} }}; \
+                 {scalar} {name} = {name}_start.second;",
+                scalar.literal(&mut self.dice)
+            ),
+        }
     }
 
     /// The initial value of a global pointer may not come from another pointer.

@@ -63,7 +63,7 @@ pub struct Target {
 
 #[derive(Args, Debug)]
 pub struct Dialect {
-    /// c89, c99, c11 or c17, or the same with gnu [default: gnu11]
+    /// c89, c99, c11, c17 or c23, or the same with gnu [default: gnu11 with the forms of C23]
     #[arg(long = "std", value_name = "STANDARD")]
     pub standard: Option<String>,
     /// -fPIC, -ffreestanding, -fno-builtin, -fcommon, -fno-strict-aliasing, -fno-inline, -fno-lto,

@@ -27,6 +27,7 @@ const FEATURES: &[(&[&str], Effect)] = &[
     (&["hosted"], Effect::Switch(|it, on| set_freestanding(it, !on))),
     (&["builtin"], Effect::Switch(set_builtins)),
     (&["common"], Effect::Switch(|it, on| it.language.common = on)),
+    (&["gnu89-inline"], Effect::Switch(|it, on| it.preprocessor.gnu_inline = Some(on))),
     (&["strict-aliasing"], Effect::Switch(|it, on| it.language.no_strict_aliasing = !on)),
     (&["lto", "whole-program"], Effect::Switch(|it, on| it.separate_compilation = !on)),
     (&["omit-frame-pointer"], Effect::Switch(|it, on| it.frame_pointer = !on)),

@@ -59,6 +59,7 @@ impl Flags {
             ..Options::default()
         };
         options.warnings.silent = language.silent;
+        options.warnings.is_c23 = options.preprocessor.standard == Standard::C23;
         language.warnings.iter().try_for_each(|warning| options.warnings.apply(warning))?;
         options.warnings.unchecked()?;
         let features = placed(matches, "features", language.features.iter().map(String::as_str));
@@ -121,8 +122,9 @@ fn parse_standard(name: &str) -> Result<(Standard, bool), String> {
         "99" | "9x" | "1999" => Standard::C99,
         "11" | "1x" | "2011" => Standard::C11,
         "17" | "18" | "2017" | "2018" => Standard::C17,
+        "23" | "2x" | "2024" => Standard::C23,
         _ => {
-            let choices = "c89, c99, c11 and c17, and the same with gnu";
+            let choices = "c89, c99, c11, c17 and c23, and the same with gnu";
             return Err(format!("'-std={name}' is not supported; the choices are {choices}"));
         }
     };

@@ -132,7 +132,9 @@ impl Checker<'_> {
                 self.lint_conversion(value, to);
             }
             (Some(_), Some(_)) => self.check_pointer_conversion(value, to, purpose),
-            (Some(_), None) if to.is(Type::BOOL) => {}
+            _ if self.converts_with_null(value, to)
+                || types.is_record(to) && types.twins.contain(from, to) => {}
+            (Some(_), None) if types.is_boolean(to) => {}
             (None, Some(_)) if self.is_null_constant(value) => {}
             (Some(_), None) | (None, Some(_)) if types.is_integer(from) || types.is_integer(to) => {
                 let problem = match types.is_pointer(to) {

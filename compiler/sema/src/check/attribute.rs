@@ -1,4 +1,4 @@
-//! GNU attributes. One that would change what a program does, and that we lack, is an error;
+//! Attributes, GNU's and C23's. One that would change what a program does, and that we lack, is an error;
 //! one that only advises is ignored.
 
 use cpu0_ir::{Effects, Inlining};
@@ -32,7 +32,40 @@ impl<'a> Checker<'a> {
 
     pub(super) fn read_attributes(&mut self, list: List<ast::Attribute>, into: &mut Attributes) {
         for attribute in &self.ast[list] {
-            self.read_attribute(attribute, into);
+            match attribute.is_standard {
+                true => self.read_standard_attribute(attribute, into),
+                false => self.read_attribute(attribute, into),
+            }
+        }
+    }
+
+    /// C23 6.7.13.
+    fn read_standard_attribute(&mut self, attribute: &ast::Attribute, into: &mut Attributes) {
+        let (name, span) = (self.text(attribute.name), attribute.span);
+        let is_reason = match self.ast[attribute.arguments] {
+            [] => true,
+            [reason] => matches!(self.ast[reason].kind, ast::ExprKind::String(_)),
+            _ => false,
+        };
+        match name {
+            "deprecated" | "nodiscard" if !is_reason => {
+                self.error(span, format!("the attribute '{name}' takes only a string literal"));
+            }
+            "deprecated" => into.deprecated = true,
+            "nodiscard" => into.must_use = true,
+            _ if !attribute.arguments.is_empty() => {
+                self.error(span, format!("the attribute '{name}' takes no arguments"));
+            }
+            "maybe_unused" => into.unused = true,
+            "noreturn" | "_Noreturn" => into.no_return = true,
+            // The last two promise less than `const` and `pure`: the function may write through its arguments.
+            "fallthrough" | "reproducible" | "unsequenced" => {}
+            _ => {
+                let message = format!("unknown attribute '{name}' is ignored");
+                let is_gnu = SUPPORTED.split(' ').any(|known| known == name);
+                self.warn(warnings::ATTRIBUTES, span, message)
+                    .maybe_hint(is_gnu.then(|| format!("write 'gnu::{name}'")));
+            }
         }
     }
 

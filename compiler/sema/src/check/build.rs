@@ -70,6 +70,12 @@ impl Checker<'_> {
         match kind {
             _ if from.is(to) => expr,
             _ if from.is_error() || to.is_error() => self.poison(span),
+            // Two definitions of a structure that are compatible have the same layout.
+            _ if self.types().is_record(to) => self.node(kind, to, span),
+            _ if self.types().is_boolean(to) && !to.is(Type::BOOL) && !from.is(Type::BOOL) => {
+                let truth = self.convert(expr, Type::BOOL);
+                self.convert(truth, to)
+            }
             ExprKind::Constant(_) if to.is(Type::BOOL) => {
                 self.constant((self.truth_of(expr) == Some(true)).into(), to, span)
             }

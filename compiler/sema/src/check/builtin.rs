@@ -49,7 +49,12 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> ExprId {
         match (name, arguments) {
-            ("va_start", &[list, last]) => self.variadic_start([list, last], span),
+            ("va_start", &[list, last]) => self.variadic_start(list, Some(last), span),
+            ("va_start", &[list]) if self.has_c23() => self.variadic_start(list, None, span),
+            ("classify_type", &[operand]) => {
+                let operand = self.skipped_if(true, |this| this.value(operand));
+                self.constant(self.type_class(self.type_of(operand)) as u64, Type::INT, span)
+            }
             ("va_copy", &[to, from]) => {
                 let (to, from) = (self.variadic_list(to), self.value(from));
                 self.set_va_list(to, from, span)
@@ -67,8 +72,7 @@ impl<'a> Checker<'a> {
                 if is_first { first } else { second }
             }
             _ => {
-                let values: Vec<ExprId> =
-                    arguments.iter().map(|&argument| self.value(argument)).collect();
+                let values = self.argument_values(arguments);
                 if values.iter().any(|&value| self.is_wrong(value)) {
                     return self.poison(span);
                 }
@@ -85,6 +89,19 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// gcc's number for a kind of type. The operand is promoted, so all integers are alike.
+    fn type_class(&self, ty: Type) -> i32 {
+        match self.types().kind(ty) {
+            Kind::Void => 0,
+            Kind::Integer(_) | Kind::Enum(_) => 1,
+            Kind::Pointer(_) => 5,
+            Kind::Floating(_) => 8,
+            Kind::Record(id) if self.types().records[id].is_union => 13,
+            Kind::Record(_) => 12,
+            _ => -1,
+        }
+    }
+
     /// The call in terms of ordinary nodes, if it can be put so.
     fn written_out(&mut self, call: BuiltinCall<'a, '_>) -> Option<ExprId> {
         self.general_builtin(call)
@@ -92,7 +109,7 @@ impl<'a> Checker<'a> {
             .or_else(|| self.floating_builtin(call))
     }
 
-    fn forward_to_library(&mut self, call: BuiltinCall<'a, '_>) -> Option<ExprId> {
+    pub(super) fn forward_to_library(&mut self, call: BuiltinCall<'a, '_>) -> Option<ExprId> {
         let BuiltinCall { name, arguments, span } = call;
         let signature = library::signature(name, &mut self.program.types)?;
         let function = self.assumed_function(name, signature, span);

@@ -24,10 +24,13 @@ impl<'a> Checker<'a> {
             if let Some(builtin) = self.text(name).strip_prefix("__builtin_") {
                 return self.builtin(builtin, arguments, span);
             }
+            if arguments.is_empty() && self.is_unreachable(name) {
+                return self.builtin("unreachable", arguments, span);
+            }
             self.declare_implicitly(name, callee_span);
         }
         let callee = self.value(callee);
-        let arguments = arguments.iter().map(|&argument| self.value(argument)).collect();
+        let arguments = self.argument_values(arguments);
         self.checked_call(callee, arguments, span)
     }
 
@@ -137,14 +140,16 @@ impl<'a> Checker<'a> {
 
     pub(super) fn variadic_start(
         &mut self,
-        [list, last]: [Id<ast::Expr>; 2],
+        list: Id<ast::Expr>,
+        last: Option<Id<ast::Expr>>,
         span: Span,
     ) -> ExprId {
-        let (list, last) = (self.variadic_list(list), self.expression(last));
+        let (list, last) = (self.variadic_list(list), last.map(|last| self.expression(last)));
         let Some(function) = self.function.as_ref().filter(|function| function.is_variadic) else {
             return self.invalid(span, "'va_start' is used in a function without '...'");
         };
-        if !matches!(self.kind_of(last), ExprKind::Local(local) if Some(local) == function.last_parameter)
+        if let Some(last) = last
+            && !matches!(self.kind_of(last), ExprKind::Local(local) if Some(local) == function.last_parameter)
         {
             let message = "the second argument of 'va_start' is not the last named parameter";
             self.warn(warnings::VARARGS, self.span_of(last), message);

@@ -49,7 +49,9 @@ impl Checker<'_> {
             _ if types.is_arithmetic(a) && types.is_arithmetic(b) => {
                 return Some(self.common_type(then, otherwise));
             }
-            _ if a.is(b) => return Some(a),
+            _ if a.is(b) || types.twins.contain(a, b) => return Some(a),
+            (Some(_), None) if b.is(Type::NULL) => return Some(a),
+            (None, Some(_)) if a.is(Type::NULL) => return Some(b),
             _ if a.is_void() || b.is_void() => {
                 self.extension(span, "'?:' with only one 'void' result");
                 return Some(Type::VOID);

@@ -122,6 +122,11 @@ impl Checker<'_> {
 
     /// The data of an object that is initialised and never written, and where in it the object starts.
     fn unchanging(&self, object: ExprId) -> Option<(&Image, u32)> {
+        if let Some(found) =
+            self.named_constant(object).filter(|_| self.bit_field_of(object).is_none())
+        {
+            return Some(found);
+        }
         let Constant { base, bits: offset } = self.evaluate_address(object)?;
         let global = &self.program.globals[base?];
         let element = self.types().innermost_element(global.ty);
@@ -136,7 +141,7 @@ impl Checker<'_> {
         (is_fixed && is_inside && !is_volatile).then_some((image, offset as u32))
     }
 
-    fn read(&self, image: &Image, offset: u32, size: u32) -> Option<Constant> {
+    pub(super) fn read(&self, image: &Image, offset: u32, size: u32) -> Option<Constant> {
         let mut bits = 0;
         for (start, datum) in overlapping(image, offset, size) {
             let bytes = match *datum {
@@ -203,11 +208,14 @@ impl Checker<'_> {
             ExprKind::Constant(bits) => Constant::number(bits),
             ExprKind::Address(object) => {
                 // Inside a function a compound literal is automatic: only its value is a constant.
+                // Nor is the address of what each thread has for itself (6.6p9).
                 let is_literal =
                     |global| self.program.globals[global].origin == Origin::CompoundLiteral;
-                self.evaluate_address(object).filter(|address| {
-                    self.function.is_none() || !address.base.is_some_and(is_literal)
-                })?
+                let address = self.evaluate_address(object)?;
+                let is_own = |global| self.program.globals[global].is_thread_local;
+                let varies =
+                    |global| is_own(global) || self.function.is_some() && is_literal(global);
+                (!address.base.is_some_and(varies)).then_some(address)?
             }
             ExprKind::Load(object) if let ExprKind::Local(local) = self.kind_of(object) => {
                 *self.constant_locals.get(&local)?

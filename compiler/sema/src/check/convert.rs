@@ -8,7 +8,7 @@ use crate::tree::{Expr, ExprId, ExprKind};
 use crate::types::{BitField, Kind, Member, Type};
 
 pub(super) const CONST_IS_NO_CONSTANT: &str =
-    "in C even a 'const' variable is no constant; use '#define' or an 'enum'";
+    "in C even a 'const' variable is no constant; use 'constexpr', '#define' or an 'enum'";
 
 impl Checker<'_> {
     /// Checks an expression whose value is wanted.
@@ -34,6 +34,7 @@ impl Checker<'_> {
                 let address = self.address(expr);
                 self.convert(address, Type::VOID)
             }
+            _ if let Some(constant) = self.constant_value(expr) => constant,
             _ if self.require_complete(ty, span, || "this value".into()) => {
                 self.node(ExprKind::Load(expr), ty.unqualified(), span)
             }
@@ -58,7 +59,8 @@ impl Checker<'_> {
 
     /// 6.5.3.2p1.
     pub(super) fn forbid_register(&mut self, object: ExprId) {
-        if let ExprKind::Local(local) = self.kind_of(self.whole_object(object))
+        if let ExprKind::Local(local) | ExprKind::CompoundLiteral(local, _) =
+            self.kind_of(self.whole_object(object))
             && self.program.locals[local].is_register
         {
             self.error(self.span_of(object), "cannot take the address of a 'register' variable");
@@ -101,7 +103,15 @@ impl Checker<'_> {
     pub(super) fn is_null_constant(&self, value: ExprId) -> bool {
         let ty = self.type_of(value);
         self.program.constant(value) == Some(0)
-            && (self.types().is_integer(ty) || ty.is(Type::VOID_POINTER))
+            && (self.types().is_integer(ty) || ty.is(Type::VOID_POINTER) || ty.is(Type::NULL))
+    }
+
+    /// Whether a value can become another type, where one of the two is `nullptr_t` (C23 6.3.2.4).
+    pub(super) fn converts_with_null(&self, value: ExprId, to: Type) -> bool {
+        match self.type_of(value).is(Type::NULL) {
+            true => self.types().is_pointer(to) || self.types().is_boolean(to) || to.is(Type::NULL),
+            false => to.is(Type::NULL) && self.is_null_constant(value),
+        }
     }
 
     /// Checks an expression that must have an integer type.
@@ -145,7 +155,11 @@ impl Checker<'_> {
         let (to, lengths) = self.type_name_and_lengths(to);
         let operand = self.value(operand);
         let (types, from) = (self.types(), self.type_of(operand));
-        let mixes = |a, b| types.is_pointer(a) && types.is_floating(b);
+        let has_null = from.is(Type::NULL) || to.is(Type::NULL);
+        let mixes = |a, b| {
+            types.is_pointer(a) && types.is_floating(b)
+                || has_null && !self.converts_with_null(operand, to)
+        };
         let suits = |member: &Member| {
             member.bits.is_none() && types.compatible_unqualified(member.ty, from)
         };
@@ -154,6 +168,7 @@ impl Checker<'_> {
         } else if to.is_void() {
             self.node(ExprKind::Convert(operand), Type::VOID, span)
         } else if from.is(to)
+            || types.twins.contain(from, to)
             || types.is_scalar(from) && types.is_scalar(to) && !mixes(from, to) && !mixes(to, from)
         {
             if self.types().is_record(to) {

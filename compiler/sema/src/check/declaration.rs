@@ -6,6 +6,7 @@ use cpu0_syntax::{Name, Span, Standard, warnings};
 
 use super::Checker;
 use super::attribute::attributed_type;
+use super::builtin::BuiltinCall;
 use super::declarator::{Declared, Parameters};
 use super::scope::Meaning;
 use super::specifier::Specifiers;
@@ -16,10 +17,14 @@ impl Checker<'_> {
     pub(super) fn declaration(&mut self, declaration: &ast::Declaration) {
         let first_length = self.lengths.len();
         let ast::Declaration { specifiers, declarators, span } = *declaration;
+        let stand_alone = declarators.is_empty() && specifiers.len() == 1;
         let specifiers =
-            self.specifiers(specifiers, declarators.is_empty() && specifiers.len() == 1);
+            self.declaration_specifiers(specifiers, stand_alone, self.may_infer(declarators));
         if specifiers.is_inferred && declarators.len() != 1 {
-            self.error(span, "'__auto_type' declares exactly one variable");
+            self.error(
+                span,
+                format!("'{}' declares exactly one variable", specifiers.inferring_word()),
+            );
         }
         if declarators.is_empty() {
             self.check_empty_declaration(declaration, &specifiers);
@@ -51,6 +56,8 @@ impl Checker<'_> {
             matches!(specifiers.storage, Some(StorageClass::Auto | StorageClass::Register));
         if specifiers.is_inline || specifiers.is_no_return {
             self.error(declaration.span, "'inline' or '_Noreturn' needs a function to apply to");
+        } else if specifiers.is_constexpr {
+            self.error(declaration.span, "'constexpr' needs a variable to apply to");
         } else if is_automatic && self.at_file_scope() {
             self.error(declaration.span, "nothing outside a function can be 'auto' or 'register'");
         } else if !written.is_empty() && !written.iter().any(declares) {
@@ -76,7 +83,14 @@ impl Checker<'_> {
         }
         let has_value = matches!(initializer, Some(ast::Initializer::Expr(_)));
         if specifiers.is_inferred && !(has_value && declared.ty.is(Type::INT)) {
-            self.error(span, "'__auto_type' needs a plain name with an initialiser");
+            let word = specifiers.inferring_word();
+            self.error(span, format!("'{word}' needs a plain name with an initialiser"));
+        }
+        if specifiers.is_constexpr {
+            self.check_constexpr(declared);
+        }
+        if specifiers.is_thread_local {
+            self.check_thread_local(declared);
         }
         let is_automatic = !is_function
             && !self.at_file_scope()
@@ -124,7 +138,8 @@ impl Checker<'_> {
         // A typedef may be repeated, if it names the same type (6.7p3).
         match self.ordinary.find_here(name).map(|earlier| (earlier.meaning, earlier.span)) {
             Some((Meaning::Typedef(earlier), earlier_span)) => {
-                let is_same = earlier.is(ty) && earlier.qualifiers == ty.qualifiers;
+                let is_twin = self.types().twins.contain(earlier, ty);
+                let is_same = (earlier.is(ty) || is_twin) && earlier.qualifiers == ty.qualifiers;
                 if !is_same && !ty.is_error() && !earlier.is_error() {
                     self.report_conflict(
                         self.text(name),
@@ -152,9 +167,18 @@ impl Checker<'_> {
         let Some(ast::Initializer::Expr(value)) = inferred else {
             return (declared.ty, None);
         };
+        // With `auto` the name is in scope already, though it has no type yet (C23 6.7.10).
+        let name = declared.name.filter(|_| declared.specifiers.is_auto);
+        let outer = std::mem::replace(
+            &mut self.being_inferred,
+            name.map(|name| (name, self.ordinary.count())),
+        );
         let mut value = self.expression(value);
+        self.being_inferred = outer;
         if let ExprKind::Member { bits: Some(_), .. } = self.kind_of(value) {
-            value = self.invalid(self.span_of(value), "'__auto_type' cannot apply to a bit-field");
+            let message =
+                format!("'{}' cannot apply to a bit-field", declared.specifiers.inferring_word());
+            value = self.invalid(self.span_of(value), message);
         }
         let value = self.rvalue(value);
         (self.program.types.qualified(self.type_of(value), declared.ty.qualifiers), Some(value))
@@ -173,6 +197,8 @@ impl Checker<'_> {
         let id = self.new_global(text, Origin::StaticLocal, ty, span);
         let global = &mut self.program.globals[id];
         global.attributes = declared.attributes;
+        global.is_constexpr = declared.specifiers.is_constexpr;
+        global.is_thread_local = declared.specifiers.is_thread_local;
         global.contents = Contents::Data(Vec::new());
         global.symbol = declared.asm_label.map(|label| self.ast.string_text(label));
         self.bind_unique(name, Meaning::Global(id, ty), span);
@@ -203,7 +229,8 @@ impl Checker<'_> {
         let id = self.add_local(local);
 
         if self.types().is_variable_array(ty) {
-            if declared.initializer.is_some() {
+            let is_zeroed = matches!(declared.initializer, Some(ast::Initializer::List(list)) if self.ast[list].items.is_empty());
+            if declared.initializer.is_some() && !is_zeroed {
                 let message = format!("the variable-length array '{text}' cannot be initialised");
                 self.error(span, message)
                     .hint("give it a constant size, or fill it with a loop or 'memset'");
@@ -212,8 +239,11 @@ impl Checker<'_> {
                 (self.hidden_local(Type::VOID_POINTER, span), self.size_expression(ty, span));
             self.enter_guard(GuardKind::Stack(mark), span);
             self.emit(StmtKind::DeclareArray(id, size), span);
+            if is_zeroed {
+                self.zero_array(id, size, span);
+            }
         } else {
-            let initializer = match inferred {
+            let initializer = match inferred.filter(|_| !declared.specifiers.is_constexpr) {
                 Some(value) => Some(self.initializer_of(value)),
                 None => declared.initializer.map(|written| self.initialize_local(id, written)),
             };
@@ -221,6 +251,18 @@ impl Checker<'_> {
         }
         if let Some(function) = declared.attributes.cleanup {
             self.add_cleanup(id, function, span);
+        }
+    }
+
+    /// `= {}` for a variable-length array (C23 6.7.11p4).
+    fn zero_array(&mut self, local: LocalId, size: ExprId, span: Span) {
+        self.since(Standard::C23, span, "an empty initialiser");
+        let array = self.node(ExprKind::Local(local), self.program.locals[local].ty, span);
+        let arguments =
+            &[self.address_as(array, Type::VOID_POINTER), self.constant(0, Type::INT, span), size];
+        if let Some(call) = self.forward_to_library(BuiltinCall { name: "memset", arguments, span })
+        {
+            self.emit(StmtKind::Expr(call), span);
         }
     }
 
@@ -243,7 +285,7 @@ impl Checker<'_> {
         let ast::StaticAssert { condition, message, span } = self.ast[assertion];
         match message {
             Some(_) => self.since(Standard::C11, span, "'_Static_assert'"),
-            None => self.extension(span, "'_Static_assert' without a message"),
+            None => self.since(Standard::C23, span, "'_Static_assert' without a message"),
         }
         if self.integer_constant(condition, "the condition of a static assertion") == Some(0) {
             let message = message

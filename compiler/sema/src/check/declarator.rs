@@ -1,7 +1,7 @@
 //! Declarators and type names (C11 6.7.6, 6.7.7).
 
 use cpu0_syntax::ast::{self, ArraySize, DeclaratorKind, Id, Identifier, List, StorageClass};
-use cpu0_syntax::{Name, Span, warnings};
+use cpu0_syntax::{Name, Span, Standard, warnings};
 
 use super::Checker;
 use super::attribute::attributed_type;
@@ -38,7 +38,8 @@ impl Declared {
         let Declared { name, span, .. } = *self;
         let is_register = self.specifiers.storage == Some(StorageClass::Register);
         let may_be_unused = self.attributes.unused;
-        Local { name, ty, span, is_register, may_be_unused, ..Local::default() }
+        let is_constexpr = self.specifiers.is_constexpr;
+        Local { name, ty, span, is_register, is_constexpr, may_be_unused, ..Local::default() }
     }
 }
 
@@ -99,11 +100,22 @@ impl Checker<'_> {
                 DeclaratorKind::Attributes(list) => {
                     self.read_attributes(list, &mut declared.attributes)
                 }
+                // In C23, `()` is `(void)`.
+                DeclaratorKind::OldFunction(names)
+                    if names.is_empty() && self.options.standard == Standard::C23 =>
+                {
+                    let kind =
+                        DeclaratorKind::Function { parameters: List::EMPTY, variadic: false };
+                    self.derive_once(&mut declared, kind, span)
+                }
                 _ => self.derive_once(&mut declared, kind, span),
             }
         }
         self.read_attributes(attributes, &mut declared.attributes);
         declared.ty = self.with_mode(declared.ty, &declared.attributes, declared.span);
+        if specifiers.is_constexpr {
+            declared.ty = self.program.types.qualified(declared.ty, Qualifiers::CONST);
+        }
         declared
     }
 
@@ -261,7 +273,7 @@ impl Checker<'_> {
         self.open_scope();
         let mut locals = Vec::with_capacity(parameters.len());
         for &ast::Parameter { specifiers, declarator, attributes, span } in &self.ast[parameters] {
-            let specifiers @ Specifiers { ty, storage, .. } = self.specifiers(specifiers, false);
+            let specifiers @ Specifiers { ty, storage, .. } = self.specifiers(specifiers);
             // 6.7.6.3p10.
             if !ty.is_void() || declarator.is_some() {
                 locals.push(self.parameter(&specifiers, declarator, attributes, span));
@@ -289,7 +301,10 @@ impl Checker<'_> {
         span: Span,
     ) -> LocalId {
         let declared = self.derive(specifiers, declarator, attributes, span);
-        if !matches!(specifiers.storage, None | Some(StorageClass::Register)) {
+        if !matches!(specifiers.storage, None | Some(StorageClass::Register))
+            || specifiers.is_constexpr
+            || specifiers.is_thread_local
+        {
             self.error(declared.span, "the only storage class for a parameter is 'register'");
         }
         self.forbid_alignas(specifiers, "a parameter", declared.span);
@@ -323,12 +338,18 @@ impl Checker<'_> {
 
     /// The lengths of its variable-length arrays are left in `self.lengths`.
     pub(super) fn type_name(&mut self, name: Id<ast::TypeName>) -> Type {
+        let (ty, specifiers) = self.literal_type_name(name);
+        self.forbid_storage(&specifiers, "a type name", self.ast[name].span);
+        ty
+    }
+
+    /// That of a compound literal, which is an object and so may have a storage class (C23 6.5.3.6).
+    pub(super) fn literal_type_name(&mut self, name: Id<ast::TypeName>) -> (Type, Specifiers) {
         let ast::TypeName { specifiers, declarator, span } = self.ast[name];
-        let specifiers = self.specifiers(specifiers, false);
-        self.forbid_storage(&specifiers, "a type name", span);
+        let specifiers = self.specifiers(specifiers);
         let declared = self.declarator(&specifiers, declarator, List::EMPTY, span);
         self.check_alignas(&specifiers, declared.ty, span);
-        attributed_type(declared.ty, &declared.attributes)
+        (attributed_type(declared.ty, &declared.attributes), specifiers)
     }
 
     /// A type name, and what must be evaluated before its size is known.
@@ -338,11 +359,6 @@ impl Checker<'_> {
                 self.error(specifier.span, "'_Alignas' cannot apply to a type name");
             }
         }
-        self.literal_type_name(name)
-    }
-
-    /// The same for a compound literal, which is an object and so may have an alignment (6.7.5p2).
-    pub(super) fn literal_type_name(&mut self, name: Id<ast::TypeName>) -> (Type, Vec<ExprId>) {
         let first_length = self.lengths.len();
         let ty = self.type_name(name);
         (ty, self.lengths.split_off(first_length))

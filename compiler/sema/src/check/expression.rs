@@ -32,13 +32,21 @@ impl Checker<'_> {
             Written::Character { value, encoding: Encoding::Plain } => {
                 self.constant(value as u64, Type::INT, span)
             }
+            Written::Character { value, encoding: Encoding::Utf8 } => {
+                self.constant(value as u64, Type::UNSIGNED_CHAR, span)
+            }
             Written::Character { value, encoding } => {
                 self.constant(value as u64, unit_type(encoding), span)
             }
             Written::String(string) => {
                 let ast::StringLiteral { encoding, bytes, .. } = self.ast[string];
-                self.string(unit_type(encoding), &self.ast[bytes], span)
+                let is_unsigned =
+                    encoding == Encoding::Utf8 && self.options.standard == Standard::C23;
+                let unit = if is_unsigned { Type::UNSIGNED_CHAR } else { unit_type(encoding) };
+                self.string(unit, &self.ast[bytes], span)
             }
+            // Outside a list it stands between two comma operators, and its value is not used.
+            Written::Embedded(_) => self.constant(0, Type::INT, span),
             Written::Unary { op, operand } => self.unary(op, operand, span),
             Written::Binary { op: op @ (LogicalAnd | LogicalOr), left, right, .. } => {
                 self.logical(op, left, right, span)
@@ -83,12 +91,23 @@ impl Checker<'_> {
                     let (ty, _) = self.type_name_and_lengths(name);
                     self.program.types.stripped(ty)
                 });
-                self.constant(self.types().compatible(first, second).into(), Type::INT, span)
+                let are_same = self.counts_as_same(first, second);
+                self.constant(are_same.into(), Type::INT, span)
             }
         }
     }
 
     fn identifier(&mut self, name: Name, span: Span) -> ExprId {
+        if self
+            .being_inferred
+            .is_some_and(|(own, count)| own == name && !self.ordinary.is_bound_since(name, count))
+        {
+            let message = format!(
+                "'{}' is used in its own initialiser, before it has a type",
+                self.text(name)
+            );
+            return self.invalid(span, message);
+        }
         match self.ordinary.meaning(name) {
             Some(Meaning::Local(local)) => {
                 self.program.locals[local].mentions += 1;
@@ -129,6 +148,9 @@ impl Checker<'_> {
             }
             let element = self.program.types.qualified(Type::CHAR, Qualifiers::CONST);
             return self.string(element, function.as_bytes(), span);
+        }
+        if let Some(constant) = self.new_constant(text, span) {
+            return constant;
         }
         let hint = self.hint_for_undeclared(text);
         self.error(span, format!("'{text}' is not declared")).maybe_hint(hint);
@@ -231,6 +253,14 @@ impl Checker<'_> {
         self.constant(declared.unwrap_or(self.types().align_of(ty)).into(), Type::SIZE, span)
     }
 
+    /// Compatibility, for a program that asks. Without `-std=`, it gets the answer of C11.
+    fn counts_as_same(&mut self, a: Type, b: Type) -> bool {
+        self.program.types.twins.are_distinct = self.options.standard != Standard::C23;
+        let are_compatible = self.types().compatible(a, b);
+        self.program.types.twins.are_distinct = false;
+        are_compatible
+    }
+
     /// 6.5.1.1.
     fn generic_selection(
         &mut self,
@@ -257,13 +287,13 @@ impl Checker<'_> {
                 self.error(span, "the type of an association cannot depend on a value at run time");
             }
             if let Some(&(_, earlier)) =
-                seen.iter().find(|&&(other, _)| self.types().compatible(ty, other))
+                seen.iter().find(|&&(other, _)| self.counts_as_same(ty, other))
             {
                 self.error(span, format!("'_Generic' has two associations for {}", self.spell(ty)))
                     .note(earlier, "the other is here");
             }
             seen.push((ty, span));
-            if self.types().compatible(ty, self.type_of(control)) {
+            if self.counts_as_same(ty, self.type_of(control)) {
                 chosen = Some(value);
             }
         }

@@ -145,7 +145,7 @@ impl Checker<'_> {
         let is_like = |a: Type, b: Type| {
             a.is(b)
                 || rank(a).is_some() && rank(a) == rank(b)
-                || types.is_pointer(a) && types.is_pointer(b)
+                || (types.is_pointer(a) || a.is(Type::NULL)) && types.is_pointer(b)
         };
         let promoted = types.promoted(wanted.ty);
         let fits = match types.pointee(given) {

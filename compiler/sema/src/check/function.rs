@@ -1,7 +1,7 @@
 //! Function definitions (C11 6.9.1), with a prototype or in the old style.
 
 use cpu0_syntax::ast::{self, Declaration, Identifier, List, StmtKind};
-use cpu0_syntax::{Name, Span, warnings};
+use cpu0_syntax::{Name, Span, Standard, warnings};
 
 use super::Checker;
 use super::declarator::{Declared, Parameters, Prototype};
@@ -19,13 +19,15 @@ pub(super) struct FunctionState {
     pub global: GlobalId,
     pub result: Type,
     pub is_variadic: bool,
+    /// Its heading has a list of names or lacks a type, as only C89 allows.
+    pub is_old_style: bool,
     pub last_parameter: Option<LocalId>,
     pub jumps: Jumps,
 }
 
 impl Checker<'_> {
     pub(super) fn function_definition(&mut self, definition: &ast::FunctionDefinition) {
-        let specifiers = self.specifiers(definition.specifiers, false);
+        let specifiers = self.specifiers(definition.specifiers);
         let mut declared =
             self.declarator(&specifiers, Some(definition.declarator), List::EMPTY, definition.span);
         let Some((name, written)) = declared.name.zip(declared.parameters.take()) else { return };
@@ -45,6 +47,11 @@ impl Checker<'_> {
         if specifiers.is_inferred {
             self.error(span, "'__auto_type' needs a plain name with an initialiser");
         }
+        if specifiers.is_constexpr || specifiers.is_thread_local {
+            self.error(span, "a function cannot be 'constexpr' or thread-local");
+        }
+        let is_old_style = specifiers.is_implicit_int
+            || matches!(written, Parameters::Names(names) if !names.is_empty());
         self.lint_definition(name, &declared, signature.has_prototype);
         let prototype = self.earlier_prototype(name).filter(|_| !signature.has_prototype);
         if let Some((ty, _)) = prototype {
@@ -58,7 +65,7 @@ impl Checker<'_> {
             let earlier = &self.program.globals[earlier];
             earlier.is_inline_only
                 && !earlier.is_internal
-                && (earlier.attributes.gnu_inline || self.is_c89())
+                && (earlier.attributes.gnu_inline || self.has_gnu_inline())
                 && !specifiers.is_inline
         });
         let global = self.declare_function(name, &declared, true);
@@ -83,8 +90,15 @@ impl Checker<'_> {
         }
         let last_parameter = parameters.last().map(|&(local, _)| local);
         let (is_variadic, jumps) = (signature.variadic, Jumps::default());
-        self.function =
-            Some(FunctionState { name, global, result, is_variadic, last_parameter, jumps });
+        self.function = Some(FunctionState {
+            name,
+            global,
+            result,
+            is_variadic,
+            is_old_style,
+            last_parameter,
+            jumps,
+        });
         for length in std::mem::take(&mut self.lengths) {
             self.emit(tree::StmtKind::Expr(length), span);
         }
@@ -104,7 +118,9 @@ impl Checker<'_> {
 
     fn lint_definition(&mut self, name: Name, declared: &Declared, has_prototype: bool) {
         let Declared { specifiers, span, .. } = *declared;
-        if !has_prototype {
+        if !has_prototype && self.options.standard == Standard::C23 {
+            self.warn(warnings::ODD_DECLARATION, span, "C23 has no definitions in the old style");
+        } else if !has_prototype {
             self.warn(warnings::OLD_STYLE_DEFINITION, span, "this definition is in the old style");
         }
         let is_private =
@@ -152,7 +168,7 @@ impl Checker<'_> {
     fn check_parameter(&mut self, local: LocalId) {
         let Local { name, ty, span, .. } = self.program.locals[local];
         if name.is_none() {
-            self.extension(span, "a parameter without a name in a definition");
+            self.since(Standard::C23, span, "a parameter without a name in a definition");
         }
         if !self.require_complete(ty, span, || "this parameter".into()) {
             self.program.locals[local].ty = Type::ERROR;
@@ -163,7 +179,7 @@ impl Checker<'_> {
     fn old_parameters(&mut self, names: &[Identifier], declarations: &[Declaration]) -> Passed {
         let mut unclaimed = Vec::new();
         for &Declaration { specifiers, declarators, span } in declarations {
-            let specifiers = self.specifiers(specifiers, false);
+            let specifiers = self.specifiers(specifiers);
             for item in &self.ast[declarators] {
                 let local =
                     self.parameter(&specifiers, Some(item.declarator), item.attributes, span);

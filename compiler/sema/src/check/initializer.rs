@@ -12,8 +12,8 @@ use super::assignment::Purpose;
 use super::cursor::{Cursor, Level, Subobject};
 use super::parts::{Parts, Step};
 use crate::tree::{
-    Contents, ExprId, ExprKind, GlobalId, Image, Initializer, InitializerId, LocalId, Origin, Part,
-    Setup,
+    Contents, ExprId, ExprKind, Global, GlobalId, Image, Initializer, InitializerId, Local,
+    LocalId, Origin, Part, Setup,
 };
 use crate::types::{Kind, Length, Type};
 
@@ -23,7 +23,8 @@ const MAX_STORED_PARTS: usize = 16;
 impl Checker<'_> {
     pub(super) fn initialize_global(&mut self, global: GlobalId, initializer: ast::Initializer) {
         let was_static = std::mem::replace(&mut self.in_static_initializer, true);
-        let (ty, initializer) = self.initializer(self.program.globals[global].ty, initializer);
+        let Global { ty, is_constexpr, .. } = self.program.globals[global];
+        let (ty, initializer) = self.initializer(ty, initializer, is_constexpr);
         let image = self.static_image(&initializer.parts).unwrap_or_default();
         if initializer.end() > self.types().bytes(ty) {
             let span = self.program.globals[global].span;
@@ -67,7 +68,8 @@ impl Checker<'_> {
         local: LocalId,
         initializer: ast::Initializer,
     ) -> InitializerId {
-        let (ty, mut initializer) = self.initializer(self.program.locals[local].ty, initializer);
+        let Local { ty, is_constexpr, .. } = self.program.locals[local];
+        let (ty, mut initializer) = self.initializer(ty, initializer, is_constexpr);
         self.program.locals[local].ty = ty;
         let (size, span) = (self.types().bytes(ty), self.program.locals[local].span);
         let end = initializer.end();
@@ -75,6 +77,9 @@ impl Checker<'_> {
             self.error(span, "only a static variable can initialise a flexible array member");
         }
         self.remember_constant(local, &initializer.parts);
+        if is_constexpr && let Ok(image) = self.image(&initializer.parts) {
+            self.constexpr_locals.insert(local, image);
+        }
         let is_dense = end as usize <= 16 * initializer.parts.len();
         if initializer.parts.len() > MAX_STORED_PARTS
             && is_dense
@@ -86,9 +91,15 @@ impl Checker<'_> {
     }
 
     /// Also returns the type, which is new if the initialiser gives an array its length.
-    fn initializer(&mut self, ty: Type, initializer: ast::Initializer) -> (Type, Initializer) {
+    fn initializer(
+        &mut self,
+        ty: Type,
+        initializer: ast::Initializer,
+        is_constexpr: bool,
+    ) -> (Type, Initializer) {
         let object = Subobject { ty, offset: 0, bits: None, depth: 0, lacks_room: false };
         let mut parts = Parts::default();
+        parts.is_constexpr = is_constexpr;
         let (count, span) = match initializer {
             ast::Initializer::List(list) => {
                 (self.braced(object, list, &mut parts), self.ast[list].span)
@@ -143,7 +154,10 @@ impl Checker<'_> {
             return 0;
         }
         let Kind::Array(element, length) = self.types().kind(ty) else {
-            let value = self.rvalue(value);
+            let mut value = self.rvalue(value);
+            if parts.is_constexpr && !self.check_exact(value, object) {
+                value = self.poison(self.span_of(value));
+            }
             let value = self.coerce(value, ty, Purpose::Initialization);
             self.set(object, value, parts);
             return 0;
@@ -200,13 +214,13 @@ impl Checker<'_> {
     /// Initialises a subobject from a list in braces. Returns the length of an array.
     fn braced(&mut self, object: Subobject, list: Id<InitializerList>, parts: &mut Parts) -> u64 {
         let InitializerList { items, span } = self.ast[list];
-        if items.is_empty() && self.types().is_scalar(object.ty) {
-            let message =
-                format!("the braces that initialise {} need a value", self.spell(object.ty));
-            self.error(span, message);
-        }
         if items.is_empty() {
-            self.extension(span, "an empty initialiser");
+            self.since(Standard::C23, span, "an empty initialiser");
+            if self.types().is_scalar(object.ty) {
+                let zero = self.constant(0, object.ty.unqualified(), span);
+                self.set(object, zero, parts);
+                return 0;
+            }
         }
         if object.bits.is_none() {
             self.take_step(parts, Step::Clear(object));
@@ -237,6 +251,12 @@ impl Checker<'_> {
                     };
                     (target.is_some(), self.ast[list].span)
                 }
+                ast::Initializer::Expr(expr)
+                    if let ast::Expr { kind: ast::ExprKind::Embedded(bytes), span } =
+                        self.ast[expr] =>
+                {
+                    (self.place_bytes(&mut cursor, self.ast.names.bytes(bytes), span, parts), span)
+                }
                 ast::Initializer::Expr(expr) => {
                     let value = self.expression(expr);
                     let is_first = index == 0 && item.designators.is_empty();
@@ -265,7 +285,12 @@ impl Checker<'_> {
     }
 
     /// Enters aggregates until a subobject can take the value (6.7.9p20). Returns whether one did.
-    fn place_value(&mut self, cursor: &mut Cursor, value: ExprId, parts: &mut Parts) -> bool {
+    pub(super) fn place_value(
+        &mut self,
+        cursor: &mut Cursor,
+        value: ExprId,
+        parts: &mut Parts,
+    ) -> bool {
         while let Some(target) = self.advance(cursor, parts) {
             let takes_it = match self.types().kind(target.ty) {
                 Kind::Array(..) => self.is_meant_for(target.ty, value),

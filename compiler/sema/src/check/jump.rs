@@ -163,9 +163,16 @@ impl Checker<'_> {
     }
 
     pub(super) fn statement_attributes(&mut self, list: List<ast::Attribute>) {
-        let attributes = self.attributes(list);
+        self.attributes(list);
+        self.excuse_label(list);
+    }
+
+    /// Lets the last label go unused, if these attributes say so.
+    pub(super) fn excuse_label(&mut self, list: List<ast::Attribute>) {
+        let is_excused =
+            self.ast[list].iter().any(|it| matches!(self.text(it.name), "unused" | "maybe_unused"));
         if let Some(position) = self.jumps().last_defined {
-            self.jumps().named[position].may_be_unused |= attributes.unused;
+            self.jumps().named[position].may_be_unused |= is_excused;
         }
     }
 

@@ -2,11 +2,12 @@
 //! any scope, describe a single [`Global`].
 
 use cpu0_syntax::ast::StorageClass;
-use cpu0_syntax::{Name, Span, Standard, warnings};
+use cpu0_syntax::{Name, Span, warnings};
 
 use super::Checker;
 use super::declarator::Declared;
 use super::scope::Meaning;
+use super::specifier::Specifiers;
 use crate::tree::{Contents, Global, GlobalId, Origin};
 use crate::types::{Kind, Length, Type};
 
@@ -62,9 +63,10 @@ impl<'a> Checker<'a> {
         let id = self.link(name, declared.ty, declared, linkage);
         let (at_file_scope, is_extern) =
             (self.at_file_scope(), specifiers.storage == Some(StorageClass::Extern));
+        let has_gnu_inline = self.has_gnu_inline();
         let global = &mut self.program.globals[id];
         global.is_inline |= specifiers.is_inline;
-        if global.attributes.gnu_inline || self.options.standard == Standard::C89 {
+        if global.attributes.gnu_inline || has_gnu_inline {
             // GNU's older rule is nearly the reverse of the standard's.
             if is_definition {
                 global.is_inline_only = specifiers.is_inline && is_extern;
@@ -80,6 +82,7 @@ impl<'a> Checker<'a> {
         let linkage = match declared.specifiers.storage {
             Some(StorageClass::Static) => Linkage::Internal,
             Some(StorageClass::Extern) => Linkage::Inherited,
+            None if declared.specifiers.is_constexpr => Linkage::Internal,
             None => Linkage::External,
             Some(_) => {
                 let message = format!(
@@ -98,7 +101,17 @@ impl<'a> Checker<'a> {
                 format!("'{text}' has linkage, so its type cannot depend on a value at run time");
             ty = self.refuse(span, message);
         }
+        let earlier = self.linked.get(text).copied();
         let id = self.link(name, ty, declared, linkage);
+        let Specifiers { is_constexpr, is_thread_local, .. } = declared.specifiers;
+        let global = &mut self.program.globals[id];
+        global.is_constexpr |= is_constexpr;
+        let was_thread_local = std::mem::replace(&mut global.is_thread_local, is_thread_local);
+        if earlier == Some(id) && was_thread_local != is_thread_local {
+            let other = global.span;
+            self.error(span, format!("only some declarations of '{text}' are thread-local"))
+                .note(other, "another is here");
+        }
         match (declared.initializer, &self.program.globals[id].contents) {
             (None, Contents::Unknown) if linkage != Linkage::Inherited => {
                 let global = &mut self.program.globals[id];

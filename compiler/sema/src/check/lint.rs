@@ -56,8 +56,10 @@ impl Checker<'_> {
             // A macro cannot know whether its value is wanted.
             _ if ty.is_void() || ty.is_error() || span.start.is_from_macro() => {}
             Call { callee, .. }
-                if let Some(function) = self.program.addressed_global(callee)
-                    && self.program.globals[function].attributes.must_use =>
+                if self.types().must_be_used(ty)
+                    || self.program.addressed_global(callee).is_some_and(|function| {
+                        self.program.globals[function].attributes.must_use
+                    }) =>
             {
                 let message =
                     format!("the result of {} should not be ignored", self.describe_callee(callee));
@@ -115,7 +117,7 @@ impl Checker<'_> {
         let Some(integer) = self.types().integer(to) else { return };
         let fits =
             [true, false].into_iter().any(|signed| Integer { signed, ..integer }.holds(number));
-        if !fits && !to.is(Type::BOOL) && !self.unevaluated {
+        if !fits && !self.types().is_boolean(to) && !self.unevaluated {
             let (to, wrapped) = (self.spell(to), integer.wrap(number));
             let message = format!("converting {number} to {to} changes it to {wrapped}");
             self.warn(warnings::OVERFLOW, self.span_of(value), message);

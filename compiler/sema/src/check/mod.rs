@@ -11,10 +11,13 @@ mod builtin;
 mod call;
 mod conditional;
 mod constant;
+mod constexpr;
 mod convert;
 mod cursor;
 mod declaration;
 mod declarator;
+mod embedded;
+mod enumeration;
 mod expression;
 mod floating;
 mod format;
@@ -23,6 +26,7 @@ mod initializer;
 mod jump;
 mod linkage;
 mod lint;
+mod new_names;
 mod operator;
 mod overriding;
 mod parts;
@@ -31,6 +35,7 @@ mod postfix;
 mod scope;
 mod specifier;
 mod statement;
+mod storage;
 mod style;
 mod suggest;
 mod tagged;
@@ -40,7 +45,7 @@ use cpu0_syntax::{Diagnostic, Name, Note, SourceMap, Span, Warning, warnings, wi
 use rustc_hash::FxHashMap;
 
 use crate::Options;
-use crate::tree::{ExprId, ExprKind, GlobalId, LocalId, Program, StmtId};
+use crate::tree::{ExprId, ExprKind, GlobalId, Image, LocalId, Program, StmtId};
 use crate::types::{Type, Types};
 use constant::Constant;
 use function::FunctionState;
@@ -87,6 +92,11 @@ struct Checker<'a> {
     strings: FxHashMap<(Type, Vec<u8>), GlobalId>,
     /// The `const` automatic scalars whose initialisers are constants.
     constant_locals: FxHashMap<LocalId, Constant>,
+    /// The data of the automatic `constexpr` objects.
+    constexpr_locals: FxHashMap<LocalId, Image>,
+    /// The name whose type `auto` is inferring, and how many bindings there were before it.
+    being_inferred: Option<(Name, usize)>,
+    defines_unreachable: bool,
     function: Option<FunctionState>,
     /// The statements so far of the open blocks, those of the innermost last.
     emitted: Vec<StmtId>,
@@ -145,6 +155,9 @@ impl<'a> Checker<'a> {
             weak_names: Vec::new(),
             strings: FxHashMap::default(),
             constant_locals: FxHashMap::default(),
+            constexpr_locals: FxHashMap::default(),
+            defines_unreachable: new_names::defines_unreachable(ast),
+            being_inferred: None,
             function: None,
             emitted: Vec::new(),
             lengths: Vec::new(),

@@ -2,7 +2,7 @@
 
 use cpu0_ir::{self as ir, Predicate};
 use cpu0_syntax::ast::{self, BinaryOp, Id, UnaryOp};
-use cpu0_syntax::{Span, warnings};
+use cpu0_syntax::{Span, Standard, warnings};
 
 use super::Checker;
 use crate::tree::{ExprId, ExprKind};
@@ -299,7 +299,15 @@ impl Checker<'_> {
         let forms = comparison_forms(op)?;
         let (a, b) = (self.type_of(left), self.type_of(right));
         self.types().representation(a).and(self.types().representation(b))?;
-        let has_null = self.is_null_constant(left) || self.is_null_constant(right);
+        let has_null_type = a.is(Type::NULL) || b.is(Type::NULL);
+        let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
+        if has_null_type
+            && !(is_equality
+                && (self.converts_with_null(left, b) || self.converts_with_null(right, a)))
+        {
+            return None;
+        }
+        let has_null = has_null_type || self.is_null_constant(left) || self.is_null_constant(right);
         let has_void =
             [left, right].iter().any(|&side| self.pointee(side).is_some_and(Type::is_void));
         let complaint = match self.targets_agree(left, right) {
@@ -313,16 +321,20 @@ impl Checker<'_> {
                 None
             }
             Some(_) => None,
-            None => Some((warnings::INT_CONVERSION, "a pointer with an integer")),
+            // Even gcc 15 only warns of this.
+            None => Some((
+                warnings::INT_CONVERSION.required_if(self.options.standard != Standard::C23),
+                "a pointer with an integer",
+            )),
         };
         if let Some((warning, what)) = complaint {
             let message = format!("this compares {what}: {} and {}", self.spell(a), self.spell(b));
             self.warn(warning, span, message);
         }
-        let ty = if self.types().is_pointer(a) { a } else { b };
+        let ty = if self.types().is_pointer(a) || self.types().is_integer(b) { a } else { b };
         let is_function =
             self.types().pointee(ty).is_some_and(|target| self.types().is_function(target));
-        if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && (is_function || has_null) {
+        if !is_equality && (is_function || has_null) {
             self.extension(span, "ordering a null pointer or pointers to functions");
         } else if !self.is_null_constant(left) {
             self.lint_function_pointer(right, a);

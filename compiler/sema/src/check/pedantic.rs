@@ -1,7 +1,7 @@
 //! `-pedantic`: what we accept beyond the edition of C that `-std=` names. The forms that the
 //! syntax tree shows are listed here. Those that depend on types are reported where they are checked.
 
-use cpu0_syntax::Standard::{self, C11, C89, C99};
+use cpu0_syntax::Standard::{self, C11, C23, C89, C99};
 use cpu0_syntax::ast::{self, ExprKind, Id, SpecifierKind, StmtKind, TypeOrExpr};
 use cpu0_syntax::{Diagnostic, Span, warnings};
 
@@ -18,13 +18,22 @@ impl Checker<'_> {
 
     /// Reports something that came with this edition, if an earlier one was asked for.
     pub(super) fn since(&mut self, edition: Standard, span: Span, what: &str) {
-        if self.is_pedantic && self.options.standard < edition {
+        if self.is_pedantic && !self.options.standard.has(edition) {
             self.report(Diagnostic::since(edition, span, what));
         }
     }
 
     pub(super) fn is_c89(&self) -> bool {
         self.options.standard == C89
+    }
+
+    pub(super) fn has_c23(&self) -> bool {
+        self.options.standard.has(C23)
+    }
+
+    /// Whether `inline` has GNU's older meaning, where no attribute asks for it.
+    pub(super) fn has_gnu_inline(&self) -> bool {
+        self.options.gnu_inline.unwrap_or(self.is_c89())
     }
 
     pub(super) fn lint_expression_form(&mut self, kind: ExprKind, span: Span) {
@@ -73,7 +82,7 @@ impl Checker<'_> {
             (
                 Label(_) | Case { .. } | Default,
                 None | Some(ast::Stmt { kind: Declaration(_), .. }),
-            ) => self.extension(span, "a label without a statement"),
+            ) => self.since(C23, span, "a label without a statement"),
             (_, Some(ast::Stmt { kind: Declaration(_), span })) => {
                 let warning = warnings::LATE_DECLARATION.required_if(self.is_c89());
                 self.warn(warning, span, "a declaration after a statement needs C99");
@@ -85,6 +94,11 @@ impl Checker<'_> {
     pub(super) fn lint_specifier_form(&mut self, kind: SpecifierKind, span: Span) {
         match kind {
             SpecifierKind::Basic(ast::BasicType::Bool) => self.since(C99, span, "'_Bool'"),
+            SpecifierKind::Storage(ast::StorageClass::ThreadLocal)
+                if self.is_written(span, "_Thread") =>
+            {
+                self.since(C11, span, "'_Thread_local'")
+            }
             SpecifierKind::Noreturn => self.since(C11, span, "'_Noreturn'"),
             SpecifierKind::Alignas(_) => self.since(C11, span, "'_Alignas'"),
             _ => {}

@@ -1,8 +1,9 @@
 //! Subscripts, members and compound literals (C11 6.5.2), and `offsetof`.
 
-use cpu0_syntax::ast::{self, Designator, Id, List};
-use cpu0_syntax::{Name, Span};
+use cpu0_syntax::ast::{self, Designator, Id, List, StorageClass};
+use cpu0_syntax::{Name, Span, Standard};
 
+use super::specifier::Specifiers;
 use super::{Checker, suggest};
 use crate::tree::{ExprId, ExprKind, Origin, Setup};
 use crate::types::{Kind, Type};
@@ -104,7 +105,11 @@ impl Checker<'_> {
         list: Id<ast::InitializerList>,
         span: Span,
     ) -> ExprId {
-        let (ty, lengths) = self.literal_type_name(name);
+        let first_length = self.lengths.len();
+        let (ty, specifiers) = self.literal_type_name(name);
+        let lengths = self.lengths.split_off(first_length);
+        self.check_literal_storage(&specifiers, ty, span);
+        let Specifiers { storage, is_constexpr, is_thread_local, .. } = specifiers;
         if self.types().is_variable_array(ty) {
             return self.invalid(span, "a compound literal cannot be a variable-length array");
         }
@@ -114,17 +119,42 @@ impl Checker<'_> {
             return self.poison(span);
         }
         let initializer = ast::Initializer::List(list);
-        if self.at_file_scope() || self.in_static_initializer {
-            let global = self.new_global("literal", Origin::CompoundLiteral, ty, span);
+        let is_static = storage == Some(StorageClass::Static);
+        if is_static || self.at_file_scope() || self.in_static_initializer {
+            let origin = if is_static { Origin::StaticLiteral } else { Origin::CompoundLiteral };
+            let global = self.new_global("literal", origin, ty, span);
+            self.program.globals[global].is_constexpr = is_constexpr;
+            self.program.globals[global].is_thread_local = is_thread_local;
             self.initialize_global(global, initializer);
             return self.global(global, span);
         }
         let local = self.hidden_local(ty, span);
+        self.program.locals[local].is_constexpr = is_constexpr;
+        self.program.locals[local].is_register = storage == Some(StorageClass::Register);
         let initializer = self.initialize_local(local, initializer);
         let lengths = lengths.into_iter().map(|effect| Setup { offset: 0, effect });
         self.program.initializers[initializer].setups.splice(..0, lengths);
         let ty = self.program.locals[local].ty;
         self.node(ExprKind::CompoundLiteral(local, initializer), ty, span)
+    }
+
+    /// C23 6.5.3.6p4: as for a variable that is declared in the same place.
+    fn check_literal_storage(&mut self, specifiers: &Specifiers, ty: Type, span: Span) {
+        let is_allowed = match specifiers.storage {
+            Some(StorageClass::Static) => true,
+            Some(StorageClass::Register) => !self.at_file_scope(),
+            Some(_) => false,
+            None => !specifiers.is_thread_local || self.at_file_scope(),
+        };
+        if !is_allowed || specifiers.is_inline || specifiers.is_no_return || specifiers.is_inferred
+        {
+            self.error(span, "a compound literal cannot have this storage class or specifier here");
+        } else if specifiers.has_storage() {
+            self.since(Standard::C23, span, "a storage class in a compound literal");
+        }
+        if specifiers.is_constexpr {
+            self.check_constexpr_type(ty, span);
+        }
     }
 
     /// The address of the member, in an object at address zero (7.19p3).

@@ -51,6 +51,15 @@ impl<T: Copy> Namespace<T> {
         (position >= self.start()).then(|| self.bindings[position])
     }
 
+    pub fn count(&self) -> usize {
+        self.bindings.len()
+    }
+
+    /// Whether a name has been bound since there were `count` bindings.
+    pub fn is_bound_since(&self, name: Name, count: usize) -> bool {
+        self.innermost[name.index()].is_some_and(|position| position as usize >= count)
+    }
+
     pub fn bind(&mut self, name: Name, meaning: T, span: Span) {
         let hidden = self.innermost[name.index()].replace(self.bindings.len() as u32);
         self.bindings.push(Binding { name, meaning, span, hidden });

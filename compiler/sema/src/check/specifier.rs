@@ -11,13 +11,17 @@ use crate::types::{Qualifiers, Type};
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Specifiers {
     pub ty: Type,
+    /// Never `Constexpr` or `ThreadLocal`, which can go with another, and `Auto` only if it infers nothing.
     pub storage: Option<StorageClass>,
+    pub is_auto: bool,
+    pub is_constexpr: bool,
+    pub is_thread_local: bool,
     pub is_inline: bool,
     /// `_Noreturn`, which is among the attributes too.
     pub is_no_return: bool,
     /// No type is named, so it is `int`, as in C89.
     pub is_implicit_int: bool,
-    /// `__auto_type`: the initialiser gives the type, and `ty` only its qualifiers.
+    /// `auto` or `__auto_type`: the initialiser gives the type, and `ty` only its qualifiers.
     pub is_inferred: bool,
     /// What `_Alignas` asks for, which may be 0. It is among the attributes too.
     pub alignas: Option<u32>,
@@ -87,11 +91,16 @@ impl Words {
 }
 
 impl Checker<'_> {
+    pub(super) fn specifiers(&mut self, list: List<ast::Specifier>) -> Specifiers {
+        self.declaration_specifiers(list, false, false)
+    }
+
     /// If the specifiers `stand_alone`, with no declarator, `struct s` declares a new tag.
-    pub(super) fn specifiers(
+    pub(super) fn declaration_specifiers(
         &mut self,
         list: List<ast::Specifier>,
         stand_alone: bool,
+        may_infer: bool,
     ) -> Specifiers {
         let mut result = Specifiers::default();
         let mut words = Words::default();
@@ -103,7 +112,7 @@ impl Checker<'_> {
             let mut fits = true;
             match kind {
                 SpecifierKind::Storage(class) => {
-                    if result.storage.replace(class).is_some() {
+                    if !result.add_storage(class) {
                         self.error(span, "a declaration can have only one storage class");
                     }
                 }
@@ -141,8 +150,11 @@ impl Checker<'_> {
             result.attributes.alignment.max(result.alignas.filter(|&asked| asked > 0));
         result.attributes.no_return |= result.is_no_return;
         result.is_implicit_int = words.is_empty();
+        let span = self.ast[list].first().map_or_else(Span::default, |first| first.span);
+        if result.is_auto {
+            self.resolve_auto(&mut result, may_infer, span);
+        }
         if let Some(ty) = words.resolve().filter(|_| is_valid) {
-            let span = self.ast[list].first().map_or_else(Span::default, |first| first.span);
             result.ty = self.qualify(ty, qualifiers, span);
         }
         result
@@ -175,9 +187,14 @@ impl Checker<'_> {
                 }
                 ty
             }
+            SpecifierKind::TypeofUnqual(operand) => {
+                let ty = self.named_type(SpecifierKind::Typeof(operand), span, false);
+                self.program.types.stripped(ty)
+            }
             SpecifierKind::TypedefName(name) => {
                 match self.ordinary.meaning(name) {
                     Some(Meaning::Typedef(ty)) => ty,
+                    None if let Some(ty) = self.new_type(name) => ty,
                     // The parser saw a typedef, so its declaration has been reported.
                     _ if self.errors > 0 => Type::ERROR,
                     _ => self.refuse(span, format!("'{}' is not a type here", self.text(name))),
@@ -217,8 +234,8 @@ impl Checker<'_> {
 
     /// Checks that the specifiers of a member or a type name hold only a type and qualifiers.
     pub(super) fn forbid_storage(&mut self, specifiers: &Specifiers, what: &str, span: Span) {
-        let Specifiers { storage, is_inline, is_no_return, is_inferred, .. } = *specifiers;
-        if storage.is_some() || is_inline || is_no_return || is_inferred {
+        let Specifiers { is_inline, is_no_return, is_inferred, .. } = *specifiers;
+        if specifiers.has_storage() || is_inline || is_no_return || is_inferred {
             let message = format!(
                 "{what} cannot have a storage class or be 'inline', '_Noreturn' or '__auto_type'"
             );

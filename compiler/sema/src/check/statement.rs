@@ -36,6 +36,13 @@ impl Checker<'_> {
     pub(super) fn block_items(&mut self, items: &[Id<ast::Stmt>]) {
         for (position, &item) in items.iter().enumerate() {
             self.statement(item);
+            // C23's attributes stand before their label, and GNU's after it.
+            if let (ast::StmtKind::Label(_), [.., before]) =
+                (self.ast[item].kind, &items[..position])
+                && let ast::StmtKind::Attributes(list) = self.ast[*before].kind
+            {
+                self.excuse_label(list);
+            }
             self.lint_sequence(item, items.get(position + 1).copied());
         }
     }
@@ -136,9 +143,12 @@ impl Checker<'_> {
         value
     }
 
-    /// 6.8.5p3.
+    /// 6.8.5p3, which C23 has dropped.
     fn check_for_declaration(&mut self, init: Id<ast::Stmt>) {
         use StorageClass::{Extern, Static, Typedef};
+        if self.has_c23() {
+            return;
+        }
         let ast::StmtKind::Declaration(declaration) = self.ast[init].kind else { return };
         let storage = self.ast[self.ast[declaration].specifiers].iter().find(|specifier| {
             matches!(specifier.kind, SpecifierKind::Storage(Static | Extern | Typedef))

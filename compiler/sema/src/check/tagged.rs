@@ -1,14 +1,13 @@
-//! Structures, unions and enumerations, and their tags (C11 6.7.2.1 to 6.7.2.3).
+//! Structures and unions, and tags (C11 6.7.2.1, 6.7.2.3).
 
 use cpu0_syntax::ast::{self, Identifier, List, RecordKind, SpecifierKind};
 use cpu0_syntax::{Name, Span, Standard, warnings};
 use rustc_hash::FxHashMap;
 
 use super::Checker;
-use super::scope::Meaning;
 use super::specifier::Specifiers;
 use crate::tree::Attributes;
-use crate::types::{Integer, Kind, MAX_OBJECT_SIZE, Packing, Rank, Type, UnplacedMember};
+use crate::types::{Integer, Kind, MAX_OBJECT_SIZE, Packing, RecordId, Type, UnplacedMember};
 
 /// Each record lists the names of all the anonymous members within it, so their depth is costly.
 const MAX_ANONYMOUS_DEPTH: u32 = 256;
@@ -28,8 +27,28 @@ impl Checker<'_> {
         };
         let span = record.tag.map_or(record.span, |tag| tag.span);
         if std::mem::replace(&mut self.program.types.records[id].is_defined, true) {
-            return self.redefinition(ty, span, self.types().records[id].span);
+            let earlier = self.types().records[id].span;
+            if !self.has_c23() || !self.types().is_complete(ty) {
+                return self.redefinition(ty, span, earlier);
+            }
+            let tag = record.tag.map(|tag| tag.name);
+            let again = self.program.types.new_record(keyword == "union", tag, span);
+            let Kind::Record(id) = self.types().kind(again) else { unreachable!("it is a record") };
+            self.define_record(again, id, record, members, span);
+            return self.check_repeated(again, ty, span, earlier);
         }
+        self.define_record(ty, id, record, members, span);
+        ty
+    }
+
+    fn define_record(
+        &mut self,
+        ty: Type,
+        id: RecordId,
+        record: &ast::Record,
+        members: List<ast::Member>,
+        span: Span,
+    ) {
         let members = self.members(members);
         self.check_members(&members, record.kind);
         if members.iter().all(is_padding) {
@@ -44,6 +63,7 @@ impl Checker<'_> {
         self.program.types.complete_record(id, &members, packing);
         let completed = &mut self.program.types.records[id];
         completed.may_alias = attributes.may_alias;
+        completed.must_use = attributes.must_use;
         completed.span = span;
         if completed.size > Some(MAX_OBJECT_SIZE) {
             completed.size = Some(0);
@@ -51,11 +71,24 @@ impl Checker<'_> {
                 format!("{} is larger than the limit of {MAX_OBJECT_SIZE} bytes", self.spell(ty));
             self.error(span, message);
         }
-        ty
+        if record.tag.is_some() && self.has_c23() {
+            self.program.types.find_twin(ty);
+        }
+    }
+
+    /// A scope may define a tag `again`, with the same contents (C23 6.7.3.4p1).
+    pub(super) fn check_repeated(
+        &mut self,
+        again: Type,
+        ty: Type,
+        span: Span,
+        earlier: Span,
+    ) -> Type {
+        if self.types().compatible(again, ty) { ty } else { self.redefinition(ty, span, earlier) }
     }
 
     /// The type that a tag names. One that `declares` the tag looks in the innermost scope alone.
-    fn tagged_type(
+    pub(super) fn tagged_type(
         &mut self,
         keyword: &str,
         tag: Option<Identifier>,
@@ -87,7 +120,8 @@ impl Checker<'_> {
         };
         if let Some(name) = name {
             self.tags.bind(name, ty, span);
-            if self.in_prototype {
+            // In C23 a caller can repeat a definition, and have a compatible type.
+            if self.in_prototype && !(declares && self.has_c23()) {
                 let message = format!(
                     "{} is declared inside a parameter list, and is unknown outside it",
                     self.spell(ty)
@@ -99,7 +133,7 @@ impl Checker<'_> {
         ty
     }
 
-    fn redefinition(&mut self, ty: Type, span: Span, earlier: Span) -> Type {
+    pub(super) fn redefinition(&mut self, ty: Type, span: Span, earlier: Span) -> Type {
         self.error(span, format!("redefinition of {}", self.spell(ty)))
             .note(earlier, "it is first defined here");
         ty
@@ -111,7 +145,7 @@ impl Checker<'_> {
             match member {
                 ast::Member::StaticAssert(assertion) => self.static_assertion(assertion),
                 ast::Member::Fields { specifiers: written, declarators, span } => {
-                    let specifiers = self.specifiers(written, false);
+                    let specifiers = self.specifiers(written);
                     self.forbid_storage(&specifiers, "a member", span);
                     if declarators.is_empty() {
                         members.extend(self.anonymous_member(written, &specifiers, span));
@@ -192,7 +226,7 @@ impl Checker<'_> {
         let span = self.ast[width].span;
         let width =
             self.integer_constant(width, "the width of a bit-field").filter(|_| !ty.is_error())?;
-        let bits = |integer: Integer| if ty.is(Type::BOOL) { 1 } else { integer.bits() };
+        let bits = |integer: Integer| if self.types().is_boolean(ty) { 1 } else { integer.bits() };
         let problem = match self.types().integer(ty).map(bits) {
             None => {
                 format!("a bit-field needs an integer type, but {what} has type {}", self.spell(ty))
@@ -242,76 +276,5 @@ impl Checker<'_> {
                 }
             }
         }
-    }
-
-    pub(super) fn enum_specifier(&mut self, specifier: &ast::Enum) -> Type {
-        let ast::Enum { tag, enumerators, attributes, span } = *specifier;
-        let ty = self.tagged_type("enum", tag, enumerators.is_some(), span);
-        let (Some(list), Kind::Enum(id)) = (enumerators, self.types().kind(ty)) else {
-            if !self.types().is_complete(ty) {
-                self.extension(span, "an enumeration before its definition");
-            }
-            return ty;
-        };
-        let span = tag.map_or(span, |tag| tag.span);
-        let enumerators = self.enumerators(list);
-        // Only now, since the value of an enumerator may hold a definition too.
-        if self.types().enums[id].underlying.is_some() {
-            return self.redefinition(ty, span, self.types().enums[id].span);
-        }
-        let attributes = self.attributes(attributes);
-
-        // Like gcc: unsigned unless a value is negative, and as wide as an `int` unless packed.
-        let signed = enumerators.iter().any(|&(_, value)| value < 0);
-        let smallest =
-            attributes.mode.unwrap_or(if attributes.packed { Rank::Char } else { Rank::Int });
-        let underlying = [Rank::Char, Rank::Short, Rank::Int, Rank::LongLong]
-            .map(|rank| Integer { rank, signed })
-            .into_iter()
-            .find(|integer| {
-                integer.rank >= smallest
-                    && attributes.mode.is_none_or(|mode| mode == integer.rank)
-                    && enumerators.iter().all(|&(_, value)| integer.holds(value))
-            });
-        if underlying.is_none() {
-            self.error(span, "no integer type holds all the values of this enumeration");
-        }
-        // An enumerator beyond `int` takes the type of its enumeration.
-        for &(name, value) in enumerators.iter().filter(|entry| i32::try_from(entry.1).is_err()) {
-            let ty = underlying.map_or(Type::ERROR, Integer::ty);
-            self.ordinary.bind(name, Meaning::Enumerator(value as u64, ty), span);
-        }
-        let enumeration = &mut self.program.types.enums[id];
-        enumeration.underlying = underlying.or(Some(Integer { rank: Rank::LongLong, signed }));
-        enumeration.enumerators = enumerators;
-        enumeration.may_alias = attributes.may_alias;
-        enumeration.span = span;
-        ty
-    }
-
-    fn enumerators(&mut self, list: List<ast::Enumerator>) -> Vec<(Name, i128)> {
-        let mut enumerators = Vec::with_capacity(list.len());
-        let mut next = 0;
-        for &ast::Enumerator { name, value: written, attributes } in &self.ast[list] {
-            self.attributes(attributes);
-            let value = written
-                .and_then(|value| self.integer_constant(value, "the value of an enumerator"));
-            if written.is_none() && [31, 32, 63, 64].iter().any(|bits| next == 1 << bits) {
-                let message = format!(
-                    "the value of '{}' overflows the type of the one before it",
-                    self.text(name.name)
-                );
-                self.error(name.span, message);
-            }
-            let value = value.unwrap_or(next);
-            if i32::try_from(value).is_err() {
-                self.extension(name.span, "an enumerator beyond the range of 'int'");
-            }
-            let ty = Integer::first_holding(&[Rank::Int, Rank::LongLong], value, |_| true);
-            self.bind_unique(name.name, Meaning::Enumerator(value as u64, ty), name.span);
-            enumerators.push((name.name, value));
-            next = value + 1;
-        }
-        enumerators
     }
 }

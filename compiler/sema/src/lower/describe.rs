@@ -208,6 +208,7 @@ impl Describer<'_, '_> {
                 let underlying = self.index(underlying.map_or(Type::UNSIGNED, Integer::ty));
                 SourceType::Enumeration { name: self.text(tag), underlying, values }
             }
+            Kind::Null => SourceType::Pointer(self.index(Type::VOID)),
             Kind::Pointer(target) => SourceType::Pointer(self.index(target)),
             Kind::Array(element, length) => {
                 let count = if let Length::Fixed(count) = length { Some(count) } else { None };

@@ -17,6 +17,7 @@ pub(crate) struct Local {
     /// A parameter that was written as an array.
     pub was_array: bool,
     pub is_register: bool,
+    pub is_constexpr: bool,
     /// From `register int x asm("$4")`.
     pub fixed_register: Option<Box<str>>,
     /// How often it is named, and how many of those times merely to assign to it.
@@ -36,6 +37,8 @@ pub(crate) struct Global {
     pub ty: Type,
     pub span: Span,
     pub is_internal: bool,
+    pub is_constexpr: bool,
+    pub is_thread_local: bool,
     pub contents: Contents,
     /// Where its initialiser ends: beyond its type, if that sets a flexible array member.
     pub initialized_size: u32,
@@ -75,6 +78,8 @@ pub(crate) enum Origin {
     /// A string literal, or other read-only data of the compiler's making.
     Text,
     CompoundLiteral,
+    /// A compound literal that says `static`, and so outlives any function around it.
+    StaticLiteral,
 }
 
 #[derive(Debug, Default)]

@@ -16,6 +16,12 @@ impl Types {
         with_stack(|| match (self.kind(a), self.kind(b)) {
             _ if a.is(b) => true,
             (Kind::Error, _) | (_, Kind::Error) => true,
+            (Kind::Enum(_), Kind::Enum(_)) | (Kind::Record(_), Kind::Record(_)) => {
+                self.twins.contain(a, b)
+            }
+            (Kind::Enum(id), Kind::Integer(_)) if let Some(base) = self.enums[id].base => {
+                base.is(b)
+            }
             (Kind::Enum(_), Kind::Integer(_)) => {
                 self.integer(a).is_some_and(|integer| integer.ty().is(b))
             }

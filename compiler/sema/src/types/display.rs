@@ -36,7 +36,7 @@ impl Types {
                     let signature = &self.signatures[id];
                     let spell = |&ty| self.spell_at(ty, names, depth + 1);
                     let mut list: Vec<String> = match signature.parameters.as_slice() {
-                        [] if signature.has_prototype => vec!["void".into()],
+                        [] if signature.has_prototype && !signature.variadic => vec!["void".into()],
                         _ if depth >= MAX_SHOWN_DEPTH => vec!["…".into()],
                         parameters => parameters.iter().map(spell).collect(),
                     };
@@ -59,6 +59,7 @@ impl Types {
         };
         match self.kind(ty) {
             Kind::Void => "void".into(),
+            Kind::Null => "nullptr_t".into(),
             Kind::Integer(_) if ty.is(Type::CHAR) => "char".into(),
             Kind::Integer(integer) => {
                 let (sign, name) = match integer.rank {

@@ -34,6 +34,7 @@ impl Type {
     pub const LONG_DOUBLE: Self = Self::at(16);
     pub const VOID_POINTER: Self = Self::at(17);
     pub const CHAR_POINTER: Self = Self::at(18);
+    pub const NULL: Self = Self::at(19);
 
     pub const SIZE: Self = Self::UNSIGNED;
     pub const POINTER_DIFFERENCE: Self = Self::INT;

@@ -9,7 +9,7 @@ impl Types {
     /// The IR type that holds a scalar; `void` for any other type.
     pub fn machine(&self, ty: Type) -> ir::Type {
         match self.kind(ty) {
-            Kind::Pointer(_) => ir::Type::Ptr,
+            Kind::Pointer(_) | Kind::Null => ir::Type::Ptr,
             Kind::Floating(4) => ir::Type::F32,
             Kind::Floating(_) => ir::Type::F64,
             _ => match self.integer(ty).map(|integer| integer.bits()) {

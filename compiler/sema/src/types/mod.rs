@@ -10,6 +10,7 @@ mod display;
 mod handle;
 mod machine;
 mod record;
+mod twins;
 
 use cpu0_ids::{Table, ids};
 use cpu0_syntax::{Name, Span, with_stack};
@@ -44,6 +45,8 @@ pub(crate) enum Kind {
     /// `float`, `double` or `long double`, by size in bytes.
     Floating(u32),
     Pointer(Type),
+    /// `nullptr_t`, which is laid out like a pointer, but points to nothing.
+    Null,
     Array(Type, Length),
     Function(SignatureId),
     Record(RecordId),
@@ -64,8 +67,11 @@ pub(crate) struct Enum {
     pub span: Span,
     /// The compatible integer type (6.7.2.2p4), once the list is closed.
     pub underlying: Option<Integer>,
+    /// The type that `enum e : short` names. Such an enumeration is complete without its list.
+    pub base: Option<Type>,
     pub enumerators: Vec<(Name, i128)>,
     pub may_alias: bool,
+    pub must_use: bool,
 }
 
 ids! {
@@ -95,6 +101,7 @@ pub(crate) struct Types {
     interned_signatures: FxHashMap<Signature, SignatureId>,
     pub records: Table<RecordId, Record>,
     pub enums: Table<EnumId, Enum>,
+    pub twins: twins::Twins,
 }
 
 impl Types {
@@ -113,6 +120,7 @@ impl Types {
         types.entries.extend(basic.into_iter().map(entry));
         types.pointer_to(Type::VOID);
         types.pointer_to(Type::CHAR);
+        types.intern(Kind::Null);
         types
     }
 
@@ -213,7 +221,7 @@ impl Types {
 
     /// Like [`Self::integer`], but takes a pointer for the unsigned number that represents it.
     pub fn representation(&self, ty: Type) -> Option<Integer> {
-        self.integer(if self.is_pointer(ty) { Type::UNSIGNED } else { ty })
+        self.integer(if self.is_pointer(ty) || ty.is(Type::NULL) { Type::UNSIGNED } else { ty })
     }
 
     pub fn pointee(&self, ty: Type) -> Option<Type> {
@@ -231,6 +239,20 @@ impl Types {
 
     pub fn is_integer(&self, ty: Type) -> bool {
         self.integer(ty).is_some()
+    }
+
+    /// Whether this is `bool`, or an enumeration of that type.
+    pub fn is_boolean(&self, ty: Type) -> bool {
+        self.integer(ty).is_some_and(|integer| integer.rank == Rank::Bool)
+    }
+
+    /// Whether the type is `[[nodiscard]]`.
+    pub fn must_be_used(&self, ty: Type) -> bool {
+        match self.kind(ty) {
+            Kind::Enum(id) => self.enums[id].must_use,
+            Kind::Record(id) => self.records[id].must_use,
+            _ => false,
+        }
     }
 
     pub fn is_signed(&self, ty: Type) -> bool {
@@ -254,7 +276,7 @@ impl Types {
     }
 
     pub fn is_scalar(&self, ty: Type) -> bool {
-        self.is_arithmetic(ty) || self.is_pointer(ty)
+        self.is_arithmetic(ty) || self.is_pointer(ty) || ty.is(Type::NULL)
     }
 
     pub fn is_array(&self, ty: Type) -> bool {
@@ -292,7 +314,7 @@ impl Types {
     /// The size in bytes of a complete object type, unless it varies.
     pub fn size_of(&self, ty: Type) -> Option<u64> {
         match self.kind(ty) {
-            Kind::Error | Kind::Pointer(_) => Some(4),
+            Kind::Error | Kind::Pointer(_) | Kind::Null => Some(4),
             Kind::Void | Kind::Function(_) => None,
             Kind::Integer(_) | Kind::Enum(_) => Some(u64::from(self.integer(ty)?.bits() / 8)),
             Kind::Floating(size) => Some(size.into()),

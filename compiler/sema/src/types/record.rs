@@ -28,6 +28,7 @@ pub(crate) struct Record {
     has_const_member: bool,
     has_volatile_member: bool,
     pub may_alias: bool,
+    pub must_use: bool,
     /// Its body has been opened; it may not have been closed yet.
     pub is_defined: bool,
 }

@@ -60,6 +60,11 @@ impl<T: Copy> Arena<T> {
         self.pending.push(node);
     }
 
+    /// Takes back the last element of the innermost open list.
+    pub(crate) fn pop(&mut self) -> T {
+        self.pending.pop().expect("the list has an element")
+    }
+
     /// The last element so far of the innermost open list.
     pub(crate) fn last_pending(&mut self) -> &mut T {
         self.pending.last_mut().expect("the list has an element")

@@ -1,6 +1,6 @@
 //! Declarations (C11 6.7) and function definitions (6.9.1).
 //!
-//! `_Complex`, `_Atomic` and `_Thread_local` have no nodes: the parser refuses them. It drops
+//! `_Complex` and `_Atomic` have no nodes: the parser refuses them. It drops
 //! `__extension__`, and reads GNU's other spellings, such as `__const__`, as the plain keywords.
 
 use super::{Expr, Id, Identifier, List, Stmt, StringLiteral, TypeOrExpr};
@@ -63,6 +63,7 @@ pub enum SpecifierKind {
     Record(Id<Record>),
     Enum(Id<Enum>),
     Typeof(TypeOrExpr),
+    TypeofUnqual(TypeOrExpr),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +73,8 @@ pub enum StorageClass {
     Static,
     Auto,
     Register,
+    Constexpr,
+    ThreadLocal,
 }
 
 bitflags::bitflags! {
@@ -102,11 +105,13 @@ pub enum BasicType {
     Inferred,
 }
 
-/// One entry of `__attribute__((...))`.
+/// One entry of `__attribute__((...))` or `[[...]]`.
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute {
     /// Without the optional underscores: `__packed__` is `packed`.
     pub name: Name,
+    /// It stands in `[[ ]]` without `gnu::`. Any other prefix is a part of its name.
+    pub is_standard: bool,
     /// A bare word, such as `printf` in `format(printf, 1, 2)`, is an `ExprKind::Name`.
     pub arguments: List<Id<Expr>>,
     pub span: Span,
@@ -154,6 +159,8 @@ pub struct MemberDeclarator {
 #[derive(Clone, Copy, Debug)]
 pub struct Enum {
     pub tag: Option<Identifier>,
+    /// The type after the colon of `enum e : short`.
+    pub base: Option<List<Specifier>>,
     /// `None` if there are no braces; never empty.
     pub enumerators: Option<List<Enumerator>>,
     /// Those after the keyword and those after the closing brace.
@@ -196,7 +203,7 @@ pub enum DeclaratorKind {
     },
     /// `()`, or the parameter names of a K&R definition.
     OldFunction(List<Identifier>),
-    /// Attributes after a `*` or an opening parenthesis. They derive no new type.
+    /// Attributes within a declarator. They derive no new type.
     Attributes(List<Attribute>),
 }
 

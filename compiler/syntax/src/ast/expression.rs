@@ -12,7 +12,7 @@ pub struct Expr {
 /// The field `at` is the place of an operator or of a member's name, for diagnostics.
 #[derive(Clone, Copy, Debug)]
 pub enum ExprKind {
-    /// Also `__func__`, and the built-in functions that take only values.
+    /// Also `__func__`, `true`, `false`, `nullptr`, and the built-in functions that take only values.
     Name(Name),
     /// `longs` counts the `l`s of the suffix. The type is the first of its list that fits (6.4.4.1).
     Integer {
@@ -32,6 +32,8 @@ pub enum ExprKind {
         encoding: Encoding,
     },
     String(Id<StringLiteral>),
+    /// A list of numbers from `#embed`: the bytes of the name. A comma is on each side of it.
+    Embedded(Name),
     Unary {
         op: UnaryOp,
         operand: Id<Expr>,
@@ -147,7 +149,7 @@ pub enum FloatSuffix {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     Plain,
-    /// `u8`: elements of type `char`.
+    /// `u8`: `unsigned char`, but `char` for a string before C23.
     Utf8,
     /// `u`: `char16_t`, which is `unsigned short`.
     Utf16,

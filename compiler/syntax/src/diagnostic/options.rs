@@ -10,6 +10,8 @@ use crate::source::{Position, SourceMap, WarningPragmaKind};
 pub struct WarningOptions {
     /// `-w`: show no warnings.
     pub silent: bool,
+    /// `-std=c23`: the worst habits of C89 are errors.
+    pub is_c23: bool,
     as_errors: bool,
     pedantic_errors: bool,
     /// By the name of a warning or of a group.
@@ -114,8 +116,11 @@ impl WarningOptions {
 
     /// What the command line makes of a warning, leaving `-w` aside.
     pub fn severity(&self, warning: Warning) -> Option<Severity> {
-        let is_fatal = setting(&self.fatal, warning)
-            .unwrap_or(self.as_errors || self.pedantic_errors && warning.is_required);
+        let is_fatal = setting(&self.fatal, warning).unwrap_or(
+            self.as_errors
+                || self.pedantic_errors && warning.is_required
+                || self.is_c23 && warnings::ERRORS_IN_C23.contains(&warning),
+        );
         self.asks_for(warning).then_some(if is_fatal { Severity::Error } else { Severity::Warning })
     }
 }

@@ -45,6 +45,10 @@ macro_rules! warnings {
     };
 }
 
+/// What is an error under `-std=c23`, as in gcc 15, unless an option says otherwise.
+pub(super) const ERRORS_IN_C23: [Warning; 5] =
+    [IMPLICIT_FUNCTION, IMPLICIT_INT, INCOMPATIBLE_POINTERS, INT_CONVERSION, RETURN_MISMATCH];
+
 warnings! {
     Always, required = true:
         DISCARDED_QUALIFIERS = "discarded-qualifiers",

@@ -10,10 +10,12 @@ use crate::ast::ExprKind;
 use crate::token::{Kind, Token};
 use crate::{Diagnostic, Names};
 
-/// Decodes a number or a character constant. One with an error is reported and reads as 0.
+/// Decodes a number, a character constant or their like. One with an error is reported and reads as 0.
 pub fn constant(token: Token, names: &Names, diagnostics: &mut Vec<Diagnostic>) -> ExprKind {
     let spelling = names.bytes(token.name);
     let decoded = match token.kind {
+        Kind::Identifier => Ok(ExprKind::Name(token.name)),
+        Kind::Embedded => Ok(ExprKind::Embedded(token.name)),
         Kind::Character => quoted::character(spelling, token.span, diagnostics),
         _ => number::decode(spelling, token.span, diagnostics),
     };

@@ -14,8 +14,8 @@ pub fn decode(
         [b'0', b'b' | b'B', rest @ ..] => (2, rest),
         _ => (10, spelling),
     };
-    if radix == 2 {
-        diagnostics.push(Diagnostic::extension(span, "a binary constant"));
+    if spelling.contains(&b'\'') {
+        return decode(&without_separators(spelling, radix.max(10))?, span, diagnostics);
     }
     let (digits, suffix) = split_digits(rest, radix.max(10));
     match (radix, suffix.first()) {
@@ -30,6 +30,16 @@ pub fn decode(
         (10, _) if digits.starts_with(b"0") => integer(digits, suffix, 8),
         _ => integer(digits, suffix, radix),
     }
+}
+
+/// C23 6.4.4.2: a `'` may stand between two digits.
+fn without_separators(spelling: &[u8], radix: u32) -> Result<Vec<u8>, &'static str> {
+    let is_digit = |byte: u8| char::from(byte).is_digit(radix);
+    if spelling.windows(3).any(|near| near[1] == b'\'' && !(is_digit(near[0]) && is_digit(near[2])))
+    {
+        return Err("a digit separator must stand between two digits");
+    }
+    Ok(spelling.iter().copied().filter(|&byte| byte != b'\'').collect())
 }
 
 fn split_digits(text: &[u8], radix: u32) -> (&[u8], &[u8]) {
@@ -65,6 +75,7 @@ fn integer(digits: &[u8], suffix: &[u8], radix: u32) -> Result<ExprKind, String>
             unsigned,
             longs: length.len() as u8,
         }),
+        b"wb" | b"WB" => Err("constants of type '_BitInt' are not supported".to_owned()),
         _ => Err(format!("invalid suffix '{}' on an integer constant", suffix.escape_ascii())),
     }
 }
@@ -81,6 +92,9 @@ fn floating(whole: &[u8], rest: &[u8], radix: u32) -> Result<(f64, FloatSuffix),
         _ => return Err("a hexadecimal floating constant needs an exponent, as in 'p0'".to_owned()),
     };
     let suffix = match rest {
+        b"df" | b"dd" | b"dl" | b"DF" | b"DD" | b"DL" => {
+            return Err("constants of the '_Decimal' types are not supported".to_owned());
+        }
         b"" => FloatSuffix::None,
         b"f" | b"F" => FloatSuffix::Float,
         b"l" | b"L" => FloatSuffix::LongDouble,

@@ -20,6 +20,7 @@ pub fn character(
         .fold(0, |bits, &byte| bits << 8 | u32::from(byte));
     let value = match (encoding, bytes.len()) {
         (_, 0) => return Err("empty character constant".to_owned()),
+        (Encoding::Utf8, 2..) => return Err("a 'u8' character must fit in one byte".to_owned()),
         (Encoding::Plain, 1) => i64::from(bits as i8),
         (Encoding::Plain | Encoding::Wide, _) => i64::from(bits as i32),
         _ => i64::from(bits),

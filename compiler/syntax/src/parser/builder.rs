@@ -55,6 +55,12 @@ impl Builder<'_> {
         }
     }
 
+    pub fn since_c23(&mut self, token: usize, what: &str) {
+        if !self.standard.has(Standard::C23) {
+            self.diagnostics.push(Diagnostic::since(Standard::C23, self.tokens[token].span, what));
+        }
+    }
+
     pub fn error(&mut self, token: usize, message: &str) {
         self.diagnostics.push(Diagnostic::error(self.tokens[token].span, message));
     }
@@ -112,10 +118,14 @@ impl Builder<'_> {
     pub fn constant(&mut self, index: usize) -> Id<Expr> {
         let token = self.tokens[index];
         let kind = literal::constant(token, &self.ast.names, self.diagnostics);
-        if let ExprKind::Float { .. } = kind
-            && let [b'0', b'x' | b'X', ..] = token.spelling(&self.ast.names)
-        {
-            self.since_c99(index, "a hexadecimal floating constant");
+        match (kind, token.spelling(&self.ast.names)) {
+            (ExprKind::Float { .. }, [b'0', b'x' | b'X', ..]) => {
+                self.since_c99(index, "a hexadecimal floating constant")
+            }
+            (ExprKind::Integer { .. }, [b'0', b'b' | b'B', ..]) => {
+                self.since_c23(index, "a binary constant")
+            }
+            _ => {}
         }
         self.add(Expr { kind, span: token.span })
     }

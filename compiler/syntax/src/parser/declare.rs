@@ -132,7 +132,30 @@ impl Builder<'_> {
     ) -> List<Attribute> {
         let word = without_underscores(self.ast.names.text(self.tokens[start].name)).to_owned();
         let name = self.ast.names.intern(word.as_bytes());
-        self.single(Attribute { name, arguments, span: self.span(start, end) })
+        let is_standard = self.tokens[start].kind == Kind::StandardAttribute;
+        self.single(Attribute { name, is_standard, arguments, span: self.span(start, end) })
+    }
+
+    pub fn type_of(&self, keyword: usize, operand: TypeOrExpr) -> SpecifierKind {
+        match self.ast[self.tokens[keyword].name].contains("unqual") {
+            true => SpecifierKind::TypeofUnqual(operand),
+            false => SpecifierKind::Typeof(operand),
+        }
+    }
+
+    /// The list of a K&R definition.
+    pub fn name_list(
+        &mut self,
+        names: List<Identifier>,
+        start: usize,
+        end: usize,
+    ) -> Id<Declarator> {
+        for position in 0..names.len() {
+            self.declare(self.ast[names][position].name, false, start);
+        }
+        let list = self.declarator(DeclaratorKind::OldFunction(names), start, end);
+        self.scopes.borrow_mut().leave_prototype(list, start);
+        list
     }
 
     pub fn declarator(&mut self, kind: DeclaratorKind, start: usize, end: usize) -> Id<Declarator> {

@@ -99,7 +99,8 @@ impl Parser {
             _ if self.vocabulary.terminal(token) == Terminal::Unsupported => {
                 let feature = match spelling {
                     b"_Atomic" => "atomics",
-                    b"_Thread_local" | b"__thread" => "threads",
+                    b"_BitInt" => "bit-precise integers",
+                    _ if spelling.starts_with(b"_Decimal") => "decimal floating types",
                     b"__int128" => "128-bit integers",
                     _ => "complex numbers",
                 };
@@ -217,7 +218,7 @@ fn plainer(character: char) -> &'static str {
 fn closer_of(opener: Kind) -> Kind {
     match opener {
         Kind::LeftParen => Kind::RightParen,
-        Kind::LeftBracket => Kind::RightBracket,
+        Kind::LeftBracket | Kind::AttributesStart => Kind::RightBracket,
         _ => Kind::RightBrace,
     }
 }

@@ -4,9 +4,11 @@
 //! that lets it go on, `explain` words the message, and parsing starts again from the declaration
 //! at file scope in which it failed.
 
+mod attributes;
 mod builder;
 mod declare;
 mod explain;
+mod new_words;
 mod repair;
 mod scopes;
 mod terminal;
@@ -32,16 +34,19 @@ use terminal::{Terminal, Terminals, Vocabulary};
 
 impl Preprocessed {
     pub fn parse(self) -> Parsed {
-        let Preprocessed { mut sources, mut diagnostics, tokens, names, pragmas, .. } = self;
+        let Preprocessed { mut sources, mut diagnostics, mut tokens, mut names, pragmas, .. } =
+            self;
         if tokens.is_empty() && self.complete {
             diagnostics
                 .push(Diagnostic::extension(Position::FIRST.span(), "a file without declarations"));
         }
+        attributes::simplify(&mut tokens, &mut names);
+        let vocabulary = Vocabulary::new(&mut names, self.standard, self.strict);
         let mut ast = Ast::default();
         ast.names = names;
         let mut parser = Parser {
-            vocabulary: Vocabulary::new(&mut ast.names, self.standard, self.strict),
-            scopes: RefCell::new(Scopes::new(ast.names.count())),
+            scopes: RefCell::new(Scopes::new(ast.names.count(), vocabulary.new_words())),
+            vocabulary,
             standard: self.standard,
             tokens,
             pragmas,
@@ -100,7 +105,7 @@ impl Parser {
         let mut depth = None;
         let governed = self.tokens.iter().filter(move |&&token| {
             depth = match depth {
-                None => (self.vocabulary.terminal(token) == Terminal::Ignored).then_some(0),
+                None => (self.vocabulary.terminal(token) == Terminal::Extension).then_some(0),
                 Some(0) if token.kind == Kind::Semicolon => None,
                 Some(1) if token.kind == Kind::RightBrace => None,
                 Some(depth) => {
@@ -135,8 +140,7 @@ impl Parser {
     /// Parses the tokens from `start` up to an index, as if the file ended there.
     fn attempt(&mut self, end: usize) -> (Option<Failure>, Checkpoint) {
         let (tokens, vocabulary, scopes) = (&self.tokens[..end], &self.vocabulary, &self.scopes);
-        let terminals =
-            Terminals { tokens, next: self.start, after_name: false, vocabulary, scopes };
+        let terminals = Terminals::new(tokens, self.start, vocabulary, scopes);
         let mut builder = Builder {
             checkpoint: Checkpoint { token: self.start, diagnostics: self.diagnostics.len() },
             ast: &mut self.ast,

@@ -11,7 +11,7 @@ use std::cell::RefCell;
 use super::scopes::Scopes;
 use crate::ast::{BasicType, BinaryOp, Qualifiers, RecordKind, StorageClass};
 use crate::token::{Kind, Token};
-use crate::{Names, Standard};
+use crate::{Name, Names, Standard};
 
 /// Tokens that the grammar treats alike share a terminal, which keeps its tables small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +33,10 @@ pub enum Terminal {
     LabelAttribute,
     /// `__attribute__` between `(` and `*`.
     PointerAttribute,
+    /// The `:` of `enum e : short`, as against that of the bit-field `enum e : 3`.
+    EnumColon,
     /// `__extension__`, which the parser never sees.
-    Ignored,
+    Extension,
     /// A keyword that no rule accepts.
     Unsupported,
 }
@@ -68,6 +70,7 @@ const KEYWORDS: &[(&str, Terminal)] = &[
     ("extern", Terminal::Storage(StorageClass::Extern)),
     ("auto", Terminal::Storage(StorageClass::Auto)),
     ("register", Terminal::Storage(StorageClass::Register)),
+    ("_Thread_local __thread", Terminal::Storage(StorageClass::ThreadLocal)),
     ("struct", Terminal::Record(RecordKind::Struct)),
     ("union", Terminal::Record(RecordKind::Union)),
     ("_Alignas", Terminal::Keyword(Keyword::Alignas)),
@@ -95,12 +98,32 @@ const KEYWORDS: &[(&str, Terminal)] = &[
     ("_Static_assert", Terminal::Keyword(Keyword::StaticAssert)),
     ("switch", Terminal::Keyword(Keyword::Switch)),
     ("typeof __typeof __typeof__", Terminal::Keyword(Keyword::Typeof)),
+    ("__typeof_unqual __typeof_unqual__", Terminal::Keyword(Keyword::Typeof)),
     ("__builtin_types_compatible_p", Terminal::Keyword(Keyword::TypesCompatible)),
     ("__builtin_va_arg", Terminal::Keyword(Keyword::VaArg)),
     ("while", Terminal::Keyword(Keyword::While)),
-    ("__extension__", Terminal::Ignored),
+    ("__extension__", Terminal::Extension),
+    ("_BitInt _Decimal32 _Decimal64 _Decimal128", Terminal::Unsupported),
     ("_Complex _Imaginary __complex__ __real__ __imag__", Terminal::Unsupported),
-    ("_Atomic _Thread_local __thread __int128", Terminal::Unsupported),
+    ("_Atomic __int128", Terminal::Unsupported),
+];
+
+/// The keywords of C23. Without `-std=`, they yield to the program's names: see `new_words.rs`.
+const NEW_KEYWORDS: [(&str, Terminal); 6] = [
+    ("alignas", Terminal::Keyword(Keyword::Alignas)),
+    ("alignof", Terminal::Keyword(Keyword::Alignof)),
+    ("constexpr", Terminal::Storage(StorageClass::Constexpr)),
+    ("static_assert", Terminal::Keyword(Keyword::StaticAssert)),
+    ("thread_local", Terminal::Storage(StorageClass::ThreadLocal)),
+    ("typeof_unqual", Terminal::Keyword(Keyword::Typeof)),
+];
+
+/// Those that are plain names without `-std=`, to which the type checker gives a meaning.
+const NEW_NAMES: [(&str, Terminal); 4] = [
+    ("bool", Terminal::Basic(BasicType::Bool)),
+    ("false", Terminal::Constant),
+    ("nullptr", Terminal::Constant),
+    ("true", Terminal::Constant),
 ];
 
 /// The keywords that a programmer may have misspelled.
@@ -109,8 +132,13 @@ pub fn everyday_keywords() -> impl Iterator<Item = &'static str> {
     first_spellings.filter(|spelling| !spelling.starts_with('_'))
 }
 
-/// The terminal of each identifier, indexed by its name.
-pub struct Vocabulary(Vec<Terminal>);
+pub struct Vocabulary {
+    /// The terminal of each identifier, indexed by its name.
+    terminals: Vec<Terminal>,
+    /// The words of C23 that occur in the file, and that it may take for itself.
+    new_keywords: Vec<(Name, Terminal)>,
+    new_types: Vec<Name>,
+}
 
 impl Vocabulary {
     pub fn new(names: &mut Names, standard: Standard, strict: bool) -> Vocabulary {
@@ -119,7 +147,8 @@ impl Vocabulary {
         for &(spellings, terminal) in KEYWORDS {
             for spelling in spellings.split(' ') {
                 let reserved = match spelling {
-                    "asm" | "typeof" => !strict,
+                    "asm" => !strict,
+                    "typeof" => !strict || standard == Standard::C23,
                     "inline" => !(is_c89 && strict),
                     "restrict" => !is_c89,
                     _ => true,
@@ -131,13 +160,36 @@ impl Vocabulary {
                 }
             }
         }
-        Vocabulary(terminals)
+        let present = |&(word, terminal): &(&str, Terminal)| Some((names.get(word)?, terminal));
+        let (mut new_keywords, mut new_types) = (Vec::new(), Vec::new());
+        if standard == Standard::C23 {
+            for (name, terminal) in NEW_KEYWORDS.iter().chain(&NEW_NAMES).filter_map(present) {
+                terminals[name.index()] = terminal;
+            }
+        } else if standard == Standard::Mixed {
+            new_keywords.extend(NEW_KEYWORDS.iter().filter_map(present));
+            new_types
+                .extend(["bool", "char8_t", "nullptr_t"].iter().filter_map(|ty| names.get(ty)));
+        }
+        Vocabulary { terminals, new_keywords, new_types }
+    }
+
+    pub fn new_words(&self) -> impl Iterator<Item = Name> {
+        self.new_keywords.iter().map(|entry| entry.0).chain(self.new_types.iter().copied())
+    }
+
+    pub fn new_keyword(&self, name: Name) -> Option<Terminal> {
+        self.new_keywords.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+    }
+
+    pub fn is_new_type(&self, name: Name) -> bool {
+        self.new_types.contains(&name)
     }
 
     pub fn terminal(&self, token: Token) -> Terminal {
         match token.kind {
-            Kind::Identifier => self.0[token.name.index()],
-            Kind::Number | Kind::Character => Terminal::Constant,
+            Kind::Identifier => self.terminals[token.name.index()],
+            Kind::Number | Kind::Character | Kind::Embedded => Terminal::Constant,
             Kind::Star | Kind::Plus | Kind::Minus | Kind::Ampersand | Kind::AndAnd => {
                 Terminal::Token(token.kind)
             }
@@ -152,14 +204,72 @@ impl Vocabulary {
 
 pub struct Terminals<'a> {
     pub tokens: &'a [Token],
-    pub next: usize,
+    next: usize,
     /// The last terminal was `Name`, and the next says what kind.
-    pub after_name: bool,
+    after_name: bool,
+    /// The index of the colon that the last `enum` has before its type.
+    enum_colon: Option<usize>,
     pub vocabulary: &'a Vocabulary,
     pub scopes: &'a RefCell<Scopes>,
 }
 
-impl Terminals<'_> {
+impl<'a> Terminals<'a> {
+    pub fn new(
+        tokens: &'a [Token],
+        next: usize,
+        vocabulary: &'a Vocabulary,
+        scopes: &'a RefCell<Scopes>,
+    ) -> Self {
+        Terminals { tokens, next, after_name: false, enum_colon: None, vocabulary, scopes }
+    }
+
+    /// What the token at an index is by itself.
+    pub(super) fn terminal_at(&self, index: usize) -> Terminal {
+        self.tokens
+            .get(index)
+            .map_or(Terminal::Token(Kind::End), |&token| self.vocabulary.terminal(token))
+    }
+
+    /// What it is in its place.
+    fn terminal_in_place(&mut self, index: usize) -> Terminal {
+        match self.terminal_at(index) {
+            Terminal::Name => {
+                let keyword = self.vocabulary.new_keyword(self.tokens[index].name);
+                keyword.filter(|&it| self.is_new_keyword(index, it)).unwrap_or(Terminal::Name)
+            }
+            Terminal::Keyword(Keyword::Attribute) => self.attribute(index),
+            Terminal::Token(Kind::Colon) if self.enum_colon == Some(index) => Terminal::EnumColon,
+            terminal @ Terminal::Keyword(Keyword::Enum) => {
+                self.enum_colon = self.find_enum_colon(index + 1);
+                terminal
+            }
+            terminal => terminal,
+        }
+    }
+
+    /// Looks past the attributes and the tag of an enumeration for a colon and a type.
+    fn find_enum_colon(&self, mut index: usize) -> Option<usize> {
+        loop {
+            index = match self.terminal_at(index) {
+                Terminal::Keyword(Keyword::Attribute) => self.after_brackets(index + 1),
+                Terminal::Token(Kind::AttributesStart) => self.after_brackets(index),
+                Terminal::Name => index + 1,
+                Terminal::Token(Kind::Colon) => break,
+                _ => return None,
+            }
+        }
+        let is_typeof = |terminal| terminal == Terminal::Keyword(Keyword::Typeof);
+        let starts_type = match self.terminal_at(index + 1) {
+            Terminal::Basic(_) | Terminal::Qualifier(_) => true,
+            Terminal::Name => match self.vocabulary.new_keyword(self.tokens[index + 1].name) {
+                Some(word) if self.is_new_keyword(index + 1, word) => is_typeof(word),
+                _ => self.is_type(index + 1),
+            },
+            terminal => is_typeof(terminal),
+        };
+        starts_type.then_some(index)
+    }
+
     /// Tells the kinds of `__attribute__` apart by the tokens around the one at an index.
     fn attribute(&self, index: usize) -> Terminal {
         let before = self.tokens[..index].last().map(|token| token.kind);
@@ -184,15 +294,13 @@ impl Iterator for Terminals<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let terminal = if std::mem::take(&mut self.after_name) {
-            let is_type = self.scopes.borrow().is_type(self.tokens[self.next - 1].name);
-            if is_type { Terminal::IsType } else { Terminal::IsVariable }
+            if self.is_type(self.next - 1) { Terminal::IsType } else { Terminal::IsVariable }
         } else {
             loop {
-                let token = *self.tokens.get(self.next)?;
+                self.tokens.get(self.next)?;
                 self.next += 1;
-                match self.vocabulary.terminal(token) {
-                    Terminal::Ignored => {}
-                    Terminal::Keyword(Keyword::Attribute) => break self.attribute(self.next - 1),
+                match self.terminal_in_place(self.next - 1) {
+                    Terminal::Extension | Terminal::Token(Kind::Comment) => {}
                     terminal => break terminal,
                 }
             }

@@ -6,11 +6,11 @@ use super::Preprocessor;
 use super::define::Macro;
 use super::print::string_literal;
 use crate::token::{Kind, Token, flag};
-use crate::{Diagnostic, features};
+use crate::{Diagnostic, Standard, features};
 
 const BUILTINS: &str = "__FILE__ __FILE_NAME__ __BASE_FILE__ __LINE__ __COUNTER__ \
     __INCLUDE_LEVEL__ __has_include __has_include_next __has_attribute __has_builtin \
-    __has_feature __has_extension __has_c_attribute";
+    __has_feature __has_extension __has_c_attribute __has_embed";
 
 impl Preprocessor<'_> {
     pub(super) fn define_builtins(&mut self) {
@@ -62,24 +62,31 @@ impl Preprocessor<'_> {
                 self.counter += 1;
                 self.counter - 1
             }
-            _ => self.answer(word)?.into(),
+            _ => self.answer(word)?,
         })
     }
 
     /// The value of `__has_include(...)` or one of its kin.
-    fn answer(&mut self, word: Token) -> Result<bool, Diagnostic> {
+    fn answer(&mut self, word: Token) -> Result<u32, Diagnostic> {
         let Some(mut operand) =
             self.parenthesized_operand(word).filter(|tokens| !tokens.is_empty())
         else {
             let message = format!("{} needs an operand in parentheses", word.quoted(&self.names));
             return Err(Diagnostic::error(word.span, message));
         };
+        if self.names.text(word.name) == "__has_embed" {
+            // The name in `<...>` is not open to macros.
+            let closer = operand.iter().position(|token| token.kind == Kind::Greater);
+            let name = closer.filter(|_| operand[0].kind == Kind::Less).unwrap_or(0);
+            let rest = self.expand_list(&operand[name..]);
+            return self.has_embed(word, &[&operand[..name], &rest].concat());
+        }
         if self.names.text(word.name).starts_with("__has_include") {
             if operand[0].kind == Kind::Identifier {
                 operand = self.expand_list(&operand);
             }
             let (header, _) = self.header(word.span, &operand)?;
-            return Ok(self.search(word, &header)?.is_some());
+            return Ok(self.search(word, &header)?.is_some().into());
         }
         let name = operand[operand.len() - 1];
         if name.kind != Kind::Identifier {
@@ -87,12 +94,17 @@ impl Preprocessor<'_> {
             return Err(Diagnostic::error(name.span, message));
         }
         let name = self.names.text(name.name);
-        Ok(match self.names.text(word.name) {
+        Ok(u32::from(match self.names.text(word.name) {
             "__has_attribute" => features::has_attribute(name),
             "__has_builtin" => features::has_builtin(name),
             "__has_feature" | "__has_extension" => features::has_feature(name),
-            // Of C23's attributes we have none.
-            _ => false,
-        })
+            _ if !self.options.standard.has(Standard::C23) => false,
+            _ if operand.len() > 1 => {
+                let prefix = features::without_underscores(self.names.text(operand[0].name));
+                prefix == "gnu" && features::has_attribute(name)
+            }
+            // A standard attribute answers with the date of its edition.
+            _ => return Ok(if features::is_standard_attribute(name) { 202_311 } else { 0 }),
+        }))
     }
 }

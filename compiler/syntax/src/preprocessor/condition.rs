@@ -3,27 +3,24 @@
 use super::Preprocessor;
 use crate::ast::{BinaryOp, Encoding, ExprKind};
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, Name, Names, limits, literal, warnings};
+use crate::{Diagnostic, Name, Names, Standard, features, limits, literal, warnings};
 
 impl Preprocessor<'_> {
-    pub(super) fn evaluate_condition(
-        &mut self,
-        word: Token,
-        line: &[Token],
-    ) -> Result<bool, Diagnostic> {
+    pub(super) fn evaluate(&mut self, word: Token, line: &[Token]) -> Result<i128, Diagnostic> {
         let was_in_condition = std::mem::replace(&mut self.in_condition, true);
         let errors = self.errors;
         let mut tokens = self.expand_list(line);
         self.in_condition = was_in_condition;
         if self.errors > errors {
-            return Ok(false);
+            return Ok(0);
         }
         tokens.push(Token::new(Kind::End, Name::EMPTY, line.last().unwrap_or(&word).span.after()));
-        let Self { names, diagnostics, .. } = self;
-        let mut evaluator = Evaluator { tokens: &tokens, names, diagnostics, depth: 0 };
+        let Self { names, diagnostics, options, .. } = self;
+        let standard = options.standard;
+        let mut evaluator = Evaluator { tokens: &tokens, names, diagnostics, standard, depth: 0 };
         let value = evaluator.expression(true)?;
         evaluator.expect(Kind::End, "an operator")?;
-        Ok(value.is_true())
+        Ok(value.widened(value.unsigned))
     }
 
     /// `defined NAME` or `defined(NAME)`, as a number.
@@ -71,6 +68,7 @@ struct Evaluator<'a> {
     tokens: &'a [Token],
     names: &'a Names,
     diagnostics: &'a mut Vec<Diagnostic>,
+    standard: Standard,
     depth: usize,
 }
 
@@ -145,6 +143,17 @@ impl Evaluator<'_> {
                     format!("{name} is not a function-like macro, so '#if' cannot call it");
                 return Err(Diagnostic::error(token.span, message));
             }
+            match self.names.text(token.name) {
+                word @ ("true" | "false") if self.standard.has(Standard::C23) => {
+                    return Ok(Value::truth(word == "true"));
+                }
+                word if self.standard == Standard::Mixed
+                    && let Some(limit) = features::new_limit(word) =>
+                {
+                    return Ok(Value { bits: limit.into(), unsigned: false });
+                }
+                _ => {}
+            }
             if live {
                 let message = format!("{name} is not defined, and counts as 0");
                 self.diagnostics.push(Diagnostic::warning(
@@ -160,7 +169,8 @@ impl Evaluator<'_> {
                 Ok(Value { bits: value, unsigned: unsigned || value > i64::MAX as u64 })
             }
             ExprKind::Character { value, encoding } => {
-                let unsigned = matches!(encoding, Encoding::Utf16 | Encoding::Utf32);
+                let unsigned =
+                    matches!(encoding, Encoding::Utf8 | Encoding::Utf16 | Encoding::Utf32);
                 Ok(Value { bits: value as u64, unsigned })
             }
             _ => Err(Diagnostic::error(token.span, "'#if' cannot use a floating constant")),

@@ -95,7 +95,7 @@ impl Preprocessor<'_> {
     fn test(&mut self, word: Token, line: &[Token]) -> bool {
         let outcome = match word.spelling(&self.names) {
             b"else" => Ok(true),
-            b"if" | b"elif" => self.evaluate_condition(word, line),
+            b"if" | b"elif" => self.evaluate(word, line).map(|value| value != 0),
             spelling => {
                 let wanted = !spelling.ends_with(b"ndef");
                 self.macro_name(word, line).map(|name| {

@@ -6,7 +6,7 @@ use crate::token::{Kind, Token, flag, spell};
 use crate::{Diagnostic, Name, Span, Standard, literal, warnings};
 
 const DIRECTIVES: &str =
-    "define elif else endif error if ifdef ifndef include line pragma undef warning";
+    "define elif else embed endif error if ifdef ifndef include line pragma undef warning";
 
 impl Preprocessor<'_> {
     /// The next token of the current file, after obeying the directives before it.
@@ -21,6 +21,9 @@ impl Preprocessor<'_> {
                     }
                     if self.stopped {
                         return Token::new(Kind::End, Name::EMPTY, token.span);
+                    }
+                    if let Some(embedded) = self.pending.pop() {
+                        return embedded;
                     }
                 }
                 _ => return token,
@@ -67,7 +70,8 @@ impl Preprocessor<'_> {
             return true;
         }
         let mut line = Vec::new();
-        if matches!(word.spelling(&self.names), b"include" | b"include_next") {
+        let is_embed = word.spelling(&self.names) == b"embed" && !self.options.assembler;
+        if is_embed || matches!(word.spelling(&self.names), b"include" | b"include_next") {
             let file = self.open_files.last_mut().expect("a file is open");
             line.extend(file.lexer.header_name(&mut self.names));
         }
@@ -75,14 +79,21 @@ impl Preprocessor<'_> {
         let is_marker = word.kind == Kind::Number
             && (!self.options.assembler
                 || line.first().is_some_and(|next| next.kind == Kind::String));
-        if let b"include_next" | b"warning" | b"ident" | b"sccs" = word.spelling(&self.names) {
+        if let b"include_next" | b"ident" | b"sccs" = word.spelling(&self.names) {
             let what = format!("'#{}'", self.names.text(word.name));
             self.report(Diagnostic::extension(word.span, &what));
+        } else if is_embed || word.spelling(&self.names) == b"warning" {
+            self.since_c23(word.span, &format!("'#{}'", self.names.text(word.name)));
         }
         let outcome = match word.spelling(&self.names) {
             b"define" => self.define(word, &line),
             b"undef" => self.undefine(word, &line),
             b"include" | b"include_next" => self.include(word, &line),
+            _ if is_embed => {
+                // Without its bytes, what surrounds the directive would draw errors too.
+                self.embed(word, &line).unwrap_or_else(|error| self.stop(error));
+                Ok(())
+            }
             b"if" | b"ifdef" | b"ifndef" => {
                 self.start_conditional(hash, word, &line);
                 Ok(())
@@ -141,7 +152,8 @@ impl Preprocessor<'_> {
     fn renumber(&mut self, word: Token, line: &[Token]) -> Result<(), Diagnostic> {
         let marker = word.kind == Kind::Number;
         let number = line.first().filter(|first| first.kind == Kind::Number);
-        let Some(number) = number.and_then(|first| self.names.text(first.name).parse().ok()) else {
+        let digits = number.map(|first| self.names.text(first.name).replace('\'', ""));
+        let Some(number) = digits.and_then(|digits| digits.parse().ok()) else {
             let span = line.first().map_or(word.span, |first| first.span);
             return Err(Diagnostic::error(span, "expected a line number in decimal digits"));
         };

@@ -162,7 +162,7 @@ impl Preprocessor<'_> {
         let nothing = given == 1 && arguments.tokens.is_empty();
         if definition.variadic && given + 1 == wanted {
             if !self.sources.is_in_system_header(definition.name_span.start) {
-                self.report(Diagnostic::extension(name.span, "a call with no argument for '...'"));
+                self.since_c23(name.span, "a call with no argument for '...'");
             }
             arguments.ranges.push(0..0);
             arguments.rest_omitted = true;

@@ -15,7 +15,7 @@ use crate::lexer::Lexer;
 use crate::source::Inclusion;
 use crate::text::Text;
 use crate::token::{Kind, Token, spell};
-use crate::{Dependency, Diagnostic, Name, Options, Position, Span, limits};
+use crate::{Dependency, Diagnostic, Name, Options, Position, Span, Standard, limits};
 
 const STANDARD_HEADERS: &str = "assert.h ctype.h errno.h float.h inttypes.h limits.h locale.h math.h \
     setjmp.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h wchar.h";
@@ -43,6 +43,8 @@ pub struct Includes {
     tried: FxHashMap<PathBuf, Option<Rc<SourceFile>>>,
     /// The identities of the files that said `#pragma once`.
     pub once: FxHashSet<PathBuf>,
+    /// The files of `#embed`, which are not text.
+    pub resources: FxHashMap<PathBuf, Rc<Vec<u8>>>,
     pub dependencies: Vec<Dependency>,
     count: usize,
     bytes: usize,
@@ -52,7 +54,7 @@ pub struct Includes {
 pub struct Header {
     name: PathBuf,
     angled: bool,
-    span: Span,
+    pub span: Span,
 }
 
 /// A file, and how the search came to it.
@@ -139,14 +141,25 @@ impl Preprocessor<'_> {
         word: Token,
         header: &Header,
     ) -> Result<Option<Found>, Diagnostic> {
+        let found = self.search_with(word, header, |this, path, _| this.load(path, header.span))?;
+        Ok(found.map(|(source, next_folder, is_system)| Found { source, next_folder, is_system }))
+    }
+
+    /// Offers `load` each path in turn, and whether it is the system's. Returns as in [`Found`].
+    pub(super) fn search_with<T>(
+        &mut self,
+        word: Token,
+        header: &Header,
+        load: impl Fn(&mut Self, PathBuf, bool) -> Result<Option<T>, Diagnostic>,
+    ) -> Result<Option<(T, Option<usize>, bool)>, Diagnostic> {
         let (options, file) = (self.options, &self.file().found);
         let inside_system = file.is_system;
         let resume = file.next_folder.filter(|_| self.names.text(word.name).ends_with("_next"));
         let is_absolute = header.name.has_root();
         if is_absolute || (!header.angled && resume.is_none()) {
             let beside = file.source.path.parent().unwrap_or(Path::new("")).join(&header.name);
-            if let Some(source) = self.load(beside, header.span)? {
-                return Ok(Some(Found { source, next_folder: None, is_system: inside_system }));
+            if let Some(source) = load(self, beside, inside_system)? {
+                return Ok(Some((source, None, inside_system)));
             }
         }
         let Options { quote_folders, include_folders, system_folders, .. } = options;
@@ -154,9 +167,9 @@ impl Preprocessor<'_> {
         let first_system = quote_folders.len() + include_folders.len();
         let folders = quote_folders.iter().chain(include_folders).chain(system_folders);
         for (index, folder) in folders.enumerate().skip(first) {
-            if let Some(source) = self.load(folder.join(&header.name), header.span)? {
-                let is_system = index >= first_system;
-                return Ok(Some(Found { source, next_folder: Some(index + 1), is_system }));
+            let is_system = index >= first_system;
+            if let Some(source) = load(self, folder.join(&header.name), is_system)? {
+                return Ok(Some((source, Some(index + 1), is_system)));
             }
         }
         Ok(None)
@@ -166,24 +179,24 @@ impl Preprocessor<'_> {
         if let Some(known) = self.includes.tried.get(&path) {
             return Ok(known.clone());
         }
-        let source = match self.files.read(&path) {
-            Ok(text) => Some(self.source_file(&path, text)),
-            Err(error) => match error.kind() {
-                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => None,
-                _ => {
-                    let message = format!("cannot read '{}': {error}", path.display());
-                    return Err(Diagnostic::error(span, message));
-                }
-            },
-        };
+        let source = self.read_file(&path, span)?.map(|text| self.source_file(&path, text));
         self.includes.tried.insert(path, source.clone());
         Ok(source)
     }
 
+    /// `None` if the search is to go on.
+    pub(super) fn read_file(&self, path: &Path, span: Span) -> Result<Option<Vec<u8>>, Diagnostic> {
+        self.files.read(path).map(Some).or_else(|error| match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => Ok(None),
+            _ => Err(Diagnostic::error(span, format!("cannot read '{}': {error}", path.display()))),
+        })
+    }
+
     fn source_file(&self, path: &Path, text: Vec<u8>) -> Rc<SourceFile> {
+        let has_trigraphs = self.options.strict && self.options.standard != Standard::C23;
         Rc::new(SourceFile {
             path: path.to_owned(),
-            text: Arc::new(Text::new(text, self.options.strict)),
+            text: Arc::new(Text::new(text, has_trigraphs)),
             guard: Cell::new(None),
             is_dependency: Cell::new(false),
         })
@@ -208,17 +221,26 @@ impl Preprocessor<'_> {
         self.open(found, Some(span));
     }
 
-    fn open(&mut self, found: Found, directive: Option<Span>) {
-        let source = &found.source;
+    /// Counts a file against the limits, and returns whether work can go on.
+    pub(super) fn count_reading(&mut self, bytes: usize, span: Span) -> bool {
         self.includes.count += 1;
-        self.includes.bytes += source.text.bytes().len();
+        self.includes.bytes += bytes;
         if self.includes.count > limits::INCLUSIONS || self.includes.bytes > limits::SOURCE_BYTES {
             let message = format!(
                 "the program and its includes come to more than {} files or {} MiB",
                 limits::INCLUSIONS,
                 limits::SOURCE_BYTES >> 20
             );
-            return self.stop(Diagnostic::error(directive.unwrap_or_default(), message));
+            self.stop(Diagnostic::error(span, message));
+            return false;
+        }
+        true
+    }
+
+    fn open(&mut self, found: Found, directive: Option<Span>) {
+        let source = &found.source;
+        if !self.count_reading(source.text.bytes().len(), directive.unwrap_or_default()) {
+            return;
         }
         let (inclusion, start) = (self.sources.inclusions.len(), self.sources.next_start());
         self.sources.inclusions.push(Inclusion {
@@ -229,13 +251,13 @@ impl Preprocessor<'_> {
             system_from: found.is_system.then_some(0),
             renumberings: Vec::new(),
         });
-        let lexer = Lexer::new(source.text.clone(), start, self.options.assembler);
+        let lexer = Lexer::new(source.text.clone(), start, self.options);
         let (first_token, conditionals) = (lexer.peek().1, Vec::new());
         self.open_files.push(OpenFile { lexer, found, inclusion, first_token, conditionals });
     }
 }
 
-fn not_found(header: &Header) -> Diagnostic {
+pub(super) fn not_found(header: &Header) -> Diagnostic {
     let name = header.name.to_string_lossy();
     let error = Diagnostic::error(header.span, format!("cannot find the file '{name}'"));
     let hint = match cpu0_text::closest(&name, STANDARD_HEADERS.split(' ')) {

@@ -9,6 +9,7 @@ mod condition;
 mod conditional;
 mod define;
 mod directive;
+mod embed;
 mod expand;
 mod include;
 mod pragma;
@@ -24,7 +25,9 @@ pub use define::Macros;
 pub use pragma::Pragma;
 
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, Files, Name, Names, Options, Preprocessed, SourceMap, Span, limits};
+use crate::{
+    Diagnostic, Files, Name, Names, Options, Preprocessed, SourceMap, Span, Standard, limits,
+};
 
 /// Preprocesses the file at `path`, whose contents are `text`.
 pub fn preprocess(
@@ -124,6 +127,13 @@ impl<'a> Preprocessor<'a> {
 
     fn error(&mut self, span: Span, message: impl Into<String>) {
         self.report(Diagnostic::error(span, message));
+    }
+
+    /// For `-pedantic`.
+    fn since_c23(&mut self, span: Span, what: &str) {
+        if !self.options.standard.has(Standard::C23) {
+            self.report(Diagnostic::since(Standard::C23, span, what));
+        }
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

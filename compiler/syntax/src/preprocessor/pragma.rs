@@ -44,7 +44,7 @@ impl Preprocessor<'_> {
         };
         let text = Text::new(destringize(string.spelling(&self.names)), false);
         self.charge(text.bytes().len(), word.span);
-        let mut lexer = Lexer::new(Arc::new(text), 0, false);
+        let mut lexer = Lexer::new(Arc::new(text), 0, self.options);
         let line: Vec<Token> = std::iter::repeat_with(|| lexer.next(&mut self.names))
             .take_while(|token| !matches!(token.kind, Kind::Newline | Kind::End))
             .map(|token| Token { span: word.span, ..token })

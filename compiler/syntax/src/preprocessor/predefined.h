@@ -3,6 +3,9 @@
 #define __STDC__ 1
 #define __STDC_UTF_16__ 1
 #define __STDC_UTF_32__ 1
+#define __STDC_EMBED_NOT_FOUND__ 0
+#define __STDC_EMBED_FOUND__ 1
+#define __STDC_EMBED_EMPTY__ 2
 #define __STDC_NO_ATOMICS__ 1
 #define __STDC_NO_COMPLEX__ 1
 #define __STDC_NO_THREADS__ 1
@@ -51,15 +54,11 @@
 #define __UINTPTR_MAX__ 0xffffffffU
 #define __INTMAX_MAX__ 0x7fffffffffffffffLL
 #define __UINTMAX_MAX__ 0xffffffffffffffffULL
-#define __INT8_MAX__ 0x7f
-#define __INT16_MAX__ 0x7fff
-#define __INT32_MAX__ 0x7fffffff
-#define __INT64_MAX__ 0x7fffffffffffffffLL
-#define __UINT8_MAX__ 0xff
-#define __UINT16_MAX__ 0xffff
-#define __UINT32_MAX__ 0xffffffffU
-#define __UINT64_MAX__ 0xffffffffffffffffULL
 #define __WCHAR_MIN__ (-__WCHAR_MAX__ - 1)
+#define __WINT_MAX__ 0xffffffffU
+#define __WINT_MIN__ 0U
+#define __SIG_ATOMIC_MAX__ 0x7fffffff
+#define __SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)
 
 #define __SIZE_TYPE__ unsigned int
 #define __PTRDIFF_TYPE__ int
@@ -71,14 +70,37 @@
 #define __UINTPTR_TYPE__ unsigned int
 #define __INTMAX_TYPE__ long long
 #define __UINTMAX_TYPE__ unsigned long long
-#define __INT8_TYPE__ signed char
-#define __INT16_TYPE__ short
-#define __INT32_TYPE__ int
-#define __INT64_TYPE__ long long
-#define __UINT8_TYPE__ unsigned char
-#define __UINT16_TYPE__ unsigned short
-#define __UINT32_TYPE__ unsigned int
-#define __UINT64_TYPE__ unsigned long long
+#define __CHAR8_TYPE__ unsigned char
+#define __SIG_ATOMIC_TYPE__ int
+
+#define __BOOL_WIDTH__ 1
+#define __SCHAR_WIDTH__ 8
+#define __SHRT_WIDTH__ 16
+#define __INT_WIDTH__ 32
+#define __LONG_WIDTH__ 32
+#define __LONG_LONG_WIDTH__ 64
+#define __LLONG_WIDTH__ 64
+#define __INTMAX_WIDTH__ 64
+#define __UINTMAX_WIDTH__ 64
+#define __INTPTR_WIDTH__ 32
+#define __UINTPTR_WIDTH__ 32
+#define __POINTER_WIDTH__ 32
+#define __PTRDIFF_WIDTH__ 32
+#define __SIG_ATOMIC_WIDTH__ 32
+#define __SIZE_WIDTH__ 32
+#define __WCHAR_WIDTH__ 32
+#define __WINT_WIDTH__ 32
+
+#define __INT8_C(value) value
+#define __UINT8_C(value) value
+#define __INT16_C(value) value
+#define __UINT16_C(value) value
+#define __INT32_C(value) value
+#define __UINT32_C(value) value##U
+#define __INT64_C(value) value##LL
+#define __UINT64_C(value) value##ULL
+#define __INTMAX_C(value) value##LL
+#define __UINTMAX_C(value) value##ULL
 
 #define __FLT_RADIX__ 2
 #define __FLT_EVAL_METHOD__ 0
@@ -93,6 +115,11 @@
 #define __FLT_MAX__ 0x1.fffffep127F
 #define __FLT_EPSILON__ 0x1p-23F
 #define __FLT_DENORM_MIN__ 0x1p-149F
+#define __FLT_NORM_MAX__ __FLT_MAX__
+#define __FLT_DECIMAL_DIG__ 9
+#define __FLT_HAS_DENORM__ 1
+#define __FLT_HAS_INFINITY__ 1
+#define __FLT_HAS_QUIET_NAN__ 1
 #define __DBL_MANT_DIG__ 53
 #define __DBL_DIG__ 15
 #define __DBL_MIN_EXP__ (-1021)
@@ -103,6 +130,11 @@
 #define __DBL_MAX__ 0x1.fffffffffffffp1023
 #define __DBL_EPSILON__ 0x1p-52
 #define __DBL_DENORM_MIN__ 0x1p-1074
+#define __DBL_NORM_MAX__ __DBL_MAX__
+#define __DBL_DECIMAL_DIG__ 17
+#define __DBL_HAS_DENORM__ 1
+#define __DBL_HAS_INFINITY__ 1
+#define __DBL_HAS_QUIET_NAN__ 1
 #define __LDBL_MANT_DIG__ 53
 #define __LDBL_DIG__ 15
 #define __LDBL_MIN_EXP__ (-1021)
@@ -113,3 +145,8 @@
 #define __LDBL_MAX__ 0x1.fffffffffffffp1023L
 #define __LDBL_EPSILON__ 0x1p-52L
 #define __LDBL_DENORM_MIN__ 0x1p-1074L
+#define __LDBL_NORM_MAX__ __LDBL_MAX__
+#define __LDBL_DECIMAL_DIG__ 17
+#define __LDBL_HAS_DENORM__ 1
+#define __LDBL_HAS_INFINITY__ 1
+#define __LDBL_HAS_QUIET_NAN__ 1

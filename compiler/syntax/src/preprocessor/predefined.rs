@@ -12,10 +12,12 @@ pub fn macros(options: &Options) -> String {
     let version = match options.standard {
         Standard::C89 => "",
         Standard::C99 => "199901L",
-        Standard::C11 => "201112L",
+        Standard::C11 | Standard::Mixed => "201112L",
         Standard::C17 => "201710L",
+        Standard::C23 => "202311L",
     };
     let is_c89 = options.standard == Standard::C89;
+    let gnu_inline = options.gnu_inline.unwrap_or(is_c89);
     let chosen = [
         (true, "__DATE__", &*format!("\"{date}\"")),
         (true, "__TIME__", &format!("\"{time}\"")),
@@ -24,8 +26,9 @@ pub fn macros(options: &Options) -> String {
         (true, "__STDC_HOSTED__", if options.freestanding { "0" } else { "1" }),
         (true, "__cpu0_isa_rev", if options.cpu032_i { "1" } else { "2" }),
         (!is_c89 && !options.assembler, "__STDC_VERSION__", version),
-        (!is_c89, "__GNUC_STDC_INLINE__", "1"),
-        (is_c89, "__GNUC_GNU_INLINE__", "1"),
+        (options.standard.has(Standard::C23), "__cpu0_c23__", "1"),
+        (!gnu_inline, "__GNUC_STDC_INLINE__", "1"),
+        (gnu_inline, "__GNUC_GNU_INLINE__", "1"),
         (options.strict, "__STRICT_ANSI__", "1"),
         (options.little_endian, "__CPU0EL__", "1"),
         (options.little_endian, "__LITTLE_ENDIAN__", "1"),
@@ -40,10 +43,36 @@ pub fn macros(options: &Options) -> String {
         (options.assembler, "__ASSEMBLER__", "1"),
     ];
     let mut text = FIXED.to_owned();
+    describe_sized_integers(&mut text);
     for (_, name, value) in chosen.iter().filter(|entry| entry.0) {
         _ = writeln!(text, "#define {name} {value}");
     }
     text
+}
+
+/// `__INT8_TYPE__`, `__UINT_LEAST16_MAX__`, `__INT_FAST32_WIDTH__` and their kin, as in `<stdint.h>`.
+fn describe_sized_integers(text: &mut String) {
+    const TYPES: [(&str, [&str; 5]); 4] = [
+        ("8 _LEAST8 _FAST8", ["8", "signed char", "char", "0x7f", "0xff"]),
+        ("16 _LEAST16", ["16", "short", "short", "0x7fff", "0xffff"]),
+        ("32 _LEAST32 _FAST16 _FAST32", ["32", "int", "int", "0x7fffffff", "0xffffffffU"]),
+        (
+            "64 _LEAST64 _FAST64",
+            ["64", "long long", "long long", "0x7fffffffffffffffLL", "0xffffffffffffffffULL"],
+        ),
+    ];
+    for (names, [width, signed, unsigned, signed_max, unsigned_max]) in TYPES {
+        for name in names.split(' ') {
+            _ = writeln!(
+                text,
+                "#define __INT{name}_TYPE__ {signed}\n\
+                 #define __UINT{name}_TYPE__ unsigned {unsigned}\n\
+                 #define __INT{name}_MAX__ {signed_max}\n\
+                 #define __UINT{name}_MAX__ {unsigned_max}\n\
+                 #define __INT{name}_WIDTH__ {width}"
+            );
+        }
+    }
 }
 
 pub fn command_line(options: &Options) -> String {

@@ -81,7 +81,13 @@ impl Printer<'_> {
                 self.text.resize(self.text.len() + indent as usize, b' ');
             }
         }
-        self.text.extend_from_slice(token.spelling(names));
+        match (token.kind, token.spelling(names)) {
+            (Kind::Embedded, [first, rest @ ..]) => {
+                _ = write!(self.text, "{first}");
+                rest.iter().for_each(|byte| _ = write!(self.text, ",{byte}"));
+            }
+            (_, spelling) => self.text.extend_from_slice(spelling),
+        }
         self.previous = Some(token);
     }
 
@@ -91,6 +97,7 @@ impl Printer<'_> {
         let (first, second) = (left.spelling(names), right.spelling(names));
         match (left.kind, right.kind) {
             (Kind::Stray | Kind::String | Kind::Character, _) | (_, Kind::Stray) => false,
+            (Kind::Embedded, _) | (_, Kind::Embedded) => false,
             (Kind::Dot, Kind::Dot) => true,
             _ => !matches!(scan(&[first, second].concat(), 0), (_, 0, end) if end == first.len()),
         }

@@ -130,6 +130,12 @@ impl Preprocessor<'_> {
         let mut text = vec![b'"'];
         for token in tokens {
             self.charge(token.spelling(&self.names).len(), span);
+            if token.kind == Kind::Embedded {
+                self.stop(Diagnostic::error(
+                    span,
+                    "'#' cannot make a string of so long an '#embed'",
+                ));
+            }
             if self.stopped {
                 break;
             }
