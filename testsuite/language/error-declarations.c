@@ -1,3 +1,4 @@
+// flags: -std=gnu17
 /* C11 6.7: the constraints on specifiers and declarators. */
 long char a; // error: cannot be combined
 unsigned float b; // error: cannot be combined

@@ -1,3 +1,4 @@
+// flags: -std=gnu17
 /* C11 6.8: statements. */
 struct point { int x; } point;
 

@@ -1,3 +1,4 @@
+// flags: -std=gnu17
 /* C11 6.7.2.1 to 6.7.2.3: structures, unions and enumerations. */
 struct once { int a; };
 struct once { int b; }; // error: redefinition of 'struct once'
