@@ -1,5 +1,5 @@
 /* C11 7.2: diagnostics. Each inclusion looks at NDEBUG afresh. */
-#include <internal/features.h>
+#include <internal/edition.h>
 
 #undef assert
 #if defined NDEBUG && defined __C23_VISIBLE

@@ -1,6 +1,6 @@
 /* C11 7.7: the floating types. They are IEEE 754 binary32 and binary64, and long double is double. */
 #pragma once
-#include <internal/features.h>
+#include <internal/edition.h>
 
 #define FLT_RADIX 2
 #define FLT_ROUNDS 1

@@ -1,6 +1,6 @@
 /* C11 7.15: alignment. */
 #pragma once
-#include <internal/features.h>
+#include <internal/edition.h>
 
 #if !defined __C23_ONLY && !defined __cplusplus
 #define alignas _Alignas

@@ -1,6 +1,6 @@
 /* C11 7.16: variable arguments. */
 #pragma once
-#include <internal/features.h>
+#include <internal/edition.h>
 
 typedef __builtin_va_list va_list;
 

@@ -1,6 +1,6 @@
 /* C11 7.18: the boolean type. */
 #pragma once
-#include <internal/features.h>
+#include <internal/edition.h>
 
 #if !defined __C23_ONLY && !defined __cplusplus
 #define bool _Bool

@@ -1,6 +1,6 @@
 /* C11 7.20: integer types. */
 #pragma once
-#include <internal/features.h>
+#include <internal/edition.h>
 
 typedef signed char int8_t;
 typedef unsigned char uint8_t;

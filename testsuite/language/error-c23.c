@@ -9,6 +9,7 @@ constexpr unsigned negative = -1; // error: does not fit
 constexpr float rounded = 0.1; // error: does not fit
 constexpr float too_long = 16777217; // error: does not fit
 constexpr int real = 1.0; // error: must be an integer
+constexpr int wraps = 2147483647 + 1; // error: overflows
 constexpr bool two = 2; // error: does not fit
 constexpr struct { int bits : 2; } narrow = {2}; // error: does not fit
 constexpr int *address = &variable; // error: null pointer

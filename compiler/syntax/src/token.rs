@@ -41,8 +41,9 @@ macro_rules! kinds_with_punctuators {
             Optional,
             /// Many bytes from an `#embed`, which stand for a list of numbers. They are its name.
             Embedded,
-            /// The `[[` of a list of attributes. The parser makes this and the next two.
+            /// The `[[` of a list of attributes. The parser makes this and the next three.
             AttributesStart,
+            AttributesEnd,
             /// The name of one of them that had the prefix `gnu::`.
             GnuAttribute,
             /// The name of any other.
@@ -127,6 +128,7 @@ impl Token {
         match self.kind {
             Kind::Embedded => "the bytes of '#embed'".to_owned(),
             Kind::AttributesStart => "'[['".to_owned(),
+            Kind::AttributesEnd => "']]'".to_owned(),
             Kind::Character | Kind::String => format!("{shown}{more}"),
             _ => format!("'{shown}{more}'"),
         }

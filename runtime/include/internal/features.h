@@ -1,6 +1,7 @@
 /* Whether the standard headers also declare what POSIX adds: yes, unless the dialect is strict ISO
    C and the program does not ask. */
 #pragma once
+#include <internal/edition.h>
 
 #if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE ||                \
     defined _DEFAULT_SOURCE || defined _GNU_SOURCE
@@ -10,13 +11,4 @@
 /* Likewise for what C99 adds to C89. */
 #if defined __POSIX_VISIBLE || defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L
 #define __C99_VISIBLE 1
-#endif
-
-/* The new names of C23 are declared only for C23 itself, where an older program might have them too.
-   What cannot clash is there for the default dialect as well. */
-#if defined __STDC_VERSION__ && __STDC_VERSION__ >= 202311L
-#define __C23_ONLY 1
-#endif
-#if defined __C23_ONLY || defined __cpu0_c23__
-#define __C23_VISIBLE 1
 #endif

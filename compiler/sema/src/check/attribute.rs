@@ -32,11 +32,35 @@ impl<'a> Checker<'a> {
 
     pub(super) fn read_attributes(&mut self, list: List<ast::Attribute>, into: &mut Attributes) {
         for attribute in &self.ast[list] {
-            match attribute.is_standard {
-                true => self.read_standard_attribute(attribute, into),
-                false => self.read_attribute(attribute, into),
+            self.read_one_attribute(attribute, into);
+        }
+    }
+
+    fn read_one_attribute(&mut self, attribute: &ast::Attribute, into: &mut Attributes) {
+        match attribute.is_standard {
+            true => self.read_standard_attribute(attribute, into),
+            false => self.read_attribute(attribute, into),
+        }
+    }
+
+    /// The attributes that are an item of a block. `is_alone` if only a `;` follows them.
+    pub(super) fn check_statement_attributes(
+        &mut self,
+        list: List<ast::Attribute>,
+        is_alone: bool,
+    ) {
+        for attribute in &self.ast[list] {
+            let falls_through =
+                self.text(attribute.name) == "fallthrough" && attribute.arguments.is_empty();
+            if !(falls_through && is_alone && self.is_in_switch()) {
+                self.read_one_attribute(attribute, &mut Attributes::default());
             }
         }
+    }
+
+    fn misplaced_fallthrough(&mut self, span: Span) {
+        let message = "'fallthrough' belongs in a 'switch', with only a ';' after it";
+        self.warn(warnings::ATTRIBUTES.required_if(true), span, message);
     }
 
     /// C23 6.7.13.
@@ -47,6 +71,7 @@ impl<'a> Checker<'a> {
             [reason] => matches!(self.ast[reason].kind, ast::ExprKind::String(_)),
             _ => false,
         };
+        into.needs_function |= matches!(name, "nodiscard" | "noreturn" | "_Noreturn");
         match name {
             "deprecated" | "nodiscard" if !is_reason => {
                 self.error(span, format!("the attribute '{name}' takes only a string literal"));
@@ -58,8 +83,9 @@ impl<'a> Checker<'a> {
             }
             "maybe_unused" => into.unused = true,
             "noreturn" | "_Noreturn" => into.no_return = true,
-            // The last two promise less than `const` and `pure`: the function may write through its arguments.
-            "fallthrough" | "reproducible" | "unsequenced" => {}
+            "fallthrough" => self.misplaced_fallthrough(span),
+            // These promise less than `const` and `pure`: the function may write through its arguments.
+            "reproducible" | "unsequenced" => {}
             _ => {
                 let message = format!("unknown attribute '{name}' is ignored");
                 let is_gnu = SUPPORTED.split(' ').any(|known| known == name);

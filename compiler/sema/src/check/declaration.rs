@@ -103,6 +103,11 @@ impl Checker<'_> {
                 format!("'{text}' is no automatic variable, so 'cleanup' is never called");
             self.warn(warnings::ATTRIBUTES, span, message);
         }
+        if declared.attributes.needs_function && !is_function {
+            let message = format!("'{text}' is not a function, so its attribute means nothing");
+            self.warn(warnings::ATTRIBUTES.required_if(true), span, message);
+        }
+        self.deprecated.extend(declared.attributes.deprecated.then_some(span));
         self.check_alignas(specifiers, declared.ty, span);
         if self.types().is_variably_modified(declared.ty) && !is_function {
             self.enter_guard(GuardKind::VariableType, span);

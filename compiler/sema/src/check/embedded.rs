@@ -72,7 +72,7 @@ impl Checker<'_> {
             _ => return None,
         };
         let bytes = &bytes[..bytes.len().min(room as usize)];
-        let needs_check = parts.is_constexpr && self.types().is_signed(first.ty);
+        let needs_check = self.in_constexpr && self.types().is_signed(first.ty);
         if !self.types().is_character(first.ty)
             || bytes.len() < SHORTEST
             || first.lacks_room

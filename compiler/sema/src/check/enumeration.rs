@@ -82,6 +82,7 @@ impl Checker<'_> {
             return;
         }
         let attributes = self.attributes(specifier.attributes);
+        self.deprecated.extend(attributes.deprecated.then_some(span));
         let underlying = match base {
             Some(base) => self.types().integer(base),
             None => Some(self.widen_enumerators(&enumerators, &attributes, named, span)),
@@ -140,7 +141,8 @@ impl Checker<'_> {
         let mut enumerators = Vec::with_capacity(list.len());
         let mut next = 0;
         for &ast::Enumerator { name, value: written, attributes } in &self.ast[list] {
-            self.attributes(attributes);
+            let is_deprecated = self.attributes(attributes).deprecated;
+            self.deprecated.extend(is_deprecated.then_some(name.span));
             let value = written
                 .and_then(|value| self.integer_constant(value, "the value of an enumerator"));
             let value = value.unwrap_or(next);

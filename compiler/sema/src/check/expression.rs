@@ -108,7 +108,7 @@ impl Checker<'_> {
             );
             return self.invalid(span, message);
         }
-        match self.ordinary.meaning(name) {
+        match self.use_name(name, span) {
             Some(Meaning::Local(local)) => {
                 self.program.locals[local].mentions += 1;
                 self.node(ExprKind::Local(local), self.program.locals[local].ty, span)

@@ -99,7 +99,7 @@ impl Checker<'_> {
     ) -> (Type, Initializer) {
         let object = Subobject { ty, offset: 0, bits: None, depth: 0, lacks_room: false };
         let mut parts = Parts::default();
-        parts.is_constexpr = is_constexpr;
+        let was_constexpr = std::mem::replace(&mut self.in_constexpr, is_constexpr);
         let (count, span) = match initializer {
             ast::Initializer::List(list) => {
                 (self.braced(object, list, &mut parts), self.ast[list].span)
@@ -109,6 +109,7 @@ impl Checker<'_> {
                 (self.initialize_whole(object, value, &mut parts), self.span_of(value))
             }
         };
+        self.in_constexpr = was_constexpr;
         let completed = match self.types().kind(ty) {
             Kind::Array(element, _) if self.types().is_variable_array(element) => {
                 self.refuse(span, "an array of variable-length arrays cannot be initialised")
@@ -155,7 +156,7 @@ impl Checker<'_> {
         }
         let Kind::Array(element, length) = self.types().kind(ty) else {
             let mut value = self.rvalue(value);
-            if parts.is_constexpr && !self.check_exact(value, object) {
+            if self.in_constexpr && !self.check_exact(value, object) {
                 value = self.poison(self.span_of(value));
             }
             let value = self.coerce(value, ty, Purpose::Initialization);

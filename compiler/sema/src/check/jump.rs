@@ -162,11 +162,6 @@ impl Checker<'_> {
         self.emit(StmtKind::Label(label), span);
     }
 
-    pub(super) fn statement_attributes(&mut self, list: List<ast::Attribute>) {
-        self.attributes(list);
-        self.excuse_label(list);
-    }
-
     /// Lets the last label go unused, if these attributes say so.
     pub(super) fn excuse_label(&mut self, list: List<ast::Attribute>) {
         let is_excused =
@@ -299,6 +294,10 @@ impl Checker<'_> {
         let warning = if is_usual { warnings::SWITCH } else { warnings::SWITCH_ENUM };
         let message = format!("this 'switch' has no case for '{}'", self.text(name));
         self.warn(warning, self.span_of(value), message);
+    }
+
+    pub(super) fn is_in_switch(&mut self) -> bool {
+        !self.jumps().switches.is_empty()
     }
 
     /// Places a label of the innermost switch, if there is one.

@@ -2,7 +2,7 @@
 
 use cpu0_ir::BinaryOp;
 use cpu0_syntax::ast::{self, Id};
-use cpu0_syntax::{Span, warnings};
+use cpu0_syntax::{Name, Span, warnings};
 
 use super::Checker;
 use super::operator::is_comparison;
@@ -107,7 +107,10 @@ impl Checker<'_> {
             self.warn(warnings::SHIFT_COUNT, span, message);
         } else if let Some(exact) = exact.filter(|&exact| !integer.holds(exact)) {
             let message = format!("the result {exact} overflows {}", self.spell(ty));
-            self.warn(warnings::OVERFLOW, span, message);
+            match self.in_constexpr {
+                true => self.error(span, message),
+                false => self.warn(warnings::OVERFLOW, span, message),
+            };
         }
     }
 
@@ -161,6 +164,13 @@ impl Checker<'_> {
             let message = "this returns the address of a local variable";
             self.warn(warnings::RETURN_LOCAL_ADDRESS, self.span_of(value), message)
                 .hint("the variable ends with the call; make it static, or use 'malloc'");
+        }
+    }
+
+    /// For a use of the name that a declaration at this place gave.
+    pub(super) fn lint_deprecated(&mut self, name: Name, declared_at: Span, span: Span) {
+        if self.deprecated.contains(&declared_at) {
+            self.warn(warnings::DEPRECATED, span, format!("'{}' is deprecated", self.text(name)));
         }
     }
 

@@ -42,7 +42,7 @@ mod tagged;
 
 use cpu0_syntax::ast::{self, Ast};
 use cpu0_syntax::{Diagnostic, Name, Note, SourceMap, Span, Warning, warnings, with_stack};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Options;
 use crate::tree::{ExprId, ExprKind, GlobalId, Image, LocalId, Program, StmtId};
@@ -110,6 +110,10 @@ struct Checker<'a> {
     stored_values: usize,
     repeated_values: u64,
     in_static_initializer: bool,
+    /// Inside an initialiser whose values must be exact constants.
+    in_constexpr: bool,
+    /// Where the deprecated typedefs, tags, enumerators and automatic variables are declared.
+    deprecated: FxHashSet<Span>,
     /// Inside an operand that is never evaluated, where arithmetic deserves no warning.
     unevaluated: bool,
     depth: u32,
@@ -166,6 +170,8 @@ impl<'a> Checker<'a> {
             stored_values: 0,
             repeated_values: 0,
             in_static_initializer: false,
+            in_constexpr: false,
+            deprecated: FxHashSet::default(),
             unevaluated: false,
             depth: 0,
         }

@@ -39,8 +39,6 @@ pub(super) struct Range {
 
 #[derive(Default)]
 pub(super) struct Parts {
-    /// Each value must be an exact constant.
-    pub is_constexpr: bool,
     by_bit: PartsByBit,
     setups: Vec<Setup>,
     /// The member that is in use in each union, by the union's offset and depth.

@@ -110,6 +110,16 @@ impl Checker<'_> {
         self.tags.close();
     }
 
+    /// What an ordinary name means where the program uses it.
+    pub(super) fn use_name(&mut self, name: Name, span: Span) -> Option<Meaning> {
+        let binding = self.ordinary.find(name)?;
+        // A global has its attributes from all its declarations, and is checked by them.
+        if !matches!(binding.meaning, Meaning::Global(..)) {
+            self.lint_deprecated(name, binding.span, span);
+        }
+        Some(binding.meaning)
+    }
+
     /// Declares a name without linkage, which a scope may hold only once (6.7p3).
     pub(super) fn bind_unique(&mut self, name: Name, meaning: Meaning, span: Span) {
         if let Some(earlier) = self.ordinary.find_here(name) {

@@ -192,7 +192,7 @@ impl Checker<'_> {
                 self.program.types.stripped(ty)
             }
             SpecifierKind::TypedefName(name) => {
-                match self.ordinary.meaning(name) {
+                match self.use_name(name, span) {
                     Some(Meaning::Typedef(ty)) => ty,
                     None if let Some(ty) = self.new_type(name) => ty,
                     // The parser saw a typedef, so its declaration has been reported.

@@ -36,14 +36,28 @@ impl Checker<'_> {
     pub(super) fn block_items(&mut self, items: &[Id<ast::Stmt>]) {
         for (position, &item) in items.iter().enumerate() {
             self.statement(item);
-            // C23's attributes stand before their label, and GNU's after it.
-            if let (ast::StmtKind::Label(_), [.., before]) =
-                (self.ast[item].kind, &items[..position])
-                && let ast::StmtKind::Attributes(list) = self.ast[*before].kind
-            {
-                self.excuse_label(list);
-            }
+            self.attributes_beside(item, items[..position].last(), items.get(position + 1));
             self.lint_sequence(item, items.get(position + 1).copied());
+        }
+    }
+
+    /// Attributes are items of their block, so their meaning depends on the items beside them.
+    fn attributes_beside(
+        &mut self,
+        item: Id<ast::Stmt>,
+        before: Option<&Id<ast::Stmt>>,
+        after: Option<&Id<ast::Stmt>>,
+    ) {
+        use ast::StmtKind::{Attributes, Empty, Label};
+        let [before, after] = [before, after].map(|other| other.map(|&other| self.ast[other].kind));
+        // C23's stand before their label, and GNU's after it.
+        if let (Some(Attributes(list)), Label(_)) | (Some(Label(_)), Attributes(list)) =
+            (before, self.ast[item].kind)
+        {
+            self.excuse_label(list);
+        }
+        if let Attributes(list) = self.ast[item].kind {
+            self.check_statement_attributes(list, matches!(after, Some(Empty)));
         }
     }
 
@@ -88,7 +102,7 @@ impl Checker<'_> {
             Written::Label(name) => self.define_label(name),
             Written::Case { value, last } => self.case_label(value, last, span),
             Written::Default => self.default_label(span),
-            Written::Attributes(list) => self.statement_attributes(list),
+            Written::Attributes(_) => {} // `block_items` sees to them.
             Written::LocalLabels(names) => self.declare_local_labels(&self.ast[names]),
             Written::Goto(name) => self.goto(name, span),
             Written::ComputedGoto(address) => self.computed_goto(address, span),

@@ -55,6 +55,7 @@ impl Checker<'_> {
             self.extension(span, "a structure or union without named members");
         }
         let attributes = self.attributes(record.attributes);
+        self.deprecated.extend(attributes.deprecated.then_some(span));
         let packing = Packing {
             packed: attributes.packed,
             member_alignment_limit: record.pack.map(u32::from),
@@ -106,6 +107,12 @@ impl Checker<'_> {
                 None => "enum",
             };
             if earlier_keyword == keyword {
+                let defined_at = match self.types().kind(earlier.meaning) {
+                    Kind::Record(id) => self.types().records[id].span,
+                    Kind::Enum(id) => self.types().enums[id].span,
+                    _ => earlier.span,
+                };
+                self.lint_deprecated(earlier.name, defined_at, span);
                 return earlier.meaning;
             }
             let name = self.text(earlier.name);

@@ -26,6 +26,8 @@ pub(crate) struct Attributes {
     pub gnu_inline: bool,
     pub deprecated: bool,
     pub must_use: bool,
+    /// Among them is one of C23's that no variable can have.
+    pub needs_function: bool,
     pub format: Option<Format>,
     pub mode: Option<Rank>,
     pub cleanup: Option<Id<ast::Expr>>,

@@ -11,7 +11,7 @@ use crate::ast::*;
 use crate::features::{is_standard_attribute, without_underscores};
 use crate::token::{Kind, Token};
 
-/// Turns `[[a, gnu::b(1)]] [[other::c(?)]]` into one opener, `a, b(1), other::c`, and one `]`.
+/// Turns `[[a, gnu::b(1)]] [[other::c(?)]]` into one opener, `a, b(1), other::c`, and one closer.
 pub(super) fn simplify(tokens: &mut [Token], names: &mut Names) {
     let mut next = 0;
     while let Some(found) =
@@ -43,6 +43,7 @@ fn simplify_lists(tokens: &mut [Token], mut next: usize, names: &mut Names) -> u
             }
             rest => {
                 erase(&mut rest[..1]);
+                rest[1].kind = Kind::AttributesEnd;
                 return next;
             }
         }
@@ -79,7 +80,9 @@ fn parenthesized_length(tokens: &[Token]) -> usize {
         depth += bracket_depth(token.kind);
         depth == 0
     });
-    closer.map_or(tokens.len(), |index| index + 1)
+    closer
+        .filter(|&index| tokens[index].kind == Kind::RightParen)
+        .map_or(tokens.len(), |index| index + 1)
 }
 
 fn erase(tokens: &mut [Token]) {
@@ -137,13 +140,13 @@ impl Builder<'_> {
         if self.tokens[..start]
             .iter()
             .rfind(is_punctuator)
-            .is_none_or(|it| it.kind != Kind::RightBracket)
+            .is_none_or(|it| it.kind != Kind::AttributesEnd)
         {
             return statement;
         }
         let previous = Id::<Stmt>::arena_mut(self.ast).pop();
         let Stmt { kind: StmtKind::Attributes(list), span } = self.ast[previous] else {
-            unreachable!("no other item of a block ends in a bracket")
+            unreachable!("no other item of a block ends in ']]'")
         };
         self.lead_statement(Specifier { kind: SpecifierKind::Attributes(list), span }, statement)
     }

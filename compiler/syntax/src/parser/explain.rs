@@ -218,7 +218,8 @@ fn plainer(character: char) -> &'static str {
 fn closer_of(opener: Kind) -> Kind {
     match opener {
         Kind::LeftParen => Kind::RightParen,
-        Kind::LeftBracket | Kind::AttributesStart => Kind::RightBracket,
+        Kind::LeftBracket => Kind::RightBracket,
+        Kind::AttributesStart => Kind::AttributesEnd,
         _ => Kind::RightBrace,
     }
 }
@@ -232,6 +233,7 @@ fn description(failure: &Failure) -> String {
         ("is type", "a type"),
         ("string", "a string literal"),
         ("while", "'while'"),
+        ("]]", "']]'"),
     ];
     if let Some((_, construct)) = constructs.iter().find(|(first, _)| failure.expects(first)) {
         return (*construct).to_owned();

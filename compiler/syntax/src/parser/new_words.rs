@@ -10,8 +10,8 @@ use super::scopes::Binding;
 use super::terminal::{Keyword, Terminal, Terminals};
 use crate::token::Kind;
 
-/// How far the list of a K&R definition is followed: twice the parameters that C promises.
-const LONGEST_NAME_LIST: usize = 4 * 127;
+/// How many tokens a list or a pair of brackets is followed for, which keeps parsing linear.
+const HORIZON: usize = 1024;
 
 impl Terminals<'_> {
     /// Whether the word at an index is the keyword that C23 makes of it.
@@ -57,8 +57,8 @@ impl Terminals<'_> {
         let ends_list = |&at: &usize| {
             !matches!(self.terminal_at(at), Terminal::Name | Terminal::Token(Kind::Comma))
         };
-        let open = (0..index).rev().take(LONGEST_NAME_LIST).find(ends_list);
-        let close = (index..).take(LONGEST_NAME_LIST).find(ends_list);
+        let open = (0..index).rev().take(HORIZON).find(ends_list);
+        let close = (index..).take(HORIZON).find(ends_list);
         open.zip(close).is_some_and(|(open, close)| {
             self.before(open) == Terminal::Name
                 && self.vocabulary.new_keyword(self.tokens[open - 1].name).is_none()
@@ -107,7 +107,7 @@ impl Terminals<'_> {
     /// The index after the bracket that closes the one at an index.
     pub(super) fn after_brackets(&self, index: usize) -> usize {
         let mut depth = 0;
-        let closer = (index..self.tokens.len()).find(|&at| {
+        let closer = (index..self.tokens.len()).take(HORIZON).find(|&at| {
             depth += bracket_depth(self.tokens[at].kind);
             depth <= 0
         });

@@ -228,7 +228,7 @@ impl Parser {
 pub(super) fn bracket_depth(kind: Kind) -> i32 {
     match kind {
         Kind::LeftParen | Kind::LeftBracket | Kind::LeftBrace | Kind::AttributesStart => 1,
-        Kind::RightParen | Kind::RightBracket | Kind::RightBrace => -1,
+        Kind::RightParen | Kind::RightBracket | Kind::RightBrace | Kind::AttributesEnd => -1,
         _ => 0,
     }
 }

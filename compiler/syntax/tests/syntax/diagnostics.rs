@@ -27,7 +27,7 @@ const MISTAKES: &[(&str, &str)] = &[
     ("int n = 1.0df;", "'_Decimal' types are not supported"),
     ("int n = 0x'1;", "between two digits"),
     ("int n = u8'ab';", "must fit in one byte"),
-    ("[[deprecated] int n;", "expected"),
+    ("[[deprecated] int n;", "expected ']]'"),
     ("x = (node *)0;", "unknown type name 'node' (write 'struct node')"),
     ("_Atomic int a;", "'_Atomic' is not supported: cpu0cc has no atomics"),
     ("do { x++; } while (x)", "expected ';' after ')'"),
