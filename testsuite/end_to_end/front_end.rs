@@ -88,7 +88,7 @@ fn an_embedded_file_keeps_its_bytes_and_is_a_dependency() {
         ("b.c", "#embed \"long\"\n"),
         ("c.c", "#embed \"data\" limt(1)\n"),
     ]);
-    folder.cc("-E -P -I. a.c").prints("239,187,191,13,10,92,10\nx 13\n");
+    folder.cc("-E -P -I. a.c").prints("239,187,191,13,10,92,10 x 13\n");
     folder.cc("-E -P b.c").prints(&(["65"; 300].join(",") + "\n"));
     folder.cc("-MM b.c").prints("b.o: b.c long\n");
     folder.cc("-E a.c").exits(1).says("cannot find the file 'data'");

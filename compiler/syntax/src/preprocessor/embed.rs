@@ -56,7 +56,7 @@ impl Preprocessor<'_> {
             }
         };
         if let Some(first) = tokens.first_mut() {
-            first.flags |= flag::STARTS_LINE;
+            first.flags |= flag::SPACE_BEFORE;
         }
         self.pending.extend(tokens.iter().rev());
         Ok(())

@@ -20,14 +20,7 @@ const MISTAKES: &[(&str, &str)] = &[
     ("g(\"abc);", ":3: this string has no closing"),
     ("x = T + 1;", "'T' is a type, where a value is expected"),
     ("x = a[1);", "expected ']' in place of ')'"),
-    ("size_t n = 1;", "unknown type name 'size_t' (add '#include <stddef.h>')"),
-    ("_BitInt(7) n;", "'_BitInt' is not supported"),
-    ("_Decimal32 n;", "'_Decimal32' is not supported"),
-    ("int n = 1wb;", "'_BitInt' are not supported"),
-    ("int n = 1.0df;", "'_Decimal' types are not supported"),
-    ("int n = 0x'1;", "between two digits"),
-    ("int n = u8'ab';", "must fit in one byte"),
-    ("[[deprecated] int n;", "expected ']]'"),
+    ("uint8_t b = 1;", "unknown type name 'uint8_t' (add '#include <stdint.h>')"),
     ("x = (node *)0;", "unknown type name 'node' (write 'struct node')"),
     ("_Atomic int a;", "'_Atomic' is not supported: cpu0cc has no atomics"),
     ("do { x++; } while (x)", "expected ';' after ')'"),
@@ -112,4 +105,21 @@ fn pragmas_switch_warnings_off_and_on() {
         "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wmultichar\"\nint a = 'ab';
         #pragma GCC diagnostic pop\nint b = 'ab';";
     reports(source, "5:9: multi-character");
+}
+
+#[test]
+fn what_is_wrong_or_lacking_in_c23_is_named() {
+    let mistakes = [
+        ("_BitInt(7) n;", "'_BitInt' is not supported"),
+        ("_Decimal32 n;", "'_Decimal32' is not supported"),
+        ("int n = 1wb;", "'_BitInt' are not supported"),
+        ("int n = 1.0df;", "'_Decimal' types are not supported"),
+        ("int n = 0x'1;", "between two digits"),
+        ("int n = u8'ab';", "must fit in one byte"),
+        ("[[deprecated] int n;", "expected ']]'"),
+    ];
+    for (source, expected) in mistakes {
+        let messages = messages(source);
+        assert!(messages[0].contains(expected), "{source} gave {messages:#?}");
+    }
 }
