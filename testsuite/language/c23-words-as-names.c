@@ -13,7 +13,7 @@ static void blocks(void) {
     CHECK(!flag && restored && alignof(short) == 2);
 }
 
-static int old(bool, alignof) int bool, (*alignof)(); { return alignof(bool, 2); }
+static int old(n, alignof) int (*alignof)(); { return alignof(n, 2); }
 
 struct static_assert { int constexpr, bool : 3, (*alignas)(int, int); } tagged = {.constexpr = 1};
 typedef int bool;

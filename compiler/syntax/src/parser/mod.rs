@@ -56,7 +56,7 @@ impl Preprocessed {
             tokens_read: 0,
         };
         sources.extensions.extend(parser.extensions());
-        if self.complete {
+        if self.complete && !parser.parse_either_way() {
             parser.parse_all();
         }
         let Parser { mut ast, diagnostics, pragmas, .. } = parser;

@@ -4,14 +4,42 @@
 //! can only be declaring it, or using it as a member, a tag or a label, and the tokens around it tell
 //! those uses from the keyword's. The new types act as typedefs from outside the file, and the
 //! type checker gives `true`, `false` and `nullptr` their values when it finds them undeclared.
+//!
+//! A few tokens cannot tell every case, such as `int a, alignof(int);`. So a file that does not parse
+//! in this way has a second chance, without the new words.
 
+use super::Parser;
 use super::repair::bracket_depth;
-use super::scopes::Binding;
-use super::terminal::{Keyword, Terminal, Terminals};
+use super::scopes::{Binding, Scopes};
+use super::terminal::{Keyword, Terminal, Terminals, Vocabulary};
+use crate::Standard;
 use crate::token::Kind;
 
-/// How many tokens a list or a pair of brackets is followed for, which keeps parsing linear.
+/// How many tokens a pair of brackets is followed for, which keeps parsing linear.
 const HORIZON: usize = 1024;
+
+impl Parser {
+    /// Parses a file that has some of the new words, with them or else without. If it has none, or
+    /// neither way works, returns false and leaves the parser as it was.
+    pub(super) fn parse_either_way(&mut self) -> bool {
+        if self.vocabulary.new_words().next().is_none() {
+            return false;
+        }
+        let diagnostics = self.diagnostics.len();
+        [Standard::C11, Standard::Mixed].into_iter().any(|next| {
+            let has_parsed = self.attempt(self.tokens.len()).0.is_none();
+            if !has_parsed {
+                self.vocabulary = Vocabulary::new(&mut self.ast.names, next, false);
+                *self.scopes.get_mut() =
+                    Scopes::new(self.ast.names.count(), self.vocabulary.new_words());
+                self.ast.items.clear();
+                self.diagnostics.truncate(diagnostics);
+                self.tokens_read = 0;
+            }
+            has_parsed
+        })
+    }
+}
 
 impl Terminals<'_> {
     /// Whether the word at an index is the keyword that C23 makes of it.
@@ -35,37 +63,16 @@ impl Terminals<'_> {
         }
     }
 
-    /// Whether the name at an index is a type. `bool` is one unless it is being declared without a
-    /// type before it, as in `static bool = 1;` and `f(bool) int bool; {}`.
+    /// Whether the name at an index is a type. `bool` is one, unless `typedef bool;` declares it.
     pub(super) fn is_type(&self, index: usize) -> bool {
         let token = self.tokens[index];
         match self.scopes.borrow().binding(token.name) {
             Binding::Unclaimed if self.vocabulary.is_new_type(token.name) => {}
             binding => return binding == Binding::Type,
         }
-        match self.terminal_at(index + 1) {
-            // `enum e : bool;` ends in its type.
-            Terminal::Token(Kind::Semicolon) => self.before(index) == Terminal::Token(Kind::Colon),
-            Terminal::Token(Kind::Assign) => false,
-            Terminal::Token(Kind::Comma | Kind::RightParen) => !self.is_old_parameter(index),
-            _ => true,
-        }
-    }
-
-    /// Whether a word is in a list of names, with a function before it and a declaration after it.
-    fn is_old_parameter(&self, index: usize) -> bool {
-        let ends_list = |&at: &usize| {
-            !matches!(self.terminal_at(at), Terminal::Name | Terminal::Token(Kind::Comma))
-        };
-        let open = (0..index).rev().take(HORIZON).find(ends_list);
-        let close = (index..).take(HORIZON).find(ends_list);
-        open.zip(close).is_some_and(|(open, close)| {
-            self.before(open) == Terminal::Name
-                && self.vocabulary.new_keyword(self.tokens[open - 1].name).is_none()
-                && self.terminal_at(open) == Terminal::Token(Kind::LeftParen)
-                && self.terminal_at(close) == Terminal::Token(Kind::RightParen)
-                && self.goes_on_declaring(close + 1)
-        })
+        // `enum e : bool;` ends in its type.
+        self.terminal_at(index + 1) != Terminal::Token(Kind::Semicolon)
+            || self.before(index) == Terminal::Token(Kind::Colon)
     }
 
     fn is_member_or_tag(&self, index: usize) -> bool {

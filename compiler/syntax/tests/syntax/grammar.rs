@@ -200,3 +200,12 @@ fn the_standard_decides_which_words_are_keywords() {
     assert!(!parses("int a, restrict;", Standard::C99, true));
     assert!(!parses("int a, typeof;", Standard::C11, false));
 }
+
+#[test]
+fn a_file_that_parses_only_without_the_words_of_c23_goes_without() {
+    let sources =
+        ["int a, alignof(int);", "f(bool) int bool; { return bool; }", "static bool = 1;"];
+    for source in sources {
+        assert_eq!(tree(source).items.len(), 1);
+    }
+}
