@@ -162,10 +162,12 @@ impl Checker<'_> {
         self.emit(StmtKind::Label(label), span);
     }
 
-    pub(super) fn statement_attributes(&mut self, list: List<ast::Attribute>) {
-        let attributes = self.attributes(list);
+    /// Lets the last label go unused, if these attributes say so.
+    pub(super) fn excuse_label(&mut self, list: List<ast::Attribute>) {
+        let is_excused =
+            self.ast[list].iter().any(|it| matches!(self.text(it.name), "unused" | "maybe_unused"));
         if let Some(position) = self.jumps().last_defined {
-            self.jumps().named[position].may_be_unused |= attributes.unused;
+            self.jumps().named[position].may_be_unused |= is_excused;
         }
     }
 
@@ -298,6 +300,10 @@ impl Checker<'_> {
         let warning = if is_usual { warnings::SWITCH } else { warnings::SWITCH_ENUM };
         let message = format!("this 'switch' has no case for '{}'", self.text(name));
         self.warn(warning, self.span_of(value), message);
+    }
+
+    pub(super) fn is_in_switch(&mut self) -> bool {
+        !self.jumps().switches.is_empty()
     }
 
     /// Places a label of the innermost switch, if there is one.

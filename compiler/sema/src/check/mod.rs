@@ -12,10 +12,13 @@ mod builtin;
 mod call;
 mod conditional;
 mod constant;
+mod constexpr;
 mod convert;
 mod cursor;
 mod declaration;
 mod declarator;
+mod embedded;
+mod enumeration;
 mod expression;
 mod floating;
 mod format;
@@ -25,6 +28,7 @@ mod initializer;
 mod jump;
 mod linkage;
 mod lint;
+mod new_names;
 mod operator;
 mod overriding;
 mod parts;
@@ -33,6 +37,7 @@ mod postfix;
 mod scope;
 mod specifier;
 mod statement;
+mod storage;
 mod style;
 mod suggest;
 mod tagged;
@@ -43,7 +48,7 @@ use cpu0_syntax::{Diagnostic, Name, Note, SourceMap, Span, Warning, warnings, wi
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Options;
-use crate::tree::{ExprId, ExprKind, GlobalId, LocalId, Program, StmtId};
+use crate::tree::{ExprId, ExprKind, GlobalId, Image, LocalId, Program, StmtId};
 use crate::types::{Type, Types};
 use constant::Constant;
 use function::FunctionState;
@@ -93,6 +98,11 @@ struct Checker<'a> {
     strings: FxHashMap<(Type, Vec<u8>), GlobalId>,
     /// The `const` automatic scalars whose initialisers are constants.
     constant_locals: FxHashMap<LocalId, Constant>,
+    /// The data of the automatic `constexpr` objects.
+    constexpr_locals: FxHashMap<LocalId, Image>,
+    /// The name whose type `auto` is inferring, and how many bindings there were before it.
+    being_inferred: Option<(Name, usize)>,
+    defines_unreachable: bool,
     function: Option<FunctionState>,
     /// The statements so far of the open blocks, those of the innermost last.
     emitted: Vec<StmtId>,
@@ -106,6 +116,10 @@ struct Checker<'a> {
     stored_values: usize,
     repeated_values: u64,
     in_static_initializer: bool,
+    /// Inside an initialiser whose values must be exact constants.
+    in_constexpr: bool,
+    /// Where the deprecated typedefs, tags, enumerators and automatic variables are declared.
+    deprecated: FxHashSet<Span>,
     /// Inside an operand that is never evaluated, where arithmetic deserves no warning.
     unevaluated: bool,
     depth: u32,
@@ -153,6 +167,9 @@ impl<'a> Checker<'a> {
             implicitly_callable: yielding::implicitly_callable(ast),
             strings: FxHashMap::default(),
             constant_locals: FxHashMap::default(),
+            constexpr_locals: FxHashMap::default(),
+            defines_unreachable: new_names::defines_unreachable(ast),
+            being_inferred: None,
             function: None,
             emitted: Vec::new(),
             lengths: Vec::new(),
@@ -161,6 +178,8 @@ impl<'a> Checker<'a> {
             stored_values: 0,
             repeated_values: 0,
             in_static_initializer: false,
+            in_constexpr: false,
+            deprecated: FxHashSet::default(),
             unevaluated: false,
             depth: 0,
         }

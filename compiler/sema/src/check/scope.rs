@@ -51,6 +51,15 @@ impl<T: Copy> Namespace<T> {
         (position >= self.start()).then(|| self.bindings[position])
     }
 
+    pub fn count(&self) -> usize {
+        self.bindings.len()
+    }
+
+    /// Whether a name has been bound since there were `count` bindings.
+    pub fn is_bound_since(&self, name: Name, count: usize) -> bool {
+        self.innermost[name.index()].is_some_and(|position| position as usize >= count)
+    }
+
     pub fn bind(&mut self, name: Name, meaning: T, span: Span) {
         let hidden = self.innermost[name.index()].replace(self.bindings.len() as u32);
         self.bindings.push(Binding { name, meaning, span, hidden });
@@ -104,6 +113,16 @@ impl Checker<'_> {
     pub(super) fn close_scope(&mut self) {
         self.ordinary.close();
         self.tags.close();
+    }
+
+    /// What an ordinary name means where the program uses it.
+    pub(super) fn use_name(&mut self, name: Name, span: Span) -> Option<Meaning> {
+        let binding = self.ordinary.find(name)?;
+        // A global has its attributes from all its declarations, and is checked by them.
+        if !matches!(binding.meaning, Meaning::Global(..)) {
+            self.lint_deprecated(name, binding.span, span);
+        }
+        Some(binding.meaning)
     }
 
     /// Declares a name without linkage, which a scope may hold only once (6.7p3).

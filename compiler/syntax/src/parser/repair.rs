@@ -227,8 +227,8 @@ impl Parser {
 
 pub(super) fn bracket_depth(kind: Kind) -> i32 {
     match kind {
-        Kind::LeftParen | Kind::LeftBracket | Kind::LeftBrace => 1,
-        Kind::RightParen | Kind::RightBracket | Kind::RightBrace => -1,
+        Kind::LeftParen | Kind::LeftBracket | Kind::LeftBrace | Kind::AttributesStart => 1,
+        Kind::RightParen | Kind::RightBracket | Kind::RightBrace | Kind::AttributesEnd => -1,
         _ => 0,
     }
 }
