@@ -1,5 +1,5 @@
-// What C23 adds to the functions of the library, which follows the edition's number.
-// flags: -std=c11 -U__STDC_VERSION__ -D__STDC_VERSION__=202311L
+// What C23 adds to the functions of the library.
+// flags: -std=c23
 #include "check.h"
 #include <errno.h>
 #include <inttypes.h>
