@@ -1,34 +1,44 @@
-/* C11 7.25: type-generic mathematics, for the real types. */
+/* C11 7.25: type-generic mathematics. */
 #pragma once
+#include <complex.h>
 #include <math.h>
 
 /* A zero of the type that an argument counts as: integers count as double. */
 #define __REAL(x) _Generic((x), float: 0.0F, long double: 0.0L, default: 0.0)
 #define __GENERIC(name, zero) _Generic(zero, float: name##f, long double: name##l, default: name)
 
-#define acos(x) __GENERIC(acos, __REAL(x))(x)
-#define asin(x) __GENERIC(asin, __REAL(x))(x)
-#define atan(x) __GENERIC(atan, __REAL(x))(x)
-#define cos(x) __GENERIC(cos, __REAL(x))(x)
-#define sin(x) __GENERIC(sin, __REAL(x))(x)
-#define tan(x) __GENERIC(tan, __REAL(x))(x)
-#define acosh(x) __GENERIC(acosh, __REAL(x))(x)
-#define asinh(x) __GENERIC(asinh, __REAL(x))(x)
-#define atanh(x) __GENERIC(atanh, __REAL(x))(x)
-#define cosh(x) __GENERIC(cosh, __REAL(x))(x)
-#define sinh(x) __GENERIC(sinh, __REAL(x))(x)
-#define tanh(x) __GENERIC(tanh, __REAL(x))(x)
-#define exp(x) __GENERIC(exp, __REAL(x))(x)
+/* The same for a function that has a complex form too. */
+#define __ANY(x)                                                                                   \
+    _Generic((x), float: 0.0F, long double: 0.0L, float _Complex: (float _Complex)0,               \
+        double _Complex: (double _Complex)0, long double _Complex: (long double _Complex)0,        \
+        default: 0.0)
+#define __EITHER(name, other, zero)                                                                \
+    _Generic(zero, float: name##f, double: name, long double: name##l, float _Complex: other##f,   \
+        double _Complex: other, long double _Complex: other##l)
+
+#define acos(x) __EITHER(acos, cacos, __ANY(x))(x)
+#define asin(x) __EITHER(asin, casin, __ANY(x))(x)
+#define atan(x) __EITHER(atan, catan, __ANY(x))(x)
+#define cos(x) __EITHER(cos, ccos, __ANY(x))(x)
+#define sin(x) __EITHER(sin, csin, __ANY(x))(x)
+#define tan(x) __EITHER(tan, ctan, __ANY(x))(x)
+#define acosh(x) __EITHER(acosh, cacosh, __ANY(x))(x)
+#define asinh(x) __EITHER(asinh, casinh, __ANY(x))(x)
+#define atanh(x) __EITHER(atanh, catanh, __ANY(x))(x)
+#define cosh(x) __EITHER(cosh, ccosh, __ANY(x))(x)
+#define sinh(x) __EITHER(sinh, csinh, __ANY(x))(x)
+#define tanh(x) __EITHER(tanh, ctanh, __ANY(x))(x)
+#define exp(x) __EITHER(exp, cexp, __ANY(x))(x)
 #define exp2(x) __GENERIC(exp2, __REAL(x))(x)
 #define expm1(x) __GENERIC(expm1, __REAL(x))(x)
-#define log(x) __GENERIC(log, __REAL(x))(x)
+#define log(x) __EITHER(log, clog, __ANY(x))(x)
 #define log10(x) __GENERIC(log10, __REAL(x))(x)
 #define log1p(x) __GENERIC(log1p, __REAL(x))(x)
 #define log2(x) __GENERIC(log2, __REAL(x))(x)
 #define logb(x) __GENERIC(logb, __REAL(x))(x)
 #define cbrt(x) __GENERIC(cbrt, __REAL(x))(x)
-#define fabs(x) __GENERIC(fabs, __REAL(x))(x)
-#define sqrt(x) __GENERIC(sqrt, __REAL(x))(x)
+#define fabs(x) __EITHER(fabs, cabs, __ANY(x))(x)
+#define sqrt(x) __EITHER(sqrt, csqrt, __ANY(x))(x)
 #define erf(x) __GENERIC(erf, __REAL(x))(x)
 #define erfc(x) __GENERIC(erfc, __REAL(x))(x)
 #define lgamma(x) __GENERIC(lgamma, __REAL(x))(x)
@@ -41,7 +51,7 @@
 #define trunc(x) __GENERIC(trunc, __REAL(x))(x)
 #define atan2(x, y) __GENERIC(atan2, __REAL(x) + __REAL(y))(x, y)
 #define hypot(x, y) __GENERIC(hypot, __REAL(x) + __REAL(y))(x, y)
-#define pow(x, y) __GENERIC(pow, __REAL(x) + __REAL(y))(x, y)
+#define pow(x, y) __EITHER(pow, cpow, __ANY(x) + __ANY(y))(x, y)
 #define fmod(x, y) __GENERIC(fmod, __REAL(x) + __REAL(y))(x, y)
 #define remainder(x, y) __GENERIC(remainder, __REAL(x) + __REAL(y))(x, y)
 #define copysign(x, y) __GENERIC(copysign, __REAL(x) + __REAL(y))(x, y)
@@ -61,3 +71,8 @@
 #define lround(x) __GENERIC(lround, __REAL(x))(x)
 #define llrint(x) __GENERIC(llrint, __REAL(x))(x)
 #define llround(x) __GENERIC(llround, __REAL(x))(x)
+#define carg(x) __EITHER(carg, carg, __ANY(x))(x)
+#define cimag(x) __EITHER(cimag, cimag, __ANY(x))(x)
+#define conj(x) __EITHER(conj, conj, __ANY(x))(x)
+#define cproj(x) __EITHER(cproj, cproj, __ANY(x))(x)
+#define creal(x) __EITHER(creal, creal, __ANY(x))(x)

@@ -24,6 +24,7 @@ mod linking;
 mod llvm;
 mod llvm_notation;
 mod mutations;
+mod numbers;
 mod own_allocator;
 mod own_pass;
 mod own_processor;

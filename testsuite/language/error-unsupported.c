@@ -1,5 +1,4 @@
 /* What gcc accepts and we lack is refused, and never silently ignored. */
-typedef int vector __attribute__((vector_size(16))); // error: not supported
 void early(void) __attribute__((constructor)); // error: not supported
 void other(void) __attribute__((alias("early"))); // error: not supported
 typedef int huge __attribute__((mode(TI))); // error: not supported

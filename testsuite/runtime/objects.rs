@@ -22,7 +22,7 @@ fn every_file_compiles_cleanly_and_defines_what_the_index_says() {
 
 #[test]
 fn every_header_stands_alone_in_every_dialect() {
-    let unsupported = ["complex.h", "stdatomic.h", "threads.h"];
+    let unsupported = ["threads.h"];
     for file in cpu0_runtime::headers().iter().filter(|file| !file.path.starts_with("internal/")) {
         for dialect in ["-std=c89", "-std=c11", "-std=gnu11"] {
             let text = format!("#include <{0}>\n#include <{0}>\nint x;\n", file.path);

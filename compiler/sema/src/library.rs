@@ -40,7 +40,7 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("iszSp", "vsnprintf"),
 ];
 
-/// The same for <math.h>, where each also has a form with `f` and one with `l`.
+/// The same for <math.h> and <complex.h>, where each also has a form with `f` and one with `l`.
 const MATHEMATICS: &[(&str, &str)] = &[
     ("dd", "acos acosh asin asinh atan atanh cos cosh sin sinh tan tanh"),
     ("dd", "cbrt erf erfc exp exp2 expm1 lgamma log log10 log1p log2 logb sqrt tgamma"),
@@ -52,6 +52,10 @@ const MATHEMATICS: &[(&str, &str)] = &[
     ("dS", "nan"),
     ("ld", "lrint lround"),
     ("Ld", "llrint llround"),
+    ("dc", "cabs carg cimag creal"),
+    ("cc", "cacos cacosh casin casinh catan catanh ccos ccosh csin csinh ctan ctanh"),
+    ("cc", "cexp clog conj cproj csqrt"),
+    ("ccc", "cpow"),
 ];
 
 /// The heading of the row of a table that lists a name.
@@ -67,6 +71,7 @@ pub(crate) fn signature(name: &str, types: &mut Types) -> Option<Signature> {
         Some(code) => (code, Type::DOUBLE),
         None => variants.into_iter().find_map(variant)?,
     };
+    let complex = types.complex_of(floating);
     let mut pointer_to_const = |target| {
         let target = types.qualified(target, Qualifiers::CONST);
         types.pointer_to(target)
@@ -78,6 +83,7 @@ pub(crate) fn signature(name: &str, types: &mut Types) -> Option<Signature> {
         'L' => Type::LONG_LONG,
         'z' => Type::SIZE,
         'd' => floating,
+        'c' => complex,
         'p' => Type::VOID_POINTER,
         's' => Type::CHAR_POINTER,
         'P' => pointer_to_const(Type::VOID),

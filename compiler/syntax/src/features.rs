@@ -2,7 +2,7 @@
 
 const ATTRIBUTES: &str = "aligned always_inline cleanup cold common const deprecated fallthrough \
     format gnu_inline hot interrupt malloc may_alias mode noinline nonnull noreturn nothrow packed pure \
-    returns_twice section unused used warn_unused_result weak";
+    returns_twice section unused used vector_size warn_unused_result weak";
 
 const BUILTINS: &str = "abs add_overflow alloca assume_aligned bswap16 bswap32 bswap64 choose_expr \
     clz clzl clzll constant_p copysign ctz ctzl ctzll expect fabs ffs ffsl ffsll fpclassify huge_val \
@@ -10,14 +10,33 @@ const BUILTINS: &str = "abs add_overflow alloca assume_aligned bswap16 bswap32 b
     nanf object_size offsetof parity parityl parityll popcount popcountl popcountll prefetch signbit \
     strlen sub_overflow trap types_compatible_p unreachable va_arg va_copy va_end va_start";
 
-const FEATURES: &str = "c_alignas c_alignof c_generic_selections c_static_assert";
+const LANE_BUILTINS: &str = "cimag complex conj convertvector creal shuffle shufflevector";
+
+const ATOMIC_BUILTINS: &str = "always_lock_free clear compare_exchange compare_exchange_n exchange \
+    exchange_n is_lock_free load load_n signal_fence store store_n test_and_set thread_fence \
+    add_fetch and_fetch nand_fetch or_fetch sub_fetch xor_fetch \
+    fetch_add fetch_and fetch_nand fetch_or fetch_sub fetch_xor";
+
+const SYNC_BUILTINS: &str = "bool_compare_and_swap lock_release lock_test_and_set synchronize \
+    val_compare_and_swap add_and_fetch and_and_fetch nand_and_fetch or_and_fetch sub_and_fetch \
+    xor_and_fetch fetch_and_add fetch_and_and fetch_and_nand fetch_and_or fetch_and_sub fetch_and_xor";
+
+const FEATURES: &str = "c_alignas c_alignof c_atomic c_generic_selections c_static_assert";
 
 pub fn has_attribute(name: &str) -> bool {
     is_listed(ATTRIBUTES, without_underscores(name))
 }
 
 pub fn has_builtin(name: &str) -> bool {
-    name.strip_prefix("__builtin_").is_some_and(|name| is_listed(BUILTINS, name))
+    let families = [
+        ("__builtin_", BUILTINS),
+        ("__builtin_", LANE_BUILTINS),
+        ("__atomic_", ATOMIC_BUILTINS),
+        ("__sync_", SYNC_BUILTINS),
+    ];
+    families
+        .iter()
+        .any(|(prefix, list)| name.strip_prefix(prefix).is_some_and(|name| is_listed(list, name)))
 }
 
 pub fn has_feature(name: &str) -> bool {

@@ -7,6 +7,7 @@
 
 mod expression;
 mod heap;
+mod numbers;
 mod statement;
 mod types;
 

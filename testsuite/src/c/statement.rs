@@ -24,7 +24,7 @@ impl Writer {
     }
 
     fn simple(&mut self, depth: u32) {
-        let text = match self.dice.below(22) {
+        let text = match self.dice.below(23) {
             0..7 => {
                 let place = self.place(depth);
                 format!("{} = {};", place.text, self.storable(place.scalar, depth))
@@ -39,6 +39,7 @@ impl Writer {
             16 => format!("if ({}) {}", self.condition(depth), self.jump()),
             17 => self.retype_heap(),
             18 => self.dead_access(),
+            22 => self.unusual_numbers(),
             _ => self.call(depth),
         };
         self.line(text);

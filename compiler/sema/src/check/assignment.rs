@@ -5,7 +5,7 @@ use cpu0_syntax::{Span, warnings};
 
 use super::Checker;
 use crate::tree::{Expr, ExprId, ExprKind};
-use crate::types::{Kind, Type, spell_qualifiers};
+use crate::types::{Kind, Qualifiers, Type, spell_qualifiers};
 
 type Hint = Option<&'static str>;
 
@@ -50,7 +50,8 @@ impl Checker<'_> {
         if !self.check_modifiable(target) {
             return self.poison(span);
         }
-        if !self.types().is_scalar(self.type_of(target)) {
+        let ty = self.type_of(target);
+        if !self.types().is_scalar(ty) && !self.types().has_lanes(ty) {
             let verb = if op == BinaryOp::Add { "increment" } else { "decrement" };
             let message = format!("cannot {verb} a value of type {}", self.spell_type_of(target));
             return self.invalid(span, message);
@@ -131,6 +132,7 @@ impl Checker<'_> {
                 self.lint_constant_conversion(value, to);
                 self.lint_conversion(value, to);
             }
+            _ if types.is_number(from) && types.is_number(to) || self.vectors_agree(from, to) => {}
             (Some(_), Some(_)) => self.check_pointer_conversion(value, to, purpose),
             (Some(_), None) if to.is(Type::BOOL) => {}
             (None, Some(_)) if self.is_null_constant(value) => {}
@@ -160,11 +162,15 @@ impl Checker<'_> {
         let [source, target] =
             [from, to].map(|ty| self.types().pointee(ty).expect("it is a pointer"));
         let qualifiers = |ty| self.types().innermost_element(ty).qualifiers;
-        let lost = qualifiers(source) - qualifiers(target);
+        let lost = qualifiers(source) - qualifiers(target) - Qualifiers::ATOMIC;
+        // Unlike the other qualifiers, `_Atomic` makes another type (6.2.5p27).
+        let are_alike = !(qualifiers(source) ^ qualifiers(target)).contains(Qualifiers::ATOMIC);
         let (source, target) =
             (self.program.types.stripped(source), self.program.types.stripped(target));
         let rank = |ty| self.types().integer(ty).map(|integer| integer.rank);
-        let agree = source.is_void() || target.is_void() || self.types().compatible(source, target);
+        let agree = source.is_void()
+            || target.is_void()
+            || are_alike && self.types().compatible(source, target);
         let (warning, problem) = if agree {
             self.lint_function_pointer(value, to);
             if lost.is_empty() {
@@ -172,7 +178,7 @@ impl Checker<'_> {
             }
             let lost = spell_qualifiers(lost);
             (warnings::DISCARDED_QUALIFIERS, format!("discards '{}'", lost.trim_end()))
-        } else if rank(source).is_some() && rank(source) == rank(target) {
+        } else if are_alike && rank(source).is_some() && rank(source) == rank(target) {
             (warnings::POINTER_SIGN, "mixes pointers to types that differ in signedness".into())
         } else {
             (warnings::INCOMPATIBLE_POINTERS, "mixes incompatible pointer types".into())

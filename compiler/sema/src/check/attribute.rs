@@ -15,13 +15,13 @@ const MAX_ALIGNMENT: i128 = 1 << 15;
 
 const UNSUPPORTED: &str = "alias constructor copy destructor hardbool ifunc ms_struct naked no_reorder noinit \
     patchable_function_entry persistent scalar_storage_order stack_protect symver transparent_union \
-    unavailable vector_size weakref zero_call_used_regs";
+    unavailable weakref zero_call_used_regs";
 const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold counted_by \
     designated_init error externally_visible fallthrough flatten format_arg gcc_struct hot leaf malloc \
     no_icf no_instrument_function no_sanitize no_sanitize_address no_sanitize_undefined no_stack_protector \
     noclone nonnull nonstring noplt nothrow returns_nonnull sentinel target visibility warning";
 const SUPPORTED: &str = "aligned always_inline cleanup common const format gnu_inline interrupt may_alias mode nocommon \
-    noinline noreturn packed pure returns_twice section unused used warn_unused_result weak";
+    noinline noreturn packed pure returns_twice section unused used vector_size warn_unused_result weak";
 
 impl<'a> Checker<'a> {
     pub(super) fn attributes(&mut self, list: List<ast::Attribute>) -> Attributes {
@@ -76,6 +76,10 @@ impl<'a> Checker<'a> {
             },
             ("unused", []) => into.unused = true,
             ("used" | "retain", []) => into.used = true,
+            ("vector_size", &[size]) => {
+                let size = self.integer_constant(size, "the size of a vector");
+                into.vector_size = size.map(|size| size.clamp(0, 1 << 30) as i32);
+            }
             ("warn_unused_result", []) => into.must_use = true,
             ("weak", []) => into.weak = true,
             _ if is_in(SUPPORTED) => {

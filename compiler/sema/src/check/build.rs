@@ -63,13 +63,16 @@ impl Checker<'_> {
         Some(self.types().is_true(self.program.constant(expr)?, self.type_of(expr)))
     }
 
-    /// Converts a scalar to a scalar type, or anything to `void`.
+    /// Converts among scalars and types with lanes, or anything to `void`.
     pub(super) fn convert(&mut self, expr: ExprId, to: Type) -> ExprId {
         let Expr { kind, ty: from, span } = self.program[expr];
         let to = to.unqualified();
         match kind {
             _ if from.is(to) => expr,
             _ if from.is_error() || to.is_error() => self.poison(span),
+            _ if self.types().has_lanes(to) || self.types().has_lanes(from) && !to.is_void() => {
+                self.convert_lanes(expr, to)
+            }
             ExprKind::Constant(_) if to.is(Type::BOOL) => {
                 self.constant((self.truth_of(expr) == Some(true)).into(), to, span)
             }
@@ -92,6 +95,16 @@ impl Checker<'_> {
             Some(bits) => self.constant(fold::unary(op, self.types().machine(ty), bits), ty, span),
             None => self.node(ExprKind::Unary(op, operand), ty, span),
         }
+    }
+
+    /// The negative of a real number, in its own type.
+    pub(super) fn negated(&mut self, value: ExprId) -> ExprId {
+        let Expr { ty, span, .. } = self.program[value];
+        if self.types().is_floating(ty) {
+            return self.unary_node(UnaryOp::FloatNeg, value, span);
+        }
+        let zero = self.constant(0, ty, span);
+        self.binary_node(BinaryOp::Sub, zero, value, span)
     }
 
     /// The result has the type of the left operand.

@@ -9,7 +9,14 @@ use super::Checker;
 use super::assignment::Purpose;
 use crate::library;
 use crate::tree::{ExprId, ExprKind, GlobalId};
-use crate::types::{Integer, Kind, Rank, Type};
+use crate::types::{Integer, Kind, Rank, Signature, Type};
+
+/// The functions of the library that need no call.
+#[rustfmt::skip]
+const WRITTEN_OUT: [&str; 17] = [
+    "abs", "labs", "llabs", "fabs", "fabsf", "fabsl", "strlen", "alloca",
+    "creal", "crealf", "creall", "cimag", "cimagf", "cimagl", "conj", "conjf", "conjl",
+];
 
 /// A call whose arguments have been checked. The name is without its prefix.
 #[derive(Clone, Copy)]
@@ -89,16 +96,28 @@ impl<'a> Checker<'a> {
     fn written_out(&mut self, call: BuiltinCall<'a, '_>) -> Option<ExprId> {
         self.general_builtin(call)
             .or_else(|| self.integer_builtin(call))
+            .or_else(|| self.complex_builtin(call))
+            .or_else(|| self.vector_builtin(call))
             .or_else(|| self.floating_builtin(call))
     }
 
     fn forward_to_library(&mut self, call: BuiltinCall<'a, '_>) -> Option<ExprId> {
         let BuiltinCall { name, arguments, span } = call;
         let signature = library::signature(name, &mut self.program.types)?;
+        Some(self.call_library(name, signature, arguments, span))
+    }
+
+    pub(super) fn call_library(
+        &mut self,
+        name: &'a str,
+        signature: Signature,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> ExprId {
         let function = self.assumed_function(name, signature, span);
         let function = self.global(function, span);
         let callee = self.rvalue(function);
-        Some(self.checked_call(callee, arguments.to_vec(), span))
+        self.checked_call(callee, arguments.to_vec(), span)
     }
 
     /// What to compute in place of a call to the C library, whose functions' meaning is known (C11 7.1.3).
@@ -111,9 +130,7 @@ impl<'a> Checker<'a> {
     ) -> Option<ExprId> {
         let &[argument] = arguments else { return None };
         let name = self.program.library_name(function).filter(|_| !self.options.freestanding)?;
-        let name = ["abs", "labs", "llabs", "fabs", "fabsf", "fabsl", "strlen", "alloca"]
-            .into_iter()
-            .find(|&known| known == name)?;
+        let name = WRITTEN_OUT.into_iter().find(|&known| known == name)?;
         let signature = library::signature(name, &mut self.program.types)?;
         if !signature.result.is(result) || !signature.parameters[0].is(self.type_of(argument)) {
             return None;
@@ -124,11 +141,16 @@ impl<'a> Checker<'a> {
     pub(super) fn argument(&mut self, value: ExprId, ty: Type) -> ExprId {
         let value = self.coerce(value, ty, Purpose::Initialization);
         // The nodes built on it count on its type.
-        if self.is_wrong(value) { self.constant(0, ty, self.span_of(value)) } else { value }
+        let span = self.span_of(value);
+        match self.is_wrong(value) {
+            true if self.types().is_in_memory(ty) => self.node(ExprKind::Error, ty, span),
+            true => self.constant(0, ty, span),
+            false => value,
+        }
     }
 
     /// `value`, after those of `others` that may have effects.
-    fn ignoring(&mut self, others: &[ExprId], value: ExprId) -> ExprId {
+    pub(super) fn ignoring(&mut self, others: &[ExprId], value: ExprId) -> ExprId {
         let mut effects = others.to_vec();
         effects.retain(|&other| self.program.constant(other).is_none());
         self.after(effects, value)

@@ -5,6 +5,7 @@ use cpu0_syntax::{Name, Span, warnings};
 
 use super::Checker;
 use super::assignment::Purpose;
+use super::atomic::is_atomic_builtin;
 use super::scope::Meaning;
 use crate::library;
 use crate::tree::{Arguments, ExprId, ExprKind, GlobalId, Origin};
@@ -23,6 +24,9 @@ impl<'a> Checker<'a> {
         {
             if let Some(builtin) = self.text(name).strip_prefix("__builtin_") {
                 return self.builtin(builtin, arguments, span);
+            }
+            if is_atomic_builtin(self.text(name)) {
+                return self.atomic_builtin(self.text(name), arguments, span);
             }
             self.declare_implicitly(name, callee_span);
         }

@@ -15,19 +15,15 @@ impl Checker<'_> {
         otherwise: Id<ast::Expr>,
         span: Span,
     ) -> ExprId {
-        let condition = self.value(condition);
-        let condition = self.scalar(condition);
+        let (mut setup, mut tested) = (None, self.value(condition));
+        if then.is_none() {
+            let promoted = self.promote(tested);
+            (setup, tested) = self.share(promoted);
+        }
+        let condition = self.scalar(tested);
         let truth = self.truth_of(condition);
-        let (setup, condition, then) = match then {
-            Some(then) => {
-                (None, condition, self.skipped_if(truth == Some(false), |this| this.value(then)))
-            }
-            None => {
-                let promoted = self.promote(condition);
-                let (setup, shared) = self.share(promoted);
-                (setup, shared, shared)
-            }
-        };
+        let then = then
+            .map_or(tested, |then| self.skipped_if(truth == Some(false), |this| this.value(then)));
         let otherwise = self.skipped_if(truth == Some(true), |this| this.value(otherwise));
         if [condition, then, otherwise].into_iter().any(|operand| self.is_wrong(operand)) {
             return self.poison(span);
@@ -49,7 +45,11 @@ impl Checker<'_> {
             _ if types.is_arithmetic(a) && types.is_arithmetic(b) => {
                 return Some(self.common_type(then, otherwise));
             }
-            _ if a.is(b) => return Some(a),
+            _ if a.is(b) || self.vectors_agree(a, b) => return Some(a),
+            _ if types.is_number(a) && types.is_number(b) => {
+                let (a, b) = (self.promoted_type(then), self.promoted_type(otherwise));
+                return Some(self.program.types.common_complex(a, b));
+            }
             _ if a.is_void() || b.is_void() => {
                 self.extension(span, "'?:' with only one 'void' result");
                 return Some(Type::VOID);

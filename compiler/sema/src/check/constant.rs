@@ -98,8 +98,14 @@ impl Checker<'_> {
         }
     }
 
-    /// Copies a string, a compound literal or a constant structure.
+    /// Copies a string, a compound literal, a constant structure, or lanes.
     fn append_aggregate(&self, image: &mut Image, part: &Part) -> Option<()> {
+        if let ExprKind::Lanes(lanes) = self.kind_of(part.value) {
+            let lanes =
+                Some(&self.program.initializers[lanes]).filter(|it| it.setups.is_empty())?;
+            let moved = |lane: &Part| Part { offset: part.offset + lane.offset, ..*lane };
+            return lanes.parts.iter().try_for_each(|lane| self.append_part(image, &moved(lane)));
+        }
         let object =
             if let ExprKind::Load(object) = self.kind_of(part.value) { object } else { part.value };
         let (source, from) = self.unchanging(object)?;

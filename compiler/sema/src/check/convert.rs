@@ -132,6 +132,9 @@ impl Checker<'_> {
         if self.types().is_scalar(ty) || ty.is_error() {
             return value;
         }
+        if self.types().is_complex(ty) {
+            return self.convert(value, Type::BOOL);
+        }
         let message = format!("a condition must be a number or a pointer, not {}", self.spell(ty));
         self.invalid(self.span_of(value), message)
     }
@@ -161,6 +164,8 @@ impl Checker<'_> {
             }
             self.lint_function_pointer(operand, to);
             self.lint_cast(from, to, span);
+            self.convert(operand, to)
+        } else if types.is_number(from) && types.is_number(to) || self.casts_as_vector(from, to) {
             self.convert(operand, to)
         } else if types
             .as_record(to)

@@ -7,7 +7,7 @@ use cpu0_syntax::ast::{self, Designator, Id, Identifier, List};
 
 use super::Checker;
 use super::parts::{Parts, Range, Step};
-use crate::types::{BitField, Kind, Length, MAX_OBJECT_SIZE, Type};
+use crate::types::{BitField, Kind, Length, MAX_OBJECT_SIZE, Type, Vector};
 
 #[derive(Clone, Copy)]
 pub(super) struct Subobject {
@@ -36,6 +36,10 @@ impl Checker<'_> {
         let (ty, offset, bits) = match self.types().kind(aggregate.ty) {
             Kind::Array(_, Length::Fixed(count)) if position >= count.into() => return None,
             Kind::Array(element, _) => {
+                (element, position * u64::from(self.types().bytes(element)), None)
+            }
+            Kind::Vector(vector) if position >= vector.count.into() => return None,
+            Kind::Vector(Vector { element, .. }) => {
                 (element, position * u64::from(self.types().bytes(element)), None)
             }
             Kind::Record(id) => {

@@ -104,6 +104,9 @@ impl Checker<'_> {
         }
         self.read_attributes(attributes, &mut declared.attributes);
         declared.ty = self.with_mode(declared.ty, &declared.attributes, declared.span);
+        if let Some(size) = declared.attributes.vector_size {
+            declared.ty = self.with_vector_size(declared.ty, size, declared.span);
+        }
         declared
     }
 
@@ -302,7 +305,7 @@ impl Checker<'_> {
         let ty = match self.types().kind(declared.ty) {
             Kind::Array(element, _) => {
                 let pointer = self.program.types.pointer_to(element);
-                self.program.types.qualified(pointer, declared.array_qualifiers.unwrap_or_default())
+                self.qualify(pointer, declared.array_qualifiers.unwrap_or_default(), declared.span)
             }
             Kind::Function(_) => self.program.types.pointer_to(declared.ty),
             _ => declared.ty,

@@ -60,7 +60,8 @@ impl Checker<'_> {
             Written::Cast { ty, operand } => self.cast(ty, operand, span),
             Written::Call { callee, arguments } => self.call(callee, &self.ast[arguments], span),
             Written::Index { base, index } => {
-                let (base, index) = (self.value(base), self.value(index));
+                let base = self.expression(base);
+                let (base, index) = (self.subscripted(base), self.value(index));
                 self.subscript(base, index, span)
             }
             Written::Member { base, member, arrow, at } => {
@@ -77,6 +78,7 @@ impl Checker<'_> {
             Written::Statement(block) => self.statement_expression(block, span),
             Written::LabelAddress(name) => self.label_address(name, span),
             Written::VaArg { list, ty } => self.variadic_argument(list, ty, span),
+            Written::ConvertVector { operand, ty } => self.convert_vector(operand, ty, span),
             Written::Offsetof { ty, path } => self.offset_of(ty, path, span),
             Written::TypesCompatible(first, second) => {
                 let [first, second] = [first, second].map(|name| {

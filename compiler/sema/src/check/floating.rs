@@ -10,7 +10,7 @@ use crate::tree::ExprId;
 use crate::types::Type;
 
 /// The type of `stem`, `stemf` or `steml`.
-fn floating_variant(name: &str, stem: &str) -> Option<Type> {
+pub(super) fn floating_variant(name: &str, stem: &str) -> Option<Type> {
     match name.strip_prefix(stem)? {
         "" => Some(Type::DOUBLE),
         "f" => Some(Type::FLOAT),

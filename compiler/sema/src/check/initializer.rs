@@ -269,6 +269,7 @@ impl Checker<'_> {
         while let Some(target) = self.advance(cursor, parts) {
             let takes_it = match self.types().kind(target.ty) {
                 Kind::Array(..) => self.is_meant_for(target.ty, value),
+                Kind::Vector(_) => self.types().is_vector(self.type_of(value)),
                 Kind::Record(_) => {
                     self.types().compatible_unqualified(target.ty, self.type_of(value))
                 }

@@ -65,7 +65,7 @@ impl Checker<'_> {
             }
             Load(object) if self.type_of(object).is_volatile() => {}
             Constant(_) | Load(_) | Address(_) | Unary(..) | Binary(..) | Compare(..) | Not(_)
-            | Offset(..) => {
+            | Offset(..) | Lanes(_) => {
                 let hint = match kind {
                     Compare(cpu0_ir::Predicate::Equal, ..) => Some("write '=' to assign"),
                     Address(object) if self.types().is_function(self.type_of(object)) => {

@@ -5,10 +5,12 @@
 
 mod asm;
 mod assignment;
+mod atomic;
 mod attribute;
 mod build;
 mod builtin;
 mod call;
+mod complex;
 mod conditional;
 mod constant;
 mod convert;
@@ -21,6 +23,7 @@ mod format;
 mod function;
 mod initializer;
 mod jump;
+mod lanes;
 mod linkage;
 mod lint;
 mod operator;
@@ -34,6 +37,7 @@ mod statement;
 mod style;
 mod suggest;
 mod tagged;
+mod vector;
 
 use cpu0_syntax::ast::{self, Ast};
 use cpu0_syntax::{Diagnostic, Name, Note, SourceMap, Span, Warning, warnings, with_stack};

@@ -60,6 +60,9 @@ impl Checker<'_> {
         match op {
             _ if self.is_wrong(operand) => operand,
             UnaryOp::AddressOf => self.address_of(operand, span),
+            UnaryOp::RealPart => self.complex_part(operand, 0, span),
+            UnaryOp::ImaginaryPart => self.complex_part(operand, 1, span),
+            UnaryOp::Imaginary => self.imaginary(operand, span),
             UnaryOp::PreIncrement => self.increment(BinaryOp::Add, operand, false, span),
             UnaryOp::PreDecrement => self.increment(BinaryOp::Subtract, operand, false, span),
             UnaryOp::PostIncrement => self.increment(BinaryOp::Add, operand, true, span),
@@ -87,18 +90,27 @@ impl Checker<'_> {
                 let value = self.promote(value);
                 self.opaque(value, span)
             }
-            UnaryOp::Negate if types.is_floating(ty) => {
-                self.unary_node(ir::UnaryOp::FloatNeg, value, span)
-            }
-            UnaryOp::Negate if types.is_integer(ty) => {
+            UnaryOp::Negate if types.is_arithmetic(ty) => {
                 let value = self.promote(value);
-                let zero = self.constant(0, self.type_of(value), span);
-                self.binary_node(ir::BinaryOp::Sub, zero, value, span)
+                let negated = self.negated(value);
+                self.program.expressions[negated].span = span;
+                negated
             }
             UnaryOp::Complement if types.is_integer(ty) => {
                 let value = self.promote(value);
                 let ones = self.constant(u64::MAX, self.type_of(value), span);
                 self.binary_node(ir::BinaryOp::Xor, value, ones, span)
+            }
+            UnaryOp::Not if types.is_complex(ty) => {
+                let truth = self.convert(value, Type::BOOL);
+                self.unary_operation(op, truth, span)
+            }
+            _ if types.is_complex(ty) => self.complex_sign(op, value, span),
+            UnaryOp::Plus | UnaryOp::Negate if types.is_vector(ty) => {
+                self.vector_sign(op, value, span)
+            }
+            UnaryOp::Complement if types.is_integer(types.lanes(ty).0) => {
+                self.vector_sign(op, value, span)
             }
             _ => self.invalid(
                 span,
@@ -168,6 +180,12 @@ impl Checker<'_> {
             _ if types.is_arithmetic(a) && types.is_arithmetic(b) => {
                 self.arithmetic(op, left, right, span)
             }
+            _ if types.is_number(a) && types.is_number(b) => {
+                self.complex_operation(op, left, right, span)
+            }
+            _ if types.is_vector(a) || types.is_vector(b) => {
+                self.vector_operation(op, left, right, span)
+            }
             BinaryOp::Add | BinaryOp::Subtract if types.is_pointer(a) && types.is_integer(b) => {
                 Some(self.pointer_step(left, right, op == BinaryOp::Subtract, span))
             }
@@ -236,6 +254,21 @@ impl Checker<'_> {
             return Some(self.node(ExprKind::Binary(operator, left, right), ty, span));
         }
         Some(self.binary_node(operator, left, right, span))
+    }
+
+    /// An operator on lanes, in the type of the left one and without promotions.
+    pub(super) fn operate(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> Option<ExprId> {
+        let ty = self.type_of(left);
+        Some(match comparison_forms(op) {
+            Some(forms) => self.compare_node(self.form(forms, ty), left, right, span),
+            None => self.binary_node(self.form(arithmetic_forms(op)?, ty)?, left, right, span),
+        })
     }
 
     /// The size of what a pointer points to, for arithmetic on it (6.5.6p2-3).

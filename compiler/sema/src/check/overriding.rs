@@ -27,7 +27,7 @@ impl Checker<'_> {
         {
             parts.remove(&start);
             let (ty, end) = (self.type_of(part.value), part.extent().end);
-            let is_aggregate = self.types().is_array(ty) || self.types().is_record(ty);
+            let is_aggregate = self.types().is_array(ty) || self.types().is_in_memory(ty);
             if is_aggregate && (start < bits.start || bits.end < end) {
                 let whole = Part { value: self.source_object(part, setups), ..part };
                 self.keep(parts, whole, start..bits.start);

@@ -33,6 +33,9 @@ impl Checker<'_> {
             ExprKind::Conditional { then: None, .. } => {
                 self.extension(span, "'?:' without its middle")
             }
+            ExprKind::Unary { op: ast::UnaryOp::Imaginary, .. } => {
+                self.extension(span, "an imaginary constant")
+            }
             ExprKind::LabelAddress(_) => self.extension(span, "the address of a label"),
             ExprKind::Alignof(TypeOrExpr::Expr(_)) if self.is_written(span, "_Alignof") => {
                 self.extension(span, "'_Alignof' of an expression")
@@ -85,6 +88,7 @@ impl Checker<'_> {
     pub(super) fn lint_specifier_form(&mut self, kind: SpecifierKind, span: Span) {
         match kind {
             SpecifierKind::Basic(ast::BasicType::Bool) => self.since(C99, span, "'_Bool'"),
+            SpecifierKind::Basic(ast::BasicType::Complex) => self.since(C99, span, "'_Complex'"),
             SpecifierKind::Noreturn => self.since(C11, span, "'_Noreturn'"),
             SpecifierKind::Alignas(_) => self.since(C11, span, "'_Alignas'"),
             _ => {}

@@ -1,11 +1,11 @@
 //! Subscripts, members and compound literals (C11 6.5.2), and `offsetof`.
 
 use cpu0_syntax::ast::{self, Designator, Id, List};
-use cpu0_syntax::{Name, Span};
+use cpu0_syntax::{Name, Span, warnings};
 
 use super::{Checker, suggest};
 use crate::tree::{ExprId, ExprKind, Origin, Setup};
-use crate::types::{Kind, Type};
+use crate::types::{Kind, Qualifiers, Type};
 
 impl Checker<'_> {
     /// `a[i]` is `*(a + i)`, and so is `i[a]` (6.5.2.1p2).
@@ -71,7 +71,12 @@ impl Checker<'_> {
                 return self.poison(span);
             };
             let member = self.types().as_record(outer).expect("it has a member").members[position];
-            let ty = self.program.types.qualified(member.ty, outer.qualifiers);
+            if outer.is_atomic() {
+                let message = "reaching a member of an atomic structure or union is not atomic";
+                self.warn(warnings::DISCARDED_QUALIFIERS.required_if(false), span, message)
+                    .hint("copy the whole object");
+            }
+            let ty = self.program.types.qualified(member.ty, outer.qualifiers - Qualifiers::ATOMIC);
             let kind = ExprKind::Member { base, offset: member.offset, bits: member.bits };
             base = self.node(kind, ty, span);
             if member.name.is_some() {

@@ -32,6 +32,7 @@ struct Words {
     /// Whether `base` is a keyword, which others may modify.
     is_keyword: bool,
     signed: Option<bool>,
+    complex: bool,
     short: bool,
     longs: u8,
 }
@@ -55,6 +56,7 @@ impl Words {
             BasicType::Signed | BasicType::Unsigned => {
                 self.signed.replace(word == BasicType::Signed).is_none()
             }
+            BasicType::Complex => !std::mem::replace(&mut self.complex, true),
             BasicType::Short => !std::mem::replace(&mut self.short, true),
             BasicType::Long => {
                 self.longs = self.longs.saturating_add(1);
@@ -64,11 +66,13 @@ impl Words {
         is_new && self.resolve().is_some()
     }
 
-    /// The table of 6.7.2p2.
+    /// The table of 6.7.2p2. For a complex type it gives the real one.
     fn resolve(&self) -> Option<Type> {
         let pick =
             |signed, unsigned| Some(if self.signed == Some(false) { unsigned } else { signed });
         match (self.base.unwrap_or(Type::INT), self.signed, self.short, self.longs) {
+            (Type::VOID | Type::BOOL | Type::VA_LIST, ..) if self.complex => None,
+            (_, None, false, 0) if self.complex && self.base.is_none() => Some(Type::DOUBLE),
             (ty, None, false, 0) => Some(ty),
             _ if self.base.is_some() && !self.is_keyword => None,
             (Type::CHAR, _, false, 0) => pick(Type::SIGNED_CHAR, Type::UNSIGNED_CHAR),
@@ -82,7 +86,11 @@ impl Words {
     }
 
     fn is_empty(&self) -> bool {
-        self.base.is_none() && self.signed.is_none() && !self.short && self.longs == 0
+        self.base.is_none()
+            && self.signed.is_none()
+            && !self.short
+            && self.longs == 0
+            && !self.complex
     }
 }
 
@@ -141,8 +149,14 @@ impl Checker<'_> {
             result.attributes.alignment.max(result.alignas.filter(|&asked| asked > 0));
         result.attributes.no_return |= result.is_no_return;
         result.is_implicit_int = words.is_empty();
-        if let Some(ty) = words.resolve().filter(|_| is_valid) {
+        if let Some(mut ty) = words.resolve().filter(|_| is_valid) {
             let span = self.ast[list].first().map_or_else(Span::default, |first| first.span);
+            if words.complex {
+                if !words.is_keyword || self.types().is_integer(ty) {
+                    self.extension(span, "'_Complex' without a floating type");
+                }
+                ty = self.program.types.complex_of(ty);
+            }
             result.ty = self.qualify(ty, qualifiers, span);
         }
         result
@@ -150,6 +164,9 @@ impl Checker<'_> {
 
     /// Adds qualifiers to a type, checking 6.7.3p2.
     pub(super) fn qualify(&mut self, ty: Type, qualifiers: Qualifiers, span: Span) -> Type {
+        if qualifiers.contains(Qualifiers::ATOMIC) {
+            self.check_atomic(ty, span);
+        }
         if qualifiers.contains(Qualifiers::RESTRICT) && !ty.is_error() {
             let target = self.types().pointee(self.types().innermost_element(ty));
             if target.is_none_or(|target| self.types().is_function(target)) {
@@ -165,6 +182,7 @@ impl Checker<'_> {
         match kind {
             SpecifierKind::Record(record) => self.record_specifier(&self.ast[record], stands_alone),
             SpecifierKind::Enum(enumeration) => self.enum_specifier(&self.ast[enumeration]),
+            SpecifierKind::Atomic(name) => self.atomic_specifier(name, span),
             SpecifierKind::Typeof(TypeOrExpr::Type(name)) => self.type_name(name),
             SpecifierKind::Typeof(TypeOrExpr::Expr(expr)) => {
                 let operand = self.unevaluated_operand(expr, "typeof");

@@ -60,7 +60,7 @@ impl Checker<'_> {
 
     /// Whether a value is taken to fit a type. As in gcc, arithmetic on operands that fit does too,
     /// so that `c = c + 1` passes for a `char`.
-    fn survives(&self, value: ExprId, to: Type) -> bool {
+    pub(super) fn survives(&self, value: ExprId, to: Type) -> bool {
         use BinaryOp::{And, ArithmeticShr, LogicalShr, Shl, UnsignedRem};
         let (types, from) = (self.types(), self.type_of(value));
         let fits = |operand| with_stack(|| self.survives(operand, to));

@@ -13,6 +13,7 @@ pub(super) fn similar<'a>(
 /// The names that beginners most often use without their header.
 pub(super) const HEADERS: &[(&str, &str)] = &[
     ("assert.h", "assert static_assert"),
+    ("complex.h", "cabs carg cexp cimag conj cpow creal csqrt CMPLX"),
     ("ctype.h", "isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct"),
     ("ctype.h", "isspace isupper isxdigit tolower toupper"),
     ("errno.h", "errno EDOM ERANGE EINVAL ENOMEM"),
@@ -25,6 +26,7 @@ pub(super) const HEADERS: &[(&str, &str)] = &[
     ("setjmp.h", "jmp_buf longjmp setjmp"),
     ("signal.h", "raise signal SIGABRT SIGINT"),
     ("stdarg.h", "va_arg va_copy va_end va_list va_start"),
+    ("stdatomic.h", "atomic_exchange atomic_fetch_add atomic_int atomic_load atomic_store"),
     ("stdbool.h", "bool false true"),
     ("stddef.h", "NULL offsetof ptrdiff_t size_t wchar_t"),
     ("stdint.h", "int8_t int16_t int32_t int64_t intptr_t"),

@@ -36,6 +36,9 @@ impl Checker<'_> {
             self.extension(span, "a structure or union without named members");
         }
         let attributes = self.attributes(record.attributes);
+        if attributes.vector_size.is_some() {
+            self.error(span, format!("a vector cannot hold {}", self.spell(ty)));
+        }
         let packing = Packing {
             packed: attributes.packed,
             member_alignment_limit: record.pack.map(u32::from),
@@ -197,6 +200,7 @@ impl Checker<'_> {
             None => {
                 format!("a bit-field needs an integer type, but {what} has type {}", self.spell(ty))
             }
+            Some(_) if ty.is_atomic() => "a bit-field cannot be atomic".into(),
             Some(_) if width < 0 => format!("{what} has a negative width"),
             Some(_) if width == 0 && is_named => {
                 format!("{what} has zero width, so it cannot have a name")

@@ -171,7 +171,7 @@ impl Describer<'_, '_> {
 
     fn index(&mut self, ty: Type) -> TypeIndex {
         let mut plain = ty.unqualified();
-        plain.qualifiers = ty.qualifiers - Qualifiers::RESTRICT;
+        plain.qualifiers = ty.qualifiers - Qualifiers::RESTRICT - Qualifiers::ATOMIC;
         *self.indices.entry(plain).or_insert_with(|| {
             self.undescribed.push((plain, self.description.types.len()));
             self.description.types.push(SourceType::Void);
@@ -201,6 +201,10 @@ impl Describer<'_, '_> {
                 (false, false) => Encoding::Unsigned,
             }),
             Kind::Floating(_) => base(Encoding::Float),
+            Kind::Complex(real) => self.complex(ty, real),
+            Kind::Vector(vector) => {
+                SourceType::Array { element: self.index(vector.element), count: Some(vector.count) }
+            }
             Kind::Enum(id) => {
                 let Enum { tag, underlying, ref enumerators, .. } = types.enums[id];
                 let named = |&(name, value): &(Name, _)| (self.unit.ast[name].to_owned(), value);
@@ -223,6 +227,27 @@ impl Describer<'_, '_> {
             }
             Kind::Record(id) => self.record(&types.records[id]),
         }
+    }
+
+    /// A complex number shows as a structure of its two parts.
+    fn complex(&mut self, ty: Type, real: Type) -> SourceType {
+        let types = &self.unit.program.types;
+        let members =
+            [("real", 0), ("imag", types.bytes(real))].map(|(name, offset)| debug::Member {
+                name: Some(name.into()),
+                ty: self.index(real),
+                bit_offset: u64::from(offset) * 8,
+                bit_width: None,
+            });
+        let (size, members) = (Some(types.bytes(ty)), members.into());
+        self.description.types.push(SourceType::Record {
+            name: None,
+            is_union: false,
+            size,
+            members,
+        });
+        let name = types.spell_base(ty, &self.unit.ast.names);
+        SourceType::Alias { name, target: self.description.types.len() - 1 }
     }
 
     /// A record without a tag goes by the name of its typedef.

@@ -22,12 +22,13 @@ impl Lowerer<'_, '_> {
                 _ = self.choose(condition, [then, otherwise], Self::discard)
             }
             ExprKind::Statement(block) => self.statement(block),
+            ExprKind::Fence => self.fence(),
             ExprKind::Unreachable => self.terminate(Op::Unreachable),
             // `(void)x` only silences a warning, and `x` may be uninitialised.
             ExprKind::Load(object) if !self.program[object].ty.is_volatile() => {
                 _ = self.place(object)
             }
-            _ if self.types.is_record(ty) => _ = self.place(expr),
+            _ if self.types.is_in_memory(ty) => _ = self.place(expr),
             _ => _ = self.value(expr),
         })
     }
@@ -38,7 +39,9 @@ impl Lowerer<'_, '_> {
             ExprKind::Constant(bits) => self.builder.constant(self.types.machine(ty), bits),
             ExprKind::Load(object) => {
                 let place = self.place(object);
-                self.read(object, place)
+                self.atomically(self.program[object].ty, Some(place), |this| {
+                    this.read(object, place)
+                })
             }
             ExprKind::Address(object) => self.place(object).address,
             ExprKind::Convert(operand) if ty.is(Type::BOOL) => {
@@ -83,17 +86,10 @@ impl Lowerer<'_, '_> {
             }
             ExprKind::Assign { target, value } => {
                 let (value, place) = (self.value(value), self.place(target));
-                self.store(place, self.program[target].ty, value)
+                let ty = self.program[target].ty;
+                self.atomically(ty, Some(place), |this| this.store(place, ty, value))
             }
-            // No call in the operand may come between the load and the store (C11 6.5.16.2p3).
-            ExprKind::Update { target, operand, result, yields_old } => {
-                let (operand, place) = (self.value(operand), self.place(target));
-                let old = self.read(target, place);
-                self.update = Some((old, operand));
-                let new = self.value(result);
-                let new = self.store(place, self.program[target].ty, new);
-                if yields_old { old } else { new }
-            }
+            ExprKind::Update { .. } => self.update(expr),
             ExprKind::OldValue => self.update.expect("it stands inside an update").0,
             ExprKind::Operand => self.update.expect("it stands inside an update").1,
             ExprKind::Call { .. } => self.call(expr, None),

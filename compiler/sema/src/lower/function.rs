@@ -115,7 +115,7 @@ impl Lowerer<'_, '_> {
 
     fn receive_parameters(&mut self, definition: &Definition, result: Type) {
         let mut incoming = self.builder.function.parameters.clone().into_iter();
-        if self.types.is_record(result) {
+        if self.types.is_in_memory(result) {
             self.result = incoming.next().map(|address| self.place_at(address, result));
         }
         for (&(local, passed), value) in definition.parameters.iter().zip(incoming) {
@@ -123,7 +123,7 @@ impl Lowerer<'_, '_> {
             if let Some(name) = self.program.locals[local].name {
                 self.builder.function.names.insert(value, self.unit.ast[name].to_owned());
             }
-            if !self.types.is_record(ty) {
+            if !self.types.is_in_memory(ty) {
                 let (place, narrowed) = (self.local(local), self.narrow(value, passed));
                 let value = self.convert(narrowed, passed, ty);
                 self.store(place, ty, value);

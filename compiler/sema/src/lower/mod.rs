@@ -15,6 +15,7 @@ mod place;
 mod statement;
 mod symbols;
 mod uninitialized;
+mod update;
 
 use std::collections::BTreeMap;
 

@@ -74,14 +74,23 @@ impl Lowerer<'_, '_> {
                 self.initialize(place, ty, initializer);
                 place
             }
+            ExprKind::Load(object) if self.program[object].ty.is_atomic() => {
+                let place = self.whole(object);
+                self.atomically(self.program[object].ty, None, |this| this.snapshot(place, ty))
+            }
             ExprKind::Load(object) => self.whole(object),
+            ExprKind::Update { .. } | ExprKind::OldValue | ExprKind::Operand => {
+                let address = self.value(expr);
+                self.place_at(address, ty)
+            }
             ExprKind::Comma(effect, value) => {
                 self.discard(effect);
                 self.place(value)
             }
             ExprKind::Assign { target, value } => {
+                let own = self.program[target].ty;
                 let (source, target) = (self.place(value), self.whole(target));
-                self.copy(target, source, self.types.bytes(ty));
+                self.atomically(own, None, |this| this.copy(target, source, this.types.bytes(ty)));
                 Place { is_volatile: false, ..if target.is_volatile { source } else { target } }
             }
             ExprKind::VariadicNext(list) => self.next_argument(list, ty),
@@ -133,6 +142,7 @@ impl Lowerer<'_, '_> {
             ExprKind::Call { .. } if place.align >= self.types.align_of(ty) => {
                 _ = self.call(expr, Some(place.address))
             }
+            ExprKind::Lanes(lanes) => self.initialize(place, ty, lanes),
             ExprKind::Conditional { condition, then, otherwise } => {
                 self.choose(condition, [then, otherwise], |this, arm| {
                     this.evaluate_into(place, arm)

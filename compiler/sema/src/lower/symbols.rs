@@ -157,7 +157,7 @@ impl Unit<'_> {
     fn signature(&self, function: &Global) -> ir::Signature {
         let declared = self.program.types.signature(function.ty).expect("this is a function");
         let mut parameters = Vec::new();
-        if self.program.types.is_record(declared.result) {
+        if self.program.types.is_in_memory(declared.result) {
             parameters.push(Parameter::Scalar(ir::Type::Ptr));
         }
         match function.definition() {
@@ -176,8 +176,9 @@ impl Unit<'_> {
         let (types, global) = (&self.program.types, &self.program.globals[id]);
         let declared @ Attributes { no_return, returns_twice, interrupt, .. } = global.attributes;
         // `const` and `pure` speak of C's values, and structures travel through memory.
-        let returns_record =
-            types.signature(global.ty).is_some_and(|signature| types.is_record(signature.result));
+        let returns_record = types
+            .signature(global.ty)
+            .is_some_and(|signature| types.is_in_memory(signature.result));
         let is_record = |parameter: &Parameter| matches!(parameter, Parameter::ByValue { .. });
         let effects = match declared.effects {
             _ if returns_record || no_return => Effects::Any,

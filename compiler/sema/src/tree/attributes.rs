@@ -28,6 +28,7 @@ pub(crate) struct Attributes {
     pub must_use: bool,
     pub format: Option<Format>,
     pub mode: Option<Rank>,
+    pub vector_size: Option<i32>,
     pub cleanup: Option<Id<ast::Expr>>,
 }
 

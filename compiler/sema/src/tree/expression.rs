@@ -36,6 +36,8 @@ pub(crate) enum ExprKind {
     Load(ExprId),
     /// Also the decay of an array or a function.
     Address(ExprId),
+    /// A complex number or a vector, with a part for each lane.
+    Lanes(InitializerId),
     /// Between scalar types, or to `void`.
     Convert(ExprId),
     /// The same bits, between an integer and a floating type.
@@ -86,6 +88,8 @@ pub(crate) enum ExprKind {
         operands: [ExprId; 2],
         result: ExprId,
     },
+    /// No access to memory may be moved across it.
+    Fence,
     Unreachable,
 }
 

@@ -43,6 +43,8 @@ pub(crate) struct Program {
     pub labels: Table<LabelId, Label>,
     pub guards: Table<GuardId, Guard>,
     pub assembly: Vec<String>,
+    /// The library's function that turns interrupts off and on, once there is an atomic type.
+    pub interrupt_switch: Option<GlobalId>,
 }
 
 impl Program {

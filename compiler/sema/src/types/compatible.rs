@@ -21,6 +21,7 @@ impl Types {
             }
             (Kind::Integer(_), Kind::Enum(_)) => self.compatible_unqualified(b, a),
             (Kind::Pointer(a), Kind::Pointer(b)) => self.compatible(a, b),
+            (Kind::Vector(a), Kind::Vector(b)) => (a.element, a.count) == (b.element, b.count),
             (Kind::Array(_, Length::Fixed(m)), Kind::Array(_, Length::Fixed(n))) if m != n => false,
             (Kind::Array(a, _), Kind::Array(b, _)) => self.compatible(a, b),
             (Kind::Function(a), Kind::Function(b)) => {

@@ -74,6 +74,10 @@ impl Types {
             Kind::Floating(4) => "float".into(),
             Kind::Floating(_) if ty.is(Type::DOUBLE) => "double".into(),
             Kind::Floating(_) => "long double".into(),
+            Kind::Complex(real) => format!("_Complex {}", self.spell_base(real, names)),
+            Kind::Vector(vector) => {
+                format!("__vector({}) {}", vector.count, self.spell_base(vector.element, names))
+            }
             Kind::Enum(id) => tagged("enum", self.enums[id].tag),
             Kind::Record(id) => match &self.records[id] {
                 Record { tag: None, typedef_name: Some(name), .. } => names.text(*name).into(),
@@ -86,5 +90,6 @@ impl Types {
 
 /// Each qualifier, followed by a space.
 pub(crate) fn spell_qualifiers(qualifiers: Qualifiers) -> String {
-    qualifiers.iter_names().map(|(name, _)| name.to_lowercase() + " ").collect()
+    let spell = |name: &str| name.to_lowercase().replace("atomic", "_Atomic") + " ";
+    qualifiers.iter_names().map(|(name, _)| spell(name)).collect()
 }

@@ -66,8 +66,13 @@ impl Type {
         self.qualifiers.contains(Qualifiers::CONST)
     }
 
+    /// An atomic object counts too, since a handler may change it.
     pub fn is_volatile(self) -> bool {
-        self.qualifiers.contains(Qualifiers::VOLATILE)
+        self.qualifiers.intersects(Qualifiers::VOLATILE | Qualifiers::ATOMIC)
+    }
+
+    pub fn is_atomic(self) -> bool {
+        self.qualifiers.contains(Qualifiers::ATOMIC)
     }
 
     pub fn aligned_to(self, alignment: u32) -> Self {

@@ -8,6 +8,7 @@ mod arithmetic;
 mod compatible;
 mod display;
 mod handle;
+mod lanes;
 mod machine;
 mod record;
 
@@ -19,6 +20,7 @@ pub(crate) use arithmetic::{Integer, Rank};
 pub(crate) use cpu0_syntax::ast::Qualifiers;
 pub(crate) use display::spell_qualifiers;
 pub(crate) use handle::Type;
+pub(crate) use lanes::Vector;
 pub(crate) use record::{BitField, Member, Packing, Record, UnplacedMember};
 
 /// The size of the largest object: the difference of two pointers must fit `ptrdiff_t`.
@@ -43,6 +45,9 @@ pub(crate) enum Kind {
     Enum(EnumId),
     /// `float`, `double` or `long double`, by size in bytes.
     Floating(u32),
+    /// By its real type.
+    Complex(Type),
+    Vector(Vector),
     Pointer(Type),
     Array(Type, Length),
     Function(SignatureId),
@@ -56,6 +61,12 @@ pub(crate) struct Signature {
     pub parameters: Vec<Type>,
     pub variadic: bool,
     pub has_prototype: bool,
+}
+
+impl Signature {
+    pub fn of(parameters: &[Type], result: Type) -> Self {
+        Self { result, parameters: parameters.to_vec(), variadic: false, has_prototype: true }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -296,6 +307,8 @@ impl Types {
             Kind::Void | Kind::Function(_) => None,
             Kind::Integer(_) | Kind::Enum(_) => Some(u64::from(self.integer(ty)?.bits() / 8)),
             Kind::Floating(size) => Some(size.into()),
+            Kind::Complex(real) => Some(2 * self.size_of(real)?),
+            Kind::Vector(vector) => Some(u64::from(vector.count) * self.size_of(vector.element)?),
             Kind::Array(..) => self.entries[ty.index as usize].size,
             Kind::Record(id) => self.records[id].size,
         }
@@ -309,6 +322,11 @@ impl Types {
     pub fn align_of(&self, ty: Type) -> u32 {
         match self.kind(ty) {
             _ if ty.alignment != 0 => 1 << (ty.alignment - 1),
+            // As in gcc, what some processor could reach in one step is aligned for that.
+            _ if ty.is_atomic() && matches!(self.bytes(ty), 2 | 4 | 8 | 16) => {
+                self.align_of(ty.unqualified()).max(self.bytes(ty).min(8))
+            }
+            Kind::Complex(real) => self.bytes(real),
             Kind::Array(element, _) => with_stack(|| self.align_of(element)),
             Kind::Record(id) => self.records[id].alignment,
             Kind::Function(_) => 4,

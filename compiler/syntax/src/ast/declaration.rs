@@ -1,6 +1,6 @@
 //! Declarations (C11 6.7) and function definitions (6.9.1).
 //!
-//! `_Complex`, `_Atomic` and `_Thread_local` have no nodes: the parser refuses them. It drops
+//! `_Thread_local` has no node: the parser refuses it. It drops
 //! `__extension__`, and reads GNU's other spellings, such as `__const__`, as the plain keywords.
 
 use super::{Expr, Id, Identifier, List, Stmt, StringLiteral, TypeOrExpr};
@@ -62,6 +62,8 @@ pub enum SpecifierKind {
     TypedefName(Name),
     Record(Id<Record>),
     Enum(Id<Enum>),
+    /// `_Atomic(type)`. Without the parentheses it is a qualifier.
+    Atomic(Id<TypeName>),
     Typeof(TypeOrExpr),
 }
 
@@ -80,6 +82,7 @@ bitflags::bitflags! {
         const CONST = 1;
         const VOLATILE = 2;
         const RESTRICT = 4;
+        const ATOMIC = 8;
     }
 }
 
@@ -94,6 +97,7 @@ pub enum BasicType {
     Long,
     Float,
     Double,
+    Complex,
     Signed,
     Unsigned,
     /// `__builtin_va_list`

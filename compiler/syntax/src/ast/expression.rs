@@ -96,6 +96,11 @@ pub enum ExprKind {
         list: Id<Expr>,
         ty: Id<TypeName>,
     },
+    /// `__builtin_convertvector(operand, ty)`.
+    ConvertVector {
+        operand: Id<Expr>,
+        ty: Id<TypeName>,
+    },
     /// `__builtin_offsetof(ty, path)`. The path starts with a member and holds no range.
     Offsetof {
         ty: Id<TypeName>,
@@ -134,6 +139,12 @@ pub enum UnaryOp {
     PreDecrement,
     PostIncrement,
     PostDecrement,
+    /// GNU's `__real__`
+    RealPart,
+    /// GNU's `__imag__`
+    ImaginaryPart,
+    /// The suffix `i` of a constant, which is the operand.
+    Imaginary,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

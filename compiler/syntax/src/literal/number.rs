@@ -84,9 +84,7 @@ fn floating(whole: &[u8], rest: &[u8], radix: u32) -> Result<(f64, FloatSuffix),
         b"" => FloatSuffix::None,
         b"f" | b"F" => FloatSuffix::Float,
         b"l" | b"L" => FloatSuffix::LongDouble,
-        _ if rest.iter().any(|byte| b"iIjJ".contains(byte)) && rest.len() <= 2 => {
-            return Err("imaginary constants are not supported".to_owned());
-        }
+
         _ => {
             return Err(format!("invalid suffix '{}' on a floating constant", rest.escape_ascii()));
         }

@@ -111,6 +111,11 @@ impl Builder<'_> {
 
     pub fn constant(&mut self, index: usize) -> Id<Expr> {
         let token = self.tokens[index];
+        if let Some(kind) = literal::imaginary(token, &self.ast.names, self.diagnostics) {
+            let operand = self.add(Expr { kind, span: token.span });
+            let kind = ExprKind::Unary { op: UnaryOp::Imaginary, operand };
+            return self.add(Expr { kind, span: token.span });
+        }
         let kind = literal::constant(token, &self.ast.names, self.diagnostics);
         if let ExprKind::Float { .. } = kind
             && let [b'0', b'x' | b'X', ..] = token.spelling(&self.ast.names)

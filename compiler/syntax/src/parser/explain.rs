@@ -98,10 +98,9 @@ impl Parser {
             },
             _ if self.vocabulary.terminal(token) == Terminal::Unsupported => {
                 let feature = match spelling {
-                    b"_Atomic" => "atomics",
                     b"_Thread_local" | b"__thread" => "threads",
                     b"__int128" => "128-bit integers",
-                    _ => "complex numbers",
+                    _ => "imaginary types",
                 };
                 error(&format!("{shown} is not supported: cpu0cc has no {feature}"))
             }

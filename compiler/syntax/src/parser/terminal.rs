@@ -9,7 +9,7 @@
 use std::cell::RefCell;
 
 use super::scopes::Scopes;
-use crate::ast::{BasicType, BinaryOp, Qualifiers, RecordKind, StorageClass};
+use crate::ast::{BasicType, BinaryOp, Qualifiers, RecordKind, StorageClass, UnaryOp};
 use crate::token::{Kind, Token};
 use crate::{Names, Standard};
 
@@ -33,6 +33,11 @@ pub enum Terminal {
     LabelAttribute,
     /// `__attribute__` between `(` and `*`.
     PointerAttribute,
+    /// `_Atomic` before `(`, where it is no qualifier (6.7.2.4p4).
+    AtomicSpecifier,
+    /// `__real__` or `__imag__`.
+    Part(UnaryOp),
+    ConvertVector,
     /// `__extension__`, which the parser never sees.
     Ignored,
     /// A keyword that no rule accepts.
@@ -99,8 +104,12 @@ const KEYWORDS: &[(&str, Terminal)] = &[
     ("__builtin_va_arg", Terminal::Keyword(Keyword::VaArg)),
     ("while", Terminal::Keyword(Keyword::While)),
     ("__extension__", Terminal::Ignored),
-    ("_Complex _Imaginary __complex__ __real__ __imag__", Terminal::Unsupported),
-    ("_Atomic _Thread_local __thread __int128", Terminal::Unsupported),
+    ("_Complex __complex __complex__", Terminal::Basic(BasicType::Complex)),
+    ("__real __real__", Terminal::Part(UnaryOp::RealPart)),
+    ("__imag __imag__", Terminal::Part(UnaryOp::ImaginaryPart)),
+    ("_Atomic", Terminal::Qualifier(Qualifiers::ATOMIC)),
+    ("__builtin_convertvector", Terminal::ConvertVector),
+    ("_Imaginary _Thread_local __thread __int128", Terminal::Unsupported),
 ];
 
 /// The keywords that a programmer may have misspelled.
@@ -193,6 +202,14 @@ impl Iterator for Terminals<'_> {
                 match self.vocabulary.terminal(token) {
                     Terminal::Ignored => {}
                     Terminal::Keyword(Keyword::Attribute) => break self.attribute(self.next - 1),
+                    Terminal::Qualifier(Qualifiers::ATOMIC)
+                        if self
+                            .tokens
+                            .get(self.next)
+                            .is_some_and(|next| next.kind == Kind::LeftParen) =>
+                    {
+                        break Terminal::AtomicSpecifier;
+                    }
                     terminal => break terminal,
                 }
             }

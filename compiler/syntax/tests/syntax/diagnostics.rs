@@ -22,7 +22,7 @@ const MISTAKES: &[(&str, &str)] = &[
     ("x = a[1);", "expected ']' in place of ')'"),
     ("bool b = 1;", "unknown type name 'bool' (add '#include <stdbool.h>')"),
     ("x = (node *)0;", "unknown type name 'node' (write 'struct node')"),
-    ("_Atomic int a;", "'_Atomic' is not supported: cpu0cc has no atomics"),
+    ("_Imaginary float a;", "'_Imaginary' is not supported: cpu0cc has no imaginary types"),
     ("do { x++; } while (x)", "expected ';' after ')'"),
 ];
 

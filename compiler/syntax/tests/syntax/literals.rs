@@ -110,7 +110,7 @@ fn bad_literals_are_reported() {
         ("1e+", "exponent has no digits"),
         ("0x1.8", "needs an exponent"),
         ("1.2.3", "invalid suffix '.3'"),
-        ("1.0i", "imaginary constants are not supported"),
+        ("1.0ii", "invalid suffix 'ii' on a floating constant"),
         ("1e999", "too large for its type"),
         ("''", "empty character constant"),
         (r#""\q""#, "unknown escape sequence '\\q'"),

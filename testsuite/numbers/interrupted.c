@@ -1,0 +1,53 @@
+/* The program and a handler change the same atomic objects. No update may be lost, and no value torn. */
+#include <cpu0/devices.h>
+#include <stdatomic.h>
+
+struct triple { int a, b, c; };
+static atomic_int ticks, added, swapped, is_ready;
+static atomic_llong halves;
+static _Atomic float real;
+static _Atomic struct triple triple;
+static int message, is_torn;
+
+static void work(void) {
+    added++;
+    real += 1;
+    __atomic_fetch_add(&halves, 0x100000001, __ATOMIC_RELAXED);
+    for (int seen = swapped; !atomic_compare_exchange_weak(&swapped, &seen, seen + 1);) {
+    }
+    long long both = halves;
+    struct triple old = triple;
+    if ((int)both != both >> 32 || old.a != old.c)
+        is_torn = 1;
+    while (!atomic_compare_exchange_weak(&triple, &old, (struct triple){old.a + 1, 0, old.c + 1})) {
+    }
+}
+
+__attribute__((interrupt)) void __cpu0_interrupt(void) {
+    work();
+    if (status_word() & SW_INTERRUPTS_ON)
+        is_torn = 1;
+    message = 42;
+    is_ready = 1;
+    /* The delay varies, so that each instruction has its turn to be interrupted. */
+    TIMER_PERIOD = 150 + ++ticks % 97;
+}
+
+int main(void) {
+    enum { ROUNDS = 300 };
+    TIMER_PERIOD = 100;
+    TIMER_CONTROL = 1;
+    interrupts_on();
+    message = 0;
+    while (!is_ready) {
+    }
+    if (message != 42)
+        return 1;
+    for (int round = 0; round < ROUNDS; round++)
+        work();
+    interrupts_off();
+    int total = ROUNDS + ticks;
+    struct triple last = triple;
+    return ticks < 100 || is_torn || added != total || swapped != total || real != total ||
+           (int)halves != total || last.a != total;
+}
