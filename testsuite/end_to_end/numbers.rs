@@ -4,7 +4,7 @@ use std::process::Command;
 
 use cpu0_testsuite::tools::{Answer, oracle};
 
-use crate::support::{Folder, repository};
+use crate::support::{CPU0SIM, Folder, repository, run};
 
 const PROGRAMS: [&str; 3] = ["6.2.5-complex-numbers.c", "7.17-atomics.c", "gnu-vectors.c"];
 
@@ -46,9 +46,9 @@ fn the_debugger_shows_their_values() {
                 short v __attribute__((vector_size(4))) = {3, 4};\nint main(void) {}";
     let folder = Folder::with(&[("a.c", text)]);
     folder.cc("-g a.c -o a").succeeds();
-    let mut debugger = folder.command(crate::support::CPU0SIM, "a --debug");
-    let outcome = crate::support::run(&mut debugger, b"print z\nprint v\nprint n + 1\n");
-    outcome.shows("{real = 1, imag = 2.5}").shows("{3, 4}").shows("8");
+    let mut debugger = folder.command(CPU0SIM, "a --debug");
+    let outcome = run(&mut debugger, b"print z\nprint v\nprint n + 1\n");
+    outcome.says("z = {real = 1.0, imag = 2.5}").says("v = {3, 4}").says("n + 1 = 8");
 }
 
 #[test]

@@ -8,7 +8,7 @@
 #define ENTRY(name) {#name, name}
 
 static double complex times(double complex z) { return z * CMPLX(cimag(z), 3); }
-static double complex over(double complex z) { return CMPLX(2, -3) / z; }
+static double complex over(double complex z) { return CMPLX(2e-9, -3e-9) / z; }
 static double complex under(double complex z) { return z / CMPLX(-0.3, 7); }
 
 static const struct {

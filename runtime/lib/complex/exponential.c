@@ -4,12 +4,12 @@
 /* Below this, exp() does not overflow. */
 #define MAX_EXPONENT 709
 
-/* exp(x) * z, which may be in range when exp(x) is not. */
-static double complex times_exp(double x, double complex z) {
+/* exp(x) * z * scale, which may be in range when exp(x) is not. */
+static double complex times_exp(double x, double complex z, double scale) {
     if (x < MAX_EXPONENT)
-        return exp(x) * z;
+        return exp(x) * scale * z;
     double root = exp(x / 4);
-    return z * root * root * root * root;
+    return z * root * root * root * (root * scale);
 }
 
 double complex cexp(double complex z) {
@@ -18,7 +18,7 @@ double complex cexp(double complex z) {
         return CMPLX(exp(x), y);
     if (isinf(x) && !isfinite(y))
         return x > 0 ? CMPLX(x, NAN) : CMPLX(0, copysign(0, y));
-    return times_exp(x, CMPLX(cos(y), sin(y)));
+    return times_exp(x, CMPLX(cos(y), sin(y)), 1);
 }
 
 double complex csinh(double complex z) {
@@ -28,7 +28,7 @@ double complex csinh(double complex z) {
     if (!isfinite(y) && (x == 0 || isinf(x)))
         return CMPLX(x, NAN);
     if (fabs(x) > MAX_EXPONENT)
-        return times_exp(fabs(x), CMPLX(copysign(1, x) * cos(y), sin(y)) / 2);
+        return times_exp(fabs(x), CMPLX(copysign(1, x) * cos(y), sin(y)), 0.5);
     return CMPLX(sinh(x) * cos(y), cosh(x) * sin(y));
 }
 
@@ -39,7 +39,7 @@ double complex ccosh(double complex z) {
     if (!isfinite(y) && (x == 0 || isinf(x)))
         return x == 0 ? CMPLX(NAN, 0) : CMPLX(INFINITY, NAN);
     if (fabs(x) > MAX_EXPONENT)
-        return times_exp(fabs(x), CMPLX(cos(y), copysign(1, x) * sin(y)) / 2);
+        return times_exp(fabs(x), CMPLX(cos(y), copysign(1, x) * sin(y)), 0.5);
     return CMPLX(cosh(x) * cos(y), sinh(x) * sin(y));
 }
 

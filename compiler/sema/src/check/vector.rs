@@ -39,7 +39,10 @@ impl Checker<'_> {
             }
             _ if size <= 0 || size % self.types().bytes(ty) as i32 != 0 => {
                 let ty = self.spell(ty);
-                self.refuse(span, format!("a vector's size must be a positive multiple of {ty}'s"))
+                self.refuse(
+                    span,
+                    format!("vector_size must be a positive multiple of the size of {ty}"),
+                )
             }
             _ => self.checked_vector(ty, size as u32 / self.types().bytes(ty), span),
         };
