@@ -49,7 +49,14 @@ impl Lowerer<'_, '_> {
         let named_arguments = signature
             .filter(|signature| signature.variadic)
             .map(|signature| (passed.len() + signature.parameters.len()) as u32);
-        passed.extend(program[arguments].iter().map(|&argument| self.argument(argument)));
+        for &argument in &program[arguments] {
+let ty = program[argument].ty;
+let parameter = match named_arguments {
+Some(named) if passed.len() >= named as usize => self.unit.parameter(ty),
+_ => self.unit.named_parameter(ty, result),
+};
+passed.push(self.argument(argument, parameter));
+}
         self.locate(span);
         let call = ir::Call { callee: address, arguments: passed, named_arguments };
         let value = self.builder.emit(Op::Call(Box::new(call)), self.unit.result(result));
@@ -59,9 +66,8 @@ impl Lowerer<'_, '_> {
         if self.types.is_integer(result) { self.narrow(value, result) } else { value }
     }
 
-    fn argument(&mut self, argument: ExprId) -> (Parameter, Value) {
+    fn argument(&mut self, argument: ExprId, parameter: Parameter) -> (Parameter, Value) {
         let ty = self.program[argument].ty;
-        let parameter = self.unit.parameter(ty);
         let Parameter::ByValue { size, align } = parameter else {
             return (parameter, self.widened(argument));
         };

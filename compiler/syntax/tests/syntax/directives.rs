@@ -14,7 +14,7 @@ fn conditions_are_computed_in_64_bits() {
         "'a' == 97 && '\\xff' < 0 && unknown == 0 && int == 0",
         "defined X && defined(X) && !defined Y && TEST && X == 2",
         "__has_attribute(__packed__) && !__has_attribute(x) && __has_builtin(__builtin_expect)",
-        "defined __has_include && !__has_include(<none.h>) && !__has_extension(c_atomic)",
+        "defined __has_include && !__has_include(<none.h>) && !__has_extension(blocks)",
     ] {
         expands(
             &format!(
