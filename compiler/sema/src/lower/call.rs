@@ -50,13 +50,13 @@ impl Lowerer<'_, '_> {
             .filter(|signature| signature.variadic)
             .map(|signature| (passed.len() + signature.parameters.len()) as u32);
         for &argument in &program[arguments] {
-let ty = program[argument].ty;
-let parameter = match named_arguments {
-Some(named) if passed.len() >= named as usize => self.unit.parameter(ty),
-_ => self.unit.named_parameter(ty, result),
-};
-passed.push(self.argument(argument, parameter));
-}
+            let ty = program[argument].ty;
+            let parameter = match named_arguments {
+                Some(named) if passed.len() >= named as usize => self.unit.parameter(ty),
+                _ => self.unit.named_parameter(ty, result),
+            };
+            passed.push(self.argument(argument, parameter));
+        }
         self.locate(span);
         let call = ir::Call { callee: address, arguments: passed, named_arguments };
         let value = self.builder.emit(Op::Call(Box::new(call)), self.unit.result(result));

@@ -124,18 +124,17 @@ impl Lowerer<'_, '_> {
                 self.builder.function.names.insert(value, self.unit.ast[name].to_owned());
             }
             let align = match self.unit.named_parameter(passed, result) {
-ir::Parameter::ByValue { align, .. } => align.min(8),
-ir::Parameter::Scalar(_) => 4,
-};
-if !self.types.is_in_memory(ty) {
+                ir::Parameter::ByValue { align, .. } => align.min(8),
+                ir::Parameter::Scalar(_) => 4,
+            };
+            if !self.types.is_in_memory(ty) {
                 let (place, narrowed) = (self.local(local), self.narrow(value, passed));
                 let value = self.convert(narrowed, passed, ty);
                 self.store(place, ty, value);
             } else if self.types.align_of(ty) <= align {
                 self.unit.addresses[local] = Some(value);
             } else {
-                let (place, source) =
-                    (self.local(local), Place::new(value, align));
+                let (place, source) = (self.local(local), Place::new(value, align));
                 self.copy(place, source, self.types.bytes(ty));
             }
         }

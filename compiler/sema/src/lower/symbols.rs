@@ -150,15 +150,17 @@ impl Unit<'_> {
     }
 
     /// The same for a named parameter of a function with this result. clang passes a structure as
-/// words, and does not pad them for the hidden argument that a result with lanes has here.
-pub(super) fn named_parameter(&self, ty: Type, result: Type) -> Parameter {
-match self.parameter(ty) {
-Parameter::ByValue { size, align } if self.program.types.has_lanes(result) => Parameter::ByValue { size, align: align.min(4) },
-parameter => parameter,
-}
-}
+    /// words, and does not pad them for the hidden argument that a result with lanes has here.
+    pub(super) fn named_parameter(&self, ty: Type, result: Type) -> Parameter {
+        match self.parameter(ty) {
+            Parameter::ByValue { size, align } if self.program.types.has_lanes(result) => {
+                Parameter::ByValue { size, align: align.min(4) }
+            }
+            parameter => parameter,
+        }
+    }
 
-/// What a function of this result type returns. For a structure that is its hidden argument.
+    /// What a function of this result type returns. For a structure that is its hidden argument.
     pub(super) fn result(&self, ty: Type) -> ir::Type {
         if ty.is_void() { ir::Type::Void } else { self.parameter(ty).ty() }
     }
@@ -170,10 +172,8 @@ parameter => parameter,
             parameters.push(Parameter::Scalar(ir::Type::Ptr));
         }
         let parameter = |ty| self.named_parameter(ty, declared.result);
-match function.definition() {
-            Some(body) => {
-                parameters.extend(body.parameters.iter().map(|&(_, ty)| parameter(ty)))
-            }
+        match function.definition() {
+            Some(body) => parameters.extend(body.parameters.iter().map(|&(_, ty)| parameter(ty))),
             None => parameters.extend(declared.parameters.iter().copied().map(parameter)),
         }
         // The start-up code takes an exit status even from `void main()`.
