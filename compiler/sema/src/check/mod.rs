@@ -6,10 +6,12 @@
 mod alias;
 mod asm;
 mod assignment;
+mod atomic;
 mod attribute;
 mod build;
 mod builtin;
 mod call;
+mod complex;
 mod conditional;
 mod constant;
 mod constexpr;
@@ -26,6 +28,7 @@ mod frame;
 mod function;
 mod initializer;
 mod jump;
+mod lanes;
 mod linkage;
 mod lint;
 mod new_names;
@@ -41,6 +44,7 @@ mod storage;
 mod style;
 mod suggest;
 mod tagged;
+mod vector;
 mod yielding;
 
 use cpu0_syntax::ast::{self, Ast};

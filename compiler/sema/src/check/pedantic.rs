@@ -42,6 +42,9 @@ impl Checker<'_> {
             ExprKind::Conditional { then: None, .. } => {
                 self.extension(span, "'?:' without its middle")
             }
+            ExprKind::Unary { op: ast::UnaryOp::Imaginary, .. } => {
+                self.extension(span, "an imaginary constant")
+            }
             ExprKind::LabelAddress(_) => self.extension(span, "the address of a label"),
             ExprKind::Alignof(TypeOrExpr::Expr(_)) if self.is_written(span, "_Alignof") => {
                 self.extension(span, "'_Alignof' of an expression")
@@ -99,6 +102,7 @@ impl Checker<'_> {
             {
                 self.since(C11, span, "'_Thread_local'")
             }
+            SpecifierKind::Basic(ast::BasicType::Complex) => self.since(C99, span, "'_Complex'"),
             SpecifierKind::Noreturn => self.since(C11, span, "'_Noreturn'"),
             SpecifierKind::Alignas(_) => self.since(C11, span, "'_Alignas'"),
             _ => {}

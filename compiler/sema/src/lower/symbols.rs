@@ -169,6 +169,17 @@ impl Unit<'_> {
         }
     }
 
+    /// The same for a named parameter of a function with this result. clang passes a structure as
+    /// words, and does not pad them for the hidden argument that a result with lanes has here.
+    pub(super) fn named_parameter(&self, ty: Type, result: Type) -> Parameter {
+        match self.parameter(ty) {
+            Parameter::ByValue { size, align } if self.program.types.has_lanes(result) => {
+                Parameter::ByValue { size, align: align.min(4) }
+            }
+            parameter => parameter,
+        }
+    }
+
     /// What a function of this result type returns. For a structure that is its hidden argument.
     pub(super) fn result(&self, ty: Type) -> ir::Type {
         if ty.is_void() { ir::Type::Void } else { self.parameter(ty).ty() }
@@ -177,14 +188,13 @@ impl Unit<'_> {
     fn signature(&self, function: &Global) -> ir::Signature {
         let declared = self.program.types.signature(function.ty).expect("this is a function");
         let mut parameters = Vec::new();
-        if self.program.types.is_record(declared.result) {
+        if self.program.types.is_in_memory(declared.result) {
             parameters.push(Parameter::Scalar(ir::Type::Ptr));
         }
+        let parameter = |ty| self.named_parameter(ty, declared.result);
         match function.definition() {
-            Some(body) => {
-                parameters.extend(body.parameters.iter().map(|&(_, ty)| self.parameter(ty)))
-            }
-            None => parameters.extend(declared.parameters.iter().map(|&ty| self.parameter(ty))),
+            Some(body) => parameters.extend(body.parameters.iter().map(|&(_, ty)| parameter(ty))),
+            None => parameters.extend(declared.parameters.iter().copied().map(parameter)),
         }
         // The start-up code takes an exit status even from `void main()`.
         let is_void_main = function.name == "main" && declared.result.is_void();
@@ -196,8 +206,9 @@ impl Unit<'_> {
         let (types, global) = (&self.program.types, &self.program.globals[id]);
         let declared @ Attributes { no_return, returns_twice, interrupt, .. } = global.attributes;
         // `const` and `pure` speak of C's values, and structures travel through memory.
-        let returns_record =
-            types.signature(global.ty).is_some_and(|signature| types.is_record(signature.result));
+        let returns_record = types
+            .signature(global.ty)
+            .is_some_and(|signature| types.is_in_memory(signature.result));
         let is_record = |parameter: &Parameter| matches!(parameter, Parameter::ByValue { .. });
         let effects = match declared.effects {
             _ if returns_record || no_return => Effects::Any,

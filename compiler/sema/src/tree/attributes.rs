@@ -37,6 +37,7 @@ pub(crate) struct Attributes {
     pub needs_function: bool,
     pub format: Option<Format>,
     pub mode: Option<Rank>,
+    pub vector_size: Option<i32>,
     pub cleanup: Option<Id<ast::Expr>>,
 }
 

@@ -1,7 +1,7 @@
 //! Declarations (C11 6.7) and function definitions (6.9.1).
 //!
-//! `_Complex` and `_Atomic` have no nodes: the parser refuses them. It drops
-//! `__extension__`, and reads GNU's other spellings, such as `__const__`, as the plain keywords.
+//! The parser drops `__extension__`, and reads GNU's other spellings, such as `__const__`, as the
+//! plain keywords.
 
 use super::{Expr, Id, Identifier, List, Stmt, StringLiteral, TypeOrExpr};
 use crate::{Name, Span};
@@ -62,6 +62,8 @@ pub enum SpecifierKind {
     TypedefName(Name),
     Record(Id<Record>),
     Enum(Id<Enum>),
+    /// `_Atomic(type)`. Without the parentheses it is a qualifier.
+    Atomic(Id<TypeName>),
     Typeof(TypeOrExpr),
     TypeofUnqual(TypeOrExpr),
 }
@@ -83,6 +85,7 @@ bitflags::bitflags! {
         const CONST = 1;
         const VOLATILE = 2;
         const RESTRICT = 4;
+        const ATOMIC = 8;
     }
 }
 
@@ -97,6 +100,7 @@ pub enum BasicType {
     Long,
     Float,
     Double,
+    Complex,
     Signed,
     Unsigned,
     /// `__builtin_va_list`

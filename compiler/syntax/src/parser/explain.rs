@@ -98,11 +98,10 @@ impl Parser {
             },
             _ if self.vocabulary.terminal(token) == Terminal::Unsupported => {
                 let feature = match spelling {
-                    b"_Atomic" => "atomics",
                     b"_BitInt" => "bit-precise integers",
                     _ if spelling.starts_with(b"_Decimal") => "decimal floating types",
                     b"__int128" => "128-bit integers",
-                    _ => "complex numbers",
+                    _ => "imaginary types",
                 };
                 error(&format!("{shown} is not supported: cpu0cc has no {feature}"))
             }

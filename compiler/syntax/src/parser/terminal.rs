@@ -9,7 +9,7 @@
 use std::cell::RefCell;
 
 use super::scopes::Scopes;
-use crate::ast::{BasicType, BinaryOp, Qualifiers, RecordKind, StorageClass};
+use crate::ast::{BasicType, BinaryOp, Qualifiers, RecordKind, StorageClass, UnaryOp};
 use crate::token::{Kind, Token};
 use crate::{Name, Names, Standard};
 
@@ -35,6 +35,11 @@ pub enum Terminal {
     PointerAttribute,
     /// The `:` of `enum e : short`, as against that of the bit-field `enum e : 3`.
     EnumColon,
+    /// `_Atomic` before `(`, where it is no qualifier (6.7.2.4p4).
+    AtomicSpecifier,
+    /// `__real__` or `__imag__`.
+    Part(UnaryOp),
+    ConvertVector,
     /// `__extension__`, which the parser never sees.
     Extension,
     /// A keyword that no rule accepts.
@@ -103,9 +108,12 @@ const KEYWORDS: &[(&str, Terminal)] = &[
     ("__builtin_va_arg", Terminal::Keyword(Keyword::VaArg)),
     ("while", Terminal::Keyword(Keyword::While)),
     ("__extension__", Terminal::Extension),
-    ("_BitInt _Decimal32 _Decimal64 _Decimal128", Terminal::Unsupported),
-    ("_Complex _Imaginary __complex__ __real__ __imag__", Terminal::Unsupported),
-    ("_Atomic __int128", Terminal::Unsupported),
+    ("_Complex __complex __complex__", Terminal::Basic(BasicType::Complex)),
+    ("__real __real__", Terminal::Part(UnaryOp::RealPart)),
+    ("__imag __imag__", Terminal::Part(UnaryOp::ImaginaryPart)),
+    ("_Atomic", Terminal::Qualifier(Qualifiers::ATOMIC)),
+    ("__builtin_convertvector", Terminal::ConvertVector),
+    ("_BitInt _Decimal32 _Decimal64 _Decimal128 _Imaginary __int128", Terminal::Unsupported),
 ];
 
 /// The keywords of C23. Without `-std=`, they yield to the program's names: see `new_words.rs`.
@@ -238,6 +246,11 @@ impl<'a> Terminals<'a> {
                 keyword.filter(|&it| self.is_new_keyword(index, it)).unwrap_or(Terminal::Name)
             }
             Terminal::Keyword(Keyword::Attribute) => self.attribute(index),
+            Terminal::Qualifier(Qualifiers::ATOMIC)
+                if self.terminal_at(index + 1) == Terminal::Token(Kind::LeftParen) =>
+            {
+                Terminal::AtomicSpecifier
+            }
             Terminal::Token(Kind::Colon) if self.enum_colon == Some(index) => Terminal::EnumColon,
             terminal @ Terminal::Keyword(Keyword::Enum) => {
                 self.enum_colon = self.find_enum_colon(index + 1);
