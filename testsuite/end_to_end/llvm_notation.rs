@@ -54,9 +54,14 @@ fn a_file_written_by_hand_runs_in_both_byte_orders() {
 fn what_cannot_be_read_is_refused_with_its_place() {
     let body = |text: &str| format!("define i32 @f(i32 %a) {{\n{text}\n}}");
     for (text, message) in [
-        (body("%v = add <4 x i32> undef, undef"), "vectors are not supported"),
+        (body("%v = add <vscale x 4 x i32> undef, undef"), "scalable vectors are not supported"),
+        (body("%v = add <257 x i8> undef, undef"), "at most 256 scalars"),
         (body("invoke void @f() to label %a unwind label %b"), "exceptions are not supported"),
-        (body("%x = add i128 1, 2"), "the type 'i128' is not supported"),
+        (body("%x = add i1025 1, 2"), "at most 1024 bits"),
+        (body("%x = fneg fp128 undef"), "the type 'fp128' is not supported"),
+        (body("ad i32 1, 2"), "there is no instruction 'ad'"),
+        (body("store ptr blockaddress(@f, %b), ptr null ret i32 0"), "has no label %b"),
+        (body("atomicrmw rotate ptr null, i32 1 monotonic"), "no atomic 'rotate'"),
         (body("%x = call i32 @llvm.thread.pointer()"), "@llvm.thread.pointer is not supported"),
         (body("ret i32 %b"), "%b is never defined"),
         (body("ret i8 %a"), "%a has another type"),
@@ -74,10 +79,9 @@ fn what_cannot_be_read_is_refused_with_its_place() {
         ("\ndeclare void @f(i32) \"interrupt\"=\"eic\"".to_owned(), "has no parameters"),
         ("\ndeclare void @f() align 64".to_owned(), "cannot be aligned"),
         ("\n@x = addrspace(1) global i8 0".to_owned(), "address spaces"),
-        ("\nsource_filename = \"a\" declare void @f()".to_owned(), "the end of the line"),
-        (body("%x = musttail call i32 @f(i32 1)"), "'musttail' is not supported"),
-        (body("call i32 @f(i32 1) [ \"deopt\"() ]"), "the end of the line"),
-        (body("%x = add i32 1, 1 store i8 0, ptr null\nret i32 0"), "the end of the line"),
+        (body("%x = musttail call i32 (...) @f(...)"), "'musttail' call of a variadic function"),
+        (body("call i32 @f(i32 1) [ \"deopt\"() ]"), "the operand bundle 'deopt'"),
+        (body("%x = add i32 1, 1 stor i8 0, ptr null\nret i32 0"), "the end of the line"),
     ] {
         Folder::with(&[("a.ll", &text)]).cc("-EB -c a.ll").exits(1).says("a.ll:2:").says(message);
     }

@@ -23,6 +23,7 @@ mod link_order;
 mod linking;
 mod llvm;
 mod llvm_notation;
+mod llvm_values;
 mod mutations;
 mod own_allocator;
 mod own_pass;

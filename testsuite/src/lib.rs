@@ -4,6 +4,7 @@
 pub mod c;
 pub mod campaign;
 pub mod ir;
+pub mod llvm;
 pub mod outline;
 pub mod tools;
 

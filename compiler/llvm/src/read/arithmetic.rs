@@ -3,10 +3,17 @@
 //! An integer of an odd width, such as `i24`, is kept zero-extended in the next wider type. So a
 //! signed operation first spreads the sign, and any result is cut back to the width.
 
+use std::iter::zip;
+
 use cpu0_ir::{BinaryOp, Builder, CastOp, Op, Predicate, Type, UnaryOp, Value};
 
 use super::Reader;
+use super::bits::{pack, unpack};
 use super::body::Parts;
+use super::floats::{compare_floats, to_float, to_integer};
+use super::integers::Integer;
+use super::operands::Typed;
+use super::statements::EXPRESSIONS;
 use super::tokens::{Parsed, Token};
 use super::types::Ty;
 
@@ -81,112 +88,149 @@ fn freeze(builder: &mut Builder, value: Value, bits: u32) -> Value {
     builder.cast(CastOp::Bitcast, frozen, ty)
 }
 
-/// Each unordered comparison is the opposite of an ordered one.
-fn compare_floats(builder: &mut Builder, name: &str, left: Value, right: Value) -> Option<Value> {
-    use Predicate::*;
-    let (predicates, is_negated): (&[Predicate], bool) = match name {
-        "false" | "true" => (&[], name == "true"),
-        "oeq" => (&[FloatEqual], false),
-        "une" => (&[FloatNotEqual], false),
-        "olt" | "uge" => (&[FloatLess], name == "uge"),
-        "ole" | "ugt" => (&[FloatLessEqual], name == "ugt"),
-        "ogt" | "ule" => (&[FloatGreater], name == "ule"),
-        "oge" | "ult" => (&[FloatGreaterEqual], name == "ult"),
-        "one" | "ueq" => (&[FloatLess, FloatGreater], name == "ueq"),
-        "uno" | "ord" => (&[FloatUnordered], name == "ord"),
-        _ => return None,
-    };
-    let tests = Vec::from_iter(predicates.iter().map(|&it| builder.compare(it, left, right)));
-    let any = tests.into_iter().reduce(|first, second| builder.binary(BinaryOp::Or, first, second));
-    let any = any.unwrap_or_else(|| builder.constant(Type::I1, 0));
-    Some(if is_negated { builder.binary_constant(BinaryOp::Xor, any, 1) } else { any })
-}
-
-fn convert(builder: &mut Builder, name: &str, value: Value, from: &Ty, to: &Ty) -> Option<Value> {
-    let container = to.container();
-    let (op, operand) = match (name, from, to) {
-        ("trunc" | "zext" | "sext", Ty::Integer(bits), Ty::Integer(_)) => {
-            (None, resize(builder, value, *bits, container, name == "sext"))
+fn convert(builder: &mut Builder, name: &str, operand: &Typed, to: &Ty) -> Option<Parts> {
+    let (integer, value) = (Integer::of(operand), *operand.1.first()?);
+    Some(match (name, &operand.0, to) {
+        ("trunc" | "zext" | "sext", _, &Ty::Integer(bits)) => {
+            integer?.resize(builder, bits, name == "sext").parts
         }
-        ("ptrtoint", Ty::Pointer, Ty::Integer(_)) => {
+        ("ptrtoint" | "ptrtoaddr", Ty::Pointer, &Ty::Integer(bits)) => {
             let word = builder.cast(CastOp::Bitcast, value, Type::I32);
-            (None, builder.resize(word, container, false))
+            Integer::narrow(32, word).resize(builder, bits, false).parts
         }
-        ("inttoptr", Ty::Integer(_), Ty::Pointer) => {
-            (Some(CastOp::Bitcast), builder.resize(value, Type::I32, false))
+        ("inttoptr", _, Ty::Pointer) => {
+            let word = integer?.resize(builder, 32, false).parts[0];
+            vec![builder.cast(CastOp::Bitcast, word, Type::Ptr)]
         }
-        ("sitofp", Ty::Integer(bits), Ty::Float(_)) => {
-            (Some(CastOp::SignedToFloat), spread_sign(builder, value, *bits))
+        ("sitofp" | "uitofp", _, &Ty::Float(ty)) => {
+            vec![to_float(builder, &integer?, name == "sitofp", ty)]
         }
-        ("fpext" | "fptrunc", Ty::Float(_), Ty::Float(_)) => (Some(CastOp::FloatResize), value),
-        ("uitofp", Ty::Integer(_), Ty::Float(_)) => (CastOp::from_name(name), value),
-        ("fptosi" | "fptoui", Ty::Float(_), Ty::Integer(_)) => (CastOp::from_name(name), value),
-        ("bitcast", ..) if from.bits() == to.bits() => (Some(CastOp::Bitcast), value),
+        ("fptosi" | "fptoui", Ty::Float(_), &Ty::Integer(bits)) => {
+            to_integer(builder, value, name == "fptosi", bits).parts
+        }
+        ("fpext" | "fptrunc", Ty::Float(_), &Ty::Float(ty)) => {
+            vec![builder.cast(CastOp::FloatResize, value, ty)]
+        }
         _ => return None,
-    };
-    let result = op.map_or(operand, |op| builder.cast(op, operand, container));
-    Some(cut(builder, result, to.bits()))
+    })
 }
 
 impl<'a> Reader<'a> {
     /// As a constant, the operands stand in brackets and each has its type.
     pub fn expression(&mut self, opcode: Token<'a>, is_constant: bool) -> Parsed<Parts> {
-        let name = opcode.word();
-        self.skip_flags();
-        let test = if matches!(name, "icmp" | "fcmp") { self.tokens.advance().word() } else { "" };
+        let is_known = opcode.word() == "freeze" || EXPRESSIONS.contains(&opcode.word());
+        opcode.ensure(is_known, format_args!("there is no instruction '{opcode}'"))?;
+        let test = self.skip_flags();
         if is_constant {
             self.tokens.expect("(")?;
         }
-        let parts = match name {
-            "getelementptr" => vec![self.element_address()?],
-            "select" => self.select()?,
+        let parts = match opcode.word() {
+            "getelementptr" => self.element_address()?,
             "extractvalue" | "insertvalue" => self.member_value(opcode)?,
-            "freeze" => {
-                let ((ty, values), builder) = (self.typed_operand()?, &mut self.body.builder());
-                let parts = ty.parts().into_iter().zip(values);
-                parts.map(|((_, part), value)| freeze(builder, value, part.bits())).collect()
+            name => {
+                let (operands, result) = self.operands_and_result(name, is_constant)?;
+                let parts = self.compute(name, test, &operands, &result);
+                opcode.require(
+                    parts,
+                    format_args!("there is no instruction '{name}' with these operands"),
+                )?
             }
-            _ => vec![self.scalar_expression(opcode, test, is_constant)?],
         };
         if is_constant { self.tokens.expect(")").map(|()| parts) } else { Ok(parts) }
     }
 
-    /// `test` is the predicate of a comparison, and `typed` says that a second operand repeats the
-    /// type, as in a constant.
-    fn scalar_expression(&mut self, opcode: Token<'a>, test: &str, typed: bool) -> Parsed<Value> {
-        let (name, (ty, left)) = (opcode.word(), self.typed_scalar()?);
-        let result = if name == "fneg" {
-            Some(self.body.builder().unary(UnaryOp::FloatNeg, left))
-        } else if self.tokens.eat("to") {
-            let to = self.value_type()?;
-            convert(&mut self.body.builder(), name, left, &ty, &to)
-        } else {
-            self.tokens.expect(",")?;
-            if typed {
-                self.value_type()?;
-            }
-            let right = self.scalar(&ty)?;
-            if name == "frem" {
-                return self.call_math(opcode, "fmod", &[left, right]);
-            }
-            let (builder, bits, both) = (&mut self.body.builder(), ty.bits(), [left, right]);
-            match name {
-                "icmp" => Predicate::from_name(test).map(|test| compare(builder, test, bits, both)),
-                "fcmp" => compare_floats(builder, test, left, right),
-                _ => BinaryOp::from_name(name).map(|op| binary(builder, op, bits, both)),
-            }
+    /// The operands of an instruction, and the type of its result.
+    fn operands_and_result(&mut self, name: &str, is_constant: bool) -> Parsed<(Vec<Typed>, Ty)> {
+        let mut operands = vec![self.typed_operand()?];
+        while self.tokens.another_operand() {
+            // The second operand of an operator or a comparison does not repeat the type.
+            let is_operator =
+                BinaryOp::from_name(name).is_some() || matches!(name, "frem" | "icmp" | "fcmp");
+            let is_bare = is_operator && !is_constant;
+            let ty = if is_bare { operands[0].0.clone() } else { self.value_type()? };
+            operands.push((ty.clone(), self.operand(&ty)?));
+        }
+        let result = match name {
+            _ if self.tokens.eat("to") => self.value_type()?,
+            "icmp" | "fcmp" => operands[0].0.with_lanes(Ty::Integer(1)),
+            _ => operands[operands.len() - 1].0.clone(),
         };
-        opcode.require(result, format_args!("there is no instruction '{name}' with these operands"))
+        Ok((operands, result))
     }
 
-    fn select(&mut self) -> Parsed<Parts> {
-        let (_, condition) = self.typed_scalar()?;
-        self.tokens.expect(",")?;
-        let (ty, if_true) = self.typed_operand()?;
-        self.tokens.expect(",")?;
-        self.value_type()?;
-        let pairs = if_true.into_iter().zip(self.operand(&ty)?);
-        Ok(pairs.map(|(yes, no)| self.body.builder().select(condition, yes, no)).collect())
+    /// `test` is the predicate of a comparison. `None` if the operands do not suit the instruction.
+    pub fn compute(
+        &mut self,
+        name: &str,
+        test: &str,
+        operands: &[Typed],
+        result: &Ty,
+    ) -> Option<Parts> {
+        let (little_endian, builder) = (self.module.little_endian, &mut self.body.builder());
+        match (name, operands) {
+            ("freeze", [(ty, parts)]) => Some(
+                zip(ty.scalars(), parts).map(|it| freeze(builder, *it.1, it.0.bits())).collect(),
+            ),
+            ("select", [(Ty::Integer(1), condition), (_, yes), (_, no)])
+                if yes.len() == no.len() =>
+            {
+                Some(
+                    zip(yes, no).map(|(&yes, &no)| builder.select(condition[0], yes, no)).collect(),
+                )
+            }
+            ("select", [(Ty::Vector(..), _), _, _]) => {
+                self.lane_by_lane(operands, result, |reader, lanes, result| {
+                    reader.compute(name, test, lanes, result)
+                })
+            }
+            ("bitcast", [(ty, parts)]) if ty.bits() == result.bits() && ty.bits() > 0 => {
+                if ty.containers() == result.containers() && ty.lane_count() == result.lane_count()
+                {
+                    return Some(parts.clone());
+                }
+                let row = pack(builder, ty, parts, little_endian);
+                Some(unpack(builder, result, &row, little_endian))
+            }
+            ("extractelement" | "insertelement" | "shufflevector", _) => {
+                self.move_lanes(name, operands)
+            }
+            _ => self.lane_by_lane(operands, result, |reader, lanes, result| {
+                reader.without_halves(lanes, result, |reader, lanes, result| {
+                    reader.compute_lane(name, test, lanes, result)
+                })
+            }),
+        }
+    }
+
+    fn compute_lane(
+        &mut self,
+        name: &str,
+        test: &str,
+        operands: &[Typed],
+        result: &Ty,
+    ) -> Option<Parts> {
+        let builder = &mut self.body.builder();
+        let value = match (name, operands) {
+            ("fneg", [(Ty::Float(_), value)]) => builder.unary(UnaryOp::FloatNeg, value[0]),
+            (_, [operand]) => return convert(builder, name, operand, result),
+            (_, [(Ty::Float(_), left), (Ty::Float(_), right)]) => match name {
+                "fcmp" => compare_floats(builder, test, left[0], right[0])?,
+                "frem" => self.call_math("fmod", &[left[0], right[0]]),
+                _ => builder.binary(BinaryOp::from_name(name)?, left[0], right[0]),
+            },
+            ("icmp", [(Ty::Pointer, left), (Ty::Pointer, right)]) => {
+                builder.compare(Predicate::from_name(test)?, left[0], right[0])
+            }
+            (_, [left, right]) if left.0.bits() == right.0.bits() => {
+                let (left, right) = (Integer::of(left)?, Integer::of(right)?);
+                if name != "icmp" {
+                    return Some(self.operate(BinaryOp::from_name(name)?, &left, &right).parts);
+                }
+                left.compare(builder, Predicate::from_name(test)?, &right)
+            }
+            _ => return None,
+        };
+        Some(vec![value])
     }
 
     fn member_value(&mut self, opcode: Token) -> Parsed<Parts> {
@@ -202,6 +246,8 @@ impl<'a> Reader<'a> {
             ty = member;
         }
         let range = start as usize..(start + ty.part_count()) as usize;
+        let fits = inserted.as_ref().is_none_or(|new| new.len() == range.len());
+        opcode.ensure(fits, "the member has another type")?;
         let old = parts.splice(range, inserted.iter().flatten().copied()).collect();
         Ok(if inserted.is_some() { parts } else { old })
     }

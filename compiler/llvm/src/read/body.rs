@@ -3,13 +3,14 @@
 //! A value that is used ahead of its definition gets stand-ins, which are replaced at the end.
 
 use cpu0_ir::{
-    Block, Builder, Function, Id, Location, Op, Replacements, Signature, Switch, Symbol, Type,
-    Value,
+    Block, Builder, Function, Id, Location, Op, Predicate, Replacements, Signature, Switch, Symbol,
+    Type, Value,
 };
 use rustc_hash::FxHashMap;
 
 use super::Reader;
 use super::calls::Passing;
+use super::integers::Integer;
 use super::tokens::{Kind, Parsed, Token};
 use super::types::Ty;
 
@@ -96,6 +97,7 @@ impl<'a> Reader<'a> {
         self.body = Body::new(function);
         self.body.function.location = location_of(name);
         let mut carriers = self.body.function.parameters.clone().into_iter();
+        result.hidden_parameter().and_then(|_| carriers.next());
         for (passing, token) in parameters {
             let parts = passing.receive(&mut self.body.builder(), &mut carriers);
             self.define_value(token, token.unwrap_or(self.tokens.peek()), parts)?;
@@ -105,6 +107,9 @@ impl<'a> Reader<'a> {
             self.open_block()?;
             while !self.body.builder().is_terminated() {
                 self.statement(&result)?;
+            }
+            while self.tokens.eat("uselistorder") {
+                self.tokens.skip_line();
             }
         }
         let Body { mut function, prologue, scope, .. } = std::mem::take(&mut self.body);
@@ -142,7 +147,7 @@ impl<'a> Reader<'a> {
         }))
     }
 
-    fn target(&mut self) -> Parsed<Block> {
+    pub fn target(&mut self) -> Parsed<Block> {
         self.tokens.eat(",");
         self.tokens.expect("label")?;
         self.label()
@@ -189,11 +194,13 @@ impl<'a> Reader<'a> {
         }
         let opcode = self.tokens.take(Kind::Word, "an instruction")?;
         let parts = match opcode.word() {
-            "ret" | "br" | "switch" | "unreachable" => {
+            "ret" | "br" | "switch" | "indirectbr" | "unreachable" => {
                 self.terminator(opcode, result).map(|()| None)?
             }
             "store" => self.store().map(|()| None)?,
-            "call" | "tail" | "notail" => self.call(opcode)?,
+            "fence" => self.fence().map(|()| None)?,
+            "atomicrmw" | "cmpxchg" => Some(self.read_and_modify(opcode)?),
+            "call" | "tail" | "musttail" | "notail" => self.call(opcode)?,
             word if word.starts_with("#dbg_") => None,
             "phi" => Some(self.phi()?),
             "alloca" => Some(vec![self.alloca()?]),
@@ -232,19 +239,7 @@ impl<'a> Reader<'a> {
 
     fn terminator(&mut self, opcode: Token, result: &Passing) -> Parsed<()> {
         let op = match opcode.word() {
-            "ret" if self.tokens.ahead(1).word() != "(" && self.tokens.eat("void") => {
-                let function = &self.body.function;
-                let returns_pointer = function.signature(&self.module.symbols).result == Type::Ptr;
-                let is_hidden = returns_pointer && matches!(result.ty, Ty::Void);
-                Op::Return(is_hidden.then(|| function.parameters[0]))
-            }
-            "ret" => {
-                let (ty, parts) = self.typed_operand()?;
-                let agrees =
-                    ty.bits() == result.ty.bits() && ty.container() == result.ty.container();
-                opcode.ensure(agrees, "the returned type differs from the function's")?;
-                Op::Return(result.send(&mut self.body.builder(), &parts).first().map(|sent| sent.1))
-            }
+            "ret" => Op::Return(self.returned(opcode, result)?),
             "br" if self.tokens.peek().word() == "label" => Op::Jump(self.target()?),
             "br" => Op::Branch {
                 condition: self.typed_scalar()?.1,
@@ -252,6 +247,7 @@ impl<'a> Reader<'a> {
                 if_false: self.target()?,
             },
             "switch" => self.switch()?,
+            "indirectbr" => self.indirect_branch()?,
             _ => Op::Unreachable,
         };
         self.body.builder().emit(op, Type::Void);
@@ -259,12 +255,26 @@ impl<'a> Reader<'a> {
     }
 
     fn switch(&mut self) -> Parsed<Op> {
-        let (value, default, mut cases) = (self.typed_scalar()?.1, self.target()?, Vec::new());
+        let (token, operand) = (self.tokens.peek(), self.typed_operand()?);
+        let integer = token.require(Integer::of(&operand), "a switch needs an integer")?;
+        let (default, mut cases) = (self.target()?, Vec::new());
+        // A wide integer is compared with each case, and the switch is on the position that matched.
+        let mut value = if integer.is_wide() { self.body.builder().word(0) } else { operand.1[0] };
         self.tokens.expect("[")?;
         while !self.tokens.eat("]") {
-            let (token, (_, case)) = (self.tokens.peek(), self.typed_scalar()?);
-            let bits = self.body.function.as_constant(case);
-            cases.push((token.require(bits, "a case must be a number")?, self.target()?));
+            let (token, (_, parts)) = (self.tokens.peek(), self.typed_operand()?);
+            let builder = &mut self.body.builder();
+            let bits = parts.first().and_then(|&low| builder.function.as_constant(low));
+            let bits = bits.filter(|_| parts.len() == integer.parts.len());
+            let mut bits = token.require(bits, "a case must be a number")?;
+            if integer.is_wide() {
+                let is_it =
+                    integer.compare(builder, Predicate::Equal, &Integer { parts, ..integer });
+                bits = cases.len() as u64 + 1;
+                let position = builder.word(bits as u32);
+                value = builder.select(is_it, position, value);
+            }
+            cases.push((bits, self.target()?));
         }
         Ok(Op::Switch(Box::new(Switch { value, default, cases })))
     }

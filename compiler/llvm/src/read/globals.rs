@@ -1,15 +1,19 @@
 //! Global variables with their initialisers, and the headings of functions.
 
+use std::iter::zip;
+
 use cpu0_ir::{
     Attributes, BinaryOp, CastOp, Function, Inlining, Linkage, Op, Piece, Signature, Symbol,
     SymbolData, SymbolKind, Type, Value, Variable, fold,
 };
 
 use super::Reader;
+use super::bits::{field, pack};
 use super::body::Body;
 use super::calls::Passing;
+use super::memory::pieces_of;
 use super::tokens::{Kind, Parsed, Token, Trailer};
-use super::types::Ty;
+use super::types::{Ty, check_value_type};
 
 type Pieces = Vec<(u32, Piece)>;
 
@@ -38,6 +42,7 @@ impl<'a> Reader<'a> {
         let mut words = Vec::new();
         while !self.tokens.peek().starts_type() && !self.tokens.peek().opens_line {
             words.push(self.tokens.advance().word());
+            self.tokens.skip_parentheses();
         }
         Prefix(words)
     }
@@ -61,6 +66,8 @@ impl<'a> Reader<'a> {
         let (size, align) = (ty.size(), align.unwrap_or(self.align_of(&ty)));
         let (constant, contents) = (prefix.has(&["constant"]), is_defined.then_some(pieces));
         let kind = SymbolKind::Variable(Variable { size, align, constant, contents });
+        // Annotations are for other tools, and LLVM leaves their strings out of the object.
+        let section = section.filter(|name| name != "llvm.metadata");
         let is_named = is_defined && !prefix.has(&["private"]);
         let symbol = self.symbol(name)?;
         let data = &mut self.module.symbols[symbol];
@@ -75,6 +82,7 @@ impl<'a> Reader<'a> {
         let table = match name.text {
             b"llvm.global_ctors" => Some("init"),
             b"llvm.global_dtors" => Some("fini"),
+            b"llvm.global.annotations" => return Ok(()),
             _ => None,
         };
         let is_sound = table.is_none() || ty.member(0).is_none_or(|entry| entry.1.size() == 12);
@@ -114,26 +122,39 @@ impl<'a> Reader<'a> {
         } else if let Ty::Aggregate(_) = ty {
             return self.members(ty, |it, at, member| it.initialiser(member, offset + at, pieces));
         }
-        let value = self.scalar(ty)?;
-        let size = ty.bits().div_ceil(8) as usize;
-        let found = evaluate(&self.body.function, value).filter(|it| it.0.is_none() || size == 4);
-        match token
-            .require(found, "an initialiser must be a number, or an address plus a number")?
-        {
-            (Some(symbol), addend) => pieces.push((offset, Piece::Address(symbol, addend as i32))),
-            (None, bits) if self.module.little_endian => {
-                add_bytes(pieces, offset, &bits.to_le_bytes()[..size])
+        check_value_type(token, ty)?;
+        let (parts, little_endian) = (self.operand(ty)?, self.module.little_endian);
+        let builder = &mut self.body.builder();
+        let mut scalars = Vec::from_iter(zip(ty.leaves(), &parts).map(|it| (it.0.0, *it.1)));
+        if ty.is_packed() {
+            let row = pack(builder, ty, &parts, little_endian);
+            let cut = |(at, lowest, bits)| (at, field(builder, &row, lowest, bits));
+            scalars = pieces_of(ty, little_endian).into_iter().map(cut).collect();
+            scalars.sort_unstable();
+        }
+        for (at, value) in scalars {
+            let (offset, size) = (offset + at, builder.function.ty(value).bytes() as usize);
+            let found = evaluate(builder.function, value).filter(|it| it.0.is_none() || size == 4);
+            match token
+                .require(found, "an initialiser must be a number, or an address plus a number")?
+            {
+                (Some(symbol), addend) => {
+                    pieces.push((offset, Piece::Address(symbol, addend as i32)))
+                }
+                (None, bits) if little_endian => {
+                    add_bytes(pieces, offset, &bits.to_le_bytes()[..size])
+                }
+                (None, bits) => add_bytes(pieces, offset, &bits.to_be_bytes()[8 - size..]),
             }
-            (None, bits) => add_bytes(pieces, offset, &bits.to_be_bytes()[8 - size..]),
         }
         Ok(())
     }
 
     pub fn function(&mut self, keyword: Token<'a>) -> Parsed<()> {
-        let mut line =
-            self.tokens.all[self.tokens.position..].iter().take_while(|it| !it.opens_line);
-        if line.find(|token| token.kind == Kind::Global).is_some_and(Token::is_reserved) {
-            return self.tokens.skip_line();
+        let name = self.tokens.rest_of_line().find(|token| token.kind == Kind::Global);
+        if name.is_some_and(Token::is_reserved) {
+            self.tokens.skip_line();
+            return Ok(());
         }
         let prefix = self.prefix();
         let result = Passing::of_result(self.tokens.peek(), self.ty()?, prefix.has(&["signext"]))?;
@@ -141,7 +162,8 @@ impl<'a> Reader<'a> {
         let (parameters, variadic) = self.parameters()?;
         let Trailer { section, align, words } = self.tokens.trailer()?;
         name.ensure(align <= Some(4), "a function cannot be aligned to more than 4 bytes")?;
-        let passed = parameters.iter().flat_map(|parameter| parameter.0.parameters()).collect();
+        let passed = parameters.iter().flat_map(|parameter| parameter.0.parameters());
+        let passed = result.hidden_parameter().into_iter().chain(passed).collect();
         let carrier = result.result_carrier(parameters.first().map(|first| &first.0));
         let signature = Signature { parameters: passed, result: carrier, variadic };
         let kind = SymbolKind::Function(signature.clone(), self.attributes(&words));
@@ -207,7 +229,14 @@ fn evaluate(function: &Function, wanted: Value) -> Option<(Option<Symbol>, u64)>
             Op::Global(symbol) => (Some(symbol), 0),
             Op::Cast(CastOp::Bitcast, operand) => known[&operand],
             Op::PtrAdd(base, offset) | Op::Binary(BinaryOp::Add, base, offset) => {
-                (known[&base].0, known[&base].1.wrapping_add(plain(offset)?))
+                let (first, second) = (known[&base], known[&offset]);
+                (first.0.is_none() || second.0.is_none()).then_some(())?;
+                (first.0.or(second.0), first.1.wrapping_add(second.1))
+            }
+            Op::Binary(BinaryOp::Sub, left, right) => {
+                let (first, second) = (known[&left], known[&right]);
+                (second.0.is_none() || first.0 == second.0).then_some(())?;
+                (first.0.filter(|_| second.0.is_none()), first.1.wrapping_sub(second.1))
             }
             _ => (None, fold::expression(function, op, function.ty(value), plain)?),
         };

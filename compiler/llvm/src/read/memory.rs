@@ -3,60 +3,87 @@
 use cpu0_ir::{Access, BinaryOp, Builder, CastOp, Op, Type, Value};
 
 use super::Reader;
-use super::arithmetic::{cut, resize};
+use super::bits::{field, pack, unpack};
 use super::body::Parts;
+use super::integers::Integer;
+use super::operands::Typed;
 use super::tokens::Parsed;
 use super::types::{Members, Ty};
 
 /// Where a value lies in memory.
-struct Place {
+pub(super) struct Place {
     ty: Ty,
     address: Value,
     access: Access,
     little_endian: bool,
+    /// No other access may move across one of this place.
+    is_ordered: bool,
+}
+
+/// Cuts the bytes of a packed type into the pieces that an instruction can move. Each has its
+/// offset, the position of its lowest bit and its width, and the least significant comes first.
+pub(super) fn pieces_of(ty: &Ty, little_endian: bool) -> Vec<(u32, i64, u32)> {
+    let (size, mut offset, mut pieces) = (ty.bits().div_ceil(8), 0, Vec::new());
+    while offset < size {
+        let bytes = 1 << (size - offset).min(4).ilog2();
+        let rank = if little_endian { offset } else { size - offset - bytes };
+        pieces.push((offset, i64::from(8 * rank), 8 * bytes));
+        offset += bytes;
+    }
+    pieces.sort_by_key(|piece| piece.1);
+    pieces
 }
 
 impl Place {
-    /// The place of a part of what lies here. Alignment beyond its size tells us nothing, and clang
-    /// may promise more than our stack gives.
-    fn part(&self, builder: &mut Builder, (offset, ty): (u32, Ty)) -> Place {
-        let access = self.access.at_offset(offset).at_offset(ty.size());
-        Place { ty, address: builder.offset(self.address, offset), access, ..*self }
+    /// Where a hidden argument points. A caller in C aligns it as the type requires, and no more.
+    pub fn of_result(ty: &Ty, address: Value, little_endian: bool) -> Place {
+        let is_plain = |leaf: &(u32, Ty)| leaf.0.is_multiple_of(leaf.1.size());
+        let sizes = ty.leaves().into_iter().filter(is_plain).map(|leaf| leaf.1.size().min(4));
+        let access = Access::aligned(sizes.max().unwrap_or(1));
+        Place { ty: ty.clone(), address, access, little_endian, is_ordered: false }
     }
 
-    /// For an integer that fills no power of two of bytes, each byte's offset and its shift.
-    fn odd_bytes(&self) -> Option<impl Iterator<Item = (u32, u64)>> {
-        let size = self.ty.bits().div_ceil(8);
-        let rank = move |offset| if self.little_endian { offset } else { size - 1 - offset };
-        (!size.is_power_of_two()).then(|| (0..size).map(move |it| (it, 8 * u64::from(rank(it)))))
+    /// Alignment beyond a scalar's size tells us nothing, and clang may promise more than our stack
+    /// gives.
+    fn at(&self, builder: &mut Builder, offset: u32, ty: Type) -> (Value, Access) {
+        (builder.offset(self.address, offset), self.access.at_offset(offset).at_offset(ty.bytes()))
     }
 
-    fn load(&self, builder: &mut Builder) -> Value {
-        let (address, access, container) = (self.address, self.access, self.ty.container());
-        let value = match self.odd_bytes() {
-            Some(bytes) => bytes.fold(builder.constant(container, 0), |whole, (offset, shift)| {
-                let address = builder.offset(address, offset);
-                let byte = builder.load(Type::I8, address, Access { align: 1, ..access });
-                let wide = builder.resize(byte, container, false);
-                let placed = builder.binary_constant(BinaryOp::Shl, wide, shift);
-                builder.binary(BinaryOp::Or, whole, placed)
-            }),
-            None => builder.load(container.max(Type::I8), address, access),
-        };
-        let value = builder.cast(CastOp::Truncate, value, container);
-        cut(builder, value, self.ty.bits())
+    pub fn load(&self, builder: &mut Builder) -> Parts {
+        let mut parts = Vec::new();
+        for (start, leaf) in self.ty.leaves() {
+            let mut load = |offset, ty| {
+                let (address, access) = self.at(builder, start + offset, ty);
+                builder.load(ty, address, access)
+            };
+            if !leaf.is_packed() {
+                parts.push(load(0, leaf.container()));
+                continue;
+            }
+            let pieces = pieces_of(&leaf, self.little_endian).into_iter();
+            let row = pieces
+                .map(|(at, _, bits)| (load(at, Ty::Integer(bits).container()), bits))
+                .collect();
+            parts.extend(unpack(builder, &leaf, &row, self.little_endian));
+        }
+        parts
     }
 
-    fn store(&self, builder: &mut Builder, value: Value) {
-        let Some(bytes) = self.odd_bytes() else {
-            let value = builder.cast(CastOp::ZeroExtend, value, self.ty.container().max(Type::I8));
-            return builder.store(self.address, value, self.access);
-        };
-        for (offset, shift) in bytes {
-            let address = builder.offset(self.address, offset);
-            let shifted = builder.binary_constant(BinaryOp::LogicalShr, value, shift);
-            let byte = builder.resize(shifted, Type::I8, false);
-            builder.store(address, byte, Access { align: 1, ..self.access });
+    pub fn store(&self, builder: &mut Builder, mut parts: &[Value]) {
+        for (start, leaf) in self.ty.leaves() {
+            let own;
+            (own, parts) = parts.split_at(leaf.part_count() as usize);
+            let mut pieces = vec![(0, own[0])];
+            if leaf.is_packed() {
+                let row = pack(builder, &leaf, own, self.little_endian);
+                let cut = |(offset, lowest, bits)| (offset, field(builder, &row, lowest, bits));
+                pieces = pieces_of(&leaf, self.little_endian).into_iter().map(cut).collect();
+            }
+            for (offset, value) in pieces {
+                let (address, access) =
+                    self.at(builder, start + offset, builder.function.ty(value));
+                builder.store(address, value, access);
+            }
         }
     }
 }
@@ -65,8 +92,11 @@ impl Reader<'_> {
     pub fn alloca(&mut self) -> Parsed<Value> {
         self.skip_flags();
         let (token, ty) = (self.tokens.peek(), self.ty()?);
-        let count =
-            if self.tokens.another_operand() { self.index()? } else { self.body.builder().word(1) };
+        let mut count = self.body.builder().word(1);
+        if self.tokens.another_operand() {
+            let (token, operand) = (self.tokens.peek(), self.typed_operand()?);
+            count = token.require(self.index(&operand, false), "expected an integer")?;
+        }
         let align = self.tokens.trailer()?.align.unwrap_or(self.align_of(&ty));
         let mut builder = self.body.builder();
         match builder.function.as_constant(count).map(|count| count * u64::from(ty.size())) {
@@ -82,27 +112,42 @@ impl Reader<'_> {
         }
     }
 
-    /// The address that ends a load or a store, with its alignment.
-    fn place(&mut self, ty: Ty, volatile: bool) -> Parsed<Place> {
-        self.tokens.expect(",")?;
-        let (_, address) = self.typed_scalar()?;
+    /// Reads the ordering and the alignment that end an access.
+    pub fn place(&mut self, ty: Ty, address: Value, volatile: bool) -> Parsed<Place> {
+        let is_ordered = self.orders_memory();
         let align = self.tokens.trailer()?.align.unwrap_or(self.align_of(&ty));
         let access = Access { volatile, ..Access::aligned(align) };
-        Ok(Place { ty, address, access, little_endian: self.module.little_endian })
+        Ok(Place { ty, address, access, little_endian: self.module.little_endian, is_ordered })
+    }
+
+    /// Lets `access` use a place, between barriers if it needs them.
+    pub fn access<T>(&mut self, place: &Place, access: impl FnOnce(&mut Self) -> T) -> T {
+        place.is_ordered.then(|| self.barrier());
+        let result = access(self);
+        place.is_ordered.then(|| self.barrier());
+        result
+    }
+
+    fn is_volatile(&mut self) -> bool {
+        self.tokens.eat("atomic") | self.tokens.eat("volatile")
+    }
+
+    fn address_and_place(&mut self, ty: Ty, volatile: bool) -> Parsed<Place> {
+        self.tokens.expect(",")?;
+        let (_, address) = self.typed_scalar()?;
+        self.place(ty, address, volatile)
     }
 
     pub fn load(&mut self) -> Parsed<Parts> {
-        let (volatile, ty) = (self.tokens.eat("volatile"), self.value_type()?);
-        let (whole, builder) = (self.place(ty, volatile)?, &mut self.body.builder());
-        Ok(whole.ty.parts().into_iter().map(|it| whole.part(builder, it).load(builder)).collect())
+        let (volatile, ty) = (self.is_volatile(), self.value_type()?);
+        let place = self.address_and_place(ty, volatile)?;
+        Ok(self.access(&place, |reader| place.load(&mut reader.body.builder())))
     }
 
     pub fn store(&mut self) -> Parsed<()> {
-        let (volatile, (ty, values)) = (self.tokens.eat("volatile"), self.typed_operand()?);
-        let (whole, builder) = (self.place(ty, volatile)?, &mut self.body.builder());
-        for (part, value) in whole.ty.parts().into_iter().zip(values) {
-            whole.part(builder, part).store(builder, value);
-        }
+        let (volatile, (ty, parts)) = (self.is_volatile(), self.typed_operand()?);
+        let place = self.address_and_place(ty, volatile)?;
+        self.access(&place, |reader| place.store(&mut reader.body.builder(), &parts));
         Ok(())
     }
 
@@ -124,27 +169,39 @@ impl Reader<'_> {
         Ok(vec![builder.load(ty.container(), address, Access::aligned(size))])
     }
 
-    /// An integer operand, as a signed word.
-    fn index(&mut self) -> Parsed<Value> {
-        self.skip_flags();
-        let (token, (ty, value)) = (self.tokens.peek(), self.typed_scalar()?);
-        let (Ty::Integer(bits), builder) = (ty, &mut self.body.builder()) else {
-            return token.error("expected an integer");
-        };
-        Ok(match builder.function.as_constant(value) {
-            Some(known) => builder.word(((known << (64 - bits)) as i64 >> (64 - bits)) as u32),
-            None => resize(builder, value, bits, Type::I32, true),
+    /// An integer as a word, which is a constant if the integer is.
+    pub fn index(&mut self, operand: &Typed, signed: bool) -> Option<Value> {
+        let (index, builder) = (Integer::of(operand)?, &mut self.body.builder());
+        let spare = if signed { 64 - index.bits.min(64) } else { 0 };
+        Some(match builder.function.as_constant(index.parts[0]) {
+            Some(known) => builder.word(((known << spare) as i64 >> spare) as u32),
+            None => index.resize(builder, 32, signed).parts[0],
         })
     }
 
-    /// The first index steps over whole objects, and each later one into the object.
-    pub fn element_address(&mut self) -> Parsed<Value> {
-        let mut ty = self.ty()?;
+    /// `getelementptr`. With vectors among its operands it gives a vector of addresses.
+    pub fn element_address(&mut self) -> Parsed<Parts> {
+        let (start, ty) = (self.tokens.peek(), self.ty()?);
         self.tokens.expect(",")?;
-        let (_, mut address) = self.typed_scalar()?;
-        let (mut constant, mut is_first) = (0u32, true);
+        let mut operands = vec![self.typed_operand()?];
         while self.tokens.another_operand() {
-            let (token, index) = (self.tokens.peek(), self.index()?);
+            self.skip_flags();
+            operands.push(self.typed_operand()?);
+        }
+        let longest = operands.iter().map(|it| &it.0).max_by_key(|ty| ty.lane_count());
+        let result = longest.map_or(Ty::Pointer, |ty| ty.with_lanes(Ty::Pointer));
+        let parts = self.lane_by_lane(&operands, &result, |reader, lanes, _| {
+            let ((Ty::Pointer, base), indices) = lanes.split_first()? else { return None };
+            Some(vec![reader.step_into(ty.clone(), base[0], indices)?])
+        });
+        start.require(parts, "these are not a pointer and the indices of a member of this type")
+    }
+
+    /// The first index steps over whole objects, and each later one into the object.
+    fn step_into(&mut self, mut ty: Ty, mut address: Value, indices: &[Typed]) -> Option<Value> {
+        let (mut constant, mut is_first) = (0u32, true);
+        for index in indices {
+            let index = self.index(index, true)?;
             let known = self.body.function.as_constant(index).map(|index| index as u32);
             let stride;
             (stride, ty) = match &ty {
@@ -152,9 +209,9 @@ impl Reader<'_> {
                 Ty::Aggregate(aggregate) if let Members::Array(_, element) = &aggregate.members => {
                     (element.size(), element.clone())
                 }
+                Ty::Vector(_, lane) => (lane.size(), Ty::clone(lane)),
                 _ => {
-                    let member = known.and_then(|index| ty.member(index));
-                    let (offset, field) = token.require(member, "the type has no such member")?;
+                    let (offset, field) = ty.member(known?)?;
                     constant = constant.wrapping_add(offset);
                     (0, field.clone())
                 }
@@ -169,6 +226,6 @@ impl Reader<'_> {
                 }
             }
         }
-        Ok(self.body.builder().offset(address, constant))
+        Some(self.body.builder().offset(address, constant))
     }
 }

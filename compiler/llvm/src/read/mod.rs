@@ -1,20 +1,31 @@
 //! Reads LLVM IR, translating each instruction as it is parsed.
 //!
-//! A value of LLVM's becomes a list of ours: one for a scalar, one for each scalar in an
-//! aggregate. Flags such as `nsw` only permit poison, which our IR never makes, so they are
-//! dropped. Whatever we cannot translate exactly is an error, and the verifier checks the result.
+//! A value of LLVM's becomes a list of ours: one for a scalar, one for each scalar in an aggregate
+//! or a vector, and one for each word of a wide integer. Flags such as `nsw` only permit poison,
+//! which our IR never makes, so they are dropped. Whatever we cannot translate exactly is an error,
+//! and the verifier checks the result.
 
 mod arithmetic;
+mod atomics;
+mod bits;
 mod body;
 mod calls;
 mod describe;
+mod floats;
 mod globals;
+mod integer_intrinsics;
+mod integers;
 mod intrinsics;
+mod labels;
+mod literals;
 mod memory;
 mod operands;
 mod refusals;
+mod results;
+mod statements;
 mod tokens;
 mod types;
+mod vectors;
 
 use cpu0_ir::text::ParseError;
 use cpu0_ir::{Linkage, Location, Module, Symbol, SymbolData, SymbolKind, Table, verify};
@@ -45,6 +56,7 @@ pub fn read(
     while reader.tokens.peek().kind != Kind::End {
         reader.item()?;
     }
+    reader.check_labels()?;
     let Reader { mut module, origins, returning_twice, .. } = reader;
     for symbol in returning_twice {
         if let SymbolKind::Function(_, attributes) = &mut module.symbols[symbol].kind {
@@ -79,6 +91,9 @@ struct Reader<'a> {
     wide_integer_align: u32,
     /// The functions of which a call, if not the declaration, says `returns_twice`.
     returning_twice: Vec<Symbol>,
+    labels: labels::Labels<'a>,
+    /// The functions of the library that the translation calls.
+    helpers: FxHashMap<String, Symbol>,
     depth: u32,
 }
 
@@ -147,7 +162,7 @@ impl<'a> Reader<'a> {
                 self.module.assembly.push(self.tokens.string("a string")?.name());
             }
             (Kind::Local, _) if self.type_definitions.contains_key(token.text) => {}
-            (_, "!" | "target" | "source_filename" | "attributes") => {}
+            (_, "!" | "^" | "target" | "source_filename" | "attributes") => {}
             (_, "uselistorder" | "uselistorder_bb") => {}
             (_, word) if word.starts_with('$') => {}
             _ if token.text.starts_with(b"BC") => {
@@ -155,7 +170,8 @@ impl<'a> Reader<'a> {
             }
             _ => return token.error("expected a definition or a declaration"),
         }
-        self.tokens.skip_line()
+        self.tokens.skip_line();
+        Ok(())
     }
 
     fn target_line(&mut self, line: &[Token]) -> Parsed<()> {
@@ -170,7 +186,7 @@ impl<'a> Reader<'a> {
                 (is_little_endian, self.wide_integer_align) = refusals::check_layout(token)?;
                 Some(is_little_endian)
             }
-            _ => return token.error("expected a triple or a data layout, on a line of its own"),
+            _ => return token.error("expected a triple or a data layout"),
         };
         let Some(is_little_endian) = is_little_endian else { return Ok(()) };
         let agrees = !self.is_order_given || is_little_endian == self.module.little_endian;

@@ -7,21 +7,61 @@ use cpu0_ir::{Type, Value};
 
 use super::Reader;
 use super::body::Parts;
+use super::integers::Integer;
+use super::literals::literal;
+use super::statements::EXPRESSIONS;
 use super::tokens::{Kind, Parsed};
 use super::types::Ty;
 
-#[rustfmt::skip]
-const FLAGS: [&str; 17] = [
-    "nuw", "nsw", "nusw", "exact", "inbounds", "inrange", "disjoint", "nneg", "samesign", "fast", "nnan", "ninf", "nsz", "arcp",
-    "contract", "afn", "reassoc",
-];
+pub(super) type Typed = (Ty, Parts);
 
-impl Reader<'_> {
-    pub fn skip_flags(&mut self) {
-        while FLAGS.iter().any(|flag| self.tokens.eat(flag)) {}
+/// Whether a word can start a constant, and so ends a list of attributes.
+pub(super) fn starts_constant(word: &str) -> bool {
+    let names = ["null", "true", "false", "undef", "poison", "zeroinitializer", "c", "splat"];
+    let addresses = ["blockaddress", "dso_local_equivalent", "no_cfi"];
+    names.iter().chain(&addresses).chain(&EXPRESSIONS).any(|&start| start == word)
+        || word.get(1..3) == Some("0x")
+}
+
+impl<'a> Reader<'a> {
+    /// Skips the words between an opcode and its first type, and gives the last, which may be a
+    /// predicate. A flag only ever permits more, so one that we do not know can be dropped too.
+    pub fn skip_flags(&mut self) -> &'a str {
+        let mut last = "";
+        loop {
+            let (token, next) = (self.tokens.peek(), self.tokens.ahead(1));
+            let is_value =
+                next.kind == Kind::Local && !self.type_definitions.contains_key(next.text);
+            let is_word = token.word().starts_with(|first: char| first.is_ascii_lowercase());
+            if !is_word || token.starts_type() || is_value {
+                return last;
+            }
+            last = self.tokens.advance().word();
+            if last == "inrange" {
+                self.tokens.skip_parentheses();
+            }
+        }
     }
 
-    pub fn typed_operand(&mut self) -> Parsed<(Ty, Parts)> {
+    /// One or more, with commas between them.
+    pub fn typed_operands(&mut self) -> Parsed<Vec<Typed>> {
+        let mut operands = vec![self.typed_operand()?];
+        while self.tokens.another_operand() {
+            operands.push(self.typed_operand()?);
+        }
+        Ok(operands)
+    }
+
+    /// An odd width is zero-extended in its container, which `undef` might not be.
+    pub fn undefined(&mut self, ty: &Ty) -> Parts {
+        let undefined = |scalar: Ty| match scalar.container() {
+            container if container.bits() == scalar.bits() => self.body.function.undef(container),
+            container => self.body.function.constant(container, 0),
+        };
+        ty.scalars().into_iter().map(undefined).collect()
+    }
+
+    pub fn typed_operand(&mut self) -> Parsed<Typed> {
         let ty = self.value_type()?;
         self.operand(&ty).map(|parts| (ty, parts))
     }
@@ -61,22 +101,28 @@ impl Reader<'_> {
             (_, "zeroinitializer" | "null" | "false") => {
                 Ok(containers.iter().map(|&part| function.constant(part, 0)).collect())
             }
-            // An odd width is zero-extended in its container, which `undef` might not be.
-            (_, "undef" | "poison") => {
-                let undefined = |(_, part): (u32, Ty)| match part.container() {
-                    container if container.bits() == part.bits() => function.undef(container),
-                    container => function.constant(container, 0),
-                };
-                Ok(ty.parts().into_iter().map(undefined).collect())
+            (_, "undef" | "poison") => Ok(self.undefined(ty)),
+            (_, "blockaddress") => self.block_address().map(|address| vec![address]),
+            (_, "dso_local_equivalent" | "no_cfi") => self.nested(|reader| reader.operand(ty)),
+            (_, "splat") => {
+                self.tokens.expect("(")?;
+                let (_, lane) = self.nested(Self::typed_operand)?;
+                self.tokens.expect(")").map(|()| lane.repeat(ty.lane_count() as usize))
             }
             (_, "c") => {
                 let bytes = self.tokens.string("a string")?.bytes();
                 Ok(bytes.into_iter().map(|byte| function.constant(Type::I8, byte.into())).collect())
             }
-            (_, word) if let Some(bits) = literal(word, ty) => {
-                Ok(vec![function.constant(ty.container(), bits)])
+            (_, word) if let Some(words) = literal(word, ty) => {
+                let word = |index| words.get(index as usize).copied().unwrap_or(0);
+                Ok(match ty {
+                    Ty::Float(ty) => {
+                        vec![function.constant(*ty, u64::from(word(1)) << 32 | u64::from(word(0)))]
+                    }
+                    _ => Integer::from_words(&mut self.body.builder(), ty.bits(), word).parts,
+                })
             }
-            (Kind::Word, word) if word.starts_with(|first: char| first.is_ascii_lowercase()) => {
+            (_, word) if EXPRESSIONS.contains(&word) => {
                 let resume = std::mem::replace(&mut self.body.block, self.body.prologue);
                 let parts = self.nested(|reader| reader.expression(token, true));
                 self.body.block = resume;
@@ -92,9 +138,11 @@ impl Reader<'_> {
         ty: &Ty,
         mut read: impl FnMut(&mut Self, u32, &Ty) -> Parsed<()>,
     ) -> Parsed<()> {
-        let is_packed = self.tokens.eat("<");
-        let close =
-            if self.tokens.eat("[") { "]" } else { self.tokens.expect("{").and(Ok("}"))? };
+        let is_packed = self.tokens.ahead(1).word() == "{" && self.tokens.eat("<");
+        let brackets = [("[", "]"), ("{", "}"), ("<", ">")];
+        let Some((_, close)) = brackets.into_iter().find(|pair| self.tokens.eat(pair.0)) else {
+            return self.tokens.expected("a list of members");
+        };
         let mut index = 0;
         while self.tokens.more(close, index == 0)? {
             let (token, written) = (self.tokens.peek(), self.ty()?);
@@ -106,25 +154,5 @@ impl Reader<'_> {
         let is_complete = ty.member(index).is_none();
         self.tokens.peek().ensure(is_complete, "the constant before this lacks members")?;
         if is_packed { self.tokens.expect(">") } else { Ok(()) }
-    }
-}
-
-/// The bits of a number. A float is spelled as the double of the same value.
-fn literal(word: &str, ty: &Ty) -> Option<u64> {
-    match *ty {
-        Ty::Integer(1) if word == "true" => Some(1),
-        Ty::Integer(bits) => Some(word.parse::<i128>().ok()? as u64 & u64::MAX >> (64 - bits)),
-        Ty::Float(ty) => {
-            let bits = match word.strip_prefix("0x") {
-                Some(digits) => u64::from_str_radix(digits, 16).ok()?,
-                None => word.parse::<f64>().ok()?.to_bits(),
-            };
-            Some(match f64::from_bits(bits) {
-                _ if ty == Type::F64 => bits,
-                nan if nan.is_nan() => bits >> 63 << 31 | 0x7f80_0000 | bits >> 29 & 0x7f_ffff,
-                number => (number as f32).to_bits().into(),
-            })
-        }
-        _ => None,
     }
 }

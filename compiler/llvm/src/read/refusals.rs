@@ -11,9 +11,9 @@ const ADVICE: &str = "give clang --target=mips-linux-gnu -msoft-float";
 pub(super) fn check_triple(token: Token) -> Parsed<Option<bool>> {
     let triple = token.name();
     match triple.split('-').next().unwrap_or_default() {
-        "" | "unknown" => Ok(None),
-        "mips" | "mipseb" | "mipsisa32r6" | "mipsr6" | "cpu0" => Ok(Some(false)),
-        "mipsel" | "mipsisa32r6el" | "mipsr6el" | "cpu0el" => Ok(Some(true)),
+        "" | "unknown" | "none" => Ok(None),
+        "mips" | "mipseb" | "mipsisa32r6" | "mipsr6" | "mipsallegrex" | "cpu0" => Ok(Some(false)),
+        "mipsel" | "mipsisa32r6el" | "mipsr6el" | "mipsallegrexel" | "cpu0el" => Ok(Some(true)),
         _ => token.error(format!(
             "this file is for the target '{}', whose layout or calling convention is not ours; {ADVICE}",
             triple.escape_debug()
@@ -31,7 +31,7 @@ pub(super) fn check_layout(token: Token) -> Parsed<(bool, u32)> {
         let cause = format!("this data layout is another target's, for it has '{field}'");
         return token.error(format!("{cause}; {ADVICE}"));
     }
-    Ok((!has("E"), if has("i64:") { 8 } else { 4 }))
+    Ok((!has("E"), if has("i64:64") { 8 } else { 4 }))
 }
 
 /// A field is a type and the alignment that it needs; what it merely prefers may follow.
@@ -40,9 +40,11 @@ fn is_ours(field: &str) -> bool {
         ["p" | "p0", size, align, ..] => (size, align) == ("32", "32"),
         ["a" | "a0", align, ..] => align == "0" || align == "8",
         ["i1", align, ..] => align == "8",
-        [ty @ ("i8" | "i16" | "i32" | "i64" | "f32" | "f64"), align, ..] => ty[1..] == *align,
-        // A narrower odd width would be laid out as no container of ours is.
-        [ty, ..] if let Some(Ok(bits)) = ty.strip_prefix('i').map(str::parse::<u32>) => bits > 64,
+        ["i64", align, ..] => align == "32" || align == "64",
+        [ty @ ("i8" | "i16" | "i32" | "f32" | "f64"), align, ..] => ty[1..] == *align,
+        [ty, align, ..] if let Some(bits) = ty.strip_prefix('v') => bits == align,
+        // Any other width is aligned as the next one that the layout names, or as the widest.
+        [ty, ..] if ty.starts_with('i') => false,
         _ => true,
     }
 }
@@ -53,6 +55,11 @@ pub(super) fn check_words(line: &[Token]) -> Parsed<()> {
         let word = match (token.kind, line.get(position + 1).map(Token::word)) {
             // A label, or a field of metadata.
             (_, Some(":")) => continue,
+            _ if position > 0 && line[position - 1].word() == "!" => continue,
+            // Such a call forwards all of its caller's arguments.
+            (_, Some(")")) if token.word() == "..." && is_forwarding(line) => {
+                return token.error("a 'musttail' call of a variadic function is not supported");
+            }
             // The key of an attribute.
             (Kind::String, Some("=")) => str::from_utf8(token.text).unwrap_or_default(),
             _ => token.word(),
@@ -62,17 +69,16 @@ pub(super) fn check_words(line: &[Token]) -> Parsed<()> {
     Ok(())
 }
 
+fn is_forwarding(line: &[Token]) -> bool {
+    line.iter().take(3).any(|token| token.word() == "musttail")
+}
+
 fn cause_of_refusal(word: &str) -> Option<String> {
     let unsupported = || Some(format!("'{word}' is not supported"));
     let cause = match word {
         "invoke" | "landingpad" | "resume" | "catchswitch" | "catchpad" | "cleanuppad"
         | "personality" => "exceptions are not supported; give clang -fno-exceptions",
-        "extractelement" | "insertelement" | "shufflevector" => VECTORS,
-        "fence" | "cmpxchg" | "atomicrmw" | "atomic" => "atomic operations are not supported",
-        "indirectbr" | "blockaddress" | "callbr" => {
-            "the addresses of labels are not supported in a .ll file"
-        }
-        "thread_local" => "thread-local variables are not supported",
+        "callbr" => "the addresses of labels are not supported in a .ll file",
         "alias" | "ifunc" => "aliases are not supported",
         "addrspace" => "address spaces are not supported",
         "sspreq" | "safestack" | "shadowcallstack" => "stack protection is not supported",
@@ -81,7 +87,7 @@ fn cause_of_refusal(word: &str) -> Option<String> {
             "only C's calling convention is supported"
         }
         // Attributes that change how a function is called, and those that put code around it.
-        "musttail" | "inalloca" | "preallocated" | "swifterror" => {
+        "inalloca" | "preallocated" | "swifterror" => {
             return unsupported();
         }
         "naked" | "prefix" | "prologue" | "gc" | "alignstack" => return unsupported(),
@@ -90,6 +96,3 @@ fn cause_of_refusal(word: &str) -> Option<String> {
     };
     Some(cause.to_owned())
 }
-
-pub(super) const VECTORS: &str =
-    "vectors are not supported; give clang -fno-vectorize -fno-slp-vectorize";

@@ -1,7 +1,7 @@
 //! Cuts the text of a `.ll` file into tokens.
 //!
-//! Each token knows whether it opens a line. LLVM prints one instruction to a line, so whatever
-//! means nothing to us, such as metadata, can be skipped up to the next.
+//! Each token knows whether it opens a line, as LLVM would print the file: one instruction to a
+//! line. So whatever means nothing to us, such as metadata, can be skipped up to the next.
 
 use std::fmt::{self, Display};
 
@@ -81,9 +81,9 @@ impl<'a> Token<'a> {
 
     pub fn starts_type(&self) -> bool {
         match self.word() {
-            "void" | "ptr" | "float" | "double" | "[" | "{" | "<" => true,
+            "void" | "ptr" | "half" | "float" | "double" | "[" | "{" | "<" => true,
             // These are refused once they are read.
-            "half" | "bfloat" | "fp128" | "x86_fp80" | "ppc_fp128" => true,
+            "bfloat" | "fp128" | "x86_fp80" | "ppc_fp128" => true,
             "label" | "metadata" | "token" => true,
             word if let Some(bits) = word.strip_prefix('i') => bits.parse::<u32>().is_ok(),
             _ => self.kind == Kind::Local,
@@ -147,6 +147,7 @@ impl<'a> Tokens<'a> {
         let is_only_comments = all.is_empty() && !text.trim_ascii().is_empty();
         Token { line: 1, ..token }
             .ensure(!is_only_comments, "this file holds nothing but comments")?;
+        super::statements::mark(&mut all);
         all.push(Token { opens_line: true, column: 1, ..token });
         Ok(Tokens { all, position: 0 })
     }
@@ -243,22 +244,13 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    /// Whether the next token belongs to another definition or declaration.
-    fn is_at_item(&self) -> bool {
-        let next = self.peek();
-        self.ahead(1).word() == "=" && matches!(next.kind, Kind::Global | Kind::Local)
-            || matches!(next.word(), "define" | "declare" | "target" | "module" | "attributes")
+    pub fn rest_of_line(&self) -> impl Iterator<Item = &Token<'a>> {
+        self.all[self.position..].iter().take_while(|token| !token.opens_line)
     }
 
-    /// Skips the rest of a line that says nothing more to us, unless something else starts in it.
-    pub fn skip_line(&mut self) -> Parsed<()> {
-        while !self.peek().opens_line {
-            if self.is_at_item() {
-                return self.expected("the end of the line");
-            }
-            self.skip();
-        }
-        Ok(())
+    /// Skips the rest of a line that says nothing more to us.
+    pub fn skip_line(&mut self) {
+        self.position += self.rest_of_line().count();
     }
 
     /// Reads the attributes and the metadata that end a line, or that come before a brace. Every
@@ -267,7 +259,10 @@ impl<'a> Tokens<'a> {
         let mut trailer = Trailer::default();
         while !self.peek().opens_line && !matches!(self.peek().word(), "{" | "}") {
             let token = self.peek();
-            if token.starts_type() || self.is_at_item() || token.word() == "unreachable" {
+            if let ("[", bundle @ Token { kind: Kind::String, .. }) = (token.word(), self.ahead(1))
+            {
+                return bundle.error(format!("the operand bundle '{bundle}' is not supported"));
+            } else if token.starts_type() {
                 return self.expected("the end of the line");
             }
             self.skip();

@@ -2,17 +2,18 @@
 //!
 //! What a pointer points to does not matter here, so typed and opaque pointers come out the same.
 
+use std::iter::repeat_n;
 use std::rc::Rc;
 
 use cpu0_ir::Type;
 
 use super::Reader;
-use super::refusals::VECTORS;
 use super::tokens::{Kind, Parsed, Token};
 
 const LARGEST_OBJECT: u64 = i32::MAX as u64;
-/// The most scalars in an aggregate that is a value, not a place in memory.
+/// The most scalars in a vector, or in an aggregate that is a value, not a place in memory.
 const MOST_PARTS: u32 = 256;
+const WIDEST_INTEGER: u32 = 1024;
 
 #[derive(Clone, Debug, Default)]
 pub(super) enum Ty {
@@ -20,9 +21,14 @@ pub(super) enum Ty {
     Void,
     Integer(u32),
     Float(Type),
+    /// A 16-bit float, which is kept as its bits.
+    Half,
     Pointer,
+    /// The number of lanes, and the type of each.
+    Vector(u32, Rc<Ty>),
     Aggregate(Rc<Aggregate>),
-    /// A function: its result, and if it is variadic, the number of its named parameters.
+    /// A function: its result, and if it is variadic, the number of its named parameters, as
+    /// LLVM counts them.
     Function(Rc<Ty>, Option<u32>),
 }
 
@@ -47,7 +53,9 @@ impl Ty {
     pub fn container(&self) -> Type {
         match *self {
             Ty::Integer(1) => Type::I1,
+            Ty::Integer(65..) => Type::Void,
             Ty::Integer(33..) => Type::I64,
+            Ty::Half => Type::I16,
             Ty::Integer(bits) => Type::integer(bits.next_power_of_two().max(8)).expect("it fits"),
             Ty::Float(ty) => ty,
             Ty::Pointer => Type::Ptr,
@@ -55,45 +63,103 @@ impl Ty {
         }
     }
 
+    /// The width of anything but an aggregate.
     pub fn bits(&self) -> u32 {
-        if let Ty::Integer(bits) = *self { bits } else { self.container().bits() }
+        match self {
+            Ty::Integer(bits) => *bits,
+            Ty::Vector(count, lane) => count * lane.bits(),
+            _ => self.container().bits(),
+        }
     }
 
     /// The distance between two of them in an array.
     pub fn size(&self) -> u32 {
-        if let Ty::Aggregate(aggregate) = self { aggregate.size } else { self.container().bytes() }
+        match self {
+            Ty::Aggregate(aggregate) => aggregate.size,
+            Ty::Integer(bits @ 65..) => 8 * bits.div_ceil(64),
+            Ty::Vector(..) => self.bits().div_ceil(8).next_power_of_two(),
+            _ => self.container().bytes(),
+        }
     }
 
+    /// How many values of ours stand for one of this type.
     pub fn part_count(&self) -> u32 {
-        let is_scalar = self.container() != Type::Void;
-        if let Ty::Aggregate(aggregate) = self { aggregate.parts } else { is_scalar.into() }
+        match self {
+            Ty::Aggregate(aggregate) => aggregate.parts,
+            Ty::Integer(bits @ 65..) => bits.div_ceil(32),
+            Ty::Vector(count, lane) => count * lane.part_count(),
+            _ => (self.container() != Type::Void).into(),
+        }
     }
 
-    /// The offset and type of a member of an aggregate.
+    /// The type of a vector's lanes. Anything else is its own only lane.
+    pub fn lane(&self) -> &Ty {
+        if let Ty::Vector(_, lane) = self { lane } else { self }
+    }
+
+    pub fn lane_count(&self) -> u32 {
+        if let Ty::Vector(count, _) = self { *count } else { 1 }
+    }
+
+    /// The type with as many lanes, each of another type.
+    pub fn with_lanes(&self, lane: Ty) -> Ty {
+        if let Ty::Vector(count, _) = self { Ty::Vector(*count, lane.into()) } else { lane }
+    }
+
+    /// Whether memory holds it as a row of bits, which has to be cut up to give its parts.
+    pub fn is_packed(&self) -> bool {
+        let lane = self.lane();
+        matches!(lane, Ty::Integer(bits) if !matches!(bits, 8 | 16 | 32 | 64))
+    }
+
+    /// The offset and type of a member of an aggregate, or of a lane that is not packed.
     pub fn member(&self, index: u32) -> Option<(u32, &Ty)> {
-        let Ty::Aggregate(aggregate) = self else { return None };
+        let element = |count: &u32, ty| (index < *count).then(|| (index * Ty::size(ty), ty));
+        let aggregate = match self {
+            Ty::Aggregate(aggregate) => aggregate,
+            Ty::Vector(count, lane) => return element(count, lane),
+            _ => return None,
+        };
         match &aggregate.members {
-            Members::Array(count, ty) => (index < *count).then(|| (index * ty.size(), ty)),
+            Members::Array(count, ty) => element(count, ty),
             Members::Struct(fields) => fields.get(index as usize).map(|(offset, ty)| (*offset, ty)),
         }
     }
 
-    /// The offset and type of each scalar in it.
-    pub fn parts(&self) -> Vec<(u32, Ty)> {
+    /// The offset and type of all in it that has bytes of its own: a scalar, or something packed.
+    pub fn leaves(&self) -> Vec<(u32, Ty)> {
         let shifted = |(start, member): (u32, &Ty)| {
-            member.parts().into_iter().map(move |(offset, part)| (start + offset, part))
+            member.leaves().into_iter().map(move |(offset, leaf)| (start + offset, leaf))
         };
         match self {
             _ if self.part_count() == 0 => Vec::new(),
-            Ty::Aggregate(_) => {
+            Ty::Aggregate(_) | Ty::Vector(..) if !self.is_packed() => {
                 (0..).map_while(|index| self.member(index)).flat_map(shifted).collect()
             }
             _ => vec![(0, self.clone())],
         }
     }
 
+    /// The type of each number and each pointer in it.
+    pub fn numbers(&self) -> impl Iterator<Item = Ty> + use<> {
+        let lanes =
+            |(_, leaf): (u32, Ty)| repeat_n(leaf.lane().clone(), leaf.lane_count() as usize);
+        self.leaves().into_iter().flat_map(lanes)
+    }
+
+    /// The type of each of its parts: the same, but with wide integers cut into words.
+    pub fn scalars(&self) -> Vec<Ty> {
+        let words = |number: Ty| match number {
+            Ty::Integer(bits @ 65..) => {
+                (1..=bits).rev().step_by(32).map(|left| Ty::Integer(left.min(32))).collect()
+            }
+            _ => vec![number],
+        };
+        self.numbers().flat_map(words).collect()
+    }
+
     pub fn containers(&self) -> Vec<Type> {
-        self.parts().iter().map(|part| part.1.container()).collect()
+        self.scalars().iter().map(Ty::container).collect()
     }
 }
 
@@ -134,7 +200,8 @@ impl Reader<'_> {
             if self.tokens.eat("...") {
                 is_variadic = true;
             } else {
-                count += self.value_type()?.part_count().max(1);
+                self.value_type()?;
+                count += 1;
             }
         }
         Ok(is_variadic.then_some(count))
@@ -149,6 +216,7 @@ impl Reader<'_> {
             _ if token.kind == Kind::Local => self.named_type(token),
             "void" => Ok(Ty::Void),
             "ptr" => Ok(Ty::Pointer),
+            "half" => Ok(Ty::Half),
             "float" => Ok(Ty::Float(Type::F32)),
             "double" => Ok(Ty::Float(Type::F64)),
             "[" => self.array(token),
@@ -156,12 +224,32 @@ impl Reader<'_> {
             "<" if self.tokens.eat("{") => {
                 self.structure(token, true).and_then(|ty| self.tokens.expect(">").map(|()| ty))
             }
-            "<" => token.error(VECTORS),
-            word => match word[1..].parse() {
-                Ok(bits @ 1..=64) => Ok(Ty::Integer(bits)),
-                _ => token.error(format!("the type '{word}' is not supported")),
-            },
+            "<" => self.vector(token),
+            word if let Ok(bits @ 1..) = word[1..].parse() => self.integer_type(token, bits),
+            word => token.error(format!("the type '{word}' is not supported")),
         }
+    }
+
+    fn integer_type(&self, token: Token, bits: u32) -> Parsed<Ty> {
+        let limit = format_args!("an integer may have at most {WIDEST_INTEGER} bits");
+        token.ensure(bits <= WIDEST_INTEGER, limit)?;
+        // Where an `i64` is aligned to 4, an `i96` takes 12 bytes, and not our 16.
+        let is_ours = bits <= 64 || self.wide_integer_align == 8 || bits.div_ceil(32) % 2 == 0;
+        token.ensure(is_ours, format_args!("'{token}' needs a data layout with 'i64:64'"))?;
+        Ok(Ty::Integer(bits))
+    }
+
+    fn vector(&mut self, start: Token) -> Parsed<Ty> {
+        start.ensure(!self.tokens.eat("vscale"), "scalable vectors are not supported")?;
+        let count = self.tokens.number()?;
+        self.tokens.expect("x")?;
+        let lane = self.ty()?;
+        self.tokens.expect(">")?;
+        let is_number = matches!(lane, Ty::Integer(_) | Ty::Half | Ty::Float(_) | Ty::Pointer);
+        start.ensure(is_number && count > 0, "a vector must hold some numbers or pointers")?;
+        let fits = count.saturating_mul(lane.part_count()) <= MOST_PARTS;
+        start.ensure(fits, format_args!("a vector may hold at most {MOST_PARTS} scalars"))?;
+        Ok(Ty::Vector(count, Rc::new(lane)))
     }
 
     /// A definition is read when first needed. A struct may point to itself, so a pointer needs none.

@@ -1,0 +1,96 @@
+//! Atomic operations. There is one thread, but it shares memory with interrupt handlers. So each
+//! access is volatile, and an ordering keeps the compiler from moving other accesses across it.
+
+use cpu0_ir::{Assembly, BinaryOp, Op, Predicate, Type};
+
+use super::Reader;
+use super::body::Parts;
+use super::integers::Integer;
+use super::operands::Typed;
+use super::tokens::{Parsed, Token};
+use super::types::Ty;
+
+impl Reader<'_> {
+    /// Reads the scope and the orderings, if there are any, and says whether they order anything.
+    pub fn orders_memory(&mut self) -> bool {
+        let mut orders = false;
+        loop {
+            match self.tokens.peek().word() {
+                "acquire" | "release" | "acq_rel" | "seq_cst" => orders = true,
+                "unordered" | "monotonic" | "syncscope" | "singlethread" => {}
+                _ => return orders,
+            }
+            self.tokens.advance();
+            self.tokens.skip_parentheses();
+        }
+    }
+
+    /// Empty assembly costs nothing, and no access moves across it.
+    pub fn barrier(&mut self) {
+        let empty =
+            Assembly { template: String::new(), operands: Vec::new(), clobbers: Vec::new() };
+        self.body.builder().emit(Op::Assembly(Box::new(empty)), Type::Void);
+    }
+
+    pub fn fence(&mut self) -> Parsed<()> {
+        self.barrier();
+        if self.orders_memory() { Ok(()) } else { self.tokens.expected("an ordering") }
+    }
+
+    /// `atomicrmw` and `cmpxchg`, which give what was in memory before.
+    pub fn read_and_modify(&mut self, opcode: Token) -> Parsed<Parts> {
+        let operator = self.skip_flags();
+        let (_, address) = self.typed_scalar()?;
+        self.tokens.expect(",")?;
+        let operands = self.typed_operands()?;
+        let ty = operands[0].0.clone();
+        let place = self.place(ty.clone(), address, true)?;
+        let found = self.access(&place, |reader| {
+            let old = (ty.clone(), place.load(&mut reader.body.builder()));
+            let (new, outcome) = match (opcode.word(), &operands[..]) {
+                ("atomicrmw", [operand]) => (reader.modify(operator, &old, operand)?, Vec::new()),
+                ("cmpxchg", [expected, wanted]) => {
+                    let (truth, compared) = (Ty::Integer(1), [old.clone(), expected.clone()]);
+                    let is_expected = reader.compute("icmp", "eq", &compared, &truth)?;
+                    let choice = [(truth, is_expected.clone()), wanted.clone(), old.clone()];
+                    (reader.compute("select", "", &choice, &ty)?, is_expected)
+                }
+                _ => return None,
+            };
+            (new.len() == old.1.len()).then(|| place.store(&mut reader.body.builder(), &new))?;
+            Some([old.1, outcome].concat())
+        });
+        let name = if opcode.word() == "atomicrmw" { operator } else { opcode.word() };
+        opcode.require(found, format_args!("there is no atomic '{name}' with these operands"))
+    }
+
+    fn modify(&mut self, operator: &str, old: &Typed, operand: &Typed) -> Option<Parts> {
+        let both = [old.clone(), operand.clone()];
+        let (Some(old), Some(operand)) = (Integer::of(old), Integer::of(operand)) else {
+            return if operator == "xchg" {
+                Some(operand.1.clone())
+            } else {
+                self.combine(operator, &both)
+            };
+        };
+        let builder = &mut self.body.builder();
+        let [zero, ones] = Integer::bounds(builder, old.bits, false);
+        // Each gives one value if the old one reaches the operand, and else another.
+        let (test, yes, no) = match operator {
+            "xchg" => return Some(operand.parts),
+            "nand" => {
+                let conjunction = old.binary(builder, BinaryOp::And, &operand);
+                return Some(conjunction.binary(builder, BinaryOp::Xor, &ones).parts);
+            }
+            "uinc_wrap" => (old.clone(), zero, old.binary(builder, BinaryOp::Sub, &ones)),
+            "usub_cond" => (old.clone(), old.binary(builder, BinaryOp::Sub, &operand), old),
+            "udec_wrap" => {
+                let less = old.binary(builder, BinaryOp::Add, &ones);
+                (less.clone(), operand.clone(), less)
+            }
+            _ => return self.combine(operator, &both),
+        };
+        let reaches = test.compare(builder, Predicate::UnsignedGreaterEqual, &operand);
+        Some(Integer::select(builder, reaches, &yes, &no).parts)
+    }
+}
