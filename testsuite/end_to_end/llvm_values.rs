@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{Folder, STRICTEST, files_in, repository, run};
+use crate::support::{CPU0SIM, Folder, files_in, repository, run};
 
 fn sample(name: &str) -> String {
     fs::read_to_string(repository("testsuite/llvm").join(name)).unwrap()
@@ -32,6 +32,7 @@ fn the_layout_of_a_file_does_not_matter() {
             .map(|text| Folder::with(&[("a.ll", &text)]).cc("a.ll --emit=llvm").succeeds().output);
         assert!(plain.contains("define") && joined == plain && broken == plain, "{name}");
     }
+    true
 }
 
 #[test]
@@ -60,6 +61,22 @@ fn wide_arguments_and_pairs_of_results_travel_as_in_llvms_back_end() {
 }
 
 #[test]
+fn no_interrupt_comes_between_the_steps_of_an_atomic_operation() {
+    let add = "define void @add(ptr %p) { atomicrmw add ptr %p, i32 1 monotonic ret void }";
+    let main = "#include <cpu0/devices.h>
+        volatile int total, ticks;
+        void add(volatile int *);
+        __attribute__((interrupt)) void __cpu0_interrupt(void) { TIMER_STATUS = 0, total++, ticks++; }
+        int main(void) {
+            TIMER_PERIOD = 101, TIMER_CONTROL = 1;
+            interrupts_on();
+            for (int i = 0; i < 1000; i++) add(&total);
+            interrupts_off();
+            return ticks < 100 || total != ticks + 1000; }";
+    Folder::with(&[("a.ll", add), ("b.c", main)]).build_and_run("a.ll b.c -O1").succeeds();
+}
+
+#[test]
 #[ignore = "needs lli-22"]
 fn llvm_agrees_with_the_checks_of_values() {
     let folder = Folder::with(&[("a.ll", &sample("values.ll"))]);
@@ -68,19 +85,24 @@ fn llvm_agrees_with_the_checks_of_values() {
 
 /// LLVM judges big-endian programs on MIPS, and little-endian ones on this machine.
 #[test]
-#[ignore = "needs llc-22, lli-22, mips-linux-gnu-gcc and qemu-mips"]
+#[ignore = "needs opt-22, llc-22, lli-22, mips-linux-gnu-gcc and qemu-mips"]
 fn random_wide_integers_and_vectors_give_what_llvm_says() {
     for (seed, level) in (0..).zip(["-O0", "-O2", "-Os"]) {
         let folder = Folder::with(&[("a.ll", &cpu0_testsuite::llvm::program(seed, 150))]);
-        let tool =
-            |name, arguments| run(&mut folder.command(name, arguments), b"").succeeds().output;
-        tool("llc-22", "-mtriple=mips-linux-gnu -relocation-model=pic -filetype=obj a.ll");
-        tool("mips-linux-gnu-gcc", "-static a.o -o theirs");
-        for (order, theirs) in
-            [("-EB", tool("qemu-mips", "theirs")), ("-EL", tool("lli-22", "a.ll"))]
-        {
+        let tool = |name, arguments: &str| {
+            run(&mut folder.command(name, arguments), b"").succeeds().output
+        };
+        let fold = "-passes=always-inline,instsimplify a.ll";
+        let wide = "-expand-div-rem-bits=64";
+        tool("opt-22", &format!("{fold} -mtriple=mips-linux-gnu -o big.bc"));
+        tool("opt-22", &format!("{fold} -o little.bc"));
+        tool("llc-22", &format!("{wide} -relocation-model=pic -filetype=obj big.bc"));
+        tool("mips-linux-gnu-gcc", "-static big.o -o big");
+        let (big, little) =
+            (tool("qemu-mips", "big"), tool("lli-22", &format!("{wide} little.bc")));
+        for (order, theirs) in [("-EB", big), ("-EL", little)] {
             let ours = folder.build_and_run(&format!("a.ll {level} {order}")).succeeds().output;
-            assert_eq!(ours.lines().count(), 150);
+            assert_eq!([&ours, &theirs].map(|text| text.lines().count()), [150; 2]);
             for (trial, pair) in ours.lines().zip(theirs.lines()).enumerate() {
                 assert_eq!(pair.0, pair.1, "seed {seed}, trial {trial}, {level} {order}");
             }
@@ -88,23 +110,32 @@ fn random_wide_integers_and_vectors_give_what_llvm_says() {
     }
 }
 
-/// The programs that rely on what gcc and we do, and clang does not.
-const NOT_FOR_CLANG: [&str; 2] = ["6.6-constant-expressions.c", "gnu-extensions.c"];
+/// The programs that clang takes, but to which it gives another meaning.
+const NOT_FOR_CLANG: [(&str, &str); 7] = [
+    ("6.5.2-calls-and-members.c", "clang 14 takes a compound literal for a constant"),
+    ("alloca-beside-variable-array.c", "it frees what alloca gave along with the array"),
+    ("gnu-asm.c", "it knows the registers and constraints of MIPS"),
+    ("gnu-extensions.c", "clang 14 writes invalid IR for a computed goto"),
+    ("malloc.c", "it assumes that an unused allocation succeeds"),
+    ("math-special.c", "it folds a cosine with its host's library"),
+    ("void-main.c", "it leaves the status open"),
+];
 
 fn c_programs() -> Vec<PathBuf> {
     let folders =
-        ["cases", "language", "library", "regressions"].map(|it| format!("testsuite/{it}"));
+        ["cases", "language", "library", "regressions", "llvm"].map(|it| format!("testsuite/{it}"));
     let folders = folders.into_iter().chain(["benches/corpus".to_owned()]);
     let is_program = |path: &PathBuf| {
         let name = path.file_name().unwrap().to_str().unwrap();
         !name.starts_with("error-")
             && !name.starts_with("warning-")
-            && !NOT_FOR_CLANG.contains(&name)
+            && NOT_FOR_CLANG.iter().all(|entry| entry.0 != name)
     };
     folders.flat_map(|folder| files_in(&repository(&folder), ".c")).filter(is_program).collect()
 }
 
-fn check_through_clang(clang: &str, source: &Path, theirs: &str, ours: &str) {
+/// Says whether clang took the program: it lacks some of gcc's extensions.
+fn check_through_clang(clang: &str, source: &Path, theirs: &str, ours: &str) -> bool {
     let text = String::from_utf8_lossy(&fs::read(source).unwrap()).into_owned();
     let setting = |name| text.lines().find_map(|line| line.strip_prefix(name)).unwrap_or("").trim();
     let flags = format!(
@@ -118,13 +149,18 @@ fn check_through_clang(clang: &str, source: &Path, theirs: &str, ours: &str) {
     let folder = Folder::new();
     let mut command = folder.command(clang, &flags);
     command.arg("-isystem").arg(repository("runtime/include")).arg(source).args(["-o", &name]);
-    run(&mut command, b"").succeeds();
+    if run(&mut command, b"").status != Some(0) {
+        return false;
+    }
     fs::create_dir(folder.path("files")).unwrap();
     folder.cc(&format!("{name} {ours} --verify-each -o {name}.elf")).succeeds();
-    let arguments = format!("{name}.elf {STRICTEST} --dir=files -- {}", setting("// arguments:"));
+    let arguments = format!(
+        "{name}.elf --check=all --max-instructions=2000000000 --dir=files -- {}",
+        setting("// arguments:")
+    );
     let companion = |suffix| fs::read(source.with_extension(suffix)).ok();
     let input = companion("input").unwrap_or_default();
-    let outcome = run(&mut folder.command(crate::support::CPU0SIM, &arguments), &input);
+    let outcome = run(&mut folder.command(CPU0SIM, &arguments), &input);
     let outcome = outcome.exits(setting("// status:").parse().unwrap_or(0));
     if let Some(expected) = companion("expected").or_else(|| companion("out")) {
         assert_eq!(outcome.output, String::from_utf8_lossy(&expected), "{name}");
@@ -133,20 +169,20 @@ fn check_through_clang(clang: &str, source: &Path, theirs: &str, ours: &str) {
 
 /// Each program meets `-O2` and two other levels, in turn with the byte orders and our levels.
 fn check_c_programs(clang: &str) {
-    for (number, source) in c_programs().iter().enumerate() {
+    let mut refused = Vec::new();
+    let programs = c_programs();
+    for (number, source) in programs.iter().enumerate() {
         let levels =
             [["-O0", "-O0 -g"][number % 2], "-O2", ["-O1", "-O3 -g", "-Os", "-Oz"][number % 4]];
-        for (turn, level) in (number..).zip(levels) {
-            let target = ["mips", "mipsel"][turn % 2];
-            let ours = ["-O2", "-O0", "-O1"][turn % 3];
-            check_through_clang(
-                clang,
-                source,
-                &format!("--target={target}-linux-gnu {level}"),
-                ours,
-            );
-        }
+        let is_taken = (number..).zip(levels).all(|(turn, level)| {
+            let theirs = format!("--target={}-linux-gnu {level}", ["mips", "mipsel"][turn % 2]);
+            check_through_clang(clang, source, &theirs, ["-O2", "-O0", "-O1"][turn % 3])
+        });
+        refused.extend((!is_taken).then_some(source));
     }
+    let is_for_clang = |path: &&PathBuf| path.starts_with(repository("testsuite/llvm"));
+    let is_rare = 5 * refused.len() < programs.len() && !refused.iter().any(is_for_clang);
+    assert!(is_rare, "{clang} refuses {refused:?}");
 }
 
 #[test]

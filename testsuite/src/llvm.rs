@@ -132,21 +132,20 @@ fn trial(random: &mut Dice, id: u32) -> String {
   store i{whole} %w, ptr @buffer"
         )
     };
-    // LLVM lays out the initialiser of a packed vector otherwise than its own loads expect.
-    let is_packed = is_vector && !matches!(bits, 8 | 16 | 32 | 64);
-    let initial = if is_packed { "zeroinitializer" } else { &a };
-    let prepare =
-        if is_packed { format!("store volatile {ty} {a}, ptr @a{id}") } else { String::new() };
+    // LLVM's back ends give up on these for wide integers, so `opt` must be able to fold them.
+    let is_folded = [" F", "fshl"].iter().any(|word| RECIPES[choice].contains(word));
+    let inlining = if is_folded { "alwaysinline" } else { "noinline" };
+    // LLVM leaves open how memory holds a vector that ends within a byte.
+    let first = if is_folded || is_vector && shape.total_bits() % 8 != 0 { &a } else { "%a" };
     format!(
-        "@a{id} = global {ty} {initial}
-define {result_type} @compute{id}(i32 %index, {ty} %a, {ty} %b) noinline {{
+        "@a{id} = global {ty} {a}
+define internal {result_type} @compute{id}(i32 %index, {ty} %a, {ty} %b) {inlining} {{
   {body}
   ret {result_type} %r
 }}
 define void @trial{id}() noinline {{
-  {prepare}
   %a = load volatile {ty}, ptr @a{id}
-  %r = call {result_type} @compute{id}(i32 {index}, {ty} %a, {ty} {b})
+  %r = call {result_type} @compute{id}(i32 {index}, {ty} {first}, {ty} {b})
   {store}
   call void @print(i32 {bytes})
   ret void

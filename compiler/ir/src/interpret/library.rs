@@ -90,6 +90,8 @@ impl State<'_> {
             ("__cpu0_halt" | "exit", &[status]) => {
                 return Err(Stop::Exit(status.decide("the exit status")? as i32));
             }
+            // Nothing interrupts the interpreter.
+            ("__cpu0_swap_interrupts", &[_]) => return Ok(Some(Datum::defined(0u8))),
             ("putchar", &[byte]) => self.store(CONSOLE, 1, byte.cut_to(Type::I8))?,
             ("memcpy" | "memmove", &[to, from, size]) => self.copy([to, from, size])?,
             ("memset", &[to, byte, size]) => self.fill([to, byte, size])?,

@@ -1,5 +1,6 @@
-//! Atomic operations. There is one thread, but it shares memory with interrupt handlers. So each
-//! access is volatile, and an ordering keeps the compiler from moving other accesses across it.
+//! Atomic operations. There is one thread, but it shares memory with interrupt handlers. So, as in
+//! our C, an atomic access is volatile, stands between two fences, and unless it is one load or one
+//! store runs with interrupts off. That satisfies every ordering.
 
 use cpu0_ir::{Assembly, BinaryOp, Op, Predicate, Type};
 
@@ -10,31 +11,41 @@ use super::operands::Typed;
 use super::tokens::{Parsed, Token};
 use super::types::Ty;
 
+#[rustfmt::skip]
+const ORDERINGS: [&str; 8] =
+    ["syncscope", "singlethread", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
+
 impl Reader<'_> {
-    /// Reads the scope and the orderings, if there are any, and says whether they order anything.
-    pub fn orders_memory(&mut self) -> bool {
-        let mut orders = false;
-        loop {
-            match self.tokens.peek().word() {
-                "acquire" | "release" | "acq_rel" | "seq_cst" => orders = true,
-                "unordered" | "monotonic" | "syncscope" | "singlethread" => {}
-                _ => return orders,
-            }
-            self.tokens.advance();
+    /// Skips the scope and the orderings, and says whether there were any.
+    pub fn skip_orderings(&mut self) -> bool {
+        let start = self.tokens.position;
+        while ORDERINGS.iter().any(|word| self.tokens.eat(word)) {
             self.tokens.skip_parentheses();
         }
+        self.tokens.position > start
     }
 
-    /// Empty assembly costs nothing, and no access moves across it.
-    pub fn barrier(&mut self) {
-        let empty =
-            Assembly { template: String::new(), operands: Vec::new(), clobbers: Vec::new() };
-        self.body.builder().emit(Op::Assembly(Box::new(empty)), Type::Void);
+    /// No pass moves an access to memory across assembly, even of no instructions.
+    pub fn fence(&mut self) {
+        let (template, operands, clobbers) = Default::default();
+        let empty = Box::new(Assembly { template, operands, clobbers });
+        self.body.builder().emit(Op::Assembly(empty), Type::Void);
     }
 
-    pub fn fence(&mut self) -> Parsed<()> {
-        self.barrier();
-        if self.orders_memory() { Ok(()) } else { self.tokens.expected("an ordering") }
+    /// Makes an access indivisible.
+    pub fn atomically<T>(&mut self, is_one_step: bool, access: impl FnOnce(&mut Self) -> T) -> T {
+        let swap = |reader: &mut Self, state| {
+            reader.call_helper("__cpu0_swap_interrupts", &[state], Type::I32)
+        };
+        self.fence();
+        let off = self.body.builder().word(0);
+        let before = (!is_one_step).then(|| swap(self, off));
+        let result = access(self);
+        if let Some(before) = before {
+            swap(self, before);
+        }
+        self.fence();
+        result
     }
 
     /// `atomicrmw` and `cmpxchg`, which give what was in memory before.
@@ -45,7 +56,7 @@ impl Reader<'_> {
         let operands = self.typed_operands()?;
         let ty = operands[0].0.clone();
         let place = self.place(ty.clone(), address, true)?;
-        let found = self.access(&place, |reader| {
+        let found = self.atomically(false, |reader| {
             let old = (ty.clone(), place.load(&mut reader.body.builder()));
             let (new, outcome) = match (opcode.word(), &operands[..]) {
                 ("atomicrmw", [operand]) => (reader.modify(operator, &old, operand)?, Vec::new()),

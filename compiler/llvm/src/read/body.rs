@@ -198,7 +198,11 @@ impl<'a> Reader<'a> {
                 self.terminator(opcode, result).map(|()| None)?
             }
             "store" => self.store().map(|()| None)?,
-            "fence" => self.fence().map(|()| None)?,
+            "fence" => {
+                opcode.ensure(self.skip_orderings(), "a fence needs an ordering")?;
+                self.fence();
+                None
+            }
             "atomicrmw" | "cmpxchg" => Some(self.read_and_modify(opcode)?),
             "call" | "tail" | "musttail" | "notail" => self.call(opcode)?,
             word if word.starts_with("#dbg_") => None,

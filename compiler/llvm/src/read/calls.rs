@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
             match token.word() {
                 "signext" => passing.is_signed = true,
                 "sret" => {
-                    passing.is_result = true;
+                    passing.is_result = matches!(passing.ty, Ty::Pointer);
                     self.tokens.skip_parentheses();
                 }
                 "inreg" => passing.is_left_justified = !little_endian,

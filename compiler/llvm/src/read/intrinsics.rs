@@ -11,7 +11,7 @@ use super::integers::Integer;
 use super::operands::Typed;
 use super::statements::EXPRESSIONS;
 use super::tokens::{Kind, Parsed, Token};
-use super::types::Ty;
+use super::types::{Ty, check_value_type};
 
 /// The starts of the names of hints, which change nothing that a program does.
 #[rustfmt::skip]
@@ -35,6 +35,9 @@ impl<'a> Reader<'a> {
             // Its arguments, attributes and operand bundles.
             self.tokens.skip_line();
             return Ok(None);
+        }
+        if !matches!(result, Ty::Void) {
+            check_value_type(token, result)?;
         }
         // A constrained comparison has its predicate as metadata.
         let test = self.tokens.rest_of_line().find(|it| it.kind == Kind::String).map(Token::name);

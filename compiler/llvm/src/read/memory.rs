@@ -16,8 +16,7 @@ pub(super) struct Place {
     address: Value,
     access: Access,
     little_endian: bool,
-    /// No other access may move across one of this place.
-    is_ordered: bool,
+    is_atomic: bool,
 }
 
 /// Cuts the bytes of a packed type into the pieces that an instruction can move. Each has its
@@ -35,14 +34,6 @@ pub(super) fn pieces_of(ty: &Ty, little_endian: bool) -> Vec<(u32, i64, u32)> {
 }
 
 impl Place {
-    /// Where a hidden argument points. A caller in C aligns it as the type requires, and no more.
-    pub fn of_result(ty: &Ty, address: Value, little_endian: bool) -> Place {
-        let is_plain = |leaf: &(u32, Ty)| leaf.0.is_multiple_of(leaf.1.size());
-        let sizes = ty.leaves().into_iter().filter(is_plain).map(|leaf| leaf.1.size().min(4));
-        let access = Access::aligned(sizes.max().unwrap_or(1));
-        Place { ty: ty.clone(), address, access, little_endian, is_ordered: false }
-    }
-
     /// Alignment beyond a scalar's size tells us nothing, and clang may promise more than our stack
     /// gives.
     fn at(&self, builder: &mut Builder, offset: u32, ty: Type) -> (Value, Access) {
@@ -114,18 +105,24 @@ impl Reader<'_> {
 
     /// Reads the ordering and the alignment that end an access.
     pub fn place(&mut self, ty: Ty, address: Value, volatile: bool) -> Parsed<Place> {
-        let is_ordered = self.orders_memory();
+        let is_atomic = self.skip_orderings();
         let align = self.tokens.trailer()?.align.unwrap_or(self.align_of(&ty));
         let access = Access { volatile, ..Access::aligned(align) };
-        Ok(Place { ty, address, access, little_endian: self.module.little_endian, is_ordered })
+        Ok(Place { ty, address, access, little_endian: self.module.little_endian, is_atomic })
     }
 
-    /// Lets `access` use a place, between barriers if it needs them.
-    pub fn access<T>(&mut self, place: &Place, access: impl FnOnce(&mut Self) -> T) -> T {
-        place.is_ordered.then(|| self.barrier());
-        let result = access(self);
-        place.is_ordered.then(|| self.barrier());
-        result
+    /// Where a hidden argument points.
+    pub fn place_of_result(&self, ty: &Ty, address: Value) -> Place {
+        let (access, little_endian) =
+            (Access::aligned(self.align_of(ty).min(4)), self.module.little_endian);
+        Place { ty: ty.clone(), address, access, little_endian, is_atomic: false }
+    }
+
+    fn access<T>(&mut self, place: &Place, access: impl FnOnce(&mut Builder) -> T) -> T {
+        let access = |reader: &mut Self| access(&mut reader.body.builder());
+        let is_one_step =
+            place.ty.part_count() == 1 && place.ty.size() <= place.access.align.min(4).into();
+        if place.is_atomic { self.atomically(is_one_step, access) } else { access(self) }
     }
 
     fn is_volatile(&mut self) -> bool {
@@ -141,13 +138,13 @@ impl Reader<'_> {
     pub fn load(&mut self) -> Parsed<Parts> {
         let (volatile, ty) = (self.is_volatile(), self.value_type()?);
         let place = self.address_and_place(ty, volatile)?;
-        Ok(self.access(&place, |reader| place.load(&mut reader.body.builder())))
+        Ok(self.access(&place, |builder| place.load(builder)))
     }
 
     pub fn store(&mut self) -> Parsed<()> {
         let (volatile, (ty, parts)) = (self.is_volatile(), self.typed_operand()?);
         let place = self.address_and_place(ty, volatile)?;
-        self.access(&place, |reader| place.store(&mut reader.body.builder(), &parts));
+        self.access(&place, |builder| place.store(builder, &parts));
         Ok(())
     }
 

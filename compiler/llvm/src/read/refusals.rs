@@ -83,7 +83,7 @@ fn cause_of_refusal(word: &str) -> Option<String> {
         "addrspace" => "address spaces are not supported",
         "sspreq" | "safestack" | "shadowcallstack" => "stack protection is not supported",
         "ccc" | "fastcc" | "coldcc" => return None,
-        _ if word.ends_with("cc") && !word.starts_with(['$', '0']) => {
+        _ if word.ends_with("cc") && !word.starts_with('$') && !word.contains("0x") => {
             "only C's calling convention is supported"
         }
         // Attributes that change how a function is called, and those that put code around it.

@@ -9,13 +9,15 @@ use cpu0_ir::{Builder, CastOp, Op, Parameter, Type, Value};
 use super::Reader;
 use super::body::Parts;
 use super::calls::Passing;
-use super::memory::Place;
 use super::tokens::{Parsed, Token};
 use super::types::Ty;
 
 impl Passing {
     fn is_indirect(&self) -> bool {
-        self.parameters().iter().map(|parameter| parameter.ty().bytes()).sum::<u32>() > 8
+        let carriers = Vec::from_iter(self.parameters().into_iter().map(Parameter::ty));
+        // A `float _Complex` must travel as the library's functions return it.
+        let is_complex = matches!(self.ty, Ty::Aggregate(_)) && carriers == [Type::F32; 2];
+        is_complex || carriers.iter().map(|ty| ty.bytes()).sum::<u32>() > 8
     }
 
     /// What a function with this result takes ahead of its own parameters.
@@ -46,12 +48,13 @@ impl Passing {
 impl Reader<'_> {
     /// The result of a call of ours, as LLVM has it.
     pub fn receive_result(&mut self, result: &Passing, call: Value) -> Parts {
-        let little_endian = self.module.little_endian;
-        let builder = &mut self.body.builder();
+        if let (true, Op::Call(call)) = (result.is_indirect(), &self.body.function[call]) {
+            let place = self.place_of_result(&result.ty, call.arguments[0].1);
+            return place.load(&mut self.body.builder());
+        }
+        let (little_endian, builder) = (self.module.little_endian, &mut self.body.builder());
         let mut carriers = vec![call];
-        if let (true, Op::Call(call)) = (result.is_indirect(), &builder.function[call]) {
-            return Place::of_result(&result.ty, call.arguments[0].1, little_endian).load(builder);
-        } else if let [first, second] = result.parameters()[..] {
+        if let [first, second] = result.parameters()[..] {
             let (high, low) = (CastOp::High, CastOp::Truncate);
             let halves = if little_endian {
                 [(low, first), (high, second)]
@@ -72,15 +75,13 @@ impl Reader<'_> {
         let (ty, parts) = if is_void { (Ty::Void, Vec::new()) } else { self.typed_operand()? };
         let agrees = ty.bits() == result.ty.bits() && ty.containers() == result.ty.containers();
         opcode.ensure(agrees, "the returned type differs from the function's")?;
-        let little_endian = self.module.little_endian;
-        let returns_pointer =
-            self.body.function.signature(&self.module.symbols).result == Type::Ptr;
-        let builder = &mut self.body.builder();
-        if result.is_indirect() || returns_pointer && parts.is_empty() {
-            let address = builder.function.parameters[0];
-            Place::of_result(&result.ty, address, little_endian).store(builder, &parts);
+        let carrier = self.body.function.signature(&self.module.symbols).result;
+        if result.is_indirect() || carrier == Type::Ptr && parts.is_empty() {
+            let address = self.body.function.parameters[0];
+            self.place_of_result(&result.ty, address).store(&mut self.body.builder(), &parts);
             return Ok(Some(address));
         }
+        let (little_endian, builder) = (self.module.little_endian, &mut self.body.builder());
         Ok(match result.send(builder, &parts)[..] {
             [first, second] => {
                 let words = if little_endian { [first, second] } else { [second, first] };

@@ -21,6 +21,12 @@ const OTHER_INSTRUCTIONS: [&str; 23] = [
     "notail", "alloca", "load", "store", "fence", "cmpxchg", "atomicrmw", "phi", "freeze", "va_arg", "uselistorder",
 ];
 
+/// A line that ends with one of these goes on, unless another statement plainly starts.
+#[rustfmt::skip]
+const UNFINISHED: [&str; 11] = [
+    ",", "=", "type", "target", "module", "asm", "attributes", "comdat", "tail", "musttail", "notail",
+];
+
 pub(super) fn mark(tokens: &mut [Token]) {
     let mut scan = Scan::default();
     for position in 0..tokens.len() {
@@ -50,6 +56,7 @@ impl<'a> Scan<'a> {
             _ if matches!(token.kind, Kind::Global | Kind::Local) && next(0) == "=" => true,
             _ if self.depth > 0 || self.previous == "!" => return false,
             _ if self.is_in_body => self.starts_instruction(token, rest),
+            _ if self.previous == "=" => false,
             "define" | "declare" | "module" | "attributes" | "source_filename" | "target" => true,
             "!" | "^" => next(1) == "=",
             word => word.starts_with('$'),
@@ -71,13 +78,13 @@ impl<'a> Scan<'a> {
 
     /// Whether the first token of a line belongs to the statement before it.
     fn goes_on(&self, token: Token, rest: &[Token]) -> bool {
-        let is_keyword = self.has_type && token.kind == Kind::Word && !token.starts_type();
+        let is_keyword = token.kind == Kind::Word && !token.starts_type();
         match self.keyword {
-            _ if matches!(self.previous, "," | "=" | "type") => true,
+            _ if UNFINISHED.contains(&self.previous) || token.kind == Kind::Punctuation => true,
             "define" => true,
+            "declare" | "call" | "variable" if !self.has_type => true,
             "declare" | "call" => !(is_keyword && rest.first().is_some_and(Token::starts_type)),
-            "variable" => !is_keyword,
-            _ => matches!(token.word(), "," | "="),
+            keyword => !is_keyword && (self.is_in_body || keyword == "variable"),
         }
     }
 
@@ -90,8 +97,8 @@ impl<'a> Scan<'a> {
         match (token.word(), self.depth) {
             ("{", 0) if is_heading_over => (self.is_in_body, self.keyword) = (true, ""),
             ("}", 0) => self.is_in_body = false,
-            ("(" | "[" | "{", _) => self.depth += 1,
-            (")" | "]" | "}", 1..) => self.depth -= 1,
+            ("(" | "[" | "{" | "<", _) => self.depth += 1,
+            (")" | "]" | "}" | ">", 1..) => self.depth -= 1,
             ("call", 0) => (self.keyword, self.has_type) = ("call", false),
             _ => {}
         }
