@@ -59,6 +59,7 @@ fn what_cannot_be_read_is_refused_with_its_place() {
         (body("invoke void @f() to label %a unwind label %b"), "exceptions are not supported"),
         (body("%x = add i1025 1, 2"), "at most 1024 bits"),
         (body("%x = fneg fp128 undef"), "the type 'fp128' is not supported"),
+        ("!0 = !{\ndeclare void @f()".to_owned(), "a bracket before this is not closed"),
         (body("ad i32 1, 2"), "there is no instruction 'ad'"),
         (body("store ptr blockaddress(@f, %b), ptr null ret i32 0"), "has no label %b"),
         (body("atomicrmw rotate ptr null, i32 1 monotonic"), "no atomic 'rotate'"),

@@ -32,7 +32,6 @@ fn the_layout_of_a_file_does_not_matter() {
             .map(|text| Folder::with(&[("a.ll", &text)]).cc("a.ll --emit=llvm").succeeds().output);
         assert!(plain.contains("define") && joined == plain && broken == plain, "{name}");
     }
-    true
 }
 
 #[test]
@@ -140,7 +139,7 @@ fn check_through_clang(clang: &str, source: &Path, theirs: &str, ours: &str) -> 
     let setting = |name| text.lines().find_map(|line| line.strip_prefix(name)).unwrap_or("").trim();
     let flags = format!(
         "-msoft-float -fwrapv -fcommon -nostdinc -w -Wno-implicit-int -Wno-implicit-function-declaration \
-         -std=gnu17 {} {theirs} -S -emit-llvm",
+         -fno-strict-aliasing -std=gnu17 {} {theirs} -S -emit-llvm",
         setting("// flags:")
     );
     // The name shows in the report of a failure.
@@ -165,6 +164,7 @@ fn check_through_clang(clang: &str, source: &Path, theirs: &str, ours: &str) -> 
     if let Some(expected) = companion("expected").or_else(|| companion("out")) {
         assert_eq!(outcome.output, String::from_utf8_lossy(&expected), "{name}");
     }
+    true
 }
 
 /// Each program meets `-O2` and two other levels, in turn with the byte orders and our levels.

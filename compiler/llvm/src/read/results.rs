@@ -2,7 +2,7 @@
 //!
 //! LLVM's Cpu0 back end gives each scalar of a struct or a vector its own register. So two words
 //! travel as an `i64` does, in `$2` and `$3`. Our IR has no larger result, so anything more is
-//! stored through a hidden first argument, like a struct of C's.
+//! stored through a hidden first argument, like a struct of C's. So is a `float _Complex`.
 
 use cpu0_ir::{Builder, CastOp, Op, Parameter, Type, Value};
 

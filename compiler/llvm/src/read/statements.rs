@@ -4,7 +4,7 @@
 //! next token that opens one. So this pass moves those marks to where LLVM would print the breaks.
 //! A break that it cannot explain stays, so that a misspelt keyword is reported and not skipped.
 
-use super::tokens::{Kind, Token};
+use super::tokens::{Kind, Parsed, Token};
 
 /// The instructions that can also be constant expressions.
 #[rustfmt::skip]
@@ -27,14 +27,16 @@ const UNFINISHED: [&str; 11] = [
     ",", "=", "type", "target", "module", "asm", "attributes", "comdat", "tail", "musttail", "notail",
 ];
 
-pub(super) fn mark(tokens: &mut [Token]) {
+pub(super) fn mark(tokens: &mut [Token]) -> Parsed<()> {
     let mut scan = Scan::default();
     for position in 0..tokens.len() {
         let (token, rest) = (tokens[position], &tokens[position + 1..]);
         let opens_line = position == 0 || scan.opens(token, rest);
+        token.ensure(!opens_line || scan.depth == 0, "a bracket before this is not closed")?;
         scan.step(token, opens_line);
         tokens[position].opens_line = opens_line;
     }
+    Ok(())
 }
 
 #[derive(Default)]
@@ -54,10 +56,10 @@ impl<'a> Scan<'a> {
         let next = |distance: usize| rest.get(distance).map_or("", Token::word);
         let is_known = match token.word() {
             _ if matches!(token.kind, Kind::Global | Kind::Local) && next(0) == "=" => true,
+            "define" | "declare" | "module" if next(0) != ":" && self.previous != "!" => true,
             _ if self.depth > 0 || self.previous == "!" => return false,
             _ if self.is_in_body => self.starts_instruction(token, rest),
-            _ if self.previous == "=" => false,
-            "define" | "declare" | "module" | "attributes" | "source_filename" | "target" => true,
+            "attributes" | "source_filename" | "target" => true,
             "!" | "^" => next(1) == "=",
             word => word.starts_with('$'),
         };

@@ -147,7 +147,7 @@ impl<'a> Tokens<'a> {
         let is_only_comments = all.is_empty() && !text.trim_ascii().is_empty();
         Token { line: 1, ..token }
             .ensure(!is_only_comments, "this file holds nothing but comments")?;
-        super::statements::mark(&mut all);
+        super::statements::mark(&mut all)?;
         all.push(Token { opens_line: true, column: 1, ..token });
         Ok(Tokens { all, position: 0 })
     }
