@@ -134,9 +134,7 @@ fn trial(random: &mut Dice, id: u32) -> String {
     };
     // LLVM's back ends give up on these for wide integers, so `opt` must be able to fold them.
     let is_folded = [" F", "fshl"].iter().any(|word| RECIPES[choice].contains(word));
-    let inlining = if is_folded { "alwaysinline" } else { "noinline" };
-    // LLVM leaves open how memory holds a vector that ends within a byte.
-    let first = if is_folded || is_vector && shape.total_bits() % 8 != 0 { &a } else { "%a" };
+    let (inlining, first) = if is_folded { ("alwaysinline", &*a) } else { ("noinline", "%a") };
     format!(
         "@a{id} = global {ty} {a}
 define internal {result_type} @compute{id}(i32 %index, {ty} %a, {ty} %b) {inlining} {{
@@ -159,13 +157,16 @@ fn follow(random: &mut Dice, recipe: &str, shape: Shape) -> (Shape, String) {
     let (bits, lanes, total) = (shape.bits, shape.lanes.unwrap_or(1), shape.total_bits());
     let other_width = random.pick(&Vec::from_iter(WIDTHS.into_iter().filter(|&it| it != bits)));
     let other_lanes = random.pick(&Vec::from_iter((1..=32).filter(|count| total % count == 0)));
+    // LLVM's back ends get a bitcast between two vectors wrong if one has lanes of an odd width.
+    let is_plain = [bits, total / other_lanes].iter().all(|it| matches!(it, 8 | 16 | 32 | 64));
+    let other_lanes = (is_plain || shape.lanes.is_none()).then_some(other_lanes);
     let types = [
         ("T", shape),
         ("B", Shape { bits: 1, ..shape }),
         ("L", Shape { lanes: None, ..shape }),
         ("F", Shape { bits: random.pick(&[16, 32, 64]), is_float: true, ..shape }),
         ("R", Shape { bits: other_width, ..shape }),
-        ("OTHER", Shape { lanes: Some(other_lanes), bits: total / other_lanes, ..shape }),
+        ("OTHER", Shape { lanes: other_lanes, bits: total / other_lanes.unwrap_or(1), ..shape }),
     ];
     let type_named = |name: &str| types.iter().find(|it| it.0 == name).map(|it| it.1);
     let mut expand = |word: &str| {
