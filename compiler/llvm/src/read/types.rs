@@ -234,7 +234,8 @@ impl Reader<'_> {
         let limit = format_args!("an integer may have at most {WIDEST_INTEGER} bits");
         token.ensure(bits <= WIDEST_INTEGER, limit)?;
         // Where an `i64` is aligned to 4, an `i96` takes 12 bytes, and not our 16.
-        let is_ours = bits <= 64 || self.wide_integer_align == 8 || bits.div_ceil(32) % 2 == 0;
+        let is_ours =
+            bits <= 64 || self.wide_integer_align == 8 || bits.div_ceil(32).is_multiple_of(2);
         token.ensure(is_ours, format_args!("'{token}' needs a data layout with 'i64:64'"))?;
         Ok(Ty::Integer(bits))
     }
