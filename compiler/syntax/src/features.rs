@@ -23,7 +23,8 @@ const SYNC_BUILTINS: &str = "bool_compare_and_swap lock_release lock_test_and_se
     val_compare_and_swap add_and_fetch and_and_fetch nand_and_fetch or_and_fetch sub_and_fetch \
     xor_and_fetch fetch_and_add fetch_and_and fetch_and_nand fetch_and_or fetch_and_sub fetch_and_xor";
 
-const FEATURES: &str = "c_alignas c_alignof c_atomic c_generic_selections c_static_assert c_thread_local";
+const FEATURES: &str =
+    "c_alignas c_alignof c_atomic c_generic_selections c_static_assert c_thread_local";
 
 pub fn has_attribute(name: &str) -> bool {
     is_listed(ATTRIBUTES, without_underscores(name))

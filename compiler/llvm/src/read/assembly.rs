@@ -33,11 +33,7 @@ impl<'a> Reader<'a> {
         let labels = targets.as_ref().map_or(0, |(_, labels)| labels.len());
 
         let is_void = matches!(result, Ty::Void);
-        let results = if is_void {
-            Vec::new()
-        } else {
-            result.parts().into_iter().map(|part| part.1).collect()
-        };
+        let results = if is_void { Vec::new() } else { result.scalars() };
         let (little_endian, builder) = (self.module.little_endian, self.body.builder());
         let (operands, references, outputs, clobbers) = Default::default();
         let mut statement = Statement {

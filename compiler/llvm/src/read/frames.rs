@@ -24,15 +24,11 @@ impl<'a> Reader<'a> {
             ("llvm.returnaddress", [Type::I32]) => FramePart::ReturnAddress,
             ("llvm.eh.dwarf.cfa", [Type::I32]) => FramePart::Top,
             (HANDLER_RETURN, [Type::I32, Type::Ptr]) => {
-                return self.call_library(token, HANDLER_RETURN, &values, Type::Void).map(|_| None);
+                self.call_helper(HANDLER_RETURN, &values, Type::Void);
+                return Ok(None);
             }
             ("llvm.cpu0.gcd" | "llvm.cpu0.gcd.soft", [Type::I32, Type::I32]) => {
-                return Ok(Some(vec![self.call_library(
-                    token,
-                    "__cpu0_gcd",
-                    &values,
-                    Type::I32,
-                )?]));
+                return Ok(Some(vec![self.call_helper("__cpu0_gcd", &values, Type::I32)]));
             }
             _ => return token.error(format_args!("the intrinsic @{token} is not supported")),
         };

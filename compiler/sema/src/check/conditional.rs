@@ -45,7 +45,9 @@ impl Checker<'_> {
             _ if types.is_arithmetic(a) && types.is_arithmetic(b) => {
                 return Some(self.common_type(then, otherwise));
             }
-            _ if a.is(b) || types.twins.contain(a, b) || self.vectors_agree(a, b) => return Some(a),
+            _ if a.is(b) || types.twins.contain(a, b) || self.vectors_agree(a, b) => {
+                return Some(a);
+            }
             _ if types.is_number(a) && types.is_number(b) => {
                 let (a, b) = (self.promoted_type(then), self.promoted_type(otherwise));
                 return Some(self.program.types.common_complex(a, b));
