@@ -20,12 +20,16 @@ fn main() {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets this"));
     let headers = list(&root.join("include"));
     let sources = list(&root.join("lib"));
-    println!("cargo::rerun-if-changed=include\ncargo::rerun-if-changed=lib");
+    let cxx_headers = list(&root.join("cxx"));
+    for folder in ["include", "lib", "cxx"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 
     let mut index = BTreeMap::new();
     for (position, file) in sources.iter().enumerate() {
         let defined_by = if file.name.ends_with(".c") { c_definition } else { assembly_definition };
-        for symbol in file.text.lines().filter_map(defined_by) {
+        let lines = file.text.lines();
+        for symbol in lines.clone().filter_map(defined_by).chain(lines.flat_map(defined_by_macro)) {
             let earlier = index.insert(symbol, position);
             assert!(earlier.is_none_or(|at| at == position), "`{symbol}` is defined in two files");
         }
@@ -38,9 +42,11 @@ fn main() {
 
     let code = format!(
         "static HEADERS: &[File] = &[{}];\nstatic SOURCES: &[File] = &[{}];\n\
+         static CXX_HEADERS: &[File] = &[{}];\n\
          static INDEX: &[(&str, usize)] = &{:?};\nconst HASH: u64 = {};\n",
         table(&headers),
         table(&sources),
+        table(&cxx_headers),
         Vec::from_iter(index),
         hasher.finish()
     );
@@ -48,7 +54,7 @@ fn main() {
     fs::write(out.join("embedded.rs"), code).expect("the build folder is writable");
 }
 
-/// The C and assembly files below `root`, sorted by name.
+/// The C and assembly files below `root`, and the C++ headers, which have no suffix, sorted by name.
 fn list(root: &Path) -> Vec<File> {
     let mut files = Vec::new();
     let mut folders = vec![String::new()];
@@ -58,7 +64,7 @@ fn list(root: &Path) -> Vec<File> {
             let name = format!("{folder}{}", entry.file_name().display());
             if entry.path().is_dir() {
                 folders.push(name + "/");
-            } else if [".c", ".h", ".s"].iter().any(|suffix| name.ends_with(suffix)) {
+            } else if is_source(&name) {
                 let text = fs::read_to_string(entry.path()).expect("the file is UTF-8");
                 files.push(File { name, text });
             }
@@ -66,6 +72,10 @@ fn list(root: &Path) -> Vec<File> {
     }
     files.sort_by(|a, b| a.name.cmp(&b.name));
     files
+}
+
+fn is_source(name: &str) -> bool {
+    !name.contains(['.', '~']) || [".c", ".h", ".s"].iter().any(|suffix| name.ends_with(suffix))
 }
 
 fn table(files: &[File]) -> String {
@@ -78,6 +88,12 @@ fn table(files: &[File]) -> String {
 
 fn assembly_definition(line: &str) -> Option<&str> {
     line.trim().strip_prefix(".globl").map(str::trim)
+}
+
+/// A macro whose name starts with `DEFINE_` defines each of its arguments.
+fn defined_by_macro(line: &str) -> impl Iterator<Item = &str> {
+    let call = line.strip_prefix("DEFINE_").and_then(|rest| rest.strip_suffix(");"));
+    call.and_then(|call| call.split_once('(')).into_iter().flat_map(|call| call.1.split(", "))
 }
 
 /// The external function or variable whose definition starts on this line.

@@ -2,8 +2,10 @@
 #pragma once
 #include <internal/multibyte.h>
 
+#if !defined __cplusplus || __cplusplus < 201103L
 typedef unsigned short char16_t;
 typedef unsigned int char32_t;
+#endif
 
 size_t mbrtoc16(char16_t *, const char *, size_t, mbstate_t *);
 size_t c16rtomb(char *, char16_t, mbstate_t *);

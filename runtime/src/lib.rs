@@ -33,6 +33,11 @@ pub fn headers() -> &'static [File] {
     HEADERS
 }
 
+/// The headers that C++ adds, or that it extends by way of `#include_next`, sorted by name.
+pub fn cxx_headers() -> &'static [File] {
+    CXX_HEADERS
+}
+
 /// Every source file, sorted by path.
 pub fn sources() -> &'static [File] {
     SOURCES

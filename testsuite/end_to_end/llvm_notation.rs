@@ -55,7 +55,7 @@ fn what_cannot_be_read_is_refused_with_its_place() {
     let body = |text: &str| format!("define i32 @f(i32 %a) {{\n{text}\n}}");
     for (text, message) in [
         (body("%v = add <4 x i32> undef, undef"), "vectors are not supported"),
-        (body("invoke void @f() to label %a unwind label %b"), "exceptions are not supported"),
+        (body("%p = cleanuppad within none []"), "exceptions are not supported"),
         (body("%x = add i128 1, 2"), "the type 'i128' is not supported"),
         (body("%x = call i32 @llvm.thread.pointer()"), "@llvm.thread.pointer is not supported"),
         (body("ret i32 %b"), "%b is never defined"),

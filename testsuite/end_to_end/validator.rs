@@ -123,7 +123,7 @@ fn the_manual_lists_just_the_kinds_that_have_a_case() {
         manual.lines().filter(|row| row.contains("| Fault |") || row.contains("| Warning |"));
     let listed: BTreeSet<_> = rows.map(|row| row.split('`').nth(1).unwrap().to_owned()).collect();
     assert_eq!(listed, kinds.collect());
-    assert_eq!(listed.len(), 24);
+    assert_eq!(listed.len(), 25);
 }
 
 #[test]

@@ -12,10 +12,11 @@ use std::path::PathBuf;
 pub(crate) const STANDARD_INPUT: &str = "<stdin>";
 
 /// The names that `-x` takes. `none` goes back to the suffixes.
-pub(crate) const LANGUAGES: [(&str, Option<Language>); 9] = [
+pub(crate) const LANGUAGES: [(&str, Option<Language>); 10] = [
     ("c", Some(Language::C)),
     ("c-header", Some(Language::C)),
     ("cpp-output", Some(Language::C)),
+    ("c++", Some(Language::Cxx)),
     ("assembler", Some(Language::Assembly)),
     ("assembler-with-cpp", Some(Language::AssemblyWithMacros)),
     ("ir", Some(Language::Ir)),
@@ -35,6 +36,7 @@ Examples:
   cpu0cc theirs.o --run -Wsim,--check=all   Validate another compiler's code
   cpu0cc gcd.s --call=gcd,12,18             Call one function and print its result
   cpu0cc main.c --emit=hex -o cpu0.hex      Make an image for the Verilog core
+  cpu0cc -march=cpu0 -filetype=obj ch3.bc   Stand in for the book's llc; -target for its clang
 
 Exit status: 0, 1 for an error in the input, 2 for a wrong call; with --run, the simulator's.";
 
@@ -50,7 +52,7 @@ Exit status: 0, 1 for an error in the input, 2 for a wrong call; with --run, the
     max_term_width = 100
 )]
 pub(crate) struct Arguments {
-    /// C (.c), assembly (.s, .S), IR (.ir, .json, .ll), objects (.o) and archives (.a); - is standard input
+    /// C (.c), C++ (.cpp), assembly (.s, .S), IR (.ir, .json, .ll, .bc), objects (.o) and archives (.a); - is standard input
     #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub files: Vec<PathBuf>,
     /// The program's arguments, with --run or --interpret
@@ -65,7 +67,7 @@ pub(crate) struct Arguments {
     /// Search this folder for libraries
     #[arg(short = 'L', value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub library_folders: Vec<PathBuf>,
-    /// The time that a command of --pass or --regalloc has for each answer
+    /// The time that clang++, llvm-dis or a command of --pass or --regalloc has for each answer
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..), help_heading = "Optimiser and back end")]
     pub command_seconds: u32,
     #[command(flatten, next_help_heading = "What to make")]
@@ -89,6 +91,11 @@ pub(crate) struct Product {
     /// Make assembly of each file
     #[arg(short = 'S')]
     pub assembly: bool,
+    /// With -S make LLVM's text instead, and with -c its bitcode
+    #[arg(long)]
+    pub emit_llvm: bool,
+    #[arg(long = "Xclang", hide = true, allow_hyphen_values = true, value_parser = ["-disable-O0-optnone"])]
+    pub clang_option: Option<String>,
     /// Only preprocess
     #[arg(short = 'E')]
     pub preprocess: bool,

@@ -16,17 +16,19 @@ pub(crate) fn filter(line: &str, seconds: u32) -> Result<Filter, String> {
             if is_here { "; to run the file in this folder, put ./ before it" } else { "" };
         return Err(format!("there is no program '{}'{advice}", program.display()));
     }
-    let limits =
-        Limits { time: Duration::from_secs(seconds.into()), output: LARGEST_FILE as usize };
     Ok(Box::new(move |input| {
-        let output = command.run(input, limits)?;
+        let output = command.run(input, limits(seconds))?;
         _ = std::io::stderr().write_all(output.stderr.as_bytes());
         Ok(output.stdout)
     }))
 }
 
+pub(crate) fn limits(seconds: u32) -> Limits {
+    Limits { time: Duration::from_secs(seconds.into()), output: LARGEST_FILE as usize }
+}
+
 /// A misspelt name is a wrong call, even if there turns out to be nothing to ask the command.
-fn exists(program: &Path) -> bool {
+pub(crate) fn exists(program: &Path) -> bool {
     let is_file =
         |path: &Path| path.is_file() || path.with_extension(env::consts::EXE_EXTENSION).is_file();
     if program.components().count() > 1 {

@@ -1,21 +1,30 @@
 //! Reading the files and libraries that a command line names.
 
 use crate::arguments::STANDARD_INPUT;
-use crate::invocation::{Invocation, Source};
+use crate::failure::Failure;
+use crate::invocation::{Invocation, NEEDS_LANGUAGE, Source};
 use cpu0_driver::{Error, Input, LARGEST_FILE, Language, Result, gather};
 use cpu0_files::cause;
 use std::io;
 use std::path::Path;
 
 /// The libraries that are part of the runtime, or that have no meaning without an operating system.
-const BUILT_IN_LIBRARIES: [&str; 6] = ["c", "m", "gcc", "dl", "rt", "pthread"];
+const BUILT_IN_LIBRARIES: [&str; 9] =
+    ["c", "m", "gcc", "dl", "rt", "pthread", "stdc++", "supc++", "c++"];
 
 impl Invocation {
-    pub(crate) fn read_inputs(&self) -> Result<Vec<Input>> {
-        gather(self.sources.iter().filter_map(|source| match source {
+    pub(crate) fn read_inputs(&self) -> Result<Vec<Input>, Failure> {
+        let inputs = gather(self.sources.iter().filter_map(|source| match source {
             Source::File(path, language) => Some(read(path, *language)),
             Source::Library(name) => self.read_library(name),
-        }))
+        }))?;
+        // Only its contents could tell what standard input holds.
+        let is_unknown =
+            |it: &Input| it.name() == STANDARD_INPUT && it.language == Language::Binary;
+        if inputs.iter().any(is_unknown) && !self.mode.only_preprocesses() {
+            return Err(Failure::wrong_call(NEEDS_LANGUAGE));
+        }
+        Ok(inputs)
     }
 
     fn read_library(&self, name: &str) -> Option<Result<Input>> {
@@ -47,10 +56,6 @@ fn read(path: &Path, language: Option<Language>) -> Result<Input> {
     let name = path.display();
     let failure = |error| Error::new(format!("cannot read {name}: {}", cause(&error)));
     let contents = contents.map_err(failure)?;
-    let suffix = path.extension().unwrap_or_default();
-    if language.is_none() && ["cpp", "cc", "cxx"].iter().any(|known| suffix == *known) {
-        let advice = "if this is plain C, put -x c before it";
-        return Err(Error::new(format!("{name}: C++ is not supported; {advice}")));
-    }
-    Ok(Input { path: path.into(), language: language.unwrap_or(Language::of(path)), contents })
+    let language = language.unwrap_or(Language::of(path)).given(&contents);
+    Ok(Input { path: path.into(), language, contents })
 }

@@ -4,8 +4,11 @@ use crate::arguments::{Arguments, Form, Format, LANGUAGES};
 use clap::ArgMatches;
 use cpu0_driver::flags::{in_order, placed};
 use cpu0_driver::{Language, Options};
-use std::io::{IsTerminal, stdout};
+use std::io::{IsTerminal, stdin, stdout};
 use std::path::{Path, PathBuf};
+
+pub(crate) const NEEDS_LANGUAGE: &str =
+    "standard input has no suffix, so put -x c or another language before the -";
 
 /// The main product.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +29,7 @@ pub(crate) enum Mode {
 
 impl Mode {
     /// As with gcc, the option that stops earliest wins.
-    fn of(Arguments { product, rules, reports, flags, .. }: &Arguments) -> Mode {
+    fn of(Arguments { product, rules, reports, flags, .. }: &Arguments, is_llc: bool) -> Mode {
         let has_no_output = product.output.is_none();
         let choices = [
             rules.are_all().then_some(Mode::Rules),
@@ -39,8 +42,13 @@ impl Mode {
             product.interpret.then_some(Mode::Interpret),
             (product.run || flags.linker.call.is_some() && has_no_output).then_some(Mode::Run),
             (reports.explain.is_some() && has_no_output).then_some(Mode::Explain),
+            is_llc.then_some(Mode::Assembly),
         ];
         choices.into_iter().flatten().next().unwrap_or(Mode::Link)
+    }
+
+    pub fn only_preprocesses(self) -> bool {
+        matches!(self, Mode::Rules | Mode::Preprocess)
     }
 
     pub fn runs(self) -> bool {
@@ -63,18 +71,30 @@ pub(crate) enum Source {
     Library(String),
 }
 
+impl Source {
+    fn language(&self) -> Language {
+        match self {
+            Source::File(path, language) => language.unwrap_or(Language::of(path)),
+            Source::Library(_) => Language::Binary,
+        }
+    }
+}
+
 /// A command line that has been understood.
 pub(crate) struct Invocation {
     pub arguments: Arguments,
     pub mode: Mode,
     /// In the order of the command line, which is that of the link.
     pub sources: Vec<Source>,
+    /// We stand in llc's place: one of its options is given, and one file of LLVM IR.
+    pub is_llc: bool,
+    /// The `-W` options, for clang.
+    pub warnings: Vec<String>,
     ends_with_language: bool,
 }
 
 impl Invocation {
-    pub fn new(arguments: Arguments, matches: &ArgMatches) -> Invocation {
-        let mode = Mode::of(&arguments);
+    pub fn new(mut arguments: Arguments, matches: &ArgMatches) -> Invocation {
         let named = |name: &String| LANGUAGES.iter().find(|entry| entry.0 == name)?.1;
         let choices = placed(matches, "languages", arguments.languages.iter().map(named));
         let language = |position| choices.iter().rfind(|choice| choice.0 < position)?.1;
@@ -82,10 +102,35 @@ impl Invocation {
         let is_last = |position| files.iter().all(|file| file.0 < position);
         let ends_with_language = matches!(choices.last(), Some(&(at, Some(_))) if is_last(at));
         let files = files.into_iter().map(|(at, path)| (at, Source::File(path, language(at))));
+        let mut files = Vec::from_iter(files);
+        let is_llc = arguments.flags.target.llc && takes_llvm(&mut files);
+        let mode = Mode::of(&arguments, is_llc);
         let libraries = arguments.libraries.iter().filter(|_| mode.links()).cloned();
         let libraries = placed(matches, "libraries", libraries.map(Source::Library));
-        let sources = in_order(files.collect(), libraries);
-        Invocation { arguments, mode, sources, ends_with_language }
+        let sources = in_order(files, libraries);
+        let warnings = arguments.flags.language.warnings.clone();
+        let mut languages =
+            sources.iter().map(Source::language).filter(|&it| it != Language::Binary);
+        if languages.next() == Some(Language::Cxx) && languages.all(|it| it == Language::Cxx) {
+            // They are clang's alone then, and it knows warnings that we would say we lack.
+            arguments.flags.language.warnings.clear();
+        }
+        Invocation { arguments, mode, sources, is_llc, warnings, ends_with_language }
+    }
+
+    /// Refuses a `-std` of C++ where there is only C to compile, and the other way round.
+    pub fn check_standard(&self) -> Result<(), String> {
+        let Some(name) = &self.arguments.flags.language.standard else { return Ok(()) };
+        let has = |language| self.sources.iter().any(|source| source.language() == language);
+        match (name.contains("++"), has(Language::C), has(Language::Cxx)) {
+            (true, true, false) => Err(format!(
+                "'-std={name}' is not supported for C; put -x c++ before a file of C++"
+            )),
+            (false, false, true) => {
+                Err(format!("'-std={name}' is not supported for C++; put -x c before a file of C"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Refuses an option that this mode would pass over. Those that only steer a stage that does not
@@ -95,7 +140,7 @@ impl Invocation {
         let mode = self.mode;
         let require = |holds: bool, complaint| if holds { Ok(()) } else { Err(complaint) };
         let calls = flags.linker.call.is_some();
-        let only_preprocesses = matches!(mode, Mode::Rules | Mode::Preprocess);
+        let only_preprocesses = mode.only_preprocesses();
         let prints_after = !flags.optimiser.print_after.is_empty();
 
         // The inputs.
@@ -105,12 +150,14 @@ impl Invocation {
             "-x gives the language of the files after it, and there are none",
         )?;
         let is_unnamed = |it: &Source| matches!(it, Source::File(path, None) if path == "-");
-        require(
-            only_preprocesses || !self.sources.iter().any(is_unnamed),
-            "standard input has no suffix, so put -x c or another language before the -",
-        )?;
+        let awaits_typing = self.sources.iter().any(is_unnamed) && stdin().is_terminal();
+        require(only_preprocesses || !awaits_typing, NEEDS_LANGUAGE)?;
 
         // The products.
+        require(
+            !product.emit_llvm || product.assembly || product.objects || only_preprocesses,
+            "-emit-llvm needs -S for text, or -c for bitcode",
+        )?;
         let makes_several =
             matches!(mode, Mode::Objects | Mode::Assembly) && self.sources.len() > 1;
         require(
@@ -184,4 +231,19 @@ impl Invocation {
             Format::Dot => require(mode == Mode::Print, "--format=dot needs --print"),
         }
     }
+}
+
+/// Whether the files are what llc takes: one of LLVM IR. Without any it reads standard input, where
+/// it expects the same.
+fn takes_llvm(files: &mut Vec<(usize, Source)>) -> bool {
+    if files.is_empty() && !stdin().is_terminal() {
+        files.push((0, Source::File("-".into(), None)));
+    }
+    let [(_, only)] = &mut files[..] else { return false };
+    if let Source::File(path, language @ None) = only
+        && path == "-"
+    {
+        *language = Some(Language::Llvm);
+    }
+    matches!(only.language(), Language::Llvm | Language::Bitcode)
 }

@@ -3,11 +3,13 @@
 use crate::arguments::{Form, STANDARD_INPUT};
 use crate::invocation::{Invocation, Mode};
 use crate::products::{self, Product};
+use crate::{clang, tools};
 use cpu0_driver::{
     Compiler, Error, Input, Language, Message, Notation, Preprocess, Result, Severity, gather,
 };
 use cpu0_elf::Executable;
 use cpu0_isa::{Endian, Opcodes};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -33,13 +35,20 @@ impl Job<'_> {
         if inputs.is_empty() && had_headers && !mode.runs() {
             return Ok(Finale::Nothing);
         }
+        // `-S` and `-c` translate each file on its own, and `-E` wants the source.
+        let is_apart = matches!(mode, Mode::Assembly | Mode::Objects) || mode.only_preprocesses();
+        let inputs = if is_apart {
+            inputs
+        } else {
+            translate_all(self.invocation, &mut self.compiler, inputs)?
+        };
         self.explain(&inputs)?;
         let mut finale = Finale::Nothing;
         match mode {
             Mode::Assembly | Mode::Objects => return self.compile_each(&inputs).map(|()| finale),
             Mode::Rules | Mode::Preprocess => self.preprocess(&inputs)?,
             Mode::Check => {
-                let sources = self.usable(&inputs, Language::has_ir);
+                let sources = self.usable(&inputs, Language::has_ir)?;
                 self.compiler.in_parallel(sources, |it, input| it.to_ir(input).map(drop))?;
             }
             Mode::Explain => self.count(&inputs)?,
@@ -82,7 +91,9 @@ impl Job<'_> {
             self.compiler.explain(inputs)?
         } else {
             // The rest of the job compiles the sources again, and has the warnings to give.
-            self.compiler.fresh(self.compiler.options.clone()).explain(&sources)?
+            let mut compiler = self.compiler.fresh(self.compiler.options.clone());
+            let sources = translate_all(self.invocation, &mut compiler, sources)?;
+            compiler.explain(&sources)?
         };
         self.products.push(Product::new(Some(path), page));
         Ok(())
@@ -104,14 +115,17 @@ impl Job<'_> {
     }
 
     fn preprocess(&mut self, inputs: &[Input]) -> Result<()> {
-        let Invocation { arguments, mode, .. } = self.invocation;
+        let invocation @ Invocation { arguments, mode, .. } = self.invocation;
         let (product, rules) = (&arguments.product, &arguments.rules);
         let wanted = match (product.list_macros, product.no_line_markers) {
             (true, _) => Preprocess::ListMacros,
             (false, true) => Preprocess::Plain,
             (false, false) => Preprocess::WithLineMarkers,
         };
-        let texts = self.compiler.in_parallel(inputs, |it, input| it.preprocess(input, wanted))?;
+        let texts = self.compiler.in_parallel(inputs, |it, input| match input.language {
+            Language::Cxx => clang::run(invocation, it, input, clang::Goal::Preprocessed),
+            _ => it.preprocess(input, wanted),
+        })?;
         let output = product.output.as_deref();
         if *mode == Mode::Rules {
             let all = self.compiler.dependencies.iter();
@@ -129,9 +143,9 @@ impl Job<'_> {
     /// `-S` and `-c`. As with gcc, one file's errors do not cost the others their products.
     fn compile_each(&mut self, inputs: &[Input]) -> Result<()> {
         let invocation = self.invocation;
-        let is_object = invocation.mode == Mode::Objects;
+        let is_object = invocation.mode == Mode::Objects && !invocation.arguments.product.emit_llvm;
         let is_usable = |it: Language| if is_object { it != Language::Binary } else { it.has_ir() };
-        let sources = self.usable(inputs, is_usable);
+        let sources = self.usable(inputs, is_usable)?;
         let compile = |compiler: &mut _, input| Ok(compile_one(invocation, compiler, input));
         let results = self.compiler.in_parallel(sources, compile)?.into_iter();
         gather(results.map(|result| result.map(|made| self.products.extend(made)))).map(drop)
@@ -200,17 +214,31 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// The inputs that a stage has use for. The others draw a warning.
+    /// The inputs that a stage has use for, of which there must be one. The others draw a warning,
+    /// unless not even the linker would know them.
     fn usable<'a>(
         &mut self,
         inputs: &'a [Input],
         suits: impl Fn(Language) -> bool,
-    ) -> Vec<&'a Input> {
+    ) -> Result<Vec<&'a Input>> {
         let (usable, unused): (Vec<_>, _) = inputs.iter().partition(|it| suits(it.language));
-        for input in unused {
-            self.warn(&format!("{} is not used, because nothing is linked", input.name()));
-        }
-        usable
+        gather(unused.into_iter().map(|input| {
+            let (name, bytes) = (input.name(), &input.contents);
+            let is_binary = input.language == Language::Binary;
+            if is_binary && !cpu0_image::is_elf(bytes) && !cpu0_elf::Archive::recognises(bytes) {
+                return Err(Error::new(format!(
+                    "the suffix of {name} names no language; put -x c or another before it"
+                )));
+            } else if usable.is_empty() {
+                let form = if is_binary { "machine code" } else { "assembly" };
+                return Err(Error::new(format!(
+                    "{name} is {form} already, so there is nothing to do"
+                )));
+            }
+            self.warn(&format!("{name} is not used, because nothing is linked"));
+            Ok(())
+        }))?;
+        Ok(usable)
     }
 
     fn warn(&mut self, text: &str) {
@@ -218,25 +246,56 @@ impl Job<'_> {
     }
 }
 
-/// The object or the assembly of one input, and its rule for make.
+/// The inputs in languages that the engine reads.
+fn translate_all(
+    invocation: &Invocation,
+    compiler: &mut Compiler,
+    mut inputs: Vec<Input>,
+) -> Result<Vec<Input>> {
+    for language in [Language::Bitcode, Language::Cxx] {
+        if !inputs.iter().any(|input| input.language == language) {
+            continue;
+        } else if language == Language::Cxx && compiler.options.endian.is_none() {
+            // Like C, it follows the byte order of the objects and the IR beside it.
+            compiler.options.endian = compiler.byte_order_of(&inputs);
+        }
+        inputs =
+            compiler.in_parallel(inputs, |compiler, input| match input.language == language {
+                true => tools::translate(invocation, compiler, &input).map(Cow::into_owned),
+                false => Ok(input),
+            })?;
+    }
+    Ok(inputs)
+}
+
+/// The object, the assembly or the LLVM IR of one input, and its rule for make.
 fn compile_one(
     invocation: &Invocation,
     compiler: &mut Compiler,
     input: &Input,
 ) -> Result<Vec<Product>> {
-    let output = invocation.arguments.product.output.as_deref();
-    let product = if invocation.mode == Mode::Objects {
-        Product::new(output.or(Some(&here(&input.path, "o"))), compiler.to_object(input)?.to_elf())
+    let (wanted, is_binary) = (&invocation.arguments.product, invocation.mode == Mode::Objects);
+    let (bytes, kinds): (_, &[_]) = if wanted.emit_llvm {
+        let bytes = tools::emit_llvm(invocation, compiler, input, is_binary)?;
+        (bytes, if is_binary { &["bc"] } else { &["ll"] })
     } else {
-        let module = compiler.to_optimised_ir(input)?;
-        let text = compiler.to_assembly(&module)?.to_string();
-        let product = Product::new(output.or(Some(&here(&input.path, "s"))), text)
-            .of_kind(&["s", "sx", "asm"]);
-        if output.is_none() {
-            products::refuse_handwritten(&product)?;
+        let input = tools::translate(invocation, compiler, input)?;
+        if is_binary {
+            (compiler.to_object(&input)?.to_elf(), &["o"])
+        } else {
+            let module = compiler.to_optimised_ir(&input)?;
+            (compiler.to_assembly(&module)?.to_string().into(), &["s", "sx", "asm"])
         }
-        product
     };
+    let default = match invocation.is_llc {
+        true if input.name() == STANDARD_INPUT => "-".into(),
+        true => input.path.with_extension(kinds[0]),
+        false => here(&input.path, kinds[0]),
+    };
+    let product = Product::new(wanted.output.as_deref().or(Some(&default)), bytes).of_kind(kinds);
+    if wanted.output.is_none() && !is_binary {
+        products::refuse_handwritten(&product)?;
+    }
     Ok(std::iter::once(product).chain(rules_beside(invocation, compiler)).collect())
 }
 

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod cache;
+mod clang;
 mod commands;
 mod failure;
 mod host;
@@ -19,6 +20,7 @@ mod running;
 mod streams;
 mod terminal;
 mod threads;
+mod tools;
 
 use arguments::{Arguments, Format};
 use clap::{ColorChoice, FromArgMatches};
@@ -107,6 +109,9 @@ fn obey(
 fn understand(words: &[OsString]) -> Result<(Invocation, Options), String> {
     let matches = cpu0_driver::flags::parse(Arguments::rules(), words.to_vec())?;
     let arguments = Arguments::from_arg_matches(&matches).map_err(|error| error.to_string())?;
+    let invocation = Invocation::new(arguments, &matches);
+    invocation.check_standard()?;
+    let arguments = &invocation.arguments;
     let seconds = arguments.command_seconds;
     let mut options = arguments.flags.options(&matches, &|line| commands::filter(line, seconds))?;
     if arguments.reports.time_passes {
@@ -116,7 +121,7 @@ fn understand(words: &[OsString]) -> Result<(Invocation, Options), String> {
     if let Some(request) = arguments.reports.request() {
         request.check(&options.optimiser).map_err(|error| error.to_string())?;
     }
-    Ok((Invocation::new(arguments, &matches), options))
+    Ok((invocation, options))
 }
 
 /// Compiles, tells the warnings and reports, and writes the products.
@@ -139,6 +144,8 @@ fn build(
     terminal.say(&job.compiler.listings);
     host.fill_cache();
     host.files_read().iter().for_each(|path| outputs.protect(path));
+    let by_clang = job.compiler.dependencies.iter().flat_map(|entry| &entry.1);
+    by_clang.for_each(|header| outputs.protect(&header.path));
     let written = products::write(&job.products, outputs).map(|()| Finale::Nothing);
     let finale = cpu0_driver::gather([finale, written])?.swap_remove(0);
     report(&invocation.arguments, &job.compiler.statistics, terminal);

@@ -45,10 +45,12 @@ fn failure(Product { path, .. }: &Product, error: &io::Error) -> Error {
 }
 
 /// `-S a.c` does not name `a.s`, which may be the student's own answer to the same exercise. So it is
-/// replaced only if a compiler wrote it: each gives its symbols a `.size` between tabs.
+/// replaced only if a compiler wrote it: each gives its symbols a `.size` between tabs. For `a.ll`
+/// the sign is a data layout.
 pub(crate) fn refuse_handwritten(assembly: &Product) -> Result<()> {
     let old = read_existing(&assembly.path).unwrap_or_default();
-    if old.is_empty() || old == assembly.bytes || old.contains_str("\t.size\t") {
+    let sign = if assembly.own_suffixes == ["ll"] { "target datalayout" } else { "\t.size\t" };
+    if old.is_empty() || old == assembly.bytes || old.contains_str(sign) {
         return Ok(());
     }
     let path = assembly.path.display();

@@ -44,6 +44,8 @@ pub struct Options {
     pub empty_delay_slots: bool,
     /// Turn no call into a jump, so that every caller shows in a backtrace.
     pub no_sibling_calls: bool,
+    /// Turn calls into jumps even in plain code.
+    pub plain_sibling_calls: bool,
     /// Give every function a frame, with `$fp` as its base.
     pub frame_pointer: bool,
     pub allocator: Algorithm,

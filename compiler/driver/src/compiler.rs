@@ -51,6 +51,12 @@ impl Compiler {
 
     /// The text of any input after the C preprocessor.
     pub fn preprocess(&mut self, input: &Input, product: Preprocess) -> Result<Vec<u8>> {
+        if input.language == Language::Bitcode {
+            return Err(Error::new(format_args!(
+                "{} is bitcode, and has no text to preprocess",
+                input.name()
+            )));
+        }
         let tokens = self.checked_tokens(input)?;
         Ok(match product {
             Preprocess::ListMacros => tokens.macro_definitions(),
@@ -62,7 +68,11 @@ impl Compiler {
     pub fn to_ir(&mut self, input: &Input) -> Result<Module> {
         match input.language {
             Language::C => self.translate(input),
-            Language::Ir | Language::Json | Language::Llvm => self.read_ir(input),
+            Language::Ir | Language::Json | Language::Llvm | Language::Translated => {
+                self.read_ir(input)
+            }
+            Language::Cxx => Err(needs_tool(input, "C++", "clang++ -S -emit-llvm")),
+            Language::Bitcode => Err(needs_tool(input, "LLVM bitcode", "llvm-dis")),
             _ => Err(Error::new(format_args!("{} is neither C nor IR", input.name()))),
         }
     }
@@ -107,7 +117,7 @@ impl Compiler {
                 originals = if debug { tokens.sources.texts() } else { Vec::new() };
                 &tokens.to_text(true)
             }
-            Language::C | Language::Ir | Language::Json | Language::Llvm => {
+            _ => {
                 let module = self.to_optimised_ir(input)?;
                 let unit = self.to_assembly(&module)?;
                 return self.assemble(&input.name(), &unit);
@@ -237,11 +247,19 @@ impl Compiler {
 
     fn read_ir(&mut self, input: &Input) -> Result<Module> {
         let little_endian = self.options.endian.map(|endian| endian == Endian::Little);
+        let retargeted = self.retargeted(input);
+        let input = retargeted.as_ref().unwrap_or(input);
         let in_text =
             |error: ParseError| complaint(input, Some([error.line, error.column]), error.message);
         let parse = || match input.language {
             Language::Llvm => {
                 cpu0_llvm::read(&input.contents, &input.name(), little_endian).map_err(in_text)
+            }
+            Language::Translated => {
+                let read = cpu0_llvm::read(&input.contents, &input.name(), little_endian);
+                let mut module = read.map_err(in_text)?;
+                cpu0_llvm::locate_in_source(&mut module, &input.contents);
+                Ok(module)
             }
             Language::Json => cpu0_json::module_from_json(&input.contents)
                 .map_err(|error| complaint(input, error.position, error.message)),
@@ -252,6 +270,21 @@ impl Compiler {
         let wanted = self.options.endian.replace(endian).unwrap_or(endian);
         let clash = || format!("{name} is {endian}-endian, but the program is {wanted}-endian");
         if wanted == endian { Ok(module) } else { Err(Error::new(clash())) }
+    }
+
+    /// A file of LLVM IR in the byte order that overrules its own, if one does.
+    fn retargeted(&mut self, input: &Input) -> Option<Input> {
+        let is_llvm = matches!(input.language, Language::Llvm | Language::Translated);
+        let endian = self.options.endian.filter(|_| is_llvm && self.options.retargets)?;
+        let contents = cpu0_llvm::retarget(&input.contents, endian == Endian::Little)?;
+        let text = format!(
+            "{} is not {endian}-endian; as with llc, what clang has already laid out in bytes, \
+             such as an initialised bit-field, keeps the other order",
+            input.name()
+        );
+        let is_wanted = !self.options.warnings.silent;
+        self.warnings.extend(is_wanted.then(|| Message::new(Severity::Warning, None, text)));
+        Some(Input { path: input.path.clone(), language: input.language, contents })
     }
 
     /// Does the work for each item in parallel. Messages come in the order of the items.
@@ -294,7 +327,14 @@ fn complaint(input: &Input, position: Option<[u32; 2]>, message: String) -> Erro
     };
     let text = cpu0_text::decode_lossy(&input.contents);
     let line = text.lines().nth((position[0] as usize).saturating_sub(1)).unwrap_or("");
-    Error::at(Some(place_in_line(input.name(), position, line.trim_end())), message)
+    let form = if input.language == Language::Translated { " (as LLVM IR)" } else { "" };
+    Error::at(Some(place_in_line(input.name() + form, position, line.trim_end())), message)
+}
+
+fn needs_tool(input: &Input, language: &str, tool: &str) -> Error {
+    let advice =
+        format!("only the command line runs other programs; give the .ll file that {tool} makes");
+    Error::new(format_args!("{} is {language}, and {advice}", input.name()))
 }
 
 pub(crate) fn byte_order(module: &Module) -> Endian {

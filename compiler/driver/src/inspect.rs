@@ -1,7 +1,7 @@
 //! Looking inside a compilation: the IR in its notations, an analysis, or the whole as a web page.
 
 use crate::host::{BUILT_IN_FOLDER, WithHeaders};
-use crate::{Compiler, Error, Input, Result};
+use crate::{Compiler, Error, Input, Language, Result};
 use cpu0_explain::{Request, Settings};
 use cpu0_ir::Module;
 use cpu0_syntax::Files;
@@ -59,8 +59,18 @@ impl Compiler {
 
     /// One analysis of the inputs.
     pub fn print(&mut self, inputs: &[Input], request: Request) -> Result<String> {
-        let module = self.to_joined_ir(inputs)?;
-        self.show(module, |module, settings| cpu0_explain::print(module, request, settings))
+        // An outline finds its translation by the lines of the text itself.
+        let mut inputs = inputs.to_vec();
+        let translated = inputs.iter_mut().filter(|input| input.language == Language::Translated);
+        translated.for_each(|input| input.language = Language::Llvm);
+        let module = self.to_joined_ir(&inputs)?;
+        let written = inputs.iter().filter(|input| input.language == Language::Llvm);
+        let outlines =
+            written.flat_map(|it| cpu0_llvm::outlines(&it.contents, &it.name(), &module));
+        let outlines = Vec::from_iter(outlines);
+        self.show(module, |module, settings| {
+            cpu0_explain::print(module, &outlines, request, settings)
+        })
     }
 
     /// A web page that steps through the compilation of the inputs.
@@ -71,6 +81,7 @@ impl Compiler {
             let path = Path::new(name);
             let mut headers = self.dependencies.iter().flat_map(|entry| &entry.1);
             match inputs.iter().find(|input| input.name() == name) {
+                Some(input) if input.language == Language::Translated => self.host.read(path).ok(),
                 Some(input) => Some(input.contents.clone()),
                 None if path.starts_with(BUILT_IN_FOLDER) || headers.any(|it| it.path == path) => {
                     WithHeaders(&*self.host).read(path).ok()

@@ -14,6 +14,8 @@ pub struct Options {
     pub cpu: Cpu,
     /// `None` is that of the first object among the inputs, or else big-endian.
     pub endian: Option<Endian>,
+    /// As with llc, `endian` overrules what a file of LLVM IR says.
+    pub retargets: bool,
     pub opcodes: Opcodes,
     pub position_independent: bool,
     /// Leave a `nop` in every delay slot, so that the code runs on a core without them too.
@@ -33,6 +35,8 @@ pub struct Options {
     pub functions: Vec<String>,
     /// Turn no call into a jump.
     pub no_sibling_calls: bool,
+    /// Turn calls into jumps even at `-O0`.
+    pub plain_sibling_calls: bool,
     pub frame_pointer: bool,
     pub allocator: cpu0_regalloc::Algorithm,
     pub registers: Option<usize>,
@@ -92,6 +96,20 @@ impl Options {
         options
     }
 
+    /// The `-D` and `-U` options that give clang the user's macros, and those that describe this Cpu0.
+    pub fn macros_for_clang(&self) -> Vec<String> {
+        let order = if self.byte_order() == Endian::Little { "EL" } else { "EB" };
+        let revision = if self.cpu == Cpu::Cpu032I { 1 } else { 2 };
+        let given = self.for_preprocessor(false).macros.into_iter().map(|option| match option {
+            MacroOption::Define(definition) => format!("-D{definition}"),
+            MacroOption::Undefine(name) => format!("-U{name}"),
+        });
+        [format!("-D__CPU0{order}__"), format!("-D__cpu0_isa_rev={revision}")]
+            .into_iter()
+            .chain(given)
+            .collect()
+    }
+
     pub(crate) fn for_checker(&self) -> cpu0_sema::Options {
         cpu0_sema::Options {
             little_endian: self.byte_order() == Endian::Little,
@@ -116,6 +134,7 @@ impl Options {
             opcodes: self.opcodes,
             empty_delay_slots: self.empty_delay_slots,
             no_sibling_calls: self.no_sibling_calls,
+            plain_sibling_calls: self.plain_sibling_calls,
             frame_pointer: self.frame_pointer,
             allocator: self.allocator.clone(),
             registers: self.registers,

@@ -26,6 +26,16 @@ impl Compiler {
         self.link_parts(Parts { modules, ..Parts::default() })
     }
 
+    /// The byte order of the first object among the inputs, or else of the first IR.
+    pub fn byte_order_of(&self, inputs: &[Input]) -> Option<cpu0_isa::Endian> {
+        let fixed =
+            inputs.iter().filter(|input| input.language == Language::Binary || is_ir(input));
+        let mut compiler = self.fresh(self.options.clone());
+        // The link will report any error.
+        _ = compiler.read_parts(&Vec::from_iter(fixed.cloned()));
+        compiler.options.endian
+    }
+
     pub(crate) fn read_parts(&mut self, inputs: &[Input]) -> Result<Parts> {
         // Objects and IR have a byte order, which the other inputs then follow.
         let binaries = inputs.iter().filter(|input| input.language == Language::Binary);
@@ -104,5 +114,5 @@ impl Compiler {
 }
 
 fn is_ir(input: &Input) -> bool {
-    matches!(input.language, Language::Ir | Language::Json | Language::Llvm)
+    matches!(input.language, Language::Ir | Language::Json | Language::Llvm | Language::Translated)
 }

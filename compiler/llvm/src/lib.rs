@@ -6,5 +6,8 @@
 mod read;
 mod write;
 
+pub use read::outline::{Outline, Role, Statement, outlines};
 pub use read::read;
+pub use read::retarget::retarget;
+pub use read::source_lines::locate_in_source;
 pub use write::write;

@@ -3,6 +3,10 @@
 #include <internal/features.h>
 
 typedef unsigned int size_t;
-typedef int wchar_t;
 #undef NULL
+#ifdef __cplusplus
+#define NULL __null
+#else
 #define NULL ((void *)0)
+typedef int wchar_t;
+#endif

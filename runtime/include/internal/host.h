@@ -27,6 +27,7 @@ enum service {
     EVENT_FREED,
     EVENT_BOOKKEEPING,
     EVENT_RESIZED,
+    EVENT_THROWN,
 };
 
 enum open_flag {
@@ -54,6 +55,9 @@ _Noreturn void __fatal(const char *message);
    pointers keeps those parts out of programs that do not use them. */
 extern void (*__run_exit_handlers)(void);
 extern void (*__flush_at_exit)(void);
+
+/* How many handlers atexit() holds. */
+int __exit_handler_count(void);
 
 /* Set while stdout is not the console, as after freopen(). */
 extern int (*__redirected_putchar)(int);

@@ -30,6 +30,8 @@ int atexit(void (*function)(void)) {
     return add(&at_exit, function);
 }
 
+int __exit_handler_count(void) { return at_exit.count; }
+
 int at_quick_exit(void (*function)(void)) { return add(&at_quick, function); }
 
 _Noreturn void quick_exit(int status) {

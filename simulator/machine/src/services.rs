@@ -10,6 +10,7 @@ use crate::{Errno, Host, Limit, Machine, OpenFlags, Stop, Verdict};
 
 const INTERFACE_VERSION: u32 = 1;
 const LONGEST_PATH: u32 = 4096;
+const LONGEST_TYPE_NAME: u32 = 4096;
 /// The offset of `result` in a request.
 const RESULT: u32 = 16;
 
@@ -28,6 +29,7 @@ pub enum Service {
     Freed,
     Bookkeeping,
     Resized,
+    Thrown,
     Unknown,
 }
 
@@ -94,6 +96,11 @@ impl Machine {
         }
         let field = |offset| self.memory.word(address + offset).expect("the request is in memory");
         let (service, arguments) = (Service::numbered(field(0)), [4, 8, 12].map(field));
+        if service == Service::Thrown {
+            let name = self.memory.read(arguments[0], arguments[1].min(LONGEST_TYPE_NAME));
+            let message = cpu0_text::describe_throw(&name.unwrap_or_default());
+            return Err(self.fault("exception", self.pc, message));
+        }
         let request = Request { address, service, arguments, result: 0 };
         let result = match self.carry_out(request, host) {
             Ok(result) => result as i32,
@@ -132,7 +139,7 @@ impl Machine {
                 self.write_memory(a, halves.as_flattened());
             }
             Service::Allocated | Service::Freed | Service::Bookkeeping | Service::Resized => {}
-            Service::Unknown => return Err(Errno::UnknownService),
+            Service::Thrown | Service::Unknown => return Err(Errno::UnknownService),
         }
         Ok(0)
     }

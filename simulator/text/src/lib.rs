@@ -93,6 +93,17 @@ pub fn number(text: &str) -> Option<Number> {
     Some(Number::Integer(sign * i128::from(magnitude)))
 }
 
+/// Why a run ends at a `throw`, given the mangled name of the exception's type.
+pub fn describe_throw(mangled_type: &[u8]) -> String {
+    let mangled = String::from_utf8_lossy(mangled_type);
+    let full = demangle(&format!("_ZTS{mangled}"));
+    let name = full.as_deref().and_then(|it| it.strip_prefix("typeinfo name for "));
+    let name = printable(name.unwrap_or(&mangled));
+    format!(
+        "an exception of type `{name}` is thrown; exceptions are not supported, so nothing can catch it"
+    )
+}
+
 /// The C++ name that `symbol` stands for, if it is a mangled one.
 pub fn demangle(symbol: &str) -> Option<String> {
     // Substitutions let a short symbol stand for a name of any length.

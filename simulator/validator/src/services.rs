@@ -11,7 +11,14 @@ use crate::heap::Block;
 
 /// The functions that allocate and free for their caller. A finding names the outermost call of
 /// one, since that is the line which the programmer wrote.
-const ALLOCATOR: [&str; 12] = [
+const ALLOCATOR: &[&str] = &[
+    // The usual forms of C++'s `delete` and `new`.
+    "_ZdaPv",
+    "_ZdaPvj",
+    "_ZdlPv",
+    "_ZdlPvj",
+    "_Znaj",
+    "_Znwj",
     "__cpu0_service",
     "__guarded_allocate",
     "__guarded_free",
@@ -70,7 +77,7 @@ impl Validator {
                 self.heap.is_bookkeeping = a != 0;
                 self.heap.grow(machine);
             }
-            Service::Close | Service::Seek | Service::Unknown => {}
+            Service::Close | Service::Seek | Service::Thrown | Service::Unknown => {}
         }
         Ok(())
     }
@@ -131,7 +138,7 @@ impl Validator {
 
 fn argument_count(service: Service) -> u32 {
     match service {
-        Service::Unknown => 0,
+        Service::Thrown | Service::Unknown => 0,
         Service::Close | Service::Remove | Service::Cycles => 1,
         Service::Freed | Service::Bookkeeping => 1,
         Service::Open | Service::Rename | Service::Allocated | Service::Resized => 2,

@@ -160,7 +160,9 @@ impl Selector<'_> {
             Ir::Jump(target) => self.returned_by(target),
             _ => None,
         };
-        let is_wanted = self.goal() != Goal::Plain && !self.context.options.no_sibling_calls;
+        let options = self.context.options;
+        let is_wanted = (self.goal() != Goal::Plain || options.plain_sibling_calls)
+            && !options.no_sibling_calls;
         // A handler has registers to restore after the call.
         let is_handler = self.context.module.symbols[self.source.symbol].attributes().interrupt;
         if !is_wanted || is_handler || returned != Some(None) && returned != Some(Some(value)) {

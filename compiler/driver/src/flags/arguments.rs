@@ -24,7 +24,7 @@ pub struct Flags {
 #[derive(Args, Debug)]
 pub struct Target {
     /// cpu032I or cpu032II
-    #[arg(long = "mcpu", alias = "march", value_name = "CPU", default_value_t)]
+    #[arg(long = "mcpu", value_name = "CPU", default_value_t)]
     pub cpu: Cpu,
     /// Big-endian; the default, unless an object among the inputs says otherwise
     #[arg(long = "EB", alias = "mbig-endian", overrides_with = "little")]
@@ -32,6 +32,11 @@ pub struct Target {
     /// Little-endian
     #[arg(long = "EL", alias = "mlittle-endian")]
     pub little: bool,
+    /// The command is one for llc; `book` sets this and the next.
+    #[arg(long, hide = true)]
+    pub llc: bool,
+    #[arg(long, hide = true)]
+    pub tail_calls: bool,
     /// The core has no multiplier: use no mul, mult or multu anywhere
     #[arg(long = "mno-mul", overrides_with = "multiplier")]
     pub no_multiplier: bool,

@@ -21,6 +21,18 @@ const NO_COMMENTS: &str = "is not supported; --explain shows the assembly beside
 const SECTIONS: &str = "is not supported: each definition has a section of its own";
 const UNROLLERS: &[&str] = &["unroll", "unroll-fully", "unroll-pairs"];
 
+/// These mean nothing for C.
+#[rustfmt::skip]
+const OF_CXX: &[&str] = &[
+    "rtti", "threadsafe-statics", "sized-deallocation", "aligned-allocation", "elide-constructors", "discard-value-names",
+];
+/// These bear on what clang does too.
+#[rustfmt::skip]
+const OF_CLANG: &[&str] = &[
+    "exceptions", "freestanding", "builtin", "strict-aliasing", "wrapv", "strict-overflow", "delete-null-pointer-checks", "inline",
+    "inline-functions", "unroll-loops", "optimize-sibling-calls", "file-prefix-map", "macro-prefix-map", "debug-prefix-map",
+];
+
 const FEATURES: &[(&[&str], Effect)] = &[
     (&["PIC", "pic", "PIE", "pie"], Effect::Switch(|it, on| it.position_independent = on)),
     (&["freestanding"], Effect::Switch(set_freestanding)),
@@ -42,6 +54,8 @@ const FEATURES: &[(&[&str], Effect)] = &[
     // There are no vectors, no exceptions and no dynamic linking.
     (&["tree-vectorize", "vectorize", "slp-vectorize", "exceptions"], Effect::Nothing),
     (&["visibility", "plt", "semantic-interposition"], Effect::Nothing),
+    (&["integrated-as"], Effect::Nothing),
+    (OF_CXX, Effect::Nothing),
     (&["expensive-optimizations", "merge-constants", "ident"], Effect::Nothing),
     (&["function-sections", "data-sections"], Effect::Always(true, SECTIONS)),
     (&["diagnostics-show-option"], Effect::Always(true, "is not supported")),
@@ -65,6 +79,12 @@ const VALUES: [(&str, &[&str]); 7] = [
     ("input-charset", &["utf-8", "utf8"]),
     ("exec-charset", &["utf-8", "utf8"]),
 ];
+
+/// Whether an option, given without its `-f`, is to be handed on when clang compiles C++.
+pub fn concerns_clang(feature: &str) -> bool {
+    let name = feature.strip_prefix("no-").unwrap_or(feature).split('=').next().unwrap_or_default();
+    OF_CXX.contains(&name) || OF_CLANG.contains(&name) || feature.starts_with("no-builtin-")
+}
 
 /// Obeys one option, given without its `-f`.
 pub(super) fn apply(feature: &str, options: &mut Options) -> Result<(), String> {

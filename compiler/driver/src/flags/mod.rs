@@ -1,6 +1,7 @@
 //! From flags in gcc's style to [`Options`]. The command line adds its own flags to these.
 
 mod arguments;
+mod book;
 mod commands;
 mod features;
 mod linker;
@@ -8,6 +9,7 @@ mod spelling;
 
 pub use arguments::Flags;
 pub use commands::{Commands, Filter};
+pub use features::concerns_clang;
 pub use spelling::{last_one_wins, parse, respell, with_one_dash};
 
 use crate::{Error, Options, Result};
@@ -40,6 +42,8 @@ impl Flags {
         let mut options = Options {
             cpu: target.cpu,
             endian: target.little.then_some(Endian::Little).or(target.big.then_some(Endian::Big)),
+            retargets: target.llc,
+            plain_sibling_calls: target.tail_calls,
             opcodes: target.opcodes.unwrap_or_default(),
             empty_delay_slots: lacks_delay_slots || may_lack_delay_slots,
             lacks_delay_slots,
@@ -96,7 +100,9 @@ fn preprocessor(arguments: &Flags, matches: &ArgMatches) -> Result<cpu0_syntax::
     let given = &arguments.preprocessor;
     let defines = given.defines.iter().cloned().map(MacroOption::Define);
     let undefines = given.undefines.iter().cloned().map(MacroOption::Undefine);
-    let standard = arguments.language.standard.as_deref().map(parse_standard);
+    // An edition of C++ is for the front to hand to clang.
+    let standard = arguments.language.standard.as_deref().filter(|name| !name.contains("++"));
+    let standard = standard.map(parse_standard);
     let (standard, strict) = standard.transpose()?.unwrap_or_default();
     Ok(cpu0_syntax::Options {
         macros: in_order(

@@ -8,7 +8,8 @@ use cpu0_text::did_you_mean;
 use std::ffi::OsString;
 
 /// The long options that are written with one dash.
-const ONE_DASH: [&str; 27] = [
+const ONE_DASH: [&str; 28] = [
+    "emit-llvm",
     "fsyntax-only",
     "fmax-errors",
     "mcpu",
@@ -97,7 +98,7 @@ fn normalise(mut pending: Vec<OsString>, command: &Command) -> Result<Vec<OsStri
             pending.extend((!text.contains('=') && !pending.is_empty()).then(|| "-Xlinker".into()));
         } else if !text.starts_with('-') || bytes == b"-" {
             normal.push(word);
-        } else if !HARMLESS.contains(&text) {
+        } else if !HARMLESS.contains(&text) && !super::book::translate(text, &mut pending)? {
             let rewritten = rewrite(text, command)?;
             let has_value = takes_value(command, &rewritten) && rest.is_empty();
             normal.push([rewritten.as_bytes(), rest].concat().into_os_string_lossy());

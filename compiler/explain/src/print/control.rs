@@ -39,17 +39,21 @@ impl Edge {
 
 impl ControlFlow {
     pub fn new(subject: &Subject) -> Self {
-        let Subject { function, printer, cfg, dominators, .. } = subject;
+        let Subject { cfg, dominators, .. } = subject;
         let node = |&block: &Block| Node {
             name: subject.label(block),
             reachable: cfg.is_reachable(block),
-            instructions: function[block].iter().map(|&value| printer.instruction(value)).collect(),
+            instructions: subject
+                .code(block)
+                .iter()
+                .map(|&value| subject.instruction(value))
+                .collect(),
         };
         let edges_from =
             |from| cfg.successors(from).iter().map(move |&to| Edge::new(subject, from, to));
         ControlFlow {
             reducible: dominators.is_reducible(cfg),
-            blocks: printer.order().iter().map(node).collect(),
+            blocks: subject.order().iter().map(node).collect(),
             edges: subject.blocks().flat_map(edges_from).collect(),
         }
     }

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use super::View;
+use super::as_written::Translation;
 use super::dot::Graph;
 use super::text::{headed, row};
 use crate::Topic;
@@ -86,11 +87,18 @@ impl Sets {
     /// Solves the topic's problem. Each member of a set takes one from `room`, and there is no
     /// answer if that runs out.
     pub fn new(topic: Topic, subject: &Subject, detail: Detail, room: &mut usize) -> Option<Sets> {
-        let &Subject { function, symbols, ref printer, ref cfg, .. } = subject;
-        let named = |value, meaning| (value, Element { name: printer.value(value), meaning });
-        let in_order = |domain: &[Value]| {
+        let &Subject { function, symbols, ref cfg, .. } = subject;
+        let named = |value, meaning| (value, Element { name: subject.value(value), meaning });
+        // A representative may stand in an unreachable block, so the domain is taken whole.
+        let expressions =
+            |domain: &[Value]| domain.iter().map(|&it| named(it, subject.operation(it))).collect();
+        let definitions = |domain: &[Value]| {
             let domain = Set::from_iter(domain.iter().copied());
-            subject.instructions().filter(move |&value| domain.contains(value))
+            let numbered = subject.instructions().filter(|&value| domain.contains(value)).zip(1..);
+            let element = |(value, number)| {
+                (value, Element { name: format!("d{number}"), meaning: subject.operation(value) })
+            };
+            numbered.map(element).collect()
         };
         let aliases = || Aliases::new(function, symbols, cfg);
         let (names, positions) = Default::default();
@@ -100,24 +108,26 @@ impl Sets {
                 let parameters = function.parameters.iter();
                 let parameters = parameters.map(|&value| named(value, "a parameter".into()));
                 let results = subject.instructions().filter(|&it| function.ty(it) != Type::Void);
-                let results = results.map(|value| named(value, printer.operation(value)));
+                let results = results.map(|value| named(value, subject.operation(value)));
                 let domain = parameters.chain(results).collect();
                 recorder.solve(&Liveness::new(function), "union", domain)
+            }
+            Topic::AvailableExpressions if let Some(translation) = Translation::of(subject) => {
+                let (problem, domain) = translation.available();
+                recorder.solve(&problem, "intersection", expressions(&domain))
             }
             Topic::AvailableExpressions => {
                 let aliases = aliases();
                 let problem = AvailableExpressions::new(function, symbols, &aliases);
-                // A representative may stand in an unreachable block, so the domain is taken whole.
-                let domain = problem.domain().iter().map(|&it| named(it, printer.operation(it)));
-                recorder.solve(&problem, "intersection", domain.collect())
+                recorder.solve(&problem, "intersection", expressions(problem.domain()))
+            }
+            _ if let Some(translation) = Translation::of(subject) => {
+                let (problem, domain) = translation.reaching();
+                recorder.solve(&problem, "union", definitions(&domain))
             }
             _ => {
                 let problem = ReachingDefinitions::new(function, &aliases());
-                let domain = in_order(problem.domain()).zip(1..).map(|(value, number)| {
-                    let meaning = printer.operation(value);
-                    (value, Element { name: format!("d{number}"), meaning })
-                });
-                recorder.solve(&problem, "union", domain.collect())
+                recorder.solve(&problem, "union", definitions(problem.domain()))
             }
         }
     }
@@ -188,7 +198,7 @@ impl Recorder<'_> {
         solution: &Solution<Set<Value>>,
         block: Block,
     ) -> Option<Vec<InstructionSets>> {
-        let Subject { function, printer, .. } = self.subject;
+        let (subject, function) = (self.subject, self.subject.function);
         // A block of n instructions has n + 1 points. The replay gives all but the last in its way.
         let mut points = Vec::new();
         solution.replay(problem, function, block, |_, set| points.push(self.members(set)));
@@ -199,9 +209,9 @@ impl Recorder<'_> {
             points.reverse();
         }
         let points: Vec<Members> = Option::from_iter(points)?;
-        let sets = function[block].iter().zip(points.windows(2)).map(|(&value, around)| {
+        let sets = subject.code(block).iter().zip(points.windows(2)).map(|(&value, around)| {
             let (before, after) = (around[0].clone(), around[1].clone());
-            InstructionSets { instruction: printer.instruction(value), before, after }
+            InstructionSets { instruction: subject.instruction(value), before, after }
         });
         Some(sets.collect())
     }

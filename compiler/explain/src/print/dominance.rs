@@ -107,13 +107,18 @@ struct Variable {
 
 impl Placement {
     pub fn new(subject: &Subject) -> Self {
-        let variables =
-            cpu0_opt::phi_placement(subject.function).into_iter().map(|each| Variable {
-                name: subject.printer.slot(each.slot),
-                definitions: subject.labels(&each.definitions),
-                iterated_frontier: subject.labels(&each.frontier),
-                phis: subject.labels(&each.phis),
-            });
+        let written = subject.written.map(|(outline, _)| outline.with_slots());
+        let name = |slot| match &written {
+            Some(function) => function.slots[slot].name.clone(),
+            None => subject.printer.slot(slot),
+        };
+        let placed = cpu0_opt::phi_placement(written.as_ref().unwrap_or(subject.function));
+        let variables = placed.into_iter().map(|each| Variable {
+            name: name(each.slot),
+            definitions: subject.labels(&each.definitions),
+            iterated_frontier: subject.labels(&each.frontier),
+            phis: subject.labels(&each.phis),
+        });
         Placement { variables: variables.collect() }
     }
 }

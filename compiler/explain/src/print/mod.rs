@@ -3,6 +3,7 @@
 //! Each topic has a [`View`]: a plain record of names, whose fields are its JSON keys. The text and
 //! the graph are made from that record, so the three formats cannot disagree.
 
+mod as_written;
 mod control;
 pub(crate) mod dataflow;
 mod dominance;
@@ -11,8 +12,10 @@ pub(crate) mod registers;
 mod text;
 mod values;
 
-use cpu0_ir::Module;
+use cpu0_ir::{Function, Module, Symbol};
+use cpu0_llvm::Outline;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::stage::Stage;
@@ -70,8 +73,19 @@ trait View: Serialize {
     fn draw(&self, _: &mut Graph) {}
 }
 
-/// Takes a module from the front end as far as the request says, and shows an analysis of it.
-pub fn print(module: Module, request: Request, settings: Settings) -> Result<String, Error> {
+/// Takes a module from the front end as far as the request says, and shows an analysis of it. Until
+/// a pass has run, a function that has an outline is shown as its `.ll` file has it.
+pub fn print(
+    module: Module,
+    outlines: &[Outline],
+    mut request: Request,
+    settings: Settings,
+) -> Result<String, Error> {
+    let runs_no_pass =
+        settings.optimiser.level == cpu0_opt::Level::O0 && settings.optimiser.passes.is_none();
+    if !outlines.is_empty() && runs_no_pass && !request.topic.is_of_back_end() {
+        request.at.get_or_insert(Point::Input);
+    }
     let Request { topic, format, iterations, .. } = request;
     settings.missing_from(&module).map(Error::NoFunction).map_or(Ok(()), Err)?;
     let stage = request.stage(settings.optimiser)?;
@@ -82,7 +96,10 @@ pub fn print(module: Module, request: Request, settings: Settings) -> Result<Str
     } else if topic.is_of_back_end() {
         stage.legalise(&mut module)?;
     }
-    let writer = Writer { module: &module, settings, topic, format, point: stage.point() };
+    let point = stage.point();
+    let outlines = outlines.iter().filter(|_| point == Point::Input);
+    let outlines = outlines.map(|outline| (outline.function.symbol, outline)).collect();
+    let writer = Writer { module: &module, outlines, settings, topic, format, point };
     Ok(match topic {
         Topic::FunctionInfo => {
             let calls = values::direct_calls(&module);
@@ -116,6 +133,7 @@ pub fn print(module: Module, request: Request, settings: Settings) -> Result<Str
 
 struct Writer<'a> {
     module: &'a Module,
+    outlines: FxHashMap<Symbol, &'a Outline>,
     settings: Settings<'a>,
     topic: Topic,
     format: Format,
@@ -138,11 +156,18 @@ struct Document<'a, V> {
     functions: Vec<Named<'a, V>>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn subject(&self, function: &'a Function) -> Subject<'a> {
+        match self.outlines.get(&function.symbol) {
+            Some(outline) => Subject::as_written(&self.module.symbols, outline, function),
+            None => Subject::new(&self.module.symbols, function),
+        }
+    }
+
     fn subjects(&self) -> impl Iterator<Item = (&str, Subject<'_>)> {
         let module = self.module;
         let wanted = module.functions.iter().filter(|it| self.settings.wants(module.name_of(it)));
-        wanted.map(|function| (module.name_of(function), Subject::new(&module.symbols, function)))
+        wanted.map(|function| (module.name_of(function), self.subject(function)))
     }
 
     fn of_ir<V: View>(&self, view: impl Fn(&Subject) -> V) -> String {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::View;
+use super::as_written::Translation;
 use super::dot::Graph;
 use super::text::{row, table};
 use crate::subject::Subject;
@@ -31,13 +32,14 @@ pub(super) fn direct_calls(module: &Module) -> Table<Symbol, usize> {
 }
 
 impl FunctionInfo {
-    pub fn new(&Subject { function, symbols, .. }: &Subject, calls: &Table<Symbol, usize>) -> Self {
+    pub fn new(subject: &Subject, calls: &Table<Symbol, usize>) -> Self {
+        let &Subject { function, symbols, .. } = subject;
         FunctionInfo {
             arguments: function.parameters.len(),
             variadic: function.signature(symbols).variadic,
             calls: calls[function.symbol],
             blocks: function.live_blocks().count(),
-            instructions: function.instruction_count(),
+            instructions: function.live_blocks().map(|block| subject.code(block).len()).sum(),
         }
     }
 }
@@ -78,21 +80,21 @@ struct Site {
 
 impl Uses {
     pub fn new(subject: &Subject) -> Self {
-        let Subject { function, printer, .. } = subject;
+        let (function, order) = (subject.function, subject.order());
         let def_use = DefUse::new(function);
         let site = |value| {
             let block = def_use.block_of(value).map(|block| subject.label(block));
             let instruction =
-                if block.is_some() { printer.instruction(value) } else { printer.value(value) };
+                if block.is_some() { subject.instruction(value) } else { subject.value(value) };
             Site { value, instruction, block }
         };
-        let in_order = || printer.order().iter().flat_map(|&block| function[block].iter().copied());
+        let in_order = || order.iter().flat_map(|&block| function[block].iter().copied());
         let mut positions = Table::filled(function.values.len(), 0);
         in_order().zip(0..).for_each(|(value, position)| positions[value] = position);
         let definition = |value| {
             let users = def_use.users(value).iter().copied().sorted_by_key(|&it| positions[it]);
             let users = users.dedup().map(site).collect();
-            Definition { name: printer.value(value), site: site(value), users }
+            Definition { name: subject.value(value), site: site(value), users }
         };
         let results = in_order().filter(|&value| function.ty(value) != Type::Void);
         let values = function.parameters.iter().copied().chain(results).map(definition);
@@ -149,8 +151,10 @@ struct Judgement {
 
 impl Motion {
     pub fn new(subject: &Subject) -> Self {
-        let mut function = subject.function.clone();
-        let decisions = cpu0_opt::hoist_invariants(&mut function, subject.symbols);
+        let decisions = match Translation::of(subject) {
+            Some(translation) => translation.motion(),
+            None => cpu0_opt::hoist_invariants(&mut subject.function.clone(), subject.symbols),
+        };
         let by_loop = decisions.chunk_by(|first, second| first.header == second.header);
         let loops = by_loop.map(|decisions| JudgedLoop {
             header: subject.label(decisions[0].header),
@@ -161,23 +165,23 @@ impl Motion {
 }
 
 impl Judgement {
-    fn new(Subject { printer, .. }: &Subject, decision: &Decision) -> Judgement {
+    fn new(subject: &Subject, decision: &Decision) -> Judgement {
         let (verdict, reason) = match decision.verdict {
             Verdict::Hoisted => ("hoisted", "it is the same in every round".into()),
             Verdict::ControlFlow => ("control-flow", "it belongs to its block".into()),
             Verdict::SideEffect => ("side-effect", "it has a side effect".into()),
             Verdict::Varies(operand) => {
-                ("varies", format!("{} is computed in the loop", printer.value(operand)))
+                ("varies", format!("{} is computed in the loop", subject.value(operand)))
             }
             Verdict::Clobbered(writer) => {
-                ("clobbered", format!("`{}` may write what it reads", printer.instruction(writer)))
+                ("clobbered", format!("`{}` may write what it reads", subject.instruction(writer)))
             }
             Verdict::MayFault => {
                 ("may-fault", "it can fault, and the loop might not run it".into())
             }
             Verdict::Rare => ("rare", "its block runs less often than the preheader".into()),
         };
-        let instruction = printer.instruction(decision.instruction);
+        let instruction = subject.instruction(decision.instruction);
         Judgement { instruction, hoisted: decision.verdict == Verdict::Hoisted, verdict, reason }
     }
 }

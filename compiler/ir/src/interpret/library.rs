@@ -12,6 +12,7 @@ const SERVICE_PORT: u32 = 0xff00_0010;
 const READ: u32 = 3;
 const WRITE: u32 = 4;
 const CYCLES: u32 = 8;
+const THROWN: u32 = 20;
 
 const OUTPUT: &str = "the output";
 
@@ -51,7 +52,10 @@ impl State<'_> {
 
     fn serve(&mut self, address: u32) -> Result<(), Stop> {
         let request @ [service, first, buffer, size] = self.read_words(address, "a request")?;
-        if service == WRITE {
+        if service == THROWN {
+            let name = self.memory.readable(first, buffer).unwrap_or_default();
+            return Err(fault(cpu0_text::describe_throw(&self.memory.bytes[name])));
+        } else if service == WRITE {
             // A buffer outside memory is no fault, but an error for the host to report.
             for place in self.memory.readable(buffer, size).unwrap_or_default() {
                 self.memory.read(place as u32, 1)?.decide(OUTPUT)?;

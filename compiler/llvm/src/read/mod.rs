@@ -8,11 +8,15 @@ mod arithmetic;
 mod body;
 mod calls;
 mod describe;
+mod exceptions;
 mod globals;
 mod intrinsics;
 mod memory;
 mod operands;
+pub(crate) mod outline;
 mod refusals;
+pub(crate) mod retarget;
+pub(crate) mod source_lines;
 mod tokens;
 mod types;
 
@@ -38,7 +42,7 @@ pub fn read(
     let little_endian = little_endian.unwrap_or(false);
     let module = Module { little_endian, files: vec![file_name.to_owned()], ..Module::default() };
     let text = cpu0_text::decode(text);
-    let tokens = Tokens::new(&text)?;
+    let tokens = exceptions::remove(Tokens::new(&text)?);
     let mut reader =
         Reader { tokens, module, is_order_given, wide_integer_align: 8, ..Reader::default() };
     reader.survey()?;

@@ -65,8 +65,7 @@ pub(super) fn check_words(line: &[Token]) -> Parsed<()> {
 fn cause_of_refusal(word: &str) -> Option<String> {
     let unsupported = || Some(format!("'{word}' is not supported"));
     let cause = match word {
-        "invoke" | "landingpad" | "resume" | "catchswitch" | "catchpad" | "cleanuppad"
-        | "personality" => "exceptions are not supported; give clang -fno-exceptions",
+        "catchswitch" | "catchpad" | "cleanuppad" => "Windows exceptions are not supported",
         "extractelement" | "insertelement" | "shufflevector" => VECTORS,
         "fence" | "cmpxchg" | "atomicrmw" | "atomic" => "atomic operations are not supported",
         "indirectbr" | "blockaddress" | "callbr" => {
