@@ -61,7 +61,7 @@ void types() {
 }
 
 // The forms that are not replaced must reach those that are.
-static int allocated;
+static volatile int allocated;
 void *operator new(std::size_t size) { return allocated++, std::malloc(size); }
 void operator delete(void *memory) noexcept { allocated -= !!memory, std::free(memory); }
 
@@ -118,7 +118,7 @@ int main(int count, char **) {
     printf("%d %d %d\n", square->area(), !!dynamic_cast<Square<3> *>(square), typeid(*square) == typeid(Square<3>));
     delete square;
     int tickets = could_throw(count);
-    printf("%d %d %s\n", tickets, other_ticket(), Registry<int>::entry.name);
+    printf("%d %d %d\n", tickets, other_ticket(), Registry<int>::entry);
     int x = 1, y = 2;
     std::swap(x, y);
     assert(std::strlen("ab") == 2);

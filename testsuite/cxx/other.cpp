@@ -2,4 +2,4 @@
 
 static Noisy other("other");
 Shape *make_square() { return new Square<3>; }
-int other_ticket() { return ticket() + !Registry<int>::entry.name; }
+int other_ticket() { return ticket() + Registry<int>::entry; }

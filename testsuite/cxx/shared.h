@@ -22,8 +22,9 @@ inline int ticket() {
     return ++count;
 }
 
-template <class T> struct Registry { static Noisy entry; };
-template <class T> Noisy Registry<T>::entry("registry");
+template <class T> struct Registry { static int entry; };
+inline int registered;
+template <class T> int Registry<T>::entry = ++registered;
 
 Shape *make_square();
 int other_ticket();

@@ -1,6 +1,7 @@
 //! Tests that run `cpu0cc` and `cpu0sim` as a user would.
 
 mod any_language;
+mod book;
 mod caches;
 mod call_stack;
 mod code_shape;

@@ -24,6 +24,10 @@ impl Invocation {
         if inputs.iter().any(is_unknown) && !self.mode.only_preprocesses() {
             return Err(Failure::wrong_call(NEEDS_LANGUAGE));
         }
+        let is_nothing = |it: &Input| it.name() == STANDARD_INPUT && it.contents.is_empty();
+        if self.is_llc && inputs.iter().any(is_nothing) {
+            return Err(Failure::wrong_call("no input files, and standard input is empty"));
+        }
         Ok(inputs)
     }
 

@@ -42,7 +42,7 @@ impl Compiler {
 }
 
 impl Input {
-    /// The file at `path`, whose suffix gives the language.
+    /// The file at `path`, whose suffix or first bytes give the language.
     pub fn read(path: impl Into<PathBuf>) -> Result<Input> {
         let path = path.into();
         match File::open(&path).and_then(read_to_end) {

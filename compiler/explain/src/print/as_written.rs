@@ -1,7 +1,7 @@
 //! The questions about memory, put to a function as its `.ll` file has it.
 //!
-//! An outline knows nothing of addresses. But each of its instructions has a line, and the IR's
-//! instructions of that line are its translation, about which the alias analysis can answer.
+//! An outline knows nothing of addresses. But each of its instructions has a location, and the
+//! IR's instructions there are its translation, about which the alias analysis can answer.
 
 use cpu0_ir::analysis::dataflow::{Direction, Problem};
 use cpu0_ir::analysis::{Aliases, Cfg, LoopForest, Place, defining_blocks};
@@ -13,30 +13,38 @@ use rustc_hash::FxHashMap;
 
 use crate::subject::Subject;
 
+/// A line and a column.
+type Position = (u32, u16);
+
+fn position(function: &Function, instruction: Value) -> Position {
+    let location = function.location_of(instruction);
+    (location.line, location.column)
+}
+
 /// An outline beside its translation.
 pub(super) struct Translation<'a> {
     subject: &'a Subject<'a>,
     function: &'a Function,
     aliases: Aliases<'a>,
-    by_line: FxHashMap<u32, Vec<Value>>,
+    by_position: FxHashMap<Position, Vec<Value>>,
 }
 
 impl<'a> Translation<'a> {
     /// There is one if the subject is an outline.
     pub fn of(subject: &'a Subject<'a>) -> Option<Self> {
         let (_, function) = subject.written?;
-        let mut by_line = FxHashMap::<_, Vec<_>>::default();
+        let mut by_position = FxHashMap::<_, Vec<_>>::default();
         for value in function.instructions() {
-            by_line.entry(function.location_of(value).line).or_default().push(value);
+            by_position.entry(position(function, value)).or_default().push(value);
         }
         let aliases = Aliases::new(function, subject.symbols, &Cfg::new(function));
-        Some(Translation { subject, function, aliases, by_line })
+        Some(Translation { subject, function, aliases, by_position })
     }
 
     /// What an instruction of the file has become.
     fn parts(&self, instruction: Value) -> impl Iterator<Item = Value> {
-        let line = self.subject.function.location_of(instruction).line;
-        self.by_line.get(&line).into_iter().flatten().copied()
+        let parts = self.by_position.get(&position(self.subject.function, instruction));
+        parts.into_iter().flatten().copied()
     }
 
     fn role(&self, instruction: Value) -> Role {
@@ -117,9 +125,9 @@ impl<'a> Translation<'a> {
     /// the part belongs to.
     fn verdicts_on_parts(&self) -> FxHashMap<(Value, Value), Verdict> {
         let outline = self.subject.function;
-        let lines = outline.instructions().map(|it| (outline.location_of(it).line, it));
-        let lines: FxHashMap<_, _> = lines.filter(|entry| entry.0 != 0).collect();
-        let whole = |part| lines.get(&self.function.location_of(part).line).copied();
+        let wholes = self.subject.instructions().map(|it| (position(outline, it), it));
+        let wholes = FxHashMap::from_iter(wholes);
+        let whole = |part| wholes.get(&position(self.function, part)).copied();
         let (homes, mut verdicts) = (defining_blocks(outline), FxHashMap::default());
         for decision in cpu0_opt::hoist_invariants(&mut self.function.clone(), self.subject.symbols)
         {

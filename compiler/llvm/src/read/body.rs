@@ -70,7 +70,7 @@ impl Body<'_> {
     }
 }
 
-fn location_of(token: Token) -> Location {
+pub(super) fn location_of(token: Token) -> Location {
     Location { file: 0, line: token.line, column: token.column.try_into().unwrap_or(0) }
 }
 

@@ -14,18 +14,26 @@
 use super::tokens::{Kind, Token, Tokens};
 
 /// Rewrites the whole file.
-pub(super) fn remove<'a>(tokens: Tokens<'a>) -> Tokens<'a> {
+pub(super) fn remove(mut tokens: Tokens) -> Tokens {
+    join_lines(&mut tokens.all);
     let mut all = Vec::with_capacity(tokens.all.len());
-    for line in tokens.all.chunk_by(|_, next| !next.opens_line || continues(next)) {
+    for line in tokens.all.chunk_by(|_, next| !next.opens_line) {
         rewrite(line, &mut all);
     }
     Tokens { all, position: 0 }
 }
 
-/// Whether a token that opens a line carries on an `invoke` or a `landingpad`. LLVM indents these,
-/// and not the labels that may have the same names.
-pub(super) fn continues(token: &Token) -> bool {
-    token.column > 1 && matches!(token.word(), "to" | "unwind" | "cleanup" | "catch" | "filter")
+/// Makes one line of each `invoke` and `landingpad`, which LLVM prints on several.
+pub(super) fn join_lines(tokens: &mut [Token]) {
+    for at in 1..tokens.len() {
+        let is_keyword = |word| matches!(word, "to" | "unwind" | "cleanup" | "catch" | "filter");
+        if tokens[at - 1].opens_line
+            && is_keyword(tokens[at - 1].word())
+            && tokens[at].word() != ":"
+        {
+            tokens[at - 1].opens_line = false;
+        }
+    }
 }
 
 fn rewrite<'a>(line: &[Token<'a>], all: &mut Vec<Token<'a>>) {
@@ -43,7 +51,7 @@ fn rewrite<'a>(line: &[Token<'a>], all: &mut Vec<Token<'a>>) {
     {
         replace(all, &line[..=at], "call");
         all.extend(&line[at + 1..to]);
-        replace(all, &[Token { opens_line: true, ..line[at] }], "br i1 true");
+        replace(all, &[Token { opens_line: true, ..line[0] }], "br i1 true");
         all.extend([label, normal, label, pad]);
     } else if let Some(at) = find("landingpad") {
         let is_type = |it: &&Token| !matches!(it.word(), "cleanup" | "catch" | "filter");

@@ -3,7 +3,7 @@
 //! The reader may make several instructions of one, or none. An *outline* is instead a [`Function`]
 //! with one instruction for each of the file's, which has the same operands and means nothing else.
 //! That is all that the analyses of control flow and of values look at. What an instruction does to
-//! memory is left to its translation, which has the same line.
+//! memory is left to its translation, which has the same location.
 //!
 //! One of LLVM's terminators may have any operands and even a result. So it stands as an ordinary
 //! instruction, and the block ends with one more, which has only its targets.
@@ -17,8 +17,9 @@ use cpu0_ir::{
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::body::location_of;
 use super::tokens::{Kind, Token, Tokens};
-use syntax::{Definition, Instruction, Phrase};
+use syntax::{Definition, Instruction, Phrase, stands_for_type};
 
 /// The type of every value.
 const ANY: Type = Type::I32;
@@ -64,7 +65,8 @@ pub enum Role {
 /// The outlines of the functions that `module` has from the file of this name and text.
 pub fn outlines(text: &[u8], file_name: &str, module: &Module) -> Vec<Outline> {
     let text = cpu0_text::decode(text);
-    let tokens = Tokens::new(&text).unwrap_or_default().all;
+    let mut tokens = Tokens::new(&text).unwrap_or_default().all;
+    super::exceptions::join_lines(&mut tokens);
     let types = tokens.windows(3).filter(|it| it[0].kind == Kind::Local && it[2].word() == "type");
     let file = File {
         lines: text.split(|&byte| byte == b'\n').collect(),
@@ -74,7 +76,9 @@ pub fn outlines(text: &[u8], file_name: &str, module: &Module) -> Vec<Outline> {
         module.files.get(usize::from(it.location.file)).is_some_and(|it| it == file_name)
     };
     let outline = |translated: &Function| {
-        let start = tokens.partition_point(|token| token.line < translated.location.line);
+        let Location { line, column, .. } = translated.location;
+        let start =
+            tokens.partition_point(|token| (token.line, token.column) < (line, column.into()));
         let name = start + tokens[start..].iter().position(|token| token.kind == Kind::Global)?;
         Some(file.outline(translated.symbol, &syntax::definition(&tokens[name + 1..])?))
     };
@@ -167,7 +171,7 @@ impl<'a> File<'a> {
             scope.blocks.insert(name, block);
             for instruction in instructions {
                 let ty = if instruction.has_result() { ANY } else { Type::Void };
-                let location = Location { line: instruction.tokens[0].line, ..Location::default() };
+                let location = location_of(instruction.tokens[0]);
                 let value = function.append(block, Op::Undef, ty, location);
                 if ty == ANY {
                     define(function, scope, instruction.result, value);
@@ -227,32 +231,10 @@ impl<'a> File<'a> {
     /// The tokens that may name a value. What debugging information mentions is not used.
     fn operands(&self, instruction: &Instruction<'a>) -> impl Iterator<Item = &'a Token<'a>> {
         let tokens = if instruction.calls("llvm.dbg.") { &[] } else { instruction.operation };
-        // A type may have the name of a value too, and then its neighbours tell the two apart.
-        let is_type = move |at: usize| {
-            let leads = ["load", "alloca", "getelementptr", "volatile", "to", "x", "(", "{"];
-            let before = tokens[at - 1].word();
-            let is_led = leads.contains(&before)
-                || before != "," && at < 4 && tokens[0].word() == "getelementptr";
-            let is_followed = tokens.get(at + 1).is_some_and(|next| {
-                let follows_values = [
-                    ",",
-                    ")",
-                    "]",
-                    "(",
-                    "to",
-                    "unordered",
-                    "monotonic",
-                    "acquire",
-                    "release",
-                    "seq_cst",
-                ];
-                !follows_values.contains(&next.word())
-            });
-            self.types.contains(tokens[at].text) && (is_led || is_followed)
-        };
-        (1..tokens.len())
-            .filter(move |&at| tokens[at].kind == Kind::Local && !is_type(at))
-            .map(move |at| &tokens[at])
+        let is_type =
+            move |at: usize| self.types.contains(tokens[at].text) && stands_for_type(tokens, at);
+        let locals = (1..tokens.len()).filter(move |&at| tokens[at].kind == Kind::Local);
+        locals.filter(move |&at| !is_type(at)).map(move |at| &tokens[at])
     }
 
     /// The text from the first token to the last, with a space for each end of a line.

@@ -2,7 +2,6 @@
 //!
 //! The reader has accepted the file, so nothing is checked here.
 
-use crate::read::exceptions::continues;
 use crate::read::tokens::{Kind, Token};
 
 pub(super) type Phrase<'a> = &'a [Token<'a>];
@@ -89,7 +88,7 @@ pub(super) fn definition<'a>(tokens: Phrase<'a>) -> Option<Definition<'a>> {
 fn length_of_instruction(tokens: Phrase) -> usize {
     let starts_next = |((depth, token), before): ((i32, &Token), &Token)| {
         let is_unfinished = depth > 0 || matches!(before.word(), "," | "=");
-        token.opens_line && !is_unfinished && !continues(token) && token.word() != "["
+        token.opens_line && !is_unfinished && token.word() != "["
     };
     with_depths(tokens).skip(1).zip(tokens).position(starts_next).map_or(tokens.len(), |at| at + 1)
 }
@@ -123,4 +122,16 @@ impl<'a> Instruction<'a> {
         let callee = self.operation.iter().find(|token| token.kind == Kind::Global);
         self.opcode == "call" && callee.is_some_and(|it| it.text.starts_with(prefix.as_bytes()))
     }
+}
+
+/// A type and a value may have one name. Whether the name `at` this position of an operation is the
+/// type, which its neighbours tell.
+pub(super) fn stands_for_type(operation: Phrase, at: usize) -> bool {
+    #[rustfmt::skip]
+    const BEFORE_TYPES: [&str; 11] =
+        ["load", "volatile", "alloca", "getelementptr", "inbounds", "nuw", "nusw", "to", "x", "(", "{"];
+    const AFTER_VALUES: [&str; 10] =
+        [",", ")", "]", "(", "to", "unordered", "monotonic", "acquire", "release", "seq_cst"];
+    BEFORE_TYPES.contains(&operation[at - 1].word())
+        || operation.get(at + 1).is_some_and(|next| !AFTER_VALUES.contains(&next.word()))
 }
