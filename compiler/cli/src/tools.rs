@@ -2,6 +2,7 @@
 
 use crate::clang::{self, Goal};
 use crate::invocation::Invocation;
+use bstr::ByteSlice;
 use cpu0_command::{Cause, Command, Output};
 use cpu0_driver::{Compiler, Error, Input, Language, Result};
 use std::borrow::Cow;
@@ -62,13 +63,25 @@ pub(crate) fn emit_llvm(
     input: &Input,
     is_bitcode: bool,
 ) -> Result<Vec<u8>> {
-    if input.language == Language::Cxx {
-        let goal = if is_bitcode { Goal::Bitcode } else { Goal::Text };
-        return clang::run(invocation, compiler, input, goal);
+    let is_cxx = input.language == Language::Cxx;
+    let text = if is_cxx {
+        clang::run(invocation, compiler, input, Goal::Text)?
+    } else {
+        let input = translate(invocation, compiler, input)?;
+        compiler.emit(std::slice::from_ref(&input), cpu0_driver::Notation::Llvm)?.into()
+    };
+    if !is_bitcode {
+        Ok(text)
+    } else if text.contains_str("\nmodule asm") {
+        // LLVM writes bitcode only after it has assembled such text for the target, if it knows that.
+        let text = text.replacen("\ntarget triple = \"mips", "\ntarget triple = \"cpu0", 1);
+        ASSEMBLER.filter(invocation, input, &text)
+    } else if is_cxx {
+        // Its messages have been heard once already.
+        clang::run(invocation, &mut compiler.fresh(compiler.options.clone()), input, Goal::Bitcode)
+    } else {
+        ASSEMBLER.filter(invocation, input, &text)
     }
-    let input = translate(invocation, compiler, input)?;
-    let text = compiler.emit(std::slice::from_ref(&input), cpu0_driver::Notation::Llvm)?;
-    if is_bitcode { ASSEMBLER.filter(invocation, &input, text.as_bytes()) } else { Ok(text.into()) }
 }
 
 impl Tool {
