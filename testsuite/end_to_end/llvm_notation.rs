@@ -56,7 +56,7 @@ fn what_cannot_be_read_is_refused_with_its_place() {
     for (text, message) in [
         (body("%v = add <vscale x 4 x i32> undef, undef"), "scalable vectors are not supported"),
         (body("%v = add <257 x i8> undef, undef"), "at most 256 scalars"),
-        (body("invoke void @f() to label %a unwind label %b"), "exceptions are not supported"),
+        (body("%p = cleanuppad within none []"), "exceptions are not supported"),
         (body("%x = add i1025 1, 2"), "at most 1024 bits"),
         (body("%x = fneg fp128 undef"), "the type 'fp128' is not supported"),
         ("!0 = !{\ndeclare void @f()".to_owned(), "a bracket before this is not closed"),

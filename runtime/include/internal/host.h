@@ -30,6 +30,7 @@ enum service {
     EVENT_FREED,
     EVENT_BOOKKEEPING,
     EVENT_RESIZED,
+    EVENT_THROWN,
     SERVICE_STATUS = 32,
     SERVICE_LINK_STATUS,
     SERVICE_DESCRIPTOR_STATUS,
@@ -80,6 +81,9 @@ _Noreturn void __fatal(const char *message);
    pointers keeps those parts out of programs that do not use them. */
 extern void (*__run_exit_handlers)(void);
 extern void (*__flush_at_exit)(void);
+
+/* How many handlers atexit() holds. */
+int __exit_handler_count(void);
 
 /* Set while stdout is not the console, as after freopen(). */
 extern int (*__redirected_putchar)(int);

@@ -11,7 +11,14 @@ use crate::heap::Block;
 
 /// The functions that allocate and free for their caller. A finding names the outermost call of
 /// one, since that is the line which the programmer wrote.
-const ALLOCATOR: [&str; 16] = [
+const ALLOCATOR: &[&str] = &[
+    // The usual forms of C++'s `delete` and `new`.
+    "_ZdaPv",
+    "_ZdaPvj",
+    "_ZdlPv",
+    "_ZdlPvj",
+    "_Znaj",
+    "_Znwj",
     "__cpu0_service",
     "__guarded_allocate",
     "__guarded_free",
@@ -136,7 +143,7 @@ impl Validator {
 fn argument_count(service: Service) -> u32 {
     use Service::*;
     match service {
-        Unknown => 0,
+        Thrown | Unknown => 0,
         Close | Remove | Cycles | Freed | Bookkeeping | Mask | Unlink | Enter => 1,
         Open | Rename | Allocated | Resized | Status | LinkStatus | DescriptorStatus => 2,
         Permit | PermitDescriptor | Resize | MakeFolder => 2,

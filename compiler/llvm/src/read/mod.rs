@@ -13,6 +13,7 @@ mod bits;
 mod body;
 mod calls;
 mod describe;
+mod exceptions;
 mod floats;
 mod frames;
 mod globals;
@@ -23,8 +24,11 @@ mod labels;
 mod literals;
 mod memory;
 mod operands;
+pub(crate) mod outline;
 mod refusals;
 mod results;
+pub(crate) mod retarget;
+pub(crate) mod source_lines;
 mod statements;
 mod tokens;
 mod types;
@@ -52,7 +56,7 @@ pub fn read(
     let little_endian = little_endian.unwrap_or(false);
     let module = Module { little_endian, files: vec![file_name.to_owned()], ..Module::default() };
     let text = cpu0_text::decode(text);
-    let tokens = Tokens::new(&text)?;
+    let tokens = exceptions::remove(Tokens::new(&text)?);
     let mut reader =
         Reader { tokens, module, is_order_given, wide_integer_align: 8, ..Reader::default() };
     reader.survey()?;

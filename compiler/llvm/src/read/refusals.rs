@@ -76,8 +76,7 @@ fn is_forwarding(line: &[Token]) -> bool {
 fn cause_of_refusal(word: &str) -> Option<String> {
     let unsupported = || Some(format!("'{word}' is not supported"));
     let cause = match word {
-        "invoke" | "landingpad" | "resume" | "catchswitch" | "catchpad" | "cleanuppad"
-        | "personality" => "exceptions are not supported; give clang -fno-exceptions",
+        "catchswitch" | "catchpad" | "cleanuppad" => "Windows exceptions are not supported",
         "ifunc" => return unsupported(),
         "addrspace" => "address spaces are not supported",
         "sspreq" | "safestack" | "shadowcallstack" => "stack protection is not supported",
