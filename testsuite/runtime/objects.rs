@@ -64,7 +64,9 @@ fn a_program_that_only_prints_needs_no_host() {
 fn helpers_leave_the_home_of_their_arguments_alone() {
     let helpers = cpu0_runtime::symbols().filter(|(name, file)| {
         let is_arithmetic = ["softfloat/", "integer/"].iter().any(|at| file.path.starts_with(at));
-        is_arithmetic || ["memcpy", "memmove", "memset"].contains(name)
+        // Only our reader of LLVM's notation calls this one, and it takes pointers and a count.
+        let is_inserted = is_arithmetic && file.path != "integer/divide_words.c";
+        is_inserted || ["memcpy", "memmove", "memset"].contains(name)
     });
     let mut text = String::from(
         ".comm area, 128, 8\n.text\n.globl main\nmain:\naddiu $sp, $sp, -24\n\
