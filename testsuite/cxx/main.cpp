@@ -1,5 +1,6 @@
 // The C++ runtime and headers. Under QEMU, g++ for MIPS must print the same.
 #include "shared.h"
+#include <atomic>
 #include <cassert>
 #include <cmath>
 #include <cstdint>
@@ -123,5 +124,11 @@ int main(int count, char **) {
     std::swap(x, y);
     assert(std::strlen("ab") == 2);
     printf("%d %g %d %d %d\n", x, std::abs(-2.5), int(sizeof std::sqrt(2.0f)), int(sizeof std::sqrt(2)), std::isnan(1.0));
+    std::atomic<int> counter(5);
+    std::atomic<int *> cursor(&x);
+    std::atomic<bool> winner(false);
+    counter++, counter |= 8;
+    bool is_swapped = counter.compare_exchange_strong(y, 0);
+    printf("%d %d %d %d %d\n", is_swapped, y, --counter, winner.exchange(true), int(++cursor - &x));
     many_statics<70>();
 }

@@ -13,7 +13,7 @@ const BIG_ENDIAN: &str = "target datalayout = \"E-p:32:32-i64:64\"\ntarget tripl
 fn it_stands_in_for_llc() {
     let folder = Folder::with(&[("in/a.ll", BIG_ENDIAN)]);
     folder
-        .cc("-march=cpu0 -has-lld=true -cpu0-use-small-section=false in/a.ll")
+        .cc("-march=cpu0 -has-lld=true -no-integrated-as -cpu0-use-small-section=false in/a.ll")
         .prints("")
         .says_nothing();
     let piped = run(&mut folder.command(CPU0CC, "-march cpu0 -debug"), BIG_ENDIAN.as_bytes());
@@ -27,7 +27,16 @@ fn it_stands_in_for_llc() {
         folder.cc("in/a.o --run").exits(first_byte);
     }
     folder.cc("-target mipsel-linux-gnu -c in/a.ll").exits(1).says("big-endian");
+    folder.write("host.ll", "target datalayout = \"e-i64:64\"");
+    assert!(!folder.cc("-march=cpu0 host.ll").exits(1).says("64-bit").errors.contains("warning"));
     folder.cc("-march=cpu0").exits(2).says("no input files");
+}
+
+#[test]
+fn the_books_way_to_print_survives_optimisation() {
+    let source = "void put(char c) { char *port = (char *)0xff000000; *port = c; }
+        int main(void) { for (const char *c = \"abc\"; *c; c++) put(*c); put('d'); put('d'); }";
+    Folder::with(&[("a.c", source)]).build_and_run("a.c -O2").prints("abcdd");
 }
 
 #[test]
@@ -179,8 +188,7 @@ fn llvms_programs_get_our_headers_and_give_their_messages() {
     let own = files_in(&repository("runtime/cxx"), "").into_iter();
     let headers = own.chain(files_in(&repository("runtime/include"), ".h"));
     let names = headers.map(|path| path.file_name().unwrap().to_str().unwrap().to_owned());
-    let of_c_alone =
-        ["complex.h", "stdatomic.h", "stdbit.h", "stdckdint.h", "tgmath.h", "threads.h"];
+    let of_c_alone = ["complex.h", "tgmath.h", "threads.h"];
     let names = names.filter(|name| !of_c_alone.contains(&name.as_str()));
     let folder = Folder::with(&[
         ("all.cpp", &String::from_iter(names.map(|name| format!("#include <{name}>\n")))),
@@ -199,4 +207,53 @@ fn llvms_programs_get_our_headers_and_give_their_messages() {
     run(&mut folder.command(CPU0CC, "- --call=one"), &folder.read("one.bc")).prints("1\n");
     folder.write("cut.bc", &folder.read("one.bc")[..100]);
     folder.cc("-S cut.bc").exits(1).says("cut.bc: llvm-dis");
+}
+
+#[test]
+#[ignore = "needs clang-14 and clang-22"]
+fn our_c_and_clangs_agree_on_complex_and_vector_results() {
+    let folder = Folder::new();
+    folder.copy(&repository("testsuite/numbers/results.c"));
+    for (clang, target, flags) in
+        [("clang-14", "mips", "-O0"), ("clang-22", "mipsel", "-O2 -mabi=s32")]
+    {
+        for (theirs, ours) in [("-DCALLEE", ""), ("", "-DCALLEE")] {
+            let words = format!(
+                "--target={target}-linux-gnu -msoft-float -S -emit-llvm -O1 {theirs} results.c"
+            );
+            run(&mut folder.command(clang, &words), b"").succeeds();
+            folder.cc(&format!("results.ll results.c {ours} {flags}")).succeeds().says_nothing();
+            folder.sim(&format!("a.out {STRICTEST}")).prints("done\n");
+        }
+    }
+}
+
+#[test]
+fn what_may_differ_from_llvm_draws_a_warning() {
+    let folder = Folder::with(&[
+        ("ours.c", "_Complex double f(void); int main(void) { return f(); }"),
+        ("theirs.s", ".globl f\nf: ret $lr\nnop"),
+        ("marked.s", ".weak f.wide_result\n.globl f\nf: ret $lr\nnop"),
+        ("divides.s", ".globl main\nmain: jmp __divdc3"),
+        ("tail.ll", "define void @f() {\nmusttail call void @f()\nret void\n}"),
+        (
+            "wide.ll",
+            "define void @f() {\ncall i32 asm \"addiu $0, $0, $1\", \"=r,P\"(i32 65535)\nret void\n}",
+        ),
+        (
+            "wide.c",
+            "void f(int x) { asm(\"ori %0, %0, %1; addiu %0, %0, %z2\" : \"+r\"(x) : \"L\"(65536), \"I\"(0)); }",
+        ),
+    ]);
+    folder.cc("-c ours.c").succeeds();
+    for (files, name) in
+        [("ours.c theirs.s -O2", "'f'"), ("ours.o theirs.s", "'f'"), ("divides.s", "'__divdc3'")]
+    {
+        folder.cc(files).succeeds().says(&format!("warning: {name} returns three or four words"));
+    }
+    folder.cc("ours.o marked.s").succeeds().says_nothing();
+    folder.cc("-c tail.ll").succeeds().says("tail.ll:2:1: warning: 'musttail' is only a hint");
+    folder.cc("-c wide.ll").succeeds().says("65535 does not fit");
+    folder.cc("-c wide.c").succeeds().says("65536 does not fit");
+    folder.cc("-c -w tail.ll wide.ll wide.c").succeeds().says_nothing();
 }

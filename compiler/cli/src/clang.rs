@@ -21,7 +21,8 @@ const BUILT_IN_FOLDER: &str = "<cpu0>";
 const FIXED: &str = "-x c++ -o - -nostdinc -msoft-float -fno-threadsafe-statics -fno-vectorize \
     -fno-slp-vectorize -ffp-contract=off -fno-stack-protector -fno-discard-value-names \
     -Wno-unknown-warning-option -Qunused-arguments -Umips -U_mips -U__mips -U__mips__ -Ulinux \
-    -U__linux -U__linux__ -U__gnu_linux__ -Uunix -U__unix -U__unix__ -D__cpu0__ -D__cpu0cc__";
+    -U__linux -U__linux__ -U__gnu_linux__ -Uunix -U__unix -U__unix__ -D__cpu0__ -D__cpu0cc__ \
+    -D_Bool=bool";
 
 /// C's headers for what are keywords in C++.
 const NEEDLESS: [&str; 4] = ["iso646.h", "stdalign.h", "stdbool.h", "stdnoreturn.h"];

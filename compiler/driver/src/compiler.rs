@@ -1,22 +1,27 @@
 //! The stages that one input goes through: text, IR, optimised IR, assembly, object.
 
 use crate::error::{Error, Result, elf_message, gather, place_in_line, place_in_module};
-use crate::formats;
 use crate::host::{BUILT_IN_FOLDER, Host, WithHeaders};
 use crate::{Input, Language, Options, Statistics};
+use crate::{formats, wide_results};
 use cpu0_dwarf::Audience;
 use cpu0_elf::{AssemblerOptions, Object, Unit};
 use cpu0_ir::Module;
 use cpu0_ir::text::ParseError;
 use cpu0_isa::Endian;
 use cpu0_opt::{Event, Moment};
-use cpu0_syntax::{Dependency, Diagnostic, Message, Preprocessed, Severity, SourceMap, warnings};
+use cpu0_syntax::{
+    Dependency, Diagnostic, Message, Place, Preprocessed, Severity, SourceMap, warnings,
+};
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::fmt::Write;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
+
+/// Of the warnings about one file of LLVM IR, so many are shown.
+const MOST_WARNINGS: usize = 20;
 
 /// The compiler, with what it has to say so far. Each method runs one stage or several.
 pub struct Compiler {
@@ -152,6 +157,7 @@ impl Compiler {
             let symbol = output.unit.names.intern(formats::ANY_FORMAT);
             output.unit.items.push(cpu0_elf::Item::Bind(symbol, cpu0_elf::Binding::Global));
         }
+        wide_results::mark(module, &mut output.unit);
         if options.debug {
             let (detail, map) =
                 (self.options.debug_detail(module), self.options.debug_prefix_map.clone());
@@ -256,14 +262,15 @@ impl Compiler {
         let input = retargeted.as_ref().unwrap_or(input);
         let in_text =
             |error: ParseError| complaint(input, Some([error.line, error.column]), error.message);
+        let mut warnings = Vec::new();
         let parse = || match input.language {
-            Language::Llvm => {
-                cpu0_llvm::read(&input.contents, &input.name(), little_endian).map_err(in_text)
-            }
-            Language::Translated => {
-                let read = cpu0_llvm::read(&input.contents, &input.name(), little_endian);
-                let mut module = read.map_err(in_text)?;
-                cpu0_llvm::locate_in_source(&mut module, &input.contents);
+            Language::Llvm | Language::Translated => {
+                let mut module;
+                (module, warnings) = cpu0_llvm::read(&input.contents, &input.name(), little_endian)
+                    .map_err(in_text)?;
+                if input.language == Language::Translated {
+                    cpu0_llvm::locate_in_source(&mut module, &input.contents);
+                }
                 Ok(module)
             }
             Language::Json => cpu0_json::module_from_json(&input.contents)
@@ -271,10 +278,18 @@ impl Compiler {
             _ => cpu0_ir::text::parse(&input.contents).map_err(in_text),
         };
         let module = self.timed("parser", parse)?;
+        let warnings = warnings.into_iter().take(MOST_WARNINGS).flat_map(|it| in_text(it).messages);
+        warnings.for_each(|message| self.warn(message.place, message.text));
         let (name, endian) = (input.name(), byte_order(&module));
         let wanted = self.options.endian.replace(endian).unwrap_or(endian);
         let clash = || format!("{name} is {endian}-endian, but the program is {wanted}-endian");
         if wanted == endian { Ok(module) } else { Err(Error::new(clash())) }
+    }
+
+    /// A warning that has no name, and that only `-w` silences.
+    pub(crate) fn warn(&mut self, place: Option<Place>, text: String) {
+        let warning = Message::new(Severity::Warning, place, text);
+        self.warnings.extend((!self.options.warnings.silent).then_some(warning));
     }
 
     /// A file of LLVM IR in the byte order that overrules its own, if one does.
@@ -287,8 +302,7 @@ impl Compiler {
              such as an initialised bit-field, keeps the other order",
             input.name()
         );
-        let is_wanted = !self.options.warnings.silent;
-        self.warnings.extend(is_wanted.then(|| Message::new(Severity::Warning, None, text)));
+        self.warn(None, text);
         Some(Input { path: input.path.clone(), language: input.language, contents })
     }
 

@@ -35,6 +35,7 @@ mod parts;
 mod program;
 mod runtime;
 mod statistics;
+mod wide_results;
 
 pub use call::Call;
 pub use compiler::{Compiler, Preprocess};

@@ -1,14 +1,14 @@
 //! From all the inputs of a command line to an executable.
 
 use crate::error::{Result, link_error};
-use crate::formats;
 use crate::parts::Parts;
 use crate::runtime::Runtime;
 use crate::{Compiler, Input, Language};
+use crate::{formats, wide_results};
 use cpu0_elf::{Archive, Executable, Linkable, Object};
 use cpu0_ir::Module;
 use cpu0_isa::Abi;
-use cpu0_syntax::{Message, Severity};
+use std::cell::RefCell;
 
 enum Part {
     Module(Module),
@@ -93,8 +93,7 @@ impl Compiler {
                 "{} has all arguments on the stack, so -mabi=s32 is assumed",
                 object.name()
             );
-            let warning = Message::new(Severity::Warning, None, text);
-            self.warnings.extend((!self.options.warnings.silent).then_some(warning));
+            self.warn(None, text);
         }
     }
 
@@ -135,8 +134,21 @@ impl Compiler {
         let mut names = files.iter().flat_map(|it| it.objects()).flat_map(|it| it.external_names());
         runtime.takes_any_format = names.any(|name| name == formats::ANY_FORMAT)
             || parts.binaries().any(formats::may_hold_rare_format);
-        let library = |names: &[&str]| runtime.objects(names);
-        self.timed("linker and runtime", || cpu0_elf::link(&files, &library, &options))
+        let taken = RefCell::new(Vec::new());
+        let library = |names: &[&str]| {
+            runtime.objects(names).inspect(|it| taken.borrow_mut().extend_from_slice(it))
+        };
+        let linked =
+            self.timed("linker and runtime", || cpu0_elf::link(&files, &library, &options))?;
+        let taken = taken.into_inner();
+        let objects = files.iter().flat_map(|it| it.objects()).chain(&taken).map(|it| &**it);
+        for text in wide_results::clashes(&Vec::from_iter(objects)) {
+            // A program may be linked more than once.
+            if !self.warnings.iter().any(|earlier| earlier.text == text) {
+                self.warn(None, text);
+            }
+        }
+        Ok(linked)
     }
 }
 

@@ -105,13 +105,20 @@ impl Reference {
         modifier: Option<char>,
         before: &str,
         after: &str,
+        warnings: &mut Vec<String>,
     ) -> Result<String, String> {
         let Reference { position, shape } = self;
+        let field = immediate_field(before, after);
         Ok(match (shape, modifier) {
             (Shape::Number { value, is_book_range }, _) => match modifier {
-                None if is_book_range && overflows_field(value, before, after) => low_half(value),
+                None if is_book_range && field.is_some_and(|it| !is_in_range(it, value)) => {
+                    let kept = low_half(value);
+                    warnings
+                        .push(format!("{value} does not fit its instruction; only {kept} is kept"));
+                    kept
+                }
                 None if i32::try_from(value).is_ok() => format!("%{position}"),
-                Some('z') if value == 0 => "$zero".to_owned(),
+                Some('z') if value == 0 && field.is_none() => "$zero".to_owned(),
                 None | Some('c' | 'd' | 'z') => value.to_string(),
                 Some('x') => low_half(value),
                 Some('X') => format!("{value:#x}"),
@@ -138,16 +145,16 @@ fn low_half(value: i64) -> String {
     format!("{:#x}", value & 0xffff)
 }
 
-/// Whether the number is the whole immediate of an instruction whose 16 bits cannot hold it.
-fn overflows_field(value: i64, before: &str, after: &str) -> bool {
+/// If an operand is the whole immediate of an instruction, the letter for the numbers that fit.
+fn immediate_field(before: &str, after: &str) -> Option<char> {
     let statement = before.rsplit(['\n', ';', ':']).next().unwrap_or_default();
     let next = after.trim_start_matches([' ', '\t']).chars().next();
-    let fits = match statement.split_whitespace().next() {
-        Some("addiu") => is_in_range('I', value),
-        Some("andi" | "ori" | "xori") => is_in_range('K', value),
-        _ => true,
-    };
-    !fits && statement.trim_end().ends_with(',') && next.is_none_or(|it| "\n;#".contains(it))
+    let is_whole = statement.trim_end().ends_with(',') && next.is_none_or(|it| "\n;#".contains(it));
+    match statement.split_whitespace().next().filter(|_| is_whole)? {
+        "addiu" => Some('I'),
+        "andi" | "ori" | "xori" => Some('K'),
+        _ => None,
+    }
 }
 
 fn exit_label(position: usize) -> String {

@@ -146,6 +146,9 @@ pub struct Attributes {
     pub returns_twice: bool,
     /// It is an interrupt handler: nothing calls it, it keeps every register, and it returns to `$epc`.
     pub interrupt: bool,
+    /// Its result has three or four words, which LLVM would return in registers. Here it takes a
+    /// pointer for them and a word of padding, so that its arguments stay aligned as clang left them.
+    pub wide_result: bool,
 }
 
 /// What the program asked of the inliner.

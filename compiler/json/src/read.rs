@@ -101,10 +101,22 @@ impl Surroundings<'_> {
         let (kind, signature_with_floats) = match (&symbol.function, &symbol.variable) {
             (Some(function), None) => {
                 let schema::Callable {
-                    inlining, effects, no_return, returns_twice, interrupt, ..
+                    inlining,
+                    effects,
+                    no_return,
+                    returns_twice,
+                    interrupt,
+                    wide_result,
+                    ..
                 } = *function;
-                let attributes =
-                    Attributes { inlining, effects, no_return, returns_twice, interrupt };
+                let attributes = Attributes {
+                    inlining,
+                    effects,
+                    no_return,
+                    returns_twice,
+                    interrupt,
+                    wide_result,
+                };
                 let with_floats =
                     function.signature_with_floats.as_ref().map(signature).transpose()?;
                 (SymbolKind::Function(signature(&function.signature)?, attributes), with_floats)

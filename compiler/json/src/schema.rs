@@ -87,6 +87,8 @@ objects! {
         pub returns_twice: bool,
         #[serde(default)]
         pub interrupt: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub wide_result: bool,
     }
 
     pub struct Signature {

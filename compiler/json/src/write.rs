@@ -40,7 +40,8 @@ fn symbol(data: &SymbolData, symbols: &Symbols, units: &[&debug::Unit]) -> schem
     let (mut function, mut variable) = (None, None);
     match &data.kind {
         SymbolKind::Function(own, attributes) => {
-            let Attributes { inlining, effects, no_return, returns_twice, interrupt } = *attributes;
+            let Attributes { inlining, effects, no_return, returns_twice, interrupt, wide_result } =
+                *attributes;
             let signature_with_floats = data.signature_with_floats.as_ref().map(signature);
             let signature = signature(own);
             function = Some(schema::Callable {
@@ -51,6 +52,7 @@ fn symbol(data: &SymbolData, symbols: &Symbols, units: &[&debug::Unit]) -> schem
                 no_return,
                 returns_twice,
                 interrupt,
+                wide_result,
             });
         }
         &SymbolKind::Variable(cpu0_ir::Variable { size, align, constant, ref contents }) => {

@@ -3,7 +3,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
-    if let Ok(module) = cpu0_llvm::read(text, "input.ll", None) {
+    if let Ok((module, _)) = cpu0_llvm::read(text, "input.ll", None) {
         _ = (cpu0_llvm::write(&module), cpu0_ir::text::print(&module));
     }
 });

@@ -17,6 +17,9 @@ const OWN_GP: &str = "position-independent code always sets $gp itself, and othe
 #[rustfmt::skip]
 const SWITCHES: &[(&str, Meaning, Meaning)] = &[
     ("has-lld", NOTHING, Err("an object always leaves its calls to the linker; --emit=hex makes the image for the Verilog core")),
+    ("no-integrated-as", NOTHING, NOTHING),
+    ("cpu0-s32-calls", Ok(&["-mabi=s32"]), Ok(&["-mabi=o32"])),
+    ("force-cpu0-long-branch", Ok(&["-mlong-branches"]), Ok(&["-mno-long-branches"])),
     ("enable-cpu0-tail-calls", Ok(&["--tail-calls", "-foptimize-sibling-calls"]), Ok(&["-fno-optimize-sibling-calls"])),
     ("enable-cpu0-del-useless-jmp", NOTHING, Err("no jump to the next instruction is ever written; --emit=mir shows the jumps before the layout")),
     ("cpu0-use-small-section", Err("there is no $gp-relative data; a link at -O1 or above reaches data below 32 KiB in one instruction"), NOTHING),

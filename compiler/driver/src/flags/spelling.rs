@@ -120,7 +120,6 @@ fn rewrite(option: &str, command: &Command) -> Result<String, String> {
         _ if name.trim_start_matches('-') == "Wsim" => {
             return Err("write -Wsim,OPTION with a comma".to_owned());
         }
-        _ if let Some(ours) = switch_of_llc(option) => ours?.to_owned(),
         "-O" => "-O1".to_owned(),
         "-W" => "-Wextra".to_owned(),
         "-ansi" => "--std=c89".to_owned(),
@@ -149,21 +148,6 @@ fn rewrite(option: &str, command: &Command) -> Result<String, String> {
         }
         _ if option.get(..2).is_some_and(|short| takes_value(command, short)) => option.to_owned(),
         _ => return Err(unknown(option, name, command)),
-    })
-}
-
-/// Our spelling of a switch of the book's `llc`, which may have a value of truth.
-fn switch_of_llc(option: &str) -> Option<Result<&'static str, String>> {
-    let (name, value) = option.split_once('=').unwrap_or((option, "true"));
-    let [off, on] = match name.trim_start_matches('-') {
-        "cpu0-s32-calls" => ["--mabi=o32", "--mabi=s32"],
-        "force-cpu0-long-branch" => ["--mno-long-branches", "--mlong-branches"],
-        _ => return None,
-    };
-    Some(match &*value.to_ascii_lowercase() {
-        "true" | "1" => Ok(on),
-        "false" | "0" => Ok(off),
-        _ => Err(format!("'{name}' takes true or false, not '{value}'")),
     })
 }
 

@@ -194,6 +194,7 @@ fn apply_attribute(word: &str, attributes: &mut Attributes) -> Option<()> {
         "readonly" => attributes.effects = Effects::Reads,
         "noreturn" => attributes.no_return = true,
         "interrupt" => attributes.interrupt = true,
+        "wide_result" => attributes.wide_result = true,
         "returns_twice" => attributes.returns_twice = true,
         _ => return None,
     }

@@ -94,6 +94,7 @@ fn heading(data: &SymbolData, signature: &Signature, name_of: impl Fn(usize) -> 
         (attributes.no_return, "noreturn"),
         (attributes.returns_twice, "returns_twice"),
         (attributes.interrupt, "interrupt"),
+        (attributes.wide_result, "wide_result"),
     ]);
     let (name, options) = (quote_name(&data.name), symbol_options(data));
     format!("{} @{name}({parameters}){options}{attributes}", signature.result)

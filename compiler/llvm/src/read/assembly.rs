@@ -49,8 +49,9 @@ impl<'a> Reader<'a> {
         statement
             .read_constraints(&constraints.name())
             .or_else(|cause| constraints.error(cause))?;
-        let template =
-            template(&text.name(), &statement.references).or_else(|cause| text.error(cause))?;
+        let mut warnings = Vec::new();
+        let template = template(&text.name(), &statement.references, &mut warnings)
+            .or_else(|cause| text.error(cause))?;
 
         let Statement { mut builder, operands, outputs, clobbers, .. } = statement;
         let assembly = Assembly { template, operands, clobbers };
@@ -61,6 +62,7 @@ impl<'a> Reader<'a> {
             let switch = taken.map(|value| Op::Switch(Box::new(Switch { value, cases, default })));
             builder.emit(switch.unwrap_or(Op::Jump(default)), Type::Void);
         }
+        warnings.into_iter().for_each(|warning| self.warn(text, warning));
         Ok((!is_void).then_some(parts))
     }
 
@@ -304,7 +306,11 @@ fn register_name(braced: &str) -> String {
 }
 
 /// The text with our escapes for LLVM's: `$$`, `$1`, `${1:modifier}` and `${:uid}`.
-fn template(text: &str, references: &[Reference]) -> Result<String, String> {
+fn template(
+    text: &str,
+    references: &[Reference],
+    warnings: &mut Vec<String>,
+) -> Result<String, String> {
     let (mut template, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once('$') {
         template += &before.replace('%', "%%");
@@ -325,7 +331,12 @@ fn template(text: &str, references: &[Reference]) -> Result<String, String> {
                 let missing = || {
                     format!("'${escape}' in this text refers to no operand; '$$' stands for '$'")
                 };
-                reference.ok_or_else(missing)?.spell(modifier.chars().next(), &template, rest)?
+                reference.ok_or_else(missing)?.spell(
+                    modifier.chars().next(),
+                    &template,
+                    rest,
+                    warnings,
+                )?
             }
         };
     }

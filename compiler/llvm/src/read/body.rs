@@ -96,8 +96,8 @@ impl<'a> Reader<'a> {
     ) -> Parsed<Function> {
         self.body = Body::new(function);
         self.body.function.location = location_of(name);
-        let mut carriers = self.body.function.parameters.clone().into_iter();
-        result.hidden_parameter().and_then(|_| carriers.next());
+        let hidden = result.hidden_parameters().len();
+        let mut carriers = self.body.function.parameters.clone().into_iter().skip(hidden);
         for (passing, token) in parameters {
             let parts = passing.receive(&mut self.body.builder(), &mut carriers);
             self.define_value(token, token.unwrap_or(self.tokens.peek()), parts)?;

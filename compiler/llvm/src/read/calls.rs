@@ -21,6 +21,9 @@ use super::operands::starts_constant;
 use super::tokens::{Kind, Parsed, Token};
 use super::types::{Ty, check_value_type};
 
+const NO_PROMISE_OF_A_JUMP: &str = "'musttail' is only a hint here: this call takes stack unless \
+    it is optimised, has all its arguments in registers, and its caller has no local memory";
+
 /// The type of an argument or a result, with the attributes that matter.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Passing {
@@ -198,6 +201,9 @@ impl<'a> Reader<'a> {
             self.tokens.advance();
             return self.intrinsic(name, &result);
         }
+        if opcode.word() == "musttail" {
+            self.warn(opcode, NO_PROMISE_OF_A_JUMP);
+        }
         let result = Passing::of_result(opcode, result, is_signed)?;
         let callee = self.scalar(&Ty::Pointer)?;
         let passed = self.arguments()?;
@@ -209,11 +215,11 @@ impl<'a> Reader<'a> {
             self.returning_twice.push(symbol);
         }
         let builder = &mut self.body.builder();
-        let hidden = result.hidden_argument(builder);
+        let hidden = result.hidden_arguments(builder);
         let count =
             |named: u32| passed.iter().take(named as usize).map(|it| it.0.parameters().len());
-        let named_arguments = named_arguments
-            .map(|named| count(named).chain([hidden.iter().len()]).sum::<usize>() as u32);
+        let named_arguments =
+            named_arguments.map(|named| count(named).chain([hidden.len()]).sum::<usize>() as u32);
         let sent = passed.iter().flat_map(|it| it.0.send(builder, &it.1));
         let arguments = hidden.into_iter().chain(sent).collect();
         let ty = result.result_carrier(passed.first().map(|first| &first.0));

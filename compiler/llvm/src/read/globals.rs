@@ -166,10 +166,12 @@ impl<'a> Reader<'a> {
         let Trailer { section, align, words } = self.tokens.trailer()?;
         name.ensure(align <= Some(4), "a function cannot be aligned to more than 4 bytes")?;
         let passed = parameters.iter().flat_map(|parameter| parameter.0.parameters());
-        let passed = result.hidden_parameter().into_iter().chain(passed).collect();
+        let passed = result.hidden_parameters().into_iter().chain(passed).collect();
         let carrier = result.result_carrier(parameters.first().map(|first| &first.0));
         let signature = Signature { parameters: passed, result: carrier, variadic };
-        let kind = SymbolKind::Function(signature.clone(), self.attributes(&words));
+        let mut attributes = self.attributes(&words);
+        attributes.wide_result |= result.is_wide();
+        let kind = SymbolKind::Function(signature.clone(), attributes);
         let symbol = self.symbol(name)?;
         let data = &mut self.module.symbols[symbol];
         (data.linkage, data.section, data.kind) = (prefix.linkage(), section, kind);
@@ -209,6 +211,7 @@ impl<'a> Reader<'a> {
             no_return,
             returns_twice,
             interrupt: has("interrupt"),
+            wide_result: has("wide_result"),
             ..Attributes::default()
         }
     }

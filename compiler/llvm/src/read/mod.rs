@@ -46,12 +46,13 @@ use types::Ty;
 const DEEPEST_NESTING: u32 = 200;
 
 /// Translates the text of a file of this name, for a target with this byte order, or else with the
-/// file's own. Instructions get their lines in that file as their locations.
+/// file's own. Instructions get their lines in that file as their locations. Beside the module
+/// come the warnings.
 pub fn read(
     text: &[u8],
     file_name: &str,
     little_endian: Option<bool>,
-) -> Result<Module, ParseError> {
+) -> Result<(Module, Vec<ParseError>), ParseError> {
     let is_order_given = little_endian.is_some();
     let little_endian = little_endian.unwrap_or(false);
     let module = Module { little_endian, files: vec![file_name.to_owned()], ..Module::default() };
@@ -65,13 +66,13 @@ pub fn read(
     }
     reader.check_labels()?;
     reader.settle_aliases()?;
-    let Reader { mut module, origins, returning_twice, .. } = reader;
+    let Reader { mut module, origins, returning_twice, warnings, .. } = reader;
     for symbol in returning_twice {
         if let SymbolKind::Function(_, attributes) = &mut module.symbols[symbol].kind {
             attributes.returns_twice = true;
         }
     }
-    let Err(error) = verify(&module) else { return Ok(module) };
+    let Err(error) = verify(&module) else { return Ok((module, warnings)) };
     let body = module.functions.iter().find(|function| function.symbol == error.symbol);
     match body.zip(error.instruction).map(|(function, value)| function.location_of(value)) {
         Some(Location { line: line @ 1.., column, .. }) => {
@@ -102,6 +103,7 @@ struct Reader<'a> {
     labels: labels::Labels<'a>,
     /// The functions of the library that the translation calls.
     helpers: FxHashMap<String, Symbol>,
+    warnings: Vec<ParseError>,
     depth: u32,
 }
 
@@ -143,6 +145,10 @@ impl<'a> Reader<'a> {
             self.add_symbol(token, SymbolData::function(name, Linkage::External, NO_SIGNATURE));
         let is_new = self.symbols.insert(token.text, symbol).is_none();
         token.ensure(is_new, format_args!("@{token} is defined twice"))
+    }
+
+    fn warn(&mut self, token: Token, message: impl std::fmt::Display) {
+        self.warnings.extend(token.error::<()>(message).err());
     }
 
     fn add_symbol(&mut self, origin: Token<'a>, data: SymbolData) -> Symbol {

@@ -2,7 +2,7 @@
 //!
 //! LLVM's Cpu0 back end gives each scalar of a struct or a vector its own register. So two words
 //! travel as an `i64` does, in `$2` and `$3`. Our IR has no larger result, so anything more is
-//! stored through a hidden first argument, like a struct of C's. So is a `float _Complex`.
+//! stored through a hidden first argument, like a struct of C's.
 
 use cpu0_ir::{Builder, CastOp, Op, Parameter, Type, Value};
 
@@ -13,16 +13,23 @@ use super::tokens::{Parsed, Token};
 use super::types::Ty;
 
 impl Passing {
+    fn bytes(&self) -> u32 {
+        self.parameters().into_iter().map(|carrier| carrier.ty().bytes()).sum()
+    }
+
     fn is_indirect(&self) -> bool {
-        let carriers = Vec::from_iter(self.parameters().into_iter().map(Parameter::ty));
-        // A `float _Complex` must travel as the library's functions return it.
-        let is_complex = matches!(self.ty, Ty::Aggregate(_)) && carriers == [Type::F32; 2];
-        is_complex || carriers.iter().map(|ty| ty.bytes()).sum::<u32>() > 8
+        self.bytes() > 8
+    }
+
+    /// See [`cpu0_ir::Attributes::wide_result`].
+    pub fn is_wide(&self) -> bool {
+        self.is_indirect() && self.bytes() <= 16
     }
 
     /// What a function with this result takes ahead of its own parameters.
-    pub fn hidden_parameter(&self) -> Option<Parameter> {
-        self.is_indirect().then_some(Parameter::Scalar(Type::Ptr))
+    pub fn hidden_parameters(&self) -> Vec<Parameter> {
+        let hidden = [self.is_indirect().then_some(Type::Ptr), self.is_wide().then_some(Type::I32)];
+        hidden.into_iter().flatten().map(Parameter::Scalar).collect()
     }
 
     /// The type of ours that a result travels in. Our calling convention gives an `sret` pointer
@@ -38,10 +45,13 @@ impl Passing {
     }
 
     /// Where a caller wants an indirect result, as its first argument.
-    pub fn hidden_argument(&self, builder: &mut Builder) -> Option<(Parameter, Value)> {
-        let parameter = self.hidden_parameter()?;
+    pub fn hidden_arguments(&self, builder: &mut Builder) -> Vec<(Parameter, Value)> {
+        if !self.is_indirect() {
+            return Vec::new();
+        }
         let slot = builder.function.add_slot(self.ty.size(), 8, "");
-        Some((parameter, builder.function.slot_address(slot)))
+        let values = [builder.function.slot_address(slot), builder.word(0)];
+        self.hidden_parameters().into_iter().zip(values).collect()
     }
 }
 

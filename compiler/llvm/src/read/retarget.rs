@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::refusals::check_triple;
+use super::refusals::{check_layout, check_triple};
 use super::tokens::{Kind, Tokens};
 
 /// The text with its triple and data layout changed, unless they say this order already. Every line
@@ -28,7 +28,7 @@ fn retarget_line(line: &[u8], little_endian: bool) -> Option<String> {
         "triple" if check_triple(value).ok()? == Some(!little_endian) => {
             Some(format!("target triple = \"{architecture}\""))
         }
-        "datalayout" if text.split('-').contains(&"E") == little_endian => {
+        "datalayout" if check_layout(value).ok()?.0 != little_endian => {
             let rest = text.split('-').filter(|field| !["e", "E"].contains(field)).join("-");
             Some(format!("target datalayout = \"{order}-{rest}\""))
         }

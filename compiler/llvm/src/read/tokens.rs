@@ -72,10 +72,10 @@ impl<'a> Token<'a> {
 
     /// As a word of a list of attributes, where a key such as `"interrupt"` is a string.
     pub fn attribute(&self) -> &'a str {
-        if self.kind == Kind::String && self.text == b"interrupt" {
-            "interrupt"
-        } else {
-            self.word()
+        match (self.kind, self.text) {
+            (Kind::String, b"interrupt") => "interrupt",
+            (Kind::String, b"wide_result") => "wide_result",
+            _ => self.word(),
         }
     }
 

@@ -170,6 +170,7 @@ fn heading(data: &SymbolData, signature: &Signature, names: Option<Vec<String>>)
         (attributes.no_return, " noreturn"),
         (attributes.returns_twice, " returns_twice"),
         (attributes.interrupt, " \"interrupt\"=\"eic\""),
+        (attributes.wide_result, " \"wide_result\""),
     ];
     let words: String = words.iter().filter(|word| word.0).map(|word| word.1).collect();
     let (result, name) = (type_name(signature.result), identifier(&data.name));

@@ -49,6 +49,14 @@ impl Rewriter<'_, '_> {
                     return self.replace(value, constant);
                 }
             }
+            // A fixed address is a device's, and the book's programs print there without `volatile`.
+            Op::Store { address, value: stored, mut access }
+                if !access.volatile && self.bits(address).is_some_and(|number| number != 0) =>
+            {
+                access.volatile = true;
+                self.function[value] = Op::Store { address, value: stored, access };
+                self.record("made-volatile");
+            }
             Op::Branch { condition, if_true, if_false } => {
                 if let Some(opposite) = self.as_not(condition) {
                     self.function[value] =

@@ -3,6 +3,7 @@
 use cpu0_ir::inline_assembly::{Constraint, HI_AND_LO, Reference, Shape};
 use cpu0_syntax::Span;
 use cpu0_syntax::ast;
+use cpu0_syntax::warnings::OVERFLOW;
 use rustc_hash::FxHashSet;
 
 use super::Checker;
@@ -220,7 +221,9 @@ impl Checker<'_> {
             let modifier = after.chars().next().filter(char::is_ascii_alphabetic);
             rest = match self.operand_reference(asm, &after[usize::from(modifier.is_some())..]) {
                 Some((number, rest)) if number < references.len() => {
-                    let text = references[number].spell(modifier, &template, rest);
+                    let mut warnings = Vec::new();
+                    let text = references[number].spell(modifier, &template, rest, &mut warnings);
+                    warnings.into_iter().for_each(|it| _ = self.warn(OVERFLOW, span, it));
                     template += &text.map_err(|cause| _ = self.error(span, cause)).ok()?;
                     rest
                 }

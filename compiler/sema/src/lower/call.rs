@@ -24,7 +24,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// A structure is returned into `destination`.
-    pub(super) fn call(&mut self, call: ExprId, destination: Option<Value>) -> Value {
+    pub(super) fn call(&mut self, call: ExprId, destination: Option<Place>) -> Value {
         let (program, types) = (self.program, self.types);
         let Expr { kind: ExprKind::Call { callee, arguments }, ty: result, span } = program[call]
         else {
@@ -43,31 +43,26 @@ impl Lowerer<'_, '_> {
             Some(symbol) => self.builder.function.global(symbol),
             None => self.value(callee),
         };
-        let mut passed = Vec::with_capacity(program[arguments].len() + 1);
-        passed.extend(destination.map(|address| (Parameter::Scalar(ir::Type::Ptr), address)));
+        let hidden = destination.into_iter().flat_map(|it| [it.address, self.builder.word(0)]);
+        let mut passed = Vec::from_iter(self.unit.returned(result).hidden_parameters().zip(hidden));
         let signature = types.pointee(program[callee].ty).and_then(|ty| types.signature(ty));
         let named_arguments = signature
             .filter(|signature| signature.variadic)
             .map(|signature| (passed.len() + signature.parameters.len()) as u32);
-        for &argument in &program[arguments] {
-            let ty = program[argument].ty;
-            let parameter = match named_arguments {
-                Some(named) if passed.len() >= named as usize => self.unit.parameter(ty),
-                _ => self.unit.named_parameter(ty, result),
-            };
-            passed.push(self.argument(argument, parameter));
-        }
+        passed.extend(program[arguments].iter().map(|&argument| self.argument(argument)));
         self.locate(span);
         let call = ir::Call { callee: address, arguments: passed, named_arguments };
         let value = self.builder.emit(Op::Call(Box::new(call)), self.unit.result(result));
+        destination.into_iter().for_each(|place| self.receive_result(place, result, value));
         if symbol.is_some_and(|symbol| self.unit.module.symbols[symbol].attributes().no_return) {
             self.terminate(Op::Unreachable);
         }
         if self.types.is_integer(result) { self.narrow(value, result) } else { value }
     }
 
-    fn argument(&mut self, argument: ExprId, parameter: Parameter) -> (Parameter, Value) {
+    fn argument(&mut self, argument: ExprId) -> (Parameter, Value) {
         let ty = self.program[argument].ty;
+        let parameter = self.unit.parameter(ty);
         let Parameter::ByValue { size, align } = parameter else {
             return (parameter, self.widened(argument));
         };

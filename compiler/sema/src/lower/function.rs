@@ -25,8 +25,8 @@ pub(super) struct Lowerer<'a, 'f> {
     located: (Position, ir::Location),
     /// The innermost guard around the current statement.
     pub guard: Option<GuardId>,
-    /// Where a structure is returned.
-    result: Option<Place>,
+    /// Where a result that is held in memory is built, and its type.
+    result: Option<(Place, Type)>,
     /// For each statement expression, and for the function: the block that its computed jumps go
     /// through, and the place of the label's number.
     pub dispatchers: BTreeMap<Option<GuardId>, (Block, Place)>,
@@ -126,19 +126,18 @@ impl Lowerer<'_, '_> {
     }
 
     fn receive_parameters(&mut self, definition: &Definition, result: Type) {
-        let mut incoming = self.builder.function.parameters.clone().into_iter();
-        if self.types.is_in_memory(result) {
-            self.result = incoming.next().map(|address| self.place_at(address, result));
-        }
-        for (&(local, passed), value) in definition.parameters.iter().zip(incoming) {
+        let mut incoming = self.builder.function.parameters.clone();
+        let own = incoming.split_off(self.unit.returned(result).hidden_parameters().count());
+        self.result = match incoming.first() {
+            Some(&address) => Some((self.place_at(address, result), result)),
+            None => self.types.is_in_memory(result).then(|| (self.temporary(result), result)),
+        };
+        for (&(local, passed), value) in definition.parameters.iter().zip(own) {
             let ty = self.program.locals[local].ty;
             if let Some(name) = self.program.locals[local].name {
                 self.builder.function.names.insert(value, self.unit.ast[name].to_owned());
             }
-            let align = match self.unit.named_parameter(passed, result) {
-                ir::Parameter::ByValue { align, .. } => align.min(8),
-                ir::Parameter::Scalar(_) => 4,
-            };
+            let align = self.types.align_of(passed).min(8);
             if !self.types.is_in_memory(ty) {
                 let (place, narrowed) = (self.local(local), self.narrow(value, passed));
                 let value = self.convert(narrowed, passed, ty);
@@ -228,11 +227,11 @@ impl Lowerer<'_, '_> {
     pub(super) fn return_statement(&mut self, value: Option<ExprId>) {
         let ty = self.builder.function.signature(&self.unit.module.symbols).result;
         let result = match (self.result, value) {
-            (Some(place), _) => {
+            (Some((place, ty)), _) => {
                 if let Some(value) = value {
                     self.evaluate_into(place, value);
                 }
-                Some(place.address)
+                Some(self.send_result(place, ty))
             }
             (None, Some(value)) => Some(self.widened(value)),
             (None, None) => (ty != ir::Type::Void).then(|| self.builder.constant(ty, 0)),

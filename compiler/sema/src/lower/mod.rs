@@ -12,6 +12,7 @@ mod expression;
 mod function;
 mod overflow;
 mod place;
+mod results;
 mod statement;
 mod symbols;
 mod uninitialized;

@@ -44,7 +44,7 @@ impl Lowerer<'_, '_> {
         place
     }
 
-    fn part(&mut self, place: Place, offset: u32, bits: Option<BitField>) -> Place {
+    pub(super) fn part(&mut self, place: Place, offset: u32, bits: Option<BitField>) -> Place {
         let align = 1 << (place.align | offset).trailing_zeros();
         Place { address: self.builder.offset(place.address, offset), align, bits, ..place }
     }
@@ -140,7 +140,7 @@ impl Lowerer<'_, '_> {
         let Expr { kind, ty, .. } = self.program[expr];
         with_stack(|| match kind {
             ExprKind::Call { .. } if place.align >= self.types.align_of(ty) => {
-                _ = self.call(expr, Some(place.address))
+                _ = self.call(expr, Some(place))
             }
             ExprKind::Lanes(lanes) => self.initialize(place, ty, lanes),
             ExprKind::Conditional { condition, then, otherwise } => {

@@ -8,6 +8,7 @@ use cpu0_ir::{
 use rustc_hash::FxHashMap;
 
 use super::Unit;
+use super::results::Returned;
 use crate::library;
 use crate::tree::{Attributes, Contents, Datum, Global, GlobalId, Origin, Program};
 use crate::types::Type;
@@ -169,29 +170,10 @@ impl Unit<'_> {
         }
     }
 
-    /// The same for a named parameter of a function with this result. clang passes a structure as
-    /// words, and does not pad them for the hidden argument that a result with lanes has here.
-    pub(super) fn named_parameter(&self, ty: Type, result: Type) -> Parameter {
-        match self.parameter(ty) {
-            Parameter::ByValue { size, align } if self.program.types.has_lanes(result) => {
-                Parameter::ByValue { size, align: align.min(4) }
-            }
-            parameter => parameter,
-        }
-    }
-
-    /// What a function of this result type returns. For a structure that is its hidden argument.
-    pub(super) fn result(&self, ty: Type) -> ir::Type {
-        if ty.is_void() { ir::Type::Void } else { self.parameter(ty).ty() }
-    }
-
     fn signature(&self, function: &Global) -> ir::Signature {
         let declared = self.program.types.signature(function.ty).expect("this is a function");
-        let mut parameters = Vec::new();
-        if self.program.types.is_in_memory(declared.result) {
-            parameters.push(Parameter::Scalar(ir::Type::Ptr));
-        }
-        let parameter = |ty| self.named_parameter(ty, declared.result);
+        let mut parameters = Vec::from_iter(self.returned(declared.result).hidden_parameters());
+        let parameter = |ty| self.parameter(ty);
         match function.definition() {
             Some(body) => parameters.extend(body.parameters.iter().map(|&(_, ty)| parameter(ty))),
             None => parameters.extend(declared.parameters.iter().copied().map(parameter)),
@@ -206,9 +188,9 @@ impl Unit<'_> {
         let (types, global) = (&self.program.types, &self.program.globals[id]);
         let declared @ Attributes { no_return, returns_twice, interrupt, .. } = global.attributes;
         // `const` and `pure` speak of C's values, and structures travel through memory.
-        let returns_record = types
-            .signature(global.ty)
-            .is_some_and(|signature| types.is_in_memory(signature.result));
+        let returned = types.signature(global.ty).map(|it| self.returned(it.result));
+        let wide_result = returned == Some(Returned::Wide);
+        let returns_record = wide_result || returned == Some(Returned::Hidden);
         let is_record = |parameter: &Parameter| matches!(parameter, Parameter::ByValue { .. });
         let effects = match declared.effects {
             _ if returns_record || no_return => Effects::Any,
@@ -221,7 +203,7 @@ impl Unit<'_> {
             inlining => inlining,
         };
         let mut attributes =
-            ir::Attributes { inlining, effects, no_return, returns_twice, interrupt };
+            ir::Attributes { inlining, effects, no_return, returns_twice, interrupt, wide_result };
         if let Some(name) = self.program.library_name(id) {
             library::add_attributes(name, self.options.freestanding, &mut attributes);
         }

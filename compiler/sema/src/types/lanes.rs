@@ -1,6 +1,6 @@
 //! Complex and vector types. Each is a row of numbers of one type, its *lanes*: a complex number
-//! has two (C11 6.2.5p13). Like a structure, such a value lives in memory, and is passed and
-//! returned that way.
+//! has two (C11 6.2.5p13). Like a structure, such a value lives in memory, and is passed that
+//! way.
 
 use super::{Kind, Type, Types};
 
