@@ -241,7 +241,7 @@ fn what_may_differ_from_llvm_draws_a_warning() {
             "define void @f() {\ncall i32 asm \"addiu $0, $0, $1\", \"=r,P\"(i32 65535)\nret void\n}",
         ),
         (
-            "wide.c",
+            "book.c",
             "void f(int x) { asm(\"ori %0, %0, %1; addiu %0, %0, %z2\" : \"+r\"(x) : \"L\"(65536), \"I\"(0)); }",
         ),
     ]);
@@ -254,6 +254,6 @@ fn what_may_differ_from_llvm_draws_a_warning() {
     folder.cc("ours.o marked.s").succeeds().says_nothing();
     folder.cc("-c tail.ll").succeeds().says("tail.ll:2:1: warning: 'musttail' is only a hint");
     folder.cc("-c wide.ll").succeeds().says("65535 does not fit");
-    folder.cc("-c wide.c").succeeds().says("65536 does not fit");
-    folder.cc("-c -w tail.ll wide.ll wide.c").succeeds().says_nothing();
+    folder.cc("-c book.c").succeeds().says("65536 does not fit");
+    folder.cc("-c -w tail.ll wide.ll book.c").succeeds().says_nothing();
 }
