@@ -2,6 +2,4 @@
 #pragma once
 #include <stdlib.h>
 
-#ifndef memalign
 __YIELDING void *memalign(size_t, size_t);
-#endif

@@ -94,9 +94,7 @@ ssize_t getdelim(char **, size_t *, int, FILE *);
 ssize_t getline(char **, size_t *, FILE *);
 __YIELDING int asprintf(char **, const char *, ...) __attribute__((__format__(__printf__, 2, 3)));
 __YIELDING int vasprintf(char **, const char *, __builtin_va_list);
-#ifndef dprintf
 __YIELDING int dprintf(int, const char *, ...) __attribute__((__format__(__printf__, 2, 3)));
-#endif
 __YIELDING int vdprintf(int, const char *, __builtin_va_list);
 __YIELDING int fseeko(FILE *, off_t, int);
 __YIELDING off_t ftello(FILE *);

@@ -45,13 +45,7 @@ __YIELDING void *memrchr(const void *, int, size_t);
 __YIELDING char *stpncpy(char *, const char *, size_t);
 __YIELDING char *strcasestr(const char *, const char *);
 __YIELDING char *strchrnul(const char *, int);
-#ifndef strlcat
 __YIELDING size_t strlcat(char *, const char *, size_t);
-#endif
-#ifndef strlcpy
 __YIELDING size_t strlcpy(char *, const char *, size_t);
-#endif
-#ifndef mempcpy
 __YIELDING void *mempcpy(void *, const void *, size_t);
-#endif
 #endif

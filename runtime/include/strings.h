@@ -10,9 +10,5 @@ int strcasecmp(const char *, const char *);
 int strncasecmp(const char *, const char *, size_t);
 __YIELDING int ffsl(long);
 __YIELDING int ffsll(long long);
-#ifndef index
 __YIELDING char *index(const char *, int);
-#endif
-#ifndef rindex
 __YIELDING char *rindex(const char *, int);
-#endif

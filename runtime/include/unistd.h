@@ -30,16 +30,12 @@ int isatty(int);
 __YIELDING int ftruncate(int, off_t);
 __YIELDING int fsync(int);
 
-#ifndef access
 __YIELDING int access(const char *, int);
-#endif
 __YIELDING int chdir(const char *);
 __YIELDING char *getcwd(char *, size_t);
 __YIELDING int rmdir(const char *);
 
-#ifndef getpid
 __YIELDING int getpid(void);
-#endif
 __YIELDING int getppid(void);
 __YIELDING unsigned getuid(void);
 __YIELDING unsigned geteuid(void);

@@ -20,7 +20,7 @@ fn printed_under_gcc(path: &str) -> String {
 fn a_handler_cannot_come_between_the_steps_of_an_atomic_operation() {
     let folder = Folder::new();
     let name = folder.copy(&repository("testsuite/numbers/interrupted.c"));
-    for flags in ["-O0", "-O2 -EL -mcpu=cpu032I"] {
+    for flags in ["-O0", "-O2 -EL -mcpu=cpu032I -mabi=s32"] {
         folder.cc(&format!("{name} {flags} --run -Wsim,--strict,--check=all")).succeeds();
     }
     // The same program does notice plain updates.

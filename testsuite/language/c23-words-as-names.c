@@ -53,6 +53,8 @@ constexpr:
     CHECK(pointer->alignas(2, pointer->constexpr * 3) == 6 && implicit() && (second = first) == 2);
     CHECK(without_prototype(3) == 3 && _Generic(inner, outer: 0, default: 1));
     HAS_TYPE(u8"a", char *);
+#define SPELL(tokens) #tokens
+    CHECK(!strcmp(SPELL(1'a'), "1'a'"));
 }
 
 int without_prototype(n) { return n; }

@@ -59,3 +59,6 @@ void body(int *pointer) {
     undeclared(); // error: implicit declaration
     pointer = 1; // error: makes a pointer
 }
+constexpr _Complex float inexact_part = 1 + 0.1i; // error: does not fit
+constexpr _Complex float inexact_real = 0.1; // error: does not fit
+constexpr double not_real = 1.0i; // error: must be real

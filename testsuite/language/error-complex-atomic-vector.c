@@ -17,6 +17,8 @@ _Atomic(const int) g; // error: qualified
 struct { _Atomic int bits : 3; } h; // error: cannot be atomic
 extern int i;
 extern _Atomic int i; // error: conflicting
+void takes(int);
+void takes(_Atomic int); // error: conflicting
 int j __attribute__((vector_size(12))); // error: not a power of two
 int k __attribute__((vector_size(6))); // error: positive multiple
 int l __attribute__((vector_size(0))); // error: positive multiple

@@ -6,6 +6,8 @@ int both __attribute__((alias("number"))) = 2; // error: cannot be an alias
 int early __attribute__((constructor)); // error: only a function
 void late(void) __attribute__((destructor(65536))); // error: from 0 to 65535
 typedef void bare(void) __attribute__((naked)); // error: cannot have the attribute 'naked'
+struct [[gnu::constructor]] record { int n; }; // error: a type cannot have the attribute
+enum lane { LANE } __attribute__((vector_size(16))); // error: cannot have the attribute
 
 void body(int n) {
     __asm__("" : : "I"(40000)); // error: outside the range

@@ -10,6 +10,7 @@ enum [[deprecated]] colour { red [[deprecated]] };
 enum colour paint; // warning: 'colour' is deprecated
 int shade = red; // warning: 'red' is deprecated
 [[noreturn]] int variable; // warning: not a function
+[[gnu::constructor]] void early(int count) {} // warning: is given no arguments
 
 void body(void) {
     [[maybe_unused]] int excused;
@@ -19,5 +20,6 @@ void body(void) {
     (void)result();
     old(); // warning: deprecated
     [[fallthrough]]; // warning: belongs in a 'switch'
+    [[nodiscard]] (void)0; // warning: means nothing on a statement
     [[maybe_unused]] label:
 }

@@ -3,6 +3,8 @@
 static int rindex = 1;
 typedef unsigned char u_int;
 #define ulong unsigned long long
+#define nlink_t short
+#define getc_unlocked(stream) getc(stream)
 #define mempcpy(to, from, size) 0
 
 #include "check.h"
@@ -33,6 +35,8 @@ int main(void) {
     CHECK(rindex + index + chdir + exp10 + dev_t == 10 && elsewhere() == 5 && access(3) == 6);
     CHECK(sizeof(u_int) + sizeof(pid_t) + sizeof(struct timezone) + sizeof(ulong) == 13);
     free(memalign(1));
+    struct timeval early = {1, 9}, late = {2, 0};
+    CHECK(timercmp(&early, &late, <) && !timercmp(&late, &late, !=) && sizeof(nlink_t) == 2);
     char text[6];
     CHECK(strlcpy(text, "abc", 6) == 3 && strlcat(text, "defg", 6) == 7 && !strcmp(text, "abcde"));
     CHECK(strtol("0b1", NULL, 0) == 0 && *strchrnul(text, 'c') == 'c');

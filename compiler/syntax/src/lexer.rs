@@ -34,7 +34,10 @@ impl Lexer {
     /// The next token, which may be `Newline` or `End`.
     pub fn next(&mut self, names: &mut Names) -> Token {
         let (mut kind, start, mut end) = scan(self.text.bytes(), self.offset);
-        if !self.has_c23_tokens {
+        // The first quote of `1'a'` separates no digits, since the second would be left open.
+        if !self.has_c23_tokens
+            || kind == Kind::Number && self.text.bytes().get(end) == Some(&b'\'')
+        {
             (kind, end) = match (kind, &self.text.bytes()[start..end]) {
                 (Kind::Number, text) => (kind, memchr(b'\'', text).map_or(end, |at| start + at)),
                 (Kind::Character, [b'u', b'8', ..]) => (Kind::Identifier, start + 2),

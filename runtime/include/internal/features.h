@@ -26,7 +26,8 @@
 #endif
 
 /* Marks a declaration that gives way if the program has its own use for the name. So that a type
-   can give way, no other declaration may be written with it. */
+   can give way, no other declaration may be written with it. No macro expands in the rest of a
+   line that starts with it. */
 #ifdef __clang__
 #define __YIELDING
 #else

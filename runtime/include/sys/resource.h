@@ -1,6 +1,7 @@
 /* POSIX: what the program has used, and its limits. */
 #pragma once
 #include <sys/time.h>
+#include <sys/types.h>
 
 #define RUSAGE_SELF 0
 #define RUSAGE_CHILDREN (-1)

@@ -19,8 +19,6 @@ __YIELDING typedef unsigned short u_short, u_int16_t;
 __YIELDING typedef unsigned int u_int, u_int32_t;
 __YIELDING typedef unsigned long u_long;
 __YIELDING typedef unsigned long long u_int64_t;
-#if !defined ushort && !defined uint && !defined ulong
 __YIELDING typedef unsigned short ushort;
 __YIELDING typedef unsigned int uint;
 __YIELDING typedef unsigned long ulong;
-#endif

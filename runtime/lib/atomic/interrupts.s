@@ -5,6 +5,9 @@
 	.globl	__cpu0_swap_interrupts
 	.type	__cpu0_swap_interrupts, @function
 __cpu0_swap_interrupts:
+	.ifdef	.Ls32			# The driver sets this under -mabi=s32.
+	ld	$4, 0($sp)
+	.endif
 	andi	$2, $sw, 0x200
 	xor	$4, $4, $2
 	ret	$lr

@@ -120,6 +120,9 @@ impl Writer {
             let ty = self.value_type();
             self.define("static ", ty, true);
         }
+        // This comes last, since its address is no constant.
+        let ty = Type::Scalar(self.pointees[0]);
+        self.define("static _Thread_local ", ty, true);
     }
 
     fn define(&mut self, storage: &str, ty: Type, is_global: bool) {
@@ -246,9 +249,13 @@ impl Writer {
         let header =
             format!("{storage}{}({parameters})", signature.result.declare(&format!("f{index}")));
         if signature.has_pointer {
+            let alias = signature.result.declare(&format!("also_f{index}"));
             self.line(format!("{header};"));
             self.line(format!(
-                "{}({parameters}) = f{index};",
+                "static {alias}({parameters}) __attribute__((alias(\"f{index}\")));"
+            ));
+            self.line(format!(
+                "{}({parameters}) = also_f{index};",
                 signature.result.declare(&format!("(*to_f{index})"))
             ));
         }
@@ -288,9 +295,9 @@ impl Writer {
     }
 
     fn main(&mut self) {
+        self.line("__attribute__((constructor)) static void start(void) { heap = calloc(8, 1); }");
         self.line("int main(void) {");
         self.indent = 1;
-        self.line("heap = calloc(8, 1);");
         for callee in (0..self.signatures.len()).rev() {
             let result = Variable {
                 name: format!("r{callee}"),

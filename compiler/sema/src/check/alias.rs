@@ -42,12 +42,8 @@ impl Checker<'_> {
             match named.get(&target) {
                 Some(&target) => self.define_alias(id, target, span),
                 None => {
-                    _ = self.error(
-                        span,
-                        format!(
-                            "the target of this alias, '{target}', is not defined in this file"
-                        ),
-                    )
+                    let problem = "is not defined in this file";
+                    self.error(span, format!("the target of this alias, '{target}', {problem}"));
                 }
             }
         }

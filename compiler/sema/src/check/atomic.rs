@@ -11,7 +11,7 @@ use cpu0_syntax::{Span, Standard};
 use super::Checker;
 use super::lanes::Setups;
 use crate::tree::{ExprId, ExprKind};
-use crate::types::{Qualifiers, Signature, Type};
+use crate::types::{Integer, Qualifiers, Rank, Signature, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Family {
@@ -48,6 +48,18 @@ fn family(name: &str) -> Option<(Family, &str)> {
 
 pub(super) fn is_atomic_builtin(name: &str) -> bool {
     family(name).is_some()
+}
+
+/// Splits off the size in bytes that ends a name such as `fetch_and_add_4`, as the type of the object.
+fn without_size(stem: &str) -> (&str, Option<Type>) {
+    let sizes =
+        [("_1", Rank::Char), ("_2", Rank::Short), ("_4", Rank::Int), ("_8", Rank::LongLong)];
+    let sized = |(suffix, rank): (&str, Rank)| {
+        let mut ty = Integer { rank, signed: false }.ty();
+        ty.may_alias = true;
+        Some((stem.strip_suffix(suffix)?, Some(ty)))
+    };
+    sizes.into_iter().find_map(sized).unwrap_or((stem, None))
 }
 
 /// What a function does, and how many arguments at its end only choose an order or a weak form.
@@ -127,13 +139,16 @@ impl Checker<'_> {
                 (self.constant(1, Type::BOOL, span), &values[..1])
             }
             _ => {
+                let (stem, sized) = without_size(stem);
                 let (operation, orders) = operation(family, stem)?;
                 let (values, orders) = values.split_at(values.len().checked_sub(orders)?);
                 let (&pointer, operands) = values.split_first()?;
                 let is_flag = family == Gnu && matches!(stem, "test_and_set" | "clear");
                 let is_indirect = family == Gnu
+                    && sized.is_none()
                     && matches!(stem, "load" | "store" | "exchange" | "compare_exchange");
-                let ty = if is_flag { Type::UNSIGNED_CHAR } else { self.pointee(pointer)? };
+                let own = self.pointee(pointer)?;
+                let ty = if is_flag { Type::UNSIGNED_CHAR } else { sized.unwrap_or(own) };
                 let target = self.atomic_object(pointer, ty, operation != Operation::Load)?;
                 let result = match operation {
                     _ if is_indirect => self.through_pointers(operation, target, operands, span),

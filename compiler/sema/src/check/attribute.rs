@@ -19,7 +19,7 @@ const UNSUPPORTED: &str = "copy hardbool ifunc ms_struct no_reorder noinit \
 const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold counted_by \
     designated_init error externally_visible fallthrough flatten format_arg gcc_struct hot leaf malloc \
     no_icf no_instrument_function no_sanitize no_sanitize_address no_sanitize_undefined no_stack_protector \
-    noclone nonnull nonstring noplt nothrow returns_nonnull sentinel target visibility warning";
+    noclone nonnull nonstring noplt nothrow returns_nonnull sentinel target tls_model visibility warning";
 const SUPPORTED: &str = "aligned always_inline cleanup common const format gnu_inline interrupt may_alias mode nocommon \
     noinline noreturn packed pure returns_twice section unused used vector_size warn_unused_result weak \
     alias constructor destructor naked";
@@ -28,6 +28,17 @@ impl<'a> Checker<'a> {
     pub(super) fn attributes(&mut self, list: List<ast::Attribute>) -> Attributes {
         let mut attributes = Attributes::default();
         self.read_attributes(list, &mut attributes);
+        attributes
+    }
+
+    /// Those in the definition of a structure, a union or an enumeration.
+    pub(super) fn tag_attributes(&mut self, list: List<ast::Attribute>, span: Span) -> Attributes {
+        let attributes = self.attributes(list);
+        self.deprecated.extend(attributes.deprecated.then_some(span));
+        self.forbid_symbol_attributes(&attributes, "a type", span);
+        if attributes.vector_size.is_some() {
+            self.error(span, "the definition of a type cannot have the attribute 'vector_size'");
+        }
         attributes
     }
 
@@ -54,7 +65,13 @@ impl<'a> Checker<'a> {
             let falls_through =
                 self.text(attribute.name) == "fallthrough" && attribute.arguments.is_empty();
             if !(falls_through && is_alone && self.is_in_switch()) {
-                self.read_one_attribute(attribute, &mut Attributes::default());
+                let mut read = Attributes::default();
+                self.read_one_attribute(attribute, &mut read);
+                self.forbid_symbol_attributes(&read, "a statement", attribute.span);
+                if read.needs_function {
+                    let message = "this attribute means nothing on a statement";
+                    self.warn(warnings::ATTRIBUTES.required_if(true), attribute.span, message);
+                }
             }
         }
     }

@@ -110,7 +110,7 @@ impl<'a> Checker<'a> {
                 .signature(function)
                 .and_then(|signature| signature.parameters.get(position))
             {
-                Some(&parameter) => parameter,
+                Some(parameter) => parameter.unqualified(),
                 None => self.types().argument_promoted(self.promoted_type(*argument)),
             };
             *argument = self.coerce(*argument, ty, Purpose::Argument { position, callee });

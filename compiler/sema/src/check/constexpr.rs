@@ -37,9 +37,18 @@ impl Checker<'_> {
 
     /// Checks a value of the initialiser, before it is converted to the type of its subobject.
     pub(super) fn check_exact(&mut self, value: ExprId, target: Subobject) -> bool {
-        let (types, from, to) = (self.types(), self.type_of(value), target.ty);
+        let lane = Subobject { ty: self.types().lanes(target.ty).0, ..target };
+        if self.types().has_lanes(target.ty)
+            && let Some(values) = self.constant_lanes(value)
+        {
+            return values.into_iter().all(|value| self.check_exact(value, lane));
+        }
+        let (types, from, to) = (self.types(), self.type_of(value), lane.ty);
         let problem = match self.program.constant(value) {
             _ if from.is_error() || to.is_error() => return true,
+            _ if types.is_complex(from) && !types.is_complex(target.ty) => {
+                "must be real".to_owned()
+            }
             None if let ExprKind::Load(object) = self.kind_of(value)
                 && self.named_constant(object).is_some() =>
             {
@@ -52,7 +61,7 @@ impl Checker<'_> {
                 "must be an integer".to_owned()
             }
             Some(_) if !types.is_arithmetic(to) || !types.is_arithmetic(from) => return true,
-            Some(bits) if self.is_exact(bits, from, target) => return true,
+            Some(bits) if self.is_exact(bits, from, lane) => return true,
             Some(_) => format!("does not fit {} exactly", self.spell(to.unqualified())),
         };
         self.error(self.span_of(value), format!("the value of a 'constexpr' object {problem}"));
@@ -105,8 +114,7 @@ impl Checker<'_> {
 
     /// The constant that reading a scalar object gives, if it is `constexpr`.
     pub(super) fn constant_value(&mut self, object: ExprId) -> Option<ExprId> {
-        let ty =
-            Some(self.type_of(object)).filter(|&ty| ty.is_const() && self.types().is_scalar(ty))?;
+        let ty = Some(self.type_of(object)).filter(|&ty| self.types().is_scalar(ty))?;
         let (image, offset) = self.named_constant(object)?;
         let (bits, ty) = match self.bit_field_of(object) {
             Some(field) => {

@@ -144,7 +144,13 @@ impl Checker<'_> {
                     declared.ty = Type::ERROR;
                     return;
                 };
-                let type_of = |&local: &LocalId| self.program.locals[local].ty.unqualified();
+                // Of a parameter's qualifiers, only `_Atomic` is part of the function's type.
+                let type_of = |&local: &LocalId| match self.program.locals[local].ty {
+                    ty if ty.is_atomic() => {
+                        self.program.types.qualified(ty.unqualified(), Qualifiers::ATOMIC)
+                    }
+                    ty => ty.unqualified(),
+                };
                 let parameters = prototype.locals.iter().map(type_of).collect();
                 declared.parameters = Some(Parameters::Prototype(prototype));
                 let result = self.result_type(declared);

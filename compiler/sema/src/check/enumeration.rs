@@ -81,8 +81,7 @@ impl Checker<'_> {
             self.redefinition(ty, span, self.types().enums[id].span);
             return;
         }
-        let attributes = self.attributes(specifier.attributes);
-        self.deprecated.extend(attributes.deprecated.then_some(span));
+        let attributes = self.tag_attributes(specifier.attributes, span);
         let underlying = match base {
             Some(base) => self.types().integer(base),
             None => Some(self.widen_enumerators(&enumerators, &attributes, named, span)),

@@ -238,7 +238,7 @@ impl Checker<'_> {
                 );
                 self.error(span, message).note(declared_at, note);
             }
-            *passed = expected;
+            *passed = expected.unqualified();
         }
     }
 }

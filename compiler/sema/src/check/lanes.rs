@@ -23,7 +23,11 @@ impl Checker<'_> {
         if let Some(constants) = self.constant_lanes(value) {
             return constants;
         }
-        let (object, (element, count)) = (self.copy_of(value, setups), self.types().lanes(ty));
+        let object = match self.kind_of(value) {
+            ExprKind::Load(object) if self.named_constant(object).is_some() => object,
+            _ => self.copy_of(value, setups),
+        };
+        let (element, count) = self.types().lanes(ty);
         let size = self.types().bytes(element);
         (0..count).map(|lane| self.read_at(object, lane * size, element)).collect()
     }
@@ -89,10 +93,10 @@ impl Checker<'_> {
         let span = self.span_of(base);
         let part = self.node(ExprKind::Member { base, offset, bits: None }, ty, span);
         let value = self.node(ExprKind::Load(part), ty.unqualified(), span);
-        self.known_statically(value)
+        self.constant_value(part).unwrap_or_else(|| self.known_statically(value))
     }
 
-    fn constant_lanes(&self, value: ExprId) -> Option<Vec<ExprId>> {
+    pub(super) fn constant_lanes(&self, value: ExprId) -> Option<Vec<ExprId>> {
         let ExprKind::Lanes(initializer) = self.kind_of(value) else { return None };
         let Initializer { setups, parts } = &self.program.initializers[initializer];
         let constant = |part: &Part| self.program.constant(part.value).map(|_| part.value);

@@ -292,8 +292,14 @@ impl<'a> Checker<'a> {
             self.error(span, "a function cannot be both 'naked' and 'interrupt'");
         }
         // The start-up code calls it.
-        self.program.globals[id].is_used |=
-            attributes.constructor.or(attributes.destructor).is_some();
+        if attributes.constructor.or(attributes.destructor).is_some() {
+            self.program.globals[id].is_used = true;
+            if self.types().signature(ty).is_some_and(|it| !it.parameters.is_empty()) {
+                let message =
+                    format!("a {name} is given no arguments, so these parameters hold garbage");
+                self.warn(warnings::ATTRIBUTES, span, message);
+            }
+        }
     }
 
     /// At the end of the file, completes tentative definitions and reports what was never used.

@@ -31,7 +31,6 @@ mod jump;
 mod lanes;
 mod linkage;
 mod lint;
-mod new_names;
 mod operator;
 mod overriding;
 mod parts;
@@ -106,7 +105,6 @@ struct Checker<'a> {
     constexpr_locals: FxHashMap<LocalId, Image>,
     /// The name whose type `auto` is inferring, and how many bindings there were before it.
     being_inferred: Option<(Name, usize)>,
-    defines_unreachable: bool,
     function: Option<FunctionState>,
     /// The statements so far of the open blocks, those of the innermost last.
     emitted: Vec<StmtId>,
@@ -172,7 +170,6 @@ impl<'a> Checker<'a> {
             strings: FxHashMap::default(),
             constant_locals: FxHashMap::default(),
             constexpr_locals: FxHashMap::default(),
-            defines_unreachable: new_names::defines_unreachable(ast),
             being_inferred: None,
             function: None,
             emitted: Vec::new(),

@@ -57,11 +57,7 @@ impl Checker<'_> {
         if members.iter().all(is_padding) {
             self.extension(span, "a structure or union without named members");
         }
-        let attributes = self.attributes(record.attributes);
-        self.deprecated.extend(attributes.deprecated.then_some(span));
-        if attributes.vector_size.is_some() {
-            self.error(span, format!("a vector cannot hold {}", self.spell(ty)));
-        }
+        let attributes = self.tag_attributes(record.attributes, span);
         let packing = Packing {
             packed: attributes.packed,
             member_alignment_limit: record.pack.map(u32::from),

@@ -1,17 +1,22 @@
-//! Declarations of the library that give way to the program's own.
+//! Names that give way to the program's own.
 //!
 //! POSIX puts names such as `index`, `access` and `uint` into headers that most programs include,
 //! and ISO C leaves those names to the program. The library declares them with the attribute
 //! `yielding`. Such a declaration is skipped if the name is taken, and withdrawn if the program
 //! declares the name before it has used the library's.
+//!
+//! Most of C23's new names need no header, so nothing declares them. Without `-std=`, they get their
+//! meaning here when a search of the scopes has failed.
 
-use cpu0_syntax::Name;
 use cpu0_syntax::ast::{self, Ast, DeclaratorKind, StorageClass};
+use cpu0_syntax::{Name, Span, Standard, new_limit};
 use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::declarator::Declared;
 use super::scope::Meaning;
+use crate::tree::ExprId;
+use crate::types::Type;
 
 /// The functions that the file defines and that are neither variadic nor return a pointer. It may
 /// call those before it declares them, so their names are taken from the start.
@@ -77,5 +82,36 @@ impl Checker<'_> {
             self.tags.unbind(tag.name);
         }
         false
+    }
+
+    /// What a name that has not been declared means to C23.
+    pub(super) fn new_constant(&mut self, name: &str, span: Span) -> Option<ExprId> {
+        let (bits, ty) = match name {
+            _ if !self.has_c23() => return None,
+            "true" | "false" => ((name == "true").into(), Type::BOOL),
+            "nullptr" => (0, Type::NULL),
+            _ if self.options.standard == Standard::C23 => return None,
+            _ => (new_limit(name)?.into(), Type::INT),
+        };
+        Some(self.constant(bits, ty, span))
+    }
+
+    pub(super) fn new_type(&self, name: Name) -> Option<Type> {
+        match self.text(name) {
+            "bool" => Some(Type::BOOL),
+            "char8_t" => Some(Type::UNSIGNED_CHAR),
+            "nullptr_t" => Some(Type::NULL),
+            _ => None,
+        }
+    }
+
+    /// Whether a function that has not been declared is the `unreachable` of `<stddef.h>`.
+    pub(super) fn is_unreachable(&self, name: Name) -> bool {
+        // No other header declares `max_align_t`.
+        let has_header = || self.ast.names.get("max_align_t").and_then(|it| self.ordinary.find(it));
+        self.options.standard == Standard::Mixed
+            && self.text(name) == "unreachable"
+            && !self.implicitly_callable.contains(&name)
+            && has_header().is_some()
     }
 }

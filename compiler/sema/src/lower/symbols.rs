@@ -191,7 +191,7 @@ impl Unit<'_> {
         if self.program.types.is_in_memory(declared.result) {
             parameters.push(Parameter::Scalar(ir::Type::Ptr));
         }
-        let parameter = |ty| self.named_parameter(ty, declared.result);
+        let parameter = |ty: Type| self.named_parameter(ty.unqualified(), declared.result);
         match function.definition() {
             Some(body) => parameters.extend(body.parameters.iter().map(|&(_, ty)| parameter(ty))),
             None => parameters.extend(declared.parameters.iter().copied().map(parameter)),

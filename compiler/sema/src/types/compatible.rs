@@ -39,7 +39,7 @@ impl Types {
 
     /// 6.7.6.3p15.
     fn compatible_signatures(&self, a: &Signature, b: &Signature) -> bool {
-        let survives = |&ty: &Type| self.compatible(ty, self.argument_promoted(ty));
+        let survives = |&ty: &Type| self.compatible_unqualified(ty, self.argument_promoted(ty));
         let agree = |(&a, &b): (&Type, &Type)| self.compatible(a, b);
         self.compatible(a.result, b.result)
             && a.variadic == b.variadic

@@ -98,7 +98,6 @@ fn floating(whole: &[u8], rest: &[u8], radix: u32) -> Result<(f64, FloatSuffix),
         b"" => FloatSuffix::None,
         b"f" | b"F" => FloatSuffix::Float,
         b"l" | b"L" => FloatSuffix::LongDouble,
-
         _ => {
             return Err(format!("invalid suffix '{}' on a floating constant", rest.escape_ascii()));
         }

@@ -159,7 +159,6 @@ impl Decoder<'_> {
             return Err(format!("this universal character name needs {length} hexadecimal digits"));
         }
         let character = char::from_u32(value as u32)
-            .filter(|&character| character >= '\u{a0}' || "$@`".contains(character))
             .ok_or_else(|| format!("U+{value:04X} is not a valid universal character name"))?;
         self.encode(character);
         Ok(&text[count..])

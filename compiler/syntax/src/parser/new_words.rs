@@ -70,9 +70,13 @@ impl Terminals<'_> {
             Binding::Unclaimed if self.vocabulary.is_new_type(token.name) => {}
             binding => return binding == Binding::Type,
         }
-        // `enum e : bool;` ends in its type.
-        self.terminal_at(index + 1) != Terminal::Token(Kind::Semicolon)
-            || self.before(index) == Terminal::Token(Kind::Colon)
+        let may_be_declared = matches!(
+            self.before(index),
+            Terminal::Storage(_)
+                | Terminal::Qualifier(_)
+                | Terminal::Token(Kind::End | Kind::Semicolon | Kind::LeftBrace | Kind::RightBrace)
+        );
+        !may_be_declared || self.terminal_at(index + 1) != Terminal::Token(Kind::Semicolon)
     }
 
     fn is_member_or_tag(&self, index: usize) -> bool {

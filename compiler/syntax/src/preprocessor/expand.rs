@@ -36,6 +36,9 @@ impl Preprocessor<'_> {
             if definition.is_builtin {
                 return self.expand_builtin(token);
             }
+            if self.is_in_yielding_declaration(token) {
+                return token;
+            }
             if !definition.function_like {
                 self.replace(token, &definition, &Arguments::default());
             } else if !self.parenthesis_follows() {
@@ -44,6 +47,17 @@ impl Preprocessor<'_> {
                 self.replace(token, &definition, &arguments);
             }
         }
+    }
+
+    /// The library marks the declarations whose names a program may have for itself. It may have
+    /// them as macros too, as in `#define pid_t int`, so none expands in the rest of such a line.
+    fn is_in_yielding_declaration(&self, token: Token) -> bool {
+        let position = Some(token.span.start).filter(|position| !position.is_from_macro());
+        position.and_then(|it| self.sources.find(it)).is_some_and(|(file, offset)| {
+            let start = || file.text.line_range(file.text.line_index(offset)).start;
+            file.system_from.is_some()
+                && file.text.bytes()[start()..offset].starts_with(b"__YIELDING")
+        })
     }
 
     pub(super) fn next_unexpanded(&mut self) -> Token {
