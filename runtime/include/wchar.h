@@ -1,4 +1,4 @@
-/* C11 7.29: wide characters, but for the wscanf() family. */
+/* C11 7.29: wide characters. */
 #pragma once
 #include <internal/multibyte.h>
 
@@ -58,6 +58,13 @@ int swprintf(wchar_t *, size_t, const wchar_t *, ...);
 int vwprintf(const wchar_t *, __builtin_va_list);
 int vfwprintf(FILE *, const wchar_t *, __builtin_va_list);
 int vswprintf(wchar_t *, size_t, const wchar_t *, __builtin_va_list);
+
+int wscanf(const wchar_t *, ...);
+int fwscanf(FILE *, const wchar_t *, ...);
+int swscanf(const wchar_t *, const wchar_t *, ...);
+int vwscanf(const wchar_t *, __builtin_va_list);
+int vfwscanf(FILE *, const wchar_t *, __builtin_va_list);
+int vswscanf(const wchar_t *, const wchar_t *, __builtin_va_list);
 
 int fwide(FILE *, int);
 wint_t fgetwc(FILE *);

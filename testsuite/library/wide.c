@@ -91,7 +91,26 @@ static void streams(void) {
     CHECK(fclose(file) == 0);
 }
 
+static void scanning(void) {
+    wchar_t word[8], letter;
+    char bytes[8];
+    int number, count;
+    double real;
+    CHECK(swscanf(L" 123\u20ac \u00e9\u00e8x 2.5 7% \u5e74", L"%2d%*d\u20ac %2s%lc%lf%*i%% %ls%n",
+                  &number, bytes, &letter, &real, word, &count) == 5);
+    CHECK(number == 12 && !strcmp(bytes, "\u00e9\u00e8") && letter == 'x' && real == 2.5);
+    CHECK(!wcscmp(word, L"\u5e74") && count == 18);
+    CHECK(swscanf(L" ", L"%d", &number) == EOF && swscanf(L"\u0131", L"%d", &number) == 0);
+
+    FILE *file = tmpfile();
+    CHECK(file && fputws(L"\u03b1]\u03b3\u20ac-4\u00e9", file) >= 0 && !fseek(file, 0, SEEK_SET));
+    CHECK(fwscanf(file, L"%2$l[]\u03b1-\u03c9]%*[^-]%1$d", &number, word) == 2 && number == -4);
+    CHECK(!wcscmp(word, L"\u03b1]\u03b3") && fwscanf(file, L"\u00e8") == 0 && fgetwc(file) == 0xe9);
+    CHECK(fwscanf(file, L"%lc", &letter) == EOF && fclose(file) == 0);
+}
+
 int main(void) {
+    scanning();
     numbers_and_dates();
     streams();
     characters();

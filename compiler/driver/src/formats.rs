@@ -14,8 +14,8 @@ pub(crate) const ANY_FORMAT: &str = "__cpu0_any_format";
 
 /// The functions that take a format, by its position. Each has a form that starts with `v`.
 const FORMATTED: [&str; 3] = [
-    "printf scanf wprintf warn warnx",
-    "fprintf sprintf asprintf dprintf fwprintf fscanf sscanf err errx",
+    "printf scanf wprintf wscanf warn warnx",
+    "fprintf sprintf asprintf dprintf fwprintf fscanf sscanf fwscanf swscanf err errx",
     "snprintf swprintf",
 ];
 /// What starts the symbol of a function that C23 has changed.
@@ -33,7 +33,8 @@ pub(crate) fn module_needs_any(module: &Module) -> bool {
         .iter()
         .filter(|&(symbol, data)| data.signature().is_some() && bodies[symbol].is_none());
     let mut pending = Vec::from_iter(library.filter_map(|(symbol, data)| {
-        let character = if data.name.ends_with("wprintf") { Type::I32 } else { Type::I8 };
+        let is_wide = data.name.ends_with("wprintf") || data.name.ends_with("wscanf");
+        let character = if is_wide { Type::I32 } else { Type::I8 };
         Some((symbol, format_position(&data.name)?, character))
     }));
     if pending.is_empty() {

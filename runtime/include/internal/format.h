@@ -102,6 +102,19 @@ INLINE int parse_number(const char **format) {
     return number;
 }
 
+/* The next argument or, unless `number` is 0, the one of that number. All are pointers. */
+INLINE void *target_of(va_list *arguments, int number) {
+    if (!number)
+        return va_arg(*arguments, void *);
+    va_list rest;
+    va_copy(rest, *arguments);
+    void *target = NULL;
+    while (number--)
+        target = va_arg(rest, void *);
+    va_end(rest);
+    return target;
+}
+
 INLINE void store_integer(void *place, enum length length, u64 value) {
     if (length == CHAR)
         *(char *)place = value;

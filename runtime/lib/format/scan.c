@@ -187,19 +187,6 @@ static enum outcome convert(struct reader *reader, const struct directive *direc
     }
 }
 
-/* The next argument or, unless `number` is 0, the one of that number. All are pointers. */
-INLINE void *target_of(va_list *arguments, int number) {
-    if (!number)
-        return va_arg(*arguments, void *);
-    va_list rest;
-    va_copy(rest, *arguments);
-    void *target = NULL;
-    while (number--)
-        target = va_arg(rest, void *);
-    va_end(rest);
-    return target;
-}
-
 /* Parses what follows a '%'. Returns where its last character is, or else the format's end. */
 static const char *parse_directive(const char *format, struct directive *directive,
                                    va_list *arguments) {
@@ -215,7 +202,7 @@ static const char *parse_directive(const char *format, struct directive *directi
     return *format == '[' ? parse_set(format + 1, directive->members) : format;
 }
 
-static int scan(struct reader *reader, const char *format, va_list arguments) {
+int __scan(struct reader *reader, const char *format, va_list arguments) {
     int assigned = 0;
     enum outcome outcome = MATCHED;
     for (; *format && outcome == MATCHED; format++) {
@@ -242,10 +229,10 @@ static int scan(struct reader *reader, const char *format, va_list arguments) {
 
 int vfscanf(FILE *stream, const char *format, va_list arguments) {
     struct reader reader = {.stream = stream, .peek_stream = __stream_peek};
-    return scan(&reader, format, arguments);
+    return __scan(&reader, format, arguments);
 }
 
 int vsscanf(const char *text, const char *format, va_list arguments) {
     struct reader reader = string_reader(text);
-    return scan(&reader, format, arguments);
+    return __scan(&reader, format, arguments);
 }
