@@ -55,7 +55,7 @@ u64 __read_c23_integer(struct reader *reader, unsigned base, u64 max, int is_sig
 /* The same for strtol() and its like: after spaces, and in a base that may be invalid. */
 u64 __convert_integer(struct reader *reader, unsigned base, u64 max, int is_signed);
 
-/* What all of scanf()'s kin call. */
+/* vfscanf() from any reader. */
 int __scan(struct reader *reader, const char *format, __builtin_va_list arguments);
 
 double __read_double(struct reader *reader);

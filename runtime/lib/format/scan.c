@@ -202,7 +202,7 @@ static const char *parse_directive(const char *format, struct directive *directi
     return *format == '[' ? parse_set(format + 1, directive->members) : format;
 }
 
-int __scan(struct reader *reader, const char *format, va_list arguments) {
+static int scan(struct reader *reader, const char *format, va_list arguments) {
     int assigned = 0;
     enum outcome outcome = MATCHED;
     for (; *format && outcome == MATCHED; format++) {
@@ -229,10 +229,15 @@ int __scan(struct reader *reader, const char *format, va_list arguments) {
 
 int vfscanf(FILE *stream, const char *format, va_list arguments) {
     struct reader reader = {.stream = stream, .peek_stream = __stream_peek};
-    return __scan(&reader, format, arguments);
+    return scan(&reader, format, arguments);
 }
 
 int vsscanf(const char *text, const char *format, va_list arguments) {
     struct reader reader = string_reader(text);
-    return __scan(&reader, format, arguments);
+    return scan(&reader, format, arguments);
+}
+
+/* scan() itself stays static, which makes its calls cheaper. */
+int __scan(struct reader *reader, const char *format, va_list arguments) {
+    return scan(reader, format, arguments);
 }
