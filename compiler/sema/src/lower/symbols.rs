@@ -173,7 +173,7 @@ impl Unit<'_> {
     fn signature(&self, function: &Global) -> ir::Signature {
         let declared = self.program.types.signature(function.ty).expect("this is a function");
         let mut parameters = Vec::from_iter(self.returned(declared.result).hidden_parameters());
-        let parameter = |ty| self.parameter(ty);
+        let parameter = |ty: Type| self.parameter(ty.unqualified());
         match function.definition() {
             Some(body) => parameters.extend(body.parameters.iter().map(|&(_, ty)| parameter(ty))),
             None => parameters.extend(declared.parameters.iter().copied().map(parameter)),
