@@ -31,7 +31,7 @@ impl Compiler {
         cpu0_ir::link(modules).map_err(Error::new)
     }
 
-    fn add_library(&mut self, modules: &mut Vec<Module>) -> Result<()> {
+    pub(crate) fn add_library(&mut self, modules: &mut Vec<Module>) -> Result<()> {
         let runtime = Runtime::new(self);
         let mut defined = FxHashSet::default();
         let start = (!self.options.no_startup).then(|| START.to_owned());
@@ -69,7 +69,7 @@ fn is_built_in(name: &str) -> bool {
 
 /// Tells the interpreter the order in which the linker would lay out the variables of named
 /// sections, by giving each the section `OUTPUT.RANK`.
-fn rank_sections(modules: &mut [Module]) {
+pub(crate) fn rank_sections(modules: &mut [Module]) {
     let mut placed = Vec::new();
     for (file, module) in modules.iter_mut().enumerate() {
         for (index, symbol) in (0isize..).zip(module.symbols.values_mut()) {

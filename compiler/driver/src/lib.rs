@@ -32,6 +32,7 @@ mod near;
 mod options;
 mod parts;
 mod program;
+mod reference;
 mod runtime;
 mod statistics;
 
@@ -44,4 +45,5 @@ pub use host::{Host, MemoryFiles};
 pub use input::{Input, LARGEST_FILE, Language};
 pub use inspect::Notation;
 pub use options::Options;
+pub use reference::Reference;
 pub use statistics::Statistics;

@@ -15,7 +15,8 @@ enum Part {
 impl Compiler {
     /// Compiles the inputs and links them with the runtime.
     pub fn link(&mut self, inputs: &[Input]) -> Result<Executable> {
-        let parts = self.read_parts(inputs)?;
+        let mut parts = self.read_parts(inputs)?;
+        self.add_caller(&mut parts)?;
         self.link_parts(parts)
     }
 
@@ -23,7 +24,9 @@ impl Compiler {
     pub fn link_module(&mut self, module: Module) -> Result<Executable> {
         self.options.endian = Some(crate::compiler::byte_order(&module));
         let modules = vec![("the module".to_owned(), module)];
-        self.link_parts(Parts { modules, ..Parts::default() })
+        let mut parts = Parts { modules, ..Parts::default() };
+        self.add_caller(&mut parts)?;
+        self.link_parts(parts)
     }
 
     pub(crate) fn read_parts(&mut self, inputs: &[Input]) -> Result<Parts> {
@@ -71,8 +74,7 @@ impl Compiler {
         Ok(Linkable::Archive(Archive::parse(&input.name(), &input.contents)?))
     }
 
-    fn link_parts(&mut self, mut parts: Parts) -> Result<Executable> {
-        self.add_caller(&mut parts)?;
+    pub(crate) fn link_parts(&mut self, mut parts: Parts) -> Result<Executable> {
         let is_whole = self.join(&mut parts);
         let modules = std::mem::take(&mut parts.modules);
         let mut modules = self.in_parallel(modules, |compiler, (name, mut module)| {

@@ -56,6 +56,7 @@ pub use cpu0_views::{
     Axis, Diagram, DiagramRow, Explained, Profile, Report, ReportOptions, Statistics, Summary,
     Sweep, Trace, TraceFilter, TraceStyle,
 };
+pub use cpu0_views::{Comparison, Verdict};
 
 pub use calls::{Call, Frame, Moment};
 pub use confinement::Confinement;

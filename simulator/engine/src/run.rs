@@ -8,7 +8,7 @@ use cpu0_image::Image;
 use cpu0_machine::{Devices, Errno, Host, Input, Machine, Stop};
 use cpu0_timing::{Level, Line, PredictorState};
 use cpu0_validator::{Preset, Validator};
-use cpu0_views::{Diagram, Explained, Profile, Profiler, Recorder, Report, Summary};
+use cpu0_views::{Comparison, Diagram, Explained, Profile, Profiler, Recorder, Report, Summary};
 
 use crate::calls::Moment;
 use crate::course::{Course, Event};
@@ -27,6 +27,7 @@ pub struct Run {
     dumps: Vec<(String, Region)>,
     /// An end that did not come from the machine.
     abandoned: Option<Stop>,
+    comparison: Option<Comparison>,
 }
 
 impl Run {
@@ -69,7 +70,7 @@ impl Run {
         if options.is_reversible {
             timeline.start_history();
         }
-        Ok(Run { timeline, dumps, abandoned: None })
+        Ok(Run { timeline, dumps, abandoned: None, comparison: None })
     }
 
     /// Runs for a few hundredths of a second, and says why the run is over once it is. The spell is
@@ -99,6 +100,19 @@ impl Run {
     /// stands for an interruption.
     pub fn abandon(&mut self, reason: Stop) {
         self.abandoned = self.ended().or(Some(reason));
+        self.flush_trace();
+    }
+
+    /// Notes how the run compares with its source. A finding ends it, and goes before any other
+    /// fault, whose cause it is.
+    pub fn conclude(&mut self, comparison: Comparison, finding: Option<Explained>) {
+        self.comparison = Some(comparison);
+        let Some(finding) = finding else { return };
+        let findings = &mut self.timeline.state.findings;
+        let first = findings.iter().position(Explained::is_fault).unwrap_or(findings.len());
+        findings[first..].iter_mut().for_each(|it| it.suspects.clone_from(&finding.suspects));
+        findings.insert(first, finding);
+        self.abandoned = Some(Stop::Fault);
         self.flush_trace();
     }
 
@@ -181,6 +195,7 @@ impl Run {
     pub fn summary(&self) -> Summary {
         let mut summary = Summary::new(self.machine(), self.ended().unwrap_or(Stop::Paused));
         summary.findings = self.findings().to_vec();
+        summary.comparison = self.comparison.clone();
         let profiler = self.timeline.state.profiler.as_ref();
         summary.confined = profiler.and_then(|profiler| profiler.confined(self.machine()));
         for (name, region) in &self.dumps {

@@ -7,6 +7,8 @@ use cpu0_image::Image;
 use cpu0_machine::{Finding, Severity};
 use serde::Serialize;
 
+use crate::{SourcePlace, Suspect};
+
 /// A place in the program.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Frame {
@@ -30,6 +32,12 @@ pub struct Explained {
     pub message: String,
     /// The calls that led here, the innermost first.
     pub backtrace: Vec<Frame>,
+    /// If the run was compared with its source: the instructions that may be wrong, the likeliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suspects: Vec<Suspect>,
+    /// Where the source was when the two parted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourcePlace>,
 }
 
 impl Frame {
@@ -56,6 +64,8 @@ impl Explained {
             instruction: finding.instruction.map(text),
             message: image.respell(&finding.message, finding.pc),
             backtrace: calls.iter().map(|&call| Frame::at(call, image)).collect(),
+            suspects: Vec::new(),
+            source: None,
         }
     }
 
@@ -91,6 +101,8 @@ impl fmt::Display for Explained {
         self.backtrace.chunk_by(Frame::eq).try_for_each(|same| match same.len() {
             1 => write!(f, "\n  called from {}", same[0]),
             count => write!(f, "\n  called from {}, {count} times over", same[0]),
-        })
+        })?;
+        self.source.iter().try_for_each(|source| write!(f, "\n  in the source {source}"))?;
+        self.suspects.iter().skip(1).try_for_each(|other| write!(f, "\n  or else at {other}"))
     }
 }

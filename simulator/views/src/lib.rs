@@ -1,5 +1,6 @@
 //! What people and scripts get to see of a run. Nothing here opens a file or changes a machine.
 
+mod comparison;
 mod devices;
 mod diagram;
 mod dump;
@@ -11,6 +12,7 @@ mod summary;
 mod sweep;
 mod trace;
 
+pub use comparison::{Comparison, SourcePlace, Suspect, Verdict};
 pub use devices::display_png;
 pub use diagram::{Diagram, DiagramRow};
 pub use dump::Dump;

@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use crate::devices::DeviceSummary;
 use crate::{
-    Branches, CacheStatistics, Confined, Dump, Explained, Profile, Statistics, grouped, percent,
+    Branches, CacheStatistics, Comparison, Confined, Dump, Explained, Profile, Statistics, grouped,
+    percent,
 };
 
 /// The version of the JSON.
@@ -38,6 +39,8 @@ pub struct Summary {
     #[serde(flatten)]
     devices: DeviceSummary,
     pub findings: Vec<Explained>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
     pub dumps: BTreeMap<String, Dump>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<Profile>,
@@ -71,6 +74,7 @@ impl Summary {
             lo: machine.registers.lo,
             devices: DeviceSummary::new(machine.devices()),
             findings: Vec::new(),
+            comparison: None,
             dumps: BTreeMap::new(),
             profile: None,
             predicts: machine.config().model.predictor.is_some()
