@@ -60,7 +60,7 @@ fn start(lab: &dyn Lab, folder: &Path) -> Result<(), String> {
 
 fn check(options: &Check) -> Result<ExitCode, String> {
     let Check { judging, command, dir, .. } = options;
-    let lab = labs::open(&judging.lab)?;
+    let lab = labs::open_to_judge(judging)?;
     if !dir.is_dir() {
         return Err(format!("--dir={}: there is no such folder", dir.display()));
     }
@@ -92,7 +92,7 @@ fn sources_at(path: &OsString, dir: &Path) -> Result<Work, String> {
 }
 
 fn grade(options: &Grade) -> Result<ExitCode, String> {
-    let lab = labs::open(&options.judging.lab)?;
+    let lab = labs::open_to_judge(&options.judging)?;
     let submissions = submissions(options, lab.takes())?;
     let [csv, junit] = claim([&options.csv, &options.junit], &options.judging.lab)?;
     let (exam, timeout) = (Exam::new(&*lab, &options.judging)?, options.judging.timeout);

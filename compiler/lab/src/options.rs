@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
+use cpu0_isa::{Cpu, Endian};
 
+const BACK_END: &str = "Options of the lab backend";
 const RIGHTS: &str = "A COMMAND runs with your own rights: it can read and change whatever you can.\n\
                       The status is 0 if the work passes, 1 if it does not, and 2 for a wrong call.";
 
-/// Judges students' passes, allocators, processors and homework for the Cpu0
+/// Judges students' passes, allocators, back ends, processors and homework for the Cpu0
 #[derive(Parser)]
 #[command(name = "cpu0lab", version, after_help = RIGHTS)]
 #[command(arg_required_else_help = true, args_conflicts_with_subcommands = true)]
@@ -108,6 +110,41 @@ pub struct Judging {
     /// How many cases run at once [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub jobs: Option<u16>,
+
+    #[command(flatten)]
+    pub back_end: BackEnd,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct BackEnd {
+    /// Ask only for what the book's back end can do after this chapter, 3 to 13
+    #[arg(long, help_heading = BACK_END, value_name = "N", value_parser = clap::value_parser!(u8).range(3..=13))]
+    pub chapter: Option<u8>,
+
+    /// The CPU that the command compiles for: cpu032I or cpu032II [default: cpu032II]
+    #[arg(long, help_heading = BACK_END, alias = "cpu", value_name = "CPU")]
+    pub mcpu: Option<Cpu>,
+
+    /// Its byte order: big or little [default: big]
+    #[arg(long, help_heading = BACK_END, value_name = "ORDER")]
+    pub endian: Option<Endian>,
+
+    /// An option of cpu0cc for the link, such as --opcodes=legacy; may be repeated
+    #[arg(long = "flag", help_heading = BACK_END, value_name = "OPTION", allow_hyphen_values = true)]
+    pub flags: Vec<String>,
+}
+
+impl BackEnd {
+    /// Those that were given, as on a command line.
+    pub fn arguments(&self) -> Vec<String> {
+        let single = [
+            self.chapter.map(|number| format!("--chapter={number}")),
+            self.mcpu.map(|cpu| format!("--mcpu={cpu}")),
+            self.endian.map(|order| format!("--endian={order}")),
+        ];
+        let flags = self.flags.iter().map(|flag| format!("--flag={flag}"));
+        single.into_iter().flatten().chain(flags).collect()
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -3,6 +3,8 @@
 import type { Sketch } from "../page/state/workspace";
 import branches from "./branches.c";
 import branchesMachine from "./branches.toml";
+import bytesSource from "./bytes.ll";
+import bytes from "./bytes.s";
 import caller from "./caller.c";
 import collatz from "./collatz.c";
 import conflict from "./conflict.c";
@@ -20,6 +22,7 @@ import primes from "./primes.c";
 import sort from "./sort.c";
 import spills from "./spills.c";
 import sum from "./sum.s";
+import summing from "./summing.c";
 
 export interface Example {
   course: string;
@@ -115,6 +118,19 @@ export const EXAMPLES: [Example, ...Example[]] = [
     title: "-O0 against -O2",
     lesson: "Cycles and bytes, side by side.",
     sketch: { files: [{ name: "sort.c", text: sort }], view: { tab: "Compare" } },
+  },
+  {
+    course: "Compilers",
+    title: "A back end's bug",
+    lesson: "Hold its assembly to the IR that it was given.",
+    sketch: {
+      files: [
+        { name: "bytes.s", text: bytes },
+        { name: "bytes.ll", text: bytesSource },
+        { name: "summing.c", text: summing },
+      ],
+      launch: { against: "bytes.ll" },
+    },
   },
   {
     course: "Architecture",

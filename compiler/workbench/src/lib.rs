@@ -4,6 +4,7 @@
 //! Requests and answers are JSON, whose types `page/engines/protocol.ts` spells out; an `Err` is a
 //! sentence for the user. Nothing here computes a result of its own.
 
+mod check;
 mod console;
 mod library;
 mod listing;

@@ -50,8 +50,10 @@ impl Session {
             }
         };
         let (run, mut summary) = (&self.run, self.run.summary());
-        let finding_count = summary.findings.len();
-        summary.findings.drain(..finding_count.saturating_sub(MOST_FINDINGS));
+        let hidden_findings = summary.findings.len().saturating_sub(MOST_FINDINGS);
+        summary.findings.drain(..hidden_findings);
+        self.check.iter().for_each(|check| check.add_to(&mut summary));
+        let finding_count = hidden_findings + summary.findings.len();
         let (console, hidden_bytes) = self.console.tail(self.output_length());
         let frames = (self.notebook.selected..).map_while(|number| run.now().frame(number));
         let mut places = frames.take(MOST_FRAMES).map(|it| Frame::at(it.pc, run.machine().image()));

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use cpu0_driver::{Compiler, Error, Input, Language, Message, Notation, Place, Severity};
+use cpu0_driver::{Compiler, Error, Input, Language, Message, Notation, Place};
+use cpu0_driver::{Reference, Severity};
+use cpu0_elf::Executable;
 use cpu0_sim::Run;
 use serde_json::{Value, json};
 #[cfg(target_family = "wasm")]
@@ -11,7 +13,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use crate::library::FilesAndLibrary;
 use crate::listing::Listing;
 use crate::settings::{Gait, Settings};
-use crate::{Result, from_json, sentence};
+use crate::{Result, Session, from_json, sentence};
 
 /// Of all the files together.
 const MOST_BYTES: usize = 4 << 20;
@@ -59,6 +61,14 @@ impl Project {
         self.program.clone()
     }
 
+    /// Builds the program, and starts a run of it that is held to the source in the settings.
+    pub fn start_against(&self, gait: &str) -> Result<Session> {
+        let linked = self.compiler().and_then(|mut it| self.link_inputs(&mut it));
+        let (executable, reference) = linked.map_err(sentence)?;
+        let reference = reference.ok_or("no file has been chosen to check against")?;
+        Session::checked(&executable.to_elf(), &reference, self.settings.clone(), from_json(gait)?)
+    }
+
     /// One of `explain`, `assembly`, `ir`, `llvm` and `hex`, as `cpu0cc` would write it.
     pub fn product(&self, kind: &str) -> Result<String> {
         self.make(kind).map_err(sentence)
@@ -69,7 +79,7 @@ impl Project {
     fn make(&self, kind: &str) -> cpu0_driver::Result<String> {
         let (mut compiler, mut inputs) = (self.compiler()?, self.inputs());
         if kind == "hex" {
-            return compiler.link(&inputs)?.to_hex().map_err(Error::new);
+            return self.link_inputs(&mut compiler)?.0.to_hex().map_err(Error::new);
         }
         inputs.retain(|input| input.language.has_ir());
         if inputs.is_empty() {
@@ -127,11 +137,32 @@ impl Project {
                 program.name()
             ))),
             (None, _) => {
-                let executable = compiler.link(&inputs)?;
+                let (executable, _) = self.link_inputs(compiler)?;
                 *map += executable.map().unwrap_or_default();
                 Ok(executable.to_elf())
             }
         }
+    }
+
+    /// The source that the other files are checked against is not linked.
+    fn link_inputs(
+        &self,
+        compiler: &mut Compiler,
+    ) -> cpu0_driver::Result<(Executable, Option<Reference>)> {
+        let Some(name) = &self.settings.against else {
+            return Ok((compiler.link(&self.inputs())?, None));
+        };
+        let (source, inputs): (Vec<_>, Vec<_>) =
+            self.inputs().into_iter().partition(|it| it.name() == *name);
+        if source.is_empty() {
+            return Err(Error::new(format!("there is no source {name} to check against")));
+        } else if inputs.is_empty() {
+            return Err(Error::new(format!(
+                "add the assembly or the object that was made of {name}"
+            )));
+        }
+        let (executable, reference) = compiler.link_against(&inputs, &source)?;
+        Ok((executable, Some(reference)))
     }
 
     fn list(&self, program: &[u8]) -> cpu0_driver::Result<Listing> {

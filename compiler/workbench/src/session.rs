@@ -8,11 +8,13 @@ use std::collections::VecDeque;
 use std::num::NonZeroU64;
 
 use cpu0_debugger::Notebook;
+use cpu0_driver::Reference;
 use cpu0_sim::{Course, Direction, Event, Input, Origin, Points, Run, Stride};
 use serde::Deserialize;
 #[cfg(target_family = "wasm")]
 use wasm_bindgen::prelude::wasm_bindgen;
 
+use crate::check::Check;
 use crate::console::Console;
 use crate::settings::{Gait, Settings};
 use crate::{Result, from_json, sentence};
@@ -29,6 +31,7 @@ pub struct Session {
     pub(crate) remark: String,
     /// The numbers of the breakpoints that stand for marks in the editor's margin.
     pub(crate) marks: Vec<u32>,
+    pub(crate) check: Option<Check>,
     settings: Settings,
     journey: Option<Journey>,
     /// The keys and switches of a fast run, each with its time, until a followed one has had them.
@@ -74,13 +77,7 @@ enum Order {
 #[cfg_attr(target_family = "wasm", wasm_bindgen)]
 impl Session {
     pub fn start(program: &[u8], settings: &str, gait: &str) -> Result<Session> {
-        let (settings, gait): (Settings, _) = (from_json(settings)?, from_json(gait)?);
-        let image = settings.load(program)?;
-        let (options, notebook) = (settings.for_simulator(&image, gait)?, Notebook::new(&image));
-        let run = Run::new(image, options).map_err(sentence)?;
-        let console = Console::new(settings.input.as_deref());
-        let (ticks, remark, marks, journey, given) = Default::default();
-        Ok(Session { run, gait, console, notebook, ticks, remark, marks, settings, journey, given })
+        Session::new(program, from_json(settings)?, from_json(gait)?)
     }
 
     /// Says what then holds: `moving` if instalments are due, `waiting` for input, or `still`.
@@ -106,6 +103,44 @@ impl Session {
 }
 
 impl Session {
+    fn new(program: &[u8], settings: Settings, gait: Gait) -> Result<Session> {
+        let image = settings.load(program)?;
+        let (options, notebook) = (settings.for_simulator(&image, gait)?, Notebook::new(&image));
+        let run = Run::new(image, options).map_err(sentence)?;
+        let console = Console::new(settings.input.as_deref());
+        let (ticks, remark, marks, check, journey, given) = Default::default();
+        Ok(Session {
+            run,
+            gait,
+            console,
+            notebook,
+            ticks,
+            remark,
+            marks,
+            check,
+            settings,
+            journey,
+            given,
+        })
+    }
+
+    /// One that has been held to its source. If it is fast, it has ended by then.
+    pub(crate) fn checked(
+        program: &[u8],
+        reference: &Reference,
+        mut settings: Settings,
+        gait: Gait,
+    ) -> Result<Session> {
+        // Nobody can type while the comparison runs.
+        settings.input.get_or_insert_default();
+        let mut session = Session::new(program, settings, Gait::Fast)?;
+        session.check = Some(Check::of(&mut session.run, &mut session.console, reference));
+        if gait == Gait::Followed {
+            session.go_to(0, 0)?;
+        }
+        Ok(session)
+    }
+
     fn step(&mut self, step: Step, direction: Direction) -> Result<()> {
         if self.gait == Gait::Fast && (step, direction) != (Step::All, Direction::Forwards) {
             return Err("a fast run can only go on".into());

@@ -9,7 +9,7 @@ const PROGRAM_NAME: &str = "a.out";
 /// All output is kept, so an endless one must end.
 const MOST_OUTPUT: u64 = 16 << 20;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
     /// Those of `cpu0cc`.
@@ -22,6 +22,8 @@ pub struct Settings {
     pub arguments: Vec<String>,
     /// All of standard input. If there is none, the user types it.
     pub input: Option<String>,
+    /// The name of the file that the others were compiled from, to which their run is held.
+    pub against: Option<String>,
 }
 
 /// How closely a run is watched.

@@ -4,6 +4,7 @@ import { after } from "node:test";
 import "./results";
 import "./writing";
 import "./running";
+import "./against";
 import "./robustness";
 import "./accessibility";
 import { browser, site } from "./support";

@@ -50,7 +50,8 @@ for (const options of OPTIONS) {
 scenario("every example builds cleanly, and gives the native results", null, async (page) => {
   // Interrupts never ends, and has a test of its own.
   for (const { title, sketch: example } of EXAMPLES.filter(({ title }) => title !== "Interrupts")) {
-    const sketch = { ...example, breakpoints: [], view: {}, launch: { arguments: "one 'and two'", input: "50 37\n" } };
+    const launch = { ...example.launch, arguments: "one 'and two'", input: "50 37\n" };
+    const sketch = { ...example, breakpoints: [], view: {}, launch };
     await page.goto(site.address + fragmentOf(sketch));
     await tab(page, sketch.files[0]!.name);
     await state(page, "Ready");

@@ -1,9 +1,9 @@
 // `site FOLDER` bundles the page, and packs the engines and the C library beside it.
 
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipAsync } from "@gfx/zopfli";
 import { type BuildOptions, buildSync } from "esbuild";
 import { zipSync } from "fflate";
 import * as engines from "../generated/engines.js";
@@ -29,8 +29,10 @@ function library(module: Uint8Array<ArrayBuffer>): Uint8Array {
   return zipSync(Object.fromEntries(objects), { level: 0, mtime: "2000-01-01T00:00" });
 }
 
-/** Zopfli writes the format that browsers unpack, some 4% smaller than zlib does. */
-const gzip = (bytes: Uint8Array): Promise<Uint8Array> => gzipAsync(bytes, { numiterations: 1 });
+function packed(input: Uint8Array): Uint8Array {
+  const words = ["run", "--quiet", "--locked", "--manifest-path=bindgen/Cargo.toml", "--example=xz"];
+  return execFileSync("cargo", words, { input, maxBuffer: Infinity });
+}
 
 const folder = process.argv[2]!;
 const module = readFileSync("generated/engines_bg.wasm");
@@ -39,8 +41,8 @@ const site: Record<string, Uint8Array> = {
   "worker.js": bundled("page/engines/worker.ts"),
   "style.css": bundled("page/styles/style.css", { target: "esnext" }),
   "icon.svg": readFileSync("page/icon.svg"),
-  "engines.bin": await gzip(module),
-  "library.bin": await gzip(library(module)),
+  "engines.bin": packed(module),
+  "library.bin": packed(library(module)),
   "index.html": readFileSync("page/index.html"),
 };
 const version = createHash("sha256")

@@ -17,6 +17,8 @@ const MOST_SHRINKING_RUNS: usize = 200;
 pub struct Exam {
     lab: String,
     pub seed: u32,
+    /// The other options that shaped the suite.
+    arguments: Vec<String>,
     suite: Suite,
 }
 
@@ -37,7 +39,8 @@ impl Exam {
             suite
                 .retain(|(name, _)| options.cases.iter().any(|it| it == name || it == group(name)));
         }
-        Ok(Exam { lab: options.lab.display().to_string(), seed, suite })
+        let (lab, arguments) = (options.lab.display().to_string(), options.back_end.arguments());
+        Ok(Exam { lab, seed, arguments, suite })
     }
 
     pub fn judge(&self, submission: &Submission) -> Report {
@@ -59,7 +62,12 @@ impl Exam {
         let (seed, lab) = (self.seed.to_string(), &self.lab);
         let words = ["cpu0lab", "check", lab, "--seed", &seed, "--case", case].map(String::from);
         let quote = |word: String| shlex::try_quote(&word).unwrap_or_default().into_owned();
-        words.into_iter().chain(submission.arguments()).map(quote).join(" ")
+        words
+            .into_iter()
+            .chain(self.arguments.clone())
+            .chain(submission.arguments())
+            .map(quote)
+            .join(" ")
     }
 }
 

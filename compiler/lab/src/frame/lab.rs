@@ -80,6 +80,17 @@ impl Failure {
         Failure { kind, cause: clipped(cause), expected: None, got: None }
     }
 
+    /// Only its errors, so that the first line is not a warning.
+    pub fn of_build(error: cpu0_driver::Error) -> Failure {
+        let errors = error.messages.iter().filter(|it| it.severity == cpu0_driver::Severity::Error);
+        Failure::new("build", String::from_iter(errors.map(ToString::to_string)))
+    }
+
+    /// With more lines of cause.
+    pub fn and(self, more: impl ToString) -> Failure {
+        Failure { cause: format!("{}\n{}", self.cause, clipped(more)), ..self }
+    }
+
     pub fn with(self, expected: impl ToString, got: impl ToString) -> Failure {
         Failure { expected: Some(clipped(expected)), got: Some(clipped(got)), ..self }
     }

@@ -11,7 +11,7 @@ import { batch, effect, untracked } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { built, listing } from "../state/builder";
-import { currentPlace, isCurrent, snapshot } from "../state/runner";
+import { currentPlace, difference, isCurrent, snapshot } from "../state/runner";
 import { activeFile, breakpoints, cursor, destination, files, generation, recipe } from "../state/store";
 import type { SourceFile } from "../state/workspace";
 import { STAGES, clockOf, colourOf } from "../views/clock";
@@ -92,6 +92,19 @@ function stageBadges(name: string): Tint[] {
   return [...badges.values()];
 }
 
+/** The instructions that may be wrong, by rank, and the line at which the source was. */
+function suspectBadges(name: string): Tint[] {
+  const { suspects = [], source } = difference.value ?? {};
+  const places = [
+    ...suspects.map((place, index) => ({ ...place, badge: `suspect ${index + 1}` })),
+    { ...source, badge: "differs" },
+  ];
+  // Of two badges on one line the later shows.
+  return places
+    .toReversed()
+    .flatMap(({ file, line, badge }): Tint[] => (file === name && line ? [[line, "suspect", badge]] : []));
+}
+
 /** Makes the view follow the signals, and gives the means to stop that. */
 function connect(view: EditorView): (() => void)[] {
   const parked = new Map<string, EditorState>();
@@ -121,9 +134,8 @@ function connect(view: EditorView): (() => void)[] {
 
   function showCurrentLine(name: string): void {
     const [place, tint] = [currentPlace.value, snapshot.value?.summary.outcome === "fault" ? "faulted" : "current"];
-    view.dispatch({
-      effects: setTints.of(place?.file === name ? [[place.line, tint], ...stageBadges(name)] : stageBadges(name)),
-    });
+    const badges = [...suspectBadges(name), ...stageBadges(name)];
+    view.dispatch({ effects: setTints.of(place?.file === name ? [[place.line, tint], ...badges] : badges) });
   }
 
   function goToDestination(name: string): void {
@@ -137,7 +149,7 @@ function connect(view: EditorView): (() => void)[] {
 
   return [
     react(showMessages, activeFile, generation, built),
-    react(showCurrentLine, activeFile, currentPlace, snapshot),
+    react(showCurrentLine, activeFile, currentPlace, snapshot, difference),
     react(goToDestination, destination),
   ];
 }

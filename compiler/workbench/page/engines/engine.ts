@@ -2,6 +2,7 @@
 
 import { type Remote, wrap } from "comlink";
 import { unzipSync } from "fflate";
+import { XzReadableStream } from "xz-decompress";
 import type { Api } from "./worker";
 
 /** The worker was killed or has trapped, and whatever it held is gone. */
@@ -25,9 +26,9 @@ async function fetched(name: string): Promise<Response> {
   return response;
 }
 
-/** The large files are compressed by the site's build, since not every host would do it. */
+/** The large files are compressed by the site's build, since not every host would do it, and none as tightly. */
 async function unpacked(name: string, type: string): Promise<Response> {
-  const body = (await fetched(name)).body?.pipeThrough(new DecompressionStream("gzip"));
+  const body = new XzReadableStream((await fetched(name)).body!);
   return new Response(body, { headers: { "Content-Type": type } });
 }
 

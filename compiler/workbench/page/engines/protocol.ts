@@ -10,6 +10,7 @@ export interface Settings {
   checksAll: boolean;
   arguments: string[];
   input: string | null;
+  against: string | null;
 }
 
 /** All that a build depends on. */
@@ -74,16 +75,23 @@ export type PanelRequest = "none" | "pipeline" | "caches" | { debug: { memory: s
 export interface Frame {
   pc: number;
   symbol: string | null;
+  offset: number | null;
   file: string | null;
   line: number | null;
 }
 
-export interface Finding extends Frame {
+export interface Suspect extends Frame {
+  instruction: string | null;
+}
+
+export interface Finding extends Suspect {
   kind: string;
   severity: "warning" | "fault";
-  instruction: string | null;
   message: string;
   backtrace: Frame[];
+  /** These two come of a check against the source. The likeliest suspect is first. */
+  suspects?: Suspect[];
+  source?: { function: string; file: string | null; line: number | null; text: string };
 }
 
 export interface CacheCounts {
@@ -112,6 +120,7 @@ export interface Summary {
   leds: number;
   switches: number;
   findings: Finding[];
+  comparison?: { verdict: "agrees" | "differs" | "undefined" | "unfinished"; message: string };
 }
 
 export interface Variable {

@@ -64,6 +64,13 @@ const api = {
     session = engines.Session.start(program, JSON.stringify(settings), JSON.stringify(gait));
   },
 
+  /** The source's IR is in the other worker, so this one builds the program again. */
+  startAgainst(recipe: protocol.Recipe, gait: protocol.Gait): void {
+    session?.free();
+    [session, deeds] = [undefined, []];
+    session = withProject(recipe, (project) => project.start_against(JSON.stringify(gait)));
+  },
+
   obey(order: protocol.Order): protocol.Motion {
     const isMove = "proceed" in order || "forwards" in order || "backwards" in order || "goTo" in order;
     const deed = isMove ? null : deedOf(order);

@@ -7,7 +7,7 @@ import { MOST_BUILD_SECONDS, buildNow, compiler } from "./builder";
 import { simulator } from "./runner";
 import { open } from "./storage";
 import { breakpoints, files, hasFile, launch, notice, options, recipe, rival, setView } from "./store";
-import { FILE_NAME, MOST_FILES, type SourceFile, binaryText, bytesOf, completed } from "./workspace";
+import { FILE_NAME, MOST_FILES, SOURCE_NAME, type SourceFile, binaryText, bytesOf, completed } from "./workspace";
 
 const MOST_BYTES = 4 << 20;
 
@@ -45,6 +45,7 @@ export function renameFile(old: string, name: string | null): void {
       const machine = name?.endsWith(".toml") ? name : "pipeline";
       if (side.peek().machine === old) side.value = { ...side.peek(), machine };
     }
+    if (launch.peek().against === old) launch.value = { ...launch.peek(), against: name ?? "" };
     setView({ file: name ?? "" });
   });
 }
@@ -58,6 +59,15 @@ async function read(file: File): Promise<SourceFile> {
   return { name: file.name, text };
 }
 
+/** The name of a source such as `a.ll` that has `a.s` or `a.el.o` beside it, which could hardly be linked with it. */
+function sourceAmong(all: SourceFile[]): string {
+  const names = all.map((file) => file.name);
+  const hasOutput = (source: string): boolean =>
+    names.some((name) => /\.(s|o)$/.test(name) && name.startsWith(source.replace(SOURCE_NAME, ".")));
+  const sources = names.filter((name) => SOURCE_NAME.test(name) && hasOutput(name));
+  return sources.find((name) => !name.endsWith(".c")) ?? sources[0] ?? "";
+}
+
 /** The files become a workspace of their own, or join this one. None replaces another. */
 export async function openFromDisk(chosen: File[], where: "alone" | "here"): Promise<void> {
   const all = where === "here" ? [...files.peek()] : [];
@@ -67,7 +77,11 @@ export async function openFromDisk(chosen: File[], where: "alone" | "here"): Pro
     throw new Error(`The workbench opens at most ${MOST_BYTES >> 20} MiB. Larger programs need cpu0cc and cpu0sim.`);
   }
   for (const file of await Promise.all(chosen.map(read))) all.push({ ...file, name: unusedName(file.name, all) });
-  if (where === "alone") return open(completed({ files: all, options: { level: options.peek().level } }));
+  const against = sourceAmong(all);
+  if (where === "alone")
+    return open(completed({ files: all, options: { level: options.peek().level }, launch: { against } }));
+  // A choice that was made about the earlier files stands.
+  if (!launch.peek().against && !sourceAmong(files.peek())) launch.value = { ...launch.peek(), against };
   files.value = all;
   setView({ file: all.at(-1)!.name });
 }

@@ -35,13 +35,21 @@ export const isCurrent = computed(() => started.value === recipe.value && snapsh
 const isFollowed = computed(() => snapshot.value?.isFollowed === true);
 export const canGoOn = computed(() => isCurrent.value && !snapshot.value?.hasEnded);
 
+/** Where the program, as it is now, parts from the source that it is checked against. */
+export const difference = computed(() =>
+  isCurrent.value ? snapshot.value?.summary.findings.find(({ kind }) => kind === "wrong-value") : undefined,
+);
+
 /** The line at which the run stands, or at which it met its fault. */
 export const currentPlace = computed((): Place | null => {
   const now = snapshot.value;
   const isBlurred = motion.value === "moving" && view.value.speed === "full";
   if (!now || !isCurrent.value || isBlurred || now.summary.outcome === "exit") return null;
   const fault = now.summary.outcome === "fault" ? now.summary.findings.at(-1) : undefined;
-  const frame = now.source ?? fault?.backtrace.find((caller) => caller.line !== null);
+  const frame =
+    (now.isFollowed ? undefined : difference.value) ??
+    now.source ??
+    fault?.backtrace.find((caller) => caller.line !== null);
   return frame?.file && frame.line ? { file: frame.file, line: frame.line } : null;
 });
 
@@ -156,7 +164,10 @@ async function load(send: Send, check: () => void, gait: Gait, marking: () => Or
   check();
   // The status and the list of problems say why.
   if (!program) throw new Cancelled();
-  await simulator.call((api) => api.start(program, wanted.settings, gait));
+  const isChecked = wanted.settings.against !== null;
+  await simulator.call((api) =>
+    isChecked ? api.startAgainst(wanted, gait) : api.start(program, wanted.settings, gait),
+  );
   await send(marking());
   started.value = wanted;
   await look();
@@ -164,7 +175,7 @@ async function load(send: Send, check: () => void, gait: Gait, marking: () => Or
 
 async function begin(send: Send, check: () => void, gait: Gait): Promise<void> {
   await load(send, check, gait, marks);
-  if (switches.peek() !== 0 && snapshot.peek()?.hasDevices) await send({ switches: switches.peek() });
+  if (switches.peek() !== 0 && snapshot.peek()?.hasDevices && canGoOn.peek()) await send({ switches: switches.peek() });
 }
 
 async function goToTime(send: Send, time: number, ticks: number): Promise<void> {

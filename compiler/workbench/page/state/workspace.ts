@@ -20,6 +20,7 @@ export const TABS = [
 export const MOST_FILES = 64;
 /** No folders, and nothing that a shell, a place such as `a.c:3` or a zip file would read otherwise. */
 export const FILE_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.+-]{0,79}$/u;
+export const SOURCE_NAME = /\.(c|ir|ll)$/i;
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
@@ -36,6 +37,13 @@ const Options = v.object({
   machine: v.optional(v.string(), "pipeline"),
   flags: v.optional(v.string(), ""),
   checksAll: v.optional(v.boolean(), false),
+});
+
+const Launch = v.object({
+  arguments: v.optional(v.string(), ""),
+  input: v.optional(v.string(), ""),
+  /** The file that another compiler made the assembly or the objects of, if their run is held to it. */
+  against: v.optional(v.string(), ""),
 });
 
 const View = v.object({
@@ -77,7 +85,7 @@ export const Workspace = v.object({
   options: v.optional(Options, {}),
   /** The other side of the comparison. */
   rival: v.optional(Options, { level: "-O2" }),
-  launch: v.optional(v.object({ arguments: v.optional(v.string(), ""), input: v.optional(v.string(), "") }), {}),
+  launch: v.optional(Launch, {}),
   breakpoints: v.optional(v.pipe(v.array(v.object({ file: v.string(), line: count })), v.maxLength(10_000)), []),
   view: v.optional(View, {}),
   /** Only in a link: the instructions and further clocks after which its run stood still. */
@@ -134,6 +142,7 @@ export function recipeOf(files: SourceFile[], options: Options, launch: Launch):
       checksAll: options.checksAll,
       arguments: words(launch.arguments),
       input: launch.input || null,
+      against: launch.against || null,
     },
   };
 }
@@ -145,15 +154,15 @@ export function commandsOf({ files, settings }: Recipe): string {
   const names = files.map((file) => file.name);
   const sources = names.filter((name) => /\.(c|i|s|sx|asm|ir|ll|o|a)$/i.test(name));
   const program = sources.length > 0 ? "a.out" : (names.find((name) => !/\.(h|toml)$/i.test(name)) ?? "a.out");
-  const run = line([
-    "cpu0sim",
-    program,
-    `--machine=${settings.machine}`,
-    ...settings.flags.filter((flag) => flag.startsWith("--delay-slots=")),
-    ...(settings.checksAll ? ["--check=all"] : []),
-    "--stats",
-    ...(settings.arguments.length > 0 ? ["--", ...settings.arguments] : []),
-  ]);
+  const options = [`--machine=${settings.machine}`, ...(settings.checksAll ? ["--check=all"] : []), "--stats"];
+  const words = settings.arguments.length > 0 ? ["--", ...settings.arguments] : [];
+  const input = settings.input === null ? "" : " < input.txt";
+  if (settings.against !== null) {
+    const linked = sources.filter((name) => name !== settings.against);
+    const check = [`--against=${settings.against}`, "-o", program, "--run", `-Wsim,${options.join()}`];
+    return line(["cpu0cc", ...settings.flags, ...linked, ...check, ...words]) + input;
+  }
+  const slots = settings.flags.filter((flag) => flag.startsWith("--delay-slots="));
   const compile = sources.length > 0 ? `${line(["cpu0cc", ...settings.flags, ...sources])}\n` : "";
-  return compile + run + (settings.input === null ? "" : " < input.txt");
+  return compile + line(["cpu0sim", program, ...slots, ...options, ...words]) + input;
 }

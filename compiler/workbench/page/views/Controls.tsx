@@ -91,6 +91,7 @@ function stateOf(now: Snapshot | null): [words: string, tone: string] {
   const { outcome, exit_code } = now.summary;
   if (outcome === "exit") return [`Exited with status ${exit_code}`, exit_code === 0 ? "good" : "warning"];
   if (outcome === "fault") return ["Stopped by a fault", "error"];
+  if (outcome === "limit" && now.summary.comparison) return ["Stopped at a limit of the check", "error"];
   return outcome === "limit"
     ? ["Stopped at the limit of 16 MiB of output", "error"]
     : [now.remark || "Paused", "warning"];

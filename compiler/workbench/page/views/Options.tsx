@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import { vocabulary } from "../state/builder";
 import { addFile, unusedName } from "../state/files";
 import { files, launch, options, recipe, tell } from "../state/store";
-import { ALLOCATORS, CPUS, LEVELS, type Options, commandsOf } from "../state/workspace";
+import { ALLOCATORS, CPUS, LEVELS, type Options, SOURCE_NAME, commandsOf } from "../state/workspace";
 import { Choice, Dialog } from "./parts";
 
 interface Side {
@@ -83,6 +83,22 @@ export function editMachine(): void {
   }
 }
 
+function AgainstChoice(): JSX.Element {
+  const sources = files.value.map((file) => file.name).filter((name) => SOURCE_NAME.test(name));
+  return (
+    <label title="The file that your own compiler made the assembly or the object of. A run stops where the two part.">
+      Check against{" "}
+      <Choice
+        label="Check against"
+        all={["", ...sources]}
+        names={{ "": "nothing" }}
+        value={launch.value.against}
+        onChoose={(against) => (launch.value = { ...launch.value, against })}
+      />
+    </label>
+  );
+}
+
 export function OptionsDialog({ onClose }: { onClose: () => void }): JSX.Element {
   const isPreset = !options.value.machine.endsWith(".toml");
   return (
@@ -107,6 +123,7 @@ export function OptionsDialog({ onClose }: { onClose: () => void }): JSX.Element
             onInput={(event) => (launch.value = { ...launch.value, arguments: event.currentTarget.value })}
           />
         </label>
+        <AgainstChoice />
       </div>
       <div class="fields">
         <label class="grow">
@@ -114,7 +131,7 @@ export function OptionsDialog({ onClose }: { onClose: () => void }): JSX.Element
           <textarea
             rows={3}
             value={launch.value.input}
-            placeholder="Leave this empty to type the input as the program runs"
+            placeholder={launch.value.against ? "" : "Leave this empty to type the input as the program runs"}
             onInput={(event) => (launch.value = { ...launch.value, input: event.currentTarget.value })}
           />
         </label>

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Finding, Snapshot } from "../engines/protocol";
+import type { Finding, Snapshot, Suspect } from "../engines/protocol";
 import { built } from "../state/builder";
 import { motion, order, snapshot } from "../state/runner";
 import { hasFile } from "../state/store";
@@ -76,8 +76,21 @@ function Console({ now }: { now: Snapshot }): JSX.Element {
   );
 }
 
+/** An object has no lines, so the offset tells which instruction it is. */
+function SuspectRow({ suspect, rank }: { suspect: Suspect; rank: number }): JSX.Element {
+  const { pc, symbol, offset, file, line, instruction } = suspect;
+  return (
+    <li>
+      suspect {rank}: {symbol === null ? hex(pc) : `${symbol}+0x${hex(offset ?? 0, 1)}`}{" "}
+      <PlaceLink file={file} line={line} /> <code>{instruction}</code>
+    </li>
+  );
+}
+
 function FindingRow({ finding }: { finding: Finding }): JSX.Element {
-  const { severity, kind, message, instruction, backtrace } = finding;
+  const { severity, kind, message, instruction, backtrace, source } = finding;
+  // A fault that follows from a wrong value has the same suspects.
+  const suspects = kind === "wrong-value" ? finding.suspects : [];
   const frames = [finding, ...backtrace].filter((frame, index, all) => index < 2 || frame.pc !== all[index - 1]?.pc);
   return (
     <li>
@@ -91,6 +104,15 @@ function FindingRow({ finding }: { finding: Finding }): JSX.Element {
             {index === 0 ? "in" : "called from"} {frame.symbol ?? hex(frame.pc)}{" "}
             <PlaceLink file={frame.file} line={frame.line} /> {index === 0 && <code>{instruction}</code>}
           </li>
+        ))}
+        {source && (
+          <li>
+            in the source, {source.function} <PlaceLink file={source.file} line={source.line} />{" "}
+            <code>{source.text}</code>
+          </li>
+        )}
+        {suspects?.map((suspect, index) => (
+          <SuspectRow key={suspect.pc} suspect={suspect} rank={index + 1} />
         ))}
       </ul>
     </li>
@@ -118,11 +140,16 @@ export function Output(): JSX.Element {
   }
   // The field stays between two lines of input, so that it keeps the focus and takes typing ahead.
   hasAsked.current = motion.value === "waiting" || (hasAsked.current && motion.value === "moving");
-  const { findings } = now.summary;
+  const { findings, comparison } = now.summary;
   return (
     <>
       <Console now={now} />
       {hasAsked.current && <Typing />}
+      {comparison && comparison.verdict !== "differs" && (
+        <p class={`problems verdict ${comparison.verdict === "agrees" ? "good" : "warning"}`}>
+          Checked against the source: {comparison.message}
+        </p>
+      )}
       {findings.length > 0 && (
         <ul class="problems findings" aria-label="Findings" tabIndex={0}>
           {findings.toReversed().map((finding, index) => (

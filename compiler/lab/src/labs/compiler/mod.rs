@@ -17,8 +17,12 @@ mod work;
 use crate::frame::{File, Lab, Suite, lazy};
 use allocation::{Allocation, REGISTER_COUNTS};
 use analysis::Analysis;
-use program::Program;
+pub use program::{ENTRY, Program};
+pub use run::arguments;
 use transformation::{Goal, Transformation};
+
+/// The passes that give a program the shape in which a back end gets it.
+pub const TIDYING: &[&str] = &["promote", "simplify", "simplify-cfg", "dce"];
 
 #[derive(Clone, Copy)]
 pub struct CompilerLab {
@@ -107,7 +111,7 @@ pub const LICM: CompilerLab = CompilerLab {
 pub const REGALLOC: CompilerLab = CompilerLab {
     starter: starter!("regalloc", "regalloc.py"),
     traps: "",
-    passes: &["promote", "simplify", "simplify-cfg", "dce"],
+    passes: TIDYING,
     judge: Judge::Allocation,
 };
 
@@ -144,10 +148,15 @@ impl CompilerLab {
         let written = [include_str!("../../../programs/flow.c"), self.traps];
         let mut all = Vec::from_iter(written.into_iter().flat_map(sections));
         all.sort_by_key(|(name, _)| name.starts_with("trap/"));
-        all.extend((1..=10).map(|size| (format!("random/{size}"), random::program(size, random))));
-        all.extend(sections(include_str!("../../../programs/real.c")));
+        all.extend(whole_programs(random));
         all
     }
+}
+
+/// The random programs and the real ones, by name.
+pub fn whole_programs(random: &mut fastrand::Rng) -> Vec<(String, String)> {
+    let drawn = (1..=10).map(|size| (format!("random/{size}"), random::program(size, random)));
+    drawn.chain(sections(include_str!("../../../programs/real.c"))).collect()
 }
 
 fn sections(file: &str) -> impl Iterator<Item = (String, String)> {

@@ -47,11 +47,7 @@ impl Rules {
         let inputs = [inputs, &self.linked].concat();
         let linked = cpu0_driver::Options::from_flags(flags)
             .and_then(|options| Compiler::with_host(options, host).link(&inputs));
-        linked.map(|executable| executable.to_elf()).map_err(|error| {
-            // The first line must be the error, and not a warning before it.
-            let is_error = |it: &&cpu0_driver::Message| it.severity == cpu0_driver::Severity::Error;
-            Failure::new("build", error.messages.iter().filter(is_error).join(""))
-        })
+        linked.map(|executable| executable.to_elf()).map_err(Failure::of_build)
     }
 
     pub fn run(
