@@ -7,17 +7,20 @@ use crate::parts::Parts;
 use crate::{Compiler, Input, Language};
 use cpu0_elf::Executable;
 use cpu0_ir::{Linkage, Module};
+use rustc_hash::FxHashSet;
 
 /// What a program should do: its source as it was written, with the library, for the IR interpreter.
 #[derive(Clone, Debug)]
 pub struct Reference {
     pub module: Module,
-    /// How many of the module's functions, from the first, are not the library's.
+    /// If any source is C: the same, with operands and arguments evaluated in the opposite order.
+    pub reordered: Option<Module>,
+    /// How many of the functions, from the first, are not the library's.
     pub own_functions: usize,
-    /// Likewise of its symbols.
+    /// Likewise of the symbols.
     pub own_symbols: usize,
-    /// The files that it was read from, the sources first.
-    pub inputs: Vec<Input>,
+    /// The files that it was read from.
+    pub sources: Vec<Input>,
 }
 
 impl Compiler {
@@ -29,10 +32,7 @@ impl Compiler {
         sources: &[Input],
     ) -> Result<(Executable, Reference)> {
         if let Some(source) = sources.iter().find(|source| !source.language.has_ir()) {
-            let name = source.name();
-            return Err(Error::new(format!(
-                "--against: {name} is not a .ll, .ir, .json or .c file"
-            )));
+            return Err(refusal(format!("{} is not a .ll, .ir, .json or .c file", source.name())));
         }
         let mut reader = self.fresh(self.options.clone());
         for source in sources.iter().filter(|source| source.language != Language::C) {
@@ -41,48 +41,60 @@ impl Compiler {
         self.options.endian = reader.options.endian;
         let mut program = self.read_parts(inputs)?;
         reader.options.endian = self.options.endian;
-        let mut source = reader.read_parts(sources)?;
-        self.dependencies.append(&mut reader.dependencies);
 
-        let unmatched = program.modules.iter().filter(|part| !overlaps(&part.1, &source));
-        source.modules.extend(Vec::from_iter(unmatched.cloned()));
-        reader.add_caller(&mut source)?;
-        if let Some(call) = &self.options.call {
-            let defines =
-                |it: &Module| it.functions.iter().any(|body| it.name_of(body) == call.name);
-            match program.modules.iter().any(|part| defines(&part.1)) {
-                true => self.add_caller(&mut program)?,
-                false => program.modules.extend(source.modules.last().cloned()),
-            }
+        let given = reader.read_parts(sources)?;
+        self.dependencies.append(&mut reader.dependencies);
+        let exported = FxHashSet::from_iter(given.modules.iter().flat_map(|it| exports(&it.1)));
+        let compiled = inputs.iter().filter(|input| input.language.has_ir()).zip(&program.modules);
+        let others = compiled.filter(|(_, it)| !exports(&it.1).any(|name| exported.contains(name)));
+        let sources = sources.iter().chain(others.map(|other| other.0)).cloned().collect();
+        let (reference, caller) = reader.reference(sources)?;
+
+        let is_compiled = |name: &str| {
+            let defines = |it: &Module| it.functions.iter().any(|body| it.name_of(body) == name);
+            program.modules.iter().any(|part| defines(&part.1))
+        };
+        match self.options.call.as_ref().is_some_and(|call| is_compiled(&call.name)) {
+            true => self.add_caller(&mut program)?,
+            false => program.modules.extend(caller),
         }
-        let executable = self.link_parts(program)?;
-        let texts = sources.iter().chain(inputs.iter().filter(|input| input.language.has_ir()));
-        Ok((executable, reader.reference(source, texts.cloned().collect())?))
+        Ok((self.link_parts(program)?, reference))
     }
 
-    fn reference(&mut self, source: Parts, inputs: Vec<Input>) -> Result<Reference> {
-        let complaint = |cause: &dyn std::fmt::Display| Error::new(format!("--against: {cause}"));
-        let mut modules = Vec::from_iter(source.modules.into_iter().map(|part| part.1));
-        rank_sections(&mut modules);
-        let caller = self.options.call.as_ref().and_then(|_| modules.pop());
-        let own = cpu0_ir::link(modules).map_err(|error| complaint(&error))?;
+    /// Also gives the module that `--call` adds.
+    fn reference(&mut self, sources: Vec<Input>) -> Result<(Reference, Option<(String, Module)>)> {
+        let (own, caller) = self.join_sources(&sources)?;
         if caller.is_none() && !own.functions.iter().any(|body| own.name_of(body) == "main") {
-            return Err(complaint(&"no source defines 'main'; give its source too, or use --call"));
+            return Err(refusal("no source defines 'main'; give its source too, or use --call"));
         }
         let (own_functions, own_symbols) = (own.functions.len(), own.symbols.len());
-        let mut modules = Vec::from_iter([own].into_iter().chain(caller));
+        let mut modules = Vec::from_iter([own].into_iter().chain(caller.clone().map(|it| it.1)));
         self.add_library(&mut modules)?;
-        let module = cpu0_ir::link(modules).map_err(|error| complaint(&error))?;
-        Ok(Reference { module, own_functions, own_symbols, inputs })
+        let mut reordered = None;
+        if sources.iter().any(|source| source.language == Language::C) {
+            self.options.language.reverse_order = true;
+            let own = [self.join_sources(&sources)?.0];
+            reordered = Some(cpu0_ir::link([&own, &modules[1..]].concat()).map_err(refusal)?);
+        }
+        let module = cpu0_ir::link(modules).map_err(refusal)?;
+        Ok((Reference { module, reordered, own_functions, own_symbols, sources }, caller))
+    }
+
+    fn join_sources(&mut self, sources: &[Input]) -> Result<(Module, Option<(String, Module)>)> {
+        let mut parts: Parts = self.read_parts(sources)?;
+        self.add_caller(&mut parts)?;
+        let caller = parts.modules.pop_if(|_| self.options.call.is_some());
+        let mut modules = Vec::from_iter(parts.modules.into_iter().map(|part| part.1));
+        rank_sections(&mut modules);
+        Ok((cpu0_ir::link(modules).map_err(refusal)?, caller))
     }
 }
 
-/// Whether a module defines a name that one of the sources defines too.
-fn overlaps(module: &Module, source: &Parts) -> bool {
-    fn exports(module: &Module) -> impl Iterator<Item = &str> {
-        let defined = symbols(module).filter(|it| it.1 && it.0.linkage == Linkage::External);
-        defined.map(|(symbol, _)| &*symbol.name)
-    }
-    let own = rustc_hash::FxHashSet::from_iter(exports(module));
-    source.modules.iter().flat_map(|part| exports(&part.1)).any(|name| own.contains(name))
+fn exports(module: &Module) -> impl Iterator<Item = &str> {
+    let defined = symbols(module).filter(|it| it.1 && it.0.linkage == Linkage::External);
+    defined.map(|(symbol, _)| &*symbol.name)
+}
+
+fn refusal(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("--against: {cause}"))
 }

@@ -127,7 +127,7 @@ pub fn cast(op: CastOp, from: Type, to: Type, operand: u64) -> u64 {
     bits & to.mask()
 }
 
-fn to_float(ty: Type, bits: u64) -> f64 {
+pub(crate) fn to_float(ty: Type, bits: u64) -> f64 {
     if ty == Type::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
 }
 

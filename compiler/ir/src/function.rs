@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::debug::Inlining;
-use crate::{Block, Call, Id, Op, Signature, Slot, Symbol, Table, Type, Value};
+use crate::{Assumption, Block, Call, Id, Op, Signature, Slot, Symbol, Table, Type, Value};
 
 /// A place in the source.
 #[derive(
@@ -79,6 +79,8 @@ pub struct Function {
     pub names: FxHashMap<Value, String>,
     /// Under `-g`, the calls that were inlined into it, at any depth.
     pub inlined: BTreeSet<Inlining>,
+    /// What the source language takes for granted, until the first pass runs.
+    pub assumptions: Vec<(Value, Assumption)>,
     /// The leaves other than parameters, so that each exists once.
     pub(crate) leaves: FxHashMap<(Type, Op), Value>,
 }
@@ -95,6 +97,7 @@ impl Function {
             slots: Table::default(),
             names: FxHashMap::default(),
             inlined: BTreeSet::new(),
+            assumptions: Vec::new(),
             leaves: FxHashMap::default(),
         };
         for (position, parameter) in (0..).zip(&signature.parameters) {

@@ -5,6 +5,7 @@
 //! module finds facts about functions. This crate knows neither C nor Cpu0.
 
 pub mod analysis;
+mod assumption;
 mod builder;
 pub mod debug;
 mod edit;
@@ -22,6 +23,7 @@ mod repair;
 pub mod text;
 mod verify;
 
+pub use assumption::Assumption;
 pub use builder::Builder;
 pub use cpu0_ids::{Id, Set, Table};
 pub use edit::Replacements;

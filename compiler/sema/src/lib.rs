@@ -24,6 +24,10 @@ pub struct Options {
     pub standard: Standard,
     /// `-fno-strict-aliasing`: an access of any type may reach any object.
     pub no_strict_aliasing: bool,
+    /// `-fwrapv`: the program may rely on signed arithmetic to wrap, as ours always does.
+    pub wraps: bool,
+    /// Wherever C leaves the order of evaluation open, take the opposite of our usual one.
+    pub reverse_order: bool,
     /// `-fcommon`: tentative definitions in several files are merged.
     pub common: bool,
     /// `-ffreestanding` or `-fno-builtin`: the names of the C library mean nothing special.

@@ -191,6 +191,11 @@ impl Run {
         &self.timeline.state.findings
     }
 
+    /// How it compares with its source, once that is known.
+    pub fn comparison(&self) -> Option<&Comparison> {
+        self.comparison.as_ref()
+    }
+
     /// The statistics and the JSON, with the findings and the dumps.
     pub fn summary(&self) -> Summary {
         let mut summary = Summary::new(self.machine(), self.ended().unwrap_or(Stop::Paused));

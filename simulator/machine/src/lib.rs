@@ -53,7 +53,7 @@ pub use layout::{CONSOLE, Layout, SERVICE_PORT};
 pub use machine::{Machine, Registers};
 pub use memory::Memory;
 pub use observer::{Access, Observer, Step};
-pub use services::{Request, Service, seek_position};
+pub use services::{Request, Service, open_flags, seek_position};
 
 /// What came of [`run`].
 #[derive(Clone, Debug)]

@@ -163,7 +163,8 @@ fn stop_for(error: Errno) -> Option<Stop> {
     }
 }
 
-fn open_flags(bits: u32) -> Result<OpenFlags, Errno> {
+/// What the flags of [`Service::Open`] mean.
+pub fn open_flags(bits: u32) -> Result<OpenFlags, Errno> {
     let [read, write, create, truncate, append, exclusive] =
         std::array::from_fn(|bit| bits >> bit & 1 != 0);
     let flags = OpenFlags { read, write, create, truncate, append, exclusive };

@@ -28,6 +28,8 @@ const FEATURES: &[(&[&str], Effect)] = &[
     (&["builtin"], Effect::Switch(set_builtins)),
     (&["common"], Effect::Switch(|it, on| it.language.common = on)),
     (&["strict-aliasing"], Effect::Switch(|it, on| it.language.no_strict_aliasing = !on)),
+    (&["wrapv"], Effect::Switch(|it, on| it.language.wraps = on)),
+    (&["strict-overflow"], Effect::Switch(|it, on| it.language.wraps = !on)),
     (&["lto", "whole-program"], Effect::Switch(|it, on| it.separate_compilation = !on)),
     (&["omit-frame-pointer"], Effect::Switch(|it, on| it.frame_pointer = !on)),
     (&["optimize-sibling-calls"], Effect::Switch(set_sibling_calls)),
@@ -36,7 +38,7 @@ const FEATURES: &[(&[&str], Effect)] = &[
     (&["strength-reduce"], Effect::Passes(&["induction"])),
     // We always keep the stricter meaning: integers wrap, each operation rounds, `errno` is set,
     // and nothing is concluded from a pointer's having been used.
-    (&["wrapv", "strict-overflow", "delete-null-pointer-checks"], Effect::Nothing),
+    (&["delete-null-pointer-checks"], Effect::Nothing),
     (&["fast-math", "math-errno", "signed-zeros", "trapping-math"], Effect::Nothing),
     (&["fp-contract", "excess-precision", "float-store"], Effect::Nothing),
     // There are no vectors, no exceptions and no dynamic linking.

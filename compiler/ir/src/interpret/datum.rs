@@ -11,15 +11,15 @@ use super::stop::{Stop, fault};
 use crate::{BinaryOp, CastOp, Function, Op, Predicate, Type, UnaryOp, Value, fold};
 
 /// The contents of a value or of some bytes.
-#[derive(Clone, Copy)]
-pub(super) struct Datum {
-    pub(super) bits: u64,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Datum {
+    pub bits: u64,
     /// Which of them stem from `undef`, or from memory that was never written.
-    pub(super) undefined: u64,
+    pub undefined: u64,
 }
 
 impl Datum {
-    pub(super) const UNDEFINED: Datum = Datum { bits: 0, undefined: u64::MAX };
+    pub const UNDEFINED: Datum = Datum { bits: 0, undefined: u64::MAX };
 
     pub(super) fn defined(bits: impl Into<u64>) -> Datum {
         Datum { bits: bits.into(), undefined: 0 }

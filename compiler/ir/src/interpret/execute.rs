@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::datum::{Datum, evaluate};
 use super::state::{Argument, Frame, State};
-use super::stop::{Stop, fault};
+use super::stop::{Stop, fault, out_of_reach};
+use super::watch::{Moment, Observer};
 use crate::{Access, AssemblyOperand, Block, Op, Switch, Symbol, Value};
 
 /// What an instruction leads to.
@@ -19,12 +20,22 @@ enum Next {
 impl State<'_> {
     /// Makes the outermost call, and runs until it returns.
     pub(super) fn run(&mut self, callee: Symbol, arguments: &[Argument]) -> Result<u64, Stop> {
-        if let Next::Result(result) = self.call(callee, arguments)? {
-            return Ok(result.bits);
+        match self.call(callee, arguments)? {
+            Next::Result(result) => Ok(result.bits),
+            _ => self.resume(&mut ()),
         }
+    }
+
+    /// Only starts it.
+    pub(super) fn enter(&mut self, callee: Symbol, arguments: &[Argument]) -> Result<(), Stop> {
+        let body = self.program.bodies[callee].as_ref();
+        self.push_frame(body.ok_or_else(|| out_of_reach("the program has no start"))?, arguments)
+    }
+
+    pub(super) fn resume(&mut self, observer: &mut impl Observer) -> Result<u64, Stop> {
         loop {
             let frame = self.frames[self.frames.len() - 1];
-            match self.run_straight(&frame)? {
+            match self.run_straight(&frame, observer)? {
                 Next::Jump(target) => self.jump(target),
                 Next::Return(result) if self.frames.len() == 1 => return Ok(result.bits),
                 Next::Return(result) => self.return_to_caller(&frame, result),
@@ -34,14 +45,20 @@ impl State<'_> {
     }
 
     /// Runs the top frame until control does anything but go on to the next instruction.
-    fn run_straight(&mut self, frame: &Frame) -> Result<Next, Stop> {
-        for &instruction in &frame.body.function[frame.block][frame.position as usize..] {
+    fn run_straight(&mut self, frame: &Frame, observer: &mut impl Observer) -> Result<Next, Stop> {
+        let function = frame.body.function;
+        for &instruction in &function[frame.block][frame.position as usize..] {
             if self.steps == self.step_limit {
                 return Err(Stop::Limit);
             }
             self.steps += 1;
+            observer.before(Moment { function, instruction, state: self, frame });
             match self.execute(frame, instruction)? {
-                Next::Result(result) => self.finish(instruction, result),
+                Next::Result(result) => {
+                    let moment = Moment { function, instruction, state: self, frame };
+                    let result = observer.result(moment, result);
+                    self.finish(instruction, result)
+                }
                 elsewhere => return Ok(elsewhere),
             }
         }
@@ -95,7 +112,7 @@ impl State<'_> {
                 }
                 Ok(done(()))
             }
-            Op::Assembly(_) => Err(fault("the IR interpreter cannot run assembly")),
+            Op::Assembly(_) => Err(out_of_reach("the IR interpreter cannot run assembly")),
             Op::Jump(target) => Ok(Next::Jump(target)),
             Op::Branch { condition, if_true, if_false } => {
                 let holds = if_true == if_false || datum(condition).decide("a branch")? != 0;
@@ -143,6 +160,7 @@ impl State<'_> {
     }
 
     fn return_to_caller(&mut self, frame: &Frame, result: Datum) {
+        self.memory.fences.set(self.stack_pointer..frame.caller_stack_pointer, true);
         self.stack_pointer = frame.caller_stack_pointer;
         self.unwind(self.frames.len() - 1);
         let call = self.frames.last().and_then(Frame::running).expect("a caller waits at its call");

@@ -2,7 +2,7 @@
 
 use super::datum::Datum;
 use super::state::State;
-use super::stop::{Stop, fault};
+use super::stop::{Stop, fault, out_of_reach};
 use crate::{Block, Helper, Id, Op, Symbol, Type, Value};
 
 const CONSOLE: u32 = 0xff00_0000;
@@ -57,10 +57,15 @@ impl State<'_> {
                 self.memory.read(place as u32, 1)?.decide(OUTPUT)?;
             }
         }
+        if !self.host.is_ready(request, &self.memory.bytes) {
+            return Err(Stop::Limit);
+        }
+        self.note_heap_event(request)?;
         let result = self.host.service(request, &mut self.memory.bytes, self.steps);
         match (service, result) {
             (READ, 0..) => self.memory.define(buffer, result as u32)?,
-            (CYCLES, 0) => self.memory.define(first, 8)?,
+            (CYCLES, 0) if self.host.has_clock() => self.memory.define(first, 8)?,
+            (CYCLES, 0) => self.memory.fill(first, Datum::UNDEFINED, 8)?,
             _ => {}
         }
         self.memory.write(address + 16, 4, Datum::defined(result as u32))
@@ -131,7 +136,9 @@ impl State<'_> {
 fn call_helper(name: &str, arguments: &[Datum]) -> Result<Datum, Stop> {
     let helper = Helper::from_name(name)
         .filter(|helper| helper.signature().parameters.len() == arguments.len())
-        .ok_or_else(|| fault(format_args!("the function '{name}' is not defined in C or IR")))?;
+        .ok_or_else(|| {
+            out_of_reach(format_args!("the function '{name}' is not defined in C or IR"))
+        })?;
     if matches!(helper, Helper::Binary(op, _) if op.is_division()) {
         arguments[1].decide("a divisor")?;
     }

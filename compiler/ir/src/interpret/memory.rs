@@ -3,10 +3,13 @@
 use std::ops::Range;
 
 use super::datum::Datum;
-use super::stop::{Stop, fault};
+use super::fences::Fences;
+use super::stop::{Stop, fault, out_of_reach};
 
 /// No data lies below this address.
 pub(super) const FIRST_ADDRESS: u32 = 256;
+
+const DEVICES: Range<u32> = 0xff00_0000..0xff10_0000;
 
 pub(super) struct Memory {
     pub(super) bytes: Vec<u8>,
@@ -16,12 +19,14 @@ pub(super) struct Memory {
     pub(super) little_endian: bool,
     /// The addresses below this one hold functions and constants.
     pub(super) writable_from: u32,
+    pub(super) fences: Fences,
 }
 
 impl Memory {
     pub(super) fn new(size: u32, little_endian: bool) -> Memory {
         let zeros = || vec![0; size as usize];
-        Memory { bytes: zeros(), defined: zeros(), little_endian, writable_from: 0 }
+        let fences = Fences::default();
+        Memory { bytes: zeros(), defined: zeros(), little_endian, writable_from: 0, fences }
     }
 
     #[inline]
@@ -31,7 +36,13 @@ impl Memory {
             _ if address < FIRST_ADDRESS => {
                 Err(fault(format_args!("an access through a null pointer, at {address:#x}")))
             }
+            Some(end) if self.fences.bar(address as usize..end as usize) => {
+                Err(fault("an access outside any object, or to one that is gone"))
+            }
             Some(end) => Ok(address as usize..end as usize),
+            None if DEVICES.contains(&address) => {
+                Err(out_of_reach(format_args!("an access outside memory, at {address:#x}")))
+            }
             None => Err(fault(format_args!("an access outside memory, at {address:#x}"))),
         }
     }

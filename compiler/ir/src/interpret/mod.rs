@@ -24,20 +24,24 @@
 
 mod datum;
 mod execute;
+mod fences;
 mod library;
 mod load;
 mod memory;
 mod state;
 mod stop;
+mod watch;
 
+pub use datum::Datum;
+pub use load::Layout;
 pub use state::Host;
 pub use stop::Stop;
+pub use watch::{Execution, Moment, Observer};
 
-use crate::Module;
-use datum::Datum;
+use crate::{Module, Symbol};
 use load::Program;
 use memory::Memory;
-use state::State;
+use state::{Argument, State};
 use stop::fault;
 
 /// What a run may use.
@@ -70,8 +74,17 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     /// Lays the module's variables out in memory.
     pub fn new(module: &'a Module, host: &'a mut dyn Host, limits: Limits) -> Result<Self, Stop> {
-        let mut memory = Memory::new(limits.memory, module.little_endian);
-        let program = Program::load(module, &mut memory)?;
+        Machine::with_layout(module, host, limits, Layout::Compact)
+    }
+
+    /// Likewise, in another way.
+    pub fn with_layout(
+        module: &'a Module,
+        host: &'a mut dyn Host,
+        limits: Limits,
+        layout: Layout<'a>,
+    ) -> Result<Self, Stop> {
+        let (program, memory) = Program::load(module, layout, limits.memory)?;
         Ok(Machine { program, memory, host, limits, steps: 0 })
     }
 
@@ -79,12 +92,8 @@ impl<'a> Machine<'a> {
     /// holds that, else from `main`. The arguments start with the program's name.
     pub fn run(&mut self, arguments: &[&[u8]]) -> Result<i32, Stop> {
         let outcome = self.with_state(|state| {
-            let (count, list) = (arguments.len() as u32, push_arguments(state, arguments)?);
-            let Some(record) = state.program.address_of("__cpu0_host") else {
-                return call_by_name(state, "main", &[count.into(), list.into()]);
-            };
-            state.write_words(record, &[1, state.stack_pointer, count, list])?;
-            call_by_name(state, "__cpu0_start", &[])
+            let (entry, arguments) = state.announce_host(arguments)?;
+            state.call_by_name(entry, &arguments)
         });
         match outcome {
             Err(Stop::Exit(status)) => Ok(status),
@@ -94,7 +103,7 @@ impl<'a> Machine<'a> {
 
     /// Calls a function with the bits of its arguments, and returns those of its result, or 0.
     pub fn call(&mut self, name: &str, arguments: &[u64]) -> Result<u64, Stop> {
-        self.with_state(|state| call_by_name(state, name, arguments))
+        self.with_state(|state| state.call_by_name(name, arguments))
     }
 
     /// The present contents of a variable.
@@ -108,12 +117,19 @@ impl<'a> Machine<'a> {
         self.steps
     }
 
-    /// Each run starts with an empty stack, and with the variables as the last one left them.
     fn with_state(
         &mut self,
         run: impl FnOnce(&mut State) -> Result<u64, Stop>,
     ) -> Result<u64, Stop> {
-        let mut state = State {
+        let mut state = self.state();
+        let outcome = run(&mut state).map_err(|stop| state.locate(stop));
+        self.steps = state.steps;
+        outcome
+    }
+
+    /// Each run starts with an empty stack, and with the variables as the last one left them.
+    fn state(&mut self) -> State<'_> {
+        State {
             program: &self.program,
             memory: &mut self.memory,
             host: self.host,
@@ -122,31 +138,46 @@ impl<'a> Machine<'a> {
             stack_pointer: self.limits.memory & !7,
             steps: self.steps,
             step_limit: self.limits.steps,
+        }
+    }
+}
+
+impl State<'_> {
+    /// Gives the program its arguments. Returns the function to call first, and what to pass to it.
+    fn announce_host(&mut self, arguments: &[&[u8]]) -> Result<(&'static str, Vec<u64>), Stop> {
+        let (count, list) = (arguments.len() as u32, self.push_arguments(arguments)?);
+        let Some(record) = self.program.address_of("__cpu0_host") else {
+            return Ok(("main", vec![count.into(), list.into()]));
         };
-        let outcome = run(&mut state).map_err(|stop| state.locate(stop));
-        self.steps = state.steps;
-        outcome
+        let checks_heap = matches!(self.program.layout, Layout::Scattered);
+        self.write_words(record, &[1, self.stack_pointer, count, list, checks_heap.into()])?;
+        Ok(("__cpu0_start", Vec::new()))
     }
-}
 
-/// Puts the strings and the list of them on the stack, and returns the list's address.
-fn push_arguments(state: &mut State, arguments: &[&[u8]]) -> Result<u32, Stop> {
-    let list = state.allocate(4 * (arguments.len() as u32 + 1), 8)?;
-    let mut strings = Vec::new();
-    for &argument in arguments {
-        let string = state.allocate(argument.len() as u32 + 1, 8)?;
-        state.memory.write_bytes(string, &[argument, b"\0"].concat())?;
-        strings.push(string);
+    /// Puts the strings and the list of them on the stack, and returns the list's address.
+    fn push_arguments(&mut self, arguments: &[&[u8]]) -> Result<u32, Stop> {
+        let list = self.allocate(4 * (arguments.len() as u32 + 1), 8)?;
+        let mut strings = Vec::new();
+        for &argument in arguments {
+            let string = self.allocate(argument.len() as u32 + 1, 8)?;
+            self.memory.write_bytes(string, &[argument, b"\0"].concat())?;
+            strings.push(string);
+        }
+        strings.push(0);
+        self.write_words(list, &strings).map(|()| list)
     }
-    strings.push(0);
-    state.write_words(list, &strings).map(|()| list)
-}
 
-fn call_by_name(state: &mut State, name: &str, arguments: &[u64]) -> Result<u64, Stop> {
-    let module = state.program.module;
-    let missing = || fault(format_args!("there is no function '{name}'"));
-    let symbol = module.find(name).ok_or_else(missing)?;
-    let signature = module.symbols[symbol].signature().ok_or_else(missing)?;
-    let arguments = arguments.iter().map(|&bits| Datum::defined(bits));
-    state.run(symbol, &Vec::from_iter(signature.parameters.iter().copied().zip(arguments)))
+    fn resolve_call(&self, name: &str, arguments: &[u64]) -> Result<(Symbol, Vec<Argument>), Stop> {
+        let module = self.program.module;
+        let missing = || fault(format_args!("there is no function '{name}'"));
+        let symbol = module.find(name).ok_or_else(missing)?;
+        let signature = module.symbols[symbol].signature().ok_or_else(missing)?;
+        let arguments = arguments.iter().map(|&bits| Datum::defined(bits));
+        Ok((symbol, signature.parameters.iter().copied().zip(arguments).collect()))
+    }
+
+    fn call_by_name(&mut self, name: &str, arguments: &[u64]) -> Result<u64, Stop> {
+        let (callee, arguments) = self.resolve_call(name, arguments)?;
+        self.run(callee, &arguments)
+    }
 }

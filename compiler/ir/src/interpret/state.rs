@@ -3,9 +3,10 @@
 //! Arguments travel through memory, which gives variadic and mismatched calls their usual meaning.
 
 use super::datum::Datum;
-use super::load::{Body, Program};
+use super::fences::Fences;
+use super::load::{Body, Layout, Program};
 use super::memory::Memory;
-use super::stop::{Stop, fault};
+use super::stop::{Stop, out_of_reach};
 use crate::text::Printer;
 use crate::{Block, Parameter, Value, argument_offsets};
 
@@ -20,6 +21,16 @@ pub trait Host {
     fn console(&mut self, byte: u8);
     /// Does a service, given its number and three arguments, and returns its result.
     fn service(&mut self, request: [u32; 4], memory: &mut [u8], steps: u64) -> i32;
+
+    /// Whether it can do that now. If not, the run stops as at its limit, and asks again later.
+    fn is_ready(&mut self, _request: [u32; 4], _memory: &[u8]) -> bool {
+        true
+    }
+
+    /// If not, the time that it tells is undefined.
+    fn has_clock(&self) -> bool {
+        true
+    }
 }
 
 /// Collects what is printed, and offers no service.
@@ -86,7 +97,7 @@ impl<'a> State<'a> {
     ) -> Result<(), Stop> {
         let needed = self.values.len() + body.initial_values.len();
         if needed > MOST_VALUES {
-            return Err(fault("the stack has overflowed"));
+            return Err(out_of_reach("the stack has overflowed"));
         }
         let function = body.function;
         let frame = Frame {
@@ -107,7 +118,10 @@ impl<'a> State<'a> {
                 Parameter::ByValue { .. } => Datum::defined(frame.arguments + offset),
             };
         }
-        for &(value, slot) in &body.slots {
+        let is_scattered = matches!(self.program.layout, Layout::Scattered);
+        for index in 0..body.slots.len() {
+            let (value, slot) =
+                body.slots[if is_scattered { body.slots.len() - 1 - index } else { index }];
             let address = self.allocate(slot.size.max(1), slot.align)?;
             self.values[frame.place_of(value)] = Datum::defined(address);
         }
@@ -137,10 +151,18 @@ impl<'a> State<'a> {
             Some(address) => self.memory.read(address, 4)?.bits as u32,
             None => 0,
         };
-        let lowered = self.stack_pointer.checked_sub(size).map(|address| address & !(align - 1));
+        let top = self.stack_pointer;
+        let lowered = match self.program.layout {
+            Layout::Compact => top.checked_sub(size).map(|address| address & !(align - 1)),
+            Layout::Given { .. } => top.checked_sub(size).map(|it| it & !(align.max(16) - 1)),
+            Layout::Scattered => (top.checked_sub(size.saturating_add(Fences::width(size))))
+                .and_then(|address| Some(address.checked_sub(align)? & !(align - 1) | align)),
+        };
         self.stack_pointer = lowered
             .filter(|&address| address >= heap_end.max(self.program.end))
-            .ok_or_else(|| fault("the stack has overflowed"))?;
+            .ok_or_else(|| out_of_reach("the stack has overflowed"))?;
+        self.memory.fences.set(self.stack_pointer..top, true);
+        self.memory.fences.set(self.stack_pointer..self.stack_pointer + size, false);
         self.memory.fill(self.stack_pointer, Datum::UNDEFINED, size)?;
         Ok(self.stack_pointer)
     }
@@ -163,12 +185,13 @@ impl<'a> State<'a> {
     }
 
     /// Adds to a fault's message its place, and the calls that led there.
-    pub(super) fn locate(&self, stop: Stop) -> Stop {
+    pub(super) fn locate(&self, mut stop: Stop) -> Stop {
         let mut places = self.frames.iter().rev().filter_map(|frame| self.describe(frame));
-        let Stop::Fault(cause) = &stop else { return stop };
+        let (Stop::Fault(cause) | Stop::OutOfReach(cause)) = &mut stop else { return stop };
         let Some(place) = places.next() else { return stop };
         let callers = places.take(LONGEST_BACKTRACE).map(|it| format!("\n  called from {it}"));
-        fault(format_args!("{place}: {cause}{}", String::from_iter(callers)))
+        *cause = format!("{place}: {cause}{}", String::from_iter(callers));
+        stop
     }
 
     fn describe(&self, frame: &Frame) -> Option<String> {

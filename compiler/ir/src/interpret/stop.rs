@@ -12,6 +12,14 @@ pub enum Stop {
     /// It did something that has no meaning, as this sentence says.
     #[display("{_0}")]
     Fault(#[error(ignore)] String),
+    /// It did something that may have one, but not here: it ran assembly, say, or used a device.
+    #[display("{_0}")]
+    OutOfReach(#[error(ignore)] String),
+}
+
+#[cold]
+pub(super) fn out_of_reach(cause: impl std::fmt::Display) -> Stop {
+    Stop::OutOfReach(cause.to_string())
 }
 
 #[cold]

@@ -3,7 +3,9 @@
 //! An integer of an odd width, such as `i24`, is kept zero-extended in the next wider type. So a
 //! signed operation first spreads the sign, and any result is cut back to the width.
 
-use cpu0_ir::{BinaryOp, Builder, CastOp, Op, Predicate, Type, UnaryOp, Value};
+use cpu0_ir::{
+    Assumption, BinaryOp, Builder, CastOp, Function, Id, Op, Predicate, Type, UnaryOp, Value,
+};
 
 use super::Reader;
 use super::body::Parts;
@@ -128,11 +130,39 @@ fn convert(builder: &mut Builder, name: &str, value: Value, from: &Ty, to: &Ty) 
     Some(cut(builder, result, to.bits()))
 }
 
+/// Notes what LLVM assumes of an instruction, on the one that does its work among those from `first`.
+fn assume(function: &mut Function, first: usize, name: &str, assumptions: &[Assumption]) {
+    let does_it = |&value: &Value| match function[value] {
+        Op::Binary(op, ..) => op.name() == name,
+        Op::Cast(op, _) => op.name() == name,
+        _ => false,
+    };
+    if let Some(value) = (first..function.values.len()).map(Value::new).rfind(does_it) {
+        function.assume_in_range(value);
+        assumptions.iter().for_each(|&assumption| function.assume(value, assumption));
+    }
+}
+
 impl<'a> Reader<'a> {
+    /// Reads the flags of an instruction.
+    fn assumptions(&mut self) -> Vec<Assumption> {
+        use Assumption::*;
+        let flags = [
+            ("nuw", NoUnsignedWrap),
+            ("nsw", NoSignedWrap),
+            ("exact", Exact),
+            ("disjoint", Disjoint),
+        ];
+        let next = || flags.into_iter().find(|flag| self.tokens.eat(flag.0)).map(|flag| flag.1);
+        let assumptions = std::iter::from_fn(next).collect();
+        self.skip_flags();
+        assumptions
+    }
+
     /// As a constant, the operands stand in brackets and each has its type.
     pub fn expression(&mut self, opcode: Token<'a>, is_constant: bool) -> Parsed<Parts> {
         let name = opcode.word();
-        self.skip_flags();
+        let assumptions = self.assumptions();
         let test = if matches!(name, "icmp" | "fcmp") { self.tokens.advance().word() } else { "" };
         if is_constant {
             self.tokens.expect("(")?;
@@ -146,7 +176,12 @@ impl<'a> Reader<'a> {
                 let parts = ty.parts().into_iter().zip(values);
                 parts.map(|((_, part), value)| freeze(builder, value, part.bits())).collect()
             }
-            _ => vec![self.scalar_expression(opcode, test, is_constant)?],
+            _ => {
+                let first = self.body.function.values.len();
+                let value = self.scalar_expression(opcode, test, is_constant)?;
+                assume(&mut self.body.function, first, name, &assumptions);
+                vec![value]
+            }
         };
         if is_constant { self.tokens.expect(")").map(|()| parts) } else { Ok(parts) }
     }

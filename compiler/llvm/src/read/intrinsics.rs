@@ -157,8 +157,14 @@ fn integer(builder: &mut Builder, words: &[&str], values: &[Value], bits: u32) -
     let value = match (words, values) {
         (["ctpop", ..], &[value]) => builder.unary(UnaryOp::CountOnes, value),
         (["bswap", ..], &[value]) if is_whole => builder.unary(UnaryOp::SwapBytes, value),
-        (["ctlz", ..], &[value, _]) if is_whole => builder.unary(UnaryOp::LeadingZeros, value),
-        (["cttz", ..], &[value, _]) if is_whole => builder.unary(UnaryOp::TrailingZeros, value),
+        ([name @ ("ctlz" | "cttz"), ..], &[value, zero_is_poison]) if is_whole => {
+            let op = if *name == "ctlz" { UnaryOp::LeadingZeros } else { UnaryOp::TrailingZeros };
+            let count = builder.unary(op, value);
+            if builder.function.as_constant(zero_is_poison) == Some(1) {
+                builder.function.assume(count, cpu0_ir::Assumption::InRange);
+            }
+            count
+        }
         (["bitreverse", ..], &[value]) if bits > 1 => reverse_bits(builder, value, bits),
         (["abs", ..], &[value, _]) => {
             let is_negative = compare(builder, Predicate::SignedLess, bits, [value, zero]);

@@ -17,7 +17,7 @@ fn results(module: &Module) -> Vec<(Option<u64>, Vec<u8>)> {
     let mut run = |a, b| {
         let result = machine.call("f", &[a, b]);
         assert!(
-            !matches!(&result, Err(Stop::Fault(cause)) if !cause.contains("division by zero")),
+            !matches!(&result, Err(Stop::Fault(cause) | Stop::OutOfReach(cause)) if !cause.contains("division by zero")),
             "{result:?}"
         );
         (result.ok(), machine.variable("g").unwrap().to_vec())

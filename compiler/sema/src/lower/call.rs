@@ -49,7 +49,13 @@ impl Lowerer<'_, '_> {
         let named_arguments = signature
             .filter(|signature| signature.variadic)
             .map(|signature| (passed.len() + signature.parameters.len()) as u32);
-        passed.extend(program[arguments].iter().map(|&argument| self.argument(argument)));
+        let (first, arguments) = (passed.len(), program[arguments].iter());
+        if self.unit.options.reverse_order {
+            passed.extend(arguments.rev().map(|&argument| self.argument(argument)));
+            passed[first..].reverse();
+        } else {
+            passed.extend(arguments.map(|&argument| self.argument(argument)));
+        }
         self.locate(span);
         let call = ir::Call { callee: address, arguments: passed, named_arguments };
         let value = self.builder.emit(Op::Call(Box::new(call)), self.unit.result(result));

@@ -1,7 +1,7 @@
 //! Scalar expressions. Each can be lowered for its value, for its truth, or as a branch: the last
 //! turns `&&`, `||` and `!` into pure control flow.
 
-use cpu0_ir::{self as ir, Block, CastOp, Op, Predicate, Value};
+use cpu0_ir::{self as ir, Assumption, BinaryOp, Block, CastOp, Op, Predicate, Value};
 use cpu0_syntax::with_stack;
 
 use super::function::Lowerer;
@@ -58,11 +58,12 @@ impl Lowerer<'_, '_> {
                 self.builder.unary(op, operand)
             }
             ExprKind::Binary(op, left, right) => {
-                let (left, right) = (self.value(left), self.value(right));
-                self.builder.binary(op, left, right)
+                let (left, right) = self.unsequenced(|it| it.value(left), |it| it.value(right));
+                self.arithmetic(op, left, right, ty)
             }
             ExprKind::Offset(pointer, bytes) => {
-                let (pointer, bytes) = (self.value(pointer), self.value(bytes));
+                let (pointer, bytes) =
+                    self.unsequenced(|it| it.value(pointer), |it| it.value(bytes));
                 self.builder.ptr_add(pointer, bytes)
             }
             ExprKind::Compare(..)
@@ -82,12 +83,13 @@ impl Lowerer<'_, '_> {
                 self.value(value)
             }
             ExprKind::Assign { target, value } => {
-                let (value, place) = (self.value(value), self.place(target));
+                let (value, place) = self.unsequenced(|it| it.value(value), |it| it.place(target));
                 self.store(place, self.program[target].ty, value)
             }
             // No call in the operand may come between the load and the store (C11 6.5.16.2p3).
             ExprKind::Update { target, operand, result, yields_old } => {
-                let (operand, place) = (self.value(operand), self.place(target));
+                let (operand, place) =
+                    self.unsequenced(|it| it.value(operand), |it| it.place(target));
                 let old = self.read(target, place);
                 self.update = Some((old, operand));
                 let new = self.value(result);
@@ -110,12 +112,39 @@ impl Lowerer<'_, '_> {
         })
     }
 
+    /// Lowers two operands that C lets us evaluate in either order.
+    fn unsequenced<A, B>(
+        &mut self,
+        first: impl FnOnce(&mut Self) -> A,
+        second: impl FnOnce(&mut Self) -> B,
+    ) -> (A, B) {
+        if self.unit.options.reverse_order {
+            let second = second(self);
+            return (first(self), second);
+        }
+        (first(self), second(self))
+    }
+
+    fn arithmetic(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Value {
+        let result = self.builder.binary(op, left, right);
+        let may_overflow = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
+        if may_overflow && self.types.is_signed(ty) && !self.unit.options.wraps {
+            self.builder.function.assume(result, Assumption::NoSignedWrap);
+        }
+        self.builder.function.assume_in_range(result);
+        result
+    }
+
     pub(super) fn convert(&mut self, value: Value, from: Type, to: Type) -> Value {
         if to.is(Type::BOOL) && !from.is(to) {
             let truth = self.compare_with_zero(value, false);
             return self.builder.cast(CastOp::ZeroExtend, truth, ir::Type::I8);
         }
-        self.types.casts(from, to).fold(value, |value, (op, ty)| self.builder.cast(op, value, ty))
+        self.types.casts(from, to).fold(value, |value, (op, ty)| {
+            let converted = self.builder.cast(op, value, ty);
+            self.builder.function.assume_in_range(converted);
+            converted
+        })
     }
 
     fn compare_with_zero(&mut self, value: Value, is_zero: bool) -> Value {
@@ -132,7 +161,7 @@ impl Lowerer<'_, '_> {
     fn truth(&mut self, expr: ExprId) -> Value {
         with_stack(|| match self.program[expr].kind {
             ExprKind::Compare(predicate, left, right) => {
-                let (left, right) = (self.value(left), self.value(right));
+                let (left, right) = self.unsequenced(|it| it.value(left), |it| it.value(right));
                 self.builder.compare(predicate, left, right)
             }
             ExprKind::Not(operand) => {

@@ -33,7 +33,8 @@ pub fn abortion(summary: &Summary, profile: &Profile, last_error: &[u8]) -> Opti
         .or_else(|| inside("abort").map(|it| ("abort", it, "the program called abort".into())))?;
     let (place, callers) = frames[depth + 1..].split_first()?;
     let (place, backtrace) = (place.clone(), callers.to_vec());
-    Some(Explained { kind, severity: "fault", place, instruction: None, message, backtrace })
+    let (severity, (instruction, suspects, source)) = ("fault", Default::default());
+    Some(Explained { kind, severity, place, instruction, message, backtrace, suspects, source })
 }
 
 /// The addresses of a finding and of the calls that led to it.
