@@ -15,6 +15,7 @@ mod front_end;
 mod grading;
 mod guide;
 mod host;
+mod lab_backend;
 mod lab_compiler;
 mod lab_core;
 mod lab_frame;

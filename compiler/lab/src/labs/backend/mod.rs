@@ -1,7 +1,7 @@
 //! The `backend` lab: a student's command turns LLVM's IR into Cpu0 code, and our interpreter is the oracle.
 //!
 //! Most cases are `probe`s, small functions that a `table` spells out for each boundary value. The
-//! rest are the C programs of the compiler labs. A `trial` is either kind as a case, and `target`
+//! rest are whole programs in C, mostly those of the compiler labs. A `trial` is either kind as a case, and `target`
 //! links and runs what the command wrote.
 
 mod probe;
@@ -51,8 +51,9 @@ impl Lab for Backend {
         for (_, name, probes) in probes {
             add(name, Box::new(move || Subject::Probes(probes.clone())));
         }
-        let whole = if target.chapter >= CALLS { compiler::whole_programs(random) } else { vec![] };
-        for (name, source) in whole {
+        let more = compiler::sections(include_str!("../../../programs/whole.c"));
+        let whole = compiler::whole_programs(random).into_iter().chain(more);
+        for (name, source) in whole.filter(|_| target.chapter >= CALLS) {
             let (passes, calls) = (compiler::TIDYING, compiler::arguments(random));
             let program = move || Program::compile(&source, passes, calls.clone());
             add(name, Box::new(move || Subject::Whole(program())));

@@ -159,7 +159,8 @@ pub fn whole_programs(random: &mut fastrand::Rng) -> Vec<(String, String)> {
     drawn.chain(sections(include_str!("../../../programs/real.c"))).collect()
 }
 
-fn sections(file: &str) -> impl Iterator<Item = (String, String)> {
+/// Each program of a file, with the name from its line `//// NAME`.
+pub fn sections(file: &str) -> impl Iterator<Item = (String, String)> {
     let sections = file.split("//// ").skip(1).filter_map(|section| section.split_once('\n'));
     sections.map(|(name, source)| (name.trim().into(), source.into()))
 }
