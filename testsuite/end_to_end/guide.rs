@@ -1,6 +1,6 @@
 //! The guides among the docs work as they are written.
 //!
-//! A fenced `asm` or `c` block is a file, which the comment on its first line names. In a `console`
+//! A fenced `asm`, `c` or `llvm` block is a file, which its first line names. In a `console`
 //! block each line that starts with `$ ` is a command for `sh`, and the lines after it are all that
 //! the command prints, where `…` stands for any text. With `CPU0_REFRESH=1`, an output that no
 //! longer matches is written into the guide.
@@ -44,7 +44,7 @@ fn follow(guide: &str, fewest_commands: usize) {
     let mut parts = Vec::from_iter(text.split("```").map(str::to_owned));
     for block in parts.iter_mut().skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
-            ("asm" | "c", body) => folder.write(body.split([' ', ':']).nth(1).unwrap(), body),
+            ("asm" | "c" | "llvm", body) => folder.write(body.split([' ', ':']).nth(1).unwrap(), body),
             ("console", body) => {
                 *block = format!("console\n{}", transcript(&folder, body, refreshes))
             }
