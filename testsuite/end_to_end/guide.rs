@@ -91,3 +91,8 @@ fn looking_inside() {
 fn caches_and_pipelines() {
     follow("docs/caches-and-pipelines.md", 10);
 }
+
+#[test]
+fn comparing_a_program_with_its_source() {
+    follow("docs/against.md", 1);
+}

@@ -1,5 +1,6 @@
 //! Tests that run `cpu0cc` and `cpu0sim` as a user would.
 
+mod against;
 mod any_language;
 mod caches;
 mod call_stack;

@@ -49,6 +49,9 @@ struct Campaign {
     /// Try each seed at every level on every target
     #[arg(long)]
     all: bool,
+    /// Run each program --against its source too, which must find that they agree
+    #[arg(long)]
+    against: bool,
     /// Only print the programs of our own generator
     #[arg(long)]
     print: bool,
@@ -100,12 +103,13 @@ impl Campaign {
         if self.print {
             return self.print().map(|()| true);
         }
-        let compiler = match &self.compiler {
+        let mut compiler = match &self.compiler {
             Some(program) => Compiler::new(program),
             None => {
-                Compiler { program: env::current_exe()?, leading: vec![AS_COMPILER.to_owned()] }
+                Compiler { leading: vec![AS_COMPILER.into()], ..Compiler::new(env::current_exe()?) }
             }
         };
+        compiler.compares = self.against;
         let scratch = tempfile::tempdir()?;
         let cache = self.cache.clone().unwrap_or_else(|| scratch.path().to_owned());
         fs::create_dir_all(&cache)?;

@@ -23,11 +23,13 @@ pub struct Compiler {
     pub program: PathBuf,
     /// Arguments that come before all others.
     pub leading: Vec<String>,
+    /// Whether each simulated program must also be found to agree with its source, by `--against`.
+    pub compares: bool,
 }
 
 impl Compiler {
     pub fn new(program: impl Into<PathBuf>) -> Self {
-        Self { program: program.into(), leading: Vec::new() }
+        Self { program: program.into(), leading: Vec::new(), compares: false }
     }
 
     /// What a program prints on the simulator, which is to treat every warning as a fault.
@@ -54,7 +56,16 @@ impl Compiler {
 
     fn run(&self, source: &Path, options: &[String], mode: &[&str]) -> Result<String, String> {
         let mut command = limited(&self.program, COMPILER_LIMIT);
-        printed(command.args(&self.leading).arg("-w").arg(source).args(options).args(mode).output())
+        command.args(&self.leading).arg("-w").arg(source).args(options).args(mode);
+        if !self.compares || !mode.contains(&"--run") {
+            return printed(command.output());
+        }
+        let output = command.arg(format!("--against={}", source.display())).output();
+        let verdict = output.as_ref().map(|it| String::from_utf8_lossy(&it.stderr).into_owned());
+        match verdict.unwrap_or_default() {
+            verdict if verdict.contains("the program does what its source does") => printed(output),
+            verdict => printed(output).and(Err(verdict)),
+        }
     }
 }
 

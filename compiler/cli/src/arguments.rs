@@ -33,6 +33,7 @@ Examples:
   cpu0cc -O2 --explain=loop.html loop.c     Follow each pass in a web page
   cpu0cc -c -mcpu=cpu032I -EL a.c b.c       Make a.o and b.o for the smaller CPU
   cpu0cc theirs.o --run -Wsim,--check=all   Validate another compiler's code
+  cpu0cc theirs.s --against=in.ll --run     Find its wrong instruction
   cpu0cc gcd.s --call=gcd,12,18             Call one function and print its result
   cpu0cc main.c --emit=hex -o cpu0.hex      Make an image for the Verilog core
 
@@ -110,6 +111,9 @@ pub(crate) struct Product {
     /// Options for the simulator, written -Wsim,OPTION,...
     #[arg(long = "Wsim", value_name = "OPTION", allow_hyphen_values = true)]
     pub simulator: Vec<OsString>,
+    /// Run beside this source (.ll, .ir, .json or .c), and name the instruction where they part
+    #[arg(long, value_name = "SOURCE", value_hint = ValueHint::FilePath)]
+    pub against: Vec<PathBuf>,
     /// Run the optimised IR on the IR interpreter
     #[arg(long, conflicts_with_all = ["objects", "assembly", "preprocess", "emit", "run", "output"])]
     pub interpret: bool,

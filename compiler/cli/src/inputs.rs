@@ -18,6 +18,11 @@ impl Invocation {
         }))
     }
 
+    /// The files of `--against`.
+    pub(crate) fn read_references(&self) -> Result<Vec<Input>> {
+        gather(self.arguments.product.against.iter().map(|path| read(path, None)))
+    }
+
     fn read_library(&self, name: &str) -> Option<Result<Input>> {
         let file = name.strip_prefix(':').map_or_else(|| format!("lib{name}.a"), str::to_owned);
         let mut paths = self.arguments.library_folders.iter().map(|folder| folder.join(&file));

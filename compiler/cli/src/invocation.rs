@@ -155,6 +155,9 @@ impl Invocation {
                 "the arguments after -- are the program's, and need --run or --interpret",
             )?;
         }
+        if !product.against.is_empty() {
+            require(mode == Mode::Run, "--against compares two runs, and needs --run or --call")?;
+        }
         if !product.simulator.is_empty() {
             require(mode.runs(), "-Wsim gives options to the simulator, and needs --run")?;
         }

@@ -4,7 +4,8 @@ use crate::arguments::{Form, STANDARD_INPUT};
 use crate::invocation::{Invocation, Mode};
 use crate::products::{self, Product};
 use cpu0_driver::{
-    Compiler, Error, Input, Language, Message, Notation, Preprocess, Result, Severity, gather,
+    Compiler, Error, Input, Language, Message, Notation, Preprocess, Reference, Result, Severity,
+    gather,
 };
 use cpu0_elf::Executable;
 use cpu0_isa::{Endian, Opcodes};
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 /// What is left to do once the products are written.
 pub(crate) enum Finale {
     Nothing,
-    Simulate(Vec<u8>),
+    Simulate(Vec<u8>, Option<Box<Reference>>),
     Interpret(cpu0_ir::Module),
 }
 
@@ -54,9 +55,18 @@ impl Job<'_> {
                 self.products.push(Product::new(output.or(Some(Path::new("a.out"))), executable));
             }
             Mode::Run => {
-                let executable = self.link(&inputs)?.to_elf();
+                let (executable, reference) = match &self.invocation.read_references()?[..] {
+                    [] => (self.compiler.link(&inputs)?, None),
+                    sources => {
+                        let (executable, reference) =
+                            self.compiler.link_against(&inputs, sources)?;
+                        (executable, Some(Box::new(reference)))
+                    }
+                };
+                self.add_map(&executable);
+                let executable = executable.to_elf();
                 self.products.extend(output.map(|_| Product::new(output, executable.clone())));
-                finale = Finale::Simulate(executable);
+                finale = Finale::Simulate(executable, reference);
             }
             Mode::Interpret => finale = Finale::Interpret(self.compiler.link_ir(&inputs)?),
         }
@@ -156,11 +166,13 @@ impl Job<'_> {
     /// Links, and makes the map if that was asked. It shows why an image does not fit, so it is
     /// written even then.
     fn link(&mut self, inputs: &[Input]) -> Result<Executable> {
-        let executable = self.compiler.link(inputs)?;
+        self.compiler.link(inputs).inspect(|executable| self.add_map(executable))
+    }
+
+    fn add_map(&mut self, executable: &Executable) {
         let output = self.invocation.arguments.product.output.as_deref();
         let path = products::map_path(&self.compiler.options, output);
         self.products.extend(executable.map().map(|map| Product::new(path.as_deref(), map)));
-        Ok(executable)
     }
 
     fn emit_binary(&mut self, inputs: &[Input]) -> Result<()> {

@@ -78,11 +78,12 @@ fn obey(
             Source::Library(_) => {}
         }
     }
+    product.against.iter().for_each(|path| outputs.protect(path));
     if !invocation.mode.runs() {
         return build(&invocation, options, outputs, terminal).map(|_| ExitCode::SUCCESS);
     }
 
-    let simulation =
+    let mut simulation =
         running::prepare(&invocation, &running::simulator_words(words), &mut options, outputs)?;
     // The simulator is about to empty its outputs, so none of ours may be among them.
     let map = products::map_path(&options, product.output.as_deref());
@@ -96,7 +97,10 @@ fn obey(
     let name = product.output.as_deref().unwrap_or(Path::new("a.out"));
     match finale {
         Finale::Nothing => Ok(ExitCode::SUCCESS),
-        Finale::Simulate(executable) => Ok(simulation.run(name, executable, program_arguments)),
+        Finale::Simulate(executable, reference) => {
+            simulation.companion = reference.map(|reference| running::against(*reference));
+            Ok(simulation.run(name, executable, program_arguments))
+        }
         Finale::Interpret(module) => {
             let arguments = [&[name.into()], &program_arguments[..]].concat();
             streams::run(&module, &arguments, simulation.options.max_instructions)

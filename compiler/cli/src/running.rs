@@ -3,9 +3,9 @@
 use crate::failure::Failure;
 use crate::invocation::{Invocation, Mode};
 use bstr::{ByteSlice, ByteVec};
-use cpu0_driver::Options;
+use cpu0_driver::{Options, Reference};
 use cpu0_files::Outputs;
-use cpu0_sim_cli::{Simulation, Switch};
+use cpu0_sim_cli::{Companion, Simulation, Switch};
 use std::ffi::OsString;
 
 /// The simulator's words among ours. They are picked out by hand, since even a call that cannot be
@@ -24,6 +24,13 @@ pub(crate) fn simulator_words(words: &[OsString]) -> Vec<OsString> {
         }
     }
     theirs.into_iter().map(Vec::into_os_string_lossy).collect()
+}
+
+/// `--against`.
+pub(crate) fn against(reference: Reference) -> Companion {
+    Box::new(move |run, host, between| {
+        cpu0_against::compare_in_spells(&reference, run, host, between);
+    })
 }
 
 /// Checks the simulator's options before anything is compiled. What either program is told about the
@@ -49,6 +56,11 @@ pub(crate) fn prepare(
         let cause = text.split("\nUsage:").next().unwrap_or_default();
         Failure::wrong_call(format!("-Wsim: {}", cause.trim_start_matches("error: ").trim_end()))
     })?;
+    if !invocation.arguments.product.against.is_empty() && !simulation.is_one_plain_run() {
+        let rule = "--against follows one run from start to end";
+        let others = "--debug, --gdb, --sweep, --bare or --disassemble";
+        return Err(Failure::wrong_call(format!("{rule}, so it cannot go with {others}")));
+    }
     let (ours, theirs) = (&invocation.arguments.flags.target, &mut simulation.options);
     theirs.opcodes = theirs.opcodes.or(ours.opcodes);
     options.opcodes = ours.opcodes.or(theirs.opcodes).unwrap_or_default();

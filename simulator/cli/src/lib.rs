@@ -17,5 +17,5 @@ mod windows;
 
 pub use options::{Options, Switch};
 pub use outputs::record_wrong_call;
-pub use simulation::{Simulation, main};
+pub use simulation::{Companion, Simulation, main};
 pub use terminal::standard_streams;

@@ -10,7 +10,7 @@ use std::path::Path;
 use cpu0_debugger::Prompt;
 use cpu0_files::Output;
 use cpu0_sim::{Error, Host, Image, Model, ReportOptions, Run, Stop, Summary, Trace, TraceFilter};
-use cpu0_views::{Frame, grouped};
+use cpu0_views::{Comparison, Frame, Verdict, grouped};
 
 use crate::alarm::Alarm;
 use crate::debugging::{converse, follow_script, serve};
@@ -18,6 +18,7 @@ use crate::failure::{Failure, Outcome};
 use crate::load;
 use crate::options::{Check, Options};
 use crate::outputs::{Claimed, write};
+use crate::simulation::Companion;
 use crate::terminal::{Terminal, buffered, say, show};
 
 /// More warnings of one kind than this go only into the JSON and the report.
@@ -36,7 +37,7 @@ pub struct Session<'a> {
 
 impl Session<'_> {
     /// Runs `image`, and gives the exit status.
-    pub fn run(&self, image: Image) -> Outcome<u8> {
+    pub fn run(&self, image: Image, companion: Option<&Companion>) -> Outcome<u8> {
         let Session { options, alarm, .. } = *self;
         let terminal = Terminal::new(alarm.clone());
         let mut system = terminal.system();
@@ -54,6 +55,8 @@ impl Session<'_> {
                 run.abandon(reason);
                 tell_end(&run);
             }
+        } else if let Some(companion) = companion {
+            self.attend(&mut run, &terminal, |run, between| companion(run, &mut system, between));
         } else {
             self.run_to_end(&mut run, &mut system, &terminal);
         }
@@ -114,9 +117,24 @@ impl Session<'_> {
     }
 
     pub fn run_to_end(&self, run: &mut Run, host: &mut dyn Host, terminal: &Terminal) {
-        let (mut told, mut warnings) = (0, BTreeMap::<_, usize>::new());
-        loop {
-            run.resume(host);
+        self.attend(run, terminal, |run, between| {
+            while run.resume(host).is_none() {
+                between(run);
+            }
+            between(run);
+        });
+    }
+
+    /// Has `drive` take the run to its end, and tells the user what happens between its spells.
+    fn attend(
+        &self,
+        run: &mut Run,
+        terminal: &Terminal,
+        drive: impl FnOnce(&mut Run, &mut dyn FnMut(&mut Run)),
+    ) {
+        let (mut told, mut warnings, mut has_told_verdict) =
+            (0, BTreeMap::<_, usize>::new(), false);
+        drive(run, &mut |run| {
             if let Some(reason) = self.alarm.verdict() {
                 run.abandon(reason);
             }
@@ -129,11 +147,15 @@ impl Session<'_> {
                 }
             }
             told = run.findings().len();
-            if run.ended().is_some() {
-                break;
+            if let Some(comparison) = run.comparison().filter(|_| !has_told_verdict) {
+                has_told_verdict = true;
+                terminal.hide_progress();
+                tell_verdict(comparison);
             }
-            terminal.show_progress(run.machine());
-        }
+            if run.ended().is_none() {
+                terminal.show_progress(run.machine());
+            }
+        });
         terminal.hide_progress();
         for (kind, count) in warnings.into_iter().filter(|&(_, count)| count > WARNINGS_SHOWN) {
             let more = count - WARNINGS_SHOWN;
@@ -177,6 +199,13 @@ pub fn tell_if_unreached(summary: &Summary, options: &Options) {
     if let Some(confined) = summary.confined.as_ref().filter(|it| it.entries == 0) {
         let hint = if options.stats_function.is_some() { "; was it inlined?" } else { "" };
         say(format!("the run never came to `{}`, so nothing was counted{hint}", confined.name));
+    }
+}
+
+/// A finding has told of a difference, but not how far the comparison reached.
+fn tell_verdict(Comparison { verdict, message, inlined }: &Comparison) {
+    if *verdict != Verdict::Differs || !inlined.is_empty() {
+        say(message);
     }
 }
 

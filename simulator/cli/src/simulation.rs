@@ -10,7 +10,7 @@ use anstyle::AnsiColor;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use cpu0_files::Outputs;
-use cpu0_sim::Model;
+use cpu0_sim::{Host, Model, Run};
 
 use crate::alarm::{Alarm, TICK};
 use crate::failure::{Failure, Outcome};
@@ -49,6 +49,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     }
 }
 
+/// Takes a run to its end in the simulator's stead, and calls the closure after each spell.
+pub type Companion = Box<dyn Fn(&mut Run, &mut dyn Host, &mut dyn FnMut(&mut Run)) + Sync>;
+
 /// A run whose options have been found right, as far as that can be told without the program.
 ///
 /// A compiler makes one before it builds, calls [`begin`](Self::begin) once its own call is right
@@ -57,6 +60,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 pub struct Simulation {
     /// The caller may fill in `opcodes` and `delay_slots`.
     pub options: Options,
+    /// For a run that [is plain](Self::is_one_plain_run).
+    pub companion: Option<Companion>,
     model: Model,
     sweep: Option<Plan>,
     /// The commands of `--debug=FILE`.
@@ -86,7 +91,13 @@ impl Simulation {
         };
         options.check(&model).map_err(Failure::usage)?;
         let (events, files) = (load::events(&options)?, Claimed::new(&options, outputs)?);
-        Ok(Simulation { files, options, model, sweep, script, events })
+        Ok(Simulation { files, options, companion: None, model, sweep, script, events })
+    }
+
+    /// Whether the program runs once, from its start to its end, and has a host.
+    pub fn is_one_plain_run(&self) -> bool {
+        let options = &self.options;
+        !(options.is_debugged() || options.disassemble || options.bare || self.sweep.is_some())
     }
 
     /// Empties the outputs, so that no earlier run's pass for this one's if the build is killed.
@@ -108,7 +119,7 @@ impl Simulation {
     }
 
     fn carry_out(&self, path: &Path, read: impl FnOnce() -> Outcome<Vec<u8>>) -> ExitCode {
-        let Simulation { options, model, sweep, script, events, files } = self;
+        let Simulation { options, companion, model, sweep, script, events, files } = self;
         if options.disassemble {
             return conclude(read().and_then(|bytes| disassemble(path, &bytes, options)));
         }
@@ -119,7 +130,7 @@ impl Simulation {
                 Session { program: path, options, model, script, events, files, alarm: &alarm };
             match sweep {
                 Some(plan) => plan.carry_out(&session, &image),
-                None => session.run(image),
+                None => session.run(image, companion.as_ref()),
             }
         });
         if let Err(failure) = &outcome {

@@ -6,6 +6,9 @@ use serde::Serialize;
 
 use crate::Frame;
 
+/// The kind of the finding where the two part.
+pub const WRONG_VALUE: &str = "wrong-value";
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Comparison {
     pub verdict: Verdict,

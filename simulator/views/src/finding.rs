@@ -103,6 +103,8 @@ impl fmt::Display for Explained {
             count => write!(f, "\n  called from {}, {count} times over", same[0]),
         })?;
         self.source.iter().try_for_each(|source| write!(f, "\n  in the source {source}"))?;
-        self.suspects.iter().skip(1).try_for_each(|other| write!(f, "\n  or else at {other}"))
+        // Another fault shares its suspects with the wrong value that led to it.
+        let mut others = self.suspects.iter().skip(1).filter(|_| *kind == crate::WRONG_VALUE);
+        others.try_for_each(|other| write!(f, "\n  or else at {other}"))
     }
 }

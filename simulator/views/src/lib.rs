@@ -12,7 +12,7 @@ mod summary;
 mod sweep;
 mod trace;
 
-pub use comparison::{Comparison, SourcePlace, Suspect, Verdict};
+pub use comparison::{Comparison, SourcePlace, Suspect, Verdict, WRONG_VALUE};
 pub use devices::display_png;
 pub use diagram::{Diagram, DiagramRow};
 pub use dump::Dump;

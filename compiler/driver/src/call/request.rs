@@ -8,7 +8,7 @@ use std::str::FromStr;
 /// `double scale(double, const char *),2.5,"up"`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
-    pub(super) name: String,
+    pub(crate) name: String,
     /// The function's declaration in C, if the user gave it.
     pub(super) prototype: Option<String>,
     pub(super) arguments: Vec<Argument>,

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::datum::{Datum, evaluate};
 use super::state::{Argument, Frame, State};
 use super::stop::{Stop, fault, out_of_reach};
-use super::watch::{Moment, Observer};
+use super::watch::Observer;
 use crate::{Access, AssemblyOperand, Block, Op, Switch, Symbol, Value};
 
 /// What an instruction leads to.
@@ -46,17 +46,15 @@ impl State<'_> {
 
     /// Runs the top frame until control does anything but go on to the next instruction.
     fn run_straight(&mut self, frame: &Frame, observer: &mut impl Observer) -> Result<Next, Stop> {
-        let function = frame.body.function;
-        for &instruction in &function[frame.block][frame.position as usize..] {
+        for &instruction in &frame.body.function[frame.block][frame.position as usize..] {
             if self.steps == self.step_limit {
                 return Err(Stop::Limit);
             }
             self.steps += 1;
-            observer.before(Moment { function, instruction, state: self, frame });
+            observer.before(self.moment(frame, instruction));
             match self.execute(frame, instruction)? {
                 Next::Result(result) => {
-                    let moment = Moment { function, instruction, state: self, frame };
-                    let result = observer.result(moment, result);
+                    let result = observer.result(self.moment(frame, instruction), result);
                     self.finish(instruction, result)
                 }
                 elsewhere => return Ok(elsewhere),

@@ -2,6 +2,8 @@
 //!
 //! The interpreter is compiled once for each [`Observer`], so a plain run pays nothing for this.
 
+use super::load::Program;
+use super::memory::Memory;
 use super::state::{Frame, State};
 use super::stop::Stop;
 use super::{Datum, Machine};
@@ -28,30 +30,37 @@ impl Observer for () {}
 pub struct Moment<'a> {
     pub function: &'a Function,
     pub instruction: Value,
-    pub(super) state: &'a State<'a>,
-    pub(super) frame: &'a Frame<'a>,
+    /// How many calls are under way.
+    pub depth: usize,
+    frame: &'a Frame<'a>,
+    values: &'a [Datum],
+    program: &'a Program<'a>,
+    memory: &'a Memory,
+}
+
+impl State<'_> {
+    #[inline(always)]
+    pub(super) fn moment<'a>(&'a self, frame: &'a Frame, instruction: Value) -> Moment<'a> {
+        let (State { values, program, memory, .. }, depth) = (self, self.frames.len());
+        Moment { function: frame.body.function, instruction, depth, frame, values, program, memory }
+    }
 }
 
 impl Moment<'_> {
     /// One of the instruction's operands.
     #[inline]
     pub fn operand(&self, value: Value) -> Datum {
-        self.state.values[self.frame.place_of(value)]
+        self.values[self.frame.place_of(value)]
     }
 
     /// The function that an operand points to.
     pub fn callee(&self, value: Value) -> Option<Symbol> {
-        self.state.program.function_at(self.operand(value).bits as u32).ok()
-    }
-
-    /// How many calls are under way.
-    pub fn depth(&self) -> usize {
-        self.state.frames.len()
+        self.program.function_at(self.operand(value).bits as u32).ok()
     }
 
     /// Up to 8 bytes of memory.
     pub fn read(&self, address: u32, size: u32) -> Option<Datum> {
-        self.state.memory.read(address, size).ok()
+        self.memory.read(address, size).ok()
     }
 }
 

@@ -1,0 +1,169 @@
+//! What the source does around the point that the program has reached: a window of events, which the
+//! program's instructions tick off in about that order.
+
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use cpu0_ir::interpret::Datum;
+use cpu0_ir::{Parameter, Symbol, Type, Value};
+use rustc_hash::FxBuildHasher;
+
+use super::keys::Key;
+use super::trail::Time;
+
+/// How far the window reaches on each side of the cursor.
+pub const REACH: u64 = 256;
+/// A key that is not rare counts only this near to the cursor.
+const NEAR: u64 = 24;
+/// A single match moves the cursor no further than this.
+const STRIDE: u64 = 8;
+const BUCKETS: usize = 1 << 12;
+
+/// A call in the source.
+pub struct Activation {
+    pub symbol: Symbol,
+    pub address: u32,
+    pub arguments: Vec<(Parameter, Datum)>,
+}
+
+/// Up to a word of memory.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub address: u32,
+    pub size: u32,
+    pub value: u32,
+}
+
+#[derive(Clone)]
+pub enum What {
+    Computation,
+    Load(Cell),
+    Store(Cell),
+    Call(Rc<Activation>),
+    Return(Type, Datum),
+}
+
+#[derive(Clone)]
+pub struct Event {
+    pub what: What,
+    pub within: Rc<Activation>,
+    pub instruction: Value,
+    /// When the program did the same.
+    pub met: Option<Time>,
+}
+
+/// An entry of a hash table whose chains run from the newest event to the oldest.
+struct Link {
+    key: Key,
+    event: u64,
+    older: u64,
+}
+
+/// Events and links are numbered from the start of the run, and from 1.
+pub struct Agenda {
+    events: VecDeque<Event>,
+    pub first: u64,
+    links: VecDeque<Link>,
+    first_link: u64,
+    newest: Vec<u64>,
+    /// The event that is due next.
+    pub cursor: u64,
+    latest_match: u64,
+}
+
+impl Agenda {
+    pub fn new() -> Agenda {
+        let (events, links, newest) = (VecDeque::new(), VecDeque::new(), vec![0; BUCKETS]);
+        Agenda { events, first: 1, links, first_link: 1, newest, cursor: 1, latest_match: 0 }
+    }
+
+    /// The number of the event to come.
+    pub fn end(&self) -> u64 {
+        self.first + self.events.len() as u64
+    }
+
+    pub fn get(&self, number: u64) -> Option<&Event> {
+        self.events.get(number.checked_sub(self.first)? as usize)
+    }
+
+    pub fn push(&mut self, event: Event) {
+        self.events.push_back(event);
+    }
+
+    /// Lets the newest event be found by a key.
+    #[inline]
+    pub fn index(&mut self, key: Key) {
+        let number = self.first_link + self.links.len() as u64;
+        let older = std::mem::replace(&mut self.newest[bucket(key)], number);
+        self.links.push_back(Link { key, event: self.end() - 1, older });
+    }
+
+    /// Takes the oldest event out of the window, if it comes before `limit`.
+    pub fn retire(&mut self, limit: u64) -> Option<Event> {
+        let event = self.events.pop_front_if(|_| self.first < limit)?;
+        self.first += 1;
+        while self.links.pop_front_if(|link| link.event < self.first).is_some() {
+            self.first_link += 1;
+        }
+        Some(event)
+    }
+
+    /// The events with this key, the newest first.
+    #[inline]
+    pub fn with(&self, key: Key) -> impl Iterator<Item = u64> {
+        let link = |number: u64| self.links.get(number.checked_sub(self.first_link)? as usize);
+        let chain = std::iter::successors(link(self.newest[bucket(key)]), move |it| link(it.older));
+        chain.filter(move |link| link.key == key).map(|link| link.event)
+    }
+
+    /// The likeliest event with this key: one that is still open, near the cursor, and rather after it.
+    #[inline]
+    pub fn find(&self, key: Key) -> Option<u64> {
+        let reach = if key.is_rare() { REACH } else { NEAR };
+        let near = self.with(key).take_while(|&number| number + reach >= self.cursor);
+        let near = near.filter(|&number| number <= self.cursor + reach);
+        near.min_by_key(|&number| self.remoteness(number))
+    }
+
+    /// The likeliest open event that passes a test.
+    pub fn find_open(&self, test: impl Fn(&What) -> bool) -> Option<u64> {
+        let all = (self.first..).zip(&self.events);
+        let open = all.filter(|(_, event)| event.met.is_none() && test(&event.what));
+        open.map(|(number, _)| number).min_by_key(|&number| self.remoteness(number))
+    }
+
+    #[inline]
+    pub fn remoteness(&self, number: u64) -> (bool, u64) {
+        let distance = number.abs_diff(self.cursor) * if number < self.cursor { 2 } else { 1 };
+        (self.events[(number - self.first) as usize].met.is_some(), distance)
+    }
+
+    /// Ticks an event off, and says whether it was still open.
+    #[inline]
+    pub fn meet(&mut self, number: u64, time: Time) -> bool {
+        let met = &mut self.events[(number - self.first) as usize].met;
+        let was_open = met.is_none();
+        met.get_or_insert(time);
+        was_open
+    }
+
+    /// Moves the cursor past an event that has just been met. A leap takes two rare matches that agree,
+    /// since a scheduler may have moved one instruction a long way.
+    #[inline]
+    pub fn follow(&mut self, number: u64, is_rare: bool) {
+        let is_stride = (self.cursor..=self.cursor + STRIDE).contains(&number);
+        let is_leap = number >= self.cursor || number + NEAR < self.cursor;
+        if is_stride || is_rare && is_leap && number.abs_diff(self.latest_match) <= NEAR {
+            self.cursor = number + 1;
+        }
+        if is_rare || is_stride {
+            self.latest_match = number;
+        }
+    }
+}
+
+#[inline]
+fn bucket(key: Key) -> usize {
+    FxBuildHasher.hash_one(key) as usize % BUCKETS
+}

@@ -1,0 +1,327 @@
+//! What counts as the first difference, and how it is told.
+//!
+//! None of these proves a fault: an optimiser may cause any of them. They are looked for only once
+//! there is proof, and say where to start the search.
+
+use std::collections::VecDeque;
+
+use cpu0_calls::Meaning;
+use cpu0_ir::interpret::Datum;
+use cpu0_ir::{Helper, Parameter, Symbol, Value, argument_offsets};
+use cpu0_isa::Reg;
+use cpu0_machine::{Access, Machine, Step};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::agenda::{Activation, Cell, Event, REACH, What};
+use super::follower::Follower;
+use super::keys::Key;
+use super::trail::{Held, Time};
+use crate::pair::{Pair, readable};
+use crate::report::number;
+
+/// The program has lost its way after so many instructions that bring it no further.
+const LOST: u32 = 600;
+const MOST_DIFFERENCES: usize = 16;
+const MOST_GAPS: usize = 64;
+/// What every convention has a function give back as it found it.
+const PRESERVED: [Reg; 4] = [Reg::SP, Reg::S0, Reg::S1, Reg::FP];
+
+#[derive(Clone)]
+pub struct Difference {
+    pub time: Time,
+    /// A sentence whose subject is the call.
+    pub text: String,
+    /// What the source did there.
+    pub event: Option<Event>,
+    /// The instructions that gave the wrong value. Without any, the program left something out.
+    pub culprits: Vec<Time>,
+}
+
+/// A stretch of the source that the program passed over.
+#[derive(Clone, Copy, Default)]
+pub struct Gap {
+    /// When it last did as the source does.
+    pub time: Time,
+    pub weight: f32,
+}
+
+/// The preserved registers, as a call found them.
+pub type Entry = [(u32, Held); PRESERVED.len()];
+
+#[derive(Default)]
+pub struct Differences {
+    pub found: Vec<Difference>,
+    pub gaps: VecDeque<Gap>,
+    gap: Gap,
+    /// How often the program has passed over each instruction of the source.
+    misses: FxHashMap<(Symbol, Value), u32>,
+    /// The furthest that the cursor has come, when that was, and how many own instructions ago.
+    progress: (u64, Time, u32),
+    /// The functions whose arguments and results no optimiser has had its way with.
+    plain_functions: FxHashSet<u32>,
+}
+
+impl Differences {
+    pub fn new(pair: &Pair) -> Differences {
+        let records = pair.image.section(".cpu0.conventions").unwrap_or_default().chunks_exact(8);
+        let private =
+            records.filter_map(|record| Some(pair.image.endian.word(*record.first_chunk()?)));
+        let private = FxHashSet::from_iter(private);
+        let is_literal = pair.reference.reordered.is_none() && pair.inlined().is_empty();
+        // A back end adds calls of its own to these, which would be taken for the source's.
+        let is_inserted = |name: &str| crate::is_bulk(name) || Helper::from_name(name).is_some();
+        let symbols = pair.image.symbols.iter().filter(|it| !is_inserted(&it.name));
+        let plain =
+            symbols.filter(|it| it.is_global || is_literal && !private.contains(&it.address));
+        Differences { plain_functions: plain.map(|it| it.address).collect(), ..Default::default() }
+    }
+}
+
+/// Where the word at this offset among a call's arguments may be: in a register, or on the stack.
+/// Some conventions pass all of them on the stack.
+fn places_of_argument(machine: &Machine, offset: u32) -> (Option<Reg>, u32) {
+    let register = [Reg::A0, Reg::A1].get(offset as usize / 4).copied();
+    (register, machine.registers[Reg::SP].wrapping_add(offset))
+}
+
+impl Follower<'_, '_> {
+    fn differ(&mut self, time: Time, event: Option<u64>, culprits: &[Time], text: String) {
+        let agenda = &self.scribe.agenda;
+        let due = || agenda.get(agenda.cursor).or(agenda.get(agenda.cursor - 1));
+        let event = event.and_then(|number| agenda.get(number)).or_else(due).cloned();
+        self.note(Difference { time, text, event, culprits: culprits.into() });
+    }
+
+    fn note(&mut self, difference: Difference) {
+        if self.differences.found.len() < MOST_DIFFERENCES {
+            self.differences.found.push(difference);
+        }
+    }
+
+    fn name(&self, address: u32) -> String {
+        let place = self.pair.image.locate(address).filter(|_| address < self.pair.heap());
+        place.map_or_else(|| format!("{address:#x}"), |place| place.to_string())
+    }
+
+    /// Of the running instruction, which matches no event and lies outside the stack.
+    pub fn check_access(&mut self, Access { address, size, is_store, value }: Access) {
+        if self.differences.found.len() == MOST_DIFFERENCES
+            || self.scribe.may_hold(&self.source.execution, Cell { address, size, value })
+        {
+            return;
+        }
+        let agenda = &self.scribe.agenda;
+        let cell_of = |what: &What| match (what, is_store) {
+            (&What::Store(cell), true) | (&What::Load(cell), false) => Some(cell),
+            _ => None,
+        };
+        let find = |test: &dyn Fn(Cell) -> bool| {
+            let found = agenda.find_open(|what| cell_of(what).is_some_and(test))?;
+            Some((found, cell_of(&agenda.get(found)?.what)?))
+        };
+        let counterpart =
+            find(&|cell| cell.address == address).or_else(|| find(&|it| it.value == value));
+        let (verb, preposition) = if is_store { ("stores", "to") } else { ("loads", "from") };
+        let theirs = match counterpart {
+            Some((_, cell)) if cell.address == address && cell.size != size => {
+                format!("{verb} {} bytes there, not {size}", cell.size)
+            }
+            Some((_, cell)) if cell.address == address => format!("{verb} {}", number(cell.value)),
+            Some((_, cell)) => format!("{verb} it {preposition} {}", self.name(cell.address)),
+            None => "has no such value there".into(),
+        };
+        let (time, place) = (self.trail.now + 1, self.name(address));
+        let text =
+            format!("{verb} {} {preposition} {place}, where the source {theirs}", number(value));
+        self.differ(time, counterpart.map(|it| it.0), &[time], text);
+        if let Some((event, _)) = counterpart {
+            self.scribe.agenda.meet(event, time);
+        }
+    }
+
+    #[inline]
+    pub fn check_calls(&mut self, machine: &Machine, step: &Step) {
+        self.calls.watch_stack_pointer(machine, step);
+        let Some(jump) = self.calls.arrival(machine, step) else { return };
+        let is_own = self.trail.sites[&jump.address].is_own;
+        let meaning = self.calls.classify(machine, jump);
+        if meaning == Meaning::Call {
+            let entry =
+                PRESERVED.map(|it| (machine.registers[it], self.trail.registers[it.index()]));
+            self.calls.enter(machine, jump, entry);
+            if is_own {
+                self.check_call(machine, jump.target);
+            }
+        } else if let Some(call) = self.calls.leave(meaning) {
+            match meaning {
+                Meaning::Return(_) if is_own => self.check_result(machine, call.callee),
+                Meaning::WrongReturn(_) => {
+                    let [actual, due] = [jump.target, call.return_address].map(|it| self.name(it));
+                    let text = format!("returns to {actual}, where the source returns to {due}");
+                    let ret = self.trail.now - Time::from(step.in_delay_slot);
+                    self.differ(ret, None, &[ret], text);
+                }
+                _ => {}
+            }
+            if let Meaning::Return(_) | Meaning::WrongReturn(_) = meaning {
+                self.check_preserved(machine, call.note);
+            }
+        }
+    }
+
+    /// A register that is given back also gets its history back, so no blame leads through the callee.
+    fn check_preserved(&mut self, machine: &Machine, entry: Entry) {
+        for (register, (old, held)) in PRESERVED.into_iter().zip(entry) {
+            let (new, now) =
+                (machine.registers[register], &mut self.trail.registers[register.index()]);
+            if new == old {
+                *now = held;
+            } else {
+                let text =
+                    format!("returns with {register} = {new:#x}, which was {old:#x} at the call");
+                let (culprit, event) = (now.writer, self.scribe.agenda.cursor - 1);
+                self.differ(self.trail.now, Some(event), &[culprit], text);
+            }
+        }
+    }
+
+    /// Ticks off the likeliest open call or return with this key, and goes on from there.
+    fn meet(&mut self, key: Key) -> Option<(u64, What)> {
+        let agenda = &self.scribe.agenda;
+        let open = agenda.with(key).filter(|&number| !agenda.remoteness(number).0);
+        let number = open.min_by_key(|&number| agenda.remoteness(number))?;
+        let what = agenda.get(number)?.what.clone();
+        self.scribe.agenda.meet(number, self.trail.now);
+        self.scribe.agenda.cursor = number + 1;
+        Some((number, what))
+    }
+
+    fn check_call(&mut self, machine: &Machine, callee: u32) {
+        let is_plain = self.differences.plain_functions.contains(&callee);
+        let Some((event, What::Call(call))) = self.meet(Key::Call(callee)) else {
+            return;
+        };
+        if let Some((position, actual, expected, culprit)) =
+            self.wrong_argument(machine, &call).filter(|_| is_plain)
+        {
+            let callee = readable(&self.pair.reference.module.symbols[call.symbol].name);
+            let (actual, expected) = (number(actual), number(expected));
+            let text = format!(
+                "passes {actual} to {callee} as argument {position}, where the source passes {expected}"
+            );
+            self.differ(self.trail.now, Some(event), &[culprit], text);
+        }
+    }
+
+    /// Its position, the word that is passed, the one that should be, and what made it.
+    fn wrong_argument(
+        &mut self,
+        machine: &Machine,
+        call: &Activation,
+    ) -> Option<(usize, u32, u32, Time)> {
+        let (offsets, _) = argument_offsets(call.arguments.iter().map(|argument| argument.0));
+        for (index, (&(parameter, datum), start)) in call.arguments.iter().zip(offsets).enumerate()
+        {
+            let Parameter::Scalar(ty) = parameter else { continue };
+            for (expected, offset) in self.scribe.words(ty, datum).zip([start, start + 4]) {
+                let (register, address) = places_of_argument(machine, offset);
+                let on_stack = (machine.memory().word(address)?, self.trail.byte(address));
+                let in_register =
+                    register.map(|it| (machine.registers[it], self.trail.registers[it.index()]));
+                let is_right = |it: (u32, Held)| self.scribe.may_equal(expected, it.0);
+                let caller_start = self.trail.now.saturating_sub(LOST);
+                if let Some(register) = register.filter(|_| in_register.is_some_and(is_right)) {
+                    self.trail.vindicate(register.index());
+                } else if !(is_right(on_stack)
+                    && (register.is_none() || on_stack.1.writer > caller_start))
+                {
+                    let (actual, held) = in_register.unwrap_or(on_stack);
+                    return Some((index + 1, actual, expected.bits as u32, held.writer));
+                }
+            }
+        }
+        None
+    }
+
+    fn check_result(&mut self, machine: &Machine, callee: u32) {
+        let is_plain = self.differences.plain_functions.contains(&callee);
+        let Some((event, What::Return(ty, datum))) = self.meet(Key::Return(callee)) else {
+            if is_plain {
+                let time = self.differences.progress.1;
+                self.differ(time, None, &[], "returns, where the source goes on".into());
+            }
+            return;
+        };
+        let words = Vec::from_iter(self.scribe.words(ty, datum).zip([Reg::V0, Reg::V1]));
+        let is_wrong = |it: &&(Datum, Reg)| !self.scribe.may_equal(it.0, machine.registers[it.1]);
+        match words.iter().find(is_wrong) {
+            None => words.iter().for_each(|it| self.trail.vindicate(it.1.index())),
+            Some(&(_, register)) if is_plain => {
+                let actual = Vec::from_iter(words.iter().map(|it| machine.registers[it.1]));
+                let expected = Vec::from_iter(words.iter().map(|it| it.0.bits as u32));
+                let [actual, expected] = [actual, expected].map(|it| self.pair.spell(ty, &it));
+                let culprit = self.trail.registers[register.index()].writer;
+                let text = format!("returns {actual}, where the source returns {expected}");
+                self.differ(self.trail.now, Some(event), &[culprit], text);
+            }
+            Some(_) => {}
+        }
+    }
+
+    #[inline]
+    pub fn check_progress(&mut self, machine: &Machine) {
+        let (cursor, progress) = (self.scribe.agenda.cursor, &mut self.differences.progress);
+        if cursor > progress.0 {
+            *progress = (cursor, self.trail.now, 0);
+            return self.retire(machine, cursor.saturating_sub(REACH));
+        }
+        progress.2 += 1;
+        if progress.2 == LOST {
+            let time = progress.1;
+            self.differ(time, None, &[], "takes another path than the source".into());
+        }
+    }
+
+    /// Takes the events before `limit` out of the window, and notes those that were never met.
+    #[inline]
+    pub fn retire(&mut self, machine: &Machine, limit: u64) {
+        while let Some(event) = self.scribe.agenda.retire(limit) {
+            let Differences { gap, gaps, misses, .. } = &mut self.differences;
+            if let Some(time) = event.met {
+                if gap.weight >= 0.5 {
+                    gaps.drain(..gaps.len().saturating_sub(MOST_GAPS));
+                    gaps.push_back(*gap);
+                }
+                *gap = Gap { time, weight: 0.0 };
+                continue;
+            }
+            // What the program always passes over, it has folded into something else.
+            let count = misses.entry((event.within.symbol, event.instruction)).or_default();
+            *count += 1;
+            let weight = if let What::Computation = event.what { 0.2 } else { 1.0 };
+            gap.weight += weight / *count as f32;
+            if let What::Store(cell) = event.what {
+                self.check_missing_store(machine, cell, event);
+            }
+        }
+    }
+
+    /// Ends the gap that is open.
+    pub fn close_gap(&mut self) {
+        self.differences.gaps.push_back(self.differences.gap);
+    }
+
+    fn check_missing_store(&mut self, machine: &Machine, cell: Cell, event: Event) {
+        let Some(value) = crate::read(machine, cell.address, cell.size) else { return };
+        let actual = Cell { value: value as u32, ..cell };
+        if !self.stack.holds(cell.address)
+            && actual.value != cell.value
+            && !self.scribe.may_hold(&self.source.execution, actual)
+        {
+            let (value, place) = (number(cell.value), self.name(cell.address));
+            let text = format!("does not store {value} to {place}, as the source does");
+            let time = self.differences.gap.time;
+            self.note(Difference { time, text, event: Some(event), culprits: Vec::new() });
+        }
+    }
+}

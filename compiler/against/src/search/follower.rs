@@ -1,0 +1,290 @@
+//! Watches the program, and matches each of its instructions with an event of the source.
+
+use cpu0_calls::CallStack;
+use cpu0_ir::Op as SourceOp;
+use cpu0_isa::{Class, Instruction, Op, Reg, RegSet};
+use cpu0_machine::{Access, Machine, Observer, Step, Stop, Verdict};
+use rustc_hash::FxHashSet;
+
+use super::agenda::REACH;
+use super::differences::{Differences, Entry};
+use super::keys::{Key, ON_STACK, Stack};
+use super::scribe::Scribe;
+use super::trail::{Node, Site, Standing, Time, Trail};
+use crate::effects::{Effect, Record, Reply};
+use crate::pair::Pair;
+use crate::source::Source;
+
+/// How long it goes on after a difference, which may have had an earlier one that shows only later.
+const AFTERMATH: Time = 400;
+
+pub struct Follower<'a, 's> {
+    pub pair: &'a Pair<'a>,
+    pub source: &'a mut Source<'s>,
+    replies: std::slice::Iter<'a, Reply>,
+    most_steps: u64,
+    pub scribe: Scribe<'a>,
+    pub trail: Trail,
+    pub calls: CallStack<Entry>,
+    pub differences: Differences,
+    pub stack: Stack,
+    /// The words that the source spells out, addresses included.
+    constants: FxHashSet<u32>,
+    own_functions: FxHashSet<u32>,
+    /// What the fields `ra`, `rb` and `rc` of the running instruction held.
+    operands: [u32; 3],
+    /// When to stop.
+    pub until: Time,
+}
+
+impl<'a, 's> Follower<'a, 's> {
+    /// The source need not run beyond `most_steps`.
+    pub fn new(
+        pair: &'a Pair<'a>,
+        (source, machine): (&'a mut Source<'s>, &Machine),
+        record: &'a Record,
+        (most_steps, until): (u64, Time),
+    ) -> Self {
+        let mut follower = Follower {
+            pair,
+            source,
+            replies: record.replies.iter(),
+            most_steps,
+            scribe: Scribe::new(pair),
+            trail: Trail::new(),
+            calls: CallStack::new(machine),
+            differences: Differences::new(pair),
+            stack: Stack::in_memory_of(pair.memory),
+            constants: constants(pair),
+            own_functions: own_functions(pair),
+            operands: [0; 3],
+            until,
+        };
+        follower.fill_agenda();
+        follower
+    }
+
+    #[inline]
+    pub fn fill_agenda(&mut self) {
+        while self.scribe.agenda.end() < self.scribe.agenda.cursor + REACH
+            && self.source.execution.steps() < self.most_steps
+            && self.source.advance(64, &mut self.scribe)
+        {
+            while let Some(effect) = self.source.take() {
+                if let Effect::Request(_) = effect
+                    && let Some(reply) = self.replies.next()
+                {
+                    self.source.answer(reply.clone());
+                }
+            }
+        }
+    }
+
+    /// Counts a run of the instruction at `pc`, and tells what was known of it before.
+    #[inline]
+    pub fn visit(&mut self, pc: u32, instruction: Instruction) -> Site {
+        let site = self.trail.sites.entry(pc).or_insert_with(|| {
+            let function = self.pair.image.function_at(pc);
+            let is_own = function.is_some_and(|it| self.own_functions.contains(&it));
+            Site { is_own, instruction: Some(instruction), ..Site::default() }
+        });
+        let before = *site;
+        site.runs += 1;
+        before
+    }
+
+    /// Ticks off the event that has this key, if there is one.
+    #[inline]
+    fn matches(&mut self, key: Key) -> bool {
+        let agenda = &mut self.scribe.agenda;
+        let Some(number) = agenda.find(key) else { return false };
+        if agenda.meet(number, self.trail.now + 1) {
+            agenda.follow(number, key.is_rare());
+        }
+        true
+    }
+
+    /// Likewise, but on evidence too weak to move the cursor.
+    #[inline]
+    fn resembles(&mut self, key: Key) -> bool {
+        let agenda = &mut self.scribe.agenda;
+        agenda.find(key).inspect(|&number| _ = agenda.meet(number, self.trail.now + 1)).is_some()
+    }
+
+    /// Like `matches`, and a rare match vindicates the operands.
+    #[inline]
+    fn proves(&mut self, key: Key, operands: RegSet) -> bool {
+        let is_match = self.matches(key);
+        if is_match && key.is_rare() {
+            operands.indices().for_each(|register| self.trail.vindicate(register));
+        }
+        is_match
+    }
+
+    #[inline]
+    fn judge(
+        &mut self,
+        machine: &Machine,
+        instruction: Instruction,
+        access: Option<Access>,
+    ) -> Standing {
+        let Instruction { op, ra, rb, rc, immediate } = instruction;
+        let [a, b, c] = self.operands.map(|operand| self.stack.blur(operand));
+        let (result, reads) = (machine.registers[ra], instruction.reads());
+        let key = match op {
+            _ if let Some(access) = access => {
+                return self.judge_access(machine, instruction, access);
+            }
+            Op::Cmp | Op::Cmpu | Op::OldCmp => Key::pair(b, c),
+            // This only tests what an earlier instruction has compared.
+            Op::Beq | Op::Bne if rb == Reg::ZERO && self.is_truth(ra) => return Standing::Copy,
+            Op::Beq | Op::Bne => Key::pair(a, b),
+            Op::Slt | Op::Sltu => Key::less(b, c, result != 0),
+            Op::Sltiu if immediate == 1 && self.is_difference(rb) => return Standing::Copy,
+            Op::Slti | Op::Sltiu => Key::less(b, immediate as u32, result != 0),
+            Op::Addu | Op::Or if rb == Reg::ZERO || rc == Reg::ZERO => return Standing::Copy,
+            Op::Lui | Op::Nop => return Standing::Neutral,
+            Op::Mult | Op::Multu | Op::Div | Op::Divu => return Standing::Copy,
+            _ if instruction.transfers_control() => return Standing::Copy,
+            _ => return self.judge_arithmetic(instruction, self.stack.blur(result)),
+        };
+        if self.proves(key, reads) { Standing::Matched } else { Standing::Doubtful }
+    }
+
+    fn is_truth(&self, register: Reg) -> bool {
+        let op = self.writer_of(register);
+        self.operands[0] <= 1
+            && matches!(
+                op,
+                Some(
+                    Op::Slt
+                        | Op::Sltu
+                        | Op::Slti
+                        | Op::Sltiu
+                        | Op::Andi
+                        | Op::And
+                        | Op::Or
+                        | Op::Xori
+                )
+            )
+    }
+
+    fn is_difference(&self, register: Reg) -> bool {
+        matches!(self.writer_of(register), Some(Op::Xor | Op::Xori))
+    }
+
+    fn writer_of(&self, register: Reg) -> Option<Op> {
+        let node = self.trail.node(self.trail.registers[register.index()].writer)?;
+        Some(self.trail.sites[&node.pc].instruction?.op)
+    }
+
+    #[inline]
+    fn judge_arithmetic(&mut self, instruction: Instruction, result: u32) -> Standing {
+        let Instruction { op, ra, rb, rc, .. } = instruction;
+        let (reads, operands) = (instruction.reads(), self.operands.map(|it| self.stack.blur(it)));
+        let is_constant = reads.without(RegSet::of(Reg::ZERO)).is_empty()
+            || op == Op::Ori && self.writer_of(rb) == Some(Op::Lui);
+        if is_constant && self.constants.contains(&result) || ra == Reg::SP {
+            return Standing::Neutral;
+        }
+        for (register, operand) in [ra, rb, rc].into_iter().zip(operands) {
+            let is_read = register != Reg::ZERO && reads.contains(register) && !is_constant;
+            if is_read && self.proves(Key::Operation(result, operand), reads) {
+                return if result == ON_STACK { Standing::Neutral } else { Standing::Matched };
+            }
+        }
+        let key = Key::Value(result);
+        match result {
+            // A test for equality starts with this.
+            _ if op == Op::Xor && self.proves(Key::pair(operands[1], operands[2]), reads) => {
+                Standing::Matched
+            }
+            ON_STACK => Standing::Neutral,
+            _ if !self.resembles(key) => Standing::Doubtful,
+            _ if key.is_rare() => Standing::Known,
+            _ => Standing::Neutral,
+        }
+    }
+
+    #[inline]
+    fn judge_access(
+        &mut self,
+        machine: &Machine,
+        instruction: Instruction,
+        access: Access,
+    ) -> Standing {
+        let (address, value) = (self.stack.blur(access.address), self.stack.blur(access.value));
+        let key = if access.is_store { Key::Store } else { Key::Load }(address, value);
+        // It may be a spill, which only happens to move what the source stores or loads elsewhere.
+        if self.is_in_frame(machine, instruction) {
+            self.resembles(key);
+            return Standing::Copy;
+        }
+        if self.proves(key, instruction.reads()) {
+            return if key.is_rare() { Standing::Matched } else { Standing::Copy };
+        }
+        if address != ON_STACK {
+            self.check_access(access);
+        }
+        Standing::Doubtful
+    }
+
+    fn is_in_frame(&self, machine: &Machine, Instruction { rb, .. }: Instruction) -> bool {
+        let on_entry = self.calls.all().last().map(|call| call.stack_pointer);
+        let is_frame = |it| it == machine.registers[Reg::SP] || Some(it) == on_entry;
+        rb == Reg::SP || rb == Reg::FP && is_frame(self.operands[1])
+    }
+}
+
+impl Observer for Follower<'_, '_> {
+    #[inline]
+    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Verdict {
+        self.operands =
+            [instruction.ra, instruction.rb, instruction.rc].map(|it| machine.registers[it]);
+        if self.trail.now < self.until { Ok(()) } else { Err(Stop::Paused) }
+    }
+
+    #[inline]
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
+        let Step { address: pc, instruction, access, .. } = *step;
+        let site = self.visit(pc, instruction);
+        let standing = match instruction.op.class() {
+            _ if !site.is_own => Standing::Library,
+            Class::Nop => Standing::Neutral,
+            _ => self.judge(machine, instruction, access),
+        };
+        if standing == Standing::Matched {
+            self.trail.sites.entry(pc).and_modify(|site| site.matches += 1);
+        }
+        let node =
+            Node { pc, standing, runs: site.runs.min(u16::MAX.into()) as u16, ..Node::default() };
+        self.trail.add(node, self.trail.inputs(instruction, access), instruction.writes(), access);
+        self.check_calls(machine, step);
+        if site.is_own {
+            self.check_progress(machine);
+            self.fill_agenda();
+        }
+        if !self.differences.found.is_empty() {
+            self.until = self.until.min(self.trail.now.saturating_add(AFTERMATH));
+        }
+        Ok(())
+    }
+}
+
+fn constants(pair: &Pair) -> FxHashSet<u32> {
+    let values = pair.functions().iter().flat_map(|function| function.values.values());
+    let words = values.filter_map(|value| match value.op {
+        SourceOp::Const(bits) => Some([bits, bits >> 32, value.ty.signed(bits) as u64]),
+        _ => None,
+    });
+    words.flatten().map(|word| word as u32).chain(pair.addresses.values().copied()).collect()
+}
+
+/// Where the source's functions start, and the copies that a compiler has named `NAME.SUFFIX`.
+fn own_functions(pair: &Pair) -> FxHashSet<u32> {
+    let stem = |name: &'_ str| name.split('.').next().unwrap_or_default().to_owned();
+    let module = &pair.reference.module;
+    let names = FxHashSet::from_iter(pair.functions().iter().map(|it| stem(module.name_of(it))));
+    let own = pair.image.symbols.iter().filter(|symbol| names.contains(&stem(&symbol.name)));
+    own.map(|symbol| symbol.address).collect()
+}
