@@ -44,7 +44,9 @@ fn follow(guide: &str, fewest_commands: usize) {
     let mut parts = Vec::from_iter(text.split("```").map(str::to_owned));
     for block in parts.iter_mut().skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
-            ("asm" | "c" | "llvm", body) => folder.write(body.split([' ', ':']).nth(1).unwrap(), body),
+            ("asm" | "c" | "llvm", body) => {
+                folder.write(body.split([' ', ':']).nth(1).unwrap(), body)
+            }
             ("console", body) => {
                 *block = format!("console\n{}", transcript(&folder, body, refreshes))
             }

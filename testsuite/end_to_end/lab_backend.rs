@@ -47,7 +47,7 @@ fn llvm_reads_every_case() {
 fn a_wrong_value_comes_back_reduced_and_can_be_repeated() {
     let (folder, wrong) = (Folder::new(), rewritten("", r"s/\bsrav\b/shrv/"));
     let report = check(&folder, "--chapter=4 --case=arithmetic/ashr --save=.", &wrong).exits(1);
-    report.shows("fault [wrong-value]").shows("shrv $").shows("--chapter=4 -- sh -c");
+    report.shows("fault [wrong-value]").shows("shrv $").shows("'--chapter=4' --timeout");
     let reduced = folder.text("failing.ll");
     assert!(reduced.lines().count() < 16 && reduced.contains("ashr i32 %a, %n"), "{reduced}");
     folder.cc("failing.ll failing-main.c --run").succeeds();

@@ -3,12 +3,12 @@
 import type { Sketch } from "../page/state/workspace";
 import branches from "./branches.c";
 import branchesMachine from "./branches.toml";
-import bytesSource from "./bytes.ll";
-import bytes from "./bytes.s";
 import caller from "./caller.c";
 import collatz from "./collatz.c";
 import conflict from "./conflict.c";
 import conflictMachine from "./conflict.toml";
+import distanceSource from "./distance.ll";
+import distance from "./distance.s";
 import factorial from "./factorial.c";
 import freed from "./freed.c";
 import gcd from "./gcd.ll";
@@ -22,7 +22,7 @@ import primes from "./primes.c";
 import sort from "./sort.c";
 import spills from "./spills.c";
 import sum from "./sum.s";
-import summing from "./summing.c";
+import walk from "./walk.c";
 
 export interface Example {
   course: string;
@@ -125,11 +125,11 @@ export const EXAMPLES: [Example, ...Example[]] = [
     lesson: "Hold its assembly to the IR that it was given.",
     sketch: {
       files: [
-        { name: "bytes.s", text: bytes },
-        { name: "bytes.ll", text: bytesSource },
-        { name: "summing.c", text: summing },
+        { name: "distance.s", text: distance },
+        { name: "distance.ll", text: distanceSource },
+        { name: "walk.c", text: walk },
       ],
-      launch: { against: "bytes.ll" },
+      launch: { against: "distance.ll" },
     },
   },
   {

@@ -105,7 +105,14 @@ impl Target {
         let (executable, reference) = linked.ok()?;
         let mut run = self.start(&executable.to_elf(), most_instructions).ok()?;
         cpu0_against::compare(&reference, &mut run, &mut Captured::default());
-        run.findings().iter().find(|it| it.kind == cpu0_against::WRONG_VALUE).map(plain)
+        let finding = run.findings().iter().find(|it| it.kind == cpu0_against::WRONG_VALUE);
+        let mut finding = finding?.clone();
+        // Our `main` is above suspicion. The first suspect stays, since it is the finding's place.
+        let first = finding.place.pc;
+        finding
+            .suspects
+            .retain(|it| it.place.pc == first || it.place.symbol.as_deref() != Some("main"));
+        Some(plain(&finding))
     }
 
     fn start(&self, executable: &[u8], most_instructions: u64) -> Result<Run, Failure> {
