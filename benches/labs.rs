@@ -25,6 +25,10 @@ fn main() {
     let core = ["check", "core", "--", env!("CARGO_BIN_EXE_cpu0sim")];
     measure("check core, with cpu0sim as the core", &core);
 
+    let backend =
+        ["check", "backend", "--", env!("CARGO_BIN_EXE_cpu0cc"), "-S", "{in}", "-o", "{out}"];
+    measure("check backend, with cpu0cc as the back end", &backend);
+
     // Likewise, Python's time is counted too.
     for lab in COMPILER_LABS.split(' ') {
         let scratch = tempfile::tempdir().unwrap();

@@ -28,16 +28,15 @@ fn ours_passes() {
 
 #[test]
 #[ignore = "takes long"]
-fn ours_passes_every_case_as_assembly_and_as_objects_for_the_other_target() {
+fn our_objects_pass_every_case_for_the_other_target() {
     let folder = Folder::new();
-    check(&folder, "", "\"$0\" -S {in} -o {out}").succeeds();
     let other = "\"$0\" -O2 -mcpu=cpu032I -fPIC -c {in} -o{out}";
     check(&folder, "--mcpu=cpu032I --endian=little", other).succeeds();
 }
 
 #[test]
 #[ignore = "needs LLVM"]
-fn llvm_reads_every_case() {
+fn llvm_reads_every_case_and_our_assembly_passes_it() {
     let verify = |version| format!("opt-{version} -passes=verify -disable-output {{in}} && ");
     let script = verify(14) + &verify(22) + "\"$0\" -S {in} -o {out}";
     check(&Folder::new(), "", &script).succeeds();
@@ -62,7 +61,7 @@ fn a_crash_comes_back_reduced_without_the_stack_dump() {
     check(&folder, "--case=random/arithmetic-3 --save=.", crash).exits(1).shows("Cannot select");
     assert!(folder.text("failing.ll").lines().count() < 12);
     check(&folder, "--case=frame/constant", "true {out}").exits(1).shows("wrote nothing to {out}");
-    check(&folder, "--case=frame/constant", "echo lw").exits(1).shows("failing.s:1:1: error");
+    check(&folder, "--case=frame/constant", "echo lw").exits(1).shows("failing.s:1:3: error");
 }
 
 #[test]
@@ -100,21 +99,23 @@ fn the_skeleton_returns_constants() {
 #[ignore = "takes long"]
 fn each_mistake_is_caught_by_its_case() {
     const SLTIU: &str = r"/\$zero, -5$/{N; s/.*\n\ssltu(.*), \$\w+$/sltiu\1, -5/;}";
-    // The flags, the mistake, the case, a part of the report, and the most lines of the reduced file.
-    for (flags, edit, case, sign, lines) in [
-        ("", r"s/\$gp/$sw/g", "arithmetic/pressure", "status-word-clobber", 40),
-        ("", SLTIU, "arithmetic/negative-sltiu", "sltiu $", 12),
-        ("", r"s/andi(.*), 31$/ori\1, 0/", "arithmetic/negative-rotate", "got:      0 (", 19),
-        ("-O2", "s/%hi_adj/%hi/", "globals/far", "bad-address", 21),
-        ("", r"s/\blb\b/lbu/; s/\bsra\b/shr/", "types/sext-load-i8", "expected: -128", 14),
-        ("", r"s/^\sjmp\s(.*)/beq $0, $0, \1; nop/", "control/long-branch", "bytes away", 4300),
-        ("", r"s/\bslt\b/sltu/", "control/if-slt", "sltu $", 18),
-        ("", r"/^\s(st|ld)\s+\$9,/d", "calls/live-across-as-callee", "callee-saved", 32),
-        ("", r"s/\bshlv\b/shrv/", "random/control-2", "wrong-value", 40),
-        ("", r"s/\bshr\b/sra/", "real/matrices", "wrong-value", 40),
+    // The mistake, the case, a part of the report, and the most lines of the reduced file.
+    for (edit, case, sign, lines) in [
+        (r"s/\$7/$9/g", "frame/locals", "callee-saved", 16),
+        (r"s/\$gp/$sw/g", "arithmetic/pressure", "status-word-clobber", 40),
+        (SLTIU, "arithmetic/negative-sltiu", "sltiu $", 12),
+        (r"s/andi(.*), 31$/ori\1, 0/", "arithmetic/negative-rotate", "got:      0 (", 19),
+        ("/lui/s/%hi.*/0/", "globals/far", "bad-address", 21),
+        (r"s/\blb\b/lbu/; s/\bsra\b/shr/", "types/sext-load-i8", "expected: -128", 14),
+        (r"s/^\sjmp\s(.*)/beq $0, $0, \1; nop/", "control/long-branch", "bytes away", 4300),
+        (r"s/\bcmp\b/cmpu/", "control/if-slt", "wrong-value", 18),
+        (r"s/\$5/$4/", "calls/words-as-callee", "pick_b(1, -2,", 6),
+        (r"/^\sst\s+\$5/d", "calls/variadic-as-callee", "uninitialized", 21),
+        (r"s/\bshlv\b/shrv/", "random/control-2", "wrong-value", 40),
+        (r"s/\bshr\b/sra/", "real/matrices", "wrong-value", 40),
     ] {
         let folder = Folder::new();
-        check(&folder, &format!("--case={case} --save=."), &rewritten(flags, edit))
+        check(&folder, &format!("--case={case} --save=."), &rewritten("", edit))
             .exits(1)
             .shows(sign);
         assert!(folder.text("failing.ll").lines().count() <= lines, "{case}");

@@ -1,5 +1,5 @@
-# What a back end made of distance.ll. It breaks no rule, but is wrong.
-# Run names the instruction, since Options says to check against that file.
+# A back end made this of distance.ll, and got it wrong.
+# Run checks it against that file, as Options says.
         .globl  distance
 distance:
         slt     $2, $4, $5

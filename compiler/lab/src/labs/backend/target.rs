@@ -106,13 +106,7 @@ impl Target {
         let mut run = self.start(&executable.to_elf(), most_instructions).ok()?;
         cpu0_against::compare(&reference, &mut run, &mut Captured::default());
         let finding = run.findings().iter().find(|it| it.kind == cpu0_against::WRONG_VALUE);
-        let mut finding = finding?.clone();
-        // Our `main` is above suspicion. The first suspect stays, since it is the finding's place.
-        let first = finding.place.pc;
-        finding
-            .suspects
-            .retain(|it| it.place.pc == first || it.place.symbol.as_deref() != Some("main"));
-        Some(plain(&finding))
+        Some(plain(&without_suspects_in_main(finding?.clone())))
     }
 
     fn start(&self, executable: &[u8], most_instructions: u64) -> Result<Run, Failure> {
@@ -134,6 +128,16 @@ fn ends_at_its_return(image: &Image) -> bool {
         |word| Instruction::decode(word, image.opcodes).is_some_and(|it| it.op == Op::Jr);
     let after = words.tuple_windows().find(|&((_, word), _)| is_return(word)).map(|pair| pair.1);
     after.is_some_and(|(at, word)| word == END_OF_CODE || image.symbols.at(at).next().is_some())
+}
+
+/// The comparison cannot know that `main` is right, and its tests lie next to each difference.
+fn without_suspects_in_main(mut finding: Explained) -> Explained {
+    finding.suspects.retain(|it| it.place.symbol.as_deref() != Some("main"));
+    if let Some(first) = finding.suspects.first().filter(|it| it.place != finding.place) {
+        (finding.place, finding.instruction) = (first.place.clone(), first.instruction.clone());
+        finding.backtrace.clear();
+    }
+    finding
 }
 
 fn plain(finding: &Explained) -> String {
