@@ -10,6 +10,7 @@ use cpu0_ir::{Parameter, Symbol, Type, Value};
 use rustc_hash::FxBuildHasher;
 
 use super::keys::Key;
+use super::locals::Local;
 use super::trail::Time;
 
 /// How far the window reaches on each side of the cursor.
@@ -18,6 +19,8 @@ pub const REACH: u64 = 256;
 const NEAR: u64 = 24;
 /// A single match moves the cursor no further than this.
 const STRIDE: u64 = 8;
+/// Any other leap takes so many rare matches that agree.
+const WITNESSES: u32 = 4;
 const BUCKETS: usize = 1 << 12;
 
 /// A call in the source.
@@ -33,6 +36,7 @@ pub struct Cell {
     pub address: u32,
     pub size: u32,
     pub value: u32,
+    pub local: Option<Local>,
 }
 
 #[derive(Clone)]
@@ -44,6 +48,12 @@ pub enum What {
     Return(Type, Datum),
 }
 
+impl What {
+    pub fn cell(&self) -> Option<Cell> {
+        if let What::Load(cell) | What::Store(cell) = *self { Some(cell) } else { None }
+    }
+}
+
 #[derive(Clone)]
 pub struct Event {
     pub what: What,
@@ -51,6 +61,15 @@ pub struct Event {
     pub instruction: Value,
     /// When the program did the same.
     pub met: Option<Time>,
+}
+
+/// How much a match says about where the program is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Evidence {
+    Common,
+    Rare,
+    /// It is an access to the very same place.
+    Address,
 }
 
 /// An entry of a hash table whose chains run from the newest event to the oldest.
@@ -69,13 +88,14 @@ pub struct Agenda {
     newest: Vec<u64>,
     /// The event that is due next.
     pub cursor: u64,
-    latest_match: u64,
+    /// The latest rare match away from the cursor, and how many in a row have agreed with it.
+    stray: (u64, u32),
 }
 
 impl Agenda {
     pub fn new() -> Agenda {
         let (events, links, newest) = (VecDeque::new(), VecDeque::new(), vec![0; BUCKETS]);
-        Agenda { events, first: 1, links, first_link: 1, newest, cursor: 1, latest_match: 0 }
+        Agenda { events, first: 1, links, first_link: 1, newest, cursor: 1, stray: (0, 0) }
     }
 
     /// The number of the event to come.
@@ -126,6 +146,13 @@ impl Agenda {
         near.min_by_key(|&number| self.remoteness(number))
     }
 
+    /// The same among those that pass a test, which is worth as much as a rare key.
+    #[inline]
+    pub fn find_where(&self, key: Key, test: impl Fn(&What) -> bool) -> Option<u64> {
+        let passes = |&number: &u64| self.get(number).is_some_and(|event| test(&event.what));
+        self.with(key).filter(passes).min_by_key(|&number| self.remoteness(number))
+    }
+
     /// The likeliest open event that passes a test.
     pub fn find_open(&self, test: impl Fn(&What) -> bool) -> Option<u64> {
         let all = (self.first..).zip(&self.events);
@@ -148,17 +175,23 @@ impl Agenda {
         was_open
     }
 
-    /// Moves the cursor past an event that has just been met. A leap takes two rare matches that agree,
-    /// since a scheduler may have moved one instruction a long way.
+    /// Moves the cursor past an event that has just been met. It is slow to leap, since a scheduler may
+    /// have moved one instruction a long way, and a loop may compute the same again and again.
     #[inline]
-    pub fn follow(&mut self, number: u64, is_rare: bool) {
+    pub fn follow(&mut self, number: u64, evidence: Evidence) {
         let is_stride = (self.cursor..=self.cursor + STRIDE).contains(&number);
-        let is_leap = number >= self.cursor || number + NEAR < self.cursor;
-        if is_stride || is_rare && is_leap && number.abs_diff(self.latest_match) <= NEAR {
-            self.cursor = number + 1;
+        let is_near = number.abs_diff(self.cursor) <= NEAR;
+        if evidence != Evidence::Common {
+            let agrees = number.abs_diff(self.stray.0) <= NEAR;
+            self.stray = (number, if is_stride { 0 } else { 1 + self.stray.1 * u32::from(agrees) });
         }
-        if is_rare || is_stride {
-            self.latest_match = number;
+        let is_leap = match evidence {
+            Evidence::Common => false,
+            Evidence::Rare => self.stray.1 >= WITNESSES && (number > self.cursor || !is_near),
+            Evidence::Address => self.stray.1 >= 2 || number.abs_diff(self.cursor) <= 2 * NEAR,
+        };
+        if is_stride || is_leap {
+            self.cursor = number + 1;
         }
     }
 }

@@ -40,20 +40,22 @@ pub fn k(name: &str, default: f32) -> f32 {
     K.with(|k| k.get(name).copied().unwrap_or(default))
 }
 
-/// The likeliest first. The program went wrong no later than `time`.
-pub fn rank(trail: &Trail, time: Time, culprits: &[Time], gaps: &[Gap]) -> Vec<Suspicion> {
+/// The likeliest first. The program went wrong no later than `time`, and
+/// perhaps as early as `healthy`.
+pub fn rank(trail: &Trail, [time, healthy]: [Time; 2], culprits: &[Time], gaps: &[Gap]) -> Vec<Suspicion> {
     let mut blame = Blame { trail, flows: BTreeMap::new(), suspects: FxHashMap::default() };
     culprits.iter().for_each(|&culprit| blame.pour(culprit, 1.0));
     blame.spread();
     let start = blame.ranked().first().map_or(time, |first| first.time.min(time));
     for gap in gaps.iter().filter(|gap| gap.time <= time + 8) {
-        let distance = gap.time.abs_diff(start).min(gap.time.abs_diff(time));
+        let distance = gap.time.abs_diff(start).min(gap.time.abs_diff(time)).min(gap.time.abs_diff(healthy));
         blame.pour_into_gap(
             gap.time,
             gap.weight.min(1.0) / (1.0 + distance as f32 / k("gapd", 100.0)),
         );
     }
     blame.pour_into_branches(start);
+    blame.pour_into_gap(healthy, if culprits.is_empty() { k("h0", 1.0) } else { k("h1", 0.5) });
     blame.spread();
     for suspect in blame.ranked().into_iter().take(3) {
         blame.accuse_neighbours(suspect);
@@ -113,6 +115,7 @@ impl Blame<'_> {
                 }
                 (Standing::Copy | Standing::Library, false) => (k("ck", 0.7), k("cp", 0.9)),
                 (Standing::Neutral, false) => (k("nk", 0.6), k("np", 0.7)),
+                (Standing::Novel, _) => (k("vk", 1.0), k("vp", 0.8)),
                 (Standing::Known, _) => (k("kk", 0.35), k("kp", 0.4)),
                 (Standing::Matched, _) => (k("mk", 0.25), k("mp", 0.25)),
             };

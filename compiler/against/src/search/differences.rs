@@ -57,11 +57,27 @@ pub struct Differences {
     misses: FxHashMap<(Symbol, Value), u32>,
     /// The furthest that the cursor has come, when that was, and how many own instructions ago.
     progress: (u64, Time, u32),
+    /// How far doubts have outweighed matches since they last did not, and when that was (Page's CUSUM).
+    decline: (i32, Time),
     /// The functions whose arguments and results no optimiser has had its way with.
     plain_functions: FxHashSet<u32>,
 }
 
 impl Differences {
+    #[inline]
+    pub fn credit(&mut self, gain: i32, now: Time) {
+        const GREATEST_DECLINE: i32 = 1 << 8;
+        self.decline.0 = (self.decline.0 - gain).clamp(0, GREATEST_DECLINE);
+        if self.decline.0 == 0 && self.found.is_empty() {
+            self.decline.1 = now;
+        }
+    }
+
+    /// When the program last kept up with the source, if that was shortly before `time`.
+    pub fn last_healthy(&self, time: Time) -> Time {
+        Some(self.decline.1).filter(|it| time.wrapping_sub(*it) < 2 * LOST).unwrap_or(time)
+    }
+
     pub fn new(pair: &Pair) -> Differences {
         let records = pair.image.section(".cpu0.conventions").unwrap_or_default().chunks_exact(8);
         let private =
@@ -77,11 +93,13 @@ impl Differences {
     }
 }
 
-/// Where the word at this offset among a call's arguments may be: in a register, or on the stack.
-/// Some conventions pass all of them on the stack.
-fn places_of_argument(machine: &Machine, offset: u32) -> (Option<Reg>, u32) {
+/// Where the word at this offset among a call's arguments may be: in a register, or at one of two
+/// places on the stack. LLVM's `fastcc` leaves no room there for the registers, and another convention
+/// passes all arguments there.
+fn places_of_argument(machine: &Machine, offset: u32) -> (Option<Reg>, [u32; 2]) {
     let register = [Reg::A0, Reg::A1].get(offset as usize / 4).copied();
-    (register, machine.registers[Reg::SP].wrapping_add(offset))
+    let offsets = [offset, offset.checked_sub(8).unwrap_or(offset)];
+    (register, offsets.map(|offset| machine.registers[Reg::SP].wrapping_add(offset)))
 }
 
 impl Follower<'_, '_> {
@@ -106,7 +124,7 @@ impl Follower<'_, '_> {
     /// Of the running instruction, which matches no event and lies outside the stack.
     pub fn check_access(&mut self, Access { address, size, is_store, value }: Access) {
         if self.differences.found.len() == MOST_DIFFERENCES
-            || self.scribe.may_hold(&self.source.execution, Cell { address, size, value })
+            || self.scribe.may_hold(&self.source.execution, Cell { address, size, value, local: None })
         {
             return;
         }
@@ -135,6 +153,25 @@ impl Follower<'_, '_> {
             format!("{verb} {} {preposition} {place}, where the source {theirs}", number(value));
         self.differ(time, counterpart.map(|it| it.0), &[time], text);
         if let Some((event, _)) = counterpart {
+            self.scribe.agenda.meet(event, time);
+        }
+    }
+
+    /// Likewise on the stack, where only the very same access in the source shows a difference.
+    pub fn check_local(&mut self, Access { address, size, is_store, value }: Access) {
+        let agenda = &self.scribe.agenda;
+        let is_same = |event: &Event| {
+            let cell = event.what.cell().filter(|cell| cell.size == size && event.met.is_none());
+            let is_alike = matches!(event.what, What::Store(_)) == is_store;
+            cell.filter(|&cell| is_alike && self.place_of(cell) == Some(address))
+        };
+        let mut near = agenda.cursor.saturating_sub(4)..agenda.cursor + 16;
+        let Some((event, cell)) = near.find_map(|it| Some((it, is_same(agenda.get(it)?)?))) else { return };
+        if !self.scribe.may_equal(Datum { bits: cell.value.into(), undefined: 0 }, value) {
+            let (verb, preposition) = if is_store { ("stores", "to") } else { ("loads", "from") };
+            let (time, actual, expected) = (self.trail.now + 1, number(value), number(cell.value));
+            let text = format!("{verb} {actual} {preposition} a local object, where the source {verb} {expected}");
+            self.differ(time, Some(event), &[time], text);
             self.scribe.agenda.meet(event, time);
         }
     }
@@ -224,18 +261,17 @@ impl Follower<'_, '_> {
         {
             let Parameter::Scalar(ty) = parameter else { continue };
             for (expected, offset) in self.scribe.words(ty, datum).zip([start, start + 4]) {
-                let (register, address) = places_of_argument(machine, offset);
-                let on_stack = (machine.memory().word(address)?, self.trail.byte(address));
-                let in_register =
-                    register.map(|it| (machine.registers[it], self.trail.registers[it.index()]));
-                let is_right = |it: (u32, Held)| self.scribe.may_equal(expected, it.0);
-                let caller_start = self.trail.now.saturating_sub(LOST);
-                if let Some(register) = register.filter(|_| in_register.is_some_and(is_right)) {
+                let (register, addresses) = places_of_argument(machine, offset);
+                let in_register = register.map(|it| (machine.registers[it], self.trail.registers[it.index()]));
+                let on_stack = addresses.map(|it| (machine.memory().word(it).unwrap_or(0), self.trail.byte(it)));
+                let is_right = |it: &(u32, Held)| self.scribe.may_equal(expected, it.0);
+                // What an earlier call left on the stack may be right by chance.
+                let is_fresh = |it: &&(u32, Held)| register.is_none() || it.1.writer + 64 > self.trail.now;
+                if let Some(register) = register.filter(|_| in_register.as_ref().is_some_and(is_right)) {
                     self.trail.vindicate(register.index());
-                } else if !(is_right(on_stack)
-                    && (register.is_none() || on_stack.1.writer > caller_start))
-                {
-                    let (actual, held) = in_register.unwrap_or(on_stack);
+                } else if !on_stack.iter().filter(is_fresh).any(is_right) {
+                    let newest = on_stack.into_iter().max_by_key(|it| it.1.writer);
+                    let (actual, held) = in_register.or(newest)?;
                     return Some((index + 1, actual, expected.bits as u32, held.writer));
                 }
             }
@@ -247,7 +283,7 @@ impl Follower<'_, '_> {
         let is_plain = self.differences.plain_functions.contains(&callee);
         let Some((event, What::Return(ty, datum))) = self.meet(Key::Return(callee)) else {
             if is_plain {
-                let time = self.differences.progress.1;
+                let time = self.differences.last_healthy(self.trail.now);
                 self.differ(time, None, &[], "returns, where the source goes on".into());
             }
             return;
@@ -278,6 +314,7 @@ impl Follower<'_, '_> {
         progress.2 += 1;
         if progress.2 == LOST {
             let time = progress.1;
+            let time = self.differences.last_healthy(time);
             self.differ(time, None, &[], "takes another path than the source".into());
         }
     }

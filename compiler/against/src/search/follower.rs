@@ -6,9 +6,10 @@ use cpu0_isa::{Class, Instruction, Op, Reg, RegSet};
 use cpu0_machine::{Access, Machine, Observer, Step, Stop, Verdict};
 use rustc_hash::FxHashSet;
 
-use super::agenda::REACH;
+use super::agenda::{Cell, Evidence, REACH, What};
 use super::differences::{Differences, Entry};
 use super::keys::{Key, ON_STACK, Stack};
+use super::locals::Locals;
 use super::scribe::Scribe;
 use super::trail::{Node, Site, Standing, Time, Trail};
 use crate::effects::{Effect, Record, Reply};
@@ -28,6 +29,7 @@ pub struct Follower<'a, 's> {
     pub calls: CallStack<Entry>,
     pub differences: Differences,
     pub stack: Stack,
+    pub locals: Locals,
     /// The words that the source spells out, addresses included.
     constants: FxHashSet<u32>,
     own_functions: FxHashSet<u32>,
@@ -55,6 +57,7 @@ impl<'a, 's> Follower<'a, 's> {
             calls: CallStack::new(machine),
             differences: Differences::new(pair),
             stack: Stack::in_memory_of(pair.memory),
+            locals: Locals::default(),
             constants: constants(pair),
             own_functions: own_functions(pair),
             operands: [0; 3],
@@ -96,12 +99,20 @@ impl<'a, 's> Follower<'a, 's> {
     /// Ticks off the event that has this key, if there is one.
     #[inline]
     fn matches(&mut self, key: Key) -> bool {
-        let agenda = &mut self.scribe.agenda;
-        let Some(number) = agenda.find(key) else { return false };
-        if agenda.meet(number, self.trail.now + 1) {
-            agenda.follow(number, key.is_rare());
+        let evidence = match key {
+            Key::Load(address, _) | Key::Store(address, _) if address != ON_STACK => Evidence::Address,
+            _ if key.is_rare() => Evidence::Rare,
+            _ => Evidence::Common,
+        };
+        self.scribe.agenda.find(key).inspect(|&number| self.tick(number, evidence)).is_some()
+    }
+
+    #[inline]
+    fn tick(&mut self, number: u64, evidence: Evidence) {
+        if self.scribe.agenda.meet(number, self.trail.now + 1) {
+            self.scribe.agenda.follow(number, evidence);
+            self.differences.credit(if evidence == Evidence::Common { 1 } else { 2 }, self.trail.now);
         }
-        true
     }
 
     /// Likewise, but on evidence too weak to move the cursor.
@@ -186,9 +197,11 @@ impl<'a, 's> Follower<'a, 's> {
             || op == Op::Ori && self.writer_of(rb) == Some(Op::Lui);
         if is_constant && self.constants.contains(&result) || ra == Reg::SP {
             return Standing::Neutral;
+        } else if is_constant {
+            return Standing::Novel;
         }
         for (register, operand) in [ra, rb, rc].into_iter().zip(operands) {
-            let is_read = register != Reg::ZERO && reads.contains(register) && !is_constant;
+            let is_read = register != Reg::ZERO && reads.contains(register);
             if is_read && self.proves(Key::Operation(result, operand), reads) {
                 return if result == ON_STACK { Standing::Neutral } else { Standing::Matched };
             }
@@ -215,18 +228,53 @@ impl<'a, 's> Follower<'a, 's> {
     ) -> Standing {
         let (address, value) = (self.stack.blur(access.address), self.stack.blur(access.value));
         let key = if access.is_store { Key::Store } else { Key::Load }(address, value);
-        // It may be a spill, which only happens to move what the source stores or loads elsewhere.
-        if self.is_in_frame(machine, instruction) {
-            self.resembles(key);
-            return Standing::Copy;
+        if address == ON_STACK {
+            return self.judge_local(machine, instruction, access, key);
+        } else if self.proves(key, instruction.reads()) {
+            return Standing::Matched;
         }
-        if self.proves(key, instruction.reads()) {
-            return if key.is_rare() { Standing::Matched } else { Standing::Copy };
-        }
-        if address != ON_STACK {
-            self.check_access(access);
-        }
+        self.check_access(access);
         Standing::Doubtful
+    }
+
+    #[inline]
+    fn judge_local(&mut self, machine: &Machine, instruction: Instruction, access: Access, key: Key) -> Standing {
+        let (agenda, may_be_spill) = (&self.scribe.agenda, self.is_in_frame(machine, instruction));
+        let place = |what: &What| what.cell().and_then(|cell| self.place_of(cell));
+        if let Some(number) = agenda.find_where(key, |what| place(what) == Some(access.address)) {
+            self.tick(number, Evidence::Address);
+            instruction.reads().indices().for_each(|register| self.trail.vindicate(register));
+            return Standing::Matched;
+        }
+        let cell = |number| agenda.get(number)?.what.cell().filter(|it| it.size == access.size);
+        let found = agenda.find(key).and_then(|number| Some((number, cell(number)?)));
+        match found {
+            // A spill may only happen to move what the source stores or loads elsewhere.
+            Some((_, cell)) if may_be_spill && self.place_of(cell).is_some() => {}
+            Some((number, cell)) => {
+                let is_placed = self.place_of(cell).is_some();
+                if let Some(local) = cell.local.filter(|_| !agenda.remoteness(number).0) {
+                    self.locals.vote(local, access.address.wrapping_sub(cell.address));
+                }
+                match (may_be_spill, is_placed) {
+                    (true, _) => _ = self.resembles(key),
+                    (false, false) => _ = self.proves(key, RegSet::EMPTY),
+                    (false, true) => return Standing::Doubtful,
+                }
+            }
+            None if may_be_spill => {}
+            None => {
+                self.check_local(access);
+                return Standing::Doubtful;
+            }
+        }
+        Standing::Copy
+    }
+
+    /// Where the program keeps a part of the source's stack, if that is known.
+    #[inline]
+    pub fn place_of(&self, cell: Cell) -> Option<u32> {
+        Some(cell.address.wrapping_add(self.locals.distance(cell.local?)?))
     }
 
     fn is_in_frame(&self, machine: &Machine, Instruction { rb, .. }: Instruction) -> bool {
@@ -253,12 +301,14 @@ impl Observer for Follower<'_, '_> {
             Class::Nop => Standing::Neutral,
             _ => self.judge(machine, instruction, access),
         };
-        if standing == Standing::Matched {
+        if standing == Standing::Doubtful {
+            self.differences.credit(-1, self.trail.now);
+        } else if standing == Standing::Matched {
             self.trail.sites.entry(pc).and_modify(|site| site.matches += 1);
         }
         let node =
             Node { pc, standing, runs: site.runs.min(u16::MAX.into()) as u16, ..Node::default() };
-        self.trail.add(node, self.trail.inputs(instruction, access), instruction.writes(), access);
+        self.trail.add(node, instruction, access);
         self.check_calls(machine, step);
         if site.is_own {
             self.check_progress(machine);

@@ -10,6 +10,7 @@ mod blame;
 mod differences;
 mod follower;
 mod keys;
+mod locals;
 mod scribe;
 mod trail;
 
@@ -131,7 +132,7 @@ impl Case<'_> {
         let clues = Clues {
             difference: first.map(|first| first.text.clone()),
             event: first.map_or(due, |first| first.event.clone()),
-            suspects: blame::rank(trail, time, &culprits, &gaps),
+            suspects: blame::rank(trail, [time, follower.differences.last_healthy(time)], &culprits, &gaps),
         };
         (clues, origin)
     }
@@ -159,7 +160,7 @@ impl Case<'_> {
         let node =
             Node { pc, standing, runs: site.runs.min(u16::MAX.into()) as u16, ..Node::default() };
         let trail = &mut follower.trail;
-        trail.add(node, trail.inputs(instruction, access), instruction.writes(), access);
+        trail.add(node, instruction, access);
         vec![trail.now]
     }
 }
@@ -179,5 +180,5 @@ fn examine_origin(follower: &mut Follower, machine: &Machine, origin: Time) -> V
     let gaps = gaps(follower, machine);
     let chain = follower.trail.before(Time::MAX).take_while(|it| it.0 >= origin);
     let culprits = Vec::from_iter(chain.filter(|it| it.1.origin == origin).map(|it| it.0));
-    blame::rank(&follower.trail, origin, &culprits, &gaps)
+    blame::rank(&follower.trail, [origin; 2], &culprits, &gaps)
 }

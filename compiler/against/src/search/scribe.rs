@@ -48,7 +48,7 @@ impl<'a> Scribe<'a> {
     }
 
     /// Whether the source's memory may hold these bytes at some time within the window.
-    pub fn may_hold(&self, source: &Execution, Cell { address, size, value }: Cell) -> bool {
+    pub fn may_hold(&self, source: &Execution, Cell { address, size, value, .. }: Cell) -> bool {
         let Some(now) = source.read(address, size) else { return true };
         let now = Write { event: 0, address, size, old: now };
         let overlaps = |it: &&Write| {
@@ -153,8 +153,9 @@ impl<'a> Scribe<'a> {
             return;
         }
         let (start, size) = (moment.operand(pointer).bits as u32, ty.bytes().min(4));
+        let local = if self.stack.holds(start) { moment.local(start) } else { None };
         for (word, offset) in self.words(ty, datum).zip([0, 4]).filter(|it| it.0.undefined == 0) {
-            let cell = Cell { address: start.wrapping_add(offset), size, value: word.bits as u32 };
+            let cell = Cell { address: start.wrapping_add(offset), size, value: word.bits as u32, local };
             let (address, value) = (self.stack.blur(cell.address), self.stack.blur(cell.value));
             self.event(moment, if is_store { What::Store(cell) } else { What::Load(cell) });
             self.agenda.index(if is_store { Key::Store } else { Key::Load }(address, value));

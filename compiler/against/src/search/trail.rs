@@ -3,7 +3,9 @@
 //! This dynamic dependence graph reaches only so far back. But each value also carries the time at
 //! which it went astray, so that a replay can fetch that stretch too.
 
-use cpu0_isa::{Class, Instruction, RegSet};
+use std::cmp::Reverse;
+
+use cpu0_isa::{Class, Instruction, Op, RegSet};
 use cpu0_machine::Access;
 use rustc_hash::FxHashMap;
 
@@ -23,6 +25,8 @@ pub enum Standing {
     Copy,
     /// Nothing speaks for or against it: a constant, an address on the stack, a jump.
     Neutral,
+    /// A constant that the source does not spell out.
+    Novel,
     /// The source has no such value. Right code makes many of these too, on the way to one that it has.
     Doubtful,
     #[default]
@@ -35,6 +39,7 @@ pub struct Held {
     pub writer: Time,
     /// The start of the unbroken chain of doubt that led to it.
     pub origin: Time,
+    pub depth: u8,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -99,7 +104,7 @@ impl Trail {
 
     /// What an instruction that is about to be added has read.
     #[inline]
-    pub fn inputs(&self, instruction: Instruction, access: Option<Access>) -> [Held; 3] {
+    fn inputs(&self, instruction: Instruction, access: Option<Access>) -> [Held; 3] {
         let mut inputs = [Held::default(); 3];
         match access {
             Some(Access { address, size, is_store, .. }) => {
@@ -124,32 +129,26 @@ impl Trail {
 
     /// Adds an instruction that has run.
     #[inline]
-    pub fn add(
-        &mut self,
-        mut node: Node,
-        inputs: [Held; 3],
-        writes: RegSet,
-        access: Option<Access>,
-    ) {
+    pub fn add(&mut self, mut node: Node, instruction: Instruction, access: Option<Access>) {
+        let (inputs, is_counter) = (self.inputs(instruction, access), instruction.op == Op::Addiu);
         self.now += 1;
-        let doubted = || inputs.iter().filter(|input| input.origin != 0);
-        let inherited = doubted().map(|input| input.origin).min();
-        node.origin = match node.standing {
-            Standing::Matched | Standing::Known => 0,
-            Standing::Doubtful => inherited.unwrap_or(self.now),
-            _ => inherited.unwrap_or(0),
+        // Right code has short chains of doubt, so the longest is the likeliest to be the real one.
+        let doubted = inputs.iter().filter(|input| input.origin != 0);
+        let longest = doubted.max_by_key(|input| (input.depth, Reverse(input.origin)));
+        (node.origin, node.depth) = match (node.standing, longest) {
+            (Standing::Matched | Standing::Known, _) => (0, 0),
+            (Standing::Doubtful, None) => (self.now, 0),
+            // A counter that the back end has made up stays in doubt for as long as its loop runs.
+            (Standing::Doubtful, Some(it)) if is_counter => (it.origin, it.depth),
+            (Standing::Doubtful, Some(it)) => (it.origin, it.depth.saturating_add(1)),
+            (_, it) => it.map_or((0, 0), |it| (it.origin, it.depth)),
         };
-        if node.origin != 0 {
-            let depths = doubted().map(|it| self.node(it.writer).map_or(u8::MAX, |it| it.depth));
-            let step = u8::from(node.standing == Standing::Doubtful);
-            node.depth = depths.max().map_or(0, |depth| depth.saturating_add(step));
-        }
         node.inputs = inputs.map(|input| input.writer);
         node.address = access.map_or(0, |access| access.address);
         self.nodes[self.now as usize % LENGTH] = node;
 
-        let held = Held { writer: self.now, origin: node.origin };
-        for index in writes.indices().filter(|&index| index != 0) {
+        let held = Held { writer: self.now, origin: node.origin, depth: node.depth };
+        for index in instruction.writes().indices().filter(|&index| index != 0) {
             self.registers[index] = held;
         }
         if let Some(Access { address, size, is_store: true, .. }) = access {

@@ -33,6 +33,7 @@ pub struct Moment<'a> {
     /// How many calls are under way.
     pub depth: usize,
     frame: &'a Frame<'a>,
+    frames: &'a [Frame<'a>],
     values: &'a [Datum],
     program: &'a Program<'a>,
     memory: &'a Memory,
@@ -41,8 +42,8 @@ pub struct Moment<'a> {
 impl State<'_> {
     #[inline(always)]
     pub(super) fn moment<'a>(&'a self, frame: &'a Frame, instruction: Value) -> Moment<'a> {
-        let (State { values, program, memory, .. }, depth) = (self, self.frames.len());
-        Moment { function: frame.body.function, instruction, depth, frame, values, program, memory }
+        let (State { frames, values, program, memory, .. }, depth) = (self, self.frames.len());
+        Moment { function: frame.body.function, instruction, depth, frame, frames, values, program, memory }
     }
 }
 
@@ -56,6 +57,17 @@ impl Moment<'_> {
     /// The function that an operand points to.
     pub fn callee(&self, value: Value) -> Option<Symbol> {
         self.program.function_at(self.operand(value).bits as u32).ok()
+    }
+
+    /// What tells the object on the stack that holds an address from any other, now or earlier: where
+    /// it starts, and when its call began. All that a frame holds besides its slots counts as one.
+    pub fn local(&self, address: u32) -> Option<(u32, u32)> {
+        let depth = self.frames.partition_point(|frame| frame.caller_stack_pointer > address);
+        let frame = self.frames[..depth].last()?;
+        let start = |value| self.values[frame.place_of(value)].bits as u32;
+        let mut slots = frame.body.slots.iter().map(|&(value, slot)| (start(value), slot.size));
+        let slot = slots.find(|&(start, size)| address.wrapping_sub(start) < size);
+        Some((slot.map_or(frame.arguments, |slot| slot.0), frame.birth))
     }
 
     /// Up to 8 bytes of memory.
