@@ -88,6 +88,8 @@ pub struct Agenda {
     newest: Vec<u64>,
     /// The event that is due next.
     pub cursor: u64,
+    /// The latest call or return that was met.
+    pub latest_call: u64,
     /// The latest rare match away from the cursor, and how many in a row have agreed with it.
     stray: (u64, u32),
 }
@@ -95,7 +97,7 @@ pub struct Agenda {
 impl Agenda {
     pub fn new() -> Agenda {
         let (events, links, newest) = (VecDeque::new(), VecDeque::new(), vec![0; BUCKETS]);
-        Agenda { events, first: 1, links, first_link: 1, newest, cursor: 1, stray: (0, 0) }
+        Agenda { events, first: 1, links, first_link: 1, newest, cursor: 1, latest_call: 0, stray: (0, 0) }
     }
 
     /// The number of the event to come.
@@ -141,16 +143,32 @@ impl Agenda {
     #[inline]
     pub fn find(&self, key: Key) -> Option<u64> {
         let reach = if key.is_rare() { REACH } else { NEAR };
-        let near = self.with(key).take_while(|&number| number + reach >= self.cursor);
-        let near = near.filter(|&number| number <= self.cursor + reach);
-        near.min_by_key(|&number| self.remoteness(number))
+        let (mut best, mut least) = (None, (true, u64::MAX));
+        for number in self.with(key).skip_while(|&number| number > self.cursor + reach) {
+            let remoteness = self.remoteness(number);
+            if number + reach < self.cursor || number < self.cursor && (false, remoteness.1) > least {
+                break;
+            } else if remoteness < least {
+                (best, least) = (Some(number), remoteness);
+            }
+        }
+        best
     }
 
-    /// The same among those that pass a test, which is worth as much as a rare key.
+    /// The access with this key that is due: the oldest that is open, since a back end keeps accesses to
+    /// one place in order, and on their side of any call.
     #[inline]
-    pub fn find_where(&self, key: Key, test: impl Fn(&What) -> bool) -> Option<u64> {
-        let passes = |&number: &u64| self.get(number).is_some_and(|event| test(&event.what));
-        self.with(key).filter(passes).min_by_key(|&number| self.remoteness(number))
+    pub fn find_access(&self, key: Key, test: impl Fn(&What) -> bool) -> Option<u64> {
+        let start = self.latest_call.max(self.cursor.saturating_sub(2 * NEAR));
+        let is_open = |it: &Event| it.met.is_none() && test(&it.what);
+        let recent = self.with(key).take_while(|&number| number > start);
+        recent.filter(|&number| self.get(number).is_some_and(is_open)).last()
+    }
+
+    /// Whether an event is open, and so near that a match with it is hardly an accident.
+    #[inline]
+    pub fn is_due(&self, number: u64) -> bool {
+        !self.remoteness(number).0 && number.abs_diff(self.cursor) <= 3 * NEAR
     }
 
     /// The likeliest open event that passes a test.

@@ -46,18 +46,21 @@ pub fn rank(trail: &Trail, [time, healthy]: [Time; 2], culprits: &[Time], gaps: 
     let mut blame = Blame { trail, flows: BTreeMap::new(), suspects: FxHashMap::default() };
     culprits.iter().for_each(|&culprit| blame.pour(culprit, 1.0));
     blame.spread();
-    let start = blame.ranked().first().map_or(time, |first| first.time.min(time));
-    for gap in gaps.iter().filter(|gap| gap.time <= time + 8) {
-        let distance = gap.time.abs_diff(start).min(gap.time.abs_diff(time)).min(gap.time.abs_diff(healthy));
-        blame.pour_into_gap(
-            gap.time,
-            gap.weight.min(1.0) / (1.0 + distance as f32 / k("gapd", 100.0)),
-        );
-    }
-    blame.pour_into_branches(start);
     blame.pour_into_gap(healthy, if culprits.is_empty() { k("h0", 1.0) } else { k("h1", 0.5) });
     blame.spread();
-    for suspect in blame.ranked().into_iter().take(3) {
+    // A gap matters if it lies near the difference, or near an instruction that led to it.
+    let leads = blame.ranked().into_iter().take(k("leads", 20.0) as usize).map(|it| (it.time, it.score));
+    let leads = Vec::from_iter(leads.chain([(time, k("lt", 0.8)), (healthy, k("lh", 1.0))]));
+    let start = leads[0].0.min(time);
+    for gap in gaps.iter().filter(|gap| gap.time <= time + 8) {
+        let nearness = |&(time, score): &(Time, f32)| score / (1.0 + gap.time.abs_diff(time) as f32 / k("gapd", 60.0));
+        let nearness = leads.iter().map(nearness).fold(k("gfloor", 0.15), f32::max);
+        let is_consequence = gap.time > healthy + 16;
+        blame.pour_into_gap(gap.time, gap.weight.min(1.0) * nearness * if is_consequence { k("gc", 0.7) } else { 1.0 });
+    }
+    blame.pour_into_branches(start);
+    blame.spread();
+    for suspect in blame.ranked().into_iter().take(k("top", 3.0) as usize) {
         blame.accuse_neighbours(suspect);
         blame.accuse_stray_stores(suspect);
     }
@@ -110,7 +113,8 @@ impl Blame<'_> {
                 (Standing::Doubtful, true) => {
                     (k("dk", 0.6) / (1.0 + f32::from(node.depth) / k("depth", 8.0)), k("ep", 0.4))
                 }
-                (Standing::Copy | Standing::Neutral | Standing::Library, true) => {
+                (Standing::Plausible, false) => (k("pk", 0.4), k("pp", 0.75)),
+                (Standing::Copy | Standing::Neutral | Standing::Plausible | Standing::Library, true) => {
                     (k("ek", 0.3), k("ep", 0.4))
                 }
                 (Standing::Copy | Standing::Library, false) => (k("ck", 0.7), k("cp", 0.9)),
@@ -135,6 +139,10 @@ impl Blame<'_> {
                     _ => passed,
                 };
                 self.pour(input, flow * share);
+                // A sound value may be in the wrong register, or a sound byte wrongly extended.
+                if let Some(maker) = self.trail.node(input).filter(|_| kept == 1.0 && !is_address) {
+                    self.accuse(input, maker, flow * k("maker", 0.6) * self.novelty(maker).sqrt());
+                }
             }
         }
         self.flows.clear();
@@ -165,10 +173,10 @@ impl Blame<'_> {
             let flow = weight / (1.0 + time.abs_diff(start + 1) as f32 / k("gd", 12.0));
             match node.standing {
                 _ if self.trail.class_at(node.pc) == Class::Branch => {
-                    self.pour_into_branch(time, node, k("gbr", 1.0) * flow)
+                    self.pour_into_branch(time, node, k("gbr", 0.9) * flow)
                 }
                 _ if self.is_transfer(node) => self.pour(time, k("gj", 0.6) * flow),
-                Standing::Doubtful => self.pour(time, k("gdo", 0.7) * flow),
+                Standing::Doubtful => self.pour(time, k("gdo", 1.0) * flow),
                 _ => {}
             }
         }
@@ -253,7 +261,7 @@ impl Blame<'_> {
             .before(time.saturating_add(16))
             .filter(|it| is_nop(it.1) && !is_slot(it.1.pc));
         if let Some((time, node)) = { idlers }.next() {
-            self.accuse(time, node, best * 0.95);
+            self.accuse(time, node, best * k("idle", 1.05));
         }
     }
 }

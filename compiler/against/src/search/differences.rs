@@ -59,6 +59,8 @@ pub struct Differences {
     progress: (u64, Time, u32),
     /// How far doubts have outweighed matches since they last did not, and when that was (Page's CUSUM).
     decline: (i32, Time),
+    /// No optimiser has come between the source and the back end, as far as can be told.
+    pub is_literal: bool,
     /// The functions whose arguments and results no optimiser has had its way with.
     plain_functions: FxHashSet<u32>,
 }
@@ -71,6 +73,16 @@ impl Differences {
         if self.decline.0 == 0 && self.found.is_empty() {
             self.decline.1 = now;
         }
+    }
+
+    /// Forgets what was found, if the program has long been keeping up since. An optimiser did that.
+    pub fn forgive(&mut self, now: Time) -> bool {
+        let is_old = self.found.iter().all(|it| it.time + LOST < now);
+        let has_recovered = is_old && self.progress.2 < LOST / 8 && self.decline.0 < 32;
+        if has_recovered {
+            self.found.clear();
+        }
+        has_recovered
     }
 
     /// When the program last kept up with the source, if that was shortly before `time`.
@@ -89,7 +101,7 @@ impl Differences {
         let symbols = pair.image.symbols.iter().filter(|it| !is_inserted(&it.name));
         let plain =
             symbols.filter(|it| it.is_global || is_literal && !private.contains(&it.address));
-        Differences { plain_functions: plain.map(|it| it.address).collect(), ..Default::default() }
+        Differences { is_literal, plain_functions: plain.map(|it| it.address).collect(), ..Default::default() }
     }
 }
 
@@ -223,19 +235,23 @@ impl Follower<'_, '_> {
     }
 
     /// Ticks off the likeliest open call or return with this key, and goes on from there.
-    fn meet(&mut self, key: Key) -> Option<(u64, What)> {
+    fn meet(&mut self, key: Key, is_plain: bool) -> Option<(u64, What)> {
         let agenda = &self.scribe.agenda;
         let open = agenda.with(key).filter(|&number| !agenda.remoteness(number).0);
-        let number = open.min_by_key(|&number| agenda.remoteness(number))?;
+        // Unless something was inlined, they come in the source's order.
+        let number = match self.differences.is_literal && is_plain {
+            true => open.filter(|&number| number > agenda.latest_call).last()?,
+            false => open.min_by_key(|&number| agenda.remoteness(number))?,
+        };
         let what = agenda.get(number)?.what.clone();
         self.scribe.agenda.meet(number, self.trail.now);
-        self.scribe.agenda.cursor = number + 1;
+        (self.scribe.agenda.cursor, self.scribe.agenda.latest_call) = (number + 1, number);
         Some((number, what))
     }
 
     fn check_call(&mut self, machine: &Machine, callee: u32) {
         let is_plain = self.differences.plain_functions.contains(&callee);
-        let Some((event, What::Call(call))) = self.meet(Key::Call(callee)) else {
+        let Some((event, What::Call(call))) = self.meet(Key::Call(callee), is_plain) else {
             return;
         };
         if let Some((position, actual, expected, culprit)) =
@@ -281,7 +297,7 @@ impl Follower<'_, '_> {
 
     fn check_result(&mut self, machine: &Machine, callee: u32) {
         let is_plain = self.differences.plain_functions.contains(&callee);
-        let Some((event, What::Return(ty, datum))) = self.meet(Key::Return(callee)) else {
+        let Some((event, What::Return(ty, datum))) = self.meet(Key::Return(callee), is_plain) else {
             if is_plain {
                 let time = self.differences.last_healthy(self.trail.now);
                 self.differ(time, None, &[], "returns, where the source goes on".into());

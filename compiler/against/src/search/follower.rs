@@ -37,6 +37,8 @@ pub struct Follower<'a, 's> {
     operands: [u32; 3],
     /// When to stop.
     pub until: Time,
+    /// The same, if there is no difference.
+    end: Time,
 }
 
 impl<'a, 's> Follower<'a, 's> {
@@ -62,6 +64,7 @@ impl<'a, 's> Follower<'a, 's> {
             own_functions: own_functions(pair),
             operands: [0; 3],
             until,
+            end: until,
         };
         follower.fill_agenda();
         follower
@@ -83,6 +86,16 @@ impl<'a, 's> Follower<'a, 's> {
         }
     }
 
+    /// Stops soon after a difference, unless that proves harmless.
+    fn wind_down(&mut self) {
+        let (now, is_literal) = (self.trail.now, self.differences.is_literal);
+        let aftermath = if is_literal { AFTERMATH } else { 8 * AFTERMATH };
+        self.until = self.until.min(now.saturating_add(aftermath));
+        if now == self.until && !is_literal && self.differences.forgive(now) {
+            self.until = self.end;
+        }
+    }
+
     /// Counts a run of the instruction at `pc`, and tells what was known of it before.
     #[inline]
     pub fn visit(&mut self, pc: u32, instruction: Instruction) -> Site {
@@ -96,15 +109,19 @@ impl<'a, 's> Follower<'a, 's> {
         before
     }
 
-    /// Ticks off the event that has this key, if there is one.
+    /// Ticks off the event that has this key, if there is one. A sure match vindicates the operands.
     #[inline]
-    fn matches(&mut self, key: Key) -> bool {
-        let evidence = match key {
-            Key::Load(address, _) | Key::Store(address, _) if address != ON_STACK => Evidence::Address,
-            _ if key.is_rare() => Evidence::Rare,
-            _ => Evidence::Common,
-        };
-        self.scribe.agenda.find(key).inspect(|&number| self.tick(number, evidence)).is_some()
+    fn matches(&mut self, key: Key, operands: RegSet) -> Option<Standing> {
+        let number = self.scribe.agenda.find(key)?;
+        let is_sure = key.is_rare() && self.scribe.agenda.is_due(number);
+        self.tick(number, if key.is_rare() { Evidence::Rare } else { Evidence::Common });
+        Some(if is_sure { self.vindicate(operands) } else { Standing::Plausible })
+    }
+
+    #[inline]
+    fn vindicate(&mut self, operands: RegSet) -> Standing {
+        operands.indices().for_each(|register| self.trail.vindicate(register));
+        Standing::Matched
     }
 
     #[inline]
@@ -120,16 +137,6 @@ impl<'a, 's> Follower<'a, 's> {
     fn resembles(&mut self, key: Key) -> bool {
         let agenda = &mut self.scribe.agenda;
         agenda.find(key).inspect(|&number| _ = agenda.meet(number, self.trail.now + 1)).is_some()
-    }
-
-    /// Like `matches`, and a rare match vindicates the operands.
-    #[inline]
-    fn proves(&mut self, key: Key, operands: RegSet) -> bool {
-        let is_match = self.matches(key);
-        if is_match && key.is_rare() {
-            operands.indices().for_each(|register| self.trail.vindicate(register));
-        }
-        is_match
     }
 
     #[inline]
@@ -159,7 +166,7 @@ impl<'a, 's> Follower<'a, 's> {
             _ if instruction.transfers_control() => return Standing::Copy,
             _ => return self.judge_arithmetic(instruction, self.stack.blur(result)),
         };
-        if self.proves(key, reads) { Standing::Matched } else { Standing::Doubtful }
+        self.matches(key, reads).unwrap_or(Standing::Doubtful)
     }
 
     fn is_truth(&self, register: Reg) -> bool {
@@ -202,16 +209,14 @@ impl<'a, 's> Follower<'a, 's> {
         }
         for (register, operand) in [ra, rb, rc].into_iter().zip(operands) {
             let is_read = register != Reg::ZERO && reads.contains(register);
-            if is_read && self.proves(Key::Operation(result, operand), reads) {
-                return if result == ON_STACK { Standing::Neutral } else { Standing::Matched };
+            if is_read && let Some(standing) = self.matches(Key::Operation(result, operand), reads) {
+                return if result == ON_STACK { Standing::Neutral } else { standing };
             }
         }
         let key = Key::Value(result);
         match result {
             // A test for equality starts with this.
-            _ if op == Op::Xor && self.proves(Key::pair(operands[1], operands[2]), reads) => {
-                Standing::Matched
-            }
+            _ if op == Op::Xor && let Some(it) = self.matches(Key::pair(operands[1], operands[2]), reads) => it,
             ON_STACK => Standing::Neutral,
             _ if !self.resembles(key) => Standing::Doubtful,
             _ if key.is_rare() => Standing::Known,
@@ -228,45 +233,44 @@ impl<'a, 's> Follower<'a, 's> {
     ) -> Standing {
         let (address, value) = (self.stack.blur(access.address), self.stack.blur(access.value));
         let key = if access.is_store { Key::Store } else { Key::Load }(address, value);
-        if address == ON_STACK {
-            return self.judge_local(machine, instruction, access, key);
-        } else if self.proves(key, instruction.reads()) {
-            return Standing::Matched;
+        let is_here = |what: &What| {
+            address != ON_STACK || what.cell().and_then(|it| self.place_of(it)) == Some(access.address)
+        };
+        if let Some(number) = self.scribe.agenda.find_access(key, is_here) {
+            let is_due = self.scribe.agenda.is_due(number);
+            self.tick(number, Evidence::Address);
+            return if is_due { self.vindicate(instruction.reads()) } else { Standing::Copy };
+        } else if address == ON_STACK {
+            return self.judge_local(access, key, self.is_in_frame(machine, instruction));
+        } else if self.resembles(key) {
+            return Standing::Copy;
         }
         self.check_access(access);
         Standing::Doubtful
     }
 
+    /// A spill may only happen to move what the source stores or loads elsewhere.
     #[inline]
-    fn judge_local(&mut self, machine: &Machine, instruction: Instruction, access: Access, key: Key) -> Standing {
-        let (agenda, may_be_spill) = (&self.scribe.agenda, self.is_in_frame(machine, instruction));
-        let place = |what: &What| what.cell().and_then(|cell| self.place_of(cell));
-        if let Some(number) = agenda.find_where(key, |what| place(what) == Some(access.address)) {
-            self.tick(number, Evidence::Address);
-            instruction.reads().indices().for_each(|register| self.trail.vindicate(register));
-            return Standing::Matched;
-        }
+    fn judge_local(&mut self, access: Access, key: Key, may_be_spill: bool) -> Standing {
+        let agenda = &self.scribe.agenda;
         let cell = |number| agenda.get(number)?.what.cell().filter(|it| it.size == access.size);
-        let found = agenda.find(key).and_then(|number| Some((number, cell(number)?)));
-        match found {
-            // A spill may only happen to move what the source stores or loads elsewhere.
-            Some((_, cell)) if may_be_spill && self.place_of(cell).is_some() => {}
-            Some((number, cell)) => {
-                let is_placed = self.place_of(cell).is_some();
-                if let Some(local) = cell.local.filter(|_| !agenda.remoteness(number).0) {
-                    self.locals.vote(local, access.address.wrapping_sub(cell.address));
-                }
-                match (may_be_spill, is_placed) {
-                    (true, _) => _ = self.resembles(key),
-                    (false, false) => _ = self.proves(key, RegSet::EMPTY),
-                    (false, true) => return Standing::Doubtful,
-                }
+        let Some((number, cell)) = agenda.find(key).and_then(|number| Some((number, cell(number)?))) else {
+            if may_be_spill {
+                return Standing::Copy;
             }
-            None if may_be_spill => {}
-            None => {
-                self.check_local(access);
-                return Standing::Doubtful;
-            }
+            self.check_local(access);
+            return Standing::Doubtful;
+        };
+        let (place, is_due) = (self.place_of(cell), agenda.is_due(number));
+        // Zeros lie everywhere, so they say nothing of a place.
+        if let Some(local) = cell.local.filter(|_| is_due && cell.value != 0 && !(may_be_spill && place.is_some())) {
+            self.locals.vote(local, access.address.wrapping_sub(cell.address));
+        }
+        match (place, may_be_spill) {
+            (Some(place), false) if place != access.address => return Standing::Doubtful,
+            (Some(_), _) => {}
+            (None, true) => _ = self.resembles(key),
+            (None, false) => _ = self.matches(key, RegSet::EMPTY),
         }
         Standing::Copy
     }
@@ -303,7 +307,7 @@ impl Observer for Follower<'_, '_> {
         };
         if standing == Standing::Doubtful {
             self.differences.credit(-1, self.trail.now);
-        } else if standing == Standing::Matched {
+        } else if let Standing::Matched | Standing::Plausible = standing {
             self.trail.sites.entry(pc).and_modify(|site| site.matches += 1);
         }
         let node =
@@ -315,7 +319,7 @@ impl Observer for Follower<'_, '_> {
             self.fill_agenda();
         }
         if !self.differences.found.is_empty() {
-            self.until = self.until.min(self.trail.now.saturating_add(AFTERMATH));
+            self.wind_down();
         }
         Ok(())
     }

@@ -152,7 +152,29 @@ impl<'a> Scribe<'a> {
         if function.as_slot(pointer).is_some_and(|slot| function.slots[slot].size <= ty.bytes()) {
             return;
         }
-        let (start, size) = (moment.operand(pointer).bits as u32, ty.bytes().min(4));
+        self.cells(moment, moment.operand(pointer).bits as u32, ty, datum, is_store);
+    }
+
+    /// A back end turns a short copy or fill into loads and stores, each as wide as it may be.
+    fn block(&mut self, moment: Moment, [to, size]: [u32; 2], align: u16, from: Result<u32, Datum>) {
+        const LONGEST: u32 = 128;
+        let unit = u32::from(align).min(4);
+        let ty = Type::integer(8 * unit).expect("a byte, a half or a word");
+        for offset in (0..size / unit).take_while(|_| size <= LONGEST).map(|index| index * unit) {
+            let datum = match from {
+                Ok(from) => {
+                    let datum = moment.read(from.wrapping_add(offset), unit).unwrap_or(Datum::UNDEFINED);
+                    self.cells(moment, from.wrapping_add(offset), ty, datum, false);
+                    datum
+                }
+                Err(byte) => Datum { bits: (byte.bits * 0x0101_0101) & ty.mask(), ..byte },
+            };
+            self.cells(moment, to.wrapping_add(offset), ty, datum, true);
+        }
+    }
+
+    fn cells(&mut self, moment: Moment, start: u32, ty: Type, datum: Datum, is_store: bool) {
+        let size = ty.bytes().min(4);
         let local = if self.stack.holds(start) { moment.local(start) } else { None };
         for (word, offset) in self.words(ty, datum).zip([0, 4]).filter(|it| it.0.undefined == 0) {
             let cell = Cell { address: start.wrapping_add(offset), size, value: word.bits as u32, local };
@@ -220,7 +242,13 @@ impl Observer for Scribe<'_> {
                 }
                 self.note_write(moment, word(address), function.ty(value).bytes(), false);
             }
-            Op::Copy { destination, size, .. } | Op::Fill { destination, size, .. } => {
+            Op::Copy { destination, source: from, size, access }
+            | Op::Fill { destination, byte: from, size, access } => {
+                if is_own() {
+                    let is_copy = function.ty(from) == Type::Ptr;
+                    let from = if is_copy { Ok(word(from)) } else { Err(moment.operand(from)) };
+                    self.block(moment, [word(destination), word(size)], access.align, from);
+                }
                 self.note_write(moment, word(destination), word(size), true)
             }
             Op::Call(ref call) => self.call(moment, call),

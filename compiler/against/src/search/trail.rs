@@ -21,6 +21,8 @@ pub enum Standing {
     Matched,
     /// The source has the same value, or this one led to a match.
     Known,
+    /// The source seems to do the same, but with small numbers or far away, so it may be chance.
+    Plausible,
     /// It only moves a value, as a spill does.
     Copy,
     /// Nothing speaks for or against it: a constant, an address on the stack, a jump.
