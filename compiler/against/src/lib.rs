@@ -95,12 +95,6 @@ fn judge(
     host: &mut dyn Host,
     between: &mut dyn FnMut(&mut Run),
 ) -> Judgement {
-    if std::env::var("K_fast").is_ok() { // TUNING
-        let record = Record { count: 1 << 12, ..Record::default() };
-        let case = Case { pair, record: &record, steps: 1 << 26, instructions: 30_000_000, wrong_word: None };
-        let clues = case.search().unwrap();
-        return (Verdict::Differs, String::new(), Some(report::finding(pair, &record, &clues, "", 0)));
-    } // TUNING
     let first_run = pair.source(&pair.reference.module, Layout::Scattered).run(|source| {
         let mut lockstep = Lockstep::new(pair, source, host);
         let (outcome, record) = (lockstep.follow(run, between), lockstep.record);

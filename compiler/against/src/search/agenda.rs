@@ -20,7 +20,7 @@ const NEAR: u64 = 24;
 /// A single match moves the cursor no further than this.
 const STRIDE: u64 = 8;
 /// Any other leap takes so many rare matches that agree.
-const WITNESSES: u32 = 4;
+const WITNESSES: u32 = 6;
 const BUCKETS: usize = 1 << 12;
 
 /// A call in the source.
@@ -90,6 +90,7 @@ pub struct Agenda {
     pub cursor: u64,
     /// The latest call or return that was met.
     pub latest_call: u64,
+    latest_access: u64,
     /// The latest rare match away from the cursor, and how many in a row have agreed with it.
     stray: (u64, u32),
 }
@@ -97,7 +98,17 @@ pub struct Agenda {
 impl Agenda {
     pub fn new() -> Agenda {
         let (events, links, newest) = (VecDeque::new(), VecDeque::new(), vec![0; BUCKETS]);
-        Agenda { events, first: 1, links, first_link: 1, newest, cursor: 1, latest_call: 0, stray: (0, 0) }
+        Agenda {
+            events,
+            first: 1,
+            links,
+            first_link: 1,
+            newest,
+            cursor: 1,
+            latest_call: 0,
+            latest_access: 0,
+            stray: (0, 0),
+        }
     }
 
     /// The number of the event to come.
@@ -146,7 +157,8 @@ impl Agenda {
         let (mut best, mut least) = (None, (true, u64::MAX));
         for number in self.with(key).skip_while(|&number| number > self.cursor + reach) {
             let remoteness = self.remoteness(number);
-            if number + reach < self.cursor || number < self.cursor && (false, remoteness.1) > least {
+            if number + reach < self.cursor || number < self.cursor && (false, remoteness.1) > least
+            {
                 break;
             } else if remoteness < least {
                 (best, least) = (Some(number), remoteness);
@@ -159,10 +171,20 @@ impl Agenda {
     /// one place in order, and on their side of any call.
     #[inline]
     pub fn find_access(&self, key: Key, test: impl Fn(&What) -> bool) -> Option<u64> {
-        let start = self.latest_call.max(self.cursor.saturating_sub(2 * NEAR));
+        let start =
+            self.latest_call.max(self.cursor.min(self.latest_access).saturating_sub(2 * NEAR));
         let is_open = |it: &Event| it.met.is_none() && test(&it.what);
         let recent = self.with(key).take_while(|&number| number > start);
         recent.filter(|&number| self.get(number).is_some_and(is_open)).last()
+    }
+
+    /// Whether any event in the window stores to a part of this cell.
+    pub fn stores_to(&self, cell: Cell) -> bool {
+        let overlaps = |it: Cell| {
+            it.address < cell.address + cell.size
+                && cell.address < it.address.saturating_add(it.size)
+        };
+        self.events.iter().any(|event| matches!(event.what, What::Store(it) if overlaps(it)))
     }
 
     /// Whether an event is open, and so near that a match with it is hardly an accident.
@@ -197,19 +219,26 @@ impl Agenda {
     /// have moved one instruction a long way, and a loop may compute the same again and again.
     #[inline]
     pub fn follow(&mut self, number: u64, evidence: Evidence) {
-        let is_stride = (self.cursor..=self.cursor + STRIDE).contains(&number);
+        let is_passable = |it| {
+            self.get(it).is_none_or(|it| it.met.is_some() || matches!(it.what, What::Computation))
+        };
+        let is_close = (self.cursor..=self.cursor + STRIDE).contains(&number);
+        let is_stride = is_close && (self.cursor..number).all(is_passable);
         let is_near = number.abs_diff(self.cursor) <= NEAR;
         if evidence != Evidence::Common {
             let agrees = number.abs_diff(self.stray.0) <= NEAR;
-            self.stray = (number, if is_stride { 0 } else { 1 + self.stray.1 * u32::from(agrees) });
+            self.stray = (number, if is_close { 0 } else { 1 + self.stray.1 * u32::from(agrees) });
         }
         let is_leap = match evidence {
             Evidence::Common => false,
             Evidence::Rare => self.stray.1 >= WITNESSES && (number > self.cursor || !is_near),
-            Evidence::Address => self.stray.1 >= 2 || number.abs_diff(self.cursor) <= 2 * NEAR,
+            Evidence::Address => self.stray.1 >= 2 || number.abs_diff(self.cursor) <= 3 * NEAR,
         };
         if is_stride || is_leap {
             self.cursor = number + 1;
+            if evidence == Evidence::Address {
+                self.latest_access = number;
+            }
         }
     }
 }

@@ -35,32 +35,37 @@ pub struct Blame<'a> {
     suspects: FxHashMap<u32, Suspicion>,
 }
 
-pub fn k(name: &str, default: f32) -> f32 {
-    thread_local!(static K: std::collections::HashMap<String, f32> = std::env::vars().filter_map(|(a, b)| Some((a.strip_prefix("K_")?.to_owned(), b.parse().ok()?))).collect());
-    K.with(|k| k.get(name).copied().unwrap_or(default))
-}
-
 /// The likeliest first. The program went wrong no later than `time`, and
 /// perhaps as early as `healthy`.
-pub fn rank(trail: &Trail, [time, healthy]: [Time; 2], culprits: &[Time], gaps: &[Gap]) -> Vec<Suspicion> {
+pub fn rank(
+    trail: &Trail,
+    [time, healthy]: [Time; 2],
+    culprits: &[Time],
+    gaps: &[Gap],
+) -> Vec<Suspicion> {
     let mut blame = Blame { trail, flows: BTreeMap::new(), suspects: FxHashMap::default() };
     culprits.iter().for_each(|&culprit| blame.pour(culprit, 1.0));
     blame.spread();
-    blame.pour_into_gap(healthy, if culprits.is_empty() { k("h0", 1.0) } else { k("h1", 0.5) });
+    blame.pour_into_gap(healthy, if culprits.is_empty() { 1.0 } else { 0.5 });
     blame.spread();
     // A gap matters if it lies near the difference, or near an instruction that led to it.
-    let leads = blame.ranked().into_iter().take(k("leads", 20.0) as usize).map(|it| (it.time, it.score));
-    let leads = Vec::from_iter(leads.chain([(time, k("lt", 0.8)), (healthy, k("lh", 1.0))]));
+    let leads = blame.ranked().into_iter().take(20).map(|it| (it.time, it.score));
+    let leads = Vec::from_iter(leads.chain([(time, 0.8), (healthy, 1.0)]));
     let start = leads[0].0.min(time);
     for gap in gaps.iter().filter(|gap| gap.time <= time + 8) {
-        let nearness = |&(time, score): &(Time, f32)| score / (1.0 + gap.time.abs_diff(time) as f32 / k("gapd", 60.0));
-        let nearness = leads.iter().map(nearness).fold(k("gfloor", 0.15), f32::max);
+        let nearness =
+            |&(time, score): &(Time, f32)| score / (1.0 + gap.time.abs_diff(time) as f32 / 60.0);
+        let nearness = leads.iter().map(nearness).fold(0.15, f32::max);
         let is_consequence = gap.time > healthy + 16;
-        blame.pour_into_gap(gap.time, gap.weight.min(1.0) * nearness * if is_consequence { k("gc", 0.7) } else { 1.0 });
+        blame.pour_into_gap(
+            gap.time,
+            gap.weight.sqrt().min(1.4) * nearness * if is_consequence { 0.7 } else { 1.0 },
+        );
     }
     blame.pour_into_branches(start);
+    blame.pour_into_odd_stores(time);
     blame.spread();
-    for suspect in blame.ranked().into_iter().take(k("top", 3.0) as usize) {
+    for suspect in blame.ranked().into_iter().take(5) {
         blame.accuse_neighbours(suspect);
         blame.accuse_stray_stores(suspect);
     }
@@ -94,8 +99,8 @@ impl Blame<'_> {
     fn novelty(&self, node: &Node) -> f32 {
         let site = &self.trail.sites[&node.pc];
         let has_proved_itself = node.runs > 0 && site.matches > u32::from(node.runs) / 2;
-        let by_age = k("age", 0.5) + (1.0 - k("age", 0.5)) / (1.0 + f32::from(node.runs)).sqrt();
-        by_age * if has_proved_itself { k("proved", 0.6) } else { 1.0 }
+        let by_age = 0.35 + 0.65 / (1.0 + f32::from(node.runs)).sqrt();
+        by_age * if has_proved_itself { 0.6 } else { 1.0 }
     }
 
     fn is_doubted(&self, time: Time) -> bool {
@@ -109,19 +114,24 @@ impl Blame<'_> {
             let has_excuse = node.inputs.iter().any(|&input| self.is_doubted(input));
             // How much stays here, and how much goes on to an input that is not in doubt.
             let (kept, passed) = match (node.standing, has_excuse) {
-                (Standing::Doubtful, false) => (1.0, k("dp", 0.8)),
-                (Standing::Doubtful, true) => {
-                    (k("dk", 0.6) / (1.0 + f32::from(node.depth) / k("depth", 8.0)), k("ep", 0.4))
+                // A load may only have found what a store left wrong.
+                (Standing::Doubtful, false)
+                    if node.runs > 0 && self.trail.class_at(node.pc) == Class::Load =>
+                {
+                    (0.7, 1.0)
                 }
-                (Standing::Plausible, false) => (k("pk", 0.4), k("pp", 0.75)),
-                (Standing::Copy | Standing::Neutral | Standing::Plausible | Standing::Library, true) => {
-                    (k("ek", 0.3), k("ep", 0.4))
-                }
-                (Standing::Copy | Standing::Library, false) => (k("ck", 0.7), k("cp", 0.9)),
-                (Standing::Neutral, false) => (k("nk", 0.6), k("np", 0.7)),
-                (Standing::Novel, _) => (k("vk", 1.0), k("vp", 0.8)),
-                (Standing::Known, _) => (k("kk", 0.35), k("kp", 0.4)),
-                (Standing::Matched, _) => (k("mk", 0.25), k("mp", 0.25)),
+                (Standing::Doubtful, false) => (1.0, 0.8),
+                (Standing::Doubtful, true) => (0.6 / (1.0 + f32::from(node.depth) / 8.0), 0.4),
+                (Standing::Plausible, false) => (0.4, 0.75),
+                (
+                    Standing::Copy | Standing::Neutral | Standing::Plausible | Standing::Library,
+                    true,
+                ) => (0.3, 0.4),
+                (Standing::Copy | Standing::Library, false) => (0.7, 0.9),
+                (Standing::Neutral, false) => (0.6, 0.7),
+                (Standing::Novel, _) => (1.0, 0.8),
+                (Standing::Known, _) => (0.35, 0.4),
+                (Standing::Matched, _) => (0.25, 0.25),
             };
             self.accuse(time, node, flow * kept * self.novelty(node));
             for (position, &input) in node.inputs.iter().enumerate() {
@@ -134,14 +144,18 @@ impl Blame<'_> {
                 };
                 let share = match (self.is_doubted(input), is_address) {
                     (true, _) if node.origin != 0 => 1.0,
-                    (_, true) if is_frame() => passed * k("fp", 0.3),
-                    (_, true) => passed * k("ap", 0.8),
+                    (_, true) if is_frame() => passed * 0.3,
+                    (_, true) => passed * 0.8,
                     _ => passed,
                 };
                 self.pour(input, flow * share);
                 // A sound value may be in the wrong register, or a sound byte wrongly extended.
-                if let Some(maker) = self.trail.node(input).filter(|_| kept == 1.0 && !is_address) {
-                    self.accuse(input, maker, flow * k("maker", 0.6) * self.novelty(maker).sqrt());
+                if let Some(maker) = self
+                    .trail
+                    .node(input)
+                    .filter(|_| node.standing == Standing::Doubtful && !has_excuse && !is_address)
+                {
+                    self.accuse(input, maker, flow * 0.6 * self.novelty(maker).sqrt());
                 }
             }
         }
@@ -151,13 +165,13 @@ impl Blame<'_> {
     /// A branch may be wrong though its operands are right, and so may a comparison.
     fn pour_into_branch(&mut self, time: Time, node: &Node, flow: f32) {
         let has_excuse = node.inputs.iter().any(|&input| self.is_doubted(input));
-        let by_age = k("bage", 0.4) + (1.0 - k("bage", 0.4)) / (1.0 + f32::from(node.runs)).sqrt();
-        self.accuse(time, node, flow * by_age * if has_excuse { k("be", 0.7) } else { 1.0 });
-        let share = if node.standing == Standing::Matched { k("bm", 0.3) } else { k("bp", 0.9) };
+        let by_age = 0.4 + 0.6 / (1.0 + f32::from(node.runs)).sqrt();
+        self.accuse(time, node, flow * by_age * if has_excuse { 0.7 } else { 1.0 });
+        let share = if node.standing == Standing::Matched { 0.3 } else { 0.9 };
         for &input in &node.inputs {
             self.pour(input, flow * share);
             if let Some(test) = self.trail.node(input).filter(|_| node.standing == Standing::Copy) {
-                self.accuse(input, test, flow * by_age * k("bt", 0.7));
+                self.accuse(input, test, flow * by_age * 0.7);
             }
         }
     }
@@ -168,15 +182,15 @@ impl Blame<'_> {
     }
 
     fn pour_into_gap(&mut self, start: Time, weight: f32) {
-        for time in start.saturating_sub(k("gb", 4.0) as u32)..start + k("ga", 16.0) as u32 {
+        for time in start.saturating_sub(8)..start + 16 {
             let Some(node) = self.trail.node(time) else { continue };
-            let flow = weight / (1.0 + time.abs_diff(start + 1) as f32 / k("gd", 12.0));
+            let flow = weight / (1.0 + time.abs_diff(start + 1) as f32 / 12.0);
             match node.standing {
                 _ if self.trail.class_at(node.pc) == Class::Branch => {
-                    self.pour_into_branch(time, node, k("gbr", 0.9) * flow)
+                    self.pour_into_branch(time, node, 0.9 * flow)
                 }
-                _ if self.is_transfer(node) => self.pour(time, k("gj", 0.6) * flow),
-                Standing::Doubtful => self.pour(time, k("gdo", 1.0) * flow),
+                _ if self.is_transfer(node) => self.pour(time, 0.6 * flow),
+                Standing::Doubtful => self.pour(time, flow),
                 _ => {}
             }
         }
@@ -187,12 +201,25 @@ impl Blame<'_> {
         let branches = self.trail.before(time).take(2000).filter(|it| {
             it.1.standing != Standing::Library && self.trail.class_at(it.1.pc) == Class::Branch
         });
-        let (mut flow, mut new_flow) = (k("br", 0.4), k("bn", 0.6));
+        let (mut flow, mut new_flow) = (0.4, 0.6);
         for (time, node) in branches {
-            self.pour_into_branch(time, node, if node.runs == 0 { new_flow } else { flow });
+            let is_new = node.runs < 2;
+            self.pour_into_branch(time, node, if is_new { new_flow } else { flow });
             flow *= 0.7;
-            new_flow *= if node.runs == 0 { 0.75 } else { 0.99 };
+            new_flow *= if is_new { 0.75 } else { 0.99 };
         }
+    }
+
+    /// Right code seldom stores what the source does not, so the latest to have begun that are suspect,
+    /// whether or not anything has read them.
+    fn pour_into_odd_stores(&mut self, time: Time) {
+        let trail = self.trail;
+        let is_odd = |node: &Node| {
+            node.standing == Standing::Doubtful && trail.class_at(node.pc) == Class::Store
+        };
+        let odd = trail.before(time).take(MOST_NODES).filter(|it| is_odd(it.1));
+        let first_runs = FxHashMap::from_iter(odd.map(|(time, node)| (node.pc, time)));
+        first_runs.into_values().sorted().rev().take(3).for_each(|time| self.pour(time, 0.9));
     }
 
     /// An instruction that reads the wrong register, or writes one, leaves a result unused nearby. And
@@ -200,23 +227,15 @@ impl Blame<'_> {
     fn accuse_neighbours(&mut self, suspect: Suspicion) {
         let later = (suspect.time..=self.trail.now).take(200).filter_map(|it| self.trail.node(it));
         let mut used = FxHashSet::from_iter(later.flat_map(|node| node.inputs));
-        for (time, node) in self.trail.before(suspect.time).take(k("nl", 24.0) as usize) {
+        for (time, node) in self.trail.before(suspect.time).take(24) {
             let instruction = self.trail.sites[&node.pc].instruction;
             let has_result =
                 instruction.is_some_and(|it| !it.writes().is_empty() && !it.transfers_control());
-            let nearness = 1.0 / (1.0 + (suspect.time - time) as f32 / k("nd", 8.0));
+            let nearness = 1.0 / (1.0 + (suspect.time - time) as f32 / 8.0);
             if has_result && !used.contains(&time) {
-                self.accuse(
-                    time,
-                    node,
-                    suspect.score * k("nu", 0.7) * nearness * self.novelty(node),
-                );
+                self.accuse(time, node, suspect.score * 0.7 * nearness * self.novelty(node));
             } else if self.trail.class_at(node.pc) != Class::Nop {
-                self.accuse(
-                    time,
-                    node,
-                    suspect.score * k("nn", 0.4) * nearness * self.novelty(node),
-                );
+                self.accuse(time, node, suspect.score * 0.4 * nearness * self.novelty(node));
             }
             used.extend(node.inputs);
         }
@@ -235,11 +254,7 @@ impl Blame<'_> {
             for (time, store) in since.filter(|it| it.1.address.abs_diff(load.address) <= 16) {
                 if self.trail.class_at(store.pc) == Class::Store {
                     let nearness = 1.0 / (1.0 + store.address.abs_diff(load.address) as f32 / 16.0);
-                    self.accuse(
-                        time,
-                        store,
-                        suspect.score * k("ss", 0.8) * nearness * self.novelty(store),
-                    );
+                    self.accuse(time, store, suspect.score * 0.8 * nearness * self.novelty(store));
                 }
             }
         }
@@ -261,7 +276,7 @@ impl Blame<'_> {
             .before(time.saturating_add(16))
             .filter(|it| is_nop(it.1) && !is_slot(it.1.pc));
         if let Some((time, node)) = { idlers }.next() {
-            self.accuse(time, node, best * k("idle", 1.05));
+            self.accuse(time, node, best * 1.05);
         }
     }
 }

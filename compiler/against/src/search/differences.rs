@@ -101,7 +101,11 @@ impl Differences {
         let symbols = pair.image.symbols.iter().filter(|it| !is_inserted(&it.name));
         let plain =
             symbols.filter(|it| it.is_global || is_literal && !private.contains(&it.address));
-        Differences { is_literal, plain_functions: plain.map(|it| it.address).collect(), ..Default::default() }
+        Differences {
+            is_literal,
+            plain_functions: plain.map(|it| it.address).collect(),
+            ..Default::default()
+        }
     }
 }
 
@@ -130,13 +134,18 @@ impl Follower<'_, '_> {
 
     fn name(&self, address: u32) -> String {
         let place = self.pair.image.locate(address).filter(|_| address < self.pair.heap());
+        if self.stack.holds(address) {
+            return format!("a local object at {address:#x}");
+        }
         place.map_or_else(|| format!("{address:#x}"), |place| place.to_string())
     }
 
     /// Of the running instruction, which matches no event and lies outside the stack.
     pub fn check_access(&mut self, Access { address, size, is_store, value }: Access) {
         if self.differences.found.len() == MOST_DIFFERENCES
-            || self.scribe.may_hold(&self.source.execution, Cell { address, size, value, local: None })
+            || self
+                .scribe
+                .may_hold(&self.source.execution, Cell { address, size, value, local: None })
         {
             return;
         }
@@ -178,11 +187,15 @@ impl Follower<'_, '_> {
             cell.filter(|&cell| is_alike && self.place_of(cell) == Some(address))
         };
         let mut near = agenda.cursor.saturating_sub(4)..agenda.cursor + 16;
-        let Some((event, cell)) = near.find_map(|it| Some((it, is_same(agenda.get(it)?)?))) else { return };
+        let Some((event, cell)) = near.find_map(|it| Some((it, is_same(agenda.get(it)?)?))) else {
+            return;
+        };
         if !self.scribe.may_equal(Datum { bits: cell.value.into(), undefined: 0 }, value) {
             let (verb, preposition) = if is_store { ("stores", "to") } else { ("loads", "from") };
             let (time, actual, expected) = (self.trail.now + 1, number(value), number(cell.value));
-            let text = format!("{verb} {actual} {preposition} a local object, where the source {verb} {expected}");
+            let text = format!(
+                "{verb} {actual} {preposition} a local object, where the source {verb} {expected}"
+            );
             self.differ(time, Some(event), &[time], text);
             self.scribe.agenda.meet(event, time);
         }
@@ -278,12 +291,17 @@ impl Follower<'_, '_> {
             let Parameter::Scalar(ty) = parameter else { continue };
             for (expected, offset) in self.scribe.words(ty, datum).zip([start, start + 4]) {
                 let (register, addresses) = places_of_argument(machine, offset);
-                let in_register = register.map(|it| (machine.registers[it], self.trail.registers[it.index()]));
-                let on_stack = addresses.map(|it| (machine.memory().word(it).unwrap_or(0), self.trail.byte(it)));
+                let in_register =
+                    register.map(|it| (machine.registers[it], self.trail.registers[it.index()]));
+                let on_stack = addresses
+                    .map(|it| (machine.memory().word(it).unwrap_or(0), self.trail.byte(it)));
                 let is_right = |it: &(u32, Held)| self.scribe.may_equal(expected, it.0);
                 // What an earlier call left on the stack may be right by chance.
-                let is_fresh = |it: &&(u32, Held)| register.is_none() || it.1.writer + 64 > self.trail.now;
-                if let Some(register) = register.filter(|_| in_register.as_ref().is_some_and(is_right)) {
+                let is_fresh =
+                    |it: &&(u32, Held)| register.is_none() || it.1.writer + 64 > self.trail.now;
+                if let Some(register) =
+                    register.filter(|_| in_register.as_ref().is_some_and(is_right))
+                {
                     self.trail.vindicate(register.index());
                 } else if !on_stack.iter().filter(is_fresh).any(is_right) {
                     let newest = on_stack.into_iter().max_by_key(|it| it.1.writer);
@@ -297,7 +315,8 @@ impl Follower<'_, '_> {
 
     fn check_result(&mut self, machine: &Machine, callee: u32) {
         let is_plain = self.differences.plain_functions.contains(&callee);
-        let Some((event, What::Return(ty, datum))) = self.meet(Key::Return(callee), is_plain) else {
+        let Some((event, What::Return(ty, datum))) = self.meet(Key::Return(callee), is_plain)
+        else {
             if is_plain {
                 let time = self.differences.last_healthy(self.trail.now);
                 self.differ(time, None, &[], "returns, where the source goes on".into());
@@ -364,14 +383,33 @@ impl Follower<'_, '_> {
         self.differences.gaps.push_back(self.differences.gap);
     }
 
+    /// Whether an address on the program's stack has been in the same frame ever since `time`.
+    fn is_live_since(&self, machine: &Machine, address: u32, time: Time) -> bool {
+        let calls = self.calls.all();
+        let younger = calls.get(calls.partition_point(|call| call.time <= time.into()));
+        address >= younger.map_or(machine.registers[Reg::SP], |call| call.stack_pointer)
+    }
+
     fn check_missing_store(&mut self, machine: &Machine, cell: Cell, event: Event) {
-        let Some(value) = crate::read(machine, cell.address, cell.size) else { return };
-        let actual = Cell { value: value as u32, ..cell };
-        if !self.stack.holds(cell.address)
-            && actual.value != cell.value
-            && !self.scribe.may_hold(&self.source.execution, actual)
-        {
-            let (value, place) = (number(cell.value), self.name(cell.address));
+        let is_local = self.stack.holds(cell.address);
+        let Some(address) = (if is_local { self.place_of(cell) } else { Some(cell.address) })
+        else {
+            return;
+        };
+        let Some(value) = crate::read(machine, address, cell.size) else { return };
+        let (source, value) = (&self.source.execution, value as u32);
+        let expected = Datum { bits: cell.value.into(), undefined: 0 };
+        let may_be_right = || match is_local {
+            true => {
+                !self.differences.is_literal
+                    || source.read(cell.address, cell.size) != Some(expected)
+                    || self.scribe.agenda.stores_to(cell)
+                    || !self.is_live_since(machine, address, self.differences.gap.time)
+            }
+            false => self.scribe.may_hold(source, Cell { value, ..cell }),
+        };
+        if !self.scribe.may_equal(expected, value) && !may_be_right() {
+            let (value, place) = (number(cell.value), self.name(address));
             let text = format!("does not store {value} to {place}, as the source does");
             let time = self.differences.gap.time;
             self.note(Difference { time, text, event: Some(event), culprits: Vec::new() });

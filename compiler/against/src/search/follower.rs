@@ -120,7 +120,10 @@ impl<'a, 's> Follower<'a, 's> {
 
     #[inline]
     fn vindicate(&mut self, operands: RegSet) -> Standing {
-        operands.indices().for_each(|register| self.trail.vindicate(register));
+        // Once the two have parted, a match is luck.
+        if self.differences.found.is_empty() {
+            operands.indices().for_each(|register| self.trail.vindicate(register));
+        }
         Standing::Matched
     }
 
@@ -128,7 +131,8 @@ impl<'a, 's> Follower<'a, 's> {
     fn tick(&mut self, number: u64, evidence: Evidence) {
         if self.scribe.agenda.meet(number, self.trail.now + 1) {
             self.scribe.agenda.follow(number, evidence);
-            self.differences.credit(if evidence == Evidence::Common { 1 } else { 2 }, self.trail.now);
+            self.differences
+                .credit(if evidence == Evidence::Common { 1 } else { 2 }, self.trail.now);
         }
     }
 
@@ -209,14 +213,19 @@ impl<'a, 's> Follower<'a, 's> {
         }
         for (register, operand) in [ra, rb, rc].into_iter().zip(operands) {
             let is_read = register != Reg::ZERO && reads.contains(register);
-            if is_read && let Some(standing) = self.matches(Key::Operation(result, operand), reads) {
+            if is_read && let Some(standing) = self.matches(Key::Operation(result, operand), reads)
+            {
                 return if result == ON_STACK { Standing::Neutral } else { standing };
             }
         }
         let key = Key::Value(result);
         match result {
             // A test for equality starts with this.
-            _ if op == Op::Xor && let Some(it) = self.matches(Key::pair(operands[1], operands[2]), reads) => it,
+            _ if op == Op::Xor
+                && let Some(it) = self.matches(Key::pair(operands[1], operands[2]), reads) =>
+            {
+                it
+            }
             ON_STACK => Standing::Neutral,
             _ if !self.resembles(key) => Standing::Doubtful,
             _ if key.is_rare() => Standing::Known,
@@ -234,7 +243,8 @@ impl<'a, 's> Follower<'a, 's> {
         let (address, value) = (self.stack.blur(access.address), self.stack.blur(access.value));
         let key = if access.is_store { Key::Store } else { Key::Load }(address, value);
         let is_here = |what: &What| {
-            address != ON_STACK || what.cell().and_then(|it| self.place_of(it)) == Some(access.address)
+            let cell = what.cell().filter(|cell| cell.size == access.size);
+            cell.is_some_and(|it| address != ON_STACK || self.place_of(it) == Some(access.address))
         };
         if let Some(number) = self.scribe.agenda.find_access(key, is_here) {
             let is_due = self.scribe.agenda.is_due(number);
@@ -242,7 +252,7 @@ impl<'a, 's> Follower<'a, 's> {
             return if is_due { self.vindicate(instruction.reads()) } else { Standing::Copy };
         } else if address == ON_STACK {
             return self.judge_local(access, key, self.is_in_frame(machine, instruction));
-        } else if self.resembles(key) {
+        } else if !access.is_store && self.scribe.agenda.find(key).is_some() {
             return Standing::Copy;
         }
         self.check_access(access);
@@ -254,7 +264,9 @@ impl<'a, 's> Follower<'a, 's> {
     fn judge_local(&mut self, access: Access, key: Key, may_be_spill: bool) -> Standing {
         let agenda = &self.scribe.agenda;
         let cell = |number| agenda.get(number)?.what.cell().filter(|it| it.size == access.size);
-        let Some((number, cell)) = agenda.find(key).and_then(|number| Some((number, cell(number)?))) else {
+        let Some((number, cell)) =
+            agenda.find(key).and_then(|number| Some((number, cell(number)?)))
+        else {
             if may_be_spill {
                 return Standing::Copy;
             }
@@ -263,7 +275,9 @@ impl<'a, 's> Follower<'a, 's> {
         };
         let (place, is_due) = (self.place_of(cell), agenda.is_due(number));
         // Zeros lie everywhere, so they say nothing of a place.
-        if let Some(local) = cell.local.filter(|_| is_due && cell.value != 0 && !(may_be_spill && place.is_some())) {
+        if let Some(local) =
+            cell.local.filter(|_| is_due && cell.value != 0 && !(may_be_spill && place.is_some()))
+        {
             self.locals.vote(local, access.address.wrapping_sub(cell.address));
         }
         match (place, may_be_spill) {

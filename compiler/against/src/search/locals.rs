@@ -35,7 +35,9 @@ impl Locals {
         let tally = self.0.entry(start).or_default();
         *tally = match *tally {
             old if old.birth != birth || old.lead == 0 => Tally { birth, distance, lead: 1 },
-            old if old.distance == distance => Tally { lead: GREATEST_LEAD.min(old.lead + 1), ..old },
+            old if old.distance == distance => {
+                Tally { lead: GREATEST_LEAD.min(old.lead + 1), ..old }
+            }
             old => Tally { lead: old.lead - 1, ..old },
         };
     }

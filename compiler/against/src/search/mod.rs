@@ -32,6 +32,11 @@ const TOGETHER: Time = 64;
 const REMOTE: Time = 1 << 14;
 const AFTER_ORIGIN: Time = 200;
 
+/// What the suspects near the difference then count for, beside those near its origin.
+const LATER: f32 = 0.9;
+/// Right code seldom has a chain of doubt this long.
+const DEEP: u8 = 12;
+
 pub struct Clues {
     /// What the program first did otherwise, as the predicate of a sentence.
     pub difference: Option<String>,
@@ -60,9 +65,8 @@ impl Case<'_> {
         if let Some(origin) = origin {
             let earlier = self
                 .replay(origin + AFTER_ORIGIN, |it, machine| examine_origin(it, machine, origin))?;
-            let weight = blame::k("late", 0.9);
             let later =
-                clues.suspects.iter().map(|&it| Suspicion { score: it.score * weight, ..it });
+                clues.suspects.iter().map(|&it| Suspicion { score: it.score * LATER, ..it });
             clues.suspects =
                 earlier.into_iter().merge_by(later, |a, b| a.score >= b.score).collect();
         }
@@ -105,34 +109,25 @@ impl Case<'_> {
         let first = together.iter().min_by_key(|it| (it.culprits.is_empty(), it.time));
         let culprits = first.map_or(last, |first| first.culprits.clone());
         let time = first.map_or(time, |first| first.time);
-        if std::env::var("K_debug").is_ok() {
-            found.iter().for_each(|it| eprintln!("DIFF {} {}", it.time, it.text));
-            gaps.iter().rev().take(6).for_each(|it| eprintln!("GAP {} {}", it.time, it.weight));
-            for (t, n) in trail
-                .before(time + 12)
-                .take(blame::k("debug", 0.0) as usize)
-                .collect_vec()
-                .into_iter()
-                .rev()
-            {
-                eprintln!(
-                    "{t} {:?} {} {:?} in {:?} origin {} runs {}",
-                    self.pair.image.lines.at(n.pc).map(|l| l.line),
-                    trail.sites[&n.pc].instruction.unwrap(),
-                    n.standing,
-                    n.inputs,
-                    n.origin,
-                    n.runs
-                );
-            }
-        }
-        let origins =
-            culprits.iter().filter_map(|&culprit| trail.node(culprit)).map(|it| it.origin);
-        let origin = origins.filter(|&origin| origin != 0 && origin + REMOTE < time).min();
+        // A program that has lost its way may have been led off by a value.
+        let recent = trail
+            .before(time + 8 * TOGETHER)
+            .take(10 * TOGETHER as usize)
+            .filter(|_| culprits.is_empty());
+        let deepest = recent.map(|it| it.1).filter(|it| it.depth >= DEEP).max_by_key(|it| it.depth);
+        let nodes = culprits.iter().filter_map(|&culprit| trail.node(culprit)).chain(deepest);
+        let origin = nodes.map(|it| it.origin).filter(|&origin| origin != 0).min();
+        let culprits = Vec::from_iter(culprits.iter().copied().chain(origin));
+        let origin = origin.filter(|&origin| origin + REMOTE < time);
         let clues = Clues {
             difference: first.map(|first| first.text.clone()),
             event: first.map_or(due, |first| first.event.clone()),
-            suspects: blame::rank(trail, [time, follower.differences.last_healthy(time)], &culprits, &gaps),
+            suspects: blame::rank(
+                trail,
+                [time, follower.differences.last_healthy(time)],
+                &culprits,
+                &gaps,
+            ),
         };
         (clues, origin)
     }

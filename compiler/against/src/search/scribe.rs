@@ -156,14 +156,21 @@ impl<'a> Scribe<'a> {
     }
 
     /// A back end turns a short copy or fill into loads and stores, each as wide as it may be.
-    fn block(&mut self, moment: Moment, [to, size]: [u32; 2], align: u16, from: Result<u32, Datum>) {
+    fn block(
+        &mut self,
+        moment: Moment,
+        [to, size]: [u32; 2],
+        align: u16,
+        from: Result<u32, Datum>,
+    ) {
         const LONGEST: u32 = 128;
         let unit = u32::from(align).min(4);
         let ty = Type::integer(8 * unit).expect("a byte, a half or a word");
         for offset in (0..size / unit).take_while(|_| size <= LONGEST).map(|index| index * unit) {
             let datum = match from {
                 Ok(from) => {
-                    let datum = moment.read(from.wrapping_add(offset), unit).unwrap_or(Datum::UNDEFINED);
+                    let datum =
+                        moment.read(from.wrapping_add(offset), unit).unwrap_or(Datum::UNDEFINED);
                     self.cells(moment, from.wrapping_add(offset), ty, datum, false);
                     datum
                 }
@@ -177,7 +184,8 @@ impl<'a> Scribe<'a> {
         let size = ty.bytes().min(4);
         let local = if self.stack.holds(start) { moment.local(start) } else { None };
         for (word, offset) in self.words(ty, datum).zip([0, 4]).filter(|it| it.0.undefined == 0) {
-            let cell = Cell { address: start.wrapping_add(offset), size, value: word.bits as u32, local };
+            let cell =
+                Cell { address: start.wrapping_add(offset), size, value: word.bits as u32, local };
             let (address, value) = (self.stack.blur(cell.address), self.stack.blur(cell.value));
             self.event(moment, if is_store { What::Store(cell) } else { What::Load(cell) });
             self.agenda.index(if is_store { Key::Store } else { Key::Load }(address, value));

@@ -43,7 +43,16 @@ impl State<'_> {
     #[inline(always)]
     pub(super) fn moment<'a>(&'a self, frame: &'a Frame, instruction: Value) -> Moment<'a> {
         let (State { frames, values, program, memory, .. }, depth) = (self, self.frames.len());
-        Moment { function: frame.body.function, instruction, depth, frame, frames, values, program, memory }
+        Moment {
+            function: frame.body.function,
+            instruction,
+            depth,
+            frame,
+            frames,
+            values,
+            program,
+            memory,
+        }
     }
 }
 
