@@ -10,6 +10,7 @@ use cpu0_ir::{Parameter, Symbol, Type, Value};
 use rustc_hash::FxBuildHasher;
 
 use super::keys::Key;
+use super::locals::Local;
 use super::trail::Time;
 
 /// How far the window reaches on each side of the cursor.
@@ -18,6 +19,8 @@ pub const REACH: u64 = 256;
 const NEAR: u64 = 24;
 /// A single match moves the cursor no further than this.
 const STRIDE: u64 = 8;
+/// Any other leap takes so many rare matches that agree.
+const WITNESSES: u32 = 6;
 const BUCKETS: usize = 1 << 12;
 
 /// A call in the source.
@@ -33,6 +36,7 @@ pub struct Cell {
     pub address: u32,
     pub size: u32,
     pub value: u32,
+    pub local: Option<Local>,
 }
 
 #[derive(Clone)]
@@ -44,6 +48,12 @@ pub enum What {
     Return(Type, Datum),
 }
 
+impl What {
+    pub fn cell(&self) -> Option<Cell> {
+        if let What::Load(cell) | What::Store(cell) = *self { Some(cell) } else { None }
+    }
+}
+
 #[derive(Clone)]
 pub struct Event {
     pub what: What,
@@ -51,6 +61,15 @@ pub struct Event {
     pub instruction: Value,
     /// When the program did the same.
     pub met: Option<Time>,
+}
+
+/// How much a match says about where the program is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Evidence {
+    Common,
+    Rare,
+    /// It is an access to the very same place.
+    Address,
 }
 
 /// An entry of a hash table whose chains run from the newest event to the oldest.
@@ -69,13 +88,27 @@ pub struct Agenda {
     newest: Vec<u64>,
     /// The event that is due next.
     pub cursor: u64,
-    latest_match: u64,
+    /// The latest call or return that was met.
+    pub latest_call: u64,
+    latest_access: u64,
+    /// The latest rare match away from the cursor, and how many in a row have agreed with it.
+    stray: (u64, u32),
 }
 
 impl Agenda {
     pub fn new() -> Agenda {
         let (events, links, newest) = (VecDeque::new(), VecDeque::new(), vec![0; BUCKETS]);
-        Agenda { events, first: 1, links, first_link: 1, newest, cursor: 1, latest_match: 0 }
+        Agenda {
+            events,
+            first: 1,
+            links,
+            first_link: 1,
+            newest,
+            cursor: 1,
+            latest_call: 0,
+            latest_access: 0,
+            stray: (0, 0),
+        }
     }
 
     /// The number of the event to come.
@@ -121,9 +154,43 @@ impl Agenda {
     #[inline]
     pub fn find(&self, key: Key) -> Option<u64> {
         let reach = if key.is_rare() { REACH } else { NEAR };
-        let near = self.with(key).take_while(|&number| number + reach >= self.cursor);
-        let near = near.filter(|&number| number <= self.cursor + reach);
-        near.min_by_key(|&number| self.remoteness(number))
+        let (mut best, mut least) = (None, (true, u64::MAX));
+        for number in self.with(key).skip_while(|&number| number > self.cursor + reach) {
+            let remoteness = self.remoteness(number);
+            if number + reach < self.cursor || number < self.cursor && (false, remoteness.1) > least
+            {
+                break;
+            } else if remoteness < least {
+                (best, least) = (Some(number), remoteness);
+            }
+        }
+        best
+    }
+
+    /// The access with this key that is due: the oldest that is open, since a back end keeps accesses to
+    /// one place in order, and on their side of any call.
+    #[inline]
+    pub fn find_access(&self, key: Key, test: impl Fn(&What) -> bool) -> Option<u64> {
+        let start =
+            self.latest_call.max(self.cursor.min(self.latest_access).saturating_sub(2 * NEAR));
+        let is_open = |it: &Event| it.met.is_none() && test(&it.what);
+        let recent = self.with(key).take_while(|&number| number > start);
+        recent.filter(|&number| self.get(number).is_some_and(is_open)).last()
+    }
+
+    /// Whether any event in the window stores to a part of this cell.
+    pub fn stores_to(&self, cell: Cell) -> bool {
+        let overlaps = |it: Cell| {
+            it.address < cell.address + cell.size
+                && cell.address < it.address.saturating_add(it.size)
+        };
+        self.events.iter().any(|event| matches!(event.what, What::Store(it) if overlaps(it)))
+    }
+
+    /// Whether an event is open, and so near that a match with it is hardly an accident.
+    #[inline]
+    pub fn is_due(&self, number: u64) -> bool {
+        !self.remoteness(number).0 && number.abs_diff(self.cursor) <= 3 * NEAR
     }
 
     /// The likeliest open event that passes a test.
@@ -148,17 +215,30 @@ impl Agenda {
         was_open
     }
 
-    /// Moves the cursor past an event that has just been met. A leap takes two rare matches that agree,
-    /// since a scheduler may have moved one instruction a long way.
+    /// Moves the cursor past an event that has just been met. It is slow to leap, since a scheduler may
+    /// have moved one instruction a long way, and a loop may compute the same again and again.
     #[inline]
-    pub fn follow(&mut self, number: u64, is_rare: bool) {
-        let is_stride = (self.cursor..=self.cursor + STRIDE).contains(&number);
-        let is_leap = number >= self.cursor || number + NEAR < self.cursor;
-        if is_stride || is_rare && is_leap && number.abs_diff(self.latest_match) <= NEAR {
-            self.cursor = number + 1;
+    pub fn follow(&mut self, number: u64, evidence: Evidence) {
+        let is_passable = |it| {
+            self.get(it).is_none_or(|it| it.met.is_some() || matches!(it.what, What::Computation))
+        };
+        let is_close = (self.cursor..=self.cursor + STRIDE).contains(&number);
+        let is_stride = is_close && (self.cursor..number).all(is_passable);
+        let is_near = number.abs_diff(self.cursor) <= NEAR;
+        if evidence != Evidence::Common {
+            let agrees = number.abs_diff(self.stray.0) <= NEAR;
+            self.stray = (number, if is_close { 0 } else { 1 + self.stray.1 * u32::from(agrees) });
         }
-        if is_rare || is_stride {
-            self.latest_match = number;
+        let is_leap = match evidence {
+            Evidence::Common => false,
+            Evidence::Rare => self.stray.1 >= WITNESSES && (number > self.cursor || !is_near),
+            Evidence::Address => self.stray.1 >= 2 || number.abs_diff(self.cursor) <= 3 * NEAR,
+        };
+        if is_stride || is_leap {
+            self.cursor = number + 1;
+            if evidence == Evidence::Address {
+                self.latest_access = number;
+            }
         }
     }
 }

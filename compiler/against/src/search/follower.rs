@@ -6,9 +6,10 @@ use cpu0_isa::{Class, Instruction, Op, Reg, RegSet};
 use cpu0_machine::{Access, Machine, Observer, Step, Stop, Verdict};
 use rustc_hash::FxHashSet;
 
-use super::agenda::REACH;
+use super::agenda::{Cell, Evidence, REACH, What};
 use super::differences::{Differences, Entry};
 use super::keys::{Key, ON_STACK, Stack};
+use super::locals::Locals;
 use super::scribe::Scribe;
 use super::trail::{Node, Site, Standing, Time, Trail};
 use crate::effects::{Effect, Record, Reply};
@@ -28,6 +29,7 @@ pub struct Follower<'a, 's> {
     pub calls: CallStack<Entry>,
     pub differences: Differences,
     pub stack: Stack,
+    pub locals: Locals,
     /// The words that the source spells out, addresses included.
     constants: FxHashSet<u32>,
     own_functions: FxHashSet<u32>,
@@ -35,6 +37,8 @@ pub struct Follower<'a, 's> {
     operands: [u32; 3],
     /// When to stop.
     pub until: Time,
+    /// The same, if there is no difference.
+    end: Time,
 }
 
 impl<'a, 's> Follower<'a, 's> {
@@ -55,10 +59,12 @@ impl<'a, 's> Follower<'a, 's> {
             calls: CallStack::new(machine),
             differences: Differences::new(pair),
             stack: Stack::in_memory_of(pair.memory),
+            locals: Locals::default(),
             constants: constants(pair),
             own_functions: own_functions(pair),
             operands: [0; 3],
             until,
+            end: until,
         };
         follower.fill_agenda();
         follower
@@ -80,6 +86,16 @@ impl<'a, 's> Follower<'a, 's> {
         }
     }
 
+    /// Stops soon after a difference, unless that proves harmless.
+    fn wind_down(&mut self) {
+        let (now, is_literal) = (self.trail.now, self.differences.is_literal);
+        let aftermath = if is_literal { AFTERMATH } else { 8 * AFTERMATH };
+        self.until = self.until.min(now.saturating_add(aftermath));
+        if now == self.until && !is_literal && self.differences.forgive(now) {
+            self.until = self.end;
+        }
+    }
+
     /// Counts a run of the instruction at `pc`, and tells what was known of it before.
     #[inline]
     pub fn visit(&mut self, pc: u32, instruction: Instruction) -> Site {
@@ -93,15 +109,31 @@ impl<'a, 's> Follower<'a, 's> {
         before
     }
 
-    /// Ticks off the event that has this key, if there is one.
+    /// Ticks off the event that has this key, if there is one. A sure match vindicates the operands.
     #[inline]
-    fn matches(&mut self, key: Key) -> bool {
-        let agenda = &mut self.scribe.agenda;
-        let Some(number) = agenda.find(key) else { return false };
-        if agenda.meet(number, self.trail.now + 1) {
-            agenda.follow(number, key.is_rare());
+    fn matches(&mut self, key: Key, operands: RegSet) -> Option<Standing> {
+        let number = self.scribe.agenda.find(key)?;
+        let is_sure = key.is_rare() && self.scribe.agenda.is_due(number);
+        self.tick(number, if key.is_rare() { Evidence::Rare } else { Evidence::Common });
+        Some(if is_sure { self.vindicate(operands) } else { Standing::Plausible })
+    }
+
+    #[inline]
+    fn vindicate(&mut self, operands: RegSet) -> Standing {
+        // Once the two have parted, a match is luck.
+        if self.differences.found.is_empty() {
+            operands.indices().for_each(|register| self.trail.vindicate(register));
         }
-        true
+        Standing::Matched
+    }
+
+    #[inline]
+    fn tick(&mut self, number: u64, evidence: Evidence) {
+        if self.scribe.agenda.meet(number, self.trail.now + 1) {
+            self.scribe.agenda.follow(number, evidence);
+            self.differences
+                .credit(if evidence == Evidence::Common { 1 } else { 2 }, self.trail.now);
+        }
     }
 
     /// Likewise, but on evidence too weak to move the cursor.
@@ -109,16 +141,6 @@ impl<'a, 's> Follower<'a, 's> {
     fn resembles(&mut self, key: Key) -> bool {
         let agenda = &mut self.scribe.agenda;
         agenda.find(key).inspect(|&number| _ = agenda.meet(number, self.trail.now + 1)).is_some()
-    }
-
-    /// Like `matches`, and a rare match vindicates the operands.
-    #[inline]
-    fn proves(&mut self, key: Key, operands: RegSet) -> bool {
-        let is_match = self.matches(key);
-        if is_match && key.is_rare() {
-            operands.indices().for_each(|register| self.trail.vindicate(register));
-        }
-        is_match
     }
 
     #[inline]
@@ -148,7 +170,7 @@ impl<'a, 's> Follower<'a, 's> {
             _ if instruction.transfers_control() => return Standing::Copy,
             _ => return self.judge_arithmetic(instruction, self.stack.blur(result)),
         };
-        if self.proves(key, reads) { Standing::Matched } else { Standing::Doubtful }
+        self.matches(key, reads).unwrap_or(Standing::Doubtful)
     }
 
     fn is_truth(&self, register: Reg) -> bool {
@@ -186,18 +208,23 @@ impl<'a, 's> Follower<'a, 's> {
             || op == Op::Ori && self.writer_of(rb) == Some(Op::Lui);
         if is_constant && self.constants.contains(&result) || ra == Reg::SP {
             return Standing::Neutral;
+        } else if is_constant {
+            return Standing::Novel;
         }
         for (register, operand) in [ra, rb, rc].into_iter().zip(operands) {
-            let is_read = register != Reg::ZERO && reads.contains(register) && !is_constant;
-            if is_read && self.proves(Key::Operation(result, operand), reads) {
-                return if result == ON_STACK { Standing::Neutral } else { Standing::Matched };
+            let is_read = register != Reg::ZERO && reads.contains(register);
+            if is_read && let Some(standing) = self.matches(Key::Operation(result, operand), reads)
+            {
+                return if result == ON_STACK { Standing::Neutral } else { standing };
             }
         }
         let key = Key::Value(result);
         match result {
             // A test for equality starts with this.
-            _ if op == Op::Xor && self.proves(Key::pair(operands[1], operands[2]), reads) => {
-                Standing::Matched
+            _ if op == Op::Xor
+                && let Some(it) = self.matches(Key::pair(operands[1], operands[2]), reads) =>
+            {
+                it
             }
             ON_STACK => Standing::Neutral,
             _ if !self.resembles(key) => Standing::Doubtful,
@@ -215,18 +242,57 @@ impl<'a, 's> Follower<'a, 's> {
     ) -> Standing {
         let (address, value) = (self.stack.blur(access.address), self.stack.blur(access.value));
         let key = if access.is_store { Key::Store } else { Key::Load }(address, value);
-        // It may be a spill, which only happens to move what the source stores or loads elsewhere.
-        if self.is_in_frame(machine, instruction) {
-            self.resembles(key);
+        let is_here = |what: &What| {
+            let cell = what.cell().filter(|cell| cell.size == access.size);
+            cell.is_some_and(|it| address != ON_STACK || self.place_of(it) == Some(access.address))
+        };
+        if let Some(number) = self.scribe.agenda.find_access(key, is_here) {
+            let is_due = self.scribe.agenda.is_due(number);
+            self.tick(number, Evidence::Address);
+            return if is_due { self.vindicate(instruction.reads()) } else { Standing::Copy };
+        } else if address == ON_STACK {
+            return self.judge_local(access, key, self.is_in_frame(machine, instruction));
+        } else if !access.is_store && self.scribe.agenda.find(key).is_some() {
             return Standing::Copy;
         }
-        if self.proves(key, instruction.reads()) {
-            return if key.is_rare() { Standing::Matched } else { Standing::Copy };
-        }
-        if address != ON_STACK {
-            self.check_access(access);
-        }
+        self.check_access(access);
         Standing::Doubtful
+    }
+
+    /// A spill may only happen to move what the source stores or loads elsewhere.
+    #[inline]
+    fn judge_local(&mut self, access: Access, key: Key, may_be_spill: bool) -> Standing {
+        let agenda = &self.scribe.agenda;
+        let cell = |number| agenda.get(number)?.what.cell().filter(|it| it.size == access.size);
+        let Some((number, cell)) =
+            agenda.find(key).and_then(|number| Some((number, cell(number)?)))
+        else {
+            if may_be_spill {
+                return Standing::Copy;
+            }
+            self.check_local(access);
+            return Standing::Doubtful;
+        };
+        let (place, is_due) = (self.place_of(cell), agenda.is_due(number));
+        // Zeros lie everywhere, so they say nothing of a place.
+        if let Some(local) =
+            cell.local.filter(|_| is_due && cell.value != 0 && !(may_be_spill && place.is_some()))
+        {
+            self.locals.vote(local, access.address.wrapping_sub(cell.address));
+        }
+        match (place, may_be_spill) {
+            (Some(place), false) if place != access.address => return Standing::Doubtful,
+            (Some(_), _) => {}
+            (None, true) => _ = self.resembles(key),
+            (None, false) => _ = self.matches(key, RegSet::EMPTY),
+        }
+        Standing::Copy
+    }
+
+    /// Where the program keeps a part of the source's stack, if that is known.
+    #[inline]
+    pub fn place_of(&self, cell: Cell) -> Option<u32> {
+        Some(cell.address.wrapping_add(self.locals.distance(cell.local?)?))
     }
 
     fn is_in_frame(&self, machine: &Machine, Instruction { rb, .. }: Instruction) -> bool {
@@ -253,19 +319,21 @@ impl Observer for Follower<'_, '_> {
             Class::Nop => Standing::Neutral,
             _ => self.judge(machine, instruction, access),
         };
-        if standing == Standing::Matched {
+        if standing == Standing::Doubtful {
+            self.differences.credit(-1, self.trail.now);
+        } else if let Standing::Matched | Standing::Plausible = standing {
             self.trail.sites.entry(pc).and_modify(|site| site.matches += 1);
         }
         let node =
             Node { pc, standing, runs: site.runs.min(u16::MAX.into()) as u16, ..Node::default() };
-        self.trail.add(node, self.trail.inputs(instruction, access), instruction.writes(), access);
+        self.trail.add(node, instruction, access);
         self.check_calls(machine, step);
         if site.is_own {
             self.check_progress(machine);
             self.fill_agenda();
         }
         if !self.differences.found.is_empty() {
-            self.until = self.until.min(self.trail.now.saturating_add(AFTERMATH));
+            self.wind_down();
         }
         Ok(())
     }

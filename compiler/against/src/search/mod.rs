@@ -10,6 +10,7 @@ mod blame;
 mod differences;
 mod follower;
 mod keys;
+mod locals;
 mod scribe;
 mod trail;
 
@@ -30,6 +31,11 @@ const TOGETHER: Time = 64;
 /// An origin that lies further back than this gets a replay of its own, which goes on for so long after it.
 const REMOTE: Time = 1 << 14;
 const AFTER_ORIGIN: Time = 200;
+
+/// What the suspects near the difference then count for, beside those near its origin.
+const LATER: f32 = 0.9;
+/// Right code seldom has a chain of doubt this long.
+const DEEP: u8 = 12;
 
 pub struct Clues {
     /// What the program first did otherwise, as the predicate of a sentence.
@@ -59,9 +65,8 @@ impl Case<'_> {
         if let Some(origin) = origin {
             let earlier = self
                 .replay(origin + AFTER_ORIGIN, |it, machine| examine_origin(it, machine, origin))?;
-            let weight = blame::k("late", 0.9);
             let later =
-                clues.suspects.iter().map(|&it| Suspicion { score: it.score * weight, ..it });
+                clues.suspects.iter().map(|&it| Suspicion { score: it.score * LATER, ..it });
             clues.suspects =
                 earlier.into_iter().merge_by(later, |a, b| a.score >= b.score).collect();
         }
@@ -104,34 +109,25 @@ impl Case<'_> {
         let first = together.iter().min_by_key(|it| (it.culprits.is_empty(), it.time));
         let culprits = first.map_or(last, |first| first.culprits.clone());
         let time = first.map_or(time, |first| first.time);
-        if std::env::var("K_debug").is_ok() {
-            found.iter().for_each(|it| eprintln!("DIFF {} {}", it.time, it.text));
-            gaps.iter().rev().take(6).for_each(|it| eprintln!("GAP {} {}", it.time, it.weight));
-            for (t, n) in trail
-                .before(time + 12)
-                .take(blame::k("debug", 0.0) as usize)
-                .collect_vec()
-                .into_iter()
-                .rev()
-            {
-                eprintln!(
-                    "{t} {:?} {} {:?} in {:?} origin {} runs {}",
-                    self.pair.image.lines.at(n.pc).map(|l| l.line),
-                    trail.sites[&n.pc].instruction.unwrap(),
-                    n.standing,
-                    n.inputs,
-                    n.origin,
-                    n.runs
-                );
-            }
-        }
-        let origins =
-            culprits.iter().filter_map(|&culprit| trail.node(culprit)).map(|it| it.origin);
-        let origin = origins.filter(|&origin| origin != 0 && origin + REMOTE < time).min();
+        // A program that has lost its way may have been led off by a value.
+        let recent = trail
+            .before(time + 8 * TOGETHER)
+            .take(10 * TOGETHER as usize)
+            .filter(|_| culprits.is_empty());
+        let deepest = recent.map(|it| it.1).filter(|it| it.depth >= DEEP).max_by_key(|it| it.depth);
+        let nodes = culprits.iter().filter_map(|&culprit| trail.node(culprit)).chain(deepest);
+        let origin = nodes.map(|it| it.origin).filter(|&origin| origin != 0).min();
+        let culprits = Vec::from_iter(culprits.iter().copied().chain(origin));
+        let origin = origin.filter(|&origin| origin + REMOTE < time);
         let clues = Clues {
             difference: first.map(|first| first.text.clone()),
             event: first.map_or(due, |first| first.event.clone()),
-            suspects: blame::rank(trail, time, &culprits, &gaps),
+            suspects: blame::rank(
+                trail,
+                [time, follower.differences.last_healthy(time)],
+                &culprits,
+                &gaps,
+            ),
         };
         (clues, origin)
     }
@@ -159,7 +155,7 @@ impl Case<'_> {
         let node =
             Node { pc, standing, runs: site.runs.min(u16::MAX.into()) as u16, ..Node::default() };
         let trail = &mut follower.trail;
-        trail.add(node, trail.inputs(instruction, access), instruction.writes(), access);
+        trail.add(node, instruction, access);
         vec![trail.now]
     }
 }
@@ -179,5 +175,5 @@ fn examine_origin(follower: &mut Follower, machine: &Machine, origin: Time) -> V
     let gaps = gaps(follower, machine);
     let chain = follower.trail.before(Time::MAX).take_while(|it| it.0 >= origin);
     let culprits = Vec::from_iter(chain.filter(|it| it.1.origin == origin).map(|it| it.0));
-    blame::rank(&follower.trail, origin, &culprits, &gaps)
+    blame::rank(&follower.trail, [origin; 2], &culprits, &gaps)
 }
