@@ -20,7 +20,7 @@ const NEAR: u64 = 24;
 /// A single match moves the cursor no further than this.
 const STRIDE: u64 = 8;
 /// Any other leap takes so many rare matches that agree.
-const WITNESSES: u32 = 6;
+const WITNESSES: u32 = 4;
 const BUCKETS: usize = 1 << 12;
 
 /// A call in the source.
@@ -91,6 +91,8 @@ pub struct Agenda {
     /// The latest call or return that was met.
     pub latest_call: u64,
     latest_access: u64,
+    /// Whether the latest match would have moved the cursor, but for an open access on the way.
+    was_held_up: bool,
     /// The latest rare match away from the cursor, and how many in a row have agreed with it.
     stray: (u64, u32),
 }
@@ -107,6 +109,7 @@ impl Agenda {
             cursor: 1,
             latest_call: 0,
             latest_access: 0,
+            was_held_up: false,
             stray: (0, 0),
         }
     }
@@ -223,7 +226,9 @@ impl Agenda {
             self.get(it).is_none_or(|it| it.met.is_some() || matches!(it.what, What::Computation))
         };
         let is_close = (self.cursor..=self.cursor + STRIDE).contains(&number);
-        let is_stride = is_close && (self.cursor..number).all(is_passable);
+        // The program may have merged that access with another, so it holds the cursor up only once.
+        let is_stride = is_close && (self.was_held_up || (self.cursor..number).all(is_passable));
+        self.was_held_up = is_close && !is_stride;
         let is_near = number.abs_diff(self.cursor) <= NEAR;
         if evidence != Evidence::Common {
             let agrees = number.abs_diff(self.stray.0) <= NEAR;
