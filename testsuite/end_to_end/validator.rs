@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::support::{Folder, files_in, llvm, repository};
 
-const DEFAULT_KINDS: [&str; 12] = [
+const DEFAULT_KINDS: [&str; 13] = [
     "illegal-instruction",
     "wrong-cpu",
     "branch-in-delay-slot",
@@ -21,6 +21,7 @@ const DEFAULT_KINDS: [&str; 12] = [
     "null-access",
     "read-only-write",
     "divide-by-zero",
+    "stack-arguments",
     "stack-overflow",
     "wild-halt",
     "misaligned",
@@ -122,8 +123,9 @@ fn the_manual_lists_just_the_kinds_that_have_a_case() {
     let rows =
         manual.lines().filter(|row| row.contains("| Fault |") || row.contains("| Warning |"));
     let listed: BTreeSet<_> = rows.map(|row| row.split('`').nth(1).unwrap().to_owned()).collect();
-    assert_eq!(listed, kinds.collect());
-    assert_eq!(listed.len(), 24);
+    // That one needs a source, so its cases are among the tests of `--against`.
+    assert_eq!(listed, kinds.chain(["wrong-value".into()]).collect());
+    assert_eq!(listed.len(), 27);
 }
 
 #[test]

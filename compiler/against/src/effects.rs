@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::SeekFrom;
 
-use cpu0_machine::{Errno, Host, OpenFlags};
+use cpu0_machine::{Errno, Host, OpenFlags, Status, Subject};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -25,6 +25,40 @@ pub enum Request {
     Seek(u32, SeekFrom),
     Remove(Vec<u8>),
     Rename(Vec<u8>, Vec<u8>),
+    Status(File),
+    Permit(File, u32),
+    Mask(u32),
+    Resize(u32, u32),
+    MakeFolder(Vec<u8>, u32),
+    List(Vec<u8>),
+    Resolve(Vec<u8>),
+    Enter(Vec<u8>),
+}
+
+/// A [`Subject`] that owns its path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum File {
+    Path(Vec<u8>),
+    Link(Vec<u8>),
+    Descriptor(u32),
+}
+
+impl File {
+    fn of(subject: Subject) -> File {
+        match subject {
+            Subject::Path(path) => File::Path(path.into()),
+            Subject::Link(path) => File::Link(path.into()),
+            Subject::Descriptor(descriptor) => File::Descriptor(descriptor),
+        }
+    }
+
+    fn subject(&self) -> Subject<'_> {
+        match self {
+            File::Path(path) => Subject::Path(path),
+            File::Link(path) => Subject::Link(path),
+            File::Descriptor(descriptor) => Subject::Descriptor(*descriptor),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -32,11 +66,12 @@ pub struct Reply {
     pub result: Result<u32, Errno>,
     /// What was read.
     pub bytes: Vec<u8>,
+    pub status: Status,
 }
 
 impl Request {
     pub fn put_to(&self, host: &mut dyn Host) -> Reply {
-        let mut bytes = Vec::new();
+        let (mut bytes, mut status) = Default::default();
         let result = match *self {
             Request::Read { descriptor, size } => {
                 let mut buffer = vec![0; size as usize];
@@ -48,8 +83,18 @@ impl Request {
             Request::Seek(descriptor, position) => host.seek(descriptor, position),
             Request::Remove(ref path) => host.remove(path).map(|()| 0),
             Request::Rename(ref from, ref to) => host.rename(from, to).map(|()| 0),
+            Request::Status(ref file) => {
+                host.status(file.subject()).map(|it| status = it).and(Ok(0))
+            }
+            Request::Permit(ref file, bits) => host.permit(file.subject(), bits).map(|()| 0),
+            Request::Mask(mask) => host.mask(mask),
+            Request::Resize(descriptor, size) => host.resize(descriptor, size).map(|()| 0),
+            Request::MakeFolder(ref path, bits) => host.make_folder(path, bits).map(|()| 0),
+            Request::List(ref path) => host.list(path).map(|it| bytes = it).and(Ok(0)),
+            Request::Resolve(ref path) => host.resolve(path).map(|it| bytes = it).and(Ok(0)),
+            Request::Enter(ref path) => host.enter(path).map(|()| 0),
         };
-        Reply { result, bytes }
+        Reply { result, bytes, status }
     }
 }
 
@@ -93,6 +138,41 @@ impl Host for Gate<'_> {
 
     fn rename(&mut self, from: &[u8], to: &[u8]) -> Result<(), Errno> {
         self.0.ask(Request::Rename(from.into(), to.into())).result.map(drop)
+    }
+
+    fn status(&mut self, subject: Subject) -> Result<Status, Errno> {
+        let reply = self.0.ask(Request::Status(File::of(subject)));
+        reply.result.and(Ok(reply.status))
+    }
+
+    fn permit(&mut self, subject: Subject, permissions: u32) -> Result<(), Errno> {
+        self.0.ask(Request::Permit(File::of(subject), permissions)).result.map(drop)
+    }
+
+    fn mask(&mut self, mask: u32) -> Result<u32, Errno> {
+        self.0.ask(Request::Mask(mask)).result
+    }
+
+    fn resize(&mut self, descriptor: u32, size: u32) -> Result<(), Errno> {
+        self.0.ask(Request::Resize(descriptor, size)).result.map(drop)
+    }
+
+    fn make_folder(&mut self, path: &[u8], permissions: u32) -> Result<(), Errno> {
+        self.0.ask(Request::MakeFolder(path.into(), permissions)).result.map(drop)
+    }
+
+    fn list(&mut self, path: &[u8]) -> Result<Vec<u8>, Errno> {
+        let reply = self.0.ask(Request::List(path.into()));
+        reply.result.and(Ok(reply.bytes))
+    }
+
+    fn resolve(&mut self, path: &[u8]) -> Result<Vec<u8>, Errno> {
+        let reply = self.0.ask(Request::Resolve(path.into()));
+        reply.result.and(Ok(reply.bytes))
+    }
+
+    fn enter(&mut self, path: &[u8]) -> Result<(), Errno> {
+        self.0.ask(Request::Enter(path.into())).result.map(drop)
     }
 
     fn hole(&mut self, descriptor: u32) -> u32 {
@@ -166,7 +246,11 @@ impl World for Replay<'_> {
 }
 
 impl Reply {
-    pub const NOT_NOW: Reply = Reply { result: Err(Errno::Interrupted), bytes: Vec::new() };
+    pub const NOT_NOW: Reply = Reply {
+        result: Err(Errno::Interrupted),
+        bytes: Vec::new(),
+        status: Status { mode: 0, size: 0, number: 0 },
+    };
 }
 
 /// As the predicate of a sentence.
@@ -194,6 +278,28 @@ impl fmt::Display for Effect {
             Effect::Request(Rename(from, to)) => {
                 write!(f, "renames \"{}\" to \"{}\"", from.escape_ascii(), to.escape_ascii())
             }
+            Effect::Request(Status(file)) => write!(f, "asks for the status of {file}"),
+            Effect::Request(Permit(file, bits)) => write!(f, "gives {file} the mode {bits:o}"),
+            Effect::Request(Mask(mask)) => write!(f, "sets the mask of modes to {mask:o}"),
+            Effect::Request(Resize(descriptor, size)) => {
+                write!(f, "resizes descriptor {descriptor} to {size} bytes")
+            }
+            Effect::Request(MakeFolder(path, bits)) => {
+                write!(f, "makes the folder \"{}\" with the mode {bits:o}", path.escape_ascii())
+            }
+            Effect::Request(List(path)) => write!(f, "lists \"{}\"", path.escape_ascii()),
+            Effect::Request(Resolve(path)) => write!(f, "resolves \"{}\"", path.escape_ascii()),
+            Effect::Request(Enter(path)) => write!(f, "enters \"{}\"", path.escape_ascii()),
+        }
+    }
+}
+
+impl fmt::Display for File {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            File::Path(path) => write!(f, "\"{}\"", path.escape_ascii()),
+            File::Link(path) => write!(f, "the link \"{}\"", path.escape_ascii()),
+            File::Descriptor(descriptor) => write!(f, "descriptor {descriptor}"),
         }
     }
 }

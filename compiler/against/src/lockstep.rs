@@ -141,7 +141,7 @@ impl<'a, 's> Lockstep<'a, 's> {
     /// IR says what each byte of a variable holds. C does not, since a store may change padding.
     fn different_words(&self, machine: &Machine) -> Vec<Word> {
         const MOST_WORDS: usize = 1 << 16;
-        let (execution, is_c) = (&self.source.execution, self.pair.reference.reordered.is_some());
+        let (execution, is_c) = (&self.source.execution, self.pair.reference.has_c());
         let exported =
             self.pair.variables().filter(|it| it.1.linkage != Linkage::Internal && !is_c);
         let words = exported.flat_map(|(symbol, data, place)| {

@@ -135,7 +135,7 @@ pub fn readable(name: &str) -> String {
 }
 
 /// Finds a module's symbols in an executable: by name or, for a nameless constant, by its contents.
-/// What is ambiguous is left out.
+/// What is ambiguous is left out, and so is an alias, which follows its target.
 pub fn locate(module: &Module, image: &Image) -> Addresses {
     // LLVM puts a `$` before a private name.
     let names = image.symbols.iter().map(|it| (it.name.trim_start_matches('$'), it));
@@ -173,7 +173,7 @@ pub fn locate(module: &Module, image: &Image) -> Addresses {
         }
         None => true,
     };
-    let symbols = module.symbols.iter().filter(|(_, data)| is_ours(data));
+    let symbols = module.symbols.iter().filter(|(_, data)| is_ours(data) && data.alias.is_none());
     symbols
         .filter_map(|(symbol, data)| Some((symbol, by_name(data).or_else(|| by_contents(data))?)))
         .collect()

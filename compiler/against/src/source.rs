@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 
 use cpu0_ir::Module;
 use cpu0_ir::interpret::{self, Execution, Layout, Limits, Observer, Stop};
-use cpu0_machine::{Config, Errno, Service, open_flags, seek_position};
+use cpu0_isa::Endian;
+use cpu0_machine::{Config, Errno, Host};
 
-use crate::effects::{Effect, Reply, Request};
+use crate::effects::{Effect, Gate, Reply, Request, World};
 
 pub struct Source<'a> {
     pub execution: Execution<'a>,
@@ -22,7 +23,9 @@ struct Mailbox {
     effects: VecDeque<Effect>,
     /// It has made a request, and stands still until the reply comes.
     is_waiting: bool,
-    reply: Option<Reply>,
+    /// A service may make several requests. It starts afresh after each reply, and finds these.
+    replies: Vec<Reply>,
+    asked: usize,
 }
 
 /// How a run of the source is set up.
@@ -40,8 +43,9 @@ impl Setup<'_> {
     /// Starts the source, and lends it to `work`.
     pub fn run<T>(self, work: impl FnOnce(&mut Source) -> T) -> Result<T, Stop> {
         let mailbox = RefCell::default();
+        let endian = if self.module.little_endian { Endian::Little } else { Endian::Big };
         let (mut host, limits) =
-            (Post(&mailbox), Limits { memory: self.memory, ..Limits::default() });
+            (Post(&mailbox, endian), Limits { memory: self.memory, ..Limits::default() });
         let mut machine =
             interpret::Machine::with_layout(self.module, &mut host, limits, self.layout)?;
         let arguments = Vec::from_iter(self.config.arguments.iter().map(Vec::as_slice));
@@ -87,42 +91,31 @@ impl Source<'_> {
 
     pub fn answer(&mut self, reply: Reply) {
         let mut mailbox = self.mailbox.borrow_mut();
-        (mailbox.is_waiting, mailbox.reply) = (false, Some(reply));
+        mailbox.is_waiting = false;
+        mailbox.replies.push(reply);
     }
 }
 
-/// `docs/host-interface.md` defines the services.
+/// The machine's own services, in the world of the mailbox.
+struct Post<'a>(&'a RefCell<Mailbox>, Endian);
+
 impl interpret::Host for Post<'_> {
     fn console(&mut self, byte: u8) {
         self.0.borrow_mut().effects.push_back(Effect::Byte { descriptor: 1, byte });
     }
 
-    fn is_ready(&mut self, words: [u32; 4], memory: &[u8]) -> bool {
-        let mut mailbox = self.0.borrow_mut();
-        if let (Ok(request), None) = (request(words, memory), &mailbox.reply) {
-            mailbox.effects.push_back(Effect::Request(request));
-            mailbox.is_waiting = true;
+    fn service(&mut self, words: [u32; 4], memory: &mut [u8], _: u64) -> i32 {
+        let mailbox = &mut *self.0.borrow_mut();
+        mailbox.asked = 0;
+        let result = cpu0_machine::serve(words, memory, self.1, 0, &mut Gate(mailbox));
+        if !mailbox.is_waiting {
+            mailbox.replies.clear();
         }
-        !mailbox.is_waiting
+        result.map_or_else(|error| -(error as i32), |result| result as i32)
     }
 
-    fn service(&mut self, words: [u32; 4], memory: &mut [u8], _: u64) -> i32 {
-        use Service::*;
-        let ([service, descriptor, buffer, size], mut mailbox) = (words, self.0.borrow_mut());
-        let result = match (Service::numbered(service), mailbox.reply.take()) {
-            (_, Some(Reply { result, bytes })) => {
-                let places = memory.iter_mut().skip(buffer as usize);
-                places.zip(bytes).for_each(|(place, byte)| *place = byte);
-                result
-            }
-            (Write, _) => part(memory, buffer, size).map(|bytes| {
-                mailbox.effects.extend(bytes.iter().map(|&byte| Effect::Byte { descriptor, byte }));
-                size
-            }),
-            (Cycles | Allocated | Freed | Bookkeeping | Resized, _) => Ok(0),
-            _ => request(words, memory).map(|_| 0),
-        };
-        result.map_or_else(|error| -(error as i32), |result| result as i32)
+    fn is_waiting(&self) -> bool {
+        self.0.borrow().is_waiting
     }
 
     /// The machine counts cycles, which the source knows nothing of.
@@ -131,26 +124,22 @@ impl interpret::Host for Post<'_> {
     }
 }
 
-struct Post<'a>(&'a RefCell<Mailbox>);
+impl World for Mailbox {
+    fn write(&mut self, descriptor: u32, bytes: &[u8]) -> Result<(), Errno> {
+        self.effects.extend(bytes.iter().map(|&byte| Effect::Byte { descriptor, byte }));
+        Ok(())
+    }
 
-fn request([service, a, b, c]: [u32; 4], memory: &[u8]) -> Result<Request, Errno> {
-    let path = |address: u32| {
-        let rest = memory.get(address as usize..).filter(|_| address != 0);
-        let text = rest.and_then(|rest| std::ffi::CStr::from_bytes_until_nul(rest).ok());
-        text.map(|text| text.to_bytes().to_vec()).ok_or(Errno::BadAddress)
-    };
-    Ok(match Service::numbered(service) {
-        Service::Open => Request::Open(path(a)?, open_flags(b)?),
-        Service::Close => Request::Close(a),
-        Service::Read => part(memory, b, c).map(|_| Request::Read { descriptor: a, size: c })?,
-        Service::Seek => Request::Seek(a, seek_position(b as i32, c)?),
-        Service::Remove => Request::Remove(path(a)?),
-        Service::Rename => Request::Rename(path(a)?, path(b)?),
-        _ => return Err(Errno::UnknownService),
-    })
-}
+    fn ask(&mut self, request: Request) -> Reply {
+        if self.asked == self.replies.len() {
+            self.effects.push_back(Effect::Request(request));
+            self.is_waiting = true;
+        }
+        self.asked += 1;
+        self.replies.get(self.asked - 1).cloned().unwrap_or(Reply::NOT_NOW)
+    }
 
-fn part(memory: &[u8], start: u32, size: u32) -> Result<&[u8], Errno> {
-    let rest = memory.get(start as usize..).filter(|_| start != 0 || size == 0);
-    rest.and_then(|rest| rest.get(..size as usize)).ok_or(Errno::BadAddress)
+    fn host(&mut self) -> Option<&mut dyn Host> {
+        None
+    }
 }

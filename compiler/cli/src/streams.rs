@@ -3,7 +3,8 @@
 use crate::failure::Failure;
 use cpu0_ir::Module;
 use cpu0_ir::interpret::{self, Limits, Machine};
-use cpu0_machine::{Errno, Host, Limit, Service, Stop};
+use cpu0_isa::Endian;
+use cpu0_machine::{Errno, Host, Limit, Stop};
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -16,8 +17,8 @@ pub(super) fn run(
     let mut limits = Limits::default();
     limits.steps = most_steps.unwrap_or(limits.steps);
     let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_encoded_bytes()).collect();
-    let mut streams =
-        Streams { little_endian: module.little_endian, host: cpu0_sim_cli::standard_streams() };
+    let endian = if module.little_endian { Endian::Little } else { Endian::Big };
+    let mut streams = Streams { endian, host: cpu0_sim_cli::standard_streams() };
     let outcome = Machine::new(module, &mut streams, limits).and_then(|mut it| it.run(&arguments));
     let flushed = streams.host.flush();
     let status = outcome.map_err(|stop| {
@@ -40,37 +41,8 @@ fn give_up<T>(error: Errno) -> T {
 
 /// The simulator's standard streams and a clock, but no files.
 struct Streams<H> {
-    little_endian: bool,
+    endian: Endian,
     host: H,
-}
-
-impl<H: Host> Streams<H> {
-    fn serve(&mut self, request: [u32; 4], memory: &mut [u8], steps: u64) -> Result<u32, Errno> {
-        let [service, a, b, c] = request;
-
-        match Service::numbered(service) {
-            Service::Open | Service::Remove | Service::Rename => Err(Errno::Denied),
-            Service::Close => self.host.close(a).map(|()| 0),
-            Service::Read => self.host.read(a, part(memory, b, c)?),
-            Service::Write => self.host.write(a, part(memory, b, c)?).map(|()| c),
-            Service::Seek => self.host.seek(a, cpu0_machine::seek_position(b as i32, c)?),
-            Service::Cycles => {
-                // The low word comes first.
-                let (little, big) = (steps.to_le_bytes(), steps.rotate_left(32).to_be_bytes());
-                part(memory, a, 8)?.copy_from_slice(if self.little_endian {
-                    &little
-                } else {
-                    &big
-                });
-                Ok(0)
-            }
-            _ => Err(Errno::UnknownService),
-        }
-    }
-}
-
-fn part(memory: &mut [u8], start: u32, length: u32) -> Result<&mut [u8], Errno> {
-    memory.get_mut(start as usize..start as usize + length as usize).ok_or(Errno::BadAddress)
 }
 
 impl<H: Host> interpret::Host for Streams<H> {
@@ -79,7 +51,7 @@ impl<H: Host> interpret::Host for Streams<H> {
     }
 
     fn service(&mut self, request: [u32; 4], memory: &mut [u8], steps: u64) -> i32 {
-        match self.serve(request, memory, steps) {
+        match cpu0_machine::serve(request, memory, self.endian, steps, &mut self.host) {
             Ok(result) => result as i32,
             Err(Errno::BrokenPipe) => give_up(Errno::BrokenPipe),
             Err(error) => -(error as i32),

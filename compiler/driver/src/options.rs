@@ -3,7 +3,7 @@
 use crate::Call;
 use cpu0_codegen::Goal;
 use cpu0_ir::{Function, Module};
-use cpu0_isa::{Cpu, Endian, Opcodes};
+use cpu0_isa::{Abi, Cpu, Endian, Opcodes};
 use cpu0_opt::{Level, Tune};
 use cpu0_syntax::MacroOption;
 
@@ -14,7 +14,13 @@ pub struct Options {
     pub cpu: Cpu,
     /// `None` is that of the first object among the inputs, or else big-endian.
     pub endian: Option<Endian>,
+    /// As with llc, `endian` overrules what a file of LLVM IR says.
+    pub retargets: bool,
     pub opcodes: Opcodes,
+    /// `None` is the one that an object among the inputs declares, or else o32.
+    pub abi: Option<Abi>,
+    /// Give every conditional branch its long form.
+    pub long_branches: bool,
     pub position_independent: bool,
     /// Leave a `nop` in every delay slot, so that the code runs on a core without them too.
     pub empty_delay_slots: bool,
@@ -33,6 +39,8 @@ pub struct Options {
     pub functions: Vec<String>,
     /// Turn no call into a jump.
     pub no_sibling_calls: bool,
+    /// Turn calls into jumps even at `-O0`.
+    pub plain_sibling_calls: bool,
     pub frame_pointer: bool,
     pub allocator: cpu0_regalloc::Algorithm,
     pub registers: Option<usize>,
@@ -82,8 +90,12 @@ impl Options {
             ..self.preprocessor.clone()
         };
         let missing = self.optimiser.missing;
-        let lacks = [(missing.multiplier, "__CPU0_NO_MUL__"), (missing.divider, "__CPU0_NO_DIV__")];
-        let macros = lacks.iter().filter(|it| it.0).map(|it| MacroOption::Define(it.1.into()));
+        let traits = [
+            (missing.multiplier, "__CPU0_NO_MUL__"),
+            (missing.divider, "__CPU0_NO_DIV__"),
+            (self.abi == Some(Abi::S32), "__CPU0_S32__"),
+        ];
+        let macros = traits.iter().filter(|it| it.0).map(|it| MacroOption::Define(it.1.into()));
         options.macros.splice(..0, macros);
         if !self.no_standard_headers {
             options.system_folders.push(crate::host::BUILT_IN_FOLDER.into());
@@ -92,10 +104,25 @@ impl Options {
         options
     }
 
+    /// The `-D` and `-U` options that give clang the user's macros, and those that describe this Cpu0.
+    pub fn macros_for_clang(&self) -> Vec<String> {
+        let order = if self.byte_order() == Endian::Little { "EL" } else { "EB" };
+        let revision = if self.cpu == Cpu::Cpu032I { 1 } else { 2 };
+        let given = self.for_preprocessor(false).macros.into_iter().map(|option| match option {
+            MacroOption::Define(definition) => format!("-D{definition}"),
+            MacroOption::Undefine(name) => format!("-U{name}"),
+        });
+        [format!("-D__CPU0{order}__"), format!("-D__cpu0_isa_rev={revision}")]
+            .into_iter()
+            .chain(given)
+            .collect()
+    }
+
     pub(crate) fn for_checker(&self) -> cpu0_sema::Options {
         cpu0_sema::Options {
             little_endian: self.byte_order() == Endian::Little,
             standard: self.preprocessor.standard,
+            gnu_inline: self.preprocessor.gnu_inline,
             debug: self.debug,
             warnings: self.warnings.clone(),
             ..self.language.clone()
@@ -114,8 +141,11 @@ impl Options {
             },
             position_independent: self.position_independent,
             opcodes: self.opcodes,
+            abi: self.abi.unwrap_or_default(),
+            long_branches: self.long_branches,
             empty_delay_slots: self.empty_delay_slots,
             no_sibling_calls: self.no_sibling_calls,
+            plain_sibling_calls: self.plain_sibling_calls,
             frame_pointer: self.frame_pointer,
             allocator: self.allocator.clone(),
             registers: self.registers,
@@ -139,6 +169,7 @@ impl Options {
             endian: self.byte_order(),
             opcodes: self.opcodes,
             missing: self.optimiser.missing,
+            abi: self.abi.unwrap_or_default(),
             addresses: self.addresses,
             map: self.map.is_some(),
             keep_everything: self.keep_unreachable,

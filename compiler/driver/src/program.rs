@@ -1,11 +1,14 @@
 //! From all the inputs of a command line to an executable.
 
 use crate::error::{Result, link_error};
+use crate::formats;
 use crate::parts::Parts;
 use crate::runtime::Runtime;
 use crate::{Compiler, Input, Language};
 use cpu0_elf::{Archive, Executable, Linkable, Object};
 use cpu0_ir::Module;
+use cpu0_isa::Abi;
+use cpu0_syntax::{Message, Severity};
 
 enum Part {
     Module(Module),
@@ -27,6 +30,16 @@ impl Compiler {
         let mut parts = Parts { modules, ..Parts::default() };
         self.add_caller(&mut parts)?;
         self.link_parts(parts)
+    }
+
+    /// The byte order of the first object among the inputs, or else of the first IR.
+    pub fn byte_order_of(&self, inputs: &[Input]) -> Option<cpu0_isa::Endian> {
+        let fixed =
+            inputs.iter().filter(|input| input.language == Language::Binary || is_ir(input));
+        let mut compiler = self.fresh(self.options.clone());
+        // The link will report any error.
+        _ = compiler.read_parts(&Vec::from_iter(fixed.cloned()));
+        compiler.options.endian
     }
 
     pub(crate) fn read_parts(&mut self, inputs: &[Input]) -> Result<Parts> {
@@ -64,7 +77,28 @@ impl Compiler {
                 }
             }
         }
+        self.adopt_convention(&parts);
         Ok(parts)
+    }
+
+    /// Without an option, an object that declares s32 decides for the program. The user is told,
+    /// since other objects of that compiler may not declare it.
+    fn adopt_convention(&mut self, parts: &Parts) {
+        let mut named = parts
+            .files()
+            .filter(|file| matches!(file, Linkable::Object(_)))
+            .flat_map(Linkable::objects);
+        if self.options.abi.is_none()
+            && let Some(object) = named.find(|object| object.abi() == Some(Abi::S32))
+        {
+            self.options.abi = Some(Abi::S32);
+            let text = format!(
+                "{} has all arguments on the stack, so -mabi=s32 is assumed",
+                object.name()
+            );
+            let warning = Message::new(Severity::Warning, None, text);
+            self.warnings.extend((!self.options.warnings.silent).then_some(warning));
+        }
     }
 
     fn read_binary(&mut self, input: &Input) -> Result<Linkable> {
@@ -99,12 +133,15 @@ impl Compiler {
         parts: &Parts,
     ) -> Result<Executable, cpu0_elf::Errors> {
         let files = parts.with(compiled);
-        let (runtime, options) = (Runtime::new(self), self.options.for_linker());
+        let (mut runtime, options) = (Runtime::new(self), self.options.for_linker());
+        let mut names = files.iter().flat_map(|it| it.objects()).flat_map(|it| it.external_names());
+        runtime.takes_any_format = names.any(|name| name == formats::ANY_FORMAT)
+            || parts.binaries().any(formats::may_hold_rare_format);
         let library = |names: &[&str]| runtime.objects(names);
         self.timed("linker and runtime", || cpu0_elf::link(&files, &library, &options))
     }
 }
 
 fn is_ir(input: &Input) -> bool {
-    matches!(input.language, Language::Ir | Language::Json | Language::Llvm)
+    matches!(input.language, Language::Ir | Language::Json | Language::Llvm | Language::Translated)
 }

@@ -23,6 +23,15 @@ pub struct Reference {
     pub sources: Vec<Input>,
 }
 
+impl Reference {
+    /// Whether any source was written in C or C++, and so says nothing of padding.
+    pub fn has_c(&self) -> bool {
+        let is_c =
+            |it: &Input| it.language == Language::C || Language::of(&it.path) == Language::Cxx;
+        self.sources.iter().any(is_c)
+    }
+}
+
 impl Compiler {
     /// Links `inputs`, which were made from `sources`. An input in C or IR that no source stands
     /// for is its own source. The sources tell the byte order, and the type for `--call`.
@@ -32,7 +41,10 @@ impl Compiler {
         sources: &[Input],
     ) -> Result<(Executable, Reference)> {
         if let Some(source) = sources.iter().find(|source| !source.language.has_ir()) {
-            return Err(refusal(format!("{} is not a .ll, .ir, .json or .c file", source.name())));
+            return Err(refusal(format!(
+                "{} is not a .ll, .bc, .ir, .json, .c or .cpp file",
+                source.name()
+            )));
         }
         let mut reader = self.fresh(self.options.clone());
         for source in sources.iter().filter(|source| source.language != Language::C) {
@@ -40,7 +52,7 @@ impl Compiler {
         }
         self.options.endian = reader.options.endian;
         let mut program = self.read_parts(inputs)?;
-        reader.options.endian = self.options.endian;
+        (reader.options.endian, reader.options.abi) = (self.options.endian, self.options.abi);
 
         let given = reader.read_parts(sources)?;
         self.dependencies.append(&mut reader.dependencies);

@@ -3,6 +3,7 @@
 //! An object is looked for in this process, then among those that the host has kept, and only then compiled.
 
 use crate::error::{Result, gather};
+use crate::formats::ANY_FORMAT;
 use crate::{Compiler, Host, Input, MemoryFiles, Options};
 use cpu0_elf::Object;
 use cpu0_ir::Module;
@@ -29,6 +30,8 @@ pub(crate) struct Runtime {
     with_startup: bool,
     with_library: bool,
     replaces_main: bool,
+    /// See [`crate::formats`].
+    pub takes_any_format: bool,
 }
 
 impl Runtime {
@@ -38,6 +41,7 @@ impl Runtime {
             cpu: program.cpu,
             endian: Some(program.byte_order()),
             opcodes: program.opcodes,
+            abi: program.abi,
             empty_delay_slots: program.empty_delay_slots,
             // The names of its own variables must not compete with the program's.
             strip: true,
@@ -56,6 +60,7 @@ impl Runtime {
             with_startup: !program.no_startup,
             with_library: !program.no_library,
             replaces_main: program.call.is_some(),
+            takes_any_format: false,
         }
     }
 
@@ -106,7 +111,11 @@ impl Runtime {
     }
 
     fn compile(&self, file: &File) -> Result<Arc<Object>> {
-        let input = input(file);
+        let mut input = input(file);
+        if self.is_s32() && file.path.ends_with(".s") {
+            // On the first line, so that the others keep their numbers.
+            input = Input::new(input.path, format!(".set .Ls32, 1; {}", file.text));
+        }
         let bytes = self.compiler(file).to_object(&input)?.to_elf();
         let key = self.key(file);
         self.host.keep(&key, &bytes);
@@ -119,13 +128,24 @@ impl Runtime {
         if self.renames_main_in(file) {
             options.preprocessor.macros.push(MacroOption::Define(format!("main={CALLER}")));
         }
+        if self.extends_formats_in(file) {
+            options.preprocessor.macros.push(MacroOption::Define(ANY_FORMAT.into()));
+        }
         Compiler::with_host(options, Arc::new(MemoryFiles::default()))
+    }
+
+    fn is_s32(&self) -> bool {
+        self.options.abi == Some(cpu0_isa::Abi::S32)
     }
 
     fn renames_main_in(&self, file: &File) -> bool {
         let is_start =
             || cpu0_runtime::source_defining(START).is_some_and(|it| it.path == file.path);
         self.replaces_main && is_start()
+    }
+
+    fn extends_formats_in(&self, file: &File) -> bool {
+        self.takes_any_format && file.text.contains(ANY_FORMAT)
     }
 
     /// A file name that holds all that the object depends on, but for the compiler itself.
@@ -137,8 +157,10 @@ impl Runtime {
         let missing = self.options.optimiser.missing;
         let mul = if missing.multiplier { "-nomul" } else { "" };
         let div = if missing.divider { "-nodiv" } else { "" };
-        let name = file.path.replace('/', "-");
-        format!("{cpu}-{order}-{opcodes}-{tune:?}{nops}{mul}{div}{call}-{name}.o")
+        let abi = if self.is_s32() { "-s32" } else { "" };
+        let any = if self.extends_formats_in(file) { "any-" } else { "" };
+        let name = any.to_owned() + &file.path.replace('/', "-");
+        format!("{cpu}-{order}-{opcodes}-{tune:?}{nops}{mul}{div}{abi}{call}-{name}.o")
     }
 }
 

@@ -9,7 +9,7 @@
 //! - `stale` lets a pipeline without interlocks compute with old values.
 //! - `translator` runs hot code as host code, and hands whatever is unusual to the interpreter.
 //! - `services` is the machine's side of the host interface, and a [`Host`] is the world's;
-//!   `room` holds the program to its limit on output.
+//!   `guest` is the memory that they see, and `room` holds the program to its limit on output.
 //!
 //! A [`Machine`] holds the whole state of a run and nothing of the world, so a clone is a
 //! snapshot. To merely run a program and see its output, call [`run`].
@@ -24,6 +24,7 @@ mod config;
 mod devices;
 mod execute;
 mod finding;
+mod guest;
 mod handler;
 mod host;
 mod interpreter;
@@ -47,13 +48,13 @@ pub use config::{Config, Engine, Limits};
 pub use devices::{DISPLAY, DISPLAY_HEIGHT, DISPLAY_WIDTH, Devices, Input, Script};
 pub use finding::{Finding, Limit, Severity, Stop, Verdict};
 pub use handler::INTERRUPT_HANDLER;
-pub use host::{Captured, Errno, Host, OpenFlags};
+pub use host::{Captured, Errno, Host, OpenFlags, Status, Subject};
 pub use interrupts::{Line, Source, Waits};
 pub use layout::{CONSOLE, Layout, SERVICE_PORT};
 pub use machine::{Machine, Registers};
 pub use memory::Memory;
 pub use observer::{Access, Observer, Step};
-pub use services::{Request, Service, open_flags, seek_position};
+pub use services::{Request, Service, serve};
 
 /// What came of [`run`].
 #[derive(Clone, Debug)]

@@ -4,12 +4,14 @@
 use std::io::SeekFrom;
 
 use cpu0_image::LoadError;
-use cpu0_isa::Reg;
+use cpu0_isa::{Endian, Reg};
 
-use crate::{Errno, Host, Limit, Machine, OpenFlags, Stop, Verdict};
+use crate::guest::{Flat, Guest};
+use crate::room::Room;
+use crate::{Errno, Host, Limit, Machine, OpenFlags, Status, Stop, Subject, Verdict};
 
 const INTERFACE_VERSION: u32 = 1;
-const LONGEST_PATH: u32 = 4096;
+const LONGEST_TYPE_NAME: u32 = 4096;
 /// The offset of `result` in a request.
 const RESULT: u32 = 16;
 
@@ -28,6 +30,19 @@ pub enum Service {
     Freed,
     Bookkeeping,
     Resized,
+    Thrown,
+    Status = 32,
+    LinkStatus,
+    DescriptorStatus,
+    Permit,
+    PermitDescriptor,
+    Mask,
+    Resize,
+    Unlink,
+    MakeFolder,
+    List,
+    Resolve,
+    Enter,
     Unknown,
 }
 
@@ -46,6 +61,32 @@ pub struct Request {
 impl Service {
     pub fn numbered(number: u32) -> Service {
         Service::from_repr(number as usize).unwrap_or(Service::Unknown)
+    }
+
+    /// How many of its arguments, from the first, are paths.
+    pub fn path_count(self) -> usize {
+        use Service::*;
+        match self {
+            Rename => 2,
+            Open | Remove | Status | LinkStatus | Permit | Unlink => 1,
+            MakeFolder | List | Resolve | Enter => 1,
+            _ => 0,
+        }
+    }
+}
+
+impl Request {
+    /// The address and the size of what the host has put into memory, apart from the result.
+    pub fn filled(&self) -> Option<(u32, u32)> {
+        let ([a, b, c], result) = (self.arguments, u32::try_from(self.result).ok()?);
+        let filled = match self.service {
+            Service::Read => (b, result),
+            Service::Cycles => (a, 8),
+            Service::Status | Service::LinkStatus | Service::DescriptorStatus => (b, 12),
+            Service::List | Service::Resolve if result <= c => (b, result),
+            _ => return None,
+        };
+        (filled.1 > 0).then_some(filled)
     }
 }
 
@@ -94,63 +135,92 @@ impl Machine {
         }
         let field = |offset| self.memory.word(address + offset).expect("the request is in memory");
         let (service, arguments) = (Service::numbered(field(0)), [4, 8, 12].map(field));
-        let request = Request { address, service, arguments, result: 0 };
-        let result = match self.carry_out(request, host) {
+        if service == Service::Thrown {
+            let name = self.memory.read(arguments[0], arguments[1].min(LONGEST_TYPE_NAME));
+            let message = cpu0_text::describe_throw(&name.unwrap_or_default());
+            return Err(self.fault("exception", self.pc, message));
+        }
+        let mut room = self.room.clone();
+        let outcome = carry_out(service, arguments, self, &mut room, host);
+        self.room = room;
+        let result = match outcome {
             Ok(result) => result as i32,
             Err(error) => stop_for(error).map_or(Ok(-(error as i32)), Err)?,
         };
         self.write_memory(address + RESULT, &self.memory.endian().word_bytes(result as u32));
-        self.served = Some(Request { result, ..request });
+        self.served = Some(Request { address, service, arguments, result });
         Ok(())
     }
+}
 
-    fn carry_out(&mut self, request: Request, host: &mut dyn Host) -> Result<u32, Errno> {
-        let [a, b, c] = request.arguments;
-        match request.service {
-            Service::Open => return self.room.open(host, &self.path(a)?, open_flags(b)?),
-            Service::Close => host.close(a)?,
-            Service::Read => {
-                self.require_writable(b, c)?;
-                let mut buffer = vec![0; c as usize];
-                let count = host.read(a, &mut buffer)?;
-                self.write_memory(b, &buffer[..count as usize]);
-                return Ok(count);
-            }
-            Service::Write => {
-                let bytes =
-                    self.memory.read(b, c).filter(|_| c == 0 || b >= self.layout.null_limit);
-                self.room.write(host, a, &bytes.ok_or(Errno::BadAddress)?)?;
-                return Ok(c);
-            }
-            Service::Seek => return host.seek(a, seek_position(b as i32, c)?),
-            Service::Remove => self.room.remove(host, &self.path(a)?)?,
-            Service::Rename => self.room.rename(host, &self.path(a)?, &self.path(b)?)?,
-            Service::Cycles => {
-                self.require_writable(a, 8)?;
-                let halves = [self.cycles() as u32, (self.cycles() >> 32) as u32];
-                let halves = halves.map(|half| self.memory.endian().word_bytes(half));
-                self.write_memory(a, halves.as_flattened());
-            }
-            Service::Allocated | Service::Freed | Service::Bookkeeping | Service::Resized => {}
-            Service::Unknown => return Err(Errno::UnknownService),
+/// Serves a request of a program that runs elsewhere than on a [`Machine`], just as a machine would.
+/// `words` are the service and its arguments, and `memory` starts at address 0.
+pub fn serve(
+    words: [u32; 4],
+    memory: &mut [u8],
+    endian: Endian,
+    clock: u64,
+    host: &mut dyn Host,
+) -> Result<u32, Errno> {
+    let ([service, arguments @ ..], mut guest) = (words, Flat { memory, endian, clock });
+    carry_out(Service::numbered(service), arguments, &mut guest, &mut Room::new(u64::MAX), host)
+}
+
+fn carry_out(
+    service: Service,
+    [a, b, c]: [u32; 3],
+    guest: &mut impl Guest,
+    room: &mut Room,
+    host: &mut dyn Host,
+) -> Result<u32, Errno> {
+    match service {
+        Service::Open => return room.open(host, &guest.path(a)?, open_flags(b, c)?),
+        Service::Close => host.close(a)?,
+        Service::Read => {
+            guest.require_writable(b, c)?;
+            let mut buffer = vec![0; c as usize];
+            let count = host.read(a, &mut buffer)?;
+            guest.put(b, &buffer[..count as usize]);
+            return Ok(count);
         }
-        Ok(0)
+        Service::Write => {
+            room.write(host, a, &guest.fetch(b, c)?)?;
+            return Ok(c);
+        }
+        Service::Seek => return host.seek(a, seek_position(b as i32, c)?),
+        Service::Remove => room.remove(host, &guest.path(a)?)?,
+        Service::Rename => room.rename(host, &guest.path(a)?, &guest.path(b)?)?,
+        Service::Cycles => {
+            guest.deliver_words(a, &[guest.clock() as u32, (guest.clock() >> 32) as u32])?
+        }
+        Service::Status => {
+            guest.deliver_words(b, &host.status(Subject::Path(&guest.path(a)?))?.words())?
+        }
+        Service::LinkStatus => {
+            guest.deliver_words(b, &host.status(Subject::Link(&guest.path(a)?))?.words())?
+        }
+        Service::DescriptorStatus => {
+            guest.deliver_words(b, &host.status(Subject::Descriptor(a))?.words())?
+        }
+        Service::Permit => host.permit(Subject::Path(&guest.path(a)?), b)?,
+        Service::PermitDescriptor => host.permit(Subject::Descriptor(a), b)?,
+        Service::Mask => return host.mask(a),
+        Service::Resize => room.resize(host, a, b)?,
+        Service::Unlink => {
+            let path = guest.path(a)?;
+            if host.status(Subject::Link(&path)).is_ok_and(|it| it.kind() == Status::FOLDER) {
+                return Err(Errno::IsADirectory);
+            }
+            room.remove(host, &path)?
+        }
+        Service::MakeFolder => room.make_folder(host, &guest.path(a)?, b)?,
+        Service::List => return guest.deliver(&host.list(&guest.path(a)?)?, b, c),
+        Service::Resolve => return guest.deliver(&host.resolve(&guest.path(a)?)?, b, c),
+        Service::Enter => host.enter(&guest.path(a)?)?,
+        Service::Allocated | Service::Freed | Service::Bookkeeping | Service::Resized => {}
+        Service::Thrown | Service::Unknown => return Err(Errno::UnknownService),
     }
-
-    fn may_write(&self, address: u32, length: u32) -> bool {
-        self.memory.contains(address, length)
-            && address >= self.layout.null_limit
-            && !self.layout.is_read_only(address, length)
-    }
-
-    fn require_writable(&self, address: u32, length: u32) -> Result<(), Errno> {
-        if length == 0 || self.may_write(address, length) { Ok(()) } else { Err(Errno::BadAddress) }
-    }
-
-    fn path(&self, address: u32) -> Result<Vec<u8>, Errno> {
-        let path = self.memory.string(address, LONGEST_PATH);
-        path.filter(|_| address >= self.layout.null_limit).ok_or(Errno::BadAddress)
-    }
+    Ok(0)
 }
 
 /// Some errors stop the run, where the others are for the program to see.
@@ -163,16 +233,16 @@ fn stop_for(error: Errno) -> Option<Stop> {
     }
 }
 
-/// What the flags of [`Service::Open`] mean.
-pub fn open_flags(bits: u32) -> Result<OpenFlags, Errno> {
-    let [read, write, create, truncate, append, exclusive] =
+fn open_flags(bits: u32, permissions: u32) -> Result<OpenFlags, Errno> {
+    let [read, write, create, truncate, append, exclusive, has_permissions] =
         std::array::from_fn(|bit| bits >> bit & 1 != 0);
-    let flags = OpenFlags { read, write, create, truncate, append, exclusive };
-    if bits >> 6 == 0 { Ok(flags) } else { Err(Errno::Invalid) }
+    let permissions = if has_permissions { permissions } else { 0o666 };
+    let flags = OpenFlags { read, write, create, truncate, append, exclusive, permissions };
+    if bits >> 7 == 0 { Ok(flags) } else { Err(Errno::Invalid) }
 }
 
 /// What the arguments of [`Service::Seek`] mean.
-pub fn seek_position(offset: i32, origin: u32) -> Result<SeekFrom, Errno> {
+fn seek_position(offset: i32, origin: u32) -> Result<SeekFrom, Errno> {
     match origin {
         0 if offset >= 0 => Ok(SeekFrom::Start(offset as u64)),
         1 => Ok(SeekFrom::Current(offset.into())),

@@ -2,7 +2,7 @@
 
 use crate::Call;
 use clap::{Args, ValueHint};
-use cpu0_isa::{Cpu, Opcodes};
+use cpu0_isa::{Abi, Cpu, Opcodes};
 use cpu0_opt::Level;
 use std::path::PathBuf;
 
@@ -24,7 +24,7 @@ pub struct Flags {
 #[derive(Args, Debug)]
 pub struct Target {
     /// cpu032I or cpu032II
-    #[arg(long = "mcpu", alias = "march", value_name = "CPU", default_value_t)]
+    #[arg(long = "mcpu", value_name = "CPU", default_value_t)]
     pub cpu: Cpu,
     /// Big-endian; the default, unless an object among the inputs says otherwise
     #[arg(long = "EB", alias = "mbig-endian", overrides_with = "little")]
@@ -32,6 +32,11 @@ pub struct Target {
     /// Little-endian
     #[arg(long = "EL", alias = "mlittle-endian")]
     pub little: bool,
+    /// The command is one for llc; `book` sets this and the next.
+    #[arg(long, hide = true)]
+    pub llc: bool,
+    #[arg(long, hide = true)]
+    pub tail_calls: bool,
     /// The core has no multiplier: use no mul, mult or multu anywhere
     #[arg(long = "mno-mul", overrides_with = "multiplier")]
     pub no_multiplier: bool,
@@ -42,6 +47,14 @@ pub struct Target {
     pub no_divider: bool,
     #[arg(long = "mdiv", hide = true)]
     pub divider: bool,
+    /// o32, or s32 for all arguments on the stack; also -cpu0-s32-calls=true
+    #[arg(long = "mabi", value_name = "ABI")]
+    pub abi: Option<Abi>,
+    /// Give every conditional branch its long form; also -force-cpu0-long-branch
+    #[arg(long = "mlong-branches", overrides_with = "short_branches")]
+    pub long_branches: bool,
+    #[arg(long = "mno-long-branches", hide = true)]
+    pub short_branches: bool,
     /// The timing to optimise for
     #[arg(long = "mtune", value_name = "MODEL", default_value = "pipeline", value_parser = ["pipeline", "multicycle"])]
     pub tune: String,
@@ -63,7 +76,7 @@ pub struct Target {
 
 #[derive(Args, Debug)]
 pub struct Dialect {
-    /// c89, c99, c11 or c17, or the same with gnu [default: gnu11]
+    /// c89, c99, c11, c17 or c23, or the same with gnu [default: gnu11 with the forms of C23]
     #[arg(long = "std", value_name = "STANDARD")]
     pub standard: Option<String>,
     /// -fPIC, -ffreestanding, -fno-builtin, -fcommon, -fno-strict-aliasing, -fno-inline, -fno-lto,

@@ -1,6 +1,7 @@
 //! From flags in gcc's style to [`Options`]. The command line adds its own flags to these.
 
 mod arguments;
+mod book;
 mod commands;
 mod features;
 mod linker;
@@ -8,6 +9,7 @@ mod spelling;
 
 pub use arguments::Flags;
 pub use commands::{Commands, Filter};
+pub use features::concerns_clang;
 pub use spelling::{last_one_wins, parse, respell, with_one_dash};
 
 use crate::{Error, Options, Result};
@@ -40,9 +42,13 @@ impl Flags {
         let mut options = Options {
             cpu: target.cpu,
             endian: target.little.then_some(Endian::Little).or(target.big.then_some(Endian::Big)),
+            retargets: target.llc,
+            plain_sibling_calls: target.tail_calls,
             opcodes: target.opcodes.unwrap_or_default(),
             empty_delay_slots: lacks_delay_slots || may_lack_delay_slots,
             lacks_delay_slots,
+            abi: target.abi,
+            long_branches: target.long_branches,
             preprocessor: preprocessor(self, matches)?,
             optimiser: optimiser_options(self, commands)?,
             print_after: optimiser.print_after.clone(),
@@ -59,6 +65,7 @@ impl Flags {
             ..Options::default()
         };
         options.warnings.silent = language.silent;
+        options.warnings.is_c23 = options.preprocessor.standard == Standard::C23;
         language.warnings.iter().try_for_each(|warning| options.warnings.apply(warning))?;
         options.warnings.unchecked()?;
         let features = placed(matches, "features", language.features.iter().map(String::as_str));
@@ -96,7 +103,9 @@ fn preprocessor(arguments: &Flags, matches: &ArgMatches) -> Result<cpu0_syntax::
     let given = &arguments.preprocessor;
     let defines = given.defines.iter().cloned().map(MacroOption::Define);
     let undefines = given.undefines.iter().cloned().map(MacroOption::Undefine);
-    let standard = arguments.language.standard.as_deref().map(parse_standard);
+    // An edition of C++ is for the front to hand to clang.
+    let standard = arguments.language.standard.as_deref().filter(|name| !name.contains("++"));
+    let standard = standard.map(parse_standard);
     let (standard, strict) = standard.transpose()?.unwrap_or_default();
     Ok(cpu0_syntax::Options {
         macros: in_order(
@@ -121,8 +130,9 @@ fn parse_standard(name: &str) -> Result<(Standard, bool), String> {
         "99" | "9x" | "1999" => Standard::C99,
         "11" | "1x" | "2011" => Standard::C11,
         "17" | "18" | "2017" | "2018" => Standard::C17,
+        "23" | "2x" | "2024" => Standard::C23,
         _ => {
-            let choices = "c89, c99, c11 and c17, and the same with gnu";
+            let choices = "c89, c99, c11, c17 and c23, and the same with gnu";
             return Err(format!("'-std={name}' is not supported; the choices are {choices}"));
         }
     };

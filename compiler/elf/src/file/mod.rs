@@ -42,6 +42,11 @@ impl Object {
         Object { name: name.to_owned(), endian, flags, ..Object::default() }
     }
 
+    /// What errors call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub fn endian(&self) -> Endian {
         self.endian
     }
@@ -70,6 +75,11 @@ impl Object {
     pub fn code_size(&self) -> u64 {
         let code = self.sections.iter().filter(|section| section.kind == SectionKind::Code);
         code.map(|section| u64::from(section.size)).sum()
+    }
+
+    /// The bytes of each section of constants or variables.
+    pub fn data(&self) -> impl Iterator<Item = &[u8]> {
+        self.loaded().filter(|it| it.kind != SectionKind::Code).map(|it| &it.bytes[..])
     }
 
     /// The sections that take room in memory.

@@ -12,6 +12,11 @@ const SERVICE_PORT: u32 = 0xff00_0010;
 const READ: u32 = 3;
 const WRITE: u32 = 4;
 const CYCLES: u32 = 8;
+const THROWN: u32 = 20;
+const STATUS: u32 = 32;
+const DESCRIPTOR_STATUS: u32 = 34;
+const LIST: u32 = 41;
+const RESOLVE: u32 = 42;
 
 const OUTPUT: &str = "the output";
 
@@ -51,21 +56,28 @@ impl State<'_> {
 
     fn serve(&mut self, address: u32) -> Result<(), Stop> {
         let request @ [service, first, buffer, size] = self.read_words(address, "a request")?;
-        if service == WRITE {
+        if service == THROWN {
+            let name = self.memory.readable(first, buffer).unwrap_or_default();
+            return Err(out_of_reach(cpu0_text::describe_throw(&self.memory.bytes[name])));
+        } else if service == WRITE {
             // A buffer outside memory is no fault, but an error for the host to report.
             for place in self.memory.readable(buffer, size).unwrap_or_default() {
                 self.memory.read(place as u32, 1)?.decide(OUTPUT)?;
             }
         }
-        if !self.host.is_ready(request, &self.memory.bytes) {
-            return Err(Stop::Limit);
-        }
         self.note_heap_event(request)?;
         let result = self.host.service(request, &mut self.memory.bytes, self.steps);
+        if self.host.is_waiting() {
+            return Err(Stop::Limit);
+        }
         match (service, result) {
             (READ, 0..) => self.memory.define(buffer, result as u32)?,
             (CYCLES, 0) if self.host.has_clock() => self.memory.define(first, 8)?,
             (CYCLES, 0) => self.memory.fill(first, Datum::UNDEFINED, 8)?,
+            (STATUS..=DESCRIPTOR_STATUS, 0) => self.memory.define(buffer, 12)?,
+            (LIST | RESOLVE, 0..) if result as u32 <= size => {
+                self.memory.define(buffer, result as u32)?
+            }
             _ => {}
         }
         self.memory.write(address + 16, 4, Datum::defined(result as u32))
@@ -95,6 +107,8 @@ impl State<'_> {
             ("__cpu0_halt" | "exit", &[status]) => {
                 return Err(Stop::Exit(status.decide("the exit status")? as i32));
             }
+            // Nothing interrupts the interpreter.
+            ("__cpu0_swap_interrupts", &[_]) => return Ok(Some(Datum::defined(0u8))),
             ("putchar", &[byte]) => self.store(CONSOLE, 1, byte.cut_to(Type::I8))?,
             ("memcpy" | "memmove", &[to, from, size]) => self.copy([to, from, size])?,
             ("memset", &[to, byte, size]) => self.fill([to, byte, size])?,

@@ -97,6 +97,7 @@ impl<'a> Program<'a> {
         };
         let bodies = module.bodies().into_iter().map(prepare).collect();
         let functions = module.symbols.iter().filter(|it| is_given && it.1.signature().is_some());
+        let functions = functions.filter(|it| it.1.alias.is_none());
         let functions = functions.map(|(symbol, _)| (addresses[symbol], symbol)).collect();
         let end = if let Layout::Given { heap, .. } = layout { heap } else { end as u32 };
         let program = Program { module, layout, addresses, functions, bodies, end, heap_end: None };
@@ -196,6 +197,11 @@ fn lay_out(module: &Module, layout: Layout, first: u32) -> (Table<Symbol, u32>, 
         if let Some(symbol) = module.find(&name).filter(|&symbol| addresses[symbol] == 0) {
             addresses[symbol] = address as u32;
         }
+    }
+    for (symbol, (target, offset)) in
+        module.symbols.iter().filter_map(|it| Some((it.0, it.1.alias?)))
+    {
+        addresses[symbol] = addresses[target].wrapping_add_signed(offset);
     }
     (addresses, data_start, free)
 }

@@ -22,9 +22,9 @@ pub trait Host {
     /// Does a service, given its number and three arguments, and returns its result.
     fn service(&mut self, request: [u32; 4], memory: &mut [u8], steps: u64) -> i32;
 
-    /// Whether it can do that now. If not, the run stops as at its limit, and asks again later.
-    fn is_ready(&mut self, _request: [u32; 4], _memory: &[u8]) -> bool {
-        true
+    /// Whether it had to put that off. The run then stops as at its limit, and asks again later.
+    fn is_waiting(&self) -> bool {
+        false
     }
 
     /// If not, the time that it tells is undefined.

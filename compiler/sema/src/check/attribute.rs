@@ -1,4 +1,4 @@
-//! GNU attributes. One that would change what a program does, and that we lack, is an error;
+//! Attributes, GNU's and C23's. One that would change what a program does, and that we lack, is an error;
 //! one that only advises is ignored.
 
 use cpu0_ir::{Effects, Inlining};
@@ -13,15 +13,16 @@ use crate::types::{Integer, Rank, Type};
 const LARGEST_ALIGNMENT: u32 = 8;
 const MAX_ALIGNMENT: i128 = 1 << 15;
 
-const UNSUPPORTED: &str = "alias constructor copy destructor hardbool ifunc ms_struct naked no_reorder noinit \
+const UNSUPPORTED: &str = "copy hardbool ifunc ms_struct no_reorder noinit \
     patchable_function_entry persistent scalar_storage_order stack_protect symver transparent_union \
-    unavailable vector_size weakref zero_call_used_regs";
+    unavailable weakref zero_call_used_regs";
 const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold counted_by \
     designated_init error externally_visible fallthrough flatten format_arg gcc_struct hot leaf malloc \
     no_icf no_instrument_function no_sanitize no_sanitize_address no_sanitize_undefined no_stack_protector \
     noclone nonnull nonstring noplt nothrow returns_nonnull sentinel target visibility warning";
 const SUPPORTED: &str = "aligned always_inline cleanup common const format gnu_inline interrupt may_alias mode nocommon \
-    noinline noreturn packed pure returns_twice section unused used warn_unused_result weak";
+    noinline noreturn packed pure returns_twice section unused used vector_size warn_unused_result weak \
+    alias constructor destructor naked";
 
 impl<'a> Checker<'a> {
     pub(super) fn attributes(&mut self, list: List<ast::Attribute>) -> Attributes {
@@ -32,7 +33,66 @@ impl<'a> Checker<'a> {
 
     pub(super) fn read_attributes(&mut self, list: List<ast::Attribute>, into: &mut Attributes) {
         for attribute in &self.ast[list] {
-            self.read_attribute(attribute, into);
+            self.read_one_attribute(attribute, into);
+        }
+    }
+
+    fn read_one_attribute(&mut self, attribute: &ast::Attribute, into: &mut Attributes) {
+        match attribute.is_standard {
+            true => self.read_standard_attribute(attribute, into),
+            false => self.read_attribute(attribute, into),
+        }
+    }
+
+    /// The attributes that are an item of a block. `is_alone` if only a `;` follows them.
+    pub(super) fn check_statement_attributes(
+        &mut self,
+        list: List<ast::Attribute>,
+        is_alone: bool,
+    ) {
+        for attribute in &self.ast[list] {
+            let falls_through =
+                self.text(attribute.name) == "fallthrough" && attribute.arguments.is_empty();
+            if !(falls_through && is_alone && self.is_in_switch()) {
+                self.read_one_attribute(attribute, &mut Attributes::default());
+            }
+        }
+    }
+
+    fn misplaced_fallthrough(&mut self, span: Span) {
+        let message = "'fallthrough' belongs in a 'switch', with only a ';' after it";
+        self.warn(warnings::ATTRIBUTES.required_if(true), span, message);
+    }
+
+    /// C23 6.7.13.
+    fn read_standard_attribute(&mut self, attribute: &ast::Attribute, into: &mut Attributes) {
+        let (name, span) = (self.text(attribute.name), attribute.span);
+        let is_reason = match self.ast[attribute.arguments] {
+            [] => true,
+            [reason] => matches!(self.ast[reason].kind, ast::ExprKind::String(_)),
+            _ => false,
+        };
+        into.needs_function |= matches!(name, "nodiscard" | "noreturn" | "_Noreturn");
+        match name {
+            "deprecated" | "nodiscard" if !is_reason => {
+                self.error(span, format!("the attribute '{name}' takes only a string literal"));
+            }
+            "deprecated" => into.deprecated = true,
+            "nodiscard" => into.must_use = true,
+            _ if !attribute.arguments.is_empty() => {
+                self.error(span, format!("the attribute '{name}' takes no arguments"));
+            }
+            "maybe_unused" => into.unused = true,
+            "noreturn" | "_Noreturn" => into.no_return = true,
+            "fallthrough" => self.misplaced_fallthrough(span),
+            // These promise less than `const` and `pure`: the function may write through its arguments.
+            "reproducible" | "unsequenced" => {}
+            _ => {
+                let message = format!("unknown attribute '{name}' is ignored");
+                let is_gnu = SUPPORTED.split(' ').any(|known| known == name);
+                self.warn(warnings::ATTRIBUTES, span, message)
+                    .maybe_hint(is_gnu.then(|| format!("write 'gnu::{name}'")));
+            }
         }
     }
 
@@ -40,6 +100,10 @@ impl<'a> Checker<'a> {
         let (name, span) = (self.text(attribute.name), attribute.span);
         let is_in = |list: &str| list.split(' ').any(|known| known == name);
         match (name, &self.ast[attribute.arguments]) {
+            ("alias", &[target]) => match self.ast[target].kind {
+                ast::ExprKind::String(string) => into.alias = Some(string),
+                _ => self.refuse(span, "the target of an alias must be a string literal"),
+            },
             ("aligned", []) => into.alignment = into.alignment.max(Some(LARGEST_ALIGNMENT)),
             ("aligned", &[value]) => {
                 into.alignment = into.alignment.max(self.alignment_value(value))
@@ -48,6 +112,8 @@ impl<'a> Checker<'a> {
             ("cleanup", &[function]) => into.cleanup = Some(function),
             ("common" | "nocommon", []) => into.common = Some(name == "common"),
             ("const", []) => into.effects = Effects::None,
+            ("constructor", given @ ([] | [_])) => into.constructor = self.priority(given),
+            ("destructor", given @ ([] | [_])) => into.destructor = self.priority(given),
             ("deprecated", _) => into.deprecated = true,
             ("format", &[family, string, first]) => {
                 into.format = self.format([family, string, first])
@@ -56,6 +122,7 @@ impl<'a> Checker<'a> {
             ("interrupt", []) => into.interrupt = true,
             ("may_alias", []) => into.may_alias = true,
             ("mode", &[mode]) => into.mode = self.mode_attribute(mode),
+            ("naked", []) => into.naked = true,
             ("noinline" | "noipa", []) => into.inlining = Inlining::Never,
             ("noreturn", []) => into.no_return = true,
             ("optimize", options) => {
@@ -76,8 +143,13 @@ impl<'a> Checker<'a> {
             },
             ("unused", []) => into.unused = true,
             ("used" | "retain", []) => into.used = true,
+            ("vector_size", &[size]) => {
+                let size = self.integer_constant(size, "the size of a vector");
+                into.vector_size = size.map(|size| size.clamp(0, 1 << 30) as i32);
+            }
             ("warn_unused_result", []) => into.must_use = true,
             ("weak", []) => into.weak = true,
+            ("yielding", []) => into.yielding = true,
             _ if is_in(SUPPORTED) => {
                 self.error(span, format!("wrong number of arguments for the attribute '{name}'"));
             }
@@ -102,6 +174,13 @@ impl<'a> Checker<'a> {
             _ => format!("exceeds the limit of {MAX_ALIGNMENT}"),
         };
         self.refuse(span, format!("the alignment {value} {problem}"))
+    }
+
+    /// Of a constructor or destructor. One without comes after all that have one.
+    fn priority(&mut self, given: &[Id<ast::Expr>]) -> Option<u16> {
+        let &[expr] = given else { return Some(u16::MAX) };
+        let priority = u16::try_from(self.integer_constant(expr, "a priority")?).ok();
+        priority.or_else(|| self.refuse(self.ast[expr].span, "a priority must be from 0 to 65535"))
     }
 
     /// A bare word among an attribute's arguments.
@@ -141,8 +220,20 @@ impl<'a> Checker<'a> {
         if attributes.section.is_some() {
             self.error(span, format!("{what} cannot have a section"));
         }
+        self.forbid_symbol_attributes(attributes, what, span);
         if attributes.interrupt {
             self.error(span, format!("{what} cannot be an interrupt handler"));
+        }
+    }
+
+    pub(super) fn forbid_symbol_attributes(
+        &mut self,
+        attributes: &Attributes,
+        what: &str,
+        span: Span,
+    ) {
+        if let Some(name) = attributes.alias.map(|_| "alias").or(attributes.for_functions()) {
+            self.error(span, format!("{what} cannot have the attribute '{name}'"));
         }
     }
 

@@ -2,11 +2,12 @@
 //! any scope, describe a single [`Global`].
 
 use cpu0_syntax::ast::StorageClass;
-use cpu0_syntax::{Name, Span, Standard, warnings};
+use cpu0_syntax::{Name, Span, warnings};
 
 use super::Checker;
 use super::declarator::Declared;
 use super::scope::Meaning;
+use super::specifier::Specifiers;
 use crate::tree::{Contents, Global, GlobalId, Origin};
 use crate::types::{Kind, Length, Type};
 
@@ -62,9 +63,10 @@ impl<'a> Checker<'a> {
         let id = self.link(name, declared.ty, declared, linkage);
         let (at_file_scope, is_extern) =
             (self.at_file_scope(), specifiers.storage == Some(StorageClass::Extern));
+        let has_gnu_inline = self.has_gnu_inline();
         let global = &mut self.program.globals[id];
         global.is_inline |= specifiers.is_inline;
-        if global.attributes.gnu_inline || self.options.standard == Standard::C89 {
+        if global.attributes.gnu_inline || has_gnu_inline {
             // GNU's older rule is nearly the reverse of the standard's.
             if is_definition {
                 global.is_inline_only = specifiers.is_inline && is_extern;
@@ -80,6 +82,7 @@ impl<'a> Checker<'a> {
         let linkage = match declared.specifiers.storage {
             Some(StorageClass::Static) => Linkage::Internal,
             Some(StorageClass::Extern) => Linkage::Inherited,
+            None if declared.specifiers.is_constexpr => Linkage::Internal,
             None => Linkage::External,
             Some(_) => {
                 let message = format!(
@@ -98,7 +101,17 @@ impl<'a> Checker<'a> {
                 format!("'{text}' has linkage, so its type cannot depend on a value at run time");
             ty = self.refuse(span, message);
         }
+        let earlier = self.linked.get(text).copied();
         let id = self.link(name, ty, declared, linkage);
+        let Specifiers { is_constexpr, is_thread_local, .. } = declared.specifiers;
+        let global = &mut self.program.globals[id];
+        global.is_constexpr |= is_constexpr;
+        let was_thread_local = std::mem::replace(&mut global.is_thread_local, is_thread_local);
+        if earlier == Some(id) && was_thread_local != is_thread_local {
+            let other = global.span;
+            self.error(span, format!("only some declarations of '{text}' are thread-local"))
+                .note(other, "another is here");
+        }
         match (declared.initializer, &self.program.globals[id].contents) {
             (None, Contents::Unknown) if linkage != Linkage::Inherited => {
                 let global = &mut self.program.globals[id];
@@ -270,13 +283,22 @@ impl<'a> Checker<'a> {
             .note(earlier, "it is first defined here");
     }
 
+    fn check_function_attributes(&mut self, id: GlobalId) {
+        let Global { ty, span, attributes, .. } = self.program.globals[id];
+        let Some(name) = attributes.for_functions() else { return };
+        if !self.types().is_function(ty) && !ty.is_error() {
+            self.error(span, format!("only a function can have the attribute '{name}'"));
+        } else if attributes.naked && attributes.interrupt {
+            self.error(span, "a function cannot be both 'naked' and 'interrupt'");
+        }
+        // The start-up code calls it.
+        self.program.globals[id].is_used |=
+            attributes.constructor.or(attributes.destructor).is_some();
+    }
+
     /// At the end of the file, completes tentative definitions and reports what was never used.
     pub(super) fn finish_globals(&mut self) {
-        for name in std::mem::take(&mut self.weak_names) {
-            if let Some(&id) = self.linked.get(self.text(name)) {
-                self.program.globals[id].attributes.weak = true;
-            }
-        }
+        self.finish_aliases();
         for id in self.program.globals.keys() {
             let Global { ty, span, .. } = self.program.globals[id];
             if let Contents::Tentative = self.program.globals[id].contents {
@@ -294,6 +316,7 @@ impl<'a> Checker<'a> {
                     self.require_complete(ty, span, || format!("the variable '{name}'"));
                 }
             }
+            self.check_function_attributes(id);
             self.lint_global(id);
         }
     }

@@ -2,7 +2,7 @@
 
 use cpu0_ir::BinaryOp;
 use cpu0_syntax::ast::{self, Id};
-use cpu0_syntax::{Span, warnings};
+use cpu0_syntax::{Name, Span, warnings};
 
 use super::Checker;
 use super::operator::is_comparison;
@@ -56,8 +56,10 @@ impl Checker<'_> {
             // A macro cannot know whether its value is wanted.
             _ if ty.is_void() || ty.is_error() || span.start.is_from_macro() => {}
             Call { callee, .. }
-                if let Some(function) = self.program.addressed_global(callee)
-                    && self.program.globals[function].attributes.must_use =>
+                if self.types().must_be_used(ty)
+                    || self.program.addressed_global(callee).is_some_and(|function| {
+                        self.program.globals[function].attributes.must_use
+                    }) =>
             {
                 let message =
                     format!("the result of {} should not be ignored", self.describe_callee(callee));
@@ -65,7 +67,7 @@ impl Checker<'_> {
             }
             Load(object) if self.type_of(object).is_volatile() => {}
             Constant(_) | Load(_) | Address(_) | Unary(..) | Binary(..) | Compare(..) | Not(_)
-            | Offset(..) => {
+            | Offset(..) | Lanes(_) => {
                 let hint = match kind {
                     Compare(cpu0_ir::Predicate::Equal, ..) => Some("write '=' to assign"),
                     Address(object) if self.types().is_function(self.type_of(object)) => {
@@ -105,7 +107,10 @@ impl Checker<'_> {
             self.warn(warnings::SHIFT_COUNT, span, message);
         } else if let Some(exact) = exact.filter(|&exact| !integer.holds(exact)) {
             let message = format!("the result {exact} overflows {}", self.spell(ty));
-            self.warn(warnings::OVERFLOW, span, message);
+            match self.in_constexpr {
+                true => self.error(span, message),
+                false => self.warn(warnings::OVERFLOW, span, message),
+            };
         }
     }
 
@@ -115,7 +120,7 @@ impl Checker<'_> {
         let Some(integer) = self.types().integer(to) else { return };
         let fits =
             [true, false].into_iter().any(|signed| Integer { signed, ..integer }.holds(number));
-        if !fits && !to.is(Type::BOOL) && !self.unevaluated {
+        if !fits && !self.types().is_boolean(to) && !self.unevaluated {
             let (to, wrapped) = (self.spell(to), integer.wrap(number));
             let message = format!("converting {number} to {to} changes it to {wrapped}");
             self.warn(warnings::OVERFLOW, self.span_of(value), message);
@@ -159,6 +164,13 @@ impl Checker<'_> {
             let message = "this returns the address of a local variable";
             self.warn(warnings::RETURN_LOCAL_ADDRESS, self.span_of(value), message)
                 .hint("the variable ends with the call; make it static, or use 'malloc'");
+        }
+    }
+
+    /// For a use of the name that a declaration at this place gave.
+    pub(super) fn lint_deprecated(&mut self, name: Name, declared_at: Span, span: Span) {
+        if self.deprecated.contains(&declared_at) {
+            self.warn(warnings::DEPRECATED, span, format!("'{}' is deprecated", self.text(name)));
         }
     }
 

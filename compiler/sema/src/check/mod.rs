@@ -3,26 +3,35 @@
 //! It rejects what gcc 12 rejects by default. After an error it goes on: a wrong expression gets
 //! the type [`Type::ERROR`], which suits every use, so that one mistake draws one message.
 
+mod alias;
 mod asm;
 mod assignment;
+mod atomic;
 mod attribute;
 mod build;
 mod builtin;
 mod call;
+mod complex;
 mod conditional;
 mod constant;
+mod constexpr;
 mod convert;
 mod cursor;
 mod declaration;
 mod declarator;
+mod embedded;
+mod enumeration;
 mod expression;
 mod floating;
 mod format;
+mod frame;
 mod function;
 mod initializer;
 mod jump;
+mod lanes;
 mod linkage;
 mod lint;
+mod new_names;
 mod operator;
 mod overriding;
 mod parts;
@@ -31,16 +40,19 @@ mod postfix;
 mod scope;
 mod specifier;
 mod statement;
+mod storage;
 mod style;
 mod suggest;
 mod tagged;
+mod vector;
+mod yielding;
 
 use cpu0_syntax::ast::{self, Ast};
 use cpu0_syntax::{Diagnostic, Name, Note, SourceMap, Span, Warning, warnings, with_stack};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Options;
-use crate::tree::{ExprId, ExprKind, GlobalId, LocalId, Program, StmtId};
+use crate::tree::{ExprId, ExprKind, GlobalId, Image, LocalId, Program, StmtId};
 use crate::types::{Type, Types};
 use constant::Constant;
 use function::FunctionState;
@@ -82,11 +94,19 @@ struct Checker<'a> {
     tags: Namespace<Type>,
     /// Every name with linkage, in scope or not.
     linked: FxHashMap<&'a str, GlobalId>,
-    weak_names: Vec<Name>,
+    weak_names: Vec<(ast::Identifier, Option<ast::Identifier>)>,
+    /// Where the library has declared names that are [`yielding`].
+    yielding: Vec<Span>,
+    implicitly_callable: FxHashSet<Name>,
     /// Equal string literals share their storage.
     strings: FxHashMap<(Type, Vec<u8>), GlobalId>,
     /// The `const` automatic scalars whose initialisers are constants.
     constant_locals: FxHashMap<LocalId, Constant>,
+    /// The data of the automatic `constexpr` objects.
+    constexpr_locals: FxHashMap<LocalId, Image>,
+    /// The name whose type `auto` is inferring, and how many bindings there were before it.
+    being_inferred: Option<(Name, usize)>,
+    defines_unreachable: bool,
     function: Option<FunctionState>,
     /// The statements so far of the open blocks, those of the innermost last.
     emitted: Vec<StmtId>,
@@ -100,6 +120,10 @@ struct Checker<'a> {
     stored_values: usize,
     repeated_values: u64,
     in_static_initializer: bool,
+    /// Inside an initialiser whose values must be exact constants.
+    in_constexpr: bool,
+    /// Where the deprecated typedefs, tags, enumerators and automatic variables are declared.
+    deprecated: FxHashSet<Span>,
     /// Inside an operand that is never evaluated, where arithmetic deserves no warning.
     unevaluated: bool,
     depth: u32,
@@ -143,8 +167,13 @@ impl<'a> Checker<'a> {
             tags: Namespace::new(ast.names.count()),
             linked: FxHashMap::default(),
             weak_names: Vec::new(),
+            yielding: Vec::new(),
+            implicitly_callable: yielding::implicitly_callable(ast),
             strings: FxHashMap::default(),
             constant_locals: FxHashMap::default(),
+            constexpr_locals: FxHashMap::default(),
+            defines_unreachable: new_names::defines_unreachable(ast),
+            being_inferred: None,
             function: None,
             emitted: Vec::new(),
             lengths: Vec::new(),
@@ -153,6 +182,8 @@ impl<'a> Checker<'a> {
             stored_values: 0,
             repeated_values: 0,
             in_static_initializer: false,
+            in_constexpr: false,
+            deprecated: FxHashSet::default(),
             unevaluated: false,
             depth: 0,
         }
@@ -164,7 +195,7 @@ impl<'a> Checker<'a> {
             ast::Item::Function(definition) => self.function_definition(&self.ast[definition]),
             ast::Item::StaticAssert(assertion) => self.static_assertion(assertion),
             ast::Item::Asm(text) => self.program.assembly.push(self.ast.string_text(text)),
-            ast::Item::Weak(name) => self.weak_names.push(name.name),
+            ast::Item::Weak(name, target) => self.weak_names.push((name, target)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use cpu0_ir::{self as ir, Predicate};
 use cpu0_syntax::ast::{self, BinaryOp, Id, UnaryOp};
-use cpu0_syntax::{Span, warnings};
+use cpu0_syntax::{Span, Standard, warnings};
 
 use super::Checker;
 use crate::tree::{ExprId, ExprKind};
@@ -60,6 +60,9 @@ impl Checker<'_> {
         match op {
             _ if self.is_wrong(operand) => operand,
             UnaryOp::AddressOf => self.address_of(operand, span),
+            UnaryOp::RealPart => self.complex_part(operand, 0, span),
+            UnaryOp::ImaginaryPart => self.complex_part(operand, 1, span),
+            UnaryOp::Imaginary => self.imaginary(operand, span),
             UnaryOp::PreIncrement => self.increment(BinaryOp::Add, operand, false, span),
             UnaryOp::PreDecrement => self.increment(BinaryOp::Subtract, operand, false, span),
             UnaryOp::PostIncrement => self.increment(BinaryOp::Add, operand, true, span),
@@ -87,18 +90,27 @@ impl Checker<'_> {
                 let value = self.promote(value);
                 self.opaque(value, span)
             }
-            UnaryOp::Negate if types.is_floating(ty) => {
-                self.unary_node(ir::UnaryOp::FloatNeg, value, span)
-            }
-            UnaryOp::Negate if types.is_integer(ty) => {
+            UnaryOp::Negate if types.is_arithmetic(ty) => {
                 let value = self.promote(value);
-                let zero = self.constant(0, self.type_of(value), span);
-                self.binary_node(ir::BinaryOp::Sub, zero, value, span)
+                let negated = self.negated(value);
+                self.program.expressions[negated].span = span;
+                negated
             }
             UnaryOp::Complement if types.is_integer(ty) => {
                 let value = self.promote(value);
                 let ones = self.constant(u64::MAX, self.type_of(value), span);
                 self.binary_node(ir::BinaryOp::Xor, value, ones, span)
+            }
+            UnaryOp::Not if types.is_complex(ty) => {
+                let truth = self.convert(value, Type::BOOL);
+                self.unary_operation(op, truth, span)
+            }
+            _ if types.is_complex(ty) => self.complex_sign(op, value, span),
+            UnaryOp::Plus | UnaryOp::Negate if types.is_vector(ty) => {
+                self.vector_sign(op, value, span)
+            }
+            UnaryOp::Complement if types.is_integer(types.lanes(ty).0) => {
+                self.vector_sign(op, value, span)
             }
             _ => self.invalid(
                 span,
@@ -167,6 +179,12 @@ impl Checker<'_> {
             _ if a.is_error() || b.is_error() => Some(self.poison(span)),
             _ if types.is_arithmetic(a) && types.is_arithmetic(b) => {
                 self.arithmetic(op, left, right, span)
+            }
+            _ if types.is_number(a) && types.is_number(b) => {
+                self.complex_operation(op, left, right, span)
+            }
+            _ if types.is_vector(a) || types.is_vector(b) => {
+                self.vector_operation(op, left, right, span)
             }
             BinaryOp::Add | BinaryOp::Subtract if types.is_pointer(a) && types.is_integer(b) => {
                 Some(self.pointer_step(left, right, op == BinaryOp::Subtract, span))
@@ -238,6 +256,21 @@ impl Checker<'_> {
         Some(self.binary_node(operator, left, right, span))
     }
 
+    /// An operator on lanes, in the type of the left one and without promotions.
+    pub(super) fn operate(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> Option<ExprId> {
+        let ty = self.type_of(left);
+        Some(match comparison_forms(op) {
+            Some(forms) => self.compare_node(self.form(forms, ty), left, right, span),
+            None => self.binary_node(self.form(arithmetic_forms(op)?, ty)?, left, right, span),
+        })
+    }
+
     /// The size of what a pointer points to, for arithmetic on it (6.5.6p2-3).
     fn stride(&mut self, pointer: ExprId, span: Span) -> Option<ExprId> {
         let target = self.pointee(pointer)?;
@@ -299,7 +332,15 @@ impl Checker<'_> {
         let forms = comparison_forms(op)?;
         let (a, b) = (self.type_of(left), self.type_of(right));
         self.types().representation(a).and(self.types().representation(b))?;
-        let has_null = self.is_null_constant(left) || self.is_null_constant(right);
+        let has_null_type = a.is(Type::NULL) || b.is(Type::NULL);
+        let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
+        if has_null_type
+            && !(is_equality
+                && (self.converts_with_null(left, b) || self.converts_with_null(right, a)))
+        {
+            return None;
+        }
+        let has_null = has_null_type || self.is_null_constant(left) || self.is_null_constant(right);
         let has_void =
             [left, right].iter().any(|&side| self.pointee(side).is_some_and(Type::is_void));
         let complaint = match self.targets_agree(left, right) {
@@ -313,16 +354,20 @@ impl Checker<'_> {
                 None
             }
             Some(_) => None,
-            None => Some((warnings::INT_CONVERSION, "a pointer with an integer")),
+            // Even gcc 15 only warns of this.
+            None => Some((
+                warnings::INT_CONVERSION.required_if(self.options.standard != Standard::C23),
+                "a pointer with an integer",
+            )),
         };
         if let Some((warning, what)) = complaint {
             let message = format!("this compares {what}: {} and {}", self.spell(a), self.spell(b));
             self.warn(warning, span, message);
         }
-        let ty = if self.types().is_pointer(a) { a } else { b };
+        let ty = if self.types().is_pointer(a) || self.types().is_integer(b) { a } else { b };
         let is_function =
             self.types().pointee(ty).is_some_and(|target| self.types().is_function(target));
-        if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && (is_function || has_null) {
+        if !is_equality && (is_function || has_null) {
             self.extension(span, "ordering a null pointer or pointers to functions");
         } else if !self.is_null_constant(left) {
             self.lint_function_pointer(right, a);

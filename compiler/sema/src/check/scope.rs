@@ -51,9 +51,23 @@ impl<T: Copy> Namespace<T> {
         (position >= self.start()).then(|| self.bindings[position])
     }
 
+    pub fn count(&self) -> usize {
+        self.bindings.len()
+    }
+
+    /// Whether a name has been bound since there were `count` bindings.
+    pub fn is_bound_since(&self, name: Name, count: usize) -> bool {
+        self.innermost[name.index()].is_some_and(|position| position as usize >= count)
+    }
+
     pub fn bind(&mut self, name: Name, meaning: T, span: Span) {
         let hidden = self.innermost[name.index()].replace(self.bindings.len() as u32);
         self.bindings.push(Binding { name, meaning, span, hidden });
+    }
+
+    /// Takes the innermost binding of a name out of sight.
+    pub fn unbind(&mut self, name: Name) {
+        self.innermost[name.index()] = self.find(name).and_then(|binding| binding.hidden);
     }
 
     /// The bindings of the innermost scope.
@@ -101,8 +115,21 @@ impl Checker<'_> {
         self.tags.close();
     }
 
+    /// What an ordinary name means where the program uses it.
+    pub(super) fn use_name(&mut self, name: Name, span: Span) -> Option<Meaning> {
+        let binding = self.ordinary.find(name)?;
+        // A global has its attributes from all its declarations, and is checked by them.
+        if !matches!(binding.meaning, Meaning::Global(..)) {
+            self.lint_deprecated(name, binding.span, span);
+        }
+        Some(binding.meaning)
+    }
+
     /// Declares a name without linkage, which a scope may hold only once (6.7p3).
     pub(super) fn bind_unique(&mut self, name: Name, meaning: Meaning, span: Span) {
+        if self.at_file_scope() {
+            self.withdraw(name);
+        }
         if let Some(earlier) = self.ordinary.find_here(name) {
             self.report_redeclaration(earlier, span);
         } else if !self.in_prototype {

@@ -11,13 +11,17 @@ use crate::types::{Qualifiers, Type};
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Specifiers {
     pub ty: Type,
+    /// Never `Constexpr` or `ThreadLocal`, which can go with another, and `Auto` only if it infers nothing.
     pub storage: Option<StorageClass>,
+    pub is_auto: bool,
+    pub is_constexpr: bool,
+    pub is_thread_local: bool,
     pub is_inline: bool,
     /// `_Noreturn`, which is among the attributes too.
     pub is_no_return: bool,
     /// No type is named, so it is `int`, as in C89.
     pub is_implicit_int: bool,
-    /// `__auto_type`: the initialiser gives the type, and `ty` only its qualifiers.
+    /// `auto` or `__auto_type`: the initialiser gives the type, and `ty` only its qualifiers.
     pub is_inferred: bool,
     /// What `_Alignas` asks for, which may be 0. It is among the attributes too.
     pub alignas: Option<u32>,
@@ -32,6 +36,7 @@ struct Words {
     /// Whether `base` is a keyword, which others may modify.
     is_keyword: bool,
     signed: Option<bool>,
+    complex: bool,
     short: bool,
     longs: u8,
 }
@@ -55,6 +60,7 @@ impl Words {
             BasicType::Signed | BasicType::Unsigned => {
                 self.signed.replace(word == BasicType::Signed).is_none()
             }
+            BasicType::Complex => !std::mem::replace(&mut self.complex, true),
             BasicType::Short => !std::mem::replace(&mut self.short, true),
             BasicType::Long => {
                 self.longs = self.longs.saturating_add(1);
@@ -64,11 +70,13 @@ impl Words {
         is_new && self.resolve().is_some()
     }
 
-    /// The table of 6.7.2p2.
+    /// The table of 6.7.2p2. For a complex type it gives the real one.
     fn resolve(&self) -> Option<Type> {
         let pick =
             |signed, unsigned| Some(if self.signed == Some(false) { unsigned } else { signed });
         match (self.base.unwrap_or(Type::INT), self.signed, self.short, self.longs) {
+            (Type::VOID | Type::BOOL | Type::VA_LIST, ..) if self.complex => None,
+            (_, None, false, 0) if self.complex && self.base.is_none() => Some(Type::DOUBLE),
             (ty, None, false, 0) => Some(ty),
             _ if self.base.is_some() && !self.is_keyword => None,
             (Type::CHAR, _, false, 0) => pick(Type::SIGNED_CHAR, Type::UNSIGNED_CHAR),
@@ -82,16 +90,25 @@ impl Words {
     }
 
     fn is_empty(&self) -> bool {
-        self.base.is_none() && self.signed.is_none() && !self.short && self.longs == 0
+        self.base.is_none()
+            && self.signed.is_none()
+            && !self.short
+            && self.longs == 0
+            && !self.complex
     }
 }
 
 impl Checker<'_> {
+    pub(super) fn specifiers(&mut self, list: List<ast::Specifier>) -> Specifiers {
+        self.declaration_specifiers(list, false, false)
+    }
+
     /// If the specifiers `stand_alone`, with no declarator, `struct s` declares a new tag.
-    pub(super) fn specifiers(
+    pub(super) fn declaration_specifiers(
         &mut self,
         list: List<ast::Specifier>,
         stand_alone: bool,
+        may_infer: bool,
     ) -> Specifiers {
         let mut result = Specifiers::default();
         let mut words = Words::default();
@@ -103,7 +120,7 @@ impl Checker<'_> {
             let mut fits = true;
             match kind {
                 SpecifierKind::Storage(class) => {
-                    if result.storage.replace(class).is_some() {
+                    if !result.add_storage(class) {
                         self.error(span, "a declaration can have only one storage class");
                     }
                 }
@@ -141,8 +158,17 @@ impl Checker<'_> {
             result.attributes.alignment.max(result.alignas.filter(|&asked| asked > 0));
         result.attributes.no_return |= result.is_no_return;
         result.is_implicit_int = words.is_empty();
-        if let Some(ty) = words.resolve().filter(|_| is_valid) {
-            let span = self.ast[list].first().map_or_else(Span::default, |first| first.span);
+        let span = self.ast[list].first().map_or_else(Span::default, |first| first.span);
+        if result.is_auto {
+            self.resolve_auto(&mut result, may_infer, span);
+        }
+        if let Some(mut ty) = words.resolve().filter(|_| is_valid) {
+            if words.complex {
+                if !words.is_keyword || self.types().is_integer(ty) {
+                    self.extension(span, "'_Complex' without a floating type");
+                }
+                ty = self.program.types.complex_of(ty);
+            }
             result.ty = self.qualify(ty, qualifiers, span);
         }
         result
@@ -150,6 +176,9 @@ impl Checker<'_> {
 
     /// Adds qualifiers to a type, checking 6.7.3p2.
     pub(super) fn qualify(&mut self, ty: Type, qualifiers: Qualifiers, span: Span) -> Type {
+        if qualifiers.contains(Qualifiers::ATOMIC) {
+            self.check_atomic(ty, span);
+        }
         if qualifiers.contains(Qualifiers::RESTRICT) && !ty.is_error() {
             let target = self.types().pointee(self.types().innermost_element(ty));
             if target.is_none_or(|target| self.types().is_function(target)) {
@@ -165,6 +194,7 @@ impl Checker<'_> {
         match kind {
             SpecifierKind::Record(record) => self.record_specifier(&self.ast[record], stands_alone),
             SpecifierKind::Enum(enumeration) => self.enum_specifier(&self.ast[enumeration]),
+            SpecifierKind::Atomic(name) => self.atomic_specifier(name, span),
             SpecifierKind::Typeof(TypeOrExpr::Type(name)) => self.type_name(name),
             SpecifierKind::Typeof(TypeOrExpr::Expr(expr)) => {
                 let operand = self.unevaluated_operand(expr, "typeof");
@@ -175,9 +205,14 @@ impl Checker<'_> {
                 }
                 ty
             }
+            SpecifierKind::TypeofUnqual(operand) => {
+                let ty = self.named_type(SpecifierKind::Typeof(operand), span, false);
+                self.program.types.stripped(ty)
+            }
             SpecifierKind::TypedefName(name) => {
-                match self.ordinary.meaning(name) {
+                match self.use_name(name, span) {
                     Some(Meaning::Typedef(ty)) => ty,
+                    None if let Some(ty) = self.new_type(name) => ty,
                     // The parser saw a typedef, so its declaration has been reported.
                     _ if self.errors > 0 => Type::ERROR,
                     _ => self.refuse(span, format!("'{}' is not a type here", self.text(name))),
@@ -217,8 +252,8 @@ impl Checker<'_> {
 
     /// Checks that the specifiers of a member or a type name hold only a type and qualifiers.
     pub(super) fn forbid_storage(&mut self, specifiers: &Specifiers, what: &str, span: Span) {
-        let Specifiers { storage, is_inline, is_no_return, is_inferred, .. } = *specifiers;
-        if storage.is_some() || is_inline || is_no_return || is_inferred {
+        let Specifiers { is_inline, is_no_return, is_inferred, .. } = *specifiers;
+        if specifiers.has_storage() || is_inline || is_no_return || is_inferred {
             let message = format!(
                 "{what} cannot have a storage class or be 'inline', '_Noreturn' or '__auto_type'"
             );

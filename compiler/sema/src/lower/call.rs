@@ -49,12 +49,20 @@ impl Lowerer<'_, '_> {
         let named_arguments = signature
             .filter(|signature| signature.variadic)
             .map(|signature| (passed.len() + signature.parameters.len()) as u32);
-        let (first, arguments) = (passed.len(), program[arguments].iter());
-        if self.unit.options.reverse_order {
-            passed.extend(arguments.rev().map(|&argument| self.argument(argument)));
+        let (first, is_reversed) = (passed.len(), self.unit.options.reverse_order);
+        let pass = |(index, &argument): (usize, &ExprId)| {
+            let ty = program[argument].ty;
+            let parameter = match named_arguments {
+                Some(named) if first + index >= named as usize => self.unit.parameter(ty),
+                _ => self.unit.named_parameter(ty, result),
+            };
+            self.argument(argument, parameter)
+        };
+        if is_reversed {
+            passed.extend(program[arguments].iter().enumerate().rev().map(pass));
             passed[first..].reverse();
         } else {
-            passed.extend(arguments.map(|&argument| self.argument(argument)));
+            passed.extend(program[arguments].iter().enumerate().map(pass));
         }
         self.locate(span);
         let call = ir::Call { callee: address, arguments: passed, named_arguments };
@@ -65,9 +73,8 @@ impl Lowerer<'_, '_> {
         if self.types.is_integer(result) { self.narrow(value, result) } else { value }
     }
 
-    fn argument(&mut self, argument: ExprId) -> (Parameter, Value) {
+    fn argument(&mut self, argument: ExprId, parameter: Parameter) -> (Parameter, Value) {
         let ty = self.program[argument].ty;
-        let parameter = self.unit.parameter(ty);
         let Parameter::ByValue { size, align } = parameter else {
             return (parameter, self.widened(argument));
         };

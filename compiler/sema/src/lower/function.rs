@@ -70,8 +70,14 @@ impl Unit<'_> {
             watched,
         };
 
-        lowerer.receive_parameters(definition, result);
+        let is_naked = global.attributes.naked;
+        if !is_naked {
+            lowerer.receive_parameters(definition, result);
+        }
         lowerer.statement(definition.body);
+        if is_naked {
+            lowerer.terminate(ir::Op::Unreachable);
+        }
         let last_block = lowerer.builder.block;
         lowerer.locate(definition.end);
         lowerer.return_statement(None);
@@ -84,6 +90,12 @@ impl Unit<'_> {
 
         // `main` returns 0 at its end (C11 5.1.2.2.3).
         let name = &global.name;
+        if is_naked && !function.make_naked() {
+            let message = format!(
+                "'{name}' is naked, so it may hold only 'asm' statements whose operands are constants"
+            );
+            self.diagnostics.push(Diagnostic::error(global.span, message));
+        }
         if reaches_end && !result.is_void() && name != "main" {
             let message = format!("'{name}' can reach its end without returning a value");
             self.diagnostics.push(Diagnostic::warning(
@@ -115,7 +127,7 @@ impl Lowerer<'_, '_> {
 
     fn receive_parameters(&mut self, definition: &Definition, result: Type) {
         let mut incoming = self.builder.function.parameters.clone().into_iter();
-        if self.types.is_record(result) {
+        if self.types.is_in_memory(result) {
             self.result = incoming.next().map(|address| self.place_at(address, result));
         }
         for (&(local, passed), value) in definition.parameters.iter().zip(incoming) {
@@ -123,15 +135,18 @@ impl Lowerer<'_, '_> {
             if let Some(name) = self.program.locals[local].name {
                 self.builder.function.names.insert(value, self.unit.ast[name].to_owned());
             }
-            if !self.types.is_record(ty) {
+            let align = match self.unit.named_parameter(passed, result) {
+                ir::Parameter::ByValue { align, .. } => align.min(8),
+                ir::Parameter::Scalar(_) => 4,
+            };
+            if !self.types.is_in_memory(ty) {
                 let (place, narrowed) = (self.local(local), self.narrow(value, passed));
                 let value = self.convert(narrowed, passed, ty);
                 self.store(place, ty, value);
-            } else if self.types.align_of(ty) <= self.types.align_of(passed).min(8) {
+            } else if self.types.align_of(ty) <= align {
                 self.unit.addresses[local] = Some(value);
             } else {
-                let (place, source) =
-                    (self.local(local), Place::new(value, self.types.align_of(passed).min(8)));
+                let (place, source) = (self.local(local), Place::new(value, align));
                 self.copy(place, source, self.types.bytes(ty));
             }
         }

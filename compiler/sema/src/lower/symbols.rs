@@ -68,6 +68,26 @@ impl Unit<'_> {
                 self.module.symbols[symbol].keep = is_kept;
             }
         }
+        self.list_in_table("init", |attributes| attributes.constructor);
+        self.list_in_table("fini", |attributes| attributes.destructor);
+    }
+
+    /// Adds the functions that have a priority to a table that the start-up code runs through, in
+    /// the order of their definitions. The linker sorts its parts by the numbers in their names.
+    fn list_in_table(&mut self, table: &str, priority: fn(&Attributes) -> Option<u16>) {
+        let members = self.program.globals.iter().filter_map(|(id, global)| {
+            Some((priority(&global.attributes)?, global.definition()?.body, id))
+        });
+        for (priority, _, id) in std::collections::BTreeSet::from_iter(members) {
+            let suffix =
+                if priority == u16::MAX { String::new() } else { format!(".{priority:05}") };
+            let contents = Some(vec![(0, Piece::Address(self.symbol(id), 0))]);
+            let entry = ir::Variable { size: 4, align: 4, constant: false, contents };
+            let name = self.symbols.unique_name(&format!(".{table}.entry"));
+            let data = SymbolData::variable(name, Linkage::Internal, entry);
+            let section = Some(format!(".{table}_array{suffix}"));
+            self.module.symbols.push(SymbolData { section, keep: true, ..data });
+        }
     }
 
     pub(super) fn symbol(&mut self, id: GlobalId) -> Symbol {
@@ -149,6 +169,17 @@ impl Unit<'_> {
         }
     }
 
+    /// The same for a named parameter of a function with this result. clang passes a structure as
+    /// words, and does not pad them for the hidden argument that a result with lanes has here.
+    pub(super) fn named_parameter(&self, ty: Type, result: Type) -> Parameter {
+        match self.parameter(ty) {
+            Parameter::ByValue { size, align } if self.program.types.has_lanes(result) => {
+                Parameter::ByValue { size, align: align.min(4) }
+            }
+            parameter => parameter,
+        }
+    }
+
     /// What a function of this result type returns. For a structure that is its hidden argument.
     pub(super) fn result(&self, ty: Type) -> ir::Type {
         if ty.is_void() { ir::Type::Void } else { self.parameter(ty).ty() }
@@ -157,14 +188,13 @@ impl Unit<'_> {
     fn signature(&self, function: &Global) -> ir::Signature {
         let declared = self.program.types.signature(function.ty).expect("this is a function");
         let mut parameters = Vec::new();
-        if self.program.types.is_record(declared.result) {
+        if self.program.types.is_in_memory(declared.result) {
             parameters.push(Parameter::Scalar(ir::Type::Ptr));
         }
+        let parameter = |ty| self.named_parameter(ty, declared.result);
         match function.definition() {
-            Some(body) => {
-                parameters.extend(body.parameters.iter().map(|&(_, ty)| self.parameter(ty)))
-            }
-            None => parameters.extend(declared.parameters.iter().map(|&ty| self.parameter(ty))),
+            Some(body) => parameters.extend(body.parameters.iter().map(|&(_, ty)| parameter(ty))),
+            None => parameters.extend(declared.parameters.iter().copied().map(parameter)),
         }
         // The start-up code takes an exit status even from `void main()`.
         let is_void_main = function.name == "main" && declared.result.is_void();
@@ -176,8 +206,9 @@ impl Unit<'_> {
         let (types, global) = (&self.program.types, &self.program.globals[id]);
         let declared @ Attributes { no_return, returns_twice, interrupt, .. } = global.attributes;
         // `const` and `pure` speak of C's values, and structures travel through memory.
-        let returns_record =
-            types.signature(global.ty).is_some_and(|signature| types.is_record(signature.result));
+        let returns_record = types
+            .signature(global.ty)
+            .is_some_and(|signature| types.is_in_memory(signature.result));
         let is_record = |parameter: &Parameter| matches!(parameter, Parameter::ByValue { .. });
         let effects = match declared.effects {
             _ if returns_record || no_return => Effects::Any,
@@ -185,6 +216,7 @@ impl Unit<'_> {
             effects => effects,
         };
         let inlining = match declared.inlining {
+            _ if declared.naked => Inlining::Never,
             Inlining::Default if global.is_inline => Inlining::Hint,
             inlining => inlining,
         };

@@ -36,6 +36,8 @@ pub(crate) enum ExprKind {
     Load(ExprId),
     /// Also the decay of an array or a function.
     Address(ExprId),
+    /// A complex number or a vector, with a part for each lane.
+    Lanes(InitializerId),
     /// Between scalar types, or to `void`.
     Convert(ExprId),
     /// The same bits, between an integer and a floating type.
@@ -79,6 +81,7 @@ pub(crate) enum ExprKind {
     /// Takes the next argument from the `va_list` that the operand designates.
     VariadicNext(ExprId),
     Allocate(ExprId),
+    Frame(ir::FramePart),
     /// Stores the wrapped result of an operation on two integers of any types in an object,
     /// and tells whether it differs from the true one.
     Overflow {
@@ -86,6 +89,8 @@ pub(crate) enum ExprKind {
         operands: [ExprId; 2],
         result: ExprId,
     },
+    /// No access to memory may be moved across it.
+    Fence,
     Unreachable,
 }
 

@@ -16,11 +16,18 @@ impl Types {
         with_stack(|| match (self.kind(a), self.kind(b)) {
             _ if a.is(b) => true,
             (Kind::Error, _) | (_, Kind::Error) => true,
+            (Kind::Enum(_), Kind::Enum(_)) | (Kind::Record(_), Kind::Record(_)) => {
+                self.twins.contain(a, b)
+            }
+            (Kind::Enum(id), Kind::Integer(_)) if let Some(base) = self.enums[id].base => {
+                base.is(b)
+            }
             (Kind::Enum(_), Kind::Integer(_)) => {
                 self.integer(a).is_some_and(|integer| integer.ty().is(b))
             }
             (Kind::Integer(_), Kind::Enum(_)) => self.compatible_unqualified(b, a),
             (Kind::Pointer(a), Kind::Pointer(b)) => self.compatible(a, b),
+            (Kind::Vector(a), Kind::Vector(b)) => (a.element, a.count) == (b.element, b.count),
             (Kind::Array(_, Length::Fixed(m)), Kind::Array(_, Length::Fixed(n))) if m != n => false,
             (Kind::Array(a, _), Kind::Array(b, _)) => self.compatible(a, b),
             (Kind::Function(a), Kind::Function(b)) => {

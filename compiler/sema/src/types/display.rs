@@ -36,7 +36,7 @@ impl Types {
                     let signature = &self.signatures[id];
                     let spell = |&ty| self.spell_at(ty, names, depth + 1);
                     let mut list: Vec<String> = match signature.parameters.as_slice() {
-                        [] if signature.has_prototype => vec!["void".into()],
+                        [] if signature.has_prototype && !signature.variadic => vec!["void".into()],
                         _ if depth >= MAX_SHOWN_DEPTH => vec!["…".into()],
                         parameters => parameters.iter().map(spell).collect(),
                     };
@@ -59,6 +59,7 @@ impl Types {
         };
         match self.kind(ty) {
             Kind::Void => "void".into(),
+            Kind::Null => "nullptr_t".into(),
             Kind::Integer(_) if ty.is(Type::CHAR) => "char".into(),
             Kind::Integer(integer) => {
                 let (sign, name) = match integer.rank {
@@ -74,6 +75,10 @@ impl Types {
             Kind::Floating(4) => "float".into(),
             Kind::Floating(_) if ty.is(Type::DOUBLE) => "double".into(),
             Kind::Floating(_) => "long double".into(),
+            Kind::Complex(real) => format!("_Complex {}", self.spell_base(real, names)),
+            Kind::Vector(vector) => {
+                format!("__vector({}) {}", vector.count, self.spell_base(vector.element, names))
+            }
             Kind::Enum(id) => tagged("enum", self.enums[id].tag),
             Kind::Record(id) => match &self.records[id] {
                 Record { tag: None, typedef_name: Some(name), .. } => names.text(*name).into(),
@@ -86,5 +91,6 @@ impl Types {
 
 /// Each qualifier, followed by a space.
 pub(crate) fn spell_qualifiers(qualifiers: Qualifiers) -> String {
-    qualifiers.iter_names().map(|(name, _)| name.to_lowercase() + " ").collect()
+    let spell = |name: &str| name.to_lowercase().replace("atomic", "_Atomic") + " ";
+    qualifiers.iter_names().map(|(name, _)| spell(name)).collect()
 }

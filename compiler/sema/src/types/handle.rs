@@ -34,6 +34,7 @@ impl Type {
     pub const LONG_DOUBLE: Self = Self::at(16);
     pub const VOID_POINTER: Self = Self::at(17);
     pub const CHAR_POINTER: Self = Self::at(18);
+    pub const NULL: Self = Self::at(19);
 
     pub const SIZE: Self = Self::UNSIGNED;
     pub const POINTER_DIFFERENCE: Self = Self::INT;
@@ -66,8 +67,13 @@ impl Type {
         self.qualifiers.contains(Qualifiers::CONST)
     }
 
+    /// An atomic object counts too, since a handler may change it.
     pub fn is_volatile(self) -> bool {
-        self.qualifiers.contains(Qualifiers::VOLATILE)
+        self.qualifiers.intersects(Qualifiers::VOLATILE | Qualifiers::ATOMIC)
+    }
+
+    pub fn is_atomic(self) -> bool {
+        self.qualifiers.contains(Qualifiers::ATOMIC)
     }
 
     pub fn aligned_to(self, alignment: u32) -> Self {

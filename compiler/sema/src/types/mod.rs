@@ -8,8 +8,10 @@ mod arithmetic;
 mod compatible;
 mod display;
 mod handle;
+mod lanes;
 mod machine;
 mod record;
+mod twins;
 
 use cpu0_ids::{Table, ids};
 use cpu0_syntax::{Name, Span, with_stack};
@@ -19,6 +21,7 @@ pub(crate) use arithmetic::{Integer, Rank};
 pub(crate) use cpu0_syntax::ast::Qualifiers;
 pub(crate) use display::spell_qualifiers;
 pub(crate) use handle::Type;
+pub(crate) use lanes::Vector;
 pub(crate) use record::{BitField, Member, Packing, Record, UnplacedMember};
 
 /// The size of the largest object: the difference of two pointers must fit `ptrdiff_t`.
@@ -43,7 +46,12 @@ pub(crate) enum Kind {
     Enum(EnumId),
     /// `float`, `double` or `long double`, by size in bytes.
     Floating(u32),
+    /// By its real type.
+    Complex(Type),
+    Vector(Vector),
     Pointer(Type),
+    /// `nullptr_t`, which is laid out like a pointer, but points to nothing.
+    Null,
     Array(Type, Length),
     Function(SignatureId),
     Record(RecordId),
@@ -58,14 +66,23 @@ pub(crate) struct Signature {
     pub has_prototype: bool,
 }
 
+impl Signature {
+    pub fn of(parameters: &[Type], result: Type) -> Self {
+        Self { result, parameters: parameters.to_vec(), variadic: false, has_prototype: true }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Enum {
     pub tag: Option<Name>,
     pub span: Span,
     /// The compatible integer type (6.7.2.2p4), once the list is closed.
     pub underlying: Option<Integer>,
+    /// The type that `enum e : short` names. Such an enumeration is complete without its list.
+    pub base: Option<Type>,
     pub enumerators: Vec<(Name, i128)>,
     pub may_alias: bool,
+    pub must_use: bool,
 }
 
 ids! {
@@ -95,6 +112,7 @@ pub(crate) struct Types {
     interned_signatures: FxHashMap<Signature, SignatureId>,
     pub records: Table<RecordId, Record>,
     pub enums: Table<EnumId, Enum>,
+    pub twins: twins::Twins,
 }
 
 impl Types {
@@ -113,6 +131,7 @@ impl Types {
         types.entries.extend(basic.into_iter().map(entry));
         types.pointer_to(Type::VOID);
         types.pointer_to(Type::CHAR);
+        types.intern(Kind::Null);
         types
     }
 
@@ -213,7 +232,7 @@ impl Types {
 
     /// Like [`Self::integer`], but takes a pointer for the unsigned number that represents it.
     pub fn representation(&self, ty: Type) -> Option<Integer> {
-        self.integer(if self.is_pointer(ty) { Type::UNSIGNED } else { ty })
+        self.integer(if self.is_pointer(ty) || ty.is(Type::NULL) { Type::UNSIGNED } else { ty })
     }
 
     pub fn pointee(&self, ty: Type) -> Option<Type> {
@@ -231,6 +250,20 @@ impl Types {
 
     pub fn is_integer(&self, ty: Type) -> bool {
         self.integer(ty).is_some()
+    }
+
+    /// Whether this is `bool`, or an enumeration of that type.
+    pub fn is_boolean(&self, ty: Type) -> bool {
+        self.integer(ty).is_some_and(|integer| integer.rank == Rank::Bool)
+    }
+
+    /// Whether the type is `[[nodiscard]]`.
+    pub fn must_be_used(&self, ty: Type) -> bool {
+        match self.kind(ty) {
+            Kind::Enum(id) => self.enums[id].must_use,
+            Kind::Record(id) => self.records[id].must_use,
+            _ => false,
+        }
     }
 
     pub fn is_signed(&self, ty: Type) -> bool {
@@ -254,7 +287,7 @@ impl Types {
     }
 
     pub fn is_scalar(&self, ty: Type) -> bool {
-        self.is_arithmetic(ty) || self.is_pointer(ty)
+        self.is_arithmetic(ty) || self.is_pointer(ty) || ty.is(Type::NULL)
     }
 
     pub fn is_array(&self, ty: Type) -> bool {
@@ -292,10 +325,12 @@ impl Types {
     /// The size in bytes of a complete object type, unless it varies.
     pub fn size_of(&self, ty: Type) -> Option<u64> {
         match self.kind(ty) {
-            Kind::Error | Kind::Pointer(_) => Some(4),
+            Kind::Error | Kind::Pointer(_) | Kind::Null => Some(4),
             Kind::Void | Kind::Function(_) => None,
             Kind::Integer(_) | Kind::Enum(_) => Some(u64::from(self.integer(ty)?.bits() / 8)),
             Kind::Floating(size) => Some(size.into()),
+            Kind::Complex(real) => Some(2 * self.size_of(real)?),
+            Kind::Vector(vector) => Some(u64::from(vector.count) * self.size_of(vector.element)?),
             Kind::Array(..) => self.entries[ty.index as usize].size,
             Kind::Record(id) => self.records[id].size,
         }
@@ -309,6 +344,11 @@ impl Types {
     pub fn align_of(&self, ty: Type) -> u32 {
         match self.kind(ty) {
             _ if ty.alignment != 0 => 1 << (ty.alignment - 1),
+            // As in gcc, what some processor could reach in one step is aligned for that.
+            _ if ty.is_atomic() && matches!(self.bytes(ty), 2 | 4 | 8 | 16) => {
+                self.align_of(ty.unqualified()).max(self.bytes(ty).min(8))
+            }
+            Kind::Complex(real) => self.bytes(real),
             Kind::Array(element, _) => with_stack(|| self.align_of(element)),
             Kind::Record(id) => self.records[id].alignment,
             Kind::Function(_) => 4,

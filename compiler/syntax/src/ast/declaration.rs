@@ -1,7 +1,7 @@
 //! Declarations (C11 6.7) and function definitions (6.9.1).
 //!
-//! `_Complex`, `_Atomic` and `_Thread_local` have no nodes: the parser refuses them. It drops
-//! `__extension__`, and reads GNU's other spellings, such as `__const__`, as the plain keywords.
+//! The parser drops `__extension__`, and reads GNU's other spellings, such as `__const__`, as the
+//! plain keywords.
 
 use super::{Expr, Id, Identifier, List, Stmt, StringLiteral, TypeOrExpr};
 use crate::{Name, Span};
@@ -62,7 +62,10 @@ pub enum SpecifierKind {
     TypedefName(Name),
     Record(Id<Record>),
     Enum(Id<Enum>),
+    /// `_Atomic(type)`. Without the parentheses it is a qualifier.
+    Atomic(Id<TypeName>),
     Typeof(TypeOrExpr),
+    TypeofUnqual(TypeOrExpr),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +75,8 @@ pub enum StorageClass {
     Static,
     Auto,
     Register,
+    Constexpr,
+    ThreadLocal,
 }
 
 bitflags::bitflags! {
@@ -80,6 +85,7 @@ bitflags::bitflags! {
         const CONST = 1;
         const VOLATILE = 2;
         const RESTRICT = 4;
+        const ATOMIC = 8;
     }
 }
 
@@ -94,6 +100,7 @@ pub enum BasicType {
     Long,
     Float,
     Double,
+    Complex,
     Signed,
     Unsigned,
     /// `__builtin_va_list`
@@ -102,11 +109,13 @@ pub enum BasicType {
     Inferred,
 }
 
-/// One entry of `__attribute__((...))`.
+/// One entry of `__attribute__((...))` or `[[...]]`.
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute {
     /// Without the optional underscores: `__packed__` is `packed`.
     pub name: Name,
+    /// It stands in `[[ ]]` without `gnu::`. Any other prefix is a part of its name.
+    pub is_standard: bool,
     /// A bare word, such as `printf` in `format(printf, 1, 2)`, is an `ExprKind::Name`.
     pub arguments: List<Id<Expr>>,
     pub span: Span,
@@ -154,6 +163,8 @@ pub struct MemberDeclarator {
 #[derive(Clone, Copy, Debug)]
 pub struct Enum {
     pub tag: Option<Identifier>,
+    /// The type after the colon of `enum e : short`.
+    pub base: Option<List<Specifier>>,
     /// `None` if there are no braces; never empty.
     pub enumerators: Option<List<Enumerator>>,
     /// Those after the keyword and those after the closing brace.
@@ -196,7 +207,7 @@ pub enum DeclaratorKind {
     },
     /// `()`, or the parameter names of a K&R definition.
     OldFunction(List<Identifier>),
-    /// Attributes after a `*` or an opening parenthesis. They derive no new type.
+    /// Attributes within a declarator. They derive no new type.
     Attributes(List<Attribute>),
 }
 

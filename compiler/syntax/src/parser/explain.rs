@@ -98,10 +98,10 @@ impl Parser {
             },
             _ if self.vocabulary.terminal(token) == Terminal::Unsupported => {
                 let feature = match spelling {
-                    b"_Atomic" => "atomics",
-                    b"_Thread_local" | b"__thread" => "threads",
+                    b"_BitInt" => "bit-precise integers",
+                    _ if spelling.starts_with(b"_Decimal") => "decimal floating types",
                     b"__int128" => "128-bit integers",
-                    _ => "complex numbers",
+                    _ => "imaginary types",
                 };
                 error(&format!("{shown} is not supported: cpu0cc has no {feature}"))
             }
@@ -218,6 +218,7 @@ fn closer_of(opener: Kind) -> Kind {
     match opener {
         Kind::LeftParen => Kind::RightParen,
         Kind::LeftBracket => Kind::RightBracket,
+        Kind::AttributesStart => Kind::AttributesEnd,
         _ => Kind::RightBrace,
     }
 }
@@ -231,6 +232,7 @@ fn description(failure: &Failure) -> String {
         ("is type", "a type"),
         ("string", "a string literal"),
         ("while", "'while'"),
+        ("]]", "']]'"),
     ];
     if let Some((_, construct)) = constructs.iter().find(|(first, _)| failure.expects(first)) {
         return (*construct).to_owned();

@@ -154,7 +154,7 @@ fn pack_pragmas_reach_the_records_after_them() {
         #pragma pack(pop, mark)\nS\n#pragma pack()\nS\n#pragma weak w");
     let packs: Vec<_> = (0..7).map(|item| first_record(&ast, item).pack.unwrap_or(0)).collect();
     assert_eq!(packs, [0, 2, 1, 2, 4, 2, 0]);
-    assert!(matches!(ast.items[7], Item::Weak(symbol) if &ast[symbol.name] == "w"));
+    assert!(matches!(ast.items[7], Item::Weak(symbol, None) if &ast[symbol.name] == "w"));
 }
 
 #[test]
@@ -199,4 +199,13 @@ fn the_standard_decides_which_words_are_keywords() {
     assert!(parses("int a, inline, restrict, asm, typeof;", Standard::C89, true));
     assert!(!parses("int a, restrict;", Standard::C99, true));
     assert!(!parses("int a, typeof;", Standard::C11, false));
+}
+
+#[test]
+fn a_file_that_parses_only_without_the_words_of_c23_goes_without() {
+    let sources =
+        ["int a, alignof(int);", "f(bool) int bool; { return bool; }", "static bool = 1;"];
+    for source in sources {
+        assert_eq!(tree(source).items.len(), 1);
+    }
 }
