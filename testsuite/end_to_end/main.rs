@@ -1,5 +1,6 @@
 //! Tests that run `cpu0cc` and `cpu0sim` as a user would.
 
+mod against;
 mod any_language;
 mod book;
 mod caches;
@@ -16,6 +17,7 @@ mod front_end;
 mod grading;
 mod guide;
 mod host;
+mod lab_backend;
 mod lab_compiler;
 mod lab_core;
 mod lab_frame;

@@ -123,8 +123,9 @@ fn the_manual_lists_just_the_kinds_that_have_a_case() {
     let rows =
         manual.lines().filter(|row| row.contains("| Fault |") || row.contains("| Warning |"));
     let listed: BTreeSet<_> = rows.map(|row| row.split('`').nth(1).unwrap().to_owned()).collect();
-    assert_eq!(listed, kinds.collect());
-    assert_eq!(listed.len(), 26);
+    // That one needs a source, so its cases are among the tests of `--against`.
+    assert_eq!(listed, kinds.chain(["wrong-value".into()]).collect());
+    assert_eq!(listed.len(), 27);
 }
 
 #[test]

@@ -5,7 +5,8 @@ use crate::invocation::{Invocation, Mode};
 use crate::products::{self, Product};
 use crate::{clang, tools};
 use cpu0_driver::{
-    Compiler, Error, Input, Language, Message, Notation, Preprocess, Result, Severity, gather,
+    Compiler, Error, Input, Language, Message, Notation, Preprocess, Reference, Result, Severity,
+    gather,
 };
 use cpu0_elf::Executable;
 use cpu0_isa::{Endian, Opcodes};
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 /// What is left to do once the products are written.
 pub(crate) enum Finale {
     Nothing,
-    Simulate(Vec<u8>),
+    Simulate(Vec<u8>, Option<Box<Reference>>),
     Interpret(cpu0_ir::Module),
 }
 
@@ -63,14 +64,32 @@ impl Job<'_> {
                 self.products.push(Product::new(output.or(Some(Path::new("a.out"))), executable));
             }
             Mode::Run => {
-                let executable = self.link(&inputs)?.to_elf();
+                let (executable, reference) = match &self.references(&inputs)?[..] {
+                    [] => (self.compiler.link(&inputs)?, None),
+                    sources => {
+                        let (executable, reference) =
+                            self.compiler.link_against(&inputs, sources)?;
+                        (executable, Some(Box::new(reference)))
+                    }
+                };
+                self.add_map(&executable);
+                let executable = executable.to_elf();
                 self.products.extend(output.map(|_| Product::new(output, executable.clone())));
-                finale = Finale::Simulate(executable);
+                finale = Finale::Simulate(executable, reference);
             }
             Mode::Interpret => finale = Finale::Interpret(self.compiler.link_ir(&inputs)?),
         }
         self.products.extend(rules_beside(self.invocation, &self.compiler));
         Ok(finale)
+    }
+
+    /// The sources of `--against`. C++ among them follows the byte order of the `inputs`.
+    fn references(&mut self, inputs: &[Input]) -> Result<Vec<Input>> {
+        let sources = self.invocation.read_references()?;
+        if sources.iter().any(|source| source.language == Language::Cxx) {
+            self.compiler.options.endian = self.compiler.byte_order_of(inputs);
+        }
+        translate_all(self.invocation, &mut self.compiler, sources)
     }
 
     /// Where code is to be made, a header is only checked. Also says whether there was one.
@@ -170,11 +189,13 @@ impl Job<'_> {
     /// Links, and makes the map if that was asked. It shows why an image does not fit, so it is
     /// written even then.
     fn link(&mut self, inputs: &[Input]) -> Result<Executable> {
-        let executable = self.compiler.link(inputs)?;
+        self.compiler.link(inputs).inspect(|executable| self.add_map(executable))
+    }
+
+    fn add_map(&mut self, executable: &Executable) {
         let output = self.invocation.arguments.product.output.as_deref();
         let path = products::map_path(&self.compiler.options, output);
         self.products.extend(executable.map().map(|map| Product::new(path.as_deref(), map)));
-        Ok(executable)
     }
 
     fn emit_binary(&mut self, inputs: &[Input]) -> Result<()> {

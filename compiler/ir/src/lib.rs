@@ -6,6 +6,7 @@
 
 mod alias;
 pub mod analysis;
+mod assumption;
 mod builder;
 pub mod debug;
 mod edit;
@@ -24,6 +25,7 @@ mod repair;
 pub mod text;
 mod verify;
 
+pub use assumption::Assumption;
 pub use builder::Builder;
 pub use cpu0_ids::{Id, Set, Table};
 pub use edit::Replacements;

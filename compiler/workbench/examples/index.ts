@@ -7,6 +7,8 @@ import caller from "./caller.c";
 import collatz from "./collatz.c";
 import conflict from "./conflict.c";
 import conflictMachine from "./conflict.toml";
+import distanceSource from "./distance.ll";
+import distance from "./distance.s";
 import factorial from "./factorial.c";
 import freed from "./freed.c";
 import gcd from "./gcd.ll";
@@ -20,6 +22,7 @@ import primes from "./primes.c";
 import sort from "./sort.c";
 import spills from "./spills.c";
 import sum from "./sum.s";
+import walk from "./walk.c";
 
 export interface Example {
   course: string;
@@ -115,6 +118,19 @@ export const EXAMPLES: [Example, ...Example[]] = [
     title: "-O0 against -O2",
     lesson: "Cycles and bytes, side by side.",
     sketch: { files: [{ name: "sort.c", text: sort }], view: { tab: "Compare" } },
+  },
+  {
+    course: "Compilers",
+    title: "A back end's bug",
+    lesson: "Hold its assembly to the IR that it was given.",
+    sketch: {
+      files: [
+        { name: "distance.s", text: distance },
+        { name: "distance.ll", text: distanceSource },
+        { name: "walk.c", text: walk },
+      ],
+      launch: { against: "distance.ll" },
+    },
   },
   {
     course: "Architecture",

@@ -9,7 +9,7 @@
 //! - `stale` lets a pipeline without interlocks compute with old values.
 //! - `translator` runs hot code as host code, and hands whatever is unusual to the interpreter.
 //! - `services` is the machine's side of the host interface, and a [`Host`] is the world's;
-//!   `room` holds the program to its limit on output.
+//!   `guest` is the memory that they see, and `room` holds the program to its limit on output.
 //!
 //! A [`Machine`] holds the whole state of a run and nothing of the world, so a clone is a
 //! snapshot. To merely run a program and see its output, call [`run`].
@@ -24,6 +24,7 @@ mod config;
 mod devices;
 mod execute;
 mod finding;
+mod guest;
 mod handler;
 mod host;
 mod interpreter;
@@ -53,7 +54,7 @@ pub use layout::{CONSOLE, Layout, SERVICE_PORT};
 pub use machine::{Machine, Registers};
 pub use memory::Memory;
 pub use observer::{Access, Observer, Step};
-pub use services::{Request, Service, seek_position};
+pub use services::{Request, Service, serve};
 
 /// What came of [`run`].
 #[derive(Clone, Debug)]

@@ -4,12 +4,13 @@
 use std::io::SeekFrom;
 
 use cpu0_image::LoadError;
-use cpu0_isa::Reg;
+use cpu0_isa::{Endian, Reg};
 
+use crate::guest::{Flat, Guest};
+use crate::room::Room;
 use crate::{Errno, Host, Limit, Machine, OpenFlags, Status, Stop, Subject, Verdict};
 
 const INTERFACE_VERSION: u32 = 1;
-const LONGEST_PATH: u32 = 4096;
 const LONGEST_TYPE_NAME: u32 = 4096;
 /// The offset of `result` in a request.
 const RESULT: u32 = 16;
@@ -139,103 +140,87 @@ impl Machine {
             let message = cpu0_text::describe_throw(&name.unwrap_or_default());
             return Err(self.fault("exception", self.pc, message));
         }
-        let request = Request { address, service, arguments, result: 0 };
-        let result = match self.carry_out(request, host) {
+        let mut room = self.room.clone();
+        let outcome = carry_out(service, arguments, self, &mut room, host);
+        self.room = room;
+        let result = match outcome {
             Ok(result) => result as i32,
             Err(error) => stop_for(error).map_or(Ok(-(error as i32)), Err)?,
         };
         self.write_memory(address + RESULT, &self.memory.endian().word_bytes(result as u32));
-        self.served = Some(Request { result, ..request });
+        self.served = Some(Request { address, service, arguments, result });
         Ok(())
     }
+}
 
-    fn carry_out(&mut self, request: Request, host: &mut dyn Host) -> Result<u32, Errno> {
-        let [a, b, c] = request.arguments;
-        match request.service {
-            Service::Open => return self.room.open(host, &self.path(a)?, open_flags(b, c)?),
-            Service::Close => host.close(a)?,
-            Service::Read => {
-                self.require_writable(b, c)?;
-                let mut buffer = vec![0; c as usize];
-                let count = host.read(a, &mut buffer)?;
-                self.write_memory(b, &buffer[..count as usize]);
-                return Ok(count);
-            }
-            Service::Write => {
-                let bytes =
-                    self.memory.read(b, c).filter(|_| c == 0 || b >= self.layout.null_limit);
-                self.room.write(host, a, &bytes.ok_or(Errno::BadAddress)?)?;
-                return Ok(c);
-            }
-            Service::Seek => return host.seek(a, seek_position(b as i32, c)?),
-            Service::Remove => self.room.remove(host, &self.path(a)?)?,
-            Service::Rename => self.room.rename(host, &self.path(a)?, &self.path(b)?)?,
-            Service::Cycles => {
-                self.deliver_words(a, &[self.cycles() as u32, (self.cycles() >> 32) as u32])?
-            }
-            Service::Status => self.report_status(host, Subject::Path(&self.path(a)?), b)?,
-            Service::LinkStatus => self.report_status(host, Subject::Link(&self.path(a)?), b)?,
-            Service::DescriptorStatus => self.report_status(host, Subject::Descriptor(a), b)?,
-            Service::Permit => host.permit(Subject::Path(&self.path(a)?), b)?,
-            Service::PermitDescriptor => host.permit(Subject::Descriptor(a), b)?,
-            Service::Mask => return host.mask(a),
-            Service::Resize => self.room.resize(host, a, b)?,
-            Service::Unlink => {
-                let path = self.path(a)?;
-                if host.status(Subject::Link(&path)).is_ok_and(|it| it.kind() == Status::FOLDER) {
-                    return Err(Errno::IsADirectory);
-                }
-                self.room.remove(host, &path)?
-            }
-            Service::MakeFolder => self.room.make_folder(host, &self.path(a)?, b)?,
-            Service::List => return self.deliver(&host.list(&self.path(a)?)?, b, c),
-            Service::Resolve => return self.deliver(&host.resolve(&self.path(a)?)?, b, c),
-            Service::Enter => host.enter(&self.path(a)?)?,
-            Service::Allocated | Service::Freed | Service::Bookkeeping | Service::Resized => {}
-            Service::Thrown | Service::Unknown => return Err(Errno::UnknownService),
+/// Serves a request of a program that runs elsewhere than on a [`Machine`], just as a machine would.
+/// `words` are the service and its arguments, and `memory` starts at address 0.
+pub fn serve(
+    words: [u32; 4],
+    memory: &mut [u8],
+    endian: Endian,
+    clock: u64,
+    host: &mut dyn Host,
+) -> Result<u32, Errno> {
+    let ([service, arguments @ ..], mut guest) = (words, Flat { memory, endian, clock });
+    carry_out(Service::numbered(service), arguments, &mut guest, &mut Room::new(u64::MAX), host)
+}
+
+fn carry_out(
+    service: Service,
+    [a, b, c]: [u32; 3],
+    guest: &mut impl Guest,
+    room: &mut Room,
+    host: &mut dyn Host,
+) -> Result<u32, Errno> {
+    match service {
+        Service::Open => return room.open(host, &guest.path(a)?, open_flags(b, c)?),
+        Service::Close => host.close(a)?,
+        Service::Read => {
+            guest.require_writable(b, c)?;
+            let mut buffer = vec![0; c as usize];
+            let count = host.read(a, &mut buffer)?;
+            guest.put(b, &buffer[..count as usize]);
+            return Ok(count);
         }
-        Ok(0)
-    }
-
-    fn report_status(
-        &mut self,
-        host: &mut dyn Host,
-        subject: Subject,
-        at: u32,
-    ) -> Result<(), Errno> {
-        self.deliver_words(at, &host.status(subject)?.words())
-    }
-
-    fn deliver_words(&mut self, address: u32, words: &[u32]) -> Result<(), Errno> {
-        let endian = self.memory.endian();
-        let bytes = Vec::from_iter(words.iter().flat_map(|&word| endian.word_bytes(word)));
-        self.deliver(&bytes, address, u32::MAX).map(drop)
-    }
-
-    /// Puts the bytes into a buffer if they fit, and gives their number in any case.
-    fn deliver(&mut self, bytes: &[u8], address: u32, room: u32) -> Result<u32, Errno> {
-        let size = i32::try_from(bytes.len()).map_err(|_| Errno::Io)? as u32;
-        if size <= room {
-            self.require_writable(address, size)?;
-            self.write_memory(address, bytes);
+        Service::Write => {
+            room.write(host, a, &guest.fetch(b, c)?)?;
+            return Ok(c);
         }
-        Ok(size)
+        Service::Seek => return host.seek(a, seek_position(b as i32, c)?),
+        Service::Remove => room.remove(host, &guest.path(a)?)?,
+        Service::Rename => room.rename(host, &guest.path(a)?, &guest.path(b)?)?,
+        Service::Cycles => {
+            guest.deliver_words(a, &[guest.clock() as u32, (guest.clock() >> 32) as u32])?
+        }
+        Service::Status => {
+            guest.deliver_words(b, &host.status(Subject::Path(&guest.path(a)?))?.words())?
+        }
+        Service::LinkStatus => {
+            guest.deliver_words(b, &host.status(Subject::Link(&guest.path(a)?))?.words())?
+        }
+        Service::DescriptorStatus => {
+            guest.deliver_words(b, &host.status(Subject::Descriptor(a))?.words())?
+        }
+        Service::Permit => host.permit(Subject::Path(&guest.path(a)?), b)?,
+        Service::PermitDescriptor => host.permit(Subject::Descriptor(a), b)?,
+        Service::Mask => return host.mask(a),
+        Service::Resize => room.resize(host, a, b)?,
+        Service::Unlink => {
+            let path = guest.path(a)?;
+            if host.status(Subject::Link(&path)).is_ok_and(|it| it.kind() == Status::FOLDER) {
+                return Err(Errno::IsADirectory);
+            }
+            room.remove(host, &path)?
+        }
+        Service::MakeFolder => room.make_folder(host, &guest.path(a)?, b)?,
+        Service::List => return guest.deliver(&host.list(&guest.path(a)?)?, b, c),
+        Service::Resolve => return guest.deliver(&host.resolve(&guest.path(a)?)?, b, c),
+        Service::Enter => host.enter(&guest.path(a)?)?,
+        Service::Allocated | Service::Freed | Service::Bookkeeping | Service::Resized => {}
+        Service::Thrown | Service::Unknown => return Err(Errno::UnknownService),
     }
-
-    fn may_write(&self, address: u32, length: u32) -> bool {
-        self.memory.contains(address, length)
-            && address >= self.layout.null_limit
-            && !self.layout.is_read_only(address, length)
-    }
-
-    fn require_writable(&self, address: u32, length: u32) -> Result<(), Errno> {
-        if length == 0 || self.may_write(address, length) { Ok(()) } else { Err(Errno::BadAddress) }
-    }
-
-    fn path(&self, address: u32) -> Result<Vec<u8>, Errno> {
-        let path = self.memory.string(address, LONGEST_PATH);
-        path.filter(|_| address >= self.layout.null_limit).ok_or(Errno::BadAddress)
-    }
+    Ok(0)
 }
 
 /// Some errors stop the run, where the others are for the program to see.
@@ -257,7 +242,7 @@ fn open_flags(bits: u32, permissions: u32) -> Result<OpenFlags, Errno> {
 }
 
 /// What the arguments of [`Service::Seek`] mean.
-pub fn seek_position(offset: i32, origin: u32) -> Result<SeekFrom, Errno> {
+fn seek_position(offset: i32, origin: u32) -> Result<SeekFrom, Errno> {
     match origin {
         0 if offset >= 0 => Ok(SeekFrom::Start(offset as u64)),
         1 => Ok(SeekFrom::Current(offset.into())),

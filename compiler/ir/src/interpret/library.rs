@@ -2,7 +2,7 @@
 
 use super::datum::Datum;
 use super::state::State;
-use super::stop::{Stop, fault};
+use super::stop::{Stop, fault, out_of_reach};
 use crate::{Block, Helper, Id, Op, Symbol, Type, Value};
 
 const CONSOLE: u32 = 0xff00_0000;
@@ -13,7 +13,10 @@ const READ: u32 = 3;
 const WRITE: u32 = 4;
 const CYCLES: u32 = 8;
 const THROWN: u32 = 20;
+const STATUS: u32 = 32;
 const DESCRIPTOR_STATUS: u32 = 34;
+const LIST: u32 = 41;
+const RESOLVE: u32 = 42;
 
 const OUTPUT: &str = "the output";
 
@@ -55,18 +58,26 @@ impl State<'_> {
         let request @ [service, first, buffer, size] = self.read_words(address, "a request")?;
         if service == THROWN {
             let name = self.memory.readable(first, buffer).unwrap_or_default();
-            return Err(fault(cpu0_text::describe_throw(&self.memory.bytes[name])));
+            return Err(out_of_reach(cpu0_text::describe_throw(&self.memory.bytes[name])));
         } else if service == WRITE {
             // A buffer outside memory is no fault, but an error for the host to report.
             for place in self.memory.readable(buffer, size).unwrap_or_default() {
                 self.memory.read(place as u32, 1)?.decide(OUTPUT)?;
             }
         }
+        self.note_heap_event(request)?;
         let result = self.host.service(request, &mut self.memory.bytes, self.steps);
+        if self.host.is_waiting() {
+            return Err(Stop::Limit);
+        }
         match (service, result) {
             (READ, 0..) => self.memory.define(buffer, result as u32)?,
-            (CYCLES, 0) => self.memory.define(first, 8)?,
-            (DESCRIPTOR_STATUS, 0) => self.memory.define(buffer, 12)?,
+            (CYCLES, 0) if self.host.has_clock() => self.memory.define(first, 8)?,
+            (CYCLES, 0) => self.memory.fill(first, Datum::UNDEFINED, 8)?,
+            (STATUS..=DESCRIPTOR_STATUS, 0) => self.memory.define(buffer, 12)?,
+            (LIST | RESOLVE, 0..) if result as u32 <= size => {
+                self.memory.define(buffer, result as u32)?
+            }
             _ => {}
         }
         self.memory.write(address + 16, 4, Datum::defined(result as u32))
@@ -139,7 +150,9 @@ impl State<'_> {
 fn call_helper(name: &str, arguments: &[Datum]) -> Result<Datum, Stop> {
     let helper = Helper::from_name(name)
         .filter(|helper| helper.signature().parameters.len() == arguments.len())
-        .ok_or_else(|| fault(format_args!("the function '{name}' is not defined in C or IR")))?;
+        .ok_or_else(|| {
+            out_of_reach(format_args!("the function '{name}' is not defined in C or IR"))
+        })?;
     if matches!(helper, Helper::Binary(op, _) if op.is_division()) {
         arguments[1].decide("a divisor")?;
     }

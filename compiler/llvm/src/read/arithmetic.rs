@@ -5,7 +5,9 @@
 
 use std::iter::zip;
 
-use cpu0_ir::{BinaryOp, Builder, CastOp, Op, Predicate, Type, UnaryOp, Value};
+use cpu0_ir::{
+    Assumption, BinaryOp, Builder, CastOp, Function, Id, Op, Predicate, Type, UnaryOp, Value,
+};
 
 use super::Reader;
 use super::bits::{pack, unpack};
@@ -115,11 +117,51 @@ fn convert(builder: &mut Builder, name: &str, operand: &Typed, to: &Ty) -> Optio
     })
 }
 
+/// Notes what LLVM assumes of an instruction, on the one that does its work among those from `first`.
+fn assume(
+    function: &mut Function,
+    first: usize,
+    name: &str,
+    result: &Ty,
+    mut assumptions: Vec<Assumption>,
+) {
+    match result {
+        Ty::Integer(8 | 16 | 32 | 64) => {}
+        // The sign of an odd width is not its container's.
+        Ty::Integer(..64) => assumptions.retain(|&it| it != Assumption::NoSignedWrap),
+        // No one instruction does the work for a vector or a wide integer.
+        _ => return,
+    }
+    let does_it = |&value: &Value| match function[value] {
+        Op::Binary(op, ..) => op.name() == name,
+        Op::Cast(op, _) => op.name() == name,
+        _ => false,
+    };
+    if let Some(value) = (first..function.values.len()).map(Value::new).rfind(does_it) {
+        function.assume_in_range(value);
+        assumptions.iter().for_each(|&assumption| function.assume(value, assumption));
+    }
+}
+
 impl<'a> Reader<'a> {
+    /// Reads those flags of an instruction that promise something.
+    fn assumptions(&mut self) -> Vec<Assumption> {
+        use Assumption::*;
+        let flags = [
+            ("nuw", NoUnsignedWrap),
+            ("nsw", NoSignedWrap),
+            ("exact", Exact),
+            ("disjoint", Disjoint),
+        ];
+        let next = || flags.into_iter().find(|flag| self.tokens.eat(flag.0)).map(|flag| flag.1);
+        std::iter::from_fn(next).collect()
+    }
+
     /// As a constant, the operands stand in brackets and each has its type.
     pub fn expression(&mut self, opcode: Token<'a>, is_constant: bool) -> Parsed<Parts> {
         let is_known = opcode.word() == "freeze" || EXPRESSIONS.contains(&opcode.word());
         opcode.ensure(is_known, format_args!("there is no instruction '{opcode}'"))?;
+        let assumptions = self.assumptions();
         let test = self.skip_flags();
         if is_constant {
             self.tokens.expect("(")?;
@@ -129,7 +171,9 @@ impl<'a> Reader<'a> {
             "extractvalue" | "insertvalue" => self.member_value(opcode)?,
             name => {
                 let (operands, result) = self.operands_and_result(name, is_constant)?;
+                let first = self.body.function.values.len();
                 let parts = self.compute(name, test, &operands, &result);
+                assume(&mut self.body.function, first, name, &result, assumptions);
                 opcode.require(
                     parts,
                     format_args!("there is no instruction '{name}' with these operands"),

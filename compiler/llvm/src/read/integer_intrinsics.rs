@@ -1,7 +1,7 @@
 //! The intrinsics whose operands are integers, of any width.
 
 use cpu0_ir::BinaryOp::{self, *};
-use cpu0_ir::{Builder, Predicate, Type, UnaryOp, Value};
+use cpu0_ir::{Assumption, Builder, Op, Predicate, Type, UnaryOp, Value};
 
 use super::Reader;
 use super::bits::{field, unpack};
@@ -22,8 +22,8 @@ impl Reader<'_> {
         let less = if signed { Predicate::SignedLess } else { Predicate::UnsignedLess };
         let value = match (words, operands) {
             (["ctpop", ..], [value]) => count(builder, UnaryOp::CountOnes, value),
-            (["ctlz", ..], [value, ..]) => count(builder, UnaryOp::LeadingZeros, value),
-            (["cttz", ..], [value, ..]) => count(builder, UnaryOp::TrailingZeros, value),
+            (["ctlz", ..], _) => count_zeros(builder, UnaryOp::LeadingZeros, operands),
+            (["cttz", ..], _) => count_zeros(builder, UnaryOp::TrailingZeros, operands),
             (["bswap", ..], [value]) if bits % 8 == 0 => reverse(builder, value, 8),
             (["bitreverse", ..], [value]) => reverse(builder, value, 1),
             (["abs", ..], [value, _]) => {
@@ -61,6 +61,16 @@ impl Reader<'_> {
         };
         Some(value.parts)
     }
+}
+
+/// The second operand may promise that the first is not zero.
+fn count_zeros(builder: &mut Builder, op: UnaryOp, operands: &[Integer]) -> Integer {
+    let zeros = count(builder, op, &operands[0]);
+    let promise = operands.get(1).and_then(|flag| builder.function.as_constant(flag.parts[0]));
+    if promise == Some(1) && matches!(builder.function[zeros.parts[0]], Op::Unary(..)) {
+        builder.function.assume(zeros.parts[0], Assumption::InRange);
+    }
+    zeros
 }
 
 /// Counts the ones, or the zeros at either end.

@@ -18,7 +18,7 @@ impl Lowerer<'_, '_> {
             unreachable!("this is an update")
         };
         // No call in the operand may come between the load and the store (C11 6.5.16.2p3).
-        let (operand, place) = (self.held(operand), self.place(target));
+        let (operand, place) = self.unsequenced(|it| it.held(operand), |it| it.place(target));
         let ty = self.program[target].ty;
         let is_in_memory = self.types.is_in_memory(ty);
         self.atomically(ty, None, |this| {

@@ -1,0 +1,358 @@
+//! Watches the program, and matches each of its instructions with an event of the source.
+
+use cpu0_calls::CallStack;
+use cpu0_ir::Op as SourceOp;
+use cpu0_isa::{Class, Instruction, Op, Reg, RegSet};
+use cpu0_machine::{Access, Machine, Observer, Step, Stop, Verdict};
+use rustc_hash::FxHashSet;
+
+use super::agenda::{Cell, Evidence, REACH, What};
+use super::differences::{Differences, Entry};
+use super::keys::{Key, ON_STACK, Stack};
+use super::locals::Locals;
+use super::scribe::Scribe;
+use super::trail::{Node, Site, Standing, Time, Trail};
+use crate::effects::{Effect, Record, Reply};
+use crate::pair::Pair;
+use crate::source::Source;
+
+/// How long it goes on after a difference, which may have had an earlier one that shows only later.
+const AFTERMATH: Time = 400;
+
+pub struct Follower<'a, 's> {
+    pub pair: &'a Pair<'a>,
+    pub source: &'a mut Source<'s>,
+    replies: std::slice::Iter<'a, Reply>,
+    most_steps: u64,
+    pub scribe: Scribe<'a>,
+    pub trail: Trail,
+    pub calls: CallStack<Entry>,
+    pub differences: Differences,
+    pub stack: Stack,
+    pub locals: Locals,
+    /// The words that the source spells out, addresses included.
+    constants: FxHashSet<u32>,
+    own_functions: FxHashSet<u32>,
+    /// What the fields `ra`, `rb` and `rc` of the running instruction held.
+    operands: [u32; 3],
+    /// When to stop.
+    pub until: Time,
+    /// The same, if there is no difference.
+    end: Time,
+}
+
+impl<'a, 's> Follower<'a, 's> {
+    /// The source need not run beyond `most_steps`.
+    pub fn new(
+        pair: &'a Pair<'a>,
+        (source, machine): (&'a mut Source<'s>, &Machine),
+        record: &'a Record,
+        (most_steps, until): (u64, Time),
+    ) -> Self {
+        let mut follower = Follower {
+            pair,
+            source,
+            replies: record.replies.iter(),
+            most_steps,
+            scribe: Scribe::new(pair),
+            trail: Trail::new(),
+            calls: CallStack::new(machine),
+            differences: Differences::new(pair),
+            stack: Stack::in_memory_of(pair.memory),
+            locals: Locals::default(),
+            constants: constants(pair),
+            own_functions: own_functions(pair),
+            operands: [0; 3],
+            until,
+            end: until,
+        };
+        follower.fill_agenda();
+        follower
+    }
+
+    #[inline]
+    pub fn fill_agenda(&mut self) {
+        while self.scribe.agenda.end() < self.scribe.agenda.cursor + REACH
+            && self.source.execution.steps() < self.most_steps
+            && self.source.advance(64, &mut self.scribe)
+        {
+            while let Some(effect) = self.source.take() {
+                if let Effect::Request(_) = effect
+                    && let Some(reply) = self.replies.next()
+                {
+                    self.source.answer(reply.clone());
+                }
+            }
+        }
+    }
+
+    /// Stops soon after a difference, unless that proves harmless.
+    fn wind_down(&mut self) {
+        let (now, is_literal) = (self.trail.now, self.differences.is_literal);
+        let aftermath = if is_literal { AFTERMATH } else { 8 * AFTERMATH };
+        self.until = self.until.min(now.saturating_add(aftermath));
+        if now == self.until && !is_literal && self.differences.forgive(now) {
+            self.until = self.end;
+        }
+    }
+
+    /// Counts a run of the instruction at `pc`, and tells what was known of it before.
+    #[inline]
+    pub fn visit(&mut self, pc: u32, instruction: Instruction) -> Site {
+        let site = self.trail.sites.entry(pc).or_insert_with(|| {
+            let function = self.pair.image.function_at(pc);
+            let is_own = function.is_some_and(|it| self.own_functions.contains(&it));
+            Site { is_own, instruction: Some(instruction), ..Site::default() }
+        });
+        let before = *site;
+        site.runs += 1;
+        before
+    }
+
+    /// Ticks off the event that has this key, if there is one. A sure match vindicates the operands.
+    #[inline]
+    fn matches(&mut self, key: Key, operands: RegSet) -> Option<Standing> {
+        let number = self.scribe.agenda.find(key)?;
+        let is_sure = key.is_rare() && self.scribe.agenda.is_due(number);
+        self.tick(number, if key.is_rare() { Evidence::Rare } else { Evidence::Common });
+        Some(if is_sure { self.vindicate(operands) } else { Standing::Plausible })
+    }
+
+    #[inline]
+    fn vindicate(&mut self, operands: RegSet) -> Standing {
+        // Once the two have parted, a match is luck.
+        if self.differences.found.is_empty() {
+            operands.indices().for_each(|register| self.trail.vindicate(register));
+        }
+        Standing::Matched
+    }
+
+    #[inline]
+    fn tick(&mut self, number: u64, evidence: Evidence) {
+        if self.scribe.agenda.meet(number, self.trail.now + 1) {
+            self.scribe.agenda.follow(number, evidence);
+            self.differences
+                .credit(if evidence == Evidence::Common { 1 } else { 2 }, self.trail.now);
+        }
+    }
+
+    /// Likewise, but on evidence too weak to move the cursor.
+    #[inline]
+    fn resembles(&mut self, key: Key) -> bool {
+        let agenda = &mut self.scribe.agenda;
+        agenda.find(key).inspect(|&number| _ = agenda.meet(number, self.trail.now + 1)).is_some()
+    }
+
+    #[inline]
+    fn judge(
+        &mut self,
+        machine: &Machine,
+        instruction: Instruction,
+        access: Option<Access>,
+    ) -> Standing {
+        let Instruction { op, ra, rb, rc, immediate } = instruction;
+        let [a, b, c] = self.operands.map(|operand| self.stack.blur(operand));
+        let (result, reads) = (machine.registers[ra], instruction.reads());
+        let key = match op {
+            _ if let Some(access) = access => {
+                return self.judge_access(machine, instruction, access);
+            }
+            Op::Cmp | Op::Cmpu | Op::OldCmp => Key::pair(b, c),
+            // This only tests what an earlier instruction has compared.
+            Op::Beq | Op::Bne if rb == Reg::ZERO && self.is_truth(ra) => return Standing::Copy,
+            Op::Beq | Op::Bne => Key::pair(a, b),
+            Op::Slt | Op::Sltu => Key::less(b, c, result != 0),
+            Op::Sltiu if immediate == 1 && self.is_difference(rb) => return Standing::Copy,
+            Op::Slti | Op::Sltiu => Key::less(b, immediate as u32, result != 0),
+            Op::Addu | Op::Or if rb == Reg::ZERO || rc == Reg::ZERO => return Standing::Copy,
+            Op::Lui | Op::Nop => return Standing::Neutral,
+            Op::Mult | Op::Multu | Op::Div | Op::Divu => return Standing::Copy,
+            _ if instruction.transfers_control() => return Standing::Copy,
+            _ => return self.judge_arithmetic(instruction, self.stack.blur(result)),
+        };
+        self.matches(key, reads).unwrap_or(Standing::Doubtful)
+    }
+
+    fn is_truth(&self, register: Reg) -> bool {
+        let op = self.writer_of(register);
+        self.operands[0] <= 1
+            && matches!(
+                op,
+                Some(
+                    Op::Slt
+                        | Op::Sltu
+                        | Op::Slti
+                        | Op::Sltiu
+                        | Op::Andi
+                        | Op::And
+                        | Op::Or
+                        | Op::Xori
+                )
+            )
+    }
+
+    fn is_difference(&self, register: Reg) -> bool {
+        matches!(self.writer_of(register), Some(Op::Xor | Op::Xori))
+    }
+
+    fn writer_of(&self, register: Reg) -> Option<Op> {
+        let node = self.trail.node(self.trail.registers[register.index()].writer)?;
+        Some(self.trail.sites[&node.pc].instruction?.op)
+    }
+
+    #[inline]
+    fn judge_arithmetic(&mut self, instruction: Instruction, result: u32) -> Standing {
+        let Instruction { op, ra, rb, rc, .. } = instruction;
+        let (reads, operands) = (instruction.reads(), self.operands.map(|it| self.stack.blur(it)));
+        let is_constant = reads.without(RegSet::of(Reg::ZERO)).is_empty()
+            || op == Op::Ori && self.writer_of(rb) == Some(Op::Lui);
+        if is_constant && self.constants.contains(&result) || ra == Reg::SP {
+            return Standing::Neutral;
+        } else if is_constant {
+            return Standing::Novel;
+        }
+        for (register, operand) in [ra, rb, rc].into_iter().zip(operands) {
+            let is_read = register != Reg::ZERO && reads.contains(register);
+            if is_read && let Some(standing) = self.matches(Key::Operation(result, operand), reads)
+            {
+                return if result == ON_STACK { Standing::Neutral } else { standing };
+            }
+        }
+        let key = Key::Value(result);
+        match result {
+            // A test for equality starts with this.
+            _ if op == Op::Xor
+                && let Some(it) = self.matches(Key::pair(operands[1], operands[2]), reads) =>
+            {
+                it
+            }
+            ON_STACK => Standing::Neutral,
+            _ if !self.resembles(key) => Standing::Doubtful,
+            _ if key.is_rare() => Standing::Known,
+            _ => Standing::Neutral,
+        }
+    }
+
+    #[inline]
+    fn judge_access(
+        &mut self,
+        machine: &Machine,
+        instruction: Instruction,
+        access: Access,
+    ) -> Standing {
+        let (address, value) = (self.stack.blur(access.address), self.stack.blur(access.value));
+        let key = if access.is_store { Key::Store } else { Key::Load }(address, value);
+        let is_here = |what: &What| {
+            let cell = what.cell().filter(|cell| cell.size == access.size);
+            cell.is_some_and(|it| address != ON_STACK || self.place_of(it) == Some(access.address))
+        };
+        if let Some(number) = self.scribe.agenda.find_access(key, is_here) {
+            let is_due = self.scribe.agenda.is_due(number);
+            self.tick(number, Evidence::Address);
+            return if is_due { self.vindicate(instruction.reads()) } else { Standing::Copy };
+        } else if address == ON_STACK {
+            return self.judge_local(access, key, self.is_in_frame(machine, instruction));
+        } else if !access.is_store && self.scribe.agenda.find(key).is_some() {
+            return Standing::Copy;
+        }
+        self.check_access(access);
+        Standing::Doubtful
+    }
+
+    /// A spill may only happen to move what the source stores or loads elsewhere.
+    #[inline]
+    fn judge_local(&mut self, access: Access, key: Key, may_be_spill: bool) -> Standing {
+        let agenda = &self.scribe.agenda;
+        let cell = |number| agenda.get(number)?.what.cell().filter(|it| it.size == access.size);
+        let Some((number, cell)) =
+            agenda.find(key).and_then(|number| Some((number, cell(number)?)))
+        else {
+            if may_be_spill {
+                return Standing::Copy;
+            }
+            self.check_local(access);
+            return Standing::Doubtful;
+        };
+        let (place, is_due) = (self.place_of(cell), agenda.is_due(number));
+        // Zeros lie everywhere, so they say nothing of a place.
+        if let Some(local) =
+            cell.local.filter(|_| is_due && cell.value != 0 && !(may_be_spill && place.is_some()))
+        {
+            self.locals.vote(local, access.address.wrapping_sub(cell.address));
+        }
+        match (place, may_be_spill) {
+            (Some(place), false) if place != access.address => return Standing::Doubtful,
+            (Some(_), _) => {}
+            (None, true) => _ = self.resembles(key),
+            (None, false) => _ = self.matches(key, RegSet::EMPTY),
+        }
+        Standing::Copy
+    }
+
+    /// Where the program keeps a part of the source's stack, if that is known.
+    #[inline]
+    pub fn place_of(&self, cell: Cell) -> Option<u32> {
+        Some(cell.address.wrapping_add(self.locals.distance(cell.local?)?))
+    }
+
+    fn is_in_frame(&self, machine: &Machine, Instruction { rb, .. }: Instruction) -> bool {
+        let on_entry = self.calls.all().last().map(|call| call.stack_pointer);
+        let is_frame = |it| it == machine.registers[Reg::SP] || Some(it) == on_entry;
+        rb == Reg::SP || rb == Reg::FP && is_frame(self.operands[1])
+    }
+}
+
+impl Observer for Follower<'_, '_> {
+    #[inline]
+    fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Verdict {
+        self.operands =
+            [instruction.ra, instruction.rb, instruction.rc].map(|it| machine.registers[it]);
+        if self.trail.now < self.until { Ok(()) } else { Err(Stop::Paused) }
+    }
+
+    #[inline]
+    fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
+        let Step { address: pc, instruction, access, .. } = *step;
+        let site = self.visit(pc, instruction);
+        let standing = match instruction.op.class() {
+            _ if !site.is_own => Standing::Library,
+            Class::Nop => Standing::Neutral,
+            _ => self.judge(machine, instruction, access),
+        };
+        if standing == Standing::Doubtful {
+            self.differences.credit(-1, self.trail.now);
+        } else if let Standing::Matched | Standing::Plausible = standing {
+            self.trail.sites.entry(pc).and_modify(|site| site.matches += 1);
+        }
+        let node =
+            Node { pc, standing, runs: site.runs.min(u16::MAX.into()) as u16, ..Node::default() };
+        self.trail.add(node, instruction, access);
+        self.check_calls(machine, step);
+        if site.is_own {
+            self.check_progress(machine);
+            self.fill_agenda();
+        }
+        if !self.differences.found.is_empty() {
+            self.wind_down();
+        }
+        Ok(())
+    }
+}
+
+fn constants(pair: &Pair) -> FxHashSet<u32> {
+    let values = pair.functions().iter().flat_map(|function| function.values.values());
+    let words = values.filter_map(|value| match value.op {
+        SourceOp::Const(bits) => Some([bits, bits >> 32, value.ty.signed(bits) as u64]),
+        _ => None,
+    });
+    words.flatten().map(|word| word as u32).chain(pair.addresses.values().copied()).collect()
+}
+
+/// Where the source's functions start, and the copies that a compiler has named `NAME.SUFFIX`.
+fn own_functions(pair: &Pair) -> FxHashSet<u32> {
+    let stem = |name: &'_ str| name.split('.').next().unwrap_or_default().to_owned();
+    let module = &pair.reference.module;
+    let names = FxHashSet::from_iter(pair.functions().iter().map(|it| stem(module.name_of(it))));
+    let own = pair.image.symbols.iter().filter(|symbol| names.contains(&stem(&symbol.name)));
+    own.map(|symbol| symbol.address).collect()
+}
