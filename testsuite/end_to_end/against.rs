@@ -124,6 +124,36 @@ fn input_is_read_once_and_the_run_stops_at_the_first_wrong_byte() {
     assert_eq!(wrong.output, "ab");
 }
 
+/// The opposite order of evaluation numbers the strings differently, and `s` has padding.
+#[test]
+fn the_second_run_confirms_what_the_source_does_fix() {
+    let source = "#include <stdio.h>\nstruct { char c; int b : 3; union { char c; int i; } u; } t;\n\
+        int main(int one, char **words) { typeof(t) s = {one, 2, {.i = 3}}; t = s;\n\
+        printf(\"%s %d%d%d\", \"one long\", t.c, t.b, t.u.i); printf(\"%s\", \"ab\"); puts(\"xy\"); return END; }";
+    let folder = Folder::with(&[("a.c", source)]);
+    folder.cc("a.c -DEND=1 -S").succeeds();
+    folder.cc("a.s --against=a.c -DEND=2 --run").exits(125).says("exits with status 1, where");
+}
+
+#[test]
+fn what_setjmp_leaves_in_a_variable_is_not_compared() {
+    let source =
+        "#include <setjmp.h>\njmp_buf b; int main(void) { if (!setjmp(b)) longjmp(b, 1); }";
+    let folder = Folder::with(&[("a.c", source)]);
+    folder.cc("a.c --emit=llvm -o a.ll").succeeds();
+    folder.cc("a.ll --against=a.ll --run").succeeds().says(AGREES);
+}
+
+/// The program checks its own files, so it fails if any effect is doubled or lost.
+#[test]
+fn files_and_folders_are_changed_once() {
+    let folder = Folder::new();
+    let [name, _] = ["posix-folders.c", "check.h"]
+        .map(|name| folder.copy(&repository(&format!("testsuite/library/{name}"))));
+    std::fs::create_dir(folder.path("files")).unwrap();
+    folder.cc(&format!("{name} --against={name} --run -Wsim,--dir=files")).succeeds().says(AGREES);
+}
+
 /// The assembly returns 77, as no run of these sources does.
 #[test]
 fn an_undefined_source_blames_nobody() {
@@ -139,11 +169,16 @@ fn an_undefined_source_blames_nobody() {
         case 7: return (char *)a < (char *)&b;\n\
         case 8: return next() - 2 * next();\n\
         case 9: return clock() & 1;\n\
-        case 10: return 5 / (one - 1); } }";
+        case 10: { struct { char c; int i; } s = {one, one}; return ((char *)&s)[1]; }\n\
+        case 11: { union { char c; int i; } u = {one}; return ((char *)&u)[1]; }\n\
+        case 12: return 5 / (one - 1); } }";
     let ll = "define i32 @main(i32 %one) {\n%x = add nsw i32 %one, 2147483647\nret i32 %x\n}";
+    let frozen = "define i32 @main() {\n%x = freeze i32 undef\nret i32 %x\n}";
     let theirs = ".globl main\nmain: ret $lr\naddiu $2, $zero, 77\n";
-    let folder = Folder::with(&[("a.c", c), ("a.ll", ll), ("a.s", theirs)]);
-    for source in (0..=10).map(|case| format!("a.c -DCASE={case}")).chain(["a.ll".into()]) {
+    let folder = Folder::with(&[("a.c", c), ("a.ll", ll), ("b.ll", frozen), ("a.s", theirs)]);
+    for source in
+        (0..=12).map(|case| format!("a.c -DCASE={case}")).chain(["a.ll".into(), "b.ll".into()])
+    {
         let outcome = folder.cc(&format!("a.s --run -Wsim,--json=out.json --against={source}"));
         outcome.exits(77).says("undefined");
         assert_eq!(json(&folder)["findings"], Value::Array(Vec::new()), "{source}");

@@ -127,9 +127,12 @@ fn investigate(
     if had_words && (wrong_word.is_none() || !is_confirmed) {
         return (Verdict::Agrees, String::new(), None);
     } else if !is_confirmed {
-        let order =
-            if pair.reference.reordered.is_some() { ", the order of evaluation" } else { "" };
-        let cause = format!("it depends on where objects lie{order} or the bits of a NaN");
+        let own = if pair.reference.reordered.is_some() {
+            "the order of evaluation, padding"
+        } else {
+            "what `freeze` picks"
+        };
+        let cause = format!("it depends on where objects lie, {own} or the bits of a NaN");
         return (Verdict::Undefined, cause, None);
     }
 

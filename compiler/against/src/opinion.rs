@@ -1,13 +1,13 @@
 //! A second opinion, before anyone is blamed.
 //!
 //! Some things are neither undefined nor fixed: where objects lie, the order in which C evaluates
-//! operands, the bits of a NaN. So the source runs once more with all of them changed. Only what it
-//! does both times can be asked of a back end.
+//! operands, its padding, the bits of a NaN, what `freeze` picks. So the source runs once more with all
+//! of them changed. Only what it does both times can be asked of a back end.
 
 use crate::effects::{Digest, Effect, Record};
 use crate::lockstep::Word;
 use crate::pair::{Pair, locate};
-use crate::rules::OtherNaNs;
+use crate::rules::OtherBits;
 use crate::source::Source;
 
 /// How many effects are compared beyond the record. Two addresses may well begin alike.
@@ -38,17 +38,17 @@ pub fn confirms(
     words: &mut Vec<Word>,
 ) -> bool {
     let module = pair.reference.reordered.as_ref().unwrap_or(&pair.reference.module);
-    let (addresses, most_steps) = (locate(module, &pair.image), 2 * steps + (1 << 20));
+    let (addresses, most_steps) = (locate(module, &pair.image), 16 * steps + (1 << 20));
     let repeats = |source: &mut Source| {
         let (mut digest, mut replies) = (Digest::default(), record.replies.iter());
         for _ in 0..record.count {
-            digest.add(&source.peek(most_steps, &mut OtherNaNs)?);
+            digest.add(&source.peek(most_steps, &mut OtherBits)?);
             if let Effect::Request(_) = source.take()? {
                 source.answer(replies.next()?.clone());
             }
         }
         for effect in expected {
-            source.peek(most_steps, &mut OtherNaNs)?;
+            source.peek(most_steps, &mut OtherBits)?;
             source.take().filter(|taken| taken == effect)?;
         }
         // A word lies at the same address here as in the executable.

@@ -1,6 +1,7 @@
 //! A program and its source: where the source's symbols lie in the executable, and how to start
 //! either afresh.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -174,7 +175,25 @@ pub fn locate(module: &Module, image: &Image) -> Addresses {
         None => true,
     };
     let symbols = module.symbols.iter().filter(|(_, data)| is_ours(data) && data.alias.is_none());
-    symbols
-        .filter_map(|(symbol, data)| Some((symbol, by_name(data).or_else(|| by_contents(data))?)))
-        .collect()
+    let (mut addresses, mut taken, mut nameless) =
+        (Addresses::default(), BTreeMap::new(), Vec::new());
+    let end = |data: &SymbolData, start: u32| {
+        start.saturating_add(data.as_variable().map_or(0, |it| it.size))
+    };
+    for (symbol, data) in symbols {
+        match by_name(data) {
+            Some(start) => {
+                addresses.insert(symbol, start);
+                taken.insert(start, end(data, start));
+            }
+            None => nameless.push((symbol, data)),
+        }
+    }
+    // A name such as `string.1` may stand for other contents there, and no two may share a place.
+    addresses.extend(nameless.into_iter().filter_map(|(symbol, data)| {
+        let start = by_contents(data)?;
+        let before = taken.range(..end(data, start)).next_back();
+        before.is_none_or(|(_, &end)| end <= start).then_some((symbol, start))
+    }));
+    addresses
 }

@@ -2,7 +2,7 @@
 
 use cpu0_driver::Reference;
 use cpu0_ir::interpret::{Datum, Moment, Observer};
-use cpu0_ir::{Assumption, BinaryOp, Helper, Op, Symbol, Table, Type, Value};
+use cpu0_ir::{Assumption, BinaryOp, Helper, Op, Symbol, Table, Type, UnaryOp, Value};
 
 /// Several times the most instructions that even a naive back end needs: for an ordinary
 /// instruction, operand or byte, and for one that it leaves to a routine.
@@ -101,12 +101,17 @@ impl Observer for Rules {
     }
 }
 
-/// Gives each NaN that an operation makes another sign and payload, which no standard fixes.
-pub struct OtherNaNs;
+/// Changes the bits that no standard fixes: those that `freeze` picks, and the sign and payload of
+/// each NaN that an operation makes.
+pub struct OtherBits;
 
-impl Observer for OtherNaNs {
+impl Observer for OtherBits {
     #[inline(always)]
-    fn result(&mut self, Moment { function, instruction, .. }: Moment, result: Datum) -> Datum {
+    fn result(&mut self, moment: Moment, result: Datum) -> Datum {
+        let Moment { function, instruction, .. } = moment;
+        if let Op::Unary(UnaryOp::Freeze, operand) = function[instruction] {
+            return Datum { bits: result.bits ^ moment.operand(operand).undefined, ..result };
+        }
         let is_nan = match function.ty(instruction) {
             Type::F32 => f32::from_bits(result.bits as u32).is_nan(),
             Type::F64 => f64::from_bits(result.bits).is_nan(),

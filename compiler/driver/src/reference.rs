@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 #[derive(Clone, Debug)]
 pub struct Reference {
     pub module: Module,
-    /// If any source is C: the same, with operands and arguments evaluated in the opposite order.
+    /// If any source is C: the same, with the opposite order of evaluation and other padding.
     pub reordered: Option<Module>,
     /// How many of the functions, from the first, are not the library's.
     pub own_functions: usize,
@@ -84,7 +84,7 @@ impl Compiler {
         self.add_library(&mut modules)?;
         let mut reordered = None;
         if sources.iter().any(|source| source.language == Language::C) {
-            self.options.language.reverse_order = true;
+            self.options.language.contrary = true;
             let own = [self.join_sources(&sources)?.0];
             reordered = Some(cpu0_ir::link([&own, &modules[1..]].concat()).map_err(refusal)?);
         }

@@ -28,8 +28,8 @@ pub struct Options {
     pub no_strict_aliasing: bool,
     /// `-fwrapv`: the program may rely on signed arithmetic to wrap, as ours always does.
     pub wraps: bool,
-    /// Wherever C leaves the order of evaluation open, take the opposite of our usual one.
-    pub reverse_order: bool,
+    /// Where C leaves open the order of evaluation or the padding, do the opposite of our usual.
+    pub contrary: bool,
     /// `-fcommon`: tentative definitions in several files are merged.
     pub common: bool,
     /// `-ffreestanding` or `-fno-builtin`: the names of the C library mean nothing special.

@@ -127,12 +127,19 @@ impl State<'_> {
     fn set_jump(&mut self, buffer: u32) -> Result<(), Stop> {
         let frame = *self.frames.last().ok_or_else(|| fault("setjmp has no caller"))?;
         let (depth, block) = (self.frames.len() as u32 - 1, frame.block.index() as u32);
-        self.write_words(buffer, &[depth, frame.birth, block, frame.position, self.stack_pointer])
+        let words = [depth, frame.birth, block, frame.position, self.stack_pointer];
+        self.write_words(buffer, &self.disguise(words))
+    }
+
+    /// A machine's `jmp_buf` holds addresses, so ours too must differ from one layout to the next.
+    /// Doing this twice undoes it.
+    fn disguise(&self, words: [u32; 5]) -> [u32; 5] {
+        words.map(|word| word ^ self.program.end)
     }
 
     fn long_jump(&mut self, buffer: u32, result: u64) -> Result<(), Stop> {
         let [depth, birth, block, position, stack_pointer] =
-            self.read_words(buffer, "a longjmp")?;
+            self.disguise(self.read_words(buffer, "a longjmp")?);
         let stale = || fault("longjmp was given a buffer that no running function has set");
         let frame = self.frames.get_mut(depth as usize).filter(|frame| frame.birth == birth);
         let frame = frame.ok_or_else(stale)?;

@@ -19,7 +19,8 @@ def translate(words: list[str]) -> list[str]:
 
 def main() -> None:
     source, output = map(Path, sys.argv[1:])
-    lines = [out for line in source.read_text().splitlines() for out in translate(line.split())]
+    module = source.read_text().splitlines()
+    lines = [out for line in module for out in translate(line.split())]
     output.write_text("\n".join(lines) + "\n")
 
 

@@ -49,7 +49,7 @@ impl Lowerer<'_, '_> {
         let named_arguments = signature
             .filter(|signature| signature.variadic)
             .map(|signature| (passed.len() + signature.parameters.len()) as u32);
-        let (first, is_reversed) = (passed.len(), self.unit.options.reverse_order);
+        let (first, is_reversed) = (passed.len(), self.unit.options.contrary);
         let pass = |(index, &argument): (usize, &ExprId)| {
             let ty = program[argument].ty;
             let parameter = match named_arguments {

@@ -114,7 +114,7 @@ impl Lowerer<'_, '_> {
         first: impl FnOnce(&mut Self) -> A,
         second: impl FnOnce(&mut Self) -> B,
     ) -> (A, B) {
-        if self.unit.options.reverse_order {
+        if self.unit.options.contrary {
             let second = second(self);
             return (first(self), second);
         }

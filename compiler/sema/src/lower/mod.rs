@@ -11,6 +11,7 @@ mod describe;
 mod expression;
 mod function;
 mod overflow;
+mod padding;
 mod place;
 mod statement;
 mod symbols;

@@ -91,6 +91,7 @@ impl Lowerer<'_, '_> {
                 let own = self.program[target].ty;
                 let (source, target) = (self.place(value), self.whole(target));
                 self.atomically(own, None, |this| this.copy(target, source, this.types.bytes(ty)));
+                self.spoil_padding(target, ty, None);
                 Place { is_volatile: false, ..if target.is_volatile { source } else { target } }
             }
             ExprKind::VariadicNext(list) => self.next_argument(list, ty),
@@ -151,6 +152,7 @@ impl Lowerer<'_, '_> {
             _ => {
                 let source = self.place(expr);
                 self.copy(place, source, self.types.bytes(ty));
+                self.spoil_padding(place, ty, None);
             }
         })
     }
@@ -277,6 +279,7 @@ impl Lowerer<'_, '_> {
             self.store_part(place, part);
         }
         setups.for_each(|setup| self.discard(setup.effect));
+        self.spoil_padding(place, ty, Some(&initializer.parts));
     }
 
     fn store_part(&mut self, object: Place, part: &Part) {
