@@ -27,6 +27,12 @@ fn ours_passes() {
 }
 
 #[test]
+fn ours_passes_with_llcs_options_and_all_arguments_on_the_stack() {
+    let llc = "\"$0\" -march=cpu0 -cpu0-s32-calls=true -filetype=obj {in} -o {out}";
+    check(&Folder::new(), "--case=calls/words-as-callee --flag=-mabi=s32", llc).succeeds();
+}
+
+#[test]
 #[ignore = "takes long"]
 fn our_objects_pass_every_case_for_the_other_target() {
     let folder = Folder::new();

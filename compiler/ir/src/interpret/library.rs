@@ -134,7 +134,8 @@ impl State<'_> {
     /// A machine's `jmp_buf` holds addresses, so ours too must differ from one layout to the next.
     /// Doing this twice undoes it.
     fn disguise(&self, words: [u32; 5]) -> [u32; 5] {
-        words.map(|word| word ^ self.program.end)
+        // The factor spreads the bits, lest a small change of the stack pointer cancel it.
+        words.map(|word| word ^ self.program.end.wrapping_mul(0x9e37_79b9))
     }
 
     fn long_jump(&mut self, buffer: u32, result: u64) -> Result<(), Stop> {
