@@ -50,7 +50,7 @@ impl Lowerer<'_, '_> {
             .filter(|signature| signature.variadic)
             .map(|signature| (passed.len() + signature.parameters.len()) as u32);
         let (first, arguments) = (passed.len(), program[arguments].iter());
-        if self.unit.options.reverse_order {
+        if self.unit.options.contrary {
             passed.extend(arguments.rev().map(|&argument| self.argument(argument)));
             passed[first..].reverse();
         } else {

@@ -64,6 +64,11 @@ impl Lowerer<'_, '_> {
                 let (left, right) = self.unsequenced(|it| it.value(left), |it| it.value(right));
                 self.arithmetic(op, left, right, ty)
             }
+            // A cast in the pointer may compute the size of the elements, which `bytes` then reads.
+            ExprKind::Offset(pointer, bytes) if self.types.is_variably_modified(ty) => {
+                let (pointer, bytes) = (self.value(pointer), self.value(bytes));
+                self.builder.ptr_add(pointer, bytes)
+            }
             ExprKind::Offset(pointer, bytes) => {
                 let (pointer, bytes) =
                     self.unsequenced(|it| it.value(pointer), |it| it.value(bytes));
@@ -114,7 +119,7 @@ impl Lowerer<'_, '_> {
         first: impl FnOnce(&mut Self) -> A,
         second: impl FnOnce(&mut Self) -> B,
     ) -> (A, B) {
-        if self.unit.options.reverse_order {
+        if self.unit.options.contrary {
             let second = second(self);
             return (first(self), second);
         }
