@@ -92,6 +92,19 @@ fn each_kind_of_mistake_is_traced_to_its_line() {
 }
 
 #[test]
+fn the_c_that_drives_the_tested_code_is_never_suspected() {
+    let main = "#include <stdio.h>\nint sum(int);\n\
+        int main(void) { for (int i = 1; i < 5; i++) printf(\"%d\\n\", sum(i)); }";
+    let theirs = ASSEMBLY.replace("lb $5", "lbu $5");
+    let folder = Folder::with(&[("sum.ll", SOURCE), ("sum.s", &theirs), ("main.c", main)]);
+    folder.cc("main.c sum.s --against=sum.ll --run -Wsim,--json=out.json").exits(125);
+    let json = json(&folder);
+    let suspects = json["findings"][0]["suspects"].as_array().unwrap();
+    assert!(suspects.iter().all(|it| it["file"] == "sum.s"), "{suspects:#?}");
+    assert_eq!(suspects[0]["line"], 6);
+}
+
+#[test]
 fn a_limit_is_no_proof_but_does_not_hide_an_endless_loop() {
     let (outcome, json) = call_sum("nop", "nop", "-Wsim,--max-instructions=50");
     outcome.exits(124);

@@ -19,6 +19,8 @@ pub struct Reference {
     pub own_functions: usize,
     /// Likewise of the symbols.
     pub own_symbols: usize,
+    /// How many of those functions, from the first, come from the sources that were given.
+    pub tested_functions: usize,
     /// The files that it was read from.
     pub sources: Vec<Input>,
 }
@@ -48,7 +50,9 @@ impl Compiler {
         let compiled = inputs.iter().filter(|input| input.language.has_ir()).zip(&program.modules);
         let others = compiled.filter(|(_, it)| !exports(&it.1).any(|name| exported.contains(name)));
         let sources = sources.iter().chain(others.map(|other| other.0)).cloned().collect();
-        let (reference, caller) = reader.reference(sources)?;
+        let given = Vec::from_iter(given.modules.iter().map(|part| part.1.clone()));
+        let tested_functions = cpu0_ir::link(given).map_err(refusal)?.functions.len();
+        let (reference, caller) = reader.reference(sources, tested_functions)?;
 
         let is_compiled = |name: &str| {
             let defines = |it: &Module| it.functions.iter().any(|body| it.name_of(body) == name);
@@ -62,7 +66,11 @@ impl Compiler {
     }
 
     /// Also gives the module that `--call` adds.
-    fn reference(&mut self, sources: Vec<Input>) -> Result<(Reference, Option<(String, Module)>)> {
+    fn reference(
+        &mut self,
+        sources: Vec<Input>,
+        tested_functions: usize,
+    ) -> Result<(Reference, Option<(String, Module)>)> {
         let (own, caller) = self.join_sources(&sources)?;
         if caller.is_none() && !own.functions.iter().any(|body| own.name_of(body) == "main") {
             return Err(refusal("no source defines 'main'; give its source too, or use --call"));
@@ -77,7 +85,10 @@ impl Compiler {
             reordered = Some(cpu0_ir::link([&own, &modules[1..]].concat()).map_err(refusal)?);
         }
         let module = cpu0_ir::link(modules).map_err(refusal)?;
-        Ok((Reference { module, reordered, own_functions, own_symbols, sources }, caller))
+        let tested_functions = tested_functions.min(own_functions);
+        let reference =
+            Reference { module, reordered, own_functions, own_symbols, tested_functions, sources };
+        Ok((reference, caller))
     }
 
     fn join_sources(&mut self, sources: &[Input]) -> Result<(Module, Option<(String, Module)>)> {

@@ -2,12 +2,12 @@
 //! program's instructions tick off in about that order.
 
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use cpu0_ir::interpret::Datum;
 use cpu0_ir::{Parameter, Symbol, Type, Value};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 use super::keys::Key;
 use super::locals::Local;
@@ -250,5 +250,7 @@ impl Agenda {
 
 #[inline]
 fn bucket(key: Key) -> usize {
-    FxBuildHasher.hash_one(key) as usize % BUCKETS
+    let mut hasher = FxHasher::default();
+    key.hash(&mut hasher);
+    hasher.finish() as usize % BUCKETS
 }

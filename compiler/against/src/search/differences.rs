@@ -3,18 +3,18 @@
 //! None of these proves a fault: an optimiser may cause any of them. They are looked for only once
 //! there is proof, and say where to start the search.
 
-use std::collections::VecDeque;
-
 use cpu0_calls::Meaning;
 use cpu0_ir::interpret::Datum;
 use cpu0_ir::{Helper, Parameter, Symbol, Value, argument_offsets};
-use cpu0_isa::Reg;
+use cpu0_isa::{Reg, RegSet};
 use cpu0_machine::{Access, Machine, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::agenda::{Activation, Cell, Event, REACH, What};
 use super::follower::Follower;
 use super::keys::Key;
+use super::oddities::{KEPT, PASSED, PRESERVED, RETURNED};
+use super::sites::Owner;
 use super::trail::{Held, Time};
 use crate::pair::{Pair, readable};
 use crate::report::number;
@@ -22,9 +22,6 @@ use crate::report::number;
 /// The program has lost its way after so many instructions that bring it no further.
 const LOST: u32 = 600;
 const MOST_DIFFERENCES: usize = 16;
-const MOST_GAPS: usize = 64;
-/// What every convention has a function give back as it found it.
-const PRESERVED: [Reg; 4] = [Reg::SP, Reg::S0, Reg::S1, Reg::FP];
 
 #[derive(Clone)]
 pub struct Difference {
@@ -39,19 +36,22 @@ pub struct Difference {
 
 /// A stretch of the source that the program passed over.
 #[derive(Clone, Copy, Default)]
-pub struct Gap {
+struct Gap {
     /// When it last did as the source does.
-    pub time: Time,
-    pub weight: f32,
+    time: Time,
+    weight: f32,
 }
 
-/// The preserved registers, as a call found them.
-pub type Entry = [(u32, Held); PRESERVED.len()];
+/// The caller's registers, as a call found them.
+#[derive(Clone)]
+pub struct Entry {
+    preserved: [(u32, Held); PRESERVED.len()],
+    defined: RegSet,
+}
 
 #[derive(Default)]
 pub struct Differences {
     pub found: Vec<Difference>,
-    pub gaps: VecDeque<Gap>,
     gap: Gap,
     /// How often the program has passed over each instruction of the source.
     misses: FxHashMap<(Symbol, Value), u32>,
@@ -205,12 +205,14 @@ impl Follower<'_, '_> {
     pub fn check_calls(&mut self, machine: &Machine, step: &Step) {
         self.calls.watch_stack_pointer(machine, step);
         let Some(jump) = self.calls.arrival(machine, step) else { return };
-        let is_own = self.trail.sites[&jump.address].is_own;
+        let site = self.trail.sites.at(jump.address);
+        let is_own = site.is_some_and(|it| self.trail.sites[it].owner != Owner::Library);
         let meaning = self.calls.classify(machine, jump);
         if meaning == Meaning::Call {
-            let entry =
+            let preserved =
                 PRESERVED.map(|it| (machine.registers[it], self.trail.registers[it.index()]));
-            self.calls.enter(machine, jump, entry);
+            let defined = std::mem::replace(&mut self.defined, PASSED);
+            self.calls.enter(machine, jump, Entry { preserved, defined });
             if is_own {
                 self.check_call(machine, jump.target);
             }
@@ -233,7 +235,8 @@ impl Follower<'_, '_> {
 
     /// A register that is given back also gets its history back, so no blame leads through the callee.
     fn check_preserved(&mut self, machine: &Machine, entry: Entry) {
-        for (register, (old, held)) in PRESERVED.into_iter().zip(entry) {
+        self.defined = RETURNED.with(KEPT.without(KEPT.without(entry.defined)));
+        for (register, (old, held)) in PRESERVED.into_iter().zip(entry.preserved) {
             let (new, now) =
                 (machine.registers[register], &mut self.trail.registers[register.index()]);
             if new == old {
@@ -302,7 +305,7 @@ impl Follower<'_, '_> {
                 if let Some(register) =
                     register.filter(|_| in_register.as_ref().is_some_and(is_right))
                 {
-                    self.trail.vindicate(register.index());
+                    self.trail.vindicate(RegSet::of(register));
                 } else if !on_stack.iter().filter(is_fresh).any(is_right) {
                     let newest = on_stack.into_iter().max_by_key(|it| it.1.writer);
                     let (actual, held) = in_register.or(newest)?;
@@ -326,7 +329,7 @@ impl Follower<'_, '_> {
         let words = Vec::from_iter(self.scribe.words(ty, datum).zip([Reg::V0, Reg::V1]));
         let is_wrong = |it: &&(Datum, Reg)| !self.scribe.may_equal(it.0, machine.registers[it.1]);
         match words.iter().find(is_wrong) {
-            None => words.iter().for_each(|it| self.trail.vindicate(it.1.index())),
+            None => words.iter().for_each(|it| self.trail.vindicate(RegSet::of(it.1))),
             Some(&(_, register)) if is_plain => {
                 let actual = Vec::from_iter(words.iter().map(|it| machine.registers[it.1]));
                 let expected = Vec::from_iter(words.iter().map(|it| it.0.bits as u32));
@@ -358,16 +361,12 @@ impl Follower<'_, '_> {
     #[inline]
     pub fn retire(&mut self, machine: &Machine, limit: u64) {
         while let Some(event) = self.scribe.agenda.retire(limit) {
-            let Differences { gap, gaps, misses, .. } = &mut self.differences;
             if let Some(time) = event.met {
-                if gap.weight >= 0.5 {
-                    gaps.drain(..gaps.len().saturating_sub(MOST_GAPS));
-                    gaps.push_back(*gap);
-                }
-                *gap = Gap { time, weight: 0.0 };
+                self.close_gap(time);
                 continue;
             }
             // What the program always passes over, it has folded into something else.
+            let Differences { gap, misses, .. } = &mut self.differences;
             let count = misses.entry((event.within.symbol, event.instruction)).or_default();
             *count += 1;
             let weight = if let What::Computation = event.what { 0.2 } else { 1.0 };
@@ -378,9 +377,15 @@ impl Follower<'_, '_> {
         }
     }
 
-    /// Ends the gap that is open.
-    pub fn close_gap(&mut self) {
-        self.differences.gaps.push_back(self.differences.gap);
+    /// Notes the open gap in the trail. The next can start no earlier than `time`.
+    #[inline]
+    pub fn close_gap(&mut self, time: Time) {
+        let gap = std::mem::replace(&mut self.differences.gap, Gap { time, weight: 0.0 });
+        if gap.weight > 0.0
+            && let Some(node) = self.trail.recent_mut(gap.time)
+        {
+            node.gap += gap.weight;
+        }
     }
 
     /// Whether an address on the program's stack has been in the same frame ever since `time`.

@@ -10,8 +10,10 @@ use super::agenda::{Cell, Evidence, REACH, What};
 use super::differences::{Differences, Entry};
 use super::keys::{Key, ON_STACK, Stack};
 use super::locals::Locals;
+use super::oddities::{KEPT, PASSED};
 use super::scribe::Scribe;
-use super::trail::{Node, Site, Standing, Time, Trail};
+use super::sites::{Owner, SiteId, Sites};
+use super::trail::{Node, Standing, Time, Trail};
 use crate::effects::{Effect, Record, Reply};
 use crate::pair::Pair;
 use crate::source::Source;
@@ -25,14 +27,17 @@ pub struct Follower<'a, 's> {
     replies: std::slice::Iter<'a, Reply>,
     most_steps: u64,
     pub scribe: Scribe<'a>,
-    pub trail: Trail,
+    pub trail: Trail<'a>,
     pub calls: CallStack<Entry>,
     pub differences: Differences,
     pub stack: Stack,
     pub locals: Locals,
     /// The words that the source spells out, addresses included.
     constants: FxHashSet<u32>,
-    own_functions: FxHashSet<u32>,
+    /// The registers that the innermost call was given, or has written.
+    pub defined: RegSet,
+    /// The operands of the latest `cmp`.
+    compared: [u32; 2],
     /// What the fields `ra`, `rb` and `rc` of the running instruction held.
     operands: [u32; 3],
     /// When to stop.
@@ -55,13 +60,14 @@ impl<'a, 's> Follower<'a, 's> {
             replies: record.replies.iter(),
             most_steps,
             scribe: Scribe::new(pair),
-            trail: Trail::new(),
+            trail: Trail::new(Sites::new(pair)),
             calls: CallStack::new(machine),
             differences: Differences::new(pair),
             stack: Stack::in_memory_of(pair.memory),
             locals: Locals::default(),
             constants: constants(pair),
-            own_functions: own_functions(pair),
+            defined: PASSED,
+            compared: [0; 2],
             operands: [0; 3],
             until,
             end: until,
@@ -96,19 +102,6 @@ impl<'a, 's> Follower<'a, 's> {
         }
     }
 
-    /// Counts a run of the instruction at `pc`, and tells what was known of it before.
-    #[inline]
-    pub fn visit(&mut self, pc: u32, instruction: Instruction) -> Site {
-        let site = self.trail.sites.entry(pc).or_insert_with(|| {
-            let function = self.pair.image.function_at(pc);
-            let is_own = function.is_some_and(|it| self.own_functions.contains(&it));
-            Site { is_own, instruction: Some(instruction), ..Site::default() }
-        });
-        let before = *site;
-        site.runs += 1;
-        before
-    }
-
     /// Ticks off the event that has this key, if there is one. A sure match vindicates the operands.
     #[inline]
     fn matches(&mut self, key: Key, operands: RegSet) -> Option<Standing> {
@@ -122,7 +115,7 @@ impl<'a, 's> Follower<'a, 's> {
     fn vindicate(&mut self, operands: RegSet) -> Standing {
         // Once the two have parted, a match is luck.
         if self.differences.found.is_empty() {
-            operands.indices().for_each(|register| self.trail.vindicate(register));
+            self.trail.vindicate(operands);
         }
         Standing::Matched
     }
@@ -144,20 +137,24 @@ impl<'a, 's> Follower<'a, 's> {
     }
 
     #[inline]
-    fn judge(
-        &mut self,
-        machine: &Machine,
-        instruction: Instruction,
-        access: Option<Access>,
-    ) -> Standing {
+    fn judge(&mut self, machine: &Machine, step: &Step, site: SiteId) -> Standing {
+        let Step { instruction, access, transfer, .. } = *step;
         let Instruction { op, ra, rb, rc, immediate } = instruction;
         let [a, b, c] = self.operands.map(|operand| self.stack.blur(operand));
-        let (result, reads) = (machine.registers[ra], instruction.reads());
+        let (result, reads) = (machine.registers[ra], self.trail.sites[site].reads);
         let key = match op {
             _ if let Some(access) = access => {
-                return self.judge_access(machine, instruction, access);
+                let standing = self.judge_access(machine, instruction, access, reads);
+                let is_misread = !access.is_store && self.is_wrongly_extended(access, result);
+                return if is_misread { Standing::Doubtful } else { standing };
             }
-            Op::Cmp | Op::Cmpu | Op::OldCmp => Key::pair(b, c),
+            Op::Cmp | Op::Cmpu | Op::OldCmp => {
+                self.compared = [b, c];
+                Key::pair(b, c)
+            }
+            Op::Jlt | Op::Jge | Op::Jgt | Op::Jle => {
+                return self.judge_order(op, transfer.is_some_and(|it| it.taken));
+            }
             // This only tests what an earlier instruction has compared.
             Op::Beq | Op::Bne if rb == Reg::ZERO && self.is_truth(ra) => return Standing::Copy,
             Op::Beq | Op::Bne => Key::pair(a, b),
@@ -167,10 +164,27 @@ impl<'a, 's> Follower<'a, 's> {
             Op::Addu | Op::Or if rb == Reg::ZERO || rc == Reg::ZERO => return Standing::Copy,
             Op::Lui | Op::Nop => return Standing::Neutral,
             Op::Mult | Op::Multu | Op::Div | Op::Divu => return Standing::Copy,
-            _ if instruction.transfers_control() => return Standing::Copy,
-            _ => return self.judge_arithmetic(instruction, self.stack.blur(result)),
+            _ if transfer.is_some() => return Standing::Copy,
+            _ => return self.judge_arithmetic(instruction, reads, self.stack.blur(result)),
         };
         self.matches(key, reads).unwrap_or(Standing::Doubtful)
+    }
+
+    /// A `cmp` matches with its operands in either order. Only the jump tells which is meant.
+    fn judge_order(&mut self, op: Op, is_taken: bool) -> Standing {
+        let ([left, right], holds) = (self.compared, is_taken == matches!(op, Op::Jlt | Op::Jgt));
+        let key = match op {
+            Op::Jlt | Op::Jge => Key::less(left, right, holds),
+            _ => Key::less(right, left, holds),
+        };
+        if self.scribe.agenda.find(key).is_some() { Standing::Copy } else { Standing::Doubtful }
+    }
+
+    /// Whether the source widens what was loaded in the other way only.
+    #[inline]
+    fn is_wrongly_extended(&self, load: Access, result: u32) -> bool {
+        let has = |value| self.scribe.agenda.find(Key::Value(value)).is_some();
+        load.size < 4 && has_sign(load) && has(result ^ u32::MAX << (8 * load.size)) && !has(result)
     }
 
     fn is_truth(&self, register: Reg) -> bool {
@@ -196,14 +210,18 @@ impl<'a, 's> Follower<'a, 's> {
     }
 
     fn writer_of(&self, register: Reg) -> Option<Op> {
-        let node = self.trail.node(self.trail.registers[register.index()].writer)?;
-        Some(self.trail.sites[&node.pc].instruction?.op)
+        Some(self.trail.run(self.trail.registers[register.index()].writer)?.site.instruction.op)
     }
 
     #[inline]
-    fn judge_arithmetic(&mut self, instruction: Instruction, result: u32) -> Standing {
+    fn judge_arithmetic(
+        &mut self,
+        instruction: Instruction,
+        reads: RegSet,
+        result: u32,
+    ) -> Standing {
         let Instruction { op, ra, rb, rc, .. } = instruction;
-        let (reads, operands) = (instruction.reads(), self.operands.map(|it| self.stack.blur(it)));
+        let operands = self.operands.map(|it| self.stack.blur(it));
         let is_constant = reads.without(RegSet::of(Reg::ZERO)).is_empty()
             || op == Op::Ori && self.writer_of(rb) == Some(Op::Lui);
         if is_constant && self.constants.contains(&result) || ra == Reg::SP {
@@ -239,6 +257,7 @@ impl<'a, 's> Follower<'a, 's> {
         machine: &Machine,
         instruction: Instruction,
         access: Access,
+        reads: RegSet,
     ) -> Standing {
         let (address, value) = (self.stack.blur(access.address), self.stack.blur(access.value));
         let key = if access.is_store { Key::Store } else { Key::Load }(address, value);
@@ -249,7 +268,7 @@ impl<'a, 's> Follower<'a, 's> {
         if let Some(number) = self.scribe.agenda.find_access(key, is_here) {
             let is_due = self.scribe.agenda.is_due(number);
             self.tick(number, Evidence::Address);
-            return if is_due { self.vindicate(instruction.reads()) } else { Standing::Copy };
+            return if is_due { self.vindicate(reads) } else { Standing::Copy };
         } else if address == ON_STACK {
             return self.judge_local(access, key, self.is_in_frame(machine, instruction));
         } else if !access.is_store && self.scribe.agenda.find(key).is_some() {
@@ -300,6 +319,52 @@ impl<'a, 's> Follower<'a, 's> {
         let is_frame = |it| it == machine.registers[Reg::SP] || Some(it) == on_entry;
         rb == Reg::SP || rb == Reg::FP && is_frame(self.operands[1])
     }
+
+    /// Whether a run reads what its call has not written, or stores into the caller's frame.
+    #[inline]
+    fn is_stray(&self, site: SiteId, access: Option<Access>) -> bool {
+        let site = &self.trail.sites[site];
+        let in_frame = access.filter(|_| site.uses_frame());
+        let Some((access, call)) = in_frame.zip(self.calls.all().last()) else {
+            return !site.reads.without(self.defined).is_empty();
+        };
+        let is_callers = access.address >= call.stack_pointer;
+        match access.is_store {
+            true => is_callers || !site.reads.without(self.defined.with(KEPT)).is_empty(),
+            false => !is_callers && u64::from(self.trail.byte(access.address).writer) <= call.time,
+        }
+    }
+
+    /// Adds a run to the trail. Its traits are those on which a wrong instruction may hinge.
+    #[inline]
+    fn record(&mut self, machine: &Machine, step: &Step, site: SiteId, standing: Standing) {
+        let (result, [_, b, c]) = (machine.registers[step.instruction.ra], self.operands);
+        let is_negative = |word: u32| (word as i32) < 0;
+        let is_stray = standing != Standing::Library && self.is_stray(site, step.access);
+        let is_odd = is_stray || standing == Standing::Doubtful;
+        let traits = match (step.transfer, step.access) {
+            (Some(transfer), _) => [is_odd, transfer.taken, false, false],
+            (_, Some(access)) => [is_odd, access.value == 0, has_sign(access), false],
+            _ if self.trail.sites[site].class == Class::Nop => [false; _],
+            _ => {
+                let has_rc = self.trail.sites[site].reads.contains(step.instruction.rc);
+                [is_odd, result == 0, is_negative(b), has_rc && is_negative(c)]
+            }
+        };
+        self.trail.add(Node { site, standing, is_stray, ..Node::default() }, traits, step.access);
+        self.defined = self.defined.with(self.trail.sites[site].writes);
+    }
+
+    /// Adds the instruction that the machine has stopped at, and which has not run.
+    pub fn record_stop(&mut self, machine: &Machine, instruction: Instruction) {
+        let site = self.trail.sites.visit(machine.pc(), instruction);
+        let address = machine.registers[instruction.rb].wrapping_add_signed(instruction.immediate);
+        let is_store = instruction.op.class() == Class::Store;
+        let access = instruction.op.access_size();
+        let access = access.map(|size| Access { address, size, is_store, value: 0 });
+        let (standing, is_stray) = (Standing::Doubtful, self.is_stray(site, access));
+        self.trail.add(Node { site, standing, is_stray, ..Node::default() }, [true; _], access);
+    }
 }
 
 impl Observer for Follower<'_, '_> {
@@ -312,23 +377,19 @@ impl Observer for Follower<'_, '_> {
 
     #[inline]
     fn after(&mut self, machine: &mut Machine, step: &Step) -> Verdict {
-        let Step { address: pc, instruction, access, .. } = *step;
-        let site = self.visit(pc, instruction);
-        let standing = match instruction.op.class() {
-            _ if !site.is_own => Standing::Library,
+        let site = self.trail.sites.visit(step.address, step.instruction);
+        let is_own = self.trail.sites[site].owner != Owner::Library;
+        let standing = match self.trail.sites[site].class {
+            _ if !is_own => Standing::Library,
             Class::Nop => Standing::Neutral,
-            _ => self.judge(machine, instruction, access),
+            _ => self.judge(machine, step, site),
         };
         if standing == Standing::Doubtful {
             self.differences.credit(-1, self.trail.now);
-        } else if let Standing::Matched | Standing::Plausible = standing {
-            self.trail.sites.entry(pc).and_modify(|site| site.matches += 1);
         }
-        let node =
-            Node { pc, standing, runs: site.runs.min(u16::MAX.into()) as u16, ..Node::default() };
-        self.trail.add(node, instruction, access);
+        self.record(machine, step, site, standing);
         self.check_calls(machine, step);
-        if site.is_own {
+        if is_own {
             self.check_progress(machine);
             self.fill_agenda();
         }
@@ -348,11 +409,8 @@ fn constants(pair: &Pair) -> FxHashSet<u32> {
     words.flatten().map(|word| word as u32).chain(pair.addresses.values().copied()).collect()
 }
 
-/// Where the source's functions start, and the copies that a compiler has named `NAME.SUFFIX`.
-fn own_functions(pair: &Pair) -> FxHashSet<u32> {
-    let stem = |name: &'_ str| name.split('.').next().unwrap_or_default().to_owned();
-    let module = &pair.reference.module;
-    let names = FxHashSet::from_iter(pair.functions().iter().map(|it| stem(module.name_of(it))));
-    let own = pair.image.symbols.iter().filter(|symbol| names.contains(&stem(&symbol.name)));
-    own.map(|symbol| symbol.address).collect()
+/// Whether the highest bit of what was moved is set.
+#[inline]
+fn has_sign(access: Access) -> bool {
+    access.value >> (8 * access.size - 1) != 0
 }

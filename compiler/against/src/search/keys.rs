@@ -34,6 +34,7 @@ impl Key {
     }
 
     /// Whether two instructions are unlikely to share it by chance.
+    #[inline]
     pub fn is_rare(self) -> bool {
         use Key::*;
         match self {

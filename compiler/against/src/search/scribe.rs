@@ -235,6 +235,11 @@ impl<'a> Scribe<'a> {
                 self.agenda.index(Key::less(a, b, holds));
             }
         }
+        // Narrow values are equal or not however they are widened.
+        if !is_order && ty.bits() < 32 {
+            let [a, b] = [a, b].map(|word| ty.signed(word.into()) as u32);
+            self.agenda.index(Key::pair(a, b));
+        }
     }
 }
 
