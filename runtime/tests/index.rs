@@ -9,6 +9,8 @@ fn declared_function(line: &str) -> Option<&str> {
     let (head, rest) = line.split_once('(').filter(|_| is_prototype)?;
     match rest.strip_prefix('*') {
         Some(declarator) => declarator.split('(').next(),
+        // With no type before it, this is a use of a macro.
+        None if head.chars().all(is_name) => None,
         None => head.rsplit(|c| !is_name(c)).next(),
     }
 }
