@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::rc::Rc;
 
 use cpu0_ir::interpret::Datum;
@@ -171,14 +172,30 @@ impl Agenda {
     }
 
     /// The access with this key that is due: the oldest that is open, since a back end keeps accesses to
-    /// one place in order, and on their side of any call.
+    /// one place in order, and on their side of any call. A repeat of one that was met must not take
+    /// the event of one beyond the next call or return, or that would take the next in turn.
     #[inline]
     pub fn find_access(&self, key: Key, test: impl Fn(&What) -> bool) -> Option<u64> {
         let start =
             self.latest_call.max(self.cursor.min(self.latest_access).saturating_sub(2 * NEAR));
-        let is_open = |it: &Event| it.met.is_none() && test(&it.what);
-        let recent = self.with(key).take_while(|&number| number > start);
-        recent.filter(|&number| self.get(number).is_some_and(is_open)).last()
+        let (mut open, mut is_repeat) = (None, false);
+        for number in self.with(key).take_while(|&number| number > start) {
+            match self.get(number).filter(|it| test(&it.what)) {
+                Some(Event { met: None, .. }) => (open, is_repeat) = (Some(number), false),
+                Some(_) => is_repeat = true,
+                None => {}
+            }
+        }
+        let is_border = |it: &Event| matches!(it.what, What::Call(_) | What::Return(..));
+        open.filter(|&number| {
+            !is_repeat || self.first_open(self.cursor..number, is_border).is_none()
+        })
+    }
+
+    /// The first of these events that is in the window, is open, and passes a test.
+    pub fn first_open(&self, numbers: Range<u64>, test: impl Fn(&Event) -> bool) -> Option<u64> {
+        let is_wanted = |it: &Event| it.met.is_none() && test(it);
+        (numbers.start.max(self.first)..numbers.end).find(|&it| self.get(it).is_some_and(is_wanted))
     }
 
     /// Whether any event in the window stores to a part of this cell.

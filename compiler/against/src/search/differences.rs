@@ -3,19 +3,23 @@
 //! None of these proves a fault: an optimiser may cause any of them. They are looked for only once
 //! there is proof, and say where to start the search.
 
+use std::rc::Rc;
+
 use cpu0_calls::Meaning;
 use cpu0_ir::interpret::Datum;
 use cpu0_ir::{Helper, Parameter, Symbol, Value, argument_offsets};
 use cpu0_isa::{Reg, RegSet};
 use cpu0_machine::{Access, Machine, Step};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::TOGETHER;
 use super::agenda::{Activation, Cell, Event, REACH, What};
 use super::follower::Follower;
 use super::keys::Key;
 use super::oddities::{KEPT, PASSED, PRESERVED, RETURNED};
 use super::sites::Owner;
-use super::trail::{Held, Time};
+use super::trail::{Held, Time, Trail};
 use crate::pair::{Pair, readable};
 use crate::report::number;
 
@@ -32,6 +36,8 @@ pub struct Difference {
     pub event: Option<Event>,
     /// The instructions that gave the wrong value. Without any, the program left something out.
     pub culprits: Vec<Time>,
+    /// The program seems to take another path.
+    pub is_turn: bool,
 }
 
 /// A stretch of the source that the program passed over.
@@ -75,7 +81,17 @@ impl Differences {
         }
     }
 
-    /// Forgets what was found, if the program has long been keeping up since. An optimiser did that.
+    /// Whether no lapse of the matching explains what was found. It may explain a path, a missing
+    /// store, or an instruction that has often been right and has sound operands now too.
+    pub fn is_firm(&self, trail: &Trail) -> bool {
+        let is_trusted = |&time: &Time| {
+            trail.node(time).is_some_and(|node| node.runs == u8::MAX && node.origin == time)
+        };
+        let mut culprits = self.found.iter().flat_map(|it| &it.culprits);
+        self.is_literal && (self.found.len() > 2 || !culprits.all(is_trusted))
+    }
+
+    /// Forgets what was found, if the program has long been keeping up since.
     pub fn forgive(&mut self, now: Time) -> bool {
         let is_old = self.found.iter().all(|it| it.time + LOST < now);
         let has_recovered = is_old && self.progress.2 < LOST / 8 && self.decline.0 < 32;
@@ -123,10 +139,32 @@ impl Follower<'_, '_> {
         let agenda = &self.scribe.agenda;
         let due = || agenda.get(agenda.cursor).or(agenda.get(agenda.cursor - 1));
         let event = event.and_then(|number| agenda.get(number)).or_else(due).cloned();
-        self.note(Difference { time, text, event, culprits: culprits.into() });
+        self.note(Difference {
+            time,
+            text,
+            event,
+            culprits: culprits.into(),
+            is_turn: culprits.is_empty(),
+        });
+    }
+
+    /// Notes that the program takes another path, unless that is known.
+    fn turn(&mut self, time: Time, event: Option<u64>, text: String) {
+        self.forgive_turn();
+        if !self.differences.found.iter().any(|it| it.is_turn) {
+            self.differ(self.differences.last_healthy(time), event, &[], text);
+        }
+    }
+
+    /// A path that has led back into step was only a lapse of the matching.
+    fn forgive_turn(&mut self) {
+        if let [Difference { is_turn: true, .. }] = self.differences.found[..] {
+            self.forgive();
+        }
     }
 
     fn note(&mut self, difference: Difference) {
+        self.forgive_turn();
         if self.differences.found.len() < MOST_DIFFERENCES {
             self.differences.found.push(difference);
         }
@@ -218,7 +256,14 @@ impl Follower<'_, '_> {
             }
         } else if let Some(call) = self.calls.leave(meaning) {
             match meaning {
-                Meaning::Return(_) if is_own => self.check_result(machine, call.callee),
+                Meaning::Return(_) if let Some(site) = site.filter(|_| is_own) => {
+                    // The call may have gone through a stub of the linker's.
+                    let is_stub =
+                        self.scribe.agenda.with(Key::Return(call.callee)).next().is_none();
+                    let callee =
+                        if is_stub { self.trail.sites[site].function } else { call.callee };
+                    self.check_result(machine, callee)
+                }
                 Meaning::WrongReturn(_) => {
                     let [actual, due] = [jump.target, call.return_address].map(|it| self.name(it));
                     let text = format!("returns to {actual}, where the source returns to {due}");
@@ -267,9 +312,15 @@ impl Follower<'_, '_> {
 
     fn check_call(&mut self, machine: &Machine, callee: u32) {
         let is_plain = self.differences.plain_functions.contains(&callee);
-        let Some((event, What::Call(call))) = self.meet(Key::Call(callee), is_plain) else {
-            return;
-        };
+        let previous = self.scribe.agenda.latest_call;
+        let met = self.meet(Key::Call(callee), is_plain);
+        let skipped = met.as_ref().and_then(|met| self.skipped_call(previous, met.0));
+        let is_unasked = met.is_none() && self.pair.addresses.values().contains(&callee);
+        if is_plain && self.differences.is_literal && (is_unasked || skipped.is_some()) {
+            let text = format!("calls {}, where the source does not", self.name(callee));
+            return self.turn(self.trail.now, skipped, text);
+        }
+        let Some((event, What::Call(call))) = met else { return };
         if let Some((position, actual, expected, culprit)) =
             self.wrong_argument(machine, &call).filter(|_| is_plain)
         {
@@ -280,6 +331,16 @@ impl Follower<'_, '_> {
             );
             self.differ(self.trail.now, Some(event), &[culprit], text);
         }
+    }
+
+    /// A call that the caller of `event` has left out since the event `previous`.
+    fn skipped_call(&self, previous: u64, event: u64) -> Option<u64> {
+        let (agenda, plain) = (&self.scribe.agenda, &self.differences.plain_functions);
+        let caller = &agenda.get(event)?.within;
+        agenda.first_open(previous..event, |it| {
+            matches!(&it.what, What::Call(call) if plain.contains(&call.address))
+                && Rc::ptr_eq(&it.within, caller)
+        })
     }
 
     /// Its position, the word that is passed, the one that should be, and what made it.
@@ -321,8 +382,7 @@ impl Follower<'_, '_> {
         let Some((event, What::Return(ty, datum))) = self.meet(Key::Return(callee), is_plain)
         else {
             if is_plain {
-                let time = self.differences.last_healthy(self.trail.now);
-                self.differ(time, None, &[], "returns, where the source goes on".into());
+                self.turn(self.trail.now, None, "returns, where the source goes on".into());
             }
             return;
         };
@@ -352,8 +412,7 @@ impl Follower<'_, '_> {
         progress.2 += 1;
         if progress.2 == LOST {
             let time = progress.1;
-            let time = self.differences.last_healthy(time);
-            self.differ(time, None, &[], "takes another path than the source".into());
+            self.turn(time, None, "takes another path than the source".into());
         }
     }
 
@@ -404,12 +463,20 @@ impl Follower<'_, '_> {
         let Some(value) = crate::read(machine, address, cell.size) else { return };
         let (source, value) = (&self.source.execution, value as u32);
         let expected = Datum { bits: cell.value.into(), undefined: 0 };
+        // Local objects whose lives do not overlap may share a place.
+        let is_reused = || {
+            let writer = self.trail.run(self.trail.byte(address).writer);
+            writer.is_some_and(|it| {
+                it.time > self.differences.gap.time + TOGETHER && !it.is_doubtful()
+            })
+        };
         let may_be_right = || match is_local {
             true => {
                 !self.differences.is_literal
                     || source.read(cell.address, cell.size) != Some(expected)
                     || self.scribe.agenda.stores_to(cell)
                     || !self.is_live_since(machine, address, self.differences.gap.time)
+                    || is_reused()
             }
             false => self.scribe.may_hold(source, Cell { value, ..cell }),
         };
@@ -417,7 +484,13 @@ impl Follower<'_, '_> {
             let (value, place) = (number(cell.value), self.name(address));
             let text = format!("does not store {value} to {place}, as the source does");
             let time = self.differences.gap.time;
-            self.note(Difference { time, text, event: Some(event), culprits: Vec::new() });
+            self.note(Difference {
+                time,
+                text,
+                event: Some(event),
+                culprits: Vec::new(),
+                is_turn: false,
+            });
         }
     }
 }

@@ -94,10 +94,17 @@ impl<'a, 's> Follower<'a, 's> {
 
     /// Stops soon after a difference, unless that proves harmless.
     fn wind_down(&mut self) {
-        let (now, is_literal) = (self.trail.now, self.differences.is_literal);
-        let aftermath = if is_literal { AFTERMATH } else { 8 * AFTERMATH };
+        let (now, is_firm) = (self.trail.now, self.differences.is_firm(&self.trail));
+        let aftermath = if is_firm { AFTERMATH } else { 8 * AFTERMATH };
         self.until = self.until.min(now.saturating_add(aftermath));
-        if now == self.until && !is_literal && self.differences.forgive(now) {
+        if now == self.until && !is_firm {
+            self.forgive();
+        }
+    }
+
+    /// Goes on to the end after all, if the program has recovered from its differences.
+    pub fn forgive(&mut self) {
+        if self.differences.forgive(self.trail.now) {
             self.until = self.end;
         }
     }
@@ -140,7 +147,7 @@ impl<'a, 's> Follower<'a, 's> {
     fn judge(&mut self, machine: &Machine, step: &Step, site: SiteId) -> Standing {
         let Step { instruction, access, transfer, .. } = *step;
         let Instruction { op, ra, rb, rc, immediate } = instruction;
-        let [a, b, c] = self.operands.map(|operand| self.stack.blur(operand));
+        let [a, b, c] = self.blurred_operands();
         let (result, reads) = (machine.registers[ra], self.trail.sites[site].reads);
         let key = match op {
             _ if let Some(access) = access => {
@@ -168,6 +175,12 @@ impl<'a, 's> Follower<'a, 's> {
             _ => return self.judge_arithmetic(instruction, reads, self.stack.blur(result)),
         };
         self.matches(key, reads).unwrap_or(Standing::Doubtful)
+    }
+
+    #[inline]
+    fn blurred_operands(&self) -> [u32; 3] {
+        let ([a, b, c], stack) = (self.operands, &self.stack);
+        [stack.blur(a), stack.blur(b), stack.blur(c)]
     }
 
     /// A `cmp` matches with its operands in either order. Only the jump tells which is meant.
@@ -221,7 +234,7 @@ impl<'a, 's> Follower<'a, 's> {
         result: u32,
     ) -> Standing {
         let Instruction { op, ra, rb, rc, .. } = instruction;
-        let operands = self.operands.map(|it| self.stack.blur(it));
+        let operands = self.blurred_operands();
         let is_constant = reads.without(RegSet::of(Reg::ZERO)).is_empty()
             || op == Op::Ori && self.writer_of(rb) == Some(Op::Lui);
         if is_constant && self.constants.contains(&result) || ra == Reg::SP {
@@ -370,8 +383,8 @@ impl<'a, 's> Follower<'a, 's> {
 impl Observer for Follower<'_, '_> {
     #[inline]
     fn before(&mut self, machine: &mut Machine, instruction: Instruction) -> Verdict {
-        self.operands =
-            [instruction.ra, instruction.rb, instruction.rc].map(|it| machine.registers[it]);
+        let (Instruction { ra, rb, rc, .. }, registers) = (instruction, &machine.registers);
+        self.operands = [registers[ra], registers[rb], registers[rc]];
         if self.trail.now < self.until { Ok(()) } else { Err(Stop::Paused) }
     }
 

@@ -3,8 +3,6 @@
 //! A back end chooses other operators, folds constants and lays out frames as it likes. So a key
 //! names no operator, only one operand, and of an address on the stack only that it is one.
 
-use std::ops::RangeInclusive;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     /// A result, however it came about.
@@ -55,16 +53,19 @@ fn is_rare(value: u32) -> bool {
 
 /// The addresses that are taken to be on the stack: the top quarter of memory.
 #[derive(Clone)]
-pub struct Stack(RangeInclusive<u32>);
+pub struct Stack {
+    bottom: u32,
+    size: u32,
+}
 
 impl Stack {
     pub fn in_memory_of(size: u32) -> Stack {
-        Stack(size - size / 4..=size)
+        Stack { bottom: size - size / 4, size: size / 4 }
     }
 
     #[inline]
     pub fn holds(&self, address: u32) -> bool {
-        self.0.contains(&address)
+        address.wrapping_sub(self.bottom) <= self.size
     }
 
     /// A word as it stands in a key.

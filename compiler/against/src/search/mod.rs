@@ -83,7 +83,11 @@ impl Case<'_> {
 
         let (trail, found) = (&follower.trail, &follower.differences.found);
         let earliest = found.iter().map(|it| it.time).min().unwrap_or(trail.now);
-        let together = found.iter().filter(|it| it.time <= earliest + TOGETHER);
+        // On another path, all values are wrong.
+        let turn = found.iter().position(|it| it.is_turn).unwrap_or(found.len());
+        let later = found[turn..].iter().filter(|it| it.culprits.is_empty());
+        let together =
+            found[..turn].iter().chain(later).filter(|it| it.time <= earliest + TOGETHER);
         let first = together.min_by_key(|it| (it.culprits.is_empty(), it.time));
         let (time, culprits) = first.map_or((earliest, &last), |it| (it.time, &it.culprits));
         let healthy = follower.differences.last_healthy(time);

@@ -50,6 +50,7 @@ pub struct Sites<'a> {
     owners: FxHashMap<u32, Owner>,
     by_address: FxHashMap<u32, SiteId>,
     all: Vec<Site>,
+    latest: SiteId,
 }
 
 impl<'a> Sites<'a> {
@@ -58,7 +59,13 @@ impl<'a> Sites<'a> {
         let harness = starts(pair, harness).map(|start| (start, Owner::Harness));
         let tested = starts(pair, tested).map(|start| (start, Owner::Tested));
         let owners = harness.chain(tested).collect();
-        Sites { image: &pair.image, owners, by_address: FxHashMap::default(), all: Vec::new() }
+        Sites {
+            image: &pair.image,
+            owners,
+            by_address: FxHashMap::default(),
+            all: Vec::new(),
+            latest: SiteId(0),
+        }
     }
 
     #[inline]
@@ -69,7 +76,12 @@ impl<'a> Sites<'a> {
     /// The site of an instruction that is about to run.
     #[inline]
     pub fn visit(&mut self, pc: u32, instruction: Instruction) -> SiteId {
-        self.at(pc).unwrap_or_else(|| self.add(pc, instruction))
+        // Sites are numbered as they first run, and mostly run in that order again.
+        self.latest = match self.all.get(self.latest.0 as usize + 1) {
+            Some(next) if next.pc == pc => SiteId(self.latest.0 + 1),
+            _ => self.at(pc).unwrap_or_else(|| self.add(pc, instruction)),
+        };
+        self.latest
     }
 
     #[cold]

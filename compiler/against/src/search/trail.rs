@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use cpu0_isa::{Op, RegSet};
+use cpu0_isa::{Class, Op, RegSet};
 use cpu0_machine::Access;
 use rustc_hash::FxHashMap;
 
@@ -158,7 +158,8 @@ impl<'a> Trail<'a> {
         if is_store {
             inputs[0] = self.registers[site.instruction.ra.index()];
         } else if let Some(word) = self.memory.get(&(address & !3)) {
-            [inputs[0], inputs[2]] = [0, size - 1].map(|it| word[(address % 4 + it) as usize % 4]);
+            inputs[0] = word[address as usize % 4];
+            inputs[2] = word[(address % 4 + size - 1) as usize % 4];
         }
         inputs
     }
@@ -166,11 +167,13 @@ impl<'a> Trail<'a> {
     /// Adds a run, of which the site, the standing and whether it is stray are given.
     #[inline]
     pub fn add(&mut self, mut node: Node, traits: [bool; TRAITS], access: Option<Access>) {
-        let inputs = self.inputs(&self.sites[node.site], access);
         self.now += 1;
-        node.inputs = inputs.map(|input| input.writer);
-        node.address = access.map_or(0, |access| access.address);
-        (node.origin, node.depth) = self.doubt(&node, inputs);
+        if self.sites[node.site].class != Class::Nop {
+            let inputs = self.inputs(&self.sites[node.site], access);
+            node.inputs = [inputs[0].writer, inputs[1].writer, inputs[2].writer];
+            node.address = access.map_or(0, |access| access.address);
+            (node.origin, node.depth) = self.doubt(&node, inputs);
+        }
         self.count(&mut node, traits);
         let old = std::mem::replace(&mut self.recent[self.now as usize % LENGTH], node);
         if old.like_runs == 0 && self.now as usize > LENGTH {
